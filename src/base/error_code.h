@@ -23,6 +23,7 @@
   CODE(kColumnCountMismatch, "NUM_COLUMNS_MISMATCH")                                   \
   CODE(kMissingAggregation, "MISSING_AGGREGATION")                                     \
   CODE(kInvalidQuery, "MLV_INVALID_QUERY")                                             \
+  CODE(kUnknownVariable, "MLV_UNKNOWN_VARIABLE")                                       \
   /* Values met while a query runs */                                                  \
   CODE(kArithmeticOverflow, "ARITHMETIC_OVERFLOW")                                     \
   CODE(kDivideByZero, "DIVIDE_BY_ZERO")                                                \
@@ -39,6 +40,8 @@
   CODE(kInvalidTimeZone, "INVALID_TIMEZONE")                                           \
   CODE(kSubqueryTooManyRows, "SCALAR_SUBQUERY_TOO_MANY_ROWS")                          \
   CODE(kRecursionLimit, "RECURSION_LEVEL_LIMIT_EXCEEDED")                              \
+  CODE(kRecursionRowLimit, "RECURSION_ROW_LIMIT_EXCEEDED")                             \
+  CODE(kTextTooLong, "EXCEED_LIMIT_LENGTH")                                            \
   CODE(kUserRaised, "USER_RAISED_EXCEPTION")                                           \
   /* Objects in a lake */                                                              \
   CODE(kLakeNotFound, "MLV_LAKE_NOT_FOUND")                                            \
@@ -52,6 +55,7 @@
   CODE(kInvalidSetting, "INVALID_CONF_VALUE")                                          \
   CODE(kWrongObjectType, "WRONG_COMMAND_FOR_OBJECT_TYPE")                              \
   CODE(kRunNotFound, "MLV_RUN_NOT_FOUND")                                              \
+  CODE(kLocationNotEmpty, "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION")                \
   /* Views */                                                                          \
   CODE(kViewNotFound, "MLV_NOT_FOUND")                                                 \
   CODE(kSelectedNotFound, "MLV_SELECTED_NOT_FOUND")                                    \
@@ -68,6 +72,7 @@
   CODE(kUpstreamFailed, "MLV_UPSTREAM_FAILED")                                         \
   CODE(kNotIncremental, "MLV_NOT_INCREMENTAL")                                         \
   CODE(kNewerFormat, "MLV_NEWER_FORMAT")                                               \
+  CODE(kDataAtRisk, "MLV_DATA_AT_RISK")                                                \
   /* Schedules, tasks and alerts */                                                    \
   CODE(kScheduleNotFound, "MLV_SCHEDULE_NOT_FOUND")                                    \
   CODE(kScheduleExists, "MLV_SCHEDULE_ALREADY_EXISTS")                                 \
@@ -82,6 +87,7 @@
   CODE(kDeltaConflict, "DELTA_CONCURRENT_WRITE")                                       \
   CODE(kDeltaConstraint, "DELTA_VIOLATE_CONSTRAINT_WITH_VALUES")                       \
   CODE(kDeltaNotNull, "DELTA_NOT_NULL_CONSTRAINT_VIOLATED")                            \
+  CODE(kDeltaTextTooLong, "DELTA_EXCEED_CHAR_VARCHAR_LIMIT")                           \
   CODE(kDeltaAppendOnly, "DELTA_CANNOT_MODIFY_APPEND_ONLY")                            \
   CODE(kDeltaRetention, "DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT")                     \
   CODE(kDeltaAmbiguousMerge, "DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE") \
