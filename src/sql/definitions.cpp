@@ -102,6 +102,20 @@ ast::DropBehavior ReadDropBehavior(TokenStream& tokens) {
   return tokens.Accept("CASCADE") ? ast::DropBehavior::kCascade : ast::DropBehavior::kDefault;
 }
 
+ast::ForgetFiles ReadForgetFiles(TokenStream& tokens, ast::QualifiedName view) {
+  ast::ForgetFiles forget{.name = std::move(view)};
+  if (tokens.Accept({"ALL", "FILES"})) {
+    forget.scope = ast::ForgetFiles::Scope::kAll;
+  } else if (tokens.Accept({"MISSING", "FILES"})) {
+    forget.scope = ast::ForgetFiles::Scope::kMissing;
+  } else if (tokens.Accept("FILES")) {
+    forget.patterns = tokens.List([](TokenStream& paths) { return paths.TakeString("a path or pattern in quotes"); });
+  } else {
+    tokens.Fail("FILES, MISSING FILES or ALL FILES");
+  }
+  return forget;
+}
+
 }  // namespace
 
 bool ReadIfNotExists(TokenStream& tokens) {
@@ -152,6 +166,7 @@ StatementNode ReadAlter(TokenStream& tokens) {
     return ast::UnsetProperties{kind, std::move(name), tokens.Accept({"IF", "EXISTS"}),
                                 tokens.ListInParentheses(ReadPropertyKey)};
   }
+  if (kind == ast::ObjectKind::kLakeView && tokens.Accept("FORGET")) return ReadForgetFiles(tokens, std::move(name));
   if (kind == ast::ObjectKind::kTable && (tokens.Accept({"ADD", "COLUMN"}) || tokens.Accept({"ADD", "COLUMNS"}))) {
     return ast::AddColumns{std::move(name), tokens.At("(") ? tokens.ListInParentheses(ReadColumnDefinition)
                                                            : tokens.List(ReadColumnDefinition)};

@@ -111,6 +111,16 @@ struct RefreshLakeView {
   bool full = false;
 };
 
+/// `ALTER MATERIALIZED LAKE VIEW name FORGET FILES 'pattern', ...`, `FORGET MISSING FILES` or `FORGET ALL FILES`.
+struct ForgetFiles {
+  enum class Scope { kMatching, kMissing, kAll };
+
+  QualifiedName name;
+  Scope scope = Scope::kMatching;
+  /// Empty unless the scope is kMatching.
+  std::vector<std::string> patterns;
+};
+
 // Schemas, tables and plain views
 
 /// The kind of object that a statement names: TABLE, VIEW or MATERIALIZED LAKE VIEW.
@@ -362,10 +372,10 @@ struct Restore {
 };
 
 struct Statement {
-  std::variant<QueryPtr, CreateLakeView, ShowLakeViews, RefreshLakeView, CreateSchema, DropSchema, CreateTable,
-               CreateView, Drop, Rename, SetProperties, UnsetProperties, AddColumns, Insert, Update, Delete, Merge,
-               Truncate, Use, Set, Reset, ShowSchemas, ShowTables, ShowViews, ShowColumns, ShowProperties,
-               ShowFunctions, ShowCreate, DescribeTable, DescribeHistory, DescribeDetail, DescribeQuery,
+  std::variant<QueryPtr, CreateLakeView, ShowLakeViews, RefreshLakeView, ForgetFiles, CreateSchema, DropSchema,
+               CreateTable, CreateView, Drop, Rename, SetProperties, UnsetProperties, AddColumns, Insert, Update,
+               Delete, Merge, Truncate, Use, Set, Reset, ShowSchemas, ShowTables, ShowViews, ShowColumns,
+               ShowProperties, ShowFunctions, ShowCreate, DescribeTable, DescribeHistory, DescribeDetail, DescribeQuery,
                DescribeFunction, Optimize, Vacuum, Restore, CreateSchedule, AlterSchedule, CreateTask, CreateWebhook,
                DropAutomation, ShowAutomation, AttachLake, DetachLake, ShowLakes>
       node;

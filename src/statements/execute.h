@@ -13,6 +13,7 @@ void Execute(Context& context, const ast::QueryPtr& query);
 // views.cpp
 void Execute(Context& context, const ast::CreateLakeView& statement);
 void Execute(Context& context, const ast::RefreshLakeView& statement);
+void Execute(Context& context, const ast::ForgetFiles& statement);
 void Execute(Context& context, const ast::CreateView& statement);
 
 // tables.cpp

@@ -128,6 +128,10 @@ void Execute(Context& context, const ast::RefreshLakeView& statement) {
   });
 }
 
+void Execute(Context& /*context*/, const ast::ForgetFiles& statement) {
+  ThrowUnsupported("FORGET FILES", statement.name.position);
+}
+
 void Execute(Context& context, const ast::CreateView& statement) {
   if (statement.temporary) {
     CreateTemporaryView(context, statement);

@@ -42,6 +42,15 @@ TEST(Statements, Definitions) {
   EXPECT_TRUE(ParseAs<ast::RefreshLakeView>("REFRESH MATERIALIZED LAKE VIEW s.v FULL").full);
 }
 
+TEST(Statements, ForgetFiles) {
+  const auto forget = [](const std::string& what) {
+    return ParseAs<ast::ForgetFiles>("ALTER MATERIALIZED LAKE VIEW v FORGET " + what);
+  };
+  EXPECT_EQ(forget("FILES 'in/a.csv', 'in/2024/*'").patterns, (std::vector<std::string>{"in/a.csv", "in/2024/*"}));
+  EXPECT_EQ(forget("MISSING FILES").scope, ast::ForgetFiles::Scope::kMissing);
+  EXPECT_EQ(forget("ALL FILES").scope, ast::ForgetFiles::Scope::kAll);
+}
+
 TEST(Statements, RowChanges) {
   EXPECT_EQ(ParseAs<ast::Insert>("INSERT INTO t (values, b) VALUES (1, 2)").columns.size(), 2U);
   EXPECT_EQ(TreeText(ParseAs<ast::Insert>("WITH a AS (SELECT 1) INSERT OVERWRITE t PARTITION (p = 1) (FROM a)").query),
