@@ -37,6 +37,8 @@ std::optional<RunProgress> DecodeProgress(std::string_view text);
 struct FailureSample {
   /// Those that the view was to have.
   Schema columns;
+  /// What its query named.
+  std::vector<ObjectName> sources;
   std::vector<SideFile> files;
 };
 
