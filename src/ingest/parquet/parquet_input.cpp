@@ -4,12 +4,12 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/widening.h"
 #include "duck/quoting.h"
 #include "engine/embedded/file_scan.h"
 #include "ingest/column_set.h"
 #include "ingest/formats.h"
 #include "ingest/parquet/stored_columns.h"
-#include "ingest/values/widening.h"
 
 namespace mlv::ingest {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ingest/values/widening.h"
+#include "base/widening.h"
 
 namespace mlv::ingest {
 namespace {

@@ -1,8 +1,8 @@
-#include "ingest/values/widening.h"
+#include "base/widening.h"
 
 #include <algorithm>
 
-namespace mlv::ingest {
+namespace mlv {
 namespace {
 
 std::optional<DataType> WiderNumber(const DataType& first, const DataType& second) {
@@ -51,4 +51,4 @@ int WholeDigitsOf(const DataType& type) {
   return type.Is(TypeId::kLong) ? 19 : type.precision() - type.scale();
 }
 
-}  // namespace mlv::ingest
+}  // namespace mlv
