@@ -2,6 +2,7 @@
 #include <ranges>
 
 #include "base/calendar.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "delta/checkpoint.h"
 #include "delta/clean_up.h"
@@ -21,7 +22,10 @@ std::vector<CheckpointFiles> ExpiredCheckpoints(const storage::Place& table, int
   std::vector<CheckpointFiles> expired;
   for (const CheckpointFiles& checkpoint : listing.checkpoints) {
     if (listing.commits.empty() || checkpoint.version <= listing.commits.front()) continue;
-    if (!WasWrittenBy(CommitFile(table, checkpoint.version), cutoff)) break;
+    const auto commit = CommitFile(table, checkpoint.version).Stat();
+    // A time in the future comes from a wrong clock, and must not hold up the versions after it.
+    if (commit && commit->modified_micros > NowMicros() + kMicrosPerHour) continue;
+    if (!commit || commit->modified_micros / kMicrosPerMilli > cutoff) break;
     expired.push_back(checkpoint);
   }
   return expired;

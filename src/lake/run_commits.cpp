@@ -1,6 +1,7 @@
 #include "lake/run_commits.h"
 
 #include "base/calendar.h"
+#include "base/clock.h"
 #include "delta/log_files.h"
 
 namespace mlv::lake {
@@ -8,8 +9,9 @@ namespace mlv::lake {
 std::optional<delta::Version> FindCommitOfRun(Catalog& catalog, const ObjectName& view, const RunResult& run) {
   const ObjectPtr object = catalog.Find(view);
   if (!object || !object->snapshot) return std::nullopt;
-  // The clocks of two writers may differ.
-  const int64_t earliest_millis = (run.started_micros - kMicrosPerHour) / kMicrosPerMilli;
+  // The clocks of two writers may differ. A start in the future comes from a wrong clock, and bounds nothing.
+  const int64_t earliest_millis =
+      run.started_micros > NowMicros() ? 0 : (run.started_micros - kMicrosPerHour) / kMicrosPerMilli;
   for (delta::Version version = object->snapshot->version(); version >= 0; --version) {
     const std::optional<delta::Commit> commit = delta::ReadCommit(object->place, version);
     if (!commit || commit->timestamp < earliest_millis) break;

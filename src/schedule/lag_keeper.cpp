@@ -32,6 +32,9 @@ std::vector<MissedLag> LagKeeper::Look(Glance& glance, int64_t now_micros) {
   for (const auto& [view, seconds] : lags) {
     const int64_t lag = seconds * kMicrosPerSecond;
     Kept& kept = kept_.try_emplace(view, Kept{.fresh_micros = now_micros - (lag / 2)}).first->second;
+    // The clock may have been set back.
+    kept.fresh_micros = std::min(kept.fresh_micros, now_micros);
+    kept.asked_micros = std::min(kept.asked_micros, now_micros);
     if (NeedsRun(glance, view, lag, kept, now_micros)) {
       request.selectors.push_back(SelectorOfLag(view));
       asking.push_back(&kept);

@@ -155,7 +155,7 @@ std::vector<ScheduleStatus> ReadScheduleStatus(const lake::Lake& lake, int64_t n
   std::vector<ScheduleStatus> statuses;
   for (const Schedule& schedule : ListSchedules(lake)) {
     const ScheduleState state = ReadScheduleState(lake, schedule);
-    const std::optional<int64_t> next = NextDue(schedule, state);
+    const std::optional<int64_t> next = NextDue(schedule, state, now_micros);
     statuses.push_back({.schedule = schedule,
                         .next_micros = next ? std::optional(std::max(*next, now_micros)) : std::nullopt,
                         .last_run_id = state.last_run_id,

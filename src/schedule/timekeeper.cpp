@@ -13,6 +13,16 @@ namespace {
 // Sources that are never quiet still get a run, after so many quiet periods.
 constexpr int64_t kMostQuietPeriods = 10;
 
+// A clock that is set back a little must not repeat a run, so only a time far in the future is taken to be wrong.
+bool IsFromWrongClock(int64_t micros, int64_t now_micros) { return micros > now_micros + kMicrosPerHour; }
+
+void ForgetWrongTimes(ScheduleState& state, int64_t now_micros) {
+  if (IsFromWrongClock(state.done_micros, now_micros)) state.done_micros = 0;
+  for (PendingRun& pending : state.pending) {
+    if (IsFromWrongClock(pending.until_micros, now_micros)) pending.until_micros = now_micros;
+  }
+}
+
 void NoteLastRun(ScheduleState& state, const lake::RunResult& run) {
   state.last_run_id = run.run_id;
   state.last_status = run.status;
@@ -61,8 +71,10 @@ void Timekeeper::LookAt(const std::string& name, Glance& glance, int64_t now_mic
   Kept& kept = kept_[name];
   if (kept.schedule.id != schedule.id) kept = {.state = ReadScheduleState(lake_, schedule)};
   kept.schedule = std::move(schedule);
+  kept.looked_micros = now_micros;
+  ForgetWrongTimes(kept.state, now_micros);
   SettleInherited(kept);
-  kept.next_micros = NextDue(kept.schedule, kept.state);
+  kept.next_micros = NextDue(kept.schedule, kept.state, now_micros);
   if (kept.schedule.trigger.kind == TriggerKind::kChange && IsInForce(kept.schedule, now_micros))
     WatchSources(kept, glance, now_micros);
 }
@@ -86,12 +98,12 @@ void Timekeeper::WatchSources(Kept& kept, Glance& glance, int64_t now_micros) {
   } catch (const Error& error) {
     sources = error.message();
   }
-  if (std::exchange(kept.sources, sources) != sources) kept.quiet_since = now_micros;
+  if (std::exchange(kept.sources, sources) != sources || kept.quiet_since > now_micros) kept.quiet_since = now_micros;
   if (sources == (kept.state.pending.empty() ? kept.state.sources : kept.state.pending.back().sources)) {
     kept.changed_since.reset();
     return;
   }
-  kept.changed_since = kept.changed_since.value_or(now_micros);
+  kept.changed_since = std::min(kept.changed_since.value_or(now_micros), now_micros);
   // Only a look can tell that the sources are still quiet.
   const int64_t quiet = kept.schedule.trigger.seconds * kMicrosPerSecond;
   if (now_micros - kept.quiet_since >= quiet || now_micros - *kept.changed_since >= kMostQuietPeriods * quiet)
@@ -126,6 +138,7 @@ void Timekeeper::Fire(Kept& kept, Glance& glance, int64_t now_micros) {
   std::erase_if(kept.state.pending, [&](const PendingRun& pending) { return pending.run_id == run_id; });
   kept.state.pending.push_back({.run_id = run_id, .until_micros = now_micros, .sources = kept.sources});
   kept.changed_since.reset();
+  kept.looked_micros = now_micros;
   Save(kept);
 }
 
@@ -145,7 +158,7 @@ void Timekeeper::NoteEnd(const EndedRun& ended) {
 }
 
 void Timekeeper::Save(Kept& kept) {
-  kept.next_micros = NextDue(kept.schedule, kept.state);
+  kept.next_micros = NextDue(kept.schedule, kept.state, kept.looked_micros);
   const NamedFiles files = FilesOfSchedules(lake_);
   if (files.Definition(kept.schedule.name).Exists()) files.State(kept.schedule.name).Replace(EncodeState(kept.state));
 }
@@ -155,13 +168,15 @@ ScheduleState ReadScheduleState(const lake::Lake& lake, const Schedule& schedule
   return state.id == schedule.id ? state : ScheduleState{.id = schedule.id};
 }
 
-std::optional<int64_t> NextDue(const Schedule& schedule, const ScheduleState& state) {
+std::optional<int64_t> NextDue(const Schedule& schedule, const ScheduleState& state, int64_t now_micros) {
   if (!schedule.is_enabled || schedule.trigger.kind == TriggerKind::kChange) return std::nullopt;
-  int64_t asked_until = state.done_micros;
-  for (const PendingRun& pending : state.pending) asked_until = std::max(asked_until, pending.until_micros);
+  const auto believed = [&](int64_t micros) { return IsFromWrongClock(micros, now_micros) ? 0 : micros; };
+  int64_t asked_until = believed(state.done_micros);
+  for (const PendingRun& pending : state.pending) asked_until = std::max(asked_until, believed(pending.until_micros));
   const bool is_new = asked_until == 0 && schedule.changed_micros == schedule.created_micros;
-  if (is_new && schedule.start_micros && IsInForce(schedule, schedule.created_micros)) return schedule.created_micros;
-  return NextTime(schedule, std::max(asked_until, schedule.changed_micros));
+  if (is_new && schedule.start_micros && IsInForce(schedule, schedule.created_micros))
+    return believed(schedule.created_micros);
+  return NextTime(schedule, std::max(asked_until, believed(schedule.changed_micros)));
 }
 
 }  // namespace mlv::schedule

@@ -30,6 +30,7 @@ class Timekeeper {
   struct Kept {
     Schedule schedule;
     ScheduleState state;
+    int64_t looked_micros = 0;
     std::optional<int64_t> next_micros;
     /// For a trigger on change: the sources as they were last seen, since when they have been so, and since when they
     /// have differed from those of the last run.
@@ -51,7 +52,8 @@ class Timekeeper {
 
 ScheduleState ReadScheduleState(const lake::Lake& lake, const Schedule& schedule);
 
-/// When a timed schedule is next due, which after downtime is in the past.
-std::optional<int64_t> NextDue(const Schedule& schedule, const ScheduleState& state);
+/// When a timed schedule is next due, which after downtime is in the past. Stored times that are far ahead of
+/// `now_micros` come from a wrong clock, and count for nothing.
+std::optional<int64_t> NextDue(const Schedule& schedule, const ScheduleState& state, int64_t now_micros);
 
 }  // namespace mlv::schedule

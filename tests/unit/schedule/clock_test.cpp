@@ -170,6 +170,22 @@ TEST_F(ClockTest, AClockThatIsSetBackRepeatsNothing) {
   EXPECT_THAT(starts(), ElementsAre("2027-01-04 10:00:00", "2027-01-04 11:00:00"));
 }
 
+TEST_F(ClockTest, AClockThatWasAYearAheadHoldsNothingUp) {
+  StoreAt("2027-01-04 09:00", "EVERY 1 HOUR");
+  RestartAt("2028-01-04 09:30");
+  RunUntil("2028-01-04 09:35");
+  RestartAt("2027-01-04 09:40");
+  RunUntil("2027-01-04 11:05");
+  EXPECT_THAT(starts(), ElementsAre("2028-01-04 09:30:00", "2027-01-04 10:00:00", "2027-01-04 11:00:00"));
+}
+
+TEST_F(ClockTest, AScheduleThatWasMadeAYearAheadFires) {
+  StoreAt("2028-01-04 09:00", "DAILY AT '03:00'");
+  RestartAt("2027-01-04 09:00");
+  RunUntil("2027-01-05 04:00");
+  EXPECT_THAT(starts(), ElementsAre("2027-01-04 09:00:00", "2027-01-05 03:00:00"));
+}
+
 TEST_F(ClockTest, OneOfTwoServersFiresAndTheOtherTakesOver) {
   StoreAt("2027-01-04 09:00", "EVERY 1 HOUR");
   Tick();

@@ -83,6 +83,15 @@ TEST_F(SourcesTest, ATargetLagRunsTheViewAndItsAncestorsInTimeAndOnlyForWork) {
   EXPECT_THAT(news_.missed_lags.value(), IsEmpty());
 }
 
+TEST_F(SourcesTest, ATargetLagIsKeptAfterAClockThatWasAYearAhead) {
+  now_ = Instant("2028-01-04 10:00");
+  StartKeepingLag();
+  now_ = Instant("2027-01-04 10:00");
+  Sql("INSERT INTO t VALUES (1)");
+  RunUntil("2027-01-04 10:09");
+  EXPECT_THAT(starts(), ElementsAre("2027-01-04 10:05:00"));
+}
+
 TEST_F(SourcesTest, AViewThatFailsMissesItsLagAndWaitsForOtherRows) {
   StartKeepingLag();
   launcher_.failures = {{"gold", ErrorCode::kConstraintViolation}};
