@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -114,6 +115,19 @@ std::vector<bool> FindStableColumns(const Snapshot& before, std::span<const Comm
   return is_stable;
 }
 
+// A checkpoint, or a snapshot in memory, may have been made from a commit that another writer has since overwritten.
+bool LeadsTo(const Snapshot& before, std::span<const Commit> commits, const Snapshot& after) {
+  const auto key = [&](const auto& file) { return FileKey(before.location(), file.path, file.deletion_vector); };
+  std::set<std::string> live;
+  for (const AddFile& file : before.files()) live.insert(key(file));
+  for (const Commit& commit : commits) {
+    for (const RemoveFile& file : commit.actions.removes) live.erase(key(file));
+    for (const AddFile& file : commit.actions.adds) live.insert(key(file));
+  }
+  return live.size() == after.files().size() &&
+         std::ranges::all_of(after.files(), [&](const AddFile& file) { return live.contains(key(file)); });
+}
+
 // Null if the log no longer reaches back so far.
 SnapshotPtr FindVersion(const Log& log, Version version) {
   try {
@@ -137,6 +151,11 @@ std::variant<TableChange, UnknownChange> ReadChange(const Log& log, const std::s
   const SnapshotPtr before = since == after->version() ? after : FindVersion(log, since);
   if (!commits || !before) {
     return UnknownChange{kGapInLog, fmt::format("no longer has version {} and all later ones in its log", since)};
+  }
+  if (!LeadsTo(*before, *commits, *after)) {
+    return UnknownChange{kOverwrittenCommit, fmt::format("has commits since version {} that do not lead to its present "
+                                                         "files, as when one writer overwrites another's commit",
+                                                         since)};
   }
 
   TableChange change{

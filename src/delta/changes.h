@@ -36,7 +36,7 @@ struct TableChange {
 
 /// Why a change cannot be told from the log.
 struct UnknownChange {
-  enum class Cause : uint8_t { kOtherTable, kEarlierVersion, kGapInLog, kFileDeleted };
+  enum class Cause : uint8_t { kOtherTable, kEarlierVersion, kGapInLog, kFileDeleted, kOverwrittenCommit };
   Cause cause = Cause::kGapInLog;
   /// Follows the table's name in a sentence, as in "was replaced by another table".
   std::string description;

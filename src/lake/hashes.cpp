@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include "delta/paths.h"
 #include "lake/definition.h"
 #include "lake/json_fields.h"
 
@@ -27,6 +28,19 @@ void SpellFields(const Schema& fields, std::string& text) {
   }
 }
 
+/// The sum of the hashes of the live files, each known by what `describe` says of it and by its deletion vector.
+std::string SumOverFiles(const delta::Snapshot& snapshot, std::string (*describe)(const delta::AddFile&)) {
+  uint64_t sum = 0;
+  for (const delta::AddFile& file : snapshot.files()) {
+    std::string identity = describe(file);
+    if (const auto& vector = file.deletion_vector) {
+      identity += fmt::format("\n{}@{}", vector->path_or_inline, vector->offset.value_or(0));
+    }
+    sum += XXH3_64bits(identity.data(), identity.size());
+  }
+  return fmt::format("{:016x}", sum);
+}
+
 }  // namespace
 
 std::string HashText(std::string_view text) { return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size())); }
@@ -42,15 +56,15 @@ std::string HashDefinition(const delta::Snapshot& view) {
 }
 
 std::string HashFiles(const delta::Snapshot& snapshot) {
-  uint64_t sum = 0;
-  for (const delta::AddFile& file : snapshot.files()) {
-    std::string identity = file.path;
-    if (const auto& vector = file.deletion_vector) {
-      identity += fmt::format("\n{}@{}", vector->path_or_inline, vector->offset.value_or(0));
-    }
-    sum += XXH3_64bits(identity.data(), identity.size());
-  }
-  return fmt::format("{:016x}", sum);
+  return SumOverFiles(snapshot, [](const delta::AddFile& file) { return file.path; });
+}
+
+std::string HashVersion(const delta::Snapshot& snapshot) {
+  // Some writers number their files, so a path alone may come again in another history.
+  const auto describe = [](const delta::AddFile& file) {
+    return fmt::format("{}\n{} {}", delta::DecodePath(file.path), file.size, file.modification_time);
+  };
+  return HashText(HashSchema(snapshot.schema()) + SumOverFiles(snapshot, describe));
 }
 
 std::string HashContent(const storage::Place& file, int64_t size) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "delta/log.h"
@@ -45,6 +46,15 @@ std::optional<storage::Place> FindBase(const storage::Place& root, const std::st
 
 }  // namespace
 
+/// A snapshot is advanced after a look at only its last commit. That misses an earlier commit that another writer has
+/// overwritten, so a process that lives long replays each log anew from time to time.
+struct KnownSnapshot {
+  static constexpr int64_t kTrustedMillis = int64_t{5} * 60 * 1000;
+
+  delta::SnapshotPtr snapshot;
+  Stopwatch since_replay;
+};
+
 struct Lake::State {
   explicit State(const LakeOptions& options)
       : root(storage::Place::Parse(options.location)),
@@ -76,7 +86,7 @@ struct Lake::State {
   std::mutex mutex;
   std::optional<std::string> name;
   std::vector<std::string> aliases;
-  std::map<std::string, delta::SnapshotPtr> snapshots;  // By folder.
+  std::map<std::string, KnownSnapshot> snapshots;  // By folder.
   std::vector<std::unique_ptr<Lake>> neighbours;
 };
 
@@ -196,16 +206,17 @@ void Lake::RefuseOtherLake(const std::string& other) const {
 }
 
 delta::SnapshotPtr Lake::ReadLatest(const storage::Place& table) {
-  delta::SnapshotPtr known;
+  KnownSnapshot known;
   {
     const std::scoped_lock lock(state_->mutex);
-    if (const auto found = state_->snapshots.find(table.path()); found != state_->snapshots.end())
+    const auto found = state_->snapshots.find(table.path());
+    if (found != state_->snapshots.end() && found->second.since_replay.ElapsedMillis() < KnownSnapshot::kTrustedMillis)
       known = found->second;
   }
-  delta::SnapshotPtr latest = delta::Log(table, database()).Latest(known);
+  delta::SnapshotPtr latest = delta::Log(table, database()).Latest(known.snapshot);
   const std::scoped_lock lock(state_->mutex);
   if (latest) {
-    state_->snapshots[table.path()] = latest;
+    state_->snapshots[table.path()] = {.snapshot = latest, .since_replay = known.since_replay};
   } else {
     state_->snapshots.erase(table.path());
   }

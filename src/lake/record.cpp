@@ -41,6 +41,10 @@ std::optional<Record> ReadRecord(const delta::Snapshot& view) {
   return bytes ? DecodeRecord(*bytes) : std::nullopt;
 }
 
+bool HasOtherHistory(const SourceVersion& recorded, const delta::Snapshot& version) {
+  return !recorded.version_hash.empty() && recorded.version_hash != HashVersion(version);
+}
+
 storage::Place AttachRecord(Record record, const delta::SnapshotPtr& base, delta::Transaction& transaction) {
   const delta::SnapshotPtr after = transaction.Preview();
   record.base_version = base ? base->version() : -1;
@@ -83,13 +87,18 @@ void CarryRecordOver(Record record, const std::string& run_id, ViewResult& resul
 }
 
 void DeleteOldRecords(const delta::Snapshot& view, int64_t before_micros) {
-  // A record's id is the time at which it was written.
-  const int64_t first_kept = std::min(before_micros, view.TransactionVersion(kRefreshApplication).value_or(0));
+  // A record's id is the time at which it was written. But ids only grow, so after a clock that ran ahead they stay
+  // in the future, and then the time of the file has to tell its age.
+  const int64_t current = view.TransactionVersion(kRefreshApplication).value_or(0);
+  const int64_t first_kept = current > NowMicros() ? current : std::min(before_micros, current);
   const storage::Place folder = view.location().Child(kRecordFolder);
   if (first_kept <= 0 || folder.IsLink()) return;
   for (const storage::Entry& entry : folder.List({.end = std::to_string(first_kept)})) {
     const auto id = ParseInteger(entry.name.substr(0, entry.name.find('.')));
-    if (id && *id < first_kept) RecordFile(view.location(), *id).Delete();
+    if (!id || *id >= first_kept) continue;
+    const storage::Place file = RecordFile(view.location(), *id);
+    if (*id < before_micros || file.Stat().value_or(storage::FileStatus()).modified_micros < before_micros)
+      file.Delete();
   }
 }
 

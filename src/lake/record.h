@@ -21,6 +21,9 @@ struct SourceVersion {
   std::string definition_hash;  // Empty for a table.
   /// Of a shortcut, or in an attached lake. A copy of a table has its id, but need not have its history.
   std::string location;
+  /// The HashVersion of what was read, since a restored backup or an overwritten commit gives a version number another
+  /// meaning. Empty if the record does not say.
+  std::string version_hash;
 };
 
 /// Rows that a view keeps beside its own. See side_files.h.
@@ -56,6 +59,8 @@ struct Record {
   /// Covers the plain views that the query inlines.
   std::string definition_hash;
   int64_t clock_micros = 0;
+  /// Set if the rows took today's date for a time of day in some text: the instant at which that day ends.
+  std::optional<int64_t> valid_until_micros;
   std::vector<SourceVersion> sources;
   std::vector<State> states;
   /// The rows that its constraints leave out; empty if they were not kept. See rejects.h.
@@ -74,6 +79,9 @@ struct Record {
 
 /// The record that a view's log names. Empty if there is none, or if it is missing, damaged or of another format.
 std::optional<Record> ReadRecord(const delta::Snapshot& view);
+
+/// Whether `version`, which has the recorded table id and version number, holds something other than what was read.
+bool HasOtherHistory(const SourceVersion& recorded, const delta::Snapshot& version);
 
 /// Stores the record, with the view's hashes filled in, and names it in a transaction that is otherwise complete.
 /// Returns its file. `base` is null for a new view.

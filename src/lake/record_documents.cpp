@@ -163,6 +163,7 @@ Record RecordFromJson(const Json& json) {
                 .schema_hash = TextAt(json, "schemaHash"),
                 .files_hash = TextAt(json, "filesHash"),
                 .result = ResultFromJson(json.at("metrics"))};
+  if (json.contains("validUntil")) record.valid_until_micros = NumberAt(json, "validUntil");
   if (json.contains("rejects")) record.rejects = SideFilesFromJson(json.at("rejects"));
   if (json.contains("taken")) record.taken = TakenFromJson(json.at("taken"));
   for (const Json& source : json.at("sources")) {
@@ -171,7 +172,8 @@ Record RecordFromJson(const Json& json) {
                               .version = NumberAt(source, "version"),
                               .schema_hash = TextAt(source, "schemaHash"),
                               .definition_hash = TextAt(source, "definitionHash"),
-                              .location = source.value("location", std::string())});
+                              .location = source.value("location", std::string()),
+                              .version_hash = source.value("versionHash", std::string())});
   }
   return record;
 }
@@ -187,6 +189,7 @@ std::string EncodeRecord(const Record& record) {
                        {"schemaHash", source.schema_hash},
                        {"definitionHash", source.definition_hash}});
     if (!source.location.empty()) sources.back()["location"] = source.location;
+    if (!source.version_hash.empty()) sources.back()["versionHash"] = source.version_hash;
   }
   Json json{{"format", kFormatVersion},
             {"runId", record.run_id},
@@ -200,6 +203,7 @@ std::string EncodeRecord(const Record& record) {
             {"schemaHash", record.schema_hash},
             {"filesHash", record.files_hash},
             {"metrics", ResultToJson(record.result)}};
+  if (record.valid_until_micros) json["validUntil"] = *record.valid_until_micros;
   if (record.rejects) json["rejects"] = SideFilesToJson(*record.rejects);
   if (record.taken) json["taken"] = TakenToJson(*record.taken);
   return Dump(json);

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "lake/column_changes.h"
 #include "lake/columns.h"
 #include "lake/documents.h"
 #include "lake/hashes.h"
@@ -289,7 +290,7 @@ std::optional<Error> FindFault(Catalog& catalog, const Object& view) {
     if (view.kind == ObjectKind::kPlainView) {
       ColumnsOfPlainView(catalog, view.name);
     } else {
-      BindStoredView(catalog, view);
+      RefuseLossOfColumns(view, BindStoredView(catalog, view).schema);
     }
     return std::nullopt;
   } catch (const Error& error) {

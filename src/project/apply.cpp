@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "lake/column_changes.h"
 #include "lake/documents.h"
 #include "lake/layout.h"
 #include "lake/namespace.h"
@@ -27,6 +28,13 @@ std::vector<lake::ObjectName> ViewsOfRun(const Plan& plan) {
       views.push_back(change.name);
   }
   return views;
+}
+
+/// For a view whose definition stays. A refresh neither describes it anew nor takes a column away, so for those it has
+/// to be replaced.
+bool RefreshSuffices(const lake::Object& old, const lake::Object& wanted) {
+  return CompareDescription(old, wanted).empty() &&
+         !lake::LosesColumns(old.RequireSnapshot()->schema(), wanted.RequireSnapshot()->schema());
 }
 
 /// Adds a plan's changes to a publication, over the lake as the plan saw it.
@@ -101,7 +109,7 @@ class Stager {
   lake::ViewResult StageLakeView(const ViewToStage& view) {
     const Change& change = *view.change;
     const lake::ObjectPtr old = catalog_.Find(change.name);
-    if (change.action == Action::kRebuild && old && (!view.wanted || CompareDescription(*old, *view.wanted).empty())) {
+    if (change.action == Action::kRebuild && old && (!view.wanted || RefreshSuffices(*old, *view.wanted))) {
       // A full refresh of a view of files would lose the rows of files that are gone.
       const bool must_force = refresh::ModeOf(old->properties) == refresh::Mode::kIncrementalOnly;
       return StageRefresh(catalog_, run_, change.name, must_force ? refresh::Mode::kFull : refresh::Mode::kAutomatic,

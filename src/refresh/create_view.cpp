@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/clock.h"
-#include "lake/failures.h"
 #include "lake/graph.h"
 #include "lake/live_run.h"
 #include "lake/namespace.h"
@@ -48,7 +47,6 @@ delta::SnapshotPtr BuildNewView(lake::Lake& lake, const lake::LiveRun& run, cons
                                           view.name.ToString(), lake::kSensitiveProperty));
   }
   if (view.folder) FinishFolder(*view.folder, view.intake.get(), view.properties, publication, result);
-  lake::ForgetFailure(lake, view.name);
   return built;
 }
 

@@ -1,7 +1,6 @@
 #include "refresh/decision.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <chrono>
@@ -9,6 +8,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/time_zone.h"
+#include "lake/column_changes.h"
 #include "lake/record.h"
 #include "lake/rejects.h"
 #include "refresh/cost.h"
@@ -22,7 +22,7 @@ using Reason = std::string;
 
 Reason ColumnsReason(const Schema& stored, const Schema& wanted) {
   if (HaveSameColumns(stored, wanted)) return {};
-  return "its query now gives other columns: " + DescribeColumnChanges(stored, wanted);
+  return "its query now gives other columns: " + lake::DescribeColumnChanges(stored, wanted);
 }
 
 Reason SourcesReason(const std::vector<SourceChange>& sources) {
@@ -49,6 +49,10 @@ bool DateHasMoved(const std::set<std::string>& zones, int64_t earlier, int64_t l
 }
 
 Reason VolatilityReason(const RefreshPlan& plan, const lake::Record& record) {
+  if (record.valid_until_micros &&
+      (plan.clock_micros >= *record.valid_until_micros || plan.clock_micros < record.clock_micros)) {
+    return "it reads times of day as today's, and the date has moved";
+  }
   switch (plan.bound.volatility) {
     case plan::Volatility::kImmutable:
       return {};
@@ -83,6 +87,11 @@ Reason RebuildReason(lake::Lake& lake, const RefreshPlan& plan) {
   if (!lake::IsSensitive(plan.view->properties) && !lake::HasRejects(plan.view->place, *record)) {
     return "its rejected rows are not on record";
   }
+  // Another version may have computed other rows, and its corrections must reach views whose sources stay the same.
+  const engine::Engine& engine = plan.bound.EngineIn(lake);
+  if (record->engine == engine.Name() && !record->engine_version.starts_with(engine.Version())) {
+    return "another version of the engine last refreshed it";
+  }
   return VolatilityReason(plan, *record);
 }
 
@@ -94,7 +103,6 @@ Reason ChoiceOfRebuild(lake::Lake& lake, const RefreshPlan& plan) {
   const lake::Record& record = plan.record.value();
   if (record.engine != engine.Name())
     return fmt::format("it moves from the {} engine to the {} one", record.engine, engine.Name());
-  if (record.engine_version != engine.Version()) return "another version of the engine last refreshed it";
   if (const std::string function = engine.FindUnrepeatable(plan.bound.plan); !function.empty())
     return fmt::format("on this engine, the result of {} depends on the order of the rows", Quote(function));
   return plan.mode == Mode::kAutomatic && IsRebuildCheaper(plan) ? "for so large a change a rebuild costs less" : "";
@@ -137,29 +145,14 @@ void AddFolder(lake::Lake& lake, RefreshPlan& plan, Mode mode) {
 
 }  // namespace
 
-std::string DescribeColumnChanges(const Schema& stored, const Schema& wanted) {
-  std::vector<std::string> differences;
-  for (const Field& field : wanted) {
-    const auto old = FindField(stored, field.name);
-    if (!old) {
-      differences.push_back(Quote(field.name) + " is new");
-    } else if (stored[*old].type != field.type) {
-      differences.push_back(fmt::format("{} is now {}", Quote(field.name), field.type.ToSql()));
-    }
-  }
-  for (const Field& field : stored) {
-    if (!FindField(wanted, field.name)) differences.push_back(Quote(field.name) + " is gone");
-  }
-  if (differences.empty()) differences.emplace_back("their order or letter case differs");
-  return fmt::to_string(fmt::join(differences, ", "));
-}
-
 RefreshPlan PlanRefresh(lake::Catalog& catalog, const lake::ObjectName& view, Mode mode, int64_t clock_micros) {
   RefreshPlan plan{.view = catalog.GetView(view), .clock_micros = clock_micros};
   const bool reads_files = plan.view->RequireDefinition().files.has_value();
   const std::optional<lake::Record>& record = plan.record = lake::ReadRecord(*plan.view->snapshot);
   if (!reads_files || (record && record->taken)) plan.bound = lake::BindStoredView(catalog, *plan.view);
-  if (record && record->clock_micros > clock_micros) plan.clock_micros = std::max(record->clock_micros, NowMicros());
+  // A run that started later may have refreshed the view first, and the view must not go back in time. The record's
+  // own time is not taken over, since it may come from a clock that was wrong.
+  if (record && record->clock_micros > clock_micros) plan.clock_micros = NowMicros();
 
   Decision& decision = plan.decision;
   for (const lake::ObjectPtr& source : plan.bound.sources) {
@@ -179,6 +172,10 @@ RefreshPlan PlanRefresh(lake::Catalog& catalog, const lake::ObjectName& view, Mo
     Decide(catalog.lake(), plan);
   }
   return plan;
+}
+
+void RefuseLossOfColumns(const RefreshPlan& plan) {
+  if (plan.bound.plan) lake::RefuseLossOfColumns(*plan.view, plan.bound.schema);
 }
 
 void RefuseForbiddenRebuild(const RefreshPlan& plan) {

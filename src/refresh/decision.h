@@ -43,7 +43,7 @@ struct RefreshPlan {
   /// For a view of files, it is over the rows taken so far, and without its plan if those are not on record.
   lake::BoundView bound;
   std::optional<ingest::FolderChange> folder;
-  /// Never earlier than the clock of the view's last refresh.
+  /// The start of the run, or the present if a later run has refreshed the view first.
   int64_t clock_micros = 0;
   /// What was asked for, or else what the view's property asks for.
   Mode mode = Mode::kAutomatic;
@@ -56,8 +56,8 @@ struct RefreshPlan {
 /// valid in the lake as it is.
 RefreshPlan PlanRefresh(lake::Catalog& catalog, const lake::ObjectName& view, Mode mode, int64_t clock_micros);
 
-/// Such as "`a` is new, `b` is now BIGINT".
-std::string DescribeColumnChanges(const Schema& stored, const Schema& wanted);
+/// Throws kSchemaMismatch if the plan would drop a column of the view, or retype it other than by widening.
+void RefuseLossOfColumns(const RefreshPlan& plan);
 
 /// Throws kNotIncremental if the plan rebuilds and the mode forbids that.
 void RefuseForbiddenRebuild(const RefreshPlan& plan);

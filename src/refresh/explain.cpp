@@ -23,6 +23,7 @@ Explanation Explain(lake::Lake& lake, const lake::ObjectName& view, Mode mode, b
   lake.RequireExists();
   lake::Catalog catalog(lake);
   RefreshPlan plan = PlanRefresh(catalog.Of(view.lake), view.WithoutLake(), mode, NowMicros());
+  RefuseLossOfColumns(plan);
   RefuseForbiddenRebuild(plan);
   for (SourceChange& source : plan.decision.sources) {
     if (!source.name.schema.empty()) source.name = catalog.lakes().Translate(view.lake, source.name);

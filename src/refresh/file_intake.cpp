@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/append.h"
+#include "lake/column_changes.h"
 
 namespace mlv::refresh {
 
@@ -17,7 +18,7 @@ void PlanOverIntake(lake::Lake& lake, const ingest::Intake& intake, RefreshPlan&
   if (plan.decision.policy != lake::Policy::kIncremental || intake.change()) return;
   plan.decision.policy = lake::Policy::kFull;
   plan.decision.reason += ", and the files' columns have changed: " +
-                          DescribeColumnChanges(plan.folder.value().before.value().schema, intake.taken().schema);
+                          lake::DescribeColumnChanges(plan.folder.value().before.value().schema, intake.taken().schema);
 }
 
 void FinishFolder(const ingest::FolderChange& folder, const ingest::Intake* intake, const delta::Properties& view,

@@ -42,6 +42,7 @@ std::vector<lake::ObjectName> JudgeView(lake::Catalog& catalog, int64_t clock_mi
   try {
     const std::string& label = summary.name.lake;
     const RefreshPlan plan = PlanRefresh(catalog.Of(label), summary.name.WithoutLake(), Mode::kAutomatic, clock_micros);
+    RefuseLossOfColumns(plan);
     const bool is_fresh = plan.decision.policy == lake::Policy::kNone;
     summary.freshness = is_fresh ? Freshness::kFresh : Freshness::kStale;
     if (!is_fresh) summary.reason = plan.decision.reason;

@@ -90,6 +90,7 @@ bool TryIncrement(lake::Lake& lake, ViewUpdate& update, const RefreshPlan& plan,
 void Announce(const RefreshPlan& plan, lake::ViewResult& result) {
   result.policy = plan.decision.policy;
   result.reason = plan.decision.reason;
+  RefuseLossOfColumns(plan);
   RefuseForbiddenRebuild(plan);
 }
 
@@ -138,7 +139,6 @@ lake::ObjectPtr CarryOut(lake::Lake& lake, const lake::LiveRun& run, RefreshPlan
     view = lake::MakeObject(lake, view->name, Update(lake, run, plan, intake.get(), publication, result));
   }
   if (plan.folder) FinishFolder(*plan.folder, intake.get(), view->properties, publication, result);
-  if (plan.decision.policy != lake::Policy::kNone) lake::ForgetFailure(lake, view->name);
   return view;
 }
 

@@ -30,6 +30,10 @@ void ReadChangedRows(lake::Lake& lake, const lake::BoundView& view, const lake::
     return;
   }
   auto& rows = std::get<delta::TableChange>(read);
+  if (HasOtherHistory(recorded, *rows.before)) {
+    change.description = DescribeOtherHistory(recorded);
+    return;
+  }
   for (const size_t column : view.columns_read.at(source.name)) {
     if (rows.is_column_stable[column]) continue;
     change.description =
@@ -43,6 +47,12 @@ void ReadChangedRows(lake::Lake& lake, const lake::BoundView& view, const lake::
 
 }  // namespace
 
+std::string DescribeOtherHistory(const lake::SourceVersion& recorded) {
+  return fmt::format(
+      "has another version {} than the one that was read, as when a backup is put back or a commit is overwritten",
+      recorded.version);
+}
+
 lake::SourceVersion VersionOf(const lake::BoundView& view, const lake::Object& source) {
   Schema read;
   for (const size_t column : view.columns_read.at(source.name)) {
@@ -54,7 +64,8 @@ lake::SourceVersion VersionOf(const lake::BoundView& view, const lake::Object& s
           .version = source.snapshot->version(),
           .schema_hash = lake::HashSchema(read),
           .definition_hash = source.definition ? lake::HashText(lake::MeaningOf(*source.definition)) : "",
-          .location = source.OutsideLocation()};
+          .location = source.OutsideLocation(),
+          .version_hash = lake::HashVersion(*source.snapshot)};
 }
 
 SourceChange FindChange(lake::Lake& lake, const lake::BoundView& view, const lake::Object& source,
@@ -74,6 +85,8 @@ SourceChange FindChange(lake::Lake& lake, const lake::BoundView& view, const lak
     change.description = "has other columns";
   } else if (current.version != recorded->version) {
     ReadChangedRows(lake, view, source, *recorded, change);
+  } else if (HasOtherHistory(*recorded, *source.snapshot)) {
+    change.description = DescribeOtherHistory(*recorded);
   }
   if (change.description.empty()) {
     change.changed = false;

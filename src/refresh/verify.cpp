@@ -11,6 +11,7 @@
 #include "lake/record.h"
 #include "lake/view_binding.h"
 #include "refresh/sensitive.h"
+#include "refresh/source_change.h"
 
 namespace mlv::refresh {
 namespace {
@@ -25,9 +26,15 @@ void PinRecordedSources(lake::Catalog& catalog, const lake::Record& record) {
     if (now->RequireSnapshot()->metadata().id != source.table_id || now->OutsideLocation() != source.location) {
       throw Error(ErrorCode::kDeltaVersionNotFound, source.name.Quoted() + " was replaced by another table");
     }
-    if (now->snapshot->version() == source.version) continue;
-    const delta::Log log(now->place, catalog.lake().database());
-    catalog.Advance(lake::MakeObject(catalog.lake(), source.name, log.AtVersion(source.version)));
+    const delta::SnapshotPtr read = now->snapshot->version() == source.version
+                                        ? now->snapshot
+                                        : delta::Log(now->place, catalog.lake().database()).AtVersion(source.version);
+    if (HasOtherHistory(source, *read)) {
+      throw Error({.code = ErrorCode::kDeltaVersionNotFound,
+                   .message = source.name.Quoted() + " " + DescribeOtherHistory(source),
+                   .hint = "Refresh the view, and verify again."});
+    }
+    if (read != now->snapshot) catalog.Advance(lake::MakeObject(catalog.lake(), source.name, read));
   }
 }
 

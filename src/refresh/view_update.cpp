@@ -6,6 +6,7 @@
 
 #include "base/append.h"
 #include "base/clock.h"
+#include "lake/failures.h"
 #include "lake/record.h"
 #include "lake/rejects.h"
 #include "lake/run_commits.h"
@@ -44,6 +45,16 @@ std::vector<std::string> DeleteOldSideFiles(const lake::ObjectName& name, const 
     return {};
   } catch (const Error& error) {
     return {fmt::format("{} could not be cleaned up: {}", name.ToString(), error.what())};
+  }
+}
+
+/// The refresh has succeeded by now, so a store that fails here is worth only a warning.
+void ForgetEarlierFailure(const lake::Lake& lake, lake::ViewResult& result) {
+  try {
+    lake::ForgetFailure(lake, result.name);
+  } catch (const Error& error) {
+    result.warnings.push_back(fmt::format("the sample of an earlier failure of {} could not be deleted: {}",
+                                          result.name.ToString(), error.what()));
   }
 }
 
@@ -147,6 +158,7 @@ delta::SnapshotPtr ViewUpdate::Commit(const std::string& run_id, std::string ope
     return DeleteOldSideFiles(name, *committed, earlier, record);
   };
   publication != nullptr ? publication->Then(clean_up) : Append(result_->warnings, clean_up());
+  ForgetEarlierFailure(commit_.lake(), *result_);
   if (committed->files().empty()) result_->warnings.push_back(result_->name.ToString() + " is empty");
   Append(result_->warnings, commit_.warnings());
   return committed;

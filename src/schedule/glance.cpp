@@ -44,8 +44,8 @@ std::string Glance::Fingerprint(const std::set<lake::ObjectName>& steps) {
     const lake::ObjectPtr input =
         name.schema.empty() || is_written_by_run(name) ? nullptr : catalog_.FindReadable(name);
     if (input && input->snapshot)
-      text += fmt::format("{}{} {}\n", input->OutsideLocation(), input->snapshot->metadata().id,
-                          input->snapshot->version());
+      text += fmt::format("{}{} {} {}\n", input->OutsideLocation(), input->snapshot->metadata().id,
+                          input->snapshot->version(), lake::HashVersion(*input->snapshot));
     if (input && input->definition) text += lake::EncodeDefinition(*input->definition);
   }
   return lake::HashText(text);
