@@ -70,7 +70,7 @@ void RefuseReservedProperty(std::string_view key) {
   }
   constexpr std::array kForUsers = {kTagsProperty,      kAreaProperty,         kRefreshProperty,
                                     kSensitiveProperty, kChangedFilesProperty, kTargetLagProperty,
-                                    kMaxAgeProperty,    kOwnerProperty,        kEngineProperty, kRepeatedFilesProperty};
+                                    kMaxAgeProperty,    kOwnerProperty,        kEngineProperty};
   if (!ToLower(key).starts_with("mlv.") || std::ranges::count(kForUsers, key) > 0) return;
   throw Error({.code = ErrorCode::kInvalidProperty,
                .message = fmt::format("the property {} is reserved", Quote(key)),

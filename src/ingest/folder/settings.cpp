@@ -8,16 +8,15 @@
 #include "base/text.h"
 #include "ingest/declared_columns.h"
 #include "ingest/folder/location.h"
-#include "lake/hashes.h"
 
 namespace mlv::ingest {
 namespace {
 
 using OptionMap = std::map<std::string, std::string>;
 
-/// `names` stand in the order of the enumerators.
+/// `names` stand in the order of the enumerators, and the first is the default.
 template <typename Enum>
-std::optional<Enum> ChoiceOf(const delta::Properties& properties, std::string_view key, const std::vector<std::string>& names) {
+Enum ChoiceOf(const delta::Properties& properties, std::string_view key, const std::vector<std::string>& names) {
   for (const auto& [name, value] : properties) {
     if (!EqualsIgnoreCase(name, key)) continue;
     const auto found = std::ranges::find(names, ToUpper(value));
@@ -25,7 +24,7 @@ std::optional<Enum> ChoiceOf(const delta::Properties& properties, std::string_vi
     throw Error(ErrorCode::kInvalidProperty,
                 fmt::format("{} must be one of {}, not {}", key, fmt::join(names, ", "), QuoteString(value)));
   }
-  return std::nullopt;
+  return Enum{};
 }
 
 bool HasOption(const OptionMap& options, std::string_view key) {
@@ -61,9 +60,8 @@ FolderSettings SettingsOfOptions(OptionMap options) {
 
 FolderModes ModesOf(const delta::Properties& view) {
   return {.refresh = ChoiceOf<FolderMode>(view, "refresh_mode", {"APPEND_ONLY", "FULL", "MIRROR"}),
-          .schema = ChoiceOf<SchemaMode>(view, "schema_mode", {"DYNAMIC", "FIXED"}).value_or(SchemaMode::kDynamic),
-          .changed_files = ChoiceOf<ChangedFiles>(view, lake::kChangedFilesProperty, {"FAIL", "REPLACE", "IGNORE"}).value_or(ChangedFiles::kFail),
-          .repeated_files = ChoiceOf<RepeatedFiles>(view, lake::kRepeatedFilesProperty, {"FAIL", "MOVED", "NEW"}).value_or(RepeatedFiles::kFail)};
+          .schema = ChoiceOf<SchemaMode>(view, "schema_mode", {"DYNAMIC", "FIXED"}),
+          .changed_files = ChoiceOf<ChangedFiles>(view, lake::kChangedFilesProperty, {"FAIL", "REPLACE", "IGNORE"})};
 }
 
 lake::FileClause MakeFileClause(const lake::Lake& lake, OptionMap options) {
@@ -77,12 +75,6 @@ FolderSettings SettingsOf(const lake::Definition& view, const delta::Properties&
   settings.location = files.location;
   if (!HasOption(files.options, "timeZone")) settings.options.time_zone = view.settings.time_zone;
   settings.modes = ModesOf(properties);
-  OptionMap reading{{"timezone", settings.options.time_zone}};
-  for (const auto& [key, value] : files.options) reading[ToLower(key)] = value;
-  reading.erase("path");
-  std::string text;
-  for (const auto& [key, value] : reading) text += key + QuoteString(value);
-  settings.reading = lake::HashText(text);
   return settings;
 }
 
