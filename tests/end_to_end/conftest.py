@@ -40,6 +40,15 @@ def mlv(tmp_path):
 
 
 @pytest.fixture
+def folder(mlv):
+    """The lake's Files/in/, for a view of files to read."""
+    path = mlv.lake / "Files" / "in"
+    path.mkdir(parents=True)
+    (mlv.lake / "Tables").mkdir()
+    return path
+
+
+@pytest.fixture
 def serve(mlv):
     """Starts servers on the lake, which must all stop cleanly when the test ends."""
     servers = []
