@@ -25,6 +25,12 @@ bool MayHoldFormat(std::string_view file_name, engine::FileFormat format);
 bool IsDataFile(std::string_view file_name, std::optional<engine::FileFormat> format);
 /// Names that start with `.`, `_` or `~$`.
 bool IsHiddenName(std::string_view file_name);
+/// A file's name in lower case, without folders or the extensions of compression.
+std::string PlainName(std::string_view path);
+/// Whether the name ends in an extension of compression.
+bool IsNamedAsPacked(std::string_view path);
+/// The extension, if it is that of a compression that cannot be read, such as "lz4". Else empty.
+std::string UnknownCodecOf(std::string_view file_name);
 /// By the extension, less that of any compression.
 std::optional<engine::FileFormat> FormatOfName(std::string_view file_name);
 

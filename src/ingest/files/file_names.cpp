@@ -7,17 +7,10 @@
 namespace mlv::ingest {
 namespace {
 
-bool IsListed(std::string_view word, std::string_view list) { return std::ranges::count(Split(list, ' '), word) > 0; }
+/// Files of these count as data, so that they are refused and not left out.
+constexpr std::string_view kUnknownCodecs = "lz4 snappy deflate lzo br 7z rar";
 
-/// In lower case, without folders or the extensions of compression.
-std::string PlainName(std::string_view path) {
-  std::string name = ToLower(path.substr(path.rfind('/') + 1));
-  for (size_t point = name.rfind('.'); point != std::string::npos; point = name.rfind('.')) {
-    if (!IsListed(name.substr(point + 1), "gz gzip zst zstd bz2 xz zip")) break;
-    name.resize(point);
-  }
-  return name;
-}
+bool IsListed(std::string_view word, std::string_view list) { return std::ranges::count(Split(list, ' '), word) > 0; }
 
 std::string ExtensionOf(const std::string& name) {
   const size_t point = name.rfind('.');
@@ -26,9 +19,26 @@ std::string ExtensionOf(const std::string& name) {
 
 }  // namespace
 
+std::string PlainName(std::string_view path) {
+  std::string name = ToLower(path.substr(path.rfind('/') + 1));
+  for (size_t point = name.rfind('.'); point != std::string::npos; point = name.rfind('.')) {
+    const std::string extension = name.substr(point + 1);
+    if (!IsListed(extension, "gz gzip zst zstd bz2 xz zip") && !IsListed(extension, kUnknownCodecs)) break;
+    name.resize(point);
+  }
+  return name;
+}
+
+bool IsNamedAsPacked(std::string_view path) { return PlainName(path) != ToLower(path.substr(path.rfind('/') + 1)); }
+
 bool IsHiddenName(std::string_view file_name) {
   const std::string_view name = file_name.substr(file_name.rfind('/') + 1);
   return name.starts_with('.') || name.starts_with('_') || name.starts_with("~$");
+}
+
+std::string UnknownCodecOf(std::string_view file_name) {
+  const std::string extension = ExtensionOf(ToLower(file_name));
+  return IsListed(extension, kUnknownCodecs) ? extension : "";
 }
 
 std::optional<engine::FileFormat> FormatOfName(std::string_view file_name) {
