@@ -27,6 +27,7 @@ mlv_folder(exchange USES project PRIVATELY ICU::uc nlohmann_json::nlohmann_json 
 mlv_folder(server USES statements PRIVATELY nlohmann_json::nlohmann_json)
 mlv_folder(cli USES server exchange PRIVATELY CLI11::CLI11 nlohmann_json::nlohmann_json LibEdit::edit ICU::uc)
 
+include(cmake/fingerprint.cmake)
 include(cmake/cloud.cmake)
 include(cmake/console.cmake)
 include(cmake/server.cmake)
@@ -36,7 +37,10 @@ include(cmake/gateway.cmake)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python ${PROJECT_BINARY_DIR}/python SYMBOLIC)
 
 add_executable(mlv src/main.cpp)
-# Planning allocates so much that this allocator saves a sixth of a small refresh.
-target_link_libraries(mlv PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLOC_LIBRARY} -Wl,--pop-state mlv_cli)
+# Planning allocates so much that this allocator saves a sixth of a small refresh. A sanitizer brings its own.
+if(NOT MLV_SANITIZERS)
+  target_link_libraries(mlv PRIVATE -Wl,--push-state,--no-as-needed ${JEMALLOC_LIBRARY} -Wl,--pop-state)
+endif()
+target_link_libraries(mlv PRIVATE mlv_cli)
 
 add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -235,6 +235,9 @@ class ArgumentParser final : public CommandList {
     app_.add_option("--memory-limit", invocation_.database.memory_limit, "Such as 2GB; work beyond it spills to disk")
         ->check(CheckSize)
         ->option_text("SIZE");
+    app_.add_option("--spill-limit", invocation_.database.spill_limit, "By default half of the free space in $TMPDIR")
+        ->check(CheckSize)
+        ->option_text("SIZE");
     AddVariable("--engine", lake::kEngineVariable, "What computes queries, and views that name no engine")
         ->check(CLI::IsMember({"embedded", "spark"}))
         ->option_text("embedded|spark");

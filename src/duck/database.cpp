@@ -9,22 +9,25 @@
 #include <cstdlib>
 #include <filesystem>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <thread>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "base/uuid.h"
+#include "base/work_folder.h"
 #include "duck/errors_internal.h"
 #include "duck/feed_function_internal.h"
 #include "duck/handle_internal.h"
+#include "duck/optimizers.h"
 #include "duck/quoting.h"
 
 namespace mlv::duck {
 namespace {
 
 using ConnectionHandle = Handle<duckdb_connection, duckdb_disconnect>;
+using ConfigHandle = Handle<duckdb_config, duckdb_destroy_config>;
 using PreparedStatement = Handle<duckdb_prepared_statement, duckdb_destroy_prepare>;
 
 using PendingResult = Handle<duckdb_pending_result, duckdb_destroy_pending>;
@@ -98,20 +101,29 @@ void ReadResult(ResultHandle& result, const std::function<void(const Batch&)>& c
   ThrowIfFailed(result);
 }
 
+/// Results depend on some of these settings, so one that DuckDB refuses is an error.
+void Configure(const ConfigHandle& config, const char* name, const std::string& value) {
+  if (duckdb_set_config(config.get(), name, value.c_str()) == DuckDBError)
+    ThrowInternal(fmt::format("DuckDB {} refuses the setting {} = {}", LibraryVersion(), name, QuoteString(value)));
+}
+
+void ConfigureSize(const ConfigHandle& config, const char* name, const std::string& size) {
+  if (duckdb_set_config(config.get(), name, size.c_str()) == DuckDBSuccess) return;
+  throw Error({.code = ErrorCode::kUsage,
+               .message = QuoteString(size) + " is not an amount of memory",
+               .hint = "Write it like 512MB or 2GB."});
+}
+
 }  // namespace
 
 std::string LibraryVersion() { return duckdb_library_version(); }
-
-std::string NewSpillFolder() {
-  std::error_code ignored;
-  return std::filesystem::temp_directory_path(ignored) / ("mlv-" + NewUuid());
-}
 
 struct Database::State {
   DatabaseOptions options;
   std::atomic<bool> cancelled = false;
   std::mutex mutex;
   std::unique_ptr<FeedFunction> feeds;
+  std::optional<WorkFolder> spill_folder;
   Handle<duckdb_database, duckdb_close> database;
   std::set<std::string> functions;
   bool allows_http = false;
@@ -122,34 +134,39 @@ struct Database::State {
     if (database.get() == nullptr) Open();
     ConnectionHandle connection;
     if (duckdb_connect(database.get(), connection.address()) == DuckDBError) ThrowInternal("cannot connect to DuckDB");
+    if (!options.optimizes && duckdb_query(connection.get(), "PRAGMA disable_optimizer", nullptr) == DuckDBError)
+      ThrowInternal("cannot turn DuckDB's optimiser off");
     return connection;
   }
 
-  void Open() {
-    Handle<duckdb_config, duckdb_destroy_config> config;
-    duckdb_create_config(config.address());
-    const auto set = [&](const char* name, const std::string& value) {
-      return duckdb_set_config(config.get(), name, value.c_str()) == DuckDBSuccess;
-    };
-    set("autoinstall_known_extensions", "false");
-    set("autoload_known_extensions", "false");
-    // Only AllowHttp loads one, by its path, and conda-forge does not sign it.
-    set("allow_unsigned_extensions", "true");
-    // The parser's limits bound the depth, and each of its levels becomes several of DuckDB's.
-    set("max_expression_depth", "20000");
-    set("temp_directory", NewSpillFolder());
-    // Caching the bytes of local files only doubles the memory that the system's own cache takes.
-    set("enable_external_file_cache", "false");
-    // In DuckDB 1.5 each of these is known to give wrong rows for some queries. The first does so at random: a scan
-    // below an aggregate or a limit may see a join's filter before it is filled.
-    set("disabled_optimizers",
-        "join_filter_pushdown, join_elimination, common_subplan, top_n_window_elimination, window_self_join");
-    if (options.threads > 0) set("threads", std::to_string(options.threads));
-    if (!options.memory_limit.empty() && !set("memory_limit", options.memory_limit)) {
-      throw Error({.code = ErrorCode::kUsage,
-                   .message = QuoteString(options.memory_limit) + " is not an amount of memory",
-                   .hint = "Write it like 512MB or 2GB."});
+  /// Without a temporary folder, as in a read-only container, work that fits in memory can still be done.
+  void ConfigureSpilling(const ConfigHandle& config) {
+    try {
+      spill_folder.emplace();
+    } catch (const Error&) {
+      Configure(config, "temp_directory", "");
+      return;
     }
+    Configure(config, "temp_directory", spill_folder->path());
+    const std::string half_of_free = fmt::format("{}B", std::filesystem::space(spill_folder->path()).available / 2);
+    ConfigureSize(config, "max_temp_directory_size", options.spill_limit.empty() ? half_of_free : options.spill_limit);
+  }
+
+  void Open() {
+    ConfigHandle config;
+    duckdb_create_config(config.address());
+    Configure(config, "autoinstall_known_extensions", "false");
+    Configure(config, "autoload_known_extensions", "false");
+    // Only AllowHttp loads one, by its path, and conda-forge does not sign it.
+    Configure(config, "allow_unsigned_extensions", "true");
+    // The parser's limits bound the depth, and each of its levels becomes several of DuckDB's.
+    Configure(config, "max_expression_depth", "20000");
+    // Caching the bytes of local files only doubles the memory that the system's own cache takes.
+    Configure(config, "enable_external_file_cache", "false");
+    Configure(config, "disabled_optimizers", std::string(FaultyOptimizers()));
+    if (options.threads > 0) Configure(config, "threads", std::to_string(options.threads));
+    if (!options.memory_limit.empty()) ConfigureSize(config, "memory_limit", options.memory_limit);
+    ConfigureSpilling(config);
     char* report = nullptr;
     if (duckdb_open_ext(nullptr, database.address(), config.get(), &report) == DuckDBError) {
       throw Error(ErrorCode::kExecution, "cannot start the embedded engine: " + TakeText(report));
@@ -167,6 +184,8 @@ Database::Database(DatabaseOptions options) : state_(std::make_unique<State>()) 
 }
 
 Database::~Database() = default;
+
+const DatabaseOptions& Database::options() const { return state_->options; }
 
 void Database::Register(ScalarFunction function) {
   const std::scoped_lock lock(state_->mutex);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/data_type.h"
+#include "base/thresholds.h"
 #include "base/value.h"
 #include "duck/row_feed.h"
 #include "duck/vector.h"
@@ -16,15 +17,17 @@ namespace mlv::duck {
 /// Such as "v1.5.1".
 std::string LibraryVersion();
 
-/// A new path in the place where work that does not fit in memory goes. Nothing is made there.
-std::string NewSpillFolder();
-
 struct DatabaseOptions {
   int threads = 0;           // 0: one for each core.
   std::string memory_limit;  // Such as "2GB"; empty: DuckDB's default.
+  std::string spill_limit;   // Empty: half of the space that is free in the temporary folder.
   /// The footer of every Parquet file that was read stays in memory, even once the file is deleted. That suits only a
   /// process that ends.
   bool keeps_footers = true;
+  /// Tests turn DuckDB's optimiser off, for a second opinion on a result.
+  bool optimizes = true;
+  /// For the engines that compute on this database.
+  Thresholds thresholds;
 };
 
 /// A C++ function that SQL can call. It sees NULL arguments, runs on several threads at once, and may throw Error.
@@ -44,6 +47,8 @@ class Database {
   ~Database();
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
+
+  const DatabaseOptions& options() const;
 
   /// Makes a function callable on every connection. A name that is already registered keeps its first function.
   void Register(ScalarFunction function);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/mismatch_action.h"
+#include "base/thresholds.h"
 #include "base/value.h"
 #include "delta/actions.h"
 #include "engine/write_target.h"
@@ -83,8 +84,15 @@ class Engine {
   /// Whether it has the functions that keep an aggregate's partial results.
   virtual bool MergesAggregates() const { return false; }
 
-  /// Changes whenever a repeatable plan (see plan/repeatable.h) may settle a tie differently.
+  /// Changes with anything in this program or its libraries that may change a result, or how a tie is settled.
   virtual std::string Version() const = 0;
+  /// Version, and then that of the cluster which computes the rows, if there is one. It may have to start it.
+  virtual std::string FullVersion() { return Version(); }
+
+  virtual const Thresholds& thresholds() const = 0;
+
+  /// How many of the query's rows share a row's `key`, on average, by a sample. 1 if the engine does not measure that.
+  virtual double MeasureRowsPerKey(const Query& /*query*/, const plan::Expressions& /*key*/) { return 1; }
 
   /// The query in the engine's own SQL, for people to read.
   virtual std::string Explain(const Query& query) = 0;

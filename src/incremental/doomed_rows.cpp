@@ -11,9 +11,6 @@
 namespace mlv::incremental {
 namespace {
 
-/// Up to this size, comparing whole rows costs too little to be worth avoiding.
-constexpr int64_t kRowsAlwaysConfirmed = 1'000'000;
-
 /// Adds a column that numbers the rows of each partition from 1.
 plan::PlanPtr Numbered(const plan::PlanPtr& rows, const plan::Expressions& partition) {
   const plan::ExpressionPtr call =
@@ -34,7 +31,6 @@ size_t CountDistinctValues(const std::vector<Row>& rows, size_t column) {
 std::vector<size_t> ChooseSelectiveColumns(const plan::PlanPtr& doomed, const plan::Columns& columns,
                                            Workspace& workspace) {
   constexpr int64_t kSampleRows = 512;
-  constexpr size_t kConvincingSample = 32;
   const std::vector<Row> sample = workspace.Read(plan::MakeLimit(plan::MakeSelection(doomed, columns), kSampleRows));
   std::vector<size_t> candidates;
   std::vector<size_t> distinct(columns.size());
@@ -46,8 +42,8 @@ std::vector<size_t> ChooseSelectiveColumns(const plan::PlanPtr& doomed, const pl
   // Of equally good columns, integers are the quickest to read.
   std::ranges::stable_sort(candidates, std::greater(),
                            [&](size_t index) { return std::pair(distinct[index], columns[index].type.IsIntegral()); });
-  const bool has_key =
-      !candidates.empty() && sample.size() >= kConvincingSample && distinct[candidates[0]] == sample.size();
+  const bool has_key = !candidates.empty() && std::ssize(sample) >= workspace.thresholds().convincing_sample_rows &&
+                       distinct[candidates[0]] == sample.size();
   candidates.resize(std::min<size_t>(candidates.size(), has_key ? 1 : 2));
   return candidates;
 }
@@ -81,7 +77,7 @@ DoomedRows FindDoomedRows(const Change& change, const plan::Columns& columns, co
   const plan::Columns address(stored_columns.begin() + std::ssize(columns), stored_columns.end());
   const Keys keys = stored.is_small ? Keys() : FindSelectiveKeys(doomed.plan, columns, stored, workspace);
   const plan::PlanPtr candidates = WithKeys(WithinBounds(stored.scan, keys), keys);
-  if (workspace.CountInputRows(stored.scan) > kRowsAlwaysConfirmed && !keys.parts.empty()) {
+  if (workspace.CountInputRows(stored.scan) > workspace.thresholds().confirmed_view_rows && !keys.parts.empty()) {
     // Every doomed row is a candidate. So if there are no more candidates than that, no other column need be read.
     const HeldRows found = workspace.Hold(plan::MakeLimit(plan::MakeSelection(candidates, address), count + 1));
     if (found.count <= count) return {.addresses = found.plan, .count = count};

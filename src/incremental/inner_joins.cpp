@@ -1,25 +1,19 @@
 #include "incremental/inner_joins.h"
 
 #include <algorithm>
-#include <tuple>
+#include <set>
 
 #include "base/append.h"
 #include "incremental/keys.h"
 #include "incremental/lookup.h"
+#include "plan/join_graph.h"
 #include "plan/transform.h"
 
 namespace mlv::incremental {
 namespace {
 
-/// The condition of a filter or a plain inner join; null for any other node.
-plan::ExpressionPtr InnerConditionOf(const plan::Plan& node) {
-  if (const auto* filter = node.As<plan::Filter>()) return filter->predicate;
-  const auto* join = node.As<plan::Join>();
-  return join != nullptr && join->kind == plan::JoinKind::kInner && !join->lateral ? join->condition : nullptr;
-}
-
 void CollectInnerJoins(const plan::PlanPtr& node, InnerJoins& joins) {
-  const plan::ExpressionPtr condition = InnerConditionOf(*node);
+  const plan::ExpressionPtr condition = plan::InnerConditionOf(*node);
   if (!condition || plan::HasSubquery(condition)) {
     joins.inputs.push_back(node);
     return;
@@ -37,22 +31,51 @@ plan::Expressions TakeConditionsOver(const plan::Columns& columns, plan::Express
   return taken;
 }
 
+/// Whether some input can be reached by more than one way, so that one of its keys need never be joined on alone.
+bool HasCycle(const InnerJoins& joins) {
+  std::set<std::set<size_t>> edges;
+  for (const plan::ExpressionPtr& condition : joins.conditions) {
+    if (std::set<size_t> ends = plan::InputsRead(condition, joins.inputs); ends.size() == 2)
+      edges.insert(std::move(ends));
+  }
+  return edges.size() >= joins.inputs.size();
+}
+
+/// An input that an equality ties to the rows so far.
+struct NextInput {
+  size_t index = 0;
+  plan::Expressions key;
+  /// All numbers of matches that are harmless count as equal.
+  double matches = 0;
+  int64_t rows = 0;
+
+  std::pair<double, int64_t> Cost() const { return {matches, rows}; }
+};
+
 /// The smallest of the inputs that an equality ties to the rows so far; failing that, the first. One that would
-/// multiply the rows waits, since a later input may tie it by a better key.
-size_t ChooseNextInput(const plan::PlanPtr& joined, const InnerJoins& rest, Workspace& workspace) {
+/// multiply the rows waits, since a later input may tie it by a better key. Where the joins have a cycle, that is
+/// worth measuring.
+size_t ChooseNextInput(const plan::PlanPtr& joined, const InnerJoins& rest, bool has_cycle, Workspace& workspace) {
   const plan::ExpressionPtr condition = plan::MakeConjunction(rest.conditions);
-  constexpr double kHarmlessRowsPerKey = 20;
-  std::optional<std::tuple<double, int64_t, size_t>> best;
+  const auto harmless = static_cast<double>(workspace.thresholds().harmless_matches);
+  std::vector<NextInput> candidates;
   for (size_t index = 0; index < rest.inputs.size(); ++index) {
     const plan::PlanPtr& input = rest.inputs[index];
-    plan::Expressions key;
-    for (const KeyPart& part : JoinKeyParts(condition, input->columns, joined->columns)) key.push_back(part.target);
-    if (key.empty()) continue;
-    const std::tuple candidate(std::max(workspace.CountRowsPerKey(input, key), kHarmlessRowsPerKey),
-                               workspace.CountInputRows(input), index);
-    if (!best || candidate < *best) best = candidate;
+    NextInput next{.index = index, .rows = workspace.CountInputRows(input)};
+    for (const KeyPart& part : JoinKeyParts(condition, input->columns, joined->columns))
+      next.key.push_back(part.target);
+    if (next.key.empty()) continue;
+    next.matches = std::max(workspace.CountRowsPerKey(input, next.key), harmless);
+    candidates.push_back(std::move(next));
   }
-  return best ? std::get<2>(*best) : 0;
+  if (candidates.empty()) return 0;
+  std::ranges::stable_sort(candidates, {}, &NextInput::Cost);
+  if (!has_cycle || candidates.size() == 1) return candidates[0].index;
+  for (NextInput& next : candidates) {
+    next.matches = std::max(next.matches, workspace.MeasureRowsPerKey(rest.inputs[next.index], next.key));
+    if (next.matches <= harmless) break;
+  }
+  return std::ranges::min_element(candidates, {}, &NextInput::Cost)->index;
 }
 
 plan::PlanPtr TakeInput(InnerJoins& joins, size_t index) {
@@ -76,18 +99,21 @@ std::optional<InnerJoins> AsInnerJoins(const plan::PlanPtr& node) {
 }
 
 plan::PlanPtr JoinOutward(InnerJoins joins, size_t first, Workspace& workspace, int hops) {
+  const bool has_cycle = HasCycle(joins);
   plan::PlanPtr joined = TakeInput(joins, first);
   while (!joins.inputs.empty()) {
-    const plan::PlanPtr next = TakeInput(joins, ChooseNextInput(joined, joins, workspace));
+    const plan::PlanPtr next = TakeInput(joins, ChooseNextInput(joined, joins, has_cycle, workspace));
     plan::Expressions conditions = TakeConditionsOver(Concatenate(joined->columns, next->columns), joins.conditions);
     joined =
         JoinFew(plan::JoinKind::kInner, joined, next, plan::MakeConjunction(std::move(conditions)), workspace, hops);
+    // An engine reorders only joins that are directly above each other.
+    if (!joins.inputs.empty()) joined = plan::MakeSelection(joined, joined->columns);
   }
   return joined;
 }
 
 plan::PlanPtr SeparateSubqueryTerms(const plan::PlanPtr& node) {
-  const plan::ExpressionPtr condition = InnerConditionOf(*node);
+  const plan::ExpressionPtr condition = plan::InnerConditionOf(*node);
   if (!condition) return nullptr;
   plan::Expressions plain;
   plan::Expressions others;

@@ -8,9 +8,6 @@
 namespace mlv::incremental {
 namespace {
 
-/// Listing more values costs more than the files that they might save.
-constexpr int64_t kMostListedValues = 256;
-constexpr int64_t kMostValuesToRead = 50'000;
 /// A key may have a thousand parts, and more conditions than these seldom skip more.
 constexpr int kMostBoundedParts = 6;
 
@@ -34,14 +31,14 @@ std::vector<std::pair<Value, Value>> FindGaps(const Value::Items& values, const 
   return gaps;
 }
 
-void SummariseValues(Value::Items values, const DataType& type, KeySummary& summary) {
+void SummariseValues(Value::Items values, const DataType& type, int64_t most_listed, KeySummary& summary) {
   summary.has_null = std::erase_if(values, [](const Value& value) { return value.is_null(); }) > 0;
   if (!summary.has_bounds || values.empty()) return;
   std::ranges::sort(values, [](const Value& left, const Value& right) { return Compare(left, right) < 0; });
   values.erase(std::ranges::unique(values).begin(), values.end());
   summary.lowest = values.front();
   summary.highest = values.back();
-  if (std::ssize(values) <= kMostListedValues) {
+  if (std::ssize(values) <= most_listed) {
     summary.values = std::move(values);
   } else {
     summary.gaps = FindGaps(values, type);
@@ -54,7 +51,8 @@ void SummariseFew(const plan::PlanPtr& rows, std::vector<KeyPart>& parts, Worksp
     Value::Items values;
     values.reserve(keys.size());
     for (Row& key : keys) values.push_back(std::move(key[index]));
-    SummariseValues(std::move(values), parts[index].source->type, parts[index].summary);
+    SummariseValues(std::move(values), parts[index].source->type, workspace.thresholds().listed_keys,
+                    parts[index].summary);
   }
 }
 
@@ -81,7 +79,7 @@ void Summarise(const plan::PlanPtr& rows, int64_t count, std::vector<KeyPart>& p
   for (KeyPart& part : parts) {
     part.summary = {.has_bounds = CanBeBounded(part.source->type) && ++bounded <= kMostBoundedParts};
   }
-  if (count * std::ssize(parts) <= kMostValuesToRead) {
+  if (count * std::ssize(parts) <= workspace.thresholds().read_keys) {
     SummariseFew(rows, parts, workspace);
   } else {
     SummariseMany(rows, count, parts, workspace);

@@ -1,22 +1,19 @@
 #include "incremental/lookup.h"
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "incremental/inner_joins.h"
 #include "incremental/subquery_lookup.h"
+#include "plan/join_graph.h"
 #include "plan/transform.h"
 
 namespace mlv::incremental {
 namespace {
 
-/// Below this, a table is read whole sooner than the keys for skipping part of it can be found.
-constexpr int64_t kRowsWorthSkipping = 200'000;
-/// Finding the keys means holding the rows that have them, which for many costs more than any skipping saves.
-constexpr int64_t kRowsPerKeyWorthSkipping = 10;
-
-/// Each join that passes keys to its other side computes that side anew. In common tables that each read the one before
-/// twice, the copies would double at every level.
+/// Each join that passes keys to its other side computes that side anew, and so does each branch of a union. In common
+/// tables that each read the one before twice, the copies would double at every level.
 constexpr int kMostHops = 2;
 
 /// A key that can raise an error must not be computed for rows that a filter or join would have removed first.
@@ -34,10 +31,20 @@ plan::ExpressionPtr UnlessGroupingAltersIt(const plan::ExpressionPtr& target) {
 
 /// The keys that are over `columns`, as keys over the values of these.
 Keys Through(const Keys& keys, const plan::Columns& columns, const plan::Expressions& values) {
-  return keys.Over(columns).Translated([&](const plan::ExpressionPtr& target) {
-    const plan::ExpressionPtr below = plan::Substitute(target, columns, values);
-    return plan::HasSubquery(below) ? nullptr : below;
-  });
+  return keys.Over(columns).Translated(
+      [&](const plan::ExpressionPtr& target) { return plan::KeyBelow(target, columns, values); });
+}
+
+/// Whether two of the plans have a join or a union in common.
+bool ShareBranchingPlan(const std::vector<plan::PlanPtr>& plans) {
+  std::set<const plan::Plan*> seen;
+  bool is_shared = false;
+  for (const plan::PlanPtr& root : plans) {
+    plan::VisitPlans(root, [&](const plan::PlanPtr& node) {
+      if (node->inputs.size() > 1) is_shared |= !seen.insert(node.get()).second;
+    });
+  }
+  return is_shared;
 }
 
 /// Going by the rows that they start from: a change, or the keys of a lookup.
@@ -53,8 +60,9 @@ int64_t GuessHowFew(const plan::PlanPtr& few, Workspace& workspace) {
 /// Whether to compute only the part of `other` that the few rows need.
 bool IsWorthNarrowing(const plan::PlanPtr& other, const plan::PlanPtr& few, Workspace& workspace, int hops) {
   if (!plan::IsPlainRead(other)) return hops < kMostHops;
+  const Thresholds& thresholds = workspace.thresholds();
   return workspace.CountInputRows(other) >=
-         std::max(kRowsWorthSkipping, GuessHowFew(few, workspace) * kRowsPerKeyWorthSkipping);
+         std::max(thresholds.skippable_rows, GuessHowFew(few, workspace) * thresholds.skippable_rows_per_key);
 }
 
 /// Finds the keys of the few rows, and gives those rows anew, reading what was held for that. A left join keeps all its
@@ -118,7 +126,8 @@ class Narrowing {
 
   plan::PlanPtr operator()(const plan::SetOperation& operation) const {
     const bool compares_rows = operation.kind != plan::SetOperator::kUnion || !operation.all;
-    const Keys keys = compares_rows ? keys_.Translated(UnlessGroupingAltersIt) : keys_;
+    Keys keys = compares_rows ? keys_.Translated(UnlessGroupingAltersIt) : keys_;
+    if (ShareBranchingPlan(node_->inputs) && keys.hops++ >= kMostHops) return node_;
     std::vector<plan::PlanPtr> inputs;
     for (const plan::PlanPtr& branch : node_->inputs) {
       const Keys own = Through(keys, node_->columns, plan::MakeReferences(branch->columns));

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/thresholds.h"
 #include "plan/plan.h"
 
 namespace mlv::incremental {
@@ -34,6 +35,9 @@ class Workspace {
   virtual int64_t CountInputRows(const plan::PlanPtr& plan) = 0;
   /// The fewest rows that the plan is known to have, on average, for each value of the key. 1 if nothing is known.
   virtual double CountRowsPerKey(const plan::PlanPtr& plan, const plan::Expressions& key) = 0;
+  /// The same from the rows themselves, which costs a query.
+  virtual double MeasureRowsPerKey(const plan::PlanPtr& plan, const plan::Expressions& key) = 0;
+  virtual const Thresholds& thresholds() const = 0;
 };
 
 }  // namespace mlv::incremental

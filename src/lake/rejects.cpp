@@ -72,14 +72,13 @@ plan::PlanPtr ExplainRejection(const std::string& rule, const plan::PlanPtr& row
 
 std::vector<SideFile> WriteRejects(StagedCommit& commit, const BoundView& view, const incremental::Change& change,
                                    int64_t clock_micros, std::vector<SideFile> files) {
-  constexpr size_t kMostFiles = 16;
   const Schema schema = SignedRejectColumns(view.schema);
   const SideTable table(commit.lake(), FolderOfRejects(commit.folder()), schema);
   const plan::PlanPtr dropped = plan::MakeFilter(change.rows, plan::MakeCall("not", {view.rules.IsKept()}));
   const plan::PlanPtr rows = WithTypes(ExplainRejection(view, dropped, {change.weight}), schema);
   const bool adds_to_others = !files.empty();
   Append(files, table.Write({.plan = rows, .clock_micros = clock_micros}, commit));
-  if (!adds_to_others || files.size() <= kMostFiles) return files;
+  if (!adds_to_others || std::ssize(files) <= commit.engine().thresholds().reject_files) return files;
   return table.Write({.plan = SumOfRejects(table, files).rows}, commit);
 }
 

@@ -10,11 +10,6 @@
 namespace mlv::refresh {
 namespace {
 
-/// A state is rewritten whole, so it must be small. Many groups are small ones, which the general rule serves well.
-constexpr int64_t kMostGroups = 100'000;
-constexpr int64_t kFewestRowsPerGroup = 20;
-constexpr int64_t kFewestInputRows = 100'000;
-
 using StateRule = std::function<plan::PlanPtr(int64_t node, const incremental::SplitAggregate& split)>;
 
 bool DependsOnOuterRows(const plan::PlanPtr& node) {
@@ -41,12 +36,14 @@ plan::PlanPtr WithStates(const plan::PlanPtr& plan, const StateRule& rule) {
 
 PlanWithStates BuildStates(const engine::Query& query, lake::StagedCommit& commit, bool of_any_size) {
   PlanWithStates result;
+  const Thresholds& thresholds = commit.engine().thresholds();
   EngineWorkspace workspace(commit.engine(), query.clock_micros);
   result.plan = WithStates(query.plan, [&](int64_t node, const incremental::SplitAggregate& split) -> plan::PlanPtr {
     const int64_t input_rows = EstimateInputRows(split.partials);
-    if (!of_any_size && input_rows < kFewestInputRows) return nullptr;
+    if (!of_any_size && input_rows < thresholds.state_input_rows) return nullptr;
     const incremental::HeldRows held = workspace.Hold(split.partials);
-    if (held.count <= kMostGroups && (of_any_size || held.count <= input_rows / kFewestRowsPerGroup)) {
+    if (held.count <= thresholds.state_groups &&
+        (of_any_size || held.count <= input_rows / thresholds.state_rows_per_group)) {
       result.states.push_back(lake::WriteState(commit, node, held.plan));
     }
     return held.plan;
@@ -74,7 +71,8 @@ PlanWithStates AdvanceStates(const plan::PlanPtr& plan, const std::vector<lake::
         derivation.workspace().Hold(MergeChange(split, before, change, derivation.workspace()));
     const plan::TablePtr& held = std::get<plan::Scan>(after.plan->node).table;
     derivation.AddTable(held, {.before = table, .added = held, .removed = table});
-    if (after.count <= 2 * kMostGroups) result.states.push_back(lake::WriteState(commit, node, after.plan));
+    if (after.count <= 2 * commit.engine().thresholds().state_groups)
+      result.states.push_back(lake::WriteState(commit, node, after.plan));
     return after.plan;
   });
   return result;

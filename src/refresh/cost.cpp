@@ -6,7 +6,7 @@
 #include "delta/columns.h"
 #include "delta/statistics.h"
 #include "engine/sources.h"
-#include "plan/transform.h"
+#include "plan/join_graph.h"
 
 namespace mlv::refresh {
 namespace {
@@ -41,8 +41,10 @@ double CountPossibleValues(const engine::DeltaSource& table, size_t column) {
 double EstimateRowsPerKey(const plan::PlanPtr& plan, const plan::Expressions& key) {
   if (const auto* project = plan->As<plan::Project>()) {
     plan::Expressions below;
-    for (const plan::ExpressionPtr& part : key)
-      below.push_back(plan::Substitute(part, plan->columns, project->expressions));
+    for (const plan::ExpressionPtr& part : key) {
+      below.push_back(plan::KeyBelow(part, plan->columns, project->expressions));
+      if (!below.back()) return 1;
+    }
     return EstimateRowsPerKey(plan->inputs[0], below);
   }
   if (plan->As<plan::Filter>() != nullptr) return EstimateRowsPerKey(plan->inputs[0], key);

@@ -31,13 +31,13 @@ incremental::TableChange AsTables(const lake::Object& source, const delta::Table
                             source.rows->name(), delta::ChangeFileTable(*source.snapshot), change.from_feed)};
 }
 
-incremental::StoredRows StoredRowsOf(const RefreshPlan& plan) {
+incremental::StoredRows StoredRowsOf(const RefreshPlan& plan, const Thresholds& thresholds) {
   const delta::SnapshotPtr& snapshot = plan.view->snapshot;
   incremental::StoredRows stored{.scan = plan::MakeScan(std::make_shared<engine::DeltaSource>(
                                      plan.view->rows->name(), snapshot, std::nullopt, engine::RowAddress::kInclude)),
                                  .partition_columns = delta::PartitionIndexes(snapshot->metadata())};
-  constexpr int64_t kMostRowsOfSmallView = 5000;
-  stored.is_small = snapshot->files().size() == 1 && delta::EstimateRows(snapshot->files()) <= kMostRowsOfSmallView;
+  stored.is_small =
+      snapshot->files().size() == 1 && delta::EstimateRows(snapshot->files()) <= thresholds.small_view_rows;
   if (plan.bound.definition.hints.empty()) return stored;
   for (const std::string& name : plan.bound.definition.hints[0].columns) {
     stored.key_columns.push_back(FindField(snapshot->schema(), name).value());
@@ -87,7 +87,7 @@ lake::RowAddresses FindRowsToRemove(const RefreshPlan& plan, const incremental::
   // What is left to do costs less than a rebuild, so there is no budget.
   EngineWorkspace workspace(engine, plan.clock_micros);
   const incremental::DoomedRows doomed = incremental::FindDoomedRows(
-      StoredDeletions(plan.bound, change), plan.bound.columns(), StoredRowsOf(plan), workspace);
+      StoredDeletions(plan.bound, change), plan.bound.columns(), StoredRowsOf(plan, engine.thresholds()), workspace);
   if (doomed.count == 0) return {};
   lake::RowAddresses addresses =
       lake::CollectAddresses(engine, {.plan = doomed.addresses, .clock_micros = plan.clock_micros});

@@ -32,6 +32,10 @@ class EngineWorkspace final : public EstimatingWorkspace {
   incremental::HeldRows Hold(const plan::PlanPtr& plan) override;
   std::vector<Row> Read(const plan::PlanPtr& plan) override;
   void ExpectFullPass(const plan::PlanPtr& plan, std::string_view cause) override;
+  double MeasureRowsPerKey(const plan::PlanPtr& plan, const plan::Expressions& key) override {
+    return engine_.MeasureRowsPerKey({.plan = plan, .clock_micros = clock_micros_}, key);
+  }
+  const Thresholds& thresholds() const override { return engine_.thresholds(); }
 
  private:
   void Spend(int64_t rows, const std::string& reason);
@@ -47,6 +51,11 @@ class PaperWorkspace final : public EstimatingWorkspace {
   incremental::HeldRows Hold(const plan::PlanPtr& plan) override { return {.plan = plan}; }
   std::vector<Row> Read(const plan::PlanPtr& plan) override;
   void ExpectFullPass(const plan::PlanPtr&, std::string_view) override {}
+  double MeasureRowsPerKey(const plan::PlanPtr&, const plan::Expressions&) override { return 1; }
+  const Thresholds& thresholds() const override { return thresholds_; }
+
+ private:
+  Thresholds thresholds_;
 };
 
 }  // namespace mlv::refresh

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "base/clock.h"
+#include "base/work_folder.h"
 #include "server/log.h"
 
 namespace mlv::server {
@@ -17,26 +18,6 @@ constexpr std::chrono::milliseconds kWatchInterval{10};
 constexpr int64_t kGraceMillis = 2000;
 /// For columns and messages, beside the rows.
 constexpr int64_t kAnswerMargin = 4'000'000;
-
-/// Where a job spills. The server removes it, since a job that is killed cannot.
-class SpillFolder {
- public:
-  SpillFolder() : path_(duck::NewSpillFolder()) {
-    std::filesystem::create_directory(path_);
-    std::filesystem::permissions(path_, std::filesystem::perms::owner_all);
-  }
-  ~SpillFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-  SpillFolder(const SpillFolder&) = delete;
-  SpillFolder& operator=(const SpillFolder&) = delete;
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 Refusal OutOfMemory(int64_t most_bytes) {
   return Refusal(Error({.code = ErrorCode::kOutOfMemory,
@@ -63,6 +44,7 @@ std::vector<std::string> ProgramOn(const lake::LakeOptions& lake) {
   std::vector<std::string> program{"/proc/self/exe", "--lake=" + lake.location};
   if (lake.database.threads > 0) program.push_back(fmt::format("--threads={}", lake.database.threads));
   if (!lake.database.memory_limit.empty()) program.push_back("--memory-limit=" + lake.database.memory_limit);
+  if (!lake.database.spill_limit.empty()) program.push_back("--spill-limit=" + lake.database.spill_limit);
   return program;
 }
 
@@ -88,11 +70,12 @@ Response QueryRunner::Run(QueryJob job, const Request& request) {
   job.most_rows = std::min(job.most_rows, limits_.result_rows);
   job.most_bytes = limits_.result_bytes;
   const Turn turn(turns_);
-  const SpillFolder spill;
+  // A job that is killed cannot delete what it has spilled.
+  const WorkFolder spill;
   std::optional<Process> process;
   try {
     process.emplace(ProcessRequest{.arguments = arguments_,
-                                   .environment = {{"TMPDIR", spill.path()}},
+                                   .environment = {{"TMPDIR", spill.path().string()}},
                                    .input = EncodeJob(job),
                                    .most_bytes = static_cast<size_t>(limits_.result_bytes + kAnswerMargin)});
   } catch (const Error& error) {

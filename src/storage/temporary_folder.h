@@ -1,31 +1,23 @@
 #pragma once
 
 #include <filesystem>
-#include <system_error>
 
-#include "base/uuid.h"
+#include "base/work_folder.h"
 #include "storage/place.h"
 
 namespace mlv::storage {
 
-/// A new folder, by default under $TMPDIR, deleted with all that it holds when this ends.
+/// A WorkFolder as a place on the local disk.
 class TemporaryFolder {
  public:
-  explicit TemporaryFolder(const std::filesystem::path& parent = std::filesystem::temp_directory_path())
-      : place_(Place::Parse((parent / ("mlv-" + NewUuid())).string())) {
-    place_.CreateFolder();
-  }
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(place_.path(), ignored);
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  TemporaryFolder() = default;
+  explicit TemporaryFolder(const std::filesystem::path& parent) : folder_(parent) {}
 
   const Place& place() const { return place_; }
 
  private:
-  Place place_;
+  WorkFolder folder_;
+  Place place_ = Place::Parse(folder_.path().string());
 };
 
 }  // namespace mlv::storage

@@ -16,6 +16,22 @@ TABLE_COLUMNS = [
 TABLES = ["a", "b", "c"]
 VIEW_COUNT = 8
 STEP_COUNT = 6
+# For each field of src/base/thresholds.h, values that tables of a few rows fall on both sides of.
+SMALL_THRESHOLDS = {
+    "listed_keys": [0, 1, 2],
+    "read_keys": [0, 2, 6],
+    "skippable_rows": [0, 0, 4],
+    "skippable_rows_per_key": [0, 0, 1],
+    "harmless_matches": [0, 1, 2],
+    "unordered_join_rows": [0],
+    "small_view_rows": [0, 0, 3],
+    "convincing_sample_rows": [1, 2],
+    "confirmed_view_rows": [0, 0, 4],
+    "state_input_rows": [0, 4],
+    "state_groups": [1, 2, 100],
+    "state_rows_per_group": [1, 2],
+    "reject_files": [0, 1, 2],
+}
 
 
 @dataclass(frozen=True)
@@ -41,6 +57,7 @@ class Scenario:
     tables: list[str]
     views: list[View]
     edits: list[Edit]
+    thresholds: dict[str, int]
 
     def smaller(self) -> list["Scenario"]:
         """The same without one view that no other reads, or without one edit."""
@@ -68,7 +85,8 @@ class Scenario:
         return [view for view in self.views if view.reads & changed]
 
     def script(self) -> str:
-        blocks = [f"statement ok\n{sql}" for sql in self.tables + [view.definition for view in self.views]]
+        blocks = ["thresholds" + "".join(f"\n{name} = {value}" for name, value in self.thresholds.items())]
+        blocks += [f"statement ok\n{sql}" for sql in self.tables + [view.definition for view in self.views]]
         for step in self.steps():
             blocks.append("statement ok\n" + ";\n".join(edit.sql for edit in step))
             outcomes = "".join(f"\n{view.name} incremental" for view in self.certain_increments(step))
@@ -139,6 +157,13 @@ def make_edit(random: Random, table: str) -> str:
     return random.choices(list(edits), list(edits.values()))[0]
 
 
+def shrink_thresholds(random: Random) -> dict[str, int]:
+    """One scenario in five keeps the real thresholds. The others shrink most, so that paths meet in all combinations."""
+    if random.random() < 0.2:
+        return {}
+    return {name: random.choice(values) for name, values in SMALL_THRESHOLDS.items() if random.random() < 0.85}
+
+
 def make_scenario(seed: int) -> Scenario:
     random = Random(seed)
     tables = [make_table(random, name) for name in TABLES]
@@ -153,4 +178,4 @@ def make_scenario(seed: int) -> Scenario:
         for step in range(STEP_COUNT)
         for table in random.choices(TABLES, k=random.choice([1, 2, 3, 4, 5]))
     ]
-    return Scenario(tables, views, edits)
+    return Scenario(tables, views, edits, shrink_thresholds(random))

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <fstream>
 #include <iterator>
 
-#include "base/uuid.h"
+#include "base/work_folder.h"
 #include "runner/blocks.h"
+#include "runner/thresholds.h"
 
 namespace mlv::runner {
 namespace {
@@ -22,22 +24,6 @@ void ShowCrash(int signal) {
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
-
-class TemporaryFolder {
- public:
-  TemporaryFolder() = default;
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_ = std::filesystem::temp_directory_path() / ("mlv-test-" + NewUuid());
-};
 
 void RunBlock(const Block& block, lake::Lake& lake, statements::Session& session, Report& report) {
   const std::string kind = block.header.substr(0, block.header.find(' '));
@@ -54,13 +40,28 @@ void RunBlock(const Block& block, lake::Lake& lake, statements::Session& session
   }
 }
 
+/// A `thresholds` block holds for the whole file, so it is taken out before the others run.
+Thresholds TakeThresholds(std::vector<Block>& blocks, Report& report) {
+  const auto found = std::ranges::find(blocks, "thresholds", &Block::header);
+  if (found == blocks.end()) return {};
+  const Block block = *found;
+  blocks.erase(found);
+  try {
+    return ParseThresholds(block);
+  } catch (const std::exception& exception) {
+    report.Add(block.line, block.header, exception.what());
+    return {};
+  }
+}
+
 Report RunLines(const std::filesystem::path& file, const Lines& lines) {
-  const TemporaryFolder folder;
+  const WorkFolder folder;
   std::filesystem::create_directories(folder.path() / "lake");
-  lake::Lake lake({.location = folder.path() / "lake", .database = {.threads = 2}});
-  statements::Session session(lake);
   Report report(file);
-  const std::vector<Block> blocks = SplitBlocks(lines);
+  std::vector<Block> blocks = SplitBlocks(lines);
+  const Thresholds thresholds = TakeThresholds(blocks, report);
+  lake::Lake lake({.location = folder.path() / "lake", .database = {.threads = 2, .thresholds = thresholds}});
+  statements::Session session(lake);
   if (blocks.empty()) report.Add(1, "", "the file is unreadable, or has no tests");
   for (const Block& block : blocks) {
     crash_message = fmt::format("{}:{}: crashed\n", file.string(), block.line);

@@ -6,6 +6,8 @@
 #include "delta/statistics.h"
 #include "duck/quoting.h"
 #include "engine/embedded/damaged_files.h"
+#include "engine/embedded/join_order.h"
+#include "engine/embedded/key_statistics.h"
 #include "engine/embedded/memory_table.h"
 #include "engine/embedded/negative_zero.h"
 #include "engine/embedded/row_checker.h"
@@ -13,6 +15,7 @@
 #include "engine/embedded/sql/plan_writer.h"
 #include "engine/embedded/table_writer.h"
 #include "engine/sources.h"
+#include "engine/version.h"
 
 namespace mlv::engine {
 namespace {
@@ -63,7 +66,7 @@ class EmbeddedEngine final : public Engine {
   explicit EmbeddedEngine(duck::Database& database) : database_(database) {}
 
   void Stream(const Query& query, const std::function<void(const Row&)>& consume) override try {
-    const std::string sql = WriteQuery(query, database_);
+    const std::string sql = SqlOf(query);
     duck::Connection(database_).Stream(sql, [&](const duck::Batch& batch) {
       for (size_t row = 0; row < batch.size; ++row) consume(query.plan->columns.empty() ? Row() : batch.GetRow(row));
     });
@@ -81,7 +84,7 @@ class EmbeddedEngine final : public Engine {
   }
 
   std::shared_ptr<const HeldTable> Hold(const Query& query) override try {
-    return std::make_shared<MemoryTable>(database_, WriteQuery(query, database_), plan::SchemaOf(*query.plan));
+    return std::make_shared<MemoryTable>(database_, SqlOf(query), plan::SchemaOf(*query.plan));
   } catch (const Error& error) {
     BlameDamagedFile(error, query.plan, database_);
     throw;
@@ -90,16 +93,23 @@ class EmbeddedEngine final : public Engine {
   std::string_view Name() const override { return "embedded"; }
   bool MergesAggregates() const override { return true; }
 
-  /// Raise the number when MakeRepeatable, or a function that it calls, changes its results.
-  std::string Version() const override { return "1, DuckDB " + duck::LibraryVersion(); }
+  std::string Version() const override { return ProgramVersion() + ", DuckDB " + duck::LibraryVersion(); }
+  const Thresholds& thresholds() const override { return database_.options().thresholds; }
 
-  std::string Explain(const Query& query) override { return WriteQuery(query, database_); }
+  double MeasureRowsPerKey(const Query& query, const plan::Expressions& key) override {
+    constexpr int64_t kMeasuredRows = 250'000;
+    return KeyStatistics(database_, query.clock_micros).CountRowsPerKey(query.plan, key, kMeasuredRows);
+  }
+
+  std::string Explain(const Query& query) override { return SqlOf(query); }
 
  private:
+  std::string SqlOf(const Query& query) { return WriteQuery(OrderJoins(query, database_), database_); }
+
   WriteResult WriteWith(Dictionaries dictionaries, const Query& query, const std::vector<RowCheck>& checks,
                         const WriteTarget& target) {
     RowChecker checker(checks);
-    const std::string sql = checker.WriteCheckedQuery(query, database_);
+    const std::string sql = checker.WriteCheckedQuery(OrderJoins(query, database_), database_);
     duck::Connection connection(database_);
     std::vector<delta::AddFile> files = WriteDataFiles(
         connection, UnderTargetNames(sql, query.plan->columns, target.schema(), dictionaries, database_), target,

@@ -17,6 +17,7 @@
 #include "engine/spark/plan_sql.h"
 #include "engine/spark/table_layout.h"
 #include "engine/spark/written_files.h"
+#include "engine/version.h"
 #include "plan/binder.h"
 
 namespace mlv::engine::spark {
@@ -67,6 +68,11 @@ class Cluster::Link {
     }
   }
 
+  const std::string& SparkVersion() {
+    connection();
+    return spark_version_;
+  }
+
   storage::Place NewPlace() {
     const std::scoped_lock lock(mutex_);
     if (!scratch_) scratch_.emplace(scratch_parent_, delta::Writer::kElsewhere);
@@ -97,9 +103,13 @@ class Cluster::Link {
     const FileView probe{.name = "mlv_probe", .format = "csv", .files = {keeper()("1\n")}, .schema = "a INT"};
     const storage::Place folder = NewPlace();
     try {
-      connection->Write({.sql = "SELECT * FROM mlv_probe", .views = {probe}}, {.folder = folder}, patience);
-      if (ListWrittenFiles(folder, {}, database_).empty())
-        throw Error(ErrorCode::kStorage, "Spark's rows went missing");
+      connection->Write({.sql = "SELECT version() AS release FROM mlv_probe", .views = {probe}}, {.folder = folder},
+                        patience);
+      const std::vector<WrittenFile> files = ListWrittenFiles(folder, {}, database_);
+      if (files.empty()) throw Error(ErrorCode::kStorage, "Spark's rows went missing");
+      const std::string scan = delta::ReadParquetSql(
+          PathsForQuery(files, database_), delta::ColumnsByName({{.name = "release", .type = TypeId::kString}}));
+      spark_version_ = duck::Connection(database_).Query("SELECT * FROM " + scan).at(0).at(0).text();
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kStorage) throw;
       throw Error({.code = error.code(),
@@ -118,6 +128,7 @@ class Cluster::Link {
   std::map<std::pair<bool, std::string>, std::unique_ptr<Engine>> engines_;
   std::mutex connection_mutex_;
   std::unique_ptr<Connection> connection_;
+  std::string spark_version_;
   std::optional<Error> fault_;
 };
 
@@ -159,8 +170,9 @@ class Cluster::SettledEngine final : public Engine {
   std::shared_ptr<const HeldTable> Hold(const Query& query) override { return HoldFiles(query); }
 
   std::string_view Name() const override { return "spark"; }
-  /// Spark's hashes are the same in all its releases. Raise this when the SQL for a repeatable plan changes.
-  std::string Version() const override { return "1"; }
+  std::string Version() const override { return ProgramVersion(); }
+  std::string FullVersion() override { return Version() + ", Spark " + link_.SparkVersion(); }
+  const Thresholds& thresholds() const override { return link_.database().options().thresholds; }
   std::string FindUnrepeatable(const plan::PlanPtr& plan) const override { return spark::FindUnrepeatable(plan); }
 
   std::string Explain(const Query& query) override {

@@ -6,11 +6,13 @@
 #include <array>
 
 #include "base/append.h"
+#include "base/text.h"
 #include "duck/quoting.h"
 #include "engine/embedded/delta_scan.h"
 #include "engine/embedded/file_scan.h"
 #include "engine/embedded/memory_table.h"
 #include "engine/embedded/sql/expression_writer.h"
+#include "engine/embedded/sql/inlining_limit.h"
 #include "engine/scan_conditions.h"
 #include "engine/shared_plans.h"
 #include "engine/sql_lists.h"
@@ -48,13 +50,20 @@ std::string CombineEvenly(std::span<const std::string> selects, std::string_view
                      CombineEvenly(selects.subspan(half), operation));
 }
 
+/// The SQL `count`, or `refusal` where it is beyond the limit.
+std::string UpToLimit(std::string_view count, int64_t limit, const Error& refusal) {
+  return fmt::format("CASE WHEN {0} <= {1} THEN {0} ELSE error({2}) END", count, limit,
+                     duck::StringLiteral(refusal.what()));
+}
+
 class PlanWriter {
  public:
   PlanWriter(const Query& query, duck::Database& database)
       : root_(query.plan),
         used_(plan::UsedColumns(root_)),
         scan_conditions_(FindScanConditions(root_)),
-        expressions_(database, query.clock_micros, [this](const plan::PlanPtr& plan) { return Select(plan); }) {}
+        expressions_(database, query.clock_micros, [this](const plan::PlanPtr& plan) { return Select(plan); }),
+        inlining_(database) {}
 
   std::string Write() {
     Texts definitions;
@@ -146,11 +155,24 @@ class PlanWriter {
   }
 
   Source Write(const plan::Plan& node, const plan::Project& project) {
-    return Nested(SelectList(UsedItems(node, project.expressions, 0)) + SourceOf(node.inputs[0]).Text());
+    const Source input = SourceOf(node.inputs[0]);
+    Texts items;
+    for (size_t index = 0; index < node.columns.size(); ++index) {
+      const plan::Column& column = node.columns[index];
+      if (IsUsed(column)) items.push_back(Aliased(WriteColumn(column, project.expressions[index]), column));
+    }
+    return Nested(SelectList(items) + input.Text());
+  }
+
+  std::string WriteColumn(const plan::Column& column, const plan::ExpressionPtr& value) {
+    const auto* copied = value->As<plan::ColumnReference>();
+    if (copied == nullptr) return inlining_.Define(column, expressions_.Write(value));
+    inlining_.Inherit(column, copied->id);
+    return expressions_.Write(value);
   }
 
   Source Write(const plan::Plan& node, const plan::Join& join) {
-    const std::string left = JoinInput(node.inputs[0]);
+    const std::string left = LeftSideOf(node, join);
     std::string right = Select(node.inputs[1]);
     std::string condition = expressions_.WriteCondition(join.condition, node.inputs);
     // DuckDB's lateral left join takes only comparisons in ON.
@@ -159,10 +181,16 @@ class PlanWriter {
                         Nested(right).from, condition)};
   }
 
-  /// A chain of joins stays in one FROM clause, since DuckDB does not reorder joins across subqueries.
-  std::string JoinInput(const plan::PlanPtr& input) {
-    const bool is_chained = input->As<plan::Join>() != nullptr && !shared_names_.contains(input.get());
-    return is_chained ? SourceOf(input).from : Nested(Select(input)).from;
+  /// DuckDB reorders the joins within one FROM clause, by guesses, but none across subqueries. So each join gets a
+  /// subquery, except a product, whose conditions DuckDB may yet find above it, and the input of a semi or anti join,
+  /// which can only gain from an early filter.
+  std::string LeftSideOf(const plan::Plan& node, const plan::Join& join) {
+    const plan::PlanPtr& input = node.inputs[0];
+    const auto* earlier = shared_names_.contains(input.get()) ? nullptr : input->As<plan::Join>();
+    const bool stays_in_clause =
+        earlier != nullptr && (join.kind == plan::JoinKind::kSemi || join.kind == plan::JoinKind::kAnti ||
+                               plan::AreEquivalent(earlier->condition, plan::MakeBoolean(true)));
+    return stays_in_clause ? SourceOf(input).from : Nested(Select(input)).from;
   }
 
   static std::string_view JoinWord(plan::JoinKind kind) {
@@ -171,13 +199,15 @@ class PlanWriter {
   }
 
   Source Write(const plan::Plan& node, const plan::Aggregate& aggregate) {
+    const Source source = SourceOf(node.inputs[0]);
     Texts inputs = UsedNames(node.inputs[0]->columns);
     Texts keys;
     Texts items = UsedItems(node, aggregate.aggregates, aggregate.keys.size());
     for (size_t index = 0; index < aggregate.keys.size(); ++index) {
       const plan::ExpressionPtr& key = aggregate.keys[index];
       keys.push_back(expressions_.NewName("key"));
-      inputs.push_back(fmt::format("{} AS {}", WithoutNegativeZero(expressions_.Write(key), key->type), keys.back()));
+      const std::string value = WithoutNegativeZero(WriteColumn(node.columns[index], key), key->type);
+      inputs.push_back(fmt::format("{} AS {}", value, keys.back()));
       const auto has_key = [&](const std::vector<size_t>& set) { return std::ranges::count(set, index) > 0; };
       const bool is_grouped = aggregate.grouping_sets.empty() || std::ranges::any_of(aggregate.grouping_sets, has_key);
       items.push_back(Aliased(is_grouped ? keys.back() : duck::Literal(Value(), key->type), node.columns[index]));
@@ -186,7 +216,7 @@ class PlanWriter {
       items.push_back(Aliased(is_grouped ? fmt::format("GROUPING({}) = 1", keys.back()) : "TRUE", flag));
     }
     if (items.empty()) items.emplace_back("count(*)");
-    const Source input = Nested(SelectList(inputs) + SourceOf(node.inputs[0]).Text());
+    const Source input = Nested(SelectList(inputs) + source.Text());
     // In Spark, not even the empty set gives a row when there is no input.
     const char* having = aggregate.grouping_sets.empty() ? "" : " HAVING count(*) > 0";
     return Nested(SelectList(items) + input.Text() + GroupBySql(keys, aggregate.grouping_sets) + having);
@@ -228,6 +258,11 @@ class PlanWriter {
     return Nested(fmt::format("SELECT DISTINCT * FROM ({})", SelectAsKeys(node.inputs[0])));
   }
 
+  void InheritColumns(const plan::Plan& node, const plan::Plan& branch) {
+    for (size_t index = 0; index < node.columns.size(); ++index)
+      inlining_.Inherit(node.columns[index], branch.columns[index].id);
+  }
+
   Source WriteUnionAll(const plan::Plan& node) {
     Texts selects;
     for (const plan::PlanPtr& input : node.inputs) {
@@ -236,6 +271,7 @@ class PlanWriter {
         if (IsUsed(node.columns[index])) items.push_back(ColumnName(input->columns[index].id));
       }
       selects.push_back(SelectList(items) + SourceOf(input).Text());
+      InheritColumns(node, *input);
     }
     return Nested(CombineEvenly(selects, "UNION ALL"), UsedAmong(node.columns));
   }
@@ -243,7 +279,10 @@ class PlanWriter {
   Source Write(const plan::Plan& node, const plan::SetOperation& operation) {
     if (operation.kind == plan::SetOperator::kUnion && operation.all) return WriteUnionAll(node);
     Texts selects;
-    for (const plan::PlanPtr& input : node.inputs) selects.push_back(SelectAsKeys(input));
+    for (const plan::PlanPtr& input : node.inputs) {
+      selects.push_back(SelectAsKeys(input));
+      InheritColumns(node, *input);
+    }
     const std::string all = operation.all ? " ALL" : "";
     if (operation.kind == plan::SetOperator::kExcept) {
       const std::string removed = CombineEvenly(std::span(selects).subspan(1), "UNION ALL");
@@ -262,24 +301,28 @@ class PlanWriter {
     return Nested(fmt::format("{}{} OFFSET {}", Select(node.inputs[0]), count, limit.offset));
   }
 
-  /// Each row carries its depth, so that a recursion without end stops as Spark's does.
+  /// Each row carries its depth and its number among all rows so far, so that a recursion without end stops as Spark's
+  /// does. Rows are numbered as they stream by, which also stops a single step that explodes.
   Source Write(const plan::Plan& node, const plan::Recursion& recursion) {
     constexpr int kDeepestRecursion = 100;
-    const std::string too_deep =
-        Error(ErrorCode::kRecursionLimit, fmt::format("a recursion went deeper than {} levels", kDeepestRecursion))
-            .what();
+    constexpr int64_t kMostRecursionRows = 10'000'000;
+    const std::string depth = UpToLimit(
+        "depth + 1", kDeepestRecursion,
+        Error(ErrorCode::kRecursionLimit, fmt::format("a recursion went deeper than {} levels", kDeepestRecursion)));
+    const std::string total =
+        UpToLimit("total + row_number() OVER ()", kMostRecursionRows,
+                  Error(ErrorCode::kRecursionRowLimit,
+                        fmt::format("the steps of a recursion gave more than {}", Counted(kMostRecursionRows, "row"))));
     const std::string names = CommaList(UsedNames(node.columns));
-    return Nested(
-        fmt::format("WITH RECURSIVE recursion_{0}({1}, depth) AS (SELECT *, 1 FROM ({2}) UNION ALL "
-                    "SELECT step.*, CASE WHEN depth < {4} THEN depth + 1 ELSE error({5}) END "
-                    "FROM ({3}) AS step, (SELECT max(depth) AS depth FROM recursion_{0})) SELECT {1} FROM "
-                    "recursion_{0} WHERE depth > 0",
-                    recursion.id, names, Select(node.inputs[0]), Select(node.inputs[1]), kDeepestRecursion,
-                    duck::StringLiteral(too_deep)));
+    return Nested(fmt::format(
+        "WITH RECURSIVE recursion_{0}({1}, depth, total) AS (SELECT *, 1, CAST(0 AS BIGINT) FROM ({2}) UNION ALL "
+        "SELECT step.*, {4}, {5} FROM ({3}) AS step, (SELECT max(depth) AS depth, max(total) AS total FROM "
+        "recursion_{0})) SELECT {1} FROM recursion_{0} WHERE depth > 0 AND total >= 0",
+        recursion.id, names, Select(node.inputs[0]), Select(node.inputs[1]), depth, total));
   }
 
   Source Write(const plan::Plan& node, const plan::RecursionStep& step) {
-    return Nested(fmt::format("SELECT * EXCLUDE (depth) FROM recursion_{}", step.id), node.columns);
+    return Nested(fmt::format("SELECT * EXCLUDE (depth, total) FROM recursion_{}", step.id), node.columns);
   }
 
   plan::PlanPtr root_;
@@ -287,6 +330,7 @@ class PlanWriter {
   std::map<const plan::Plan*, std::vector<delta::Condition>> scan_conditions_;
   std::map<const plan::Plan*, std::string> shared_names_;
   ExpressionWriter expressions_;
+  InliningLimit inlining_;
 };
 
 }  // namespace

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+
+namespace mlv {
+
+/// The sizes at which a query or a refresh changes its method. No result depends on them, so they are not settings.
+/// Tests shrink them, so that tables of a few rows take the paths that are meant for millions.
+struct Thresholds {
+  /// Up to so many keys reach a scan as a list. More reach it as a range and its widest gaps.
+  int64_t listed_keys = 256;
+  /// Up to so many key values are read into the program. For more, the engine finds only their range.
+  int64_t read_keys = 50'000;
+  /// A table with fewer rows is read whole sooner than the keys for skipping part of it can be found.
+  int64_t skippable_rows = 200'000;
+  /// Finding keys means holding the rows that have them, which pays only if the table has so many rows for each.
+  int64_t skippable_rows_per_key = 10;
+  /// A join that gives each row up to so many matches is not worth putting off.
+  int64_t harmless_matches = 20;
+  /// Joins that cannot give more rows than this on the way, whatever their order, are not measured or reordered.
+  int64_t unordered_join_rows = 2'000'000;
+
+  /// In a view of one file and up to so many rows, the rows that must go are found by comparing all rows.
+  int64_t small_view_rows = 5000;
+  /// A column that tells so many of the rows that must go apart is taken for the view's key.
+  int64_t convincing_sample_rows = 32;
+  /// In a view of up to so many rows, the rows that must go are compared in all columns even where a key finds them.
+  int64_t confirmed_view_rows = 1'000'000;
+
+  /// An aggregate keeps its partial results if it reads at least so many rows.
+  int64_t state_input_rows = 100'000;
+  /// Partial results are rewritten whole, so they are kept only for up to so many groups.
+  int64_t state_groups = 100'000;
+  /// Groups with fewer rows than this, on average, are as quickly computed again.
+  int64_t state_rows_per_group = 20;
+
+  /// Rejected rows in more files than this are merged into one.
+  int64_t reject_files = 16;
+};
+
+}  // namespace mlv

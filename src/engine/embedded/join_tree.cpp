@@ -1,0 +1,177 @@
+#include "engine/embedded/join_tree.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "engine/embedded/sql/raising.h"
+#include "plan/join_graph.h"
+#include "plan/transform.h"
+#include "plan/volatility.h"
+
+namespace mlv::engine {
+namespace {
+
+using InputPair = std::pair<size_t, size_t>;
+
+/// The conditions between two inputs.
+struct JoinEdge {
+  /// What equalities compare, for the first input of the pair and for the second. Empty if there is no equality.
+  std::array<plan::Expressions, 2> keys;
+  /// The share of all pairs of rows that match, or a bound on it.
+  double selectivity = 1;
+};
+
+struct JoinTerm {
+  plan::ExpressionPtr condition;
+  /// The inputs that must be joined before it is tested. With none, it waits for all.
+  std::set<size_t> inputs;
+};
+
+/// A correlated subquery is dear for each row, and a random term must be drawn for each row of the result.
+bool MustWaitForAllInputs(const plan::ExpressionPtr& term) {
+  if (plan::VolatilityOf(term) == plan::Volatility::kRandom) return true;
+  if (!plan::HasSubquery(term)) return false;
+  const auto* subquery = term->As<plan::Subquery>();
+  return subquery == nullptr || !plan::OuterColumns(subquery->plan).empty() || CanRaise(term);
+}
+
+class JoinTreeBuilder {
+ public:
+  JoinTreeBuilder(std::vector<plan::PlanPtr> inputs, const plan::Expressions& conditions, KeyStatistics& statistics)
+      : parts_(std::move(inputs)), rows_(parts_.size()), part_of_input_(parts_.size()), statistics_(statistics) {
+    std::iota(part_of_input_.begin(), part_of_input_.end(), 0);
+    for (const plan::ExpressionPtr& condition : conditions) AddTerm(condition);
+    for (size_t input = 0; input < parts_.size(); ++input) {
+      parts_[input] = Filtered(parts_[input], TakeTermsOf(input));
+      rows_[input] = statistics_.EstimateRows(parts_[input]);
+    }
+  }
+
+  plan::PlanPtr Build() && {
+    MeasureInputs();
+    while (const InputPair* pair = FindSmallestJoin()) Merge(*pair);
+    plan::PlanPtr product;
+    for (const plan::PlanPtr& part : parts_) {
+      if (part) product = product ? plan::MakeJoin(plan::JoinKind::kInner, product, part, nullptr) : part;
+    }
+    plan::Expressions rest;
+    for (const JoinTerm& term : terms_) rest.push_back(term.condition);
+    return Filtered(product, std::move(rest));
+  }
+
+ private:
+  static plan::PlanPtr Filtered(const plan::PlanPtr& rows, plan::Expressions terms) {
+    return terms.empty() ? rows : plan::MakeFilter(rows, plan::MakeConjunction(std::move(terms)));
+  }
+
+  void AddTerm(const plan::ExpressionPtr& condition) {
+    std::set<size_t> inputs = plan::InputsRead(condition, parts_);
+    if (MustWaitForAllInputs(condition) || (inputs.size() > 1 && plan::HasSubquery(condition))) inputs.clear();
+    if (inputs.size() == 2) AddToEdge({*inputs.begin(), *inputs.rbegin()}, *condition);
+    terms_.push_back({.condition = condition, .inputs = std::move(inputs)});
+  }
+
+  void AddToEdge(const InputPair& pair, const plan::Expression& condition) {
+    JoinEdge& edge = edges_[pair];
+    if (!plan::IsCallOf(condition, "=") && !plan::IsCallOf(condition, "<=>")) return;
+    for (size_t side = 0; side < 2; ++side) {
+      const plan::ExpressionPtr& first = condition.children[side];
+      const plan::ExpressionPtr& second = condition.children[1 - side];
+      if (plan::IsOver(first, parts_[pair.first]->columns) && plan::IsOver(second, parts_[pair.second]->columns)) {
+        edge.keys[0].push_back(first);
+        edge.keys[1].push_back(second);
+      }
+    }
+  }
+
+  /// The largest input is mostly a table of facts, whose joins are bounded by what is known of the other sides. It is
+  /// read only if they are not.
+  void MeasureInputs() {
+    const auto largest = static_cast<size_t>(std::ranges::max_element(rows_) - rows_.begin());
+    for (size_t input = 0; input < parts_.size(); ++input) {
+      if (input != largest) Measure(input);
+    }
+    const auto may_grow = [&](const auto& entry) {
+      const auto& [pair, edge] = entry;
+      return (pair.first == largest || pair.second == largest) && !edge.keys[0].empty() &&
+             RowsOfJoin(pair, edge) > 2 * rows_[largest];
+    };
+    if (std::ranges::any_of(edges_, may_grow)) Measure(largest);
+  }
+
+  void Measure(size_t input) {
+    std::vector<JoinEdge*> touching;
+    std::vector<plan::Expressions> keys;
+    for (auto& [pair, edge] : edges_) {
+      if (edge.keys[0].empty() || (pair.first != input && pair.second != input)) continue;
+      touching.push_back(&edge);
+      keys.push_back(edge.keys[pair.first == input ? 0 : 1]);
+    }
+    if (keys.empty()) return;
+    const KeyProfile profile = statistics_.Profile(parts_[input], keys);
+    rows_[input] = profile.rows;
+    for (size_t index = 0; index < touching.size(); ++index) {
+      touching[index]->selectivity = std::min(touching[index]->selectivity, profile.match_chances[index]);
+    }
+  }
+
+  /// Further edges between the same two parts are not counted, since they may only repeat what this one says.
+  double RowsOfJoin(const InputPair& pair, const JoinEdge& edge) const {
+    return std::max(rows_[part_of_input_[pair.first]] * rows_[part_of_input_[pair.second]] * edge.selectivity, 1.0);
+  }
+
+  /// Null if no edge is left between two parts.
+  const InputPair* FindSmallestJoin() const {
+    const InputPair* smallest = nullptr;
+    double fewest_rows = 0;
+    for (const auto& [pair, edge] : edges_) {
+      if (part_of_input_[pair.first] == part_of_input_[pair.second]) continue;
+      if (smallest != nullptr && RowsOfJoin(pair, edge) >= fewest_rows) continue;
+      smallest = &pair;
+      fewest_rows = RowsOfJoin(pair, edge);
+    }
+    return smallest;
+  }
+
+  void Merge(const InputPair& pair) {
+    size_t larger = part_of_input_[pair.first];
+    size_t smaller = part_of_input_[pair.second];
+    if (rows_[larger] < rows_[smaller]) std::swap(larger, smaller);
+    rows_[larger] = RowsOfJoin(pair, edges_.at(pair));
+    std::ranges::replace(part_of_input_, smaller, larger);
+    parts_[larger] = plan::MakeJoin(plan::JoinKind::kInner, parts_[larger], std::exchange(parts_[smaller], nullptr),
+                                    plan::MakeConjunction(TakeTermsOf(larger)));
+  }
+
+  /// Removes the terms that the part has all the inputs for. They keep their order, in which one may guard the next.
+  plan::Expressions TakeTermsOf(size_t part) {
+    plan::Expressions taken;
+    std::erase_if(terms_, [&](const JoinTerm& term) {
+      const auto is_in_part = [&](size_t input) { return part_of_input_[input] == part; };
+      if (term.inputs.empty() || !std::ranges::all_of(term.inputs, is_in_part)) return false;
+      taken.push_back(term.condition);
+      return true;
+    });
+    return taken;
+  }
+
+  /// At first each input is a part. A join takes the place of one of its two parts, and leaves the other null.
+  std::vector<plan::PlanPtr> parts_;
+  std::vector<double> rows_;
+  std::vector<size_t> part_of_input_;
+  std::vector<JoinTerm> terms_;
+  std::map<InputPair, JoinEdge> edges_;
+  KeyStatistics& statistics_;
+};
+
+}  // namespace
+
+plan::PlanPtr JoinSmallestFirst(std::vector<plan::PlanPtr> inputs, const plan::Expressions& conditions,
+                                KeyStatistics& statistics) {
+  return JoinTreeBuilder(std::move(inputs), conditions, statistics).Build();
+}
+
+}  // namespace mlv::engine

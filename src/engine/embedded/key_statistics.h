@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "duck/database.h"
+#include "plan/plan.h"
+
+namespace mlv::engine {
+
+struct KeyProfile {
+  double rows = 0;
+  /// For each key, the chance that a given row has a given row's value of it: 1 / rows if the key is unique.
+  std::vector<double> match_chances;
+};
+
+/// Finds out how well keys tell rows apart. Delta's statistics have no distinct counts, so it reads the keys' columns.
+class KeyStatistics {
+ public:
+  KeyStatistics(duck::Database& database, int64_t clock_micros) : database_(database), clock_micros_(clock_micros) {}
+
+  /// From the tables' logs, as if filters kept every row.
+  double EstimateRows(const plan::PlanPtr& node);
+
+  /// A filtered table is read once for all the keys. For any other plan, each key is traced to the tables that it comes
+  /// from, so no join or aggregate is computed. A key of which nothing can be learnt matches every row.
+  KeyProfile Profile(const plan::PlanPtr& node, const std::vector<plan::Expressions>& keys);
+
+  /// How many rows share a row's key, on average, among the plan's first `sample_rows`.
+  double CountRowsPerKey(const plan::PlanPtr& node, const plan::Expressions& key, int64_t sample_rows);
+
+ private:
+  double CountRows(const plan::Plan& node);
+  double TraceKey(const plan::PlanPtr& node, const plan::Expressions& key);
+  double TraceKeyToInputs(const plan::Plan& node, const plan::Expressions& key);
+  std::optional<KeyProfile> Measure(const plan::PlanPtr& node, const std::vector<plan::Expressions>& keys);
+
+  duck::Database& database_;
+  int64_t clock_micros_;
+  std::optional<int64_t> sample_rows_;
+  std::map<plan::PlanPtr, double> rows_;
+  /// How many more tables may be read for the key that is being traced.
+  int tables_left_ = 0;
+};
+
+}  // namespace mlv::engine

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <unordered_map>
+
+#include "duck/database.h"
+#include "plan/plan.h"
+
+namespace mlv::engine {
+
+/// DuckDB moves a filter below a projection by putting each column's expression in the column's place. Down a chain of
+/// projections that each read a column twice, the filter doubles at every step. This keeps track of how long each
+/// column's text would grow, and stops filters at a column where that is too long.
+class InliningLimit {
+ public:
+  explicit InliningLimit(duck::Database& database) : database_(database) {}
+
+  /// What to select for `column`, whose value is the SQL `value`. The columns that it reads must have been defined.
+  std::string Define(const plan::Column& column, std::string value);
+  /// For a column that takes its values from `source`, as that of a union does from each branch.
+  void Inherit(const plan::Column& column, plan::ColumnId source);
+
+ private:
+  size_t InheritedLength(const std::string& value) const;
+
+  duck::Database& database_;
+  std::unordered_map<plan::ColumnId, size_t> lengths_;
+};
+
+}  // namespace mlv::engine

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <set>
+#include <vector>
+
+#include "plan/plan.h"
+
+// Neighbouring inner joins and filters can run in any order. Their inputs are the nodes of a graph, whose edges are the
+// conditions that read two of them.
+namespace mlv::plan {
+
+/// The condition of a filter or of an inner join that is not lateral. Null for any other node.
+ExpressionPtr InnerConditionOf(const Plan& node);
+
+/// The positions of those `inputs` whose columns the expression reads.
+std::set<size_t> InputsRead(const ExpressionPtr& expression, const std::vector<PlanPtr>& inputs);
+
+/// A key over a projection's `columns` as a key over its input, where those have these `values`. Null if that needs a
+/// subquery or grows large, as it would down a chain of projections that each read a column several times.
+ExpressionPtr KeyBelow(const ExpressionPtr& key, const Columns& columns, const Expressions& values);
+
+}  // namespace mlv::plan
