@@ -15,6 +15,13 @@ set(CMAKE_CXX_FLAGS_DEBUG "-O0")
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 add_compile_definitions(MLV_VERSION="${PROJECT_VERSION}")
 
+# ./dev sanitize sets this to address,undefined or to thread.
+set(MLV_SANITIZERS "" CACHE STRING "What -fsanitize checks")
+if(MLV_SANITIZERS)
+  add_compile_options(-fsanitize=${MLV_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${MLV_SANITIZERS})
+endif()
+
 # Several files are compiled at once, so that headers are parsed and templates instantiated seldom. A debug build takes
 # half as many, over precompiled headers, so that an edit costs seconds.
 set(CMAKE_UNITY_BUILD ON)
