@@ -107,13 +107,6 @@ void Configure(const ConfigHandle& config, const char* name, const std::string& 
     ThrowInternal(fmt::format("DuckDB {} refuses the setting {} = {}", LibraryVersion(), name, QuoteString(value)));
 }
 
-void ConfigureSize(const ConfigHandle& config, const char* name, const std::string& size) {
-  if (duckdb_set_config(config.get(), name, size.c_str()) == DuckDBSuccess) return;
-  throw Error({.code = ErrorCode::kUsage,
-               .message = QuoteString(size) + " is not an amount of memory",
-               .hint = "Write it like 512MB or 2GB."});
-}
-
 }  // namespace
 
 std::string LibraryVersion() { return duckdb_library_version(); }
@@ -139,17 +132,14 @@ struct Database::State {
     return connection;
   }
 
-  /// Without a temporary folder, as in a read-only container, work that fits in memory can still be done.
-  void ConfigureSpilling(const ConfigHandle& config) {
-    try {
-      spill_folder.emplace();
-    } catch (const Error&) {
-      Configure(config, "temp_directory", "");
-      return;
-    }
-    Configure(config, "temp_directory", spill_folder->path());
-    const std::string half_of_free = fmt::format("{}B", std::filesystem::space(spill_folder->path()).available / 2);
-    ConfigureSize(config, "max_temp_directory_size", options.spill_limit.empty() ? half_of_free : options.spill_limit);
+  /// Empty where there is no temporary folder, as in a read-only container. Work that fits in memory can still be done.
+  std::string MakeSpillFolder() try { return spill_folder.emplace().path(); } catch (const Error&) {
+    return {};
+  }
+
+  std::string SpillLimit() const {
+    if (!options.spill_limit.empty()) return options.spill_limit;
+    return fmt::format("{}B", spill_folder ? std::filesystem::space(spill_folder->path()).available / 2 : 0);
   }
 
   void Open() {
@@ -165,16 +155,23 @@ struct Database::State {
     Configure(config, "enable_external_file_cache", "false");
     Configure(config, "disabled_optimizers", std::string(FaultyOptimizers()));
     if (options.threads > 0) Configure(config, "threads", std::to_string(options.threads));
-    if (!options.memory_limit.empty()) ConfigureSize(config, "memory_limit", options.memory_limit);
-    ConfigureSpilling(config);
+    Configure(config, "temp_directory", MakeSpillFolder());
+    if (!options.memory_limit.empty() &&
+        duckdb_set_config(config.get(), "memory_limit", options.memory_limit.c_str()) == DuckDBError) {
+      throw Error({.code = ErrorCode::kUsage,
+                   .message = QuoteString(options.memory_limit) + " is not an amount of memory",
+                   .hint = "Write it like 512MB or 2GB."});
+    }
     char* report = nullptr;
     if (duckdb_open_ext(nullptr, database.address(), config.get(), &report) == DuckDBError) {
       throw Error(ErrorCode::kExecution, "cannot start the embedded engine: " + TakeText(report));
     }
-    // These exist only once the database has loaded its extensions. An increment reads the same footers many times.
+    // These exist only once the database has loaded its extensions, and DuckDB ignores a limit on spilling that comes
+    // before it opens. An increment reads the same footers many times.
     const std::string late = fmt::format(
-        "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; SET GLOBAL parquet_metadata_cache = {}",
-        options.keeps_footers);
+        "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; SET GLOBAL parquet_metadata_cache = {}; "
+        "SET GLOBAL max_temp_directory_size = {}",
+        options.keeps_footers, StringLiteral(SpillLimit()));
     if (duckdb_query(Connect().get(), late.c_str(), nullptr) == DuckDBError) ThrowInternal("cannot set up DuckDB");
   }
 };

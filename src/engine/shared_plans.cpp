@@ -45,6 +45,25 @@ class SubqueryDepths {
   std::map<const plan::Plan*, int> depths_;
 };
 
+/// DuckDB looks for filters to push down twice below each aggregate and window, so its time to plan doubles with each
+/// that is stacked on another. That too starts anew at a part that is computed first.
+class GroupingDepths {
+ public:
+  /// Call it for each node after those that it uses, with whether the node is computed first in any case.
+  bool ShouldComputeFirst(const plan::PlanPtr& node, bool is_computed_first) {
+    constexpr int kComfortableDepth = 8;
+    int depth = 0;
+    for (const plan::PlanPtr& used : plan::PlansUsedBy(*node)) depth = std::max(depth, depths_[used.get()]);
+    if (node->As<plan::Aggregate>() != nullptr || node->As<plan::Window>() != nullptr) ++depth;
+    if (is_computed_first || (depth >= kComfortableDepth && StandsAlone(node))) return true;
+    depths_[node.get()] = depth;
+    return false;
+  }
+
+ private:
+  std::map<const plan::Plan*, int> depths_;
+};
+
 /// Within a correlated subquery, DuckDB refuses a full, semi or anti join that reads a shared plan. Computed first, it
 /// is no problem.
 void AddAwkwardJoins(const plan::Plan& node, std::set<const plan::Plan*>& found) {
@@ -73,12 +92,13 @@ std::vector<plan::PlanPtr> FindSharedPlans(const plan::PlanPtr& root) {
     for (const plan::PlanPtr& used : plan::PlansUsedBy(*node)) ++uses[used.get()];
   });
   std::vector<plan::PlanPtr> shared;
-  SubqueryDepths depths;
+  SubqueryDepths subqueries;
+  GroupingDepths groupings;
   for (const plan::PlanPtr& node : nodes) {
     const bool is_worth_sharing = uses[node.get()] > 1 && StandsAlone(node) &&
                                   (!plan::IsPlainRead(node) || plan::VolatilityOf(node) == plan::Volatility::kRandom);
-    if (depths.ShouldComputeFirst(node) || is_worth_sharing || awkward_joins.contains(node.get()))
-      shared.push_back(node);
+    const bool is_first = subqueries.ShouldComputeFirst(node) || is_worth_sharing || awkward_joins.contains(node.get());
+    if (groupings.ShouldComputeFirst(node, is_first)) shared.push_back(node);
   }
   return shared;
 }

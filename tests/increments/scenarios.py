@@ -158,7 +158,7 @@ def make_edit(random: Random, table: str) -> str:
 
 
 def shrink_thresholds(random: Random) -> dict[str, int]:
-    """One scenario in five keeps the real thresholds. The others shrink most, so that paths meet in all combinations."""
+    """One scenario in five keeps the real thresholds. The others shrink most, so that the paths meet in many ways."""
     if random.random() < 0.2:
         return {}
     return {name: random.choice(values) for name, values in SMALL_THRESHOLDS.items() if random.random() < 0.85}

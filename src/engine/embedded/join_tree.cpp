@@ -87,19 +87,29 @@ class JoinTreeBuilder {
     }
   }
 
-  /// The largest input is mostly a table of facts, whose joins are bounded by what is known of the other sides. It is
-  /// read only if they are not.
+  /// The inputs that are too dear to measure without need: the largest, and the next if it comes near. What is known of
+  /// the smaller inputs mostly bounds their joins to these. A join between these two counts as a product, so it comes
+  /// last, when there is no choice left.
+  std::set<size_t> FindLargeInputs() const {
+    constexpr double kMostRatio = 10;
+    std::vector<size_t> by_size = part_of_input_;
+    std::ranges::stable_sort(by_size, std::greater(), [&](size_t input) { return rows_[input]; });
+    if (rows_[by_size[1]] * kMostRatio < rows_[by_size[0]]) return {by_size[0]};
+    return {by_size[0], by_size[1]};
+  }
+
   void MeasureInputs() {
-    const auto largest = static_cast<size_t>(std::ranges::max_element(rows_) - rows_.begin());
+    const std::set<size_t> large = FindLargeInputs();
     for (size_t input = 0; input < parts_.size(); ++input) {
-      if (input != largest) Measure(input);
+      if (!large.contains(input)) Measure(input);
     }
     const auto may_grow = [&](const auto& entry) {
       const auto& [pair, edge] = entry;
-      return (pair.first == largest || pair.second == largest) && !edge.keys[0].empty() &&
-             RowsOfJoin(pair, edge) > 2 * rows_[largest];
+      return large.contains(pair.first) != large.contains(pair.second) &&
+             RowsOfJoin(pair, edge) > 2 * std::max(rows_[pair.first], rows_[pair.second]);
     };
-    if (std::ranges::any_of(edges_, may_grow)) Measure(largest);
+    if (std::ranges::none_of(edges_, may_grow)) return;
+    for (const size_t input : large) Measure(input);
   }
 
   void Measure(size_t input) {

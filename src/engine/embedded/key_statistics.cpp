@@ -172,12 +172,12 @@ std::optional<KeyProfile> KeyStatistics::Measure(const plan::PlanPtr& node,
   std::vector<CollisionSketch> sketches(keys.size());
   try {
     const std::string rows = WriteQuery({.plan = values, .clock_micros = clock_micros_}, database_);
-    duck::Connection connection(database_);
-    connection.Execute("SET SESSION preserve_insertion_order = false");
-    connection.Stream(fmt::format("SELECT {} FROM ({})", CommaList(buckets), rows), [&](const duck::Batch& batch) {
-      profile.rows += static_cast<double>(batch.size);
-      for (size_t key = 0; key < sketches.size(); ++key) sketches[key].Add(batch.columns[key], batch.size);
-    });
+    duck::Connection(database_).Stream(fmt::format("SELECT {} FROM ({})", CommaList(buckets), rows),
+                                       [&](const duck::Batch& batch) {
+                                         profile.rows += static_cast<double>(batch.size);
+                                         for (size_t key = 0; key < sketches.size(); ++key)
+                                           sketches[key].Add(batch.columns[key], batch.size);
+                                       });
   } catch (const Error& error) {
     // The query itself may never compute this key for the row that fails. If it does, it reports the error.
     if (error.code() == ErrorCode::kCancelled) throw;
