@@ -6,10 +6,12 @@
 #include <filesystem>
 
 #include "base/scanning.h"
+#include "base/text.h"
 #include "ingest/files/encoding.h"
 #include "ingest/files/unpack.h"
 #include "ingest/formats.h"
 #include "ingest/input_files.h"
+#include "ingest/limits.h"
 
 namespace mlv::ingest {
 namespace {
@@ -33,6 +35,13 @@ bool StartsAsJson(std::string_view text) {
   if (!ConsumePrefix(text, "{")) return false;
   text = WithoutLeadingBlanks(text);
   return text.starts_with('"') || text.starts_with('}');
+}
+
+/// The columns that a data file needs for these fields.
+size_t CountLeafColumns(const Schema& fields) {
+  size_t count = 0;
+  for (const Field& field : fields) count += field.type.IsNested() ? CountLeafColumns(field.type.fields()) : 1;
+  return count;
 }
 
 /// Sorts the files by what they hold.
@@ -103,11 +112,18 @@ Input InspectInput(duck::Database& database, const InputRequest& request) {
   FilePreparer preparer(inspection);
   inspection.StartStage("opening", 0);
   for (const InputPath& given : request.files) {
-    const DataFile packed{.path = std::filesystem::absolute(given.path), .name = given.label, .label = given.label};
+    const DataFile packed = MakeDataFile(std::filesystem::absolute(given.path), given.label, given.label);
     for (const DataFile& file : Unpack(inspection, packed)) preparer.Add(file);
     inspection.Advance(0);
   }
-  return preparer.Inspect();
+  Input input = preparer.Inspect();
+  const size_t columns = CountLeafColumns(plan::SchemaOf(*input.rows)) - (request.path_column.empty() ? 0 : 1);
+  if (columns > kMostColumns && !request.files.empty()) {
+    RefuseOverLimit(NameSomeFiles(request.files[0].label, request.files.size()),
+                    fmt::format("there are {} columns and fields, and the limit is {}", WithThousands(columns),
+                                WithThousands(kMostColumns)));
+  }
+  return input;
 }
 
 }  // namespace mlv::ingest

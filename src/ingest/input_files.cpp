@@ -42,6 +42,10 @@ class FileLister {
       notes_.push_back(fmt::format("Left out {}, not named as {} data.", NameSomeFiles(left_out_[0], left_out_.size()),
                                    format_ ? "this kind of" : "CSV, JSON or Parquet"));
     }
+    if (!in_named_folders_.empty()) {
+      notes_.push_back(fmt::format("The values in the names of the folders of {} are not loaded.",
+                                   NameSomeFiles(in_named_folders_[0], in_named_folders_.size())));
+    }
     std::set<fs::path> seen;
     std::vector<std::string> distinct;
     for (const std::string& file : files_) {
@@ -62,6 +66,18 @@ class FileLister {
     return {fs::directory_iterator(folder), fs::directory_iterator()};
   }
 
+  /// Whether a link leads to a folder that it was reached through, or to one above such a folder.
+  static bool LeadsBack(const fs::directory_entry& entry) {
+    if (!entry.is_symlink()) return false;
+    const fs::path target = fs::canonical(entry.path());
+    for (fs::path above = fs::absolute(entry.path()).parent_path(); above.has_relative_path();
+         above = above.parent_path()) {
+      const fs::path real = fs::canonical(above);
+      if (std::mismatch(target.begin(), target.end(), real.begin(), real.end()).first == target.end()) return true;
+    }
+    return false;
+  }
+
   static void RefuseDeltaTable(const fs::path& folder) {
     if (!fs::exists(folder / "_delta_log")) return;
     RefuseFile(folder.string(), "this is a Delta table, whose files may hold rows that were deleted",
@@ -73,12 +89,12 @@ class FileLister {
     for (const fs::directory_entry& entry : Entries(folder)) {
       const std::string name = entry.path().filename().string();
       if (IsHiddenName(name)) continue;
-      if (entry.is_directory() && !entry.is_symlink()) {
+      if (entry.is_directory()) {
         if (name.find('=') != std::string::npos) {
           RefuseFile(entry.path().string(), "the folder's name holds a column's value, which would be lost",
                      "To load the files without that column, name them with a glob such as 'folder/**/*.parquet'.");
         }
-        AddFolder(entry.path());
+        if (!LeadsBack(entry)) AddFolder(entry.path());
       } else {
         (IsDataFile(name, format_) ? files_ : left_out_).push_back(entry.path().string());
       }
@@ -104,9 +120,10 @@ class FileLister {
       const std::string path = below + entry.path().filename().string();
       if (IsHiddenName(path)) continue;
       if (entry.is_directory() && goes_deeper) {
-        if (!entry.is_symlink()) AddMatches(root, path + "/", pattern);
+        if (!LeadsBack(entry)) AddMatches(root, path + "/", pattern);
       } else if (MatchesGlob(pattern, path)) {
         RefuseDeltaTable(folder);
+        if (below.find('=') != std::string::npos) in_named_folders_.push_back(root + path);
         AddMatch(root + path, !pattern.ends_with('*'));
       }
     }
@@ -127,6 +144,8 @@ class FileLister {
   std::vector<std::string>& notes_;
   std::vector<std::string> files_;
   std::vector<std::string> left_out_;
+  /// The matches below folders such as year=2024.
+  std::vector<std::string> in_named_folders_;
 };
 
 }  // namespace

@@ -13,6 +13,12 @@
 
 namespace mlv::ingest {
 
+/// The bytes of an input's compressed files so far, which share one limit.
+struct UnpackingSizes {
+  int64_t packed = 0;
+  int64_t unpacked = 0;
+};
+
 /// What the steps of one InspectInput share.
 class Inspection {
  public:
@@ -22,6 +28,7 @@ class Inspection {
   const InputRequest& request() const { return request_; }
   const ReadOptions& options() const { return request_.options; }
   const std::shared_ptr<ScratchFolder>& scratch() const { return scratch_; }
+  UnpackingSizes& unpacking() { return unpacking_; }
 
   /// An option as this user would type it.
   std::string Option(std::string_view key, std::string_view value = {}) const {
@@ -51,6 +58,7 @@ class Inspection {
   duck::Database& database_;
   const InputRequest& request_;
   std::shared_ptr<ScratchFolder> scratch_ = std::make_shared<ScratchFolder>();
+  UnpackingSizes unpacking_;
   std::vector<Remark> remarks_;
   std::map<std::string, size_t> remark_indexes_;
   Progress progress_;

@@ -22,6 +22,8 @@ constexpr auto kReadOptionSpecs = std::to_array<ReadOptionSpec>({
     {"delimiter", "--delimiter", "TEXT", "What stands between fields; \\t is a tab"},
     {"encoding", "--encoding", "NAME", "Such as UTF-8, windows-1251 or Shift_JIS"},
     {"skipRows", "--skip-rows", "N", "Lines to pass over at the top of each file"},
+    {"skipLastRows", "--skip-last-rows", "N", "Lines to pass over at the end of each file, besides blank ones"},
+    {"keepTotals", "--keep-totals", "", "Whether a row that adds up the others is data"},
     {"quote", "--quote", "CHARACTER", "What encloses a field; '' for nothing"},
     {"escape", "--escape", "CHARACTER", "What precedes a quote within a quoted field"},
     {"comment", "--comment", "CHARACTER", "What starts a line that is not a row"},
@@ -109,6 +111,13 @@ class OptionValues {
     target = value->empty() ? '\0' : value->front();
   }
 
+  void ReadCount(std::string_view key, std::optional<size_t>& target) const {
+    const std::string* value = Find(key);
+    if (value == nullptr) return;
+    Require(ParseInteger(*value).value_or(-1) >= 0, key, "a whole number");
+    target = ParseInteger(*value);
+  }
+
   void ReadPattern(std::string_view key, std::string& target) const {
     ReadText(key, target);
     try {
@@ -150,10 +159,9 @@ void ReadLayoutOptions(const OptionValues& values, ReadOptions& options) {
     values.Require(!delimiter->empty() && delimiter->find_first_of(forbidden) == std::string::npos, "delimiter",
                    "some text without quotes or line breaks");
   }
-  if (const std::string* rows = values.Find("skipRows")) {
-    options.skip_rows = ParseInteger(*rows);
-    values.Require(ParseInteger(*rows).value_or(-1) >= 0, "skipRows", "a whole number");
-  }
+  values.ReadCount("skipRows", options.skip_rows);
+  values.ReadCount("skipLastRows", options.skip_last_rows);
+  values.ReadSwitch("keepTotals", options.keep_totals);
 }
 
 void ReadValueOptions(const OptionValues& values, ReadOptions& options) {

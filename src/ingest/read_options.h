@@ -27,8 +27,8 @@ struct ReadOptions {
   char quote = '"';
   std::optional<char> escape;
   char comment = '\0';
-  /// Whether a quoted field may hold line breaks.
-  bool multi_line = true;
+  /// Whether a quoted field may hold line breaks. By default it may, unless the lines in it look like rows.
+  std::optional<bool> multi_line;
   std::optional<bool> ignore_leading_blanks;
   bool ignore_trailing_blanks = false;
   std::string null_value;
@@ -39,6 +39,10 @@ struct ReadOptions {
   std::optional<char> decimal_mark;
   /// Lines to pass over at the top of each file.
   std::optional<size_t> skip_rows;
+  /// Lines that are not blank to pass over at the end of each file.
+  std::optional<size_t> skip_last_rows;
+  /// Whether a row that seems to add up the others is data. Otherwise it is an error.
+  bool keep_totals = false;
   bool infer_schema = true;
   /// If not empty, a malformed CSV row is kept, with its text in a STRING column of this name.
   std::string corrupt_record_column;

@@ -11,21 +11,17 @@ class TextFeed::Reader final : public duck::PieceReader {
   Reader(const TextFeed& feed, const Piece& piece)
       : feed_(feed),
         piece_(piece),
-        label_(ToValidUtf8(feed.files_[piece.file].data.label)),
-        bytes_(feed.files_[piece.file].data) {
-    bytes_.RequireStamp(feed.files_[piece.file].stamp);
-    cursor_ = feed.OpenCursor(bytes_, piece);
-  }
+        label_(ToValidUtf8(feed.files_[piece.file].label)),
+        bytes_(feed.files_[piece.file]),
+        cursor_(feed.OpenCursor(bytes_, piece)) {}
 
   bool Fill(duck::Batch& batch, size_t capacity) override {
-    for (; batch.size < capacity; ++batch.size) {
-      if (!cursor_->Next(&batch)) {
-        feed_.Report(piece_);
-        return false;
-      }
+    for (; batch.size < capacity && cursor_->Next(&batch); ++batch.size) {
       if (feed_.has_path_column_) batch.columns.back().SetText(batch.size, label_);
     }
-    return true;
+    bytes_.RequireUnchanged();
+    if (batch.size < capacity) feed_.Report(piece_);
+    return batch.size == capacity;
   }
 
   bool CheckRow() { return cursor_->Next(nullptr); }
@@ -38,8 +34,7 @@ class TextFeed::Reader final : public duck::PieceReader {
   std::unique_ptr<RowCursor> cursor_;
 };
 
-TextFeed::TextFeed(const Inspection& inspection, Schema schema, std::vector<SurveyedFile> files,
-                   std::vector<Piece> pieces)
+TextFeed::TextFeed(const Inspection& inspection, Schema schema, std::vector<DataFile> files, std::vector<Piece> pieces)
     : schema_(std::move(schema)),
       files_(std::move(files)),
       pieces_(std::move(pieces)),

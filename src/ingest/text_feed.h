@@ -23,12 +23,6 @@ struct Piece {
   size_t end = 0;
 };
 
-/// A file as the first reading found it.
-struct SurveyedFile {
-  DataFile data;
-  uint64_t stamp = 0;
-};
-
 class RowCursor {
  public:
   virtual ~RowCursor() = default;
@@ -38,7 +32,7 @@ class RowCursor {
 
 class TextFeed : public duck::RowFeed {
  public:
-  TextFeed(const Inspection& inspection, Schema schema, std::vector<SurveyedFile> files, std::vector<Piece> pieces);
+  TextFeed(const Inspection& inspection, Schema schema, std::vector<DataFile> files, std::vector<Piece> pieces);
 
   const Schema& schema() const final { return schema_; }
   size_t piece_count() const final { return pieces_.size(); }
@@ -62,7 +56,7 @@ class TextFeed : public duck::RowFeed {
 
   class Reader;
   Schema schema_;
-  std::vector<SurveyedFile> files_;
+  std::vector<DataFile> files_;
   std::vector<Piece> pieces_;
   bool has_path_column_;
   ReadOptions options_;

@@ -1,10 +1,12 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from cloud_lakes import CloudMlv
 from cloud_servers import NO_METADATA, Azurite, Minio
 from faulty_proxy import Proxy
+from loading import Loader
 from program import Mlv, find_shared
 from projects import Project, deploy_shop
 from serving import SHOP, Server
@@ -66,6 +68,11 @@ def shop(mlv, serve):
     """A server on a lake with a small pipeline."""
     mlv.sql(SHOP)
     return serve()
+
+
+@pytest.fixture
+def load(mlv: Mlv, tmp_path: Path) -> Loader:
+    return Loader(mlv, tmp_path)
 
 
 @pytest.fixture(scope="session")

@@ -3,26 +3,7 @@
 import json
 
 import pytest
-
-
-@pytest.fixture
-def load(mlv, tmp_path):
-    """Loads text or bytes into the table t, and gives what was said on standard error."""
-
-    def run(content, *options, name="a.csv", status=0):
-        file = tmp_path / name
-        file.write_bytes(content if isinstance(content, bytes) else content.encode())
-        errors = mlv.run("load", file, "--into", "t", *options, status=status).stderr
-        assert status == 0 or not mlv.lake.exists()
-        return errors
-
-    return run
-
-
-def table(mlv):
-    result = mlv.json("sql", "SELECT * FROM t")
-    return ", ".join(f"{column['name']} {column['type']}" for column in result["columns"]), result["rows"]
-
+from loading import table
 
 CLEAN = "id,name,amount,day\n1,Zoë €,1234.50,2024-12-31\n2,NA,-0.25,2024-03-04\n3,,7.00,\n"
 SEMICOLONS = CLEAN.replace(",", ";")
@@ -56,6 +37,9 @@ SAVED = {
     "thousands commas": (CLEAN.replace("1234.50", '"1,234.50"'), "thousands"),
     "sep line": ("sep=;\r\n" + SEMICOLONS, "sep="),
     "title": ("Sales, 2024\nMade by;Ann\n\n" + SEMICOLONS, "header is on line 4"),
+    "comments": ("# Sales; as of today, in €, net, final\n#\n\n" + "# more\n" * 150 + CLEAN, "taken for comments"),
+    "comments as wide as the table": ("# a, b, c, d\n" + CLEAN, "taken for comments"),
+    "comments above semicolons": ("% one, two\n" * 150 + SEMICOLONS, "taken for comments"),
     "padded title": ("Sales,,,\n" + CLEAN, "header is on line 2"),
     "rows of delimiters": (CLEAN.replace("2,NA", ",,,\n2,NA") + ",,,\n", "without any value"),
     "trailing delimiters": (CLEAN.replace("\n", ",\n"), "end the rows"),

@@ -11,7 +11,7 @@ class CsvFeed::Cursor final : public RowCursor {
         file_(feed.csv_files_[piece.file]),
         bytes_(bytes),
         end_(piece.end),
-        reader_(bytes.view(), piece.start, file_.layout.dialect) {}
+        reader_(bytes.view().substr(0, file_.layout.end), piece.start, file_.layout.dialect) {}
 
   bool Next(duck::Batch* batch) override {
     while (reader_.offset() < end_) {

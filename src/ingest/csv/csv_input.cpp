@@ -5,6 +5,7 @@
 #include "base/append.h"
 #include "ingest/column_set.h"
 #include "ingest/csv/csv_feed.h"
+#include "ingest/csv/footer.h"
 #include "ingest/csv/survey.h"
 #include "ingest/formats.h"
 
@@ -14,22 +15,19 @@ namespace {
 class CsvInspector {
  public:
   explicit CsvInspector(Inspection& inspection)
-      : inspection_(inspection),
-        dates_(inspection.options()),
-        columns_(inspection),
-        threads_(static_cast<size_t>(duck::Connection(inspection.database())
-                                         .Query("SELECT CAST(current_setting('threads') AS BIGINT)")[0][0]
-                                         .integer())) {}
+      : inspection_(inspection), dates_(inspection.options()), columns_(inspection) {}
 
   void Add(const DataFile& file) {
     const FileBytes bytes(file);
-    CsvSurvey survey = SurveyCsv({inspection_, file, bytes}, files_.size(), dates_, threads_);
+    const std::string_view text = WithoutLastLines(bytes.view(), inspection_.options().skip_last_rows.value_or(0));
+    CsvSurvey survey = SurveyCsv({inspection_, file, bytes, text}, files_.size(), dates_);
+    bytes.RequireUnchanged();
     const std::vector<std::string> names = NameColumns(file, survey);
     if (survey.rows == 0) {
       columns_.Suggest(file, names);
       return;
     }
-    files_.push_back({.data = file, .stamp = bytes.stamp()});
+    files_.push_back(file);
     Append(pieces_, survey.pieces);
     Surveyed& surveyed = surveys_.emplace_back(std::move(survey), columns_.Match(file, names));
     surveyed.style = {.file = &file, .delimiter = surveyed.survey.layout.dialect.delimiter};
@@ -98,9 +96,8 @@ class CsvInspector {
   Inspection& inspection_;
   DateReader dates_;
   ColumnSet columns_;
-  size_t threads_;
   /// Only those with rows. The columns' parts point into `surveys_`.
-  std::vector<SurveyedFile> files_;
+  std::vector<DataFile> files_;
   std::deque<Surveyed> surveys_;
   std::vector<Piece> pieces_;
 };

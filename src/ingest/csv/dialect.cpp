@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "base/scanning.h"
 #include "ingest/csv/layout.h"
@@ -32,6 +33,8 @@ struct Candidate {
   Dialect dialect;
   CommonWidth common;
   Sample sample;
+  /// Another delimiter that splits the rows as well, if there is one.
+  std::string rival;
 };
 
 /// A few rows of a single column may hold any character.
@@ -55,26 +58,24 @@ bool CommasBelongToValues(const Sample& sample) {
   return true;
 }
 
-bool IsBetterSplit(const CsvHead& head, const Candidate& next, const Candidate& best) {
+/// Empty if both are as good.
+std::optional<bool> IsBetterSplit(const Candidate& next, const Candidate& best) {
   if (!SplitsEnoughRows(next)) return false;
   if (next.common.rows != best.common.rows) return next.common.rows > best.common.rows;
   if (next.dialect.delimiter == "\t") return true;
   if (best.dialect.delimiter == "," && CommasBelongToValues(next.sample)) return true;
   if (next.common.width != best.common.width) return next.common.width > best.common.width;
-  head.bytes.RefuseAt(next.sample[0].start,
-                      fmt::format("the fields may be separated by {} or by {}", DelimiterName(best.dialect.delimiter),
-                                  DelimiterName(next.dialect.delimiter)),
-                      fmt::format("Say which with {}.", head.inspection.Option("delimiter")));
+  return std::nullopt;
 }
 
 bool HasFaults(const Sample& sample) { return std::ranges::any_of(sample, &SampleRow::has_fault); }
 
 Candidate TryDialect(const CsvHead& head, size_t offset, Dialect dialect) {
-  Sample sample = ReadSample(head.bytes.view(), offset, dialect);
+  Sample sample = ReadSample(head.text, offset, dialect);
   if (HasFaults(sample) && !head.inspection.options().escape) {
     Dialect escaping = dialect;
     escaping.escape = '\\';
-    if (Sample escaped = ReadSample(head.bytes.view(), offset, escaping); !HasFaults(escaped)) {
+    if (Sample escaped = ReadSample(head.text, offset, escaping); !HasFaults(escaped)) {
       return {escaping, FindCommonWidth(escaped), std::move(escaped)};
     }
   }
@@ -85,9 +86,12 @@ Candidate GuessDelimiter(const CsvHead& head, size_t offset, Dialect dialect) {
   constexpr size_t kBytesSearched = 1U << 16U;
   Candidate best = TryDialect(head, offset, dialect);
   for (const char* delimiter : {";", "|", "\t"}) {
-    if (head.bytes.view().substr(offset, kBytesSearched).find(delimiter) == std::string_view::npos) continue;
+    if (head.text.substr(offset, kBytesSearched).find(delimiter) == std::string_view::npos) continue;
     dialect.delimiter = delimiter;
-    if (Candidate next = TryDialect(head, offset, dialect); IsBetterSplit(head, next, best)) best = std::move(next);
+    Candidate next = TryDialect(head, offset, dialect);
+    const std::optional<bool> is_better = IsBetterSplit(next, best);
+    if (!is_better) best.rival = delimiter;
+    if (is_better == true) best = std::move(next);
   }
   return best;
 }
@@ -108,7 +112,7 @@ bool HasBlankAfterEachDelimiter(const Sample& sample) {
 
 Dialect FindDialect(const CsvHead& head, size_t& offset) {
   const ReadOptions& options = head.inspection.options();
-  const std::string_view bytes = head.bytes.view();
+  const std::string_view bytes = head.text;
   offset = StartOfText(bytes);
   for (size_t line = 0; line < options.skip_rows.value_or(0) && offset < bytes.size(); ++line) {
     offset = StartOfNextLine(bytes, offset);
@@ -119,12 +123,21 @@ Dialect FindDialect(const CsvHead& head, size_t& offset) {
                       .quote = options.quote,
                       .escape = options.escape == options.quote ? '\0' : options.escape.value_or('\0'),
                       .comment = options.comment,
-                      .multi_line = options.multi_line,
+                      .multi_line = options.multi_line.value_or(true),
                       .trims_leading = options.ignore_leading_blanks.value_or(false),
                       .trims_trailing = options.ignore_trailing_blanks,
                       .pads_quotes = options.ignore_leading_blanks.value_or(true)};
-  auto [dialect, common, sample] =
-      given.empty() ? GuessDelimiter(head, offset, plain) : TryDialect(head, offset, plain);
+  const auto guess = [&](size_t start) {
+    return given.empty() ? GuessDelimiter(head, start, plain) : TryDialect(head, start, plain);
+  };
+  offset = SkipComments(head, offset, [&](size_t start) { return guess(start).dialect; });
+  auto [dialect, common, sample, rival] = guess(offset);
+  if (!rival.empty()) {
+    head.bytes.RefuseAt(sample[0].start,
+                        fmt::format("the fields may be separated by {} or by {}", DelimiterName(dialect.delimiter),
+                                    DelimiterName(rival)),
+                        fmt::format("Say which with {}.", head.inspection.Option("delimiter")));
+  }
   const auto note = [&](const std::string& sentence) { head.inspection.Note(head.file, sentence); };
   const bool is_expected =
       dialect.delimiter == (ToLower(head.file.name).find(".tsv") != std::string::npos ? "\t" : ",");

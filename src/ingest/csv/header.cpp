@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 #include <span>
 
 #include "base/text.h"
@@ -91,12 +92,12 @@ bool ResemblesCellsBelow(SampleRows rows, size_t column) {
 }
 
 size_t CountGivenNames(const InputRequest& request, const SampleRow& row) {
-  std::vector<std::string> keys;
+  std::set<std::string> keys;
   for (const Schema* schema : {&request.declared, &request.known}) {
-    for (const Field& field : *schema) keys.push_back(NameKey(field.name));
+    for (const Field& field : *schema) keys.insert(NameKey(field.name));
   }
-  return static_cast<size_t>(std::ranges::count_if(
-      row.fields, [&](const std::string& cell) { return std::ranges::count(keys, NameKey(cell)) > 0; }));
+  return static_cast<size_t>(
+      std::ranges::count_if(row.fields, [&](const std::string& cell) { return keys.contains(NameKey(cell)); }));
 }
 
 /// For a first row that has numbers, dates or booleans.
@@ -160,6 +161,14 @@ bool IsTitle(const CsvHead& head, const Sample& sample, size_t header) {
 }
 
 }  // namespace
+
+FirstRow ClassifyFirstRow(const CsvHead& head, const Sample& sample) {
+  const Contrast contrast(sample, DateReader(head.inspection.options()));
+  if (contrast.names == 0 && contrast.values.empty()) return FirstRow::kUnknown;
+  const std::optional<bool> has_names = contrast.values.empty() ? true : GuessHeaderWithValues(sample, contrast);
+  if (!has_names) return FirstRow::kUnknown;
+  return *has_names ? FirstRow::kNames : FirstRow::kValues;
+}
 
 void DropTitle(const CsvHead& head, Sample& sample) {
   constexpr size_t kLongestTitle = 20;

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "ingest/files/encoding.h"
+#include "ingest/limits.h"
 
 namespace mlv::ingest {
 namespace {
@@ -62,6 +63,16 @@ void NameByPosition(Layout& layout, const Sample& sample, const CsvHead& head) {
   layout.most_fields = std::max(layout.names.size(), WidthWithBlankEnd(sample, layout.names.size()));
 }
 
+std::string HintForFieldCount(const CsvRow& row, const Layout& layout, OptionStyle style) {
+  if (row.text.starts_with('#')) {
+    return fmt::format("If such lines are comments, give {}.", SpellOption(style, "comment", "#"));
+  }
+  return fmt::format(
+      "A field that holds {} needs quotes. For another layout, give {}, {} or {}; to keep such rows, {}.",
+      QuoteString(layout.dialect.delimiter), SpellOption(style, "delimiter"), SpellOption(style, "skipRows"),
+      SpellOption(style, "skipLastRows"), SpellOption(style, "columnNameOfCorruptRecord"));
+}
+
 }  // namespace
 
 RowFault Layout::FaultOf(const CsvRow& row) const {
@@ -78,14 +89,20 @@ RowFault Layout::FaultOf(const CsvRow& row) const {
 }
 
 Layout FindLayout(const CsvHead& head) {
-  Layout layout;
+  Layout layout{.end = head.text.size()};
   layout.dialect = FindDialect(head, layout.start);
-  Sample sample = ReadSample(head.bytes.view(), layout.start, layout.dialect);
-  if (sample.empty()) return {.start = head.bytes.view().size()};
+  Sample sample = ReadSample(head.text, layout.start, layout.dialect);
+  if (sample.empty()) return {.start = layout.end, .end = layout.end};
   DropTitle(head, sample);
   const InputRequest& request = head.inspection.request();
-  if (sample[0].has_fault && request.options.header != false) {
-    RefuseRow(head.bytes, sample[0].start, layout, request.option_style);
+  RowReader reader(head.text, sample[0].start, layout.dialect);
+  const CsvRow& first = reader.Read();
+  const bool is_over_limit = first.fault == RowFault::kTooManyFields || first.fault == RowFault::kTooLong;
+  if (is_over_limit || (sample[0].has_fault && request.options.header != false)) {
+    RefuseRow(head.bytes, first.start, layout, request.option_style);
+  }
+  if (!request.options.multi_line.has_value() && HasStrayQuotes(first, layout.dialect)) {
+    RefuseStrayQuotes(head, first.start);
   }
   if (HasHeader(head, sample)) {
     NameFromHeader(layout, sample);
@@ -96,26 +113,36 @@ Layout FindLayout(const CsvHead& head) {
 }
 
 void RefuseRow(const FileBytes& bytes, size_t offset, const Layout& layout, OptionStyle style) {
-  RowReader reader(bytes.view(), offset, layout.dialect);
+  RowReader reader(bytes.view().substr(0, layout.end), offset, layout.dialect);
   const CsvRow& row = reader.Read();
   const RowFault fault = layout.FaultOf(row);
+  if (fault == RowFault::kTooLong) {
+    RefuseOverLimit(bytes.NameLineAt(offset),
+                    fmt::format("the row is longer than the limit of {} MB", kLongestRowMegabytes));
+  }
+  if (fault == RowFault::kTooManyFields) {
+    RefuseOverLimit(bytes.NameLineAt(offset),
+                    "the row has more fields than the limit of " + WithThousands(kMostColumns));
+  }
   if (fault == RowFault::kRepeatedHeader) bytes.RefuseAt(offset, "the header is repeated", "Remove this line.");
   if (fault == RowFault::kNulByte) {
     bytes.RefuseAt(offset, "the text holds a NUL byte",
                    fmt::format("The file may be damaged or not text, or may need {}.", SpellOption(style, "encoding")));
   }
   if (fault == RowFault::kFieldCount) {
-    bytes.RefuseAt(
-        offset,
-        fmt::format("the row has {}, but the {} has {}", Counted(std::ssize(row.fields), "field"),
-                    layout.header.empty() ? "first row" : "header", layout.names.size()),
-        fmt::format("A field that holds {} needs quotes. For another layout, give {} or {}; to keep such rows, {}.",
-                    QuoteString(layout.dialect.delimiter), SpellOption(style, "delimiter"),
-                    SpellOption(style, "skipRows"), SpellOption(style, "columnNameOfCorruptRecord")));
+    bytes.RefuseAt(offset,
+                   fmt::format("the row has {}, but the {} has {}", Counted(std::ssize(row.fields), "field"),
+                               layout.header.empty() ? "first row" : "header", layout.names.size()),
+                   HintForFieldCount(row, layout, style));
   }
   const std::string hint = fmt::format("Double each quote inside a quoted field, or give {} or an empty value for {}.",
                                        SpellOption(style, "escape"), SpellOption(style, "quote"));
   if (fault == RowFault::kTextAfterQuote) bytes.RefuseAt(offset, "a quoted field is followed by more text", hint);
+  if (layout.dialect.multi_line && layout.end - offset > kLongestRow) {
+    bytes.RefuseAt(
+        offset, fmt::format("a quote opens a field and is not closed within the limit of {} MB", kLongestRowMegabytes),
+        hint);
+  }
   if (layout.dialect.multi_line) bytes.RefuseAt(offset, "a quote opens a field and is never closed", hint);
   bytes.RefuseAt(offset, "a quote opens a field and is not closed on its line",
                  fmt::format("If fields hold line breaks, give {}.", SpellOption(style, "multiLine", "true")));

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 
+#include "ingest/limits.h"
 #include "ingest/values/value_reader.h"
 
 namespace mlv::ingest {
@@ -32,8 +33,8 @@ const char* FindFieldEnd(const char* start, const char* end, char mark) {
 }
 
 size_t EndOfLine(std::string_view bytes, size_t offset) {
-  while (offset < bytes.size() && !IsLineBreak(bytes[offset])) ++offset;
-  return std::min(offset, bytes.size());
+  if (offset >= bytes.size()) return bytes.size();
+  return static_cast<size_t>(FindFieldEnd(bytes.data() + offset, bytes.end(), '\n') - bytes.data());
 }
 
 }  // namespace
@@ -44,9 +45,10 @@ bool CsvRow::IsBlank() const {
 }
 
 RowReader::RowReader(std::string_view bytes, size_t offset, const Dialect& dialect)
-    : bytes_(bytes), offset_(offset), dialect_(dialect) {}
+    : all_bytes_(bytes), offset_(offset), dialect_(dialect) {}
 
 const CsvRow& RowReader::Read() {
+  bytes_ = all_bytes_.substr(0, offset_ + kLongestRow + 1);
   row_.start = offset_;
   row_.fields.clear();
   row_.has_quotes = false;
@@ -57,13 +59,15 @@ const CsvRow& RowReader::Read() {
     const size_t first = dialect_.pads_quotes ? SkipPadding(offset_) : offset_;
     const bool opens = first < bytes_.size() && bytes_[first] == dialect_.quote && dialect_.quote != '\0';
     if (!opens || !ReadQuotedField(first)) ReadPlainField();
+    if (row_.fields.size() > kMostColumns) row_.fault = RowFault::kTooManyFields;
     if (row_.fault != RowFault::kNone || !IsDelimiterAt(offset_)) break;
     offset_ += dialect_.delimiter.size();
   }
   if (is_comment || row_.fault != RowFault::kNone) offset_ = EndOfLine(bytes_, row_.start);
   row_.text = bytes_.substr(row_.start, offset_ - row_.start);
   if (row_.text.find('\0') != std::string_view::npos) row_.fault = RowFault::kNulByte;
-  offset_ = StartOfNextLine(bytes_, offset_);
+  if (row_.text.size() > kLongestRow) row_.fault = RowFault::kTooLong;
+  offset_ = row_.fault == RowFault::kTooLong ? all_bytes_.size() : StartOfNextLine(all_bytes_, offset_);
   return row_;
 }
 

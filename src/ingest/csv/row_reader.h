@@ -23,7 +23,17 @@ struct Dialect {
   bool pads_quotes = true;
 };
 
-enum class RowFault : uint8_t { kNone, kUnclosedQuote, kTextAfterQuote, kNulByte, kFieldCount, kRepeatedHeader };
+enum class RowFault : uint8_t {
+  kNone,
+  kUnclosedQuote,
+  kTextAfterQuote,
+  kNulByte,
+  kFieldCount,
+  kRepeatedHeader,
+  kTooManyFields,
+  // Nothing can be read after a row with this fault, since its end is not known.
+  kTooLong,
+};
 
 struct CsvRow {
   size_t start = 0;
@@ -55,6 +65,8 @@ class RowReader {
   size_t SkipPadding(size_t offset) const;
   bool IsDelimiterAt(size_t offset) const;
 
+  std::string_view all_bytes_;
+  /// Ends just past the longest row that could start where the current one does.
   std::string_view bytes_;
   size_t offset_;
   const Dialect& dialect_;

@@ -14,11 +14,17 @@ size_t SampleRow::Filled() const {
 
 Sample ReadSample(std::string_view bytes, size_t offset, const Dialect& dialect) {
   constexpr size_t kMostRows = 100;
+  // The sample is a copy, so a file of very long rows gives fewer of them.
+  constexpr size_t kMostBytes = size_t{16} << 20U;
+  size_t copied_bytes = 0;
   Sample sample;
   bool follows_blank_row = false;
   for (RowReader reader(bytes, offset, dialect); reader.offset() < bytes.size() && sample.size() < kMostRows;) {
     const CsvRow& row = reader.Read();
-    if (!row.IsBlank()) {
+    if (row.fault == RowFault::kTooLong) {
+      sample.push_back({.start = row.start, .end = reader.offset(), .fields = {""}, .has_fault = true});
+    } else if (!row.IsBlank()) {
+      copied_bytes += row.text.size();
       sample.push_back({.start = row.start,
                         .end = reader.offset(),
                         .fields = {row.fields.begin(), row.fields.end()},
@@ -27,6 +33,7 @@ Sample ReadSample(std::string_view bytes, size_t offset, const Dialect& dialect)
                         .follows_blank_row = follows_blank_row});
     }
     follows_blank_row = row.IsBlank();
+    if (copied_bytes > kMostBytes && sample.size() > 1) break;
   }
   return sample;
 }

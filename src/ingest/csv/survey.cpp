@@ -6,7 +6,10 @@
 #include <future>
 #include <optional>
 
+#include "base/append.h"
 #include "base/text.h"
+#include "ingest/csv/footer.h"
+#include "ingest/limits.h"
 
 namespace mlv::ingest {
 namespace {
@@ -19,14 +22,27 @@ struct Stretch {
   /// Without empty lines, unless they could be rows of NULL.
   int64_t blank_rows = 0;
   int64_t malformed_rows = 0;
-  std::optional<size_t> first_malformed;
-  std::optional<size_t> last_row;
+  /// Where a row starts at which the reading stopped, for a fault or for quotes that have two readings.
+  std::optional<size_t> refused_row;
+  std::optional<size_t> stray_quotes;
+  /// Where the first well-formed row starts, and the last few.
+  std::optional<size_t> first_row;
+  std::vector<size_t> last_rows;
 };
+
+void KeepOnlyLastRows(std::vector<size_t>& offsets) {
+  if (offsets.size() > kLastRowsExamined) offsets.erase(offsets.begin(), offsets.end() - kLastRowsExamined);
+}
+
+size_t CountThreads(duck::Database& database) {
+  return static_cast<size_t>(
+      duck::Connection(database).Query("SELECT CAST(current_setting('threads') AS BIGINT)")[0][0].integer());
+}
 
 class CsvSurveyor {
  public:
   CsvSurveyor(const CsvHead& head, size_t file, const DateReader& dates)
-      : head_(head), bytes_(head.bytes.view()), file_(file), dates_(dates), layout_(FindLayout(head)) {
+      : head_(head), bytes_(head.text), file_(file), dates_(dates), layout_(FindLayout(head)) {
     all_ = {.end = layout_.start, .profiles = std::vector<ColumnProfile>(layout_.names.size())};
   }
 
@@ -39,7 +55,7 @@ class CsvSurveyor {
     std::vector<std::future<Stretch>> stretches;
     while (stretches.size() < threads && starts.back() < bytes_.size()) {
       const size_t start = starts.back();
-      starts.push_back(StartOfNextLine(bytes_, start + kPieceBytes));
+      starts.push_back(StartOfNextLine(bytes_.substr(0, start + kPieceBytes + kLongestRow), start + kPieceBytes));
       stretches.push_back(std::async(stretches.empty() ? std::launch::deferred : std::launch::async,
                                      &CsvSurveyor::ReadStretch, this, start, starts.back()));
     }
@@ -56,7 +72,13 @@ class CsvSurveyor {
       note(fmt::format("Malformed rows are kept, with their text in {}.",
                        Quote(head_.inspection.options().corrupt_record_column)));
     }
-    if (EndsWithTotals()) note("The last row looks like a sum of the others, and was read as data.");
+    RefuseTotalsAndRemarks(head_,
+                           {.layout = layout_,
+                            .profiles = all_.profiles,
+                            .count = all_.rows - all_.malformed_rows,
+                            .first = all_.first_row.value_or(0),
+                            .last = all_.last_rows},
+                           dates_);
     return {.layout = std::move(layout_),
             .profiles = std::move(all_.profiles),
             .pieces = std::move(pieces_),
@@ -76,12 +98,18 @@ class CsvSurveyor {
         continue;
       }
       ++stretch.rows;
+      if (!head_.inspection.options().multi_line.has_value() && HasStrayQuotes(row, layout_.dialect)) {
+        stretch.stray_quotes = row.start;
+        break;
+      }
       if (layout_.FaultOf(row) == RowFault::kNone) {
         AddValues(row, stretch);
         continue;
       }
-      if (stretch.malformed_rows++ == 0) stretch.first_malformed = row.start;
-      if (!keeps_malformed_rows()) break;
+      ++stretch.malformed_rows;
+      if (keeps_malformed_rows() && row.fault != RowFault::kTooLong) continue;
+      stretch.refused_row = row.start;
+      break;
     }
     stretch.end = reader.offset();
     return stretch;
@@ -93,13 +121,15 @@ class CsvSurveyor {
     for (size_t index = 0; index < count; ++index) {
       if (row.fields[index] != null_value) stretch.profiles[index].Add(row.fields[index], row.start, dates_);
     }
-    stretch.last_row = row.start;
+    if (!stretch.first_row) stretch.first_row = row.start;
+    stretch.last_rows.push_back(row.start);
+    KeepOnlyLastRows(stretch.last_rows);
   }
 
   void Absorb(const Stretch& stretch) {
-    if (stretch.first_malformed && !keeps_malformed_rows()) {
-      RefuseRow(head_.bytes, *stretch.first_malformed, layout_, head_.inspection.request().option_style);
-    }
+    if (stretch.refused_row)
+      RefuseRow(head_.bytes, *stretch.refused_row, layout_, head_.inspection.request().option_style);
+    if (stretch.stray_quotes) RefuseStrayQuotes(head_, *stretch.stray_quotes);
     if (stretch.rows > 0) pieces_.push_back({.file = file_, .start = all_.end, .end = stretch.end});
     head_.inspection.Advance(stretch.end - all_.end);
     all_.end = stretch.end;
@@ -107,17 +137,9 @@ class CsvSurveyor {
     all_.rows += stretch.rows;
     all_.blank_rows += stretch.blank_rows;
     all_.malformed_rows += stretch.malformed_rows;
-    if (stretch.last_row) all_.last_row = stretch.last_row;
-  }
-
-  bool EndsWithTotals() const {
-    if (!all_.last_row || all_.rows < 2) return false;
-    RowReader reader(bytes_, *all_.last_row, layout_.dialect);
-    for (const std::string_view field : reader.Read().fields) {
-      const std::string label = ToLower(Trim(field.substr(0, field.find(':'))));
-      if (!label.empty()) return label == "total" || label == "totals" || label == "grand total" || label == "sum";
-    }
-    return false;
+    if (!all_.first_row) all_.first_row = stretch.first_row;
+    Append(all_.last_rows, stretch.last_rows);
+    KeepOnlyLastRows(all_.last_rows);
   }
 
   const CsvHead& head_;
@@ -131,7 +153,8 @@ class CsvSurveyor {
 
 }  // namespace
 
-CsvSurvey SurveyCsv(const CsvHead& head, size_t file, const DateReader& dates, size_t threads) {
+CsvSurvey SurveyCsv(const CsvHead& head, size_t file, const DateReader& dates) {
+  const size_t threads = head.text.size() > kPieceBytes ? CountThreads(head.inspection.database()) : 1;
   CsvSurveyor surveyor(head, file, dates);
   while (!surveyor.done()) surveyor.Advance(threads);
   return surveyor.Finish();

@@ -18,7 +18,8 @@ struct CsvSurvey {
   int64_t rows = 0;
 };
 
-/// Throws kInvalidFile for the first malformed row, unless the options keep such rows. `file` is for the pieces.
-CsvSurvey SurveyCsv(const CsvHead& head, size_t file, const DateReader& dates, size_t threads);
+/// Throws kInvalidFile for the first malformed row, unless the options keep such rows, and for a row that has two
+/// readings. `file` is for the pieces.
+CsvSurvey SurveyCsv(const CsvHead& head, size_t file, const DateReader& dates);
 
 }  // namespace mlv::ingest

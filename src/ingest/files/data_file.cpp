@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <system_error>
 
@@ -20,49 +20,71 @@ namespace {
 constexpr size_t kLargestCopiedFile = size_t{1} << 20U;
 constexpr size_t kFileBlockBytes = size_t{4} << 20U;
 
-}  // namespace
-
-FileBytes::FileBytes(const DataFile& file) : name_(file.name) {
-  const int descriptor = open(file.path.c_str(), O_RDONLY | O_CLOEXEC);
-  const bool succeeded = descriptor >= 0 && Read(descriptor);
-  const std::error_code cause(errno, std::generic_category());
-  if (descriptor >= 0) close(descriptor);
-  if (!succeeded) throw Error(ErrorCode::kStorage, fmt::format("cannot read {}: {}", name_, cause.message()));
+/// Differs once the file has been written to or replaced, even if its time of modification was put back. 0 for a file
+/// that is missing.
+uint64_t StampOf(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return 0;
+  const std::array<int64_t, 5> state{status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                                     status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+  return XXH3_64bits_withSeed(state.data(), sizeof state, status.st_ino);
 }
 
-bool FileBytes::Read(int descriptor) {
+void RequireFileCall(bool succeeded) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category());
+}
+
+}  // namespace
+
+DataFile MakeDataFile(std::string path, std::string name, std::string label) {
+  const uint64_t stamp = StampOf(path);
+  return {.path = std::move(path), .name = std::move(name), .label = std::move(label), .stamp = stamp};
+}
+
+FileBytes::FileBytes(const DataFile& file)
+    : path_(file.path), name_(file.name), stamp_(file.stamp ? *file.stamp : StampOf(path_)) {
+  const int descriptor = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+  std::error_code fault;
+  try {
+    RequireFileCall(descriptor >= 0);
+    Read(descriptor);
+  } catch (const std::system_error& error) {
+    fault = error.code();
+  }
+  if (descriptor >= 0) close(descriptor);
+  RequireUnchanged();
+  if (fault) throw Error(ErrorCode::kStorage, fmt::format("cannot read {}: {}", name_, fault.message()));
+}
+
+void FileBytes::Read(int descriptor) {
   struct stat status{};
-  if (fstat(descriptor, &status) != 0) return false;
+  RequireFileCall(fstat(descriptor, &status) == 0);
   const auto size = static_cast<size_t>(status.st_size);
-  stamp_ = XXH3_64bits_withSeed(&status.st_mtim, sizeof status.st_mtim, size);
   if (size > kLargestCopiedFile) {
-    void* address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    if (address == MAP_FAILED) return false;
-    mapping_ = address;
-    view_ = {static_cast<const char*>(address), size};
-    return true;
+    view_ = mapping_.emplace(descriptor, size).view();
+    return;
   }
   copy_.resize(size);
   for (size_t done = 0; done < copy_.size();) {
     const ssize_t count = read(descriptor, &copy_[done], size - done);
-    if (count < 0) return false;
+    RequireFileCall(count >= 0);
     if (count == 0) copy_.resize(done);
     done += static_cast<size_t>(count);
   }
   view_ = copy_;
-  return true;
 }
 
-FileBytes::~FileBytes() {
-  if (mapping_ != nullptr) munmap(mapping_, view_.size());
-}
-
-void FileBytes::RequireStamp(uint64_t stamp) const {
-  if (stamp != stamp_) RefuseFile(name_, "the file changed while it was read", "Try again once it is complete.");
+void FileBytes::RequireUnchanged() const {
+  if (StampOf(path_) != stamp_) {
+    RefuseFile(name_, "the file changed while it was read", "Try again once it is complete.");
+  }
+  if (mapping_ && mapping_->is_broken()) {
+    throw Error(ErrorCode::kStorage, fmt::format("cannot read {}: its disk gave only a part of it", name_));
+  }
 }
 
 void FileBytes::Release(size_t offset) const {
-  if (mapping_ != nullptr) madvise(mapping_, std::min(offset, view_.size()), MADV_DONTNEED);
+  if (mapping_) mapping_->Release(offset);
 }
 
 void FileBytes::ForEachBlock(const std::function<void(std::string_view)>& consume) const {
@@ -84,8 +106,14 @@ int64_t FileBytes::LineAt(size_t offset) const {
   return line;
 }
 
+std::string FileBytes::NameLineAt(size_t offset) const {
+  const int64_t line = LineAt(offset);
+  RequireUnchanged();
+  return ToValidUtf8(fmt::format("{}, line {}", name_, line));
+}
+
 void FileBytes::RefuseAt(size_t offset, std::string_view cause, std::string hint) const {
-  RefuseFile(fmt::format("{}, line {}", name_, LineAt(offset)), cause, std::move(hint));
+  RefuseFile(NameLineAt(offset), cause, std::move(hint));
 }
 
 void RefuseFile(std::string_view name, std::string_view cause, std::string hint) {

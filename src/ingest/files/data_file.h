@@ -3,8 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "ingest/files/file_mapping.h"
 
 namespace mlv::ingest {
 
@@ -15,21 +18,25 @@ struct DataFile {
   std::string name;
   /// For the path column.
   std::string label;
+  /// The state of the file when it was first seen. It is read several times, and must be the same each time.
+  std::optional<uint64_t> stamp;
 };
 
-/// A file's content. A large one is mapped into memory.
+/// The file at `path`, as it is now.
+DataFile MakeDataFile(std::string path, std::string name, std::string label);
+
+/// A file's content. A large one is mapped into memory, so its bytes change if another program writes to it: call
+/// RequireUnchanged before passing on what was read.
 class FileBytes {
  public:
+  /// Throws kInvalidFile if the file has changed.
   explicit FileBytes(const DataFile& file);
-  ~FileBytes();
   FileBytes(const FileBytes&) = delete;
   FileBytes& operator=(const FileBytes&) = delete;
 
   std::string_view view() const { return view_; }
-  /// Changes when the file does.
-  uint64_t stamp() const { return stamp_; }
-  /// Throws kInvalidFile unless the file is as it was when it had `stamp`.
-  void RequireStamp(uint64_t stamp) const;
+  /// Throws kInvalidFile unless the file is as it was when it was first seen.
+  void RequireUnchanged() const;
 
   /// Lets the system take back the memory of the bytes before `offset`. They can still be read.
   void Release(size_t offset) const;
@@ -38,17 +45,20 @@ class FileBytes {
 
   /// Counts from 1. A line ends in LF, CRLF or CR.
   int64_t LineAt(size_t offset) const;
+  /// Such as "a.csv, line 7", for an error. Throws if the file has changed, since that is then the true cause.
+  std::string NameLineAt(size_t offset) const;
   /// Throws kInvalidFile for the line that holds a byte.
   [[noreturn]] void RefuseAt(size_t offset, std::string_view cause, std::string hint = {}) const;
 
  private:
-  bool Read(int descriptor);
+  void Read(int descriptor);
 
+  std::string path_;
   std::string name_;
+  uint64_t stamp_;
   std::string copy_;
-  void* mapping_ = nullptr;
+  std::optional<FileMapping> mapping_;
   std::string_view view_;
-  uint64_t stamp_ = 0;
 };
 
 /// Throws kInvalidFile.

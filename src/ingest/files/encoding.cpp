@@ -141,8 +141,10 @@ DataFile DecodeToUtf8(Inspection& inspection, DataFile file) {
     inspection.Note(file, fmt::format("The text was read as {}.", encoding));
   }
   bool is_valid = true;
-  file.path = inspection.scratch()->Write(
+  std::string path = inspection.scratch()->Write(
       [&](const ByteSink& sink) { is_valid = Transcode(inspection, bytes, encoding, sink); });
+  bytes.RequireUnchanged();
+  file = MakeDataFile(std::move(path), file.name, file.label);
   if (is_valid) return file;
   const FileBytes decoded(file);
   decoded.RefuseAt(decoded.view().size(), "the text is not " + encoding,

@@ -21,7 +21,7 @@ class JsonInspector {
       const JsonPlace start = reader.place();
       while (!reader.done() && reader.place().offset < start.offset + kPieceBytes) {
         const size_t offset = reader.place().offset;
-        records_.Add(reader.Read(), {file, bytes, offset, dates_, inspection_.options().null_value});
+        records_.Add(reader.Read(), {file, bytes, offset, dates_, inspection_.options().null_value, key_count_});
         ++record_count_;
       }
       pieces_.push_back({.file = files_.size(), .start = start.offset, .end = reader.place().offset});
@@ -29,7 +29,8 @@ class JsonInspector {
       bytes.Release(reader.place().offset);
       inspection_.Advance(reader.place().offset - start.offset);
     }
-    files_.push_back({.data = file, .stamp = bytes.stamp()});
+    bytes.RequireUnchanged();
+    files_.push_back(file);
   }
 
   Input Finish() {
@@ -73,7 +74,8 @@ class JsonInspector {
   DateReader dates_;
   Shape records_;
   int64_t record_count_ = 0;
-  std::vector<SurveyedFile> files_;
+  size_t key_count_ = 0;
+  std::vector<DataFile> files_;
   std::vector<Piece> pieces_;
   std::map<std::pair<size_t, size_t>, bool> in_array_;
 };

@@ -24,7 +24,7 @@ class RecordReader {
 
   const JsonPlace& place() const { return place_; }
   bool done() const { return place_.offset == bytes_.view().size(); }
-  /// Throws kInvalidFile for what is not JSON, or not an object.
+  /// Throws kInvalidFile for what is not JSON, or not an object, and kLimitExceeded for one that is too large.
   JsonNode Read();
 
  private:
@@ -34,6 +34,9 @@ class RecordReader {
   const FileBytes& bytes_;
   JsonPlace place_;
 };
+
+/// Throws kLimitExceeded for the record at `offset`, whose values are nested too deeply.
+[[noreturn]] void RefuseDeepRecord(const FileBytes& bytes, size_t offset);
 
 /// A value as compact JSON, with its numbers spelled as they were.
 std::string JsonTextOf(const JsonNode& node);

@@ -4,20 +4,21 @@
 
 #include "base/text.h"
 #include "ingest/column_set.h"
+#include "ingest/json/record_reader.h"
+#include "ingest/limits.h"
 
 namespace mlv::ingest {
 namespace {
 
 constexpr size_t kMostStructFields = 1000;
-constexpr size_t kMostJsonColumns = 10'000;
-constexpr int kDeepestJson = 50;
+// Nested keys may outnumber the columns for a while, since an object with very many keys becomes one column of text.
+constexpr size_t kMostKeysAtAnyDepth = 10 * kMostColumns;
 
 }  // namespace
 
 void Shape::Add(const JsonNode& node, const RecordContext& record, int depth) {
   using enum JsonNode::Kind;
-  if (depth > kDeepestJson)
-    record.bytes.RefuseAt(record.offset, fmt::format("values are nested over {} deep", kDeepestJson));
+  if (depth > kDeepestNesting) RefuseDeepRecord(record.bytes, record.offset);
   if (node.Is(kObject)) {
     AddObject(node, record, depth);
   } else if (node.Is(kArray)) {
@@ -46,9 +47,10 @@ void Shape::AddObject(const JsonNode& node, const RecordContext& record, int dep
                             "Names that differ only in letter case mean one column.");
     }
     field.Add(item, record, depth + 1);
-    if (fields.size() > kMostJsonColumns) {
-      record.bytes.RefuseAt(record.offset,
-                            fmt::format("the records have over {} different keys", WithThousands(kMostJsonColumns)));
+    if (fields.size() > kMostColumns || record.key_count > kMostKeysAtAnyDepth) {
+      RefuseOverLimit(
+          record.bytes.NameLineAt(record.offset),
+          fmt::format("the records have more different keys than the limit of {}", WithThousands(kMostColumns)));
     }
     is_dictionary = depth > 0 && fields.size() > kMostStructFields;
     if (is_dictionary) return;
@@ -63,6 +65,7 @@ size_t Shape::IndexOf(const std::string& name, const RecordContext& record) {
     Shape& field = *fields.emplace_back(std::make_unique<Shape>());
     field.key = Trim(name).empty() ? "_" : name;
     field.first_file = &record.file;
+    ++record.key_count;
   }
   fields[index]->spellings.push_back(name);
   return index;

@@ -19,6 +19,8 @@ struct RecordContext {
   size_t offset;
   const DateReader& dates;
   const std::string& null_value;
+  /// How many different keys all records so far have had, at any depth.
+  size_t& key_count;
 };
 
 /// What the values at one place in the records have in common.
@@ -43,7 +45,7 @@ struct Shape {
   /// Into `fields`, by each spelling of a key and by its NameKey.
   std::unordered_map<std::string, size_t> field_indexes;
 
-  /// Throws kInvalidFile for an object with a repeated key.
+  /// Throws kInvalidFile for an object with a repeated key, and kLimitExceeded for too many keys or levels.
   void Add(const JsonNode& node, const RecordContext& record, int depth = 0);
 
  private:

@@ -48,8 +48,12 @@ class ParquetInspector {
       for (size_t index = 0; index < group.columns.size(); ++index) Absorb(group, index, positions.back()[index]);
     }
     columns_.Finish();
-    for (TypedColumn& column : columns_.columns())
+    for (TypedColumn& column : columns_.columns()) {
+      if (!column.type.Contains(TypeId::kNull)) continue;
       column.type = WithLeavesReplaced(column.type, TypeId::kNull, TypeId::kString);
+      inspection_.Note(fmt::format("Column {} is {}, since no value tells its type. For another, give {}.",
+                                   Quote(column.name), column.type.ToSql(), inspection_.SchemaOption()));
+    }
     std::vector<engine::FileGroup> scans;
     scans.reserve(groups.size());
     for (const StoredGroup& group : groups) scans.push_back(MakeScanOf(group, positions[scans.size()]));
@@ -94,9 +98,49 @@ class ParquetInspector {
       if (!inspection_.request().path_column.empty()) scan.labels.push_back(ToValidUtf8(file->label));
     }
     for (const size_t position : positions) scan.columns.push_back(columns_.columns()[position].name);
-    for (size_t index = 0; index < positions.size(); ++index)
-      RequireFit(group, scan, index, columns_.columns()[positions[index]]);
+    for (size_t index = 0; index < positions.size(); ++index) {
+      const TypedColumn& column = columns_.columns()[positions[index]];
+      RequireFit(group, scan, index, column);
+      if (group.nanosecond_columns.contains(group.columns[index].name))
+        RequireWholeMicroseconds(group, scan, index, column);
+    }
     return scan;
+  }
+
+  /// Throws for the first row that meets a condition on the column at `index`.
+  void RefuseRowWhere(const StoredGroup& group, const engine::FileGroup& scan, size_t index,
+                      const std::string& condition, const std::string& cause, const std::string& hint) {
+    std::vector<Row> rows;
+    try {
+      rows = connection_.Query(fmt::format(
+          "SELECT CAST(file_index AS BIGINT), file_row_number, CAST(c{} AS VARCHAR) FROM {} WHERE {} LIMIT 1", index,
+          engine::NumberedParquetSql(scan), condition));
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kInternal && error.code() != ErrorCode::kCastInvalidInput) throw;
+      RefuseFile(group.files[0]->name, cause, hint);
+    }
+    if (rows.empty()) return;
+    RefuseFile(fmt::format("{}, row {}", group.files.at(static_cast<size_t>(rows[0][0].integer()))->name,
+                           rows[0][1].integer() + 1),
+               fmt::format("{}: {}", cause, ShowValue(rows[0][2].text())), hint);
+  }
+
+  /// Many writers store every time in nanoseconds, though few times need them.
+  void RequireWholeMicroseconds(const StoredGroup& group, const engine::FileGroup& scan, size_t index,
+                                const TypedColumn& column) {
+    const DataType& stored = group.columns[index].type;
+    // DuckDB cuts the times that have a zone as it reads them, so there is no way to check those.
+    if (stored.Contains(TypeId::kTimestamp)) {
+      inspection_.Note(
+          fmt::format("The times in column {} are cut from nanoseconds to microseconds.", Quote(column.name)));
+    }
+    if (column.is_declared || column.type.Is(TypeId::kString) || !stored.Contains(TypeId::kTimestampNtz)) return;
+    const std::string micros = duck::TypeName(WithLeavesReplaced(stored, TypeId::kNull, TypeId::kInt));
+    RefuseRowWhere(group, scan, index,
+                   fmt::format("CAST(c{0} AS VARCHAR) <> CAST(CAST(c{0} AS {1}) AS VARCHAR)", index, micros),
+                   fmt::format("column {} has a time that is finer than a microsecond", Quote(column.name)),
+                   fmt::format("Give its type in {}: TIMESTAMP cuts such times, and STRING keeps them.",
+                               inspection_.SchemaOption()));
   }
 
   /// The engine's casts would round a fraction, cut off a time of day or drop a field, and say nothing.
@@ -114,20 +158,8 @@ class ParquetInspector {
     const std::string name = fmt::format("c{}", index);
     // Writers give any type to a column that holds only NULL.
     const bool converts = is_alike || (column.is_declared && !type.IsNested() && !column.type.IsNested());
-    std::vector<Row> losses;
-    try {
-      losses = connection_.Query(fmt::format(
-          "SELECT CAST(file_index AS BIGINT), file_row_number, CAST({} AS VARCHAR) FROM {} WHERE {} LIMIT 1", name,
-          engine::NumberedParquetSql(scan),
-          converts ? LossCondition(name, stored, column.type) : name + " IS NOT NULL"));
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::kInternal && error.code() != ErrorCode::kCastInvalidInput) throw;
-      RefuseFile(group.files[0]->name, cause, hint);
-    }
-    if (losses.empty()) return;
-    RefuseFile(fmt::format("{}, row {}", group.files.at(static_cast<size_t>(losses[0][0].integer()))->name,
-                           losses[0][1].integer() + 1),
-               fmt::format("{}: {}", cause, ShowValue(losses[0][2].text())), hint);
+    RefuseRowWhere(group, scan, index, converts ? LossCondition(name, stored, column.type) : name + " IS NOT NULL",
+                   cause, hint);
   }
 
   Inspection& inspection_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <span>
@@ -9,46 +10,93 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "engine/embedded/file_scan.h"
+#include "ingest/limits.h"
 
 namespace mlv::ingest {
 namespace {
 
-// The reader would give these fields other names or values, and say nothing.
-void CheckDeclaredFields(Inspection& inspection, duck::Connection& connection, const engine::FileGroup& group) {
-  const std::vector<Row> fields = connection.Query(
+/// A field of a Parquet file's schema, which lists them depth first.
+struct DeclaredField {
+  std::string name;
+  int64_t children = 0;
+  int64_t precision = 0;
+  bool has_nanoseconds = false;
+  bool is_null = false;
+};
+
+/// Without the root.
+std::vector<DeclaredField> ReadDeclaredFields(duck::Connection& connection, const engine::FileGroup& group) {
+  const std::vector<Row> rows = connection.Query(
       "SELECT name, CAST(coalesce(num_children, 0) AS BIGINT), CAST(coalesce(precision, 0) AS BIGINT), "
-      "coalesce(logical_type LIKE 'Timestamp%NANOS=Nano%', false) FROM " +
+      "coalesce(logical_type LIKE 'Timestamp%NANOS=Nano%', false), coalesce(logical_type LIKE 'NullType%', false) "
+      "FROM " +
       engine::ParquetSchemaSql(group));
+  std::vector<DeclaredField> fields;
+  for (const Row& row : std::span(rows).subspan(1)) {
+    fields.push_back({row[0].text(), row[1].integer(), row[2].integer(), row[3].boolean(), row[4].boolean()});
+  }
+  return fields;
+}
+
+/// Refuses the fields to which the reader would give other names or values, and say nothing. Gives the columns that
+/// have times in nanoseconds.
+std::set<std::string> CheckDeclaredFields(const std::vector<DeclaredField>& fields) {
   std::set<std::string> names;
+  std::set<std::string> nanosecond_columns;
   std::string column;
   int64_t fields_left = 0;  // Within the column.
-  for (const Row& field : std::span(fields).subspan(1)) {
+  for (const DeclaredField& field : fields) {
     if (fields_left == 0) {
-      column = field[0].text();
+      column = field.name;
       fields_left = 1;
       if (!names.insert(ToLower(column)).second) {
         throw Error(ErrorCode::kDuplicateColumn, "there are two columns named " + Quote(column));
       }
     }
-    fields_left += field[1].integer() - 1;
-    if (field[2].integer() > DataType::kMaxPrecision) {
+    fields_left += field.children - 1;
+    if (field.precision > DataType::kMaxPrecision) {
       throw Error(ErrorCode::kUnsupportedType,
                   fmt::format("column {} has decimals of {} digits, and Spark's have {} at most", Quote(column),
-                              field[2].integer(), DataType::kMaxPrecision));
+                              field.precision, DataType::kMaxPrecision));
     }
-    if (field[3].boolean()) {
-      inspection.Note(fmt::format("The times in column {} are cut from nanoseconds to microseconds.", Quote(column)));
-    }
+    if (field.has_nanoseconds) nanosecond_columns.insert(column);
   }
+  return nanosecond_columns;
 }
 
-Schema StoredColumns(Inspection& inspection, duck::Connection& connection, const DataFile& file) {
+/// DuckDB describes a field of Parquet's null type as INT. `declared` starts at the first of `fields`, and is left
+/// after the last.
+Schema WithNullTypes(Schema fields, std::span<const DeclaredField>& declared, int depth) {
+  if (depth > kDeepestNesting) {
+    throw Error(ErrorCode::kLimitExceeded,
+                fmt::format("values are nested deeper than the limit of {}", kDeepestNesting));
+  }
+  for (Field& field : fields) {
+    if (field.type.IsNested()) {
+      field.type = field.type.WithFields(WithNullTypes(field.type.fields(), declared, depth + 1));
+      continue;
+    }
+    const auto leaf = std::ranges::find(declared, 0, &DeclaredField::children);
+    if (leaf == declared.end()) break;
+    if (leaf->is_null) field.type = TypeId::kNull;
+    declared = {leaf + 1, declared.end()};
+  }
+  return fields;
+}
+
+/// A group without files.
+StoredGroup DescribeStoredColumns(duck::Connection& connection, const DataFile& file) {
   try {
     const engine::FileGroup group{.paths = {file.path}};
-    CheckDeclaredFields(inspection, connection, group);
-    return connection.Describe("SELECT * FROM " + engine::ReadParquetSql(group));
+    const std::vector<DeclaredField> fields = ReadDeclaredFields(connection, group);
+    std::set<std::string> nanosecond_columns = CheckDeclaredFields(fields);
+    std::span declared(fields);
+    return {
+        .columns = WithNullTypes(connection.Describe("SELECT * FROM " + engine::ReadParquetSql(group)), declared, 1),
+        .nanosecond_columns = std::move(nanosecond_columns)};
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kCancelled) throw;
+    if (error.code() == ErrorCode::kLimitExceeded) RefuseOverLimit(file.name, error.message());
     RefuseFile(file.name, error.message());
   }
 }
@@ -85,7 +133,7 @@ std::vector<StoredGroup> GroupByStoredColumns(Inspection& inspection, duck::Conn
       // A file without a signature is read alone, which names it if it is the damaged one.
       const std::string& signature = signatures.emplace(file.path, file.path).first->second;
       const auto [entry, is_new] = group_indexes.emplace(signature, groups.size());
-      if (is_new) groups.push_back({.columns = StoredColumns(inspection, connection, file)});
+      if (is_new) groups.push_back(DescribeStoredColumns(connection, file));
       groups[entry->second].files.push_back(&file);
     }
     inspection.Advance(batch.size());

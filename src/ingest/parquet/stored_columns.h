@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+#include <string>
 #include <vector>
 
 #include "ingest/inspection.h"
@@ -9,7 +11,10 @@ namespace mlv::ingest {
 /// Parquet files that declare the same fields.
 struct StoredGroup {
   std::vector<const DataFile*> files;
+  /// A column or field that the files declare to be always NULL has the type of NULL.
   Schema columns;
+  /// The names of the columns that have times in nanoseconds, at any depth.
+  std::set<std::string> nanosecond_columns;
 };
 
 /// Reads the footers, many to a query. Throws kInvalidFile for a damaged file, or one that would be misread.

@@ -1,6 +1,7 @@
 #include "ingest/values/column_profile.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/text.h"
 #include "ingest/inspection.h"
@@ -36,8 +37,9 @@ bool AddAsNumber(ColumnProfile& profile, std::string_view text, size_t offset) {
   const std::optional<NumberText> other = may_differ ? ScanNumber(text, ',') : std::nullopt;
   const std::optional<NumberText>& comma = is_plain ? point : other;
   if (!point && !comma) return false;
-  if (point) profile.numbers[0].Add(*point);
-  if (comma) profile.numbers[1].Add(*comma);
+  const double value = point ? point->Estimate() : 0;
+  if (point) profile.numbers[0].Add(*point, value);
+  if (comma) profile.numbers[1].Add(*comma, is_plain ? value : comma->Estimate());
   if (point && other) profile.twofold_numbers.Add(text, offset);
   if ((point ? point : comma)->is_code) profile.codes.Add(text, offset);
   return true;
@@ -61,8 +63,10 @@ bool AddAsDate(ColumnProfile& profile, std::string_view text, size_t offset, con
 
 }  // namespace
 
-void NumberExtent::Add(const NumberText& number) {
+void NumberExtent::Add(const NumberText& number, double value) {
   ++count;
+  sum += value;
+  addends += value != 0 ? 1 : 0;
   const int digits = static_cast<int>(number.fraction.size());
   whole_digits = std::max(whole_digits, number.whole_digits + number.exponent);
   int zeros = 0;
@@ -75,6 +79,9 @@ void NumberExtent::Add(const NumberText& number) {
       zeros = static_cast<int>(std::min<size_t>(number.fraction.find_first_not_of('0'), digits));
   }
   significant_digits = std::max(significant_digits, number.whole_digits + digits - zeros);
+  if (significant_digits > std::numeric_limits<double>::digits10 && !outgrows_double) {
+    outgrows_double = !number.KeepsDigitsAs(TypeId::kDouble);
+  }
   if (number.group_mark == '\0') return;
   has_groups = true;
   has_doubtful_groups = has_doubtful_groups || number.group_mark == ' ' || number.group_mark == '.';
@@ -82,12 +89,15 @@ void NumberExtent::Add(const NumberText& number) {
 
 void NumberExtent::Merge(const NumberExtent& other) {
   count += other.count;
+  sum += other.sum;
+  addends += other.addends;
   for (const auto most : {&NumberExtent::whole_digits, &NumberExtent::scale, &NumberExtent::needed_scale,
                           &NumberExtent::significant_digits}) {
     this->*most = std::max(this->*most, other.*most);
   }
-  for (const auto flag : {&NumberExtent::has_exponents, &NumberExtent::has_specials, &NumberExtent::has_short_fractions,
-                          &NumberExtent::has_groups, &NumberExtent::has_doubtful_groups}) {
+  for (const auto flag :
+       {&NumberExtent::has_exponents, &NumberExtent::has_specials, &NumberExtent::has_short_fractions,
+        &NumberExtent::has_groups, &NumberExtent::has_doubtful_groups, &NumberExtent::outgrows_double}) {
     this->*flag = this->*flag || other.*flag;
   }
 }

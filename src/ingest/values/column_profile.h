@@ -19,7 +19,12 @@ struct NumberExtent {
   /// Without trailing zeros.
   int needed_scale = 0;
   int significant_digits = 0;
+  /// An estimate of the sum, and how many of its addends are not zero. They tell a row of totals.
+  double sum = 0;
+  int64_t addends = 0;
   bool has_exponents = false;
+  /// Some number has digits that a DOUBLE would not keep.
+  bool outgrows_double = false;
   /// NaN or an infinity.
   bool has_specials = false;
   bool has_short_fractions = false;
@@ -27,7 +32,8 @@ struct NumberExtent {
   /// Thousands are separated by what also separates the parts of telephone numbers and addresses.
   bool has_doubtful_groups = false;
 
-  void Add(const NumberText& number);
+  /// `value` is the number's estimate.
+  void Add(const NumberText& number, double value);
   void Merge(const NumberExtent& other);
 };
 

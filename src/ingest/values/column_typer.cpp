@@ -50,14 +50,16 @@ TypeId FamilyOf(const TypedColumn& column, const ColumnProfile& all) {
 }
 
 /// Empty for a column that nobody would take for anything but text.
-std::string WhyText(const ColumnProfile& all) {
+std::string WhyText(const ColumnProfile& all, OptionStyle style) {
+  // The notes of a view are stored in the ledger, which must hold no value of a row.
+  const auto example = [&](const Tally& values) { return style == OptionStyle::kFlags ? values.example : "a value"; };
   const int64_t others = all.total - all.texts.count - all.lookalikes.count;
   if (all.total == 0 || all.texts.count > others) return {};
-  if (all.codes.count > 0) return fmt::format("a code such as {} would lose its first character", all.codes.example);
-  if (all.cut_times.count > 0) return fmt::format("{} is finer than a microsecond", all.cut_times.example);
+  if (all.codes.count > 0) return fmt::format("{} is a code that would lose its first character", example(all.codes));
+  if (all.cut_times.count > 0) return fmt::format("{} is finer than a microsecond", example(all.cut_times));
   if (others == all.total) return "it mixes numbers, dates or booleans, or ways to write them";
   return fmt::format("{} is not a plain number such as 1234.5 or a date such as 2024-05-17",
-                     (all.texts.count > 0 ? all.texts : all.lookalikes).example);
+                     example(all.texts.count > 0 ? all.texts : all.lookalikes));
 }
 
 [[noreturn]] void RefuseTwofold(const TypedColumn& column, const ColumnPart& part, const Tally& values,
@@ -103,11 +105,8 @@ void ColumnTyper::Settle(TypedColumn& column) {
     SettleNumbers(column, all);
   } else if (family.IsDatetime()) {
     SettleDates(column, all);
-  } else if (is_open && all.total == 0 && inspection_.request().option_style == OptionStyle::kSql) {
-    // A view keeps the type, so the numbers of later files would be compared as text.
-    KeepAsText(column, "it has no value to tell its type by. If later files will have numbers or dates, declare it");
   } else if (is_open && family.Is(TypeId::kString)) {
-    KeepAsText(column, WhyText(all));
+    KeepAsText(column, WhyText(all, inspection_.request().option_style));
   } else if (!IsTextType(family)) {
     column.type = family;
     for (ColumnPart& part : column.parts) {
@@ -153,6 +152,7 @@ void ColumnTyper::SettleNumbers(TypedColumn& column, const ColumnProfile& all) {
     inspection_.Note(fmt::format("Column {} was read with marks between thousands.", Quote(column.name)));
   for (ColumnPart& part : column.parts) {
     const NumberExtent& own = part.profile->numbers.at(part.spelling.decimal_mark == ',' ? kComma : kPoint);
+    part.spelling.checks_digits = column.type.IsFloating() && !column.is_declared && !SurelyHolds(column.type, own);
     part.needs_check = own.count < part.profile->total || !SurelyHolds(column.type, own) ||
                        (all.codes.count > 0 && !column.is_declared) || (own.has_groups && !part.spelling.allows_groups);
   }
@@ -245,6 +245,14 @@ bool ColumnTyper::MayWiden(const TypedColumn& column) const {
 
 void RefuseValue(const FileBytes& bytes, size_t offset, std::string_view column, const DataType& type,
                  std::string_view text, OptionStyle style) {
+  const std::optional<NumberText> number = type.IsFloating() ? ScanNumber(TrimBlanks(text), '.') : std::nullopt;
+  if (number && !number->KeepsDigitsAs(type.id())) {
+    bytes.RefuseAt(offset,
+                   fmt::format("column {} is {}, which cannot hold all digits of {}", Quote(column), type.ToSql(),
+                               ShowValue(text)),
+                   fmt::format("To round such numbers, give the column that type in {}. A DECIMAL would keep them.",
+                               style == OptionStyle::kFlags ? "--schema" : "the list of columns"));
+  }
   bytes.RefuseAt(
       offset, fmt::format("column {} is {}, which cannot hold {}", Quote(column), type.ToSql(), ShowValue(text)),
       fmt::format("Correct the value, name it with {} if it stands for NULL, or {}.", SpellOption(style, "nullValue"),

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <limits>
 
 #include "base/scanning.h"
@@ -41,8 +43,8 @@ bool ScanExponent(std::string_view text, NumberText& number) {
 }
 
 /// `digits` may have group marks among them.
-template <typename Integer>
-Integer AppendDigits(Integer number, std::string_view digits) {
+template <typename Number>
+Number AppendDigits(Number number, std::string_view digits) {
   for (const char digit : digits) {
     if (IsDigit(digit)) number = (number * 10) + (digit - '0');
   }
@@ -60,7 +62,43 @@ std::optional<Int128> ShiftedUnscaled(const NumberText& number, int precision, i
   return needed_scale <= scale ? ParseDecimal(text, precision, scale) : std::nullopt;
 }
 
+/// Without the exponent, and without the zeros at both ends.
+std::string SignificantDigits(std::string_view text) {
+  std::string digits;
+  for (const char byte : text.substr(0, text.find('e'))) {
+    if (IsDigit(byte) && (byte != '0' || !digits.empty())) digits += byte;
+  }
+  digits.resize(digits.find_last_not_of('0') + 1);
+  return digits;
+}
+
+template <typename Floating>
+bool SurvivesAs(const NumberText& number) {
+  constexpr size_t kSafeDigits = std::numeric_limits<Floating>::digits10;
+  if (number.whole_digits + number.fraction.size() <= kSafeDigits) return true;
+  const std::string text = number.ToPlainText();
+  const std::string digits = SignificantDigits(text);
+  if (digits.size() <= kSafeDigits) return true;
+  Floating value = 0;
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  // Programs print either the shortest digits that tell the number from its neighbours, or a fixed count of them.
+  return SignificantDigits(fmt::to_string(value)) == digits ||
+         SignificantDigits(fmt::format("{:.{}e}", value, digits.size() - 1)) == digits;
+}
+
 }  // namespace
+
+bool NumberText::KeepsDigitsAs(TypeId floating_type) const {
+  return floating_type == TypeId::kFloat ? SurvivesAs<float>(*this) : SurvivesAs<double>(*this);
+}
+
+double NumberText::Estimate() const {
+  auto size = AppendDigits<double>(0, whole);
+  double unit = 1;
+  for (const char digit : fraction) size += (digit - '0') * (unit *= 0.1);
+  if (has_exponent) size *= std::pow(10.0, exponent);
+  return is_negative ? -size : size;
+}
 
 int NumberText::NeededScale() const { return static_cast<int>(fraction.find_last_not_of('0') + 1); }
 

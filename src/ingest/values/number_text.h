@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/data_type.h"
 #include "base/decimal.h"
 
 namespace mlv::ingest {
@@ -27,6 +28,11 @@ struct NumberText {
   int NeededScale() const;
   /// Empty unless the decimal holds every digit.
   std::optional<Int128> ToUnscaled(int precision, int scale) const;
+  /// Whether the nearest DOUBLE or FLOAT shows the same digits again. That is so for 0.1, and for what a program
+  /// printed from such a number, but not for 9007199254740993.
+  bool KeepsDigitsAs(TypeId floating_type) const;
+  /// Near enough to add up a column.
+  double Estimate() const;
   /// With a point and no group marks.
   std::string ToPlainText() const;
 };

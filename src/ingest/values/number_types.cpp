@@ -9,6 +9,7 @@ namespace {
 
 constexpr int kIntDigits = 9;
 constexpr int kDoubleDigits = 17;
+constexpr int kFloatDigits = 6;
 constexpr int kLargestDoubleDigits = 308;
 constexpr int kLargestFloatDigits = 38;
 // Engines compute much faster on numbers that fit 64 bits.
@@ -36,6 +37,7 @@ DataType TypeForNumbers(const NumberExtent& numbers) {
 
 bool SurelyHolds(const DataType& type, const NumberExtent& numbers) {
   if (type.IsFloating()) {
+    if (type.Is(TypeId::kFloat) ? numbers.significant_digits > kFloatDigits : numbers.outgrows_double) return false;
     const int most = type.Is(TypeId::kFloat) ? kLargestFloatDigits : kLargestDoubleDigits;
     return numbers.whole_digits <= most && numbers.needed_scale <= most + kDoubleDigits - numbers.significant_digits;
   }

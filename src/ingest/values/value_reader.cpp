@@ -27,6 +27,7 @@ Scalar ReadNumeric(std::string_view text, const DataType& type, const Spelling& 
     return special ? FloatingScalar(*special) : Scalar();
   }
   if ((number->is_code && !spelling.is_declared) || (number->group_mark != '\0' && !spelling.allows_groups)) return {};
+  if (spelling.checks_digits && !number->KeepsDigitsAs(type.id())) return {};
   if (type.IsFloating()) return ReadFloating(*number, type);
   const bool is_integral = type.IsIntegral();
   const auto unscaled =

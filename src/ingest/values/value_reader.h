@@ -17,6 +17,8 @@ struct Spelling {
   bool allows_groups = true;
   /// The user chose the type, so 007 may be a number, `yes` a boolean, and nanoseconds may be cut.
   bool is_declared = false;
+  /// The column is FLOAT or DOUBLE, and each number must be checked for digits that it would lose.
+  bool checks_digits = false;
 };
 
 struct Scalar {

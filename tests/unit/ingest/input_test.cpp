@@ -12,6 +12,7 @@
 #include "duck/quoting.h"
 #include "engine/embedded/embedded_engine.h"
 #include "ingest/input_files.h"
+#include "ingest/text_feed.h"
 
 namespace mlv::ingest {
 namespace {
@@ -78,7 +79,7 @@ class InputTest : public testing::Test {
     try {
       return "no error: " + Read(paths, table);
     } catch (const Error& error) {
-      return error.what();
+      return error.message();
     }
   }
 
@@ -236,11 +237,47 @@ TEST_F(InputTest, FilesWithoutRowsAreNoFault) {
   EXPECT_EQ(Read({files[0], files[1], Write("a\n1\n", "c.csv")}), "struct<a:int> {1}");
 }
 
+TEST_F(InputTest, FileThatIsCutShortWhileMappedIsAnError) {
+  const std::string content(kPieceBytes, 'x');
+  const std::string path = Write(content);
+  const FileBytes bytes(MakeDataFile(path, "a.csv", ""));
+  std::filesystem::resize_file(path, 10);
+  EXPECT_EQ(bytes.view().back(), '\0');
+  EXPECT_THAT([&] { bytes.RefuseAt(content.size(), "another cause"); },
+              testing::Throws<Error>(testing::Property(&Error::message, HasSubstr("the file changed"))));
+}
+
+TEST_F(InputTest, FileThatChangesAtAnyStageIsAnError) {
+  const std::string padding(1000, 'x');
+  for (const std::string& row : {"1," + padding + "\n", R"({"a": 1, "b": ")" + padding + "\"}\n"}) {
+    // There are more pieces than threads, so one is still to be read when the first is reported.
+    std::string content;
+    while (content.size() < kPieceBytes * 5 / 2) content += row;
+    for (const std::string_view stage : {"opening", "reading", "writing"}) {
+      const std::string path = Write(content);
+      const auto cut_short = [&](const Progress& progress) {
+        if (progress.stage == stage) std::filesystem::resize_file(path, row.size());
+      };
+      EXPECT_THAT(Outcome({path}, {.progress = cut_short}), HasSubstr("a.csv: the file changed")) << stage;
+    }
+  }
+}
+
+TEST_F(InputTest, FileThatIsRewrittenAfterItsSurveyIsAnError) {
+  const std::string path = Write("a,b\n1,2\n");
+  const auto modified = std::filesystem::last_write_time(path);
+  const Input input = Inspect({path});
+  std::filesystem::rename(Write("b,a\n3,4\n", "new.csv"), path);
+  std::filesystem::last_write_time(path, modified);
+  EXPECT_THAT([&] { Show(input); },
+              testing::Throws<Error>(testing::Property(&Error::message, HasSubstr("the file changed"))));
+}
+
 TEST(ReadOptionsTest, TakesSparksNamesInAnyCase) {
   const ReadOptions options = ParseReadOptions({{"FORMAT", "Csv"}, {"sep", "\\t"}, {"multiline", "FALSE"}});
   EXPECT_EQ(options.format, engine::FileFormat::kCsv);
   EXPECT_EQ(options.delimiter, "\t");
-  EXPECT_FALSE(options.multi_line);
+  EXPECT_EQ(options.multi_line, false);
   const std::vector<std::array<std::string, 3>> faults{{"heder", "true", "Did you mean `header`"},
                                                        {"header", "yes", "true or false"},
                                                        {"mode", "DROPMALFORMED", "columnNameOfCorruptRecord"},

@@ -1,0 +1,94 @@
+// A program that never quotes may write a value that starts with a quote, and some rows later one that ends with a
+// quote. That is valid CSV too, in which all rows between the two are one field.
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "ingest/csv/layout.h"
+#include "ingest/values/value_reader.h"
+
+namespace mlv::ingest {
+namespace {
+
+bool HasLineBreak(std::string_view text) {
+  return text.find('\n') != std::string_view::npos || text.find('\r') != std::string_view::npos;
+}
+
+bool StartsAsNumber(std::string_view cell) {
+  return !cell.empty() && (IsDigit(cell[0]) || (cell[0] == '-' && cell.size() > 1 && IsDigit(cell[1])));
+}
+
+/// How well the lines of one quoted field would continue the table if the quotes were ordinary characters.
+class SwallowedLines {
+ public:
+  SwallowedLines(const CsvRow& row, size_t column, const Dialect& dialect) : row_(row), column_(column) {
+    const Dialect unquoted{.delimiter = dialect.delimiter, .quote = '\0'};
+    const std::string_view field = row.fields[column];
+    const size_t last_line = field.find_last_of("\r\n") + 1;
+    RowReader reader(field, 0, unquoted);
+    // The first line ends the row that has the opening quote, and the last starts the row that has the closing one.
+    if (!Fits(reader.Read(), column, row.fields.size())) return;
+    size_t lines = 0;
+    size_t whole_rows = 0;
+    while (reader.offset() < last_line) {
+      const CsvRow& line = reader.Read();
+      lines += line.text.empty() ? 0 : 1;
+      whole_rows += Fits(line, 0, row.fields.size()) ? 1 : 0;
+    }
+    const bool last_fits = last_line == field.size() ? column == 0 : Fits(reader.Read(), 0, column + 1);
+    has_shape_of_rows_ = last_fits && (lines == 0 || whole_rows * 2 > lines);
+    // An address or a list may have the right count of commas by chance, which tabs hardly do.
+    is_text_ = dialect.delimiter != "\t" && (text_among_numbers_ * 2 > numeric_cells_ ||
+                                             (!dialect.trims_leading && cells_after_blank_ == later_cells_));
+  }
+
+  bool LookLikeRows() const { return has_shape_of_rows_ && !is_text_; }
+
+ private:
+  /// Whether the line has a cell for each of the columns from `first` up to `end`.
+  bool Fits(const CsvRow& line, size_t first, size_t end) {
+    if (line.fields.size() != end - first) return false;
+    for (size_t index = 0; index < line.fields.size(); ++index) {
+      later_cells_ += index > 0 ? 1 : 0;
+      cells_after_blank_ += index > 0 && line.fields[index].starts_with(' ') ? 1 : 0;
+      const std::string_view cell = TrimBlanks(line.fields[index]);
+      if (first + index == column_ || cell.empty() || !StartsAsNumber(row_.fields[first + index])) continue;
+      ++numeric_cells_;
+      text_among_numbers_ += StartsAsNumber(cell) ? 0 : 1;
+    }
+    return true;
+  }
+
+  const CsvRow& row_;
+  size_t column_;
+  /// The cells that follow a delimiter, and those of them that start with a blank, as in a sentence.
+  size_t later_cells_ = 0;
+  size_t cells_after_blank_ = 0;
+  /// The cells in columns where the row itself has a number or a date, and those of them that are neither.
+  size_t numeric_cells_ = 0;
+  size_t text_among_numbers_ = 0;
+  bool has_shape_of_rows_ = false;
+  bool is_text_ = false;
+};
+
+}  // namespace
+
+bool HasStrayQuotes(const CsvRow& row, const Dialect& dialect) {
+  if (!row.has_quotes || row.fields.size() < 2 || !HasLineBreak(row.text)) return false;
+  for (size_t column = 0; column < row.fields.size(); ++column) {
+    const std::string_view field = row.fields[column];
+    if (HasLineBreak(field) && SwallowedLines(row, column, dialect).LookLikeRows()) return true;
+  }
+  return false;
+}
+
+void RefuseStrayQuotes(const CsvHead& head, size_t offset) {
+  const bool is_load = head.inspection.request().option_style == OptionStyle::kFlags;
+  head.bytes.RefuseAt(
+      offset, "a quote opens a field that runs over the next lines, but they look like rows of their own",
+      fmt::format("If quotes are ordinary characters in this file, give {} {}''. If the field does hold "
+                  "these lines, give {}.",
+                  head.inspection.Option("quote"), is_load ? "" : "= ", head.inspection.Option("multiLine", "true")));
+}
+
+}  // namespace mlv::ingest

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ingest/values/column_profile.h"
+
+// Tells a row of totals from one of data. Its numbers do so in any language, and its label helps where they are too
+// few.
+namespace mlv::ingest {
+
+/// A cell of the row in question, beside the other rows of its column.
+struct ComparedCell {
+  std::string text;
+  ColumnProfile own;
+  /// Only the counts and sums of this profile are valid.
+  ColumnProfile others;
+  /// The numbers in the few other rows that are at hand, by each decimal mark.
+  std::vector<double> neighbours;
+
+  bool is_blank() const { return own.total == 0; }
+  bool is_text() const { return own.texts.count > 0; }
+  /// Whether the column has only numbers or only dates in the other rows.
+  bool is_in_typed_column() const {
+    return others.total > 0 && (others.MostNumbers() == others.total || others.MostDates() == others.total);
+  }
+};
+
+struct ComparedRow {
+  std::vector<ComparedCell> cells;
+  int64_t other_rows = 0;
+  bool is_last = false;
+};
+
+/// Whether the row's label is a word such as "Total" or "Summe", or ends in one.
+bool IsLabelledAsTotals(const ComparedRow& row);
+bool LooksLikeTotals(const ComparedRow& row);
+
+}  // namespace mlv::ingest
