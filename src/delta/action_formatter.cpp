@@ -1,7 +1,7 @@
 #include "delta/action_json.h"
 #include "delta/features.h"
 #include "delta/json_writer.h"
-#include "delta/schema_json.h"
+#include "delta/schema_string.h"
 
 namespace mlv::delta {
 namespace {
@@ -59,7 +59,7 @@ JsonObject ToJson(const Metadata& metadata) {
   if (!metadata.name.empty()) json.Text("name", metadata.name);
   if (!metadata.description.empty()) json.Text("description", metadata.description);
   return json.Object("format", JsonObject().Text("provider", "parquet").Object("options", {}))
-      .Text("schemaString", SchemaToJson(metadata.schema))
+      .Text("schemaString", WriteSchemaString(metadata.schema))
       .Texts("partitionColumns", metadata.partition_columns)
       .Object("configuration", ToJson(metadata.properties))
       .Number("createdTime", metadata.created_time);

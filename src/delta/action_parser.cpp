@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "delta/action_json.h"
-#include "delta/schema_json.h"
+#include "delta/schema_string.h"
 
 namespace mlv::delta {
 namespace {
@@ -117,7 +117,7 @@ Metadata ParseMetadata(const LogObject& object) {
   return {.id = object.RequireText("id"),
           .name = object.Text("name"),
           .description = object.Text("description"),
-          .schema = schema.empty() ? Schema() : SchemaFromJson(schema),
+          .schema = schema.empty() ? Schema() : ReadSchemaString(schema),
           .partition_columns = object.Texts("partitionColumns"),
           .properties = object.Map("configuration"),
           .created_time = object.Find<int64_t>("createdTime")};

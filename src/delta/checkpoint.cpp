@@ -92,11 +92,7 @@ Version HintedCheckpoint(const storage::Place& table) {
 }
 
 bool IsCheckpointDue(const Snapshot& snapshot) {
-  const Metadata& metadata = snapshot.metadata();
-  // A table may demand statistics in a form that is not written here. Checkpoints are then left to its other writers.
-  return snapshot.version() > 0 && snapshot.version() % CheckpointInterval(metadata) == 0 &&
-         IsEnabled(metadata, "delta.checkpoint.writeStatsAsJson", true) &&
-         !IsEnabled(metadata, "delta.checkpoint.writeStatsAsStruct");
+  return snapshot.version() > 0 && snapshot.version() % CheckpointInterval(snapshot.metadata()) == 0;
 }
 
 void CheckpointIfDue(const Snapshot& snapshot, duck::Database& database) {
@@ -114,7 +110,7 @@ void WriteCheckpoint(const Snapshot& snapshot, duck::Database& database) {
   const std::vector<Row> rows = ToCheckpointRows(snapshot, NowMillis() - TombstoneRetention(snapshot.metadata()));
   try {
     duck::Connection connection(database);
-    connection.CreateTable("actions", CheckpointSchemaToWrite(), rows);
+    connection.CreateTable("actions", CheckpointSchemaToWrite(snapshot.metadata()), rows);
     // Fabric's SQL endpoint has refused checkpoints with dictionary-encoded columns.
     connection.Execute(
         fmt::format("COPY actions TO {} (FORMAT parquet, DICTIONARY_SIZE_LIMIT 0)", duck::StringLiteral(draft.path())));

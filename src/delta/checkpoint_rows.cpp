@@ -3,9 +3,12 @@
 #include <string>
 #include <utility>
 
+#include "base/append.h"
 #include "base/error.h"
 #include "delta/features.h"
-#include "delta/schema_json.h"
+#include "delta/parsed_statistics.h"
+#include "delta/properties.h"
+#include "delta/schema_string.h"
 
 namespace mlv::delta {
 namespace {
@@ -41,11 +44,35 @@ Value ToCell(const std::optional<DeletionVector>& vector) {
                  Value(vector->size_in_bytes), Value(vector->cardinality)});
 }
 
-Value ToCell(const AddFile& file) {
-  return Struct({Value(file.path), ToCell(file.partition_values), Value(file.size), Value(file.modification_time),
-                 Value(false), TextOrNull(file.stats), file.tags.empty() ? Value() : ToCell(file.tags),
-                 ToCell(file.deletion_vector)});
-}
+/// The struct `add` has the file's statistics as JSON, as a struct, or as both.
+class AddLayout {
+ public:
+  explicit AddLayout(const Metadata& metadata) {
+    if (IsEnabled(metadata, "delta.checkpoint.writeStatsAsStruct")) parsed_.emplace(metadata);
+    has_json_ = IsEnabled(metadata, "delta.checkpoint.writeStatsAsJson", true);
+  }
+
+  Schema ExtraFields() const { return parsed_ ? parsed_->fields() : Schema(); }
+
+  Value CellOf(const AddFile& file) const {
+    // A file with a deletion vector must have its count of rows in some form.
+    const bool keeps_json = has_json_ || (file.deletion_vector && !parsed_);
+    Value::Items members{Value(file.path),
+                         ToCell(file.partition_values),
+                         Value(file.size),
+                         Value(file.modification_time),
+                         Value(false),
+                         keeps_json ? TextOrNull(file.stats) : Value(),
+                         file.tags.empty() ? Value() : ToCell(file.tags),
+                         ToCell(file.deletion_vector)};
+    if (parsed_) Append(members, parsed_->ValuesOf(file));
+    return Struct(std::move(members));
+  }
+
+ private:
+  std::optional<ParsedStatistics> parsed_;
+  bool has_json_ = true;
+};
 
 Value ToCell(const RemoveFile& file) {
   return Struct({Value(file.path), Value(file.deletion_timestamp), Value(false),
@@ -56,7 +83,7 @@ Value ToCell(const RemoveFile& file) {
 
 Value ToCell(const Metadata& metadata) {
   return Struct({Value(metadata.id), TextOrNull(metadata.name), TextOrNull(metadata.description),
-                 Struct({Value("parquet"), ToCell(Properties())}), Value(SchemaToJson(metadata.schema)),
+                 Struct({Value("parquet"), ToCell(Properties())}), Value(WriteSchemaString(metadata.schema)),
                  ToCell(metadata.partition_columns), ToCell(metadata.properties), NumberOrNull(metadata.created_time)});
 }
 
@@ -166,7 +193,7 @@ Metadata MetadataOfRow(const Row& fields) {
   return {.id = fields[0].text(),
           .name = TextOf(fields[1]),
           .description = TextOf(fields[2]),
-          .schema = SchemaFromJson(RequiredText(fields[4])),
+          .schema = ReadSchemaString(RequiredText(fields[4])),
           .partition_columns = TextsOf(fields[5]),
           .properties = MapOf<Properties>(fields[6]),
           .created_time = NumberOf(fields[7])};
@@ -197,20 +224,25 @@ void AppendOtherAction(const Row& row, LogFileContent& content) {
   }
 }
 
-}  // namespace
-
-Schema CheckpointSchemaToWrite() {
+/// `extra_add_fields` come after those that every checkpoint has in the struct `add`.
+Schema CheckpointSchema(const Schema& extra_add_fields) {
   using enum TypeId;
   const DataType map = DataType::Map(kString, kString);
   const DataType texts = DataType::Array(kString);
   const Field vector =
       Group("deletionVector", {Member("storageType", kString), Member("pathOrInlineDv", kString),
                                Member("offset", kInt), Member("sizeInBytes", kInt), Member("cardinality", kLong)});
+  const Schema add{Member("path", kString),
+                   Member("partitionValues", map),
+                   Member("size", kLong),
+                   Member("modificationTime", kLong),
+                   Member("dataChange", kBoolean),
+                   Member("stats", kString),
+                   Member("tags", map),
+                   vector};
   return {
       Group("txn", {Member("appId", kString), Member("version", kLong), Member("lastUpdated", kLong)}),
-      Group("add", {Member("path", kString), Member("partitionValues", map), Member("size", kLong),
-                    Member("modificationTime", kLong), Member("dataChange", kBoolean), Member("stats", kString),
-                    Member("tags", map), vector}),
+      Group("add", Concatenate(add, extra_add_fields)),
       Group("remove",
             {Member("path", kString), Member("deletionTimestamp", kLong), Member("dataChange", kBoolean),
              Member("extendedFileMetadata", kBoolean), Member("partitionValues", map), Member("size", kLong), vector}),
@@ -225,11 +257,12 @@ Schema CheckpointSchemaToWrite() {
   };
 }
 
+}  // namespace
+
+Schema CheckpointSchemaToWrite(const Metadata& metadata) { return CheckpointSchema(AddLayout(metadata).ExtraFields()); }
+
 Schema CheckpointSchemaToRead() {
-  Schema schema = CheckpointSchemaToWrite();
-  Schema add = schema[kAdd].type.fields();
-  add.push_back(Group("stats_parsed", {Member("numRecords", TypeId::kLong)}));
-  schema[kAdd] = Group("add", std::move(add));
+  Schema schema = CheckpointSchema({Group("stats_parsed", {Member("numRecords", TypeId::kLong)})});
   schema.push_back(Group("sidecar", {Member("path", TypeId::kString)}));
   return schema;
 }
@@ -247,7 +280,8 @@ std::vector<Row> ToCheckpointRows(const Snapshot& snapshot, int64_t oldest_tombs
   for (const auto& [name, action] : snapshot.domains()) {
     append(kDomain, Struct({Value(name), Value(action.configuration), Value(false)}));
   }
-  for (const AddFile& file : snapshot.files()) append(kAdd, ToCell(file));
+  const AddLayout layout(snapshot.metadata());
+  for (const AddFile& file : snapshot.files()) append(kAdd, layout.CellOf(file));
   for (const RemoveFile& file : snapshot.Tombstones()) {
     if (file.deletion_timestamp >= oldest_tombstone) append(kRemove, ToCell(file));
   }

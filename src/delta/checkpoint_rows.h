@@ -12,7 +12,8 @@
 // Actions as the rows of a Parquet checkpoint, which has a column for each kind and one action in each row.
 namespace mlv::delta {
 
-Schema CheckpointSchemaToWrite();
+/// The table's properties say in which forms it has statistics.
+Schema CheckpointSchemaToWrite(const Metadata& metadata);
 /// Has also what only other writers' checkpoints hold.
 Schema CheckpointSchemaToRead();
 

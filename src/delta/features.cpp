@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/value_text.h"
 #include "delta/columns.h"
 #include "delta/properties.h"
 #include "delta/schema_json.h"
@@ -35,6 +36,7 @@ constexpr auto kFeatures = std::to_array<Feature>({
     {.name = "identityColumns", .legacy_writer = 6},
     {.name = "domainMetadata"},
     {.name = "inCommitTimestamp"},
+    {.name = "checkpointProtection"},
     {.name = "deletionVectors", .binds_readers = true},
     {.name = "timestampNtz", .binds_readers = true},
     {.name = "typeWidening", .binds_readers = true},
@@ -176,6 +178,31 @@ Protocol RequiredProtocol(Protocol current, const Metadata& metadata) {
   std::ranges::stable_sort(features, {}, &Feature::legacy_writer);
   for (const Feature* feature : features) AddFeature(current, *feature);
   return current;
+}
+
+void IgnoreMappingWithoutFeature(const Protocol& protocol, Metadata& metadata, const storage::Place& table) {
+  const auto mode = metadata.properties.find("delta.columnMapping.mode");
+  if (mode == metadata.properties.end() || EqualsIgnoreCase(mode->second, "none")) return;
+  // Some writers list the feature only for writers.
+  if (protocol.reader_version == 2 || Lists(protocol.reader_features, "columnMapping") ||
+      Lists(protocol.writer_features, "columnMapping")) {
+    return;
+  }
+  const auto has_other_name = [](const Field& column) {
+    return FieldAnnotations(column).contains(kPhysicalNameKey) && PhysicalName(column) != column.name;
+  };
+  if (std::ranges::any_of(metadata.schema, has_other_name)) {
+    throw Error(ErrorCode::kDeltaInvalidLog,
+                fmt::format("the table at {} gives its columns physical names, but its protocol lacks the feature "
+                            "`columnMapping`, so its files may have either names",
+                            table.path()));
+  }
+  metadata.properties.erase(mode);
+}
+
+Version ProtectedBeforeVersion(const Metadata& metadata) {
+  const auto found = metadata.properties.find(kProtectedBeforeProperty);
+  return found == metadata.properties.end() ? 0 : ParseInteger(found->second).value_or(0);
 }
 
 bool AllowsDeletionVectors(const Protocol& protocol, const Metadata& metadata) {

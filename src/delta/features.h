@@ -27,6 +27,15 @@ void CheckTakesNewRows(const Metadata& metadata, const storage::Place& table);
 /// The lowest protocol that has all of `current` and all that `metadata` needs.
 Protocol RequiredProtocol(Protocol current, const Metadata& metadata);
 
+/// The mode of column mapping counts only where the protocol has the feature, so this removes it elsewhere. Throws
+/// kDeltaInvalidLog if the columns have physical names all the same, since either reading could then give only NULL.
+void IgnoreMappingWithoutFeature(const Protocol& protocol, Metadata& metadata, const storage::Place& table);
+
+/// When Spark drops a feature, it protects the checkpoints that let older programs read on. The log before this version
+/// may then be deleted only all at once. 0 for other tables.
+inline constexpr const char* kProtectedBeforeProperty = "delta.requireCheckpointProtectionBeforeVersion";
+Version ProtectedBeforeVersion(const Metadata& metadata);
+
 /// Whether a writer may delete rows by giving their file a deletion vector.
 bool AllowsDeletionVectors(const Protocol& protocol, const Metadata& metadata);
 

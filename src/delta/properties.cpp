@@ -165,6 +165,11 @@ Properties CheckConstraints(const Metadata& metadata) {
 Properties NormalizeProperties(const Properties& properties) {
   Properties normal;
   for (const auto& [key, value] : properties) {
+    if (EqualsIgnoreCase(key, "delta.universalFormat.enabledFormats") && !Trim(value).empty()) {
+      throw Error({.code = ErrorCode::kDeltaUnsupportedFeature,
+                   .message = fmt::format("the property {} asks for UniForm, which is not supported", key),
+                   .hint = "LakeViews writes no Iceberg or Hudi metadata. Leave the property out, or UNSET it."});
+    }
     const KnownProperty* known = FindKnownProperty(key);
     if (known == nullptr) {
       normal[key] = value;

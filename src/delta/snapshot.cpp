@@ -61,6 +61,7 @@ SnapshotPtr Snapshot::Replay(const storage::Place& location, const Snapshot* bas
   }
   std::erase_if(snapshot->domains_, [](const auto& domain) { return domain.second.removed; });
   CheckReadable(snapshot->protocol_, location);
+  IgnoreMappingWithoutFeature(snapshot->protocol_, snapshot->metadata_, location);
   snapshot->timestamp_ = entry ? entry->modified_micros / kMicrosPerMilli : NowMillis();
   if (!steps.empty()) snapshot->timestamp_ = steps.back().info.in_commit_timestamp.value_or(snapshot->timestamp_);
 

@@ -115,7 +115,9 @@ void Execute(Context& context, const ast::CreateLakeView& statement) {
   At(statement.name.position,
      [&] { ShowMetrics(context, context.lake(), refresh::CreateView(context.catalog(), view)); });
   if (replaces) ReportReplaced(context, view.name);
-  for (const std::string& warning : lake::PowerBiWarnings(view.name, view.bound.schema)) context.output().Warn(warning);
+  const lake::ObjectPtr made = lake::ReadObject(context.lake(), view.name);
+  if (!made || !made->snapshot) return;
+  for (const std::string& warning : lake::PowerBiWarnings(view.name, *made->snapshot)) context.output().Warn(warning);
 }
 
 void Execute(Context& context, const ast::RefreshLakeView& statement) {

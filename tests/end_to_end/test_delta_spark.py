@@ -170,6 +170,25 @@ def test_d10_columns_that_spark_renamed_dropped_and_widened(mlv, spark):
     assert spark.agreed_rows("t") == [["a", "1", "{2, null}", None, None], ["b", "5000000000", "{3, 4}", "5", "6"]]
 
 
+def test_writing_after_spark_dropped_a_feature(mlv, spark):
+    spark.run(f"""
+        CREATE TABLE {{t}} (id INT) USING delta TBLPROPERTIES ({WITH_VECTORS});
+        INSERT INTO {{t}} VALUES (1);
+        ALTER TABLE {{t}} DROP FEATURE deletionVectors""")
+    mlv.sql("INSERT INTO t VALUES (2)")
+    assert spark.agreed_rows("t") == [["1"], ["2"]]
+
+
+def test_spark_filters_by_the_struct_of_statistics_in_our_checkpoint(mlv, spark):
+    mlv.sql("""
+        CREATE TABLE t (id INT, at TIMESTAMP, s STRUCT<a: STRING>, p INT) PARTITIONED BY (p) TBLPROPERTIES (
+          delta.checkpoint.writeStatsAsStruct = true, delta.checkpoint.writeStatsAsJson = false,
+          delta.checkpointInterval = 1);
+        INSERT INTO t SELECT id, timestamp_micros(id), named_struct('a', string(id)), id % 2 FROM range(4)""")
+    assert spark.rows("SELECT id FROM {t} WHERE id > 1 AND at > timestamp_micros(2) AND s.a = '3' AND p = 1") == [["3"]]
+    assert len(spark.agreed_rows("t")) == 4
+
+
 def test_early_days_that_spark_wrote_in_its_legacy_calendar(mlv, spark):
     spark.run("""
         SET spark.sql.parquet.datetimeRebaseModeInWrite = LEGACY;

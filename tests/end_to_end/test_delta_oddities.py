@@ -1,0 +1,93 @@
+"""The rarer things that other writers put in a Delta log, or ask of ours."""
+
+import datetime
+import json
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+import pytest
+from delta_tables import WITH_VECTORS, actions, assert_rows, commit_file, versions, write_commit
+from program import Mlv
+
+
+def rewrite_metadata(folder: Path, *other_actions: Any, **changes: Any) -> None:
+    """Commits the first metadata again, with changes."""
+    metadata = actions(folder, "metaData", 0)[0] | changes
+    write_commit(folder, versions(folder)[-1] + 1, {"metaData": metadata}, *other_actions)
+
+
+def checkpoint_actions(folder: Path, version: int, kind: str) -> list[Any]:
+    rows = pq.read_table(folder / f"_delta_log/{version:020}.checkpoint.parquet")[kind].to_pylist()
+    return [row for row in rows if row]
+
+
+@pytest.mark.parametrize("mapping", ["none", "name"])
+def test_user_defined_type_is_read_as_stored_and_kept(mlv: Mlv, mapping: str) -> None:
+    mlv.sql("CREATE TABLE t AS SELECT 1 AS id, named_struct('x', 2) AS at, array(named_struct('x', 3)) AS path")
+    folder = mlv.folder("dbo.t")
+    schema = json.loads(actions(folder, "metaData")[0]["schemaString"])
+    point = {"type": "udt", "class": "example.Point", "sqlType": schema["fields"][1]["type"]}
+    schema["fields"][1]["type"] = schema["fields"][2]["type"]["elementType"] = point
+    rewrite_metadata(folder, schemaString=json.dumps(schema))
+    mlv.sql(f"""
+        ALTER TABLE t SET TBLPROPERTIES (delta.checkpointInterval = 3, delta.columnMapping.mode = '{mapping}');
+        INSERT INTO t VALUES (2, named_struct('x', 4), NULL);
+        CREATE TABLE copied AS SELECT * FROM t""")
+    assert mlv.rows("SELECT id, at.x, path[0].x FROM t ORDER BY id") == [[1, 2, 3], [2, 4, None]]
+    for metadata in actions(folder, "metaData", 2) + checkpoint_actions(folder, 3, "metaData"):
+        fields = json.loads(metadata["schemaString"])["fields"]
+        assert fields[1]["type"] == fields[2]["type"]["elementType"] == point
+        assert "mlv" not in metadata["schemaString"]
+    assert "delta." not in actions(mlv.folder("dbo.copied"), "metaData")[0]["schemaString"]
+
+
+def test_schema_of_absurd_depth_is_an_error(mlv: Mlv) -> None:
+    mlv.sql("CREATE TABLE t (id INT)")
+    deep = '{"type":"array","elementType":' * 100_000 + '"long"' + "}" * 100_000
+    rewrite_metadata(mlv.folder("dbo.t"), schemaString=f'{{"type":"struct","fields":[{{"name":"a","type":{deep}}}]}}')
+    assert "the schema is malformed" in mlv.sql("SELECT * FROM t", status=1).stderr
+
+
+def test_mapping_mode_counts_only_with_its_feature(mlv: Mlv) -> None:
+    mlv.sql("CREATE TABLE t AS SELECT 1 AS id")
+    rewrite_metadata(mlv.folder("dbo.t"), configuration={"delta.columnMapping.mode": "name"})
+    mlv.sql("INSERT INTO t VALUES (2); ALTER TABLE t SET TBLPROPERTIES (a = 'b')")
+    assert_rows(mlv, "dbo.t", [[1], [2]])
+    assert mlv.delta_table("dbo.t").protocol().min_reader_version == 1
+
+    mlv.sql("CREATE TABLE u TBLPROPERTIES (delta.columnMapping.mode = 'name') AS SELECT 1 AS id")
+    write_commit(mlv.folder("dbo.u"), 1, {"protocol": {"minReaderVersion": 1, "minWriterVersion": 2}})
+    assert "its protocol lacks the feature" in mlv.sql("SELECT * FROM u", status=1).stderr
+
+
+def test_uniform_is_refused_and_can_be_unset(mlv: Mlv) -> None:
+    key = "delta.universalFormat.enabledFormats"
+    assert "UniForm" in mlv.sql(f"CREATE TABLE t (id INT) TBLPROPERTIES ('{key}' = 'iceberg')", status=1).stderr
+    mlv.sql("CREATE TABLE t (id INT)")
+    rewrite_metadata(mlv.folder("dbo.t"), configuration={key: "iceberg"})
+    mlv.sql(f"ALTER TABLE t UNSET TBLPROPERTIES ('{key}')")
+    assert actions(mlv.folder("dbo.t"), "metaData")[0]["configuration"] == {}
+
+
+@pytest.mark.parametrize("with_json", [True, False])
+def test_checkpoint_has_statistics_as_a_struct(mlv: Mlv, with_json: bool) -> None:
+    mlv.sql(f"""
+        CREATE TABLE t (id INT, price DECIMAL(5,2), name STRING, tags ARRAY<INT>, day DATE) PARTITIONED BY (day)
+        TBLPROPERTIES (delta.checkpoint.writeStatsAsStruct = true, delta.checkpoint.writeStatsAsJson = {with_json},
+                       delta.checkpointInterval = 2, {WITH_VECTORS});
+        INSERT INTO t SELECT id, id + 0.25, nullif(string(id), '3'), NULL, DATE '2024-05-17' FROM range(1, 10);
+        DELETE FROM t WHERE id = 1""")
+    folder = mlv.folder("dbo.t")
+    (add,) = checkpoint_actions(folder, 2, "add")
+    assert (add["stats"] is not None) == with_json
+    assert add["partitionValues_parsed"] == {"day": datetime.date(2024, 5, 17)}
+    statistics = add["stats_parsed"]
+    assert (statistics["numRecords"], statistics["tightBounds"], statistics["nullCount"]["name"]) == (9, False, 1)
+    assert statistics["minValues"] == {"id": 1, "price": Decimal("1.25"), "name": "1"}
+    assert statistics["maxValues"] == {"id": 9, "price": Decimal("9.25"), "name": "9"}
+    for path in (commit_file(folder, 0), commit_file(folder, 1), folder / "_delta_log/_mlv_checkpoint"):
+        path.unlink()
+    assert mlv.rows("SELECT count(*), min(id) FROM t") == [[8, 2]]
+    assert sorted(mlv.read_with_delta_rs("dbo.t")["id"].to_pylist()) == list(range(2, 10))
