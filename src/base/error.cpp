@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "base/row_values.h"
 #include "base/text.h"
 
 namespace mlv {
@@ -46,9 +47,17 @@ std::optional<ErrorCode> FindErrorCode(std::string_view name) {
 }
 
 Error::Error(ErrorDetails details)
-    : details_(std::move(details)), summary_(fmt::format("[{}] {}", ErrorCodeName(details_.code), details_.message)) {}
+    : details_(std::move(details)),
+      summary_(fmt::format("[{}] {}", ErrorCodeName(details_.code), MessageWithoutValues())) {}
 
 Error::Error(ErrorCode code, std::string message) : Error({.code = code, .message = std::move(message)}) {}
+
+std::string Error::MessageWithoutValues() const {
+  if (!details_.without_values.empty()) return WithoutPartitionValues(details_.without_values);
+  return MayQuoteValues(code()) ? DescribeWithoutValues(code()) : WithoutPartitionValues(message());
+}
+
+std::string Error::Headline() const { return fmt::format("[{}] {}", ErrorCodeName(code()), message()); }
 
 void Error::PointAt(Position position) {
   if (!details_.position) details_.position = position;
@@ -74,13 +83,17 @@ void Error::Locate(std::string_view text, std::string_view origin) {
 }
 
 std::string Error::Describe() const {
-  std::string text = summary_;
+  std::string text = Headline();
   if (const auto& location = details_.location) {
     text += fmt::format("\n  at {}{}line {}, column {}:\n{}", location->origin, location->origin.empty() ? "" : ", ",
                         location->line, location->column, DrawExcerpt(*location));
   }
   if (!details_.hint.empty()) text += "\n  hint: " + details_.hint;
   return text;
+}
+
+Error ErrorWithoutValues(ErrorCode code, const std::string& message, std::string hint) {
+  return Error({.code = code, .message = message, .hint = std::move(hint), .without_values = message});
 }
 
 Error InternalError(std::string_view message) {

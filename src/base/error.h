@@ -31,9 +31,14 @@ struct ErrorDetails {
   std::optional<Position> position;
   std::string hint;  // Whole sentences.
   std::optional<Location> location;
+  /// What the message says, less any values of rows. Where it is empty, the code decides: see base/row_values.h.
+  std::string without_values;
 };
 
 /// The one exception that LakeViews throws.
+///
+/// Its message and its hint may quote values of rows, so they are only for the person who gave the command. Whatever
+/// is stored, logged or sent elsewhere takes MessageWithoutValues() or what().
 class Error : public std::exception {
  public:
   explicit Error(ErrorDetails details);
@@ -42,8 +47,11 @@ class Error : public std::exception {
   const ErrorDetails& details() const { return details_; }
   ErrorCode code() const { return details_.code; }
   const std::string& message() const { return details_.message; }
-  /// "[CODE] message".
+  std::string MessageWithoutValues() const;
+  /// "[CODE] message", with the message that has no values.
   const char* what() const noexcept override { return summary_.c_str(); }
+  /// "[CODE] message", with the whole message.
+  std::string Headline() const;
 
   /// Sets the position, unless code nearer to the fault already has.
   void PointAt(Position position);
@@ -51,13 +59,16 @@ class Error : public std::exception {
   /// add a missing origin.
   void Locate(std::string_view text, std::string_view origin = {});
 
-  /// The summary, then the source line with a marker and the hint where there are any. No final newline.
+  /// The headline, then the source line with a marker and the hint where there are any. No final newline.
   std::string Describe() const;
 
  private:
   ErrorDetails details_;
   std::string summary_;
 };
+
+/// An error whose message is known to quote no value of a row, whatever its code.
+Error ErrorWithoutValues(ErrorCode code, const std::string& message, std::string hint = {});
 
 /// For states that only a fault in LakeViews can reach.
 Error InternalError(std::string_view message);

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <optional>
 
+#include "base/row_values.h"
 #include "base/text.h"
 #include "duck/errors_internal.h"
 
@@ -10,10 +11,25 @@ namespace {
 
 constexpr std::string_view kKindEnd = " Error: ";
 constexpr std::string_view kHintMarker = "\x1fhint: ";
+constexpr std::string_view kWithoutValuesMarker = "\x1fwithout values: ";
 
 std::atomic<std::string (*)(std::string_view)> report_explainer = nullptr;
 
 bool Mentions(std::string_view text, std::string_view words) { return text.find(words) != std::string_view::npos; }
+
+/// Takes what follows the last `marker` off the text.
+std::string TakeSuffix(std::string_view& text, std::string_view marker) {
+  const size_t start = text.rfind(marker);
+  if (start == std::string_view::npos) return {};
+  std::string suffix(text.substr(start + marker.size()));
+  text = text.substr(0, start);
+  return suffix;
+}
+
+/// An error that arose while rows were computed may quote them, whatever its code.
+Error ErrorOnRows(ErrorCode code, std::string message) {
+  return Error({.code = code, .message = std::move(message), .without_values = DescribeWithoutValues(code)});
+}
 
 std::optional<Error> DecodeError(std::string_view text) {
   const size_t close = text.find("] ");
@@ -21,10 +37,12 @@ std::optional<Error> DecodeError(std::string_view text) {
   const std::optional<ErrorCode> code = FindErrorCode(text.substr(1, close - 1));
   if (!code) return std::nullopt;
   text.remove_prefix(close + 2);
-  const size_t hint = text.rfind(kHintMarker);
+  const std::string without_values = TakeSuffix(text, kWithoutValuesMarker);
+  std::string hint = TakeSuffix(text, kHintMarker);
   return Error({.code = *code,
-                .message = std::string(text.substr(0, hint)),
-                .hint = hint == std::string_view::npos ? "" : std::string(text.substr(hint + kHintMarker.size()))});
+                .message = std::string(text),
+                .hint = std::move(hint),
+                .without_values = without_values.empty() ? DescribeWithoutValues(*code) : without_values});
 }
 
 /// DuckDB's report without its kind ("Binder Error: ") and without its excerpt of SQL that the user did not write.
@@ -37,7 +55,8 @@ std::string_view ReportedCause(std::string_view report) {
 }  // namespace
 
 std::string EncodeError(const Error& error) {
-  std::string text = error.what() + std::string(kHintMarker) + error.details().hint;
+  std::string text = error.Headline() + std::string(kHintMarker) + error.details().hint +
+                     std::string(kWithoutValuesMarker) + error.details().without_values;
   std::erase(text, '\0');
   return text;
 }
@@ -58,6 +77,11 @@ Error TranslateError(std::string_view report) {
     return std::ranges::count(kinds, report.substr(0, report.find(kKindEnd))) > 0;
   };
   if (is_of_kind({"INTERRUPT"})) return {ErrorCode::kCancelled, "cancelled"};
+  if (is_of_kind({"Out of Memory"}) && Mentions(cause, "max_temp_directory_size")) {
+    return Error({.code = ErrorCode::kLimitExceeded,
+                  .message = "the query needs more temporary disk space than the limit for spilling",
+                  .hint = "Raise --spill-limit or --memory-limit, or set TMPDIR to a disk with more room."});
+  }
   if (is_of_kind({"Out of Memory"})) {
     return Error({.code = ErrorCode::kOutOfMemory,
                   .message = message.substr(0, message.find('\n')),
@@ -69,7 +93,7 @@ Error TranslateError(std::string_view report) {
     return {Mentions(cause, "out of range") ? ErrorCode::kCastOverflow : ErrorCode::kCastInvalidInput, message};
   }
   if (is_of_kind({"Not implemented"}))
-    return {ErrorCode::kUnsupported, "the embedded engine cannot run this query: " + message};
+    return ErrorOnRows(ErrorCode::kUnsupported, "the embedded engine cannot run this query: " + message);
   if (is_of_kind({"Binder", "Catalog", "Parser", "INTERNAL"}))
     return InternalError("the embedded engine refused a query: " + message);
   return {ErrorCode::kExecution, message};

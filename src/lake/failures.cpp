@@ -4,6 +4,7 @@
 #include "lake/documents.h"
 #include "lake/layout.h"
 #include "lake/rejects.h"
+#include "lake/sensitivity.h"
 #include "lake/side_files.h"
 
 namespace mlv::lake {
@@ -17,14 +18,20 @@ storage::Place FolderOfFailure(const Lake& lake, const ObjectName& view) {
   return FailuresOfSchema(lake, view.schema).Child(view.name);
 }
 
+std::optional<FailureSample> ReadSample(const storage::Place& folder) {
+  const storage::Place file = folder.Child(kSampleFile);
+  const std::optional<std::string> bytes = file.Read();
+  return bytes ? std::optional(DecodeFailure(*bytes, file.path())) : std::nullopt;
+}
+
 }  // namespace
 
-void StoreFailure(Lake& lake, engine::Engine& engine, const ObjectName& view, const Schema& columns,
+void StoreFailure(Lake& lake, engine::Engine& engine, const ObjectName& view, const BoundView& attempt,
                   const std::vector<plan::PlanPtr>& samples, int64_t clock_micros) {
   const storage::Place folder = FolderOfFailure(lake, view);
-  const Schema schema = StoredRejectColumns(columns);
+  const Schema schema = StoredRejectColumns(attempt.schema);
   const SideTable table(lake, folder, schema);
-  FailureSample sample{.columns = columns};
+  FailureSample sample{.columns = attempt.schema, .sources = attempt.definition.sources};
   for (const plan::PlanPtr& rows : samples)
     Append(sample.files, table.Write({.plan = WithTypes(rows, schema), .clock_micros = clock_micros}, engine));
   folder.Child(kSampleFile).Replace(EncodeFailure(sample));
@@ -32,12 +39,16 @@ void StoreFailure(Lake& lake, engine::Engine& engine, const ObjectName& view, co
 
 std::optional<FailedRows> ReadFailure(Lake& lake, const ObjectName& view) {
   const storage::Place folder = FolderOfFailure(lake, view);
-  const std::optional<std::string> bytes = folder.Child(kSampleFile).Read();
-  if (!bytes) return std::nullopt;
-  const FailureSample sample = DecodeFailure(*bytes, folder.Child(kSampleFile).path());
-  if (!AreIntact(folder, sample.files)) return std::nullopt;
-  const SideTable table(lake, folder, StoredRejectColumns(sample.columns));
-  return FailedRows{.columns = sample.columns, .rows = plan::MakeScan(table.Read(sample.files))};
+  const std::optional<FailureSample> sample = ReadSample(folder);
+  if (!sample || !AreIntact(folder, sample->files)) return std::nullopt;
+  const SideTable table(lake, folder, StoredRejectColumns(sample->columns));
+  return FailedRows{.columns = sample->columns, .rows = plan::MakeScan(table.Read(sample->files))};
+}
+
+bool IsFailureSensitive(Catalog& catalog, const ObjectName& view) {
+  std::vector<ObjectName> names = ReadSample(FolderOfFailure(catalog.lake(), view)).value_or(FailureSample()).sources;
+  names.push_back(view);
+  return AnyIsSensitive(catalog, names);
 }
 
 void ForgetFailure(const Lake& lake, const ObjectName& view) {

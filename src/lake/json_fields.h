@@ -20,7 +20,9 @@ auto Decode(std::string_view text, std::string_view origin, Reader read) {
   try {
     return read(Json::parse(text));
   } catch (const Json::exception& fault) {
-    throw Error(ErrorCode::kInvalidFile, fmt::format("{} is damaged: {}", origin, fault.what()));
+    throw Error({.code = ErrorCode::kInvalidFile,
+                 .message = fmt::format("{} is damaged: {}", origin, fault.what()),
+                 .without_values = fmt::format("{} is damaged", origin)});
   }
 }
 

@@ -81,6 +81,7 @@ std::optional<Record> ReadTrustedRecord(const delta::Snapshot& view, duck::Datab
 void CarryRecordOver(Record record, const std::string& run_id, ViewResult& result, StagedCommit& commit) {
   result.rules = record.result.rules;
   result.standing = record.result.standing;
+  result.is_sensitive = record.result.is_sensitive;
   record.run_id = run_id;
   record.result = result;
   commit.Own(AttachRecord(std::move(record), commit.base(), commit.transaction()));

@@ -58,7 +58,9 @@ Json ResultToJson(const ViewResult& result) {
           {"violations", ViolationsToJson(result.violations)},
           {"filesProcessed", result.files_processed},
           {"rules", RuleActionsToJson(result.rules)},
-          {"standing", StandingToJson(result.standing)}};
+          {"standing", StandingToJson(result.standing)},
+          {"warnings", result.WarningsWithoutValues()},
+          {"sensitive", result.is_sensitive}};
 }
 
 ViewResult ResultFromJson(const Json& json) {
@@ -74,14 +76,17 @@ ViewResult ResultFromJson(const Json& json) {
           .files_processed = json.value("filesProcessed", int64_t{0}),
           .rules = RuleActionsFromJson(json.value("rules", Json::object())),
           .standing = StandingFromJson(json.value("standing", Json())),
-          .message = TextAt(json, "message")};
+          .message = TextAt(json, "message"),
+          .warnings = json.value("warnings", std::vector<std::string>()),
+          .is_sensitive = json.value("sensitive", false)};
 }
 
 Json StepToJson(const ViewResult& step) {
   Json json = ResultToJson(step);
   json.update({{"name", NameToJson(step.name)}, {"isTask", step.is_task}, {"status", StatusName(step.status)}});
   if (!step.policy) json["policy"] = "";
-  if (step.error) json["error"] = {{"code", ErrorCodeName(step.error->code())}, {"message", step.error->message()}};
+  if (step.error)
+    json["error"] = {{"code", ErrorCodeName(step.error->code())}, {"message", step.error->MessageWithoutValues()}};
   return json;
 }
 
@@ -91,8 +96,8 @@ ViewResult StepFromJson(const Json& json) {
   step.is_task = json.at("isTask").get<bool>();
   step.status = FindStatus(TextAt(json, "status")).value_or(Status::kFailed);
   if (const auto error = json.find("error"); error != json.end()) {
-    step.error =
-        Error(FindErrorCode(TextAt(*error, "code")).value_or(ErrorCode::kExecution), TextAt(*error, "message"));
+    step.error = ErrorWithoutValues(FindErrorCode(TextAt(*error, "code")).value_or(ErrorCode::kExecution),
+                                    TextAt(*error, "message"));
   }
   return step;
 }
@@ -249,7 +254,10 @@ std::optional<RunProgress> DecodeProgress(std::string_view text) {
 }
 
 std::string EncodeFailure(const FailureSample& sample) {
+  Json sources = Json::array();
+  for (const ObjectName& source : sample.sources) sources.push_back(NameToJson(source));
   return Dump({{"format", kFormatVersion},
+               {"sources", sources},
                {"schema", delta::SchemaToJson(sample.columns)},
                {"files", SideFilesToJson(sample.files)}});
 }
@@ -257,8 +265,10 @@ std::string EncodeFailure(const FailureSample& sample) {
 FailureSample DecodeFailure(std::string_view text, std::string_view origin) {
   return Decode(text, origin, [&](const Json& json) {
     RefuseNewerFormat(NumberAt(json, "format"), origin);
-    return FailureSample{.columns = delta::SchemaFromJson(TextAt(json, "schema")),
+    FailureSample sample{.columns = delta::SchemaFromJson(TextAt(json, "schema")),
                          .files = SideFilesFromJson(json.at("files"))};
+    for (const Json& source : json.value("sources", Json::array())) sample.sources.push_back(NameFromJson(source));
+    return sample;
   });
 }
 

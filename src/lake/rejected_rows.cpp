@@ -8,6 +8,7 @@
 #include "lake/columns.h"
 #include "lake/failures.h"
 #include "lake/rejects.h"
+#include "lake/sensitivity.h"
 
 namespace mlv::lake {
 namespace {
@@ -22,12 +23,6 @@ struct RejectedPart {
 };
 
 RejectedPart DroppedRowsOf(Lake& lake, const Object& view) {
-  if (IsSensitive(view.properties)) {
-    throw Error({.code = ErrorCode::kUnsupported,
-                 .message = fmt::format("{} keeps no rejected rows, because its property {} is true",
-                                        view.name.Quoted(), kSensitiveProperty),
-                 .hint = "`mlv report` has the counts."});
-  }
   const Schema columns = StorableColumns(view.RequireSnapshot()->schema());
   std::vector<SideFile> files;
   if (std::ranges::count(view.RequireDefinition().constraints, MismatchAction::kDrop, &Constraint::action) > 0) {
@@ -75,8 +70,15 @@ plan::PlanPtr WithCommonColumns(const RejectedPart& part, const Schema& columns)
 
 plan::PlanPtr PlanRejectedRows(Catalog& catalog, const ObjectName& view) {
   if (view.is_attached()) return PlanRejectedRows(catalog.Of(view.lake), view.WithoutLake());
+  if (AnyIsSensitive(catalog, {&view, 1})) {
+    throw Error({.code = ErrorCode::kUnsupported,
+                 .message = fmt::format("{} keeps no rejected rows, because it or a view that it reads has {}",
+                                        view.Quoted(), kSensitiveProperty),
+                 .hint = "`mlv report` has the counts."});
+  }
   std::vector<RejectedPart> parts;
-  const std::optional<FailedRows> failure = ReadFailure(catalog.lake(), view);
+  const std::optional<FailedRows> failure =
+      IsFailureSensitive(catalog, view) ? std::nullopt : ReadFailure(catalog.lake(), view);
   if (!failure || catalog.Find(view)) parts.push_back(DroppedRowsOf(catalog.lake(), *catalog.GetReadableView(view)));
   if (failure) parts.push_back({.status = "failed", .columns = failure->columns, .rows = failure->rows});
   const Schema columns = ColumnsOfAllParts(parts);

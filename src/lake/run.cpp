@@ -6,6 +6,7 @@
 #include <array>
 
 #include "lake/documents.h"
+#include "lake/sensitivity.h"
 
 namespace mlv::lake {
 namespace {
@@ -30,11 +31,24 @@ std::optional<Status> FindStatus(std::string_view name) { return FindEnumerator<
 
 std::optional<Policy> FindPolicy(std::string_view name) { return FindEnumerator<Policy>(kPolicyNames, name); }
 
+void ViewResult::Warn(std::string with_values, std::string without_values) {
+  warnings.push_back(is_sensitive ? without_values : std::move(with_values));
+  recorded_warnings[warnings.back()] = std::move(without_values);
+}
+
+std::vector<std::string> ViewResult::WarningsWithoutValues() const {
+  std::vector<std::string> recorded = warnings;
+  for (std::string& warning : recorded) {
+    if (const auto found = recorded_warnings.find(warning); found != recorded_warnings.end()) warning = found->second;
+  }
+  return recorded;
+}
+
 void ViewResult::MarkFailed(const Error& cause) {
   const bool cancelled = cause.code() == ErrorCode::kCancelled;
   status = cancelled ? Status::kCancelled : Status::kFailed;
   message = cancelled ? "The refresh was cancelled." : "The refresh failed.";
-  error = cause;
+  error = is_sensitive ? WithholdValues(cause) : cause;
   rows_inserted = 0;
   rows_deleted = 0;
   files_processed = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -51,7 +52,8 @@ struct ViewResult {
   Status status = Status::kCompleted;
   /// Empty for a view that was skipped, or cancelled before a policy was chosen.
   std::optional<Policy> policy;
-  /// Why it had that policy, or why it was skipped. Starts in lower case, with no full stop.
+  /// Why it had that policy, or why it was skipped. Starts in lower case, with no full stop. It quotes no values of
+  /// rows.
   std::string reason;
   int64_t started_micros = 0;
   int64_t duration_ms = 0;
@@ -71,8 +73,17 @@ struct ViewResult {
   std::string message;
   /// Set unless the status is kCompleted; already located.
   std::optional<Error> error;
-  /// For standard error, such as that rows were dropped. Each names the view. The ledger does not keep them.
+  /// Such as that rows were dropped. Each names the view. One that quotes values of rows must be added by Warn().
   std::vector<std::string> warnings;
+  /// For each warning that quotes values, the same without them.
+  std::map<std::string, std::string> recorded_warnings;
+  /// Whether not even the terminal may show the view's values; see lake/sensitivity.h.
+  bool is_sensitive = false;
+
+  /// Adds a warning that quotes values of rows.
+  void Warn(std::string with_values, std::string without_values);
+  /// The warnings as they may be stored, logged and sent.
+  std::vector<std::string> WarningsWithoutValues() const;
 
   /// Sets the status, message and error for a refresh that `cause` ended, and so wrote nothing.
   void MarkFailed(const Error& cause);
@@ -101,7 +112,7 @@ struct RunResult {
   int64_t duration_ms = 0;
   /// In dependency order.
   std::vector<ViewResult> views;
-  /// What went wrong besides the views, such as that the ledger could not be written.
+  /// What went wrong besides the views, such as that the ledger could not be written. They quote no values of rows.
   std::vector<std::string> warnings;
 };
 

@@ -11,6 +11,7 @@
 #include "lake/documents.h"
 #include "lake/hashes.h"
 #include "lake/rule_binder.h"
+#include "lake/sensitivity.h"
 #include "lake/spark_only.h"
 #include "lake/taken_rows.h"
 #include "plan/binder.h"
@@ -38,6 +39,7 @@ class SourceRecorder final : public plan::Catalog {
   }
 
   const std::map<ObjectName, ObjectPtr>& read() const { return read_; }
+  lake::Catalog& catalog() const { return *catalog_; }
 
  private:
   lake::Catalog* catalog_;
@@ -151,6 +153,7 @@ class ViewBinder {
       view_.volatility = std::max(view_.volatility, plan::VolatilityOf(check.predicate));
     }
     AddSources();
+    view_.reads_sensitive = AnyIsSensitive(recorder_.catalog(), view_.definition.sources);
     return std::move(view_);
   }
 

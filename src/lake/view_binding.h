@@ -37,6 +37,8 @@ struct BoundView {
   plan::Volatility volatility = plan::Volatility::kImmutable;
   /// Those in which it may read the date: its own, and its plain views'.
   std::set<std::string> time_zones;
+  /// Whether a sensitive view is upstream, which makes this one sensitive too; see lake/sensitivity.h.
+  bool reads_sensitive = false;
 
   engine::Engine& EngineIn(Lake& lake) const { return lake.engine(engine, definition.settings); }
   /// The first of the plan's, one for each of `schema`.

@@ -7,6 +7,7 @@
 #include "lake/live_run.h"
 #include "lake/namespace.h"
 #include "lake/run_commits.h"
+#include "lake/sensitivity.h"
 #include "refresh/file_intake.h"
 #include "refresh/refresh_view.h"
 #include "refresh/sensitive.h"
@@ -34,15 +35,20 @@ std::unique_ptr<storage::Lock> ClaimName(lake::Lake& lake, const NewView& view) 
   return lock;
 }
 
-delta::SnapshotPtr BuildNewView(lake::Lake& lake, const lake::LiveRun& run, const NewView& view,
+delta::SnapshotPtr BuildNewView(lake::Catalog& catalog, const lake::LiveRun& run, const NewView& view,
                                 const lake::ObjectPtr& old, lake::Publication* publication, lake::ViewResult& result) {
+  lake::Lake& lake = catalog.lake();
+  const bool was_sensitive = old && lake::IsSensitive(catalog, *old);
+  const bool is_sensitive = view.bound.reads_sensitive || lake::IsSensitive(view.properties);
+  result.is_sensitive = was_sensitive || is_sensitive;
   ViewUpdate update(lake, FolderOfNewView(lake, view.name, old), old ? old->snapshot : nullptr, view.bound,
                     run.started_micros(), result, view.intake.get());
   update.Rebuild(MetadataOf(view));
+  result.is_sensitive = is_sensitive;
   const auto lock = publication == nullptr ? ClaimName(lake, view) : nullptr;
   delta::SnapshotPtr built =
       update.Commit(run.id(), old ? "REPLACE MATERIALIZED LAKE VIEW" : "CREATE MATERIALIZED LAKE VIEW", publication);
-  if (old && lake::IsSensitive(old->properties) && !lake::IsSensitive(view.properties)) {
+  if (was_sensitive && !is_sensitive) {
     result.warnings.push_back(fmt::format("{} is no longer sensitive, since its new definition does not set {}",
                                           view.name.ToString(), lake::kSensitiveProperty));
   }
@@ -113,13 +119,13 @@ lake::RunResult CreateView(lake::Catalog& catalog, const NewView& view) {
                           .reason = old ? "its definition was replaced" : "it is new",
                           .started_micros = NowMicros()};
   try {
-    BuildNewView(catalog.lake(), run, view, old, nullptr, result);
+    BuildNewView(catalog, run, view, old, nullptr, result);
   } catch (const Error& error) {
     if (!BelongsInLedger(error, result)) {
       run.Discard();
-      throw DisclosableOfBoth(error, view, old);
+      throw result.is_sensitive ? lake::WithholdValues(error) : error;
     }
-    result.MarkFailed(DisclosableOfBoth(error, view, old));
+    result.MarkFailed(error);
     result.duration_ms = (NowMicros() - result.started_micros) / 1000;
   }
   return FinishRun(catalog, run, {std::move(result)});
@@ -129,12 +135,8 @@ void StageView(lake::Catalog& catalog, const lake::LiveRun& run, const NewView& 
                lake::ViewResult& result) {
   const lake::ObjectPtr old = catalog.Find(view.name);
   if (view.intake || !view.bound.definition.files) publication.KeepTaken(old);
-  try {
-    const delta::SnapshotPtr built = BuildNewView(catalog.lake(), run, view, old, &publication, result);
-    catalog.Advance(lake::MakeObject(catalog.lake(), view.name, built));
-  } catch (const Error& error) {
-    throw DisclosableOfBoth(error, view, old);
-  }
+  const delta::SnapshotPtr built = BuildNewView(catalog, run, view, old, &publication, result);
+  catalog.Advance(lake::MakeObject(catalog.lake(), view.name, built));
 }
 
 void StageDescription(const lake::Object& old, const NewView& view, lake::Publication& publication,

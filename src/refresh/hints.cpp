@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "base/value_text.h"
 #include "lake/columns.h"
-#include "refresh/sensitive.h"
 #include "refresh/whole_view.h"
 
 namespace mlv::refresh {
@@ -39,12 +38,13 @@ void CheckHints(lake::StagedCommit& commit, const lake::BoundView& view, const l
     const std::vector<Row> found =
         commit.engine().Collect({.plan = plan::MakeLimit(staged.RepeatedKeys(key, true), 1)});
     if (found.empty()) continue;
+    const std::string statement = fmt::format("the hint {} of {} is false: {} have ", Quote(hint.name), name.Quoted(),
+                                              Counted(found[0].back().integer(), "row"));
     throw Error(
         {.code = ErrorCode::kHintViolation,
-         .message = fmt::format("the hint {} of {} is false: {} have {}", Quote(hint.name), name.Quoted(),
-                                Counted(found[0].back().integer(), "row"),
-                                HidesValues(commit) ? "one key" : DescribeKey(key, found[0], view.definition.settings)),
-         .hint = "Nothing was changed. Remove the duplicates, or the hint: incremental refresh does not need one."});
+         .message = statement + DescribeKey(key, found[0], view.definition.settings),
+         .hint = "Nothing was changed. Remove the duplicates, or the hint: incremental refresh does not need one.",
+         .without_values = statement + "one key"});
   }
 }
 

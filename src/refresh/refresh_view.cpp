@@ -64,7 +64,7 @@ bool MayBeCuredByRebuild(const Error& error) {
 /// Stages the change. Where a rebuild must or should take its place, it says so in the result and gives false.
 bool TryIncrement(lake::Lake& lake, ViewUpdate& update, const RefreshPlan& plan, lake::ViewResult& result) {
   std::string obstacle;
-  std::vector<std::string> warnings;
+  std::optional<Error> fault;
   try {
     update.ApplyChange(plan);
     return true;
@@ -75,35 +75,37 @@ bool TryIncrement(lake::Lake& lake, ViewUpdate& update, const RefreshPlan& plan,
     if (error.code() == ErrorCode::kStorage && HasLostOldFiles(plan)) {
       obstacle = "files of an earlier version are gone, as happens after a VACUUM";
     } else {
-      obstacle = "the incremental refresh failed: " + Disclosable(error, plan.view->properties).message();
-      warnings.push_back(fmt::format("{} needed a rebuild, because {}", result.name.ToString(), obstacle));
+      obstacle = "the incremental refresh failed: " + error.MessageWithoutValues();
+      fault = error;
     }
   }
   result = {.name = result.name,
             .policy = lake::Policy::kFull,
             .reason = fmt::format("{}, and {}", result.reason, obstacle),
             .started_micros = result.started_micros,
-            .warnings = std::move(warnings)};
+            .is_sensitive = result.is_sensitive};
+  const std::string warning = result.name.ToString() + " needed a rebuild, because the incremental refresh failed: ";
+  if (fault) result.Warn(warning + fault->message(), warning + fault->MessageWithoutValues());
   return false;
 }
 
 void Announce(const RefreshPlan& plan, lake::ViewResult& result) {
   result.policy = plan.decision.policy;
   result.reason = plan.decision.reason;
+  result.is_sensitive = plan.bound.reads_sensitive || lake::IsSensitive(plan.view->properties);
   RefuseLossOfColumns(plan);
   RefuseForbiddenRebuild(plan);
 }
 
-/// Does work on the view's rows, whose errors may be those of losing a race, and may show values.
+/// Does work on the view's rows, whose errors may be those of losing a race.
 template <typename Work>
 auto OnRows(lake::Lake& lake, const lake::Object& view, const Work& work) {
   try {
     return work();
   } catch (const Error& error) {
-    const Error disclosable = Disclosable(error, view.properties);
     // The refresh that came first has deleted the side files that this one was reading.
     const bool has_lost = MayBeCuredByRebuild(error) && HasMovedOn(lake, view);
-    throw has_lost ? Error(ErrorCode::kDeltaConflict, disclosable.message()) : disclosable;
+    throw has_lost ? Error(ErrorCode::kDeltaConflict, error.MessageWithoutValues()) : error;
   }
 }
 
@@ -154,7 +156,7 @@ void ForgetMendedFailures(const lake::Lake& lake, lake::LiveRun& run, const std:
         lake::ForgetFailure(lake, result.name);
     }
   } catch (const Error& error) {
-    run.Warn("the samples of earlier failures could not be deleted: " + error.message());
+    run.Warn("the samples of earlier failures could not be deleted: " + error.MessageWithoutValues());
   }
 }
 
@@ -230,6 +232,7 @@ lake::RunResult FinishRun(lake::Catalog& catalog, lake::LiveRun& run, std::vecto
     if (result.status != lake::Status::kCompleted) DescribeAsItStands(catalog, result);
   }
   ForgetMendedFailures(catalog.lake(), run, results);
+  ForgetSensitiveRowsAfter(results, catalog, run);
   return run.Finish(std::move(results));
 }
 

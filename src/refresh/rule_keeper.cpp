@@ -10,7 +10,6 @@
 #include "lake/rejects.h"
 #include "lake/row_text.h"
 #include "plan/transform.h"
-#include "refresh/sensitive.h"
 
 namespace mlv::refresh {
 namespace {
@@ -56,12 +55,12 @@ RuleKeeper::RuleKeeper(lake::StagedCommit& commit, const lake::BoundView& view, 
       view_(&view),
       clock_micros_(clock_micros),
       result_(&result),
-      is_sensitive_(lake::IsSensitive(commit.transaction().metadata().properties)),
-      hides_values_(HidesValues(commit)),
+      is_sensitive_(view.reads_sensitive || lake::IsSensitive(commit.transaction().metadata().properties)),
       is_increment_(earlier != nullptr),
       violations_(view.definition.constraints.size()),
       standing_violations_(violations_) {
   result.rules = ActionsOf(view.definition);
+  result.is_sensitive = result.is_sensitive || is_sensitive_;
   if (earlier == nullptr) return;
   const lake::StandingTotals& totals = earlier->result.standing.value();
   standing_rows_ = totals.rows;
@@ -75,7 +74,7 @@ RuleKeeper::RuleKeeper(lake::StagedCommit& commit, const lake::BoundView& view, 
 }
 
 void RuleKeeper::CountWritten(const engine::WriteResult& written) {
-  std::vector<std::string> faults;
+  std::vector<Fault> faults;
   for (size_t index = 0; index < written.checks.size(); ++index) {
     const size_t constraint = view_->rules.check_constraints[index];
     const engine::RowCheck& check = view_->rules.checks[index];
@@ -83,9 +82,9 @@ void RuleKeeper::CountWritten(const engine::WriteResult& written) {
     violations_[constraint] = outcome.violations;
     standing_violations_[constraint] += outcome.violations;
     if (check.action != MismatchAction::kFail || outcome.violations == 0) continue;
-    faults.push_back(fmt::format(
-        "{} by {}{}", Subject(constraint), Counted(outcome.violations, "row"),
-        hides_values_ ? "" : lake::DescribeExamples(view_->plan->columns, check, outcome, view_->definition.settings)));
+    faults.push_back(
+        {.statement = fmt::format("{} by {}", Subject(constraint), Counted(outcome.violations, "row")),
+         .examples = lake::DescribeExamples(view_->plan->columns, check, outcome, view_->definition.settings)});
   }
   result_->rows_processed = written.rows_processed;
   result_->rows_dropped = written.rows_dropped;
@@ -131,7 +130,7 @@ int64_t RuleKeeper::DiscountDeleted(const incremental::Change& change) {
 
 void RuleKeeper::JudgeView(const std::vector<delta::AddFile>& added, const std::set<plan::TablePtr>& changed) {
   standing_rows_ += result_->rows_inserted - (is_increment_ ? result_->rows_deleted : 0);
-  std::vector<std::string> faults;
+  std::vector<Fault> faults;
   std::vector<plan::PlanPtr> samples;
   for (const lake::ViewRule& rule : view_->rules.on_view) {
     const StagedView staged(*commit_, *view_, added);
@@ -140,11 +139,13 @@ void RuleKeeper::JudgeView(const std::vector<delta::AddFile>& added, const std::
                                            rule.test);
     violations_[rule.constraint] = standing_violations_[rule.constraint] = judgement.violations;
     if (judgement.violations == 0) continue;
-    const bool fails = view_->definition.constraints[rule.constraint].action == MismatchAction::kFail;
-    (fails ? faults : result_->warnings)
-        .push_back(fmt::format("{}: {}{}", Subject(rule.constraint), judgement.fault,
-                               hides_values_ ? "" : judgement.evidence));
-    if (const plan::PlanPtr sample = fails ? SampleOf(rule, judgement) : nullptr) samples.push_back(sample);
+    const std::string statement = fmt::format("{}: {}", Subject(rule.constraint), judgement.fault);
+    if (view_->definition.constraints[rule.constraint].action != MismatchAction::kFail) {
+      result_->Warn(statement + judgement.evidence, statement);
+      continue;
+    }
+    faults.push_back({.statement = statement, .examples = judgement.evidence});
+    if (const plan::PlanPtr sample = SampleOf(rule, judgement)) samples.push_back(sample);
   }
   result_->violations = ByName(violations_);
   if (!faults.empty())
@@ -194,22 +195,29 @@ std::string RuleKeeper::Subject(size_t constraint) const {
                      result_->name.Quoted());
 }
 
-void RuleKeeper::Fail(const std::vector<std::string>& faults, const std::vector<plan::PlanPtr>& samples,
+void RuleKeeper::Fail(const std::vector<Fault>& faults, const std::vector<plan::PlanPtr>& samples,
                       std::string_view remedy) {
   std::string hint = commit_->base() ? "The view keeps the rows that it had." : "The view was not created.";
   lake::ForgetFailure(commit_->lake(), result_->name);
-  if (!hides_values_ && !samples.empty()) {
+  if (!result_->is_sensitive && !samples.empty()) {
     try {
-      lake::StoreFailure(commit_->lake(), commit_->engine(), result_->name, view_->schema, samples, clock_micros_);
+      lake::StoreFailure(commit_->lake(), commit_->engine(), result_->name, *view_, samples, clock_micros_);
       hint += fmt::format(" `mlv rejects {}` shows a sample of the rows.", result_->name.ToString());
     } catch (const Error& error) {
       if (error.code() == ErrorCode::kCancelled) throw;
       hint += fmt::format(" A sample of the rows could not be kept: {}.", error.message());
     }
   }
+  std::vector<std::string> shown;
+  std::vector<std::string> recorded;
+  for (const auto& [statement, examples] : faults) {
+    shown.push_back(result_->is_sensitive ? statement : statement + examples);
+    recorded.push_back(statement);
+  }
   throw Error({.code = ErrorCode::kConstraintViolation,
-               .message = fmt::to_string(fmt::join(faults, "; ")),
-               .hint = fmt::format("{} {}", hint, remedy)});
+               .message = fmt::to_string(fmt::join(shown, "; ")),
+               .hint = fmt::format("{} {}", hint, remedy),
+               .without_values = fmt::to_string(fmt::join(recorded, "; "))});
 }
 
 std::vector<lake::RuleAction> ActionsOf(const lake::Definition& definition) {

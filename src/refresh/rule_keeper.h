@@ -35,6 +35,12 @@ class RuleKeeper {
   std::optional<std::vector<lake::SideFile>> rejects() const;
 
  private:
+  /// A rule that fails the refresh. Only the examples, which continue the sentence, hold values of rows.
+  struct Fault {
+    std::string statement;
+    std::string examples;
+  };
+
   /// Gives how many of them had been dropped.
   int64_t DiscountDeleted(const incremental::Change& change);
   bool HeldBefore(const lake::ViewRule& rule, const std::set<plan::TablePtr>& changed) const;
@@ -42,15 +48,15 @@ class RuleKeeper {
   std::vector<lake::Violations> ByName(const std::vector<int64_t>& counts) const;
   lake::StandingTotals Totals() const;
   std::string Subject(size_t constraint) const;
-  [[noreturn]] void Fail(const std::vector<std::string>& faults, const std::vector<plan::PlanPtr>& samples,
+  [[noreturn]] void Fail(const std::vector<Fault>& faults, const std::vector<plan::PlanPtr>& samples,
                          std::string_view remedy);
 
   lake::StagedCommit* commit_;
   const lake::BoundView* view_;
   int64_t clock_micros_;
   lake::ViewResult* result_;
+  /// As this commit leaves the view. The result stays sensitive through an OR REPLACE that makes it an ordinary one.
   bool is_sensitive_;
-  bool hides_values_;
   bool is_increment_;
 
   /// By constraint: in this refresh, and in the whole view.

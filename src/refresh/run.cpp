@@ -17,19 +17,18 @@ namespace mlv::refresh {
 namespace {
 
 // A view that was just refreshed is taken to be up to date, which it is only as far as those upstream are.
-lake::RunResult WithUpstreamWarnings(lake::Catalog& catalog, lake::RunResult run) {
-  if (run.status == lake::Status::kCancelled) return run;
+void WarnOfUpstream(lake::Catalog& catalog, const std::vector<lake::ViewResult>& results, lake::LiveRun& run) try {
+  const lake::Status status = lake::StatusOfRun(results);
+  if (status == lake::Status::kCancelled) return;
   std::set<lake::ObjectName> refreshed;
-  for (const lake::ViewResult& view : run.views) refreshed.insert(view.name);
-  for (const lake::SourceAge& age : FindOverdue(catalog, refreshed, NowMicros())) {
-    run.warnings.push_back(
-        fmt::format("{} is overdue: {}", age.name.ToString(), lake::DescribeOverdue(age, NowMicros())));
-  }
-  if (run.status != lake::Status::kCompleted) return run;
-  if (const std::vector<lake::ObjectName> stale = FindStaleAbove(catalog, refreshed); !stale.empty()) {
-    run.warnings.push_back(fmt::format("stale upstream, and not part of this refresh: {}", lake::JoinNames(stale)));
-  }
-  return run;
+  for (const lake::ViewResult& view : results) refreshed.insert(view.name);
+  for (const lake::SourceAge& age : FindOverdue(catalog, refreshed, NowMicros()))
+    run.Warn(fmt::format("{} is overdue: {}", age.name.ToString(), lake::DescribeOverdue(age, NowMicros())));
+  if (status != lake::Status::kCompleted) return;
+  if (const std::vector<lake::ObjectName> stale = FindStaleAbove(catalog, refreshed); !stale.empty())
+    run.Warn(fmt::format("stale upstream, and not part of this refresh: {}", lake::JoinNames(stale)));
+} catch (const Error& error) {
+  run.Warn(fmt::format("what is upstream could not be checked: {}", error.what()));
 }
 
 std::set<lake::ObjectName> ChooseSteps(lake::Catalog& catalog, const lake::Graph& graph, const RunOptions& options) {
@@ -77,7 +76,8 @@ lake::RunResult Run(lake::Lake& lake, const RunOptions& options) {
       options.origin.is_atomic ? RunAtomically(catalog, graph, run, turns, options.mode, progress, take_step)
                                : RunSteps(graph, order, progress, take_step);
   for (lake::ViewResult& result : results) result.is_task = is_task(result.name);
-  return WithUpstreamWarnings(catalog, upstream.FinishWith(run, std::move(results)));
+  WarnOfUpstream(catalog, results, run);
+  return upstream.FinishWith(run, std::move(results));
 }
 
 lake::RunResult RunOne(lake::Lake& lake, const lake::ObjectName& view, Mode mode) {
@@ -86,7 +86,9 @@ lake::RunResult RunOne(lake::Lake& lake, const lake::ObjectName& view, Mode mode
   catalog.GetView(view);
   lake::LiveRun run(lake, {}, {view});
   run.NoteStart(view);
-  return WithUpstreamWarnings(catalog, FinishRun(catalog, run, {RefreshView(catalog, run, view, mode)}));
+  std::vector<lake::ViewResult> results{RefreshView(catalog, run, view, mode)};
+  WarnOfUpstream(catalog, results, run);
+  return FinishRun(catalog, run, std::move(results));
 }
 
 }  // namespace mlv::refresh

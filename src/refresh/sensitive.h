@@ -1,17 +1,19 @@
 #pragma once
 
+#include <vector>
+
 #include "base/error.h"
 #include "delta/actions.h"
-#include "lake/staged_commit.h"
+#include "lake/catalog.h"
+#include "lake/live_run.h"
 
 namespace mlv::refresh {
 
-/// An error that arose while a view's rows were read or computed, as it may be shown and stored. For a sensitive view,
-/// a message that might quote a value is replaced.
+/// An error that arose while a view read its own files, as it may be shown. Nothing upstream bears on those, so the
+/// view's properties decide.
 Error Disclosable(const Error& error, const delta::Properties& view);
 
-/// Whether a failure of this commit must neither show nor keep values. A view that a failed OR REPLACE would have made
-/// an ordinary one is still sensitive.
-bool HidesValues(lake::StagedCommit& commit);
+/// If the run met a sensitive view, deletes the rows that it and its dependants kept before they became sensitive.
+void ForgetSensitiveRowsAfter(const std::vector<lake::ViewResult>& results, lake::Catalog& catalog, lake::LiveRun& run);
 
 }  // namespace mlv::refresh

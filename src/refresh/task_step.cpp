@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "lake/hashes.h"
+#include "lake/sensitivity.h"
 
 namespace mlv::refresh {
 namespace {
@@ -22,6 +23,7 @@ void RunUnlessDone(lake::Catalog& catalog, const std::string& run_id, Mode mode,
                    lake::ViewResult& result) {
   const std::optional<lake::Task> task = lake::ReadTask(catalog.lake(), result.name);
   if (!task) throw Error(ErrorCode::kTableNotFound, "the task " + result.name.Quoted() + " was dropped");
+  result.is_sensitive = lake::AnyIsSensitive(catalog, task->reads);
   const std::string reading = ReadingOf(catalog, *task);
   const storage::Place last_reading = lake::LastReadingOf(catalog.lake(), task->name);
   if (!reading.empty() && mode != Mode::kFull && last_reading.Read() == reading) {

@@ -61,7 +61,7 @@ lake::ViewResult UpstreamRuns::Refresh(const lake::ObjectName& view, Mode mode) 
   return result;
 }
 
-void UpstreamRuns::FinishOthers(const std::vector<lake::ViewResult>& results, std::vector<std::string>& warnings) {
+void UpstreamRuns::FinishOthers(const std::vector<lake::ViewResult>& results, lake::LiveRun& own) {
   std::map<lake::Catalog*, std::vector<lake::ViewResult>> shares;
   for (const lake::ViewResult& result : results) {
     if (!result.name.is_attached()) continue;
@@ -74,15 +74,15 @@ void UpstreamRuns::FinishOthers(const std::vector<lake::ViewResult>& results, st
     if (!run) continue;
     const lake::RunResult finished = FinishRun(*other, *run, std::move(share));
     for (const std::string& warning : finished.warnings)
-      warnings.push_back(fmt::format("in the lake at {}, {}", other->lake().location(), warning));
+      own.Warn(fmt::format("in the lake at {}, {}", other->lake().location(), warning));
   }
 }
 
 lake::RunResult UpstreamRuns::FinishWith(lake::LiveRun& own, std::vector<lake::ViewResult> results) {
   std::vector<lake::ViewResult> own_results = results;
   std::erase_if(own_results, [](const lake::ViewResult& result) { return result.name.is_attached(); });
+  FinishOthers(results, own);
   lake::RunResult run = FinishRun(catalog_, own, std::move(own_results));
-  FinishOthers(results, run.warnings);
   auto finished = run.views.begin();
   for (lake::ViewResult& result : results) {
     if (!result.name.is_attached()) result = std::move(*finished++);

@@ -39,7 +39,8 @@ class UpstreamRuns {
     std::map<lake::ObjectName, lake::ViewResult> results;
   };
 
-  void FinishOthers(const std::vector<lake::ViewResult>& results, std::vector<std::string>& warnings);
+  /// Their warnings go to this lake's run.
+  void FinishOthers(const std::vector<lake::ViewResult>& results, lake::LiveRun& own);
   static void Start(lake::Catalog& catalog, const lake::RunOrigin& origin, Part& part);
   static lake::ViewResult TakeStep(lake::Catalog& catalog, Part& part, const lake::ObjectName& view, Mode mode);
 

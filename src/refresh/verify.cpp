@@ -9,8 +9,8 @@
 #include "incremental/change.h"
 #include "lake/graph.h"
 #include "lake/record.h"
+#include "lake/sensitivity.h"
 #include "lake/view_binding.h"
-#include "refresh/sensitive.h"
 #include "refresh/source_change.h"
 
 namespace mlv::refresh {
@@ -101,6 +101,8 @@ void CompareWithQuery(lake::Lake& lake, Verification& result) {
         {.code = ErrorCode::kSchemaMismatch, .message = std::move(cause), .hint = "Refresh it, and verify again."});
   };
   if (!record) refuse("the record of its last refresh is missing, damaged or of another format");
+  // A source may have become sensitive since the version that the view read.
+  const bool is_sensitive = lake::IsSensitive(catalog, *view);
   PinRecordedSources(catalog, *record);
   const lake::BoundView bound = lake::BindStoredView(catalog, *view);
   if (bound.definition_hash != record->definition_hash)
@@ -121,10 +123,10 @@ void CompareWithQuery(lake::Lake& lake, Verification& result) {
         .Stream({.plan = DifferenceFromStored(bound, *view), .clock_micros = record->clock_micros},
                 [&](const Row& row) { counter.Add(row); });
   } catch (const Error& error) {
-    throw Disclosable(error, view->properties);
+    throw is_sensitive ? lake::WithholdValues(error) : error;
   }
   counter.Flush();
-  if (lake::IsSensitive(view->properties)) result.missing.examples = result.extra.examples = {};
+  if (is_sensitive) result.missing.examples = result.extra.examples = {};
 }
 
 }  // namespace

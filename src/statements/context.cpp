@@ -31,7 +31,7 @@ void RefuseUnknownValue(const delta::Properties& property, lake::ObjectKind kind
   } else if (is_sensitive) {
     throw Error({.code = ErrorCode::kInvalidProperty,
                  .message = fmt::format("{} protects only a materialized view", lake::kSensitiveProperty),
-                 .hint = "Set it on each view that reads the sensitive values."});
+                 .hint = "Set it on the first views that read the sensitive values. Those downstream inherit it."});
   }
 }
 

@@ -91,7 +91,7 @@ std::string CheckEntry(const Entry& entry, const std::string& actual, const Quer
   if (outcome.error) {
     const bool expects_error = entry.expected.starts_with(kErrorMark);
     if (expects_error && ErrorMatches(SplitWords(entry.expected.substr(kErrorMark.size())), *outcome.error)) return {};
-    return fmt::format("expected: {}\n     got: {}", Trim(entry.expected), outcome.error->what());
+    return fmt::format("expected: {}\n     got: {}", Trim(entry.expected), outcome.error->Headline());
   }
   Schema cells(options.has_names ? 2 : 1, {.type = TypeId::kString});
   cells.resize(cells.size() + outcome.rows.size(), outcome.schema.front());

@@ -34,7 +34,7 @@ def describe_start(cause: BaseException | None, address: str) -> dict[str, str]:
         is_remote = address.startswith("sc://")
         message += "" if is_remote else f": {first_line(cause)}"
         hint = "Check the address." if is_remote else "Check the address, and that Java 17 or 21 is installed."
-    return {"code": "MLV_EXECUTION_ERROR", "message": message, "hint": hint}
+    return {"code": "MLV_EXECUTION_ERROR", "message": message, "hint": hint, "without_values": message}
 
 
 def describe_fault(error: Exception, address: str) -> dict[str, str]:
@@ -46,6 +46,7 @@ def describe_fault(error: Exception, address: str) -> dict[str, str]:
         return {
             "code": "MLV_EXECUTION_ERROR",
             "message": f"a Python function failed: {(raised or [first_line(error)])[0]}",
+            "without_values": "a Python function failed",
         }
     found = [CONDITION.match(text, start.start()) for start in re.finditer(r"\[[A-Z]", text)]
     conditions = [condition for condition in found if condition]
@@ -57,4 +58,7 @@ def describe_fault(error: Exception, address: str) -> dict[str, str]:
         return {"code": "MLV_EXECUTION_ERROR", "message": f"on Spark, {first_line(error)}"}
     causes = [condition for condition in conditions if condition[1] not in (*WRAPPERS, "FAILED_READ_FILE")]
     cause = (causes or conditions[-1:])[0]
-    return {"code": cause[1], "message": "on Spark, " + cause[3].partition(" SQLSTATE:")[0].rstrip(". ")[:1000]}
+    message = "on Spark, " + cause[3].partition(" SQLSTATE:")[0].rstrip(". ")[:1000]
+    # Spark analyses a query before it reads any row.
+    is_of_query = type(error).__name__ in ("AnalysisException", "ParseException")
+    return {"code": cause[1], "message": message} | ({"without_values": message} if is_of_query else {})

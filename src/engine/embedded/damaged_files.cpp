@@ -32,7 +32,10 @@ void ReadWholeFile(duck::Connection& connection, const std::string& path, const 
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kCancelled) throw;
     if (error.code() != ErrorCode::kExecution && error.code() != ErrorCode::kStorage) return;
-    throw Error(ErrorCode::kInvalidFile, fmt::format("the data file {} is damaged ({})", name, error.message()));
+    const std::string fault = fmt::format("the data file {} is damaged", name);
+    throw Error({.code = ErrorCode::kInvalidFile,
+                 .message = fmt::format("{} ({})", fault, error.message()),
+                 .without_values = fault});
   }
 }
 

@@ -18,8 +18,8 @@ std::string WatchForNegativeZero(const std::string& value, const DataType& type,
       type.IsFloating()
           ? fmt::format("{0} = 0 AND signbit({0})", value)
           : fmt::format("{}({})", RegisterKernel(database, "holds_negative_zero", {type}, TypeId::kBoolean, {}), value);
-  return fmt::format("CASE WHEN {} THEN error({}) ELSE {} END", test, duck::StringLiteral(NegativeZeroAlarm().what()),
-                     value);
+  return fmt::format("CASE WHEN {} THEN error({}) ELSE {} END", test,
+                     duck::StringLiteral(NegativeZeroAlarm().Headline()), value);
 }
 
 bool IsNegativeZeroAlarm(const Error& error) { return error.message() == NegativeZeroAlarm().message(); }

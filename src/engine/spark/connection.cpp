@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/row_values.h"
 #include "delta/schema_json.h"
 #include "engine/python_child.h"
 #include "storage/remote/url.h"
@@ -66,9 +67,12 @@ class Connection::Channel {
       return std::nullopt;
     }
     if (!reply->contains("code")) return reply->value("result", "");
-    throw Error({.code = FindErrorCode(reply->value("code", "")).value_or(ErrorCode::kExecution),
+    const ErrorCode code = FindErrorCode(reply->value("code", "")).value_or(ErrorCode::kExecution);
+    // Whatever its code, a message of Spark's may quote values unless the driver knows better.
+    throw Error({.code = code,
                  .message = reply->value("message", ""),
-                 .hint = reply->value("hint", "")});
+                 .hint = reply->value("hint", ""),
+                 .without_values = reply->value("without_values", "on Spark, " + DescribeWithoutValues(code))});
   }
 
  private:
@@ -125,9 +129,9 @@ void Connection::Write(const Job& job, const Destination& destination, std::opti
                             {"options", destination.options}};
   if (channel_->Ask(std::move(request), patience ? std::chrono::steady_clock::now() + *patience : Deadline::max()))
     return;
-  throw Error({.code = ErrorCode::kExecution,
-               .message = fmt::format("Spark ran no task within {} seconds", patience.value().count()),
-               .hint = "Check its address, and that it has a free worker. MLV_SPARK_PATIENCE sets the seconds."});
+  throw ErrorWithoutValues(ErrorCode::kExecution,
+                           fmt::format("Spark ran no task within {} seconds", patience.value().count()),
+                           "Check its address, and that it has a free worker. MLV_SPARK_PATIENCE sets the seconds.");
 }
 
 Schema Connection::Describe(const Job& job) {

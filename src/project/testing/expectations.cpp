@@ -46,10 +46,9 @@ std::optional<Mismatch> JudgeFailure(const ast::Expectation& expectation, const 
       (!is_by_rule || BreaksExpectedRule(expectation, outcome, MismatchAction::kFail))) {
     return std::nullopt;
   }
-  return Mismatch{.message =
-                      fmt::format("{} was expected to fail {}, but {}", outcome.counts.name.ToString(),
-                                  is_by_rule ? "by " + ExpectedRule(expectation) : "with " + code,
-                                  outcome.error ? fmt::format("failed with {}", outcome.error->what()) : "succeeded")};
+  return Mismatch{.message = fmt::format("{} was expected to fail {}, but {}", outcome.counts.name.ToString(),
+                                         is_by_rule ? "by " + ExpectedRule(expectation) : "with " + code,
+                                         outcome.error ? "failed with " + outcome.error->Headline() : "succeeded")};
 }
 
 std::optional<Mismatch> JudgeWarnings(const ast::Expectation& expectation, const Outcome& outcome) {
@@ -100,7 +99,7 @@ void RequireExpectedRule(const ast::Expectation& expectation, const std::vector<
 std::optional<Mismatch> Judge(const ast::Expectation& expectation, const Rows& rows, const Outcome& outcome) {
   const std::string view = outcome.counts.name.ToString();
   if (expectation.is_of_failure()) return JudgeFailure(expectation, outcome);
-  if (outcome.error) return Mismatch{.message = fmt::format("{} failed with {}", view, outcome.error->what())};
+  if (outcome.error) return Mismatch{.message = fmt::format("{} failed with {}", view, outcome.error->Headline())};
   if (expectation.kind == ast::Expected::kRows) return JudgeRows(rows, outcome.rows, "the rows of " + view);
   if (expectation.kind != ast::Expected::kRejects) return JudgeWarnings(expectation, outcome);
   return JudgeRows(
