@@ -74,15 +74,6 @@ ExpressionPtr DigestOf(Expressions values) {
   return values.empty() ? MakeInt(0) : MakeCall("digest", std::move(values));
 }
 
-/// The aggregate, taking its rows in its own order and then in this one.
-ExpressionPtr WithOrdering(const ExpressionPtr& call, const Ordering& ordering) {
-  AggregateCall aggregate = AggregateOf(call);
-  Expressions children = call->children;
-  children.insert(children.end() - (aggregate.has_filter ? 1 : 0), ordering.keys.begin(), ordering.keys.end());
-  Append(aggregate.order, ordering.order);
-  return MakeExpression(std::move(aggregate), call->type, std::move(children));
-}
-
 /// The commonest aggregates of floating-point numbers have forms that need no sorting.
 ExpressionPtr WithRepeatableFunction(const ExpressionPtr& call) {
   const AggregateCall& aggregate = AggregateOf(call);
@@ -111,8 +102,9 @@ ExpressionPtr RepeatableAggregate(const ExpressionPtr& written, const Ordering& 
   const OrderEffect effect = EffectOfOrder(call);
   if (effect == OrderEffect::kNone) return call;
   // DuckDB sorts distinct values only by themselves.
-  if (AggregateOf(call).distinct) return WithOrdering(call, Ordering().Then({call->children[0]}));
-  return WithOrdering(call, effect == OrderEffect::kChoice ? choices : Ordering().Then(ArgumentsOf(call)));
+  if (AggregateOf(call).distinct) return WithOrder(call, {call->children[0]}, {SortOrder()});
+  const Ordering ordering = effect == OrderEffect::kChoice ? choices : Ordering().Then(ArgumentsOf(call));
+  return WithOrder(call, ordering.keys, ordering.order);
 }
 
 /// People sort a subquery to settle first() or collect_list(), and in Spark that tends to work. If the plan's rows are
@@ -224,6 +216,16 @@ PlanPtr MakeRepeatable(const PlanPtr& plan) {
   };
   // Pruned first, so that a column which the query does not use has no say in ties.
   return PlanTransform(rule).Apply(PruneColumns(plan));
+}
+
+bool DependsOnOrder(const ExpressionPtr& call) { return EffectOfOrder(call) != OrderEffect::kNone; }
+
+ExpressionPtr WithOrder(const ExpressionPtr& call, const Expressions& keys, const std::vector<SortOrder>& order) {
+  AggregateCall aggregate = AggregateOf(call);
+  Expressions children = call->children;
+  children.insert(children.end() - (aggregate.has_filter ? 1 : 0), keys.begin(), keys.end());
+  Append(aggregate.order, order);
+  return MakeExpression(std::move(aggregate), call->type, std::move(children));
 }
 
 }  // namespace mlv::plan

@@ -9,4 +9,10 @@ namespace mlv::plan {
 /// threads. Its result is one that the query allows, and a later refresh can compute any stored row again.
 PlanPtr MakeRepeatable(const PlanPtr& plan);
 
+/// Whether the order in which an aggregate call takes its rows can change its result.
+bool DependsOnOrder(const ExpressionPtr& call);
+
+/// The aggregate call, taking its rows in its own order and then in this one.
+ExpressionPtr WithOrder(const ExpressionPtr& call, const Expressions& keys, const std::vector<SortOrder>& order);
+
 }  // namespace mlv::plan

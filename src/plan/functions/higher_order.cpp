@@ -72,9 +72,10 @@ constexpr FunctionSpec kHigherOrderFunctions[] = {
                 "{2}, {3})"},
     {.name = "zip_with",
      .summary = "The function's result for the elements at each position. NULL pads the shorter array.",
+     // DuckDB's list_zip reads unset memory if one side's arrays are all empty, so each gets one more element for it.
      .forms = {{"left array<E>, right array<F>, function (E, F) => R -> array<R>",
-                "CASE WHEN {0} IS NOT NULL AND {1} IS NOT NULL THEN list_transform(list_zip({0}, {1}), lambda {$x}: "
-                "{2({$x}[1]; {$x}[2])}) END"}}},
+                "CASE WHEN {0} IS NOT NULL AND {1} IS NOT NULL THEN list_transform(list_zip(list_append({0}, NULL), "
+                "list_append({1}, NULL))[:-2], lambda {$x}: {2({$x}[1]; {$x}[2])}) END"}}},
     {.name = "array_sort",
      .summary =
          "The elements in order, with NULL last; or by a comparator that is negative when its first comes first.",

@@ -44,6 +44,10 @@ std::string WithPlaceForOrder(std::string_view text) {
   return ordered.append(text);
 }
 
+bool IsRandomLambda(const plan::ExpressionPtr& argument) {
+  return argument->As<plan::Lambda>() != nullptr && plan::VolatilityOf(argument) == plan::Volatility::kRandom;
+}
+
 class TemplateFiller {
  public:
   TemplateFiller(const plan::Expression& expression, ExpressionWriter& writer, const std::string& over)
@@ -69,6 +73,9 @@ class TemplateFiller {
         Fill(aggregate_ == nullptr || aggregate_->order.empty() ? std::string(text) : WithPlaceForOrder(text));
     for (const auto& [name, value] : bindings)
       sql = fmt::format("list_transform([{}], lambda {}: {})[1]", value, name, sql);
+    // DuckDB does not see that a lambda is random, and would compute two such calls as one.
+    if (std::ranges::any_of(expression_.children, IsRandomLambda))
+      sql = fmt::format("CASE WHEN random() < 2 THEN {} END", sql);
     // DuckDB's result is often wider than Spark's. A cast to the type that it already has costs nothing.
     if (expression_.type.Is(TypeId::kBoolean)) return "(" + sql + ")";
     return fmt::format("CAST({} AS {})", sql, duck::TypeName(expression_.type));

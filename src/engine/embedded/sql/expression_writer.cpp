@@ -12,6 +12,7 @@
 #include "engine/embedded/sql/cast_writer.h"
 #include "engine/embedded/sql/guards.h"
 #include "engine/embedded/sql/window_writer.h"
+#include "plan/binder.h"
 
 namespace mlv::engine {
 namespace {
@@ -21,6 +22,15 @@ std::string WriteLiteral(const Value& value, const DataType& type, duck::Databas
   const bool is_negative_zero =
       type.IsFloating() && !value.is_null() && value.floating() == 0 && std::signbit(value.floating());
   return is_negative_zero ? RegisterKernel(database, "negative_zero", {}, type, {}) + "()" : duck::Literal(value, type);
+}
+
+/// DuckDB turns `a = b OR (a IS NULL AND b IS NULL)` into `a <=> b`, which is FALSE where the former is NULL. It does
+/// not know the pattern once the tests within AND and OR are spelled `NOT (a IS NOT NULL)`.
+plan::ExpressionPtr DisguiseNullTests(const plan::ExpressionPtr& logic) {
+  return plan::Rewrite(logic, [](const plan::ExpressionPtr& part) -> plan::ExpressionPtr {
+    if (plan::IsCallOf(*part, "isnull")) return plan::MakeCall("not", {plan::MakeCall("isnotnull", part->children)});
+    return plan::IsCallOf(*part, "and") || plan::IsCallOf(*part, "or") ? nullptr : part;
+  });
 }
 
 }  // namespace
@@ -36,7 +46,9 @@ std::string ExpressionWriter::Write(const plan::ExpressionPtr& expression) {
         return argument == lambda_arguments_.end() ? ColumnName(column.id) : argument->second;
       },
       [&](const plan::Cast&) { return WriteCast(Write(children[0]), expression, database_); },
-      [&](const plan::Call&) { return WriteScalarCall(*expression); },
+      [&](const plan::Call&) {
+        return WriteScalarCall(plan::IsCallOf(*expression, "or") ? *DisguiseNullTests(expression) : *expression);
+      },
       [&](const plan::AggregateCall&) { return WriteCall(*expression, *this); },
       [&](const plan::WindowCall&) { return WriteCall(*children[0], *this, WriteOver(*expression, *this)); },
       [&](const plan::Case&) { return WriteCase(*expression); },
@@ -59,6 +71,9 @@ std::string ExpressionWriter::WriteCondition(const plan::ExpressionPtr& conditio
     if (subquery != nullptr && term->children.size() > 1) {
       terms.push_back(fmt::format("EXISTS (SELECT 1 FROM ({}) WHERE {})", write_subquery_(subquery->plan),
                                   WriteRowMatch(*term, *subquery)));
+    } else if (plan::IsCallOf(*term, "or")) {
+      // Here DuckDB may find `a <=> b` in the term, which makes a hash join.
+      terms.push_back(WriteScalarCall(*term));
     } else {
       terms.push_back(subquery != nullptr ? WriteSubquery(*term, *subquery) : Write(term));
     }

@@ -13,6 +13,7 @@
 #include "engine/embedded/memory_table.h"
 #include "engine/embedded/sql/expression_writer.h"
 #include "engine/embedded/sql/inlining_limit.h"
+#include "engine/embedded/sql/workarounds.h"
 #include "engine/scan_conditions.h"
 #include "engine/shared_plans.h"
 #include "engine/sql_lists.h"
@@ -59,7 +60,7 @@ std::string UpToLimit(std::string_view count, int64_t limit, const Error& refusa
 class PlanWriter {
  public:
   PlanWriter(const Query& query, duck::Database& database)
-      : root_(query.plan),
+      : root_(WithWorkarounds(query.plan)),
         used_(plan::UsedColumns(root_)),
         scan_conditions_(FindScanConditions(root_)),
         expressions_(database, query.clock_micros, [this](const plan::PlanPtr& plan) { return Select(plan); }),
@@ -215,7 +216,8 @@ class PlanWriter {
       const plan::Column& flag = node.columns[aggregate.keys.size() + aggregate.aggregates.size() + index];
       items.push_back(Aliased(is_grouped ? fmt::format("GROUPING({}) = 1", keys.back()) : "TRUE", flag));
     }
-    if (items.empty()) items.emplace_back("count(*)");
+    // In a correlated subquery, DuckDB may lose the one row of an empty input, unless the aggregate has a count.
+    if (keys.empty()) items.emplace_back("count(*)");
     const Source input = Nested(SelectList(inputs) + source.Text());
     // In Spark, not even the empty set gives a row when there is no input.
     const char* having = aggregate.grouping_sets.empty() ? "" : " HAVING count(*) > 0";

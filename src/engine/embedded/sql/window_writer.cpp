@@ -29,17 +29,42 @@ std::string RangeKey(const std::string& key, const DataType& key_type, const Dat
   return offset_type.IsInterval() ? fmt::format("epoch_us({})", key) : fmt::format("({} - DATE '1970-01-01')", key);
 }
 
-std::string WriteFrameBound(const plan::FrameBound& bound, const plan::WindowFrame& frame, const DataType& key_type,
-                            std::string_view unbounded_side) {
-  if (bound.offset.is_null()) return fmt::format("UNBOUNDED {}", unbounded_side);
-  const int sign = SignOfOffset(bound.offset, frame.offset_type);
-  if (sign == 0) return "CURRENT ROW";
-  std::string distance = fmt::format("abs({})", duck::Literal(bound.offset, frame.offset_type));
-  if (key_type.IsDatetime() && frame.offset_type.Is(TypeId::kYearMonthInterval)) {
-    distance = fmt::format("to_months({})", distance);
+/// Writes the bounds of one frame.
+struct FrameWriter {
+  const plan::WindowFrame& frame;
+  /// What the offsets of a RANGE frame are added to. Empty if there are none.
+  std::string key;
+  DataType key_type;
+  bool descending = false;
+
+  std::string Write() const {
+    // Without keys, DuckDB streams a ROWS frame that ends at CURRENT ROW, in one state for all branches of a UNION.
+    return fmt::format(" {} BETWEEN {} AND {}", frame.is_range ? "RANGE" : "ROWS",
+                       WriteBound(frame.start, "UNBOUNDED PRECEDING", "CURRENT ROW"),
+                       WriteBound(frame.end, "UNBOUNDED FOLLOWING", frame.is_range ? "CURRENT ROW" : "0 FOLLOWING"));
   }
-  return distance + (sign < 0 ? " PRECEDING" : " FOLLOWING");
-}
+
+  std::string WriteBound(const plan::FrameBound& bound, std::string_view unbounded, std::string_view current) const {
+    if (bound.offset.is_null()) return std::string(unbounded);
+    const int sign = SignOfOffset(bound.offset, frame.offset_type);
+    if (sign == 0) return std::string(current);
+    return WriteDistance(bound.offset, sign) + (sign < 0 ? " PRECEDING" : " FOLLOWING");
+  }
+
+  std::string WriteDistance(const Value& offset, int sign) const {
+    std::string distance = fmt::format("abs({})", duck::Literal(offset, frame.offset_type));
+    // DuckDB adds the distance to a row's position without regard to overflow.
+    if (!frame.is_range) return fmt::format("least({}, {})", distance, int64_t{1} << 62);
+    if (key_type.IsDatetime() && frame.offset_type.Is(TypeId::kYearMonthInterval)) {
+      return fmt::format("to_months({})", distance);
+    }
+    if (!key_type.IsFloating()) return distance;
+    // A distance does not move NaN, infinity or a huge number, and then DuckDB misses some of the row's peers. For a
+    // distance of NULL it takes them all.
+    return fmt::format("CASE WHEN {0} {1} {2} <> {0} THEN {2} END", key, (sign < 0) == descending ? '+' : '-',
+                       distance);
+  }
+};
 
 }  // namespace
 
@@ -50,22 +75,19 @@ std::string WriteDirection(plan::SortOrder order) {
 std::string WriteOver(const plan::Expression& window, ExpressionWriter& writer) {
   const auto& call = std::get<plan::WindowCall>(window.node);
   const auto keys = std::span(window.children).subspan(1);
-  const DataType& last_key_type = window.children.back()->type;
   std::vector<std::string> partitions;
   for (const plan::ExpressionPtr& key : keys.first(call.partition_count)) {
     partitions.push_back(writer.ComputedKey(writer.Write(key), key->type));
   }
   std::string text = partitions.empty() ? "" : fmt::format("PARTITION BY {}", fmt::join(partitions, ", "));
   if (call.frame && HasRangeOffset(*call.frame)) {
-    text += " ORDER BY " + RangeKey(writer.Write(keys.back()), last_key_type, call.frame->offset_type) +
-            WriteDirection(call.order[0]);
-  } else if (!call.order.empty()) {
-    text += " ORDER BY " + writer.WriteOrder(keys.subspan(call.partition_count), call.order);
-  }
-  if (const auto& frame = call.frame) {
-    text += fmt::format(" {} BETWEEN {} AND {}", frame->is_range ? "RANGE" : "ROWS",
-                        WriteFrameBound(frame->start, *frame, last_key_type, "PRECEDING"),
-                        WriteFrameBound(frame->end, *frame, last_key_type, "FOLLOWING"));
+    const DataType& key_type = keys.back()->type;
+    const std::string key = RangeKey(writer.Write(keys.back()), key_type, call.frame->offset_type);
+    text += " ORDER BY " + key + WriteDirection(call.order[0]) +
+            FrameWriter{*call.frame, key, key_type, call.order[0].descending}.Write();
+  } else {
+    if (!call.order.empty()) text += " ORDER BY " + writer.WriteOrder(keys.subspan(call.partition_count), call.order);
+    if (call.frame) text += FrameWriter{.frame = *call.frame}.Write();
   }
   return fmt::format(" OVER ({})", text);
 }
