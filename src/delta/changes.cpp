@@ -94,6 +94,10 @@ std::map<std::string, std::string> StorageOfColumns(const Metadata& metadata) {
   for (size_t i = 0; i < physical.size(); ++i) {
     storage[metadata.schema[i].name] = fmt::format("{}\n{}\n{}\n{}", metadata.schema[i].type.ToSql(), physical[i].name,
                                                    physical[i].type.ToSql(), std::ranges::count(partition_indexes, i));
+    const auto zone = metadata.properties.find(kPartitionTimeZoneProperty);
+    if (zone != metadata.properties.end() && physical[i].type.Is(TypeId::kTimestamp)) {
+      storage[metadata.schema[i].name] += zone->second;
+    }
   }
   return storage;
 }

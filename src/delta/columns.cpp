@@ -34,6 +34,11 @@ DataType WithPhysicalNames(const DataType& type) {
   return type.WithFields(std::move(fields));
 }
 
+bool HasSixDigitsOfFraction(std::string_view timestamp) {
+  const size_t point = timestamp.rfind('.');
+  return point != std::string_view::npos && timestamp.size() - point == std::string_view(".000000").size();
+}
+
 }  // namespace
 
 ColumnMapping ColumnMappingOf(const Metadata& metadata) {
@@ -74,13 +79,21 @@ std::vector<size_t> PartitionIndexes(const Metadata& metadata) {
   return indexes;
 }
 
-Value ReadPartitionValue(const AddFile& file, const Field& column) {
+TimeZone PartitionTimeZone(const Metadata& metadata) {
+  const auto found = metadata.properties.find(kPartitionTimeZoneProperty);
+  return found == metadata.properties.end() ? TimeZone() : TimeZone::Get(found->second);
+}
+
+Value ReadPartitionValue(const AddFile& file, const Field& column, TimeZone zone) {
   const auto found = std::ranges::find_if(
       file.partition_values, [&](const auto& entry) { return EqualsIgnoreCase(entry.first, column.name); });
   if (found == file.partition_values.end()) return {};
   const std::string text = found->second.value_or("");
   if (text.empty()) return {};
   if (column.type.Is(TypeId::kString) || column.type.Is(TypeId::kBinary)) return Value(text);
+  // Spark leaves out the zeros at the end of a fraction. delta-rs writes all six digits, and always means UTC.
+  const bool is_local = column.type.Is(TypeId::kTimestamp) && !HasSixDigitsOfFraction(text);
+  if (const auto instant = is_local ? ParseTimestamp(text, zone) : std::nullopt) return Value(*instant);
   if (auto value = ParseValue(text, column.type)) return *std::move(value);
   throw Error(ErrorCode::kDeltaInvalidLog,
               fmt::format("the log gives {} the partition value {} for {}, which is no {}", file.path,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/data_type.h"
+#include "base/time_zone.h"
 #include "base/value.h"
 #include "delta/actions.h"
 
@@ -31,8 +32,14 @@ std::optional<int64_t> FindFieldId(const Field& field);
 /// The positions in the schema of the partition columns, in their order.
 std::vector<size_t> PartitionIndexes(const Metadata& metadata);
 
-/// The value that all rows of a file have in a partition column, given as a field of PhysicalSchema.
-Value ReadPartitionValue(const AddFile& file, const Field& column);
+/// Older versions of Spark wrote the TIMESTAMP values of partitions in their session's zone, and recorded it nowhere.
+inline constexpr const char* kPartitionTimeZoneProperty = "mlv.partitionTimeZone";
+/// The zone that this property names, or else UTC. Throws kInvalidTimeZone.
+TimeZone PartitionTimeZone(const Metadata& metadata);
+
+/// The value that all rows of a file have in a partition column, given as a field of PhysicalSchema. `zone` is the
+/// table's PartitionTimeZone.
+Value ReadPartitionValue(const AddFile& file, const Field& column, TimeZone zone);
 
 /// A partition value as the log spells it. Empty text is NULL there.
 std::optional<std::string> FormatPartitionValue(const Value& value, const Field& column);

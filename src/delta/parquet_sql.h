@@ -11,7 +11,7 @@ namespace mlv::delta {
 
 /// A column to read from Parquet files. A file that lacks it gives NULL, and one with a narrower type is widened.
 struct ParquetColumn {
-  /// SQL for the column's name in the files (a string) or its field id (an integer).
+  /// SQL for the column's name in the files.
   std::string identifier;
   DataType type;
 };

@@ -62,9 +62,10 @@ std::vector<size_t> SelectFiles(const Metadata& metadata, std::span<const AddFil
     if (!FindField(data_columns, schema[condition.column].name)) data_columns.push_back(schema[condition.column]);
   }
 
+  const TimeZone zone = PartitionTimeZone(metadata);
   const auto passes_partitions = [&](const AddFile& file) {
     return std::ranges::all_of(on_partitions, [&](const Condition* condition) {
-      return PartitionHolds(*condition, ReadPartitionValue(file, schema[condition->column]));
+      return PartitionHolds(*condition, ReadPartitionValue(file, schema[condition->column], zone));
     });
   };
   const auto passes_statistics = [&](const AddFile& file) {

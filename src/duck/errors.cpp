@@ -10,6 +10,9 @@ namespace mlv::duck {
 namespace {
 
 constexpr std::string_view kKindEnd = " Error: ";
+// DuckDB puts this before the report of an error that arose while an earlier part of the result was being read.
+constexpr std::string_view kLateErrorPrefix =
+    "Invalid Input Error: Attempting to execute an unsuccessful or closed pending query result\nError: ";
 constexpr std::string_view kHintMarker = "\x1fhint: ";
 constexpr std::string_view kWithoutValuesMarker = "\x1fwithout values: ";
 
@@ -64,6 +67,7 @@ std::string EncodeError(const Error& error) {
 void ExplainReportsBy(std::string (*explain)(std::string_view report)) { report_explainer = explain; }
 
 Error TranslateError(std::string_view report) {
+  if (report.starts_with(kLateErrorPrefix)) report.remove_prefix(kLateErrorPrefix.size());
   const auto explain = report_explainer.load();
   const std::string explained = explain != nullptr ? explain(report) : "";
   if (explain != nullptr) report = explained;
@@ -72,6 +76,12 @@ Error TranslateError(std::string_view report) {
   const std::string message = ToValidUtf8(Trim(cause));
   if (Mentions(cause, "More than one row returned by a subquery")) {
     return {ErrorCode::kSubqueryTooManyRows, "a subquery that is used as a value gave more than one row"};
+  }
+  if (cause.starts_with("Failed to read file") && Mentions(cause, "Unsupported compression codec")) {
+    return Error({.code = ErrorCode::kUnsupported,
+                  .message = message.substr(0, message.rfind(". Supported options")),
+                  .hint = "Have it written with snappy, zstd, gzip, brotli or lz4_raw. In Spark, set "
+                          "spark.sql.parquet.compression.codec and write the rows again."});
   }
   const auto is_of_kind = [&](std::initializer_list<std::string_view> kinds) {
     return std::ranges::count(kinds, report.substr(0, report.find(kKindEnd))) > 0;

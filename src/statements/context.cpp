@@ -4,10 +4,13 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "delta/columns.h"
 #include "delta/properties.h"
+#include "engine/sources.h"
 #include "ingest/folder/settings.h"
 #include "lake/ages.h"
 #include "lake/layout.h"
+#include "lake/partition_times.h"
 #include "lake/rejected_rows.h"
 #include "lake/table_writer.h"
 #include "refresh/mode.h"
@@ -18,6 +21,7 @@ namespace {
 void RefuseUnknownValue(const delta::Properties& property, lake::ObjectKind kind) {
   refresh::ModeOf(property);
   lake::MaxAgeOf(property);
+  delta::PartitionTimeZone({.properties = property});
   lake::EngineOf(property);
   if (property.contains(lake::kEngineProperty) && kind != lake::ObjectKind::kMaterializedView)
     throw Error(ErrorCode::kInvalidProperty,
@@ -92,6 +96,8 @@ std::variant<plan::TablePtr, plan::InlineView> Context::ResolveStored(const plan
   auto resolved = catalog_.Resolve(request);
   if (auto* view = std::get_if<plan::InlineView>(&resolved)) {
     view->catalog = std::make_shared<ViewScope>(*this, std::set<std::string>());
+  } else if (const auto* rows = dynamic_cast<const engine::DeltaSource*>(std::get<plan::TablePtr>(resolved).get())) {
+    lake::RefuseAmbiguousPartitionTimes(catalog_.NameOf(request), *rows->snapshot(), session_->settings.time_zone);
   }
   return resolved;
 }
@@ -151,7 +157,11 @@ lake::ObjectPtr Context::GetReadable(const ast::QualifiedName& name) {
 
 lake::ObjectPtr Context::GetWritableTable(const ast::QualifiedName& name) {
   RefuseTemporaryView(name);
-  return At(name.position, [&] { return lake::GetWritableTable(catalog_, NameInAnyLake(name)); });
+  return At(name.position, [&] {
+    lake::ObjectPtr table = lake::GetWritableTable(catalog_, NameInAnyLake(name));
+    lake::RefuseAmbiguousPartitionTimes(table->name, *table->snapshot, session_->settings.time_zone);
+    return table;
+  });
 }
 
 void Context::Show(const Schema& schema, const std::vector<Row>& rows) const {

@@ -13,7 +13,8 @@ Row PartitionOf(const delta::Metadata& metadata, const delta::AddFile& file) {
   for (const size_t index : delta::PartitionIndexes(metadata)) {
     const Field& column = metadata.schema[index];
     values.push_back(delta::ReadPartitionValue(
-        file, {.name = is_mapped ? delta::PhysicalName(column) : column.name, .type = column.type}));
+        file, {.name = is_mapped ? delta::PhysicalName(column) : column.name, .type = column.type},
+        delta::PartitionTimeZone(metadata)));
   }
   return values;
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/append.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "delta/columns.h"
@@ -16,6 +17,8 @@
 #include "engine/embedded/legacy_calendar.h"
 #include "engine/embedded/live_rows.h"
 #include "engine/embedded/nested_values.h"
+#include "engine/embedded/stored_names.h"
+#include "engine/file_origin.h"
 
 namespace mlv::engine {
 namespace {
@@ -72,7 +75,10 @@ LeafConversion CalendarConversion(LegacyCalendarUse legacy, duck::Database& data
   };
 }
 
-Schema StoredColumns(const Schema& physical, const std::vector<size_t>& partition_indexes) {
+// The physical columns that are in the data files.
+Schema StoredColumns(const delta::Metadata& metadata) {
+  const Schema physical = delta::PhysicalSchema(metadata);
+  const std::vector<size_t> partition_indexes = delta::PartitionIndexes(metadata);
   Schema stored;
   for (size_t i = 0; i < physical.size(); ++i) {
     if (std::ranges::count(partition_indexes, i) == 0) stored.push_back(physical[i]);
@@ -80,31 +86,57 @@ Schema StoredColumns(const Schema& physical, const std::vector<size_t>& partitio
   return stored;
 }
 
-// Gives an expression for each column of a table, and appends to `stored` those that must be read from its files.
-std::vector<std::string> ColumnExpressions(const delta::Metadata& metadata,
-                                           std::span<const delta::AddFile* const> files,
-                                           std::span<const std::string> paths, duck::Database& database,
-                                           std::vector<delta::ParquetColumn>& stored) {
+// Some files of a source that one call of read_parquet reads.
+struct FileBatch {
+  Value::Items indexes;  // Among the source's files.
+  std::vector<const delta::AddFile*> files;
+  std::vector<std::string> paths;
+  FileOrigin origin = FileOrigin::kUnknown;
+  // The stored columns, under the names that they have in these files.
+  Schema columns;
+};
+
+// Whether DuckDB's Parquet reader gives the right rows when it applies a filter on a column itself. It rounds the
+// filter's constant to a file's narrower type, and fails on a field of a struct that a file lacks. It also believes the
+// bounds of text, decimals and INT96 times that old writers found by comparing signed bytes.
+bool CanFilterWhileReading(const DataType& type, FileOrigin origin) {
+  if (origin == FileOrigin::kOursAsRead) return true;
+  if (type.Is(TypeId::kString)) return origin == FileOrigin::kOurs;
+  return type.IsIntegral() || type.Is(TypeId::kBoolean) || type.Is(TypeId::kDate) || type.Is(TypeId::kTimestamp);
+}
+
+// The same value, which is not even copied. Only a filter that reads a single column is handed to the reader.
+std::string FilteredAfterReading(const std::string& column) {
+  return fmt::format("CASE WHEN file_index IS NOT NULL THEN {} END", column);
+}
+
+// Gives an expression for each column of a table, and appends to `read` those that must be read from its files.
+std::vector<std::string> ColumnExpressions(const delta::Metadata& metadata, const FileBatch& batch,
+                                           duck::Database& database, Schema& read) {
   const Schema physical = delta::PhysicalSchema(metadata);
   const std::vector<size_t> partition_indexes = delta::PartitionIndexes(metadata);
-  const bool by_id = delta::ColumnMappingOf(metadata) == delta::ColumnMapping::kId;
-  const LeafConversion calendar = CalendarConversion(
-      FindLegacyCalendar(files, paths, StoredColumns(physical, partition_indexes), database), database);
+  const TimeZone zone = delta::PartitionTimeZone(metadata);
+  const LeafConversion calendar =
+      CalendarConversion(FindLegacyCalendar(batch.files, batch.paths, StoredColumns(metadata), database), database);
   std::vector<std::string> expressions;
+  auto next_stored = batch.columns.begin();
   for (size_t i = 0; i < physical.size(); ++i) {
-    const Field& column = physical[i];
     if (std::ranges::count(partition_indexes, i) != 0) {
       Value::Items values;
-      for (const delta::AddFile* file : files) values.push_back(delta::ReadPartitionValue(*file, column));
-      expressions.push_back(ValueOfFile(std::move(values), column.type));
-    } else if (column.type.Contains(TypeId::kVariant)) {
-      expressions.push_back(UnreadableColumn(metadata.schema[i], database));
-    } else {
-      expressions.push_back(
-          RenameFields(fmt::format("c{}", stored.size()), column.type, metadata.schema[i].type, calendar));
-      stored.push_back({.identifier = by_id ? std::to_string(delta::FieldId(column)) : duck::StringLiteral(column.name),
-                        .type = column.type});
+      for (const delta::AddFile* file : batch.files)
+        values.push_back(delta::ReadPartitionValue(*file, physical[i], zone));
+      expressions.push_back(ValueOfFile(std::move(values), physical[i].type));
+      continue;
     }
+    const Field& column = *next_stored++;
+    if (column.type.Contains(TypeId::kVariant)) {
+      expressions.push_back(UnreadableColumn(metadata.schema[i], database));
+      continue;
+    }
+    std::string value = fmt::format("c{}", read.size());
+    if (!CanFilterWhileReading(column.type, batch.origin)) value = FilteredAfterReading(value);
+    expressions.push_back(RenameFields(value, column.type, metadata.schema[i].type, calendar));
+    read.push_back(column);
   }
   return expressions;
 }
@@ -120,31 +152,51 @@ void ShareAmongThreads(std::vector<std::string>& paths, int64_t rows, duck::Data
 // The inner names are positions, so that no column's own name can be taken for one of DuckDB's.
 std::string InnerName(size_t position) { return fmt::format("p{}", position); }
 
-// `indexes` are positions among the source's files.
-std::string ScanFilesSql(const DeltaSource& source, std::span<const size_t> indexes, duck::Database& database) {
-  const delta::Snapshot& snapshot = *source.snapshot();
-  std::vector<const delta::AddFile*> files;
-  std::vector<std::string> paths;
-  Value::Items index_values;
-  for (const size_t index : indexes) {
-    files.push_back(&source.files()[index]);
-    paths.push_back(delta::PathForQuery(snapshot.location(), *files.back(), database));
-    index_values.emplace_back(static_cast<int64_t>(index));
-  }
-  std::vector<delta::ParquetColumn> stored;
-  std::vector<std::string> expressions = ColumnExpressions(snapshot.metadata(), files, paths, database, stored);
+std::string ScanFilesSql(const DeltaSource& source, FileBatch batch, duck::Database& database) {
+  Schema read;
+  std::vector<std::string> expressions = ColumnExpressions(source.snapshot()->metadata(), batch, database, read);
   if (source.has_row_address()) {
-    expressions.push_back(files.size() == source.files().size() ? "CAST(file_index AS BIGINT)"
-                                                                : ValueOfFile(std::move(index_values), TypeId::kLong));
+    expressions.push_back(batch.files.size() == source.files().size()
+                              ? "CAST(file_index AS BIGINT)"
+                              : ValueOfFile(std::move(batch.indexes), TypeId::kLong));
     expressions.emplace_back("file_row_number");
   }
   for (size_t i = 0; i < expressions.size(); ++i) expressions[i] += " AS " + InnerName(i);
-  const std::string is_live = LiveRowsSql(source, files, database);
-  const int64_t rows = RowsOfScan(files);
-  ShareAmongThreads(paths, rows, database);
-  return fmt::format("SELECT {} FROM {}{}{}", fmt::join(expressions, ", "),
-                     delta::ReadParquetSql(paths, stored, fmt::format("explicit_cardinality = {}", rows)),
-                     is_live.empty() ? "" : " WHERE ", is_live);
+  // The row's number goes first. When DuckDB adds it to a file's columns, it frees the types of those that it has
+  // already mapped, and then converts filters to them.
+  if (source.has_row_address()) std::ranges::rotate(expressions, expressions.end() - 1);
+  const std::string is_live = LiveRowsSql(source, batch.files, database);
+  const int64_t rows = RowsOfScan(batch.files);
+  ShareAmongThreads(batch.paths, rows, database);
+  return fmt::format(
+      "SELECT {} FROM {}{}{}", fmt::join(expressions, ", "),
+      delta::ReadParquetSql(batch.paths, delta::ColumnsByName(read), fmt::format("explicit_cardinality = {}", rows)),
+      is_live.empty() ? "" : " WHERE ", is_live);
+}
+
+// `indexes` are positions among the source's files.
+std::vector<FileBatch> BatchesOf(const DeltaSource& source, std::span<const size_t> indexes, duck::Database& database) {
+  if (indexes.empty()) return {};
+  const delta::Snapshot& snapshot = *source.snapshot();
+  FileBatch all{.columns = StoredColumns(snapshot.metadata())};
+  for (const size_t index : indexes) {
+    all.indexes.emplace_back(static_cast<int64_t>(index));
+    all.files.push_back(&source.files()[index]);
+    all.paths.push_back(delta::PathForQuery(snapshot.location(), *all.files.back(), database));
+  }
+  all.origin = OriginOf(all.files, all.columns);
+  if (!MayHaveOtherNames(snapshot.metadata(), all.columns, all.origin)) return {std::move(all)};
+
+  std::vector<FileBatch> batches;
+  for (NamedFiles& group : GroupByStoredNames(snapshot.metadata(), all.columns, all.files, all.paths, database)) {
+    FileBatch& batch = batches.emplace_back(FileBatch{.origin = all.origin, .columns = std::move(group.columns)});
+    for (const size_t position : group.positions) {
+      batch.indexes.push_back(all.indexes[position]);
+      batch.files.push_back(all.files[position]);
+      batch.paths.push_back(all.paths[position]);
+    }
+  }
+  return batches;
 }
 
 }  // namespace
@@ -157,8 +209,9 @@ std::string DeltaScanSql(const DeltaSource& source, duck::Database& database,
     (HasFewLiveRows(source.files()[index]) ? sparse : dense).push_back(index);
   }
   std::vector<std::string> scans;
-  if (!dense.empty()) scans.push_back(ScanFilesSql(source, dense, database));
-  if (!sparse.empty()) scans.push_back(ScanFilesSql(source, sparse, database));
+  for (FileBatch& batch : Concatenate(BatchesOf(source, dense, database), BatchesOf(source, sparse, database))) {
+    scans.push_back(ScanFilesSql(source, std::move(batch), database));
+  }
   if (scans.empty()) return EmptyScanSql(source.schema());
 
   std::vector<std::string> references;

@@ -26,7 +26,10 @@ std::string SelectFromFiles(const Schema& schema, const FileGroup& group) {
   std::vector<std::string> items;
   for (const Field& field : schema) {
     const auto found = std::ranges::find(group.columns, field.name);
-    std::string value = found == group.columns.end() ? "NULL" : fmt::format("c{}", found - group.columns.begin());
+    // The greatest of one value is that value, but DuckDB then knows no bounds for it. It would take those of a lone
+    // file's footer, which may be wrong, and sort and group by only as many bits as they call for.
+    std::string value =
+        found == group.columns.end() ? "NULL" : fmt::format("greatest(c{})", found - group.columns.begin());
     if (!group.labels.empty() && &field == &schema.back()) {
       value = duck::StringList(group.labels) + "[CAST(file_index AS BIGINT) + 1]";
     }

@@ -24,6 +24,7 @@
 #include "engine/embedded/not_null.h"
 #include "engine/embedded/parquet_copy.h"
 #include "engine/embedded/partition_keys.h"
+#include "engine/file_origin.h"
 
 namespace mlv::engine {
 namespace {
@@ -201,7 +202,8 @@ class DataFileWriter {
                         .partition_values = values,
                         .size = file.size,
                         .modification_time = NowMillis(),
-                        .stats = delta::FormatStatistics(file.statistics, stored_)});
+                        .stats = delta::FormatStatistics(file.statistics, stored_),
+                        .tags = TagsOfOwnFile(stored_)});
     }
   }
 

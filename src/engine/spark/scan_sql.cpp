@@ -145,7 +145,8 @@ std::string ScanWriter::WriteFiles(const DeltaSource& source, const std::vector<
     Texts row{QuoteString(view.files.back().name()),
               fmt::format("{}, {}", index, ListRows(source, index, listed_rows))};
     for (const size_t column : partitions)
-      row.push_back(LiteralSql(delta::ReadPartitionValue(file, physical[column]), physical[column].type));
+      row.push_back(LiteralSql(delta::ReadPartitionValue(file, physical[column], delta::PartitionTimeZone(metadata)),
+                               physical[column].type));
     facts.push_back(Fill("({*})", row));
   }
   std::string sql = fmt::format("SELECT {} FROM {} AS scan", CommaList(items), AddView(std::move(view)));

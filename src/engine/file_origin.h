@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "base/data_type.h"
+#include "delta/actions.h"
+
+// What a scan can know of a Parquet file without opening it. The embedded engine tags each file that it writes with a
+// hash of the file's columns, and a scan takes more care over files that lack the tag or have another hash.
+namespace mlv::engine {
+
+/// From the least known to the best.
+enum class FileOrigin : uint8_t {
+  kUnknown,     // Any writer may have made the file, with narrower types or in an old way.
+  kOurs,        // The embedded engine wrote it, perhaps with fewer or narrower columns than are read now.
+  kOursAsRead,  // The embedded engine wrote it with exactly the columns that are read now.
+};
+
+/// The tags for a file that was written with these physical columns. Pass no columns if they are not known.
+delta::Properties TagsOfOwnFile(const Schema& stored);
+
+/// The least known origin among some files, which are to be read with the physical columns `stored`.
+FileOrigin OriginOf(std::span<const delta::AddFile* const> files, const Schema& stored);
+
+}  // namespace mlv::engine
