@@ -150,16 +150,17 @@ def test_old_bounds_of_text(mlv: Mlv) -> None:
 
 def test_old_bounds_of_decimals(mlv: Mlv, tmp_path: Path) -> None:
     """As a signed byte, the 0xC8 of 200 is below 1."""
-    numbers = pa.array(map(Decimal, [1, 200, 100]), pa.decimal128(9, 0))
-    one, hundred, two_hundred = (number.to_bytes(4) for number in (1, 100, 200))
-    data = with_signed_bounds(numbers, (one, two_hundred), (two_hundred, hundred))
+    numbers = pa.array(map(Decimal, [1, 300, 200]), pa.decimal128(9, 0))
+    one, two_hundred, three_hundred = (number.to_bytes(4) for number in (1, 200, 300))
+    data = with_signed_bounds(numbers, (one, three_hundred), (two_hundred, three_hundred))
     write_table(mlv, [field("x", "decimal(9,0)")], data)
-    assert results(mlv, "SELECT x FROM t WHERE x = 1", "SELECT x FROM t WHERE x > 150") == [[["1"]], [["200"]]]
+    queries = (f"SELECT x FROM t WHERE x = CAST({number} AS DECIMAL(9,0))" for number in (1, 200))
+    assert results(mlv, *queries) == [[["1"]], [["200"]]]
 
     (tmp_path / "old.parquet").write_bytes(data)
     mlv.sql("CREATE TABLE sorted (x DECIMAL(9,0)) CLUSTER BY (x)")
     mlv.run("load", tmp_path / "old.parquet", "--into", "sorted", "--mode", "append")
-    assert mlv.rows("SELECT * FROM sorted") == [["1"], ["100"], ["200"]]
+    assert mlv.rows("SELECT * FROM sorted") == [["1"], ["200"], ["300"]]
 
 
 def test_names_in_another_letter_case_beyond_ascii(mlv: Mlv) -> None:
@@ -217,6 +218,6 @@ def test_hadoop_lz4_is_refused_by_name(mlv: Mlv, tmp_path: Path) -> None:
 
 
 def test_error_late_in_a_streamed_result_keeps_its_code(mlv: Mlv) -> None:
-    mlv.sql("CREATE TABLE t AS SELECT id FROM range(300000)")
-    query = "SET spark.sql.ansi.enabled = true; SELECT 1 div (id - 299000) FROM t"
+    mlv.sql("CREATE TABLE t AS SELECT id FROM range(3000000)")
+    query = "SET spark.sql.ansi.enabled = true; SELECT 1 div (id - 2000000) FROM t WHERE id % 8 = 0"
     assert "[DIVIDE_BY_ZERO]" in mlv.run("--format=csv", "--threads=2", "sql", query, status=1).stderr
