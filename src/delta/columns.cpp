@@ -59,12 +59,6 @@ std::string PhysicalName(const Field& field) { return MappingAnnotation(field, k
 
 std::optional<int64_t> FindFieldId(const Field& field) { return ParseInteger(FieldAnnotations(field)[kColumnIdKey]); }
 
-int64_t FieldId(const Field& field) {
-  const auto id = ParseInteger(MappingAnnotation(field, kColumnIdKey));
-  if (!id) throw Error(ErrorCode::kDeltaInvalidLog, fmt::format("the id of {} is no number", Quote(field.name)));
-  return *id;
-}
-
 std::vector<size_t> PartitionIndexes(const Metadata& metadata) {
   std::vector<size_t> indexes;
   for (const std::string& name : metadata.partition_columns) {

@@ -26,7 +26,6 @@ Schema PhysicalSchema(const Metadata& metadata);
 
 /// The name and the Parquet field id of a field in a table that maps columns.
 std::string PhysicalName(const Field& field);
-int64_t FieldId(const Field& field);
 std::optional<int64_t> FindFieldId(const Field& field);
 
 /// The positions in the schema of the partition columns, in their order.

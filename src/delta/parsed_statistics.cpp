@@ -65,7 +65,7 @@ Value StatisticFromJson(const JsonNode& json, const DataType& type) {
 
 }  // namespace
 
-ParsedStatistics::ParsedStatistics(const Metadata& metadata) {
+ParsedStatistics::ParsedStatistics(const Metadata& metadata) : partition_zone_(PartitionTimeZone(metadata)) {
   const Schema physical = PhysicalSchema(metadata);
   const std::vector<size_t> partition_indexes = PartitionIndexes(metadata);
   Schema stored;
@@ -92,7 +92,8 @@ Value::Items ParsedStatistics::ValuesOf(const AddFile& file) const {
   Value::Items values{StatisticFromJson(statistics, fields_[0].type)};
   if (fields_.size() == 1) return values;
   Value::Items partition;
-  for (const Field& column : fields_[1].type.fields()) partition.push_back(ReadPartitionValue(file, column));
+  for (const Field& column : fields_[1].type.fields())
+    partition.push_back(ReadPartitionValue(file, column, partition_zone_));
   values.emplace_back(std::move(partition));
   return values;
 }

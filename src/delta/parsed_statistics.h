@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/data_type.h"
+#include "base/time_zone.h"
 #include "base/value.h"
 #include "delta/actions.h"
 
@@ -19,6 +20,7 @@ class ParsedStatistics {
 
  private:
   Schema fields_;
+  TimeZone partition_zone_;
 };
 
 }  // namespace mlv::delta

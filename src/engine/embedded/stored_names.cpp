@@ -50,7 +50,8 @@ std::map<std::string, std::vector<SchemaElement>> ReadSchemaElements(std::span<c
   std::map<std::string, std::vector<SchemaElement>> elements;
   for (const Row& row : duck::Connection(database).QueryAround("", select)) {
     elements[row[0].text()].push_back(
-        {.field = {.name = row[1].text(), .id = row[2].is_null() ? std::nullopt : std::optional(row[2].integer())},
+        {.field =
+             FileField{.name = row[1].text(), .id = row[2].is_null() ? std::nullopt : std::optional(row[2].integer())},
          .child_count = row[3].integer(),
          .is_list_or_map = row[4].boolean(),
          .is_repeated = row[5].boolean()});
