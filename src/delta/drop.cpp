@@ -1,111 +1,169 @@
+#include "delta/drop.h"
+
+#include <algorithm>
 #include <functional>
-#include <ranges>
-#include <set>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "delta/action_json.h"
-#include "delta/log.h"
 #include "delta/log_files.h"
+#include "delta/notices.h"
 
 namespace mlv::delta {
 namespace {
 
-// Other programs do not know the operation. To them the table becomes empty, and the metadata action aborts their
-// open transactions.
-Actions TombstoneActions(const Log& log) {
-  Actions actions{.info = NewCommitInfo(std::string(kDropOperation))};
-  try {
-    const SnapshotPtr snapshot = log.Latest();
-    if (!snapshot) return actions;
-    actions.metadata = snapshot->metadata();
-    for (const AddFile& file : snapshot->files()) actions.removes.push_back(RemovalOf(file, NowMillis()));
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kDeltaInvalidLog && error.code() != ErrorCode::kDeltaUnsupportedFeature) throw;
-  }
-  return actions;
-}
-
-Version CommitTombstone(const Log& log) {
-  while (true) {
-    const Version version = ListLog(log.location()).LastVersion().value_or(-1) + 1;
-    const storage::PutOutcome outcome = PutCommit(log.location(), version, FormatActions(TombstoneActions(log)));
-    if (outcome == storage::PutOutcome::kWritten) return version;
-    if (outcome == storage::PutOutcome::kUnknown) ThrowUnknownOutcome(log.location(), version);
-  }
-}
+/// What a folder held when it was listed. A link counts as a file.
+struct FolderContent {
+  std::vector<storage::Place> files;
+  /// Each comes after the folders that it holds.
+  std::vector<storage::Place> folders;
+};
 
 /// `is_wanted` chooses among the folder's own entries.
-void CopyMissingFiles(const storage::Place& from, const storage::Place& to,
-                      const std::function<bool(const storage::Entry&)>& is_wanted, size_t threads) {
-  std::set<std::string> copied;
-  for (const storage::Entry& entry : to.List()) copied.insert(entry.name);
-  std::vector<std::string> names;
-  for (const storage::Entry& entry : from.List() | std::views::reverse) {
-    if (!is_wanted(entry)) continue;
-    if (entry.is_folder)
-      CopyMissingFiles(from.Child(entry.name), to.Child(entry.name), [](const auto&) { return true; }, threads);
-    if (!entry.is_folder && !copied.contains(entry.name)) names.push_back(entry.name);
+void ListContent(const storage::Place& folder, const std::function<bool(const std::string&)>& is_wanted,
+                 FolderContent& content) {
+  for (const storage::Entry& entry : folder.List()) {
+    if (!is_wanted(entry.name)) continue;
+    const storage::Place child = folder.Child(entry.name);
+    if (entry.is_folder && !entry.is_link) {
+      ListContent(child, [](const std::string&) { return true; }, content);
+      content.folders.push_back(child);
+    } else {
+      content.files.push_back(child);
+    }
   }
-  ForEachInParallel(names.size(), threads, [&](size_t index) {
-    from.store().Copy(from.Child(names[index]).path(), to.Child(names[index]).path());
-  });
 }
 
-// The log goes last, and from its end, so that no reader takes an earlier version for the table.
-void CopyTable(const storage::Place& from, const storage::Place& to, Version version) {
-  const auto is_data = [&](const storage::Entry& entry) { return entry.name != LogFolder(from).name(); };
-  CopyMissingFiles(from, to, is_data, from.parallelism());
-  from.store().Copy(CommitFile(from, version).path(), CommitFile(to, version).path());
-  const auto is_earlier = [&](const storage::Entry& entry) {
-    return entry.is_folder || entry.name < VersionPrefix(version + 1);
+void DeleteContent(const FolderContent& content) {
+  if (!content.files.empty()) {
+    // Unlike Delete, DeleteFolder also removes a link to a folder.
+    ForEachInParallel(content.files.size(), content.files.front().parallelism(),
+                      [&](size_t index) { content.files[index].DeleteFolder(); });
+  }
+  for (const storage::Place& folder : content.folders) folder.Delete();
+}
+
+struct Tombstone {
+  Version version = 0;
+  /// No two have the same.
+  std::string text;
+
+  bool operator==(const Tombstone&) const = default;
+};
+
+std::optional<Tombstone> FindTombstone(const storage::Place& table) {
+  const std::optional<Version> last = ListLog(table).LastVersion();
+  if (!last || !EndsInTombstone(table, *last)) return std::nullopt;
+  return Tombstone{.version = *last, .text = CommitFile(table, *last).Read().value_or("")};
+}
+
+// The tombstone goes last, so that no reader takes what is left for a table. Later versions are a new table's.
+void DeleteLogUpTo(const storage::Place& table, Version tombstone) {
+  const std::string last = CommitFile(table, tombstone).name();
+  const auto is_earlier = [&](const std::string& name) {
+    return name != last && (!IsDigit(name.front()) || name < VersionPrefix(tombstone + 1));
   };
-  CopyMissingFiles(LogFolder(from), LogFolder(to), is_earlier, from.parallelism());
+  FolderContent entries;
+  ListContent(LogFolder(table), is_earlier, entries);
+  DeleteContent(entries);
+  CommitFile(table, tombstone).Delete();
 }
 
-bool HasOtherTable(const storage::Place& from, const storage::Place& to) {
-  const std::optional<Version> last = ListLog(to).LastVersion();
-  return last && CommitFile(to, *last).Read() != CommitFile(from, *last).Read();
+// Requires the log's lock. Only the folder's own content goes: the log may name files anywhere.
+void ClearFolder(const storage::Place& table) {
+  const std::optional<Tombstone> tombstone = FindTombstone(table);
+  if (!tombstone) return;
+  const std::string log_name = LogFolder(table).name();
+  FolderContent data;
+  ListContent(table, [&](const std::string& name) { return name != log_name && !IsNoticeName(name); }, data);
+  {
+    const PostedNotice notice(table, Work::kClear, tombstone->version + 1, data.files);
+    // A new table may have been committed since, with some of the listed files.
+    if (FindTombstone(table) != tombstone) return;
+    data.files = notice.Unlisted(std::move(data.files), {Work::kCreate});
+    DeleteContent(data);
+    if (!notice.others().empty()) return;
+    DeleteLogUpTo(table, tombstone->version);
+  }
+  LogFolder(table).Delete();
+  table.Delete();
+}
+
+bool EndTable(const Log& log, const std::string& id) {
+  const PostedNotice notice(log.location(), Work::kCommit);
+  bool has_found = false;
+  for (auto head = ReadHead(log); head && head->id == id; head = ReadHead(log)) {
+    has_found = true;
+    TryPutTombstone(log, *head);
+  }
+  return has_found;
 }
 
 }  // namespace
 
-bool Log::MoveTo(const storage::Place& to) const {
-  // Waits for a commit that is under way, which would otherwise start a new log in the old place.
-  if (const auto commits = LogFolder(location_).LockFolder(); location_.IsLocal())
-    return commits && location_.RenameTo(to);
-  // The tombstone directly follows the last version that was copied, so no commit is left behind.
-  while (const std::optional<Version> version = LatestVersion()) {
-    if (HasOtherTable(location_, to)) return false;
-    CopyTable(location_, to, *version);
-    if (PutCommit(location_, *version + 1, FormatActions(TombstoneActions(*this))) == storage::PutOutcome::kUnknown)
-      ThrowUnknownOutcome(location_, *version + 1);
+std::optional<TableHead> ReadHead(const Log& log) {
+  try {
+    const SnapshotPtr snapshot = log.Latest();
+    if (!snapshot) return std::nullopt;
+    return TableHead{.id = snapshot->metadata().id, .version = snapshot->version(), .snapshot = snapshot};
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kDeltaInvalidLog && error.code() != ErrorCode::kDeltaUnsupportedFeature) throw;
   }
-  Drop();
-  return LogFolder(to).Exists();
+  const std::optional<Version> last = ListLog(log.location()).LastVersion();
+  if (!last || EndsInTombstone(log.location(), *last)) return std::nullopt;
+  return TableHead{.id = kUnreadableTable, .version = *last};
 }
 
-void Log::Drop() const {
-  const storage::Place log_folder = LogFolder(location_);
+bool HasTable(const Log& log, const std::string& id) {
+  const std::optional<TableHead> head = ReadHead(log);
+  return head && head->id == id;
+}
+
+// Other programs do not know the operation. To them the table becomes empty, and the metadata action aborts their
+// open transactions.
+void TryPutTombstone(const Log& log, const TableHead& head) {
+  Actions actions{.info = NewCommitInfo(std::string(kDropOperation))};
+  if (head.snapshot) {
+    actions.metadata = head.snapshot->metadata();
+    for (const AddFile& file : head.snapshot->files()) actions.removes.push_back(RemovalOf(file, NowMillis()));
+  }
+  if (PutCommit(log.location(), head.version + 1, FormatActions(actions)) == storage::PutOutcome::kUnknown)
+    ThrowUnknownOutcome(log.location(), head.version + 1);
+}
+
+bool DropTable(const Log& log, const std::string& id) {
+  const storage::Place& table = log.location();
   // What a link leads to belongs to someone else.
-  if (location_.IsLink() || log_folder.IsLink()) {
-    location_.DeleteFolder();
-    return;
+  if (table.IsLink() || LogFolder(table).IsLink()) {
+    if (!HasTable(log, id)) return false;
+    table.DeleteFolder();
+    return true;
   }
-  const auto lock = log_folder.LockFolder();
-  if (!lock || !log_folder.Exists()) {
-    location_.Delete();
-    return;
+  const auto lock = LogFolder(table).LockFolder();
+  if (!lock || !EndTable(log, id)) return false;
+  ClearFolder(table);
+  return true;
+}
+
+void ClearDropped(const storage::Place& table) {
+  const auto lock = LogFolder(table).LockFolder();
+  if (!lock || table.IsLink() || LogFolder(table).IsLink()) return;
+  ClearFolder(table);
+  // A process may have died between the last file and the folders.
+  if (table.IsLocal()) {
+    LogFolder(table).Delete();
+    table.Delete();
   }
-  const Version tombstone = CommitTombstone(*this);
-  // Only the folder's own content goes: the log may name files anywhere.
-  for (const storage::Entry& entry : location_.List()) {
-    if (entry.name != log_folder.name()) location_.Child(entry.name).DeleteFolder();
-  }
-  DeleteLog(location_, tombstone);
-  log_folder.Delete();
-  location_.Delete();
+}
+
+void DeleteUncommitted(const storage::Place& table, const std::vector<storage::Place>& files) {
+  if (files.empty()) return;
+  if (table.IsLocal()) LogFolder(table).CreateFolder();
+  const auto lock = LogFolder(table).LockFolder();
+  const PostedNotice notice(table, Work::kDelete, 0, files);
+  if (lock && notice.others().empty() && !ListLog(table).LastVersion()) DeleteContent({.files = files});
 }
 
 }  // namespace mlv::delta

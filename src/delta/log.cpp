@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <iterator>
 #include <ranges>
 
 #include "base/calendar.h"
@@ -47,6 +48,19 @@ std::optional<Version> AppendActions(const storage::Place& table, Version first,
   return missing;
 }
 
+// For a table that follows an earlier one in its log, and has no checkpoint yet: its own commits. Empty if there is no
+// such table after the version `missing`.
+std::vector<Actions> ReadBackToStart(const storage::Place& table, Version missing, Version version) {
+  std::vector<Actions> steps;
+  for (; version > missing; --version) {
+    std::optional<Commit> commit = ReadCommit(table, version);
+    if (!commit) break;
+    steps.insert(steps.begin(), std::move(commit->actions));
+    if (StartsTable(steps.front())) return steps;
+  }
+  return {};
+}
+
 // Starts from the newest checkpoint that can be read, since the commits before a damaged one may all be there.
 SnapshotPtr LoadSnapshot(const Log& log, const LogListing& listing, Version version) {
   const storage::Place& table = log.location();
@@ -70,10 +84,15 @@ SnapshotPtr LoadSnapshot(const Log& log, const LogListing& listing, Version vers
     if (const auto commit = ReadCommit(table, version)) steps.back().info = commit->actions.info;
   }
   if (const auto missing = AppendActions(table, first, version, steps)) {
-    if (damage) std::rethrow_exception(damage);
-    throw Error(ErrorCode::kDeltaInvalidLog,
-                fmt::format("the log entry {} is missing", CommitFile(table, *missing).path()));
+    steps = ReadBackToStart(table, *missing, version);
+    if (steps.empty() && damage) std::rethrow_exception(damage);
+    if (steps.empty()) {
+      throw Error(ErrorCode::kDeltaInvalidLog,
+                  fmt::format("the log entry {} is missing", CommitFile(table, *missing).path()));
+    }
   }
+  if (const auto start = std::find_if(steps.rbegin(), steps.rend(), StartsTable); start != steps.rend())
+    steps.erase(steps.begin(), std::prev(start.base()));
   return Snapshot::Replay(table, nullptr, std::move(steps), version, entry);
 }
 
@@ -86,7 +105,8 @@ SnapshotPtr AdvanceSnapshot(const storage::Place& table, const SnapshotPtr& know
   if (known->version() == version) return known;
   const auto entry = CommitFile(table, version).Stat();
   std::vector<Actions> steps;
-  if (AppendActions(table, known->version() + 1, version, steps)) return nullptr;
+  if (AppendActions(table, known->version() + 1, version, steps) || std::ranges::any_of(steps, StartsTable))
+    return nullptr;
   return Snapshot::Replay(table, known.get(), std::move(steps), version, entry);
 }
 
@@ -167,6 +187,7 @@ SnapshotPtr Log::AtTimestamp(int64_t micros) const {
     if (!commit) break;
     if (commit->timestamp <= FloorDivide(micros, kMicrosPerMilli)) return LoadSnapshot(*this, listing, version);
     hint = fmt::format("Its earliest version is from {} UTC.", FormatTimestamp(commit->timestamp * kMicrosPerMilli));
+    if (StartsTable(commit->actions)) break;
   }
   throw Error({.code = ErrorCode::kDeltaVersionNotFound,
                .message = fmt::format("the table at {} has no version as old as {} UTC", location_.path(),
@@ -187,6 +208,7 @@ std::vector<Commit> Log::History(std::optional<size_t> limit) const {
     auto commit = ReadCommit(location_, version);
     if (!commit) break;
     commits.push_back(*std::move(commit));
+    if (StartsTable(commits.back().actions)) break;
   }
   return commits;
 }

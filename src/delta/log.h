@@ -36,15 +36,6 @@ class Log {
   /// The commits that are still in the log, newest first.
   std::vector<Commit> History(std::optional<size_t> limit = {}) const;
 
-  /// Commits a tombstone, after which there is no table and open transactions conflict. Then deletes the folder, the
-  /// log last. Also finishes an interrupted drop, and removes a table whose log is damaged. Of a table that is a link
-  /// to a folder elsewhere, it deletes only the link.
-  void Drop() const;
-
-  /// Moves the table's folder. False if there is no table, or if `to` has another. In a cloud it copies the table and
-  /// then drops it, and calling it again finishes an interrupted move.
-  [[nodiscard]] bool MoveTo(const storage::Place& to) const;
-
  private:
   storage::Place location_;
   duck::Database* database_;

@@ -7,6 +7,7 @@
 #include "delta/checkpoint.h"
 #include "delta/clean_up.h"
 #include "delta/log_files.h"
+#include "delta/notices.h"
 
 namespace mlv::delta {
 namespace {
@@ -64,6 +65,8 @@ void CleanUpLog(const Log& log, const Retention& retention) {
   const storage::Place& table = log.location();
   const auto lock = LogFolder(table).LockFolder();
   if (!lock) return;
+  // Keeps the names in the log from passing to a new table while they are being deleted.
+  const PostedNotice notice(table, Work::kDelete);
   const std::vector<CheckpointFiles> expired = ExpiredCheckpoints(table, retention.cutoff);
   if (expired.empty()) return;
   const Version needed = retention.oldest_needed().value_or(expired.back().version);

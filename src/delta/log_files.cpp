@@ -105,6 +105,21 @@ bool IsTombstone(const Commit& commit) {
   return commit.actions.info.operation == kDropOperation && commit.actions.info.engine.starts_with(kEnginePrefix);
 }
 
+bool EndsInTombstone(const storage::Place& table, Version last) {
+  try {
+    const std::optional<Commit> commit = ReadCommit(table, last);
+    return commit && IsTombstone(*commit);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kDeltaInvalidLog && error.code() != ErrorCode::kDeltaUnsupportedFeature) throw;
+    return false;
+  }
+}
+
+bool StartsTable(const Actions& commit) {
+  return commit.info.engine.starts_with(kEnginePrefix) && !commit.info.read_version && commit.protocol &&
+         commit.metadata;
+}
+
 void DeleteLog(const storage::Place& table, Version tombstone) {
   const storage::Place last = CommitFile(table, tombstone);
   for (const storage::Entry& entry : LogFolder(table).List()) {

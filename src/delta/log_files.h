@@ -50,6 +50,11 @@ CommitInfo NewCommitInfo(std::string operation);
 /// The operation of the commit that ends a table.
 inline constexpr std::string_view kDropOperation = "DROP TABLE";
 bool IsTombstone(const Commit& commit);
+/// Whether the log's last version is a tombstone. A damaged commit is none.
+bool EndsInTombstone(const storage::Place& table, Version last);
+/// Whether LakeViews created a table with this commit. What the log has before it belongs to an earlier table; see
+/// FirstFreeVersion.
+bool StartsTable(const Actions& commit);
 
 /// Deletes a log that ends in a tombstone, the tombstone last. The caller holds the log's lock.
 void DeleteLog(const storage::Place& table, Version tombstone);

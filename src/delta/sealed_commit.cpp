@@ -1,6 +1,8 @@
 #include "delta/sealed_commit.h"
 
+#include "delta/action_json.h"
 #include "delta/checkpoint.h"
+#include "delta/commit_guard.h"
 #include "delta/log_files.h"
 
 namespace mlv::delta {
@@ -9,16 +11,20 @@ bool SealedCommit::Follows(const SnapshotPtr& latest) const {
   return latest ? latest->metadata().id == table_id && latest->version() + 1 == version : version == 0;
 }
 
+bool SealedCommit::IsIn(const storage::Place& table) const { return CommitFile(table, version).Read() == text; }
+
+std::vector<storage::Place> SealedCommit::NeededFiles(const storage::Place& table) const {
+  return FilesNeededBy(table, ParseActions(text, CommitFile(table, version).path()).actions);
+}
+
 bool PutSealed(const Log& log, const SealedCommit& commit, const SnapshotPtr& known) {
   const storage::Place& table = log.location();
-  if (commit.version == 0 && table.IsLocal()) LogFolder(table).CreateFolder();
-  const auto lock = LogFolder(table).LockFolder();
-  if (!lock) return false;
+  const CommitGuard guard(log, commit.version == 0 ? Work::kCreate : Work::kCommit, commit.version,
+                          commit.NeededFiles(table));
   const SnapshotPtr latest = log.Latest(known);
-  if (!commit.Follows(latest)) return latest && CommitFile(table, commit.version).Read() == commit.text;
-  if (const auto tombstone = latest ? std::nullopt : ListLog(table).LastVersion()) DeleteLog(table, *tombstone);
+  if (!commit.Follows(latest) || guard.Check()) return commit.IsIn(table);
 
-  const storage::PutOutcome outcome = PutCommit(table, commit.version, commit.text);
+  const storage::PutOutcome outcome = guard.Put(commit.version, commit.text);
   if (outcome == storage::PutOutcome::kUnknown) ThrowUnknownOutcome(table, commit.version);
   if (outcome == storage::PutOutcome::kTaken) return false;
   if (const SnapshotPtr after = latest ? log.Latest(latest) : nullptr) CheckpointIfDue(*after, log.database());

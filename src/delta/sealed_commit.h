@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "delta/log.h"
 #include "delta/snapshot.h"
@@ -17,10 +18,14 @@ struct SealedCommit {
 
   /// `latest` is null where there is no table.
   bool Follows(const SnapshotPtr& latest) const;
+  /// Whether the table's log has this very commit.
+  bool IsIn(const storage::Place& table) const;
+  /// The files that it adds to the table.
+  std::vector<storage::Place> NeededFiles(const storage::Place& table) const;
 };
 
 /// Whether the log has the commit now, as it may have had already. `known` is an earlier snapshot of the table, or
-/// null.
+/// null. The commit is not written if one of the files that it adds is gone.
 [[nodiscard]] bool PutSealed(const Log& log, const SealedCommit& commit, const SnapshotPtr& known);
 
 }  // namespace mlv::delta

@@ -3,14 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <iterator>
 #include <set>
 #include <utility>
 
+#include "base/append.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/parallel.h"
 #include "base/text.h"
 #include "base/uuid.h"
 #include "delta/action_json.h"
@@ -18,8 +17,10 @@
 #include "delta/checkpoint.h"
 #include "delta/column_mapping.h"
 #include "delta/columns.h"
+#include "delta/commit_guard.h"
 #include "delta/conflicts.h"
 #include "delta/deletion_vectors.h"
+#include "delta/drop.h"
 #include "delta/features.h"
 #include "delta/log_files.h"
 #include "delta/paths.h"
@@ -132,6 +133,10 @@ void Transaction::RemoveAll() {
 
 void Transaction::Restore(const Snapshot& earlier) {
   const storage::Place& table = log_.location();
+  if (earlier.metadata().id != base_->metadata().id) {
+    throw Error(ErrorCode::kDeltaVersionNotFound,
+                fmt::format("version {} belongs to a table that was dropped from {}", earlier.version(), table.path()));
+  }
   const std::set<std::string> wanted = FileKeys(earlier);
   for (const AddFile& file : base_->files()) {
     if (!wanted.contains(FileKey(table, file.path, file.deletion_vector))) Remove(file);
@@ -169,7 +174,7 @@ void Transaction::SetRowMarks(const std::set<std::string>& names) {
   });
   for (const std::string& name : names) {
     actions_.transactions.push_back(
-        {.app_id = std::string(kRowMarkPrefix) + name, .version = 1, .last_updated = NowMillis()});
+        {.app_id = std::string(kRowMarkPrefix) + name, .version = 1, .last_updated = kNeverExpires});
   }
 }
 
@@ -178,7 +183,7 @@ void Transaction::ResetRowMarks(const Snapshot* earlier) {
   for (const auto& [id, action] : base_->transactions()) {
     const int64_t version = earlier != nullptr ? earlier->TransactionVersion(id).value_or(0) : 0;
     if (!IsRowMark(action) || action.version == version) continue;
-    actions_.transactions.push_back({.app_id = id, .version = version, .last_updated = NowMillis()});
+    actions_.transactions.push_back({.app_id = id, .version = version, .last_updated = kNeverExpires});
   }
 }
 
@@ -219,38 +224,27 @@ void Transaction::Stamp(const Snapshot* previous) {
   }
 }
 
-// Put-if-absent alone would also succeed in the log of a table that has since been dropped, moved or made anew.
-std::optional<Conflict> Transaction::CheckPlace() const {
-  const storage::Place& table = log_.location();
-  // A remote store would answer from its last listing.
-  if (base_ && !table.IsLocal()) ListLog(table, base_->version());
-  if (!base_) {
-    if (log_.LatestVersion()) {
-      return Conflict{.kind = ConflictKind::kTableExists,
-                      .message = fmt::format("there is already a table at {}", table.path())};
-    }
-    if (const auto tombstone = ListLog(table).LastVersion()) DeleteLog(table, *tombstone);
-  } else if (!base_->entry() || CommitFile(table, base_->version()).Stat() != base_->entry()) {
-    // The base's entry may only have been touched or cleaned up. That does no harm if all later ones can be checked.
-    const SnapshotPtr latest = log_.Latest();
-    if (!latest || latest->metadata().id != base_->metadata().id || latest->version() < base_->version() ||
-        !log_.ReadCommits(base_->version() + 1, latest->version())) {
-      return TableGone(table);
-    }
-  }
-  // A drop or a VACUUM that ended while the files were written may have deleted them.
-  std::atomic<bool> has_data = true;
-  ForEachInParallel(actions_.adds.size(), table.parallelism(), [&](size_t index) {
-    if (!IsStored(table, actions_.adds[index])) has_data = false;
-  });
-  const auto has_changes = [&](const ChangeDataFile& file) { return ResolvePath(table, file.path).Exists(); };
-  if (has_data && std::ranges::all_of(actions_.change_files, has_changes)) return std::nullopt;
-  return TableGone(table);
+std::vector<storage::Place> Transaction::NeededFiles() const {
+  std::vector<storage::Place> files = Concatenate(FilesNeededBy(log_.location(), actions_), other_needed_files_);
+  std::ranges::sort(files, {}, &storage::Place::path);
+  files.erase(std::ranges::unique(files).begin(), files.end());
+  return files;
 }
 
-bool Transaction::TryPut(Version version) {
+bool Transaction::IsBaseStillInLog() const {
+  const storage::Place& table = log_.location();
+  // A remote store would answer from its last listing. There, a drop may also be deleting the entries after the base's.
+  const bool may_be_dropped = !table.IsLocal() && ListLog(table, base_->version()).LastVersion() != base_->version();
+  if (!may_be_dropped && base_->entry() && CommitFile(table, base_->version()).Stat() == base_->entry()) return true;
+  // The base's entry may only have been touched or cleaned up. That does no harm if all later ones can be checked.
+  const SnapshotPtr latest = log_.Latest();
+  return latest && latest->metadata().id == base_->metadata().id && latest->version() >= base_->version() &&
+         log_.ReadCommits(base_->version() + 1, latest->version());
+}
+
+bool Transaction::TryPut(const CommitGuard& guard, Version version) {
   attempted_ = version;
-  const storage::PutOutcome outcome = PutCommit(log_.location(), version, FormatActions(actions_));
+  const storage::PutOutcome outcome = guard.Put(version, FormatActions(actions_));
   attempted_.reset();
   may_be_committed_ = outcome != storage::PutOutcome::kTaken;
   if (outcome == storage::PutOutcome::kUnknown) ThrowUnknownOutcome(log_.location(), version);
@@ -264,12 +258,11 @@ bool Transaction::MayBeCommitted() const try {
   return true;
 }
 
-CommitResult Transaction::Publish() {
+CommitResult Transaction::Publish(const CommitGuard& guard, Version version) {
   const storage::Place& table = log_.location();
   const bool only_rearranges = !actions_.ChangesRows() && !actions_.metadata && actions_.transactions.empty();
   const bool read_rows = reads_table_ || !(IsBlindAppend() || only_rearranges);
   SnapshotPtr previous = base_;
-  Version version = base_ ? base_->version() + 1 : 0;
   while (true) {
     std::vector<Actions> winners;
     while (auto winner = ReadCommit(table, version)) {
@@ -282,24 +275,37 @@ CommitResult Transaction::Publish() {
                                   CommitFile(table, version - 1).Stat());
     }
     Stamp(previous.get());
-    if (TryPut(version)) break;
+    if (TryPut(guard, version)) break;
   }
   return {.snapshot = Snapshot::Replay(table, previous.get(), {actions_}, version, CommitFile(table, version).Stat())};
 }
 
+CommitResult Transaction::CommitUnderGuard() {
+  const Version first = base_ ? base_->version() + 1 : FirstFreeVersion(log_.location());
+  const CommitGuard guard(log_, base_ ? Work::kCommit : Work::kCreate, first, NeededFiles());
+  if (base_ && !IsBaseStillInLog()) return {.conflict = TableGone(log_.location())};
+  if (auto conflict = guard.Check()) {
+    // Another attempt would write its files anew, but it cannot bring back those of an earlier version.
+    if (restores_) throw Error(ErrorCode::kDeltaVersionNotFound, conflict->message);
+    return {.conflict = std::move(conflict)};
+  }
+  CommitResult result = Publish(guard, first);
+  if (!result.snapshot) return result;
+  // Other programs start to read a log at version 0 or at a checkpoint.
+  if (!base_ && first > 0) {
+    WriteCheckpoint(*result.snapshot, log_.database());
+  } else {
+    CheckpointIfDue(*result.snapshot, log_.database());
+  }
+  return result;
+}
+
 CommitResult Transaction::Commit() {
   Validate();
-  const storage::Place folder = LogFolder(log_.location());
-  // The lock keeps a drop out from the check of the place to the checkpoint. Commits do not need it to be atomic.
-  std::unique_ptr<storage::Lock> lock = folder.LockFolder();
-  while (!lock && !base_) {
-    folder.CreateFolder();
-    lock = folder.LockFolder();
-  }
-  if (!lock) return {.conflict = TableGone(log_.location())};
-  if (auto conflict = CheckPlace()) return {.conflict = std::move(conflict)};
-  CommitResult result = Publish();
-  if (result.snapshot) CheckpointIfDue(*result.snapshot, log_.database());
+  CommitResult result = CommitUnderGuard();
+  // In a cloud, the drop may have had to leave the log for the sake of this transaction.
+  if (result.conflict && result.conflict->kind == ConflictKind::kTableGone && !log_.location().IsLocal())
+    ClearDropped(log_.location());
   return result;
 }
 

@@ -19,9 +19,15 @@ namespace mlv::delta {
 /// and comes back with them: see RemoveAll and Restore.
 inline constexpr std::string_view kRowMarkPrefix = "mlv.rows.";
 
+/// The `lastUpdated` of a row mark: the end of the year 9999. Spark's checkpoints leave out the `txn` actions that are
+/// older than delta.setTransactionRetentionDuration, and a file whose mark is gone would be loaded again.
+inline constexpr int64_t kNeverExpires = 253'402'300'799'000;
+
+class CommitGuard;
+
 enum class ConflictKind : uint8_t {
   kTableExists,      // Another writer created the table first.
-  kTableGone,        // It was dropped, moved or made anew.
+  kTableGone,        // It was dropped, moved or made anew, or has lost files that the commit needs.
   kMetadataChanged,  // Its schema, properties or protocol.
   kSameApplication,  // Both commits have a `txn` action with one id.
   kRowsChanged,
@@ -74,6 +80,10 @@ class Transaction {
   void SetRowMarks(const std::set<std::string>& names);
   /// Says that the added rows depend on the rows that the table has, so that this is no blind append.
   void MarkTableRead() { reads_table_ = true; }
+  /// Says that the commit must not be written unless these files are still there, though its actions do not name them.
+  void SetOtherNeededFiles(std::vector<storage::Place> files) { other_needed_files_ = std::move(files); }
+  /// All files without which the commit is not written.
+  std::vector<storage::Place> NeededFiles() const;
   /// What the table's history shows, such as "WRITE" with {"mode": "Append"} and {"numOutputRows": "3"}.
   void SetOperation(std::string name, Properties parameters = {}, Properties metrics = {});
 
@@ -94,13 +104,15 @@ class Transaction {
   void ResetRowMarks(const Snapshot* earlier);
   void Validate() const;
   void Stamp(const Snapshot* previous);
-  std::optional<Conflict> CheckPlace() const;
-  bool TryPut(Version version);
-  CommitResult Publish();
+  bool IsBaseStillInLog() const;
+  bool TryPut(const CommitGuard& guard, Version version);
+  CommitResult Publish(const CommitGuard& guard, Version version);
+  CommitResult CommitUnderGuard();
 
   Log log_;
   SnapshotPtr base_;
   Actions actions_;
+  std::vector<storage::Place> other_needed_files_;
   bool reads_table_ = false;
   bool restores_ = false;
   /// The version of the put that is under way, or that failed with an error.

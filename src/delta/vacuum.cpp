@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <string>
 #include <unordered_set>
+#include <utility>
 
 #include "base/calendar.h"
 #include "base/clock.h"
@@ -9,6 +10,7 @@
 #include "delta/deletion_vectors.h"
 #include "delta/features.h"
 #include "delta/log_files.h"
+#include "delta/notices.h"
 #include "delta/paths.h"
 #include "delta/properties.h"
 #include "delta/staging_folder.h"
@@ -90,19 +92,35 @@ NamedFiles FilesOfRecentCommits(const Snapshot& snapshot, const std::function<bo
 }
 
 void KeepRetainedFiles(const Snapshot& snapshot, int64_t cutoff, std::vector<storage::Place>& files) {
+  // A time in the future comes from a wrong clock. What it dates has happened by the latest commit.
+  const auto is_recent = [&, future = NowMillis() + (kMicrosPerHour / kMicrosPerMilli)](int64_t millis) {
+    return (millis > future ? snapshot.timestamp() : millis) > cutoff;
+  };
   NamedFiles retained(snapshot.location());
   for (const AddFile& file : snapshot.files()) retained.Add(file);
   for (const RemoveFile& file : snapshot.Tombstones()) {
-    if (file.deletion_timestamp > cutoff) retained.Add(file);
+    if (is_recent(file.deletion_timestamp)) retained.Add(file);
   }
   retained.EraseFrom(files);
   std::erase_if(files, [&](const storage::Place& file) {
     const auto status = file.Stat();
-    return !status || status->modified_micros / kMicrosPerMilli > cutoff;
+    return !status || is_recent(status->modified_micros / kMicrosPerMilli);
   });
   // Checkpoints forget removals that are older than the table's own retention.
   if (!files.empty() && cutoff < snapshot.timestamp() - TombstoneRetention(snapshot.metadata())) {
     FilesOfRecentCommits(snapshot, [&](const Commit& commit) { return commit.timestamp > cutoff; }).EraseFrom(files);
+  }
+}
+
+// In a cloud no lock keeps commits out, so one may have brought a file back since `seen`, or be about to.
+void KeepFilesOfLaterCommits(const Log& log, const SnapshotPtr& seen, const PostedNotice& notice, int64_t cutoff,
+                             std::vector<storage::Place>& files) {
+  files = notice.Unlisted(std::move(files), {Work::kCommit, Work::kCreate});
+  const SnapshotPtr latest = log.Latest(seen);
+  if (!latest || latest->metadata().id != seen->metadata().id) {
+    files.clear();
+  } else if (latest != seen) {
+    KeepRetainedFiles(*latest, cutoff, files);
   }
 }
 
@@ -124,8 +142,12 @@ VacuumResult Vacuum(const Log& log, const Retention& retention, VacuumMode mode)
   }
   if (mode == VacuumMode::kDryRun) return result;
 
-  for (const storage::Place& file : result.files) {
-    for (storage::Place place = file; place != table; place = place.Parent()) place.Delete();
+  if (!result.files.empty()) {
+    const PostedNotice notice(table, Work::kDelete, 0, result.files);
+    if (!table.IsLocal()) KeepFilesOfLaterCommits(log, snapshot, notice, retention.cutoff, result.files);
+    for (const storage::Place& file : result.files) {
+      for (storage::Place place = file; place != table; place = place.Parent()) place.Delete();
+    }
   }
   DeleteAbandonedStaging(table);
   return result;

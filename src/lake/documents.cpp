@@ -85,22 +85,6 @@ PlainView DecodePlainView(std::string_view text, std::string_view origin) {
   });
 }
 
-std::string EncodeIntent(const RenameIntent& intent) {
-  return Dump({{"from", NameToJson(intent.from)}, {"to", NameToJson(intent.to)}});
-}
-
-RenameIntent DecodeIntent(std::string_view text, std::string_view origin) {
-  return Decode(text, origin, [](const Json& json) {
-    return RenameIntent{.from = NameFromJson(json.at("from")), .to = NameFromJson(json.at("to"))};
-  });
-}
-
-std::string EncodeDropIntent(const ObjectName& table) { return Dump({{"table", NameToJson(table)}}); }
-
-ObjectName DecodeDropIntent(std::string_view text, std::string_view origin) {
-  return Decode(text, origin, [](const Json& json) { return NameFromJson(json.at("table")); });
-}
-
 std::string EncodeLakeName(std::string_view name) { return Dump({{"name", name}}); }
 
 std::string DecodeLakeName(std::string_view text, std::string_view origin) {

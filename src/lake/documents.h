@@ -57,18 +57,6 @@ struct ListedFile {
 std::string EncodeFileList(const std::vector<ListedFile>& files);
 std::vector<ListedFile> DecodeFileList(std::string_view text, std::string_view origin);
 
-struct RenameIntent {
-  ObjectName from;
-  ObjectName to;
-};
-
-std::string EncodeIntent(const RenameIntent& intent);
-RenameIntent DecodeIntent(std::string_view text, std::string_view origin);
-
-/// Names the table that is being dropped.
-std::string EncodeDropIntent(const ObjectName& table);
-ObjectName DecodeDropIntent(std::string_view text, std::string_view origin);
-
 std::string EncodeLakeName(std::string_view name);
 /// Empty if the settings have no name.
 std::string DecodeLakeName(std::string_view text, std::string_view origin);

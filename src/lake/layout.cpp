@@ -14,6 +14,7 @@ namespace mlv::lake {
 namespace {
 
 constexpr std::string_view kPlainViewSuffix = ".json";
+constexpr std::string_view kMarkOfNewTable = "_mlv_creating";
 
 storage::Place TablesFolder(const storage::Place& root) { return root.Child("Tables"); }
 
@@ -49,14 +50,19 @@ bool IsPlainFolder(const storage::Entry& entry) {
 bool IsUnused(const storage::Place& folder) {
   delta::DeleteAbandonedStaging(folder);
   return std::ranges::all_of(folder.List(), [&](const storage::Entry& entry) {
-    return IsPlainFolder(entry) && IsUnused(folder.Child(entry.name));
+    return entry.name == kMarkOfNewTable || (IsPlainFolder(entry) && IsUnused(folder.Child(entry.name)));
   });
 }
 
 void DeleteEmptyFolders(const storage::Place& folder) {
   for (const storage::Entry& entry : folder.List()) {
-    if (!IsPlainFolder(entry)) return;
-    DeleteEmptyFolders(folder.Child(entry.name));
+    if (entry.name == kMarkOfNewTable) {
+      folder.Child(entry.name).Delete();
+    } else if (IsPlainFolder(entry)) {
+      DeleteEmptyFolders(folder.Child(entry.name));
+    } else {
+      return;
+    }
   }
   if (folder.List().empty()) folder.Delete();
 }
@@ -135,6 +141,8 @@ std::vector<ObjectName> ListCandidates(const storage::Place& root, const std::st
   }
   return {names.begin(), names.end()};
 }
+
+storage::Place MarkOfNewTable(const storage::Place& table) { return table.Child(kMarkOfNewTable); }
 
 void DeleteIfNoFiles(const storage::Place& folder) {
   if (IsUnused(folder)) DeleteEmptyFolders(folder);

@@ -35,7 +35,10 @@ std::vector<std::string> ListSchemas(const storage::Place& root);
 /// The sorted names that may be tables or views of a schema. Only reading one tells whether it is.
 std::vector<ObjectName> ListCandidates(const storage::Place& root, const std::string& schema);
 
-/// Deletes a folder unless it holds a file at some depth, or a writer is at work in it.
+/// An empty file that says that a table is being created in the folder. See new_folder.h.
+storage::Place MarkOfNewTable(const storage::Place& table);
+
+/// Deletes a folder unless it holds another file than that mark at some depth, or a writer is at work in it.
 void DeleteIfNoFiles(const storage::Place& folder);
 
 }  // namespace mlv::lake

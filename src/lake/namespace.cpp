@@ -5,73 +5,103 @@
 #include <tuple>
 
 #include "base/text.h"
-#include "delta/log.h"
-#include "delta/log_files.h"
+#include "delta/drop.h"
+#include "delta/move.h"
+#include "lake/dropped.h"
 #include "lake/failures.h"
 #include "lake/graph.h"
 #include "lake/layout.h"
 #include "lake/ledger.h"
+#include "lake/links.h"
+#include "lake/new_folder.h"
 #include "lake/publication_steps.h"
 #include "lake/task.h"
 
 namespace mlv::lake {
 namespace {
 
-storage::Place IntentFile(const Lake& lake) { return StateFolder(lake.root()).Child("rename.json"); }
-
-storage::Place DropIntentFile(const Lake& lake) { return StateFolder(lake.root()).Child("drop.json"); }
-
 storage::Place ViewsLockFile(const Lake& lake) { return StateFolder(lake.root()).Child("views.lock"); }
 
-// Requires the lock on names.
-void CarryOutIntent(Lake& lake) {
-  const storage::Place file = IntentFile(lake);
-  const auto bytes = file.Read();
-  if (!bytes) return;
-  const RenameIntent intent = DecodeIntent(*bytes, file.path());
-  // It may be done already; and if another program has taken the new name meanwhile, the table keeps its old one.
-  std::ignore =
-      delta::Log(TableFolder(lake.root(), intent.from), lake.database()).MoveTo(TableFolder(lake.root(), intent.to));
-  file.Delete();
-}
-
-// Requires the lock on names. A drop that died before it committed its tombstone has not happened, and never will.
-void FinishDrop(Lake& lake) {
-  const storage::Place file = DropIntentFile(lake);
-  const auto bytes = file.Read();
-  if (!bytes) return;
-  const delta::Log log(TableFolder(lake.root(), DecodeDropIntent(*bytes, file.path())), lake.database());
-  try {
-    if (!log.LatestVersion()) log.Drop();
-  } catch (const Error& error) {
-    // A folder that cannot be cleared must not stand in the way of every later write.
-    if (error.code() != ErrorCode::kStorage && error.code() != ErrorCode::kDeltaInvalidLog) throw;
-  }
-  file.Delete();
+void FinishPublication(Lake& lake) {
+  const auto views = LockViews(lake);
+  if (const std::optional<Decision> decision = Decision::Read(lake)) decision->CarryOut();
 }
 
 bool HasOwnFolder(const Object& object) { return object.kind != ObjectKind::kPlainView && !object.shortcut; }
 
-void MoveTable(Lake& lake, const Object& table, const ObjectName& to) {
-  const storage::Place target = FolderForNewTable(lake, to);
-  if (HasLog(target) && !lake.ReadLatest(target)) delta::Log(target, lake.database()).Drop();
-  DeleteIfNoFiles(target);
-  IntentFile(lake).Replace(EncodeIntent({.from = table.name, .to = to}));
-  bool moved = false;
+// A move in a cloud takes many requests, so it is written down first, for the next writer to finish.
+delta::MoveOutcome MoveInCloud(Lake& lake, const Object& table, const storage::Place& target) {
+  const MoveStep step{
+      .from = PathInLake(lake, table.place), .to = PathInLake(lake, target), .table_id = TableIdOf(table)};
+  const auto views = LockViews(lake);
+  const Decision decision = Decision::Make(lake, {{table.name, step}});
   try {
-    moved = delta::Log(table.place, lake.database()).MoveTo(target);
+    const delta::MoveOutcome outcome = delta::MoveTable(delta::Log(table.place, lake.database()), target, step.table_id,
+                                                        [&] { return decision.IsPending(); });
+    decision.End();
+    return outcome;
   } catch (const Error& error) {
-    if (!target.IsLocal()) {
-      throw Error({.code = error.code(),
-                   .message = error.message(),
-                   .hint = "The next command that writes to the lake finishes the rename."});
+    // A move that could not even begin, as for lack of rights, would fail for every later writer too.
+    if (target.List().empty()) {
+      decision.End();
+      throw;
     }
-    // A rename that was reported as failed must not happen later.
-    IntentFile(lake).Delete();
-    throw;
+    throw Error({.code = error.code(),
+                 .message = error.message(),
+                 .hint = "The next command that writes to the lake finishes this statement."});
   }
-  IntentFile(lake).Delete();
-  if (!moved) throw Error(ErrorCode::kTableExists, fmt::format("the folder {} is in the way", target.path()));
+}
+
+delta::MoveOutcome MoveOnDisk(Lake& lake, const Object& table, const storage::Place& target) {
+  DeleteLeavings(target);
+  return delta::MoveTable(delta::Log(table.place, lake.database()), target, TableIdOf(table), [] { return true; });
+}
+
+// Requires the lock on names. False if the table is no longer in its folder.
+bool MoveToFolder(Lake& lake, const Object& table, const storage::Place& target) {
+  const delta::MoveOutcome outcome =
+      target.IsLocal() ? MoveOnDisk(lake, table, target) : MoveInCloud(lake, table, target);
+  if (outcome != delta::MoveOutcome::kInTheWay) return outcome == delta::MoveOutcome::kMoved;
+  RefuseWorkInFolder(target);
+  throw Error(ErrorCode::kTableExists, fmt::format("the folder {} is in the way", target.path()));
+}
+
+[[noreturn]] void ThrowChangedMeanwhile(const Object& object) {
+  throw Error(ErrorCode::kTableNotFound, object.Describe() + " was moved or dropped by another command meanwhile");
+}
+
+void MoveToName(Lake& lake, const Object& table, const ObjectName& name) {
+  RefuseLink(TableFolder(lake.root(), name));
+  if (!MoveToFolder(lake, table, FolderForNewTable(lake, name))) ThrowChangedMeanwhile(table);
+}
+
+// In a cloud each of the two writes has a condition, so neither can touch a view that came later.
+void MovePlainView(const Lake& lake, const Object& view, const ObjectName& to) {
+  const storage::Place old_file = PlainViewFile(lake.root(), view.name);
+  const storage::Place new_file = PlainViewFile(lake.root(), to);
+  const std::optional<std::string> content = old_file.Read();
+  if (!content) ThrowChangedMeanwhile(view);
+  if (!(old_file.IsLocal() ? old_file.RenameTo(new_file) : new_file.ReplaceIf(std::nullopt, content)))
+    throw Error(ErrorCode::kTableExists, to.Quoted() + " already exists");
+  std::ignore = old_file.ReplaceIf(content, std::nullopt);
+}
+
+bool DropPlainView(Lake& lake, const Object& view) {
+  const storage::Place file = PlainViewFile(lake.root(), view.name);
+  const std::optional<std::string> content = file.Read();
+  if (!content) return false;
+  const ObjectPtr now = ReadObject(lake, view.name);
+  const auto query_of = [](const Object& object) { return object.definition ? object.definition->query : ""; };
+  if (!now || now->shortcut != view.shortcut || query_of(*now) != query_of(view)) return false;
+  return file.ReplaceIf(content, std::nullopt);
+}
+
+bool PurgeTable(Lake& lake, const Object& table) {
+  const auto views = LockViews(lake);
+  const Decision decision = Decision::Make(lake, {{table.name, ClearStep{PathInLake(lake, table.place)}}});
+  const bool has_dropped = delta::DropTable(delta::Log(table.place, lake.database()), TableIdOf(table));
+  decision.End();
+  return has_dropped;
 }
 
 void RefuseTableAsSchema(const Lake& lake, const std::string& schema) {
@@ -85,12 +115,7 @@ void RefuseTableAsSchema(const Lake& lake, const std::string& schema) {
 
 std::unique_ptr<storage::Lock> LockNames(Lake& lake) {
   auto lock = StateFolder(lake.root()).Child("names.lock").Acquire();
-  CarryOutIntent(lake);
-  FinishDrop(lake);
-  if (HasUnfinishedPublication(lake)) {
-    const auto views = LockViews(lake);
-    FinishPublication(lake);
-  }
+  if (HasUnfinishedPublication(lake)) FinishPublication(lake);
   return lock;
 }
 
@@ -103,7 +128,8 @@ std::unique_ptr<storage::Lock> ShareViews(Lake& lake) {
     auto lock = ViewsLockFile(lake).Acquire(storage::LockWait::kShare);
     if (!HasUnfinishedPublication(lake)) return lock;
     lock.reset();
-    FinishIntents(lake);
+    // The caller may hold the lock on names, so that is not taken here.
+    FinishPublication(lake);
   }
 }
 
@@ -112,15 +138,16 @@ std::unique_ptr<storage::Lock> LockDeployments(const Lake& lake) {
 }
 
 void FinishIntents(Lake& lake) {
-  if (IntentFile(lake).Exists() || DropIntentFile(lake).Exists() || HasUnfinishedPublication(lake))
-    LockNames(lake).reset();
+  if (HasUnfinishedPublication(lake)) LockNames(lake).reset();
 }
 
 storage::Place FolderForNewTable(Lake& lake, const ObjectName& name) {
   RefuseLedger(name);
   RefuseTableAsSchema(lake, name.schema);
   RefuseTaskName(lake, name);
-  return TableFolder(lake.root(), name);
+  storage::Place folder = TableFolder(lake.root(), name);
+  RequireFreeFolder(folder);
+  return folder;
 }
 
 void StorePlainView(Lake& lake, const ObjectName& name, const PlainView& view, bool replace) {
@@ -128,13 +155,16 @@ void StorePlainView(Lake& lake, const ObjectName& name, const PlainView& view, b
   RefuseTaskName(lake, name);
   RequireSchema(lake.root(), name.schema);
   const auto lock = LockNames(lake);
+  const storage::Place file = PlainViewFile(lake.root(), name);
+  const std::optional<std::string> before = file.Read();
   Catalog catalog(lake);
   if (const ObjectPtr existing = catalog.Find(name)) {
     if (!replace) ThrowExists(*existing, "Add OR REPLACE to change a view, or IF NOT EXISTS to leave it.");
     existing->RequireKind(ObjectKind::kPlainView);
   }
   RefuseCycle(catalog, name, view.definition.sources);
-  PlainViewFile(lake.root(), name).Replace(EncodePlainView(view));
+  if (!file.ReplaceIf(before, EncodePlainView(view)))
+    throw Error(ErrorCode::kDeltaConflict, fmt::format("another writer changed {} meanwhile", name.Quoted()));
 }
 
 void RenameObject(Lake& lake, const ObjectName& from, const ObjectName& to) {
@@ -145,28 +175,48 @@ void RenameObject(Lake& lake, const ObjectName& from, const ObjectName& to) {
   const auto lock = LockNames(lake);
   Catalog catalog(lake);
   const ObjectPtr object = catalog.Get(from);
-  if (!object->shortcut) object->RequireChangeable();
+  RequireMovable(*object);
   if (const ObjectPtr existing = catalog.Find(to)) ThrowExists(*existing);
   if (object->kind != ObjectKind::kTable) RefuseCycle(catalog, to, object->RequireDefinition().sources);
   if (HasOwnFolder(*object)) {
-    MoveTable(lake, *object, to);
+    MoveToName(lake, *object, to);
     MoveFailure(lake, from, to);
-  } else if (!PlainViewFile(lake.root(), from).RenameTo(PlainViewFile(lake.root(), to))) {
-    throw Error(ErrorCode::kTableExists, to.Quoted() + " already exists");
+  } else {
+    MovePlainView(lake, *object, to);
   }
 }
 
-void DropObject(Lake& lake, const Object& object) {
+std::string TableIdOf(const Object& table) {
+  return table.snapshot ? table.snapshot->metadata().id : delta::kUnreadableTable;
+}
+
+void RequireMovable(const Object& object) {
+  if (!HasOwnFolder(object)) return;
+  object.RequireChangeable();
+  // On the local disk, a table that is itself a link is dropped or renamed by its link alone.
+  RefuseLink(object.place.IsLink() ? object.place.Parent() : object.place);
+}
+
+bool DropObject(Lake& lake, const Object& object, DropMode mode) {
+  RequireMovable(object);
   const auto lock = LockNames(lake);
-  if (!HasOwnFolder(object)) {
-    PlainViewFile(lake.root(), object.name).Delete();
-  } else {
-    object.RequireChangeable();
-    ForgetFailure(lake, object.name);
-    DropIntentFile(lake).Replace(EncodeDropIntent(object.name));
-    delta::Log(object.place, lake.database()).Drop();
-    DropIntentFile(lake).Delete();
-  }
+  if (!HasOwnFolder(object)) return DropPlainView(lake, object);
+  // A log that could not be fetched does not show which table this is, or for how long to keep it.
+  if (!object.snapshot && object.fault && object.fault->code() == ErrorCode::kStorage) throw Error(*object.fault);
+  ForgetFailure(lake, object.name);
+  const bool keeps = mode == DropMode::kKeepForUndrop && !object.place.IsLink();
+  const std::optional<storage::Place> folder = keeps ? FolderForDropped(lake, object) : std::nullopt;
+  return folder ? MoveToFolder(lake, object, *folder) : PurgeTable(lake, object);
+}
+
+void UndropTable(Lake& lake, const Object& dropped) {
+  const auto lock = LockNames(lake);
+  Catalog catalog(lake);
+  if (const ObjectPtr existing = catalog.Find(dropped.name))
+    ThrowExists(*existing, "Rename it first, to make room for the dropped one.");
+  if (dropped.definition) RefuseCycle(catalog, dropped.name, dropped.definition->sources);
+  MoveToName(lake, dropped, dropped.name);
+  DeleteIfNoFiles(dropped.place.Parent().Parent());
 }
 
 void CreateSchema(Lake& lake, const std::string& schema) {
@@ -176,9 +226,14 @@ void CreateSchema(Lake& lake, const std::string& schema) {
 
 void DropSchema(Lake& lake, const std::string& schema) {
   const storage::Place folder = SchemaFolder(lake.root(), schema);
+  RefuseLink(folder);
+  for (const storage::Entry& entry : folder.List()) {
+    if (entry.is_folder) DeleteLeavings(folder.Child(entry.name));
+  }
   DeleteIfNoFiles(folder);
   FailuresOfSchema(lake, schema).DeleteFolder();
   if (!folder.Exists()) return;
+  for (const storage::Entry& entry : folder.List()) RefuseWorkInFolder(folder.Child(entry.name));
   throw Error({.code = ErrorCode::kSchemaNotEmpty,
                .message = fmt::format("{} holds files that belong to no table", folder.path()),
                .hint = "Move or delete them, then drop the schema again."});

@@ -7,10 +7,14 @@
 #include "base/append.h"
 #include "base/clock.h"
 #include "base/overloaded.h"
+#include "delta/commit_guard.h"
+#include "delta/log_files.h"
 #include "lake/graph.h"
 #include "lake/hashes.h"
 #include "lake/layout.h"
+#include "lake/links.h"
 #include "lake/namespace.h"
+#include "lake/new_folder.h"
 #include "lake/undo.h"
 #include "lake/upkeep.h"
 
@@ -27,6 +31,7 @@ namespace {
 }  // namespace
 
 Publication::~Publication() {
+  notices_.clear();
   if (is_decided_) return;
   for (const auto& [name, table] : tables_) {
     try {
@@ -43,12 +48,6 @@ void Publication::KeepOthersOut() {
   views_lock_ = LockViews(lake_);
 }
 
-std::string Publication::PathOf(const storage::Place& place) const {
-  const std::string root = lake_.root().path() + "/";
-  if (!place.path().starts_with(root)) ThrowInternal(place.path() + " is outside the lake that is written to");
-  return place.path().substr(root.size());
-}
-
 void Publication::AddStep(PublicationStep step) {
   const std::scoped_lock lock(mutex_);
   steps_.push_back(std::move(step));
@@ -60,18 +59,21 @@ void Publication::Define(const ObjectName& name, ObjectPtr object) {
 }
 
 delta::SnapshotPtr Publication::Add(const ObjectName& table, StagedCommit& commit) {
-  AddStep({table, CommitStep{PathOf(commit.folder()), commit.transaction().Seal()}});
+  AddStep({table, CommitStep{PathInLake(lake_, commit.folder()), commit.transaction().Seal()}});
   delta::SnapshotPtr after = commit.transaction().Preview();
   if (!commit.base() || commit.base()->Property(kDefinitionProperty) != after->Property(kDefinitionProperty))
     Define(table, MakeObject(lake_, table, after));
   const std::scoped_lock lock(mutex_);
-  tables_[table] = {.folder = commit.folder(), .base = commit.base(), .files = commit.ReleaseFiles()};
+  StagedTable& staged = tables_[table];
+  staged = {.folder = commit.folder(), .base = commit.base(), .files = commit.ReleaseFiles()};
+  commit.transaction().SetOtherNeededFiles(staged.files);
+  staged.needed_files = commit.transaction().NeededFiles();
   return after;
 }
 
 void Publication::SetFile(const storage::Place& file, std::optional<std::string> content, const ObjectName& subject) {
   std::optional<std::string> before = file.Read();
-  if (before != content) AddStep({subject, FileStep{PathOf(file), std::move(before), std::move(content)}});
+  if (before != content) AddStep({subject, FileStep{PathInLake(lake_, file), std::move(before), std::move(content)}});
 }
 
 ObjectPtr Publication::SetPlainView(const ObjectName& name, std::optional<std::string> content) {
@@ -84,13 +86,16 @@ ObjectPtr Publication::SetPlainView(const ObjectName& name, std::optional<std::s
 
 void Publication::Remove(const Object& view) {
   view.RequireChangeable();
-  AddStep({view.name, MoveStep{PathOf(view.place), PathOf(FolderOfRemoved(lake_, run_id_, view.name))}});
+  RefuseLink(view.place);
+  AddStep({view.name, MoveStep{PathInLake(lake_, view.place),
+                               PathInLake(lake_, FolderOfRemoved(lake_, run_id_, view.name)), "", TableIdOf(view)}});
   Define(view.name, nullptr);
 }
 
 void Publication::BringBack(const ObjectPtr& removed, const storage::Place& folder) {
-  AddStep(
-      {removed->name, MoveStep{PathOf(removed->place), PathOf(folder), HashDefinition(*removed->RequireSnapshot())}});
+  RefuseLink(folder);
+  AddStep({removed->name, MoveStep{PathInLake(lake_, removed->place), PathInLake(lake_, folder),
+                                   HashDefinition(*removed->RequireSnapshot()), TableIdOf(*removed)}});
   Define(removed->name, removed);
 }
 
@@ -107,18 +112,26 @@ void Publication::Then(std::function<std::vector<std::string>()> work) {
   later_work_.push_back(std::move(work));
 }
 
-bool Publication::IsCurrent(const PublicationStep& step) const {
-  const storage::Place& root = lake_.root();
+bool Publication::CanTake(const PublicationStep& step) {
   const Overloaded test{
       [&](const CommitStep& commit) {
-        // A drop or a VACUUM may have deleted the staged files.
         const StagedTable& table = tables_.at(step.subject);
-        return commit.commit.Follows(lake_.ReadLatest(table.folder)) &&
-               std::ranges::all_of(table.files, &storage::Place::Exists);
+        // A sealed commit cannot move to the later version that such a folder would need.
+        if (!table.base && !lake_.ReadLatest(table.folder) && delta::FirstFreeVersion(table.folder) != 0)
+          RefuseWorkInFolder(table.folder);
+        const delta::PostedNotice& notice =
+            notices_.emplace_back(table.folder, table.base ? delta::Work::kCommit : delta::Work::kCreate,
+                                  commit.commit.version, table.needed_files);
+        return delta::AreSafe(table.needed_files, notice);
       },
-      [&](const FileStep& file) { return root.Child(file.path).Read() == file.before; },
-      [&](const MoveStep& move) { return HasLog(root.Child(move.from)) && !HasLog(root.Child(move.to)); }};
-  return std::visit(test, step.action);
+      [&](const MoveStep& move) {
+        const storage::Place target = lake_.root().Child(move.to);
+        RequireFreeFolder(target);
+        RefuseWorkInFolder(target);
+        return !delta::ListLog(target).LastVersion();
+      },
+      [](const FileStep&) { return true; }, [](const ClearStep&) { return true; }};
+  return std::visit(test, step.action) && StateOf(lake_, step) == StepState::kOpen;
 }
 
 // Other views may have been defined while the rows were computed.
@@ -145,17 +158,23 @@ void Publication::Arrange(const std::vector<ObjectName>& order) {
   std::ranges::copy_if(steps_, std::back_inserter(undo),
                        [](const PublicationStep& step) { return !std::holds_alternative<CommitStep>(step.action); });
   if (!undo.empty())
-    steps_.insert(steps_.begin(), {{}, FileStep{PathOf(UndoFile(lake_, run_id_)), std::nullopt, EncodeSteps(undo)}});
+    steps_.insert(steps_.begin(),
+                  {{}, FileStep{PathInLake(lake_, UndoFile(lake_, run_id_)), std::nullopt, EncodeSteps(undo)}});
 }
 
 size_t Publication::CarryOut() {
+  bool is_written = false;
   try {
     is_decided_ = true;
-    PublicationFile(lake_).Replace(EncodeSteps(steps_));
-    return FinishPublication(lake_);
+    const Decision decision = Decision::Make(lake_, steps_);
+    is_written = true;
+    return decision.CarryOut();
   } catch (const Error& error) {
-    is_decided_ = HasUnfinishedPublication(lake_) ||
-                  std::ranges::any_of(steps_, [&](const PublicationStep& step) { return !IsCurrent(step); });
+    // A write that failed may have arrived, and another process may even have carried it out.
+    if (!is_written) {
+      is_decided_ = error.code() != ErrorCode::kDeltaConflict &&
+                    (HasUnfinishedPublication(lake_) || StateOf(lake_, steps_.front()) != StepState::kOpen);
+    }
     if (!is_decided_) throw;
     throw Error({.code = ErrorCode::kRunInterrupted,
                  .message = "the publication was interrupted: " + error.message(),
@@ -168,12 +187,14 @@ std::set<ObjectName> Publication::Publish(const std::vector<ObjectName>& order) 
   if (!steps_.empty()) {
     KeepOthersOut();
     for (const PublicationStep& step : steps_) {
-      if (!IsCurrent(step)) ThrowOvertaken(step.subject);
+      if (!CanTake(step)) ThrowOvertaken(step.subject);
     }
     VerifyDefinitions();
     Arrange(order);
     done = CarryOut();
+    if (done == 0) ThrowOvertaken(steps_.front().subject);
   }
+  notices_.clear();
   views_lock_.reset();
   names_lock_.reset();
   std::set<ObjectName> left_out;

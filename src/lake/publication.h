@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -9,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "delta/notices.h"
 #include "lake/object.h"
 #include "lake/publication_steps.h"
 #include "lake/staged_commit.h"
@@ -51,7 +53,7 @@ class Publication {
   void Then(std::function<std::vector<std::string>()> work);
 
   /// The steps go in the order of their subjects, and the others after them. Throws kDeltaConflict, with nothing
-  /// changed, if another writer came first. Gives the subjects that it had to leave out; see FinishPublication.
+  /// changed, if another writer came first. Gives the subjects that it had to leave out; see Decision::CarryOut.
   [[nodiscard]] std::set<ObjectName> Publish(const std::vector<ObjectName>& order);
   const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -59,13 +61,15 @@ class Publication {
   struct StagedTable {
     storage::Place folder;
     delta::SnapshotPtr base;
+    /// Those that were written for the commit.
     std::vector<storage::Place> files;
+    /// These and the older files that the commit brings back.
+    std::vector<storage::Place> needed_files;
   };
 
-  std::string PathOf(const storage::Place& place) const;
   void AddStep(PublicationStep step);
   void Define(const ObjectName& name, ObjectPtr object);
-  bool IsCurrent(const PublicationStep& step) const;
+  bool CanTake(const PublicationStep& step);
   void VerifyDefinitions() const;
   void Arrange(const std::vector<ObjectName>& order);
   size_t CarryOut();
@@ -75,6 +79,8 @@ class Publication {
   std::string run_id_;
   std::unique_ptr<storage::Lock> names_lock_;
   std::unique_ptr<storage::Lock> views_lock_;
+  /// They keep a VACUUM or a drop from the needed files, even if the locks are lost.
+  std::list<delta::PostedNotice> notices_;
   std::mutex mutex_;
   std::vector<PublicationStep> steps_;
   std::map<ObjectName, StagedTable> tables_;

@@ -1,16 +1,19 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
 #include "delta/sealed_commit.h"
 #include "lake/lake.h"
 
-// What a Publication writes down before it changes anything, so that any process can finish it. Paths are from the
-// lake's folder, and each step may be carried out twice.
+// What a Publication, a rename or a drop writes down before it changes anything, so that any process can finish it.
+// Paths are from the lake's folder. In a cloud a process can lose its locks without knowing, and go on at any later
+// time. So each step names exactly what it changes, and has no effect on anything else.
 namespace mlv::lake {
 
 struct CommitStep {
@@ -25,20 +28,36 @@ struct FileStep {
   std::optional<std::string> after;
 };
 
-/// Moves a view's folder out of the lake's tables, or back.
+/// Moves a table or materialized view to another folder.
 struct MoveStep {
   std::string from;
   std::string to;
   /// Of a view that comes back: the hash of its definition.
   std::string definition_hash;
+  /// Empty in the steps of the first release, which move whatever table is there.
+  std::string table_id;
+};
+
+/// Deletes the files of a table that is being dropped for good, if its tombstone has been committed. A drop that died
+/// before that has not happened, and never will.
+struct ClearStep {
+  std::string folder;
 };
 
 struct PublicationStep {
   /// The table or view that it changes; otherwise blank.
   ObjectName subject;
-  std::variant<CommitStep, FileStep, MoveStep> action;
+  std::variant<CommitStep, FileStep, MoveStep, ClearStep> action;
 };
 
+/// How a step names a file or folder of the lake.
+std::string PathInLake(const Lake& lake, const storage::Place& place);
+
+enum class StepState : uint8_t { kOpen, kDone, kOvertaken };
+/// kOvertaken means that another writer has changed what the step was to change, or deleted a file that it needs.
+StepState StateOf(Lake& lake, const PublicationStep& step);
+
+/// No two calls give the same text.
 std::string EncodeSteps(const std::vector<PublicationStep>& steps);
 /// Throws kInvalidFile or kNewerFormat.
 std::vector<PublicationStep> DecodeSteps(std::string_view text, std::string_view origin);
@@ -47,9 +66,32 @@ std::vector<PublicationStep> DecodeSteps(std::string_view text, std::string_view
 storage::Place PublicationFile(const Lake& lake);
 inline bool HasUnfinishedPublication(const Lake& lake) { return PublicationFile(lake).Exists(); }
 
-/// Carries out that file's steps in order, and deletes it. Requires the locks on names and views. If another program
-/// has written to one of the views first, the later steps may rest on rows that never came, so it leaves them all out.
-/// Gives how many it carried out.
-size_t FinishPublication(Lake& lake);
+/// The content of that file, as one process wrote or read it. Its user holds the lock on views.
+class Decision {
+ public:
+  /// Writes the file. Throws kDeltaConflict if it has other steps, as when this process has lost its locks.
+  static Decision Make(Lake& lake, std::vector<PublicationStep> steps);
+  /// Empty if there is no such file.
+  static std::optional<Decision> Read(Lake& lake);
+
+  /// False once any process has ended it.
+  bool IsPending() const;
+  /// Carries out the steps in order, ends the decision, and gives how many steps are done. If another writer has come
+  /// first at one of them, the later steps may rest on rows that never came, so it leaves them all out. If that is
+  /// known before the first step, it takes none.
+  size_t CarryOut() const;
+  /// Deletes the file, unless it has other steps by now.
+  void End() const;
+
+ private:
+  Decision(Lake& lake, std::vector<PublicationStep> steps, std::string text)
+      : lake_(&lake), steps_(std::move(steps)), text_(std::move(text)) {}
+
+  bool TakeStep(const PublicationStep& step) const;
+
+  Lake* lake_;
+  std::vector<PublicationStep> steps_;
+  std::string text_;
+};
 
 }  // namespace mlv::lake

@@ -7,6 +7,7 @@
 #include "base/calendar.h"
 #include "base/clock.h"
 #include "delta/statistics.h"
+#include "lake/links.h"
 
 namespace mlv::lake {
 
@@ -67,13 +68,16 @@ bool AreIntact(const storage::Place& folder, const std::vector<SideFile>& files)
 void DeleteSideFiles(const storage::Place& folder, const std::set<std::string>& needed,
                      const std::set<std::string>& superseded) {
   if (!folder.Exists() || folder.IsLink()) return;
+  std::vector<storage::Place> unneeded;
   for (const storage::Entry& entry : folder.List()) {
     if (entry.is_folder || needed.contains(entry.name)) continue;
     // A newer file may be that of a refresh which is still running, or be read by a query.
     const std::optional<storage::FileStatus> status = folder.Child(entry.name).Stat();
     const bool is_abandoned = status && status->modified_micros < NowMicros() - kMicrosPerHour;
-    if (is_abandoned || superseded.contains(entry.name)) folder.Child(entry.name).Delete();
+    if (is_abandoned || superseded.contains(entry.name)) unneeded.push_back(folder.Child(entry.name));
   }
+  if (unneeded.empty() || FindLink(folder.Parent())) return;
+  for (const storage::Place& file : unneeded) file.Delete();
 }
 
 }  // namespace mlv::lake

@@ -29,7 +29,9 @@ StagedCommit::StagedCommit(Lake& lake, storage::Place table, delta::SnapshotPtr 
 
 StagedCommit::~StagedCommit() {
   try {
-    if (is_released_ || transaction_.MayBeCommitted()) return;
+    if (is_released_) return;
+    if (!base_ && delta::Log(table_, lake_->database()).LatestVersion()) MarkOfNewTable(table_).Delete();
+    if (transaction_.MayBeCommitted()) return;
     DeleteStagedFiles(table_, files_);
     if (!base_) DeleteIfNoFiles(table_);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): no log names these files, so they do no harm
@@ -63,6 +65,7 @@ std::vector<delta::AddFile> StagedCommit::Copy(std::vector<delta::AddFile> files
 
 engine::WriteResult StagedCommit::WriteFiles(const engine::Query& query, const std::vector<engine::RowCheck>& checks,
                                              const engine::WriteTarget& target) {
+  if (!base_) MarkOfNewTable(table_).Replace("");
   engine::WriteResult result = engine_->Write(query, checks, target);
   for (const delta::AddFile& file : result.files) Own(delta::ResolvePath(target.location, file.path));
   return result;
@@ -78,6 +81,7 @@ std::vector<storage::Place> StagedCommit::ReleaseFiles() {
 delta::SnapshotPtr StagedCommit::CommitAlone() {
   const bool is_view = transaction_.metadata().properties.contains(kFormatProperty);
   const auto turn = is_view ? ShareViews(*lake_) : nullptr;
+  transaction_.SetOtherNeededFiles(files_);
   try {
     return transaction_.Commit().OrThrow();
   } catch (const Error& error) {

@@ -7,10 +7,14 @@
 #include "base/calendar.h"
 #include "base/clock.h"
 #include "delta/compaction.h"
+#include "delta/notices.h"
 #include "delta/properties.h"
 #include "lake/catalog.h"
+#include "lake/dropped.h"
 #include "lake/layout.h"
 #include "lake/ledger.h"
+#include "lake/links.h"
+#include "lake/namespace.h"
 #include "lake/record.h"
 #include "lake/staged_commit.h"
 
@@ -57,7 +61,9 @@ bool IsCleanUpDue(const delta::Snapshot& before, const delta::Snapshot& after) {
 void DoUpkeep(Lake& lake, const delta::Snapshot& before, const delta::SnapshotPtr& after) {
   const delta::Metadata& metadata = after->metadata();
   const bool is_ours = metadata.properties.contains(kFormatProperty) || IsLedger(NameOfFolder(after->location()));
-  if (IsCleanUpDue(before, *after)) {
+  const bool is_due = IsCleanUpDue(before, *after);
+  // What lies behind a link is cleaned up by its own lake, which knows what its views still need.
+  if (is_due && !FindLink(after->location())) {
     if (is_ours) Vacuum(lake, *after, NowMillis() - delta::TombstoneRetention(metadata), delta::VacuumMode::kDelete);
     if (delta::IsEnabled(metadata, "delta.enableExpiredLogCleanup", true)) {
       delta::CleanUpLog(delta::Log(after->location(), lake.database()),
@@ -68,6 +74,7 @@ void DoUpkeep(Lake& lake, const delta::Snapshot& before, const delta::SnapshotPt
   if (delta::IsEnabled(metadata, "delta.autoOptimize.autoCompact", is_ours)) {
     Compact(lake, after, delta::FilesToAutoCompact(metadata, after->files()));
   }
+  if (is_due) DeleteExpiredDrops(lake);
 }
 
 }  // namespace
@@ -91,6 +98,9 @@ std::vector<delta::AddFile> Compact(Lake& lake, const delta::SnapshotPtr& table,
 }
 
 Vacuumed Vacuum(Lake& lake, const delta::Snapshot& table, int64_t cutoff, delta::VacuumMode mode) {
+  // A publication that brings back old files counts on them from its checks to its last commit.
+  const bool may_be_published = table.metadata().properties.contains(kFormatProperty);
+  const auto turn = may_be_published && mode == delta::VacuumMode::kDelete ? ShareViews(lake) : nullptr;
   std::optional<NeededVersion> needed;
   const auto find_needed = [&] {
     needed = FindOldestNeeded(lake, table);
@@ -99,7 +109,12 @@ Vacuumed Vacuum(Lake& lake, const delta::Snapshot& table, int64_t cutoff, delta:
   const delta::Log log(table.location(), lake.database());
   Vacuumed vacuumed{.result = delta::Vacuum(log, {.cutoff = cutoff, .oldest_needed = find_needed}, mode)};
   if (needed && vacuumed.result.still_needed > 0) vacuumed.needed_by = needed->view;
-  if (mode == delta::VacuumMode::kDelete) DeleteOldRecords(table, cutoff * kMicrosPerMilli);
+  if (mode == delta::VacuumMode::kDelete && HasRecords(table.location())) {
+    // Another view could be moved here meanwhile, and its current record may be as old.
+    const delta::PostedNotice notice(table.location(), delta::Work::kDelete);
+    const delta::SnapshotPtr now = lake.ReadLatest(table.location());
+    if (now && now->metadata().id == table.metadata().id) DeleteOldRecords(table, cutoff * kMicrosPerMilli);
+  }
   return vacuumed;
 }
 

@@ -30,7 +30,7 @@ Vacuumed Vacuum(Lake& lake, const delta::Snapshot& table, int64_t cutoff, delta:
 /// What follows each commit, which led from `before` to `after`:
 ///
 /// - At each checkpoint, and at the first commit of a day (UTC), the log loses its expired entries. A view or the
-///   ledger then loses its expired files too.
+///   ledger then loses its expired files too, and the lake the dropped tables that have expired.
 /// - A view, the ledger, or a table with delta.autoOptimize.autoCompact merges its small files once it has many.
 ///
 /// The commit stands whatever happens here, so a failure is given as a warning.

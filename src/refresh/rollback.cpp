@@ -6,9 +6,9 @@
 #include <ranges>
 #include <utility>
 
-#include "base/append.h"
 #include "base/calendar.h"
 #include "base/clock.h"
+#include "delta/log_files.h"
 #include "lake/documents.h"
 #include "lake/graph.h"
 #include "lake/hashes.h"
@@ -26,10 +26,14 @@
 namespace mlv::refresh {
 namespace {
 
-[[noreturn]] void RefuseRollback(const lake::ObjectName& view, std::string_view cause, const std::string& hint = {}) {
+[[noreturn]] void RefuseRollback(std::string_view subject, std::string_view cause, const std::string& hint) {
   throw Error({.code = ErrorCode::kCannotRollBack,
-               .message = fmt::format("{} cannot be put back: {}", view.Quoted(), cause),
+               .message = fmt::format("{} cannot be put back: {}", subject, cause),
                .hint = hint.empty() ? "Nothing was changed." : "Nothing was changed. " + hint});
+}
+
+[[noreturn]] void RefuseRollback(const lake::ObjectName& view, std::string_view cause, const std::string& hint = {}) {
+  RefuseRollback(view.Quoted(), cause, hint);
 }
 
 [[noreturn]] void RefuseRedefined(const lake::ObjectName& view) {
@@ -42,14 +46,7 @@ bool HaveSameMetadata(const delta::Snapshot& left, const delta::Snapshot& right)
          lake::DeclaredProperties(left.metadata().properties) == lake::DeclaredProperties(right.metadata().properties);
 }
 
-bool ReadFilesAlike(const delta::Snapshot& left, const delta::Snapshot& right) {
-  const auto reading = [](const delta::Snapshot& view) {
-    lake::Definition definition =
-        lake::DecodeDefinition(view.Property(lake::kDefinitionProperty).value_or(""), "a view");
-    return std::pair(std::move(definition.files), std::move(definition.settings));
-  };
-  return reading(left) == reading(right);
-}
+bool ReadsFiles(const lake::Object& view) { return view.definition && view.definition->files; }
 
 /// Stages the undoing of one run.
 class Undoer {
@@ -71,7 +68,6 @@ class Undoer {
   }
 
   std::vector<std::string> notes;
-  std::vector<std::string> warnings;
 
  private:
   void UndoFile(const lake::ObjectName& plain_view, const lake::FileStep& step) {
@@ -82,7 +78,8 @@ class Undoer {
       publication_.SetFile(file, step.before);
     } else if (content != step.after) {
       if (!plain_view.name.empty()) RefuseRedefined(plain_view);
-      warnings.push_back(step.path + " has changed since, and stays as it is");
+      RefuseRollback(step.path, "it has changed since",
+                     "Roll back the later runs first, or check out the commit that you want and apply that.");
     } else if (plain_view.name.empty()) {
       publication_.SetFile(file, step.before);
       notes.push_back((step.before ? "put back " : "removed ") + step.path);
@@ -105,7 +102,12 @@ class Undoer {
       return;
     }
     const delta::SnapshotPtr removed = lake_.ReadLatest(lake_.root().Child(step.to));
-    if (!removed) return;  // It is back already.
+    if (!removed) {
+      const lake::ObjectPtr view = catalog_.Find(name);
+      const bool is_back = view && view->snapshot && (step.table_id.empty() || lake::TableIdOf(*view) == step.table_id);
+      if (!is_back) RefuseRollback(name, "the copy that the run set aside is gone");
+      return;
+    }
     RefuseTakenName(name);
     publication_.BringBack(lake::MakeObject(lake_, name, removed), lake_.root().Child(step.from));
     staged_.order.push_back(name);
@@ -127,14 +129,15 @@ class Undoer {
     const lake::ObjectPtr view = catalog_.Find(result.name);
     const std::optional<delta::Version> version = FindCommitOfRun(catalog_, result.name, run_);
     if (!version) {
-      if (view && result.HasWritten()) RefuseRollback(result.name, "its log no longer has the run's commit");
-      if (result.HasWritten()) warnings.push_back(result.name.ToString() + " no longer exists");
-      return;
+      if (!result.HasWritten()) return;
+      if (view) RefuseRollback(result.name, "its log no longer has the run's commit");
+      RefuseRollback(result.name, "it has been removed, dropped or renamed since",
+                     "Bring it back first: with UNDROP, by renaming it, or by rolling back the run that removed it.");
     }
     try {
       const delta::Log log(view->place, lake_.database());
       const delta::SnapshotPtr after = log.AtVersion(*version);
-      if (*version > 0) {
+      if (!delta::StartsTable(delta::ReadCommit(view->place, *version).value_or(delta::Commit()).actions)) {
         PutBack(*view, *log.AtVersion(*version - 1), *after);
       } else {
         HaveSameMetadata(*after, *view->snapshot) ? Remove(*view) : RefuseRedefined(view->name);
@@ -164,30 +167,41 @@ class Undoer {
                             .message = "The view was rolled back."};
     commit.transaction().SetOperation(
         "RESTORE", {{"version", std::to_string(before.version())}, {lake::kRunParameter, publication_.run_id()}});
-    if (std::optional<lake::Record> record = lake::ReadTrustedRecord(before, lake_.database())) {
-      if (record->taken) lake::RestoreTaken(run_.run_id, view.name, *record->taken, commit);
-      KeepWhatWasTaken(view, before, *record, result);
-      lake::CarryRecordOver(std::move(*record), publication_.run_id(), result, commit);
+    std::optional<lake::Record> record = lake::ReadTrustedRecord(before, lake_.database());
+    if (record && record->taken) {
+      record = ReadsFiles(view) ? WithLatestTaken(view, *std::move(record), result)
+                                : WithSavedTaken(view, *std::move(record), commit);
     }
-    if (view.definition && view.definition->files && !ReadFilesAlike(before, now))
+    if (record) lake::CarryRecordOver(*std::move(record), publication_.run_id(), result, commit);
+    if (ReadsFiles(view) && !ReadsFiles(*lake::MakeObject(lake_, view.name, commit.transaction().Preview())))
       publication_.KeepTaken(catalog_.Find(view.name));
     publication_.Add(view.name, commit);
     staged_.order.push_back(view.name);
     staged_.results.push_back(std::move(result));
   }
 
-  // The copy of the rows that it had taken by then is gone, and their files may be too.
-  static void KeepWhatWasTaken(const lake::Object& view, const delta::Snapshot& before, lake::Record& record,
-                               lake::ViewResult& result) {
-    if (!record.taken || IsIntact(view.place, *record.taken)) return;
+  // What a view has taken from its files never goes back, because those files may be gone. Without a record to carry
+  // over, the view goes on naming its latest one.
+  static std::optional<lake::Record> WithLatestTaken(const lake::Object& view, lake::Record record,
+                                                     lake::ViewResult& result) {
     const std::optional<lake::Record> latest = lake::ReadRecord(*view.snapshot);
-    if (!latest || !view.definition || !ReadFilesAlike(before, *view.snapshot)) return;
+    if (!latest || !latest->taken) return std::nullopt;
+    if (latest->taken->list == record.taken->list) return record;
     record.taken = latest->taken;
+    // This makes the next refresh rebuild the view.
     record.definition_hash.clear();
-    result.warnings.push_back(fmt::format(
-        "{} keeps what it has taken from its files, and its next refresh brings those rows back; with --full it reads "
-        "only the files that are there then",
-        view.name.ToString()));
+    result.warnings.push_back(
+        fmt::format("{} keeps what it has taken from its files, and its next refresh brings those rows back; ALTER "
+                    "MATERIALIZED LAKE VIEW ... FORGET FILES removes a file's rows for good",
+                    view.name.ToString()));
+    return record;
+  }
+
+  // The run gave a view of files a definition without files, and set aside what it had taken.
+  lake::Record WithSavedTaken(const lake::Object& view, lake::Record record, lake::StagedCommit& commit) const {
+    lake::RestoreTaken(run_.run_id, view.name, *record.taken, commit);
+    if (!IsIntact(view.place, *record.taken)) RefuseRollback(view.name, "what it had taken from its files is gone");
+    return record;
   }
 
   lake::Publication& publication_;
@@ -229,7 +243,6 @@ Rollback RollBack(lake::Lake& lake, std::string_view run_id) {
   lake::FinishIntents(lake);
   lake::LiveRun run(lake, {.trigger = "rollback", .is_atomic = true}, {});
   Rollback rollback;
-  std::vector<std::string> warnings;
   std::vector<lake::ObjectName> changed;
   bool is_empty = true;
   try {
@@ -239,7 +252,6 @@ Rollback RollBack(lake::Lake& lake, std::string_view run_id) {
       Undoer undoer(publication, earlier);
       Staged staged = undoer.StageAll();
       rollback.notes = undoer.notes;
-      warnings = undoer.warnings;
       changed = staged.order;
       is_empty = publication.empty();
       return staged;
@@ -250,13 +262,15 @@ Rollback RollBack(lake::Lake& lake, std::string_view run_id) {
   }
   if (is_empty) {
     run.Discard();
-    return {.run = {.warnings = warnings}};
+    return {};
   }
   run.SetGitCommit(lake::GitCommitFile(lake.root()).Read().value_or(""));
+  if (!FindObstacle(rollback.run.views)) {
+    for (const std::string& warning : WarnOfBrokenReaders(lake, changed)) run.Warn(warning);
+  }
   lake::Catalog catalog(lake);
   rollback.run = FinishRun(catalog, run, std::move(rollback.run.views));
   if (rollback.run.status != lake::Status::kCompleted) return {.run = rollback.run};
-  Append(rollback.run.warnings, Concatenate(warnings, WarnOfBrokenReaders(lake, changed)));
   return rollback;
 }
 

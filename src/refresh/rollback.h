@@ -17,8 +17,8 @@ struct Rollback {
 };
 
 /// Gives the views that a run changed the rows and definitions that they had before it, all or none. After an apply,
-/// the same goes for what that added or removed. Tables stay as they are. Throws kRunNotFound, or kCannotRollBack if a
-/// definition has changed again since, or if the old files are gone.
+/// the same goes for what that added or removed. Tables stay as they are. Throws kRunNotFound, or kCannotRollBack if
+/// any of that cannot be done: a view has been dropped or defined anew since, or its old files are gone.
 Rollback RollBack(lake::Lake& lake, std::string_view run_id);
 
 }  // namespace mlv::refresh

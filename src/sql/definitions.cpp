@@ -142,7 +142,8 @@ StatementNode ReadCreate(TokenStream& tokens) {
 StatementNode ReadDrop(TokenStream& tokens) {
   if (AcceptSchemaKeyword(tokens)) {
     const bool if_exists = tokens.Accept({"IF", "EXISTS"});
-    return ast::DropSchema{tokens.TakeQualifiedName("a schema name"), if_exists, ReadDropBehavior(tokens)};
+    return ast::DropSchema{tokens.TakeQualifiedName("a schema name"), if_exists, ReadDropBehavior(tokens),
+                           tokens.Accept("PURGE")};
   }
   if (const std::optional<ast::AutomationKind> kind = TryReadAutomationKind(tokens)) {
     return ast::DropAutomation{*kind, tokens.Accept({"IF", "EXISTS"}), tokens.TakeQualifiedName("a name")};
@@ -150,7 +151,7 @@ StatementNode ReadDrop(TokenStream& tokens) {
   const ast::ObjectKind kind = ReadObjectKind(tokens, "DROP");
   const bool if_exists = tokens.Accept({"IF", "EXISTS"});
   ast::Drop drop{kind, tokens.TakeQualifiedName("a name"), if_exists, ReadDropBehavior(tokens)};
-  if (kind == ast::ObjectKind::kTable) tokens.Accept("PURGE");
+  drop.purge = tokens.Accept("PURGE");
   return drop;
 }
 

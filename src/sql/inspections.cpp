@@ -64,6 +64,11 @@ StatementNode ReadShow(TokenStream& tokens) {
   if (tokens.AcceptAny({"SCHEMAS", "DATABASES", "NAMESPACES"})) return ast::ShowSchemas{TryReadPattern(tokens)};
   if (const std::optional<ast::AutomationKind> kind = TryReadAutomationKind(tokens)) return ast::ShowAutomation{*kind};
   if (tokens.Accept("LAKES")) return ast::ShowLakes{};
+  if (tokens.Accept({"TABLES", "DROPPED"})) {
+    ast::ShowDropped dropped{.schema = TryReadInSchema(tokens)};
+    if (tokens.Accept("LIMIT")) dropped.limit = tokens.TakeInteger("a number of tables");
+    return dropped;
+  }
   if (tokens.Accept("TABLES")) return ast::ShowTables{TryReadInSchema(tokens), TryReadPattern(tokens)};
   if (tokens.Accept({"TABLE", "EXTENDED"}))
     return ast::ShowTables{TryReadInSchema(tokens), TryReadPattern(tokens), true};

@@ -139,6 +139,7 @@ struct DropSchema {
   QualifiedName name;
   bool if_exists = false;
   DropBehavior behavior = DropBehavior::kDefault;
+  bool purge = false;
 };
 
 /// Has columns, a query or a location. Columns declared with a type in PARTITIONED BY are at the end of `columns`.
@@ -168,6 +169,14 @@ struct Drop {
   QualifiedName name;
   bool if_exists = false;
   DropBehavior behavior = DropBehavior::kDefault;
+  bool purge = false;
+};
+
+/// UNDROP TABLE or UNDROP MATERIALIZED LAKE VIEW. Has either a name or, from `WITH ID`, an id.
+struct Undrop {
+  ObjectKind kind = ObjectKind::kTable;
+  QualifiedName name;
+  std::optional<std::string> id;
 };
 
 /// `ALTER ... RENAME TO`.
@@ -303,6 +312,12 @@ struct ShowTables {
   bool extended = false;
 };
 
+/// SHOW TABLES DROPPED.
+struct ShowDropped {
+  std::optional<QualifiedName> schema;
+  std::optional<int64_t> limit;
+};
+
 struct ShowViews {
   std::optional<QualifiedName> schema;
   std::optional<std::string> pattern;
@@ -377,7 +392,7 @@ struct Statement {
                Delete, Merge, Truncate, Use, Set, Reset, ShowSchemas, ShowTables, ShowViews, ShowColumns,
                ShowProperties, ShowFunctions, ShowCreate, DescribeTable, DescribeHistory, DescribeDetail, DescribeQuery,
                DescribeFunction, Optimize, Vacuum, Restore, CreateSchedule, AlterSchedule, CreateTask, CreateWebhook,
-               DropAutomation, ShowAutomation, AttachLake, DetachLake, ShowLakes>
+               DropAutomation, ShowAutomation, AttachLake, DetachLake, ShowLakes, Undrop, ShowDropped>
       node;
   Position position;  // All of its text, without the semicolon.
 };

@@ -98,6 +98,13 @@ StatementNode ReadRestore(TokenStream& tokens) {
   return ast::Restore{std::move(table.name), table.version, table.timestamp};
 }
 
+StatementNode ReadUndrop(TokenStream& tokens) {
+  const std::optional<ast::ObjectKind> kind = tokens.At("VIEW") ? std::nullopt : TryReadObjectKind(tokens);
+  if (!kind) tokens.Fail("TABLE or MATERIALIZED LAKE VIEW");
+  if (tokens.Accept({"WITH", "ID"})) return ast::Undrop{.kind = *kind, .id = tokens.TakeString("an id in quotes")};
+  return ast::Undrop{.kind = *kind, .name = tokens.TakeQualifiedName("a name")};
+}
+
 StatementNode ReadAttach(TokenStream& tokens) {
   tokens.Expect("LAKE");
   ast::AttachLake attach{.if_not_exists = ReadIfNotExists(tokens)};
@@ -141,7 +148,8 @@ constexpr auto kStatementRules = std::to_array<StatementRule>(
      {"INSERT", ReadInsert},     {"UPDATE", ReadUpdate},     {"DELETE", ReadDelete}, {"MERGE", ReadMerge},
      {"TRUNCATE", ReadTruncate}, {"USE", ReadUse},           {"SET", ReadSet},       {"RESET", ReadReset},
      {"SHOW", ReadShow},         {"DESCRIBE", ReadDescribe}, {"DESC", ReadDescribe}, {"OPTIMIZE", ReadOptimize},
-     {"VACUUM", ReadVacuum},     {"RESTORE", ReadRestore},   {"ATTACH", ReadAttach}, {"DETACH", ReadDetach}});
+     {"VACUUM", ReadVacuum},     {"RESTORE", ReadRestore},   {"ATTACH", ReadAttach}, {"DETACH", ReadDetach},
+     {"UNDROP", ReadUndrop}});
 
 StatementNode ReadStatementNode(TokenStream& tokens) {
   const Token& first = tokens.Peek();

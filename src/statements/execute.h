@@ -28,6 +28,10 @@ void Execute(Context& context, const ast::DropSchema& statement);
 void Execute(Context& context, const ast::Drop& statement);
 void Execute(Context& context, const ast::Rename& statement);
 
+// undrop.cpp
+void Execute(Context& context, const ast::Undrop& statement);
+void Execute(Context& context, const ast::ShowDropped& statement);
+
 // lakes.cpp
 void Execute(Context& context, const ast::AttachLake& statement);
 void Execute(Context& context, const ast::DetachLake& statement);

@@ -3,8 +3,10 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "lake/dropped.h"
 #include "lake/graph.h"
 #include "lake/layout.h"
+#include "lake/links.h"
 #include "lake/namespace.h"
 #include "statements/dependants.h"
 #include "statements/execute.h"
@@ -12,26 +14,41 @@
 namespace mlv::statements {
 namespace {
 
-void RequireDroppable(const lake::Object& object) {
-  if (!object.shortcut) object.RequireChangeable();
-}
-
-void DropAndTell(Context& context, const lake::Object& object) {
-  lake::DropObject(context.lake(), object);
+/// False if another command has dropped or renamed the object since it was read.
+bool DropAndTell(Context& context, const lake::Object& object, bool purge) {
+  if (!lake::DropObject(context.lake(), object, purge ? lake::DropMode::kPurge : lake::DropMode::kKeepForUndrop))
+    return false;
   context.output().Note(
       fmt::format("dropped {} {}", object.shortcut ? "shortcut" : lake::KindName(object.kind), object.name.ToString()));
+  return true;
+}
+
+std::string DescribeMissedDrop(const lake::Object& object) {
+  return object.Describe() + " was dropped, renamed or replaced by another command meanwhile";
 }
 
 // Dependants go first, so that an interruption leaves no view without its source.
-void DropAll(Context& context, const lake::Graph& graph, const std::set<lake::ObjectName>& names) {
+void DropAll(Context& context, const lake::Graph& graph, const std::set<lake::ObjectName>& names, bool purge) {
   const std::vector<lake::ObjectName> order = graph.InDependencyOrder(names);
-  for (const lake::ObjectName& name : order) RequireDroppable(*context.catalog().Get(name));
-  for (const lake::ObjectName& name : std::views::reverse(order)) DropAndTell(context, *context.catalog().Get(name));
+  for (const lake::ObjectName& name : order) lake::RequireMovable(*context.catalog().Get(name));
+  for (const lake::ObjectName& name : std::views::reverse(order)) {
+    const lake::ObjectPtr object = context.catalog().Get(name);
+    if (!DropAndTell(context, *object, purge)) context.output().Warn(DescribeMissedDrop(*object));
+  }
+}
+
+// The statement has done its work, whatever becomes of this.
+void TryDeleteExpiredDrops(Context& context) {
+  try {
+    lake::DeleteExpiredDrops(context.lake());
+  } catch (const Error& error) {
+    context.output().Warn(fmt::format("the dropped tables that have expired could not be deleted: {}", error.what()));
+  }
 }
 
 lake::ObjectPtr GetOfKind(Context& context, ast::ObjectKind kind, const ast::QualifiedName& name) {
   return At(name.position, [&] {
-    if (const lake::ObjectPtr found = context.catalog().Find(context.NameOf(name))) RequireDroppable(*found);
+    if (const lake::ObjectPtr found = context.catalog().Find(context.NameOf(name))) lake::RequireMovable(*found);
     if (kind == ast::ObjectKind::kLakeView) return context.catalog().GetView(context.NameOf(name));
     lake::ObjectPtr object = context.GetObject(name);
     object->RequireKind(KindOf(kind));
@@ -68,7 +85,10 @@ void Execute(Context& context, const ast::DropSchema& statement) {
                  .position = statement.name.position});
   }
   if (statement.if_exists && !lake::SchemaExists(context.lake().root(), schema)) return;
-  At(statement.name.position, [&] { lake::RequireSchema(context.lake().root(), schema); });
+  At(statement.name.position, [&] {
+    lake::RequireSchema(context.lake().root(), schema);
+    lake::RefuseLink(lake::SchemaFolder(context.lake().root(), schema));
+  });
 
   std::set<lake::ObjectName> names;
   for (const lake::ObjectPtr& object : context.catalog().List(schema)) names.insert(object->name);
@@ -82,11 +102,12 @@ void Execute(Context& context, const ast::DropSchema& statement) {
                  .hint = "Add CASCADE to drop them too."});
   }
   const lake::Graph graph(context.catalog(), {});
-  DropAll(context, graph, names);
+  DropAll(context, graph, names, statement.purge);
   for (const lake::Task& task : tasks) lake::DropTask(context.lake(), task.name);
   for (const lake::ObjectName& name : names) ReportGone(context, graph, name, names);
   lake::DropSchema(context.lake(), schema);
   context.output().Note("dropped schema " + schema);
+  TryDeleteExpiredDrops(context);
 }
 
 void Execute(Context& context, const ast::Drop& statement) {
@@ -111,9 +132,15 @@ void Execute(Context& context, const ast::Drop& statement) {
                  .hint = "Write CASCADE to drop those views too, or leave out RESTRICT to keep them as they are."});
   }
   const bool cascades = statement.behavior == ast::DropBehavior::kCascade;
-  if (cascades) DropAll(context, graph, graph.Downstream(name));
-  DropAndTell(context, *object);
+  if (cascades) DropAll(context, graph, graph.Downstream(name), statement.purge);
+  if (!DropAndTell(context, *object, statement.purge)) {
+    // Running the statement again would drop whatever has the name now.
+    if (!statement.if_exists) throw Error(ErrorCode::kTableNotFound, DescribeMissedDrop(*object));
+    context.output().Warn(DescribeMissedDrop(*object));
+    return;
+  }
   if (!cascades) ReportGone(context, graph, name);
+  TryDeleteExpiredDrops(context);
 }
 
 void Execute(Context& context, const ast::Rename& statement) {

@@ -18,7 +18,7 @@ bool OnlyReads(const ast::Statement& statement) {
   return IsOneOf<ast::QueryPtr, ast::Use, ast::Set, ast::Reset, ast::ShowLakeViews, ast::ShowSchemas, ast::ShowTables,
                  ast::ShowViews, ast::ShowColumns, ast::ShowProperties, ast::ShowFunctions, ast::ShowCreate,
                  ast::ShowAutomation, ast::DescribeTable, ast::DescribeHistory, ast::DescribeDetail, ast::DescribeQuery,
-                 ast::DescribeFunction, ast::ShowLakes>(statement) ||
+                 ast::DescribeFunction, ast::ShowLakes, ast::ShowDropped>(statement) ||
          (IsOneOf<ast::CreateView>(statement) && std::get<ast::CreateView>(statement.node).temporary);
 }
 

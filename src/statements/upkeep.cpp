@@ -12,6 +12,8 @@
 #include "delta/compaction.h"
 #include "delta/properties.h"
 #include "lake/columns.h"
+#include "lake/dropped.h"
+#include "lake/links.h"
 #include "lake/staged_commit.h"
 #include "statements/execute.h"
 #include "statements/partitions.h"
@@ -104,10 +106,12 @@ void Execute(Context& context, const ast::Optimize& statement) {
 
 void Execute(Context& context, const ast::Vacuum& statement) {
   const lake::ObjectPtr table = GetStored(context, statement.table);
+  At(statement.table.position, [&] { lake::RefuseLink(table->place); });
   const int64_t cutoff = NowMillis() - RetentionMillis(context, *table, statement.retain_hours);
   const auto [result, needed_by] =
       lake::Vacuum(context.lake(), *table->snapshot, cutoff,
                    statement.dry_run ? delta::VacuumMode::kDryRun : delta::VacuumMode::kDelete);
+  if (!statement.dry_run) lake::DeleteExpiredDrops(context.lake());
   std::vector<Row> paths;
   for (const storage::Place& place : statement.dry_run ? result.files : std::vector{table->place}) {
     paths.push_back({Value(place.path())});

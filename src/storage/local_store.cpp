@@ -239,6 +239,13 @@ class LocalStore final : public Store {
     SyncPath(FolderOf(path));
   }
 
+  bool ReplaceIf(const std::string& path, const std::optional<std::string>& before,
+                 const std::optional<std::string>& after) override {
+    if (Read(path) != before) return false;
+    after ? Replace(path, *after) : Delete(path);
+    return true;
+  }
+
   void CreateFolder(const std::string& folder) override { MakeFolders(folder); }
 
   void Publish(std::span<const Move> moves) override {

@@ -38,12 +38,17 @@ class Place {
   bool Exists() const { return Stat().has_value(); }
   /// See Store::HasFolder.
   bool IsFolder() const { return store_->HasFolder(path_); }
+  /// Whether it is a symbolic link on the local disk.
   bool IsLink() const;
   std::optional<std::string> Read() const { return store_->Read(path_); }
   /// For a file whose name is never used again, so that a copy on this machine will do.
   std::optional<std::string> ReadUnchanging() const;
   [[nodiscard]] PutOutcome PutIfAbsent(std::string_view bytes) const { return store_->PutIfAbsent(path_, bytes); }
   void Replace(std::string_view bytes) const { store_->Replace(path_, bytes); }
+  [[nodiscard]] bool ReplaceIf(const std::optional<std::string>& before,
+                               const std::optional<std::string>& after) const {
+    return store_->ReplaceIf(path_, before, after);
+  }
   void CreateFolder() const { store_->CreateFolder(path_); }
   void Delete() const { store_->Delete(path_); }
   void DeleteFolder() const { store_->DeleteFolder(path_); }

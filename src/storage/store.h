@@ -95,6 +95,11 @@ class Store {
   /// The local path of a file that is written once. Throws kPathNotFound if it must be fetched and is gone.
   virtual std::string LocalCopy(const std::string& path) { return path; }
 
+  /// Whether a folder is a shortcut of OneLake. It looks like any other folder, but what it holds is stored elsewhere.
+  virtual bool IsShortcut(const std::string& /*folder*/) { return false; }
+  /// How many of this process's requests have timed out. Each of them may still take effect.
+  virtual int64_t CountUnansweredRequests() const { return 0; }
+
   /// These two copy a file, to the local disk or within the store. False if there is no such file.
   [[nodiscard]] virtual bool Fetch(const std::string& path, const std::string& local_path) = 0;
   virtual bool Copy(const std::string& from, const std::string& to) = 0;
@@ -104,6 +109,11 @@ class Store {
   [[nodiscard]] virtual PutOutcome PutIfAbsent(const std::string& path, std::string_view bytes) = 0;
   /// Atomic: a reader sees the old content or the new.
   virtual void Replace(const std::string& path, std::string_view bytes) = 0;
+  /// Gives one of the lake's documents in Files/_mlv the content `after`, but only if it has the content `before`.
+  /// Empty stands for no file. On the local disk the caller holds a lock. In a cloud, where a lock can be lost, the
+  /// store itself tests the condition.
+  [[nodiscard]] virtual bool ReplaceIf(const std::string& path, const std::optional<std::string>& before,
+                                       const std::optional<std::string>& after) = 0;
   virtual void CreateFolder(const std::string& folder) = 0;
   /// Moves finished local files, which a query engine wrote, to their paths in the store. Each move is atomic.
   virtual void Publish(std::span<const Move> moves) = 0;
@@ -118,7 +128,7 @@ class Store {
   /// Locks a folder or file; where there is neither, it makes an empty file. Null only after kGiveUp.
   [[nodiscard]] virtual std::unique_ptr<Lock> Acquire(const std::string& path, LockWait wait) = 0;
   /// Locks a folder without making anything. Null if the folder does not exist, and after kGiveUp. A cloud has no
-  /// such locks: there, this excludes nobody, and kGiveUp always gives up.
+  /// such locks: there, this excludes nobody, and kGiveUp always gives up. See delta/notices.h.
   [[nodiscard]] virtual std::unique_ptr<Lock> AcquireExisting(const std::string& folder, LockWait wait) = 0;
 };
 

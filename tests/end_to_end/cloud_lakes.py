@@ -23,8 +23,8 @@ class CloudMlv(Mlv):
     def run(self, *arguments, env=None, **options):
         return super().run(*arguments, env=self.environment(env), **options)
 
-    def start(self, *arguments, env=None):
-        return super().start(*arguments, env=self.environment(env))
+    def start(self, *arguments, env=None, cwd=None):
+        return super().start(*arguments, env=self.environment(env), cwd=cwd)
 
     def folder(self, table):
         return f"{self.lake}/Tables/{table.replace('.', '/')}"

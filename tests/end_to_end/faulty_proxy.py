@@ -5,6 +5,7 @@ import random
 import select
 import socket
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
@@ -97,6 +98,24 @@ def at_random(share, seed):
 def first(count, condition, fault):
     seen = itertools.count()
     return lambda exchange: fault if condition(exchange) and next(seen) < count else forward
+
+
+class Pause:
+    """Holds back the first request of which `condition` holds, and all later ones, until it is released."""
+
+    def __init__(self, condition: Callable[[Exchange], bool]) -> None:
+        self.condition = condition
+        self.reached, self.released = threading.Event(), threading.Event()
+
+    def __call__(self, exchange: Exchange) -> Callable[["Handler", Exchange], None]:
+        if self.reached.is_set() or self.condition(exchange):
+            self.reached.set()
+            return self.hold
+        return forward
+
+    def hold(self, handler: "Handler", exchange: Exchange) -> None:
+        self.released.wait()
+        forward(handler, exchange)
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -50,10 +50,11 @@ class Mlv:
     def run(self, *arguments, **options):
         return run_program("--lake", self.lake, *arguments, **options)
 
-    def start(self, *arguments, env=None):
+    def start(self, *arguments, env=None, cwd=None):
         """A running process, with its output in pipes."""
         return subprocess.Popen(
             [PROGRAM, "--lake", self.lake, *map(str, arguments)],
+            cwd=cwd,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -140,10 +140,14 @@ def test_rename_vacuum_and_drop(remote):
     assert_rows(remote, "dbo.t", [[2, "b"], [3, "b"]])
 
     assert remote.rows("SHOW SCHEMAS") == [["dbo"], ["other"]]
-    remote.sql("DROP MATERIALIZED LAKE VIEW w; DROP TABLE t; DROP SCHEMA other")
+    remote.sql("DROP MATERIALIZED LAKE VIEW w PURGE; DROP TABLE t; DROP SCHEMA other")
     assert remote.sizes("dbo.t") == remote.sizes("dbo.w") == {}
     assert remote.rows("SHOW SCHEMAS") == [["dbo"]]
     assert_rows(remote, "dbo.t2", [[9]])
+
+    remote.sql("UNDROP TABLE t")
+    assert_rows(remote, "dbo.t", [[2, "b"], [3, "b"]])
+    assert [name for name in remote.sizes() if "/dropped/" in name] == []
 
 
 def test_a_project_is_applied_tried_in_dev_and_rolled_back(remote, tmp_path):

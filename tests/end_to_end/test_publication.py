@@ -176,6 +176,17 @@ def test_no_view_is_published_over_a_version_that_another_program_took(project):
     assert read_views(project.prod) == trial.after
 
 
+def test_an_interrupted_rollback_is_given_up_once_another_program_has_vacuumed_its_files(project: Project) -> None:
+    project.prod.sql("UPDATE bronze.orders SET amount = amount + 1")
+    trial = Trial(project, ["rollback", project.json("refresh")["run_id"]])
+    copy = trial.fresh_copy()
+    trial.run(copy, kind="kill", step=trial.decision + 2)
+    assert (copy.prod.lake / "Files/_mlv/publish.json").exists()
+    assert copy.prod.delta_table("gold.totals").vacuum(0, dry_run=False, enforce_retention_duration=False)
+    copy.prod.sql("CREATE SCHEMA IF NOT EXISTS dbo")
+    assert read_views(copy.prod) == trial.before
+
+
 def test_a_list_of_steps_cannot_lead_out_of_the_lake_or_be_newer(project):
     intent = project.prod.lake / "Files/_mlv/publish.json"
     step = {"file": "Files/_mlv/../../../outside", "before": None, "after": "x"}

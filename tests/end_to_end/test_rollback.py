@@ -1,7 +1,10 @@
 """`mlv rollback`."""
 
+import shutil
+
+import pytest
 from delta_tables import NO_RETENTION_CHECK, assert_rows
-from projects import COUNTS, LARGE, SETTINGS, SILVER, TOTALS, read_views, stored_files
+from projects import COUNTS, LARGE, SETTINGS, SILVER, TOTALS, Project, read_views, stored_files
 
 
 def refresh_with(mlv, statement):
@@ -86,6 +89,32 @@ def test_nothing_is_taken_back_once_files_of_one_view_are_gone(project):
     files = stored_files(mlv)
     assert "`gold`.`totals` cannot be put back" in mlv.run("rollback", run, status=1).stderr
     assert stored_files(mlv) == files
+
+
+def test_nothing_is_taken_back_while_one_view_is_dropped(project: Project) -> None:
+    mlv, before = project.prod, read_views(project.prod)
+    run = refresh_with(mlv, "INSERT INTO bronze.orders VALUES (5, 'a', 1000)")
+    mlv.sql("DROP MATERIALIZED LAKE VIEW gold.counts")
+    files = stored_files(mlv)
+    assert "UNDROP" in mlv.run("rollback", run, status=1).stderr
+    assert stored_files(mlv) == files
+    mlv.sql("UNDROP MATERIALIZED LAKE VIEW gold.counts")
+    mlv.run("rollback", run)
+    assert read_views(mlv) == before
+
+
+@pytest.mark.parametrize("obstacle", ["schedule", "removed view"])
+def test_nothing_is_taken_back_if_a_schedule_or_a_removed_view_cannot_be(project: Project, obstacle: str) -> None:
+    project.write("mlv.toml", SETTINGS + "[schedules.hourly]\nwhen = 'EVERY 1 HOUR'")
+    project.declare(silver=SILVER + " WHERE id > 1", counts=None)
+    run = project.apply("--prune")
+    if obstacle == "schedule":
+        project.prod.sql("CREATE OR REPLACE SCHEDULE hourly EVERY 2 HOURS")
+    else:
+        shutil.rmtree(project.prod.lake / "Files/_mlv/undo" / run / "removed")
+    files = stored_files(project.prod)
+    assert "cannot be put back" in project.run("rollback", run, status=1).stderr
+    assert stored_files(project.prod) == files
 
 
 def test_a_removed_view_does_not_come_back_over_another(project):

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -139,15 +140,27 @@ class ContainerClient final : public storage::ObjectClient {
     });
   }
 
+  // The target is empty while a copy is pending, and stays so if the copy is aborted. So no object is ever replaced.
   Answer Copy(const std::string& from, const std::string& to) override {
+    constexpr int kMostPolls = 10;
+    blobs::StartBlobCopyFromUriOptions options;
+    options.AccessConditions.IfNoneMatch = Azure::ETag::Any();
     return connection_.Send([&]() -> Answer {
-      // A copy within an account is nearly always done by the time of the reply.
-      auto copy = Blob(to).StartCopyFromUri(Blob(from).GetUrl());
-      const auto& headers = copy.GetRawResponse().GetHeaders();
+      auto copy = Blob(to).StartCopyFromUri(Blob(from).GetUrl(), options);
+      const auto headers = copy.GetRawResponse().GetHeaders();
       if (headers.at("x-ms-copy-status") == "success") return {};
-      Blob(to).AbortCopyFromUri(headers.at("x-ms-copy-id"));
-      return {.outcome = Outcome::kRefused, .cause = "the store would copy the object only later"};
+      for (int poll = 0; poll < kMostPolls && !copy.IsDone(); ++poll) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50 * poll));
+        copy.Poll();
+      }
+      if (copy.HasValue()) return {};
+      if (!copy.IsDone()) Blob(to).AbortCopyFromUri(headers.at("x-ms-copy-id"));
+      return {.outcome = Outcome::kRefused, .cause = "the store has not finished the copy"};
     });
+  }
+
+  Answer FindShortcut(const std::string& key, bool& is_shortcut) override {
+    return connection_.FindShortcut(key, is_shortcut);
   }
 
   Answer PutFolder(const std::string& key) override {

@@ -6,6 +6,7 @@
 #include <azure/storage/common/storage_exception.hpp>
 #include <exception>
 #include <memory>
+#include <utility>
 
 #include "cloud/azure/transport.h"
 #include "cloud/environment.h"
@@ -32,13 +33,46 @@ std::shared_ptr<Azure::Identity::DefaultAzureCredential> UsualChain() {
   return chain;
 }
 
-Azure::Storage::Blobs::BlobContainerClient Connect(const Account& account, const std::string& container) {
+struct ShortcutReply : std::exception {
+  explicit ShortcutReply(bool found) : is_shortcut(found) {}
+  bool is_shortcut;
+};
+
+/// Takes the reply to a request for properties past the SDK's parser, which knows only the replies of the Blob API.
+class ShortcutReader final : public Azure::Core::Http::Policies::HttpPolicy {
+ public:
+  std::unique_ptr<HttpPolicy> Clone() const override { return std::make_unique<ShortcutReader>(); }
+
+  std::unique_ptr<Azure::Core::Http::RawResponse> Send(Azure::Core::Http::Request& request,
+                                                       Azure::Core::Http::Policies::NextHttpPolicy next,
+                                                       const Azure::Core::Context& context) const override {
+    using Azure::Core::Http::HttpStatusCode;
+    std::unique_ptr<Azure::Core::Http::RawResponse> response = next.Send(request, context);
+    if (response->GetStatusCode() != HttpStatusCode::Ok && response->GetStatusCode() != HttpStatusCode::NotFound)
+      return response;
+    const auto mark = response->GetHeaders().find("x-ms-onelake-shortcut-path");
+    throw ShortcutReply(mark != response->GetHeaders().end() && LowerCase(mark->second) == "true");
+  }
+};
+
+// OneLake is known to mark a shortcut only in the replies of its DFS endpoint.
+Account AtShortcutEndpoint(Account account) {
+  const size_t at = account.endpoint.find(".blob.");
+  if (at != std::string::npos && account.endpoint.ends_with(".fabric.microsoft.com"))
+    account.endpoint.replace(at, 6, ".dfs.");
+  return account;
+}
+
+Azure::Storage::Blobs::BlobContainerClient Connect(
+    const Account& account, const std::string& container,
+    std::unique_ptr<Azure::Core::Http::Policies::HttpPolicy> policy = nullptr) {
   using Azure::Storage::Blobs::BlobContainerClient;
   Azure::Core::Diagnostics::Logger::SetListener(nullptr);
   Azure::Storage::Blobs::BlobClientOptions options;
   options.ApiVersion = kServiceVersion;
   options.Retry.MaxRetries = 0;
   options.Transport.Transport = MakeTransport();
+  if (policy) options.PerOperationPolicies.push_back(std::move(policy));
   const std::string url = account.endpoint + "/" + Azure::Core::Url::Encode(container);
   if (!account.key.empty()) {
     return BlobContainerClient(
@@ -75,7 +109,20 @@ storage::Answer AnswerByCode(const Failure& failure) {
 }  // namespace
 
 Connection::Connection(const Account& account, const std::string& container)
-    : endpoint_(account.endpoint), container_(Connect(account, container)) {}
+    : endpoint_(account.endpoint),
+      container_(Connect(account, container)),
+      shortcuts_(Connect(AtShortcutEndpoint(account), container, std::make_unique<ShortcutReader>())) {}
+
+storage::Answer Connection::FindShortcut(const std::string& key, bool& is_shortcut) {
+  return Send([&] {
+    try {
+      shortcuts_.GetBlobClient(key).GetProperties();
+    } catch (const ShortcutReply& reply) {
+      is_shortcut = reply.is_shortcut;
+    }
+    return storage::Answer{};
+  });
+}
 
 storage::Answer Connection::Send(const std::function<storage::Answer()>& requests) {
   try {

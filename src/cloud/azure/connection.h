@@ -21,9 +21,14 @@ class Connection {
   /// Runs requests of the SDK, and lets no exception out.
   storage::Answer Send(const std::function<storage::Answer()>& requests);
 
+  /// As ObjectClient::FindShortcut.
+  storage::Answer FindShortcut(const std::string& key, bool& is_shortcut);
+
  private:
   std::string endpoint_;
   Azure::Storage::Blobs::BlobContainerClient container_;
+  /// The same container, for nothing but FindShortcut.
+  Azure::Storage::Blobs::BlobContainerClient shortcuts_;
   std::atomic<bool> has_signed_in_ = false;
 };
 

@@ -1,48 +1,26 @@
 #include "storage/remote/leases.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
 #include <condition_variable>
-#include <csignal>
-#include <filesystem>
-#include <fstream>
 #include <random>
 #include <thread>
 
 #include "base/calendar.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/text.h"
 #include "base/uuid.h"
-#include "base/value_text.h"
+#include "storage/remote/processes.h"
 
 namespace mlv::storage {
 namespace {
 
-/// Equal for processes that can see each other's ids.
-const std::string& ThisMachine() {
-  static const std::string machine = [] {
-    std::string boot;
-    std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
-    std::error_code failure;
-    const std::string processes = std::filesystem::read_symlink("/proc/self/ns/pid", failure);
-    return boot.empty() || failure ? NewUuid() : boot + processes;
-  }();
-  return machine;
-}
-
 /// No two are alike.
-std::string NewClaim() { return fmt::format("{} {} {}", ThisMachine(), ::getpid(), NewUuid()); }
+std::string NewClaim() { return fmt::format("{} {}", ThisProcess(), NewUuid()); }
 
-bool IsHolderDead(std::string_view claim) {
-  const std::vector<std::string_view> words = Split(claim, ' ');
-  const std::optional<int64_t> process = words.size() == 3 ? ParseInteger(words[1]) : std::nullopt;
-  return words[0] == ThisMachine() && process > 0 && ::kill(static_cast<pid_t>(*process), 0) != 0 && errno == ESRCH;
-}
+bool IsHolderDead(std::string_view claim) { return HasEnded(claim.substr(0, claim.find(' '))); }
 
 template <typename Condition>
 void PollUntil(const Condition& holds) {

@@ -100,13 +100,16 @@ class ObjectClient {
                      std::string& tag) = 0;
   virtual Answer List(const ListRequest& request, ListPage& page) = 0;
   virtual Answer Delete(const std::string& key) = 0;
-  /// Within the store. After kRefused, the caller copies the bytes itself.
+  /// Within the store. It may refuse to replace an object. Unless it is done, the caller copies the bytes itself.
   virtual Answer Copy(const std::string& from, const std::string& to) = 0;
 
   /// The marker of a folder, as the store's other programs write it. One that exists already is kDone.
   virtual Answer PutFolder(const std::string& key) = 0;
   /// Where folders are real, one that is not empty stays, and that is kDone too.
   virtual Answer DeleteFolder(const std::string& key) = 0;
+
+  /// Asks whether a folder is a shortcut of OneLake. One that does not exist is kDone too.
+  virtual Answer FindShortcut(const std::string& /*key*/, bool& /*is_shortcut*/) { return {}; }
 
   /// An object in parts, which count from 1 and may come at the same time. It appears whole at the finish.
   virtual Answer StartUpload(const std::string& key, std::string& upload) = 0;

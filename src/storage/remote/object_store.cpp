@@ -35,6 +35,15 @@ std::string CommonStart(const std::string& left, const std::string& right) {
   return {left.begin(), std::ranges::mismatch(left, right).in1};
 }
 
+// Not every store can delete on a condition, but all can write on one. So ReplaceIf deletes one of the lake's documents
+// by emptying it, and such a file counts as missing. The files of tables that are kept in that folder lie deeper.
+bool IsEmptied(const std::string& key, int64_t size) {
+  constexpr std::string_view kFolder = "Files/_mlv/";
+  const size_t at = size == 0 ? key.rfind(kFolder) : std::string::npos;
+  return at != std::string::npos && std::ranges::count(key.substr(at + kFolder.size()), '/') <= 2 &&
+         (key.ends_with(".json") || key.ends_with(".txt"));
+}
+
 class ObjectStore final : public Store {
  public:
   ObjectStore(std::shared_ptr<ObjectClient> client, std::string root, RemoteOptions options)
@@ -51,6 +60,7 @@ class ObjectStore final : public Store {
       const std::string name = object.key.starts_with(prefix) ? object.key.substr(prefix.size()) : "";
       // A key may be any text, but a name that leads elsewhere must not become part of a path.
       if (name.empty() || name == "." || name == ".." || name.find('/') != std::string::npos) continue;
+      if (!object.is_folder && IsEmptied(object.key, object.size)) continue;
       if (name < range.first || (!range.end.empty() && name >= range.end) || by_name[name].is_folder) continue;
       by_name[name] = {.name = name,
                        .is_folder = object.is_folder,
@@ -75,6 +85,7 @@ class ObjectStore final : public Store {
     for (const ObjectInfo& object : requests_.List({.prefix = key, .page_size = 100}, [&](const ListPage& page) {
            return std::ranges::any_of(page.objects, is_past);
          })) {
+      if (!object.is_folder && IsEmptied(object.key, object.size)) continue;
       if (is_it(object) && (!status || object.is_folder)) status = StatusOf(object);
     }
     return status;
@@ -87,7 +98,9 @@ class ObjectStore final : public Store {
     const std::optional<FileStatus> listed = memory_.FindFile(path);
     if (auto cached = listed ? ReadCached(CacheName(path, listed->tag)) : std::nullopt) return cached;
     std::optional<Download> download = requests_.Get(KeyOf(path));
-    if (!download) return std::nullopt;
+    if (!download || IsEmptied(path, std::ssize(download->bytes))) return std::nullopt;
+    // The listed file is gone, and its successor must not be mixed with the other files of that listing.
+    if (listed && listed->tag != download->tag) return std::nullopt;
     if (listed) WriteCached(CacheName(path, download->tag), download->bytes);
     return std::move(download->bytes);
   }
@@ -123,6 +136,27 @@ class ObjectStore final : public Store {
   }
 
   void Replace(const std::string& path, std::string_view bytes) override { requests_.Put(KeyToWrite(path), bytes); }
+
+  bool ReplaceIf(const std::string& path, const std::optional<std::string>& before,
+                 const std::optional<std::string>& after) override {
+    const std::string key = KeyToWrite(path);
+    const std::optional<Download> stored = requests_.Get(key);
+    if ((stored ? stored->bytes : "") != before.value_or("")) return false;
+    if (before == after) return true;
+    const PutOutcome outcome =
+        requests_.PutIf(key, after.value_or(""), {.if_absent = !stored, .if_tag = stored ? stored->tag : ""}).outcome;
+    if (outcome == PutOutcome::kUnknown) requests_.Fail("write", key, "the store does not answer");
+    return outcome == PutOutcome::kWritten;
+  }
+
+  bool IsShortcut(const std::string& folder) override {
+    const std::string key = KeyOf(folder);
+    bool is_shortcut = false;
+    requests_.Require("read", key, [&] { return requests_.client().FindShortcut(key, is_shortcut); });
+    return is_shortcut;
+  }
+
+  int64_t CountUnansweredRequests() const override { return requests_.unanswered(); }
 
   void CreateFolder(const std::string& folder) override {
     const std::string key = KeyOf(folder);

@@ -19,6 +19,8 @@ std::string Requests::UrlOf(std::string_view key) const {
 
 Answer Requests::Try(const std::function<Answer()>& attempt) {
   constexpr int64_t kLongestPauseMillis = 5000;
+  // A quick failure is a refusal or a broken connection. After a long wait, the request may be held up somewhere.
+  constexpr int64_t kLongWaitMillis = 5000;
   const int64_t patience = options_.patience.count();
   // Only the pauses count, so that a slow upload gets as many attempts as a quick one.
   int64_t waited = 0;
@@ -29,6 +31,7 @@ Answer Requests::Try(const std::function<Answer()>& attempt) {
       impatient_until_millis_ = 0;
       return answer;
     }
+    if (stopwatch.ElapsedMillis() >= kLongWaitMillis) ++unanswered_;
     if (NowMillis() < impatient_until_millis_) return answer;
     waited += std::min(stopwatch.ElapsedMillis(), patience / 3);
     if (waited >= patience) {

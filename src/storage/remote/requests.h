@@ -38,6 +38,8 @@ class Requests {
 
   ObjectClient& client() const { return *client_; }
   const RemoteOptions& options() const { return options_; }
+  /// How many attempts have waited in vain for an answer.
+  int64_t unanswered() const { return unanswered_; }
   std::string UrlOf(std::string_view key) const;
 
   /// Gives the last answer, which is kTryAgain once the patience is used up.
@@ -68,6 +70,7 @@ class Requests {
   RemoteOptions options_;
   /// Since 1970. Until then each request gets one attempt, so that a dead store costs its patience once.
   std::atomic<int64_t> impatient_until_millis_ = 0;
+  std::atomic<int64_t> unanswered_ = 0;
   std::mutex probe_mutex_;
   std::optional<bool> honours_conditions_;
 };

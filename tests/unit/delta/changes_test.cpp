@@ -158,7 +158,7 @@ TEST_F(ChangesTest, SaysWhyAChangeIsUnknown) {
   for (int i = 0; i < 8; ++i) Insert(std::to_string(i));
   CommitFile(place(), 1).Delete();
   EXPECT_EQ(CauseSince(2), kGapInLog);
-  log().Drop();
+  Drop();
   Create();
   EXPECT_EQ(CauseSince(0), kOtherTable);
 }

@@ -40,7 +40,7 @@ TEST_F(LogTest, AdvancesAKnownSnapshotButNotAcrossADrop) {
   EXPECT_EQ(log().Latest(known), known);
   Append("a");
   EXPECT_THAT(Paths(log().Latest(known)), ElementsAre("a"));
-  log().Drop();
+  Drop();
   Create();
   EXPECT_NE(log().Latest(known)->metadata().id, known->metadata().id);
 }
@@ -149,15 +149,37 @@ TEST_F(LogTest, DropDeletesOnlyTheTablesFolder) {
   Append("a");
   place().Parent().Child("outside").Replace("rows");
   CommitText(2, R"({"add":{"path":"../outside","size":4}})");
-  log().Drop();
+  Drop();
   EXPECT_FALSE(place().Exists());
   EXPECT_TRUE(place().Parent().Child("outside").Exists());
+}
+
+TEST_F(LogTest, DropLeavesTheNextTableInTheFolder) {
+  const std::string first = Create()->metadata().id;
+  Drop();
+  const std::string second = Create()->metadata().id;
+  EXPECT_FALSE(DropTable(log(), first));
+  EXPECT_TRUE(HasTable(log(), second));
+}
+
+TEST_F(LogTest, ATableThatFollowsATombstoneHasNothingOfTheEarlierOne) {
+  Transaction marked(log(), Create());
+  marked.SetRowMarks({"loaded"});
+  const SnapshotPtr earlier = marked.Commit().OrThrow();
+  TryPutTombstone(log(), ReadHead(log()).value());
+  Transaction next(log(), nullptr);
+  next.SetMetadata(OneColumn());
+  CommitText(3, next.Seal().text);
+  EXPECT_FALSE(HasRowMark(*log().Latest(earlier), "loaded"));
+  EXPECT_EQ(log().History().size(), 1);
+  CommitFile(place(), 1).Delete();
+  EXPECT_EQ(log().Latest()->metadata().id, next.metadata().id);
 }
 
 TEST_F(LogTest, DropRemovesADamagedTable) {
   Create();
   CommitText(1, "{");
-  log().Drop();
+  Drop();
   EXPECT_FALSE(place().Exists());
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "delta/drop.h"
 #include "delta/log_files.h"
 #include "delta/transaction.h"
 #include "storage/temporary_folder.h"
@@ -35,6 +36,8 @@ class TableFixture : public testing::Test {
     transaction.SetMetadata(std::move(metadata));
     return transaction.Commit().OrThrow();
   }
+
+  void Drop() const { ASSERT_TRUE(DropTable(log_, ReadHead(log_).value().id)); }
 
   Transaction Appending(const std::string& name) const {
     Transaction transaction(log_, log_.Latest());

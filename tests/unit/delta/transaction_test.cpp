@@ -100,7 +100,7 @@ TEST_F(TransactionTest, NothingIsCommittedToADroppedOrNewTable) {
   const SnapshotPtr base = Create();
   Transaction after_drop(log(), base);
   Transaction after_create(log(), base);
-  log().Drop();
+  Drop();
   EXPECT_EQ(ConflictOf(after_drop), ConflictKind::kTableGone);
   EXPECT_FALSE(place().Exists());
   Create();

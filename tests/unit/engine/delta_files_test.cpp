@@ -39,7 +39,7 @@ class DeltaFilesTest : public testing::Test {
   std::string Scan() { return "(" + DeltaScanSql(DeltaSource({"t"}, log_.Latest()), database_) + ")"; }
 
   void ExpectRoundTrip(const std::string& sql, std::vector<std::string> partition_columns = {}) {
-    log_.Drop();
+    log_.location().DeleteFolder();
     const WriteTarget target = TargetFor(sql, std::move(partition_columns));
     Append(sql, target);
     EXPECT_TRUE(HaveSameColumns(connection_.Describe(Scan()), target.schema())) << sql;

@@ -83,6 +83,20 @@ TEST_P(StoreContract, OneOfManyRacingPutsWinsAndLeavesNoDraft) {
   EXPECT_THAT(Names("a/b"), ElementsAre("file"));
 }
 
+TEST_P(StoreContract, ADocumentIsReplacedOnlyIfItHasTheExpectedContent) {
+  const Place document = At("Files/_mlv/views/v.json");
+  EXPECT_FALSE(document.ReplaceIf("one", "two"));
+  EXPECT_TRUE(document.ReplaceIf(std::nullopt, "one"));
+  EXPECT_FALSE(document.ReplaceIf(std::nullopt, "two"));
+  EXPECT_FALSE(document.ReplaceIf("two", std::nullopt));
+  EXPECT_EQ(document.Read(), "one");
+  EXPECT_TRUE(document.ReplaceIf("one", std::nullopt));
+  EXPECT_EQ(document.Read(), std::nullopt);
+  EXPECT_FALSE(document.Exists());
+  EXPECT_TRUE(document.Parent().List().empty());
+  EXPECT_TRUE(document.ReplaceIf(std::nullopt, "two"));
+}
+
 TEST_P(StoreContract, ReadsWholeFilesAndRanges) {
   const std::string bytes = std::string(100'000, '\0') + "tail";
   At("file").Replace("old");

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "delta/actions.h"
+#include "storage/place.h"
+
+// A cloud has no lock that can stop a request which is already on its way, and a process may pause for any time. So a
+// process posts a notice in a table's folder before it writes to the log or deletes anything, and only then looks at
+// the notices of others. Of two processes whose work would clash, at least one therefore sees the other, and gives way.
+// Nobody waits for a notice, and none expires while its process may be alive.
+//
+// The local disk has real locks, so there nothing is posted and nothing is found.
+namespace mlv::delta {
+
+enum class Work : uint8_t {
+  kCommit,  // Adds to the log of a table. The notice lists the files that the commit needs.
+  kCreate,  // Starts a table at the notice's version, and lists the files that it needs.
+  kMoveIn,  // Copies a table into the folder. The notice holds that table's id.
+  kDelete,  // Deletes the files that the notice lists, or expired entries of the log.
+  kClear,   // Deletes the listed files of a dropped table, and then its log before the notice's version.
+};
+
+struct Notice {
+  Work work = Work::kCommit;
+  Version version = 0;
+  storage::Place file;
+
+  /// What the notice lists. Empty if it has been taken down since.
+  std::set<std::string> ReadLines() const;
+};
+
+/// The notices of the processes that may still be at work in a table's folder.
+std::vector<Notice> ListNotices(const storage::Place& table);
+bool IsNoticeName(std::string_view name);
+
+/// Says, for an error, whose work is in the way and what to do about it.
+std::string DescribeWorkInTheWay(const Notice& notice);
+
+/// A notice of this process, which is taken down with this object.
+class PostedNotice {
+ public:
+  PostedNotice(storage::Place table, Work work, Version version = 0, const std::vector<std::string>& lines = {});
+  PostedNotice(const storage::Place& table, Work work, Version version, const std::vector<storage::Place>& files);
+  ~PostedNotice();
+  PostedNotice(const PostedNotice&) = delete;
+  PostedNotice& operator=(const PostedNotice&) = delete;
+
+  /// The notices that were there just after this one was posted. Whoever posts a later one sees this one.
+  const std::vector<Notice>& others() const { return others_; }
+  /// Those of `files` that no other notice of these kinds of work lists.
+  std::vector<storage::Place> Unlisted(std::vector<storage::Place> files, const std::set<Work>& kinds) const;
+
+ private:
+  storage::Place FileOf(std::string_view process) const;
+  void TakeDown() const noexcept;
+
+  storage::Place table_;
+  Work work_;
+  Version version_;
+  std::string text_;
+  int64_t unanswered_requests_;
+  storage::Place file_;
+  std::vector<Notice> others_;
+};
+
+}  // namespace mlv::delta
