@@ -11,15 +11,6 @@
 namespace mlv::engine {
 namespace {
 
-bool StandsAlone(const plan::PlanPtr& node) {
-  std::set<uint64_t> open_recursions;
-  plan::VisitPlans(node, [&](const plan::PlanPtr& part) {
-    if (const auto* step = part->As<plan::RecursionStep>()) open_recursions.insert(step->id);
-    if (const auto* recursion = part->As<plan::Recursion>()) open_recursions.erase(recursion->id);
-  });
-  return open_recursions.empty() && plan::OuterColumns(node).empty();
-}
-
 /// DuckDB's time to plan doubles with each subquery inside another. Computing an inner part first starts that anew.
 class SubqueryDepths {
  public:
@@ -81,6 +72,15 @@ void AddAwkwardJoins(const plan::Plan& node, std::set<const plan::Plan*>& found)
 }
 
 }  // namespace
+
+bool StandsAlone(const plan::PlanPtr& node) {
+  std::set<uint64_t> open_recursions;
+  plan::VisitPlans(node, [&](const plan::PlanPtr& part) {
+    if (const auto* step = part->As<plan::RecursionStep>()) open_recursions.insert(step->id);
+    if (const auto* recursion = part->As<plan::Recursion>()) open_recursions.erase(recursion->id);
+  });
+  return open_recursions.empty() && plan::OuterColumns(node).empty();
+}
 
 std::vector<plan::PlanPtr> FindSharedPlans(const plan::PlanPtr& root) {
   std::vector<plan::PlanPtr> nodes;

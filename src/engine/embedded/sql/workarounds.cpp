@@ -1,5 +1,6 @@
 #include "engine/embedded/sql/workarounds.h"
 
+#include "engine/embedded/sql/exists_joins.h"
 #include "engine/embedded/sql/window_rewrites.h"
 #include "plan/functions/function.h"
 #include "plan/transform.h"
@@ -20,7 +21,7 @@ plan::PlanPtr DrawBeforeFiltering(const plan::PlanPtr& node, const plan::Filter&
   for (const plan::ExpressionPtr& term : plan::SplitConjunction(filter.predicate)) {
     (plan::AnyOf(term, IsRandomCall) ? random : fixed).push_back(term);
   }
-  if (random.empty()) return node;
+  if (random.empty()) return JoinForExists(node);
   const plan::Column is_drawn = plan::NewColumn("is_drawn", TypeId::kBoolean);
   const plan::PlanPtr candidates = plan::MakeFilter(node->inputs[0], plan::MakeConjunction(std::move(fixed)));
   const plan::PlanPtr drawn = plan::MakeExtension(candidates, {plan::MakeConjunction(std::move(random))}, {is_drawn});
