@@ -23,8 +23,10 @@ DAYS = "day,paid\n2024-01-01,5\n2024-01-02,8\n"
         (SHOPS + ",,49.75\n", 5, 1, 3),
         (SHOPS + "Samtals,13,49.76\n", 5, 1, 3),
         (SHOPS + "Grand total:,13,49.75\nAverage,4.33,16.58\nMade by Ann,,\n", 5, 3, 3),
-        ("Ort;Betrag\nBonn;1.200,50\nUlm;99,75\nZusammen;1.300,25\n", 4, 1, 2),
+        ("Ort;Betrag\nBonn;1.200,50\nUlm;99,75\nBeisammen;1.300,25\n", 4, 1, 2),
         ("品名,数量\n茶,3\n合計,3\n", 3, 1, 1),
+        ("town,n\nBonn,10\nKiel,20\nUlm,40\nAlls,70\n", 5, 1, 3),
+        ("id,name,n\n1,x,12\n2,y,5\n3,Total,17\n", 4, 1, 2),
         (DAYS + "Alls,13\n", 4, 1, 2),
         ("in,out\n14,3\n27,9\n8,40\n49,52\n", 5, 1, 3),
         ("item,price\ntea,$5\ncake,$7\nTOTAL,$12\n", 4, 1, 2),
@@ -50,6 +52,13 @@ def test_totals_are_no_part_of_a_type_or_a_sum(mlv: Mlv, load: Loader) -> None:
 
 def test_totals_in_the_first_row(load: Loader) -> None:
     assert "line 2: this row seems to hold the totals" in load(SHOPS.replace("North", "All,13,49.75\nNorth"), status=1)
+
+
+@pytest.mark.parametrize("later_rows", [2, 20])
+def test_subtotals_are_not_skipped_with_the_rows_below_them(load: Loader, later_rows: int) -> None:
+    errors = load(SHOPS + "Subtotal,13,49.75\n" + "South,5,1.00\n" * later_rows, status=1)
+    assert "line 5: this row seems to hold the totals" in errors
+    assert "--skip-last-rows" not in errors
 
 
 def test_totals_at_the_end_of_a_large_file(load: Loader) -> None:
@@ -81,6 +90,7 @@ def test_view_of_files_names_its_option_for_totals(mlv: Mlv) -> None:
             {"--quote ''": 3, "--multi-line": 1},
         ),
         ('n,size\r\n1,"big\r\n2,12"\r\n3,x\r\n', "line 2: a quote opens", {"--quote ''": 3, "--multi-line": 2}),
+        ('n,title,year\n1,"Go,Go,1990\n2,Up,1991\n3,12",1992\n', "line 2: a quote opens", {"--multi-line": 1}),
         ('who;city;job\nAnn;Ulm;a\nBo;";b\nCy;";c\n', "line 3: a quote opens", {"--quote ''": 3}),
         ("# Towns, by size\nname,state\nUlm,BW\n", "line 1: this line may be a comment", {"--comment '#'": 1}),
         ("#Unit,mm\n" + DAYS, "line 1: this line may be a comment", {"--comment '#'": 2}),

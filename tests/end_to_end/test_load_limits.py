@@ -43,7 +43,7 @@ def test_json_object_of_too_many_values(load: Loader) -> None:
 
 def test_long_json_object_is_read(mlv: Mlv, load: Loader) -> None:
     load(json.dumps({"text": '"[\\' * MEGABYTE, "n": 1}) + '{"n": 2}')
-    assert mlv.rows("SELECT n, length(text) FROM t") == [[1, 3 * MEGABYTE], [2, None]]
+    assert mlv.rows("SELECT n, length(text) FROM t ORDER BY n") == [[1, 3 * MEGABYTE], [2, None]]
 
 
 def test_unpacked_size(load: Loader, long: bool) -> None:

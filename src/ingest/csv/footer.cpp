@@ -12,6 +12,9 @@
 namespace mlv::ingest {
 namespace {
 
+// Neither a label nor a number is longer.
+constexpr size_t kLongestCell = 200;
+
 std::string_view WithoutBlankEnd(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\r\n,;|\"") + 1);
 }
@@ -51,19 +54,23 @@ class FooterFinder {
 
   void Examine() const {
     std::optional<size_t> remark;
-    bool has_only_remarks_below = !options_.skip_last_rows && options_.corrupt_record_column.empty();
+    size_t full_rows_below = 0;
+    const bool seeks_remarks = !options_.skip_last_rows && options_.corrupt_record_column.empty();
     for (size_t index = last_rows_.size(); index-- > 0;) {
       const ComparedRow row = Compare(last_rows_[index], index, index + 1);
-      if (!options_.keep_totals && LooksLikeTotals(row)) RefuseTotalsAtEnd(rows_.last[index]);
+      // A row of averages may follow the totals. Any more rows are data, which must not be skipped with them.
+      if (!options_.keep_totals && LooksLikeTotals(row)) RefuseTotals(rows_.last[index], full_rows_below <= 1);
       if (!options_.keep_totals && row.is_last && IsLabelledAsTotals(row)) {
         head_.inspection.Note(head_.file,
                               "The last row is named like a sum, but is not that of the others. It is data.");
       }
-      has_only_remarks_below = has_only_remarks_below && IsLoneCell(row);
-      if (has_only_remarks_below && LooksLikeRemark(row)) remark = rows_.last[index];
+      full_rows_below += IsLoneCell(row) ? 0 : 1;
+      if (seeks_remarks && full_rows_below == 0 && LooksLikeRemark(row)) remark = rows_.last[index];
     }
     if (remark) RefuseRemark(*remark);
-    if (!options_.keep_totals) ExamineFirstRow();
+    if (options_.keep_totals) return;
+    ExamineFirstRow();
+    if (const std::optional<size_t> labelled = FindEarlyLabel()) ExamineSubtotal(*labelled);
   }
 
  private:
@@ -74,8 +81,6 @@ class FooterFinder {
   }
 
   Cells ReadCells(size_t offset) const {
-    // Neither a label nor a number is longer.
-    constexpr size_t kLongestCell = 200;
     RowReader reader(head_.text, offset, rows_.layout.dialect);
     const CsvRow& row = reader.Read();
     Cells cells(rows_.profiles.size());
@@ -107,12 +112,32 @@ class FooterFinder {
     if (rows_.count < 3) return;
     ComparedRow row = Compare(ReadCells(rows_.first), last_rows_.size(), last_rows_.size());
     row.is_last = false;
-    if (!LooksLikeTotals(row)) return;
-    head_.bytes.RefuseAt(rows_.first, "this row seems to hold the totals of the rows below it",
-                         fmt::format("Remove it, or give {} to read it as data.", KeepOption()));
+    if (LooksLikeTotals(row)) RefuseTotals(rows_.first, /*ends_table=*/false);
   }
 
-  std::string KeepOption() const { return head_.inspection.Option("keepTotals", "true"); }
+  /// The first row that starts with a label of totals. A report with subtotals has one near its top.
+  std::optional<size_t> FindEarlyLabel() const {
+    constexpr size_t kRowsSearched = 300;
+    RowReader reader(head_.text, rows_.first, rows_.layout.dialect);
+    for (size_t count = 0; count < kRowsSearched && reader.offset() < head_.text.size(); ++count) {
+      const CsvRow& row = reader.Read();
+      const auto label = std::ranges::find_if_not(row.fields, &std::string_view::empty);
+      if (label != row.fields.end() && label->size() <= kLongestCell && IsLabelOfTotals(*label)) return row.start;
+    }
+    return std::nullopt;
+  }
+
+  void ExamineSubtotal(size_t offset) const {
+    ComparedRow subtotal{.cells = ReadCells(offset)};
+    for (RowReader reader(head_.text, rows_.first, rows_.layout.dialect); reader.offset() < offset;) {
+      const CsvRow& row = reader.Read();
+      for (size_t column = 0; column < std::min(subtotal.cells.size(), row.fields.size()); ++column) {
+        if (row.fields[column] != options_.null_value)
+          subtotal.cells[column].others.Add(row.fields[column], row.start, dates_);
+      }
+    }
+    if (HasSumOfOthers(subtotal)) RefuseTotals(offset, /*ends_table=*/false);
+  }
 
   /// The option that passes over the lines from `offset` on.
   std::string SkipOption(size_t offset) const {
@@ -123,10 +148,12 @@ class FooterFinder {
     return head_.inspection.Option("skipLastRows", std::to_string(lines));
   }
 
-  [[noreturn]] void RefuseTotalsAtEnd(size_t offset) const {
-    head_.bytes.RefuseAt(offset, "this row seems to hold the totals of the rows above it",
-                         fmt::format("To end the table above it, give {}. To read it as data, give {}.",
-                                     SkipOption(offset), KeepOption()));
+  [[noreturn]] void RefuseTotals(size_t offset, bool ends_table) const {
+    const std::string removal = ends_table ? fmt::format("To end the table above it, give {}.", SkipOption(offset))
+                                           : "Remove such rows from the file.";
+    head_.bytes.RefuseAt(
+        offset, "this row seems to hold the totals of other rows",
+        fmt::format("{} To read it as data, give {}.", removal, head_.inspection.Option("keepTotals", "true")));
   }
 
   [[noreturn]] void RefuseRemark(size_t offset) const {

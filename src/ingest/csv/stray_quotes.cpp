@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "ingest/csv/layout.h"
 #include "ingest/values/value_reader.h"
@@ -25,18 +27,22 @@ class SwallowedLines {
     const Dialect unquoted{.delimiter = dialect.delimiter, .quote = '\0'};
     const std::string_view field = row.fields[column];
     const size_t last_line = field.find_last_of("\r\n") + 1;
+    const size_t width = row.fields.size();
     RowReader reader(field, 0, unquoted);
     // The first line ends the row that has the opening quote, and the last starts the row that has the closing one.
-    if (!Fits(reader.Read(), column, row.fields.size())) return;
+    const size_t first_cells = CountCells(reader.Read(), column);
+    if (first_cells < width - column) return;
     size_t lines = 0;
     size_t whole_rows = 0;
     while (reader.offset() < last_line) {
       const CsvRow& line = reader.Read();
       lines += line.text.empty() ? 0 : 1;
-      whole_rows += Fits(line, 0, row.fields.size()) ? 1 : 0;
+      whole_rows += CountCells(line, 0) == width ? 1 : 0;
     }
-    const bool last_fits = last_line == field.size() ? column == 0 : Fits(reader.Read(), 0, column + 1);
-    has_shape_of_rows_ = last_fits && (lines == 0 || whole_rows * 2 > lines);
+    const size_t last_cells = last_line == field.size() ? 1 : CountCells(reader.Read(), 0);
+    // Whole rows in between make up for a delimiter within one of the two values.
+    has_shape_of_rows_ = lines == 0 ? first_cells == width - column && last_cells == column + 1
+                                    : whole_rows * 2 > lines && last_cells > column;
     // An address or a list may have the right count of commas by chance, which tabs hardly do.
     is_text_ = dialect.delimiter != "\t" && (text_among_numbers_ * 2 > numeric_cells_ ||
                                              (!dialect.trims_leading && cells_after_blank_ == later_cells_));
@@ -45,10 +51,9 @@ class SwallowedLines {
   bool LookLikeRows() const { return has_shape_of_rows_ && !is_text_; }
 
  private:
-  /// Whether the line has a cell for each of the columns from `first` up to `end`.
-  bool Fits(const CsvRow& line, size_t first, size_t end) {
-    if (line.fields.size() != end - first) return false;
-    for (size_t index = 0; index < line.fields.size(); ++index) {
+  /// Also compares the line's cells with the row's, from the column `first` on.
+  size_t CountCells(const CsvRow& line, size_t first) {
+    for (size_t index = 0; index < std::min(line.fields.size(), row_.fields.size() - first); ++index) {
       later_cells_ += index > 0 ? 1 : 0;
       cells_after_blank_ += index > 0 && line.fields[index].starts_with(' ') ? 1 : 0;
       const std::string_view cell = TrimBlanks(line.fields[index]);
@@ -56,7 +61,7 @@ class SwallowedLines {
       ++numeric_cells_;
       text_among_numbers_ += StartsAsNumber(cell) ? 0 : 1;
     }
-    return true;
+    return line.fields.size();
   }
 
   const CsvRow& row_;

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::string_view kWordsForTotal =
     "total totals totale totali totales totais totaux totaal totalt subtotal sum summe summa suma soma somma somme "
-    "gesamt gesamtsumme gesamtergebnis insgesamt ergebnis eindtotaal razem ogółem celkem spolu összesen yhteensä "
+    "gesamt gesamtsumme gesamtergebnis insgesamt zusammen zwischensumme ergebnis eindtotaal razem ogółem celkem spolu "
+    "összesen yhteensä "
     "toplam ukupno skupaj kokku jumlah итого итог всего разом усього общо σύνολο 合计 总计 合計 総計 總計 합계 총계 "
     "المجموع الإجمالي कुल รวม";
 
@@ -20,17 +21,20 @@ enum class TotalsLabel : uint8_t {
   kAtEnd,   // "Total", "Grand total:".
 };
 
-/// The label is the first cell that is not blank.
-TotalsLabel FindTotalsLabel(const ComparedRow& row) {
+TotalsLabel ReadTotalsLabel(std::string_view text) {
   static const std::vector<std::string_view> kWords = Split(kWordsForTotal, ' ');
-  const auto cell = std::ranges::find_if_not(row.cells, &ComparedCell::is_blank);
-  if (cell == row.cells.end()) return TotalsLabel::kNone;
-  std::string label = ToLower(cell->text.substr(0, cell->text.find_first_of(":(")));
+  std::string label = ToLower(text.substr(0, text.find_first_of(":(")));
   std::ranges::replace_if(label, [](char byte) { return byte == '*' || byte == '-' || byte == '.'; }, ' ');
   const std::vector<std::string_view> words = Split(Trim(label), ' ');
   const auto is_total = [](std::string_view word) { return std::ranges::count(kWords, word) > 0; };
   if (std::ranges::none_of(words, is_total)) return TotalsLabel::kNone;
   return is_total(words.back()) ? TotalsLabel::kAtEnd : TotalsLabel::kWithin;
+}
+
+/// The label is the first cell that is text.
+TotalsLabel FindTotalsLabel(const ComparedRow& row) {
+  const auto cell = std::ranges::find_if(row.cells, &ComparedCell::is_text);
+  return cell == row.cells.end() ? TotalsLabel::kNone : ReadTotalsLabel(cell->text);
 }
 
 /// A number that is not zero, and the sum of the others in its column, both read with one decimal mark.
@@ -54,7 +58,7 @@ struct SumCheck {
     double digits = std::round(std::abs(own.sum) * std::pow(10.0, own.needed_scale));
     while (digits >= 10 && std::fmod(digits, 10) == 0) digits /= 10;
     const auto digit_count = static_cast<int64_t>(std::log10(std::clamp(digits, 1.0, 1e15))) + 1;
-    return digit_count + std::min(others.addends - 2, kMostForAddends);
+    return digit_count + (others.addends == 2 ? 0 : std::min(others.addends - 1, kMostForAddends));
   }
 };
 
@@ -137,6 +141,14 @@ bool HasConvincingSums(const ComparedRow& row) {
 }
 
 }  // namespace
+
+bool IsLabelOfTotals(std::string_view text) { return ReadTotalsLabel(text) == TotalsLabel::kAtEnd; }
+
+bool HasSumOfOthers(const ComparedRow& row) {
+  return std::ranges::any_of(row.cells, [](const ComparedCell& cell) {
+    return std::ranges::any_of(SumChecksOf(cell), [](const SumCheck& check) { return check.Weight() > 0; });
+  });
+}
 
 bool IsLabelledAsTotals(const ComparedRow& row) { return FindTotalsLabel(row) == TotalsLabel::kAtEnd; }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ingest/values/column_profile.h"
@@ -33,7 +34,11 @@ struct ComparedRow {
   bool is_last = false;
 };
 
-/// Whether the row's label is a word such as "Total" or "Summe", or ends in one.
+/// Whether the text is a word such as "Total" or "Summe", or ends in one.
+bool IsLabelOfTotals(std::string_view text);
+/// Whether any of the row's numbers is the sum of two or more others in its column.
+bool HasSumOfOthers(const ComparedRow& row);
+
 bool IsLabelledAsTotals(const ComparedRow& row);
 bool LooksLikeTotals(const ComparedRow& row);
 
