@@ -25,9 +25,11 @@ target_link_libraries(function_reference PRIVATE mlv_plan)
 add_executable(function_signatures signatures/main.cpp)
 target_link_libraries(function_signatures PRIVATE mlv_plan)
 
-# tools/fuzz.sh builds the fuzzer itself. This target is how clang-tidy learns of its source.
-add_library(parser_fuzzer OBJECT fuzz/parser_fuzzer.cpp)
-target_link_libraries(parser_fuzzer PRIVATE mlv_sql)
+# tools/fuzz.sh builds the fuzzers itself. These targets are how clang-tidy learns of their sources.
+foreach(fuzzer parser_fuzzer file_fuzzer delta_log_fuzzer)
+  add_library(${fuzzer} OBJECT fuzz/${fuzzer}.cpp)
+  target_link_libraries(${fuzzer} PRIVATE mlv_ingest)
+endforeach()
 
 # Runs the files under tests/sql.
 file(GLOB sources CONFIGURE_DEPENDS runner/*.cpp)

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
-# Fuzzes the SQL parser under AddressSanitizer and UndefinedBehaviorSanitizer.
+# Fuzzes the parsers under AddressSanitizer and UndefinedBehaviorSanitizer.
 #
-#   tools/fuzz.sh [SECONDS]    an input that fails is saved in build/fuzz/; pass it to build/fuzz/parser_fuzzer
+#   tools/fuzz.sh [SECONDS [TARGET...]]    the targets are sql, csv, json and delta; by default all, for 120 s each
+#
+# An input that fails is saved in build/fuzz/TARGET/. To see the fault again, pass it to build/fuzz/TARGET/fuzzer.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
@@ -10,24 +12,82 @@ source "$root/tools/environment.sh"
 need_toolchain
 need_linters
 
-out=$root/build/fuzz
+seconds=${1:-120}
+targets=("${@:2}")
+((${#targets[@]})) || targets=(sql csv json delta)
+out=build/fuzz
 toolchain=$env_dir/toolchain
-mkdir -p "$out/corpus" "$out/seeds"
+flags=(-std=c++20 -O1 -gline-tables-only "-fsanitize=address,undefined" -fno-sanitize-recover=all)
 cd "$root"
+mkdir -p "$out"
 
-# One translation unit for each folder, as in the release build.
-printf '#include "%s"\n' "$root"/src/base/*.cpp >"$out/base.cpp"
-printf '#include "%s"\n' "$root"/src/sql/*.cpp >"$out/sql.cpp"
-clang++ -std=c++20 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-  -Isrc -isystem "$toolchain/include" "$out/base.cpp" "$out/sql.cpp" tests/fuzz/parser_fuzzer.cpp \
-  -L"$toolchain/lib" -Wl,-rpath,"$toolchain/lib" -lfmt -licui18n -licuuc -o "$out/parser_fuzzer"
+# compile NAME SOURCE...: makes one object of the sources, as the release build does of a folder.
+compile() {
+  printf '#include "%s"\n' "${@:2}" >"$out/$1.cpp"
+  ccache clang++ "${flags[@]}" -fsanitize=fuzzer-no-link -I. -Isrc -isystem "$toolchain/include" \
+    -c "$out/$1.cpp" -o "$out/$1.o"
+}
+
+# link TARGET INPUT...
+link() {
+  clang++ "${flags[@]}" -fsanitize=fuzzer "$out/base.o" "${@:2}" -L"$toolchain/lib" -Wl,-rpath,"$toolchain/lib" \
+    -lfmt -licui18n -licuuc -o "$out/$1/fuzzer"
+}
+
+# Only the parsers are compiled for fuzzing. What else they call comes from the debug build, whose own copies of the
+# parsers lose to the objects before them.
+link_with_debug_build() {
+  ./dev build --debug mlv_ingest
+  link "$@" -Wl,--allow-multiple-definition \
+    build/debug/libmlv_{ingest,lake,engine,delta,storage,duck,incremental,plan,sql}.a \
+    -lduckdb -lroaring -lsimdjson -lxxhash -lcrypto
+}
 
 # The seeds are the SQL of each entry in the test files, and the dictionary is the parser's own keywords.
-find tests/sql -name '*.test' -print0 | xargs -0 -r cat | awk -v folder="$out/seeds" '
-  /^(statement|query)/ { seed = folder "/" ++count; next }
-  /^(----)?$/ { close(seed); seed = "" }
-  seed { print > seed }'
-grep -ohE '"[A-Z_]{2,}"' src/sql/*.cpp | sort -u | sed 's/"$/ "/; s/^"/" /' >"$out/keywords"
+prepare_sql() {
+  compile sql src/sql/*.cpp tests/fuzz/parser_fuzzer.cpp
+  link sql "$out/sql.o"
+  find tests/sql -name '*.test' -print0 | xargs -0 -r cat | awk -v folder="$out/sql/seeds" '
+    /^(statement|query)/ { seed = folder "/" ++count; next }
+    /^(----)?$/ { close(seed); seed = "" }
+    seed { print > seed }'
+  grep -ohE '"[A-Z_]{2,}"' src/sql/*.cpp | sort -u | sed 's/"$/ "/; s/^"/" /' >"$out/sql/words"
+}
 
-"$out/parser_fuzzer" -max_total_time="${1:-120}" -timeout=5 -max_len=2000 -dict="$out/keywords" \
-  -artifact_prefix="$out/" "$out/corpus" "$out/seeds"
+# Each line of the target's file of seeds is one, with escapes such as \n. The dictionary has their words.
+write_seeds() {
+  local count=0 line
+  while IFS= read -r line; do
+    count=$((count + 1))
+    printf '%b' "$line" >"$out/$1/seeds/$count"
+  done <"tests/fuzz/$1_seeds.txt"
+  grep -ohE '[A-Za-z_]{3,}' "$out/$1"/seeds/* --text | sort -u | sed 's/.*/"&"/' >"$out/$1/words"
+}
+
+# One program reads both CSV and JSON, which it tells apart as `mlv load` does.
+prepare_files() {
+  compile files src/ingest/{csv,json,values}/*.cpp src/ingest/{column_set,input,inspection,text_feed}.cpp \
+    src/ingest/files/{data_file,encoding}.cpp tests/fuzz/file_fuzzer.cpp
+  link_with_debug_build "$1" "$out/files.o"
+  write_seeds "$1"
+}
+
+prepare_delta() {
+  compile delta src/delta/{action_parser,columns,deletion_vectors,parsed_statistics,row_set}.cpp \
+    src/delta/{schema_json,schema_string,statistics}.cpp tests/fuzz/delta_log_fuzzer.cpp
+  link_with_debug_build delta "$out/delta.o"
+  write_seeds delta
+}
+
+compile base src/base/*.cpp
+for target in "${targets[@]}"; do
+  mkdir -p "$out/$target"/{corpus,seeds}
+  case $target in
+    sql) prepare_sql ;;
+    csv | json) prepare_files "$target" ;;
+    delta) prepare_delta ;;
+    *) die "there is no target $target" ;;
+  esac
+  "$out/$target/fuzzer" -max_total_time="$seconds" -timeout=20 -max_len=2000 -print_funcs=0 -dict="$out/$target/words" \
+    -artifact_prefix="$out/$target/" "$out/$target/corpus" "$out/$target/seeds"
+done

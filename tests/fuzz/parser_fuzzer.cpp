@@ -4,13 +4,10 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "require.h"
 #include "sql/parser.h"
 
 namespace {
-
-void Require(bool condition) {
-  if (!condition) std::abort();
-}
 
 void ParseAgain(std::string_view text, const mlv::ast::Statement& statement) {
   Require(statement.position.offset + statement.position.length <= text.size());
