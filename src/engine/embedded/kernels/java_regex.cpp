@@ -13,6 +13,7 @@ namespace mlv::engine {
 struct JavaRegex::State {
   std::string pattern;
   std::unique_ptr<icu::RegexMatcher> matcher;
+  const KernelCall* call = nullptr;
   std::string_view text;
   icu::UnicodeString units;
   /// The byte offset of each UTF-16 unit and of the end. Empty for ASCII, where they are the same.
@@ -36,10 +37,20 @@ struct JavaRegex::State {
     matcher->reset(units);
   }
 
+  /// ICU asks this every few thousand steps, and stops the match if the answer is no.
+  static UBool MayGoOn(const void* state, int32_t /*steps*/) {
+    try {
+      static_cast<const State*>(state)->call->ThrowIfCancelled();
+      return 1;
+    } catch (const Error&) {
+      return 0;
+    }
+  }
+
   size_t ByteOffset(int32_t unit) const { return offsets.empty() ? unit : offsets.at(unit); }
 };
 
-JavaRegex& JavaRegex::Search(std::string_view pattern, std::string_view text) {
+JavaRegex& JavaRegex::Search(std::string_view pattern, std::string_view text, const KernelCall& call) {
   constexpr size_t kMostKept = 256;
   thread_local std::map<std::string, JavaRegex, std::less<>> compiled;
   auto found = compiled.find(pattern);
@@ -47,12 +58,13 @@ JavaRegex& JavaRegex::Search(std::string_view pattern, std::string_view text) {
     if (compiled.size() == kMostKept) compiled.clear();
     found = compiled.emplace(pattern, pattern).first;
   }
+  found->second.state_->call = &call;
   found->second.state_->Reset(text);
   return found->second;
 }
 
 JavaRegex::JavaRegex(std::string_view pattern) : state_(std::make_unique<State>()) {
-  // A match cannot be cancelled, so one that backtracks without end must fail. This allows some seconds for each text.
+  // A match that backtracks without end must fail even if nobody cancels it. This allows some seconds for each text.
   constexpr int32_t kMostSteps = 50'000;
   constexpr int32_t kMostStackBytes = 256 << 20;
   UErrorCode status = U_ZERO_ERROR;
@@ -65,6 +77,7 @@ JavaRegex::JavaRegex(std::string_view pattern) : state_(std::make_unique<State>(
   }
   if (status > U_ZERO_ERROR) throw InvalidRegex(pattern, u_errorName(status));
   state_->matcher->setTimeLimit(kMostSteps, status);
+  state_->matcher->setMatchCallback(State::MayGoOn, state_.get(), status);
   state_->matcher->setStackLimit(kMostStackBytes, status);
 }
 
@@ -73,6 +86,7 @@ JavaRegex::~JavaRegex() = default;
 bool JavaRegex::Find() {
   UErrorCode status = U_ZERO_ERROR;
   const bool found = state_->matcher->find(status) != 0;
+  state_->call->ThrowIfCancelled();
   if (status <= U_ZERO_ERROR) return found;
   throw Error({.code = ErrorCode::kLimitExceeded,
                .message = fmt::format("the regular expression {} needs too many steps on a text of {}",
@@ -108,10 +122,11 @@ int64_t JavaRegex::utf16_start() const {
   return state_->matcher->start(status);
 }
 
-std::vector<std::string_view> SplitByRegex(std::string_view text, std::string_view pattern, int64_t limit) {
+std::vector<std::string_view> SplitByRegex(std::string_view text, std::string_view pattern, int64_t limit,
+                                           const KernelCall& call) {
   std::vector<std::string_view> parts;
   size_t done = 0;
-  JavaRegex& regex = JavaRegex::Search(pattern, text);
+  JavaRegex& regex = JavaRegex::Search(pattern, text, call);
   while (std::ssize(parts) + 1 != limit && regex.Find()) {
     // An empty match at the start makes no part, nor does the empty pattern make one at the end.
     if (regex.end() == 0 || (pattern.empty() && regex.end() == text.size())) continue;

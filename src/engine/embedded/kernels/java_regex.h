@@ -6,18 +6,20 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/embedded/kernels/kernel.h"
+
 namespace mlv::engine {
 
 /// A Java regular expression, and its search through one text.
 class JavaRegex {
  public:
   /// Starts a search. Each thread keeps its recent patterns compiled, so the result is valid until its next call.
-  static JavaRegex& Search(std::string_view pattern, std::string_view text);
+  static JavaRegex& Search(std::string_view pattern, std::string_view text, const KernelCall& call);
 
   explicit JavaRegex(std::string_view pattern);
   ~JavaRegex();
 
-  /// Moves to the next match, if there is one.
+  /// Moves to the next match, if there is one. Throws kCancelled as soon as the call's query is cancelled.
   bool Find();
   int group_count() const;
   /// Negative when no group has the name.
@@ -37,6 +39,7 @@ class JavaRegex {
 };
 
 /// Spark's `split`. A limit that is not positive means none.
-std::vector<std::string_view> SplitByRegex(std::string_view text, std::string_view pattern, int64_t limit);
+std::vector<std::string_view> SplitByRegex(std::string_view text, std::string_view pattern, int64_t limit,
+                                           const KernelCall& call);
 
 }  // namespace mlv::engine

@@ -9,6 +9,7 @@
 
 #include "base/cast.h"
 #include "base/error.h"
+#include "duck/database.h"
 #include "duck/vector.h"
 
 // A kernel is C++ that DuckDB calls where none of its own functions gives Spark's exact result. A function's template
@@ -22,6 +23,10 @@ struct KernelCall {
   /// kTry for a kernel whose name starts with "try_"; otherwise whether ANSI mode is on.
   CastMode mode = CastMode::kLegacy;
   TimeZone zone;
+  const duck::Database* database = nullptr;
+
+  /// DuckDB cannot interrupt a kernel, so one that may work for long calls this now and then.
+  void ThrowIfCancelled() const { database->ThrowIfCancelled(); }
 
   /// For a bad value that is an error in ANSI mode and otherwise NULL: `return call.Refuse(code, message);`.
   std::nullopt_t Refuse(ErrorCode code, std::string_view message) const {

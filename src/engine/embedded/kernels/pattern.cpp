@@ -12,7 +12,7 @@ namespace {
 
 class LikeMatcher {
  public:
-  explicit LikeMatcher(const KernelCall&) {}
+  explicit LikeMatcher(const KernelCall& call) : call_(call) {}
 
   bool operator()(const Arguments& arguments) {
     // The escape is a constant.
@@ -24,6 +24,8 @@ class LikeMatcher {
   // The wildcards become bytes that UTF-8 never holds.
   static constexpr char kAnyCharacter = '\xFE';
   static constexpr char kAnyText = '\xFF';
+  // Only retries that each match much of the pattern can add up to a long time.
+  static constexpr size_t kLongRetry = 64;
 
   void Compile(std::string_view pattern, std::string_view escape) {
     pattern_ = pattern;
@@ -59,6 +61,7 @@ class LikeMatcher {
       } else if (step < steps_.size() && (steps_[step] == kAnyCharacter || steps_[step] == text[0])) {
         text.remove_prefix(steps_[step++] == kAnyCharacter ? FirstCharacters(text, 1).size() : 1);
       } else if (retry_step > 0) {
+        if (step - retry_step > kLongRetry) call_.ThrowIfCancelled();
         ConsumeCharacter(retry_text);
         text = retry_text;
         step = retry_step;
@@ -69,12 +72,13 @@ class LikeMatcher {
     return steps_.find_first_not_of(kAnyText, step) == std::string::npos;
   }
 
+  const KernelCall& call_;
   std::string pattern_;
   std::string steps_;
 };
 
 JavaRegex& SearchFirstArgument(const Arguments& arguments) {
-  return JavaRegex::Search(arguments.Text(1), arguments.Text(0));
+  return JavaRegex::Search(arguments.Text(1), arguments.Text(0), arguments.call());
 }
 
 std::string_view CheckedGroup(const JavaRegex& regex, int64_t number) {
@@ -123,7 +127,7 @@ std::string ReplaceMatches(const Arguments& arguments) {
     // Java counts a character beyond U+FFFF twice.
     if (character.size() == 4) ++skipped;
   }
-  JavaRegex& regex = JavaRegex::Search(arguments.Text(1), text);
+  JavaRegex& regex = JavaRegex::Search(arguments.Text(1), text, arguments.call());
   size_t done = 0;
   while (regex.Find()) {
     result += text.substr(done, regex.start() - done);
@@ -162,7 +166,8 @@ int64_t PositionOfMatch(const Arguments& arguments) {
 
 Value SplitAtMatches(const Arguments& arguments) {
   Value::Items parts;
-  for (const std::string_view part : SplitByRegex(arguments.Text(0), arguments.Text(1), arguments.Integer(2))) {
+  for (const std::string_view part :
+       SplitByRegex(arguments.Text(0), arguments.Text(1), arguments.Integer(2), arguments.call())) {
     parts.emplace_back(std::string(part));
   }
   return Value(std::move(parts));

@@ -52,7 +52,8 @@ std::string RegisterKernel(duck::Database& database, std::string_view name, cons
   const KernelCall call{.arguments = arguments,
                         .result = result,
                         .mode = ModeOf(name, settings),
-                        .zone = TimeZone::Get(settings.time_zone)};
+                        .zone = TimeZone::Get(settings.time_zone),
+                        .database = &database};
   std::string function = FunctionNameFor(name, Concatenate(arguments, {result}),
                                          fmt::format("{} {} {}", settings.ansi, settings.time_zone, in_place));
   database.Register({.name = function,

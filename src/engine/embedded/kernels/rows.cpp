@@ -9,6 +9,7 @@ KernelBody ForEachRow(const KernelCall& call, NullArguments nulls, RowFunction f
       if (skips_nulls && HasNull(batch, row)) {
         result.SetNull(row);
       } else {
+        call.ThrowIfCancelled();
         function(Arguments(call, batch, row), result, row);
       }
     }

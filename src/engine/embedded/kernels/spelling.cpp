@@ -83,6 +83,7 @@ int64_t LevenshteinDistance(const Arguments& arguments) {
   std::vector<int64_t> distances(right.size() + 1);
   std::iota(distances.begin(), distances.end(), 0);
   for (const char32_t character : ToCodePoints(arguments.Text(0))) {
+    arguments.call().ThrowIfCancelled();
     int64_t diagonal = distances[0]++;
     for (size_t index = 0; index < right.size(); ++index) {
       const int64_t replaced = diagonal + (character == right[index] ? 0 : 1);

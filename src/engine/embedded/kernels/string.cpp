@@ -156,6 +156,7 @@ std::string TranslateCharacters(const Arguments& arguments) {
   const std::u32string to = ToCodePoints(arguments.Text(2));
   std::string result;
   for (const char32_t character : ToCodePoints(arguments.Text(0))) {
+    arguments.call().ThrowIfCancelled();
     const size_t place = from.find(character);
     if (place == std::u32string::npos) {
       AppendUtf8(result, character);

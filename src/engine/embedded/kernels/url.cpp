@@ -134,7 +134,7 @@ UrlPart ExtractUrlPart(const Arguments& arguments) {
   const UrlPart part = NamedUrlPart(*url, arguments.Text(1));
   if (!has_key || !part) return part;
   // In Spark too, the key is a regular expression.
-  JavaRegex& regex = JavaRegex::Search(fmt::format("(&|^){}=([^&]*)", arguments.Text(2)), *part);
+  JavaRegex& regex = JavaRegex::Search(fmt::format("(&|^){}=([^&]*)", arguments.Text(2)), *part, arguments.call());
   return regex.Find() ? UrlPart(regex.Group(2)) : std::nullopt;
 }
 
