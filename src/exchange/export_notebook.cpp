@@ -7,6 +7,7 @@
 #include "exchange/export.h"
 #include "exchange/sql_text.h"
 #include "lake/graph.h"
+#include "statements/variables.h"
 
 namespace mlv::exchange {
 namespace {
@@ -56,7 +57,7 @@ NewNotebook NotebookOfProject(const project::Project& project, project::Draft& d
     session = declaration.session;
     if (notebook.lakehouse.empty() && NamesLakehouse(sql, draft.lake().name()))
       notebook.lakehouse = draft.lake().name();
-    notebook.sql_cells.push_back(WithoutCarriageReturns(sql) + ";");
+    notebook.sql_cells.push_back(statements::EscapeVariables(WithoutCarriageReturns(sql)) + ";");
   }
   return notebook;
 }

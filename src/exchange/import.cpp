@@ -13,16 +13,11 @@
 #include "project/config.h"
 #include "schedule/timetable.h"
 #include "sql/parser.h"
+#include "statements/variables.h"
 #include "storage/place.h"
 
 namespace mlv::exchange {
 namespace {
-
-std::string WithoutVariables(std::string text) {
-  for (size_t offset = text.find("${"); offset != std::string::npos; offset = text.find("${", offset + 3))
-    text.insert(offset, "$");
-  return text;
-}
 
 std::string TomlText(const toml::node& node) {
   std::ostringstream text;
@@ -129,7 +124,7 @@ std::string Import::ConfigText() const {
   const std::string folder_name = storage::Place::Parse(folder_.string()).name();
   std::string text = TomlLine("name", name_.empty() && !folder_name.empty() ? folder_name : name_);
   if (!lakehouse_.empty()) text += TomlLine("lakehouse", lakehouse_);
-  text += TomlLine("lake", lake_.empty() ? "lake" : WithoutVariables(lake_));
+  text += TomlLine("lake", lake_.empty() ? "lake" : statements::EscapeVariables(lake_));
   toml::table schedules;
   for (const auto& [name, schedule] : schedules_) schedules.insert(name, TomlOfSchedule(schedule));
   return schedules.empty() ? text : fmt::format("{}\n{}\n", text, TomlText(toml::table{{"schedules", schedules}}));
@@ -137,7 +132,7 @@ std::string Import::ConfigText() const {
 
 std::vector<WrittenFile> Import::Write(bool may_replace) const {
   std::map<std::string, File> files = files_;
-  for (auto& [path, file] : files) file.text = WithoutVariables(UseSql(file.schema) + file.text);
+  for (auto& [path, file] : files) file.text = statements::EscapeVariables(UseSql(file.schema) + file.text);
   if (!has_config_) files[project::kConfigFile] = {.text = ConfigText()};
   std::vector<WrittenFile> written;
   std::vector<std::string> differing;

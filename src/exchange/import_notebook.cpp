@@ -12,6 +12,7 @@
 #include "project/config.h"
 #include "sql/parser.h"
 #include "statements/execute.h"
+#include "statements/variables.h"
 
 namespace mlv::exchange {
 namespace {
@@ -62,23 +63,8 @@ class NotebookImporter {
 
   /// False if the names and settings of later statements are unknown.
   bool Read(const Excerpt& sql) {
-    sql_ = &sql;
-    sql::Script script(sql.text());
-    for (start_ = 0; start_ < sql.text().size(); start_ = script.offset()) {
-      try {
-        const std::optional<ast::Statement> statement = script.Next();
-        if (!statement) break;
-        statement_ = &*statement;
-        statements::At(statement->position,
-                       [&] { std::visit([this](const auto& node) { Take(node); }, statement->node); });
-      } catch (const Error& error) {
-        // A quote that is never closed hides the statements after it.
-        const bool is_stuck = script.offset() == start_;
-        if (!Recover(error, is_stuck)) return false;
-        if (is_stuck) break;
-      }
-    }
-    return true;
+    return std::ranges::all_of(sql::SplitStatements(sql.text()),
+                               [&](Position part) { return ReadPart(sql.Part(part.offset, part.length)); });
   }
 
   void Finish(const std::string& origin) {
@@ -106,6 +92,45 @@ class NotebookImporter {
     std::string rest;
     std::string place;
   };
+
+  Excerpt WithValues(const Excerpt& sql) const {
+    Excerpt filled = sql.Part(0, 0);
+    size_t done = 0;
+    for (const auto& [variable, value] : statements::FindSubstitutions(sql.text(), {0, sql.text().size()}, session_)) {
+      filled.Append(sql.Part(done, variable.offset - done));
+      filled.AppendFor(value, sql, variable.offset);
+      done = variable.offset + variable.length;
+    }
+    filled.Append(sql.Part(done));
+    return filled;
+  }
+
+  bool ReadPart(const Excerpt& written) {
+    Excerpt filled = written;
+    sql_ = &filled;
+    start_ = 0;
+    try {
+      filled = WithValues(written);
+    } catch (const Error& error) {
+      return Recover(error, error.code() != ErrorCode::kUnknownVariable);
+    }
+    sql::Script script(filled.text());
+    for (; start_ < filled.text().size(); start_ = script.offset()) {
+      try {
+        const std::optional<ast::Statement> statement = script.Next();
+        if (!statement) break;
+        statement_ = &*statement;
+        statements::At(statement->position,
+                       [&] { std::visit([this](const auto& node) { Take(node); }, statement->node); });
+      } catch (const Error& error) {
+        // A quote that is never closed hides the statements after it.
+        const bool is_stuck = script.offset() == start_;
+        if (!Recover(error, is_stuck)) return false;
+        if (is_stuck) break;
+      }
+    }
+    return true;
+  }
 
   void Take(const ast::CreateLakeView& view) {
     Declare(lake::ObjectKind::kMaterializedView, {view.name, view.or_replace, view.if_not_exists});

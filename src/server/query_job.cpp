@@ -64,9 +64,7 @@ void UntilFull(Work work) {
 
 // One statement at a time, so that a result which is cut short stops only its own.
 void RunScript(statements::Session& session, std::string_view text, BoundedOutput& output) {
-  sql::Script script(text);
-  while (const std::optional<ast::Statement> statement = script.Next()) {
-    const auto [offset, length] = statement->position;
+  for (const auto& [offset, length] : sql::SplitStatements(text)) {
     try {
       UntilFull([&] { session.Run(text.substr(offset, length), output); });
     } catch (const Error& error) {

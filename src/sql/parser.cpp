@@ -64,7 +64,8 @@ ast::QualifiedName ParseName(std::string_view text) {
                                         [](TokenStream& tokens) { return tokens.TakeQualifiedName("a name"); });
 }
 
-Script::Script(std::string_view text, std::string origin) : text_(text), origin_(std::move(origin)) {}
+Script::Script(std::string_view text, std::string origin, size_t offset)
+    : text_(text), origin_(std::move(origin)), offset_(offset) {}
 
 std::optional<ast::Statement> Script::Next() {
   try {
@@ -78,6 +79,22 @@ std::optional<ast::Statement> Script::Next() {
     error.Locate(text_, origin_);
     throw;
   }
+}
+
+std::vector<Position> SplitStatements(std::string_view text) {
+  std::vector<Position> parts;
+  size_t start = 0;
+  Lexer lexer(text, 0);
+  try {
+    for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
+      if (!token.Is(";")) continue;
+      parts.push_back({start, token.end() - start});
+      start = token.end();
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): parsing the last part reports it
+  }
+  if (start < text.size()) parts.push_back({start, text.size() - start});
+  return parts;
 }
 
 bool TurnsNamesIntoValues(std::string_view text) {

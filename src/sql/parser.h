@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/data_type.h"
 #include "sql/statement.h"
@@ -29,7 +30,8 @@ ast::QualifiedName ParseName(std::string_view text);
 class Script {
  public:
   /// `text` must outlive the script. `origin`, such as a file's name, appears in errors.
-  explicit Script(std::string_view text, std::string origin = {});
+  /// The first statement starts at `offset`.
+  explicit Script(std::string_view text, std::string origin = {}, size_t offset = 0);
 
   /// The next statement that is not empty, or nothing at the end. Positions are offsets into the whole text.
   std::optional<ast::Statement> Next();
@@ -41,6 +43,10 @@ class Script {
   std::string origin_;
   size_t offset_ = 0;
 };
+
+/// The parts of a script that each end with a semicolon, or with the script. Nothing is parsed, and a quote or comment
+/// that is never closed makes the rest one part.
+std::vector<Position> SplitStatements(std::string_view text);
 
 /// Whether the SQL may give rows that spell the names of columns or fields, as to_json does.
 bool TurnsNamesIntoValues(std::string_view text);

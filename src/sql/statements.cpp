@@ -30,7 +30,8 @@ StatementNode ReadUse(TokenStream& tokens) {
   return ast::Use{tokens.TakeQualifiedName("a schema name")};
 }
 
-// Keys and values of settings are free text, such as `Europe/Paris`, unless they are quoted as a whole.
+// Keys and values of settings are free text, such as `Europe/Paris`, unless they are quoted as a whole. A value
+// loses only backticks.
 std::string ReadSettingText(TokenStream& tokens, bool is_key) {
   const Token& first = tokens.Peek();
   while (!tokens.AtEnd() && !(is_key && tokens.At("="))) tokens.Take();
@@ -38,7 +39,8 @@ std::string ReadSettingText(TokenStream& tokens, bool is_key) {
   if (is_key && (text.empty() || text.find_first_of(" \t\r\n") != std::string_view::npos)) {
     ThrowSyntax("expected the name of a setting", first.position(), "Write SET name = value.");
   }
-  return text.size() == first.text.size() && !text.empty() ? Unquote(first) : std::string(text);
+  const bool is_one_token = text.size() == first.text.size() && !text.empty();
+  return is_one_token && (is_key || first.IsName()) ? Unquote(first) : std::string(text);
 }
 
 StatementNode ReadSet(TokenStream& tokens) {

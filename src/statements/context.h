@@ -42,6 +42,8 @@ struct SessionState {
 
   /// One of `other_settings`; empty if it is not set.
   std::string Setting(std::string_view key) const;
+  /// Those, and the ones in `settings`.
+  std::map<std::string, std::string> AllSettings() const;
 };
 
 /// What one attempt at one statement works with: the session, the lake at one moment, and one reading of the clock. As

@@ -14,8 +14,8 @@ namespace {
 void RunTaskStatements(lake::Lake& lake, const lake::Task& task) {
   NoOutput output;
   Session session(lake, Access::kWithinLake);
-  session.Run("USE " + Quote(task.default_schema), output);
-  session.Run(task.sql, output, "task " + task.name.ToString());
+  session.RunStored("USE " + Quote(task.default_schema), output);
+  session.RunStored(task.sql, output, "task " + task.name.ToString());
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "lake/staged_commit.h"
 #include "sql/parser.h"
 #include "statements/execute.h"
+#include "statements/variables.h"
 
 namespace mlv::statements {
 namespace {
@@ -33,6 +34,38 @@ void RequireAccess(Access access, const ast::Statement& statement) {
   if (table != nullptr && table->clauses.location) RequireAccessOutsideLake(access, "a shortcut");
 }
 
+void RunStatement(SessionState& session, const ast::Statement& statement, std::string_view script, Output& output) {
+  At(statement.position, [&] {
+    RequireAccess(session.access, statement);
+    if (!OnlyReads(statement)) lake::FinishIntents(*session.lake);
+    lake::RetryOnConflict([&] {
+      lake::Catalog catalog(*session.lake);
+      Context context(session, script, output, catalog);
+      std::visit([&](const auto& node) { Execute(context, node); }, statement.node);
+    });
+  });
+}
+
+/// Runs what follows `offset`. The position of an error is in the script as it was written, unless the error is
+/// located in other text, such as that of a view.
+void RunFilled(SessionState& session, const FilledScript& script, size_t offset, Output& output) {
+  sql::Script statements(script.text(), {}, offset);
+  bool is_running = false;
+  try {
+    while (const std::optional<ast::Statement> statement = statements.Next()) {
+      is_running = true;
+      RunStatement(session, *statement, script.text(), output);
+      is_running = false;
+    }
+  } catch (const Error& error) {
+    ErrorDetails details = error.details();
+    if (!details.position || (is_running && details.location)) throw;
+    details.position = script.AsWritten(*details.position);
+    details.location.reset();
+    throw Error(std::move(details));
+  }
+}
+
 }  // namespace
 
 void RequireAccessOutsideLake(Access access, std::string_view what) {
@@ -48,21 +81,23 @@ Session::Session(lake::Lake& lake, Access access)
 Session::~Session() = default;
 
 void Session::Run(std::string_view script, Output& output, std::string_view origin) {
-  sql::Script statements(script, std::string(origin));
-  while (const std::optional<ast::Statement> statement = statements.Next()) {
+  for (const Position part : sql::SplitStatements(script)) {
     try {
-      RequireAccess(state_->access, *statement);
-      if (!OnlyReads(*statement)) lake::FinishIntents(*state_->lake);
-      lake::RetryOnConflict([&] {
-        lake::Catalog catalog(*state_->lake);
-        Context context(*state_, script, output, catalog);
-        std::visit([&](const auto& node) { Execute(context, node); }, statement->node);
-      });
+      RunFilled(*state_, FilledScript(script, part, *state_), part.offset, output);
     } catch (Error& error) {
-      error.PointAt(statement->position);
       error.Locate(script, origin);
       throw;
     }
+  }
+}
+
+void Session::RunStored(std::string_view script, Output& output, std::string_view origin) {
+  sql::Script statements(script, std::string(origin));
+  try {
+    while (const auto statement = statements.Next()) RunStatement(*state_, *statement, script, output);
+  } catch (Error& error) {
+    error.Locate(script, origin);
+    throw;
   }
 }
 

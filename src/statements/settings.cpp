@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "sql/lexer.h"
 #include "statements/execute.h"
 
 namespace mlv::statements {
@@ -12,16 +13,16 @@ namespace {
 constexpr const char* kAnsiKey = "spark.sql.ansi.enabled";
 constexpr const char* kTimeZoneKey = "spark.sql.session.timeZone";
 
-std::map<std::string, std::string> AllSettings(const SessionState& session) {
-  std::map<std::string, std::string> all = session.other_settings;
-  all[kAnsiKey] = session.settings.ansi ? "true" : "false";
-  all[kTimeZoneKey] = session.settings.time_zone;
-  return all;
+/// The text of a value that is one string in quotes; any other value as it is.
+std::string WithoutQuotes(const std::string& value) {
+  if (!value.starts_with('\'') && !value.starts_with('"')) return value;
+  const sql::Token first = sql::Lexer(value, 0).Next();
+  return first.text == value ? sql::Unquote(first) : value;
 }
 
 void ShowSettings(const Context& context, const std::optional<std::string>& wanted) {
   std::vector<Row> rows;
-  for (const auto& [key, value] : AllSettings(context.session())) {
+  for (const auto& [key, value] : context.session().AllSettings()) {
     if (!wanted || EqualsIgnoreCase(*wanted, key)) rows.push_back({Value(key), Value(value)});
   }
   if (wanted && rows.empty()) rows.push_back({Value(*wanted), Value("<undefined>")});
@@ -53,12 +54,20 @@ void ReportNoEffect(Output& output, const std::string& key) {
   const std::string text = fmt::format("the setting {} has no effect in LakeViews", key);
   if (ChangesMeaning(ToLower(key))) {
     output.Warn(text + ", so results are those of Spark's default");
-  } else {
+  } else if (ToLower(key).starts_with("spark.")) {
+    // Any other is meant as a variable.
     output.Note(text);
   }
 }
 
 }  // namespace
+
+std::map<std::string, std::string> SessionState::AllSettings() const {
+  std::map<std::string, std::string> all = other_settings;
+  all[kAnsiKey] = settings.ansi ? "true" : "false";
+  all[kTimeZoneKey] = settings.time_zone;
+  return all;
+}
 
 void Execute(Context& context, const ast::Use& statement) {
   context.session().schema = context.GetSchema(statement.schema);
@@ -70,16 +79,18 @@ void Execute(Context& context, const ast::Set& statement) {
     return;
   }
   SessionState& session = context.session();
+  const std::string value = WithoutQuotes(*statement.value);
   if (EqualsIgnoreCase(*statement.key, kAnsiKey)) {
-    session.settings.ansi = ParseSwitch(kAnsiKey, *statement.value);
+    session.settings.ansi = ParseSwitch(kAnsiKey, value);
   } else if (EqualsIgnoreCase(*statement.key, kTimeZoneKey)) {
-    TimeZone::Get(*statement.value);
-    session.settings.time_zone = *statement.value;
+    TimeZone::Get(value);
+    session.settings.time_zone = value;
   } else {
     const std::string key = ToLower(*statement.key);
-    session.other_settings[key] = *statement.value;
     const bool has_effect = key.starts_with(kDefaultPropertyPrefix) || key == kViewVectorsKey ||
                             EqualsIgnoreCase(key, kOverwriteModeKey) || EqualsIgnoreCase(key, kRetentionCheckKey);
+    // As in Spark, a variable keeps its quotes, so that `${name}` can stand for a whole string.
+    session.other_settings[key] = has_effect ? value : *statement.value;
     if (!has_effect) ReportNoEffect(context.output(), *statement.key);
   }
 }

@@ -21,7 +21,7 @@ CREATE MATERIALIZED LAKE VIEW silver.z_orders (
 AS SELECT id, total, to_date(placed) AS day FROM orders;
 RESET; USE dbo;
 CREATE VIEW silver.m_plain (number) AS SELECT id FROM silver.z_orders;
-CREATE MATERIALIZED LAKE VIEW `gold zone`.a_texts CLUSTER BY (number) AS SELECT number, '${x} $${y}
+CREATE MATERIALIZED LAKE VIEW `gold zone`.a_texts CLUSTER BY (number) AS SELECT number, '$${x} $$${y}
 -- CELL ********************
 -- MAGIC %%sql
 
@@ -82,7 +82,7 @@ def test_notebook_becomes_a_file_for_each_view(tmp_path, project):
             "DROP MATERIALIZED LAKE VIEW IF EXISTS Silver.Paid;\n-- Paid ones\n"
             "create materialized lake view if not exists Sales.Silver.Paid AS SELECT id FROM Sales.bronze.orders"
         ),
-        python("""spark.sql("USE silver")\nspark.sql("CREATE VIEW label AS SELECT '${a}' AS a, '\\r' AS b")"""),
+        python("""spark.sql("USE silver")\nspark.sql("CREATE VIEW label AS SELECT '$${a}' AS a, '\\r' AS b")"""),
         sql("REFRESH MATERIALIZED LAKE VIEW paid; DROP TABLE old; GRANT ALL ON paid TO everyone"),
     )
     warnings = import_into(project, notebook).stderr
@@ -102,6 +102,14 @@ def test_notebook_becomes_a_file_for_each_view(tmp_path, project):
     for text in ["REFRESH MATERIALIZED LAKE VIEW paid", "the DROP of silver.old", "GRANT ALL"]:
         assert "passed over " + text in warnings
     assert "DROP of silver.paid" not in warnings
+
+
+def test_import_fills_in_the_notebooks_settings(tmp_path, project):
+    view = sql("SET least = 5; CREATE VIEW v AS SELECT ${least} AS a, '${kind}' AS b")
+    refused = write_notebook(tmp_path / "unset.ipynb", view)
+    assert "the variable `kind` has no value" in import_into(project, refused, status=1).stderr
+    import_into(project, write_notebook(tmp_path / "n.ipynb", python('spark.conf.set("kind", "new one")'), view))
+    assert files_of(project) == {"views/dbo/v.sql": "CREATE VIEW dbo.v AS SELECT 5 AS a, 'new one' AS b;\n"}
 
 
 def test_import_keeps_what_running_the_notebook_would_leave(tmp_path, project):

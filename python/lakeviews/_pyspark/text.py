@@ -49,7 +49,7 @@ def value_sql(value: object) -> str:
             text = f"{value:f}BD" if isinstance(value, Decimal) else f"{value}{'D' * isinstance(value, float)}"
             return f"({text})" if text.startswith("-") else text
         case str():
-            return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
+            return "'" + value.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\{") + "'"
         case bytes():
             return f"X'{value.hex()}'"
         case datetime() if value.tzinfo:

@@ -10,6 +10,7 @@
 #include "exchange/notebook/python_text.h"
 #include "exchange/notebook/steps.h"
 #include "exchange/sql_text.h"
+#include "statements/variables.h"
 
 namespace mlv::exchange {
 namespace {
@@ -71,7 +72,8 @@ std::optional<Excerpt> TakeSettingArguments(const Excerpt& code, PythonTokens& t
   const std::optional<std::string> value = TakeSettingValue(code, tokens);
   if (!value || !AcceptEndOfCall(tokens)) return std::nullopt;
   Excerpt sql = key->Part(0, 0);
-  sql.AppendFor(SettingSql(key->text(), *value), *key, 0);
+  // Quotes would become part of the value, and backticks do not.
+  sql.AppendFor(fmt::format("SET {} = {}", Quote(key->text()), statements::EscapeVariables(Quote(*value))), *key, 0);
   return sql;
 }
 

@@ -34,13 +34,6 @@ std::string WhyPassedOver(const Cell& cell, const std::string& language, bool ha
   return language == kSparkSql || language == kPython ? "" : fmt::format("a {} cell", language);
 }
 
-// Spark fills these in before it parses, also within strings.
-void RemarkOnSubstitution(const Excerpt& sql, std::vector<Step>& steps) {
-  const size_t offset = sql.text().find("${");
-  if (offset == std::string::npos) return;
-  steps.push_back({sql.Part(offset, 0), "`${...}` stays text here, where Spark would put in the value of a setting"});
-}
-
 }  // namespace
 
 std::vector<Step> StepsOf(const Notebook& notebook) {
@@ -57,12 +50,7 @@ std::vector<Step> StepsOf(const Notebook& notebook) {
       has_ended = !AddPythonSteps(cell.code, found);
     }
   }
-  std::vector<Step> steps;
-  for (Step& step : found) {
-    RemarkOnSubstitution(step.sql, steps);
-    steps.push_back(std::move(step));
-  }
-  return steps;
+  return found;
 }
 
 void RunNotebook(const std::string& name, const std::string& text, lake::Lake& lake, statements::Output& output) {
