@@ -172,8 +172,18 @@ Value CastNested(const Value& value, const Conversion& conversion) {
   return Value(std::move(items));
 }
 
+/// Spark keeps bad bytes in a string, which DuckDB cannot. Replacing them would make different values equal.
+Value RequireUtf8Bytes(const Value& bytes) {
+  if (ToValidUtf8(bytes.text()) == bytes.text()) return bytes;
+  throw Error({.code = ErrorCode::kUnsupported,
+               .message = "casting a BINARY value that is not UTF-8 to STRING is not supported",
+               .hint = "Use hex() or base64(), decode() with its character set, or make_valid_utf8() to replace the "
+                       "bad bytes."});
+}
+
 MaybeValue TryCastValue(const Value& value, const Conversion& conversion) {
   const DataType& from = conversion.from;
+  if (from.Is(TypeId::kBinary)) return RequireUtf8Bytes(value);
   if (conversion.to.Is(TypeId::kString)) {
     const auto small = conversion.mode == CastMode::kLegacy ? SmallDecimals::kWithExponent : SmallDecimals::kPlain;
     return Value(FormatValue(value, from, conversion.zone, small));

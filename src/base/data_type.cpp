@@ -22,16 +22,36 @@ std::string SpellFlatType(const DataType& type) {
   return type.first_unit() == type.last_unit() ? first : first + " to " + ToLower(IntervalUnitName(type.last_unit()));
 }
 
-std::string SpellType(const DataType& type, bool as_sql) {
-  std::string text = as_sql ? ToUpper(SpellFlatType(type)) : SpellFlatType(type);
+std::string SpellDeclaredFlatType(const DataType& type) {
+  if (type.text_kind() == TextKind::kChar) return fmt::format("char({})", type.length());
+  return type.text_kind() == TextKind::kVarchar ? fmt::format("varchar({})", type.length()) : SpellFlatType(type);
+}
+
+std::string SpellType(const DataType& type, bool as_sql, std::string (*spell_flat)(const DataType&)) {
+  std::string text = as_sql ? ToUpper(spell_flat(type)) : spell_flat(type);
   if (!type.IsNested()) return text;
   text += '<';
   for (const Field& field : type.fields()) {
     if (text.back() != '<') text += as_sql ? ", " : ",";
     if (type.Is(TypeId::kStruct)) text += as_sql ? QuoteIfNeeded(field.name) + ": " : field.name + ":";
-    text += SpellType(field.type, as_sql);
+    text += SpellType(field.type, as_sql, spell_flat);
   }
   return text + '>';
+}
+
+bool HaveSameNameAndType(const Field& left, const Field& right) {
+  return left.name == right.name && left.type == right.type;
+}
+
+/// For two equal types.
+bool ArePaddedAlike(const DataType& left, const DataType& right) {
+  const auto width = [](const DataType& type) { return type.text_kind() == TextKind::kChar ? type.length() : 0; };
+  return width(left) == width(right) &&
+         std::ranges::equal(left.fields(), right.fields(), ArePaddedAlike, &Field::type, &Field::type);
+}
+
+bool HasOnlyPlainText(const DataType& type) {
+  return type.text_kind() == TextKind::kPlain && std::ranges::all_of(type.fields(), HasOnlyPlainText, &Field::type);
 }
 
 }  // namespace
@@ -49,6 +69,13 @@ DataType DataType::Decimal(int precision, int scale) {
   DataType type(TypeId::kDecimal);
   type.precision_ = static_cast<uint8_t>(precision);
   type.scale_ = static_cast<uint8_t>(scale);
+  return type;
+}
+
+DataType DataType::Text(TextKind kind, int length) {
+  DataType type(TypeId::kString);
+  type.text_kind_ = kind;
+  type.length_ = length;
   return type;
 }
 
@@ -89,13 +116,28 @@ bool DataType::Contains(TypeId id) const {
   return id_ == id || std::ranges::any_of(fields(), [id](const Field& field) { return field.type.Contains(id); });
 }
 
-std::string DataType::ToString() const { return SpellType(*this, false); }
-std::string DataType::ToSql() const { return SpellType(*this, true); }
+bool DataType::Contains(TextKind kind) const {
+  if (Is(TypeId::kString)) return text_kind_ == kind;
+  return std::ranges::any_of(fields(), [kind](const Field& field) { return field.type.Contains(kind); });
+}
+
+DataType DataType::WithPlainText(std::optional<TextKind> kind) const {
+  if (kind ? !Contains(*kind) : HasOnlyPlainText(*this)) return *this;
+  if (!IsNested()) return TypeId::kString;
+  Schema plain = fields();
+  for (Field& field : plain) field.type = field.type.WithPlainText(kind);
+  return WithFields(std::move(plain));
+}
+
+std::string DataType::ToString() const { return SpellType(*this, false, SpellFlatType); }
+std::string DataType::ToSql() const { return SpellType(*this, true, SpellFlatType); }
+std::string DataType::ToDeclaredString() const { return SpellType(*this, false, SpellDeclaredFlatType); }
+std::string DataType::ToDeclaredSql() const { return SpellType(*this, true, SpellDeclaredFlatType); }
 
 bool DataType::operator==(const DataType& other) const {
   return id_ == other.id_ && precision_ == other.precision_ && scale_ == other.scale_ &&
          first_unit_ == other.first_unit_ && last_unit_ == other.last_unit_ &&
-         (fields_ == other.fields_ || HaveSameColumns(fields(), other.fields()));
+         (fields_ == other.fields_ || std::ranges::equal(fields(), other.fields(), HaveSameNameAndType));
 }
 
 std::optional<size_t> FindField(const Schema& schema, std::string_view name) {
@@ -114,7 +156,7 @@ std::vector<std::string> FieldNames(const Schema& schema) {
 
 bool HaveSameColumns(const Schema& left, const Schema& right) {
   return std::ranges::equal(left, right, [](const Field& one, const Field& other) {
-    return one.name == other.name && one.type == other.type;
+    return HaveSameNameAndType(one, other) && ArePaddedAlike(one.type, other.type);
   });
 }
 

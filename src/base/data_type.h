@@ -35,10 +35,19 @@ enum class TypeId : uint8_t {
 
 enum class IntervalUnit : uint8_t { kYear, kMonth, kDay, kHour, kMinute, kSecond };
 
+/// How a STRING column was declared.
+enum class TextKind : uint8_t {
+  kPlain,
+  kChar,      // CHAR(n): at most n characters, and padded to n with spaces.
+  kVarchar,   // VARCHAR(n): at most n characters.
+  kCollated,  // Another engine gave it a collation that does not compare by bytes.
+};
+
 struct Field;
 using Schema = std::vector<Field>;
 
-/// One of Spark's data types. Cheap to copy. Whether nested values may be NULL is not part of a type's identity.
+/// One of Spark's data types. Cheap to copy. Neither a string's TextKind nor whether nested values may be NULL is
+/// part of a type's identity.
 class DataType {
  public:
   static constexpr int kMaxPrecision = 38;
@@ -48,6 +57,7 @@ class DataType {
   DataType(TypeId id);  // NOLINT(google-explicit-constructor): lets a TypeId stand for its type
 
   static DataType Decimal(int precision, int scale);
+  static DataType Text(TextKind kind, int length = 0);
   static DataType Interval(IntervalUnit first, IntervalUnit last);
   static DataType Array(DataType element, bool contains_null = true);
   static DataType Map(DataType key, DataType value, bool value_contains_null = true);
@@ -56,6 +66,9 @@ class DataType {
   TypeId id() const { return id_; }
   int precision() const { return precision_; }
   int scale() const { return scale_; }
+  TextKind text_kind() const { return text_kind_; }
+  /// The n of CHAR(n) and VARCHAR(n).
+  int length() const { return length_; }
   IntervalUnit first_unit() const { return first_unit_; }
   IntervalUnit last_unit() const { return last_unit_; }
   const DataType& element() const;
@@ -76,11 +89,18 @@ class DataType {
   bool IsNested() const { return id_ >= TypeId::kArray && id_ <= TypeId::kStruct; }
   /// Whether this type is `id`, or holds one at any depth.
   bool Contains(TypeId id) const;
+  bool Contains(TextKind kind) const;
+  bool HasLengthLimit() const { return Contains(TextKind::kChar) || Contains(TextKind::kVarchar); }
+  /// The same type with a plain STRING in place of each string of this kind, or of any kind.
+  DataType WithPlainText(std::optional<TextKind> kind = std::nullopt) const;
 
   /// Spark's `simpleString`, such as "decimal(10,2)" or "array<int>".
   std::string ToString() const;
   /// As written in SQL, such as "DECIMAL(10,2)" or "STRUCT<a: INT>".
   std::string ToSql() const;
+  /// As those two, but CHAR and VARCHAR are spelled as such.
+  std::string ToDeclaredString() const;
+  std::string ToDeclaredSql() const;
 
   bool operator==(const DataType& other) const;
 
@@ -90,6 +110,8 @@ class DataType {
   uint8_t scale_ = 0;
   IntervalUnit first_unit_ = IntervalUnit::kYear;
   IntervalUnit last_unit_ = IntervalUnit::kYear;
+  TextKind text_kind_ = TextKind::kPlain;
+  int length_ = 0;
   std::shared_ptr<const Schema> fields_;
 };
 
@@ -104,7 +126,7 @@ struct Field {
 /// Finds a field as Spark does, in any letter case.
 std::optional<size_t> FindField(const Schema& schema, std::string_view name);
 std::vector<std::string> FieldNames(const Schema& schema);
-/// Whether names and types are equal, in order.
+/// Whether names and types are equal, in order. Here CHAR(n) is a type of its own, since its values are padded.
 bool HaveSameColumns(const Schema& left, const Schema& right);
 
 /// "YEAR", "MONTH", ...

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <limits>
 
 #include "base/calendar.h"
@@ -111,6 +112,27 @@ std::optional<int64_t> ParseTimestampNtz(std::string_view text) {
   const std::optional<TimestampText> parts = ParseTimestampText(text);
   if (!parts || !parts->days) return std::nullopt;
   return (*parts->days * kMicrosPerDay) + parts->time;
+}
+
+std::optional<NamedTime> ParseNamedTime(std::string_view text) {
+  text = Trim(text);
+  for (size_t index = 0; index < kNamedTimes.size(); ++index) {
+    const std::string_view word = kNamedTimes.at(index);
+    if (!EqualsIgnoreCase(text.substr(0, word.size()), word)) continue;
+    const auto named = static_cast<NamedTime>(index);
+    const std::string_view zone = text.substr(word.size());
+    const bool is_one_word = !zone.empty() && std::isalpha(static_cast<unsigned char>(zone.front())) != 0;
+    if (zone.empty() || (named != NamedTime::kNow && !is_one_word && TimeZone::Find(Trim(zone)))) return named;
+  }
+  return std::nullopt;
+}
+
+std::optional<BareTime> ParseBareTime(std::string_view text) {
+  const bool is_marked = ConsumePrefix(text, "T");
+  text = Trim(text);
+  if (!is_marked && text.substr(0, 3).find(':') == std::string_view::npos) return std::nullopt;
+  const std::optional<TimestampText> parts = ParseTimeText(text, std::nullopt);
+  return parts ? std::optional(BareTime{.text = text, .zone = parts->zone}) : std::nullopt;
 }
 
 }  // namespace mlv

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -20,5 +21,21 @@ std::optional<int64_t> ParseDate(std::string_view text);
 std::optional<int64_t> ParseTimestamp(std::string_view text, TimeZone zone = {});
 /// A zone in the text is ignored.
 std::optional<int64_t> ParseTimestampNtz(std::string_view text);
+
+/// The words that Spark takes for a date or a timestamp, though only in a constant.
+enum class NamedTime : uint8_t { kEpoch, kNow, kYesterday, kToday, kTomorrow };
+inline constexpr std::array<std::string_view, 5> kNamedTimes = {"epoch", "now", "yesterday", "today", "tomorrow"};
+
+/// Any letter case will do. A time zone may follow any word but "now", and has no effect.
+std::optional<NamedTime> ParseNamedTime(std::string_view text);
+
+/// Text such as "12:30" or "T08:00:00Z", which as a TIMESTAMP means that time of the current day.
+struct BareTime {
+  /// What follows the date and a space in the text of a whole timestamp.
+  std::string_view text;
+  /// The zone that the text names, which then also decides what day it is.
+  std::optional<TimeZone> zone;
+};
+std::optional<BareTime> ParseBareTime(std::string_view text);
 
 }  // namespace mlv

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/value_text.h"
+#include "delta/text_annotations.h"
 
 namespace mlv::delta {
 namespace {
@@ -104,6 +105,7 @@ DataType TypeFromJson(const Json& json) {
                       .type = TypeFromJson(field.at("type")),
                       .nullable = field.value("nullable", true),
                       .metadata = field.contains("metadata") ? MetadataText(field.at("metadata")) : ""});
+    fields.back().type = AnnotatedType(fields.back());
   }
   return DataType::Struct(std::move(fields));
 }

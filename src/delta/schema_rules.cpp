@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "delta/columns.h"
 #include "delta/schema_json.h"
+#include "delta/text_annotations.h"
 
 namespace mlv::delta {
 namespace {
@@ -102,6 +103,7 @@ void CheckColumnNames(const Metadata& metadata, const Schema& previous) {
 
 Schema AdoptColumns(Schema columns, const Schema& previous) {
   for (Field& column : columns) {
+    AnnotateLengths(column);
     const auto index = FindField(previous, column.name);
     if (!index || SchemaToJson({previous[*index]}) != SchemaToJson({column})) Loosen(column);
   }

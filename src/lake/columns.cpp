@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "plan/binder.h"
+#include "plan/collations.h"
+#include "plan/declared_text.h"
 #include "sql/parser.h"
 
 namespace mlv::lake {
@@ -57,11 +59,16 @@ std::vector<std::string> RequireColumns(const Schema& schema, std::span<const st
 Schema StorableColumns(const Schema& schema) {
   RefuseDuplicateColumns(schema);
   Schema storable;
-  for (const Field& field : schema) storable.push_back({.name = field.name, .type = StorableType(field.type)});
+  for (const Field& field : schema) {
+    // The stored column would have no collation, so its readers would compare it in another way than Spark does.
+    if (field.type.Contains(TextKind::kCollated)) plan::ThrowCollated("storing", field.name);
+    storable.push_back({.name = field.name, .type = StorableType(field.type)});
+  }
   return storable;
 }
 
 plan::PlanPtr ConvertColumns(plan::PlanPtr plan, const Schema& storable) {
+  plan = plan::WithPaddedChars(std::move(plan));
   if (HaveSameColumns(plan::SchemaOf(*plan), storable)) return plan;
   plan::Expressions values = plan::MakeReferences(plan->columns);
   for (size_t index = 0; index < values.size(); ++index) {
@@ -73,7 +80,7 @@ plan::PlanPtr ConvertColumns(plan::PlanPtr plan, const Schema& storable) {
 plan::PlanPtr MatchColumns(plan::PlanPtr plan, const Schema& table, const ObjectName& name,
                            const plan::Settings& settings) {
   const Schema given = plan::SchemaOf(*plan);
-  if (HaveSameColumns(given, table)) return plan;
+  if (HaveSameColumns(given, table)) return plan::WithPaddedChars(std::move(plan));
   RefuseDuplicateColumns(given);
   RequireColumns(table, FieldNames(given), name.Quoted());
   plan::Expressions values;

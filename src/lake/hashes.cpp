@@ -21,8 +21,10 @@ std::string WithoutComment(const std::string& metadata) {
 
 void SpellFields(const Schema& fields, std::string& text) {
   for (const Field& field : fields) {
-    text += fmt::format("{}:{} {} {}(", field.name.size(), field.name, field.type.ToString(),
-                        WithoutComment(field.metadata));
+    // The length of a CHAR changes the values that are read, and that of a VARCHAR does not.
+    text +=
+        fmt::format("{}:{} {} {}(", field.name.size(), field.name,
+                    field.type.WithPlainText(TextKind::kVarchar).ToDeclaredString(), WithoutComment(field.metadata));
     SpellFields(field.type.fields(), text);
     text += ')';
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/datetime_text.h"
 #include "base/text.h"
 #include "sql/lexer.h"
 #include "sql/parser.h"
@@ -40,12 +41,21 @@ plan::Volatility VolatilityOfText(std::string_view text) {
     }
     return false;
   };
+  bool names_now = false;
+  bool names_day = false;
+  for (const sql::Token& token : tokens) {
+    if (token.kind != sql::TokenKind::kString) continue;
+    const std::string constant = sql::Unquote(token);
+    const NamedTime named = ParseNamedTime(constant).value_or(NamedTime::kEpoch);
+    names_now = names_now || named == NamedTime::kNow;
+    names_day = names_day || named != NamedTime::kEpoch || ParseBareTime(constant);
+  }
   if (has_any({"RAND", "RANDN", "RANDOM", "UUID", "SHUFFLE", "UNIFORM", "RANDSTR", "TABLESAMPLE"}, "("))
     return plan::Volatility::kRandom;
-  if (has_any({"CURRENT_TIMESTAMP", "CURRENT_TIME", "LOCALTIMESTAMP"}) || has_any({"NOW"}, "(") ||
+  if (names_now || has_any({"CURRENT_TIMESTAMP", "CURRENT_TIME", "LOCALTIMESTAMP"}) || has_any({"NOW"}, "(") ||
       sql::CanonicalSql(text).find("unix_timestamp ( )") != std::string::npos)
     return plan::Volatility::kClock;
-  return has_any({"CURRENT_DATE", "CURDATE"}) ? plan::Volatility::kDate : plan::Volatility::kImmutable;
+  return names_day || has_any({"CURRENT_DATE", "CURDATE"}) ? plan::Volatility::kDate : plan::Volatility::kImmutable;
 }
 
 /// A source keeps its own name, by which the query may qualify columns, unless that could mean something else.

@@ -11,6 +11,7 @@
 #include "lake/layout.h"
 #include "lake/row_text.h"
 #include "plan/binder.h"
+#include "plan/declared_text.h"
 #include "sql/parser.h"
 
 namespace mlv::lake {
@@ -39,6 +40,11 @@ TableRules::TableRules(const storage::Place& table, const delta::Metadata& metad
   for (size_t index = 0; index < metadata.schema.size(); ++index) {
     const Field& column = metadata.schema[index];
     AddColumnRules(column, Quote(column.name), plan::MakeReference(columns_[index]), nullptr);
+    if (!column.type.HasLengthLimit()) continue;
+    rules_.push_back({.code = ErrorCode::kDeltaTextTooLong,
+                      .breach = fmt::format("column {} of {} is {}, but would get longer text in", Quote(column.name),
+                                            table_name_, column.type.ToDeclaredSql()),
+                      .predicate = plan::FitsLengths(plan::MakeReference(columns_[index]), column.type)});
   }
   for (const auto& [name, sql] : delta::CheckConstraints(metadata))
     AddCheck("the CHECK constraint " + Quote(name), sql);

@@ -11,7 +11,8 @@
 
 namespace mlv::lake {
 
-/// What a Delta table asks of each new row: NOT NULL, its CHECK constraints and its columns' invariants.
+/// What a Delta table asks of each new row: NOT NULL, the lengths of CHAR and VARCHAR, its CHECK constraints and its
+/// columns' invariants.
 class TableRules {
  public:
   /// For rows with `columns`, which are the table's. Throws kDeltaUnsupportedFeature for a rule that cannot be kept.
@@ -20,7 +21,7 @@ class TableRules {
   /// `checks`, and then one for each rule. A row that `checks` drop is never stored, so it breaks no rule.
   std::vector<engine::RowCheck> After(std::vector<engine::RowCheck> checks) const;
 
-  /// Takes the rules' outcomes off a result of those checks. Throws kDeltaNotNull or kDeltaConstraint if one is broken.
+  /// Takes the rules' outcomes off a result of those checks. Throws a rule's own code if it is broken.
   void Enforce(engine::WriteResult& result) const;
 
  private:

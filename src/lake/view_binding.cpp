@@ -15,6 +15,7 @@
 #include "lake/spark_only.h"
 #include "lake/taken_rows.h"
 #include "plan/binder.h"
+#include "plan/clock_text.h"
 #include "plan/repeatable.h"
 #include "plan/used_columns.h"
 #include "sql/parser.h"
@@ -131,6 +132,8 @@ class ViewBinder {
     if (view_.definition.is_spark_only) checks_on_spark_ = query.inputs;
     read_by_query_ = recorder_.read();
     view_.schema = StorableColumns(plan::SchemaOf(*query.plan));
+    // A limit on the length would only make a refresh fail, whereas CHAR decides how the view's readers compare.
+    for (Field& field : view_.schema) field.type = field.type.WithPlainText(TextKind::kVarchar);
     query.plan = ConvertColumns(query.plan, view_.schema);
     for (const auto& [column, comment] : view_.definition.column_comments) {
       if (const auto index = FindField(view_.schema, column))
@@ -154,6 +157,10 @@ class ViewBinder {
     }
     AddSources();
     view_.reads_sensitive = AnyIsSensitive(recorder_.catalog(), view_.definition.sources);
+    view_.plan = plan::WatchBareTimes(view_.plan, view_.definition_hash);
+    for (engine::RowCheck& check : view_.rules.checks) {
+      check.predicate = plan::WatchBareTimes(check.predicate, view_.definition_hash);
+    }
     return std::move(view_);
   }
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "plan/binder/expression_binder.h"
 #include "plan/binder/query_binder.h"
+#include "plan/collations.h"
 
 namespace mlv::plan {
 namespace {
@@ -51,20 +52,24 @@ using BindMethod = ExpressionPtr (ExpressionBinder::*)(const ast::Expression&) c
 ExpressionPtr BindAlone(BindMethod bind, std::string_view role, const ast::Expression& expression,
                         const std::vector<NamedColumns>& visible, const BindContext& context) {
   Names names;
-  for (const NamedColumns& table : visible) Append(names, NamesOfColumns(table.columns, table.qualifier));
+  Columns columns;
+  for (const NamedColumns& table : visible) {
+    Append(names, NamesOfColumns(table.columns, table.qualifier));
+    Append(columns, table.columns);
+  }
   const Scope scope{.names = &names};
   const Environment environment{.context = &context};
-  return (ExpressionBinder(environment, {.name = role, .scope = &scope}).*bind)(expression);
+  return RefuseCollatedUse((ExpressionBinder(environment, {.name = role, .scope = &scope}).*bind)(expression), columns);
 }
 
 }  // namespace
 
 PlanPtr BindQuery(const ast::Query& query, const BindContext& context) {
-  return BindQueryIn(query, {.context = &context});
+  return RefuseCollatedUse(BindQueryIn(query, {.context = &context}));
 }
 
 PlanPtr BindQueryInto(const ast::Query& query, const Schema& target, const BindContext& context) {
-  return BindAt(query.position, [&] { return BindInto(query, target, {.context = &context}); });
+  return BindAt(query.position, [&] { return RefuseCollatedUse(BindInto(query, target, {.context = &context})); });
 }
 
 ExpressionPtr BindExpression(const ast::Expression& expression, const std::vector<NamedColumns>& visible,

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "plan/binder.h"
+#include "plan/declared_text.h"
 
 namespace mlv::plan {
 namespace {
@@ -225,7 +226,7 @@ ExpressionPtr CastForStore(ExpressionPtr value, const Field& target, const Setti
                                         target.type.ToSql(), Quote(target.name)),
                  .hint = CanCast(value->type, target.type, CastMode::kLegacy) ? "Convert it with CAST." : ""});
   }
-  return MakeCast(std::move(value), target.type, CastMode::kAnsi, settings.time_zone);
+  return PadChars(MakeCast(std::move(value), target.type, CastMode::kAnsi, settings.time_zone), target.type);
 }
 
 }  // namespace mlv::plan

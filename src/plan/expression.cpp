@@ -10,6 +10,7 @@
 #include "base/append.h"
 #include "base/error.h"
 #include "base/overloaded.h"
+#include "plan/clock_text.h"
 #include "plan/functions/function.h"
 
 namespace mlv::plan {
@@ -70,6 +71,10 @@ Column NewColumn(std::string name, DataType type) {
 }
 
 ExpressionPtr MakeExpression(Expression::Node node, DataType type, Expressions children) {
+  // Only a column, or a field of one, has the length or collation with which it was declared.
+  if (!std::holds_alternative<ColumnReference>(node) && !std::holds_alternative<FieldAccess>(node)) {
+    type = type.WithPlainText();
+  }
   return std::make_shared<const Expression>(std::move(node), std::move(type), std::move(children));
 }
 
@@ -92,6 +97,7 @@ Expressions MakeReferences(const Columns& columns) {
 
 ExpressionPtr MakeCast(ExpressionPtr operand, const DataType& type, CastMode mode, const std::string& time_zone) {
   if (operand->type == type) return operand;
+  if (ExpressionPtr moment = CastClockText(operand, type, mode, time_zone)) return moment;
   if (const auto* literal = operand->As<Literal>()) {
     try {
       return MakeLiteral(CastValue(literal->value, {operand->type, type, mode, TimeZone::Get(time_zone)}), type);

@@ -1,7 +1,9 @@
 #include "plan/view_query.h"
 
+#include "base/append.h"
 #include "plan/binder/expression_binder.h"
 #include "plan/binder/query_binder.h"
+#include "plan/collations.h"
 
 namespace mlv::plan {
 namespace {
@@ -20,7 +22,7 @@ ViewQuery BindViewQuery(const ast::Query& query, const BindContext& context, con
     outermost.input.names = NamesOfColumns(outermost.input.plan->columns);
     outermost.input.names.back().is_metadata = true;
   }
-  PlanPtr plan = BindQueryIn(query, {.context = &context, .outermost = &outermost});
+  PlanPtr plan = RefuseCollatedUse(BindQueryIn(query, {.context = &context, .outermost = &outermost}));
   return {.plan = std::move(plan), .inputs = std::move(outermost.input.names)};
 }
 
@@ -33,6 +35,11 @@ BoundCheck BindCheck(const ast::Expression& check, const Columns& columns, const
   ComputedColumns aggregates;
   const Clause clause{.name = "a constraint", .scope = &scope, .input_scope = &scope, .aggregates = &aggregates};
   ExpressionPtr condition = ExpressionBinder(environment, clause).Bind(check);
+  Columns named;
+  for (const Name& input : inputs) {
+    if (const auto* column = input.value->As<ColumnReference>()) named.push_back({column->id, input.name});
+  }
+  for (const ExpressionPtr& part : Concatenate({condition}, aggregates.expressions)) RefuseCollatedUse(part, named);
   return {.condition = std::move(condition), .aggregates = aggregates.expressions, .results = aggregates.columns};
 }
 

@@ -98,6 +98,7 @@ void ViewUpdate::Rebuild(std::optional<delta::Metadata> metadata) {
 }
 
 void ViewUpdate::ApplyChange(const RefreshPlan& plan) {
+  record_.valid_until_micros = earlier_.valid_until_micros;
   RuleKeeper keeper(commit_, *view_, record_.clock_micros, *result_, &earlier_);
   EngineWorkspace workspace(commit_.engine(), record_.clock_micros,
                             plan.mode == Mode::kAutomatic ? std::optional(RowBudget(plan)) : std::nullopt);
@@ -141,6 +142,9 @@ delta::SnapshotPtr ViewUpdate::Commit(const std::string& run_id, std::string ope
   record_.engine = commit_.engine().Name();
   record_.engine_version = commit_.engine().Version();
   record_.definition_hash = view_->definition_hash;
+  if (const std::optional<int64_t> end = day_watch_.end_of_day()) {
+    record_.valid_until_micros = std::min(*end, record_.valid_until_micros.value_or(*end));
+  }
   record_.result = *result_;
   for (const lake::ObjectPtr& source : view_->sources) record_.sources.push_back(VersionOf(*view_, *source));
 

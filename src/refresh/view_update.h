@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "engine/day_watch.h"
 #include "ingest/folder/intake.h"
 #include "lake/publication.h"
 #include "lake/record.h"
@@ -46,6 +47,7 @@ class ViewUpdate {
   /// Of the last refresh, or else blank; and of this one.
   lake::Record earlier_;
   lake::Record record_;
+  engine::DayWatch day_watch_{view_->definition_hash};
 };
 
 }  // namespace mlv::refresh

@@ -38,7 +38,10 @@ bool StartsClause(const TokenStream& tokens);
 bool FollowsOperand(const Token& token);
 
 // types.cpp
+/// CHAR and VARCHAR are STRING here, as in a cast.
 DataType ReadDataType(TokenStream& tokens);
+/// The type of a table's column, which keeps their lengths.
+DataType ReadDeclaredType(TokenStream& tokens);
 Field ReadField(TokenStream& tokens);
 
 // literals.cpp and intervals.cpp

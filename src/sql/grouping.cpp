@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "sql/grammar.h"
 #include "sql/parser_limits.h"
 
@@ -120,11 +121,11 @@ class GroupByReader {
 }  // namespace
 
 ast::GroupBy ReadGroupBy(TokenStream& tokens) {
-  const bool is_bare_all = tokens.At("ALL");
   ast::GroupBy group_by = GroupByReader(tokens).Read();
-  if (!is_bare_all || group_by.keys.size() != 1 || !group_by.sets.empty()) return group_by;
+  if (group_by.keys.size() != 1 || !group_by.sets.empty()) return group_by;
   const auto* column = std::get_if<ast::ColumnReference>(&group_by.keys[0]->node);
-  return column != nullptr && column->parts.size() == 1 ? ast::GroupBy{.all = true} : group_by;
+  const bool is_all = column != nullptr && column->parts.size() == 1 && EqualsIgnoreCase(column->parts[0], "all");
+  return is_all ? ast::GroupBy{.all = true} : group_by;
 }
 
 }  // namespace mlv::sql

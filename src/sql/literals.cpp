@@ -92,12 +92,14 @@ ast::ExpressionPtr ReadTypedLiteral(TokenStream& tokens) {
   const Position position = tokens.Since(type.offset);
   if (type.Is("X")) return MakeExpression(BinaryLiteral(text, position), position);
   if (type.Is("TIME")) ThrowUnsupported("the TIME type", position);
+  const bool is_named = ParseNamedTime(text).has_value();
   if (type.Is("DATE")) {
+    if (is_named) return MakeExpression(ast::TimestampLiteral{std::move(text), TypeId::kDate}, position);
     const std::optional<int64_t> days = ParseDate(text);
     if (!days) ThrowInvalidLiteral(QuoteString(text) + " is not a valid DATE", position, "Write it as '2024-05-17'.");
     return MakeExpression(ast::Literal{Value(*days), TypeId::kDate}, position);
   }
-  if (!ParseTimestampNtz(text) && !ParseTimestamp(text)) {
+  if (!is_named && !ParseTimestampNtz(text) && !ParseTimestamp(text)) {
     ThrowInvalidLiteral(QuoteString(text) + " is not a valid TIMESTAMP", position,
                         "Write it as '2024-05-17 08:30:00'.");
   }

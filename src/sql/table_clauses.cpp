@@ -82,7 +82,7 @@ ast::ColumnDefinition ReadColumnDefinition(TokenStream& tokens) {
   if (!tokens.Peek(2).IsAny({",", ")"})) tokens.Refuse({"CONSTRAINT"}, "a CONSTRAINT on a table");
   ast::ColumnDefinition column{.name = tokens.TakeName("a column name")};
   tokens.Refuse({"."}, "adding a field to a struct");
-  column.type = ReadDataType(tokens);
+  column.type = ReadDeclaredType(tokens);
   while (true) {
     tokens.Refuse({"DEFAULT"}, "a column's DEFAULT");
     tokens.Refuse({"GENERATED"}, "a GENERATED column");

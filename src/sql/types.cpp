@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <limits>
 
 #include "base/text.h"
 #include "sql/grammar.h"
@@ -63,27 +65,28 @@ DataType ReadDecimalParameters(TokenStream& tokens, size_t start) {
   return DataType::Decimal(static_cast<int>(precision), static_cast<int>(scale));
 }
 
-DataType ReadStringLength(TokenStream& tokens) {
-  if (tokens.Accept("(")) {
-    if (tokens.At("MAX")) tokens.Fail("a length", "Use STRING for text of any length.");
-    tokens.TakeInteger("a length");
-    tokens.Expect(")");
-  }
-  return TypeId::kString;
+DataType ReadStringLength(TokenStream& tokens, TextKind kind) {
+  if (!tokens.Accept("(")) return TypeId::kString;
+  if (tokens.At("MAX")) tokens.Fail("a length", "Use STRING for text of any length.");
+  const int64_t length = tokens.TakeInteger("a length");
+  tokens.Expect(")");
+  return DataType::Text(kind, static_cast<int>(std::min<int64_t>(length, std::numeric_limits<int>::max())));
 }
+
+Field ReadDeclaredField(TokenStream& tokens);
 
 DataType ReadNestedType(TokenStream& tokens, const Token& name) {
   if (name.Is("STRUCT") && tokens.Accept("<>")) return DataType::Struct({});
   tokens.Expect("<");
   DataType type;
   if (name.Is("STRUCT")) {
-    type = DataType::Struct(tokens.At(">") ? Schema{} : tokens.List(ReadField));
+    type = DataType::Struct(tokens.At(">") ? Schema{} : tokens.List(ReadDeclaredField));
   } else if (name.Is("ARRAY")) {
-    type = DataType::Array(ReadDataType(tokens));
+    type = DataType::Array(ReadDeclaredType(tokens));
   } else {
-    DataType key = ReadDataType(tokens);
+    DataType key = ReadDeclaredType(tokens);
     tokens.Expect(",");
-    type = DataType::Map(std::move(key), ReadDataType(tokens));
+    type = DataType::Map(std::move(key), ReadDeclaredType(tokens));
   }
   tokens.Expect(">");
   return type;
@@ -98,7 +101,8 @@ DataType ReadTypeWithoutCollation(TokenStream& tokens) {
     if (name.Is(type.name)) return type.id;
   }
   if (name.IsAny({"DECIMAL", "DEC", "NUMERIC"})) return ReadDecimalParameters(tokens, name.offset);
-  if (name.IsAny({"VARCHAR", "CHAR", "CHARACTER"})) return ReadStringLength(tokens);
+  if (name.Is("VARCHAR")) return ReadStringLength(tokens, TextKind::kVarchar);
+  if (name.IsAny({"CHAR", "CHARACTER"})) return ReadStringLength(tokens, TextKind::kChar);
   if (name.IsAny({"ARRAY", "MAP", "STRUCT"})) return ReadNestedType(tokens, name);
   if (name.Is("INTERVAL")) return ReadIntervalType(tokens);
   ThrowBadType("the data type " + ToUpper(name.text) + " is not supported", name.position(), HintForUnknownType(name));
@@ -113,21 +117,29 @@ std::string CommentMetadata(std::string_view comment) {
   return json + "\"}";
 }
 
+Field ReadDeclaredField(TokenStream& tokens) {
+  Field field{.name = tokens.TakeName("a field name").name};
+  tokens.Accept(":");
+  field.type = ReadDeclaredType(tokens);
+  field.nullable = !tokens.Accept({"NOT", "NULL"});
+  if (tokens.Accept("COMMENT")) field.metadata = CommentMetadata(tokens.TakeString("a comment in quotes"));
+  return field;
+}
+
 }  // namespace
 
-DataType ReadDataType(TokenStream& tokens) {
+DataType ReadDeclaredType(TokenStream& tokens) {
   const Nesting nesting(tokens);
   DataType type = ReadTypeWithoutCollation(tokens);
   tokens.Refuse({"COLLATE"}, "COLLATE");
   return type;
 }
 
+DataType ReadDataType(TokenStream& tokens) { return ReadDeclaredType(tokens).WithPlainText(); }
+
 Field ReadField(TokenStream& tokens) {
-  Field field{.name = tokens.TakeName("a field name").name};
-  tokens.Accept(":");
-  field.type = ReadDataType(tokens);
-  field.nullable = !tokens.Accept({"NOT", "NULL"});
-  if (tokens.Accept("COMMENT")) field.metadata = CommentMetadata(tokens.TakeString("a comment in quotes"));
+  Field field = ReadDeclaredField(tokens);
+  field.type = field.type.WithPlainText();
   return field;
 }
 

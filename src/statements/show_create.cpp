@@ -6,6 +6,7 @@
 #include "lake/documents.h"
 #include "statements/details.h"
 #include "statements/execute.h"
+#include "statements/variables.h"
 
 namespace mlv::statements {
 namespace {
@@ -52,7 +53,7 @@ std::string TableSql(const lake::Object& table) {
   std::vector<std::string> columns;
   for (const Field& field : table.RequireSnapshot()->schema()) {
     const auto comment = lake::DecodeColumnComment(field.metadata);
-    columns.push_back(fmt::format("{} {}{}{}", QuoteIfNeeded(field.name), field.type.ToSql(),
+    columns.push_back(fmt::format("{} {}{}{}", QuoteIfNeeded(field.name), field.type.ToDeclaredSql(),
                                   field.nullable ? "" : " NOT NULL",
                                   comment ? " COMMENT " + QuoteString(*comment) : ""));
   }
@@ -109,7 +110,7 @@ void Execute(Context& context, const ast::ShowCreate& statement) {
     At(statement.name.position, [&] { context.catalog().Of(name.lake).GetReadableView(name.WithoutLake()); });
   }
   const lake::ObjectPtr object = context.GetReadable(statement.name);
-  context.Show(TextColumns({"createtab_stmt"}), {{Value(CreateSql(*object))}});
+  context.Show(TextColumns({"createtab_stmt"}), {{Value(EscapeVariables(CreateSql(*object)))}});
   if (object->definition) NoteViewSettings(context, *object->definition);
 }
 

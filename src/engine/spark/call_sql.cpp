@@ -20,6 +20,11 @@ std::string_view FormOf(std::string_view name) {
       {"[]", "({0})[{1}]"},
       {"div", "({0} div {1})"},
       {"copies", "array_repeat(0L, {0})"},
+      {"padded", "concat({0}, repeat(' ', {1} - length({0})))"},
+      // A cluster cannot report to a DayWatch, so the view would keep today's date for good.
+      {"dated", R"(IF({0} RLIKE '^(T|\\s*\\d\\d?:)' AND TRY_CAST({0} AS TIMESTAMP) IS NOT NULL, raise_error()"
+                "'[UNSUPPORTED_FEATURE] in a view on Spark, casting a time of day without a date to TIMESTAMP is not "
+                "supported'), {0})"},
       {"plain_like", R"(like({0}, replace({1}, '\\', '\\\\')))"},
       {"whole_seconds", "(unix_micros({0}) div 1000000)"},
       {"year_of_week", "extract(YEAROFWEEK FROM {0})"},

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "plan/binder/star.h"
 #include "plan/binder/window_binder.h"
+#include "plan/constant.h"
+#include "plan/declared_text.h"
 #include "plan/functions/registry.h"
 #include "plan/functions/resolve.h"
 
@@ -79,6 +82,14 @@ ExpressionPtr BindStruct(const ast::Call& call, const ExpressionBinder& binder) 
   return MakeCall("named_struct", std::move(arguments), binder.settings());
 }
 
+/// Spark does not pad for BETWEEN and nullif, nor for IN with a constant on its left.
+bool PadsChars(const CallSite& call) {
+  constexpr std::array<std::string_view, 7> kComparisons = {"=", "<=>", "<", "<=", ">", ">=", "equal_null"};
+  if (!call.lambda_sizes.empty() || call.arguments.empty()) return false;
+  const std::string_view name = call.function->name;
+  return name == "in" ? !IsConstant(call.arguments[0]) : std::ranges::count(kComparisons, name) > 0;
+}
+
 ExpressionPtr BindArgumentsAndResolve(const ast::Call& call, const FunctionSpec& function,
                                       const ExpressionBinder& binder) {
   CallSite site{.function = &function,
@@ -99,6 +110,7 @@ ExpressionPtr BindArgumentsAndResolve(const ast::Call& call, const FunctionSpec&
       for (const Name& name : ExpandStar(*argument, binder)) site.arguments.push_back(name.value);
     }
   }
+  if (!binder.environment().is_definition && PadsChars(site)) site.arguments = PadForComparison(site.arguments);
   site.bind_lambda = [&](size_t index, const std::vector<DataType>& types) {
     return BindLambda(*lambdas.at(index), types, binder);
   };
@@ -138,6 +150,13 @@ const FunctionSpec* FindFunctionOverKey(const ast::Call& call) {
   return FindFunction(call.name + (call.within_group[0].descending ? " descending" : " ascending"));
 }
 
+/// Distinct values can be sorted only by themselves. listagg collects bytes as their digits, which have the same order.
+ExpressionPtr AsCollected(const ExpressionPtr& key, const Expressions& arguments) {
+  const bool is_collected =
+      key->type.Is(TypeId::kBinary) && IsCallOf(*arguments[0], "hex") && AreEquivalent(arguments[0]->children[0], key);
+  return is_collected ? arguments[0] : key;
+}
+
 /// An aggregate with its DISTINCT, WITHIN GROUP and FILTER, but without its OVER.
 ExpressionPtr BindAggregateBody(const ast::Call& call, const FunctionSpec& function, const ExpressionBinder& binder) {
   if (const FunctionSpec* over_key = FindFunctionOverKey(call)) {
@@ -153,7 +172,7 @@ ExpressionPtr BindAggregateBody(const ast::Call& call, const FunctionSpec& funct
   result = ModifyAggregates(result, [&](AggregateCall& aggregate, Expressions& children) {
     if (aggregate.call.function->kind == FunctionKind::kAggregate && call.distinct) aggregate.distinct = true;
     for (const ast::SortItem& item : call.within_group) {
-      children.push_back(binder.Bind(*item.expression));
+      children.push_back(AsCollected(binder.Bind(*item.expression), children));
       aggregate.order.push_back({.descending = item.descending, .nulls_first = item.nulls_first});
     }
   });

@@ -151,8 +151,11 @@ class ExpressionNamer {
 
   std::string ShowTimestamp(const ast::TimestampLiteral& literal) const {
     const TimeZone zone = TimeZone::Get(binder_.settings().time_zone);
+    // Spark shows the current date for 'today', but the name of a view's column must not change from day to day.
+    const ExpressionPtr bound = binder_.Bind({.node = literal});
+    const auto* fixed = bound->As<Literal>();
     return fmt::format("{} '{}'", DataType(literal.type).ToSql(),
-                       FormatValue(ParseValue(literal.text, literal.type, zone).value(), literal.type, zone));
+                       fixed != nullptr ? FormatValue(fixed->value, literal.type, zone) : literal.text);
   }
 
   std::string ShowColumn(Texts parts) const {

@@ -10,8 +10,10 @@
 #include "base/value_text.h"
 #include "plan/binder/call_binder.h"
 #include "plan/binder/query_binder.h"
+#include "plan/clock_text.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"
+#include "plan/declared_text.h"
 #include "plan/functions/registry.h"
 #include "plan/functions/resolve.h"
 
@@ -102,6 +104,8 @@ ExpressionPtr ExpressionBinder::BindName(const ast::ColumnReference& reference, 
 }
 
 ExpressionPtr ExpressionBinder::BindTimestamp(const ast::TimestampLiteral& literal) const {
+  ExpressionPtr moment = CastClockText(MakeString(literal.text), literal.type, CastMode::kLegacy, settings().time_zone);
+  if (moment) return moment;
   std::optional<Value> value = ParseValue(literal.text, literal.type, TimeZone::Get(settings().time_zone));
   if (!value) throw Error(ErrorCode::kInvalidLiteral, QuoteString(literal.text) + " is not a valid timestamp");
   return MakeLiteral(std::move(*value), literal.type);
@@ -122,6 +126,10 @@ ExpressionPtr ExpressionBinder::BindCast(const ast::Cast& cast) const {
     return MakeExpression(Cast{.mode = mode, .time_zone = settings().time_zone}, cast.type,
                           {MakeCast(operand, cast.type, mode, settings().time_zone)});
   }
+  // The cast of a CHAR or collated column to STRING changes no value, but how it compares.
+  if (operand->type.Contains(TextKind::kChar) || operand->type.Contains(TextKind::kCollated)) {
+    return MakeExpression(Cast{.mode = mode, .time_zone = settings().time_zone}, cast.type, {std::move(operand)});
+  }
   return MakeCast(std::move(operand), cast.type, mode, settings().time_zone);
 }
 
@@ -132,7 +140,8 @@ ExpressionPtr ExpressionBinder::BindCase(const ast::Case& choice) const {
   for (const ast::When& branch : choice.branches) {
     conditions.push_back(BindAt(branch.condition->position, [&] {
       const ExpressionPtr condition = Bind(*branch.condition);
-      return operand ? MakeCall("=", {operand, condition}, settings()) : RequireBoolean(condition, "WHEN", settings());
+      return operand ? MakeCall("=", PadForComparison({operand, condition}), settings())
+                     : RequireBoolean(condition, "WHEN", settings());
     }));
     results.push_back(Bind(*branch.result));
   }

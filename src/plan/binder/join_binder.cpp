@@ -5,7 +5,10 @@
 #include "base/append.h"
 #include "base/text.h"
 #include "plan/binder/expression_binder.h"
+#include "plan/binder/in_within_on.h"
 #include "plan/binder/relation_binder.h"
+#include "plan/declared_text.h"
+#include "plan/transform.h"
 
 namespace mlv::plan {
 namespace {
@@ -36,7 +39,7 @@ struct UsingColumns {
   Expressions equalities;
 
   void Add(Name left, Name right, JoinKind kind, const Settings& settings) {
-    equalities.push_back(MakeCall("=", {left.value, right.value}, settings));
+    equalities.push_back(MakeCall("=", PadForComparison({left.value, right.value}), settings));
     if (kind == JoinKind::kFull) {
       visible.push_back({.name = left.name, .value = MakeCall("coalesce", {left.value, right.value}, settings)});
     } else {
@@ -52,10 +55,6 @@ struct UsingColumns {
 bool RefersTo(const PlanPtr& plan, const Columns& columns) {
   const std::set<ColumnId> outer = OuterColumns(plan);
   return std::ranges::any_of(columns, [&](const Column& column) { return outer.contains(column.id); });
-}
-
-bool HasSubquery(const ExpressionPtr& expression) {
-  return AnyOf(expression, [](const Expression& part) { return part.As<Subquery>() != nullptr; });
 }
 
 bool RefersTo(const ExpressionPtr& expression, const Columns& columns) {
@@ -114,6 +113,7 @@ BoundRelation BindJoin(const ast::Join& join, const Environment& environment) {
     const Names both = Concatenate(left.names, right.names);
     const Scope scope{.names = &both, .next = environment.outer};
     condition = ExpressionBinder(environment, {.name = "ON", .scope = &scope}).BindPredicate(*join.on);
+    if (!lateral) condition = SpellOutInWithinOn(condition, join.kind, left.plan, right.plan);
   }
   UsingColumns shared;
   for (const ast::Identifier& column : join.natural ? CommonColumnNames(left.names, right.names) : join.using_columns) {

@@ -12,6 +12,7 @@
 #include "plan/binder/query_binder.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"
+#include "plan/declared_text.h"
 #include "sql/parser.h"
 
 namespace mlv::plan {
@@ -29,11 +30,12 @@ BoundRelation AsDerivedTable(PlanPtr plan) {
   BoundRelation relation = AsRelation(std::move(plan));
   const auto* project = relation.plan->As<Project>();
   if (project == nullptr) return relation;
-  std::map<ColumnId, ExpressionPtr> first_outputs;
+  std::map<std::pair<ColumnId, std::string>, ExpressionPtr> first_outputs;
   for (size_t index = 0; index < project->expressions.size(); ++index) {
     const auto* column = project->expressions[index]->As<ColumnReference>();
     ExpressionPtr& value = relation.names[index].value;
-    if (column != nullptr) value = first_outputs.emplace(column->id, value).first->second;
+    if (column == nullptr) continue;
+    value = first_outputs.emplace(std::pair(column->id, ToLower(relation.names[index].name)), value).first->second;
   }
   return relation;
 }
@@ -94,8 +96,9 @@ BoundRelation BindTable(const ast::TableReference& table, const Environment& env
                              .default_schema = environment.context->default_schema,
                              .version = BindTimeTravel(table.version, TypeId::kLong, environment),
                              .timestamp_micros = BindTimeTravel(table.timestamp, TypeId::kTimestamp, environment)};
-  const Overloaded rules{[&](const TablePtr& stored) { return AsRelation(MakeScan(stored), stored->name()); },
-                         [&](const InlineView& view) { return InlineViewQuery(view, environment); }};
+  const Overloaded rules{
+      [&](const TablePtr& stored) { return AsRelation(WithPaddedChars(MakeScan(stored)), stored->name()); },
+      [&](const InlineView& view) { return InlineViewQuery(view, environment); }};
   return std::visit(rules, BindAt(table.name.position, [&] { return environment.context->catalog->Resolve(request); }));
 }
 

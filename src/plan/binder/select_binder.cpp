@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/append.h"
 #include "base/text.h"
@@ -95,6 +96,11 @@ class SelectBinder {
       BindAt(written->position, [&] { AddGroupKey(item ? item : binder.Bind(*written)); });
     }
     if (!group_by.all) return;
+    // A column or alias of that name comes before the keyword.
+    if (const Name* column = FindName(&input_scope_, std::array{std::string("all")}).name) {
+      AddGroupKey(column->value);
+      return;
+    }
     for (const Name& item : items_) {
       const bool is_computed_later = aggregates_.IsUsedBy(item.value) || windows_.IsUsedBy(item.value);
       if (!is_computed_later && (aggregates_.empty() || !IsConstant(item.value))) AddGroupKey(item.value);

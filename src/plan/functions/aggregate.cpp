@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "plan/binder.h"
 #include "plan/coercion.h"
@@ -57,6 +59,12 @@ ExpressionPtr TakeNullTreatment(CallSite& call) {
   return nullptr;
 }
 
+ExpressionPtr RefuseBytesBesideText(CallSite& call) {
+  const auto has = [&](TypeId type) { return std::ranges::count(TypesOf(call.arguments), type, &DataType::id) > 0; };
+  if (has(TypeId::kBinary) && has(TypeId::kString)) ThrowBadArguments(call, "both must be strings, or both binary");
+  return nullptr;
+}
+
 constexpr std::string_view kPlainSum = "sum({distinct}{0}){over}";
 constexpr std::string_view kAverageOfDoubles = "sum({distinct}{0}){over} / count({distinct}{0}){over}";
 // DuckDB's avg divides in extended precision, which can change the last digit.
@@ -67,8 +75,10 @@ constexpr FunctionForm kAverageOfIntervals = {
         "{@divide:decimal(38,0), decimal(20,0) -> decimal(20,0)}(CAST(sum({distinct}{0}){over} AS DECIMAL(38,0)), "
         "count({distinct}{0}){over})",
     .refine = WidenAverageInterval};
+// DuckDB's first_value ignores the frame of a window without keys, and when it is given an order it takes a value from
+// outside a frame of NULLs.
 constexpr FunctionForm kFirstValue = {
-    .signature = "value any -> $0", .duckdb = "first({0}){over:{kept}}", .windowed = "first_value({0}{nulls}){over}"};
+    .signature = "value any -> $0", .duckdb = "first({0}){over:{kept}}", .windowed = "nth_value({0}, 1{nulls}){over}"};
 
 constexpr FunctionSpec kAggregateFunctions[] = {
     {.name = "count",
@@ -200,10 +210,13 @@ constexpr FunctionSpec kAggregateFunctions[] = {
      .kind = kAggregate},
     {.name = "listagg",
      .aliases = "string_agg",
-     .summary = "The strings that are not NULL, joined in the order of WITHIN GROUP.",
+     .summary = "The strings or binary values that are not NULL, joined in the order of WITHIN GROUP.",
      .forms = {{"value string, separator const string = NULL -> string",
-                "string_agg({distinct}{0}, coalesce({1}, ''){order}){over}"}},
+                "string_agg({distinct}{0}, coalesce({1}, ''){order}){over}"},
+               {.signature = "value binary, separator const binary = NULL -> binary",
+                .definition = "unhex(listagg(hex(value), hex(separator)))"}},
      .kind = kAggregate,
+     .prepare = RefuseBytesBesideText,
      .has_order = true},
     // The binder computes these two from the grouping sets.
     {.name = "grouping",

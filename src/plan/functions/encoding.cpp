@@ -2,6 +2,7 @@
 #include "plan/binder.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"
+#include "plan/declared_text.h"
 #include "plan/functions/families.h"
 #include "plan/functions/resolve.h"
 
@@ -14,7 +15,7 @@ ExpressionPtr DecodeByCases(CallSite& call) {
   Expressions conditions;
   Expressions results;
   for (size_t index = 1; index + 1 < call.arguments.size(); index += 2) {
-    conditions.push_back(MakeCall("<=>", {call.arguments[0], call.arguments[index]}, call.settings));
+    conditions.push_back(MakeCall("<=>", PadForComparison({call.arguments[0], call.arguments[index]}), call.settings));
     results.push_back(call.arguments[index + 1]);
   }
   results.push_back(call.arguments.size() % 2 == 0 ? call.arguments.back() : MakeNull(TypeId::kString));
@@ -33,6 +34,16 @@ ExpressionPtr CheckBinaryFormat(CallSite& call) {
     if (EqualsIgnoreCase(format->text(), known)) return nullptr;
   }
   ThrowBadArguments(call, "the format must be 'hex', 'base64' or 'utf-8'");
+}
+
+/// The cast would refuse the very bytes that the function is there to replace.
+ExpressionPtr TakeBytesBeforeCast(CallSite& call) {
+  for (ExpressionPtr& argument : call.arguments) {
+    if (argument->As<Cast>() != nullptr && argument->children[0]->type.Is(TypeId::kBinary)) {
+      argument = argument->children[0];
+    }
+  }
+  return nullptr;
 }
 
 constexpr std::string_view kTextInFormat = "text string, format const string -> binary";
@@ -67,6 +78,10 @@ constexpr FunctionSpec kEncodingFunctions[] = {
      .forms = {{"bytes binary, charset string -> string", "@decode"},
                {"value any, search any, results_and_searches T... -> T"}},
      .prepare = DecodeByCases},
+    {.name = "make_valid_utf8",
+     .summary = "The bytes as text, with U+FFFD for each sequence that is not UTF-8.",
+     .forms = {{"bytes binary -> string", "@make_valid_utf8"}, {"text string -> string", "{0}"}},
+     .prepare = TakeBytesBeforeCast},
     {.name = "to_binary",
      .summary = "The bytes that the text stands for in the format 'hex' (the default), 'base64' or 'utf-8'.",
      .forms = {{.signature = "text string -> binary", .definition = "to_binary(text, 'hex')"},

@@ -30,6 +30,10 @@ constexpr FunctionSpec kInternalFunctions[] = {
     {.name = "one_of",
      .forms = {{"value nested -> $0", "list({0}){over}[1]"}, {"value any -> $0", "first({0}){over}"}},
      .kind = FunctionKind::kAggregate},
+    {.name = "padded", .forms = {{"text string, length int -> string", "{0} || repeat(' ', {1} - length({0}))"}}},
+    // See WatchBareTimes.
+    {.name = "dated",
+     .forms = {{"text string, watch string -> string", "{@dated:string, string, timestamp}({0}, {1}, {clock})"}}},
     {.name = "copies", .forms = {{"count int -> array<bigint>", "range({0})"}}},
     {.name = "repeatable_sum",
      .forms = {{"value double -> double", MLV_REPEATABLE_SUM}},

@@ -168,11 +168,11 @@ constexpr FunctionSpec kStatisticalFunctions[] = {
      .forms = {{.signature = kTwoVariables, .definition = "regr_avgy(y, x) - regr_slope(y, x) * regr_avgx(y, x)"}},
      .kind = kStatistic,
      .prepare = RefuseDistinctPairs},
-    // As in Spark 4.1.1, it is NULL for a constant y and 1 for a constant x, where the SQL standard has the reverse.
+    // It is NULL for a constant x and otherwise 1 for a constant y, as in the SQL standard. Spark 4.1.1 swaps the two.
     {.name = "regr_r2",
      .summary = "The coefficient of determination of the least-squares line.",
      .forms = {{.signature = kTwoVariables,
-                .definition = "CASE WHEN regr_syy(y, x) = 0 THEN NULL WHEN regr_sxx(y, x) = 0 THEN 1D ELSE corr(y, x) "
+                .definition = "CASE WHEN regr_sxx(y, x) = 0 THEN NULL WHEN regr_syy(y, x) = 0 THEN 1D ELSE corr(y, x) "
                               "* corr(y, x) END"}},
      .kind = kStatistic,
      .prepare = RefuseDistinctPairs},

@@ -1,7 +1,11 @@
+#include "base/datetime_text.h"
+
 #include <fmt/format.h>
 
+#include "base/calendar.h"
 #include "base/datetime_pattern.h"
 #include "base/text.h"
+#include "engine/day_watch.h"
 #include "engine/embedded/kernels/last_read.h"
 #include "engine/embedded/kernels/rows.h"
 #include "engine/embedded/kernels/tables.h"
@@ -48,7 +52,28 @@ class ParseDatetime {
   LastRead<CompileFor<PatternUse::kParse>> pattern_;
 };
 
+/// Takes text, the key of a DayWatch and the query's clock. Puts the date before a time of day that has none.
+class AddCurrentDate {
+ public:
+  explicit AddCurrentDate(const KernelCall& call) : zone_(call.zone) {}
+
+  std::string_view operator()(const Arguments& arguments) {
+    const std::optional<BareTime> time = ParseBareTime(arguments.Text(0));
+    if (!time) return arguments.Text(0);
+    const TimeZone zone = time->zone.value_or(zone_);
+    const int64_t today = FloorDivide(zone.ToLocal(arguments.Integer(2)), kMicrosPerDay);
+    DayWatch::Report(arguments.Text(1), zone.ToInstant((today + 1) * kMicrosPerDay));
+    dated_ = fmt::format("{} {}", FormatDate(today), time->text);
+    return dated_;
+  }
+
+ private:
+  TimeZone zone_;
+  std::string dated_;
+};
+
 constexpr Kernel kDatetimeTextKernels[] = {
+    {"dated", StrictObject<AddCurrentDate>},
     {"format_datetime", StrictObject<FormatDatetime>},
     {"parse_datetime", StrictObject<ParseDatetime>},
     {"try_parse_datetime", StrictObject<ParseDatetime>},

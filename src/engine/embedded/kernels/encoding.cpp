@@ -125,11 +125,18 @@ std::string DecodeFromCharset(const Arguments& arguments) {
   throw Error(ErrorCode::kInvalidParameter, "`decode` met bytes that are not valid " + charset);
 }
 
+std::string ReplaceBadBytes(const Arguments& arguments) { return ToValidUtf8(arguments.Text(0)); }
+
 constexpr Kernel kEncodingKernels[] = {
-    {"base64", Strict<ToBase64Lines>},          {"unbase64", Strict<FromBase64>},
-    {"unhex", Strict<FromHexadecimal>},         {"to_binary", Strict<FromNamedFormat>},
-    {"try_to_binary", Strict<FromNamedFormat>}, {"conv", Strict<ConvertBase>},
-    {"encode", Strict<EncodeInCharset>},        {"decode", Strict<DecodeFromCharset>},
+    {"make_valid_utf8", Strict<ReplaceBadBytes>},
+    {"base64", Strict<ToBase64Lines>},
+    {"unbase64", Strict<FromBase64>},
+    {"unhex", Strict<FromHexadecimal>},
+    {"to_binary", Strict<FromNamedFormat>},
+    {"try_to_binary", Strict<FromNamedFormat>},
+    {"conv", Strict<ConvertBase>},
+    {"encode", Strict<EncodeInCharset>},
+    {"decode", Strict<DecodeFromCharset>},
 };
 
 }  // namespace

@@ -149,6 +149,10 @@ class JsonToValue {
   }
 
   std::optional<Value> ConvertUnformattedDatetime(std::string_view text, const DataType& type) const {
+    // Spark would take the current date, and a view could not know that its rows depend on it.
+    if (type.Is(TypeId::kTimestamp) && ParseBareTime(text)) {
+      ThrowUnsupported("reading a time of day without a date as a TIMESTAMP in `from_json`");
+    }
     // Unlike CAST, this refuses a zone for a TIMESTAMP_NTZ. Text that has one means the same in any other.
     if (type.Is(TypeId::kTimestampNtz) && ParseTimestamp(text) == ParseTimestamp(text, TimeZone::Get("+01:00")))
       return std::nullopt;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/data_type.h"
+
+// A Delta schema has only the type "string". Spark keeps CHAR, VARCHAR and collations in a field's metadata.
+namespace mlv::delta {
+
+/// The field's type, with the TextKind that its metadata gives each string.
+DataType AnnotatedType(const Field& field);
+
+/// Records in a column's metadata the lengths that its type has, if it has any.
+void AnnotateLengths(Field& column);
+
+}  // namespace mlv::delta
