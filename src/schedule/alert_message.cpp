@@ -8,7 +8,9 @@
 namespace mlv::schedule {
 namespace {
 
-// Chats refuse long messages.
+// Chats refuse long messages. The limit of Teams is 28 KB, which includes what it adds itself.
+constexpr size_t kMostBytes = 24'000;
+constexpr size_t kMostBytesOfMessage = 1000;
 constexpr size_t kMostLines = 10;
 constexpr size_t kMostItems = 100;
 
@@ -21,10 +23,19 @@ std::string HeadlineOf(const Alert& alert) {
                      kVerbs.at(static_cast<size_t>(alert.event)));
 }
 
-std::vector<std::string> LinesOf(const Alert& alert) {
+std::string ShortMessageOf(const AlertItem& item) {
+  if (item.message.size() <= kMostBytesOfMessage) return item.message;
+  size_t end = kMostBytesOfMessage;
+  while (end > 0 && IsUtf8Continuation(item.message[end])) --end;
+  return item.message.substr(0, end) + "...";
+}
+
+using AlertItems = std::span<const AlertItem>;
+
+std::vector<std::string> LinesOf(const Alert& alert, AlertItems shown) {
   std::vector<std::string> lines{HeadlineOf(alert)};
-  for (const AlertItem& item : std::span(alert.items).first(std::min(alert.items.size(), kMostLines)))
-    lines.push_back(fmt::format("{}: {}", item.name.ToString(), item.message));
+  for (const AlertItem& item : shown.first(std::min(shown.size(), kMostLines)))
+    lines.push_back(fmt::format("{}: {}", item.name.ToString(), ShortMessageOf(item)));
   return lines;
 }
 
@@ -41,10 +52,8 @@ std::string EscapeForSlack(std::string_view text) {
 
 lake::Json JsonText(const std::string& text) { return text.empty() ? lake::Json() : lake::Json(text); }
 
-}  // namespace
-
-std::string SlackJson(const Alert& alert) {
-  std::vector<std::string> lines = LinesOf(alert);
+std::string WriteForSlack(const Alert& alert, AlertItems shown) {
+  std::vector<std::string> lines = LinesOf(alert, shown);
   if (!alert.link.empty()) lines.push_back(alert.link);
   lake::Json json{{"text", EscapeForSlack(fmt::to_string(fmt::join(lines, "\n")))},
                   {"event", kAlertEventNames.at(static_cast<size_t>(alert.event))},
@@ -53,11 +62,11 @@ std::string SlackJson(const Alert& alert) {
                   {"link", JsonText(alert.link)},
                   {"count", alert.items.size()},
                   {"views", lake::Json::array()}};
-  for (const AlertItem& item : std::span(alert.items).first(std::min(alert.items.size(), kMostItems))) {
+  for (const AlertItem& item : shown) {
     lake::Json violations = lake::Json::object();
     for (const auto& [rule, count] : item.violations) violations[rule] = count;
     json["views"].push_back({{"name", item.name.ToString()},
-                             {"message", item.message},
+                             {"message", ShortMessageOf(item)},
                              {"error_code", JsonText(item.error_code)},
                              {"violations", violations},
                              {"rows_dropped", item.rows_dropped}});
@@ -65,10 +74,10 @@ std::string SlackJson(const Alert& alert) {
   return lake::Dump(json);
 }
 
-std::string TeamsJson(const Alert& alert) {
+std::string WriteForTeams(const Alert& alert, AlertItems shown) {
   using lake::Json;
   Json card{{"type", "AdaptiveCard"}, {"version", "1.2"}, {"body", Json::array()}};
-  for (const std::string& line : LinesOf(alert)) {
+  for (const std::string& line : LinesOf(alert, shown)) {
     // Unlike a TextBlock, a TextRun does not read Markdown in a value.
     const Json run{{"type", "TextRun"}, {"text", line}, {"weight", card["body"].empty() ? "Bolder" : "Default"}};
     card["body"].push_back({{"type", "RichTextBlock"}, {"inlines", Json::array({run})}});
@@ -78,5 +87,19 @@ std::string TeamsJson(const Alert& alert) {
   const Json attachment{{"contentType", "application/vnd.microsoft.card.adaptive"}, {"content", card}};
   return lake::Dump({{"type", "message"}, {"attachments", Json::array({attachment})}});
 }
+
+/// Leaves out items from the end until the text fits. The headline counts them all.
+std::string WriteWithinLimit(const Alert& alert, std::string (*write)(const Alert&, AlertItems)) {
+  for (size_t count = std::min(alert.items.size(), kMostItems);; --count) {
+    std::string text = write(alert, AlertItems(alert.items).first(count));
+    if (text.size() <= kMostBytes || count == 0) return text;
+  }
+}
+
+}  // namespace
+
+std::string SlackJson(const Alert& alert) { return WriteWithinLimit(alert, WriteForSlack); }
+
+std::string TeamsJson(const Alert& alert) { return WriteWithinLimit(alert, WriteForTeams); }
 
 }  // namespace mlv::schedule

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "base/calendar.h"
+#include "base/clock.h"
 #include "base/duration.h"
 #include "base/environment.h"
 #include "base/text.h"
@@ -68,7 +70,7 @@ class Teller {
         if (DropsTooMany(step)) items[AlertEvent::kDroppedRows].push_back(ItemOf(step, DescribeDrops(step)));
         if (step.policy != lake::Policy::kNone) items[AlertEvent::kSuccess].push_back(ItemOf(step, step.reason));
       } else if (IsNewsOfFailure(step, run)) {
-        const AlertItem item = ItemOf(step, step.error->message());
+        const AlertItem item = ItemOf(step, step.error->MessageWithoutValues());
         if (std::exchange(failing[name], item.error_code) != item.error_code)
           items[AlertEvent::kFailure].push_back(item);
       }
@@ -143,14 +145,33 @@ class Teller {
     StateFile().Replace(lake::Dump(told_));
   }
 
-  void Send(AlertEvent event, const std::vector<AlertItem>& items, const std::string& run_id) const {
+  void Send(AlertEvent event, const std::vector<AlertItem>& items, const std::string& run_id) {
     if (items.empty() || !webhook_.rules.events.contains(event)) return;
     const lake::Lake& lake = glance_.catalog().lake();
     Alert alert{.event = event, .lake = lake.name(), .run_id = run_id, .items = items};
     if (const std::optional<std::string> console = ConsoleUrlFile(lake).Read())
       alert.link = *console + (run_id.empty() ? "/" : "/runs/" + run_id);
     const std::string url = ResolveUrl(webhook_.url);
-    PostJson(url, webhook_.is_for_teams || IsTeamsUrl(url) ? TeamsJson(alert) : SlackJson(alert));
+    Post(url, webhook_.is_for_teams || IsTeamsUrl(url) ? TeamsJson(alert) : SlackJson(alert));
+  }
+
+  // The pause that a receiver asks for is stored, since the next alert may come from another process.
+  void Post(const std::string& url, const std::string& body) {
+    constexpr const char* kPauseKey = "pause";
+    const lake::Json pause = told_.value(kPauseKey, lake::Json::array({0, 0}));
+    // A pause that starts in the future was stored by a clock that was ahead.
+    if (pause.at(0) <= NowMicros() && NowMicros() < pause.at(1)) {
+      throw Error(ErrorCode::kExecution,
+                  "it asked to be left alone until " + FormatInstant(pause.at(1).get<int64_t>()));
+    }
+    const std::optional<PostFailure> failure = PostJson(url, body);
+    if (!failure) return;
+    if (failure->retry_after.count() > 0) {
+      const int64_t now = NowMicros();
+      told_[kPauseKey] = {now, now + (failure->retry_after.count() * kMicrosPerSecond)};
+      StateFile().Replace(lake::Dump(told_));
+    }
+    throw Error(ErrorCode::kExecution, failure->cause);
   }
 
   Glance& glance_;

@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
 #include <thread>
 
@@ -18,6 +19,7 @@ namespace {
 struct PostOutcome {
   CURLcode code = CURLE_OK;
   long status = 0;
+  curl_off_t retry_after_seconds = 0;
 };
 
 size_t DiscardReply(char* /*bytes*/, size_t size, size_t count, void* /*context*/) { return size * count; }
@@ -44,21 +46,30 @@ PostOutcome PostOnce(const std::string& url, const std::string& body, const Post
   }
   PostOutcome outcome{.code = MLV_CURL(curl_easy_perform)(curl.get())};
   MLV_CURL(curl_easy_getinfo)(curl.get(), CURLINFO_RESPONSE_CODE, &outcome.status);
+  MLV_CURL(curl_easy_getinfo)(curl.get(), CURLINFO_RETRY_AFTER, &outcome.retry_after_seconds);
   return outcome;
 }
 
 }  // namespace
 
-void PostJson(const std::string& url, const std::string& body, const PostOptions& options) {
+std::optional<PostFailure> PostJson(const std::string& url, const std::string& body, const PostOptions& options) {
+  using std::chrono::milliseconds;
+  // A receiver that asks for longer is more likely broken than busy, and must not silence alerts for days.
+  constexpr curl_off_t kLongestRetryAfterSeconds = 3600;
+  milliseconds patience = std::chrono::seconds(30);
   for (int attempt = 1;; ++attempt) {
-    const auto [code, status] = PostOnce(url, body, options);
-    if (code == CURLE_OK && status / 100 == 2) return;
+    const auto [code, status, retry_after_seconds] = PostOnce(url, body, options);
+    if (code == CURLE_OK && status / 100 == 2) return std::nullopt;
+    const std::chrono::seconds retry_after(std::clamp<curl_off_t>(retry_after_seconds, 0, kLongestRetryAfterSeconds));
+    const milliseconds pause = std::max<milliseconds>(retry_after, milliseconds(500 * attempt));
     const bool may_pass = code != CURLE_OK || status == 429 || status >= 500;
-    if (!may_pass || attempt == options.attempts) {
-      throw Error(ErrorCode::kExecution, code != CURLE_OK ? std::string(MLV_CURL(curl_easy_strerror)(code))
-                                                          : fmt::format("it answered with status {}", status));
+    if (!may_pass || attempt == options.attempts || pause > patience) {
+      return PostFailure{.cause = code != CURLE_OK ? std::string(MLV_CURL(curl_easy_strerror)(code))
+                                                   : fmt::format("it answered with status {}", status),
+                         .retry_after = retry_after};
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(500 * attempt));
+    std::this_thread::sleep_for(pause);
+    patience -= pause;
   }
 }
 

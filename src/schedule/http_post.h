@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <string>
 
 namespace mlv::schedule {
@@ -12,7 +14,15 @@ struct PostOptions {
   long timeout_seconds = 8;
 };
 
-/// Throws kExecution, with a message that shows neither the URL nor the key.
-void PostJson(const std::string& url, const std::string& body, const PostOptions& options = {});
+struct PostFailure {
+  /// It shows neither the URL nor the key.
+  std::string cause;
+  /// How long the receiver asked to be left alone, with Retry-After. Zero if it did not.
+  std::chrono::seconds retry_after{0};
+};
+
+/// Empty if the receiver took the body. Between attempts it waits as Retry-After says, for up to half a minute in all.
+[[nodiscard]] std::optional<PostFailure> PostJson(const std::string& url, const std::string& body,
+                                                  const PostOptions& options = {});
 
 }  // namespace mlv::schedule

@@ -68,7 +68,7 @@ class OpenLineageWatcher final : public lake::RunWatcher {
       trouble = fault.what();
     }
     if (!trouble) return {};
-    return {fmt::format("{}{}: {}", kOpenLineageWarning, shown_as_, *trouble)};
+    return {fmt::format("OpenLineage at {}: {}", shown_as_, *trouble)};
   }
 
  private:
@@ -120,7 +120,8 @@ std::shared_ptr<lake::RunWatcher> MakeOpenLineageWatcher(const std::string& dest
                             .attempts = 1,
                             .timeout_seconds = 3};
   const auto post = [url = EndpointOf(destination), options](const std::string& event) {
-    PostJson(url, event, options);
+    if (const std::optional<PostFailure> failure = PostJson(url, event, options))
+      throw ErrorWithoutValues(ErrorCode::kExecution, failure->cause);
   };
   return std::make_shared<OpenLineageWatcher>(WithoutSecret(destination), post);
 }

@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <string>
-#include <string_view>
 
 #include "lake/run_watcher.h"
 
@@ -10,8 +9,6 @@
 namespace mlv::schedule {
 
 inline constexpr const char* kOpenLineageVariable = "MLV_OPENLINEAGE";
-/// How the warning of lost events starts.
-inline constexpr std::string_view kOpenLineageWarning = "OpenLineage at ";
 
 /// `destination` is an HTTP URL or the path of a file. Null if it is empty. Throws kUsage for another kind of URL.
 std::shared_ptr<lake::RunWatcher> MakeOpenLineageWatcher(const std::string& destination);

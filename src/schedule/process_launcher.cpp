@@ -8,12 +8,10 @@
 #include "base/append.h"
 #include "base/clock.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "lake/ledger.h"
 #include "lake/run_progress.h"
 #include "lake/task.h"
 #include "schedule/commands.h"
-#include "schedule/open_lineage.h"
 
 namespace mlv::schedule {
 namespace {
@@ -51,17 +49,6 @@ Error CauseOfExit(const ProcessResult& exit) {
           exit.errors.substr(close + 2, exit.errors.find('\n', close) - close - 2)};
 }
 
-/// The ledger keeps no warnings, so these would otherwise reach nobody.
-std::vector<std::string> WarningsOfLostEvents(const ProcessResult& exit) {
-  constexpr std::string_view kLabel = "warning: ";
-  std::vector<std::string> warnings;
-  for (const std::string_view line : Split(exit.errors, '\n')) {
-    if (line.starts_with(kLabel) && line.substr(kLabel.size()).starts_with(kOpenLineageWarning))
-      warnings.emplace_back(line.substr(kLabel.size()));
-  }
-  return warnings;
-}
-
 class RefreshProcess final : public RunningRun {
  public:
   RefreshProcess(Launcher& launcher, lake::Lake& lake, QueuedRun run, const ProcessRequest& request)
@@ -75,7 +62,6 @@ class RefreshProcess final : public RunningRun {
       if (exit->signal != 0) lake::ReadLiveRuns(lake_);  // Enters it in the ledger.
       if (std::optional<lake::RunResult> result = FindEndedRun(lake_, run_.run_id)) {
         if (exit->signal != 0) AddUnreportedSteps(lake_, run_, cause, *result);
-        Append(result->warnings, WarningsOfLostEvents(*exit));
         return result;
       }
     } catch (const Error& error) {

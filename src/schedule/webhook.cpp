@@ -6,6 +6,7 @@
 #include "lake/documents.h"
 #include "lake/json_fields.h"
 #include "schedule/glance.h"
+#include "storage/secret_file.h"
 
 namespace mlv::schedule {
 namespace {
@@ -15,6 +16,8 @@ std::string_view HostOfUrl(std::string_view url) {
   url = url.substr(0, url.find_first_of("/?#"));
   return url.substr(url.rfind('@') + 1);
 }
+
+bool IsSecretUrl(std::string_view url) { return !url.starts_with("env:"); }
 
 }  // namespace
 
@@ -35,10 +38,12 @@ Webhook ReadWebhook(const lake::Lake& lake, const std::string& name) {
       if (found != kAlertEventNames.end())
         webhook.rules.events.insert(static_cast<AlertEvent>(found - kAlertEventNames.begin()));
     }
+    // An earlier release, or a copy of the lake, may have left the file readable to all.
+    if (IsSecretUrl(webhook.url)) storage::RestrictToOwner(file);
     return webhook;
   } catch (const lake::Json::exception&) {
     // The parser's own message could quote the URL.
-    throw Error(ErrorCode::kInvalidFile, file.path() + " is damaged");
+    throw ErrorWithoutValues(ErrorCode::kInvalidFile, file.path() + " is damaged");
   }
 }
 
@@ -48,6 +53,11 @@ void StoreWebhook(lake::Lake& lake, const Webhook& webhook) {
   if (!is_http && !(webhook.url.starts_with("env:") && url.size() > 4)) {
     throw Error(ErrorCode::kInvalidProperty,
                 "a webhook's URL starts with https:// or http://, or is env: and a variable's name");
+  }
+  if (IsSecretUrl(webhook.url) && !lake.root().IsLocal()) {
+    throw Error({.code = ErrorCode::kInvalidProperty,
+                 .message = "a lake in a cloud cannot keep a webhook's URL from those who read the lake",
+                 .hint = "Write URL 'env:NAME', and set that variable wherever the views are refreshed."});
   }
   Glance(lake).Select(webhook.selectors);
   lake::Json json{{"format", lake::kFormatVersion},
@@ -59,7 +69,8 @@ void StoreWebhook(lake::Lake& lake, const Webhook& webhook) {
                   {"teams", webhook.is_for_teams}};
   for (const AlertEvent event : webhook.rules.events)
     json["events"].push_back(kAlertEventNames.at(static_cast<size_t>(event)));
-  FilesOfWebhooks(lake).Definition(webhook.name).Replace(lake::Dump(json));
+  const storage::Place file = FilesOfWebhooks(lake).Definition(webhook.name);
+  IsSecretUrl(webhook.url) ? storage::ReplaceSecret(file, lake::Dump(json)) : file.Replace(lake::Dump(json));
 }
 
 bool IsTeamsUrl(std::string_view url) {
@@ -70,7 +81,7 @@ bool IsTeamsUrl(std::string_view url) {
 }
 
 std::string WithoutSecret(std::string_view url) {
-  if (url.starts_with("env:")) return std::string(url);
+  if (!IsSecretUrl(url)) return std::string(url);
   return fmt::format("{}://{}/...", url.substr(0, url.find("://")), HostOfUrl(url));
 }
 

@@ -23,7 +23,8 @@ inline NamedFiles FilesOfWebhooks(const lake::Lake& lake) { return {lake, "webho
 
 /// Throws kInvalidFile if it is missing or damaged.
 Webhook ReadWebhook(const lake::Lake& lake, const std::string& name);
-/// Replaces any of that name. Throws kInvalidProperty or kSelectedNotFound.
+/// Replaces any of that name. Only its owner can read the file of one that holds its URL. Throws kInvalidProperty or
+/// kSelectedNotFound.
 void StoreWebhook(lake::Lake& lake, const Webhook& webhook);
 
 bool IsTeamsUrl(std::string_view url);

@@ -1,6 +1,9 @@
 import json
+import shutil
+import stat
 
 import pytest
+from cloud_lakes import CloudMlv
 from serving import SHOP, wait_for
 from webhooks import Receiver
 
@@ -78,18 +81,61 @@ def test_teams_gets_a_card_with_a_link_to_the_run(mlv, receiver, serve):
     assert "silver.orders failed" in json.dumps(attachment["content"]["body"])
 
 
-def test_values_stay_text_and_sensitive_ones_are_not_sent(mlv, receiver):
+def test_names_stay_text(mlv, receiver):
     mlv.sql(f"""
         CREATE TABLE notes (text STRING);
-        CREATE MATERIALIZED LAKE VIEW plain AS SELECT raise_error(text) IS NULL AS x FROM notes;
-        CREATE MATERIALIZED LAKE VIEW secret (CHECK (text = '')) TBLPROPERTIES ('mlv.sensitive' = 'true') AS
-        SELECT * FROM notes;
-        CREATE WEBHOOK plain URL '{receiver.url}/plain' FOR 'dbo.plain';
-        CREATE WEBHOOK secret URL '{receiver.url}/secret' FOR 'dbo.secret';
-        INSERT INTO notes VALUES ('<!channel> 4111')""")
+        CREATE MATERIALIZED LAKE VIEW plain (CONSTRAINT `<!channel>` CHECK (text = '')) AS SELECT * FROM notes;
+        CREATE WEBHOOK plain URL '{receiver.url}/';
+        INSERT INTO notes VALUES ('x')""")
     mlv.refresh(status=1)
-    assert "&lt;!channel&gt; 4111" in receiver.take("/plain")[0]["text"]
-    assert "<!channel>" not in json.dumps(receiver.take("/secret")[0])
+    assert "`&lt;!channel&gt;`" in receiver.take()[0]["text"]
+
+
+def test_a_long_alert_is_cut_to_what_chats_take(mlv, receiver):
+    rules = ", ".join(f"CONSTRAINT `{number} {'<é' * 200}` CHECK (n = 0)" for number in range(8))
+    mlv.sql(f"CREATE TABLE numbers (n INT); CREATE MATERIALIZED LAKE VIEW v0 ({rules}) AS SELECT * FROM numbers")
+    for number in range(1, 12):
+        shutil.copytree(mlv.folder("dbo.v0"), mlv.folder(f"dbo.v{number}"))
+    mlv.sql(f"""
+        CREATE WEBHOOK slack URL '{receiver.url}/slack'; CREATE WEBHOOK teams URL '{receiver.url}/teams' FORMAT TEAMS;
+        INSERT INTO numbers VALUES (1)""")
+    mlv.refresh("dbo.*", status=1)
+    assert [size <= 24_000 for _, size in receiver.requests] == [True, True]
+    (message,) = receiver.take("/slack")
+    assert message["count"] == 12 > len(message["views"]) > 0
+    assert "and 11 more failed" in json.dumps(receiver.take("/teams"))
+
+
+def test_a_busy_receiver_is_left_alone_for_as_long_as_it_asks(mlv, receiver):
+    mlv.sql(f"CREATE WEBHOOK team URL '{receiver.url}/'; {BREAK}")
+    receiver.refusals, receiver.retry_after = [429], 2
+    mlv.refresh(status=1)
+    (refused, _), (taken, _) = receiver.requests
+    assert (taken - refused >= 2, receiver.events()) == (True, ["failure"])
+
+    # No run waits out a long pause, and the next run keeps to it.
+    receiver.refusals, receiver.retry_after = [503], 600
+    mlv.sql(MEND)
+    assert "status 503" in mlv.run("refresh").stderr
+    assert "asked to be left alone until" in mlv.run("refresh").stderr
+    assert len(receiver.requests) == 3
+
+
+def test_only_its_owner_can_read_a_stored_url(mlv, receiver):
+    mlv.sql(f"CREATE WEBHOOK team URL '{receiver.url}/password'; CREATE WEBHOOK shared URL 'env:TEAM_URL'")
+    folder = mlv.lake / "Files/_mlv/webhooks"
+    modes = {file.name: stat.S_IMODE(file.stat().st_mode) for file in folder.iterdir()}
+    assert modes == {"team.json": 0o600, "shared.json": stat.S_IMODE(folder.stat().st_mode) & 0o666}
+
+    (folder / "team.json").chmod(0o644)  # As the first release left it.
+    mlv.refresh()
+    assert stat.S_IMODE((folder / "team.json").stat().st_mode) == 0o600
+
+
+def test_a_lake_in_a_cloud_takes_no_url(minio, tmp_path):
+    remote = CloudMlv(minio, tmp_path)
+    assert "env:NAME" in remote.sql("CREATE WEBHOOK team URL 'http://127.0.0.1/password'", status=1).stderr
+    assert remote.rows("CREATE WEBHOOK team URL 'env:TEAM_URL'; SHOW WEBHOOKS")[0][:2] == ["team", "env:TEAM_URL"]
 
 
 def test_a_receiver_that_refuses_fails_no_run_and_is_told_at_the_next_chance(mlv, receiver):

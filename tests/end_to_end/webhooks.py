@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 
@@ -13,6 +14,9 @@ class Receiver(HTTPServer):
         self.credentials = set()
         # For the next requests, before it answers with 200 again.
         self.refusals = []
+        self.retry_after = None
+        # The time and the size of each request.
+        self.requests = []
         threading.Thread(target=self.serve_forever, args=(0.01,)).start()
 
     def close(self):
@@ -35,10 +39,13 @@ class Handler(BaseHTTPRequestHandler):
         assert self.headers.get_content_type() == "application/json"
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.credentials.add(self.headers["Authorization"])
+        self.server.requests.append((time.monotonic(), int(self.headers["Content-Length"])))
         status = self.server.refusals.pop(0) if self.server.refusals else 200
         if status == 200:
             self.server.messages.append((self.path, body))
         self.send_response(status)
+        if status != 200 and self.server.retry_after:
+            self.send_header("Retry-After", str(self.server.retry_after))
         self.end_headers()
 
     def log_message(self, *_):
