@@ -90,7 +90,9 @@ class Lake:
 
     def metrics(self) -> "pa.Table":
         """The ledger: a row for each view in each run, oldest first."""
-        return self.sql("SELECT * FROM dbo.sys_dq_metrics ORDER BY RefreshTimestamp")
+        # It has the longer name in a lake where Fabric keeps a sys_dq_metrics of its own.
+        is_beside = self.sql("SHOW TABLES IN dbo LIKE 'sys_mlv_dq_metrics'").num_rows > 0
+        return self.sql(f"SELECT * FROM dbo.sys_{'mlv_' if is_beside else ''}dq_metrics ORDER BY RefreshTimestamp")
 
     def _sql(self, text: str, allows_python: bool) -> "pa.Table":
         with TemporaryDirectory(prefix="mlv-") as folder:

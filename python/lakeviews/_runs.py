@@ -24,6 +24,7 @@ class ViewResult:
     rows_deleted: int
     violations: dict[str, int]
     error: Failure | None
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Run:
     duration_ms: int
     views: dict[str, ViewResult]
     """By name, in dependency order."""
+    warnings: list[str]
+    """Those that are about no single view."""
 
 
 def parse_view(view: dict[str, Any]) -> ViewResult:
@@ -43,4 +46,4 @@ def parse_view(view: dict[str, Any]) -> ViewResult:
 
 def parse_run(run: dict[str, Any]) -> Run:
     views = {view["name"]: parse_view(view) for view in run["views"]}
-    return Run(run["run_id"], run["status"], run["duration_ms"], views)
+    return Run(run["run_id"], run["status"], run["duration_ms"], views, run["warnings"])

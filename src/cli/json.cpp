@@ -30,6 +30,7 @@ std::string RunJson(const lake::RunResult& run) {
   json["duration_ms"] = run.duration_ms;
   json["views"] = Json::array();
   for (const lake::ViewResult& view : run.views) json["views"].push_back(report::RefreshJson(view));
+  json["warnings"] = run.warnings;
   return Dump(json);
 }
 

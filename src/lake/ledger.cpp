@@ -1,6 +1,7 @@
 #include "lake/ledger.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <future>
@@ -9,73 +10,19 @@
 #include "base/text.h"
 #include "lake/columns.h"
 #include "lake/documents.h"
-#include "lake/layout.h"
-#include "lake/object.h"
+#include "lake/json_fields.h"
+#include "lake/ledger_reader.h"
 #include "lake/staged_commit.h"
 #include "plan/binder.h"
 
 namespace mlv::lake {
 namespace {
 
-struct LedgerTable {
-  ObjectName name;
-  std::string comment;
-  Schema schema;
-};
-
-const LedgerTable& RunsTable() {
-  static const LedgerTable table{.name = {std::string(kDefaultSchema), "sys_runs"},
-                                 .comment = "One row for each run of refreshes.",
-                                 .schema = {{"RunId", TypeId::kString},
-                                            {"Trigger", TypeId::kString},
-                                            {"Status", TypeId::kString},
-                                            {"StartTimestamp", TypeId::kTimestamp},
-                                            {"DurationMs", TypeId::kLong},
-                                            {"ViewsRefreshed", TypeId::kLong},
-                                            {"ViewsUnchanged", TypeId::kLong},
-                                            {"ViewsFailed", TypeId::kLong},
-                                            {"ViewsSkipped", TypeId::kLong},
-                                            {"TotalRowsProcessed", TypeId::kLong},
-                                            {"TotalRowsDropped", TypeId::kLong},
-                                            {"Schedule", TypeId::kString},
-                                            {"IsAtomic", TypeId::kBoolean},
-                                            {"GitCommit", TypeId::kString}}};
-  return table;
-}
-
-// The first nine columns are Fabric's.
-const LedgerTable& MetricsTable() {
-  static const LedgerTable table{.name = {std::string(kDefaultSchema), "sys_dq_metrics"},
-                                 .comment = "One row for each view in each run.",
-                                 .schema = {{"Namespace", TypeId::kString},
-                                            {"MLVName", TypeId::kString},
-                                            {"RefreshPolicy", TypeId::kString},
-                                            {"RefreshTimestamp", TypeId::kTimestamp},
-                                            {"Message", TypeId::kString},
-                                            {"TotalRowsProcessed", TypeId::kLong},
-                                            {"TotalRowsDropped", TypeId::kLong},
-                                            {"TotalViolations", TypeId::kLong},
-                                            {"ViolationsPerConstraint", TypeId::kString},
-                                            {"RunId", TypeId::kString},
-                                            {"Status", TypeId::kString},
-                                            {"ErrorCode", TypeId::kString},
-                                            {"ErrorMessage", TypeId::kString},
-                                            {"SchemaName", TypeId::kString},
-                                            {"Reason", TypeId::kString},
-                                            {"DurationMs", TypeId::kLong},
-                                            {"RowsInserted", TypeId::kLong},
-                                            {"RowsDeleted", TypeId::kLong},
-                                            {"FilesProcessed", TypeId::kLong},
-                                            {"ActionPerConstraint", TypeId::kString},
-                                            {"IsTask", TypeId::kBoolean},
-                                            {"StandingRows", TypeId::kLong},
-                                            {"StandingRowsDropped", TypeId::kLong},
-                                            {"StandingViolations", TypeId::kLong},
-                                            {"StandingViolationsPerConstraint", TypeId::kString}}};
-  return table;
-}
-
 Value TextCell(std::string_view text) { return Value(ToValidUtf8(text)); }
+
+Value WarningsCell(const std::vector<std::string>& warnings) {
+  return warnings.empty() ? Value() : TextCell(Dump(Json(warnings)));
+}
 
 Row RunRow(const RunResult& run) {
   const RunSummary sum = Summarize(run);
@@ -92,7 +39,9 @@ Row RunRow(const RunResult& run) {
           Value(sum.rows_dropped),
           run.schedule.empty() ? Value() : TextCell(run.schedule),
           Value(run.is_atomic),
-          run.git_commit.empty() ? Value() : TextCell(run.git_commit)};
+          run.git_commit.empty() ? Value() : TextCell(run.git_commit),
+          WarningsCell(run.warnings),
+          Value(sum.warnings)};
 }
 
 Row StandingCells(const std::optional<StandingTotals>& standing) {
@@ -117,7 +66,7 @@ std::vector<Row> MetricsRows(const Lake& lake, const RunResult& run) {
                     TextCell(run.run_id),
                     TextCell(StatusName(view.status)),
                     view.error ? TextCell(ErrorCodeName(view.error->code())) : Value(),
-                    view.error ? TextCell(view.error->message()) : Value(),
+                    view.error ? TextCell(view.error->MessageWithoutValues()) : Value(),
                     TextCell(view.name.schema),
                     TextCell(view.reason),
                     Value(view.duration_ms),
@@ -127,11 +76,12 @@ std::vector<Row> MetricsRows(const Lake& lake, const RunResult& run) {
                     TextCell(EncodeRuleActions(view.rules)),
                     Value(view.is_task)});
     Append(rows.back(), StandingCells(view.standing));
+    rows.back().push_back(WarningsCell(view.WarningsWithoutValues()));
   }
   return rows;
 }
 
-// A lake that comes from Fabric has dbo.sys_dq_metrics already, with only some of our columns.
+// A table that an earlier release made lacks the newer columns.
 void AddMissingColumns(const LedgerTable& table, StagedCommit& commit) {
   delta::Metadata metadata = commit.base() ? commit.base()->metadata() : delta::Metadata{.description = table.comment};
   const size_t before = metadata.schema.size();
@@ -141,71 +91,46 @@ void AddMissingColumns(const LedgerTable& table, StagedCommit& commit) {
   if (metadata.schema.size() != before) commit.transaction().SetMetadata(std::move(metadata));
 }
 
-void AppendRows(Lake& lake, const LedgerTable& table, const std::vector<Row>& rows) {
-  if (rows.empty()) return;
+/// Gives the warnings of the table's upkeep.
+std::vector<std::string> AppendRows(Lake& lake, const LedgerTable& table, const std::vector<Row>& rows) {
+  std::vector<std::string> warnings;
+  if (rows.empty()) return warnings;
   RetryOnConflict([&] {
-    const storage::Place folder = TableFolder(lake.root(), table.name);
-    StagedCommit commit(lake, folder, lake.ReadLatest(folder));
+    const LocatedTable located = Locate(lake, table);
+    StagedCommit commit(lake, located.folder, located.snapshot);
     AddMissingColumns(table, commit);
     const Schema& stored = commit.transaction().metadata().schema;
-    commit.Write({.plan = MatchColumns(plan::MakeValues(table.schema, rows), stored, table.name, {})}, {});
+    commit.Write({.plan = MatchColumns(plan::MakeValues(table.schema, rows), stored, located.name, {})}, {});
     commit.transaction().SetOperation("WRITE", {{"mode", "Append"}}, {{"numOutputRows", std::to_string(rows.size())}});
     commit.Commit();
+    warnings = commit.warnings();
   });
+  return warnings;
 }
 
-bool AppendUnlessCancelled(Lake& lake, const LedgerTable& table, const std::vector<Row>& rows) {
+/// Empty if it was cancelled.
+std::optional<std::vector<std::string>> AppendUnlessCancelled(Lake& lake, const LedgerTable& table,
+                                                              const std::vector<Row>& rows) {
   try {
-    AppendRows(lake, table, rows);
-    return true;
+    return AppendRows(lake, table, rows);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kCancelled) throw;
-    return false;
+    return std::nullopt;
   }
 }
 
-// The rows of our runs whose id starts with `id`, with the columns of `table`. Null if there are none yet.
-plan::PlanPtr ScanLedger(Lake& lake, const LedgerTable& table, std::string_view id) {
-  const ObjectPtr object = ReadObject(lake, table.name);
-  if (!object || !FindField(object->RequireSnapshot()->schema(), "RunId")) return nullptr;
-  const plan::PlanPtr scan = plan::MakeScan(object->rows);
-  const auto column = [&](std::string_view name) {
-    return plan::MakeReference(scan->columns[RequireColumn(object->rows->schema(), name, table.name.Quoted())]);
-  };
-  plan::Expressions values;
-  for (const Field& field : table.schema) {
-    // The table gains newer columns only with its next row.
-    const bool is_stored = FindField(object->rows->schema(), field.name).has_value();
-    values.push_back(is_stored ? plan::CastForStore(column(field.name), field, {}) : plan::MakeNull(field.type));
-  }
-  const auto matches =
-      plan::MakeCall("startswith", {column("RunId"), plan::MakeLiteral(TextCell(id), TypeId::kString)});
-  return plan::MakeProject(plan::MakeFilter(scan, matches), std::move(values), FieldNames(table.schema));
+/// A LIMIT is an INT.
+int64_t AsLimit(int64_t limit) { return std::min<int64_t>(limit, INT32_MAX); }
+
+bool HasRun(Lake& lake, const LedgerTable& table, const std::string& run_id) {
+  bool is_there = false;
+  LedgerReader(lake, table)
+      .Query(fmt::format("SELECT RunId FROM ledger WHERE RunId = {} LIMIT 1", QuoteString(run_id)),
+             [&](const LedgerRow& /*row*/) { is_there = true; });
+  return is_there;
 }
 
-std::vector<Row> FindRows(Lake& lake, const LedgerTable& table, std::string_view id) {
-  const plan::PlanPtr plan = ScanLedger(lake, table, id);
-  return plan ? lake.engine().Collect({.plan = plan}) : std::vector<Row>{};
-}
-
-plan::ExpressionPtr InstantInLedger(int64_t micros) {
-  // No refresh lies outside these bounds, and the engine refuses some instants that do.
-  constexpr int64_t kYear9999 = 253'370'764'800'000'000;
-  return plan::MakeLiteral(Value(std::clamp<int64_t>(micros, 0, kYear9999)), TypeId::kTimestamp);
-}
-
-struct LedgerRow {
-  const LedgerTable* table;
-  const Row* row;
-
-  const Value& At(std::string_view column) const { return row->at(RequireColumn(table->schema, column, "the ledger")); }
-  std::string Text(std::string_view column) const { return At(column).is_null() ? "" : At(column).text(); }
-  bool Flag(std::string_view column) const { return !At(column).is_null() && At(column).boolean(); }
-  int64_t Number(std::string_view column) const { return At(column).is_null() ? 0 : At(column).integer(); }
-};
-
-RunSummary ToSummary(const Row& values) {
-  const LedgerRow row{&RunsTable(), &values};
+RunSummary ToSummary(const LedgerRow& row) {
   return {.run_id = row.Text("RunId"),
           .trigger = row.Text("Trigger"),
           .schedule = row.Text("Schedule"),
@@ -219,67 +144,65 @@ RunSummary ToSummary(const Row& values) {
           .views_failed = row.Number("ViewsFailed"),
           .views_skipped = row.Number("ViewsSkipped"),
           .rows_processed = row.Number("TotalRowsProcessed"),
-          .rows_dropped = row.Number("TotalRowsDropped")};
+          .rows_dropped = row.Number("TotalRowsDropped"),
+          .warnings = row.Number("TotalWarnings")};
 }
 
-ViewResult ToViewResult(const Row& values) {
-  constexpr std::string_view kOrigin = "a row of the ledger";
-  const LedgerRow row{&MetricsTable(), &values};
-  ViewResult view{.name = {row.Text("SchemaName"), row.Text("MLVName")},
-                  .is_task = row.Flag("IsTask"),
-                  .status = FindStatus(row.Text("Status")).value_or(Status::kFailed),
-                  .policy = FindPolicy(row.Text("RefreshPolicy")),
-                  .reason = row.Text("Reason"),
-                  .started_micros = row.Number("RefreshTimestamp"),
-                  .duration_ms = row.Number("DurationMs"),
-                  .rows_processed = row.Number("TotalRowsProcessed"),
-                  .rows_dropped = row.Number("TotalRowsDropped"),
-                  .rows_inserted = row.Number("RowsInserted"),
-                  .rows_deleted = row.Number("RowsDeleted"),
-                  .violations = DecodeViolations(row.Text("ViolationsPerConstraint"), kOrigin),
-                  .files_processed = row.Number("FilesProcessed"),
-                  .message = row.Text("Message")};
-  if (!row.At("ActionPerConstraint").is_null())
-    view.rules = DecodeRuleActions(row.Text("ActionPerConstraint"), kOrigin);
-  if (!row.At("StandingRows").is_null()) {
-    view.standing = {.rows = row.Number("StandingRows"),
-                     .rows_dropped = row.Number("StandingRowsDropped"),
-                     .violations = DecodeViolations(row.Text("StandingViolationsPerConstraint"), kOrigin)};
-  }
-  if (!row.At("ErrorCode").is_null()) {
-    view.error = Error(FindErrorCode(row.Text("ErrorCode")).value_or(ErrorCode::kExecution), row.Text("ErrorMessage"));
-  }
-  return view;
+RunResult ToRunWithoutViews(const LedgerRow& row) {
+  const RunSummary summary = ToSummary(row);
+  return {.run_id = summary.run_id,
+          .trigger = summary.trigger,
+          .schedule = summary.schedule,
+          .is_atomic = summary.is_atomic,
+          .git_commit = summary.git_commit,
+          .status = summary.status,
+          .started_micros = summary.started_micros,
+          .duration_ms = summary.duration_ms,
+          .warnings = row.Texts("Warnings")};
+}
+
+/// The rows of the table of metrics that the clauses choose.
+std::vector<ViewEntry> ReadEntries(Lake& lake, std::string_view clauses) {
+  std::vector<ViewEntry> entries;
+  LedgerReader(lake, MetricsTable()).Query(fmt::format("SELECT * FROM ledger {}", clauses), [&](const LedgerRow& row) {
+    entries.push_back(ToViewEntry(row));
+  });
+  return entries;
 }
 
 }  // namespace
 
-bool IsLedger(const ObjectName& name) { return name == RunsTable().name || name == MetricsTable().name; }
+bool IsLedger(const ObjectName& name) {
+  return std::ranges::any_of(std::array{&RunsTable(), &MetricsTable()}, [&](const LedgerTable* table) {
+    return name == table->usual_name || name == table->second_name;
+  });
+}
 
 void RefuseLedger(const ObjectName& name) {
   if (!IsLedger(name)) return;
   throw Error({.code = ErrorCode::kViewIsReadOnly,
-               .message = name.Quoted() + " is the history of refreshes, which only LakeViews writes",
+               .message = name.Quoted() + " is the history of refreshes, which only they write",
                .hint = "To forget that history, drop the table."});
 }
 
-void AppendRun(Lake& lake, const RunResult& run) {
+std::vector<std::string> AppendRun(Lake& lake, const RunResult& run) {
   const std::vector<Row> metrics = MetricsRows(lake, run);
   const std::vector<Row> runs{RunRow(run)};
   auto beside = std::async(std::launch::async, [&] { return AppendUnlessCancelled(lake, RunsTable(), runs); });
-  const bool has_metrics = AppendUnlessCancelled(lake, MetricsTable(), metrics);
-  const bool has_run = beside.get();
-  if (has_metrics && has_run) return;
+  const auto of_metrics = AppendUnlessCancelled(lake, MetricsTable(), metrics);
+  const auto of_runs = beside.get();
+  if (of_metrics && of_runs) return Concatenate(*of_metrics, *of_runs);
 
   lake.database().Resume();
-  if (!has_metrics) AppendRows(lake, MetricsTable(), metrics);
-  if (!has_run) AppendRows(lake, RunsTable(), runs);
+  if (!of_metrics) AppendRows(lake, MetricsTable(), metrics);
+  if (!of_runs) AppendRows(lake, RunsTable(), runs);
   lake.database().Cancel();
+  return {};
 }
 
 void CompleteRun(Lake& lake, const RunResult& run) {
-  if (FindRows(lake, MetricsTable(), run.run_id).empty()) AppendRows(lake, MetricsTable(), MetricsRows(lake, run));
-  if (FindRows(lake, RunsTable(), run.run_id).empty()) AppendRows(lake, RunsTable(), {RunRow(run)});
+  if (!HasRun(lake, MetricsTable(), run.run_id)) AppendRows(lake, MetricsTable(), MetricsRows(lake, run));
+  if (!HasRun(lake, RunsTable(), run.run_id)) AppendRows(lake, RunsTable(), {RunRow(run)});
 }
 
 RunSummary Summarize(const RunResult& run) {
@@ -290,7 +213,8 @@ RunSummary Summarize(const RunResult& run) {
                  .git_commit = run.git_commit,
                  .status = run.status,
                  .started_micros = run.started_micros,
-                 .duration_ms = run.duration_ms};
+                 .duration_ms = run.duration_ms,
+                 .warnings = std::ssize(run.warnings)};
   for (const ViewResult& view : run.views) {
     if (view.status == Status::kCompleted) {
       ++(view.policy == Policy::kNone ? sum.views_unchanged : sum.views_refreshed);
@@ -299,66 +223,52 @@ RunSummary Summarize(const RunResult& run) {
     }
     sum.rows_processed += view.rows_processed;
     sum.rows_dropped += view.rows_dropped;
+    sum.warnings += std::ssize(view.warnings);
   }
   return sum;
 }
 
 std::vector<RunSummary> ReadRuns(Lake& lake, int64_t limit, std::optional<int64_t> before_micros) {
   lake.RequireExists();
-  const plan::PlanPtr all = ScanLedger(lake, RunsTable(), "");
-  if (!all) return {};
-  const plan::Column& start = all->columns[RequireColumn(RunsTable().schema, "StartTimestamp", "the ledger")];
-  const auto earlier = [&](int64_t micros) {
-    return plan::MakeFilter(all, plan::MakeCall("<", {plan::MakeReference(start), InstantInLedger(micros)}));
-  };
-  const auto sorted = plan::MakeSort(before_micros ? earlier(*before_micros) : all, {plan::MakeReference(start)},
-                                     {{.descending = true, .nulls_first = false}});
+  const std::string filter = before_micros ? "WHERE StartTimestamp < " + InstantSql(*before_micros) : "";
   std::vector<RunSummary> runs;
-  lake.engine().Stream({.plan = plan::MakeLimit(sorted, limit)},
-                       [&](const Row& row) { runs.push_back(ToSummary(row)); });
+  LedgerReader(lake, RunsTable())
+      .Query(fmt::format("SELECT * FROM ledger {} ORDER BY StartTimestamp DESC LIMIT {}", filter, AsLimit(limit)),
+             [&](const LedgerRow& row) { runs.push_back(ToSummary(row)); });
   return runs;
 }
 
 RunResult ReadRun(Lake& lake, std::string_view id) {
   lake.RequireExists();
-  const std::vector<Row> matches = FindRows(lake, RunsTable(), ToLower(id));
-  if (matches.size() != 1) {
+  RunResult run;
+  int64_t matches = 0;
+  LedgerReader(lake, RunsTable())
+      .Query(fmt::format("SELECT * FROM ledger WHERE startswith(RunId, {})", QuoteString(ToValidUtf8(ToLower(id)))),
+             [&](const LedgerRow& row) {
+               if (++matches == 1) run = ToRunWithoutViews(row);
+             });
+  if (matches != 1) {
     throw Error({.code = ErrorCode::kRunNotFound,
-                 .message = matches.empty()
-                                ? "there is no run " + Quote(id)
-                                : fmt::format("the ids of {} runs start with {}", matches.size(), Quote(id)),
+                 .message = matches == 0 ? "there is no run " + Quote(id)
+                                         : fmt::format("the ids of {} runs start with {}", matches, Quote(id)),
                  .hint = "`mlv runs` lists the runs and their ids."});
   }
-  const RunSummary summary = ToSummary(matches.front());
-  RunResult run{.run_id = summary.run_id,
-                .trigger = summary.trigger,
-                .schedule = summary.schedule,
-                .is_atomic = summary.is_atomic,
-                .git_commit = summary.git_commit,
-                .status = summary.status,
-                .started_micros = summary.started_micros,
-                .duration_ms = summary.duration_ms};
-  for (const Row& row : FindRows(lake, MetricsTable(), run.run_id)) run.views.push_back(ToViewResult(row));
+  for (ViewEntry& entry : ReadEntries(lake, "WHERE RunId = " + QuoteString(run.run_id)))
+    run.views.push_back(std::move(entry.view));
   std::ranges::stable_sort(run.views, {}, &ViewResult::started_micros);
   return run;
 }
 
-std::vector<ViewEntry> ReadViewHistory(Lake& lake, int64_t from_micros, int64_t until_micros) {
-  lake.RequireExists();
-  const plan::PlanPtr all = ScanLedger(lake, MetricsTable(), "");
-  if (!all) return {};
-  const plan::ExpressionPtr start =
-      plan::MakeReference(all->columns[RequireColumn(MetricsTable().schema, "RefreshTimestamp", "the ledger")]);
-  const auto starts = [&](std::string_view comparison, int64_t micros) {
-    return plan::MakeCall(comparison, {start, InstantInLedger(micros)});
-  };
-  const plan::PlanPtr chosen =
-      plan::MakeFilter(all, plan::MakeCall("and", {starts(">=", from_micros), starts("<", until_micros)}));
-  std::vector<ViewEntry> entries;
-  lake.engine().Stream({.plan = plan::MakeSort(chosen, {start}, {{}})}, [&](const Row& row) {
-    entries.push_back({.run_id = LedgerRow{&MetricsTable(), &row}.Text("RunId"), .view = ToViewResult(row)});
-  });
-  return entries;
+std::vector<ViewEntry> ReadRefreshesOf(Lake& lake, const ObjectName& view, int64_t limit) {
+  return ReadEntries(lake, fmt::format("WHERE SchemaName = {} AND MLVName = {} ORDER BY RefreshTimestamp DESC LIMIT {}",
+                                       QuoteString(view.schema), QuoteString(view.name), AsLimit(limit)));
+}
+
+std::vector<ViewEntry> ReadFailuresOf(Lake& lake, std::vector<std::string> run_ids) {
+  if (run_ids.empty()) return {};
+  for (std::string& id : run_ids) id = QuoteString(id);
+  return ReadEntries(lake, fmt::format("WHERE Status = 'Failed' AND RunId IN ({}) ORDER BY RefreshTimestamp",
+                                       fmt::join(run_ids, ", ")));
 }
 
 }  // namespace mlv::lake

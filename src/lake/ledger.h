@@ -9,15 +9,17 @@
 #include "lake/lake.h"
 #include "lake/run.h"
 
-// The history of runs, in two Delta tables: dbo.sys_runs and dbo.sys_dq_metrics.
+// The history of runs, in the two tables of lake/ledger_tables.h. It holds no values of rows.
 namespace mlv::lake {
 
+/// Whether the name is one that the ledger has or may need.
 bool IsLedger(const ObjectName& name);
 /// Throws kViewIsReadOnly for one of the ledger's names.
 void RefuseLedger(const ObjectName& name);
 
-/// Adds a run to both tables. It does so even after the lake's database was cancelled.
-void AppendRun(Lake& lake, const RunResult& run);
+/// Adds a run to both tables. It does so even after the lake's database was cancelled. Gives the warnings of the
+/// tables' upkeep.
+std::vector<std::string> AppendRun(Lake& lake, const RunResult& run);
 /// As AppendRun, but only to the tables that do not have the run yet.
 void CompleteRun(Lake& lake, const RunResult& run);
 
@@ -37,6 +39,7 @@ struct RunSummary {
   int64_t views_skipped = 0;  // Cancelled ones too.
   int64_t rows_processed = 0;
   int64_t rows_dropped = 0;
+  int64_t warnings = 0;  // Those of its views too.
 };
 
 RunSummary Summarize(const RunResult& run);
@@ -53,7 +56,10 @@ struct ViewEntry {
   ViewResult view;
 };
 
-/// The refreshes that started from one instant up to but without another, oldest first.
-std::vector<ViewEntry> ReadViewHistory(Lake& lake, int64_t from_micros, int64_t until_micros);
+/// The newest refreshes of one view or task, newest first.
+std::vector<ViewEntry> ReadRefreshesOf(Lake& lake, const ObjectName& view, int64_t limit);
+
+/// The refreshes that failed in these runs, oldest first.
+std::vector<ViewEntry> ReadFailuresOf(Lake& lake, std::vector<std::string> run_ids);
 
 }  // namespace mlv::lake

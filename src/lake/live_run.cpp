@@ -95,14 +95,15 @@ RunResult LiveRun::Finish(std::vector<ViewResult> views) {
   run_.views = std::move(views);
   run_.status = StatusOfRun(run_.views);
   run_.duration_ms = stopwatch_.ElapsedMillis();
+  // The watcher comes first, so that the ledger has its warnings too.
+  if (lake_->watcher()) Append(run_.warnings, lake_->watcher()->RunEnded(*lake_, run_));
   try {
-    AppendRun(*lake_, run_);
+    Append(run_.warnings, AppendRun(*lake_, run_));
     const auto markers = LockMarkers(*lake_);
     marker_.Delete();
   } catch (const Error& error) {
     run_.warnings.push_back(fmt::format("the run could not be entered in the ledger: {}", error.what()));
   }
-  if (lake_->watcher()) Append(run_.warnings, lake_->watcher()->RunEnded(*lake_, run_));
   return std::move(run_);
 }
 

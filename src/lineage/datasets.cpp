@@ -6,6 +6,7 @@
 
 #include "lake/documents.h"
 #include "lake/layout.h"
+#include "lake/sensitivity.h"
 #include "lineage/facets.h"
 #include "lineage/links.h"
 
@@ -101,7 +102,7 @@ Json DatasetJson(lake::Catalog& catalog, const lake::ObjectName& name) {
   const storage::Place& root = owner.Find(name.WithoutLake()) ? owner.lake().root() : owner.lake().base().value();
   const Json table{{"namespace", "file:" + root.path()}, {"name", name.WithoutLake().ToString()}, {"type", "TABLE"}};
   facets["symlinks"] = Facet("SymlinksDatasetFacet", "1-0-1", {{"identifiers", Json::array({table})}});
-  AddDescriptiveFacets("Dataset", object->comment, object->properties, facets);
+  AddDescriptiveFacets("Dataset", object->comment, lake::WithInheritedSensitivity(catalog, *object), facets);
   return dataset;
 }
 

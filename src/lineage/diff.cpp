@@ -10,9 +10,9 @@
 #include "delta/log.h"
 #include "lake/catalog.h"
 #include "lake/columns.h"
+#include "lake/sensitivity.h"
 #include "lineage/diff_keys.h"
 #include "lineage/diff_rows.h"
-#include "refresh/sensitive.h"
 
 namespace mlv::lineage {
 namespace {
@@ -60,6 +60,11 @@ struct DiffOperand {
     table = lake::MakeObject(catalog.lake(), name, log.AtVersion(version));
   }
 
+  /// What is sensitive now was so before anyone said it.
+  bool IsSensitive() {
+    return (latest && lake::IsSensitive(catalog, *latest)) || (table && lake::IsSensitive(catalog, *table));
+  }
+
   lake::ObjectName name;
   lake::Catalog catalog;
   lake::ObjectPtr latest;
@@ -83,11 +88,7 @@ class TableComparison {
   }
 
   TableDiff Compare() && {
-    // What is sensitive now was so before anyone said it.
-    for (const lake::ObjectPtr& table : {from_.latest, from_.table, to_.latest, to_.table}) {
-      if (table && lake::IsSensitive(table->properties)) sensitive_ = table->properties;
-    }
-    diff_.is_sensitive = lake::IsSensitive(sensitive_);
+    diff_.is_sensitive = from_.IsSensitive() || to_.IsSensitive();
     diff_.before = StateOf(from_.table);
     diff_.after = StateOf(to_.table);
     diff_.columns = CompareColumns(from_.table ? from_.table->rows->schema() : Schema(),
@@ -107,7 +108,7 @@ class TableComparison {
     try {
       return work();
     } catch (const Error& error) {
-      throw refresh::Disclosable(error, sensitive_);
+      throw diff_.is_sensitive ? lake::WithholdValues(error) : error;
     }
   }
 
@@ -165,8 +166,6 @@ class TableComparison {
   const DiffRequest* request_;
   DiffOperand from_;
   DiffOperand to_;
-  /// The properties of a side that is sensitive, if one is.
-  delta::Properties sensitive_;
   TableDiff diff_;
 };
 

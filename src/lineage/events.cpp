@@ -8,6 +8,7 @@
 
 #include "base/calendar.h"
 #include "lake/hashes.h"
+#include "lake/sensitivity.h"
 #include "lake/task.h"
 #include "lineage/datasets.h"
 #include "lineage/facets.h"
@@ -113,7 +114,7 @@ void DescribeView(lake::Catalog& catalog, const lake::RunResult& run, const lake
 
   const lake::Definition& definition = *view->definition;
   SetSql(definition.query, event);
-  AddDescriptiveFacets("Job", view->comment, view->properties, event["job"]["facets"]);
+  AddDescriptiveFacets("Job", view->comment, lake::WithInheritedSensitivity(catalog, *view), event["job"]["facets"]);
   std::vector<lake::ObjectName> sources = definition.sources;
   if (definition.files) sources.push_back({.name = definition.files->location});
   const std::optional<lake::Record> record = RecordOfRefresh(*view, run, step);

@@ -7,6 +7,8 @@
 #include <map>
 #include <set>
 
+#include "report/period_reader.h"
+
 namespace mlv::report {
 namespace {
 
@@ -110,10 +112,8 @@ std::vector<Callout> ReadCallouts(lake::Lake& lake, const Report& report) {
   for (const ViewReport& view : report.views) {
     if (view.exists) views.insert(view.name);
   }
-  std::vector<lake::ViewEntry> entries =
-      lake::ReadViewHistory(lake, report.period.from_micros, report.period.until_micros);
-  std::erase_if(entries, [&](const lake::ViewEntry& entry) { return !views.contains(entry.view.name); });
-  return FindCallouts(entries);
+  constexpr size_t kMostLookedAt = std::max({kRecentAttempts, kEarlierDurations + kRecentDurations, kRebuildsInRow});
+  return FindCallouts(PeriodReader(lake, views).ReadLatestOfEachKind(report.period, kMostLookedAt));
 }
 
 }  // namespace mlv::report

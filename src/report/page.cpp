@@ -94,7 +94,7 @@ Html PageBody(const Report& report) {
 <h2>Worst rules</h2>{}
 <h2>Failures</h2>{}
 <footer>Rows and violations are totals of whole views, so they mean the same after a full and an incremental refresh.
-“Now” is the end of the period, and a change is since its start. Written by LakeViews from dbo.sys_dq_metrics.</footer>)",
+“Now” is the end of the period, and a change is since its start. Written by LakeViews from its ledger.</footer>)",
               Verdict(report), Figures(report.headline), GrainName(report.grain), Charts(report), ViewTable(report),
               RuleTable(report), FailureTable(report));
 }

@@ -4,7 +4,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "lake/lake.h"
 #include "lake/ledger.h"
@@ -21,9 +20,6 @@ struct LastRefresh {
 };
 
 std::map<lake::ObjectName, LastRefresh> ReadLastRefreshes(lake::Lake& lake);
-
-/// Of one view or task, newest first.
-std::vector<lake::ViewEntry> ReadRefreshesOf(lake::Lake& lake, const lake::ObjectName& view, int64_t limit);
 
 /// Text that changes whenever a run enters the ledger. It reads only the end of a log.
 std::string LedgerRevision(lake::Lake& lake);

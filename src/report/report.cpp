@@ -7,7 +7,7 @@
 
 #include "base/calendar.h"
 #include "lake/graph.h"
-#include "lake/ledger.h"
+#include "report/period_reader.h"
 #include "report/ranking.h"
 #include "report/timeline.h"
 #include "report/view_history.h"
@@ -30,14 +30,15 @@ void AddTotals(std::optional<Totals>& sum, const std::optional<Totals>& part) {
 }
 
 // Without its totals from before the period, a view's first refresh in it would look like a rise.
-Histories FollowViews(lake::Lake& lake, const Period& period, std::span<const lake::ViewEntry> entries,
-                      const Timeline& timeline) {
+Histories FollowViews(const PeriodReader& reader, const Period& period, const Timeline& timeline) {
   Histories histories;
-  for (const lake::ViewEntry& entry : entries) histories.try_emplace(entry.view.name);
-  for (const lake::ViewEntry& entry : lake::ReadViewHistory(lake, period.from_micros - kLookBack, period.from_micros)) {
-    if (const auto found = histories.find(entry.view.name); found != histories.end()) found->second.Open(entry.view);
-  }
-  for (const lake::ViewEntry& entry : entries) histories.at(entry.view.name).Add(entry, timeline.StepOf(entry));
+  reader.ReadOutcomes(
+      {.from_micros = period.from_micros - kLookBack, .until_micros = period.from_micros}, kLookBack,
+      [&](const lake::ViewEntry& entry, int64_t /*refreshes*/) { histories[entry.view.name].Open(entry.view); });
+  reader.ReadOutcomes(period, timeline.step_micros(), [&](const lake::ViewEntry& entry, int64_t refreshes) {
+    histories[entry.view.name].Add(entry, timeline.StepOf(entry), refreshes);
+  });
+  std::erase_if(histories, [](const auto& history) { return history.second.view().refreshes == 0; });
   return histories;
 }
 
@@ -86,17 +87,14 @@ bool ViewReport::NeedsAttention() const {
 
 Report ReadReport(lake::Lake& lake, std::span<const std::string> selectors, const Period& period) {
   const std::set<lake::ObjectName> chosen = lake::SelectSteps(lake, lake::Graph::Load(lake), selectors);
-  std::vector<lake::ViewEntry> entries = lake::ReadViewHistory(lake, period.from_micros, period.until_micros);
-  if (!selectors.empty()) {
-    std::erase_if(entries, [&](const lake::ViewEntry& entry) { return !chosen.contains(entry.view.name); });
-  }
-  const Timeline timeline(entries);
+  const PeriodReader reader(lake, selectors.empty() ? std::nullopt : std::optional(chosen));
+  const Timeline timeline(reader, period);
   Report report{.lake = lake.name(),
                 .period = period,
                 .selectors = {selectors.begin(), selectors.end()},
                 .grain = timeline.grain(),
                 .trend = timeline.steps()};
-  for (auto& [name, history] : FollowViews(lake, period, entries, timeline)) {
+  for (auto& [name, history] : FollowViews(reader, period, timeline)) {
     ViewReport& view = report.views.emplace_back(std::move(history.view()));
     view.name = name;
     view.exists = chosen.contains(name);

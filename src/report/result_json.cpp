@@ -62,6 +62,7 @@ Json RefreshJson(const lake::ViewResult& view) {
   json["files_processed"] = view.files_processed;
   json["standing"] = view.standing ? StandingJson(*view.standing) : Json();
   json["error"] = view.error ? ErrorJson(*view.error) : Json();
+  json["warnings"] = view.warnings;
   return json;
 }
 

@@ -75,16 +75,17 @@ void ViewHistory::Open(const lake::ViewResult& refresh) {
   for (RuleReport& rule : view_.rules) rule.trend = {{.violations = rule.violations}};
 }
 
-void ViewHistory::Add(const lake::ViewEntry& entry, size_t step) {
+void ViewHistory::Add(const lake::ViewEntry& entry, size_t step, int64_t refreshes) {
   const lake::ViewResult& refresh = entry.view;
-  if (view_.refreshes++ == 0 && step == 0) {
+  if (view_.refreshes == 0 && step == 0) {
     // The first step has a refresh of its own to show.
     for (RuleReport& rule : view_.rules) rule.trend.clear();
   }
+  view_.refreshes += refreshes;
   view_.last_refresh_micros = refresh.started_micros;
   NoteState(refresh);
-  NotePoints(refresh, step);
-  if (refresh.status == lake::Status::kFailed) NoteFailure(entry);
+  NotePoints(refresh, step, refreshes);
+  if (refresh.status == lake::Status::kFailed) NoteFailure(entry, refreshes);
   if (refresh.status != lake::Status::kCompleted) return;
   for (Failure& failure : std::views::reverse(failures_)) {
     if (std::exchange(failure.resolved, true)) break;
@@ -114,17 +115,18 @@ void ViewHistory::NoteRules(const lake::ViewResult& refresh) {
   }
 }
 
-void ViewHistory::NoteFailure(const lake::ViewEntry& entry) {
+void ViewHistory::NoteFailure(const lake::ViewEntry& entry, int64_t refreshes) {
   const lake::ViewResult& refresh = entry.view;
   Failure failure{.view = refresh.name,
                   .run_id = entry.run_id,
                   .first_micros = refresh.started_micros,
                   .last_micros = refresh.started_micros,
+                  .count = refreshes,
                   .code = refresh.error ? std::string(ErrorCodeName(refresh.error->code())) : "",
                   .message = refresh.error ? refresh.error->message() : refresh.message,
                   .rules = FailViolations(refresh)};
-  ++view_.failures;
-  for (const lake::Violations& rule : failure.rules) ++Rule(rule.constraint).failures;
+  view_.failures += refreshes;
+  for (const lake::Violations& rule : failure.rules) Rule(rule.constraint).failures += refreshes;
   if (!failures_.empty() && IsRepeat(failures_.back(), failure)) {
     failure.first_micros = failures_.back().first_micros;
     failure.count += failures_.back().count;
@@ -133,10 +135,10 @@ void ViewHistory::NoteFailure(const lake::ViewEntry& entry) {
   failures_.push_back(std::move(failure));
 }
 
-void ViewHistory::NotePoints(const lake::ViewResult& refresh, size_t step) {
+void ViewHistory::NotePoints(const lake::ViewResult& refresh, size_t step, int64_t refreshes) {
   Quality& quality = PointAt(view_.trend, step).quality;
   quality.totals = view_.totals;
-  if (refresh.status == lake::Status::kFailed) ++quality.failures;
+  if (refresh.status == lake::Status::kFailed) quality.failures += refreshes;
   quality.fail_violations = std::max(quality.fail_violations, lake::SumOf(FailViolations(refresh)));
   for (RuleReport& rule : view_.rules) {
     std::optional<int64_t>& violations = PointAt(rule.trend, step).violations;

@@ -56,8 +56,11 @@ void RunCommand(lake::Lake& lake, const lake::Task& task, const std::string& run
   const ProcessResult exit = WaitUnlessCancelled(process, lake.database());
   if (exit.exit_status == 0 && exit.signal == 0) return;
   const std::string said = ToValidUtf8(Trim(exit.errors));
-  throw Error(ErrorCode::kTaskFailed, fmt::format("the command {} {}{}", Quote(task.command), DescribeExit(exit),
-                                                  said.empty() ? "" : ": " + said));
+  const std::string ending = fmt::format("the command {} {}", Quote(task.command), DescribeExit(exit));
+  // What a command prints may hold the rows that it loads, or its password.
+  throw Error({.code = ErrorCode::kTaskFailed,
+               .message = said.empty() ? ending : ending + ": " + said,
+               .without_values = ending});
 }
 
 std::map<std::string, std::string> WithoutTokens() { return {{"MLV_TOKEN", ""}, {"MLV_READ_TOKEN", ""}}; }

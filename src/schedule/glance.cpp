@@ -9,9 +9,20 @@
 #include "lake/documents.h"
 #include "lake/hashes.h"
 #include "lake/ledger.h"
+#include "lake/ledger_tables.h"
 #include "refresh/listing.h"
 
 namespace mlv::schedule {
+namespace {
+
+// Fabric's table of the same name is a source like any other.
+bool IsWrittenAsLedger(lake::Catalog& catalog, const lake::ObjectName& name) {
+  if (!lake::IsLedger(name)) return false;
+  const lake::ObjectPtr table = catalog.Find(name);
+  return !table || !table->snapshot || lake::IsOwnLedger(name, *table->snapshot);
+}
+
+}  // namespace
 
 const lake::Graph& Glance::graph() {
   if (!graph_) graph_.emplace(catalog_);
@@ -28,7 +39,8 @@ std::string Glance::Fingerprint(const std::set<lake::ObjectName>& steps) {
     const lake::GraphNode& node = graph().Get(name);
     const auto is_step = [&](const lake::ObjectName& source) { return steps.contains(source); };
     const bool has_writers = !lake::IsStep(node.kind) && node.kind != lake::ObjectKind::kPlainView;
-    return is_step(name) || lake::IsLedger(name) || (has_writers && std::ranges::any_of(node.sources, is_step));
+    return is_step(name) || IsWrittenAsLedger(catalog_, name) ||
+           (has_writers && std::ranges::any_of(node.sources, is_step));
   };
   std::string text;
   std::set<lake::ObjectName> inputs;

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/append.h"
 #include "base/clock.h"
 #include "lake/ledger.h"
 #include "lake/run_progress.h"
@@ -85,7 +86,8 @@ void Service::State::Report(News news) {
   }
   if (news.missed_lags && news.faults.empty()) known_faults.clear();
   for (const Error& fault : news.faults) {
-    if (known_faults.insert(fault.what()).second) Write("scheduler_error", {{"error", fault.what()}});
+    // The scheduler reads no rows, so its own errors can be logged whole.
+    if (known_faults.insert(fault.Headline()).second) Write("scheduler_error", {{"error", fault.Headline()}});
   }
   for (const auto& [run, result] : news.ended) {
     started_runs.erase(run.run_id);
@@ -94,8 +96,9 @@ void Service::State::Report(News news) {
                            {"status", std::string(StatusName(result.status))},
                            {"duration_ms", std::to_string(result.duration_ms)},
                            {"error", failed != result.views.end() && failed->error ? failed->error->what() : ""}});
-    for (const std::string& warning : result.warnings)
-      Write("run_warning", {{"run_id", run.run_id}, {"warning", warning}});
+    std::vector<std::string> warnings = result.warnings;
+    for (const lake::ViewResult& view : result.views) Append(warnings, view.WarningsWithoutValues());
+    for (const std::string& warning : warnings) Write("run_warning", {{"run_id", run.run_id}, {"warning", warning}});
     if (options.run_finished) options.run_finished(result);
   }
   const std::scoped_lock lock(mutex);

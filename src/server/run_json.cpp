@@ -70,6 +70,7 @@ Json ListingJson(const RunListing& run) {
   json["views_pending"] = run.views_pending;
   json["rows_processed"] = run.rows_processed;
   json["rows_dropped"] = run.rows_dropped;
+  json["total_warnings"] = run.warnings;
   return json;
 }
 
@@ -85,6 +86,7 @@ Json RunJson(const RunState& state, const lake::Graph& graph) {
   std::set<lake::ObjectName> names;
   for (const Step& step : steps) names.insert(step.result.name);
   Json json = HeadJson(ListingOf(state));
+  json["warnings"] = state.run.warnings;
   Json& views = json["views"] = Json::array();
   for (const Step& step : steps) {
     Json& view = views.emplace_back(StepJson(step.result));

@@ -123,7 +123,7 @@ Response GetViewHistory(const Call& call) {
   {
     const Turn turn(call.api.readers());
     lake::Lake& owner = lake::AttachedLakes(call.api.lake()).Open(name.lake);
-    entries = report::ReadRefreshesOf(owner, name.WithoutLake(), limit);
+    entries = lake::ReadRefreshesOf(owner, name.WithoutLake(), limit);
   }
   // A misspelt name must not pass for a view that was never refreshed.
   if (entries.empty()) lake::Graph::Load(call.api.lake()).Get(name);

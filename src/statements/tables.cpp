@@ -2,10 +2,9 @@
 
 #include "base/text.h"
 #include "lake/columns.h"
-#include "lake/failures.h"
 #include "lake/ledger.h"
 #include "lake/namespace.h"
-#include "lake/rejects.h"
+#include "lake/sensitivity.h"
 #include "lake/shortcut.h"
 #include "lake/table_writer.h"
 #include "statements/declarations.h"
@@ -49,8 +48,8 @@ void StoreProperties(Context& context, const lake::Object& object, delta::Proper
     metadata.properties = properties;
     CommitMetadata(context, object, std::move(metadata), std::move(operation));
     if (lake::IsSensitive(properties)) {
-      lake::FolderOfRejects(object.place).DeleteFolder();
-      lake::ForgetFailure(context.lake(), object.name);
+      lake::Catalog altered(context.lake());
+      lake::ForgetSensitiveRows(altered);
     }
   }
   context.output().Note("changed the properties of " + object.name.ToString());

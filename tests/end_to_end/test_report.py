@@ -157,6 +157,29 @@ def test_days_keep_totals_between_refreshes_and_show_a_mended_failure(mlv):
     }
 
 
+def test_many_refreshes_in_a_row_with_one_outcome_are_each_counted(mlv):
+    start = datetime(2020, 5, 1, 22)
+    # Hour by hour, so that the first failures run past midnight. A digit is the rows that stopped a refresh.
+    outcomes = "." + "3333" + "....." + "1171" + "." * 50 + "222"
+    entries = [
+        entry("dbo.v", start + timedelta(hours=hour), dropped=hour, stopped=0 if outcome == "." else int(outcome))
+        for hour, outcome in enumerate(outcomes)
+    ]
+    write_ledger(mlv, entries)
+    report = mlv.json("report", *MAY)
+
+    (view,) = report["views"]
+    assert (view["refreshes"], view["failures"], view["rules"][2]["failures"]) == (67, 11, 11)
+    assert [
+        (step["runs"], step["failures"], step["fail_violations"], step["rows_dropped"]) for step in report["trend"]
+    ] == [(2, 1, 3, 1), (24, 7, 7, 25), (24, 0, 0, 49), (17, 3, 2, 66)]
+    assert [(failure["first_time"], failure["count"], failure["resolved"]) for failure in report["failures"]] == [
+        ("2020-05-04 14:00:00", 3, False),
+        ("2020-05-02 08:00:00", 4, True),
+        ("2020-05-01 23:00:00", 4, True),
+    ]
+
+
 def test_rows_without_totals_are_unknown_and_not_zero(mlv, tmp_path):
     write_ledger(mlv, [entry("dbo.v", "2020-05-01"), entry("dbo.v", "2020-05-02", stopped=3)], OLD_COLUMNS)
     report = mlv.json("report", *MAY)

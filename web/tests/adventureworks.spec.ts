@@ -79,8 +79,8 @@ test("the four runs of AdventureWorks", async ({ page, lake }) => {
       [orders]: ["Skipped"],
     });
     await expect(page.getByRole("alert")).toContainText("MLV_CONSTRAINT_VIOLATION");
-    await button(page.getByRole("alert"), "More").click();
-    await expect(page.getByRole("alert")).toContainText("CountryRegion = NULL");
+    await expect(page.getByRole("alert")).toContainText(`violated by ${french} rows`);
+    await expect(page.getByRole("alert")).not.toContainText("CountryRegion = NULL");
     await link(page, `countryregion_chk: ${french}`).click();
     await expect(page.getByText("sampled from the refresh that failed")).toBeVisible();
     await link(page, "Rules").click();

@@ -35,3 +35,17 @@ test("a view that keeps failing is called out", async ({ page, lake }) => {
   await goTo(page, "Quality");
   await expect(region(page, "Needs attention")).toContainText(/Keeps failing.*dbo\.checked/);
 });
+
+test("the warnings of a run are counted in the list and shown on its page", async ({ page, lake }) => {
+  await lake.sql(`
+    CREATE TABLE source AS SELECT 'private' AS code;
+    CREATE MATERIALIZED LAKE VIEW checked (CONSTRAINT once UNIQUE (code) ON MISMATCH WARN) AS SELECT * FROM source;
+    INSERT INTO source VALUES ('private')`);
+  await page.goto(lake.url("/runs"));
+  await button(page, "Refresh all").click();
+  await expectQueuedRun(page, "Completed");
+  await expect(page.getByRole("note")).toHaveText(/constraint once of dbo.checked is violated: 2 rows share their key/);
+  await expect(page.getByRole("note")).not.toContainText("private");
+  await goTo(page, "Runs");
+  await expect(page.getByRole("row").nth(1).locator(".toned.warn")).toHaveText("1");
+});

@@ -8,19 +8,16 @@
 
 #include "base/text.h"
 #include "engine/sources.h"
-#include "refresh/sensitive.h"
+#include "lake/sensitivity.h"
 
 namespace mlv::project::testing {
 namespace {
 
-/// Those of a sensitive view that the plan reads; none if there is no such view.
-delta::Properties PropertiesOfSensitiveSource(const plan::PlanPtr& plan) {
-  for (const plan::TablePtr& table : plan::TablesRead(plan)) {
+bool ReadsSensitiveView(const plan::PlanPtr& plan, lake::Lake& lake) {
+  return std::ranges::any_of(plan::TablesRead(plan), [&](const plan::TablePtr& table) {
     const auto* stored = dynamic_cast<const engine::DeltaSource*>(table.get());
-    if (stored != nullptr && lake::IsSensitive(stored->snapshot()->metadata().properties))
-      return stored->snapshot()->metadata().properties;
-  }
-  return {};
+    return stored != nullptr && lake::IsSensitive(lake, stored->snapshot());
+  });
 }
 
 refresh::UnmatchedRows FindReturnedRows(const plan::PlanPtr& plan, const statements::Context& context) {
@@ -42,17 +39,17 @@ void RunDataTest(const Test& test, lake::Catalog& catalog, TestResult& result) {
   statements::NoOutput output;
   statements::Context context(session, test.file->text, output, catalog);
   const plan::PlanPtr plan = plan::BindQuery(*std::get<ast::QueryPtr>(test.syntax.body), context.Binding());
-  const delta::Properties sensitive = PropertiesOfSensitiveSource(plan);
+  const bool is_sensitive = ReadsSensitiveView(plan, catalog.lake());
   RowDiff rows{.columns = plan::SchemaOf(*plan)};
   try {
     rows.unexpected = FindReturnedRows(plan, context);
   } catch (const Error& error) {
-    throw refresh::Disclosable(error, sensitive);
+    throw is_sensitive ? lake::WithholdValues(error) : error;
   }
   if (rows.empty()) return;
-  if (!sensitive.empty()) rows.unexpected.examples.clear();
+  if (is_sensitive) rows.unexpected.examples.clear();
   const std::string message = fmt::format("the query returned {}{}", Counted(rows.unexpected.count, "row"),
-                                          sensitive.empty() ? "" : ", not shown since it reads a sensitive view");
+                                          is_sensitive ? ", not shown since it reads a sensitive view" : "");
   result.mismatches.push_back({.line = test.line(), .message = message, .rows = std::move(rows)});
 }
 

@@ -143,7 +143,7 @@ class UnitTestRun {
     if (!error) return true;
     result_.mismatches.push_back(
         {.line = test_.line(),
-         .message = fmt::format("the upstream view {} failed with {}", view.name.ToString(), error->what())});
+         .message = fmt::format("the upstream view {} failed with {}", view.name.ToString(), error->Headline())});
     return false;
   }
 

@@ -52,17 +52,14 @@ Json InstanceJson(const Call& call, const RunListing& run, const std::vector<lak
 
 // By run, from one query of the ledger.
 std::map<std::string, std::vector<lake::ViewResult>> ViewsOfFailedRuns(Api& api, const std::vector<RunListing>& runs) {
-  int64_t from = INT64_MAX;
-  int64_t until = 0;
+  std::vector<std::string> failed;
   for (const RunListing& run : runs) {
-    if (!HasFailed(run)) continue;
-    from = std::min(from, run.started_micros);
-    until = std::max(until, EndOf(run) + 1'000'000);
+    if (HasFailed(run)) failed.push_back(run.run_id);
   }
   std::map<std::string, std::vector<lake::ViewResult>> views;
-  if (until == 0) return views;
+  if (failed.empty()) return views;
   const Turn turn(api.readers());
-  for (lake::ViewEntry& entry : lake::ReadViewHistory(api.lake(), from, until))
+  for (lake::ViewEntry& entry : lake::ReadFailuresOf(api.lake(), std::move(failed)))
     views[entry.run_id].push_back(std::move(entry.view));
   return views;
 }

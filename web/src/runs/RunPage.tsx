@@ -14,7 +14,7 @@ import { StateBadge } from "../ui/badges";
 import { WriteButton } from "../ui/controls";
 import { Card, Figure, PageHeader } from "../ui/layout";
 import { shortId, ViewLink, ViolationLinks } from "../ui/links";
-import { Empty, ErrorNotice, Loaded } from "../ui/states";
+import { Empty, ErrorNotice, Loaded, WarningNotice } from "../ui/states";
 import { RefreshOutcome } from "../view/RefreshOutcome";
 import { RunOrigin } from "./RunOrigin";
 import "./runs.css";
@@ -131,6 +131,7 @@ function RunDetail({ run }: { run: Run }) {
             </ErrorNotice>
           ),
       )}
+      <WarningNotice warnings={[...run.warnings, ...run.views.flatMap((step) => step.warnings)]} />
       {run.views.length > 0 ? (
         <>
           <Card title="Graph">

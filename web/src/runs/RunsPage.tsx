@@ -44,6 +44,11 @@ const columns: TableColumn<RunSummary>[] = [
   { title: "Views", kind: "wide", cell: (run) => <Outcomes run={run} /> },
   { title: "Processed", kind: "number", cell: (run) => formatCount(run.rows_processed) },
   { title: "Dropped", kind: "number", cell: (run) => formatCount(run.rows_dropped) },
+  {
+    title: "Warnings",
+    kind: "number",
+    cell: ({ total_warnings }) => <span className={total_warnings ? "toned warn" : undefined}>{formatCount(total_warnings)}</span>,
+  },
   { title: "Duration", kind: "number", cell: (run) => formatDuration(run.duration_ms) },
 ];
 

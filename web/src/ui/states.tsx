@@ -32,6 +32,19 @@ export function Notice({ tone, children }: { tone: Tone; children: ReactNode }) 
   );
 }
 
+/** Nothing where there are no warnings. */
+export function WarningNotice({ warnings }: { warnings: string[] }) {
+  return (
+    warnings.length > 0 && (
+      <Notice tone="warn">
+        {warnings.map((warning, index) => (
+          <BriefText key={index} text={warning} />
+        ))}
+      </Notice>
+    )
+  );
+}
+
 export function ErrorNotice({
   error,
   title,

@@ -22,7 +22,7 @@ const columns: TableColumn<Refresh & { run_id: string }>[] = [
   {
     title: "Why",
     kind: "wide",
-    cell: ({ reason, error }) => (
+    cell: ({ reason, error, warnings }) => (
       <>
         <p className="sentence">{reason}</p>
         {error && error.message !== reason && (
@@ -30,6 +30,11 @@ const columns: TableColumn<Refresh & { run_id: string }>[] = [
             <BriefText text={error.message} />
           </small>
         )}
+        {warnings.map((warning, index) => (
+          <small key={index} className="toned warn">
+            <BriefText text={warning} />
+          </small>
+        ))}
       </>
     ),
   },

@@ -4,7 +4,7 @@ import { hasRun } from "../text/statuses";
 import { formatDuration } from "../text/times";
 import { PolicyBadge, StateBadge } from "../ui/badges";
 import { ViolationLinks } from "../ui/links";
-import { ErrorNotice } from "../ui/states";
+import { ErrorNotice, WarningNotice } from "../ui/states";
 
 /** What one refresh did, and why in that way. */
 export function RefreshOutcome({ refresh }: { refresh: Refresh }) {
@@ -32,6 +32,7 @@ export function RefreshOutcome({ refresh }: { refresh: Refresh }) {
       ) : (
         violations
       )}
+      <WarningNotice warnings={refresh.warnings} />
     </div>
   );
 }
