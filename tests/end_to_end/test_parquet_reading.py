@@ -10,7 +10,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from delta_tables import actions, bag, versions, write_commit
+from delta_tables import actions, bag, commit_file, versions, write_commit
+from deltalake import write_deltalake
 from program import Mlv
 
 Json = dict[str, Any]
@@ -204,6 +205,47 @@ def test_struct_whose_fields_were_all_replaced(mlv: Mlv, mapping: str) -> None:
     rows = pa.table([[{"p2": [7]}, None]], schema=schema)
     write_table(mlv, [field("s", struct_of(field("new", "date", 3)), 1)], parquet(rows), mapping=mapping)
     assert bag(mlv.rows("SELECT s IS NULL, s.new FROM t")) == [[False, None], [True, None]]
+
+
+def test_legacy_calendar_in_the_zone_of_its_writer(mlv: Mlv) -> None:
+    """What Spark stores in Berlin, and what it reads back in UTC."""
+    times = {
+        "1582-10-14 23:30:00": "1582-10-14 23:36:32",
+        "1850-06-01 11:00:00": "1850-06-01 11:06:32",
+        "1920-05-31 23:00:00": "1920-05-31 23:00:00",
+    }
+    rows = pa.table({"at": [datetime.datetime.fromisoformat(f"{stored}Z") for stored in times]})
+    footer = {"org.apache.spark.legacyDateTime": "", "org.apache.spark.timeZone": "Europe/Berlin"}
+    sink = pa.BufferOutputStream()
+    pq.write_table(rows.replace_schema_metadata(footer), sink)
+    write_table(mlv, [field("at", "timestamp")], bytes(sink.getvalue()))
+    assert mlv.rows("SELECT * FROM t") == [[read] for read in times.values()]
+
+
+def test_partition_times_without_a_zone(mlv: Mlv) -> None:
+    mlv.sql("CREATE TABLE t PARTITIONED BY (at) AS SELECT 1 AS id, TIMESTAMP '2024-01-01 06:00:00' AS at")
+    commit = commit_file(mlv.folder("dbo.t"), 0)
+    commit.write_text(commit.read_text().replace("2024-01-01T06:00:00.000000Z", "2024-01-01 06:00:00"))
+    mlv.sql("CREATE MATERIALIZED LAKE VIEW v AS SELECT at FROM t")
+    in_chicago = "SET TIME ZONE 'America/Chicago';"
+    for statement in (
+        "SELECT * FROM t",
+        "DELETE FROM t",
+        "OPTIMIZE t",
+        "CREATE MATERIALIZED VIEW w AS SELECT * FROM t",
+    ):
+        assert "mlv.partitionTimeZone" in mlv.sql(in_chicago + statement, status=1).stderr
+
+    mlv.sql(f"{in_chicago} ALTER TABLE t SET TBLPROPERTIES (mlv.partitionTimeZone = 'America/Chicago')")
+    assert mlv.rows(f"{in_chicago} SELECT id FROM t WHERE at = TIMESTAMP '2024-01-01 06:00:00'") == [[1]]
+    assert mlv.refresh()["dbo.v"]["policy"] == "FullRefresh"
+    assert mlv.rows("SELECT * FROM v") == [["2024-01-01 12:00:00"]]
+
+
+def test_partition_times_of_delta_rs_are_in_utc(mlv: Mlv) -> None:
+    rows = pa.table({"id": [1], "at": [datetime.datetime(2024, 1, 1, 6, tzinfo=datetime.UTC)]})
+    write_deltalake(mlv.folder("dbo.t"), rows, partition_by=["at"])
+    assert mlv.rows("SET TIME ZONE 'America/Chicago'; SELECT at FROM t") == [["2024-01-01 00:00:00"]]
 
 
 def test_hadoop_lz4_is_refused_by_name(mlv: Mlv, tmp_path: Path) -> None:

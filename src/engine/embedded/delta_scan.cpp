@@ -69,9 +69,8 @@ LeafConversion CalendarConversion(LegacyCalendarUse legacy, duck::Database& data
   if (legacy.dates.empty()) return {};
   return [legacy = std::move(legacy), &database](const std::string& value, const DataType& type) {
     if (!type.Is(TypeId::kDate) && !type.Is(TypeId::kTimestamp)) return value;
-    return fmt::format("CASE WHEN {} THEN {} ELSE {} END",
-                       ValueOfFile(type.Is(TypeId::kDate) ? legacy.dates : legacy.timestamps, TypeId::kBoolean),
-                       FromLegacyCalendarSql(value, type, database), value);
+    const std::string zone = ValueOfFile(type.Is(TypeId::kDate) ? legacy.dates : legacy.timestamps, TypeId::kString);
+    return FromLegacyCalendarSql(value, type, zone, database);
   };
 }
 

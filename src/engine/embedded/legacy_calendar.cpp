@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/calendar.h"
+#include "base/time_zone.h"
 #include "delta/parquet_sql.h"
 #include "delta/statistics.h"
 #include "duck/quoting.h"
@@ -14,6 +16,7 @@ namespace mlv::engine {
 namespace {
 
 constexpr int64_t kFirstGregorianDay = -141427;
+constexpr int64_t kStartOf1900 = -25567 * kMicrosPerDay;
 
 // The day that has the same year, month and day of the month in the Gregorian calendar.
 int64_t FromJulianDay(int64_t day) {
@@ -27,22 +30,53 @@ int64_t FromJulianDay(int64_t day) {
   return ToDays({.year = static_cast<int>(year), .month = 3, .day = 1}) + day_of_year;
 }
 
+// Summer time is ahead of standard time, and no zone has it in both January and July.
+int64_t StandardOffset(TimeZone zone) {
+  const auto offset_in = [&](int month) {
+    const int64_t instant = ToDays({.year = 2025, .month = month, .day = 1}) * kMicrosPerDay;
+    return zone.ToLocal(instant) - instant;
+  };
+  return std::min(offset_in(1), offset_in(7));
+}
+
+// The instant at which the zone's clocks showed the date and time that the writer meant.
+int64_t FromJulianInstant(int64_t micros, std::string_view zone_name) {
+  if (micros >= kStartOf1900) return micros;
+  const TimeZone zone = TimeZone::Get(zone_name);
+  const int64_t local = micros + StandardOffset(zone);
+  const int64_t day = FloorDivide(local, kMicrosPerDay);
+  return zone.ToInstant(local + ((FromJulianDay(day) - day) * kMicrosPerDay));
+}
+
 bool MayHaveEarlyDays(const delta::AddFile& file, const Schema& columns) {
   const delta::FileStatistics statistics = delta::ReadStatistics(file, columns);
   for (size_t i = 0; i < columns.size(); ++i) {
     const delta::ColumnStatistics& known = statistics.columns[i];
     if (statistics.row_count && known.null_count == statistics.row_count) continue;
-    const int64_t unit = columns[i].type.Is(TypeId::kDate) ? 1 : kMicrosPerDay;
-    if (known.lowest.is_null() || known.lowest.integer() < kFirstGregorianDay * unit) return true;
+    const int64_t first_unaffected = columns[i].type.Is(TypeId::kDate) ? kFirstGregorianDay : kStartOf1900;
+    if (known.lowest.is_null() || known.lowest.integer() < first_unaffected) return true;
   }
   return false;
 }
 
-std::set<std::string> FilesWhere(duck::Connection& connection, std::string_view footer_function,
-                                 std::span<const std::string> patterns, std::string_view condition) {
+// By path, the zone of each file that has the mark, or is older than the first version of Spark that would set it.
+// Before 3.2, Spark did not record its zone.
+std::map<std::string, Value> ZonesOfMarkedFiles(duck::Connection& connection, std::span<const std::string> patterns,
+                                                std::string_view mark, std::string_view first_version_with_mark) {
+  const std::string sql = fmt::format(
+      "SELECT file_name, coalesce(decode(max(value) FILTER (key = 'org.apache.spark.timeZone')), 'UTC') "
+      "FROM parquet_kv_metadata({}) GROUP BY file_name "
+      "HAVING bool_or(key = 'org.apache.spark.{}' OR key = 'org.apache.spark.version' AND value < '{}')",
+      duck::StringList(patterns), mark, first_version_with_mark);
+  std::map<std::string, Value> zones;
+  for (const Row& row : connection.Query(sql)) zones[row[0].text()] = row[1];
+  return zones;
+}
+
+std::set<std::string> FilesWithInt96(duck::Connection& connection, std::span<const std::string> patterns) {
   std::set<std::string> paths;
-  for (const Row& row : connection.Query(fmt::format("SELECT DISTINCT file_name FROM {}({}) WHERE {}", footer_function,
-                                                     duck::StringList(patterns), condition))) {
+  for (const Row& row : connection.Query(fmt::format(
+           "SELECT DISTINCT file_name FROM parquet_schema({}) WHERE type = 'INT96'", duck::StringList(patterns)))) {
     paths.insert(row[0].text());
   }
   return paths;
@@ -63,40 +97,37 @@ LegacyCalendarUse FindLegacyCalendar(std::span<const delta::AddFile* const> file
   if (suspects.empty()) return {};
 
   duck::Connection connection(database);
-  const auto marked = [&](std::string_view mark, std::string_view first_version_with_mark) {
-    return FilesWhere(connection, "parquet_kv_metadata", suspects,
-                      fmt::format("key = 'org.apache.spark.{}' OR key = 'org.apache.spark.version' AND value < '{}'",
-                                  mark, first_version_with_mark));
-  };
   // Timestamps that are stored as INT96 have a mark of their own.
-  const std::set<std::string> legacy = marked("legacyDateTime", "3.0");
-  const std::set<std::string> legacy_int96 = marked("legacyINT96", "3.1");
+  std::map<std::string, Value> legacy = ZonesOfMarkedFiles(connection, suspects, "legacyDateTime", "3.0");
+  std::map<std::string, Value> legacy_int96 = ZonesOfMarkedFiles(connection, suspects, "legacyINT96", "3.1");
   if (legacy.empty() && legacy_int96.empty()) return {};
-  const std::set<std::string> int96 = FilesWhere(connection, "parquet_schema", suspects, "type = 'INT96'");
+  const std::set<std::string> int96 = FilesWithInt96(connection, suspects);
   LegacyCalendarUse use;
   for (const std::string& path : paths) {
-    use.dates.emplace_back(legacy.contains(path));
-    use.timestamps.emplace_back((int96.contains(path) ? legacy_int96 : legacy).contains(path));
+    use.dates.push_back(legacy[path]);
+    use.timestamps.push_back((int96.contains(path) ? legacy_int96 : legacy)[path]);
   }
   return use;
 }
 
-std::string FromLegacyCalendarSql(const std::string& value, const DataType& type, duck::Database& database) {
-  const int64_t unit = type.Is(TypeId::kDate) ? 1 : kMicrosPerDay;
+std::string FromLegacyCalendarSql(const std::string& value, const DataType& type, const std::string& zone,
+                                  duck::Database& database) {
   const std::string name = "mlv_from_julian_" + type.ToString();
-  const auto convert = [unit](const duck::Batch& arguments, duck::Vector& result) {
+  const auto convert = [is_date = type.Is(TypeId::kDate)](const duck::Batch& arguments, duck::Vector& result) {
     for (size_t row = 0; row < arguments.size; ++row) {
       if (arguments.columns[0].IsNull(row)) {
         result.SetNull(row);
         continue;
       }
-      const auto stored = static_cast<int64_t>(arguments.columns[0].GetWide(row));
-      const int64_t day = FloorDivide(stored, unit);
-      result.SetWide(row, stored + ((FromJulianDay(day) - day) * unit));
+      auto time = static_cast<int64_t>(arguments.columns[0].GetWide(row));
+      if (!arguments.columns[1].IsNull(row)) {
+        time = is_date ? FromJulianDay(time) : FromJulianInstant(time, arguments.columns[1].GetText(row));
+      }
+      result.SetWide(row, time);
     }
   };
-  database.Register({.name = name, .parameters = {type}, .result = type, .body = convert});
-  return fmt::format("{}({})", name, value);
+  database.Register({.name = name, .parameters = {type, TypeId::kString}, .result = type, .body = convert});
+  return fmt::format("{}({}, {})", name, value, zone);
 }
 
 }  // namespace mlv::engine
