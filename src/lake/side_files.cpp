@@ -7,6 +7,7 @@
 #include "base/calendar.h"
 #include "base/clock.h"
 #include "delta/statistics.h"
+#include "engine/file_origin.h"
 #include "lake/links.h"
 
 namespace mlv::lake {
@@ -38,8 +39,10 @@ std::shared_ptr<const engine::DeltaSource> SideTable::Read(const std::vector<Sid
   std::vector<delta::AddFile> added;
   added.reserve(files.size());
   for (const SideFile& file : files) {
-    added.push_back(
-        {.path = file.name, .size = file.size, .stats = delta::FormatStatistics({.row_count = file.rows}, {})});
+    added.push_back({.path = file.name,
+                     .size = file.size,
+                     .stats = delta::FormatStatistics({.row_count = file.rows}, {}),
+                     .tags = engine::TagsOfOwnFile({})});
   }
   return std::make_shared<engine::DeltaSource>(std::vector{folder_.Parent().name()}, snapshot_, std::move(added),
                                                address);

@@ -10,6 +10,7 @@
 #include "lake/columns.h"
 #include "lake/documents.h"
 #include "lake/hashes.h"
+#include "lake/partition_times.h"
 #include "lake/rule_binder.h"
 #include "lake/sensitivity.h"
 #include "lake/spark_only.h"
@@ -189,6 +190,7 @@ class ViewBinder {
         view_.time_zones.insert(object->RequireDefinition().settings.time_zone);
         continue;
       }
+      RefuseAmbiguousPartitionTimes(name, *object->RequireSnapshot(), view_.definition.settings.time_zone);
       view_.sources.push_back(object);
       view_.columns_read[name] = positions[object->rows];
       if (!read_by_query_.contains(name)) view_.parents.insert(name);

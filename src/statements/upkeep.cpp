@@ -14,6 +14,7 @@
 #include "lake/columns.h"
 #include "lake/dropped.h"
 #include "lake/links.h"
+#include "lake/partition_times.h"
 #include "lake/staged_commit.h"
 #include "statements/execute.h"
 #include "statements/partitions.h"
@@ -91,6 +92,7 @@ delta::SnapshotPtr FindEarlierVersion(Context& context, const lake::Object& tabl
 
 void Execute(Context& context, const ast::Optimize& statement) {
   const lake::ObjectPtr table = GetStored(context, statement.table);
+  lake::RefuseAmbiguousPartitionTimes(table->name, *table->snapshot, context.session().settings.time_zone);
   const std::vector<std::string> order =
       lake::RequireColumns(table->snapshot->schema(), NamesOf(statement.zorder_by), table->name.Quoted());
   std::vector<delta::AddFile> files = FilesInScope(context, *table, statement.where);
