@@ -126,7 +126,8 @@ class QueryMaker:
     def lateral(self, depth: int) -> Relation:
         left = self.query(depth)
         rest, columns = self.correlated(left.columns)
-        right = self.select(self.random.choice([self.some(columns), [("CAST(count(*) AS INT)", "int")]]), rest)
+        totals = [[("CAST(count(*) AS INT)", "int")], [(f"max({pick(self.random, columns, 'int')})", "int")]]
+        right = self.select(self.random.choice([self.some(columns)] * 2 + totals), rest)
         text = f"({left.sql}) {self.random.choice(['INNER', 'LEFT'])} JOIN LATERAL ({right.sql}) ON TRUE"
         return self.select(self.some(left.columns + right.columns, fewest=2), text)
 
@@ -136,6 +137,9 @@ class QueryMaker:
         test = self.random.choice(
             [
                 f"EXISTS (SELECT 1 FROM {rest})",
+                f"EXISTS (SELECT 1 FROM {rest})",
+                # An aggregate without keys has its row even where nothing matches.
+                f"(SELECT {value} FROM (SELECT max({member}) FROM {rest})) > 0",
                 f"{value} IN (SELECT {member} FROM {rest})",
                 f"{value} IN (SELECT {member} FROM {rest})",
                 f"{value} >= (SELECT {self.random.choice(['max', 'count'])}({member}) FROM {rest})",
@@ -186,6 +190,7 @@ class QueryMaker:
                 (f"min({real}){over}", "double"),
                 (f"stddev({number} / 3){over}", "double"),
                 (f"first({text}){over}", "string"),
+                (f"first({number}, TRUE){over}", "int"),
                 (f"last({number}, TRUE){over}", "int"),
                 (f"max_by({text}, {number}){over}", "string"),
                 (f"mode({number}){over}", "int"),
@@ -209,22 +214,30 @@ class QueryMaker:
         if self.random.random() < 0.2:
             return f"{self.random.choice(['rank', 'dense_rank'])}() OVER ({ordered})", "int"
         if self.random.random() < 0.4:
-            ranged = f"{partition} ORDER BY {number} + 0 RANGE BETWEEN 1 PRECEDING AND CURRENT ROW"
-            return self.aggregate_call(columns, f" OVER ({self.random.choice([partition, ordered, ranged])})")
+            key = self.random.choice([number, number, pick(self.random, columns, "double")])
+            bounds = self.random.choice(["1 PRECEDING AND CURRENT ROW", "1 FOLLOWING AND 2 FOLLOWING"])
+            ranged = f"{partition} ORDER BY {key} + 0 RANGE BETWEEN {bounds}"
+            whole = f"{ordered} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
+            return self.aggregate_call(columns, f" OVER ({self.random.choice([partition, ordered, ranged, whole])})")
         self.has_open_results = True
         if self.random.random() < 0.3:
             return self.aggregate_call(columns, f" OVER ({ordered} ROWS BETWEEN 1 PRECEDING AND 1 FOLLOWING)")
         function = self.random.choice(["row_number()", f"lag({number})", "ntile(2)", f"nth_value({number}, 2)"])
         return f"{function} OVER ({ordered})", "int"
 
+    def partitions(self, columns: list[Column]) -> list[str]:
+        """The PARTITION BY clauses of a query's two windows. Mostly they are the same."""
+        keys = [text for text, _ in self.keys(columns, [0, 1, 1, 1, 2, 2])]
+        repeated = keys[:1] * len(keys) if self.random.random() < 0.3 else keys
+        return [f"PARTITION BY {', '.join(chosen)}" if chosen else "" for chosen in (repeated, keys)]
+
     def window(self, depth: int) -> Relation:
         source = self.query(depth)
-        keys = ", ".join(text for text, _ in self.keys(source.columns, [0, 1, 1, 1, 1, 2]))
-        partition = f"PARTITION BY {keys}" if keys else ""
+        partitions = self.partitions(source.columns)
         items = self.some(source.columns, fewest=2)
         if self.random.random() < 0.35:
             self.has_open_results = True
-            first_row = f"row_number() OVER ({partition} ORDER BY {self.order(source.columns)}) = 1"
+            first_row = f"row_number() OVER ({partitions[0]} ORDER BY {self.order(source.columns)}) = 1"
             return self.select(items, f"({source.sql}) QUALIFY {first_row}")
-        calls = [self.window_call(source.columns, partition) for _ in range(self.random.randint(1, 2))]
+        calls = [self.window_call(source.columns, partition) for partition in partitions[: self.random.randint(1, 2)]]
         return self.select(items + calls, f"({source.sql})")

@@ -40,22 +40,30 @@ def expression(random: Random, columns: list[Column], type_name: str) -> str:
     return random.choice(choices)
 
 
+def equal_or_both_null(one: str, other: str) -> str:
+    """It looks like `<=>`, but is NULL where just one side is."""
+    return f"({one} = {other} OR ({one} IS NULL AND {other} IS NULL))"
+
+
 def condition(random: Random, columns: list[Column]) -> str:
     column = random.choice([column for column in columns if column.type in VALUES] or [Column("1", "int")])
     comparison = random.choice(["=", "<>", "<", ">=", "<=>"])
     other = random.choice([literal(random, column.type), pick(random, columns, column.type)])
-    test = random.choice([f"{column.name} {comparison} {other}"] * 3 + [f"{column.name} IS NOT NULL"])
+    tests = [f"{column.name} {comparison} {other}"] * 9 + [f"{column.name} IS NOT NULL"] * 2
+    test = random.choice([*tests, f"{column.name} IS NULL", f"NOT {equal_or_both_null(column.name, other)}"])
     return f"({test} OR {condition(random, columns)})" if random.random() < 0.3 else test
 
 
 def match(random: Random, left: list[Column], right: list[Column]) -> str:
     """A condition between two relations: mostly equalities, and at times a range or something more."""
     terms = []
-    for _ in range(random.choice([1, 1, 1, 2])):
+    for position in range(random.choice([1, 1, 2])):
         type_name = random.choice(KEY_TYPES)
         side = expression if random.random() < 0.2 else pick
-        comparison = random.choice(["="] * 7 + ["<=>", "<=>", "<"])
-        terms.append(f"{side(random, left, type_name)} {comparison} {side(random, right, type_name)}")
+        one, other = side(random, left, type_name), side(random, right, type_name)
+        # An equality followed by `<>` is how people look for changed rows.
+        comparison = random.choice(["="] * 7 + ["<=>", "<=>", "<"] + ["<>", "<>", "<>", ">="] * position)
+        terms.append(equal_or_both_null(one, other) if random.random() < 0.05 else f"{one} {comparison} {other}")
     if random.random() < 0.2:
         terms.append(condition(random, left + right))
     return random.choice([" AND "] * 9 + [" OR "]).join(terms)

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "delta/statistics.h"
+#include "engine/embedded/embedded_engine.h"
+#include "engine/sources.h"
 #include "lake/catalog.h"
 #include "lake/record.h"
 #include "lake/rejects.h"
@@ -14,10 +17,10 @@
 namespace mlv::runner {
 namespace {
 
-Lines SortedRows(lake::Lake& lake, const engine::Query& query) {
+Lines SortedRows(engine::Engine& engine, const engine::Query& query) {
   const Schema schema = plan::SchemaOf(*query.plan);
   Lines lines;
-  for (const Row& row : lake.engine().Collect(query)) {
+  for (const Row& row : engine.Collect(query)) {
     Lines cells;
     for (size_t column = 0; column < row.size(); ++column)
       cells.push_back(SpellValue(row[column], schema[column].type, {}));
@@ -25,6 +28,24 @@ Lines SortedRows(lake::Lake& lake, const engine::Query& query) {
   }
   std::ranges::sort(lines);
   return lines;
+}
+
+/// Without its optimiser, DuckDB computes products for correlated subqueries and each window frame by itself.
+bool ReadsFewRows(const plan::PlanPtr& query) {
+  constexpr int64_t kFewRows = 1000;
+  int64_t rows = 0;
+  for (const plan::TablePtr& table : plan::TablesRead(query)) {
+    const auto* source = dynamic_cast<const engine::DeltaSource*>(table.get());
+    if (source != nullptr) rows += delta::EstimateRows(source->files());
+  }
+  return rows <= kFewRows;
+}
+
+/// A refresh and a recompute would share a fault of DuckDB's optimiser, so the query also runs without it.
+std::string CompareWithoutOptimizer(const engine::Query& query, const Lines& stored, const Schema& schema) {
+  if (!ReadsFewRows(query.plan)) return {};
+  thread_local duck::Database database({.threads = 1, .keeps_footers = false, .optimizes = false});
+  return CompareRows(SortedRows(*engine::MakeEmbeddedEngine(database), query), stored, schema, 0);
 }
 
 std::string CompareTotals(lake::Lake& lake, const lake::BoundView& bound, const lake::Record& record) {
@@ -54,8 +75,9 @@ std::string CompareRejects(lake::Lake& lake, const lake::Object& view, const lak
   const plan::PlanPtr dropped = plan::MakeFilter(bound.plan, plan::MakeCall("not", {bound.rules.IsKept()}));
   const plan::PlanPtr expected = lake::WithTypes(lake::ExplainRejection(bound, dropped), schema);
   const plan::PlanPtr stored = lake::ReadRejects(lake, view.place, bound.schema, record.rejects.value());
-  const std::string diff = CompareRows(SortedRows(lake, {.plan = expected, .clock_micros = record.clock_micros}),
-                                       SortedRows(lake, {.plan = stored}), schema, 0);
+  const std::string diff =
+      CompareRows(SortedRows(lake.engine(), {.plan = expected, .clock_micros = record.clock_micros}),
+                  SortedRows(lake.engine(), {.plan = stored}), schema, 0);
   return diff.empty() ? "" : fmt::format("the rejected rows of {} differ:\n{}", view.name.ToString(), diff);
 }
 
@@ -75,9 +97,14 @@ std::string CompareWithRecompute(lake::Lake& lake, const lake::ObjectName& view)
   }
   kept = plan::MakeSelection(kept, bound.columns());
   // A view's plan is repeatable, so even sums of doubles must match to the last digit.
-  const std::string diff = CompareRows(SortedRows(lake, {.plan = kept, .clock_micros = record->clock_micros}),
-                                       SortedRows(lake, {.plan = plan::MakeScan(stored->rows)}), bound.schema, 0);
-  if (!diff.empty()) return fmt::format("{} differs from a recompute of its query:\n{}", view.ToString(), diff);
+  const engine::Query query{.plan = kept, .clock_micros = record->clock_micros};
+  const Lines rows = SortedRows(lake.engine(), {.plan = plan::MakeScan(stored->rows)});
+  if (const std::string diff = CompareRows(SortedRows(lake.engine(), query), rows, bound.schema, 0); !diff.empty()) {
+    return fmt::format("{} differs from a recompute of its query:\n{}", view.ToString(), diff);
+  }
+  if (const std::string diff = CompareWithoutOptimizer(query, rows, bound.schema); !diff.empty()) {
+    return fmt::format("{} differs from its query with DuckDB's optimiser off:\n{}", view.ToString(), diff);
+  }
   return CompareTotals(lake, bound, *record) + CompareRejects(lake, *stored, bound, *record);
 }
 
