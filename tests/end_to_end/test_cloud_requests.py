@@ -151,4 +151,5 @@ def test_a_refresh_with_nothing_to_do_asks_once_for_each_table(proxied, report):
     )
     # The ledger's share depends on how near it is to a checkpoint.
     assert many[False] - few[False] == 20
-    assert many.total() <= 25 + 58
+    # Eight are for the notices of the ledger's two commits.
+    assert many.total() <= 25 + 64

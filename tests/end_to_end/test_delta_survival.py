@@ -144,7 +144,7 @@ def test_kill_at_each_step(trial, long, report):
         # Threads make the number of steps vary a little, so the last few may never come.
         killed += run_with_fault(mlv, JOBS[trial.name], kind="kill", step=step).returncode == -signal.SIGKILL
         trial.check_and_finish(mlv)
-    assert killed >= 5
+    assert killed >= min(5, len(trial.steps))
     if long:
         report(f"{trial.name}: killed at {killed} steps")
 
