@@ -118,6 +118,8 @@ void AddLoadOptions(CLI::App& app, LoadCommand& load) {
   app.add_option("--schema", load.request.schema, "Types for some columns, or all names for a file without a header")
       ->option_text("'a INT, b'");
   app.add_flag("--force", load.request.force, "Append files that are already loaded too");
+  app.add_flag("--skip-loaded", load.request.skips_loaded,
+               "Where a file may have been loaded before, take it that it was");
   for (const ingest::ReadOptionSpec& spec : ingest::ReadOptionSpecs()) {
     const auto set = [&load, &spec](const std::string& value) { load.options[std::string(spec.key)] = value; };
     const std::string help(spec.help);

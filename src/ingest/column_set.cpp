@@ -33,6 +33,7 @@ std::vector<size_t> ColumnSet::Match(const DataFile& file, const std::vector<std
   }
   if (request_.columns == ColumnRule::kSame && !is_sparse) RequireAll(file, positions);
   if (first_file_.empty()) first_file_ = file.name;
+  if (request_.on_header && !is_sparse) request_.on_header(file.label, names);
   return positions;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -34,13 +35,17 @@ struct InputRequest {
   /// Types that the user gave, for any or all columns; never inferred or widened. The type of NULL gives only a name.
   /// One that no file has is NULL under kGrow, and otherwise an error.
   Schema declared;
-  /// Columns that earlier files, or the table, established; without the path column.
+  /// Columns that earlier files, or the table, established; without the path column. The type of NULL
+  /// leaves a type to these files.
   Schema known;
   /// From an earlier Input, or empty.
   std::string habits;
   ColumnRule columns = ColumnRule::kSame;
   /// If not empty, a last STRING column of this name holds each row's label.
   std::string path_column;
+  /// If set, it is told the label and the column names of each CSV file that has rows, and of the first Parquet file
+  /// with each schema.
+  std::function<void(const std::string&, const std::vector<std::string>&)> on_header;
   ProgressCallback progress;
   OptionStyle option_style = OptionStyle::kSql;
 };

@@ -12,23 +12,20 @@
 #include "base/text.h"
 #include "ingest/column_set.h"
 #include "ingest/declared_columns.h"
+#include "ingest/folder/recognition.h"
 #include "ingest/input.h"
 #include "ingest/input_files.h"
+#include "ingest/load_marks.h"
 #include "ingest/remote_input.h"
 #include "lake/clustering.h"
-#include "lake/hashes.h"
 #include "lake/lake.h"
 #include "lake/namespace.h"
 #include "lake/table_writer.h"
 #include "plan/plan.h"
+#include "storage/remote/url.h"
 
 namespace mlv::ingest {
 namespace {
-
-struct HashedFile {
-  InputPath input;
-  std::string hash;
-};
 
 void RequireTablesTypes(const Schema& declared, const Schema& table) {
   for (const Field& field : declared) {
@@ -65,12 +62,57 @@ void KeepClauses(lake::Lake& lake, const Schema& columns, lake::TableWrite& writ
   write.properties.erase(lake::kClusterByProperty);
 }
 
+[[noreturn]] void RefuseDoubt(const Doubt& doubt) {
+  throw Error({.code = ErrorCode::kDataAtRisk,
+               .message = doubt.Describe() + ", so its rows may or may not be new",
+               .hint = fmt::format("Nothing was loaded. If it is a new delivery, load it by itself with --force. {}",
+                                   doubt.MayBeMove() ? "If those rows are to count once, give --skip-loaded."
+                                                     : "Otherwise unpack it, and load the new files.")});
+}
+
+[[noreturn]] void RefuseOverwritten(const FoundFile& file, delta::Version version) {
+  throw Error({.code = ErrorCode::kDataAtRisk,
+               .message = fmt::format("{} was loaded before, but by version {} the table may have been overwritten, so "
+                                      "it may or may not have those rows",
+                                      file.label, version),
+               .hint = "Nothing was loaded. If it lacks them, load the file with --force. If it has them, give "
+                       "--skip-loaded."});
+}
+
+[[noreturn]] void RefuseCutRow(const FoundFile& file) {
+  throw Error({.code = ErrorCode::kDataAtRisk,
+               .message = fmt::format("{} was loaded while it was half written, so its last row then was cut short",
+                                      file.label),
+               .hint = "Nothing was loaded. DELETE that file's rows from the table and load it with --force, or load "
+                       "all files again with --mode replace."});
+}
+
+/// The files of a load under the paths by which the table will know them, which for a local one has no links in it.
+std::vector<FoundFile> FindFiles(const std::vector<InputPath>& paths, std::vector<std::string>& notes) {
+  std::vector<FoundFile> files;
+  LinkFilter links;
+  for (const InputPath& path : paths) {
+    // A Place would read "link/.." as the folder of the link.
+    const storage::Place place = storage::Place::Parse(std::filesystem::weakly_canonical(path.path).string());
+    const std::optional<storage::FileStatus> status = place.Stat();
+    if (!status) throw Error(ErrorCode::kPathNotFound, "there is no file " + path.label);
+    if (!links.IsFirstPath(place, false)) {
+      notes.push_back(fmt::format("{} is a link to another of the files, which was loaded once.", path.label));
+      continue;
+    }
+    const std::string known_as = storage::IsUrl(path.label) ? path.label : ToValidUtf8(place.path());
+    files.push_back({.path = known_as, .label = path.label, .place = place, .status = *status});
+  }
+  return files;
+}
+
 /// One try at a load, on one version of the table.
 class LoadAttempt {
  public:
-  LoadAttempt(lake::Lake& lake, const LoadRequest& request, LoadResult result)
+  LoadAttempt(lake::Lake& lake, const LoadRequest& request, FileHashes& hashes, LoadResult result)
       : catalog_(lake),
         request_(request),
+        hashes_(hashes),
         result_(std::move(result)),
         write_{.name = lake.ParseName(request.table), .mode = WriteModeOf(request.mode), .create_schema = true} {
     result_.table = write_.name.ToString();
@@ -81,47 +123,93 @@ class LoadAttempt {
                    .hint = "To add to a table, use --mode append; to replace it, --mode replace."});
     }
     const lake::ObjectPtr table = lake::GetWritableTable(catalog_, write_.name);
-    if (request.mode == LoadMode::kAppend) appended_ = table->snapshot;
+    version_ = table->snapshot->version() + 1;
+    if (request.mode != LoadMode::kAppend) return;
+    appended_ = table->snapshot;
+    // Whoever emptied the table may have left the marks of its former rows.
+    if (!appended_->files().empty()) marks_ = LoadMarks(delta::Log(table->place, lake.database()), *appended_);
   }
 
-  LoadResult Run(const std::vector<HashedFile>& files, const Schema& declared) {
-    InputRequest input{.files = ChooseFiles(files),
-                       .options = request_.options,
-                       .declared = declared,
-                       .progress = request_.progress,
-                       .option_style = OptionStyle::kFlags};
+  LoadResult Run(const std::vector<FoundFile>& files, const Schema& declared) {
+    InputRequest input{.options = request_.options, .declared = declared, .option_style = OptionStyle::kFlags};
     if (appended_) {
       input.known = result_.schema = appended_->schema();
       input.columns = ColumnRule::kSubset;
       result_.version = appended_->version();
       RequireTablesTypes(declared, input.known);
     }
-    if (!input.files.empty()) Write(InspectInput(catalog_.lake().database(), input));
+    if (request_.force) {
+      chosen_ = files;
+    } else {
+      ChooseFiles(files, input);
+    }
+    result_.files_read = std::ssize(chosen_);
+    if (!chosen_.empty()) Write(ReadNewRows(std::move(input)));
     return std::move(result_);
   }
 
  private:
-  std::vector<InputPath> ChooseFiles(const std::vector<HashedFile>& files) {
-    const bool may_skip = request_.mode == LoadMode::kAppend && !request_.force;
-    const bool has_rows = appended_ && !appended_->files().empty();
-    std::vector<InputPath> chosen;
-    std::vector<std::string> skipped;
-    for (const HashedFile& file : files) {
-      const std::string mark = "file." + file.hash;
-      const bool is_loaded = write_.row_marks.contains(mark) || (has_rows && delta::HasRowMark(*appended_, mark));
-      if (may_skip && is_loaded) {
-        skipped.push_back(file.input.label);
-        continue;
-      }
-      chosen.push_back(file.input);
-      write_.row_marks.insert(mark);
+  void ChooseFiles(const std::vector<FoundFile>& files, const InputRequest& reading) {
+    marks_.MatchBareHashes(hashes_, files);
+    const Recognition recognition =
+        RecognizeFiles(catalog_.lake(), hashes_, marks_.files(), files,
+                       {.repeated_files = request_.skips_loaded ? RepeatedFiles::kMoved : RepeatedFiles::kFail,
+                        .sees_all_files = false,
+                        .reading = reading});
+    if (!recognition.doubts.empty()) RefuseDoubt(recognition.doubts.front());
+    // The addresses have the order in which the files were given.
+    std::set<const FoundFile*> chosen(recognition.new_files.begin(), recognition.new_files.end());
+    std::set<const FoundFile*> skipped(recognition.copies.begin(), recognition.copies.end());
+    for (size_t index = 0; index < recognition.sightings.size(); ++index) {
+      const Sighting& sighting = recognition.sightings[index];
+      if (sighting.file == nullptr) continue;
+      NoteLoadedBefore(index, sighting);
+      (sighting.has_grown ? chosen : skipped).insert(sighting.file);
     }
-    result_.files_read = std::ssize(chosen);
-    if (!skipped.empty()) {
-      result_.notes.push_back(fmt::format("Skipped {}, whose content is already loaded. To add it again, give --force.",
-                                          NameSomeFiles(skipped[0], skipped.size())));
+    for (const FoundFile* file : chosen) chosen_.push_back(*file);
+    if (skipped.empty()) return;
+    result_.notes.push_back(fmt::format("Skipped {}, whose content is already loaded. To add it again, give --force.",
+                                        NameSomeFiles((*skipped.begin())->label, skipped.size())));
+  }
+
+  void NoteLoadedBefore(size_t index, const Sighting& sighting) {
+    const FoundFile& file = *sighting.file;
+    const std::optional<delta::Version> overwrite = marks_.FindOverwrite(index);
+    if (overwrite && !request_.skips_loaded) RefuseOverwritten(file, *overwrite);
+    const lake::TakenFile& earlier = marks_.files()[index];
+    if (!sighting.has_grown) {
+      if (marks_.IsOutdated(index) || earlier.path != file.path) marked_anew_.push_back(file);
+      return;
     }
-    return chosen;
+    const int64_t size = earlier.content()[0].size;
+    if (hashes_.IsCutAt(file, size)) RefuseCutRow(file);
+    loaded_beginnings_.push_back(hashes_.CopyBeginning(file, size));
+    result_.notes.push_back(
+        fmt::format("{} has grown since it was loaded, so only its new rows were added.", file.label));
+  }
+
+  // The end of a file cannot be read without its header, so the rows of the beginning are subtracted from all.
+  Input ReadNewRows(InputRequest request) {
+    duck::Database& database = catalog_.lake().database();
+    request.files = hashes_.InputsOf(chosen_);
+    request.progress = request_.progress;
+    Input input = InspectInput(database, request);
+    if (loaded_beginnings_.empty()) return input;
+    request.files = loaded_beginnings_;
+    request.habits = input.habits;
+    request.progress = nullptr;
+    input.rows =
+        plan::MakeSetOperation(plan::SetOperator::kExcept, true, {input.rows, InspectInput(database, request).rows});
+    return input;
+  }
+
+  std::set<std::string> MarkRows() {
+    std::vector<lake::TakenFile> entries;
+    for (const FoundFile& file : Concatenate(chosen_, marked_anew_)) {
+      RequireUnchanged(file);
+      entries.emplace_back(hashes_.EntryFor(file)).path = file.path;
+    }
+    return marks_.MarksFor(entries, version_);
   }
 
   void Write(const Input& input) {
@@ -130,6 +218,7 @@ class LoadAttempt {
     if (!appended_) result_.schema = plan::SchemaOf(*input.rows);
     write_.query = {.plan = input.rows, .clock_micros = NowMicros()};
     if (request_.mode == LoadMode::kReplace) KeepClauses(catalog_.lake(), result_.schema, write_, result_.notes);
+    write_.mark_rows = [this] { return MarkRows(); };
     const lake::TableWritten written = lake::WriteTable(catalog_, write_);
     result_.rows = written.rows;
     result_.version = written.version;
@@ -137,10 +226,19 @@ class LoadAttempt {
 
   lake::Catalog catalog_;
   const LoadRequest& request_;
+  FileHashes& hashes_;
   LoadResult result_;
   lake::TableWrite write_;
   /// Null unless rows are added to a table that exists.
   delta::SnapshotPtr appended_;
+  /// The earliest that the commit can have.
+  delta::Version version_ = 0;
+  LoadMarks marks_;
+  std::vector<FoundFile> chosen_;
+  /// Of those that have grown, copies of what they held when they were loaded.
+  std::vector<InputPath> loaded_beginnings_;
+  /// Files that are skipped, and that a new mark makes easier to recognise.
+  std::vector<FoundFile> marked_anew_;
 };
 
 }  // namespace
@@ -150,17 +248,16 @@ LoadResult Load(lake::Lake& lake, const LoadRequest& request) {
   LoadResult listed;
   LoadInput input;
   const std::vector<InputPath> paths = input.List(request.paths, request.options.format, listed.notes);
-  std::vector<HashedFile> files;
-  for (const InputPath& path : paths) {
+  const std::vector<FoundFile> files = FindFiles(paths, listed.notes);
+  FileHashes hashes(lake.database(), {.options = request.options, .option_style = OptionStyle::kFlags});
+  for (int64_t done = 0; done < std::ssize(files); ++done) {
     lake.database().ThrowIfCancelled();
-    if (request.progress) request.progress({.stage = "hashing", .done = std::ssize(files), .total = std::ssize(paths)});
-    // A Place would read "link/.." as the folder of the link.
-    const storage::Place file = storage::Place::Parse(std::filesystem::weakly_canonical(path.path).string());
-    files.push_back({.input = path, .hash = lake::HashContent(file)});
+    if (request.progress) request.progress({.stage = "hashing", .done = done, .total = std::ssize(files)});
+    hashes.BytesOf(files[static_cast<size_t>(done)]);
   }
   lake::FinishIntents(lake);
   LoadResult result;
-  lake::RetryOnConflict([&] { result = LoadAttempt(lake, request, listed).Run(files, declared); });
+  lake::RetryOnConflict([&] { result = LoadAttempt(lake, request, hashes, listed).Run(files, declared); });
   return result;
 }
 

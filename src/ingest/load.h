@@ -27,6 +27,8 @@ struct LoadRequest {
   std::string schema;
   /// Appends even the files that the table has already loaded.
   bool force = false;
+  /// Takes a file for one that the table has loaded wherever that is in doubt.
+  bool skips_loaded = false;
   ProgressCallback progress;
 };
 

@@ -68,9 +68,9 @@ void RefuseReservedProperty(std::string_view key) {
                  .message = fmt::format("the property {} is reserved", Quote(key)),
                  .hint = "It marks a view that Fabric manages, which LakeViews could never change or drop again."});
   }
-  constexpr std::array kForUsers = {kTagsProperty,      kAreaProperty,         kRefreshProperty,
-                                    kSensitiveProperty, kChangedFilesProperty, kTargetLagProperty,
-                                    kMaxAgeProperty,    kOwnerProperty,        kEngineProperty};
+  constexpr std::array kForUsers = {kTagsProperty,         kAreaProperty,         kRefreshProperty, kSensitiveProperty,
+                                    kChangedFilesProperty, kTargetLagProperty,    kMaxAgeProperty,  kOwnerProperty,
+                                    kEngineProperty,       kRepeatedFilesProperty};
   if (!ToLower(key).starts_with("mlv.") || std::ranges::count(kForUsers, key) > 0) return;
   throw Error({.code = ErrorCode::kInvalidProperty,
                .message = fmt::format("the property {} is reserved", Quote(key)),

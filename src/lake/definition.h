@@ -24,6 +24,7 @@ inline constexpr const char* kAreaProperty = "mlv.area";
 inline constexpr const char* kRefreshProperty = "mlv.refresh";
 inline constexpr const char* kSensitiveProperty = "mlv.sensitive";
 inline constexpr const char* kChangedFilesProperty = "mlv.changedFiles";
+inline constexpr const char* kRepeatedFilesProperty = "mlv.repeatedFiles";
 inline constexpr const char* kTargetLagProperty = "mlv.targetLag";
 inline constexpr const char* kMaxAgeProperty = "mlv.maxAge";
 inline constexpr const char* kOwnerProperty = "mlv.owner";

@@ -45,18 +45,6 @@ struct FailureSample {
 std::string EncodeFailure(const FailureSample& sample);
 FailureSample DecodeFailure(std::string_view text, std::string_view origin);
 
-/// One of the files that a view reads.
-struct ListedFile {
-  std::string path;
-  int64_t size = 0;
-  std::string hash;
-  /// The file's times when it had that hash, where they are known.
-  std::string stamp;
-};
-
-std::string EncodeFileList(const std::vector<ListedFile>& files);
-std::vector<ListedFile> DecodeFileList(std::string_view text, std::string_view origin);
-
 std::string EncodeLakeName(std::string_view name);
 /// Empty if the settings have no name.
 std::string DecodeLakeName(std::string_view text, std::string_view origin);

@@ -3,6 +3,7 @@
 #include "delta/schema_json.h"
 #include "lake/documents.h"
 #include "lake/json_fields.h"
+#include "lake/taken_json.h"
 
 namespace mlv::lake {
 namespace {
@@ -143,20 +144,6 @@ std::vector<State> StatesFromJson(const Json& list) {
   return states;
 }
 
-Json TakenToJson(const Taken& taken) {
-  return {{"schema", delta::SchemaToJson(taken.schema)},
-          {"files", SideFilesToJson(taken.files)},
-          {"list", taken.list},
-          {"habits", taken.habits}};
-}
-
-Taken TakenFromJson(const Json& json) {
-  return {.schema = delta::SchemaFromJson(TextAt(json, "schema")),
-          .files = SideFilesFromJson(json.at("files")),
-          .list = TextAt(json, "list"),
-          .habits = TextAt(json, "habits")};
-}
-
 Record RecordFromJson(const Json& json) {
   Record record{.run_id = TextAt(json, "runId"),
                 .engine = TextAt(json, "engine"),
@@ -184,6 +171,20 @@ Record RecordFromJson(const Json& json) {
 }
 
 }  // namespace
+
+Json TakenToJson(const Taken& taken) {
+  return {{"schema", delta::SchemaToJson(taken.schema)},
+          {"files", SideFilesToJson(taken.files)},
+          {"list", taken.list},
+          {"habits", taken.habits}};
+}
+
+Taken TakenFromJson(const Json& json) {
+  return {.schema = delta::SchemaFromJson(TextAt(json, "schema")),
+          .files = SideFilesFromJson(json.at("files")),
+          .list = TextAt(json, "list"),
+          .habits = TextAt(json, "habits")};
+}
 
 std::string EncodeRecord(const Record& record) {
   Json sources = Json::array();
@@ -269,25 +270,6 @@ FailureSample DecodeFailure(std::string_view text, std::string_view origin) {
                          .files = SideFilesFromJson(json.at("files"))};
     for (const Json& source : json.value("sources", Json::array())) sample.sources.push_back(NameFromJson(source));
     return sample;
-  });
-}
-
-std::string EncodeFileList(const std::vector<ListedFile>& files) {
-  Json list = Json::array();
-  for (const ListedFile& file : files) list.push_back({file.path, file.size, file.hash, file.stamp});
-  return Dump(list);
-}
-
-std::vector<ListedFile> DecodeFileList(std::string_view text, std::string_view origin) {
-  return Decode(text, origin, [](const Json& list) {
-    std::vector<ListedFile> files;
-    for (const Json& file : list) {
-      files.push_back({.path = file.at(0).get<std::string>(),
-                       .size = file.at(1).get<int64_t>(),
-                       .hash = file.at(2).get<std::string>(),
-                       .stamp = file.at(3).get<std::string>()});
-    }
-    return files;
   });
 }
 

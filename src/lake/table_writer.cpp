@@ -88,8 +88,8 @@ TableWritten WriteTable(Catalog& catalog, const TableWrite& write) {
   }
   if (table && write.mode == WriteMode::kAppend && rows == 0) return {.version = table->snapshot->version()};
   // Whoever emptied the table may have left the marks of its former rows.
-  if (table && !write.row_marks.empty() && table->snapshot->files().empty()) transaction.RemoveAll();
-  transaction.SetRowMarks(write.row_marks);
+  if (table && write.mark_rows && table->snapshot->files().empty()) transaction.RemoveAll();
+  if (write.mark_rows) transaction.SetRowMarks(write.mark_rows());
   DescribeWrite(transaction, write, !table, rows);
   return {.rows = rows, .version = commit.Commit()->version(), .created = !table};
 }

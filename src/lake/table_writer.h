@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -33,8 +34,9 @@ struct TableWrite {
   EngineKind engine = EngineKind::kEmbedded;
   /// Otherwise a missing schema is a kSchemaNotFound.
   bool create_schema = false;
-  /// Names for these rows, which delta::HasRowMark then finds. Of two concurrent writes of one name, one conflicts.
-  std::set<std::string> row_marks;
+  /// If set, it is called between writing the rows and committing them, and gives their row marks. Of two concurrent
+  /// writes of one mark, one conflicts. If it throws, nothing is committed.
+  std::function<std::set<std::string>()> mark_rows;
 
   // For a new or replaced table.
   std::optional<Schema> columns;  // By default the query's.

@@ -11,6 +11,8 @@ SideTable TableOfTaken(Lake& lake, const storage::Place& view, const Schema& sch
   return {lake, FolderOfTaken(view), schema, {{"delta.targetFileSize", "32mb"}}};
 }
 
+Schema ColumnsOfFiles(const Taken& taken) { return {taken.schema.begin(), taken.schema.end() - 1}; }
+
 bool IsIntact(const storage::Place& view, const Taken& taken) {
   return AreIntact(FolderOfTaken(view), taken.files) && FolderOfTaken(view).Child(taken.list).Exists();
 }
@@ -20,7 +22,7 @@ plan::TablePtr RequireTakenRows(Lake& lake, const Object& view) {
   if (!record || !record->taken) {
     throw Error({.code = ErrorCode::kSchemaMismatch,
                  .message = fmt::format("what {} has taken from its files is not on record", view.name.Quoted()),
-                 .hint = "Refresh the view, which reads its files again."});
+                 .hint = "Refresh the view, which recovers that or says what to do."});
   }
   return TableOfTaken(lake, view.place, record->taken->schema).Read(record->taken->files);
 }

@@ -10,6 +10,9 @@ namespace mlv::lake {
 storage::Place FolderOfTaken(const storage::Place& view);
 SideTable TableOfTaken(Lake& lake, const storage::Place& view, const Schema& schema);
 
+/// The columns without the path.
+Schema ColumnsOfFiles(const Taken& taken);
+
 /// Whether all that `taken` names is there.
 bool IsIntact(const storage::Place& view, const Taken& taken);
 

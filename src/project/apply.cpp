@@ -110,7 +110,7 @@ class Stager {
     const Change& change = *view.change;
     const lake::ObjectPtr old = catalog_.Find(change.name);
     if (change.action == Action::kRebuild && old && (!view.wanted || RefreshSuffices(*old, *view.wanted))) {
-      // A full refresh of a view of files would lose the rows of files that are gone.
+      // A full refresh of a view of files would read them all again.
       const bool must_force = refresh::ModeOf(old->properties) == refresh::Mode::kIncrementalOnly;
       return StageRefresh(catalog_, run_, change.name, must_force ? refresh::Mode::kFull : refresh::Mode::kAutomatic,
                           publication_);

@@ -15,7 +15,6 @@
 #include "lake/shortcut.h"
 #include "project/file_views.h"
 #include "statements/declarations.h"
-#include "storage/temporary_folder.h"
 
 namespace mlv::project {
 namespace {
@@ -165,10 +164,8 @@ lake::ObjectPtr Draft::BindLakeView(statements::Context& context, const ast::Cre
   if (const lake::Definition& definition = view.bound.definition; definition.files) {
     taken = FindTakenRows(lake(), stored_.FindReadable(view.name), definition);
     if (!taken) {
-      const storage::TemporaryFolder scratch;
-      taken = statements::At(statement.files->position, [&] {
-        return refresh::SampleFiles(lake(), definition, view.properties, scratch.place());
-      });
+      taken = statements::At(statement.files->position,
+                             [&] { return refresh::SampleFiles(lake(), definition, view, stored_.Find(view.name)); });
     }
   }
   statements::BindLakeView(context, statement, view, taken);

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "base/text.h"
-#include "ingest/folder/folder_change.h"
+#include "ingest/folder/forgetting.h"
 #include "ingest/folder/settings.h"
 #include "lake/record.h"
 #include "lake/taken_rows.h"
@@ -20,24 +20,18 @@ plan::TablePtr FindTakenRows(lake::Lake& lake, const lake::ObjectPtr& stored, co
   return record && record->taken && IsIntact(stored->place, *record->taken) ? RequireTakenRows(lake, *stored) : nullptr;
 }
 
-std::vector<std::string> WarnOfLostFiles(lake::Lake& lake, const lake::ObjectPtr& own, const lake::Object& stored,
-                                         const lake::Object& wanted) {
-  const lake::Definition& definition = wanted.RequireDefinition();
-  if (!definition.files || FindTakenRows(lake, own, definition)) return {};
-  const std::optional<lake::Record> record = lake::ReadRecord(*stored.RequireSnapshot());
-  if (!record || !record->taken) return {};
-  std::vector<std::string> lost;
+std::vector<std::string> WarnOfLostFiles(lake::Lake& lake, const lake::Object& borrowed) {
+  std::vector<lake::TakenFile> lost;
   try {
-    const ingest::FolderSettings settings = ingest::SettingsOf(definition, stored.properties);
-    lost = CompareFolder(lake, settings, stored.place, record->taken, ingest::Reread::kAlways).lost;
+    lost = ingest::FindSoleCopies(lake, borrowed);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kCancelled) throw;
-    return {fmt::format("{} must read its files again: {}", wanted.name.ToString(), error.message())};
+    return {fmt::format("{} must read its files again: {}", borrowed.name.ToString(), error.what())};
   }
   if (lost.empty()) return {};
   return {
       fmt::format("{} must read its files again, so it will lack the rows of {} that it no longer finds, such as {}",
-                  wanted.name.ToString(), Counted(std::ssize(lost), "file"), lost.front())};
+                  borrowed.name.ToString(), Counted(std::ssize(lost), "file"), lost.front().path)};
 }
 
 }  // namespace mlv::project

@@ -115,7 +115,7 @@ class Planner {
       WarnOfOtherLocation(*stored);
       WarnOfOtherColumns(*stored);
     } else if (std::optional<Change> change = CompareView(*stored, wanted, own != nullptr)) {
-      if (change->Builds()) Append(plan_.warnings, WarnOfLostFiles(draft_.lake(), own, *stored, wanted));
+      if (change->Builds() && !own) Append(plan_.warnings, WarnOfLostFiles(draft_.lake(), *stored));
       Add(std::move(*change));
     } else {
       ++plan_.unchanged;

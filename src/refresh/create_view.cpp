@@ -3,13 +3,18 @@
 #include <fmt/format.h>
 
 #include "base/clock.h"
+#include "ingest/folder/forgetting.h"
+#include "ingest/folder/new_rows.h"
 #include "lake/graph.h"
+#include "lake/layout.h"
 #include "lake/live_run.h"
 #include "lake/namespace.h"
 #include "lake/run_commits.h"
 #include "lake/sensitivity.h"
+#include "lake/taken_rows.h"
 #include "refresh/file_intake.h"
 #include "refresh/refresh_view.h"
+#include "refresh/renamed_columns.h"
 #include "refresh/sensitive.h"
 #include "refresh/view_update.h"
 
@@ -23,6 +28,16 @@ storage::Place FolderOfNewView(lake::Lake& lake, const lake::ObjectName& name, c
 // Until it is replaced, a sensitive view stays so.
 Error DisclosableOfBoth(const Error& error, const NewView& view, const lake::ObjectPtr& old) {
   return Disclosable(error, old && lake::IsSensitive(old->properties) ? old->properties : view.properties);
+}
+
+// The new definition inherits what the old one has taken, also if that one is damaged.
+ingest::FolderChange CompareForNewView(lake::Lake& lake, const lake::Definition& definition,
+                                       const delta::Properties& properties, const storage::Place& folder,
+                                       const lake::ObjectPtr& old) {
+  const bool had_files = old && old->snapshot &&
+                         (old->definition ? old->definition->files.has_value() : lake::FolderOfTaken(folder).Exists());
+  return ingest::CompareFolder(lake, ingest::SettingsOf(definition, properties), folder,
+                               had_files ? old.get() : nullptr, ingest::Reread::kAnew);
 }
 
 // Other views may have been defined while the rows were computed.
@@ -41,6 +56,7 @@ delta::SnapshotPtr BuildNewView(lake::Catalog& catalog, const lake::LiveRun& run
   const bool was_sensitive = old && lake::IsSensitive(catalog, *old);
   const bool is_sensitive = view.bound.reads_sensitive || lake::IsSensitive(view.properties);
   result.is_sensitive = was_sensitive || is_sensitive;
+  if (old && !view.bound.definition.files) ingest::RequireNoSoleCopies(lake, *old, "a definition without files");
   ViewUpdate update(lake, FolderOfNewView(lake, view.name, old), old ? old->snapshot : nullptr, view.bound,
                     run.started_micros(), result, view.intake.get());
   update.Rebuild(MetadataOf(view));
@@ -74,30 +90,25 @@ delta::Metadata MetadataOf(const NewView& view) {
 }
 
 void TakeFirstFiles(lake::Catalog& catalog, const lake::Definition& definition, NewView& view) {
+  lake::Lake& lake = catalog.lake();
   const lake::ObjectPtr old = catalog.Find(view.name);
-  const bool read_the_same = old && old->definition && old->definition->files &&
-                             old->definition->files->location == definition.files.value().location;
-  const std::optional<lake::Record> record = read_the_same ? lake::ReadRecord(*old->snapshot) : std::nullopt;
-  // What was taken before only tells which files are gone. The new view finds its columns anew.
-  view.folder = ingest::CompareFolder(catalog.lake(), ingest::SettingsOf(definition, view.properties),
-                                      FolderOfNewView(catalog.lake(), view.name, old),
-                                      record ? record->taken : std::nullopt, ingest::Reread::kAlways);
-  view.folder->before.reset();
   try {
-    view.intake = std::make_unique<ingest::Intake>(catalog.lake(), *view.folder);
+    view.folder = CompareForNewView(lake, definition, view.properties, FolderOfNewView(lake, view.name, old), old);
+    view.intake = std::make_unique<ingest::Intake>(lake, *view.folder);
   } catch (const Error& error) {
     throw DisclosableOfBoth(error, view, old);
   }
+  RefuseRenamedColumns(lake, view.name, definition, *view.folder, *view.intake);
 }
 
-plan::TablePtr SampleFiles(lake::Lake& lake, const lake::Definition& definition, const delta::Properties& properties,
-                           const storage::Place& scratch) {
-  const ingest::FolderChange files =
-      ingest::CompareFolder(lake, ingest::SettingsOf(definition, properties), scratch, {}, ingest::Reread::kAlways);
+plan::TablePtr SampleFiles(lake::Lake& lake, const lake::Definition& definition, const NewView& view,
+                           const lake::ObjectPtr& old) {
+  const storage::Place folder = old ? old->place : lake::TableFolder(lake.root(), view.name);
   try {
-    return ingest::Intake(lake, files).rows();
+    const ingest::FolderChange files = CompareForNewView(lake, definition, view.properties, folder, old);
+    return lake::TableOfTaken(lake, folder, ingest::InspectNewRows(lake, files).schema).Read({});
   } catch (const Error& error) {
-    throw Disclosable(error, properties);
+    throw DisclosableOfBoth(error, view, old);
   }
 }
 
@@ -134,7 +145,7 @@ lake::RunResult CreateView(lake::Catalog& catalog, const NewView& view) {
 void StageView(lake::Catalog& catalog, const lake::LiveRun& run, const NewView& view, lake::Publication& publication,
                lake::ViewResult& result) {
   const lake::ObjectPtr old = catalog.Find(view.name);
-  if (view.intake || !view.bound.definition.files) publication.KeepTaken(old);
+  if (!view.bound.definition.files) publication.KeepTaken(old);
   const delta::SnapshotPtr built = BuildNewView(catalog, run, view, old, &publication, result);
   catalog.Advance(lake::MakeObject(catalog.lake(), view.name, built));
 }

@@ -26,12 +26,14 @@ struct NewView {
   std::unique_ptr<ingest::Intake> intake;
 };
 
-/// Reads the files of a new view, which has its name and properties, and fills in its folder and intake.
+/// Reads the files of a new view, which has its name and properties, and fills in its folder and intake. It inherits
+/// the rows that the view of that name has taken from files which are gone.
 void TakeFirstFiles(lake::Catalog& catalog, const lake::Definition& definition, NewView& view);
 
-/// A table with the columns that a new view would take from its files. It reads them into `scratch`, and keeps no rows.
-plan::TablePtr SampleFiles(lake::Lake& lake, const lake::Definition& definition, const delta::Properties& properties,
-                           const storage::Place& scratch);
+/// A table without rows that has the columns which a new view would take from its files, in place of `old` if that is
+/// not null. It writes nothing.
+plan::TablePtr SampleFiles(lake::Lake& lake, const lake::Definition& definition, const NewView& view,
+                           const lake::ObjectPtr& old);
 
 delta::Metadata MetadataOf(const NewView& view);
 

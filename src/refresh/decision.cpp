@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/append.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/time_zone.h"
@@ -72,6 +73,7 @@ Reason VolatilityReason(const RefreshPlan& plan, const lake::Record& record) {
 Reason RebuildReason(lake::Lake& lake, const RefreshPlan& plan) {
   const std::optional<lake::Record>& record = plan.record;
   const delta::Snapshot& stored = *plan.view->snapshot;
+  if (plan.folder && plan.folder->has_new_options) return "its files were last read with other options";
   if (!record || !record->result.standing || !plan.bound.plan)
     return "the record of its last refresh is missing, damaged or of another format";
   if (!lake::IsUntouchedSince(*record, stored, lake.database())) {
@@ -84,7 +86,8 @@ Reason RebuildReason(lake::Lake& lake, const RefreshPlan& plan) {
   for (const SourceChange& source : plan.decision.sources) {
     if (source.needs_rebuild) return fmt::format("{} {}", source.name.ToString(), source.description);
   }
-  if (!lake::IsSensitive(plan.view->properties) && !lake::HasRejects(plan.view->place, *record)) {
+  if (!lake::IsSensitive(plan.view->properties) && !plan.bound.reads_sensitive &&
+      !lake::HasRejects(plan.view->place, *record)) {
     return "its rejected rows are not on record";
   }
   // Another version may have computed other rows, and its corrections must reach views whose sources stay the same.
@@ -131,25 +134,26 @@ const lake::SourceVersion* FindRecorded(const std::optional<lake::Record>& recor
   return found == record->sources.end() ? nullptr : &*found;
 }
 
-void AddFolder(lake::Lake& lake, RefreshPlan& plan, Mode mode) {
-  const lake::Object& view = *plan.view;
-  const ingest::FolderChange& folder = plan.folder.emplace(
-      ingest::CompareFolder(lake, ingest::SettingsOf(view.RequireDefinition(), view.properties), view.place,
-                            plan.record ? plan.record->taken : std::nullopt,
-                            mode == Mode::kFull ? ingest::Reread::kAlways : ingest::Reread::kIfNeeded));
-  plan.decision.sources.push_back({.name = lake::ObjectName{.name = folder.settings.location},
-                                   .changed = !folder.empty(),
-                                   .needs_rebuild = folder.rereads,
-                                   .description = folder.description});
+ingest::FolderChange CompareFolderOf(lake::Lake& lake, const lake::Object& view, Mode mode) {
+  return ingest::CompareFolder(lake, ingest::SettingsOf(view.RequireDefinition(), view.properties), view.place, &view,
+                               mode == Mode::kFull ? ingest::Reread::kAlways : ingest::Reread::kIfNeeded);
+}
+
+SourceChange AsSource(const ingest::FolderChange& folder) {
+  return {.name = lake::ObjectName{.name = folder.settings.location},
+          .changed = !folder.empty(),
+          .needs_rebuild = folder.rereads,
+          .description = folder.description};
 }
 
 }  // namespace
 
 RefreshPlan PlanRefresh(lake::Catalog& catalog, const lake::ObjectName& view, Mode mode, int64_t clock_micros) {
   RefreshPlan plan{.view = catalog.GetView(view), .clock_micros = clock_micros};
-  const bool reads_files = plan.view->RequireDefinition().files.has_value();
+  if (plan.view->RequireDefinition().files) plan.folder = CompareFolderOf(catalog.lake(), *plan.view, mode);
   const std::optional<lake::Record>& record = plan.record = lake::ReadRecord(*plan.view->snapshot);
-  if (!reads_files || (record && record->taken)) plan.bound = lake::BindStoredView(catalog, *plan.view);
+  if (!plan.folder || (record && record->taken && !plan.folder->has_new_options))
+    plan.bound = lake::BindStoredView(catalog, *plan.view);
   // A run that started later may have refreshed the view first, and the view must not go back in time. The record's
   // own time is not taken over, since it may come from a clock that was wrong.
   if (record && record->clock_micros > clock_micros) plan.clock_micros = NowMicros();
@@ -162,7 +166,7 @@ RefreshPlan PlanRefresh(lake::Catalog& catalog, const lake::ObjectName& view, Mo
                           recorded->version > source->snapshot->version();
   }
 
-  if (reads_files) AddFolder(catalog.lake(), plan, mode);
+  if (plan.folder) decision.sources.push_back(AsSource(*plan.folder));
 
   plan.mode = mode == Mode::kAutomatic ? ModeOf(plan.view->properties) : mode;
   if (mode == Mode::kFull) {
@@ -175,7 +179,9 @@ RefreshPlan PlanRefresh(lake::Catalog& catalog, const lake::ObjectName& view, Mo
 }
 
 void RefuseLossOfColumns(const RefreshPlan& plan) {
-  if (plan.bound.plan) lake::RefuseLossOfColumns(*plan.view, plan.bound.schema);
+  if (!plan.bound.plan) return;
+  // The first column of a name counts, so the provisional ones pass as unchanged.
+  lake::RefuseLossOfColumns(*plan.view, Concatenate(plan.provisional_columns, plan.bound.schema));
 }
 
 void RefuseForbiddenRebuild(const RefreshPlan& plan) {

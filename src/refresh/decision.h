@@ -40,9 +40,12 @@ struct RefreshPlan {
   lake::ObjectPtr view;
   /// Of its last refresh.
   std::optional<lake::Record> record;
-  /// For a view of files, it is over the rows taken so far, and without its plan if those are not on record.
+  /// For a view of files, it is over the rows taken so far, and without its plan if those are not on record,
+  /// or were read with other options.
   lake::BoundView bound;
   std::optional<ingest::FolderChange> folder;
+  /// The stored columns that this refresh may retype or drop, such as one that was text only for want of a value.
+  Schema provisional_columns;
   /// The start of the run, or the present if a later run has refreshed the view first.
   int64_t clock_micros = 0;
   /// What was asked for, or else what the view's property asks for.

@@ -4,10 +4,18 @@
 
 #include "base/append.h"
 #include "lake/column_changes.h"
+#include "refresh/renamed_columns.h"
 
 namespace mlv::refresh {
 
 void PlanOverIntake(lake::Lake& lake, const ingest::Intake& intake, RefreshPlan& plan) {
+  const lake::Object& view = *plan.view;
+  const ingest::FolderChange& folder = plan.folder.value();
+  if (folder.before) RefuseRenamedColumns(lake, view.name, view.RequireDefinition(), folder, intake);
+  for (const Field& column : view.RequireSnapshot()->schema()) {
+    const std::optional<size_t> index = FindField(intake.provisional_columns(), column.name);
+    if (index && intake.provisional_columns()[*index].type == column.type) plan.provisional_columns.push_back(column);
+  }
   lake::Catalog catalog(lake);
   for (const lake::ObjectPtr& source : plan.bound.sources) catalog.Advance(source);
   lake::BoundView bound = lake::BindStoredView(catalog, *plan.view, intake.rows());
@@ -18,17 +26,19 @@ void PlanOverIntake(lake::Lake& lake, const ingest::Intake& intake, RefreshPlan&
   if (plan.decision.policy != lake::Policy::kIncremental || intake.change()) return;
   plan.decision.policy = lake::Policy::kFull;
   plan.decision.reason += ", and the files' columns have changed: " +
-                          lake::DescribeColumnChanges(plan.folder.value().before.value().schema, intake.taken().schema);
+                          lake::DescribeColumnChanges(folder.before.value().taken.schema, intake.taken().schema);
 }
 
 void FinishFolder(const ingest::FolderChange& folder, const ingest::Intake* intake, const delta::Properties& view,
                   lake::Publication* publication, lake::ViewResult& result) {
-  const auto save = [hashes = folder.hashes] {
-    hashes->Save();
+  const auto save = [folder, has_new_list = intake != nullptr] {
+    folder.hashes->Save();
+    if (!has_new_list) ingest::AmendManifest(folder);
     return std::vector<std::string>();
   };
   publication != nullptr ? publication->Then(save) : static_cast<void>(save());
   std::vector<std::string> notes = folder.warnings;
+  if (intake != nullptr) Append(notes, intake->warnings());
   if (intake != nullptr && !lake::IsSensitive(view)) Append(notes, intake->notes());
   for (const std::string& note : notes) result.warnings.push_back(fmt::format("{}: {}", result.name.ToString(), note));
 }

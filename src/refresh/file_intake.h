@@ -9,6 +9,7 @@
 namespace mlv::refresh {
 
 /// Binds the plan's view to the rows as the intake leaves them, and decides on a rebuild if their columns are others.
+/// Throws as RefuseRenamedColumns does.
 void PlanOverIntake(lake::Lake& lake, const ingest::Intake& intake, RefreshPlan& plan);
 
 /// After the view is up to date, or staged in `publication`. `intake` is null if no file was taken.

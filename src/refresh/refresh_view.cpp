@@ -188,6 +188,10 @@ lake::ViewResult RefreshView(lake::Catalog& catalog, const lake::LiveRun& run, c
   });
 }
 
+void CarryOutRefresh(lake::Catalog& catalog, const lake::LiveRun& run, RefreshPlan plan, lake::ViewResult& result) {
+  catalog.Advance(CarryOut(catalog.lake(), run, plan, nullptr, result));
+}
+
 lake::ViewResult StageRefresh(lake::Catalog& catalog, const lake::LiveRun& run, const lake::ObjectName& name, Mode mode,
                               lake::Publication& publication) {
   return ResultOfWork(name, [&](lake::ViewResult& result) {

@@ -20,6 +20,10 @@ lake::ViewResult RefreshView(lake::Catalog& catalog, const lake::LiveRun& run, c
 lake::ViewResult StageRefresh(lake::Catalog& catalog, const lake::LiveRun& run, const lake::ObjectName& name, Mode mode,
                               lake::Publication& publication);
 
+struct RefreshPlan;
+/// Computes and commits one view by a plan that the caller has made. Every failure is thrown.
+void CarryOutRefresh(lake::Catalog& catalog, const lake::LiveRun& run, RefreshPlan plan, lake::ViewResult& result);
+
 /// Times work on a view, which fills in the result, and makes what it throws the result's error.
 lake::ViewResult ResultOfWork(const lake::ObjectName& name, const std::function<void(lake::ViewResult&)>& work);
 void MarkFailed(lake::ViewResult& result, const Error& error);

@@ -9,6 +9,7 @@
 #include "base/calendar.h"
 #include "base/clock.h"
 #include "delta/log_files.h"
+#include "ingest/folder/forgetting.h"
 #include "lake/documents.h"
 #include "lake/graph.h"
 #include "lake/hashes.h"
@@ -120,6 +121,7 @@ class Undoer {
 
   void Remove(const lake::Object& view) {
     view.RequireKind(lake::ObjectKind::kMaterializedView);
+    ingest::RequireNoSoleCopies(lake_, view, "the rollback");
     publication_.Remove(view);
     removed_.push_back(view.name);
     notes.push_back("removed the materialized view " + view.name.ToString());
@@ -173,8 +175,10 @@ class Undoer {
                                 : WithSavedTaken(view, *std::move(record), commit);
     }
     if (record) lake::CarryRecordOver(*std::move(record), publication_.run_id(), result, commit);
-    if (ReadsFiles(view) && !ReadsFiles(*lake::MakeObject(lake_, view.name, commit.transaction().Preview())))
+    if (ReadsFiles(view) && !ReadsFiles(*lake::MakeObject(lake_, view.name, commit.transaction().Preview()))) {
+      ingest::RequireNoSoleCopies(lake_, view, "the rollback");
       publication_.KeepTaken(catalog_.Find(view.name));
+    }
     publication_.Add(view.name, commit);
     staged_.order.push_back(view.name);
     staged_.results.push_back(std::move(result));

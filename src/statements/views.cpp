@@ -10,6 +10,7 @@
 #include "lake/namespace.h"
 #include "lake/power_bi.h"
 #include "refresh/create_view.h"
+#include "refresh/forget_files.h"
 #include "refresh/run.h"
 #include "sql/parser.h"
 #include "statements/declarations.h"
@@ -130,8 +131,10 @@ void Execute(Context& context, const ast::RefreshLakeView& statement) {
   });
 }
 
-void Execute(Context& /*context*/, const ast::ForgetFiles& statement) {
-  ThrowUnsupported("FORGET FILES", statement.name.position);
+void Execute(Context& context, const ast::ForgetFiles& statement) {
+  const lake::ObjectName name = context.NameOf(statement.name);
+  At(statement.name.position,
+     [&] { ShowMetrics(context, context.lake(), refresh::ForgetFiles(context.catalog(), name, statement)); });
 }
 
 void Execute(Context& context, const ast::CreateView& statement) {

@@ -167,22 +167,20 @@ def test_a_view_of_files_keeps_the_rows_of_files_that_are_gone(project):
     assert_settled(project, project.prod)
 
 
-def test_a_plan_warns_of_rows_whose_files_cannot_be_read_again(project):
+def test_other_options_keep_the_rows_of_files_that_are_gone_except_in_a_development_target(project):
     for number in (1, 2):
         project.write(f"lakes/prod/Files/in/{number}.csv", f"n\n{number}\n")
     project.declare(landed=FILES.format(""))
     project.run("apply")
-    other_options = FILES.format("").replace("header", "nullValue 'x', header")
-    project.declare(landed=other_options)
-    assert project.json("plan")["warnings"] == []
-
     (project.prod.lake / "Files/in/1.csv").unlink()
+    project.declare(landed=FILES.format("").replace("header", "nullValue '2', header"))
     files = stored_files(project.prod)
-    assert "lack the rows of 1 file that it no longer finds, such as Files/in/1.csv" in project.run("plan").stderr
-    project.declare(landed=FILES.format("") + " WHERE n > 0")
     assert project.json("plan")["warnings"] == []
     assert "Files/in/1.csv" in project.json("plan", "--target", "dev")["warnings"][0]
     assert stored_files(project.prod) == files
+    project.run("apply")
+    assert_rows(project.prod, "bronze.landed", [[1], [None]])
+    assert_settled(project, project.prod)
 
 
 def test_areas_schedules_and_tasks_are_applied_and_pruned(project):

@@ -8,43 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from file_views import CSV, create, ids, mode, refresh, types, write
 from program import Mlv
-
-CSV = "'format' = 'csv', 'header' = 'true'"
-
-
-@pytest.fixture
-def folder(mlv):
-    path = mlv.lake / "Files" / "in"
-    path.mkdir(parents=True)
-    (mlv.lake / "Tables").mkdir()
-    return path
-
-
-def write(path, content):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-
-
-def create(mlv, after="", before="", options=CSV, path="in/", status=0):
-    using = f"USING OneLake_Files OPTIONS ({options}, 'path' = '{path}')"
-    return mlv.sql(f"CREATE OR REPLACE MATERIALIZED LAKE VIEW v {before} {using} {after}", status=status)
-
-
-def mode(name, key="refresh_mode"):
-    return f"TBLPROPERTIES ('{key}' = '{name}')"
-
-
-def ids(mlv):
-    return [row[0] for row in mlv.rows("SELECT id FROM v ORDER BY id")]
-
-
-def types(mlv):
-    return {column["name"]: column["type"] for column in mlv.json("sql", "SELECT * FROM v")["columns"]}
-
-
-def refresh(mlv, *arguments, status=0):
-    return mlv.refresh(*arguments, status=status)["dbo.v"]
 
 
 def test_fabrics_statement_reads_a_folder_and_takes_only_new_files(mlv, folder):
@@ -68,9 +33,6 @@ def test_fabrics_statement_reads_a_folder_and_takes_only_new_files(mlv, folder):
     assert (view["policy"], view["files_processed"], view["rows_inserted"]) == ("IncrementalRefresh", 1, 1)
     assert sorted(mlv.read_with_delta_rs("dbo.v")["id"].to_pylist()) == [1, 2, 3]
     mlv.run("verify")
-
-    assert "Files/in/a.csv are no longer in the view" in mlv.run("refresh", "--full").stderr
-    assert ids(mlv) == [2, 3]
 
 
 def test_the_folder_is_a_node_of_the_lineage(mlv, folder):
@@ -105,7 +67,7 @@ def test_mirror_follows_added_changed_and_deleted_files_through_an_aggregate(mlv
     assert mlv.rows("SELECT * FROM v") == []
 
 
-@pytest.mark.parametrize(("path", "properties"), [("in/", mode("FULL")), ("in/a.csv", mode("APPEND_ONLY"))])
+@pytest.mark.parametrize(("path", "properties"), [("in/", mode("FULL")), ("in/a.csv", "")])
 def test_full_mode_and_a_single_file_are_read_again_when_anything_changes(mlv, folder, path, properties):
     write(folder / "a.csv", "id\n1\n")
     create(mlv, properties, path=path)
@@ -194,9 +156,9 @@ def test_a_file_that_is_gone_accounts_for_one_with_its_content_and_says_so_once(
     assert "Skipped Files/in/b.csv" in mlv.run("refresh").stderr
     write(folder / "c.csv", "id\n1\n")
     assert "Skipped" not in mlv.run("refresh").stderr
-    assert ids(mlv) == [1, 1]
-    assert "no longer in the view" not in mlv.run("refresh", "--full").stderr
-    assert ids(mlv) == [1, 1]
+    for arguments in [(), ("--full",)]:
+        refresh(mlv, *arguments)
+        assert mlv.rows("SELECT * FROM v ORDER BY 2") == [[1, "Files/in/a.csv"], [1, "Files/in/c.csv"]]
 
 
 @pytest.mark.parametrize(("option", "instant"), [("", "11:00"), (", 'timeZone' = 'Asia/Tokyo'", "03:00")])
@@ -233,10 +195,87 @@ def test_a_file_that_lacks_its_header_does_not_lose_a_row(mlv, folder, schema_mo
     assert refresh(mlv)["rows_inserted"] == rows.count("\n")
 
 
-def test_a_column_without_values_is_said_to_stay_text(mlv, folder):
+@pytest.mark.parametrize("schema_mode", ["DYNAMIC", "FIXED"])
+def test_a_column_gets_its_type_from_its_first_values(mlv, folder, schema_mode):
     write(folder / "a.csv", "id,amount\n1,\n")
-    assert "Column `amount` stays text" in create(mlv).stderr
-    assert "stays text" not in create(mlv, before="(amount INT)").stderr
+    create(mlv, mode(schema_mode, "schema_mode"))
+    (folder / "a.csv").unlink()
+    write(folder / "b.csv", "id,amount\n2,\n")
+    assert refresh(mlv)["policy"] == "IncrementalRefresh"
+    write(folder / "c.csv", "id,amount\n3,9\n4,100\n")
+    refresh(mlv)
+    assert mlv.rows("SELECT count(*), max(amount) FROM v") == [[4, 100]]
+
+
+def test_every_part_of_json_gets_its_type_from_its_first_values(mlv, folder):
+    write(folder / "a.json", '{"id": 1, "user": null, "tags": [], "items": [{"name": "x", "n": null}, null]}')
+    create(mlv, options="'format' = 'json'")
+    write(folder / "b.json", '{"id": 2, "user": {"age": 30}, "tags": [{"k": 7}], "items": [{"n": 5, "more": 6}]}')
+    refresh(mlv)
+    assert mlv.rows("SELECT id, user.age, tags[0].k, items[0].n, string(items) FROM v ORDER BY id") == [
+        [1, None, None, None, "[{x, null, null}, null]"],
+        [2, 30, 7, 5, "[{null, 5, 6}]"],
+    ]
+
+
+@pytest.mark.parametrize("refresh_mode", ["APPEND_ONLY", "MIRROR"])
+@pytest.mark.parametrize(("cut", "beside"), [("id,da", False), ("id,day\n2,2024-0", False), ("id,day\n2,2024-0", True)])
+def test_a_half_written_first_file_fixes_no_type(mlv, folder, refresh_mode, cut, beside):
+    if beside:
+        write(folder / "a.csv", "id,day\n1,2024-01-01\n")
+    write(folder / "b.csv", cut)
+    create(mlv, mode(refresh_mode))
+    write(folder / "b.csv", "id,day\n2,2024-02-02\n")
+    refresh(mlv)
+    assert types(mlv) == {"id": "int", "day": "date", "__filepath__": "string"}
+    assert ids(mlv) == ([1, 2] if beside else [2])
+
+
+@pytest.mark.parametrize(
+    ("extension", "first", "second"),
+    [("csv", "id,amount\n1,10\n", "id,eur\n2,500\n"), ("json", '{"id":1,"amount":10}', '{"id":2,"eur":500}')],
+)
+def test_a_column_in_use_that_seems_renamed_stops_the_refresh(mlv, folder, extension, first, second):
+    options = f"'format' = '{extension}', 'header' = 'true'"
+    write(folder / f"a.{extension}", first)
+    create(mlv, options=options)
+    mlv.sql(
+        "CREATE VIEW every AS SELECT * FROM v; CREATE MATERIALIZED LAKE VIEW total AS SELECT sum(amount) n FROM every"
+    )
+    write(folder / f"b.{extension}", second)
+    error = refresh(mlv, status=1)["error"]
+    assert error["code"] == "MLV_SCHEMA_MISMATCH"
+    assert "lacks the column `amount`, which `dbo`.`total` uses, and is the first to have `eur`" in error["message"]
+    assert "seems renamed" in create(mlv, "AS SELECT id, amount AS eur", options=options, status=1).stderr
+
+    create(mlv, "AS SELECT id, coalesce(amount, eur) AS amount", options=options)
+    mlv.refresh()
+    assert mlv.rows("SELECT * FROM total") == [[510]]
+
+
+def test_a_declared_column_is_not_taken_for_a_renamed_one(mlv, folder):
+    write(folder / "a.csv", "id,amount\n1,10\n")
+    write(folder / "b.csv", "id,note\n2,x\n")
+    assert "seems renamed" in create(mlv, "AS SELECT sum(amount) AS n", status=1).stderr
+    assert "`amount` is missing from Files/in/b.csv" in create(mlv, "AS SELECT sum(amount) n", "(note STRING)").stderr
+
+
+def test_a_column_that_a_file_lacks_is_named(mlv, folder):
+    write(folder / "a.csv", "id,name,note\n1,a,b\n")
+    create(mlv)
+    write(folder / "b.csv", "id,name,note\n2,,\n")
+    assert "missing" not in mlv.run("refresh").stderr
+    write(folder / "c.csv", "id\n3\n")
+    assert "`name`, `note` are missing from Files/in/c.csv" in mlv.run("refresh").stderr
+
+
+def test_a_file_of_another_format_is_named_when_it_lands(mlv, folder):
+    write(folder / "a.csv", "id\n1\n")
+    write(folder / "README.md", "")
+    create(mlv)
+    write(folder / "b.xlsx", "x")
+    assert "Left out Files/in/b.xlsx," in mlv.run("refresh").stderr
+    assert "Left out" not in mlv.run("refresh").stderr
 
 
 @pytest.mark.parametrize("path", ["in/", "in/*/*.csv"])
@@ -368,6 +407,8 @@ def test_parquet_by_a_pattern_outside_the_lake(mlv, tmp_path):
     create(mlv, options="'format' = 'parquet'", path=f"{tmp_path}/x*")
     assert ids(mlv) == [1, 2]
     create(mlv, options="'format' = 'parquet'", path=f"{tmp_path}/**/[bc].parquet")
+    assert ids(mlv) == [1, 2, 3]
+    mlv.sql(f"ALTER MATERIALIZED LAKE VIEW v FORGET FILES '{tmp_path}/x1'")
     assert ids(mlv) == [2, 3]
 
 
@@ -380,17 +421,9 @@ def test_a_missing_folder_is_an_error_and_not_an_empty_one(mlv, folder):
 
 
 @pytest.mark.parametrize("lost", ["_mlv", "_mlv_taken"])
-def test_a_view_that_has_lost_its_state_warns_of_the_rows_of_deleted_files(mlv, folder, lost):
+def test_a_mirror_that_has_lost_its_state_reads_its_files_again(mlv, folder, lost):
     write(folder / "a.csv", "id\n1\n")
-    assert "is lost" not in create(mlv).stderr
-    shutil.rmtree(mlv.folder("dbo.v") / lost)
-    assert "only the rows of files that are still there" in mlv.run("refresh").stderr
-
-
-@pytest.mark.parametrize("lost", ["_mlv", "_mlv_taken"])
-def test_a_view_that_has_lost_its_state_reads_its_files_again(mlv, folder, lost):
-    write(folder / "a.csv", "id\n1\n")
-    create(mlv)
+    create(mlv, mode("MIRROR"))
     shutil.rmtree(mlv.folder("dbo.v") / lost)
     write(folder / "b.csv", "id\n2\n")
     assert refresh(mlv)["policy"] == "FullRefresh"

@@ -114,14 +114,15 @@ def test_many_small_files_in_any_column_order(mlv, write, tmp_path, form):
 
 
 def test_append_skips_content_that_is_loaded(mlv, write):
-    mlv.run("load", write("a.csv", "id,name\n1,x\n"), "--into", "t")
-    result = append(mlv, write("renamed.csv", "id,name\n1,x\n"))
+    first = write("a.csv", "id,name\n1,x\n")
+    mlv.run("load", first, "--into", "t")
+    result = append(mlv, first.rename(first.with_name("renamed.csv")))
     assert "renamed.csv, whose content is already loaded" in result.stderr
     assert result.stdout == "loaded 0 rows from 0 files into dbo.t\n"
     assert mlv.delta_table("dbo.t").version() == 0
 
     changed = write("a.csv", "NAME,id\ny,2\n")
-    append(mlv, changed, write("copy.csv", "NAME,id\ny,2\n"), write("b.csv", "id\n3\n"))
+    append(mlv, changed, write("b.csv", "id\n3\n"))
     append(mlv, changed, "--force")
     assert mlv.rows("SELECT * FROM t ORDER BY id") == [[1, "x"], [2, "y"], [2, "y"], [3, None]]
 

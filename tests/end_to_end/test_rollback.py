@@ -144,7 +144,18 @@ def test_a_view_of_files_loses_nothing_that_it_has_taken(project):
     assert_rows(mlv, "dbo.f", [[1], [2]])
 
 
-def test_a_view_of_files_gets_back_what_it_had_taken_with_other_options(project):
+def test_a_view_with_the_only_copy_of_a_file_is_not_removed(project):
+    project.write("lakes/prod/Files/in/1.csv", "1\n")
+    project.declare(f="CREATE MATERIALIZED LAKE VIEW f USING OneLake_Files OPTIONS (format 'csv', path 'in')")
+    run = project.apply()
+    (project.prod.lake / "Files/in/1.csv").unlink()
+    assert "MLV_DATA_AT_RISK" in project.run("rollback", run, status=1).stderr
+    project.prod.sql("ALTER MATERIALIZED LAKE VIEW f FORGET ALL FILES")
+    project.run("rollback", run)
+    assert "dbo.f" not in read_views(project.prod)
+
+
+def test_a_view_of_files_reads_its_files_with_its_earlier_options_again(project):
     mlv = project.prod
     statement = "CREATE MATERIALIZED LAKE VIEW f USING OneLake_Files OPTIONS (format 'csv', path 'in'{}) AS SELECT _c0"
     for number in (1, 2):
@@ -152,18 +163,18 @@ def test_a_view_of_files_gets_back_what_it_had_taken_with_other_options(project)
     project.declare(f=statement.format(""))
     project.run("apply")
     (mlv.lake / "Files/in/1.csv").unlink()
-    project.declare(f=statement.format(", nullValue 'x'"))
+    project.declare(f=statement.format(", nullValue '2'"))
     run = project.apply()
-    assert_rows(mlv, "dbo.f", [[2]])
+    assert_rows(mlv, "dbo.f", [[1], [None]])
     undo = mlv.json("rollback", run)["run_id"]
     project.write("lakes/prod/Files/in/3.csv", "3\n")
-    assert mlv.refresh()["dbo.f"]["policy"] == "IncrementalRefresh"
+    assert mlv.refresh()["dbo.f"]["reason"] == "its files were last read with other options"
     assert_rows(mlv, "dbo.f", [[1], [2], [3]])
     mlv.run("verify")
 
     mlv.run("rollback", undo)
     mlv.refresh()
-    assert_rows(mlv, "dbo.f", [[2], [3]])
+    assert_rows(mlv, "dbo.f", [[1], [None], [3]])
 
 
 def test_a_view_that_came_back_and_was_then_defined_anew_is_not_removed(project):

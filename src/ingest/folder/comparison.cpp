@@ -4,36 +4,101 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/text.h"
-#include "lake/hashes.h"
+#include "ingest/input_files.h"
+#include "lake/layout.h"
+#include "lake/taken_rows.h"
 
 namespace mlv::ingest {
 namespace {
 
-// Its last row may have been cut short when it was taken, so its rows are replaced and not just added to.
-bool HasOnlyGrown(const FoundFile& file, const lake::ListedFile& taken) {
-  return file.status.size > taken.size && lake::HashContent(file.place, taken.size) == taken.hash;
+std::string SetRepeatedFiles(std::string_view value) {
+  return fmt::format("set the view's property '{}' to '{}'", lake::kRepeatedFilesProperty, value);
 }
 
 }  // namespace
 
-void FolderComparison::Compare(const std::vector<FoundFile>& files) {
-  Files others;
-  for (const FoundFile& file : files) {
-    if (!Continue(file)) others.push_back(&file);
+FolderComparison::FolderComparison(lake::Lake& lake, FolderChange& change, std::span<const FoundFile> files)
+    : lake_(lake), change_(change), files_(files) {
+  if (change.before) earlier_ = change.before->files;
+  for (const FoundFile& file : files) present_.insert(file.path);
+}
+
+void FolderComparison::Append(bool has_rows) {
+  const Recognition recognition = Recognize(earlier_);
+  Accept(recognition);
+  for (size_t index = 0; index < earlier_.size(); ++index) {
+    const lake::TakenFile& earlier = earlier_[index];
+    const Sighting& sighting = fates_.emplace_back(recognition.sightings[index]).sighting;
+    by_name_.emplace(earlier.path, index);
+    if (sighting.file == nullptr && !earlier.is_gone) by_last_place_.emplace(earlier.seen_at, index);
+    if (sighting.has_grown) NoteHalfWritten(earlier, *sighting.file);
   }
-  if (mode_ == FolderMode::kAppendOnly) {
-    AppendOthers(others);
-    return;
+  AddNewFiles(recognition.new_files);
+  for (size_t index = 0; index < earlier_.size(); ++index) CarryOut(earlier_[index], fates_[index]);
+  std::ranges::sort(change_.to_take, {}, &FoundFile::label);
+  if (!change_.rereads || change_.kept.empty()) return;
+  if (!has_rows) {
+    throw Error({.code = ErrorCode::kDataAtRisk,
+                 .message = fmt::format("the view's copy of its files is damaged, and {} cannot be read again",
+                                        NameTakenFiles(change_.kept)),
+                 .hint = "Nothing was changed. Bring back those files, or _mlv_taken in the view's folder. Or copy the "
+                         "rows that you need to a table, and give them up with: " +
+                         Forget("MISSING FILES")});
   }
-  for (const FoundFile* file : others) Add(*file);
-  for (const auto& [path, file] : missing_) change_.to_remove.push_back(path);
-  deleted_ = std::ssize(missing_);
+  change_.warnings.push_back(fmt::format(
+      "The rows of {} stay as they were read, since the view no longer finds that content. To remove them: {}",
+      NameTakenFiles(change_.kept), Forget("MISSING FILES")));
+}
+
+void FolderComparison::Mirror(bool is_full) {
+  RefuseLossOfHeldRows();
+  const Recognition recognition = Recognize({});
+  Accept(recognition);
+  std::map<std::string_view, const lake::TakenFile*> unseen;
+  for (const lake::TakenFile& earlier : earlier_) unseen.emplace(earlier.path, &earlier);
+  std::vector<std::pair<const lake::TakenFile*, const FoundFile*>> unchanged;
+  for (const FoundFile* file : recognition.new_files) {
+    const auto found = unseen.extract(file->path);
+    const lake::TakenFile* earlier = found ? found.mapped() : nullptr;
+    if (earlier != nullptr && earlier->bytes.size == file->status.size &&
+        earlier->bytes == change_.hashes->BytesOf(*file)) {
+      unchanged.emplace_back(earlier, file);
+      continue;
+    }
+    change_.to_take.push_back(*file);
+    ++(earlier != nullptr ? replaced_ : added_);
+    if (earlier == nullptr) continue;
+    change_.to_remove.push_back(earlier->path);
+    if (earlier->sets_types && change_.hashes->BeginningsOf(*file, {earlier->content()[0].size}) == earlier->content())
+      NoteHalfWritten(*earlier, *file);
+  }
+  for (const auto& [path, earlier] : unseen) change_.to_remove.emplace_back(path);
+  deleted_ = std::ssize(unseen);
+  change_.rereads = change_.rereads || (is_full && !change_.empty());
+  for (const auto& [earlier, file] : unchanged) CarryOut(*earlier, {.sighting = {.file = file}});
+  std::ranges::sort(change_.to_take, {}, &FoundFile::label);
+}
+
+std::vector<lake::TakenFile> FolderComparison::FindMissing() const {
+  const Recognition recognition = Recognize(earlier_);
+  std::vector<lake::TakenFile> missing;
+  for (size_t index = 0; index < earlier_.size(); ++index) {
+    if (recognition.sightings[index].file == nullptr) missing.push_back(earlier_[index]);
+  }
+  return missing;
+}
+
+std::vector<lake::TakenFile> FolderComparison::FindSoleCopies() const {
+  if (std::ranges::none_of(earlier_, &lake::TakenFile::is_held)) return {};
+  std::vector<lake::TakenFile> missing = FindMissing();
+  std::erase_if(missing, [](const lake::TakenFile& file) { return !file.is_held; });
+  return missing;
 }
 
 std::string FolderComparison::Describe() const {
+  if (!change_.before) return "is not on record as read";
   std::vector<std::string> parts;
   const auto add = [&](int64_t count, std::string_view noun) {
     if (count > 0) parts.push_back(Counted(count, noun));
@@ -42,97 +107,160 @@ std::string FolderComparison::Describe() const {
   add(replaced_, "changed file");
   add(deleted_, "deleted file");
   if (moved_ > 0) parts.push_back(Counted(moved_, "file") + " taken before under another name");
-  return parts.empty() ? "unchanged" : fmt::format("has {}", fmt::join(parts, ", "));
+  if (!parts.empty()) return fmt::format("has {}", fmt::join(parts, ", "));
+  if (change_.has_new_options) return "was read with other options";
+  return change_.repairs ? "had its list of files recovered" : "unchanged";
 }
 
-bool FolderComparison::Continue(const FoundFile& file) {
-  const auto found = missing_.find(file.path);
-  if (found == missing_.end()) return false;
-  const lake::ListedFile& taken = found->second;
-  if (file.status.size == taken.size && change_.hashes->Of(file) == taken.hash) {
-    change_.kept.push_back(taken);
-  } else if (mode_ != FolderMode::kAppendOnly || HasOnlyGrown(file, taken)) {
-    Replace(file);
-  } else {
-    return false;
+Recognition FolderComparison::Recognize(std::span<const lake::TakenFile> earlier) const {
+  const FolderSettings& settings = change_.settings;
+  RecognitionRules rules{.repeated_files = settings.modes.repeated_files,
+                         .trusts_names = settings.modes.changed_files != ChangedFiles::kFail,
+                         .reading = {.options = settings.options, .declared = settings.declared}};
+  if (change_.before) rules.reading.known = lake::ColumnsOfFiles(change_.before->taken);
+  return RecognizeFiles(lake_, *change_.hashes, earlier, files_, rules);
+}
+
+void FolderComparison::Accept(const Recognition& recognition) {
+  if (!recognition.doubts.empty()) {
+    const Doubt& doubt = recognition.doubts.front();
+    std::string if_same = doubt.MayBeMove() ? SetRepeatedFiles("MOVED") : "";
+    if (doubt.kind == Doubt::Kind::kCopy) {
+      if_same = "delete one of the two, or " + if_same;
+    } else {
+      if_same += fmt::format("{}run {}", if_same.empty() ? "" : ", or for this once ",
+                             Forget("FILES " + QuoteString(doubt.other)));
+    }
+    const std::string_view rename = doubt.other == doubt.file->path ? "give it a name of its own, and " : "";
+    throw Error({.code = ErrorCode::kDataAtRisk,
+                 .message = doubt.Describe() + ", so its rows may or may not be new",
+                 .hint = fmt::format("If it is a new delivery, {}{}. If those rows are to count once, {}", rename,
+                                     SetRepeatedFiles("NEW"), if_same)});
   }
-  missing_.erase(found);
+  std::vector<const FoundFile*> skipped;
+  for (const FoundFile* copy : recognition.copies) {
+    if (change_.hashes->IsNew(*copy)) skipped.push_back(copy);
+  }
+  for (size_t index = 0; index < recognition.sightings.size(); ++index) {
+    const Sighting& sighting = recognition.sightings[index];
+    if (sighting.file != nullptr && !sighting.has_grown && sighting.file->path != earlier_[index].seen_at)
+      skipped.push_back(sighting.file);
+  }
+  if (skipped.empty()) return;
+  change_.warnings.push_back(fmt::format("Skipped {}, whose rows were taken under another name.",
+                                         NameSomeFiles(skipped[0]->path, skipped.size())));
+}
+
+void FolderComparison::AddNewFiles(const std::vector<const FoundFile*>& files) {
+  std::vector<std::string> rewritten;
+  for (const FoundFile* file : files) {
+    if (FreeName(file->path)) {
+      change_.to_take.push_back(*file);
+      ++added_;
+    } else {
+      rewritten.push_back(file->path);
+    }
+  }
+  ReportRewritten(rewritten);
+}
+
+// Rows are known by their path. Those of a moved file keep theirs until another file needs it, and then take the path
+// that their file has now, which may in turn be that of other rows.
+bool FolderComparison::FreeName(const std::string& path) {
+  std::vector<size_t> to_rename;
+  std::set<size_t> overwritten;
+  if (const auto last = by_last_place_.find(path); last != by_last_place_.end()) overwritten.insert(last->second);
+  for (auto holder = by_name_.find(path); holder != by_name_.end();) {
+    const FoundFile* file = fates_[holder->second].sighting.file;
+    if (file == nullptr) {
+      overwritten.insert(holder->second);
+      break;
+    }
+    to_rename.push_back(holder->second);
+    holder = by_name_.find(file->path);
+  }
+  if (!overwritten.empty() && !MayReplace()) return false;
+  for (const size_t index : to_rename) fates_[index].is_renamed = true;
+  for (const size_t index : overwritten) fates_[index].is_replaced = true;
+  if (!overwritten.empty()) {
+    --added_;
+    ++replaced_;
+  }
   return true;
 }
 
-void FolderComparison::Replace(const FoundFile& file) {
-  change_.to_remove.push_back(file.path);
-  change_.to_take.push_back(file);
-  ++replaced_;
+// A value that was cut short, such as 2024-0, may have made its column text. Only all files together can tell.
+void FolderComparison::NoteHalfWritten(const lake::TakenFile& earlier, const FoundFile& file) {
+  if (!earlier.sets_types || !change_.hashes->IsCutAt(file, earlier.content()[0].size)) return;
+  const auto is_text = [](const Field& column) { return column.type.Contains(TypeId::kString); };
+  if (earlier_.size() > 1 && std::ranges::none_of(lake::ColumnsOfFiles(change_.before.value().taken), is_text)) return;
+  change_.finishes_file = true;
+  change_.rereads = change_.rereads || earlier_.size() > 1;
 }
 
-void FolderComparison::Add(const FoundFile& file) {
-  change_.to_take.push_back(file);
-  ++added_;
+// The last row of a file that has grown may have been cut short, so its rows are replaced and not just added to.
+void FolderComparison::CarryOut(const lake::TakenFile& earlier, const Fate& fate) {
+  const FoundFile* file = fate.sighting.file;
+  if (file != nullptr && file->path != earlier.path && !fate.sighting.has_grown &&
+      (fate.is_renamed || file->path != earlier.seen_at))
+    ++moved_;
+  if (fate.sighting.has_grown) ++replaced_;
+  const bool is_read = file != nullptr && (change_.rereads || fate.is_renamed || fate.sighting.has_grown);
+  if (!is_read && !fate.is_replaced) {
+    Keep(earlier, file);
+    return;
+  }
+  change_.to_remove.push_back(earlier.path);
+  if (is_read) change_.to_take.emplace_back(*file).label = fate.is_renamed ? file->path : earlier.path;
 }
 
-// Moving a file to a subfolder for finished ones must not add its rows again, nor keep the next from using its name.
-void FolderComparison::AppendOthers(const Files& others) {
-  FindMoves(others);
-  if (!MayReplace()) ForgetBlockedMoves();
-  std::set<std::string> present;
-  for (const FoundFile* file : others) present.insert(file->path);
-  std::set<const FoundFile*> arrivals;
-  for (const auto& [origin, file] : moves_) {
-    arrivals.insert(file);
-    FollowMove(origin, *file, present.contains(origin));
-  }
-  for (const FoundFile* file : others) {
-    if (!arrivals.contains(file)) AppendUnmoved(*file);
-  }
-  const std::set<std::string> removed(change_.to_remove.begin(), change_.to_remove.end());
-  for (const auto& [path, file] : missing_) {
-    if (!removed.contains(path)) change_.kept.push_back(file);
-    if (!present.contains(path) && !moves_.contains(path)) gone_.push_back(path);
-  }
+void FolderComparison::Keep(const lake::TakenFile& earlier, const FoundFile* file) {
+  lake::TakenFile& kept = change_.kept.emplace_back(earlier);
+  kept.is_held = change_.holds_rows;
+  kept.is_gone = file == nullptr && (earlier.is_gone || !present_.contains(earlier.seen_at));
+  if (file == nullptr) return;
+  kept.seen_at = file->path;
+  kept.modified_micros = file->status.modified_micros;
+  if (earlier.bytes == change_.hashes->BytesOf(*file) && (!earlier.unpacked.empty() || !IsNamedAsPacked(file->path)))
+    return;
+  lake::TakenFile repacked = change_.hashes->EntryFor(*file);
+  kept.bytes = std::move(repacked.bytes);
+  kept.unpacked = std::move(repacked.unpacked);
 }
 
-// Rows are known by their path, so they must follow their file once either of its paths is also another file's.
-void FolderComparison::FollowMove(const std::string& origin, const FoundFile& file, bool is_origin_reused) {
-  ++moved_;
-  if (is_origin_reused || missing_.contains(file.path)) {
-    change_.to_remove.push_back(origin);
-    if (IsOccupied(file.path)) change_.to_remove.push_back(file.path);
-    change_.to_take.push_back(file);
-  } else if (change_.hashes->IsNew(file)) {
-    newly_moved_.push_back(file.path);
+void FolderComparison::ReportRewritten(const std::vector<std::string>& paths) {
+  if (paths.empty()) return;
+  const std::string fault = NameSomeFiles(paths[0], paths.size()) + " changed after being taken";
+  if (change_.settings.modes.changed_files == ChangedFiles::kIgnore) {
+    change_.warnings.push_back(fault + "; the view keeps the rows that it took.");
+    return;
   }
+  throw Error(
+      {.code = ErrorCode::kDataAtRisk,
+       .message = fault + ", and APPEND_ONLY removes no rows",
+       .hint = fmt::format("To keep the old rows and add the new, give the file a name of its own. To keep only "
+                           "the old, set the view's property '{0}' to 'IGNORE'. To take the new in their "
+                           "place, set it to 'REPLACE', or for this once run {1}",
+                           lake::kChangedFilesProperty, Forget("FILES " + QuoteString(paths[0])))});
 }
 
-void FolderComparison::AppendUnmoved(const FoundFile& file) {
-  if (!IsOccupied(file.path)) {
-    Add(file);
-  } else if (MayReplace()) {
-    Replace(file);
-  } else {
-    rewritten_.push_back(file.path);
-  }
+void FolderComparison::RefuseLossOfHeldRows() const {
+  const std::vector<lake::TakenFile> lost = FindSoleCopies();
+  if (lost.empty()) return;
+  throw Error({.code = ErrorCode::kDataAtRisk,
+               .message = fmt::format("the view has the only copy of the rows of {}, which it took as APPEND_ONLY and "
+                                      "would now discard",
+                                      NameTakenFiles(lost)),
+               .hint = "To keep them, set its property 'refresh_mode' to 'APPEND_ONLY'. To give them up, first run " +
+                       Forget("MISSING FILES")});
 }
 
-// One file moves to one place, so a second with the same content is new.
-void FolderComparison::FindMoves(const Files& others) {
-  std::map<int64_t, std::multimap<std::string, std::string>> paths_by_size_and_hash;
-  for (const auto& [path, file] : missing_) paths_by_size_and_hash[file.size].emplace(file.hash, path);
-  for (const FoundFile* file : others) {
-    const auto paths = paths_by_size_and_hash.find(file->status.size);
-    if (paths == paths_by_size_and_hash.end()) continue;
-    if (auto origin = paths->second.extract(change_.hashes->Of(*file))) moves_.emplace(origin.mapped(), file);
-  }
+std::string FolderComparison::Forget(std::string_view what) const {
+  return ForgetStatement(lake::NameOfFolder(change_.view), what);
 }
 
-// A file that was moved over another has rewritten that one. Its own rows then stay, which may block a further move.
-void FolderComparison::ForgetBlockedMoves() {
-  while (std::erase_if(moves_, [&](const auto& move) { return IsOccupied(move.second->path); }) > 0) {
-  }
-}
-
-bool FolderComparison::IsOccupied(const std::string& path) const {
-  return missing_.contains(path) && !moves_.contains(path);
+std::string NameTakenFiles(const std::vector<lake::TakenFile>& files) {
+  return NameSomeFiles(files.front().path, files.size());
 }
 
 }  // namespace mlv::ingest

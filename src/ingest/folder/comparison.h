@@ -1,65 +1,77 @@
 #pragma once
 
 #include <map>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "ingest/folder/folder_change.h"
+#include "ingest/folder/recognition.h"
 
 namespace mlv::ingest {
 
-using TakenByPath = std::map<std::string, lake::ListedFile>;
-
-/// Sorts the files that are there, and those that were taken, into a change. The files must outlive it.
+/// Decides by the view's mode which files a change takes, and which rows it removes. The files must outlive it.
 class FolderComparison {
  public:
-  FolderComparison(FolderChange& change, TakenByPath taken, FolderMode mode)
-      : change_(change), missing_(std::move(taken)), mode_(mode) {}
+  FolderComparison(lake::Lake& lake, FolderChange& change, std::span<const FoundFile> files);
 
-  void Compare(const std::vector<FoundFile>& files);
+  /// For APPEND_ONLY. Without `has_rows`, the copy of the rows is lost, so every earlier file must be read again.
+  void Append(bool has_rows);
+  /// For MIRROR, and with `is_full` for FULL.
+  void Mirror(bool is_full);
+
+  /// The earlier files that are not recognised among those that are there.
+  std::vector<lake::TakenFile> FindMissing() const;
+  /// Those of them that were taken as APPEND_ONLY.
+  std::vector<lake::TakenFile> FindSoleCopies() const;
 
   /// Such as "has 2 new files".
   std::string Describe() const;
 
-  // The rest is for APPEND_ONLY.
-
-  /// Of the files that were taken, and are neither there nor moved.
-  const std::vector<std::string>& gone() const { return gone_; }
-  /// Of the files that were rewritten, and whose old rows stay.
-  const std::vector<std::string>& rewritten() const { return rewritten_; }
-  /// Of the files that no refresh has seen before, and that add no rows since they seem to be moved ones.
-  const std::vector<std::string>& newly_moved() const { return newly_moved_; }
-
  private:
-  using Files = std::vector<const FoundFile*>;
+  /// What becomes of the rows of an earlier file.
+  struct Fate {
+    /// Where the file is now.
+    Sighting sighting;
+    /// They take the name that their file has now.
+    bool is_renamed = false;
+    /// Another file's rows take their place.
+    bool is_replaced = false;
+  };
 
-  /// False unless the file is, or stands in for, the one that was taken under its path.
-  bool Continue(const FoundFile& file);
-  void Replace(const FoundFile& file);
-  void Add(const FoundFile& file);
-  void AppendOthers(const Files& others);
-  void FollowMove(const std::string& origin, const FoundFile& file, bool is_origin_reused);
-  void AppendUnmoved(const FoundFile& file);
-  void FindMoves(const Files& others);
-  void ForgetBlockedMoves();
-  /// Whether the rows of a file that is nowhere else have this path.
-  bool IsOccupied(const std::string& path) const;
+  Recognition Recognize(std::span<const lake::TakenFile> earlier) const;
+  /// Throws kDataAtRisk if there are doubts, and warns of the files that add no rows.
+  void Accept(const Recognition& recognition);
+  void AddNewFiles(const std::vector<const FoundFile*>& files);
+  /// Makes a path free for the rows of a new file. False if the rows of a file that is gone stand in the way.
+  bool FreeName(const std::string& path);
+  void NoteHalfWritten(const lake::TakenFile& earlier, const FoundFile& file);
+  void CarryOut(const lake::TakenFile& earlier, const Fate& fate);
+  void Keep(const lake::TakenFile& earlier, const FoundFile* file);
+  void ReportRewritten(const std::vector<std::string>& paths);
+  void RefuseLossOfHeldRows() const;
+  std::string Forget(std::string_view what) const;
   bool MayReplace() const { return change_.settings.modes.changed_files == ChangedFiles::kReplace; }
 
+  lake::Lake& lake_;
   FolderChange& change_;
-  /// The files that were taken, and have not been found under their paths.
-  TakenByPath missing_;
-  FolderMode mode_;
-  /// From the paths of those to where they are now.
-  std::map<std::string, const FoundFile*> moves_;
+  std::span<const FoundFile> files_;
+  std::set<std::string_view> present_;
+  std::span<const lake::TakenFile> earlier_;
+  /// One for each of those.
+  std::vector<Fate> fates_;
+  /// Their indexes by the __filepath__ of their rows; and, for those that have just vanished, by where they were.
+  std::map<std::string_view, size_t> by_name_;
+  std::map<std::string_view, size_t> by_last_place_;
 
-  std::vector<std::string> gone_;
-  std::vector<std::string> rewritten_;
-  std::vector<std::string> newly_moved_;
   int64_t added_ = 0;
   int64_t replaced_ = 0;
   int64_t deleted_ = 0;
   int64_t moved_ = 0;
 };
+
+/// "a.csv", or "a.csv and 2 other files", by the paths of their rows.
+std::string NameTakenFiles(const std::vector<lake::TakenFile>& files);
 
 }  // namespace mlv::ingest

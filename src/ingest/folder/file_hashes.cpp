@@ -1,13 +1,18 @@
 #include "ingest/folder/file_hashes.h"
 
 #include <fmt/format.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <memory>
 
 #include "base/calendar.h"
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "base/uuid.h"
+#include "ingest/files/unpack.h"
+#include "ingest/input_files.h"
 #include "lake/hashes.h"
-#include "lake/taken_rows.h"
 
 namespace mlv::ingest {
 namespace {
@@ -21,11 +26,40 @@ std::string StampOf(const storage::FileStatus& status) {
   return fmt::format("{} {}", status.modified_micros, status.changed_micros);
 }
 
+/// Hashes ever longer beginnings of one file in a single pass, as lake::HashContent would hash each.
+class BeginningHasher {
+ public:
+  explicit BeginningHasher(const DataFile& file) : bytes_(file) { XXH3_128bits_reset(state_.get()); }
+
+  std::string_view text() const { return bytes_.view(); }
+
+  lake::Digest UpTo(size_t size) {
+    constexpr size_t kBlockBytes = size_t{4} << 20U;
+    while (hashed_ < size) {
+      const size_t count = std::min(size - hashed_, kBlockBytes - hashed_ % kBlockBytes);
+      XXH3_128bits_update(state_.get(), &text()[hashed_], count);
+      hashed_ += count;
+      if (hashed_ % kBlockBytes == 0) bytes_.Release(hashed_);
+    }
+    const XXH128_hash_t hash = XXH3_128bits_digest(state_.get());
+    return {.size = static_cast<int64_t>(size), .hash = fmt::format("{:016x}{:016x}", hash.high64, hash.low64)};
+  }
+
+ private:
+  FileBytes bytes_;
+  std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state_{XXH3_createState(), XXH3_freeState};
+  size_t hashed_ = 0;
+};
+
+bool EndsLine(char byte) { return byte == '\n' || byte == '\r'; }
+
 }  // namespace
 
-FileHashes::FileHashes(const storage::Place& view) : cache_(lake::FolderOfTaken(view).Child(kCacheName)) {
+FileHashes::FileHashes(duck::Database& database, InputRequest reading, std::optional<storage::Place> cache)
+    : reading_(std::move(reading)), inspection_(database, reading_), cache_(std::move(cache)) {
+  if (!cache_) return;
   try {
-    for (lake::ListedFile& file : lake::DecodeFileList(cache_.Read().value_or("[]"), cache_.path())) {
+    for (lake::TakenFile& file : lake::DecodeTakenFiles(cache_->Read().value_or("[]"), cache_->path())) {
       cached_[file.path] = std::move(file);
     }
   } catch (const Error&) {
@@ -33,21 +67,101 @@ FileHashes::FileHashes(const storage::Place& view) : cache_(lake::FolderOfTaken(
   }
 }
 
-const std::string& FileHashes::Of(const FoundFile& file) {
-  if (const auto known = used_.find(file.path); known != used_.end()) return known->second.hash;
-  lake::ListedFile entry{.path = file.path, .size = file.status.size, .stamp = StampOf(file.status)};
+FileHashes::Known& FileHashes::Find(const FoundFile& file) {
+  if (const auto known = used_.find(file.path); known != used_.end()) return known->second;
+  const std::string stamp = StampOf(file.status);
   const auto cached = cached_.find(file.path);
-  const bool is_known = cached != cached_.end() && !entry.stamp.empty() && cached->second.stamp == entry.stamp &&
-                        cached->second.size == entry.size;
-  entry.hash = is_known ? cached->second.hash
-                        : lake::HashContent(storage::Place::Parse(LocalPaths({&file, 1}).front()), entry.size);
-  has_new_ = has_new_ || !is_known;
-  return used_.emplace(file.path, std::move(entry)).first->second.hash;
+  if (cached != cached_.end() && !stamp.empty() && cached->second.stamp == stamp &&
+      cached->second.bytes.size == file.status.size) {
+    const bool has_content = !cached->second.unpacked.empty() || !IsNamedAsPacked(file.path);
+    return used_[file.path] = {.entry = cached->second, .has_content = has_content};
+  }
+  const storage::Place local = storage::Place::Parse(LocalPaths({&file, 1}).front());
+  lake::Digest bytes{.size = file.status.size, .hash = lake::HashContent(local, file.status.size)};
+  has_new_ = true;
+  return used_[file.path] = {.entry = {.path = file.path, .bytes = std::move(bytes), .stamp = stamp}};
+}
+
+const lake::Digest& FileHashes::BytesOf(const FoundFile& file) { return Find(file).entry.bytes; }
+
+lake::TakenFile FileHashes::EntryFor(const FoundFile& file) {
+  Known& known = Find(file);
+  if (!known.has_content) {
+    for (const DataFile& part : PartsOf(file)) {
+      if (part.path == LocalPaths({&file, 1}).front()) continue;
+      BeginningHasher hasher(part);
+      known.entry.unpacked.push_back(hasher.UpTo(hasher.text().size()));
+    }
+    known.has_content = has_new_ = true;
+  }
+  return {.path = file.label,
+          .bytes = known.entry.bytes,
+          .unpacked = known.entry.unpacked,
+          .seen_at = file.path,
+          .modified_micros = file.status.modified_micros};
+}
+
+const std::vector<DataFile>& FileHashes::PartsOf(const FoundFile& file) {
+  if (const auto known = parts_.find(file.path); known != parts_.end()) return known->second;
+  const DataFile packed{.path = LocalPaths({&file, 1}).front(), .name = file.label, .label = file.label};
+  return parts_.emplace(file.path, Unpack(inspection_, packed)).first->second;
+}
+
+std::vector<lake::Digest> FileHashes::BeginningsOf(const FoundFile& file, const std::set<int64_t>& sizes) {
+  const std::vector<lake::Digest> content = ContentOf(file);
+  if (content.size() != 1 || sizes.empty() || *sizes.begin() >= content[0].size) return {};
+  BeginningHasher hasher(PartsOf(file).front());
+  std::vector<lake::Digest> beginnings;
+  for (const int64_t size : sizes) {
+    if (size >= std::ssize(hasher.text())) break;
+    beginnings.push_back(hasher.UpTo(static_cast<size_t>(size)));
+  }
+  return beginnings;
+}
+
+std::optional<lake::Digest> FileHashes::FindBeginning(const FoundFile& file, const std::set<std::string>& hashes) {
+  if (hashes.empty() || PartsOf(file).size() != 1) return std::nullopt;
+  BeginningHasher hasher(PartsOf(file).front());
+  const std::string_view text = hasher.text();
+  std::optional<lake::Digest> longest;
+  for (size_t size = 1; size < text.size(); ++size) {
+    if (!EndsLine(text[size - 1]) && !EndsLine(text[size])) continue;
+    if (lake::Digest beginning = hasher.UpTo(size); hashes.contains(beginning.hash)) longest = std::move(beginning);
+  }
+  return longest;
+}
+
+bool FileHashes::IsCutAt(const FoundFile& file, int64_t size) {
+  const FileBytes bytes(PartsOf(file).front());
+  if (size == 0 || size >= std::ssize(bytes.view())) return false;
+  // In UTF-16, every other byte of a line break is zero.
+  const std::string_view around = bytes.view().substr(static_cast<size_t>(size) - 1, 2);
+  const bool follows_wide_break = size > 1 && around[0] == '\0' && EndsLine(bytes.view()[size - 2]);
+  return std::ranges::none_of(around, EndsLine) && !follows_wide_break;
+}
+
+InputPath FileHashes::CopyBeginning(const FoundFile& file, int64_t size) {
+  const FileBytes bytes(PartsOf(file).front());
+  const auto copy = [&](const ByteSink& sink) { sink(bytes.view().substr(0, static_cast<size_t>(size))); };
+  return {.path = inspection_.scratch()->Write(copy), .label = file.label};
 }
 
 bool FileHashes::IsNew(const FoundFile& file) {
   const auto cached = cached_.find(file.path);
-  return cached == cached_.end() || cached->second.hash != Of(file);
+  return cached == cached_.end() || cached->second.bytes != BytesOf(file);
+}
+
+std::vector<InputPath> FileHashes::InputsOf(std::span<const FoundFile> files) {
+  const std::vector<std::string> paths = LocalPaths(files);
+  std::vector<InputPath> inputs;
+  for (const FoundFile& file : files) {
+    EntryFor(file);
+    const auto parts = parts_.find(file.path);
+    // An archive is opened again, so that messages can name its members.
+    const bool is_one_stream = parts != parts_.end() && parts->second[0].name == parts->second[0].label;
+    inputs.push_back({.path = is_one_stream ? parts->second[0].path : paths[inputs.size()], .label = file.label});
+  }
+  return inputs;
 }
 
 std::vector<std::string> FileHashes::LocalPaths(std::span<const FoundFile> files) {
@@ -72,12 +186,12 @@ std::vector<std::string> FileHashes::LocalPaths(std::span<const FoundFile> files
 }
 
 void FileHashes::Save() const {
-  if (!has_new_ || !cache_.Parent().Exists()) return;
-  std::vector<lake::ListedFile> files;
+  if (!has_new_ || !cache_ || !cache_->Parent().Exists()) return;
+  std::vector<lake::TakenFile> files;
   files.reserve(used_.size());
-  for (const auto& [path, file] : used_) files.push_back(file);
+  for (const auto& [path, file] : used_) files.push_back(file.entry);
   try {
-    cache_.Replace(lake::EncodeFileList(files));
+    cache_->Replace(lake::EncodeTakenFiles(files));
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next refresh computes the hashes again
   }
 }

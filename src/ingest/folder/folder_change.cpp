@@ -2,88 +2,93 @@
 
 #include <fmt/format.h>
 
-#include "ingest/files/data_file.h"
+#include <algorithm>
+
 #include "ingest/folder/comparison.h"
+#include "lake/layout.h"
 #include "lake/taken_rows.h"
 
 namespace mlv::ingest {
 namespace {
 
-/// Empty if the list, or the rows that it stands for, cannot be read.
-std::optional<TakenByPath> ReadTakenList(const storage::Place& view, const lake::Taken& taken) {
-  if (!lake::IsIntact(view, taken)) return std::nullopt;
-  const storage::Place list = lake::FolderOfTaken(view).Child(taken.list);
-  TakenByPath files;
-  try {
-    for (lake::ListedFile& file : lake::DecodeFileList(list.Read().value_or(""), list.path()))
-      files[file.path] = std::move(file);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::kInvalidFile) throw;
-    return std::nullopt;
+Inference ChooseInference(const FolderChange& change, Reread reread) {
+  const std::vector<lake::TakenFile>& earlier = change.before.value().files;
+  if (change.kept.empty() && !change.to_take.empty()) {
+    const bool has_forgotten_all =
+        earlier.empty() && change.holds_rows && change.settings.modes.schema == SchemaMode::kDynamic;
+    if (reread == Reread::kAnew || change.has_new_options || has_forgotten_all) return Inference::kAll;
+    if (change.finishes_file && earlier.size() == 1) return Inference::kAll;
   }
-  return files;
+  return change.finishes_file ? Inference::kText : Inference::kNone;
 }
 
-/// A sentence around the names of the files, if there are any.
-void WarnOfFiles(FolderChange& change, std::string_view before, const std::vector<std::string>& paths,
-                 std::string_view after) {
-  if (!paths.empty())
-    change.warnings.push_back(fmt::format("{} {}{}", before, NameSomeFiles(paths[0], paths.size()), after));
-}
-
-void ReportRewritten(FolderChange& change, const std::vector<std::string>& paths) {
+// Each is named when it lands, and again whenever other files are taken without it.
+void WarnOfPassedOver(FolderChange& change) {
+  std::vector<std::string> paths;
+  std::ranges::set_difference(change.passed_over,
+                              change.before ? change.before->passed_over : std::vector<std::string>(),
+                              std::back_inserter(paths));
+  if (paths.empty() && !change.empty()) paths = change.passed_over;
   if (paths.empty()) return;
-  const std::string fault = NameSomeFiles(paths[0], paths.size()) + " changed after being taken";
-  if (change.settings.modes.changed_files == ChangedFiles::kIgnore) {
-    change.warnings.push_back(fault + "; the view keeps the rows that it took.");
-    return;
-  }
-  throw Error(
-      {.code = ErrorCode::kInvalidFile,
-       .message = fault + ", and APPEND_ONLY removes no rows",
-       .hint = fmt::format("To take new content in place of the old, set the view's property '{}' to 'REPLACE', "
-                           "or 'refresh_mode' to 'MIRROR'. To keep the old rows, set the first to 'IGNORE'.",
-                           lake::kChangedFilesProperty)});
-}
-
-void RereadAll(FolderChange& change, FolderListing& listing) {
-  change.rereads = true;
-  change.to_take = std::move(listing.files);
-  change.to_remove.clear();
-  change.kept.clear();
+  change.warnings.push_back(
+      fmt::format("Left out {}, not named as data of the view's format.", NameSomeFiles(paths[0], paths.size())));
 }
 
 }  // namespace
 
-FolderChange CompareFolder(const lake::Lake& lake, FolderSettings settings, const storage::Place& view,
-                           std::optional<lake::Taken> before, Reread reread) {
-  FolderListing listing = ListLocation(lake, settings.location, settings.options.format.value());
-  const FolderMode mode = listing.is_single_file ? FolderMode::kFull : settings.modes.refresh;
-  FolderChange change{.settings = std::move(settings),
-                      .view = view,
-                      .before = std::move(before),
-                      .hashes = std::make_shared<FileHashes>(view)};
-  std::optional<TakenByPath> taken = change.before ? ReadTakenList(view, *change.before) : std::nullopt;
-  FolderComparison comparison(change, taken.value_or(TakenByPath()), mode);
-  comparison.Compare(listing.files);
-  change.description = taken ? comparison.Describe() : "is not on record as read";
-  if (!taken || reread == Reread::kAlways || (mode == FolderMode::kFull && !change.empty())) {
-    change.lost = comparison.gone();
-    WarnOfFiles(change, "The rows of", change.lost,
-                " are no longer in the view, since only files that are still there can be read again.");
-    if (!taken && mode == FolderMode::kAppendOnly && (change.before || reread == Reread::kIfNeeded)) {
-      change.warnings.emplace_back(
-          "What it had taken is lost, so it now has only the rows of files that are still there.");
-    }
-    RereadAll(change, listing);
-  } else {
-    ReportRewritten(change, comparison.rewritten());
-    WarnOfFiles(change, "Skipped", comparison.newly_moved(),
-                ", whose content was taken before under a name that is gone.");
-  }
-  if (!change.empty())
-    WarnOfFiles(change, "Left out", listing.passed_over, ", not named as data of the view's format.");
+FolderChange StartChange(lake::Lake& lake, FolderSettings settings, const storage::Place& view) {
+  auto hashes = std::make_shared<FileHashes>(lake.database(), InputRequest{.options = settings.options},
+                                             lake::FolderOfTaken(view).Child(FileHashes::kCacheName));
+  return {.settings = std::move(settings), .view = view, .hashes = std::move(hashes)};
+}
+
+FolderChange CompareFolder(lake::Lake& lake, FolderSettings settings, const storage::Place& view,
+                           const lake::Object* stored, Reread reread) {
+  FolderChange change = StartChange(lake, std::move(settings), view);
+  const FolderListing listing = ListLocation(lake, change.settings.location, change.settings.options.format.value());
+  Holdings holdings;
+  if (stored != nullptr) holdings = ReadHoldings(lake, *stored, *change.hashes, listing.is_single_file);
+  if (holdings.may_hold_data) RefuseLostHoldings(lake::NameOfFolder(view));
+  CompleteChange(lake, listing, std::move(holdings), reread, change);
   return change;
+}
+
+void CompleteChange(lake::Lake& lake, const FolderListing& listing, Holdings holdings, Reread reread,
+                    FolderChange& change) {
+  const FolderMode mode = change.settings.modes.RefreshOf(listing.is_single_file);
+  change.before = std::move(holdings.manifest);
+  change.repairs = holdings.is_recovered;
+  change.has_new_options = change.before && change.before->reading != change.settings.reading;
+  change.holds_rows = mode == FolderMode::kAppendOnly;
+  change.passed_over = listing.passed_over;
+  change.rereads = reread != Reread::kIfNeeded || !change.before || !holdings.has_rows || change.has_new_options;
+
+  FolderComparison comparison(lake, change, listing.files);
+  if (change.holds_rows) {
+    comparison.Append(holdings.has_rows);
+  } else {
+    comparison.Mirror(mode == FolderMode::kFull);
+  }
+  change.description = comparison.Describe();
+  if (change.before) {
+    if (!holdings.has_rows) change.description = "is read again, since the copy of its rows is damaged";
+    change.inference = ChooseInference(change, reread);
+    change.has_news = holdings.lacks_manifest || change.kept != change.before->files ||
+                      change.passed_over != change.before->passed_over;
+  }
+  WarnOfPassedOver(change);
+}
+
+void AmendManifest(const FolderChange& change) {
+  if (!change.has_news) return;
+  lake::Manifest manifest = change.before.value();
+  manifest.files = change.kept;
+  manifest.passed_over = change.passed_over;
+  try {
+    if (lake::FolderOfTaken(change.view).Child(manifest.taken.list).Exists())
+      lake::WriteManifest(change.view, manifest);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): see the declaration
+  }
 }
 
 }  // namespace mlv::ingest

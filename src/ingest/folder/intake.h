@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "incremental/derivation.h"
+#include "ingest/folder/file_columns.h"
 #include "ingest/folder/folder_change.h"
+#include "ingest/folder/untyped.h"
 #include "lake/side_files.h"
 
 namespace mlv::ingest {
@@ -18,7 +20,7 @@ class Intake {
   Intake(const Intake&) = delete;
   Intake& operator=(const Intake&) = delete;
 
-  const lake::Taken& taken() const { return taken_; }
+  const lake::Taken& taken() const { return manifest_.taken; }
   /// All rows that have been taken, now or earlier.
   const plan::TablePtr& rows() const { return rows_; }
   /// How they differ from those of the last refresh. Empty if all were read again, or their columns are others.
@@ -27,33 +29,47 @@ class Intake {
   /// Whole sentences from the reader, which may show values.
   const std::vector<std::string>& notes() const { return notes_; }
 
+  /// Whole sentences about the columns that files lack.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+  const std::vector<PossibleRename>& possible_renames() const { return possible_renames_; }
+  /// The earlier columns that were text only for want of a value, or for one that was cut short.
+  const Schema& provisional_columns() const { return provisional_columns_; }
+
   /// The commit takes charge of the new files.
   void HandOver(lake::StagedCommit& commit);
 
  private:
   void Take(const FolderChange& change);
+  /// Brings the earlier rows to the columns of the files, and gives the side files with the new rows.
   std::vector<lake::SideFile> ReadFiles(const FolderChange& change);
-  /// Writes the side files anew if a DATE of the `old` columns has become a TIMESTAMP.
-  void WidenDates(const Schema& old, const ReadOptions& options);
-  /// Takes the rows of some paths out of the side files, and gives those rows.
-  plan::TablePtr RemoveRowsOf(const std::vector<std::string>& paths);
+  void CompareColumns(const FolderChange& change, std::vector<ColumnsOfFile> files,
+                      const std::vector<lake::SideFile>& added);
+  void NoteTypes(const FolderChange& change, const PartPaths& untyped_before, const std::vector<lake::SideFile>& added);
+  /// Takes the rows of some paths out of the side files, and gives those rows if an increment may need them.
+  plan::TablePtr RemoveRowsOf(const FolderChange& change);
   void MergeSmallFiles();
   void WriteList(const FolderChange& change);
+  void DeleteIntermediateFiles();
   lake::SideTable table() const;
   std::vector<lake::SideFile> Write(const plan::PlanPtr& rows);
   void DeleteOwnFiles() noexcept;
 
   lake::Lake* lake_;
   storage::Place view_;
-  lake::Taken taken_;
+  lake::Manifest manifest_;
+  /// Whether the files that are read have given some column its type.
+  bool sets_types_ = false;
   plan::TablePtr rows_;
   std::optional<incremental::TableChange> change_;
   int64_t files_read_ = 0;
   std::vector<std::string> notes_;
+  std::vector<std::string> warnings_;
+  std::vector<PossibleRename> possible_renames_;
+  Schema provisional_columns_;
   std::vector<storage::Place> own_files_;
 };
 
-/// After a commit: deletes the side files that only the refresh before it needed.
+/// After a commit: deletes the side files that only the refresh before it needed, and what crashes have left.
 void DeleteOldTaken(const storage::Place& view, const std::optional<lake::Taken>& before,
                     const std::optional<lake::Taken>& after);
 

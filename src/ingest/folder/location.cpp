@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -60,20 +61,25 @@ class FolderWalk {
       : folder_(std::move(folder)), pattern_(std::move(pattern)), format_(format) {}
 
   FolderListing List(const storage::Place& place) && {
-    Walk(place, "");
-    // Only now, or a file that is moved during the walk could be found in both places, and be taken twice.
-    for (FoundFile& file : candidates_) {
-      const std::optional<storage::FileStatus> status = file.place.IsLocal() ? file.place.Stat() : file.status;
-      if (!status) continue;
-      file.status = *status;
-      listing_.files.push_back(std::move(file));
-    }
+    Walk(place, "", false);
+    // A file's own path goes before those that lead to it through a link.
+    for (FoundFile& file : candidates_) Confirm(std::move(file), false);
+    for (FoundFile& file : linked_) Confirm(std::move(file), true);
     std::ranges::sort(listing_.files, {}, &FoundFile::path);
+    std::ranges::sort(listing_.passed_over);
     return std::move(listing_);
   }
 
  private:
-  void Walk(const storage::Place& place, const std::string& prefix) {
+  // This follows the walk, or a file that is moved during it could be found in both places, and be taken twice.
+  void Confirm(FoundFile file, bool is_linked) {
+    const std::optional<storage::FileStatus> status = file.place.IsLocal() ? file.place.Stat() : file.status;
+    if (!status || !links_.IsFirstPath(file.place, is_linked)) return;
+    file.status = *status;
+    listing_.files.push_back(std::move(file));
+  }
+
+  void Walk(const storage::Place& place, const std::string& prefix, bool is_linked) {
     constexpr int kDeepest = 32;
     if (std::ranges::count(prefix, '/') > kDeepest) {
       throw Error(ErrorCode::kInvalidFile, fmt::format("a link in {} leads back to a folder above it", folder_));
@@ -82,9 +88,10 @@ class FolderWalk {
       if (IsHiddenName(entry.name)) continue;
       if (entry.is_link && !entry.is_folder) RequireTarget(place.Child(entry.name), prefix + entry.name);
       if (entry.is_folder) {
-        Walk(place.Child(entry.name), prefix + entry.name + "/");
+        Walk(place.Child(entry.name), prefix + entry.name + "/", is_linked || entry.is_link);
       } else if (Matches(prefix + entry.name)) {
-        AddFile(place.Child(entry.name), folder_ + prefix + entry.name, entry.status.value_or(storage::FileStatus()));
+        AddFile(place.Child(entry.name), folder_ + prefix + entry.name, entry.status.value_or(storage::FileStatus()),
+                is_linked || entry.is_link);
       }
     }
   }
@@ -109,13 +116,14 @@ class FolderWalk {
     return pattern_.empty() || MatchesGlob(pattern_, relative) || MatchesGlob(pattern_ + "/**", relative);
   }
 
-  void AddFile(const storage::Place& place, const std::string& path, const storage::FileStatus& status) {
+  void AddFile(const storage::Place& place, const std::string& path, const storage::FileStatus& status,
+               bool is_linked) {
     if (!MayHoldFormat(place.name(), format_)) {
-      listing_.passed_over.push_back(path);
+      listing_.passed_over.push_back(ToValidUtf8(path));
     } else if (ToValidUtf8(path) != path) {
       throw Error(ErrorCode::kInvalidFile, fmt::format("the name of {} is not UTF-8; rename it", ToValidUtf8(path)));
     } else {
-      candidates_.push_back({.path = path, .place = place, .status = status});
+      (is_linked ? linked_ : candidates_).push_back({.path = path, .label = path, .place = place, .status = status});
     }
   }
 
@@ -123,6 +131,9 @@ class FolderWalk {
   std::string pattern_;
   engine::FileFormat format_;
   std::vector<FoundFile> candidates_;
+  /// Those that are reached through a symbolic link.
+  std::vector<FoundFile> linked_;
+  LinkFilter links_;
   FolderListing listing_;
 };
 
@@ -150,6 +161,20 @@ std::string NormalizeLocation(const lake::Lake& lake, std::string_view path) {
   return status && status->is_folder && !location.ends_with('/') ? location + "/" : location;
 }
 
+void RequireUnchanged(const FoundFile& file) {
+  if (file.place.Stat() == file.status) return;
+  throw Error({.code = ErrorCode::kInvalidFile,
+               .message = file.label + " changed while it was being read",
+               .hint = "Try again once it is complete. A file is passed over while its name starts with _ or a dot."});
+}
+
+bool LinkFilter::IsFirstPath(const storage::Place& file, bool is_linked) {
+  struct stat status{};
+  if (!file.IsLocal() || stat(file.path().c_str(), &status) != 0) return true;
+  // Some mounts give every file the same number, so it counts only where there is known to be a link.
+  return inodes_.emplace(status.st_dev, status.st_ino).second || (!is_linked && status.st_nlink <= 1);
+}
+
 FolderListing ListLocation(const lake::Lake& lake, const std::string& location, engine::FileFormat format) {
   std::string base = location;
   // A name that exists is meant as it is, even with a bracket in it.
@@ -161,7 +186,8 @@ FolderListing ListLocation(const lake::Lake& lake, const std::string& location, 
                  .message = fmt::format("there is no folder or file {}", base),
                  .hint = IsOutsideLake(base) ? "" : fmt::format("It would be at {}.", place.path())});
   }
-  if (!status->is_folder) return {.files = {{.path = base, .place = place, .status = *status}}, .is_single_file = true};
+  if (!status->is_folder)
+    return {.files = {{.path = base, .label = base, .place = place, .status = *status}}, .is_single_file = true};
   return FolderWalk(base.ends_with('/') ? base : base + "/", location.substr(base.size()), format).List(place);
 }
 

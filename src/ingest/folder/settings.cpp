@@ -8,15 +8,17 @@
 #include "base/text.h"
 #include "ingest/declared_columns.h"
 #include "ingest/folder/location.h"
+#include "lake/hashes.h"
 
 namespace mlv::ingest {
 namespace {
 
 using OptionMap = std::map<std::string, std::string>;
 
-/// `names` stand in the order of the enumerators, and the first is the default.
+/// `names` stand in the order of the enumerators.
 template <typename Enum>
-Enum ChoiceOf(const delta::Properties& properties, std::string_view key, const std::vector<std::string>& names) {
+std::optional<Enum> ChoiceOf(const delta::Properties& properties, std::string_view key,
+                             const std::vector<std::string>& names) {
   for (const auto& [name, value] : properties) {
     if (!EqualsIgnoreCase(name, key)) continue;
     const auto found = std::ranges::find(names, ToUpper(value));
@@ -24,7 +26,7 @@ Enum ChoiceOf(const delta::Properties& properties, std::string_view key, const s
     throw Error(ErrorCode::kInvalidProperty,
                 fmt::format("{} must be one of {}, not {}", key, fmt::join(names, ", "), QuoteString(value)));
   }
-  return Enum{};
+  return std::nullopt;
 }
 
 bool HasOption(const OptionMap& options, std::string_view key) {
@@ -60,8 +62,11 @@ FolderSettings SettingsOfOptions(OptionMap options) {
 
 FolderModes ModesOf(const delta::Properties& view) {
   return {.refresh = ChoiceOf<FolderMode>(view, "refresh_mode", {"APPEND_ONLY", "FULL", "MIRROR"}),
-          .schema = ChoiceOf<SchemaMode>(view, "schema_mode", {"DYNAMIC", "FIXED"}),
-          .changed_files = ChoiceOf<ChangedFiles>(view, lake::kChangedFilesProperty, {"FAIL", "REPLACE", "IGNORE"})};
+          .schema = ChoiceOf<SchemaMode>(view, "schema_mode", {"DYNAMIC", "FIXED"}).value_or(SchemaMode::kDynamic),
+          .changed_files = ChoiceOf<ChangedFiles>(view, lake::kChangedFilesProperty, {"FAIL", "REPLACE", "IGNORE"})
+                               .value_or(ChangedFiles::kFail),
+          .repeated_files = ChoiceOf<RepeatedFiles>(view, lake::kRepeatedFilesProperty, {"FAIL", "MOVED", "NEW"})
+                                .value_or(RepeatedFiles::kFail)};
 }
 
 lake::FileClause MakeFileClause(const lake::Lake& lake, OptionMap options) {
@@ -75,6 +80,12 @@ FolderSettings SettingsOf(const lake::Definition& view, const delta::Properties&
   settings.location = files.location;
   if (!HasOption(files.options, "timeZone")) settings.options.time_zone = view.settings.time_zone;
   settings.modes = ModesOf(properties);
+  OptionMap reading{{"timezone", settings.options.time_zone}};
+  for (const auto& [key, value] : files.options) reading[ToLower(key)] = value;
+  reading.erase("path");
+  std::string text;
+  for (const auto& [key, value] : reading) text += key + QuoteString(value);
+  settings.reading = lake::HashText(text);
   return settings;
 }
 

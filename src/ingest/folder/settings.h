@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "delta/actions.h"
@@ -16,11 +17,20 @@ enum class FolderMode : uint8_t { kAppendOnly, kFull, kMirror };
 enum class SchemaMode : uint8_t { kDynamic, kFixed };
 /// What APPEND_ONLY does about a file that was rewritten after it was taken.
 enum class ChangedFiles : uint8_t { kFail, kReplace, kIgnore };
+/// What a file is taken for whose content was taken before, where nothing else tells.
+enum class RepeatedFiles : uint8_t { kFail, kMoved, kNew };
 
 struct FolderModes {
-  FolderMode refresh = FolderMode::kAppendOnly;
+  /// Empty if the view names none.
+  std::optional<FolderMode> refresh;
   SchemaMode schema = SchemaMode::kDynamic;
   ChangedFiles changed_files = ChangedFiles::kFail;
+  RepeatedFiles repeated_files = RepeatedFiles::kFail;
+
+  /// By default a view follows a single file, as in Fabric, and collects the files of a folder.
+  FolderMode RefreshOf(bool is_single_file) const {
+    return refresh.value_or(is_single_file ? FolderMode::kFull : FolderMode::kAppendOnly);
+  }
 };
 
 /// Throws kInvalidProperty for an unknown value.
@@ -35,6 +45,8 @@ struct FolderSettings {
   ReadOptions options;
   Schema declared;
   FolderModes modes;
+  /// A hash of all that decides which rows a given file yields.
+  std::string reading;
 };
 
 FolderSettings SettingsOf(const lake::Definition& view, const delta::Properties& properties);

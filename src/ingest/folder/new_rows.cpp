@@ -1,0 +1,106 @@
+#include "ingest/folder/new_rows.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ingest/column_set.h"
+#include "ingest/folder/comparison.h"
+#include "lake/columns.h"
+#include "lake/layout.h"
+#include "lake/taken_rows.h"
+
+namespace mlv::ingest {
+namespace {
+
+void RequireSomeColumns(const FolderChange& change) {
+  if (change.before || !change.to_take.empty() || !change.settings.declared.empty()) return;
+  throw Error({.code = ErrorCode::kPathNotFound,
+               .message = fmt::format("{} has no file of the view's format, so its columns are not known",
+                                      change.settings.location),
+               .hint = "Put a file there first, or declare the columns after the view's name: (id INT, name STRING)."});
+}
+
+PartPaths UntypedBefore(lake::Lake& lake, const FolderChange& change) {
+  if (!change.before) return {};
+  const lake::Manifest& before = *change.before;
+  if (before.untyped) return *before.untyped;
+  if (!lake::AreIntact(lake::FolderOfTaken(change.view), before.taken.files)) return {};
+  const plan::TablePtr rows = lake::TableOfTaken(lake, change.view, before.taken.schema).Read(before.taken.files);
+  return FindUntyped(lake, rows, InferredText(before.taken.schema, change.settings));
+}
+
+/// The type of NULL leaves a column's type to the files that are read now.
+Schema KnownColumns(const FolderChange& change, const PartPaths& untyped) {
+  if (!change.before || change.inference == Inference::kAll) return {};
+  const lake::Taken& taken = change.before->taken;
+  const PartPaths open = change.inference == Inference::kText ? InferredText(taken.schema, change.settings) : untyped;
+  Schema known = lake::ColumnsOfFiles(taken);
+  for (Field& column : known) column.type = ReplaceParts(column, open, TypeId::kNull);
+  return known;
+}
+
+/// Where all columns are declared, their order must not depend on which file came first.
+plan::PlanPtr InDeclaredOrder(const plan::PlanPtr& rows, const Schema& declared) {
+  plan::Columns columns;
+  for (const Field& field : declared) {
+    const auto found = std::ranges::find(rows->columns, NameKey(field.name),
+                                         [](const plan::Column& column) { return NameKey(column.name); });
+    if (found != rows->columns.end()) columns.push_back(*found);
+  }
+  columns.push_back(rows->columns.back());
+  return columns.size() == rows->columns.size() ? plan::MakeSelection(rows, std::move(columns)) : rows;
+}
+
+std::string HintOnKeptRows(const FolderChange& change) {
+  return fmt::format("The view keeps the rows of {}, and so their columns. To give those up, first run {}",
+                     NameTakenFiles(change.kept), ForgetStatement(lake::NameOfFolder(change.view), "ALL FILES"));
+}
+
+// With another header or delimiter, the old rows and the new would stand in different columns.
+void RequireSharedColumns(const FolderChange& change, const std::vector<ColumnsOfFile>& files) {
+  const Schema old = lake::ColumnsOfFiles(change.before.value().taken);
+  for (const ColumnsOfFile& file : files) {
+    if (std::ranges::any_of(old, [&](const Field& column) { return file.keys.contains(NameKey(column.name)); }))
+      continue;
+    throw Error({.code = ErrorCode::kDataAtRisk,
+                 .message = fmt::format("with these options, {} has none of the columns of earlier files", file.file),
+                 .hint = HintOnKeptRows(change)});
+  }
+}
+
+}  // namespace
+
+NewRows InspectNewRows(lake::Lake& lake, const FolderChange& change) {
+  RequireSomeColumns(change);
+  const FolderSettings& settings = change.settings;
+  NewRows rows{.untyped_before = UntypedBefore(lake, change)};
+  InputRequest request{.files = change.hashes->InputsOf(change.to_take),
+                       .options = settings.options,
+                       .declared = settings.declared,
+                       .known = KnownColumns(change, rows.untyped_before),
+                       .columns = settings.modes.schema == SchemaMode::kFixed ? ColumnRule::kSame : ColumnRule::kGrow,
+                       .path_column = lake::kFilePathColumn};
+  if (!request.known.empty()) request.habits = change.before.value().taken.habits;
+  request.on_header = [&](const std::string& label, const std::vector<std::string>& names) {
+    ColumnsOfFile& file = rows.file_columns.emplace_back(label);
+    for (const std::string& name : names) file.keys.insert(NameKey(name));
+  };
+  const bool is_bound_by_kept_rows = change.rereads && !change.kept.empty();
+  try {
+    rows.input = InspectInput(lake.database(), request);
+  } catch (const Error& error) {
+    if (!is_bound_by_kept_rows || error.code() == ErrorCode::kCancelled) throw;
+    ErrorDetails details = error.details();
+    details.hint += (details.hint.empty() ? "" : " ") + HintOnKeptRows(change);
+    throw Error(std::move(details));
+  }
+  if (is_bound_by_kept_rows && change.has_new_options) RequireSharedColumns(change, rows.file_columns);
+  if (request.known.empty() || change.has_new_options)
+    rows.input.rows = InDeclaredOrder(rows.input.rows, settings.declared);
+  rows.schema = lake::StorableColumns(plan::SchemaOf(*rows.input.rows));
+  rows.input.rows = lake::ConvertColumns(rows.input.rows, rows.schema);
+  return rows;
+}
+
+}  // namespace mlv::ingest

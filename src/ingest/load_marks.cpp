@@ -1,0 +1,137 @@
+#include "ingest/load_marks.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/clock.h"
+#include "base/scanning.h"
+#include "base/value_text.h"
+#include "delta/transaction.h"
+
+namespace mlv::ingest {
+namespace {
+
+// Two loads of one file at the same time both set the first kind of mark, so that one of them conflicts.
+constexpr std::string_view kHashMark = "file.";
+constexpr std::string_view kEntryMark = "load.";
+constexpr std::string_view kOverwriteMark = "overwritten.";
+
+/// Takes a number, and the point after it, from the start of the text.
+int64_t TakeMarkNumber(std::string_view& text) {
+  const std::string_view digits = text.substr(0, text.find('.'));
+  text.remove_prefix(std::min(digits.size() + 1, text.size()));
+  return ParseInteger(digits).value_or(0);
+}
+
+/// Whether a commit may have replaced rows as a whole, and left their marks. One that edits or deletes some rows does
+/// so on purpose, and loading their file again would undo it.
+bool IsOverwrite(const delta::Log& log, const delta::Commit& commit) {
+  const delta::Actions& actions = commit.actions;
+  const auto is_mark = [](const delta::AppTransaction& action) {
+    return action.app_id.starts_with(delta::kRowMarkPrefix);
+  };
+  if (std::ranges::none_of(actions.removes, &delta::RemoveFile::data_change) ||
+      std::ranges::any_of(actions.transactions, is_mark))
+    return false;
+  const std::string& operation = actions.info.operation;
+  if (operation != "UPDATE" && operation != "MERGE" && operation != "DELETE") return true;
+  try {
+    return actions.adds.empty() && log.AtVersion(commit.version)->files().empty();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kDeltaVersionNotFound) throw;
+    return true;
+  }
+}
+
+}  // namespace
+
+LoadMarks::LoadMarks(const delta::Log& log, const delta::Snapshot& table) {
+  const bool has_retention = table.Property("delta.setTransactionRetentionDuration").has_value();
+  for (const auto& [id, action] : table.transactions()) {
+    if (!id.starts_with(delta::kRowMarkPrefix) || action.version <= 0) continue;
+    const std::string name = id.substr(delta::kRowMarkPrefix.size());
+    ReadMark(name, action);
+    if (has_retention && action.last_updated.value_or(0) <= NowMillis()) expiring_.insert(name);
+  }
+  for (const lake::TakenFile& file : files_) bare_hashes_.erase(file.bytes.hash);
+  NoteSupersededFiles();
+  if (!files_.empty() || !bare_hashes_.empty()) FindOverwrites(log, table);
+}
+
+void LoadMarks::ReadMark(const std::string& name, const delta::AppTransaction& action) {
+  std::string_view rest = name;
+  if (ConsumePrefix(rest, kHashMark)) {
+    bare_hashes_.emplace(rest);
+    const int64_t millis = action.last_updated.value_or(0);
+    if (millis <= NowMillis()) last_load_millis_ = std::max(last_load_millis_, millis);
+  } else if (ConsumePrefix(rest, kOverwriteMark)) {
+    overwritten_ = std::max(overwritten_.value_or(0), TakeMarkNumber(rest));
+  } else if (ConsumePrefix(rest, kEntryMark)) {
+    const delta::Version version = TakeMarkNumber(rest);
+    last_version_ = std::max(last_version_, version);
+    last_load_millis_ = std::max(last_load_millis_, TakeMarkNumber(rest));
+    for (lake::TakenFile& file : lake::DecodeTakenFiles(rest, "the mark of a loaded file")) {
+      files_.push_back(std::move(file));
+      versions_.push_back(version);
+    }
+  }
+}
+
+// A path that was loaded again with other content no longer stands for the earlier one.
+void LoadMarks::NoteSupersededFiles() {
+  std::map<std::string, delta::Version> latest;
+  for (size_t index = 0; index < files_.size(); ++index)
+    latest[files_[index].path] = std::max(latest[files_[index].path], versions_[index]);
+  for (size_t index = 0; index < files_.size(); ++index)
+    files_[index].is_gone = versions_[index] < latest[files_[index].path];
+}
+
+void LoadMarks::FindOverwrites(const delta::Log& log, const delta::Snapshot& table) {
+  if (last_version_ >= table.version()) return;
+  if (const auto commits = log.ReadCommits(last_version_ + 1, table.version())) {
+    for (const delta::Commit& commit : *commits) {
+      if (IsOverwrite(log, commit)) overwritten_ = commit.version;
+    }
+    return;
+  }
+  // The log no longer reaches back to the last load, but no data file of that time would have survived an overwrite.
+  const auto is_old = [&](const delta::AddFile& file) { return file.modification_time <= last_load_millis_; };
+  if (std::ranges::none_of(table.files(), is_old)) overwritten_ = table.version();
+}
+
+void LoadMarks::MatchBareHashes(FileHashes& hashes, std::span<const FoundFile> files) {
+  if (bare_hashes_.empty()) return;
+  std::set<lake::Digest> described;
+  for (const lake::TakenFile& file : files_) described.insert(file.bytes);
+  for (const FoundFile& file : files) {
+    if (described.contains(hashes.BytesOf(file))) continue;
+    if (bare_hashes_.contains(hashes.BytesOf(file).hash)) {
+      files_.push_back({.path = file.path, .bytes = hashes.BytesOf(file), .seen_at = file.path});
+    } else if (const auto content = hashes.ContentOf(file);
+               content.size() == 1 && bare_hashes_.contains(content[0].hash)) {
+      files_.push_back({.path = file.path, .bytes = content[0], .seen_at = file.path});
+    } else if (std::optional<lake::Digest> beginning = hashes.FindBeginning(file, bare_hashes_)) {
+      files_.push_back({.bytes = std::move(*beginning)});
+    }
+  }
+  versions_.resize(files_.size(), -1);
+}
+
+std::optional<delta::Version> LoadMarks::FindOverwrite(size_t index) const {
+  return overwritten_ && versions_[index] <= *overwritten_ ? overwritten_ : std::nullopt;
+}
+
+std::set<std::string> LoadMarks::MarksFor(const std::vector<lake::TakenFile>& files, delta::Version version) const {
+  std::set<std::string> marks = expiring_;
+  if (overwritten_) marks.insert(fmt::format("{}{}", kOverwriteMark, *overwritten_));
+  const int64_t now = NowMillis();
+  for (const lake::TakenFile& file : files) {
+    marks.insert(fmt::format("{}{}", kHashMark, file.bytes.hash));
+    marks.insert(fmt::format("{}{}.{}.{}", kEntryMark, version, now, lake::EncodeTakenFiles({file})));
+  }
+  return marks;
+}
+
+}  // namespace mlv::ingest
