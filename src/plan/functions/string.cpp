@@ -2,6 +2,7 @@
 #include <span>
 
 #include "base/text.h"
+#include "plan/binder.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"
 #include "plan/functions/families.h"
@@ -36,6 +37,24 @@ ExpressionPtr CoerceJoinedParts(CallSite& call) {
       ThrowBadArguments(call, "it joins strings and arrays of strings");
     }
     part = Coerce(part, is_array ? DataType::Array(TypeId::kString) : TypeId::kString, call.settings);
+  }
+  return nullptr;
+}
+
+/// Spark replaces bytes that are not UTF-8 before it changes the case of letters, so here the cast need not refuse
+/// them.
+ExpressionPtr ReadBytesAsText(CallSite& call) {
+  for (ExpressionPtr& argument : call.arguments) {
+    if (argument->type.Is(TypeId::kBinary)) argument = MakeCall("make_valid_utf8", {argument});
+  }
+  return nullptr;
+}
+
+/// Text is searched by its bytes. So beside a BINARY, which need not be UTF-8, it can be one too.
+ExpressionPtr SearchAsBytes(CallSite& call) {
+  if (std::ranges::count(TypesOf(call.arguments), TypeId::kBinary, &DataType::id) == 0) return nullptr;
+  for (ExpressionPtr& argument : call.arguments) {
+    if (argument->type.Is(TypeId::kString)) argument = Coerce(argument, TypeId::kBinary, call.settings);
   }
   return nullptr;
 }
@@ -76,11 +95,20 @@ constexpr FunctionSpec kStringFunctions[] = {
     {.name = "bit_length",
      .summary = "The number of bits.",
      .forms = {{"text string -> int", "8 * strlen({0})"}, {"bytes binary -> int", "8 * octet_length({0})"}}},
-    {.name = "upper", .aliases = "ucase", .summary = "The text in upper case.", .forms = {{kTextToText, "@upper"}}},
-    {.name = "lower", .aliases = "lcase", .summary = "The text in lower case.", .forms = {{kTextToText, "@lower"}}},
+    {.name = "upper",
+     .aliases = "ucase",
+     .summary = "The text in upper case.",
+     .forms = {{kTextToText, "@upper"}},
+     .prepare = ReadBytesAsText},
+    {.name = "lower",
+     .aliases = "lcase",
+     .summary = "The text in lower case.",
+     .forms = {{kTextToText, "@lower"}},
+     .prepare = ReadBytesAsText},
     {.name = "initcap",
      .summary = "The text in lower case, with a capital at its start and after each space.",
-     .forms = {{kTextToText, "@initcap"}}},
+     .forms = {{kTextToText, "@initcap"}},
+     .prepare = ReadBytesAsText},
     {.name = "trim",
      .summary = "The text without spaces, or these characters, at both ends. Also `trim(BOTH characters FROM text)`.",
      .forms = {{kTextToText, "@trim"}, {kCharactersAndText, "@trim"}},
@@ -126,15 +154,18 @@ constexpr FunctionSpec kStringFunctions[] = {
     {.name = "contains",
      .summary = "Whether the part occurs in the text.",
      .forms = {{"text string, part string -> boolean", "contains({0}, {1})"},
-               {"bytes binary, part binary -> boolean", "@contains_bytes"}}},
+               {"bytes binary, part binary -> boolean", "@contains_bytes"}},
+     .prepare = SearchAsBytes},
     {.name = "startswith",
      .summary = "Whether the text begins with the prefix.",
      .forms = {{"text string, prefix string -> boolean", "starts_with({0}, {1})"},
-               {"bytes binary, prefix binary -> boolean", "starts_with(hex({0}), hex({1}))"}}},
+               {"bytes binary, prefix binary -> boolean", "starts_with(hex({0}), hex({1}))"}},
+     .prepare = SearchAsBytes},
     {.name = "endswith",
      .summary = "Whether the text ends with the suffix.",
      .forms = {{"text string, suffix string -> boolean", "ends_with({0}, {1})"},
-               {"bytes binary, suffix binary -> boolean", "ends_with(hex({0}), hex({1}))"}}},
+               {"bytes binary, suffix binary -> boolean", "ends_with(hex({0}), hex({1}))"}},
+     .prepare = SearchAsBytes},
     {.name = "replace",
      .summary = "The text with every occurrence of the part replaced.",
      .forms = {{"text string, part string, replacement string = '' -> string", "replace({0}, {1}, {2})"}}},
