@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "plan/binder.h"
-#include "plan/functions/registry.h"
 #include "plan/functions/resolve.h"
 #include "plan/transform.h"
 
@@ -15,22 +14,6 @@ bool HasWantedText(const DataType& type, const DataType& guide, const TextVisit&
   return std::ranges::mismatch(type.fields(), guide.fields(), [&](const Field& field, const Field& guiding) {
            return !HasWantedText(field.type, guiding.type, texts);
          }).in1 != type.fields().end();
-}
-
-/// Calls a higher-order function on an array or a map. `body` takes the lambda's parameter at `position`.
-ExpressionPtr CallWithLambda(std::string_view name, const ExpressionPtr& collection, size_t position,
-                             const std::function<ExpressionPtr(const ExpressionPtr&)>& body) {
-  const auto bind_lambda = [&](size_t, const std::vector<DataType>& types) {
-    Columns parameters;
-    for (const DataType& type : types) parameters.push_back(NewColumn("part", type));
-    const ExpressionPtr result = body(MakeReference(parameters[position]));
-    return MakeExpression(Lambda{std::move(parameters)}, result->type, {result});
-  };
-  return ResolveCall({.function = FindFunction(name),
-                      .name = name,
-                      .arguments = {collection, nullptr},
-                      .lambda_sizes = {0, collection->type.fields().size()},
-                      .bind_lambda = bind_lambda});
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "lake/columns.h"
 #include "lake/scratch_rows.h"
+#include "plan/fields_by_name.h"
 #include "statements/execute.h"
 #include "statements/rewrite.h"
 
@@ -100,7 +101,8 @@ class MergePlanner {
     plan::Expressions row;
     for (const Field& field : table_.schema()) {
       const plan::Column& column = source_->columns[lake::RequireColumn(given, field.name, "the source")];
-      row.push_back(plan::CastForStore(plan::MakeReference(column), field, context_->session().settings));
+      const plan::ExpressionPtr value = plan::OrderFieldsByName(plan::MakeReference(column), field.type);
+      row.push_back(plan::CastForStore(value, field, context_->session().settings));
     }
     return row;
   }

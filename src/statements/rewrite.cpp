@@ -9,6 +9,7 @@
 #include "delta/deletion_vectors.h"
 #include "engine/sources.h"
 #include "lake/columns.h"
+#include "plan/fields_by_name.h"
 
 namespace mlv::statements {
 namespace {
@@ -21,7 +22,7 @@ plan::TablePtr AddressedRows(const lake::Object& table) {
 // `old` with the field at `path` set to `value`; the value itself for an empty path.
 plan::ExpressionPtr WithField(const plan::ExpressionPtr& old, const Field& field, std::span<const std::string> path,
                               const plan::ExpressionPtr& value, const plan::Settings& settings) {
-  if (path.empty()) return plan::CastForStore(value, field, settings);
+  if (path.empty()) return plan::CastForStore(plan::OrderFieldsByName(value, field.type), field, settings);
   if (!field.type.Is(TypeId::kStruct)) {
     throw Error(ErrorCode::kFieldNotFound,
                 fmt::format("{} is {}, which has no fields", Quote(field.name), field.type.ToSql()));

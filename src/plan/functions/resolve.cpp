@@ -175,6 +175,21 @@ ExpressionPtr MakeCall(std::string_view name, Expressions arguments, const Setti
   return ResolveByName(name, std::move(arguments), settings);
 }
 
+ExpressionPtr CallWithLambda(std::string_view name, const ExpressionPtr& collection, size_t position,
+                             const std::function<ExpressionPtr(const ExpressionPtr&)>& body) {
+  const auto bind_lambda = [&](size_t, const std::vector<DataType>& types) {
+    Columns parameters;
+    for (const DataType& type : types) parameters.push_back(NewColumn("part", type));
+    const ExpressionPtr result = body(MakeReference(parameters[position]));
+    return MakeExpression(Lambda{std::move(parameters)}, result->type, {result});
+  };
+  return ResolveCall({.function = FindFunction(name),
+                      .name = name,
+                      .arguments = {collection, nullptr},
+                      .lambda_sizes = {0, collection->type.fields().size()},
+                      .bind_lambda = bind_lambda});
+}
+
 ExpressionPtr MakeAggregateCall(std::string_view name, Expressions arguments, const Settings& settings) {
   return ResolveByName(name, std::move(arguments), settings);
 }

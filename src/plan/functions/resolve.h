@@ -11,6 +11,10 @@ namespace mlv::plan {
 /// without a filter or order, or an expression over several.
 ExpressionPtr ResolveCall(CallSite call);
 
+/// Calls a higher-order function on an array or a map. `body` takes the lambda's parameter at `position`.
+ExpressionPtr CallWithLambda(std::string_view name, const ExpressionPtr& collection, size_t position,
+                             const std::function<ExpressionPtr(const ExpressionPtr&)>& body);
+
 /// The form's signature, parsed once.
 const Signature& SignatureOf(const FunctionForm& form);
 
