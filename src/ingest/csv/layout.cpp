@@ -50,8 +50,9 @@ void NameByPosition(Layout& layout, const Sample& sample, const CsvHead& head) {
       count == width || count == FindCommonWidth(sample).width || WidthWithBlankEnd(sample, count) > 0;
   if (!are_numbered && !names_all && request.options.corrupt_record_column.empty()) {
     head.bytes.RefuseAt(sample[0].start,
-                        fmt::format("the row has {}, but {} names {}", Counted(static_cast<int64_t>(width), "field"),
-                                    head.inspection.SchemaOption(), count),
+                        Cause::WithoutValues(fmt::format("the row has {}, but {} names {}",
+                                                         Counted(static_cast<int64_t>(width), "field"),
+                                                         head.inspection.SchemaOption(), count)),
                         "For a file without a header, name all columns, or type some as _c0, _c1 and so on.");
   }
   if (are_numbered) {
@@ -130,10 +131,11 @@ void RefuseRow(const FileBytes& bytes, size_t offset, const Layout& layout, Opti
                    fmt::format("The file may be damaged or not text, or may need {}.", SpellOption(style, "encoding")));
   }
   if (fault == RowFault::kFieldCount) {
-    bytes.RefuseAt(offset,
-                   fmt::format("the row has {}, but the {} has {}", Counted(std::ssize(row.fields), "field"),
-                               layout.header.empty() ? "first row" : "header", layout.names.size()),
-                   HintForFieldCount(row, layout, style));
+    bytes.RefuseAt(
+        offset,
+        Cause::WithoutValues(fmt::format("the row has {}, but the {} has {}", Counted(std::ssize(row.fields), "field"),
+                                         layout.header.empty() ? "first row" : "header", layout.names.size())),
+        HintForFieldCount(row, layout, style));
   }
   const std::string hint = fmt::format("Double each quote inside a quoted field, or give {} or an empty value for {}.",
                                        SpellOption(style, "escape"), SpellOption(style, "quote"));

@@ -112,14 +112,15 @@ std::string FileBytes::NameLineAt(size_t offset) const {
   return ToValidUtf8(fmt::format("{}, line {}", name_, line));
 }
 
-void FileBytes::RefuseAt(size_t offset, std::string_view cause, std::string hint) const {
+void FileBytes::RefuseAt(size_t offset, const Cause& cause, std::string hint) const {
   RefuseFile(NameLineAt(offset), cause, std::move(hint));
 }
 
-void RefuseFile(std::string_view name, std::string_view cause, std::string hint) {
+void RefuseFile(std::string_view name, const Cause& cause, std::string hint) {
   throw Error({.code = ErrorCode::kInvalidFile,
-               .message = ToValidUtf8(fmt::format("{}: {}", name, cause)),
-               .hint = std::move(hint)});
+               .message = ToValidUtf8(fmt::format("{}: {}", name, cause.text)),
+               .hint = std::move(hint),
+               .without_values = ToValidUtf8(fmt::format("{}: {}", name, cause.without_values))});
 }
 
 std::string NameSomeFiles(std::string_view first, size_t count) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "ingest/files/cause.h"
 #include "ingest/files/file_mapping.h"
 
 namespace mlv::ingest {
@@ -48,7 +49,7 @@ class FileBytes {
   /// Such as "a.csv, line 7", for an error. Throws if the file has changed, since that is then the true cause.
   std::string NameLineAt(size_t offset) const;
   /// Throws kInvalidFile for the line that holds a byte.
-  [[noreturn]] void RefuseAt(size_t offset, std::string_view cause, std::string hint = {}) const;
+  [[noreturn]] void RefuseAt(size_t offset, const Cause& cause, std::string hint = {}) const;
 
  private:
   void Read(int descriptor);
@@ -62,7 +63,7 @@ class FileBytes {
 };
 
 /// Throws kInvalidFile.
-[[noreturn]] void RefuseFile(std::string_view name, std::string_view cause, std::string hint = {});
+[[noreturn]] void RefuseFile(std::string_view name, const Cause& cause, std::string hint = {});
 
 /// "a.csv", or "a.csv and 2 other files".
 std::string NameSomeFiles(std::string_view first, size_t count);

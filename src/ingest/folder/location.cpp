@@ -82,7 +82,8 @@ class FolderWalk {
   void Walk(const storage::Place& place, const std::string& prefix, bool is_linked) {
     constexpr int kDeepest = 32;
     if (std::ranges::count(prefix, '/') > kDeepest) {
-      throw Error(ErrorCode::kInvalidFile, fmt::format("a link in {} leads back to a folder above it", folder_));
+      throw ErrorWithoutValues(ErrorCode::kInvalidFile,
+                               fmt::format("a link in {} leads back to a folder above it", folder_));
     }
     for (const storage::Entry& entry : place.List()) {
       if (IsHiddenName(entry.name)) continue;
@@ -121,7 +122,8 @@ class FolderWalk {
     if (!MayHoldFormat(place.name(), format_)) {
       listing_.passed_over.push_back(ToValidUtf8(path));
     } else if (ToValidUtf8(path) != path) {
-      throw Error(ErrorCode::kInvalidFile, fmt::format("the name of {} is not UTF-8; rename it", ToValidUtf8(path)));
+      throw ErrorWithoutValues(ErrorCode::kInvalidFile,
+                               fmt::format("the name of {} is not UTF-8; rename it", ToValidUtf8(path)));
     } else {
       (is_linked ? linked_ : candidates_).push_back({.path = path, .label = path, .place = place, .status = status});
     }
@@ -163,9 +165,9 @@ std::string NormalizeLocation(const lake::Lake& lake, std::string_view path) {
 
 void RequireUnchanged(const FoundFile& file) {
   if (file.place.Stat() == file.status) return;
-  throw Error({.code = ErrorCode::kInvalidFile,
-               .message = file.label + " changed while it was being read",
-               .hint = "Try again once it is complete. A file is passed over while its name starts with _ or a dot."});
+  throw ErrorWithoutValues(
+      ErrorCode::kInvalidFile, file.label + " changed while it was being read",
+      "Try again once it is complete. A file is passed over while its name starts with _ or a dot.");
 }
 
 bool LinkFilter::IsFirstPath(const storage::Place& file, bool is_linked) {

@@ -14,8 +14,10 @@ namespace {
   const std::string_view rest = bytes.view().substr(offset);
   if (rest.empty()) bytes.RefuseAt(offset - 1, "the JSON ends too early", "The file may have been cut short.");
   const std::string_view line = rest.substr(0, rest.substr(0, 100).find_first_of("\r\n"));
-  bytes.RefuseAt(offset, "this is not valid JSON, at " + (line.empty() ? "the end of the line" : ShowValue(line)),
-                 "JSON has no comments, no comma after the last item, and no line break within a string.");
+  bytes.RefuseAt(
+      offset,
+      Cause::EndingIn("this is not valid JSON", ", at " + (line.empty() ? "the end of the line" : ShowValue(line)), ""),
+      "JSON has no comments, no comma after the last item, and no line break within a string.");
 }
 
 /// Where the string that starts with the quote at `start` ends.

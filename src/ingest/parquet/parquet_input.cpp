@@ -85,8 +85,8 @@ class ParquetInspector {
       column.type = *wider;
     } else if (!is_known) {
       RefuseFile(group.files[0]->name,
-                 fmt::format("column {} is {} here, but {} in earlier files", Quote(column.name), type.ToSql(),
-                             column.type.ToSql()),
+                 Cause::WithoutValues(fmt::format("column {} is {} here, but {} in earlier files", Quote(column.name),
+                                                  type.ToSql(), column.type.ToSql())),
                  fmt::format("Choose its type with {}.", inspection_.SchemaOption()));
     }
   }
@@ -117,12 +117,12 @@ class ParquetInspector {
           engine::NumberedParquetSql(scan), condition));
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kInternal && error.code() != ErrorCode::kCastInvalidInput) throw;
-      RefuseFile(group.files[0]->name, cause, hint);
+      RefuseFile(group.files[0]->name, Cause::WithoutValues(cause), hint);
     }
     if (rows.empty()) return;
     RefuseFile(fmt::format("{}, row {}", group.files.at(static_cast<size_t>(rows[0][0].integer()))->name,
                            rows[0][1].integer() + 1),
-               fmt::format("{}: {}", cause, ShowValue(rows[0][2].text())), hint);
+               Cause::EndingIn(cause, ": " + ShowValue(rows[0][2].text()), ""), hint);
   }
 
   /// Many writers store every time in nanoseconds, though few times need them.

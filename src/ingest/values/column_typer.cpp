@@ -64,11 +64,10 @@ std::string WhyText(const ColumnProfile& all, OptionStyle style) {
 
 [[noreturn]] void RefuseTwofold(const TypedColumn& column, const ColumnPart& part, const Tally& values,
                                 std::string_view doubt, const std::string& hint) {
-  FileBytes(*part.style->file)
-      .RefuseAt(
-          values.offset,
-          fmt::format("{} in column {} {}, and no other value tells which", values.example, Quote(column.name), doubt),
-          hint);
+  const std::string rest = fmt::format(" in column {} {}, and no other value tells which", Quote(column.name), doubt);
+  Cause cause(values.example + rest);
+  cause.without_values = "a value" + rest;
+  FileBytes(*part.style->file).RefuseAt(values.offset, cause, hint);
 }
 
 }  // namespace
@@ -247,14 +246,17 @@ void RefuseValue(const FileBytes& bytes, size_t offset, std::string_view column,
                  std::string_view text, OptionStyle style) {
   const std::optional<NumberText> number = type.IsFloating() ? ScanNumber(TrimBlanks(text), '.') : std::nullopt;
   if (number && !number->KeepsDigitsAs(type.id())) {
-    bytes.RefuseAt(offset,
-                   fmt::format("column {} is {}, which cannot hold all digits of {}", Quote(column), type.ToSql(),
-                               ShowValue(text)),
-                   fmt::format("To round such numbers, give the column that type in {}. A DECIMAL would keep them.",
-                               style == OptionStyle::kFlags ? "--schema" : "the list of columns"));
+    bytes.RefuseAt(
+        offset,
+        Cause::EndingIn(fmt::format("column {} is {}, which cannot hold all digits of ", Quote(column), type.ToSql()),
+                        ShowValue(text), "its value"),
+        fmt::format("To round such numbers, give the column that type in {}. A DECIMAL would keep them.",
+                    style == OptionStyle::kFlags ? "--schema" : "the list of columns"));
   }
   bytes.RefuseAt(
-      offset, fmt::format("column {} is {}, which cannot hold {}", Quote(column), type.ToSql(), ShowValue(text)),
+      offset,
+      Cause::EndingIn(fmt::format("column {} is {}, which cannot hold ", Quote(column), type.ToSql()), ShowValue(text),
+                      "its value"),
       fmt::format("Correct the value, name it with {} if it stands for NULL, or {}.", SpellOption(style, "nullValue"),
                   style == OptionStyle::kFlags ? "load all the files again with --mode replace and another type"
                                                : "declare another type for the column"));
