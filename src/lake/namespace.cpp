@@ -206,7 +206,16 @@ bool DropObject(Lake& lake, const Object& object, DropMode mode) {
   ForgetFailure(lake, object.name);
   const bool keeps = mode == DropMode::kKeepForUndrop && !object.place.IsLink();
   const std::optional<storage::Place> folder = keeps ? FolderForDropped(lake, object) : std::nullopt;
-  return folder ? MoveToFolder(lake, object, *folder) : PurgeTable(lake, object);
+  if (!folder) return PurgeTable(lake, object);
+  try {
+    return MoveToFolder(lake, object, *folder);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kStorage || !folder->IsLocal()) throw;
+    throw Error({.code = error.code(),
+                 .message = error.message(),
+                 .hint = "DROP moves a table to Files/_mlv/dropped, which must be on the same file system. DROP with "
+                         "PURGE deletes it where it is."});
+  }
 }
 
 void UndropTable(Lake& lake, const Object& dropped) {
