@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "delta/columns.h"
 #include "lake/documents.h"
 #include "sql/parser.h"
 
@@ -68,9 +69,17 @@ void RefuseReservedProperty(std::string_view key) {
                  .message = fmt::format("the property {} is reserved", Quote(key)),
                  .hint = "It marks a view that Fabric manages, which LakeViews could never change or drop again."});
   }
-  constexpr std::array kForUsers = {kTagsProperty,         kAreaProperty,         kRefreshProperty, kSensitiveProperty,
-                                    kChangedFilesProperty, kTargetLagProperty,    kMaxAgeProperty,  kOwnerProperty,
-                                    kEngineProperty,       kRepeatedFilesProperty};
+  constexpr std::array kForUsers = {kTagsProperty,
+                                    kAreaProperty,
+                                    kRefreshProperty,
+                                    kSensitiveProperty,
+                                    kChangedFilesProperty,
+                                    kTargetLagProperty,
+                                    kMaxAgeProperty,
+                                    kOwnerProperty,
+                                    kEngineProperty,
+                                    kRepeatedFilesProperty,
+                                    delta::kPartitionTimeZoneProperty};
   if (!ToLower(key).starts_with("mlv.") || std::ranges::count(kForUsers, key) > 0) return;
   throw Error({.code = ErrorCode::kInvalidProperty,
                .message = fmt::format("the property {} is reserved", Quote(key)),
