@@ -47,7 +47,9 @@ const columns: TableColumn<RunSummary>[] = [
   {
     title: "Warnings",
     kind: "number",
-    cell: ({ total_warnings }) => <span className={total_warnings ? "toned warn" : undefined}>{formatCount(total_warnings)}</span>,
+    cell: ({ total_warnings }) => (
+      <span className={total_warnings ? "toned warn" : undefined}>{formatCount(total_warnings)}</span>
+    ),
   },
   { title: "Duration", kind: "number", cell: (run) => formatDuration(run.duration_ms) },
 ];
