@@ -98,6 +98,12 @@ void ViewUpdate::Rebuild(std::optional<delta::Metadata> metadata) {
 }
 
 void ViewUpdate::ApplyChange(const RefreshPlan& plan) {
+  // The decision could not know a cluster's version without starting the cluster.
+  if (earlier_.engine_version != commit_.engine().FullVersion()) {
+    throw Error({.code = ErrorCode::kNotIncremental,
+                 .message = fmt::format("another version of Spark last refreshed {}", result_->name.Quoted()),
+                 .hint = "Refresh it once with --full."});
+  }
   record_.valid_until_micros = earlier_.valid_until_micros;
   RuleKeeper keeper(commit_, *view_, record_.clock_micros, *result_, &earlier_);
   EngineWorkspace workspace(commit_.engine(), record_.clock_micros,
@@ -140,7 +146,7 @@ delta::SnapshotPtr ViewUpdate::Commit(const std::string& run_id, std::string ope
   result_->duration_ms = (NowMicros() - result_->started_micros) / 1000;
   record_.run_id = run_id;
   record_.engine = commit_.engine().Name();
-  record_.engine_version = commit_.engine().Version();
+  record_.engine_version = commit_.engine().FullVersion();
   record_.definition_hash = view_->definition_hash;
   if (const std::optional<int64_t> end = day_watch_.end_of_day()) {
     record_.valid_until_micros = std::min(*end, record_.valid_until_micros.value_or(*end));

@@ -72,6 +72,15 @@ def test_a_chain_of_common_tables_does_not_double_at_each_step(mlv, name):
     assert mlv.rows("SELECT id FROM v ORDER BY id") == [[3], [4], [7], [20]]
 
 
+def test_a_chain_of_plain_views_that_each_read_the_last_twice_is_bound_once(mlv):
+    step = CHAINS["splits and unites"]
+    views = "".join(f"CREATE VIEW s{n + 1} AS {step.format(f's{n}')};" for n in range(STEPS))
+    mlv.sql(f"""CREATE TABLE s0 AS SELECT id FROM range(3); {views}
+        CREATE MATERIALIZED LAKE VIEW v AS SELECT * FROM s{STEPS}; INSERT INTO s0 VALUES (7)""")
+    mlv.refresh("--incremental")
+    assert mlv.rows("SELECT id FROM v ORDER BY id") == [[0], [1], [2], [7]]
+
+
 def test_a_recursion_that_doubles_stops_at_its_limit_of_rows(mlv):
     query = (
         "WITH RECURSIVE r(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM r, range(2) WHERE n < {}) SELECT count(*) FROM r"

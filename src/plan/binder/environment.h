@@ -4,6 +4,7 @@
 #include <string>
 
 #include "plan/binder.h"
+#include "plan/binder/inlined_views.h"
 #include "plan/binder/scope.h"
 
 namespace mlv::plan {
@@ -31,6 +32,7 @@ struct Environment {
   /// Binding a function's definition, which may call internal functions.
   bool is_definition = false;
   OutermostSelect* outermost = nullptr;
+  std::shared_ptr<InlinedViews> views = std::make_shared<InlinedViews>();
 
   const Settings& settings() const { return context->settings; }
 

@@ -71,8 +71,9 @@ BoundRelation InlineViewQuery(const InlineView& view, const Environment& environ
                             .default_schema = view.default_schema,
                             .refuses_other_settings = refuses_other_settings};
   try {
-    const Environment inner{.context = &context, .view_depth = environment.view_depth + 1};
-    BoundRelation relation = AsRelation(BindQueryIn(*sql::ParseQuery(view.query), inner), view.name);
+    const Environment inner{.context = &context, .view_depth = environment.view_depth + 1, .views = environment.views};
+    const auto bind = [&] { return BindQueryIn(*sql::ParseQuery(view.query), inner); };
+    BoundRelation relation = AsRelation(environment.views->PlanOf(view, bind), view.name);
     std::vector<ast::Identifier> names;
     names.reserve(view.columns.size());
     for (const std::string& column : view.columns) names.push_back({.name = column});
