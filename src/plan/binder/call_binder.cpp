@@ -173,6 +173,9 @@ ExpressionPtr BindAggregateBody(const ast::Call& call, const FunctionSpec& funct
     if (aggregate.call.function->kind == FunctionKind::kAggregate && call.distinct) aggregate.distinct = true;
     for (const ast::SortItem& item : call.within_group) {
       children.push_back(AsCollected(binder.Bind(*item.expression), children));
+      if (aggregate.distinct && !AreEquivalent(children.back(), children[0])) {
+        throw Error(ErrorCode::kInvalidQuery, "with DISTINCT, WITHIN GROUP can order only by the values themselves");
+      }
       aggregate.order.push_back({.descending = item.descending, .nulls_first = item.nulls_first});
     }
   });

@@ -15,9 +15,17 @@
 #include "plan/binder/star.h"
 #include "plan/constant.h"
 #include "plan/functions/function.h"
+#include "plan/transform.h"
 
 namespace mlv::plan {
 namespace {
+
+/// A column or alias called `all` comes before the keyword, unless it belongs to an enclosing query.
+const Name* FindNameAll(const Names& nearer, const Names& farther) {
+  const Scope rest{.names = &farther};
+  const Scope scope{.names = &nearer, .next = &rest};
+  return FindName(&scope, std::array{std::string("all")}).name;
+}
 
 /// First types every clause over the FROM clause's columns, collecting aggregates and window functions on the way.
 /// Then stacks the steps in SQL's order: group, HAVING, generators, windows, QUALIFY, select, DISTINCT, sort.
@@ -96,8 +104,7 @@ class SelectBinder {
       BindAt(written->position, [&] { AddGroupKey(item ? item : binder.Bind(*written)); });
     }
     if (!group_by.all) return;
-    // A column or alias of that name comes before the keyword.
-    if (const Name* column = FindName(&input_scope_, std::array{std::string("all")}).name) {
+    if (const Name* column = FindNameAll(input_.names, aliases_)) {
       AddGroupKey(column->value);
       return;
     }
@@ -142,7 +149,7 @@ class SelectBinder {
     const ast::Expression& written = *item.expression;
     const auto* name = std::get_if<ast::ColumnReference>(&written.node);
     const bool is_all = name != nullptr && name->parts.size() == 1 && EqualsIgnoreCase(name->parts[0], "all") &&
-                        FindName(&scope, name->parts).name == nullptr;
+                        FindNameAll(items_, input_.names) == nullptr;
     const auto add_key = [&](const ExpressionPtr& key) {
       BindAt(written.position, [&] { RequireOrdered(key->type, "ORDER BY"); });
       sort_.keys.push_back(key);
@@ -156,8 +163,18 @@ class SelectBinder {
     add_key(ordinal ? ordinal : GroupBinder("ORDER BY", &scope).Bind(written));
   }
 
+  /// SQL has the enclosing query compute such an aggregate.
+  void RefuseAggregateOfOuterRows(const ExpressionPtr& call) const {
+    const std::set<ColumnId> read = ColumnsIn(call);
+    const auto is_read = [&](const Column& column) { return read.contains(column.id); };
+    if (environment_.outer != nullptr && !read.empty() && std::ranges::none_of(input_.plan->columns, is_read)) {
+      ThrowUnsupported("an aggregate that reads only columns of an enclosing query");
+    }
+  }
+
   PlanPtr Group() {
     if (!select_.group_by && !having_ && aggregates_.empty()) return input_.plan;
+    for (const ExpressionPtr& call : aggregates_.expressions) RefuseAggregateOfOuterRows(call);
     const auto sets = select_.group_by ? select_.group_by->sets : std::vector<std::vector<size_t>>();
     const Grouping grouping(input_, keys_, sets, aggregates_, positions_);
     const auto lift = [&](ExpressionPtr& expression) { expression = expression ? grouping.Lift(expression) : nullptr; };
