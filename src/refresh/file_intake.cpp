@@ -7,6 +7,20 @@
 #include "refresh/renamed_columns.h"
 
 namespace mlv::refresh {
+namespace {
+
+/// The usual clean-up goes by the view's last record, so it misses a copy that was recovered without one. Left there,
+/// that copy would put the next recovery in doubt. Gives a warning if it fails.
+std::vector<std::string> DeleteRecovered(const ingest::FolderChange& folder, const lake::Taken& successor) {
+  try {
+    ingest::DeleteOldTaken(folder.view, folder.before.value().taken, successor);
+    return {};
+  } catch (const Error& error) {
+    return {fmt::format("an earlier copy of {} could not be deleted: {}", folder.settings.location, error.what())};
+  }
+}
+
+}  // namespace
 
 void PlanOverIntake(lake::Lake& lake, const ingest::Intake& intake, RefreshPlan& plan) {
   const lake::Object& view = *plan.view;
@@ -31,12 +45,12 @@ void PlanOverIntake(lake::Lake& lake, const ingest::Intake& intake, RefreshPlan&
 
 void FinishFolder(const ingest::FolderChange& folder, const ingest::Intake* intake, const delta::Properties& view,
                   lake::Publication* publication, lake::ViewResult& result) {
-  const auto save = [folder, has_new_list = intake != nullptr] {
+  const auto finish = [folder, taken = intake != nullptr ? std::optional(intake->taken()) : std::nullopt] {
     folder.hashes->Save();
-    if (!has_new_list) ingest::AmendManifest(folder);
-    return std::vector<std::string>();
+    if (!taken) ingest::AmendManifest(folder);
+    return taken && folder.repairs && folder.before ? DeleteRecovered(folder, *taken) : std::vector<std::string>();
   };
-  publication != nullptr ? publication->Then(save) : static_cast<void>(save());
+  publication != nullptr ? publication->Then(finish) : Append(result.warnings, finish());
   std::vector<std::string> notes = folder.warnings;
   if (intake != nullptr) Append(notes, intake->warnings());
   if (intake != nullptr && !lake::IsSensitive(view)) Append(notes, intake->notes());

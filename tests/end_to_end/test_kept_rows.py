@@ -137,6 +137,13 @@ def test_a_view_recovers_from_damage_to_part_of_its_bookkeeping(mlv, folder, cle
     assert ids(mlv) == [1, 2, 3]
 
 
+def test_a_view_recovers_again_after_a_recovery_that_rewrote_its_copy(mlv, cleared):
+    for _ in range(2):
+        delete(cleared, "_mlv/*.json")
+        refresh(mlv, "--full")
+    assert ids(mlv) == [1, 2]
+
+
 def test_without_any_bookkeeping_a_view_stops_and_its_copy_stays(mlv, cleared):
     delete(cleared, "_mlv*/*.json")
     copy = list(cleared.glob("_mlv_taken/*"))
