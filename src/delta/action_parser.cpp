@@ -195,7 +195,6 @@ void ParseLine(simdjson::dom::parser& parser, std::string_view line, LogFileCont
 }  // namespace
 
 LogFileContent ParseActions(std::string text, std::string_view origin) {
-  if (Trim(text).empty()) throw Error(ErrorCode::kDeltaInvalidLog, fmt::format("the log entry {} is empty", origin));
   const size_t size = text.size();
   text.resize(size + simdjson::SIMDJSON_PADDING);
   simdjson::dom::parser parser;

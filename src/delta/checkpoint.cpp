@@ -13,6 +13,7 @@
 #include "base/value_text.h"
 #include "delta/checkpoint_copy.h"
 #include "delta/checkpoint_rows.h"
+#include "delta/commit_guard.h"
 #include "delta/json_writer.h"
 #include "delta/log_files.h"
 #include "delta/parquet_sql.h"
@@ -98,8 +99,17 @@ bool IsCheckpointDue(const Snapshot& snapshot) {
 void CheckpointIfDue(const Snapshot& snapshot, duck::Database& database) {
   try {
     if (IsCheckpointDue(snapshot)) WriteCheckpoint(snapshot, database);
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the commit stands, and a checkpoint only saves time
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the commit stands, and RetryCheckpoint reports the cause
   }
+}
+
+void RetryCheckpoint(const Snapshot& snapshot, duck::Database& database) {
+  const storage::Place& table = snapshot.location();
+  if (!IsCheckpointDue(snapshot) || !ListLog(table, snapshot.version()).checkpoints.empty()) return;
+  const Log log(table, database);
+  const CommitGuard guard(log, Work::kCommit, snapshot.version() + 1, {});
+  const SnapshotPtr latest = guard.Check() ? nullptr : log.Latest();
+  if (latest && latest->metadata().id == snapshot.metadata().id) WriteCheckpoint(snapshot, database);
 }
 
 void WriteCheckpoint(const Snapshot& snapshot, duck::Database& database) {

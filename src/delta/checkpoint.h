@@ -25,5 +25,7 @@ bool IsCheckpointDue(const Snapshot& snapshot);
 void WriteCheckpoint(const Snapshot& snapshot, duck::Database& database);
 /// The same after a commit, if one is due. It never throws an Error.
 void CheckpointIfDue(const Snapshot& snapshot, duck::Database& database);
+/// Tries again if that has failed, and then throws what goes wrong. It takes the log's lock itself.
+void RetryCheckpoint(const Snapshot& snapshot, duck::Database& database);
 
 }  // namespace mlv::delta

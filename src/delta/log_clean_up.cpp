@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "delta/checkpoint.h"
 #include "delta/clean_up.h"
+#include "delta/features.h"
 #include "delta/log_files.h"
 #include "delta/notices.h"
 
@@ -70,7 +71,10 @@ void CleanUpLog(const Log& log, const Retention& retention) {
   const std::vector<CheckpointFiles> expired = ExpiredCheckpoints(table, retention.cutoff);
   if (expired.empty()) return;
   const Version needed = retention.oldest_needed().value_or(expired.back().version);
+  const SnapshotPtr latest = log.Latest();
+  if (!latest) return;
   for (const CheckpointFiles& checkpoint : expired | std::views::reverse) {
+    if (checkpoint.version < ProtectedBeforeVersion(latest->metadata())) return;
     if (checkpoint.version > needed || !IsReadable(log, checkpoint)) continue;
     DeleteEntriesBefore(table, checkpoint.version, retention.cutoff);
     return;

@@ -13,6 +13,7 @@
 #include "base/uuid.h"
 #include "base/value_text.h"
 #include "delta/action_json.h"
+#include "delta/empty_commit.h"
 
 namespace mlv::delta {
 namespace {
@@ -71,6 +72,7 @@ std::optional<Commit> ReadCommit(const storage::Place& table, Version version) {
   auto text = file.Read();
   const auto status = text ? file.Stat() : std::nullopt;
   if (!text || !status) return std::nullopt;
+  if (Trim(*text).empty()) RequireNothingLost(table, version, status->modified_micros);
   Commit commit{.version = version, .actions = ParseActions(*std::move(text), file.path()).actions};
   commit.timestamp = commit.actions.info.in_commit_timestamp.value_or(status->modified_micros / kMicrosPerMilli);
   return commit;

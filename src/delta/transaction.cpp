@@ -50,7 +50,7 @@ std::set<std::string> FileKeys(const Snapshot& snapshot) {
 // What says how the log is to be read from some version on does not go back with the rows.
 Metadata RestoredMetadata(Metadata earlier, const Metadata& current) {
   for (const char* key : {"delta.enableInCommitTimestamps", "delta.inCommitTimestampEnablementVersion",
-                          "delta.inCommitTimestampEnablementTimestamp"}) {
+                          "delta.inCommitTimestampEnablementTimestamp", kProtectedBeforeProperty}) {
     earlier.properties.erase(key);
     if (current.properties.contains(key)) earlier.properties[key] = current.properties.at(key);
   }
@@ -85,6 +85,10 @@ void Transaction::SetMetadata(Metadata metadata) {
   metadata.created_time = base_ ? base_->metadata().created_time : NowMillis();
   metadata.schema = AdoptColumns(std::move(metadata.schema), base_ ? base_->schema() : Schema());
   metadata.properties = NormalizeProperties(metadata.properties);
+  // The log outlives a replacement of the table, and so must its protection.
+  if (const auto version = base_ ? base_->Property(kProtectedBeforeProperty) : std::nullopt) {
+    metadata.properties[kProtectedBeforeProperty] = *version;
+  }
   const bool had_plain_names = base_ && ColumnMappingOf(base_->metadata()) == ColumnMapping::kNone;
   CheckColumnNames(metadata, had_plain_names ? base_->schema() : Schema());
   CheckChangeFeedColumns(metadata);

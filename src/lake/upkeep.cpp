@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
+#include "base/append.h"
 #include "base/calendar.h"
 #include "base/clock.h"
+#include "delta/checkpoint.h"
 #include "delta/compaction.h"
 #include "delta/notices.h"
 #include "delta/properties.h"
@@ -15,6 +18,7 @@
 #include "lake/ledger.h"
 #include "lake/links.h"
 #include "lake/namespace.h"
+#include "lake/power_bi.h"
 #include "lake/record.h"
 #include "lake/staged_commit.h"
 
@@ -77,6 +81,15 @@ void DoUpkeep(Lake& lake, const delta::Snapshot& before, const delta::SnapshotPt
   if (is_due) DeleteExpiredDrops(lake);
 }
 
+// Only the commit that passes the limit warns, and only if the compaction after it has not helped.
+std::vector<std::string> WarnOfPassingFileLimit(Lake& lake, const delta::Snapshot& before,
+                                                const delta::Snapshot& after) {
+  const bool passes = before.files().size() <= kMostDirectLakeFiles && after.files().size() > kMostDirectLakeFiles;
+  if (!passes || !after.metadata().properties.contains(kFormatProperty)) return {};
+  const delta::SnapshotPtr now = lake.ReadLatest(after.location());
+  return now ? FileCountWarnings(NameOfFolder(after.location()), *now) : std::vector<std::string>();
+}
+
 }  // namespace
 
 std::vector<delta::AddFile> Compact(Lake& lake, const delta::SnapshotPtr& table,
@@ -119,15 +132,24 @@ Vacuumed Vacuum(Lake& lake, const delta::Snapshot& table, int64_t cutoff, delta:
 }
 
 std::vector<std::string> TryUpkeep(Lake& lake, const delta::Snapshot& before, const delta::SnapshotPtr& after) {
-  try {
+  std::vector<std::string> warnings;
+  const auto attempt = [&](const std::string& failure, const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const Error& error) {
+      // A later commit makes up for upkeep that lost to another writer or was cancelled.
+      if (error.code() == ErrorCode::kDeltaConflict || error.code() == ErrorCode::kCancelled) return;
+      warnings.push_back(fmt::format("{}: {}", failure, error.what()));
+    }
+  };
+  const std::string name = NameOfFolder(after->location()).ToString();
+  attempt(fmt::format("the checkpoint of {} could not be written", name),
+          [&] { delta::RetryCheckpoint(*after, lake.database()); });
+  attempt(name + " could not be compacted or cleaned up", [&] {
     DoUpkeep(lake, before, after);
-    return {};
-  } catch (const Error& error) {
-    // A later commit makes up for upkeep that lost to another writer or was cancelled.
-    if (error.code() == ErrorCode::kDeltaConflict || error.code() == ErrorCode::kCancelled) return {};
-    return {fmt::format("{} could not be compacted or cleaned up: {}", NameOfFolder(after->location()).ToString(),
-                        error.what())};
-  }
+    Append(warnings, WarnOfPassingFileLimit(lake, before, *after));
+  });
+  return warnings;
 }
 
 }  // namespace mlv::lake

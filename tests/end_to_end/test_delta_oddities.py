@@ -8,8 +8,10 @@ from typing import Any
 
 import pyarrow.parquet as pq
 import pytest
-from delta_tables import WITH_VECTORS, actions, assert_rows, commit_file, versions, write_commit
+from delta_tables import WITH_VECTORS, actions, age, assert_rows, commit_file, versions, write_commit
 from program import Mlv
+
+PROTECTED_BEFORE = "delta.requireCheckpointProtectionBeforeVersion"
 
 
 def rewrite_metadata(folder: Path, *other_actions: Any, **changes: Any) -> None:
@@ -91,3 +93,57 @@ def test_checkpoint_has_statistics_as_a_struct(mlv: Mlv, with_json: bool) -> Non
         path.unlink()
     assert mlv.rows("SELECT count(*), min(id) FROM t") == [[8, 2]]
     assert sorted(mlv.read_with_delta_rs("dbo.t")["id"].to_pylist()) == list(range(2, 10))
+
+
+def test_protected_part_of_the_log_goes_all_at_once(mlv: Mlv) -> None:
+    mlv.sql("CREATE TABLE t (id INT)")
+    folder = mlv.folder("dbo.t")
+    protocol = {"minReaderVersion": 1, "minWriterVersion": 7, "writerFeatures": ["checkpointProtection"]}
+    rewrite_metadata(
+        folder, {"protocol": protocol}, configuration={PROTECTED_BEFORE: "4", "delta.checkpointInterval": "2"}
+    )
+    mlv.sql("INSERT INTO t VALUES (2); INSERT INTO t VALUES (3)")
+    age(folder, 40)
+    mlv.sql("INSERT INTO t VALUES (4); INSERT INTO t VALUES (5)")
+    assert versions(folder)[0] == 0
+    for statement in (
+        "RESTORE t TO VERSION AS OF 0",
+        "CREATE OR REPLACE TABLE t TBLPROPERTIES (a = 1) AS SELECT 7 AS id",
+    ):
+        mlv.sql(statement)
+        assert actions(folder, "metaData")[0]["configuration"][PROTECTED_BEFORE] == "4"
+    age(folder, 40)
+    mlv.sql("INSERT INTO t VALUES (8)")
+    assert versions(folder)[0] == 4
+    assert mlv.rows("SELECT * FROM t ORDER BY id") == [[7], [8]]
+
+
+def test_empty_commit_has_no_actions_unless_it_may_have_lost_some(mlv: Mlv) -> None:
+    mlv.sql("CREATE TABLE t AS SELECT 1 AS id; CREATE MATERIALIZED LAKE VIEW v AS SELECT * FROM t")
+    folder = mlv.folder("dbo.t")
+    commit_file(folder, 1).touch()
+    mlv.sql("INSERT INTO t VALUES (2)")
+    mlv.refresh()
+    assert_rows(mlv, "dbo.t", [[1], [2]])
+    assert_rows(mlv, "dbo.v", [[1], [2]])
+    commit_file(folder, 2).write_text("")
+    assert "2.json is empty, and the table has files" in mlv.sql("SELECT * FROM t", status=1).stderr
+    commit_file(folder, 2).write_text("{}")
+    assert mlv.rows("SELECT * FROM t") == [[1]]
+
+
+def test_checkpoint_that_cannot_be_written_is_a_warning(mlv: Mlv) -> None:
+    mlv.sql("CREATE TABLE t (id INT) TBLPROPERTIES (delta.checkpointInterval = 1)")
+    (mlv.folder("dbo.t") / f"_delta_log/{1:020}.checkpoint.parquet/obstacle").mkdir(parents=True)
+    assert "checkpoint of dbo.t could not be written" in mlv.sql("INSERT INTO t VALUES (1)").stderr
+    assert "checkpoint" not in mlv.sql("INSERT INTO t VALUES (2)").stderr
+    assert mlv.rows("SELECT sum(id) FROM t") == [[3]]
+
+
+def test_view_is_warned_of_when_it_passes_the_files_that_direct_lake_reads(mlv: Mlv) -> None:
+    created = mlv.sql("""
+        CREATE TABLE t AS SELECT id, 1 AS n FROM range(1000);
+        CREATE MATERIALIZED LAKE VIEW v PARTITIONED BY (id) AS SELECT * FROM t;
+        INSERT INTO t VALUES (1000, 1)""")
+    assert "Direct Lake" not in created.stderr
+    assert "dbo.v has 1,001 files" in mlv.run("refresh").stderr

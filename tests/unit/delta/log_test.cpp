@@ -119,8 +119,7 @@ TEST_F(LogTest, IncompleteMultiPartCheckpointIsIgnored) {
 
 TEST_F(LogTest, DamagedCommitIsRefusedByName) {
   Create();
-  for (const char* text :
-       {"", R"({"add":{"path":"a","si)", R"({"add":{"size":1}})", R"({"remove":{"path":1}})", "[]"}) {
+  for (const char* text : {R"({"add":{"path":"a","si)", R"({"add":{"size":1}})", R"({"remove":{"path":1}})", "[]"}) {
     CommitText(1, text);
     EXPECT_THAT([&] { log().Latest(); }, FailsWith(ErrorCode::kDeltaInvalidLog, "00000000000000000001.json")) << text;
   }
