@@ -29,12 +29,25 @@ void FinishPublication(Lake& lake) {
 
 bool HasOwnFolder(const Object& object) { return object.kind != ObjectKind::kPlainView && !object.shortcut; }
 
+// Requires the lock on views. If that has been lost, another process may have written its own steps meanwhile. Such a
+// conflict must not reach the statement: it would run again, on whatever table has the name by then.
+Decision WriteDown(Lake& lake, const PublicationStep& step) {
+  while (true) {
+    try {
+      return Decision::Make(lake, {step});
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::kDeltaConflict) throw;
+    }
+    if (const std::optional<Decision> other = Decision::Read(lake)) other->CarryOut();
+  }
+}
+
 // A move in a cloud takes many requests, so it is written down first, for the next writer to finish.
 delta::MoveOutcome MoveInCloud(Lake& lake, const Object& table, const storage::Place& target) {
   const MoveStep step{
       .from = PathInLake(lake, table.place), .to = PathInLake(lake, target), .table_id = TableIdOf(table)};
   const auto views = LockViews(lake);
-  const Decision decision = Decision::Make(lake, {{table.name, step}});
+  const Decision decision = WriteDown(lake, {table.name, step});
   try {
     const delta::MoveOutcome outcome = delta::MoveTable(delta::Log(table.place, lake.database()), target, step.table_id,
                                                         [&] { return decision.IsPending(); });
@@ -98,7 +111,7 @@ bool DropPlainView(Lake& lake, const Object& view) {
 
 bool PurgeTable(Lake& lake, const Object& table) {
   const auto views = LockViews(lake);
-  const Decision decision = Decision::Make(lake, {{table.name, ClearStep{PathInLake(lake, table.place)}}});
+  const Decision decision = WriteDown(lake, {table.name, ClearStep{PathInLake(lake, table.place)}});
   const bool has_dropped = delta::DropTable(delta::Log(table.place, lake.database()), TableIdOf(table));
   decision.End();
   return has_dropped;

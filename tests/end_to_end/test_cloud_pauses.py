@@ -114,6 +114,9 @@ class PurgeBesideCreate(Scenario):
 class DropBesideCreate(PurgeBesideCreate):
     statement = "DROP TABLE t"
 
+    def is_decisive(self, exchange: Exchange) -> bool:
+        return exchange.method == "PUT" and exchange.path.endswith("/publish.json")
+
     def check(self, mlv: CloudMlv, has_succeeded: bool, had_lock: bool) -> None:
         super().check(mlv, has_succeeded, had_lock)
         first = mlv.records("sql", "SHOW TABLES DROPPED")[-1]["tableId"]
