@@ -15,7 +15,7 @@
 #include "lake/catalog.h"
 #include "lake/dropped.h"
 #include "lake/layout.h"
-#include "lake/ledger.h"
+#include "lake/ledger_tables.h"
 #include "lake/links.h"
 #include "lake/namespace.h"
 #include "lake/power_bi.h"
@@ -64,7 +64,8 @@ bool IsCleanUpDue(const delta::Snapshot& before, const delta::Snapshot& after) {
 
 void DoUpkeep(Lake& lake, const delta::Snapshot& before, const delta::SnapshotPtr& after) {
   const delta::Metadata& metadata = after->metadata();
-  const bool is_ours = metadata.properties.contains(kFormatProperty) || IsLedger(NameOfFolder(after->location()));
+  const bool is_ours =
+      metadata.properties.contains(kFormatProperty) || IsOwnLedger(NameOfFolder(after->location()), *after);
   const bool is_due = IsCleanUpDue(before, *after);
   // What lies behind a link is cleaned up by its own lake, which knows what its views still need.
   if (is_due && !FindLink(after->location())) {
