@@ -151,8 +151,8 @@ void ClearDropped(const storage::Place& table) {
   const auto lock = LogFolder(table).LockFolder();
   if (!lock || table.IsLink() || LogFolder(table).IsLink()) return;
   ClearFolder(table);
-  // A process may have died between the last file and the folders.
-  if (table.IsLocal()) {
+  // A process may have died between the last file and the folders. Beside anything else, they may be a new table's.
+  if (table.IsLocal() && table.List().size() <= 1) {
     LogFolder(table).Delete();
     table.Delete();
   }

@@ -222,6 +222,7 @@ class LoadAttempt {
     const lake::TableWritten written = lake::WriteTable(catalog_, write_);
     result_.rows = written.rows;
     result_.version = written.version;
+    Append(result_.notes, written.warnings);
   }
 
   lake::Catalog catalog_;

@@ -91,7 +91,7 @@ TableWritten WriteTable(Catalog& catalog, const TableWrite& write) {
   if (table && write.mark_rows && table->snapshot->files().empty()) transaction.RemoveAll();
   if (write.mark_rows) transaction.SetRowMarks(write.mark_rows());
   DescribeWrite(transaction, write, !table, rows);
-  return {.rows = rows, .version = commit.Commit()->version(), .created = !table};
+  return {.rows = rows, .version = commit.Commit()->version(), .created = !table, .warnings = commit.warnings()};
 }
 
 ObjectPtr GetWritableTable(Catalog& catalog, const ObjectName& name) {

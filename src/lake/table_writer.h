@@ -50,6 +50,8 @@ struct TableWritten {
   int64_t rows = 0;
   int64_t version = 0;
   bool created = false;
+  /// What went wrong in the upkeep after the commit.
+  std::vector<std::string> warnings;
 };
 
 /// Writes a query's rows to an ordinary table in one commit. Refuses views and the ledger. An error changes nothing.

@@ -91,6 +91,9 @@ class Context final : public plan::Catalog {
 
   /// Gives a whole result to the output.
   void Show(const Schema& schema, const std::vector<Row>& rows) const;
+  void WarnOfAll(const std::vector<std::string>& warnings) const {
+    for (const std::string& warning : warnings) output_->Warn(warning);
+  }
 
  private:
   class ViewScope;

@@ -121,6 +121,7 @@ int64_t OverwritePartitions(Context& context, const ast::Insert& statement, cons
   transaction.MarkTableRead();
   transaction.SetOperation("WRITE", {{"mode", "Overwrite"}}, {{"numOutputRows", std::to_string(written.rows_written)}});
   commit.Commit();
+  context.WarnOfAll(commit.warnings());
   return written.rows_written;
 }
 
@@ -141,7 +142,9 @@ void Execute(Context& context, const ast::Insert& statement) {
                                .query = context.QueryOf(rows),
                                .settings = context.session().settings,
                                .engine = lake::DefaultEngine()};
-  const std::string count = Counted(lake::WriteTable(context.catalog().Of(table->name.lake), write).rows, "row");
+  const lake::TableWritten written = lake::WriteTable(context.catalog().Of(table->name.lake), write);
+  context.WarnOfAll(written.warnings);
+  const std::string count = Counted(written.rows, "row");
   context.output().Note(statement.overwrite ? fmt::format("overwrote {} with {}", name, count)
                                             : fmt::format("inserted {} into {}", count, name));
 }
@@ -153,6 +156,7 @@ void Execute(Context& context, const ast::Truncate& statement) {
     commit.transaction().RemoveAll();
     commit.transaction().SetOperation("TRUNCATE");
     commit.Commit();
+    context.WarnOfAll(commit.warnings());
   }
   context.output().Note("emptied " + table->name.ToString());
 }

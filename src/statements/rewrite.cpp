@@ -107,7 +107,7 @@ void Rewrite::Commit(std::string operation, delta::Properties metrics) {
   metrics["numRemovedFiles"] = std::to_string(transaction.actions().removes.size());
   transaction.SetOperation(std::move(operation), {}, std::move(metrics));
   commit_.Commit();
-  for (const std::string& warning : commit_.warnings()) context_->output().Warn(warning);
+  context_->WarnOfAll(commit_.warnings());
 }
 
 plan::PlanPtr AddColumn(plan::PlanPtr input, const plan::ExpressionPtr& value) {

@@ -19,6 +19,7 @@ void CommitMetadata(Context& context, const lake::Object& table, delta::Metadata
   commit.transaction().SetMetadata(std::move(metadata));
   commit.transaction().SetOperation(std::move(operation));
   commit.Commit();
+  context.WarnOfAll(commit.warnings());
 }
 
 // ALTER TABLE may name a materialized view, as it may in Fabric, where that is a table like any other.
@@ -90,6 +91,7 @@ void Execute(Context& context, const ast::CreateTable& statement) {
     write.columns = FieldsOf(statement.columns);
   }
   const auto written = At(statement.name.position, [&] { return lake::WriteTable(context.catalog(), write); });
+  context.WarnOfAll(written.warnings);
   context.output().Note(fmt::format("{} table {}{}", written.created ? "created" : "replaced", name.ToString(),
                                     statement.query ? " with " + Counted(written.rows, "row") : ""));
   if (!written.created) ReportReplaced(context, name);

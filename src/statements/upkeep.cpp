@@ -136,6 +136,7 @@ void Execute(Context& context, const ast::Restore& statement) {
   transaction.Restore(*earlier);
   transaction.SetOperation("RESTORE", {{"version", std::to_string(earlier->version())}});
   const delta::SnapshotPtr restored = commit.Commit();
+  context.WarnOfAll(commit.warnings());
 
   const delta::Actions& actions = transaction.actions();
   context.Show(

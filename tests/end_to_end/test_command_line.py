@@ -195,7 +195,7 @@ def test_refresh_prints_one_object_also_when_it_fails(pipeline):
     run = json.loads(result.stdout)
     failed, skipped = run["views"]
 
-    assert list(run) == ["run_id", "status", "duration_ms", "views"]
+    assert list(run) == ["run_id", "status", "duration_ms", "views", "warnings"]
     assert run["status"] == "Failed"
     assert failed | {"reason": "", "duration_ms": 0, "error": None} == {
         "name": "dbo.checked",

@@ -50,7 +50,7 @@ test("HTML in names and data stays text", async ({ page, lake }) => {
   await lake.sql(`
     CREATE TABLE source AS SELECT * FROM VALUES ('${markup}', 1), ('${markup}', 2) AS t (\`${markup}\`, id);
     CREATE MATERIALIZED LAKE VIEW \`${name}\` (
-      CONSTRAINT \`${markup}\` CHECK (id > 1) ON MISMATCH DROP, CONSTRAINT small CHECK (id < 3)
+      CONSTRAINT \`${markup}\` CHECK (id > 1) ON MISMATCH DROP, CONSTRAINT \`small ${markup}\` CHECK (id < 3)
     ) COMMENT '${markup}' TBLPROPERTIES ('mlv.area' = '${markup}') AS SELECT * FROM source;
     INSERT INTO source VALUES ('${markup}', 3)`);
   const expectText = async (scope = page.getByRole("main")) => {
