@@ -13,8 +13,14 @@ class ColumnUse {
     std::vector<PlanPtr> nodes;
     VisitPlans(root, [&](const PlanPtr& node) { nodes.push_back(node); });
     UseAll(root->columns);
-    // Backwards, every node comes after all that use it.
-    for (const PlanPtr& node : nodes | std::views::reverse) UseInputsOf(*node);
+    // Backwards, every node comes after all that use it. A correlated subquery is the exception: if two nodes share it,
+    // it is met only once, which may be after the node that gives it its outer columns. So passes go on until one
+    // finds nothing new.
+    size_t known = 0;
+    do {
+      known = used_.size();
+      for (const PlanPtr& node : nodes | std::views::reverse) UseInputsOf(*node);
+    } while (used_.size() != known);
     return std::move(used_);
   }
 
