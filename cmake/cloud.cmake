@@ -13,6 +13,7 @@ function(mlv_cloud_module name)
   add_library(mlv_${name} MODULE EXCLUDE_FROM_ALL ${sources})
   target_include_directories(mlv_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(mlv_${name} PRIVATE ${ARGN})
+  target_compile_options(mlv_${name} PRIVATE ${MLV_HOT_OPTIONS})
   target_link_options(mlv_${name} PRIVATE LINKER:--no-undefined)
   set_target_properties(mlv_${name} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}

@@ -1,6 +1,6 @@
 # A view's record names the code that computed it, so that a release which corrects a result rebuilds existing views.
 # The name is a hash of these sources, and so nobody has to remember to raise it.
-set(MLV_COMPUTING_FOLDERS base duck sql plan incremental delta engine lake refresh)
+set(MLV_COMPUTING_FOLDERS base duck sql plan incremental delta kernels engine lake write state view source refresh)
 
 if(CMAKE_SCRIPT_MODE_FILE)
   set(root ${CMAKE_CURRENT_LIST_DIR}/..)

@@ -1,5 +1,6 @@
-# Folders whose code runs once per row.
-set(MLV_HOT_FOLDERS base duck engine ingest)
+# The folders whose code runs for each row, or for each request to a store or to the server, are optimised further.
+set(MLV_HOT_FOLDERS base storage duck delta kernels engine formats write server cli)
+set(MLV_HOT_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 function(mlv_use_precompiled_headers target)
   if(CMAKE_BUILD_TYPE STREQUAL Release)
@@ -30,7 +31,7 @@ function(mlv_folder name)
   target_include_directories(mlv_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(mlv_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_PRIVATELY})
   if(name IN_LIST MLV_HOT_FOLDERS)
-    target_compile_options(mlv_${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+    target_compile_options(mlv_${name} PRIVATE ${MLV_HOT_OPTIONS})
   endif()
   mlv_use_precompiled_headers(mlv_${name})
 endfunction()

@@ -2,7 +2,7 @@
 add_library(mlv_gateway MODULE src/cloud/gateway/server.cpp)
 target_include_directories(mlv_gateway PRIVATE src)
 target_include_directories(mlv_gateway SYSTEM PRIVATE ${HTTPLIB_INCLUDE_DIR})
-target_compile_options(mlv_gateway PRIVATE -O0)
+target_compile_options(mlv_gateway PRIVATE ${MLV_HOT_OPTIONS})
 set_target_properties(mlv_gateway PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
                       CXX_VISIBILITY_PRESET hidden UNITY_BUILD OFF)
 

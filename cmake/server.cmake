@@ -1,8 +1,7 @@
 # cpp-httplib is only a header, and slow to compile. One file includes it, alone, so that nothing else waits for it.
 find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
 target_include_directories(mlv_server SYSTEM PRIVATE ${HTTPLIB_INCLUDE_DIR})
-set_source_files_properties(src/server/http.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON
-                            COMPILE_OPTIONS -O0)
+set_source_files_properties(src/server/http.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/server/openapi.json)
 file(READ src/server/openapi.json openapi)

@@ -28,7 +28,7 @@ target_link_libraries(function_signatures PRIVATE mlv_plan)
 # tools/fuzz.sh builds the fuzzers itself. These targets are how clang-tidy learns of their sources.
 foreach(fuzzer parser_fuzzer file_fuzzer delta_log_fuzzer)
   add_library(${fuzzer} OBJECT fuzz/${fuzzer}.cpp)
-  target_link_libraries(${fuzzer} PRIVATE mlv_ingest)
+  target_link_libraries(${fuzzer} PRIVATE mlv_formats)
 endforeach()
 
 # Runs the files under tests/sql.

@@ -37,9 +37,9 @@ link() {
 # Only the parsers are compiled for fuzzing. What else they call comes from the debug build, whose own copies of the
 # parsers lose to the objects before them.
 link_with_debug_build() {
-  ./dev build --debug mlv_ingest
+  ./dev build --debug mlv_formats
   link "$@" -Wl,--allow-multiple-definition \
-    build/debug/libmlv_{ingest,lake,engine,delta,storage,duck,incremental,plan,sql}.a \
+    build/debug/libmlv_{formats,engine,kernels,delta,storage,duck,plan,sql}.a \
     -lduckdb -lroaring -lsimdjson -lxxhash -lcrypto
 }
 
@@ -66,8 +66,8 @@ write_seeds() {
 
 # One program reads both CSV and JSON, which it tells apart as `mlv load` does.
 prepare_files() {
-  compile files src/ingest/{csv,json,values}/*.cpp src/ingest/{column_set,input,inspection,text_feed}.cpp \
-    src/ingest/files/{data_file,encoding}.cpp tests/fuzz/file_fuzzer.cpp
+  compile files src/formats/{csv,json,values}/*.cpp src/formats/{column_set,input,inspection,text_feed}.cpp \
+    src/formats/files/{data_file,encoding}.cpp tests/fuzz/file_fuzzer.cpp
   link_with_debug_build "$1" "$out/files.o"
   write_seeds "$1"
 }

@@ -1,11 +1,12 @@
 # shellcheck shell=bash
-# The suites of `./dev test`. Sourced by ./dev, which sets the variables.
+# The suites of `./dev test` and `./dev test-long`. Sourced by ./dev, which sets the variables.
 # shellcheck disable=SC2154
 
 # Longest first, so that they finish together.
-readonly suites=(end_to_end cluster browser package sql increments unit)
+readonly suites=(end_to_end browser increments sql unit)
+readonly long_suites=(stress interop cluster dbt package new_seeds address thread fuzz)
 
-suite_end_to_end() { MLV=$build_dir/bin/mlv pytest --durations=10; }
+suite_end_to_end() { MLV=$build_dir/bin/mlv pytest --numprocesses "$jobs" --durations=10; }
 
 suite_cluster() { cluster --durations=5; }
 
@@ -26,11 +27,27 @@ suite_unit() {
   return "$status"
 }
 
+suite_stress() { stress --durations=5; }
+
+suite_interop() { interop --durations=5; }
+
+suite_dbt() {
+  need_virtual_environment dbt
+  MLV=$build_dir/bin/mlv DBT=$env_dir/dbt/bin/dbt pytest tests/end_to_end/test_dbt.py
+}
+
+# The seeds differ each day. A scenario that fails is printed with its own.
+suite_new_seeds() { increments --seed "$(date +%y%j)000" --count 200; }
+
+suite_address() { sanitize address --count 10; }
+
+suite_thread() { sanitize thread --count 3; }
+
+suite_fuzz() { tools/fuzz.sh 60; }
+
 install_servers() {
   need_cloud_servers
   need_tpch_generator
-  need_conda_packages java
-  need_virtual_environment spark
 }
 
 prepare_suites() {
@@ -46,7 +63,7 @@ prepare_suites() {
 }
 
 suite() {
-  declare -F "suite_${1:-}" >/dev/null || die "name one of the suites: ${suites[*]}"
+  declare -F "suite_${1:-}" >/dev/null || die "name one of the suites: ${suites[*]} ${long_suites[*]}"
   [[ -n ${MLV_SUITE_LOGS:-} ]] || { prepare_suites && "suite_$1"; return; }
   # One of several, so its output is shown in one piece.
   local log=$MLV_SUITE_LOGS/$1.log verdict=passed
@@ -55,8 +72,8 @@ suite() {
   say "$1 $verdict in $SECONDS s"
 }
 
-# Runs every suite even when one fails, so that one run shows all that is wrong.
-test_everything() {
+# run_suites AT_ONCE SUITE...: runs every suite even when one fails, so that one run shows all that is wrong.
+run_suites() {
   local options=()
   [[ $build_type == Release ]] || options=(--debug)
   prepare_suites
@@ -64,6 +81,6 @@ test_everything() {
   rm -rf "$MLV_SUITE_LOGS" && mkdir "$MLV_SUITE_LOGS"
   say "Testing. Each suite is shown when it ends, and until then in $MLV_SUITE_LOGS"
   # Not as the shell's background jobs, which ignore the Ctrl-C that some tests send.
-  printf '%s\n' "${suites[@]}" | xargs --max-procs "$jobs" --max-args 1 "$root/dev" suite "${options[@]}"
+  printf '%s\n' "${@:2}" | xargs --max-procs "$1" --max-args 1 "$root/dev" suite "${options[@]}"
   [[ ! -f $MLV_SUITE_LOGS/failed ]] || die "failed: $(xargs <"$MLV_SUITE_LOGS/failed")"
 }

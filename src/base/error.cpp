@@ -102,6 +102,18 @@ Error InternalError(std::string_view message) {
                 .hint = "This is a fault in LakeViews. Please report it, with the statement that caused it."});
 }
 
+Error CurrentError() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return {ErrorCode::kOutOfMemory, "there is not enough memory"};
+  } catch (const std::exception& fault) {
+    return {ErrorCode::kInternal, fault.what()};
+  }
+}
+
 void ThrowUnsupported(std::string_view feature, std::optional<Position> position) {
   throw Error(
       {.code = ErrorCode::kUnsupported, .message = fmt::format("{} is not supported", feature), .position = position});

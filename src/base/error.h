@@ -33,6 +33,8 @@ struct ErrorDetails {
   std::optional<Location> location;
   /// What the message says, less any values of rows. Where it is empty, the code decides: see base/row_values.h.
   std::string without_values;
+  /// Set for a refusal that running on Spark would not lift.
+  bool holds_on_spark = false;
 };
 
 /// The one exception that LakeViews throws.
@@ -73,6 +75,9 @@ Error ErrorWithoutValues(ErrorCode code, const std::string& message, std::string
 /// For states that only a fault in LakeViews can reach.
 Error InternalError(std::string_view message);
 [[noreturn]] inline void ThrowInternal(std::string_view message) { throw InternalError(message); }
+
+/// For a handler of std::exception: the exception that it has caught, as an Error.
+Error CurrentError();
 
 /// Refuses `feature`, such as "TABLESAMPLE", by name.
 [[noreturn]] void ThrowUnsupported(std::string_view feature, std::optional<Position> position = {});

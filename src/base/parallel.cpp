@@ -6,13 +6,16 @@
 #include <thread>
 #include <vector>
 
+#include "base/cancellation.h"
+
 namespace mlv {
 
 void ForEachInParallel(size_t count, size_t threads, const std::function<void(size_t)>& work) {
   std::atomic<size_t> next = 0;
   std::atomic<bool> has_failed = false;
   std::exception_ptr failure;
-  const auto take_turns = [&] {
+  const auto take_turns = [&, cancellation = CurrentCancellation()] {
+    const CancellationScope scope(cancellation);
     try {
       for (size_t index = next++; index < count && !has_failed; index = next++) work(index);
     } catch (...) {

@@ -34,8 +34,8 @@ struct Thresholds {
   /// Groups with fewer rows than this, on average, are as quickly computed again.
   int64_t state_rows_per_group = 20;
 
-  /// Rejected rows in more files than this are merged into one.
-  int64_t reject_files = 16;
+  /// Side state in more files than this is merged.
+  int64_t state_files = 16;
 };
 
 }  // namespace mlv

@@ -187,4 +187,10 @@ std::optional<Value> ParseValue(std::string_view text, const DataType& type, Tim
   }
 }
 
+std::string FormatInstant(int64_t micros) {
+  std::string text = FormatTimestamp(micros);
+  std::ranges::replace(text, ' ', 'T');
+  return text + "Z";
+}
+
 }  // namespace mlv

@@ -33,4 +33,7 @@ std::optional<int64_t> ParseInteger(std::string_view text);
 /// Whether an integral type can hold `number`.
 bool FitsIntegral(Int128 number, TypeId type);
 
+/// ISO 8601 in UTC, such as "2026-05-01T08:00:00Z".
+std::string FormatInstant(int64_t micros);
+
 }  // namespace mlv

@@ -6,24 +6,68 @@
 #include <string>
 #include <vector>
 
+#include "base/scanning.h"
 #include "cli/arguments.h"
+#include "cli/lake_location.h"
+#include "refresh/mode.h"
 
-// For the commands that declare their own options, each in its file.
+// Each command declares its own options, in its own file.
 namespace mlv::cli {
 
 class CommandList {
  public:
   virtual ~CommandList() = default;
-  /// The action runs after the options that are added to the result have been parsed, so it must own their values.
+  /// The action runs after the options that are added to the result have been parsed, so it must own their values. A
+  /// command without `help` is hidden.
   virtual CLI::App& Add(const std::string& name, const std::string& help, const char* footer, Action action) = 0;
 };
 
+void AddTableCommands(CommandList& commands);
+void AddRefreshCommand(CommandList& commands);
+void AddScheduleCommand(CommandList& commands);
+void AddExplainCommand(CommandList& commands);
+void AddVerifyCommand(CommandList& commands);
+void AddListCommand(CommandList& commands);
+void AddRunsCommand(CommandList& commands);
+void AddRejectsCommand(CommandList& commands);
+void AddReportCommand(CommandList& commands);
+void AddServeCommand(CommandList& commands);
 void AddLineageCommand(CommandList& commands);
 void AddProjectCommands(CommandList& commands);
 void AddTestCommand(CommandList& commands);
 void AddCompletionCommand(CommandList& commands);
 void AddDiffCommand(CommandList& commands);
 void AddExchangeCommands(CommandList& commands);
+
+template <typename Options>
+struct DeclaredCommand {
+  CLI::App& app;
+  Options& options;
+};
+
+/// Adds a command that works on the chosen lake. The caller then declares its options.
+template <typename Options>
+DeclaredCommand<Options> AddLakeCommand(CommandList& commands, const std::string& name, const std::string& help,
+                                        const char* footer, bool (*run)(const Options&, lake::Lake&, Format)) {
+  const auto options = std::make_shared<Options>();
+  const auto action = [options, run](const Invocation& invocation) {
+    return run(*options, *OpenLake(invocation), invocation.format);
+  };
+  return {commands.Add(name, help, footer, action), *options};
+}
+
+inline std::string CheckCount(const std::string& text) {
+  const bool valid = std::ranges::all_of(text, IsDigit) && text.find_first_not_of('0') != std::string::npos;
+  return valid ? "" : fmt::format("{} is not a whole number above 0", text);
+}
+
+inline void AddMode(CLI::App& app, refresh::Mode& mode) {
+  CLI::Option* full =
+      app.add_flag_callback("--full", [&mode] { mode = refresh::Mode::kFull; }, "Rebuild, even if nothing changed");
+  app.add_flag_callback(
+         "--incremental", [&mode] { mode = refresh::Mode::kIncrementalOnly; }, "Fail rather than rebuild")
+      ->excludes(full);
+}
 
 /// An option whose value is one of `names`, which stand in the order of the enumerators.
 template <typename Enum>

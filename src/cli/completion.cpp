@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "lake/graph.h"
-#include "lake/table_writer.h"
 #include "plan/functions/registry.h"
+#include "write/table_writer.h"
 
 namespace mlv::cli {
 namespace {
@@ -50,7 +50,7 @@ void OfferNames(lake::Lake& lake, std::string_view current_schema, std::string_v
     if (name.schema == current_schema) matches.Offer(QuoteIfNeeded(name.name));
     if (starts_with_schema || EqualsIgnoreCase(qualifier, name.schema + ".")) continue;
     if (mentioned.find(name.name) == std::string::npos) continue;
-    for (const Field& column : lake::FindColumns(lake, name).value_or(Schema())) {
+    for (const Field& column : write::FindColumns(lake, name).value_or(Schema())) {
       matches.Offer(qualifier + QuoteIfNeeded(column.name));
     }
   }

@@ -16,8 +16,8 @@
 #include "cli/printer.h"
 #include "cli/program.h"
 #include "cli/terminal.h"
-#include "lineage/diff.h"
-#include "lineage/diff_json.h"
+#include "diff/diff.h"
+#include "diff/diff_json.h"
 
 namespace mlv::cli {
 namespace {
@@ -37,7 +37,7 @@ struct DiffOptions {
   std::optional<std::string> from_target;
   std::optional<std::string> from_lake;
   std::optional<std::string> from_view;
-  lineage::DiffRequest request;
+  diff::DiffRequest request;
   bool sets_exit_code = false;
 };
 
@@ -63,21 +63,19 @@ std::unique_ptr<lake::Lake> OpenOtherLake(const DiffOptions& options, const Invo
                .hint = "--target or --lake names the other side. For two versions, give only --from-version."});
 }
 
-void PrintDiffSummary(const std::vector<lineage::TableDiff>& diffs, Format format) {
-  const auto count = [](const std::optional<lineage::TableState>& state) {
-    return state ? Value(state->rows) : Value();
-  };
+void PrintDiffSummary(const std::vector<diff::TableDiff>& diffs, Format format) {
+  const auto count = [](const std::optional<diff::TableState>& state) { return state ? Value(state->rows) : Value(); };
   Schema columns{{"view", TypeId::kString}, {"result", TypeId::kString}};
   for (const char* name : {"rows_from", "rows_to", "added", "removed", "changed", "column_changes"})
     columns.push_back({name, TypeId::kLong});
   columns.push_back({"key", TypeId::kString});
   std::vector<Row> rows;
-  for (const lineage::TableDiff& diff : diffs) {
+  for (const diff::TableDiff& diff : diffs) {
     Row& row = rows.emplace_back(Row{Value(diff.name.ToString()), Value(std::string(diff.Verdict()))});
     if (!diff.error) {
       Append(row, {count(diff.before), count(diff.after), Value(diff.rows.added), Value(diff.rows.removed),
                    Value(diff.rows.changed), Value(int64_t{std::ssize(diff.columns)}),
-                   TextOrNull(fmt::format("{}", fmt::join(lineage::KeyNames(diff.rows), ", ")))});
+                   TextOrNull(fmt::format("{}", fmt::join(diff::KeyNames(diff.rows), ", ")))});
     }
     row.resize(columns.size());
   }
@@ -95,11 +93,11 @@ std::string TitleOfExamples(std::string_view kind, size_t shown, int64_t total) 
                                      : fmt::format("{} rows", kind);
 }
 
-void PrintColumnDiffs(const lineage::TableDiff& diff) {
+void PrintColumnDiffs(const diff::TableDiff& diff) {
   const auto type = [](const std::optional<Field>& field) { return Value(field ? field->type.ToString() : ""); };
   std::vector<Row> rows;
   rows.reserve(diff.columns.size());
-  for (const lineage::ColumnChange& change : diff.columns)
+  for (const diff::ColumnChange& change : diff.columns)
     rows.push_back({Value(change.name()), Value(std::string(change.kind)), type(change.before), type(change.after)});
   PrintDiffSection(
       "columns",
@@ -114,7 +112,7 @@ void PrintColumnDiffs(const lineage::TableDiff& diff) {
 }
 
 /// A line for each cell that differs.
-void PrintChangedCells(const lineage::RowChanges& changes) {
+void PrintChangedCells(const diff::RowChanges& changes) {
   const auto text = [&](const Row& row, size_t column) {
     return row[column].is_null() ? Value() : Value(FormatValue(row[column], changes.columns[column].type));
   };
@@ -122,7 +120,7 @@ void PrintChangedCells(const lineage::RowChanges& changes) {
   for (const size_t part : changes.key) columns.push_back(changes.columns[part]);
   Append(columns, {{"column", TypeId::kString}, {"from", TypeId::kString}, {"to", TypeId::kString}});
   std::vector<Row> rows;
-  for (const lineage::ChangedRow& row : changes.changed_rows) {
+  for (const diff::ChangedRow& row : changes.changed_rows) {
     Row key;
     for (const size_t part : changes.key) key.push_back(row.after[part]);
     for (const size_t cell : row.columns)
@@ -132,8 +130,8 @@ void PrintChangedCells(const lineage::RowChanges& changes) {
   PrintDiffSection(TitleOfExamples("changed", changes.changed_rows.size(), changes.changed), columns, rows);
 }
 
-void PrintDiffDetails(const lineage::TableDiff& diff) {
-  const lineage::RowChanges& rows = diff.rows;
+void PrintDiffDetails(const diff::TableDiff& diff) {
+  const diff::RowChanges& rows = diff.rows;
   PrintColumnDiffs(diff);
   PrintChangedCells(rows);
   PrintDiffSection(TitleOfExamples("added", rows.added_rows.size(), rows.added), rows.columns, rows.added_rows);
@@ -143,22 +141,22 @@ void PrintDiffDetails(const lineage::TableDiff& diff) {
     ShowNote("without a key, a changed row counts as removed and added; --key names one");
 }
 
-std::string DescribeDiffSide(const lineage::DiffSide& side, const std::optional<lineage::TableState>& state) {
+std::string DescribeDiffSide(const diff::DiffSide& side, const std::optional<diff::TableState>& state) {
   const std::string name = side.name ? side.name->ToString() + " in " : "";
   return Printable(name + side.lake->location()) + (state ? fmt::format(" at version {}", state->version) : "");
 }
 
-void ReportDiffs(const DiffOptions& options, const std::vector<lineage::TableDiff>& diffs, Format format) {
-  const lineage::DiffRequest& request = options.request;
+void ReportDiffs(const DiffOptions& options, const std::vector<diff::TableDiff>& diffs, Format format) {
+  const diff::DiffRequest& request = options.request;
   if (format == Format::kJson) {
-    WriteResults(lineage::DiffJson(request, diffs) + '\n');
+    WriteResults(diff::DiffJson(request, diffs) + '\n');
   } else {
     ShowNote(fmt::format("from {} to {}", DescribeDiffSide(request.from, options.view ? diffs[0].before : std::nullopt),
                          DescribeDiffSide(request.to, options.view ? diffs[0].after : std::nullopt)));
     PrintDiffSummary(diffs, format);
     if (options.view && format == Format::kTable) PrintDiffDetails(diffs[0]);
   }
-  for (const lineage::TableDiff& diff : diffs) {
+  for (const diff::TableDiff& diff : diffs) {
     for (const std::string& note : diff.notes) ShowNote(note);
     if (diff.error) ShowError(*diff.error, diff.name.ToString());
   }
@@ -175,19 +173,18 @@ bool ShowDiff(DiffOptions options, const Invocation& invocation) {
          .message = "there is no other lake to compare with",
          .hint = "Give --from or --from-lake, choose a development target, or name a view to compare versions."});
   }
-  lineage::DiffRequest& request = options.request;
+  diff::DiffRequest& request = options.request;
   request.from.lake = other ? other.get() : lake.get();
   request.to.lake = lake.get();
   if (options.from_view) request.from.name = request.from.lake->ParseName(*options.from_view);
   if (invocation.format != Format::kJson && (!options.view || invocation.format == Format::kCsv)) request.most_rows = 0;
 
-  const CancelOnInterrupt interruptible(lake->database());
-  const std::vector<lineage::TableDiff> diffs =
-      options.view ? std::vector{lineage::DiffTable(request, lake->ParseName(*options.view))}
-                   : lineage::DiffViews(request);
+  const CancelOnInterrupt interruptible;
+  const std::vector<diff::TableDiff> diffs =
+      options.view ? std::vector{diff::DiffTable(request, lake->ParseName(*options.view))} : diff::DiffViews(request);
   ReportDiffs(options, diffs, invocation.format);
-  if (std::ranges::any_of(diffs, [](const lineage::TableDiff& diff) { return diff.error.has_value(); })) return false;
-  if (options.sets_exit_code && std::ranges::any_of(diffs, &lineage::TableDiff::Differs)) throw HasChanges();
+  if (std::ranges::any_of(diffs, [](const diff::TableDiff& diff) { return diff.error.has_value(); })) return false;
+  if (options.sets_exit_code && std::ranges::any_of(diffs, &diff::TableDiff::Differs)) throw HasChanges();
   return true;
 }
 
@@ -201,7 +198,7 @@ std::string CheckNotEmpty(const std::string& text) { return text.empty() ? "it i
 
 void AddDiffCommand(CommandList& commands) {
   const auto options = std::make_shared<DiffOptions>();
-  lineage::DiffRequest& request = options->request;
+  diff::DiffRequest& request = options->request;
   CLI::App& app = commands.Add("diff", "Compare a view between two targets, lakes or versions", kDiffExamples,
                                [options](const Invocation& invocation) { return ShowDiff(*options, invocation); });
   CLI::Option* view = AddText(app, "VIEW", options->view, "A materialized view or a table");

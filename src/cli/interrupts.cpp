@@ -17,7 +17,7 @@ void PostInterrupt(int /*signal*/) { sem_post(&interrupted); }
 
 }  // namespace
 
-CancelOnInterrupt::CancelOnInterrupt(duck::Database& database) : database_(database) {
+CancelOnInterrupt::CancelOnInterrupt() {
   sem_init(&interrupted, 0, 0);
   watcher_ = std::thread([this] { Watch(); });
   struct sigaction action{};
@@ -31,7 +31,6 @@ CancelOnInterrupt::~CancelOnInterrupt() {
   finished_ = true;
   sem_post(&interrupted);
   watcher_.join();
-  database_.Resume();
 }
 
 void CancelOnInterrupt::Watch() {
@@ -44,7 +43,7 @@ void CancelOnInterrupt::Watch() {
       std::signal(SIGINT, SIG_DFL);
       std::raise(SIGINT);
     }
-    database_.Cancel();
+    work_.Cancel();
   }
 }
 

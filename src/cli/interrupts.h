@@ -4,14 +4,14 @@
 #include <csignal>
 #include <thread>
 
-#include "duck/database.h"
+#include "base/cancellation.h"
 
 namespace mlv::cli {
 
-/// While it lives, Ctrl-C cancels the database's work instead of ending the process. One may exist at a time.
+/// While it lives, Ctrl-C cancels this thread's work instead of ending the process. One may exist at a time.
 class CancelOnInterrupt {
  public:
-  explicit CancelOnInterrupt(duck::Database& database);
+  CancelOnInterrupt();
   ~CancelOnInterrupt();
   CancelOnInterrupt(const CancelOnInterrupt&) = delete;
   CancelOnInterrupt& operator=(const CancelOnInterrupt&) = delete;
@@ -19,7 +19,7 @@ class CancelOnInterrupt {
  private:
   void Watch();
 
-  duck::Database& database_;
+  CancellableWork work_;
   struct sigaction previous_{};
   std::atomic<bool> finished_ = false;
   std::thread watcher_;

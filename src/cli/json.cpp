@@ -1,13 +1,10 @@
 #include "cli/json.h"
 
 #include "base/value_text.h"
-#include "report/result_json.h"
+#include "runs/result_json.h"
 
 namespace mlv::cli {
 namespace {
-
-using lake::Dump;
-using lake::Json;
 
 /// Each cell is text, or null.
 Json ExamplesJson(const refresh::UnmatchedRows& rows, const Schema& columns) {
@@ -29,13 +26,9 @@ std::string RunJson(const lake::RunResult& run) {
   json["status"] = lake::StatusName(run.status);
   json["duration_ms"] = run.duration_ms;
   json["views"] = Json::array();
-  for (const lake::ViewResult& view : run.views) json["views"].push_back(report::RefreshJson(view));
+  for (const lake::ViewResult& view : run.views) json["views"].push_back(runs::RefreshJson(view));
   json["warnings"] = run.warnings;
   return Dump(json);
-}
-
-std::string ExplanationJson(const refresh::Explanation& explanation) {
-  return Dump(report::ExplanationJson(explanation));
 }
 
 std::string VerificationJson(const std::vector<refresh::Verification>& views) {
@@ -49,7 +42,7 @@ std::string VerificationJson(const std::vector<refresh::Verification>& views) {
     item["rows_extra"] = view.extra.count;
     item["missing"] = ExamplesJson(view.missing, view.columns);
     item["extra"] = ExamplesJson(view.extra, view.columns);
-    item["error"] = view.error ? report::ErrorJson(*view.error) : Json();
+    item["error"] = view.error ? runs::ErrorJson(*view.error) : Json();
   }
   return Dump(json);
 }

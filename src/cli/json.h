@@ -11,7 +11,6 @@
 namespace mlv::cli {
 
 std::string RunJson(const lake::RunResult& run);
-std::string ExplanationJson(const refresh::Explanation& explanation);
 std::string VerificationJson(const std::vector<refresh::Verification>& views);
 
 }  // namespace mlv::cli

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/commands.h"
+#include "cli/command_list.h"
 #include "cli/json.h"
 #include "cli/printer.h"
 #include "cli/terminal.h"
@@ -13,10 +13,26 @@
 namespace mlv::cli {
 namespace {
 
-void PrintSources(const std::vector<refresh::SourceChange>& sources) {
+constexpr auto kExplainExamples = R"(Examples:
+  mlv explain gold.sales
+  mlv explain gold.sales --incremental --sql)";
+
+constexpr auto kListExamples = R"(Examples:
+  mlv ls
+  mlv ls --lake s3://sales/lake --format json)";
+
+struct ExplainCommand {
+  std::string view;
+  refresh::Mode mode = refresh::Mode::kAutomatic;
+  bool with_sql = false;
+};
+
+struct ListCommand {};
+
+void PrintSources(const std::vector<source::Change>& sources) {
   std::vector<Row> rows;
   rows.reserve(sources.size());
-  for (const refresh::SourceChange& source : sources) {
+  for (const source::Change& source : sources) {
     rows.push_back({Value(source.name.ToString()), NumberOrNull(source.recorded_version),
                     NumberOrNull(source.current_version), Value(source.description)});
   }
@@ -31,37 +47,35 @@ void PrintSources(const std::vector<refresh::SourceChange>& sources) {
 void PrintExplanation(const refresh::Explanation& explanation) {
   const refresh::Decision& decision = explanation.decision;
   WriteResults(fmt::format("{}: {}\nreason: {}\n", explanation.view.ToString(),
-                           Styled(lake::PolicyName(decision.policy), Style::kBold, stdout), decision.reason));
+                           Styled(lake::PolicyName(decision.policy()), Style::kBold, stdout), decision.Describe()));
   if (!explanation.stale_upstream.empty()) {
     WriteResults(fmt::format("stale upstream: {}\n", JoinNames(explanation.stale_upstream)));
   }
-  if (!decision.sources.empty()) {
+  if (!explanation.sources.empty()) {
     WriteResults("\n");
-    PrintSources(decision.sources);
+    PrintSources(explanation.sources);
   }
   if (!explanation.sql.empty()) WriteResults(fmt::format("\n{}\n", explanation.sql));
 }
 
-}  // namespace
-
-bool Execute(const ExplainCommand& command, lake::Lake& lake, Format format) {
+bool ExplainView(const ExplainCommand& command, lake::Lake& lake, Format format) {
   lake.RequireExists();
   const refresh::Explanation explanation =
       refresh::Explain(lake, lake.ParseName(command.view), command.mode, command.with_sql);
   if (format == Format::kJson) {
-    WriteResults(ExplanationJson(explanation) + '\n');
+    WriteResults(Dump(refresh::ExplanationJson(explanation)) + '\n');
   } else if (format == Format::kCsv) {
     MakePrinter(format)->Print(
         {{"view", TypeId::kString}, {"policy", TypeId::kString}, {"reason", TypeId::kString}},
-        {{Value(explanation.view.ToString()), Value(std::string(lake::PolicyName(explanation.decision.policy))),
-          Value(explanation.decision.reason)}});
+        {{Value(explanation.view.ToString()), Value(std::string(lake::PolicyName(explanation.decision.policy()))),
+          Value(explanation.decision.Describe())}});
   } else {
     PrintExplanation(explanation);
   }
   return true;
 }
 
-bool Execute(const ListCommand& /*command*/, lake::Lake& lake, Format format) {
+bool ListLake(const ListCommand& /*command*/, lake::Lake& lake, Format format) {
   lake.RequireExists();
   std::vector<Row> rows;
   for (const refresh::ObjectSummary& object : refresh::ListObjects(lake)) {
@@ -86,6 +100,20 @@ bool Execute(const ListCommand& /*command*/, lake::Lake& lake, Format format) {
                               {"reason", TypeId::kString}},
                              rows);
   return true;
+}
+
+}  // namespace
+
+void AddExplainCommand(CommandList& commands) {
+  auto [app, explain] = AddLakeCommand(commands, "explain", "Say what a refresh of a view would do now, and why",
+                                       kExplainExamples, ExplainView);
+  app.add_option("VIEW", explain.view, "Such as gold.sales")->required()->type_name("");
+  app.add_flag("--sql", explain.with_sql, "Also print the engine's SQL for the refresh");
+  AddMode(app, explain.mode);
+}
+
+void AddListCommand(CommandList& commands) {
+  AddLakeCommand(commands, "ls", "List the tables and views, with their size and freshness", kListExamples, ListLake);
 }
 
 }  // namespace mlv::cli

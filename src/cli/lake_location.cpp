@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "schedule/open_lineage.h"
+#include "notify/open_lineage.h"
 
 namespace mlv::cli {
 
@@ -12,7 +12,7 @@ std::unique_ptr<lake::Lake> OpenLake(const Invocation& invocation) {
 
 std::unique_ptr<lake::Lake> OpenLake(const project::Target& target, const Invocation& invocation) {
   // The variable reaches the runs that a server starts, too.
-  if (!target.open_lineage.empty()) setenv(schedule::kOpenLineageVariable, target.open_lineage.c_str(), 0);
+  if (!target.open_lineage.empty()) setenv(notify::kOpenLineageVariable, target.open_lineage.c_str(), 0);
   return project::OpenLake(target, invocation.database);
 }
 

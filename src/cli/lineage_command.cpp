@@ -117,7 +117,7 @@ void ShowColumnLineage(const LineageOptions& options, const lineage::ColumnGraph
   if (options.draw != nullptr) {
     WriteResults(options.draw(lineage::DiagramOfColumns(graph)));
   } else if (format == Format::kJson) {
-    WriteResults(lake::Dump(lineage::ColumnGraphJson(graph)) + '\n');
+    WriteResults(Dump(lineage::ColumnGraphJson(graph)) + '\n');
   } else {
     PrintColumnEdges(graph, format);
   }

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "duck/database.h"
 #include "duck/quoting.h"
 
 namespace mlv::cli {

@@ -6,7 +6,7 @@
 #include "base/value_text.h"
 #include "cli/table_printer.h"
 #include "cli/terminal.h"
-#include "report/result_json.h"
+#include "runs/result_json.h"
 
 namespace mlv::cli {
 namespace {
@@ -50,7 +50,7 @@ class CsvPrinter final : public CellPrinter {
 class JsonPrinter final : public CellPrinter {
  public:
   void AddRow(const Row& row) override {
-    WriteResults((std::exchange(has_rows_, true) ? "," : "") + report::RowJson(row, schema(), zone()));
+    WriteResults((std::exchange(has_rows_, true) ? "," : "") + runs::RowJson(row, schema(), zone()));
   }
 
   void EndResult() override {
@@ -61,7 +61,7 @@ class JsonPrinter final : public CellPrinter {
  private:
   void Begin() override {
     has_rows_ = false;
-    WriteResults(R"({"columns":)" + lake::Dump(report::ColumnsJson(schema())) + R"(,"rows":[)");
+    WriteResults(R"({"columns":)" + Dump(runs::ColumnsJson(schema())) + R"(,"rows":[)");
   }
 
   bool has_rows_ = false;

@@ -5,10 +5,7 @@
 #include <variant>
 
 #include "base/error.h"
-#include "base/overloaded.h"
 #include "cli/arguments.h"
-#include "cli/commands.h"
-#include "cli/lake_location.h"
 #include "cli/terminal.h"
 #include "lake/lake.h"
 
@@ -21,10 +18,8 @@ constexpr int kWrongUsage = 2;
 constexpr int kHasChanges = 3;
 
 int RunInvocation(const Invocation& invocation) {
-  const Overloaded run{[&](const Action& action) { return action(invocation); },
-                       [&](const auto& command) { return Execute(command, *OpenLake(invocation), invocation.format); }};
   try {
-    return std::visit(run, invocation.command) ? kDone : kFailed;
+    return invocation.command(invocation) ? kDone : kFailed;
   } catch (const HasChanges&) {
     return kHasChanges;
   }
@@ -50,12 +45,8 @@ int RunProgram(int argc, const char* const* argv) {
     std::signal(SIGPIPE, SIG_DFL);
     std::raise(SIGPIPE);
     return kFailed;
-  } catch (const Error& error) {
-    return ReportError(error);
-  } catch (const std::bad_alloc&) {
-    return ReportError(Error(ErrorCode::kOutOfMemory, "there is not enough memory"));
-  } catch (const std::exception& exception) {
-    return ReportError(Error(ErrorCode::kInternal, exception.what()));
+  } catch (const std::exception&) {
+    return ReportError(CurrentError());
   }
 }
 

@@ -25,12 +25,12 @@ ProgressBar::~ProgressBar() {
   if (drawn_at_millis_ > 0) DrawProgressLine("");
 }
 
-ingest::ProgressCallback ProgressBar::Callback() {
+formats::ProgressCallback ProgressBar::Callback() {
   if (!IsTerminal(stderr)) return {};
-  return [this](const ingest::Progress& progress) { Show(progress); };
+  return [this](const formats::Progress& progress) { Show(progress); };
 }
 
-void ProgressBar::Show(const ingest::Progress& progress) {
+void ProgressBar::Show(const formats::Progress& progress) {
   // A stage that cannot measure itself may not report again, so its name is not held back.
   const bool is_last_word = progress.total == 0 && progress.stage == "writing";
   const int64_t now = stopwatch_.ElapsedMillis();

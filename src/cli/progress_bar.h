@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "base/clock.h"
-#include "ingest/progress.h"
+#include "formats/progress.h"
 
 namespace mlv::cli {
 
@@ -17,10 +17,10 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
 
   /// Empty unless standard error is a terminal. It must not outlive the bar.
-  ingest::ProgressCallback Callback();
+  formats::ProgressCallback Callback();
 
  private:
-  void Show(const ingest::Progress& progress);
+  void Show(const formats::Progress& progress);
 
   Stopwatch stopwatch_;
   /// 0 until the bar is first drawn.

@@ -16,10 +16,10 @@
 #include "cli/program.h"
 #include "cli/run_printer.h"
 #include "cli/terminal.h"
+#include "pipeline/rollback.h"
 #include "project/apply.h"
 #include "project/init.h"
 #include "project/plan_text.h"
-#include "refresh/rollback.h"
 #include "statements/runs.h"
 
 namespace mlv::cli {
@@ -97,7 +97,7 @@ bool ShowPlan(const PlanOptions& options, const Invocation& invocation) {
   if (options.as_markdown) {
     WriteResults(PlanMarkdown(plan, project.target.name));
   } else if (invocation.format == Format::kJson) {
-    WriteResults(lake::Dump(PlanJson(plan, project.target)) + '\n');
+    WriteResults(Dump(PlanJson(plan, project.target)) + '\n');
   } else {
     invocation.format == Format::kTable ? PrintChangesAsText(plan.changes)
                                         : PrintChangesAsRows(plan.changes, invocation.format);
@@ -108,7 +108,7 @@ bool ShowPlan(const PlanOptions& options, const Invocation& invocation) {
 }
 
 project::Applied ApplyWithProgress(const project::Project& project, lake::Lake& lake, bool prunes, Format format) {
-  const CancelOnInterrupt interruptible(lake.database());
+  const CancelOnInterrupt interruptible;
   ProgressLine progress;
   const auto show = [&](const project::Plan& plan) {
     if (format == Format::kTable) PrintChangesAsText(plan.changes);
@@ -124,9 +124,9 @@ bool ApplyProject(bool prunes, const Invocation& invocation) {
   // One that fails leaves the lake as it was.
   if (is_published) statements::TellOfRun(*lake, *applied.run);
   if (invocation.format == Format::kJson) {
-    lake::Json json = PlanJson(applied.plan, project.target);
-    json["run"] = applied.run ? lake::Json::parse(RunJson(*applied.run)) : lake::Json();
-    WriteResults(lake::Dump(json) + '\n');
+    Json json = PlanJson(applied.plan, project.target);
+    json["run"] = applied.run ? Json::parse(RunJson(*applied.run)) : Json();
+    WriteResults(Dump(json) + '\n');
     if (applied.run) ShowProblems(*applied.run);
   } else if (applied.run) {
     ReportRun(*applied.run, invocation.format);
@@ -135,7 +135,7 @@ bool ApplyProject(bool prunes, const Invocation& invocation) {
 }
 
 bool RollBackRun(const std::string& id, const Invocation& invocation) {
-  const refresh::Rollback rollback = refresh::RollBack(*OpenLake(invocation), id);
+  const pipeline::Rollback rollback = pipeline::RollBack(*OpenLake(invocation), id);
   for (const std::string& note : rollback.notes) ShowNote(note);
   if (rollback.run.run_id.empty()) {
     ShowProblems(rollback.run);

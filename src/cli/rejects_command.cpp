@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/command_list.h"
 #include "cli/interrupts.h"
 #include "cli/printer.h"
 #include "cli/terminal.h"
@@ -11,6 +11,19 @@
 
 namespace mlv::cli {
 namespace {
+
+constexpr auto kRejectsExamples = R"(In SQL, the same rows are SELECT * FROM rejected_rows(VIEW).
+
+Examples:
+  mlv rejects silver.orders
+  mlv rejects silver.orders --rule has_customer --limit 10
+  mlv rejects silver.orders --format csv > rejects.csv)";
+
+struct RejectsCommand {
+  std::string view;
+  std::optional<std::string> rule;
+  std::optional<int64_t> limit;
+};
 
 constexpr int64_t kRejectsInTable = 100;
 
@@ -26,12 +39,10 @@ std::string DescribeRejects(const RejectsCommand& command, const lake::ObjectNam
   return text;
 }
 
-}  // namespace
-
-bool Execute(const RejectsCommand& command, lake::Lake& lake, Format format) {
+bool ShowRejects(const RejectsCommand& command, lake::Lake& lake, Format format) {
   lake.RequireExists();
   const lake::ObjectName view = lake.ParseName(command.view);
-  const CancelOnInterrupt interruptible(lake.database());
+  const CancelOnInterrupt interruptible;
   const server::RejectQueries queries(lake, view, command.rule);
   const server::RejectCounts counts = queries.Count();
 
@@ -40,6 +51,18 @@ bool Execute(const RejectsCommand& command, lake::Lake& lake, Format format) {
   if (counts.total > 0 || !is_table) queries.Show(counts, limit, *MakeQueryPrinter(format));
   if (is_table) ShowNote(DescribeRejects(command, view, counts, limit));
   return true;
+}
+
+}  // namespace
+
+void AddRejectsCommand(CommandList& commands) {
+  auto [app, rejects] = AddLakeCommand(commands, "rejects", "Show the rows that a view's rules leave out, and why",
+                                       kRejectsExamples, ShowRejects);
+  app.add_option("VIEW", rejects.view, "Such as silver.orders")->required()->type_name("");
+  AddText(app, "--rule", rejects.rule, "Only the rows that broke this rule")->option_text("NAME");
+  app.add_option("--limit", rejects.limit, "How many rows; by default 100 in a table, and all as CSV or JSON")
+      ->check(CheckCount)
+      ->option_text("N");
 }
 
 }  // namespace mlv::cli

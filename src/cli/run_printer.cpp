@@ -47,11 +47,12 @@ void ShowProblems(const lake::RunResult& run) {
 }
 
 void ReportRun(const lake::RunResult& run, Format format) {
-  if (!run.views.empty() || format != Format::kTable || run.trigger == "refresh") PrintRun(run, format);
+  if (!run.views.empty() || format != Format::kTable || run.origin.trigger == lake::RunTrigger::kRefresh)
+    PrintRun(run, format);
   FlushResults();
   ShowProblems(run);
   if (format == Format::kJson) return;
-  if (run.views.empty() && run.trigger == "refresh") {
+  if (run.views.empty() && run.origin.trigger == lake::RunTrigger::kRefresh) {
     ShowNote("the lake has no materialized views");
     return;
   }
@@ -63,7 +64,7 @@ ProgressLine::~ProgressLine() {
   if (total_ > 0) std::fputs("\r\x1b[K", stderr);
 }
 
-refresh::Progress ProgressLine::Callbacks() {
+pipeline::Progress ProgressLine::Callbacks() {
   if (!IsTerminal(stderr)) return {};
   return {.run_started = [this](const std::vector<lake::ObjectName>& views) { total_ = views.size(); },
           .view_started =

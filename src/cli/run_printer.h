@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/arguments.h"
-#include "refresh/steps.h"
+#include "pipeline/steps.h"
 
 namespace mlv::cli {
 
@@ -21,7 +21,7 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine();
 
-  refresh::Progress Callbacks();
+  pipeline::Progress Callbacks();
 
  private:
   void Draw() const;

@@ -1,10 +1,17 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
-#include "cli/arguments.h"
-
 namespace mlv::cli {
+
+/// With neither text nor a file, reads standard input.
+struct SqlCommand {
+  std::optional<std::string> text;
+  std::optional<std::string> file;
+  /// Where the last result goes, in place of standard output.
+  std::optional<std::string> parquet_file;
+};
 
 /// The statements that `mlv sql` was given, as UTF-8. Those from a file or standard input have LF for line ends, so
 /// that a checkout on Windows defines the same views.

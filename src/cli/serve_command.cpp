@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "cli/commands.h"
+#include "cli/command_list.h"
 #include "cli/interrupts.h"
 #include "cli/script.h"
 #include "cli/terminal.h"
@@ -15,6 +15,29 @@
 
 namespace mlv::cli {
 namespace {
+
+constexpr auto kServeFooter = R"(Tokens are $MLV_TOKEN, which may write, and $MLV_READ_TOKEN, which may only read.
+Without $MLV_TOKEN they are generated, and printed in links to the console.
+
+Examples:
+  mlv serve
+  MLV_TOKEN=$(cat token.txt) mlv serve --host 0.0.0.0 --public-url https://lake.example.com)";
+
+void AddDuration(CLI::App& app, const std::string& name, std::chrono::milliseconds& target, const std::string& help) {
+  const auto set = [&target](double seconds) { target = std::chrono::milliseconds(std::llround(seconds * 1000)); };
+  app.add_option_function<double>(name, set, help)->check(CLI::Range(0.001, 1e6))->option_text("SECONDS");
+}
+
+void AddSize(CLI::App& app, const std::string& name, int64_t& target, const std::string& help) {
+  app.add_option(name, target, help)
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true))
+      ->check(CLI::Range(int64_t{1}, int64_t{1} << 50U))
+      ->option_text("SIZE");
+}
+
+void AddCount(CLI::App& app, const std::string& name, int64_t& target, const std::string& help) {
+  app.add_option(name, target, help)->check(CLI::Range(1, 100'000'000))->option_text("N");
+}
 
 // Before any thread starts, so that all of them leave these signals to the one that waits.
 sigset_t BlockStopSignals() {
@@ -34,12 +57,12 @@ std::string DescribeStart(const std::string& lake, const std::string& url, const
   return text;
 }
 
-}  // namespace
-
-bool Execute(const ServeCommand& command, lake::Lake& lake, Format /*format*/) {
+bool Serve(server::Options options, const Invocation& invocation) {
+  const std::unique_ptr<lake::Lake> opened = OpenLake(invocation);
+  const lake::Lake& lake = *opened;
   const sigset_t signals = BlockStopSignals();
   const server::Tokens tokens = server::TakeTokens();
-  server::Options options = command.options;
+  options.lake.database = invocation.database;
   // The server and its processes open the lake anew, by its location alone.
   if (lake.base()) lake.StoreBase(lake.base()->path());
   options.lake.location = lake.location();
@@ -52,11 +75,38 @@ bool Execute(const ServeCommand& command, lake::Lake& lake, Format /*format*/) {
   return true;
 }
 
-bool Execute(const AnswerCommand& /*command*/, lake::Lake& lake, Format /*format*/) {
+/// The hidden command with which the server runs one query in a process of its own.
+bool AnswerQuery(const Invocation& invocation) {
   const std::string job = ReadScript({});
-  const CancelOnInterrupt interruptible(lake.database());
-  WriteResults(server::AnswerJob(lake, job));
+  const CancelOnInterrupt interruptible;
+  server::AnswerJob(*OpenLake(invocation), job);
   return true;
+}
+
+}  // namespace
+
+void AddServeCommand(CommandList& commands) {
+  const auto chosen = std::make_shared<server::Options>();
+  commands.Add(server::kAnswerCommand, "", "", AnswerQuery);
+  CLI::App& app = commands.Add("serve", "Run the scheduler, the HTTP API and the web console", kServeFooter,
+                               [chosen](const Invocation& invocation) { return Serve(*chosen, invocation); });
+  server::Options& options = *chosen;
+  app.add_option("--port", options.port, "By default 8480; 0 picks a free one")
+      ->check(CLI::Range(0, 65535))
+      ->option_text("N");
+  app.add_option("--host", options.host, "The address to listen on; by default 127.0.0.1")->option_text("ADDRESS");
+  app.add_option("--public-url", options.public_url, "How others reach the server; also the link in alerts")
+      ->option_text("URL");
+  AddDuration(app, "--poll", options.poll, "How often sources are looked at; by default 2");
+  AddDuration(app, "--retry-delay", options.retry_delay, "The pause before a run's first retry; by default 30");
+
+  server::Limits& limits = options.limits;
+  AddSize(app, "--max-body", limits.body_bytes, "Of a request; by default 1MB");
+  AddCount(app, "--max-rows", limits.result_rows, "Of a result; by default 10,000");
+  AddSize(app, "--max-result", limits.result_bytes, "Of all the results of a request; by default 16MB");
+  AddDuration(app, "--query-timeout", limits.query_time, "For the SQL of a request; by default 120");
+  AddSize(app, "--query-memory", limits.query_bytes, "For the SQL of a request; by default 2GB");
+  AddCount(app, "--max-queries", limits.queries, "Requests with SQL that run at once; by default 4");
 }
 
 }  // namespace mlv::cli

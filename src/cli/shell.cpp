@@ -72,7 +72,7 @@ class Shell {
   void RunTyped(const std::string& script) {
     const Stopwatch stopwatch;
     try {
-      const CancelOnInterrupt interruptible(lake_.database());
+      const CancelOnInterrupt interruptible;
       session_.Run(script, *MakeQueryPrinter(format_, kShownRows));
     } catch (const Error& error) {
       ShowError(error);

@@ -25,7 +25,7 @@ void ShowWarning(std::string_view text);
 void ShowError(const Error& error, std::string_view subject = {});
 
 bool IsTerminal(std::FILE* stream);
-/// Of standard output, in columns; empty if it is not known.
+/// The width of standard output in columns, or nothing if it is not known.
 std::optional<size_t> TerminalWidth();
 
 enum class Style : uint8_t { kPlain, kBold, kDim, kRed, kGreen, kYellow };

@@ -68,12 +68,10 @@ void PrintTestsAsCsv(const project::testing::TestRun& run) {
 }
 
 bool TestProject(const TestOptions& options, const Invocation& invocation) {
-  const project::testing::TestWatcher watcher{
-      .while_using = [](duck::Database& database) { return std::make_shared<CancelOnInterrupt>(database); },
-      .on_result =
-          [&](const project::testing::TestResult& test) {
-            if (invocation.format == Format::kTable) PrintTestResult(test);
-          }};
+  const CancelOnInterrupt interruptible;
+  const project::testing::TestWatcher watcher{.on_result = [&](const project::testing::TestResult& test) {
+    if (invocation.format == Format::kTable) PrintTestResult(test);
+  }};
   const project::testing::TestRun run = RunTests(options.choice, invocation.place, invocation.database, watcher);
   if (invocation.format == Format::kJson) WriteResults(TestRunJson(run) + '\n');
   if (invocation.format == Format::kCsv) PrintTestsAsCsv(run);

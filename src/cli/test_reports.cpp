@@ -8,36 +8,35 @@
 
 #include "cli/terminal.h"
 #include "cli/test_text.h"
-#include "report/html.h"
-#include "report/result_json.h"
+#include "cli/xml.h"
+#include "runs/result_json.h"
 
 namespace mlv::cli {
 namespace {
 
 namespace testing = project::testing;
 
-lake::Json LocatedErrorsJson(const std::vector<Error>& errors) {
-  lake::Json json = lake::Json::array();
+Json LocatedErrorsJson(const std::vector<Error>& errors) {
+  Json json = Json::array();
   for (const Error& error : errors) {
-    lake::Json& item = json.emplace_back(report::ErrorJson(error));
+    Json& item = json.emplace_back(runs::ErrorJson(error));
     const std::optional<Location>& place = error.details().location;
-    item["file"] = place ? lake::Json(place->origin) : lake::Json();
-    item["line"] = place ? lake::Json(place->line) : lake::Json();
+    item["file"] = place ? Json(place->origin) : Json();
+    item["line"] = place ? Json(place->line) : Json();
   }
   return json;
 }
 
-lake::Json MismatchJson(const testing::Mismatch& mismatch, TimeZone zone) {
+Json MismatchJson(const testing::Mismatch& mismatch, TimeZone zone) {
   const auto examples = [&](const refresh::UnmatchedRows& rows) {
-    lake::Json json = lake::Json::array();
-    for (const Row& row : rows.examples)
-      json.push_back(lake::Json::parse(report::RowJson(row, mismatch.rows.columns, zone)));
+    Json json = Json::array();
+    for (const Row& row : rows.examples) json.push_back(Json::parse(runs::RowJson(row, mismatch.rows.columns, zone)));
     return json;
   };
-  lake::Json json;
+  Json json;
   json["line"] = mismatch.line;
   json["message"] = mismatch.message;
-  json["columns"] = report::ColumnsJson(mismatch.rows.columns);
+  json["columns"] = runs::ColumnsJson(mismatch.rows.columns);
   json["rows_missing"] = mismatch.rows.missing.count;
   json["rows_unexpected"] = mismatch.rows.unexpected.count;
   json["missing"] = examples(mismatch.rows.missing);
@@ -45,24 +44,21 @@ lake::Json MismatchJson(const testing::Mismatch& mismatch, TimeZone zone) {
   return json;
 }
 
-lake::Json TestJson(const testing::TestResult& test) {
-  lake::Json json;
+Json TestJson(const testing::TestResult& test) {
+  Json json;
   json["name"] = test.name;
   json["kind"] = test.view ? "unit" : "data";
-  json["view"] = test.view ? lake::Json(test.view->ToString()) : lake::Json();
+  json["view"] = test.view ? Json(test.view->ToString()) : Json();
   json["file"] = test.file;
   json["line"] = test.line;
   json["status"] = VerdictName(test.verdict);
   json["duration_ms"] = test.duration_ms;
-  json["failures"] = lake::Json::array();
+  json["failures"] = Json::array();
   for (const testing::Mismatch& mismatch : test.mismatches)
     json["failures"].push_back(MismatchJson(mismatch, test.zone));
   json["errors"] = LocatedErrorsJson(test.errors);
   return json;
 }
-
-// What it escapes is as safe in XML.
-using Xml = report::Html;
 
 std::string XmlSeconds(int64_t millis) { return fmt::format("{:.3f}", static_cast<double>(millis) / 1000); }
 
@@ -113,13 +109,13 @@ std::string WithoutNoncharacters(std::string xml) {
 }  // namespace
 
 std::string TestRunJson(const testing::TestRun& run) {
-  lake::Json json;
+  Json json;
   json["status"] = run.succeeded() ? "Passed" : "Failed";
   json["duration_ms"] = run.duration_ms;
   json["errors"] = LocatedErrorsJson(run.errors);
-  json["tests"] = lake::Json::array();
+  json["tests"] = Json::array();
   for (const testing::TestResult& test : run.tests) json["tests"].push_back(TestJson(test));
-  return lake::Dump(json);
+  return Dump(json);
 }
 
 std::string TestRunXml(const testing::TestRun& run) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/append.h"
-#include "cli/commands.h"
+#include "cli/command_list.h"
 #include "cli/interrupts.h"
 #include "cli/json.h"
 #include "cli/printer.h"
@@ -12,6 +12,14 @@
 
 namespace mlv::cli {
 namespace {
+
+constexpr auto kVerifyExamples = R"(Examples:
+  mlv verify
+  mlv verify +gold.sales)";
+
+struct VerifyCommand {
+  std::vector<std::string> selectors;
+};
 
 void PrintDifferences(const refresh::Verification& view) {
   std::vector<Row> rows;
@@ -37,11 +45,9 @@ void PrintVerdicts(const std::vector<refresh::Verification>& views, Format forma
   }
 }
 
-}  // namespace
-
-bool Execute(const VerifyCommand& command, lake::Lake& lake, Format format) {
+bool VerifyViews(const VerifyCommand& command, lake::Lake& lake, Format format) {
   lake.RequireExists();
-  const CancelOnInterrupt interruptible(lake.database());
+  const CancelOnInterrupt interruptible;
   const std::vector<refresh::Verification> views = refresh::Verify(lake, command.selectors);
   if (format == Format::kJson) {
     WriteResults(VerificationJson(views) + '\n');
@@ -59,6 +65,15 @@ bool Execute(const VerifyCommand& command, lake::Lake& lake, Format format) {
   return std::ranges::all_of(views, [](const refresh::Verification& view) {
     return view.verdict == refresh::Verdict::kEqual || view.verdict == refresh::Verdict::kSkipped;
   });
+}
+
+}  // namespace
+
+void AddVerifyCommand(CommandList& commands) {
+  auto [app, verify] =
+      AddLakeCommand(commands, "verify", "Compute views again at the source versions they last read, and compare",
+                     kVerifyExamples, VerifyViews);
+  app.add_option("SELECTOR", verify.selectors, "By default every view")->type_name("");
 }
 
 }  // namespace mlv::cli

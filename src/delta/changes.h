@@ -42,9 +42,10 @@ struct UnknownChange {
   std::string description;
 };
 
+using ChangeResult = std::variant<TableChange, UnknownChange>;
+
 /// The change from version `since` of the table with the id `table_id` to `after`, which may be a preview. It reads the
 /// commits between them and the deletion vectors that changed, but no rows.
-std::variant<TableChange, UnknownChange> ReadChange(const Log& log, const std::string& table_id, Version since,
-                                                    const SnapshotPtr& after);
+ChangeResult ReadChange(const Log& log, const std::string& table_id, Version since, const SnapshotPtr& after);
 
 }  // namespace mlv::delta

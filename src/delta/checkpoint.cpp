@@ -19,6 +19,7 @@
 #include "delta/parquet_sql.h"
 #include "delta/paths.h"
 #include "delta/properties.h"
+#include "duck/database.h"
 #include "duck/quoting.h"
 #include "storage/temporary_folder.h"
 

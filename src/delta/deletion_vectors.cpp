@@ -13,6 +13,7 @@
 #include "delta/parquet_sql.h"
 #include "delta/paths.h"
 #include "delta/statistics.h"
+#include "duck/database.h"
 
 namespace mlv::delta {
 namespace {

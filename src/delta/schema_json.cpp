@@ -3,18 +3,16 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "delta/text_annotations.h"
 
 namespace mlv::delta {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr auto kPrimitiveNames = std::to_array<std::pair<TypeId, std::string_view>>({
     {TypeId::kNull, "void"},

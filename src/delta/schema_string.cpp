@@ -4,16 +4,14 @@
 #include <simdjson.h>
 
 #include <array>
-#include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "delta/columns.h"
 #include "delta/schema_json.h"
 
 namespace mlv::delta {
 namespace {
-
-using TypeJson = nlohmann::ordered_json;
 
 /// Its value has the definitions by where they stand in the field's type, as JSON pointers. Like all annotations that
 /// start with "delta.", it does not pass to another table.
@@ -22,57 +20,57 @@ constexpr std::array kTypeMembers{"elementType", "keyType", "valueType"};
 
 /// Calls `visit` for the fields of each struct within a type, the innermost first.
 template <typename Visit>
-void ForEachFieldJson(TypeJson& type, const Visit& visit) {
+void ForEachFieldJson(Json& type, const Visit& visit) {
   for (const char* member : kTypeMembers) {
     if (type.contains(member)) ForEachFieldJson(type[member], visit);
   }
   if (!type.contains("fields")) return;
-  for (TypeJson& field : type["fields"]) {
+  for (Json& field : type["fields"]) {
     ForEachFieldJson(field.at("type"), visit);
     visit(field);
   }
 }
 
-void UnwrapUserTypes(TypeJson& field);
+void UnwrapUserTypes(Json& field);
 
 /// Replaces the user-defined types in `type`, outside any struct, and adds their definitions to `found`.
-void UnwrapType(TypeJson& type, const std::string& pointer, TypeJson& found) {
+void UnwrapType(Json& type, const std::string& pointer, Json& found) {
   while (type.is_object() && type.at("type") == "udt") {
-    found.emplace(pointer, TypeJson(type));
-    type = TypeJson(type.at("sqlType"));
+    found.emplace(pointer, Json(type));
+    type = Json(type.at("sqlType"));
     // Column mapping does not reach inside such a type.
-    ForEachFieldJson(type, [](TypeJson& field) {
+    ForEachFieldJson(type, [](Json& field) {
       UnwrapUserTypes(field);
       field["metadata"][kPhysicalNameKey] = field.at("name").get<std::string>();
     });
   }
   // A definition holds those within it.
-  TypeJson inner = TypeJson::object();
+  Json inner = Json::object();
   for (const char* member : kTypeMembers) {
     if (type.contains(member))
       UnwrapType(type[member], fmt::format("{}/{}", pointer, member), found.contains(pointer) ? inner : found);
   }
 }
 
-void UnwrapUserTypes(TypeJson& field) {
-  TypeJson found = TypeJson::object();
+void UnwrapUserTypes(Json& field) {
+  Json found = Json::object();
   UnwrapType(field.at("type"), "/type", found);
   if (!found.empty()) field["metadata"][kUserTypesKey] = std::move(found);
 }
 
-void RestoreUserTypes(TypeJson& field) {
-  const TypeJson definitions = field["metadata"].value(kUserTypesKey, TypeJson::object());
+void RestoreUserTypes(Json& field) {
+  const Json definitions = field["metadata"].value(kUserTypesKey, Json::object());
   field["metadata"].erase(kUserTypesKey);
-  for (const auto& [pointer, definition] : definitions.items()) field.at(TypeJson::json_pointer(pointer)) = definition;
+  for (const auto& [pointer, definition] : definitions.items()) field.at(Json::json_pointer(pointer)) = definition;
 }
 
 template <typename Visit>
 std::string WithEachField(std::string_view schema, const Visit& visit) {
   try {
-    TypeJson type = TypeJson::parse(schema);
+    Json type = Json::parse(schema);
     ForEachFieldJson(type, visit);
     return type.dump();
-  } catch (const TypeJson::exception& error) {
+  } catch (const Json::exception& error) {
     throw Error(ErrorCode::kDeltaInvalidLog, fmt::format("the schema is malformed ({})", error.what()));
   }
 }

@@ -1,8 +1,8 @@
 #include "delta/text_annotations.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "base/json.h"
 #include "base/scanning.h"
 #include "base/text.h"
 #include "delta/schema_json.h"
@@ -39,7 +39,7 @@ DataType ConsumeLengths(std::string_view& text, const DataType& type) {
 
 /// The annotation maps paths, such as "name" or "name.element", to collations, such as "spark.UTF8_LCASE".
 bool ComparesByBytes(const std::string& collations) {
-  return std::ranges::all_of(nlohmann::json::parse(collations), [](const nlohmann::json& collation) {
+  return std::ranges::all_of(Json::parse(collations), [](const Json& collation) {
     return collation.is_string() && EqualsIgnoreCase(collation.get<std::string>(), "spark.UTF8_BINARY");
   });
 }
@@ -66,7 +66,7 @@ DataType AnnotatedType(const Field& field) {
 
 void AnnotateLengths(Field& column) {
   if (!column.type.HasLengthLimit() || FieldAnnotations(column).contains(kLengthsKey)) return;
-  SetAnnotation(column, kLengthsKey, nlohmann::json(column.type.ToDeclaredString()).dump());
+  SetAnnotation(column, kLengthsKey, Json(column.type.ToDeclaredString()).dump());
 }
 
 }  // namespace mlv::delta

@@ -60,10 +60,6 @@ Metadata RestoredMetadata(Metadata earlier, const Metadata& current) {
 
 }  // namespace
 
-bool HasRowMark(const Snapshot& table, std::string_view name) {
-  return table.TransactionVersion(fmt::format("{}{}", kRowMarkPrefix, name)).value_or(0) > 0;
-}
-
 SnapshotPtr CommitResult::OrThrow() const {
   if (!conflict) return snapshot;
   throw Error({.code = ErrorCode::kDeltaConflict,

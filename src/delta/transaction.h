@@ -120,6 +120,4 @@ class Transaction {
   bool may_be_committed_ = false;
 };
 
-bool HasRowMark(const Snapshot& table, std::string_view name);
-
 }  // namespace mlv::delta

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -13,6 +12,7 @@
 #include <set>
 #include <thread>
 
+#include "base/cancellation.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -37,6 +37,8 @@ void WorkUntilReady(duckdb_pending_result pending) {
   using std::chrono_literals::operator""us;
   auto pause = 0us;
   while (true) {
+    // DuckDB forgets an interrupt that comes before a statement starts.
+    ThrowIfCancelled();
     const duckdb_pending_state state = duckdb_pending_execute_task(pending);
     if (state == DUCKDB_PENDING_RESULT_READY) return;
     if (state == DUCKDB_PENDING_ERROR) throw TranslateError(duckdb_pending_error(pending));
@@ -45,8 +47,17 @@ void WorkUntilReady(duckdb_pending_result pending) {
   }
 }
 
+/// DuckDB binds a function on the thread that started the query, and calls it on any. So the token goes along with it.
+void BindScalarFunction(duckdb_bind_info binding) {
+  duckdb_scalar_function_set_bind_data(binding, new std::stop_token(CurrentCancellation()),
+                                       [](void* token) { delete static_cast<std::stop_token*>(token); });
+  duckdb_scalar_function_set_bind_data_copy(
+      binding, [](void* token) -> void* { return new std::stop_token(*static_cast<std::stop_token*>(token)); });
+}
+
 void CallScalarFunction(duckdb_function_info call, duckdb_data_chunk arguments, duckdb_vector output) {
   try {
+    const CancellationScope scope(*static_cast<std::stop_token*>(duckdb_scalar_function_get_bind_data(call)));
     Vector result(output);
     static_cast<ScalarFunction*>(duckdb_scalar_function_get_extra_info(call))->body(ViewChunk(arguments), result);
   } catch (const Error& error) {
@@ -113,14 +124,12 @@ std::string LibraryVersion() { return duckdb_library_version(); }
 
 struct Database::State {
   DatabaseOptions options;
-  std::atomic<bool> cancelled = false;
   std::mutex mutex;
   std::unique_ptr<FeedFunction> feeds;
   std::optional<WorkFolder> spill_folder;
   Handle<duckdb_database, duckdb_close> database;
   std::set<std::string> functions;
   bool allows_http = false;
-  std::set<duckdb_connection> connections;
 
   /// The caller holds the mutex.
   ConnectionHandle Connect() {
@@ -196,6 +205,7 @@ void Database::Register(ScalarFunction function) {
   duckdb_scalar_function_set_return_type(handle.get(), ToLogicalType(function.result).get());
   duckdb_scalar_function_set_special_handling(handle.get());
   if (function.is_volatile) duckdb_scalar_function_set_volatile(handle.get());
+  duckdb_scalar_function_set_bind(handle.get(), BindScalarFunction);
   duckdb_scalar_function_set_function(handle.get(), CallScalarFunction);
   duckdb_scalar_function_set_extra_info(handle.get(), new ScalarFunction(std::move(function)),
                                         [](void* owned) { delete static_cast<ScalarFunction*>(owned); });
@@ -232,25 +242,10 @@ void Database::AllowHttp(const std::string& module_folder, std::string (*explain
   state_->allows_http = true;
 }
 
-void Database::Cancel() {
-  state_->cancelled = true;
-  const std::scoped_lock lock(state_->mutex);
-  for (duckdb_connection connection : state_->connections) duckdb_interrupt(connection);
-}
-
-void Database::Resume() { state_->cancelled = false; }
-
-void Database::ThrowIfCancelled() const {
-  if (state_->cancelled) throw Error(ErrorCode::kCancelled, "cancelled");
-}
-
 struct Connection::State {
-  Database::State* database;
   ConnectionHandle connection;
-
-  void ThrowIfCancelled() const {
-    if (database->cancelled) throw Error(ErrorCode::kCancelled, "cancelled");
-  }
+  std::stop_callback<std::function<void()>> interrupter{CurrentCancellation(),
+                                                        [this] { duckdb_interrupt(connection.get()); }};
 
   ResultHandle Run(const Statement& sql) const {
     const TracedStatement traced(sql);
@@ -276,6 +271,7 @@ struct Connection::State {
         duckdb_bind_varchar_length(statement.get(), 1, sql.select.data(), sql.select.size()) == DuckDBError) {
       throw TranslateError(duckdb_prepare_error(statement.get()));
     }
+    ThrowIfCancelled();
     return statement;
   }
 };
@@ -283,14 +279,10 @@ struct Connection::State {
 Connection::Connection(Database& database) {
   Database::State& shared = *database.state_;
   const std::scoped_lock lock(shared.mutex);
-  state_ = std::make_unique<State>(&shared, shared.Connect());
-  shared.connections.insert(state_->connection.get());
+  state_ = std::make_unique<State>(shared.Connect());
 }
 
-Connection::~Connection() {
-  const std::scoped_lock lock(state_->database->mutex);
-  state_->database->connections.erase(state_->connection.get());
-}
+Connection::~Connection() = default;
 
 void Connection::Execute(const std::string& sql) { state_->Run({.before = sql}); }
 
@@ -302,7 +294,7 @@ void Connection::Stream(const std::string& select, const std::function<void(cons
   // Marked for removal, but DuckDB 1.5 has no other call that does not hold the whole result in memory.
   duckdb_execute_prepared_streaming(statement.get(), result.address());
   ReadResult(result, [&](const Batch& batch) {
-    state_->ThrowIfCancelled();
+    ThrowIfCancelled();
     consume(batch);
   });
 }

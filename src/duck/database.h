@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/data_type.h"
-#include "base/thresholds.h"
 #include "base/value.h"
+#include "duck/options.h"
 #include "duck/row_feed.h"
 #include "duck/vector.h"
 
@@ -17,20 +17,8 @@ namespace mlv::duck {
 /// Such as "v1.5.1".
 std::string LibraryVersion();
 
-struct DatabaseOptions {
-  int threads = 0;           // 0: one for each core.
-  std::string memory_limit;  // Such as "2GB"; empty: DuckDB's default.
-  std::string spill_limit;   // Empty: half of the space that is free in the temporary folder.
-  /// The footer of every Parquet file that was read stays in memory, even once the file is deleted. That suits only a
-  /// process that ends.
-  bool keeps_footers = true;
-  /// Tests turn DuckDB's optimiser off, for a second opinion on a result.
-  bool optimizes = true;
-  /// For the engines that compute on this database.
-  Thresholds thresholds;
-};
-
 /// A C++ function that SQL can call. It sees NULL arguments, runs on several threads at once, and may throw Error.
+/// It runs under the cancellation of its query.
 struct ScalarFunction {
   std::string name;
   std::vector<DataType> parameters;
@@ -59,12 +47,6 @@ class Database {
   /// Lets queries read http:// URLs of this machine. `explain` then rewrites each of DuckDB's reports of an error.
   void AllowHttp(const std::string& module_folder, std::string (*explain)(std::string_view report));
 
-  /// Makes every running query, and every later one until Resume, throw kCancelled.
-  void Cancel();
-  void Resume();
-  /// For long work between queries.
-  void ThrowIfCancelled() const;
-
  private:
   friend class Connection;
   struct State;
@@ -72,6 +54,7 @@ class Database {
 };
 
 /// Runs DuckDB SQL, for one thread at a time. Every failure is an Error; one thrown by a ScalarFunction keeps its code.
+/// Its queries throw kCancelled once the work of the thread that made it is cancelled.
 class Connection {
  public:
   explicit Connection(Database& database);

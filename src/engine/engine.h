@@ -58,6 +58,8 @@ struct WriteResult {
 class HeldTable : public plan::Table {
  public:
   virtual int64_t row_count() const = 0;
+  std::optional<int64_t> EstimateRows() const final { return row_count(); }
+  bool is_materialized() const final { return true; }
 };
 
 /// Computes rows and writes data files; it never commits. Several threads may use one engine at once.

@@ -8,7 +8,7 @@
 
 #include "base/data_type.h"
 #include "duck/row_feed.h"
-#include "plan/catalog.h"
+#include "engine/table_storage.h"
 
 namespace mlv::engine {
 
@@ -42,6 +42,7 @@ class FileSource : public plan::Table {
 
   const std::vector<std::string>& name() const override { return name_; }
   const Schema& schema() const override { return schema_; }
+  void DescribeStorage(TableStorage& storage) const override { storage.form = this; }
   const Content& content() const { return content_; }
 
  private:

@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "delta/snapshot.h"
-#include "plan/catalog.h"
+#include "engine/table_storage.h"
+#include "plan/plan.h"
 
 namespace mlv::engine {
 
@@ -38,6 +39,9 @@ class DeltaSource final : public plan::Table {
 
   const std::vector<std::string>& name() const override { return name_; }
   const Schema& schema() const override { return schema_; }
+  std::optional<int64_t> EstimateRows() const override;
+  std::optional<double> CountPossibleValues(size_t column) const override;
+  void DescribeStorage(TableStorage& storage) const override { storage.form = this; }
 
   const delta::SnapshotPtr& snapshot() const { return snapshot_; }
   const std::vector<delta::AddFile>& files() const { return files_ ? *files_ : snapshot_->files(); }
@@ -53,5 +57,8 @@ class DeltaSource final : public plan::Table {
   Schema schema_;
   std::shared_ptr<const void> lifetime_ = std::make_shared<char>();
 };
+
+/// The Delta tables among those that a plan reads.
+std::vector<const DeltaSource*> DeltaSourcesOf(const plan::PlanPtr& plan);
 
 }  // namespace mlv::engine

@@ -10,9 +10,10 @@
 #include "exchange/export.h"
 #include "exchange/sql_text.h"
 #include "lake/definition.h"
-#include "lake/ledger.h"
+#include "lake/ledger_tables.h"
 #include "plan/view_query.h"
 #include "plan/volatility.h"
+#include "runs/ledger.h"
 #include "sql/parser.h"
 
 namespace mlv::exchange {

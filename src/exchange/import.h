@@ -61,7 +61,7 @@ class Import {
   struct File {
     std::string text;
     std::string origin;
-    /// Of one-part names.
+    /// The schema in which a one-part name is looked up.
     std::string schema{lake::kDefaultSchema};
   };
 

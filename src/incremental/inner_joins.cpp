@@ -105,7 +105,7 @@ plan::PlanPtr JoinOutward(InnerJoins joins, size_t first, Workspace& workspace, 
     const plan::PlanPtr next = TakeInput(joins, ChooseNextInput(joined, joins, has_cycle, workspace));
     plan::Expressions conditions = TakeConditionsOver(Concatenate(joined->columns, next->columns), joins.conditions);
     joined =
-        JoinFew(plan::JoinKind::kInner, joined, next, plan::MakeConjunction(std::move(conditions)), workspace, hops);
+        LookupJoin(plan::JoinKind::kInner, joined, next, plan::MakeConjunction(std::move(conditions)), workspace, hops);
     // An engine reorders only joins that are directly above each other.
     if (!joins.inputs.empty()) joined = plan::MakeSelection(joined, joined->columns);
   }

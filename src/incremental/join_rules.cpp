@@ -20,8 +20,8 @@ Change ChangeOfMatches(const plan::Join& join, const plan::PlanPtr& affected, co
                        Derivation& derivation) {
   std::vector<KeyPart> parts = JoinKeyParts(join.condition, right->columns, affected->columns);
   if (parts.empty() || RaisesInAnsiMode(join.condition)) {
-    return Difference(JoinFew(join.kind, affected, right, join.condition, derivation.workspace()),
-                      JoinFew(join.kind, affected, derivation.Old(right), join.condition, derivation.workspace()));
+    return Difference(LookupJoin(join.kind, affected, right, join.condition, derivation.workspace()),
+                      LookupJoin(join.kind, affected, derivation.Old(right), join.condition, derivation.workspace()));
   }
   const Forms matches = derivation.LookUp(right, FindKeys(affected, std::move(parts), derivation.workspace()));
   return Difference(plan::MakeJoin(join.kind, affected, matches.after, join.condition),
@@ -37,7 +37,7 @@ Change ChangeOfLeftJoin(const plan::PlanPtr& node, const plan::Join& join, Deriv
   Workspace& workspace = derivation.workspace();
   std::vector<Change> terms;
   if (const Change change = derivation.SettledChangeOf(left); !change.empty()) {
-    terms.push_back(change.WithRows(JoinFew(join.kind, change.rows, right, join.condition, workspace)));
+    terms.push_back(change.WithRows(LookupJoin(join.kind, change.rows, right, join.condition, workspace)));
   }
   if (const Change change = derivation.HeldChangeOf(right); !change.empty()) {
     const HeldRows affected = RowsWithChangedMatches(derivation.Old(left), change, join.condition, workspace);

@@ -45,7 +45,7 @@ void SummariseValues(Value::Items values, const DataType& type, int64_t most_lis
   }
 }
 
-void SummariseFew(const plan::PlanPtr& rows, std::vector<KeyPart>& parts, Workspace& workspace) {
+void SummariseByReading(const plan::PlanPtr& rows, std::vector<KeyPart>& parts, Workspace& workspace) {
   std::vector<Row> keys = workspace.Read(SourcesOf(rows, parts));
   for (size_t index = 0; index < parts.size(); ++index) {
     Value::Items values;
@@ -56,7 +56,7 @@ void SummariseFew(const plan::PlanPtr& rows, std::vector<KeyPart>& parts, Worksp
   }
 }
 
-void SummariseMany(const plan::PlanPtr& rows, int64_t count, std::vector<KeyPart>& parts, Workspace& workspace) {
+void SummariseInEngine(const plan::PlanPtr& rows, int64_t count, std::vector<KeyPart>& parts, Workspace& workspace) {
   plan::Expressions aggregates;
   for (const KeyPart& part : parts) {
     aggregates.push_back(plan::MakeAggregateCall("count", {part.source}));
@@ -80,9 +80,9 @@ void Summarise(const plan::PlanPtr& rows, int64_t count, std::vector<KeyPart>& p
     part.summary = {.has_bounds = CanBeBounded(part.source->type) && ++bounded <= kMostBoundedParts};
   }
   if (count * std::ssize(parts) <= workspace.thresholds().read_keys) {
-    SummariseFew(rows, parts, workspace);
+    SummariseByReading(rows, parts, workspace);
   } else {
-    SummariseMany(rows, count, parts, workspace);
+    SummariseInEngine(rows, count, parts, workspace);
   }
 }
 

@@ -48,32 +48,33 @@ bool ShareBranchingPlan(const std::vector<plan::PlanPtr>& plans) {
 }
 
 /// Going by the rows that they start from: a change, or the keys of a lookup.
-int64_t GuessHowFew(const plan::PlanPtr& few, Workspace& workspace) {
-  if (few->inputs.empty() || few->As<plan::SetOperation>() != nullptr) return workspace.CountInputRows(few);
-  const auto* join = few->As<plan::Join>();
-  const int64_t count = GuessHowFew(few->inputs[0], workspace);
+int64_t EstimateProbeRows(const plan::PlanPtr& probes, Workspace& workspace) {
+  if (probes->inputs.empty() || probes->As<plan::SetOperation>() != nullptr) return workspace.CountInputRows(probes);
+  const auto* join = probes->As<plan::Join>();
+  const int64_t count = EstimateProbeRows(probes->inputs[0], workspace);
   return join != nullptr && join->kind == plan::JoinKind::kSemi
-             ? std::min(count, workspace.CountInputRows(few->inputs[1]))
+             ? std::min(count, workspace.CountInputRows(probes->inputs[1]))
              : count;
 }
 
 /// Whether to compute only the part of `other` that the few rows need.
-bool IsWorthNarrowing(const plan::PlanPtr& other, const plan::PlanPtr& few, Workspace& workspace, int hops) {
+bool IsWorthNarrowing(const plan::PlanPtr& other, const plan::PlanPtr& probes, Workspace& workspace, int hops) {
   if (!plan::IsPlainRead(other)) return hops < kMostHops;
   const Thresholds& thresholds = workspace.thresholds();
   return workspace.CountInputRows(other) >=
-         std::max(thresholds.skippable_rows, GuessHowFew(few, workspace) * thresholds.skippable_rows_per_key);
+         std::max(thresholds.skippable_rows, EstimateProbeRows(probes, workspace) * thresholds.skippable_rows_per_key);
 }
 
 /// Finds the keys of the few rows, and gives those rows anew, reading what was held for that. A left join keeps all its
 /// left rows, so keys that are theirs are found below it. A chain of left joins then runs as one query.
-plan::PlanPtr HoldForKeys(const plan::PlanPtr& few, std::vector<KeyPart> parts, Workspace& workspace, Keys& keys) {
-  const auto* join = few->As<plan::Join>();
-  const auto is_of_left = [&](const KeyPart& part) { return plan::IsOver(part.source, few->inputs[0]->columns); };
+plan::PlanPtr HoldForKeys(const plan::PlanPtr& probes, std::vector<KeyPart> parts, Workspace& workspace, Keys& keys) {
+  const auto* join = probes->As<plan::Join>();
+  const auto is_of_left = [&](const KeyPart& part) { return plan::IsOver(part.source, probes->inputs[0]->columns); };
   if (join != nullptr && join->kind == plan::JoinKind::kLeft && std::ranges::all_of(parts, is_of_left)) {
-    return plan::WithInputs(few, {HoldForKeys(few->inputs[0], std::move(parts), workspace, keys), few->inputs[1]});
+    return plan::WithInputs(probes,
+                            {HoldForKeys(probes->inputs[0], std::move(parts), workspace, keys), probes->inputs[1]});
   }
-  keys = FindKeys(few, std::move(parts), workspace);
+  keys = FindKeys(probes, std::move(parts), workspace);
   return keys.rows;
 }
 
@@ -144,7 +145,8 @@ class Narrowing {
     const plan::PlanPtr& other = node_->inputs[is_right ? 0 : 1];
     const plan::JoinKind kind = is_right ? plan::JoinKind::kLeft : join.kind;
     if (const Keys keys = SafeKeysOver(kept); !keys.parts.empty()) {
-      return InOwnOrder(JoinFew(kind, Restrict(kept, keys, workspace_), other, join.condition, workspace_, keys_.hops));
+      return InOwnOrder(
+          LookupJoin(kind, Restrict(kept, keys, workspace_), other, join.condition, workspace_, keys_.hops));
     }
     // A padded row has none of these keys, so the rows that have one are those of an inner join.
     Keys keys = keys_.Over(other->columns);
@@ -152,8 +154,8 @@ class Narrowing {
       return part.target->As<plan::ColumnReference>() == nullptr || (part.matches_null && part.summary.has_null);
     });
     if (keys.parts.empty()) return node_;
-    return InOwnOrder(JoinFew(plan::JoinKind::kInner, Restrict(other, keys, workspace_), kept, join.condition,
-                              workspace_, keys_.hops));
+    return InOwnOrder(LookupJoin(plan::JoinKind::kInner, Restrict(other, keys, workspace_), kept, join.condition,
+                                 workspace_, keys_.hops));
   }
 
   plan::PlanPtr operator()(InnerJoins joins) const {
@@ -182,7 +184,7 @@ class Narrowing {
   plan::PlanPtr OverInput(const Keys& keys) const {
     if (keys.parts.empty()) return node_;
     if (!EvaluatesSubquery(*node_)) return plan::WithInputs(node_, {Narrow(input(), keys, workspace_)});
-    return EvaluateOnFew(node_, Restrict(input(), keys, workspace_), workspace_, keys_.hops);
+    return EvaluateOnProbes(node_, Restrict(input(), keys, workspace_), workspace_, keys_.hops);
   }
 
   const plan::PlanPtr& node_;
@@ -204,14 +206,14 @@ plan::PlanPtr Restrict(const plan::PlanPtr& plan, const Keys& keys, Workspace& w
   return WithKeys(Narrow(plan, keys, workspace), keys);
 }
 
-plan::PlanPtr JoinFew(plan::JoinKind kind, const plan::PlanPtr& few, const plan::PlanPtr& other,
-                      const plan::ExpressionPtr& condition, Workspace& workspace, int hops) {
-  std::vector<KeyPart> parts = JoinKeyParts(condition, other->columns, few->columns);
-  if (parts.empty() || !IsWorthNarrowing(other, few, workspace, hops)) {
-    return plan::MakeJoin(kind, few, other, condition);
+plan::PlanPtr LookupJoin(plan::JoinKind kind, const plan::PlanPtr& probes, const plan::PlanPtr& other,
+                         const plan::ExpressionPtr& condition, Workspace& workspace, int hops) {
+  std::vector<KeyPart> parts = JoinKeyParts(condition, other->columns, probes->columns);
+  if (parts.empty() || !IsWorthNarrowing(other, probes, workspace, hops)) {
+    return plan::MakeJoin(kind, probes, other, condition);
   }
   Keys keys;
-  const plan::PlanPtr held = HoldForKeys(few, std::move(parts), workspace, keys);
+  const plan::PlanPtr held = HoldForKeys(probes, std::move(parts), workspace, keys);
   keys.hops = hops + 1;
   const plan::PlanPtr narrowed = Narrow(other, keys, workspace);
   // An engine tends to build the hash table of a left join on its right side, however large.
@@ -220,16 +222,16 @@ plan::PlanPtr JoinFew(plan::JoinKind kind, const plan::PlanPtr& few, const plan:
                         condition);
 }
 
-plan::PlanPtr EvaluateOnFew(const plan::PlanPtr& node, const plan::PlanPtr& few, Workspace& workspace, int hops) {
+plan::PlanPtr EvaluateOnProbes(const plan::PlanPtr& node, const plan::PlanPtr& probes, Workspace& workspace, int hops) {
   std::vector<plan::PlanPtr> inputs = node->inputs;
-  inputs[0] = few;
+  inputs[0] = probes;
   const std::vector<plan::PlanPtr> used = plan::PlansUsedBy(*node);
   const auto is_larger = [&](const plan::PlanPtr& subquery) {
-    return workspace.CountInputRows(subquery) > GuessHowFew(few, workspace);
+    return workspace.CountInputRows(subquery) > EstimateProbeRows(probes, workspace);
   };
   if (hops >= kMostHops || std::ranges::none_of(std::span(used).subspan(1), is_larger))
     return plan::WithInputs(node, std::move(inputs));
-  const HeldRows held = workspace.Hold(few);
+  const HeldRows held = workspace.Hold(probes);
   inputs[0] = held.plan;
   const auto narrow = [&](const plan::PlanPtr& rows, Keys keys) {
     keys.hops = hops + 1;

@@ -13,12 +13,13 @@ plan::PlanPtr Restrict(const plan::PlanPtr& plan, const Keys& keys, Workspace& w
 
 /// An inner, left, semi or anti join whose left input has few rows. Of the right, it computes what they can match.
 /// `hops` is that of the keys by which the few were found.
-plan::PlanPtr JoinFew(plan::JoinKind kind, const plan::PlanPtr& few, const plan::PlanPtr& other,
-                      const plan::ExpressionPtr& condition, Workspace& workspace, int hops = 0);
+plan::PlanPtr LookupJoin(plan::JoinKind kind, const plan::PlanPtr& probes, const plan::PlanPtr& other,
+                         const plan::ExpressionPtr& condition, Workspace& workspace, int hops = 0);
 
 /// The node, which treats each row of its first input alone, over a few such rows. Its subqueries compute what those
 /// need.
-plan::PlanPtr EvaluateOnFew(const plan::PlanPtr& node, const plan::PlanPtr& few, Workspace& workspace, int hops = 0);
+plan::PlanPtr EvaluateOnProbes(const plan::PlanPtr& node, const plan::PlanPtr& probes, Workspace& workspace,
+                               int hops = 0);
 
 bool RaisesInAnsiMode(const plan::ExpressionPtr& expression);
 

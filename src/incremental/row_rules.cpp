@@ -51,7 +51,7 @@ Change ChangeOfRowwise(const plan::PlanPtr& node, Derivation& derivation) {
   const plan::PlanPtr& input = node->inputs[0];
   const Change change = OnlyCopiesColumns(*node) ? derivation.ChangeOf(input) : derivation.SettledChangeOf(input);
   if (change.empty()) return {};
-  const plan::PlanPtr evaluation = EvaluateOnFew(node, change.rows, derivation.workspace());
+  const plan::PlanPtr evaluation = EvaluateOnProbes(node, change.rows, derivation.workspace());
   return PassThrough(evaluation, change.WithRows(evaluation->inputs[0]));
 }
 

@@ -52,13 +52,12 @@ class AggregateSplitter {
 
   plan::ExpressionPtr FromPartials(const plan::ExpressionPtr& call) {
     const auto& aggregate = std::get<plan::AggregateCall>(call->node);
-    const std::string_view name = aggregate.call.function->name;
-    if (name == "min" || name == "repeatable_min") return Partial(call, Merge::kLeast);
-    if (name == "max" || name == "repeatable_max") return Partial(call, Merge::kGreatest);
-    if (aggregate.distinct) return nullptr;
-    if (name == "count" || name == "count_if") return Partial(call, Merge::kAdd);
-    const bool is_exact = (name == "sum" || name == "avg") && !call->type.IsInterval();
-    if (!is_exact && name != "repeatable_sum" && name != "repeatable_avg") return nullptr;
+    const plan::Partials kind = aggregate.call.function->partials;
+    if (kind == plan::Partials::kLeast) return Partial(call, Merge::kLeast);
+    if (kind == plan::Partials::kGreatest) return Partial(call, Merge::kGreatest);
+    if (kind == plan::Partials::kNone || aggregate.distinct || call->type.IsInterval()) return nullptr;
+    if (kind == plan::Partials::kCount) return Partial(call, Merge::kAdd);
+    const bool is_exact = !call->children[0]->type.IsFloating();
     const plan::ExpressionPtr count = Beside(call, "count", call->children[0]);
     const plan::ExpressionPtr result = is_exact ? FromExactSum(call, count) : FromSumOfDoubles(call, count);
     return plan::MakeIf(plan::MakeCall(">", {count, plan::MakeInt(0)}), result, plan::MakeNull(call->type));
@@ -68,7 +67,7 @@ class AggregateSplitter {
     const plan::Call& function = call->As<plan::AggregateCall>()->call;
     const plan::ExpressionPtr sum = Beside(call, "wide_sum", call->children[0]);
     plan::ExpressionPtr result = plan::MakeCall("narrow_sum", {sum}, function.settings);
-    if (function.function->name == "avg") {
+    if (function.function->partials == plan::Partials::kMean) {
       result = plan::MakeCall(call->type.IsFloating() ? "mean_of_integers" : "mean_of_decimals", {sum, count},
                               function.settings);
     }
@@ -81,8 +80,8 @@ class AggregateSplitter {
     const plan::ExpressionPtr low = Beside(call, "wide_sum", plan::MakeCall("low_part", {value}));
     const plan::ExpressionPtr sum =
         plan::MakeCall("join_parts", {high, low, Beside(call, "without_parts", value, Merge::kKeep)});
-    return call->As<plan::AggregateCall>()->call.function->name == "repeatable_avg" ? plan::MakeCall("/", {sum, count})
-                                                                                    : sum;
+    const bool is_mean = call->As<plan::AggregateCall>()->call.function->partials == plan::Partials::kMean;
+    return is_mean ? plan::MakeCall("/", {sum, count}) : sum;
   }
 
   plan::Aggregate partials_;

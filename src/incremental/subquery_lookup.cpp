@@ -19,8 +19,8 @@ bool IsSafeForAnyRow(const plan::ExpressionPtr& value) { return !plan::HasSubque
 
 class SubqueryNarrowing {
  public:
-  SubqueryNarrowing(const plan::PlanPtr& few, Workspace& workspace, const Lookup& lookup)
-      : few_(few),
+  SubqueryNarrowing(const plan::PlanPtr& probes, Workspace& workspace, const Lookup& lookup)
+      : probes_(probes),
         workspace_(workspace),
         lookup_(lookup),
         correlations_([this](const plan::PlanPtr&, const plan::PlanPtr& node) { return NarrowCorrelation(node); }) {}
@@ -35,8 +35,8 @@ class SubqueryNarrowing {
 
  private:
   /// The keys get columns of their own, since those of the outer rows must stay outside the subquery.
-  Keys KeysOfFew(std::vector<KeyPart> parts) const {
-    const plan::PlanPtr rows = SourcesOf(few_, parts);
+  Keys KeysOfProbes(std::vector<KeyPart> parts) const {
+    const plan::PlanPtr rows = SourcesOf(probes_, parts);
     for (size_t index = 0; index < parts.size(); ++index)
       parts[index].source = plan::MakeReference(rows->columns[index]);
     return FindKeys(rows, std::move(parts), workspace_);
@@ -47,14 +47,14 @@ class SubqueryNarrowing {
     const auto* filter = node->As<plan::Filter>();
     if (filter == nullptr) return node;
     const plan::PlanPtr& input = node->inputs[0];
-    std::vector<KeyPart> parts = JoinKeyParts(filter->predicate, input->columns, few_->columns);
+    std::vector<KeyPart> parts = JoinKeyParts(filter->predicate, input->columns, probes_->columns);
     std::erase_if(parts,
                   [](const KeyPart& part) { return !IsSafeForAnyRow(part.target) || !IsSafeForAnyRow(part.source); });
     if (parts.empty() || !CanBeComputedAlone(input)) return node;
     plan::Expressions own = plan::SplitConjunction(filter->predicate);
     std::erase_if(own, [&](const auto& term) { return !plan::IsOver(term, input->columns) || !IsSafeForAnyRow(term); });
     const plan::PlanPtr rows = own.empty() ? input : plan::MakeFilter(input, plan::MakeConjunction(std::move(own)));
-    return plan::WithInputs(node, {lookup_(rows, KeysOfFew(std::move(parts)))});
+    return plan::WithInputs(node, {lookup_(rows, KeysOfProbes(std::move(parts)))});
   }
 
   /// Where x is not NULL, `x IN (...)` depends only on the members that equal x or are NULL. Null for no change.
@@ -62,18 +62,18 @@ class SubqueryNarrowing {
     const auto* subquery = test.As<plan::Subquery>();
     if (subquery == nullptr || subquery->kind != plan::SubqueryKind::kIn || test.children.size() != 1) return nullptr;
     const plan::ExpressionPtr& value = test.children[0];
-    if (value->type.IsNested() || !plan::IsOver(value, few_->columns) || !IsSafeForAnyRow(value) ||
+    if (value->type.IsNested() || !plan::IsOver(value, probes_->columns) || !IsSafeForAnyRow(value) ||
         !CanBeComputedAlone(subquery->plan)) {
       return nullptr;
     }
-    const Keys keys = KeysOfFew({{.target = plan::MakeReference(subquery->plan->columns[0]), .source = value}});
+    const Keys keys = KeysOfProbes({{.target = plan::MakeReference(subquery->plan->columns[0]), .source = value}});
     if (keys.parts[0].summary.has_null) return nullptr;
     const plan::PlanPtr members =
         plan::MakeSelection(lookup_(subquery->plan, WithNullKey(keys)), subquery->plan->columns);
     return plan::MakeExpression(plan::Subquery{.kind = subquery->kind, .plan = members}, test.type, test.children);
   }
 
-  const plan::PlanPtr& few_;
+  const plan::PlanPtr& probes_;
   Workspace& workspace_;
   const Lookup& lookup_;
   plan::PlanTransform correlations_;
@@ -86,10 +86,10 @@ bool EvaluatesSubquery(const plan::Plan& node) {
   return join != nullptr ? join->lateral : std::ranges::any_of(plan::ExpressionsOf(node), plan::HasSubquery);
 }
 
-plan::PlanPtr NarrowSubqueries(const plan::PlanPtr& node, const HeldRows& few, Workspace& workspace,
+plan::PlanPtr NarrowSubqueries(const plan::PlanPtr& node, const HeldRows& probes, Workspace& workspace,
                                const Lookup& lookup) {
   // Rows that are not really held would bring their columns into the subquery.
-  return few.count ? SubqueryNarrowing(few.plan, workspace, lookup).Apply(node) : node;
+  return probes.count ? SubqueryNarrowing(probes.plan, workspace, lookup).Apply(node) : node;
 }
 
 }  // namespace mlv::incremental

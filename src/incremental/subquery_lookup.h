@@ -12,9 +12,9 @@ using Lookup = std::function<plan::PlanPtr(const plan::PlanPtr& rows, const Keys
 /// Whether the node evaluates a subquery, or is a lateral join, so that NarrowSubqueries may be of use.
 bool EvaluatesSubquery(const plan::Plan& node);
 
-/// The node, for use on no other rows of its first input than `few`, which are held. Its subqueries then read only what
-/// `lookup` finds for the keys by which they are tied to those rows.
-plan::PlanPtr NarrowSubqueries(const plan::PlanPtr& node, const HeldRows& few, Workspace& workspace,
+/// The node, for use on no other rows of its first input than `probes`, which are held. Its subqueries then read only
+/// what `lookup` finds for the keys by which they are tied to those rows.
+plan::PlanPtr NarrowSubqueries(const plan::PlanPtr& node, const HeldRows& probes, Workspace& workspace,
                                const Lookup& lookup);
 
 }  // namespace mlv::incremental

@@ -62,10 +62,10 @@ OuterKeys KeysOfMembership(const plan::Expression& membership, const plan::PlanP
 }
 
 /// Both forms of the node, for use on only these rows. What its subqueries need of their tables is read once.
-Forms FormsForFew(const plan::PlanPtr& node, const HeldRows& few, Derivation& derivation) {
+Forms FormsForProbes(const plan::PlanPtr& node, const HeldRows& probes, Derivation& derivation) {
   std::map<plan::PlanPtr, plan::PlanPtr> new_rows;
   const plan::PlanPtr narrowed =
-      NarrowSubqueries(node, few, derivation.workspace(), [&](const plan::PlanPtr& rows, const Keys& keys) {
+      NarrowSubqueries(node, probes, derivation.workspace(), [&](const plan::PlanPtr& rows, const Keys& keys) {
         const Forms found = derivation.LookUp(rows, keys);
         new_rows[found.before] = found.after;
         return found.before;
@@ -92,9 +92,9 @@ Change ChangeOfEvaluation(const plan::PlanPtr& node, const OuterKeys& concerned,
   Change renewed = Sum(input->columns, {derivation.SettledChangeOf(input), Insertion(affected)});
   Forms forms{.before = derivation.Old(node), .after = node};
   if (!concerns_all) {
-    const HeldRows few = workspace.Hold(renewed.rows);
-    renewed.rows = few.plan;
-    forms = FormsForFew(node, few, derivation);
+    const HeldRows probes = workspace.Hold(renewed.rows);
+    renewed.rows = probes.plan;
+    forms = FormsForProbes(node, probes, derivation);
   }
   return Sum(node->columns, {PassThrough(forms.after, renewed), PassThrough(forms.before, Deletion(affected))});
 }

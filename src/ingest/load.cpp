@@ -7,30 +7,32 @@
 #include <utility>
 
 #include "base/append.h"
+#include "base/cancellation.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "ingest/column_set.h"
-#include "ingest/declared_columns.h"
+#include "formats/column_set.h"
+#include "formats/declared_columns.h"
+#include "formats/input.h"
+#include "formats/input_files.h"
+#include "formats/remote_input.h"
 #include "ingest/folder/recognition.h"
-#include "ingest/input.h"
-#include "ingest/input_files.h"
 #include "ingest/load_marks.h"
-#include "ingest/remote_input.h"
-#include "lake/clustering.h"
 #include "lake/lake.h"
-#include "lake/namespace.h"
-#include "lake/table_writer.h"
 #include "plan/plan.h"
 #include "storage/remote/url.h"
+#include "write/clustering.h"
+#include "write/locks.h"
+#include "write/namespace.h"
+#include "write/table_writer.h"
 
 namespace mlv::ingest {
 namespace {
 
 void RequireTablesTypes(const Schema& declared, const Schema& table) {
   for (const Field& field : declared) {
-    const auto column =
-        std::ranges::find(table, NameKey(field.name), [](const Field& own) { return NameKey(own.name); });
+    const auto column = std::ranges::find(table, formats::NameKey(field.name),
+                                          [](const Field& own) { return formats::NameKey(own.name); });
     if (column == table.end() || field.type.Is(TypeId::kNull) || field.type == column->type) continue;
     throw Error({.code = ErrorCode::kTypeMismatch,
                  .message = fmt::format("--schema makes {} {}, but the table has it as {}", Quote(field.name),
@@ -39,13 +41,13 @@ void RequireTablesTypes(const Schema& declared, const Schema& table) {
   }
 }
 
-lake::WriteMode WriteModeOf(LoadMode mode) {
-  if (mode == LoadMode::kCreate) return lake::WriteMode::kCreate;
-  return mode == LoadMode::kAppend ? lake::WriteMode::kAppend : lake::WriteMode::kReplace;
+write::WriteMode WriteModeOf(LoadMode mode) {
+  if (mode == LoadMode::kCreate) return write::WriteMode::kCreate;
+  return mode == LoadMode::kAppend ? write::WriteMode::kAppend : write::WriteMode::kReplace;
 }
 
 // A table that is loaded anew each day is still that table, so it keeps what was said about it.
-void KeepClauses(lake::Lake& lake, const Schema& columns, lake::TableWrite& write, std::vector<std::string>& notes) {
+void KeepClauses(lake::Lake& lake, const Schema& columns, write::TableWrite& write, std::vector<std::string>& notes) {
   const lake::ObjectPtr table = lake::ReadObject(lake, write.name);
   if (!table || table->kind != lake::ObjectKind::kTable) return;
   const delta::Metadata& old = table->RequireSnapshot()->metadata();
@@ -56,10 +58,10 @@ void KeepClauses(lake::Lake& lake, const Schema& columns, lake::TableWrite& writ
     return std::vector<std::string>();
   };
   write.partition_columns = still_there(old.partition_columns, "partitioned");
-  write.cluster_by = still_there(lake::ClusterColumns(old), "clustered");
+  write.cluster_by = still_there(write::ClusterColumns(old), "clustered");
   write.comment = old.description;
   write.properties = old.properties;
-  write.properties.erase(lake::kClusterByProperty);
+  write.properties.erase(write::kClusterByProperty);
 }
 
 [[noreturn]] void RefuseDoubt(const Doubt& doubt) {
@@ -88,10 +90,10 @@ void KeepClauses(lake::Lake& lake, const Schema& columns, lake::TableWrite& writ
 }
 
 /// The files of a load under the paths by which the table will know them, which for a local one has no links in it.
-std::vector<FoundFile> FindFiles(const std::vector<InputPath>& paths, std::vector<std::string>& notes) {
+std::vector<FoundFile> FindFiles(const std::vector<formats::InputPath>& paths, std::vector<std::string>& notes) {
   std::vector<FoundFile> files;
   LinkFilter links;
-  for (const InputPath& path : paths) {
+  for (const formats::InputPath& path : paths) {
     // A Place would read "link/.." as the folder of the link.
     const storage::Place place = storage::Place::Parse(std::filesystem::weakly_canonical(path.path).string());
     const std::optional<storage::FileStatus> status = place.Stat();
@@ -122,7 +124,7 @@ class LoadAttempt {
                    .message = write_.name.Quoted() + " already exists",
                    .hint = "To add to a table, use --mode append; to replace it, --mode replace."});
     }
-    const lake::ObjectPtr table = lake::GetWritableTable(catalog_, write_.name);
+    const lake::ObjectPtr table = write::GetWritableTable(catalog_, write_.name);
     version_ = table->snapshot->version() + 1;
     if (request.mode != LoadMode::kAppend) return;
     appended_ = table->snapshot;
@@ -131,10 +133,11 @@ class LoadAttempt {
   }
 
   LoadResult Run(const std::vector<FoundFile>& files, const Schema& declared) {
-    InputRequest input{.options = request_.options, .declared = declared, .option_style = OptionStyle::kFlags};
+    formats::InputRequest input{
+        .options = request_.options, .declared = declared, .option_style = formats::OptionStyle::kFlags};
     if (appended_) {
       input.known = result_.schema = appended_->schema();
-      input.columns = ColumnRule::kSubset;
+      input.columns = formats::ColumnRule::kSubset;
       result_.version = appended_->version();
       RequireTablesTypes(declared, input.known);
     }
@@ -149,7 +152,7 @@ class LoadAttempt {
   }
 
  private:
-  void ChooseFiles(const std::vector<FoundFile>& files, const InputRequest& reading) {
+  void ChooseFiles(const std::vector<FoundFile>& files, const formats::InputRequest& reading) {
     marks_.MatchBareHashes(hashes_, files);
     const Recognition recognition =
         RecognizeFiles(catalog_.lake(), hashes_, marks_.files(), files,
@@ -169,14 +172,14 @@ class LoadAttempt {
     for (const FoundFile* file : chosen) chosen_.push_back(*file);
     if (skipped.empty()) return;
     result_.notes.push_back(fmt::format("Skipped {}, whose content is already loaded. To add it again, give --force.",
-                                        NameSomeFiles((*skipped.begin())->label, skipped.size())));
+                                        formats::NameSomeFiles((*skipped.begin())->label, skipped.size())));
   }
 
   void NoteLoadedBefore(size_t index, const Sighting& sighting) {
     const FoundFile& file = *sighting.file;
     const std::optional<delta::Version> overwrite = marks_.FindOverwrite(index);
     if (overwrite && !request_.skips_loaded) RefuseOverwritten(file, *overwrite);
-    const lake::TakenFile& earlier = marks_.files()[index];
+    const state::IngestedFile& earlier = marks_.files()[index];
     if (!sighting.has_grown) {
       if (marks_.IsOutdated(index) || earlier.path != file.path) marked_anew_.push_back(file);
       return;
@@ -189,22 +192,22 @@ class LoadAttempt {
   }
 
   // The end of a file cannot be read without its header, so the rows of the beginning are subtracted from all.
-  Input ReadNewRows(InputRequest request) {
+  formats::Input ReadNewRows(formats::InputRequest request) {
     duck::Database& database = catalog_.lake().database();
     request.files = hashes_.InputsOf(chosen_);
     request.progress = request_.progress;
-    Input input = InspectInput(database, request);
+    formats::Input input = formats::InspectInput(database, request);
     if (loaded_beginnings_.empty()) return input;
     request.files = loaded_beginnings_;
-    request.habits = input.habits;
+    request.conventions = input.conventions;
     request.progress = nullptr;
-    input.rows =
-        plan::MakeSetOperation(plan::SetOperator::kExcept, true, {input.rows, InspectInput(database, request).rows});
+    input.rows = plan::MakeSetOperation(plan::SetOperator::kExcept, true,
+                                        {input.rows, formats::InspectInput(database, request).rows});
     return input;
   }
 
   std::set<std::string> MarkRows() {
-    std::vector<lake::TakenFile> entries;
+    std::vector<state::IngestedFile> entries;
     for (const FoundFile& file : Concatenate(chosen_, marked_anew_)) {
       RequireUnchanged(file);
       entries.emplace_back(hashes_.EntryFor(file)).path = file.path;
@@ -212,14 +215,14 @@ class LoadAttempt {
     return marks_.MarksFor(entries, version_);
   }
 
-  void Write(const Input& input) {
+  void Write(const formats::Input& input) {
     Append(result_.notes, input.notes);
     result_.sets_columns = !appended_;
     if (!appended_) result_.schema = plan::SchemaOf(*input.rows);
     write_.query = {.plan = input.rows, .clock_micros = NowMicros()};
     if (request_.mode == LoadMode::kReplace) KeepClauses(catalog_.lake(), result_.schema, write_, result_.notes);
     write_.mark_rows = [this] { return MarkRows(); };
-    const lake::TableWritten written = lake::WriteTable(catalog_, write_);
+    const write::TableWritten written = write::WriteTable(catalog_, write_);
     result_.rows = written.rows;
     result_.version = written.version;
     Append(result_.notes, written.warnings);
@@ -229,15 +232,15 @@ class LoadAttempt {
   const LoadRequest& request_;
   FileHashes& hashes_;
   LoadResult result_;
-  lake::TableWrite write_;
+  write::TableWrite write_;
   /// Null unless rows are added to a table that exists.
   delta::SnapshotPtr appended_;
   /// The earliest that the commit can have.
   delta::Version version_ = 0;
   LoadMarks marks_;
   std::vector<FoundFile> chosen_;
-  /// Of those that have grown, copies of what they held when they were loaded.
-  std::vector<InputPath> loaded_beginnings_;
+  /// For each file that has grown, a copy of what it held when it was loaded.
+  std::vector<formats::InputPath> loaded_beginnings_;
   /// Files that are skipped, and that a new mark makes easier to recognise.
   std::vector<FoundFile> marked_anew_;
 };
@@ -245,20 +248,20 @@ class LoadAttempt {
 }  // namespace
 
 LoadResult Load(lake::Lake& lake, const LoadRequest& request) {
-  const Schema declared = request.schema.empty() ? Schema() : ParseDeclaredColumns(request.schema);
+  const Schema declared = request.schema.empty() ? Schema() : formats::ParseDeclaredColumns(request.schema);
   LoadResult listed;
-  LoadInput input;
-  const std::vector<InputPath> paths = input.List(request.paths, request.options.format, listed.notes);
+  formats::LoadInput input;
+  const std::vector<formats::InputPath> paths = input.List(request.paths, request.options.format, listed.notes);
   const std::vector<FoundFile> files = FindFiles(paths, listed.notes);
-  FileHashes hashes(lake.database(), {.options = request.options, .option_style = OptionStyle::kFlags});
+  FileHashes hashes(lake.database(), {.options = request.options, .option_style = formats::OptionStyle::kFlags});
   for (int64_t done = 0; done < std::ssize(files); ++done) {
-    lake.database().ThrowIfCancelled();
+    ThrowIfCancelled();
     if (request.progress) request.progress({.stage = "hashing", .done = done, .total = std::ssize(files)});
     hashes.BytesOf(files[static_cast<size_t>(done)]);
   }
-  lake::FinishIntents(lake);
+  write::FinishIntents(lake);
   LoadResult result;
-  lake::RetryOnConflict([&] { result = LoadAttempt(lake, request, hashes, listed).Run(files, declared); });
+  write::RetryOnConflict([&] { result = LoadAttempt(lake, request, hashes, listed).Run(files, declared); });
   return result;
 }
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/data_type.h"
-#include "ingest/progress.h"
-#include "ingest/read_options.h"
+#include "formats/progress.h"
+#include "formats/read_options.h"
 
 namespace mlv::lake {
 class Lake;
@@ -22,14 +22,14 @@ struct LoadRequest {
   /// The table's name as the user typed it, such as "bronze.orders".
   std::string table;
   LoadMode mode = LoadMode::kCreate;
-  ReadOptions options;
+  formats::ReadOptions options;
   /// See ParseDeclaredColumns. Empty for none.
   std::string schema;
   /// Appends even the files that the table has already loaded.
   bool force = false;
   /// Takes a file for one that the table has loaded wherever that is in doubt.
   bool skips_loaded = false;
-  ProgressCallback progress;
+  formats::ProgressCallback progress;
 };
 
 struct LoadResult {

@@ -55,7 +55,7 @@ LoadMarks::LoadMarks(const delta::Log& log, const delta::Snapshot& table) {
     ReadMark(name, action);
     if (has_retention && action.last_updated.value_or(0) <= NowMillis()) expiring_.insert(name);
   }
-  for (const lake::TakenFile& file : files_) bare_hashes_.erase(file.bytes.hash);
+  for (const state::IngestedFile& file : files_) bare_hashes_.erase(file.bytes.hash);
   NoteSupersededFiles();
   if (!files_.empty() || !bare_hashes_.empty()) FindOverwrites(log, table);
 }
@@ -72,7 +72,7 @@ void LoadMarks::ReadMark(const std::string& name, const delta::AppTransaction& a
     const delta::Version version = TakeMarkNumber(rest);
     last_version_ = std::max(last_version_, version);
     last_load_millis_ = std::max(last_load_millis_, TakeMarkNumber(rest));
-    for (lake::TakenFile& file : lake::DecodeTakenFiles(rest, "the mark of a loaded file")) {
+    for (state::IngestedFile& file : state::DecodeIngestedFiles(rest, "the mark of a loaded file")) {
       files_.push_back(std::move(file));
       versions_.push_back(version);
     }
@@ -103,8 +103,8 @@ void LoadMarks::FindOverwrites(const delta::Log& log, const delta::Snapshot& tab
 
 void LoadMarks::MatchBareHashes(FileHashes& hashes, std::span<const FoundFile> files) {
   if (bare_hashes_.empty()) return;
-  std::set<lake::Digest> described;
-  for (const lake::TakenFile& file : files_) described.insert(file.bytes);
+  std::set<state::Digest> described;
+  for (const state::IngestedFile& file : files_) described.insert(file.bytes);
   for (const FoundFile& file : files) {
     if (described.contains(hashes.BytesOf(file))) continue;
     if (bare_hashes_.contains(hashes.BytesOf(file).hash)) {
@@ -112,7 +112,7 @@ void LoadMarks::MatchBareHashes(FileHashes& hashes, std::span<const FoundFile> f
     } else if (const auto content = hashes.ContentOf(file);
                content.size() == 1 && bare_hashes_.contains(content[0].hash)) {
       files_.push_back({.path = file.path, .bytes = content[0], .seen_at = file.path});
-    } else if (std::optional<lake::Digest> beginning = hashes.FindBeginning(file, bare_hashes_)) {
+    } else if (std::optional<state::Digest> beginning = hashes.FindBeginning(file, bare_hashes_)) {
       files_.push_back({.bytes = std::move(*beginning)});
     }
   }
@@ -123,13 +123,13 @@ std::optional<delta::Version> LoadMarks::FindOverwrite(size_t index) const {
   return overwritten_ && versions_[index] <= *overwritten_ ? overwritten_ : std::nullopt;
 }
 
-std::set<std::string> LoadMarks::MarksFor(const std::vector<lake::TakenFile>& files, delta::Version version) const {
+std::set<std::string> LoadMarks::MarksFor(const std::vector<state::IngestedFile>& files, delta::Version version) const {
   std::set<std::string> marks = expiring_;
   if (overwritten_) marks.insert(fmt::format("{}{}", kOverwriteMark, *overwritten_));
   const int64_t now = NowMillis();
-  for (const lake::TakenFile& file : files) {
+  for (const state::IngestedFile& file : files) {
     marks.insert(fmt::format("{}{}", kHashMark, file.bytes.hash));
-    marks.insert(fmt::format("{}{}.{}.{}", kEntryMark, version, now, lake::EncodeTakenFiles({file})));
+    marks.insert(fmt::format("{}{}.{}.{}", kEntryMark, version, now, state::EncodeIngestedFiles({file})));
   }
   return marks;
 }

@@ -22,7 +22,7 @@ class LoadMarks {
   /// Some marks hold only a hash. This makes entries of those whose content one of the files has, or begins with.
   void MatchBareHashes(FileHashes& hashes, std::span<const FoundFile> files);
 
-  const std::vector<lake::TakenFile>& files() const { return files_; }
+  const std::vector<state::IngestedFile>& files() const { return files_; }
   /// The version at which the table may have lost the rows of one of those, while its mark stayed. Another program's
   /// overwrite does that.
   std::optional<delta::Version> FindOverwrite(size_t index) const;
@@ -30,14 +30,14 @@ class LoadMarks {
   bool IsOutdated(size_t index) const { return versions_[index] < 0 || FindOverwrite(index); }
 
   /// The marks for a commit at `version` or later, after which the table has the rows of `files`.
-  std::set<std::string> MarksFor(const std::vector<lake::TakenFile>& files, delta::Version version) const;
+  std::set<std::string> MarksFor(const std::vector<state::IngestedFile>& files, delta::Version version) const;
 
  private:
   void ReadMark(const std::string& name, const delta::AppTransaction& action);
   void NoteSupersededFiles();
   void FindOverwrites(const delta::Log& log, const delta::Snapshot& table);
 
-  std::vector<lake::TakenFile> files_;
+  std::vector<state::IngestedFile> files_;
   /// For each of those, the earliest version that its load can have; -1 if that is not known.
   std::vector<delta::Version> versions_;
   std::set<std::string> bare_hashes_;

@@ -6,41 +6,21 @@
 #include <filesystem>
 #include <set>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "lake/documents.h"
-#include "lake/graph.h"
-#include "lake/json_fields.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
-#include "lake/namespace.h"
 
 namespace mlv::lake {
 namespace {
 
 storage::Place AttachmentsFile(const storage::Place& root) { return StateFolder(root).Child("lakes.json"); }
 
-void WriteAttachments(const Lake& lake, const std::vector<Attachment>& attachments) {
-  Json json{{"format", kFormatVersion}, {"lakes", Json::array()}};
-  for (const Attachment& entry : attachments)
-    json["lakes"].push_back({{"name", entry.name}, {"location", entry.location}, {"writable", entry.is_writable}});
-  AttachmentsFile(lake.root()).Replace(Dump(json));
-}
-
 void AddUnlessNamed(std::vector<Attachment>& attachments, const std::vector<Attachment>& more) {
   for (const Attachment& entry : more) {
     if (FindAttachment(attachments, entry.name) == nullptr) attachments.push_back(entry);
   }
-}
-
-// Views may have named the lake all along, so attaching it can close a cycle.
-void RefuseCycleThrough(Lake& lake, const Attachment& attachment) {
-  Catalog catalog(lake);
-  catalog.lakes().Suppose(attachment);
-  const Graph graph(catalog);
-  std::set<ObjectName> names;
-  for (const auto& [name, node] : graph.nodes()) {
-    if (name.lake == attachment.name) names.insert(name);
-  }
-  graph.InDependencyOrder(names);
 }
 
 }  // namespace
@@ -71,6 +51,13 @@ std::vector<Attachment> ReadStoredAttachments(const storage::Place& root) {
       attachments.push_back({TextAt(entry, "name"), TextAt(entry, "location"), entry.at("writable").get<bool>()});
     return attachments;
   });
+}
+
+void WriteAttachments(const Lake& lake, const std::vector<Attachment>& attachments) {
+  Json json{{"format", kFormatVersion}, {"lakes", Json::array()}};
+  for (const Attachment& entry : attachments)
+    json["lakes"].push_back({{"name", entry.name}, {"location", entry.location}, {"writable", entry.is_writable}});
+  AttachmentsFile(lake.root()).Replace(Dump(json));
 }
 
 std::vector<Attachment> ListAttachments(const Lake& lake) {
@@ -109,23 +96,6 @@ void CheckAttachment(const Lake& lake, const Attachment& attachment, const std::
     if (IsSameFolder(root, storage::Place::Parse(other.location)))
       throw Error(ErrorCode::kInvalidParameter, fmt::format("{} is attached as {}", root.path(), Quote(other.name)));
   }
-}
-
-void StoreAttachment(Lake& lake, const Attachment& attachment) {
-  const auto lock = LockNames(lake);
-  RefuseCycleThrough(lake, attachment);
-  std::vector<Attachment> attachments{attachment};
-  AddUnlessNamed(attachments, ReadStoredAttachments(lake.root()));
-  WriteAttachments(lake, attachments);
-}
-
-bool DropAttachment(Lake& lake, const std::string& name) {
-  if (!IsLake(lake.root())) return false;
-  const auto lock = LockNames(lake);
-  std::vector<Attachment> attachments = ReadStoredAttachments(lake.root());
-  if (std::erase_if(attachments, [&](const Attachment& entry) { return entry.name == name; }) == 0) return false;
-  WriteAttachments(lake, attachments);
-  return true;
 }
 
 }  // namespace mlv::lake

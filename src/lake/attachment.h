@@ -28,6 +28,8 @@ std::string FoldLakeName(std::span<const std::string> parts);
 bool IsSameFolder(const storage::Place& left, const storage::Place& right);
 
 std::vector<Attachment> ReadStoredAttachments(const storage::Place& root);
+/// Replaces the stored list. The caller holds the lock on names.
+void WriteAttachments(const Lake& lake, const std::vector<Attachment>& attachments);
 /// By name: those that the lake was opened with, else its stored ones, else its base's. A development lake can write
 /// to none.
 std::vector<Attachment> ListAttachments(const Lake& lake);
@@ -38,10 +40,5 @@ const Attachment* FindAttachment(const std::vector<Attachment>& attachments, con
 
 /// Throws unless the lake could have it beside the `others`, which must not have its name.
 void CheckAttachment(const Lake& lake, const Attachment& attachment, const std::vector<Attachment>& others);
-
-/// Adds it, or replaces the one of its name. Throws kCycle if views would then read each other.
-void StoreAttachment(Lake& lake, const Attachment& attachment);
-/// False if none of that name is stored.
-bool DropAttachment(Lake& lake, const std::string& name);
 
 }  // namespace mlv::lake

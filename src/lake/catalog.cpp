@@ -7,7 +7,7 @@
 #include "delta/log.h"
 #include "engine/sources.h"
 #include "lake/layout.h"
-#include "lake/ledger.h"
+#include "lake/ledger_tables.h"
 #include "storage/remote/url.h"
 
 namespace mlv::lake {
@@ -171,6 +171,19 @@ std::vector<ObjectPtr> Catalog::List() {
     for (ObjectPtr& object : List(schema)) objects.push_back(std::move(object));
   }
   return objects;
+}
+
+const delta::ChangeResult& Catalog::ChangeSince(const Object& table, const std::string& table_id,
+                                                delta::Version version) {
+  const std::tuple key(table.snapshot, table_id, version);
+  {
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = changes_.find(key); found != changes_.end()) return found->second;
+  }
+  delta::ChangeResult change =
+      delta::ReadChange(delta::Log(table.place, lake_->database()), table_id, version, table.snapshot);
+  const std::scoped_lock lock(mutex_);
+  return changes_.try_emplace(key, std::move(change)).first->second;
 }
 
 void Catalog::Advance(ObjectPtr object) {

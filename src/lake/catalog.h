@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "delta/changes.h"
 #include "lake/attached_lakes.h"
 #include "lake/lake.h"
 #include "lake/object.h"
@@ -48,6 +49,10 @@ class Catalog : public plan::Catalog {
   std::vector<ObjectPtr> List(const std::string& schema);
   virtual std::vector<ObjectPtr> List();
 
+  /// Reads what happened to a table between an earlier version and the object's. Views that read the same change share
+  /// the result, which lives as long as the catalog.
+  const delta::ChangeResult& ChangeSince(const Object& table, const std::string& table_id, delta::Version version);
+
   /// Moves one object on, to a version that this statement or run has committed or accepted.
   void Advance(ObjectPtr object);
   /// Passes over an object that this statement or run is to remove.
@@ -77,6 +82,7 @@ class Catalog : public plan::Catalog {
   std::map<ObjectName, ObjectPtr> objects_;
   std::map<ObjectName, ObjectPtr> borrowed_;
   std::map<ObjectName, Translated> attached_;
+  std::map<std::tuple<delta::SnapshotPtr, std::string, delta::Version>, delta::ChangeResult> changes_;
   std::map<const Lake*, std::unique_ptr<Catalog>> others_;
 };
 

@@ -44,12 +44,23 @@ delta::Properties DeclaredProperties(delta::Properties properties) {
   return properties;
 }
 
-bool IsSensitive(const delta::Properties& view) {
+bool IsMarkedSensitive(const delta::Properties& view) {
   const auto found = view.find(kSensitiveProperty);
   if (found == view.end() || EqualsIgnoreCase(found->second, "false")) return false;
   if (EqualsIgnoreCase(found->second, "true")) return true;
   throw Error(ErrorCode::kInvalidProperty,
               fmt::format("{} must be true or false, not {}", kSensitiveProperty, QuoteString(found->second)));
+}
+
+Error WithholdValues(const Error& error) {
+  const std::string message = error.MessageWithoutValues();
+  if (message == error.message()) return error;
+  // The hint may quote values too.
+  ErrorDetails details = error.details();
+  details.message = details.without_values = message;
+  details.hint =
+      fmt::format("The rest is withheld, since it may show a value of a view that has {}.", kSensitiveProperty);
+  return Error(std::move(details));
 }
 
 bool IsManagedByFabric(const delta::Properties& table) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
 #include "base/mismatch_action.h"
 #include "delta/actions.h"
 #include "lake/object_name.h"
@@ -73,7 +74,7 @@ struct Definition {
   /// is missing.
   std::vector<ObjectName> sources;
 
-  // Of a materialized view.
+  // Only a materialized view has this group of fields.
   std::vector<Constraint> constraints;
   std::vector<UniqueHint> hints;
   std::vector<std::string> cluster_by;
@@ -85,7 +86,7 @@ struct Definition {
   /// By column, in lower case.
   std::map<std::string, std::string> column_comments;
 
-  /// Of a plain view: new names for the query's columns, or empty.
+  /// The new names that a plain view gives to its query's columns. Empty if it keeps them.
   std::vector<std::string> columns;
 
   bool operator==(const Definition&) const = default;
@@ -94,7 +95,7 @@ struct Definition {
 /// Whether the letter case of the columns that it reads may change its rows.
 bool TurnsNamesIntoValues(const Definition& definition);
 
-/// The same for two definitions that differ only in descriptions, and in the comments and layout of their SQL.
+/// Returns equal texts for definitions that differ only in descriptions, or in the comments and layout of their SQL.
 std::string MeaningOf(Definition definition);
 
 /// Adds the properties that make a table a materialized view.
@@ -103,8 +104,11 @@ void StoreDefinition(const Definition& definition, delta::Properties& properties
 /// The properties less those that LakeViews and Delta keep for themselves.
 delta::Properties DeclaredProperties(delta::Properties properties);
 
-/// Whether a view's values must stay out of messages, and its rejected rows are not kept. Throws kInvalidProperty.
-bool IsSensitive(const delta::Properties& view);
+/// Whether the view's own property says that its values must stay out of messages. A view can also inherit that; see
+/// view/sensitivity.h. Throws kInvalidProperty.
+bool IsMarkedSensitive(const delta::Properties& view);
+/// Makes an error that arose on sensitive rows fit to be shown.
+Error WithholdValues(const Error& error);
 
 /// Whether Microsoft Fabric keeps the table as one of its own materialized lake views.
 bool IsManagedByFabric(const delta::Properties& table);

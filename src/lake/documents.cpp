@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
-#include "lake/json_fields.h"
+#include "lake/name_json.h"
 
 namespace mlv::lake {
 namespace {

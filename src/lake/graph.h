@@ -68,9 +68,9 @@ void RefuseCycle(Catalog& catalog, const ObjectName& name, std::span<const Objec
 /// `schema.*`, `tag:NAME` or `area:NAME`; `+x` adds what is upstream, and `x+` what is downstream. Throws
 /// kSelectedNotFound for one that chooses nothing.
 std::set<ObjectName> SelectViews(const Lake& lake, const Graph& graph, std::span<const std::string> selectors);
-/// The same, with tasks.
+/// Selects tasks as well as views.
 std::set<ObjectName> SelectSteps(const Lake& lake, const Graph& graph, std::span<const std::string> selectors);
-/// The same with all steps upstream of them, and among those the views of other lakes, which the others leave out.
+/// Also selects every step upstream. This is the only selection that includes the views of other lakes.
 std::set<ObjectName> SelectAcrossLakes(const Lake& lake, const Graph& graph, std::span<const std::string> selectors);
 
 }  // namespace mlv::lake

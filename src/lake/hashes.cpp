@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include "base/json.h"
 #include "delta/paths.h"
 #include "lake/definition.h"
-#include "lake/json_fields.h"
 
 namespace mlv::lake {
 namespace {

@@ -23,7 +23,7 @@ std::string HashVersion(const delta::Snapshot& snapshot);
 /// must never change. Throws kPathNotFound.
 std::string HashContent(const storage::Place& file, int64_t size = std::numeric_limits<int64_t>::max());
 
-/// Of a materialized view's definition as it is written.
+/// Hashes a materialized view's definition as it is written.
 std::string HashDefinition(const delta::Snapshot& view);
 
 }  // namespace mlv::lake

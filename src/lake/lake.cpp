@@ -11,7 +11,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "delta/log.h"
+#include "duck/database.h"
 #include "engine/embedded/embedded_engine.h"
+#include "engine/engine.h"
+#include "engine/spark/spark_engine.h"
 #include "lake/documents.h"
 #include "lake/layout.h"
 
@@ -80,7 +83,7 @@ struct Lake::State {
   std::shared_ptr<duck::Database> database;
   std::shared_ptr<engine::Engine> engine;
   std::shared_ptr<engine::spark::Cluster> spark;
-  /// Of a neighbour: the lake that owns it.
+  /// If this lake was opened through another one, the lake that owns it.
   Lake* host = nullptr;
 
   std::mutex mutex;

@@ -8,13 +8,25 @@
 #include <vector>
 
 #include "delta/snapshot.h"
-#include "duck/database.h"
-#include "engine/engine.h"
-#include "engine/spark/spark_engine.h"
+#include "duck/options.h"
 #include "lake/attachment.h"
 #include "lake/engines.h"
 #include "lake/object_name.h"
 #include "storage/place.h"
+
+// Most of the program needs a lake, and little of it needs these.
+namespace mlv::duck {
+class Database;
+}
+namespace mlv::engine {
+class Engine;
+namespace spark {
+class Cluster;
+}
+}  // namespace mlv::engine
+namespace mlv::plan {
+struct Settings;
+}
 
 namespace mlv::lake {
 
@@ -45,7 +57,7 @@ class Lake {
   /// The absolute path or URL.
   std::string location() const;
   const storage::Place& root() const;
-  /// Of a development lake: the lake from which it reads what it does not have. Nothing is ever written there.
+  /// A development lake reads the objects that it lacks from this lake, and never writes there.
   const std::optional<storage::Place>& base() const;
   /// For the programs that open the lake from now on. Empty for none.
   void StoreBase(const std::string& location) const;
@@ -72,7 +84,7 @@ class Lake {
   /// The object of this lake that a name of one to four parts means. Throws kInvalidName; and for another lake's name,
   /// kViewIsReadOnly if that is attached and otherwise kLakeNotFound.
   ObjectName ResolveName(std::span<const std::string> parts, std::string_view default_schema = kDefaultSchema) const;
-  /// The same for the name of a schema, of one to three parts.
+  /// Resolves the name of a schema, which has one to three parts.
   std::string ResolveSchema(std::span<const std::string> parts) const;
   /// As ResolveName, for a name on a command line, which may be in an attached lake. Backticks may quote a part.
   ObjectName ParseName(std::string_view text) const;

@@ -87,6 +87,19 @@ LocatedTable Locate(Lake& lake, const LedgerTable& table) {
   return usual.snapshot || second.snapshot ? second : usual;
 }
 
+bool IsLedger(const ObjectName& name) {
+  return std::ranges::any_of(std::array{&RunsTable(), &MetricsTable()}, [&](const LedgerTable* table) {
+    return name == table->usual_name || name == table->second_name;
+  });
+}
+
+void RefuseLedger(const ObjectName& name) {
+  if (!IsLedger(name)) return;
+  throw Error({.code = ErrorCode::kViewIsReadOnly,
+               .message = name.Quoted() + " is the history of refreshes, which only they write",
+               .hint = "To forget that history, drop the table."});
+}
+
 bool IsOwnLedger(const ObjectName& name, const delta::Snapshot& table) {
   return std::ranges::any_of(std::array{&RunsTable(), &MetricsTable()}, [&](const LedgerTable* ours) {
     return (name == ours->usual_name || name == ours->second_name) && HasOwnColumns(*ours, table);

@@ -31,6 +31,11 @@ struct LocatedTable {
 
 LocatedTable Locate(Lake& lake, const LedgerTable& table);
 
+/// Whether the name is one that the ledger has or may need.
+bool IsLedger(const ObjectName& name);
+/// Throws kViewIsReadOnly for one of the ledger's names.
+void RefuseLedger(const ObjectName& name);
+
 /// Whether this is one of the tables that LakeViews writes, and not another program's table of the same name.
 bool IsOwnLedger(const ObjectName& name, const delta::Snapshot& table);
 

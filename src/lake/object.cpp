@@ -8,7 +8,7 @@
 #include "engine/sources.h"
 #include "lake/documents.h"
 #include "lake/layout.h"
-#include "lake/ledger.h"
+#include "lake/ledger_tables.h"
 #include "lake/record.h"
 #include "lake/shortcut.h"
 

@@ -29,7 +29,7 @@ struct Object {
   std::optional<Definition> definition;
   /// Why the log or the definition cannot be read. One such object does not stand in the way of the others.
   std::optional<Error> fault;
-  /// Of a shortcut: its location as it is stored.
+  /// The stored location, if the object is a shortcut.
   std::optional<std::string> shortcut;
 
   /// These throw the fault, or kWrongObjectType.
@@ -52,7 +52,7 @@ using ObjectPtr = std::shared_ptr<const Object>;
 
 /// Null if the lake has nothing of that name.
 ObjectPtr ReadObject(Lake& lake, const ObjectName& name);
-/// The same in the base of a development lake.
+/// Reads an object from the base of a development lake.
 ObjectPtr ReadBorrowedObject(Lake& lake, const ObjectName& name);
 /// The table or materialized view that a snapshot shows.
 ObjectPtr MakeObject(const Lake& lake, const ObjectName& name, delta::SnapshotPtr snapshot);

@@ -6,20 +6,14 @@
 
 #include "base/clock.h"
 #include "base/value_text.h"
-#include "lake/documents.h"
+#include "delta/log.h"
 #include "lake/hashes.h"
-#include "lake/staged_commit.h"
+#include "lake/record_json.h"
 
 namespace mlv::lake {
 namespace {
 
-// The `txn` action of this application has the id of the current record as its version.
-constexpr const char* kRefreshApplication = "mlv.refresh";
 constexpr const char* kRecordFolder = "_mlv";
-
-storage::Place RecordFile(const storage::Place& view, int64_t id) {
-  return view.Child(fmt::format("{}/{}.json", kRecordFolder, id));
-}
 
 bool NamesRecord(const delta::Commit& commit, int64_t id) {
   return std::ranges::any_of(commit.actions.transactions, [&](const delta::AppTransaction& transaction) {
@@ -27,12 +21,11 @@ bool NamesRecord(const delta::Commit& commit, int64_t id) {
   });
 }
 
-bool TryStore(const storage::Place& file, const std::string& bytes) {
-  const storage::PutOutcome outcome = file.PutIfAbsent(bytes);
-  return outcome == storage::PutOutcome::kWritten || (outcome == storage::PutOutcome::kUnknown && file.Read() == bytes);
-}
-
 }  // namespace
+
+storage::Place RecordFile(const storage::Place& view, int64_t id) {
+  return view.Child(fmt::format("{}/{}.json", kRecordFolder, id));
+}
 
 std::optional<Record> ReadRecord(const delta::Snapshot& view) {
   const auto id = view.TransactionVersion(kRefreshApplication);
@@ -43,20 +36,6 @@ std::optional<Record> ReadRecord(const delta::Snapshot& view) {
 
 bool HasOtherHistory(const SourceVersion& recorded, const delta::Snapshot& version) {
   return !recorded.version_hash.empty() && recorded.version_hash != HashVersion(version);
-}
-
-storage::Place AttachRecord(Record record, const delta::SnapshotPtr& base, delta::Transaction& transaction) {
-  const delta::SnapshotPtr after = transaction.Preview();
-  record.base_version = base ? base->version() : -1;
-  record.schema_hash = HashSchema(after->schema());
-  record.files_hash = HashFiles(*after);
-  const std::string bytes = EncodeRecord(record);
-
-  const int64_t previous = base ? base->TransactionVersion(kRefreshApplication).value_or(0) : 0;
-  int64_t id = std::max(NowMicros(), previous + 1);
-  while (!TryStore(RecordFile(after->location(), id), bytes)) ++id;
-  transaction.SetAppVersion(kRefreshApplication, id);
-  return RecordFile(after->location(), id);
 }
 
 bool IsUntouchedSince(const Record& record, const delta::Snapshot& view, duck::Database& database) {
@@ -76,15 +55,6 @@ bool IsUntouchedSince(const Record& record, const delta::Snapshot& view, duck::D
 std::optional<Record> ReadTrustedRecord(const delta::Snapshot& view, duck::Database& database) {
   std::optional<Record> record = ReadRecord(view);
   return record && IsUntouchedSince(*record, view, database) ? record : std::nullopt;
-}
-
-void CarryRecordOver(Record record, const std::string& run_id, ViewResult& result, StagedCommit& commit) {
-  result.rules = record.result.rules;
-  result.standing = record.result.standing;
-  result.is_sensitive = record.result.is_sensitive;
-  record.run_id = run_id;
-  record.result = result;
-  commit.Own(AttachRecord(std::move(record), commit.base(), commit.transaction()));
 }
 
 void DeleteOldRecords(const delta::Snapshot& view, int64_t before_micros) {

@@ -5,14 +5,17 @@
 #include <algorithm>
 #include <array>
 
-#include "lake/documents.h"
-#include "lake/sensitivity.h"
+#include "lake/definition.h"
+#include "lake/record_json.h"
 
 namespace mlv::lake {
 namespace {
 
 constexpr std::array<std::string_view, 4> kStatusNames{"Completed", "Failed", "Skipped", "Cancelled"};
 constexpr std::array<std::string_view, 3> kPolicyNames{"FullRefresh", "IncrementalRefresh", "NoRefresh"};
+
+constexpr std::array<std::string_view, 8> kRunTriggerNames{"refresh", "create",   "apply", "rollback",
+                                                           "api",     "schedule", "lag",   "retry"};
 
 template <typename Enumeration>
 std::optional<Enumeration> FindEnumerator(std::span<const std::string_view> names, std::string_view name) {
@@ -30,6 +33,12 @@ std::string_view PolicyName(Policy policy) { return kPolicyNames.at(static_cast<
 std::optional<Status> FindStatus(std::string_view name) { return FindEnumerator<Status>(kStatusNames, name); }
 
 std::optional<Policy> FindPolicy(std::string_view name) { return FindEnumerator<Policy>(kPolicyNames, name); }
+
+std::string_view TriggerName(RunTrigger trigger) { return kRunTriggerNames.at(static_cast<size_t>(trigger)); }
+
+RunTrigger TriggerNamed(std::string_view name) {
+  return FindEnumerator<RunTrigger>(kRunTriggerNames, name).value_or(RunTrigger::kRefresh);
+}
 
 void ViewResult::Warn(std::string with_values, std::string without_values) {
   warnings.push_back(is_sensitive ? without_values : std::move(with_values));

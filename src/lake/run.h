@@ -55,6 +55,8 @@ struct ViewResult {
   /// Why it had that policy, or why it was skipped. Starts in lower case, with no full stop. It quotes no values of
   /// rows.
   std::string reason;
+  /// For a step that was skipped: the upstream step whose failure kept it from running. The ledger does not keep it.
+  std::optional<ObjectName> blocked_by;
   int64_t started_micros = 0;
   int64_t duration_ms = 0;
   int64_t rows_processed = 0;
@@ -63,11 +65,11 @@ struct ViewResult {
   int64_t rows_deleted = 0;
   /// The constraints that some row violated, in the order of the definition.
   std::vector<Violations> violations;
-  /// Of a view that reads files: how many this refresh took.
+  /// How many files this refresh ingested, if the view reads files.
   int64_t files_processed = 0;
   /// Every constraint of the view.
   std::vector<RuleAction> rules;
-  /// Of the view as the run left it, so after a failure those of its old rows. Empty where they are not known.
+  /// The view's totals as the run left it, which after a failure are those of its old rows. Empty if unknown.
   std::optional<StandingTotals> standing;
   /// Fabric's `Message`.
   std::string message;
@@ -77,7 +79,7 @@ struct ViewResult {
   std::vector<std::string> warnings;
   /// For each warning that quotes values, the same without them.
   std::map<std::string, std::string> recorded_warnings;
-  /// Whether not even the terminal may show the view's values; see lake/sensitivity.h.
+  /// Whether not even the terminal may show the view's values; see view/sensitivity.h.
   bool is_sensitive = false;
 
   /// Adds a warning that quotes values of rows.
@@ -97,16 +99,31 @@ struct ViewResult {
   std::string ViolationsJson() const;
 };
 
+/// What started a run.
+enum class RunTrigger : uint8_t { kRefresh, kCreate, kApply, kRollback, kApi, kSchedule, kLag, kRetry };
+
+/// The enumerator in lower case, such as "refresh".
+std::string_view TriggerName(RunTrigger trigger);
+/// A name that a later release may have written counts as kRefresh.
+RunTrigger TriggerNamed(std::string_view name);
+
+/// Why there is a run. A request, the queue, the run itself and the ledger all describe it with this.
+struct RunOrigin {
+  RunTrigger trigger = RunTrigger::kRefresh;
+  /// The schedule that it is for, if any.
+  std::string schedule;
+  /// Whether it publishes all its views or none.
+  bool is_atomic = false;
+  /// The Git commit of the project that is applied to the lake, if any.
+  std::string git_commit;
+
+  /// Whether the run deploys definitions or takes them back, which a plain refresh cannot repeat.
+  bool IsDeployment() const { return trigger == RunTrigger::kApply || trigger == RunTrigger::kRollback; }
+};
+
 struct RunResult {
   std::string run_id;
-  /// What started it: "refresh", "create", "apply", "rollback", "api", "schedule", "lag" or "retry".
-  std::string trigger;
-  /// The schedule that it was for, if any.
-  std::string schedule;
-  /// It was to publish all its views or none.
-  bool is_atomic = false;
-  /// That of the project which was applied to the lake, if any.
-  std::string git_commit;
+  RunOrigin origin;
   Status status = Status::kCompleted;
   int64_t started_micros = 0;
   int64_t duration_ms = 0;
@@ -114,6 +131,8 @@ struct RunResult {
   std::vector<ViewResult> views;
   /// What went wrong besides the views, such as that the ledger could not be written. They quote no values of rows.
   std::vector<std::string> warnings;
+  /// Whether the run has managed to enter itself in the ledger.
+  bool is_recorded = false;
 };
 
 }  // namespace mlv::lake

@@ -5,14 +5,11 @@
 #include <memory>
 #include <utility>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "engine/sources.h"
 #include "lake/documents.h"
-#include "lake/json_fields.h"
 #include "lake/layout.h"
-#include "lake/ledger.h"
-#include "lake/namespace.h"
-#include "lake/task.h"
 #include "storage/remote/url.h"
 
 namespace mlv::lake {
@@ -71,19 +68,6 @@ ObjectPtr ReadShortcut(Lake& lake, const storage::Place& root, const ObjectName&
     object.fault = Error(std::move(details));
   }
   return std::make_shared<const Object>(std::move(object));
-}
-
-void StoreShortcut(Lake& lake, const ObjectName& name, const Shortcut& shortcut, bool replace) {
-  RefuseLedger(name);
-  RefuseTaskName(lake, name);
-  RequireSchema(lake.root(), name.schema);
-  const std::string location = OpenShortcut(lake, name, shortcut)->shortcut.value();
-  const auto lock = LockNames(lake);
-  if (const ObjectPtr existing = ReadObject(lake, name); existing && !(replace && existing->shortcut)) {
-    ThrowExists(*existing, existing->shortcut ? "Add OR REPLACE to change a shortcut, or IF NOT EXISTS to leave it."
-                                              : "A shortcut replaces only a shortcut. Drop this first.");
-  }
-  PlainViewFile(lake.root(), name).Replace(EncodeShortcut({.location = location, .comment = shortcut.comment}));
 }
 
 }  // namespace mlv::lake

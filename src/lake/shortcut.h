@@ -23,7 +23,4 @@ ObjectPtr OpenShortcut(Lake& lake, const ObjectName& name, const Shortcut& short
 /// fault of the object.
 ObjectPtr ReadShortcut(Lake& lake, const storage::Place& root, const ObjectName& name, std::string_view bytes);
 
-/// Creates it, or with `replace` replaces a shortcut. Throws kTableExists.
-void StoreShortcut(Lake& lake, const ObjectName& name, const Shortcut& shortcut, bool replace);
-
 }  // namespace mlv::lake

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "lake/graph.h"
-#include "lake/json_fields.h"
+#include "lake/documents.h"
 #include "lake/layout.h"
-#include "lake/ledger.h"
-#include "lake/namespace.h"
+#include "lake/name_json.h"
 
 namespace mlv::lake {
 namespace {
@@ -59,28 +57,6 @@ void RefuseTaskName(const Lake& lake, const ObjectName& name, std::string hint) 
   throw Error({.code = ErrorCode::kTableExists,
                .message = fmt::format("task {} already exists", name.Quoted()),
                .hint = std::move(hint)});
-}
-
-void StoreTask(Lake& lake, const Task& task, bool replace) {
-  RefuseLedger(task.name);
-  RequireSchema(lake.root(), task.name.schema);
-  const auto lock = LockNames(lake);
-  Catalog catalog(lake);
-  if (const ObjectPtr object = catalog.Find(task.name)) ThrowExists(*object, "A task needs a name of its own.");
-  if (!replace) RefuseTaskName(lake, task.name, "Add OR REPLACE to change it, or IF NOT EXISTS to leave it.");
-  std::vector<Task> tasks = ListTasks(lake);
-  std::erase_if(tasks, [&](const Task& other) { return other.name == task.name; });
-  tasks.push_back(task);
-  Graph(catalog, tasks, Extent::kUpstream).InDependencyOrder({task.name});  // Refuses a cycle.
-  LastReadingOf(lake, task.name).Delete();
-  TaskFile(lake, task.name).Replace(EncodeTask(task));
-}
-
-bool DropTask(const Lake& lake, const ObjectName& name) {
-  if (!TaskFile(lake, name).Exists()) return false;
-  LastReadingOf(lake, name).Delete();
-  TaskFile(lake, name).Delete();
-  return true;
 }
 
 std::string EncodeTask(const Task& task) {

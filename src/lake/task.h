@@ -27,10 +27,6 @@ struct Task {
 /// In order of name.
 std::vector<Task> ListTasks(const Lake& lake);
 std::optional<Task> ReadTask(const Lake& lake, const ObjectName& name);
-/// Throws kTableExists or kCycle.
-void StoreTask(Lake& lake, const Task& task, bool replace);
-/// False if there is none.
-bool DropTask(const Lake& lake, const ObjectName& name);
 /// Throws kTableExists if a task has the name.
 void RefuseTaskName(const Lake& lake, const ObjectName& name, std::string hint = {});
 

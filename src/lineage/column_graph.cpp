@@ -8,7 +8,7 @@
 #include "base/append.h"
 #include "lake/columns.h"
 #include "lake/documents.h"
-#include "lake/taken_rows.h"
+#include "state/ingested_rows.h"
 
 namespace mlv::lineage {
 namespace {
@@ -138,7 +138,7 @@ class ColumnWalk {
     for (const lake::ObjectName& reader : folder.dependants) {
       if (graph_->Get(reader).kind != lake::ObjectKind::kMaterializedView) continue;
       try {
-        Append(columns, lake::RequireTakenRows(catalog_->lake(), *catalog_->GetReadable(reader))->schema());
+        Append(columns, state::RequireIngestedRows(catalog_->lake(), *catalog_->GetReadable(reader))->schema());
       } catch (const Error& error) {
         result_.gaps[reader] = error.message();
       }
@@ -155,12 +155,12 @@ class ColumnWalk {
   ColumnGraph result_;
 };
 
-lake::Json ColumnNodeJson(const ColumnNode& node) {
-  lake::Json json;
+Json ColumnNodeJson(const ColumnNode& node) {
+  Json json;
   json["name"] = node.name.ToString();
   json["table"] = node.name.table.ToString();
   json["kind"] = lake::KindName(node.kind);
-  json["column"] = node.name.column ? lake::Json(*node.name.column) : lake::Json();
+  json["column"] = node.name.column ? Json(*node.name.column) : Json();
   json["type"] = node.type;
   json["description"] = node.description;
   json["relation"] = RelationName(node.relation);
@@ -168,8 +168,8 @@ lake::Json ColumnNodeJson(const ColumnNode& node) {
   return json;
 }
 
-lake::Json ColumnEdgeJson(const ColumnEdge& edge) {
-  lake::Json json;
+Json ColumnEdgeJson(const ColumnEdge& edge) {
+  Json json;
   json["source"] = edge.link.source.ToString();
   json["target"] = edge.link.target.ToString();
   json["relation"] = RelationName(edge.relation);
@@ -193,14 +193,14 @@ ColumnGraph TraceColumn(lake::Catalog& catalog, const lake::Graph& graph, const 
   return std::move(walk).Finish();
 }
 
-lake::Json ColumnGraphJson(const ColumnGraph& graph) {
-  lake::Json json;
+Json ColumnGraphJson(const ColumnGraph& graph) {
+  Json json;
   json["name"] = graph.centre.ToString();
-  for (const char* key : {"nodes", "edges", "gaps"}) json[key] = lake::Json::array();
+  for (const char* key : {"nodes", "edges", "gaps"}) json[key] = Json::array();
   for (const ColumnNode& node : graph.nodes) json["nodes"].push_back(ColumnNodeJson(node));
   for (const ColumnEdge& edge : graph.edges) json["edges"].push_back(ColumnEdgeJson(edge));
   for (const auto& [view, reason] : graph.gaps) {
-    lake::Json& gap = json["gaps"].emplace_back();
+    Json& gap = json["gaps"].emplace_back();
     gap["view"] = view.ToString();
     gap["reason"] = reason;
   }

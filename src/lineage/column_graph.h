@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json.h"
 #include "lake/graph.h"
-#include "lake/json_fields.h"
 #include "lineage/links.h"
 
 // The lineage of one column, through every view of a lake.
@@ -56,6 +56,6 @@ ColumnGraph TraceColumn(lake::Catalog& catalog, const lake::Graph& graph, const 
                         std::string_view column, Reach reach);
 
 /// The shape that `--format json` and the HTTP API share. Scripts depend on it: add keys, and never change one.
-lake::Json ColumnGraphJson(const ColumnGraph& graph);
+Json ColumnGraphJson(const ColumnGraph& graph);
 
 }  // namespace mlv::lineage

@@ -7,10 +7,11 @@
 namespace mlv::lineage {
 namespace {
 
-void AddLinks(const plan::Origins& origins, const ColumnName& target, std::vector<Link>& links) {
+void AddLinks(const SourceNames& names, const plan::Origins& origins, const ColumnName& target,
+              std::vector<Link>& links) {
   std::map<ColumnName, std::set<plan::Influence>> sources;
   for (const plan::Origin& origin : origins) {
-    ColumnName source{.table = ObjectOf(*origin.table)};
+    ColumnName source{.table = names.at(origin.table)};
     if (origin.column) source.column = origin.table->schema()[*origin.column].name;
     sources[source].insert(origin.influence);
   }
@@ -36,9 +37,9 @@ std::vector<Link> LinksInto(lake::Catalog& catalog, const lake::Object& view, Pl
   // Until its next refresh, a view with `*` may store other columns than its query gives.
   for (const Field& column : view.snapshot ? view.snapshot->schema() : computed) {
     if (const auto index = FindField(computed, column.name))
-      AddLinks(lineage.columns[*index], {.table = view.name, .column = column.name}, links);
+      AddLinks(query.sources, lineage.columns[*index], {.table = view.name, .column = column.name}, links);
   }
-  AddLinks(lineage.rows, {.table = view.name}, links);
+  AddLinks(query.sources, lineage.rows, {.table = view.name}, links);
   return links;
 }
 

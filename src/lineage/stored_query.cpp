@@ -3,10 +3,10 @@
 #include <memory>
 
 #include "lake/columns.h"
-#include "lake/spark_only.h"
-#include "lake/taken_rows.h"
 #include "plan/view_query.h"
 #include "sql/parser.h"
+#include "state/ingested_rows.h"
+#include "view/spark_only.h"
 
 namespace mlv::lineage {
 namespace {
@@ -20,21 +20,30 @@ class NamingCatalog final : public plan::Catalog {
     const auto* view = std::get_if<plan::InlineView>(&resolved);
     if (view != nullptr && plain_views_ == PlainViews::kInlined) return resolved;
     const lake::ObjectName name = catalog_->NameOf(request);
-    if (view != nullptr) return std::make_shared<NamedSource>(name, view->name, lake::ColumnsOf(*view, *catalog_));
+    if (view != nullptr) return StandIn(name, view->name, lake::ColumnsOf(*view, *catalog_));
     const plan::Table& table = *std::get<plan::TablePtr>(resolved);
-    return std::make_shared<NamedSource>(name, table.name(), table.schema());
+    return StandIn(name, table.name(), table.schema());
   }
 
+  plan::TablePtr StandIn(const lake::ObjectName& object, std::vector<std::string> name, Schema schema) {
+    plan::TablePtr table = std::make_shared<plan::ColumnsOnly>(std::move(name), std::move(schema));
+    names_[table] = object;
+    return table;
+  }
+
+  const SourceNames& names() const { return names_; }
+
  private:
+  SourceNames names_;
   lake::Catalog* catalog_;
   PlainViews plain_views_;
 };
 
-plan::TablePtr FilesReadBy(lake::Lake& lake, const lake::Object& view) {
+plan::TablePtr FilesReadBy(lake::Lake& lake, const lake::Object& view, NamingCatalog& sources) {
   const auto& files = view.RequireDefinition().files;
   if (!files) return nullptr;
-  const plan::TablePtr taken = lake::RequireTakenRows(lake, view);
-  return std::make_shared<NamedSource>(lake::ObjectName{.name = files->location}, taken->name(), taken->schema());
+  const plan::TablePtr ingested = state::RequireIngestedRows(lake, view);
+  return sources.StandIn({.name = files->location}, ingested->name(), ingested->schema());
 }
 
 plan::Expressions ChecksThatDrop(const lake::Definition& definition, const plan::ViewQuery& query,
@@ -52,7 +61,7 @@ plan::Expressions ChecksThatDrop(const lake::Definition& definition, const plan:
 /// For a view that only Spark can read: its rows come from those of its sources, and of its columns nothing is known.
 plan::PlanPtr PlanOfSources(const lake::Object& view, const plan::BindContext& context) {
   plan::PlanPtr rows = plan::MakeValues({}, {Row()});
-  for (const auto& [name, source] : lake::BindSourcesOfText(view.RequireDefinition(), context).sources)
+  for (const auto& [name, source] : view::BindSourcesOfText(view.RequireDefinition(), context).sources)
     rows = plan::MakeJoin(plan::JoinKind::kInner, rows, source, plan::MakeBoolean(true));
   const Schema& columns = view.RequireSnapshot()->schema();
   plan::Expressions unknown;
@@ -69,16 +78,16 @@ StoredQuery BindStoredQuery(lake::Catalog& catalog, const lake::Object& view, Pl
   const plan::BindContext context{.catalog = &sources,
                                   .settings = definition.settings,
                                   .default_schema = lake::ScopeOf(definition, view.name.lake)};
-  if (definition.is_spark_only) return {.plan = PlanOfSources(view, context)};
+  if (definition.is_spark_only) return {.plan = PlanOfSources(view, context), .sources = sources.names()};
   const std::string text =
       definition.query.empty() ? std::string("SELECT *, ") + lake::kFilePathColumn : definition.query;
-  const plan::ViewQuery query = plan::BindViewQuery(*sql::ParseQuery(text), context, FilesReadBy(catalog.lake(), view));
+  const plan::ViewQuery query =
+      plan::BindViewQuery(*sql::ParseQuery(text), context, FilesReadBy(catalog.lake(), view, sources));
   const Schema columns = lake::NameColumns(plan::SchemaOf(*query.plan), definition.columns);
   return {.plan = plan::MakeProject(query.plan, plan::MakeReferences(query.plan->columns), FieldNames(columns)),
-          .filters = ChecksThatDrop(definition, query, context)};
+          .filters = ChecksThatDrop(definition, query, context),
+          .sources = sources.names()};
 }
-
-const lake::ObjectName& ObjectOf(const plan::Table& table) { return dynamic_cast<const NamedSource&>(table).object(); }
 
 Schema ColumnsOfObject(lake::Catalog& catalog, const lake::Object& object) {
   if (object.kind != lake::ObjectKind::kPlainView) return object.RequireSnapshot()->schema();

@@ -12,17 +12,43 @@
 #include "plan/settings.h"
 #include "sql/expression.h"
 
+namespace mlv::engine {
+struct TableStorage;
+}
+
 namespace mlv::plan {
 
-/// Stored rows at one fixed version. Engines know the kinds (see engine/sources.h); plans only know the columns.
+/// Stored rows at one fixed version. A plan knows their columns and their statistics, and only an engine knows where
+/// they are.
 class Table {
  public:
   virtual ~Table() = default;
   /// The parts by which a query may qualify its columns, outermost first: lake, schema, table.
   virtual const std::vector<std::string>& name() const = 0;
   virtual const Schema& schema() const = 0;
+
+  /// The number of rows, as far as it is known without reading any.
+  virtual std::optional<int64_t> EstimateRows() const { return std::nullopt; }
+  /// The most distinct values that a column can have, as far as its statistics tell.
+  virtual std::optional<double> CountPossibleValues(size_t /*column*/) const { return std::nullopt; }
+  /// Whether an engine has computed these rows and keeps them, in which case their number is exact.
+  virtual bool is_materialized() const { return false; }
+  /// Tells an engine how to scan the table; see engine/table_storage.h. One that stands only for columns says nothing.
+  virtual void DescribeStorage(engine::TableStorage& /*storage*/) const {}
 };
 using TablePtr = std::shared_ptr<const Table>;
+
+/// A table that queries can be bound over, and that no engine can scan.
+class ColumnsOnly final : public Table {
+ public:
+  ColumnsOnly(std::vector<std::string> name, Schema schema) : name_(std::move(name)), schema_(std::move(schema)) {}
+  const std::vector<std::string>& name() const override { return name_; }
+  const Schema& schema() const override { return schema_; }
+
+ private:
+  std::vector<std::string> name_;
+  Schema schema_;
+};
 
 class Catalog;
 struct Expression;
@@ -56,7 +82,8 @@ class Catalog {
   virtual std::shared_ptr<const Plan> ResolveRejectedRows(const TableRequest& /*view*/) {
     throw Error({.code = ErrorCode::kUnsupported,
                  .message = "a stored view cannot read rejected_rows",
-                 .hint = "Copy those rows to a table with CREATE TABLE ... AS SELECT, and read the copy."});
+                 .hint = "Copy those rows to a table with CREATE TABLE ... AS SELECT, and read the copy.",
+                 .holds_on_spark = true});
   }
   /// Computes a constant that the binder cannot, such as the instant in `TIMESTAMP AS OF now() - INTERVAL 1 HOUR`.
   /// Empty where the catalog has no engine to do so.

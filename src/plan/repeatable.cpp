@@ -13,44 +13,25 @@ namespace {
 
 constexpr int kDigitsInLong = 18;
 
-/// What the order of a function's rows does to its result.
-enum class OrderEffect : uint8_t {
-  kNone,
-  kChoice,    // It decides which values are taken, or their order.
-  kRounding,  // It changes the last digits.
-};
-
 const AggregateCall& AggregateOf(const ExpressionPtr& call) { return std::get<AggregateCall>(call->node); }
-std::string_view FunctionNameOf(const ExpressionPtr& call) { return AggregateOf(call).call.function->name; }
-
-bool IsNamed(const ExpressionPtr& call, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, FunctionNameOf(call)) != names.end();
-}
+const FunctionSpec& FunctionOf(const ExpressionPtr& call) { return *AggregateOf(call).call.function; }
 
 Expressions ArgumentsOf(const ExpressionPtr& call) {
   return {call->children.begin(), call->children.begin() + static_cast<ptrdiff_t>(AggregateOf(call).argument_count)};
 }
 
-/// Whether the function sorts or counts the values of its first argument, and so takes 0.0 and -0.0 for one.
-bool WorksOnSortedValues(const ExpressionPtr& call) {
-  const std::string_view name = FunctionNameOf(call);
-  return name.find("percentile") != std::string_view::npos || name.starts_with("mode") ||
-         IsNamed(call, {"median", "collect_set"});
-}
-
-/// A function that is not named here is taken to depend on the order, which is safe.
+/// Gives kNone, kRounding or kChoice, which is all that matters for sorting the rows of a call.
 OrderEffect EffectOfOrder(const ExpressionPtr& call) {
-  if (IsNamed(call, {"first", "last", "any_value", "min_by", "max_by", "collect_list", "listagg", "row_number", "ntile",
-                     "lag", "lead", "nth_value"})) {
-    return OrderEffect::kChoice;
+  switch (const OrderEffect effect = FunctionOf(call).order_effect) {
+    case OrderEffect::kSortsValues:
+      return OrderEffect::kNone;
+    case OrderEffect::kFloatRounding:
+      return call->children[0]->type.IsFloating() ? OrderEffect::kRounding : OrderEffect::kNone;
+    case OrderEffect::kPosition:
+      return OrderEffect::kChoice;
+    default:
+      return effect;
   }
-  const bool is_exact_sum =
-      IsNamed(call, {"sum", "try_sum", "avg", "try_avg"}) && !call->children[0]->type.IsFloating();
-  const bool has_none =
-      is_exact_sum || AggregateOf(call).call.function->kind == FunctionKind::kWindow || WorksOnSortedValues(call) ||
-      IsNamed(call, {"count", "count_if", "min", "max", "bool_and", "bool_or", "bit_and", "bit_or", "bit_xor",
-                     "approx_count_distinct", "repeatable_sum", "repeatable_avg", "repeatable_min", "repeatable_max"});
-  return has_none ? OrderEffect::kNone : OrderEffect::kRounding;
 }
 
 /// Sort keys, to which more can be added.
@@ -77,20 +58,18 @@ ExpressionPtr DigestOf(Expressions values) {
 /// The commonest aggregates of floating-point numbers have forms that need no sorting.
 ExpressionPtr WithRepeatableFunction(const ExpressionPtr& call) {
   const AggregateCall& aggregate = AggregateOf(call);
-  if (!IsNamed(call, {"sum", "try_sum", "avg", "try_avg", "min", "max"}) || !call->children[0]->type.IsFloating() ||
-      (aggregate.distinct && !IsNamed(call, {"min", "max"}))) {
-    return call;
-  }
-  const std::string_view name = FunctionNameOf(call);
+  const FunctionSpec& function = FunctionOf(call);
+  if (function.repeatable.empty() || !call->children[0]->type.IsFloating()) return call;
+  if (aggregate.distinct && function.order_effect != OrderEffect::kNone) return call;
   AggregateCall replaced = aggregate;
-  replaced.call =
-      AggregateOf(MakeAggregateCall("repeatable_" + std::string(name.substr(name.size() - 3)), ArgumentsOf(call))).call;
+  replaced.call = AggregateOf(MakeAggregateCall(function.repeatable, ArgumentsOf(call))).call;
   return MakeExpression(std::move(replaced), call->type, call->children);
 }
 
 /// Where either zero could stand for both, it is 0.0.
 ExpressionPtr WithOneZero(const ExpressionPtr& call) {
-  if (!(AggregateOf(call).distinct || WorksOnSortedValues(call)) || !call->children[0]->type.IsFloating()) return call;
+  const bool compares_values = AggregateOf(call).distinct || FunctionOf(call).order_effect == OrderEffect::kSortsValues;
+  if (!compares_values || !call->children[0]->type.IsFloating()) return call;
   Expressions children = call->children;
   children[0] = MakeCall("+", {children[0], MakeLiteral(Value(0.0), children[0]->type)});
   return MakeExpression(call->node, call->type, std::move(children));
@@ -146,7 +125,7 @@ ExpressionPtr RepeatableWindowCall(const ExpressionPtr& call, const ExpressionPt
   const std::optional<WindowFrame>& frame = window.frame;
   const bool is_whole = frame ? frame->start.offset.is_null() && frame->end.offset.is_null() : window.order.empty();
   const bool counts_rows =
-      IsNamed(function, {"row_number", "ntile", "lag", "lead"}) || (frame && !frame->is_range && !is_whole);
+      FunctionOf(function).order_effect == OrderEffect::kPosition || (frame && !frame->is_range && !is_whole);
   const bool chooses = EffectOfOrder(function) == OrderEffect::kChoice;
   // In a RANGE frame, tied rows must stay tied, so there the function sorts its frame instead.
   const bool breaks_ties = counts_rows || (chooses && is_whole);

@@ -6,17 +6,22 @@
 #include <algorithm>
 #include <map>
 
-#include "lake/column_changes.h"
 #include "lake/documents.h"
 #include "lake/layout.h"
-#include "lake/namespace.h"
 #include "lake/shortcut.h"
+#include "pipeline/finish.h"
+#include "pipeline/together.h"
 #include "project/automation.h"
 #include "project/file_views.h"
 #include "project/git.h"
-#include "refresh/refresh_view.h"
-#include "refresh/together.h"
+#include "refresh/refresh.h"
+#include "refresh/result.h"
+#include "state/ingested_undo.h"
 #include "statements/declarations.h"
+#include "view/column_changes.h"
+#include "write/catalog_entries.h"
+#include "write/locks.h"
+#include "write/namespace.h"
 
 namespace mlv::project {
 namespace {
@@ -34,13 +39,13 @@ std::vector<lake::ObjectName> ViewsOfRun(const Plan& plan) {
 /// to be replaced.
 bool RefreshSuffices(const lake::Object& old, const lake::Object& wanted) {
   return CompareDescription(old, wanted).empty() &&
-         !lake::LosesColumns(old.RequireSnapshot()->schema(), wanted.RequireSnapshot()->schema());
+         !view::LosesColumns(old.RequireSnapshot()->schema(), wanted.RequireSnapshot()->schema());
 }
 
 /// Adds a plan's changes to a publication, over the lake as the plan saw it.
 class Stager {
  public:
-  Stager(const Project& project, const Plan& plan, lake::LiveRun& run, lake::Publication& publication,
+  Stager(const Project& project, const Plan& plan, runs::LiveRun& run, write::Publication& publication,
          std::string commit)
       : project_(project),
         plan_(plan),
@@ -49,8 +54,8 @@ class Stager {
         publication_(publication),
         commit_(std::move(commit)) {}
 
-  refresh::Staged StageAll(const refresh::Progress& progress) {
-    refresh::Staged staged;
+  pipeline::Staged StageAll(const pipeline::Progress& progress) {
+    pipeline::Staged staged;
     for (const Change& change : plan_.changes) {
       if (change.kind && change.kind != lake::ObjectKind::kTask) staged.order.push_back(change.name);
       StageWithoutRows(change);
@@ -101,7 +106,7 @@ class Stager {
       catalog_.Advance(std::make_shared<const lake::Object>(wanted));
       return;
     }
-    lake::StagedCommit commit(lake, FolderForNewTable(lake, wanted.name), nullptr);
+    write::StagedCommit commit(lake, write::FolderForNewTable(lake, wanted.name), nullptr);
     commit.transaction().SetMetadata(wanted.snapshot->metadata());
     catalog_.Advance(MakeObject(lake, wanted.name, publication_.Add(wanted.name, commit)));
   }
@@ -112,15 +117,17 @@ class Stager {
     if (change.action == Action::kRebuild && old && (!view.wanted || RefreshSuffices(*old, *view.wanted))) {
       // A full refresh of a view of files would read them all again.
       const bool must_force = refresh::ModeOf(old->properties) == refresh::Mode::kIncrementalOnly;
-      return StageRefresh(catalog_, run_, change.name, must_force ? refresh::Mode::kFull : refresh::Mode::kAutomatic,
-                          publication_);
+      return StageRefresh(catalog_, run_.context(), change.name,
+                          must_force ? refresh::Mode::kFull : refresh::Mode::kAutomatic, publication_);
     }
-    return refresh::ResultOfWork(change.name, [&](lake::ViewResult& result) {
-      result.policy = change.Builds() ? lake::Policy::kFull : lake::Policy::kNone;
-      result.reason = change.reasons.empty() ? "it is new" : fmt::to_string(fmt::join(change.reasons, ", "));
+    return refresh::TimeStep(change.name, [&] {
+      const std::string reason = change.reasons.empty() ? "it is new" : fmt::to_string(fmt::join(change.reasons, ", "));
       const refresh::NewView declared = BindOverStaged(*view.wanted, old);
-      change.Builds() ? StageView(catalog_, run_, declared, publication_, result)
-                      : StageDescription(*old, declared, publication_, result);
+      if (!change.Builds()) return StageDescription(*old, declared, reason, publication_);
+      if (!declared.bound.definition.files) state::KeepIngestedForUndo(publication_, old);
+      refresh::RefreshPlan plan = PlanDefinition(catalog_, declared, run_.context().clock_micros());
+      plan.decision.reasons = {{refresh::ReasonCode::kDeployed, reason}};
+      return CarryOut(catalog_, std::move(plan), publication_);
     });
   }
 
@@ -130,7 +137,7 @@ class Stager {
     return declaration.InContext(catalog_, [&](statements::Context& context) {
       refresh::NewView view = DeclareLakeView(context, statement);
       view.properties = WithCommit(lake::DeclaredProperties(wanted.properties));
-      BindLakeView(context, statement, view, FindTakenRows(catalog_.lake(), old, view.bound.definition));
+      BindLakeView(context, statement, view, FindIngestedRows(catalog_.lake(), old, view.bound.definition));
       return view;
     });
   }
@@ -138,8 +145,8 @@ class Stager {
   const Project& project_;
   const Plan& plan_;
   lake::Catalog& catalog_;
-  lake::LiveRun& run_;
-  lake::Publication& publication_;
+  runs::LiveRun& run_;
+  write::Publication& publication_;
   std::string commit_;
   std::map<lake::ObjectName, ViewToStage> views_;
 };
@@ -169,7 +176,7 @@ class NewSchemas {
     }
   }
   void Create() const {
-    for (const std::string& schema : names_) lake::CreateSchema(lake_, schema);
+    for (const std::string& schema : names_) write::CreateSchema(lake_, schema);
   }
   void DeleteIfEmpty() const {
     for (const std::string& schema : names_) lake::DeleteIfNoFiles(lake::SchemaFolder(lake_.root(), schema));
@@ -185,23 +192,24 @@ lake::RunResult CarryOutPlan(const Project& project, lake::Lake& lake, const App
   const NewSchemas schemas(project, lake);
   const std::vector<lake::ObjectName> views = ViewsOfRun(plan);
   if (options.progress.run_started) options.progress.run_started(views);
-  lake::LiveRun run(lake, {.trigger = "apply", .is_atomic = true, .git_commit = commit}, views);
+  runs::RunContext context(lake);
+  runs::LiveRun run(context, lake, {.trigger = lake::RunTrigger::kApply, .is_atomic = true, .git_commit = commit},
+                    views);
   std::vector<lake::ViewResult> results;
   try {
-    results = refresh::PublishTogether(lake, run, [&](lake::Publication& publication) {
+    results = pipeline::PublishTogether(lake, run, [&](write::Publication& publication) {
       if (publication.keeps_others_out()) plan = PlanToApply(project, lake, options);
       if (!plan.errors.empty()) throw Error(plan.errors.front());
       return Stager(project, plan, run, publication, commit).StageAll(options.progress);
     });
   } catch (const Error&) {
     // What was decided is for the next writer to finish, and to enter in the ledger.
-    if (!lake::HasUnfinishedPublication(lake)) run.Discard();
+    if (!write::HasUnfinishedPublication(lake)) run.Discard();
     schemas.DeleteIfEmpty();
     throw;
   }
-  refresh::FindObstacle(results) ? schemas.DeleteIfEmpty() : schemas.Create();
-  lake::Catalog catalog(lake);
-  return refresh::FinishRun(catalog, run, std::move(results));
+  pipeline::FindObstacle(results) ? schemas.DeleteIfEmpty() : schemas.Create();
+  return pipeline::FinishRun(context.pins(), run, std::move(results));
 }
 
 }  // namespace
@@ -212,8 +220,8 @@ Applied Apply(const Project& project, lake::Lake& lake, const ApplyOptions& opti
   if (!lake::IsLake(lake.root())) applied.plan = PlanToApply(project, lake, options);
   std::unique_ptr<storage::Lock> only_one;
   if (applied.plan.errors.empty()) {
-    only_one = lake::LockDeployments(lake);
-    lake::FinishIntents(lake);
+    only_one = write::LockDeployments(lake);
+    write::FinishIntents(lake);
     applied.plan = PlanToApply(project, lake, options);
   }
   if (options.planned) options.planned(applied.plan);
@@ -228,7 +236,7 @@ Applied Apply(const Project& project, lake::Lake& lake, const ApplyOptions& opti
   }
   // The server's runs, and other lakes, know nothing of mlv.toml.
   if (!applied.run || applied.run->status == lake::Status::kCompleted) {
-    for (const lake::Attachment& attachment : lake::UnstoredAttachments(lake)) lake::StoreAttachment(lake, attachment);
+    for (const lake::Attachment& attachment : lake::UnstoredAttachments(lake)) write::StoreAttachment(lake, attachment);
   }
   return applied;
 }

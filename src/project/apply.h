@@ -3,8 +3,8 @@
 #include <functional>
 #include <optional>
 
+#include "pipeline/steps.h"
 #include "project/plan.h"
-#include "refresh/steps.h"
 
 namespace mlv::project {
 
@@ -13,7 +13,7 @@ struct ApplyOptions {
   bool prunes = false;
   /// Called before anything is built. It may be empty.
   std::function<void(const Plan&)> planned;
-  refresh::Progress progress;
+  pipeline::Progress progress;
 };
 
 struct Applied {

@@ -90,7 +90,7 @@ void CheckSelectors(const Project& project, Plan& plan) {
   }
 }
 
-void StageTask(const Plan& plan, const Change& change, lake::Publication& publication) {
+void StageTask(const Plan& plan, const Change& change, write::Publication& publication) {
   const std::vector<lake::Task>& tasks = plan.draft->tasks();
   const auto task = std::ranges::find(tasks, change.name, &lake::Task::name);
   const lake::Lake& lake = publication.lake();
@@ -102,7 +102,7 @@ void StageTask(const Plan& plan, const Change& change, lake::Publication& public
   });
 }
 
-void StageSchedule(const Project& project, const std::string& name, lake::Publication& publication) {
+void StageSchedule(const Project& project, const std::string& name, write::Publication& publication) {
   const auto declared = std::ranges::find(project.config.schedules, name, &schedule::Schedule::name);
   std::optional<std::string> content;
   if (declared != project.config.schedules.end()) {
@@ -122,7 +122,7 @@ void CompareAutomation(const Project& project, Plan& plan) {
   CompareSchedules(project, plan);
 }
 
-void StageAutomation(const Project& project, const Plan& plan, const Change& change, lake::Publication& publication) {
+void StageAutomation(const Project& project, const Plan& plan, const Change& change, write::Publication& publication) {
   change.kind ? StageTask(plan, change, publication) : StageSchedule(project, change.name.name, publication);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lake/publication.h"
 #include "project/plan.h"
+#include "write/publication.h"
 
 // The tasks and schedules of a project. A development target gets neither, since they act on the world.
 namespace mlv::project {
@@ -10,6 +10,6 @@ namespace mlv::project {
 void CompareAutomation(const Project& project, Plan& plan);
 
 /// For a change of a task or a schedule.
-void StageAutomation(const Project& project, const Plan& plan, const Change& change, lake::Publication& publication);
+void StageAutomation(const Project& project, const Plan& plan, const Change& change, write::Publication& publication);
 
 }  // namespace mlv::project

@@ -97,8 +97,9 @@ std::vector<std::string> CompareMeaning(const lake::Object& stored, const lake::
   if (before.partition_columns != after.partition_columns) reasons.emplace_back("its partitions changed");
   if (ColumnMappingOf(before) != ColumnMappingOf(after)) reasons.emplace_back("its column mapping changed");
   // The rejected rows must go, or be found.
-  if (lake::IsSensitive(before.properties) != lake::IsSensitive(after.properties))
-    reasons.emplace_back(lake::IsSensitive(after.properties) ? "it becomes sensitive" : "it is no longer sensitive");
+  if (lake::IsMarkedSensitive(before.properties) != lake::IsMarkedSensitive(after.properties))
+    reasons.emplace_back(lake::IsMarkedSensitive(after.properties) ? "it becomes sensitive"
+                                                                   : "it is no longer sensitive");
   return reasons;
 }
 

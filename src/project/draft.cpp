@@ -8,13 +8,13 @@
 #include "base/append.h"
 #include "base/text.h"
 #include "delta/transaction.h"
-#include "lake/clustering.h"
 #include "lake/columns.h"
 #include "lake/graph.h"
 #include "lake/layout.h"
 #include "lake/shortcut.h"
 #include "project/file_views.h"
 #include "statements/declarations.h"
+#include "write/clustering.h"
 
 namespace mlv::project {
 namespace {
@@ -43,7 +43,7 @@ delta::Metadata MetadataOfTable(const statements::Context& context, const ast::C
   };
   lake::RefuseDuplicateColumns(metadata.schema);
   metadata.partition_columns = require(statement.clauses.partitioned_by);
-  lake::StoreClusterColumns(require(statement.clauses.cluster_by), metadata.properties);
+  write::StoreClusterColumns(require(statement.clauses.cluster_by), metadata.properties);
   return metadata;
 }
 
@@ -160,15 +160,16 @@ lake::ObjectPtr Draft::BindDeclaration(const Declaration& declaration) {
 lake::ObjectPtr Draft::BindLakeView(statements::Context& context, const ast::CreateLakeView& statement) {
   refresh::NewView view = DeclareLakeView(context, statement);
   view.properties[lake::kProjectProperty] = project_.config.name;
-  plan::TablePtr taken;
+  plan::TablePtr ingested;
   if (const lake::Definition& definition = view.bound.definition; definition.files) {
-    taken = FindTakenRows(lake(), stored_.FindReadable(view.name), definition);
-    if (!taken) {
-      taken = statements::At(statement.files->position,
-                             [&] { return refresh::SampleFiles(lake(), definition, view, stored_.Find(view.name)); });
+    ingested = FindIngestedRows(lake(), stored_.FindReadable(view.name), definition);
+    if (!ingested) {
+      ingested = statements::At(statement.files->position, [&] {
+        return refresh::SampleFiles(lake(), definition, view, stored_.Find(view.name));
+      });
     }
   }
-  statements::BindLakeView(context, statement, view, taken);
+  statements::BindLakeView(context, statement, view, ingested);
   return MakeEmptyObject(lake(), view.name, MetadataOf(view));
 }
 
@@ -250,7 +251,7 @@ std::vector<lake::ObjectPtr> Draft::List() {
 
 std::optional<Error> Draft::FindFaultOf(const lake::Object& view) {
   try {
-    return lake::FindFault(*this, view);
+    return view::FindFault(*this, view);
   } catch (const ReadsUnsound&) {
     return std::nullopt;
   }

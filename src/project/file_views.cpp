@@ -8,20 +8,22 @@
 #include "ingest/folder/forgetting.h"
 #include "ingest/folder/settings.h"
 #include "lake/record.h"
-#include "lake/taken_rows.h"
+#include "state/ingested_rows.h"
 
 namespace mlv::project {
 
-plan::TablePtr FindTakenRows(lake::Lake& lake, const lake::ObjectPtr& stored, const lake::Definition& definition) {
+plan::TablePtr FindIngestedRows(lake::Lake& lake, const lake::ObjectPtr& stored, const lake::Definition& definition) {
   if (!definition.files || !stored || !stored->snapshot || !stored->definition) return nullptr;
   if (stored->definition->files != definition.files || stored->definition->settings != definition.settings)
     return nullptr;
   const std::optional<lake::Record> record = lake::ReadRecord(*stored->snapshot);
-  return record && record->taken && IsIntact(stored->place, *record->taken) ? RequireTakenRows(lake, *stored) : nullptr;
+  return record && record->ingested && state::IsIntact(stored->place, *record->ingested)
+             ? state::RequireIngestedRows(lake, *stored)
+             : nullptr;
 }
 
 std::vector<std::string> WarnOfLostFiles(lake::Lake& lake, const lake::Object& borrowed) {
-  std::vector<lake::TakenFile> lost;
+  std::vector<state::IngestedFile> lost;
   try {
     lost = ingest::FindSoleCopies(lake, borrowed);
   } catch (const Error& error) {

@@ -12,11 +12,11 @@
 #include "base/append.h"
 #include "base/text.h"
 #include "lake/layout.h"
-#include "lake/publication_steps.h"
 #include "lake/shortcut.h"
-#include "lake/view_binding.h"
 #include "project/automation.h"
 #include "project/file_views.h"
+#include "view/binding.h"
+#include "write/intent_log.h"
 
 namespace mlv::project {
 namespace {
@@ -25,7 +25,7 @@ namespace {
 Schema ColumnsIn(lake::Catalog& catalog, const lake::Object& object) {
   if (object.snapshot) return object.snapshot->schema();
   try {
-    return ColumnsOfPlainView(catalog, object.name);
+    return view::ColumnsOfPlainView(catalog, object.name);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kCancelled) throw;
     return {};
@@ -186,7 +186,7 @@ class Planner {
     const std::vector<lake::ObjectName> sources = SourcesAmong(view, changed_);
     if (sources.empty()) return;
     if (const std::optional<Error> fault = draft_.FindFaultOf(view)) {
-      if (lake::FindFault(draft_.stored(), view)) {
+      if (view::FindFault(draft_.stored(), view)) {
         plan_.warnings.push_back(view.name.ToString() + " is not valid, before or after: " + fault->message());
         return;
       }
@@ -256,7 +256,7 @@ Plan MakePlan(const Project& project, lake::Lake& lake, bool prunes) {
   planner.AddRemovals();
   if (lake.base() && !lake::IsLake(*lake.base()))
     plan.warnings.push_back(fmt::format("there is no lake at {} to read from", lake.base()->path()));
-  if (lake::HasUnfinishedPublication(lake))
+  if (write::HasUnfinishedPublication(lake))
     plan.warnings.emplace_back("a publication is not finished; the next command that writes finishes it first");
   return plan;
 }

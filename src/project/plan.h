@@ -23,7 +23,7 @@ struct Plan {
   int64_t borrowed = 0;
 
   std::unique_ptr<Draft> draft;
-  /// Of the draft. Empty after some errors.
+  /// The graph of the draft. Some errors leave it empty.
   std::optional<lake::Graph> graph;
 };
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "report/result_json.h"
+#include "runs/result_json.h"
 
 namespace mlv::project {
 namespace {
@@ -41,12 +41,11 @@ std::string MarkdownRow(const Change& change) {
                      fmt::join(columns, "<br>"));
 }
 
-lake::Json TextOrNullJson(const std::string& text) { return text.empty() ? lake::Json() : lake::Json(text); }
+Json TextOrNullJson(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-lake::Json ChangeJson(const Change& change) {
-  lake::Json json{{"action", ActionName(change.action)}, {"name", change.name.ToString()},
-                  {"kind", change.KindName()},           {"builds", change.Builds()},
-                  {"reasons", change.reasons},           {"columns", lake::Json::array()}};
+Json ChangeJson(const Change& change) {
+  Json json{{"action", ActionName(change.action)}, {"name", change.name.ToString()}, {"kind", change.KindName()},
+            {"builds", change.Builds()},           {"reasons", change.reasons},      {"columns", Json::array()}};
   for (const ColumnChange& column : change.columns) {
     json["columns"].push_back(
         {{"name", column.name}, {"before", TextOrNullJson(column.before)}, {"after", TextOrNullJson(column.after)}});
@@ -54,12 +53,12 @@ lake::Json ChangeJson(const Change& change) {
   return json;
 }
 
-lake::Json LocatedErrorJson(const Error& error) {
-  lake::Json json = report::ErrorJson(error);
+Json LocatedErrorJson(const Error& error) {
+  Json json = runs::ErrorJson(error);
   const std::optional<Location>& place = error.details().location;
-  json["file"] = place ? TextOrNullJson(place->origin) : lake::Json();
-  json["line"] = place ? lake::Json(place->line) : lake::Json();
-  json["column"] = place ? lake::Json(place->column) : lake::Json();
+  json["file"] = place ? TextOrNullJson(place->origin) : Json();
+  json["line"] = place ? Json(place->line) : Json();
+  json["column"] = place ? Json(place->column) : Json();
   return json;
 }
 
@@ -93,10 +92,13 @@ std::string PlanMarkdown(const Plan& plan, const std::string& target) {
   return text;
 }
 
-lake::Json PlanJson(const Plan& plan, const Target& target) {
-  lake::Json json{{"target", TextOrNullJson(target.name)}, {"changes", lake::Json::array()},
-                  {"errors", lake::Json::array()},         {"warnings", plan.warnings},
-                  {"unchanged", plan.unchanged},           {"borrowed", plan.borrowed}};
+Json PlanJson(const Plan& plan, const Target& target) {
+  Json json{{"target", TextOrNullJson(target.name)},
+            {"changes", Json::array()},
+            {"errors", Json::array()},
+            {"warnings", plan.warnings},
+            {"unchanged", plan.unchanged},
+            {"borrowed", plan.borrowed}};
   for (const Change& change : plan.changes) json["changes"].push_back(ChangeJson(change));
   for (const Error& error : plan.errors) json["errors"].push_back(LocatedErrorJson(error));
   return json;

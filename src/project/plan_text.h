@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "lake/json_fields.h"
+#include "base/json.h"
 #include "project/plan.h"
 
 // A plan for people and programs.
@@ -14,6 +14,6 @@ std::string Summarize(const Plan& plan);
 /// For a comment on a pull request. `target` may be empty.
 std::string PlanMarkdown(const Plan& plan, const std::string& target);
 
-lake::Json PlanJson(const Plan& plan, const Target& target);
+Json PlanJson(const Plan& plan, const Target& target);
 
 }  // namespace mlv::project

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
 #include <thread>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "base/text_file.h"
 #include "engine/python_child.h"
@@ -16,7 +16,6 @@
 namespace mlv::project {
 namespace {
 
-using Message = nlohmann::json;
 using Declare = std::function<void(std::shared_ptr<const SourceFile>)>;
 
 class PythonReader {
@@ -25,11 +24,11 @@ class PythonReader {
       : project_(project), lake_(lake), declare_(declare) {}
 
   void Read(const std::vector<std::string>& files) {
-    const Message found = Converse(
+    const SortedJson found = Converse(
         {{"folder", project_.config.folder.string()}, {"files", files}, {"variables", project_.target.variables}});
-    for (const Message& fault : found.at("faults")) AddFault(fault, fault);
-    for (const Message& statement : found.at("statements")) DeclareSql(statement, statement);
-    const Message& views = found.at("views");
+    for (const SortedJson& fault : found.at("faults")) AddFault(fault, fault);
+    for (const SortedJson& statement : found.at("statements")) DeclareSql(statement, statement);
+    const SortedJson& views = found.at("views");
     std::vector<size_t> waiting;
     for (size_t index = 0; index < views.size(); ++index) {
       if (NoteName(views[index])) waiting.push_back(index);
@@ -45,17 +44,17 @@ class PythonReader {
 
  private:
   /// Answers the questions that Python has on the way to its reply.
-  Message Converse(const Message& request) {
-    Message reply = Exchange(request);
+  SortedJson Converse(const SortedJson& request) {
+    SortedJson reply = Exchange(request);
     while (reply.contains("describe")) reply = Exchange(Describe(reply.at("describe").get<std::string>()));
     return reply;
   }
 
-  Message Exchange(const Message& request) {
-    child_.Send(request.dump(-1, ' ', false, Message::error_handler_t::replace));
+  SortedJson Exchange(const SortedJson& request) {
+    child_.Send(request.dump(-1, ' ', false, SortedJson::error_handler_t::replace));
     std::optional<std::string> line;
     while (!(line = child_.TryReceive())) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    return Message::parse(*line);
+    return SortedJson::parse(*line);
   }
 
   /// Runs the USE and SET statements of a script, and then calls `action` with its last statement, if any.
@@ -78,15 +77,15 @@ class PythonReader {
     action(context, statement);
   }
 
-  Message Describe(const std::string& text) try {
+  SortedJson Describe(const std::string& text) try {
     if (!knows_all_names_) return {{"not_yet", true}};
     if (!draft_) draft_.emplace(project_, lake_);
-    Message columns = Message::array();
+    SortedJson columns = SortedJson::array();
     const bool is_known = draft_->BindOver([&] {
       InScript(text, *draft_, [&](statements::Context& context, const std::optional<ast::Statement>& query) {
         const plan::PlanPtr plan = plan::BindQuery(*std::get<ast::QueryPtr>(query.value().node), context.Binding());
         for (const plan::Column& column : plan->columns)
-          columns.push_back(Message::array({column.name, column.type.ToSql()}));
+          columns.push_back(SortedJson::array({column.name, column.type.ToSql()}));
       });
     });
     if (is_known) return {{"columns", columns}};
@@ -99,7 +98,7 @@ class PythonReader {
   }
 
   /// Until its SQL is there, a view counts as one that could not be read.
-  bool NoteName(const Message& view) try {
+  bool NoteName(const SortedJson& view) try {
     lake::Catalog catalog(lake_);
     InScript(view.at("preamble").get<std::string>(), catalog, [&](const statements::Context& context, const auto&) {
       project_.unreadable.insert(context.NameOf({lake::SplitName(view.at("name").get<std::string>())}));
@@ -111,20 +110,20 @@ class PythonReader {
   }
 
   /// False if it must wait for another view.
-  bool Translate(const Message& view, size_t index) {
-    const Message reply = Converse({{"translate", index}});
+  bool Translate(const SortedJson& view, size_t index) {
+    const SortedJson reply = Converse({{"translate", index}});
     if (reply.contains("not_yet")) return false;
     reply.contains("sql") ? DeclareSql(view, reply) : AddFault(reply, reply);
     return true;
   }
 
-  void DeclareSql(const Message& place, const Message& statement) {
+  void DeclareSql(const SortedJson& place, const SortedJson& statement) {
     declare_(std::make_shared<const SourceFile>(
         SourceFile{.path = place.at("file").get<std::string>() + " as SQL", .text = statement.at("sql")}));
     std::erase_if(project_.unreadable, [&](const auto& name) { return project_.declarations.contains(name); });
   }
 
-  void AddFault(const Message& place, const Message& fault) {
+  void AddFault(const SortedJson& place, const SortedJson& fault) {
     Location location{.origin = place.at("file"), .line = place.at("line")};
     const std::string text = ReadTextFile((project_.config.folder / location.origin).string(), location.origin);
     if (const auto lines = Split(text, '\n'); location.line <= lines.size())

@@ -6,8 +6,8 @@
 
 #include "base/environment.h"
 #include "base/text.h"
+#include "notify/open_lineage.h"
 #include "project/variables.h"
-#include "schedule/open_lineage.h"
 #include "storage/remote/url.h"
 
 namespace mlv::project {
@@ -17,7 +17,7 @@ constexpr auto kDefaultLake = "lake";
 
 /// An empty value counts, and turns the events off.
 std::optional<std::string> OpenLineageOfEnvironment() {
-  const char* value = std::getenv(schedule::kOpenLineageVariable);
+  const char* value = std::getenv(notify::kOpenLineageVariable);
   return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
 }
 
@@ -169,7 +169,7 @@ std::unique_ptr<lake::Lake> OpenLake(const Target& target, const duck::DatabaseO
       std::make_unique<lake::Lake>(lake::LakeOptions{.location = target.lake,
                                                      .database = database,
                                                      .base_location = target.base_lake,
-                                                     .watcher = schedule::MakeOpenLineageWatcher(target.open_lineage),
+                                                     .watcher = notify::MakeOpenLineageWatcher(target.open_lineage),
                                                      .attachments = target.attachments});
   if (!target.lakehouse.empty()) lake->AddAlias(target.lakehouse);
   return lake;

@@ -22,7 +22,7 @@ struct Target {
   /// Empty for a lake that is no target's.
   std::string name;
   std::string lake;
-  /// Of a development target: the lake from which it reads what it has not built itself.
+  /// The lake from which a development target reads what it has not built itself.
   std::string base_lake;
   std::string lakehouse;
   std::string open_lineage;
@@ -34,11 +34,11 @@ struct Target {
 /// that is a target's chooses that target. Throws kUsage.
 Target ChooseTarget(const std::optional<Config>& config, const Choice& choice);
 
-/// The same with the nearest mlv.toml, for a command that needs no project. A lake that is named stands alone if it is
+/// Chooses by the nearest mlv.toml, for a command that needs no project. A lake that is named stands alone if it is
 /// no target's, or if that file is faulty.
 Target FindTarget(const Choice& choice);
 
-/// The same without the lakes, whose locations may need variables that are not set. Attachments have only names.
+/// Leaves out the lakes, whose locations may need variables that are not set. Attachments have only names.
 Target ChooseTargetWithoutLake(const Config& config, const Choice& choice);
 
 std::unique_ptr<lake::Lake> OpenLake(const Target& target, const duck::DatabaseOptions& database);

@@ -1,7 +1,6 @@
 #include "refresh/cost.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "delta/columns.h"
 #include "delta/statistics.h"
@@ -19,23 +18,6 @@ constexpr int64_t kWritesPerBudgetRow = 8;
 /// A removed or rewritten row of a source is netted, kept, joined and netted again.
 constexpr int64_t kBudgetPerNettedRow = 3;
 
-/// How many integers lie within the statistics of a column; infinity where those do not say.
-double CountPossibleValues(const engine::DeltaSource& table, size_t column) {
-  constexpr double kUnknown = std::numeric_limits<double>::infinity();
-  constexpr size_t kMostFilesToAsk = 1000;
-  const Field field = delta::PhysicalSchema(table.snapshot()->metadata()).at(column);
-  if (!field.type.IsIntegral() || table.files().empty() || table.files().size() > kMostFilesToAsk) return kUnknown;
-  double lowest = kUnknown;
-  double highest = -kUnknown;
-  for (const delta::AddFile& file : table.files()) {
-    const delta::ColumnStatistics known = delta::ReadStatistics(file, {field}).columns[0];
-    if (known.lowest.is_null() || known.highest.is_null()) return kUnknown;
-    lowest = std::min(lowest, static_cast<double>(known.lowest.integer()));
-    highest = std::max(highest, static_cast<double>(known.highest.integer()));
-  }
-  return highest - lowest + 1;
-}
-
 }  // namespace
 
 double EstimateRowsPerKey(const plan::PlanPtr& plan, const plan::Expressions& key) {
@@ -49,14 +31,15 @@ double EstimateRowsPerKey(const plan::PlanPtr& plan, const plan::Expressions& ke
   }
   if (plan->As<plan::Filter>() != nullptr) return EstimateRowsPerKey(plan->inputs[0], key);
   const auto* scan = plan->As<plan::Scan>();
-  const auto* table = scan != nullptr ? dynamic_cast<const engine::DeltaSource*>(scan->table.get()) : nullptr;
-  if (table == nullptr) return 1;
-  auto rows = static_cast<double>(delta::EstimateRows(table->files()));
+  if (scan == nullptr) return 1;
+  auto rows = static_cast<double>(scan->table->EstimateRows().value_or(1));
   for (const plan::ExpressionPtr& part : key) {
     const auto* reference = part->As<plan::ColumnReference>();
     if (reference == nullptr) return 1;
     const auto column = std::ranges::find(plan->columns, reference->id, &plan::Column::id);
-    rows /= CountPossibleValues(*table, static_cast<size_t>(column - plan->columns.begin()));
+    const auto values = scan->table->CountPossibleValues(static_cast<size_t>(column - plan->columns.begin()));
+    if (!values) return 1;
+    rows /= *values;
   }
   return std::max(rows, 1.0);
 }
@@ -64,29 +47,19 @@ double EstimateRowsPerKey(const plan::PlanPtr& plan, const plan::Expressions& ke
 int64_t EstimateInputRows(const plan::PlanPtr& plan) {
   int64_t rows = 0;
   plan::VisitPlans(plan, [&](const plan::PlanPtr& node) {
-    const auto* scan = node->As<plan::Scan>();
-    if (scan == nullptr) return;
-    if (const auto* table = dynamic_cast<const engine::DeltaSource*>(scan->table.get()))
-      rows += delta::EstimateRows(table->files());
-    if (const auto* held = dynamic_cast<const engine::HeldTable*>(scan->table.get())) rows += held->row_count();
+    if (const auto* scan = node->As<plan::Scan>()) rows += scan->table->EstimateRows().value_or(0);
   });
   return rows;
 }
 
 int64_t RowBudget(const RefreshPlan& plan) {
-  return std::max(kSmallestBudget, (EstimateInputRows(plan.bound.plan) / kReadsPerBudgetRow) +
+  return std::max(kSmallestBudget, (EstimateInputRows(plan.bound().plan) / kReadsPerBudgetRow) +
                                        (delta::EstimateRows(plan.view->snapshot->files()) / kWritesPerBudgetRow));
 }
 
 bool IsRebuildCheaper(const RefreshPlan& plan) {
   int64_t netted = 0;
-  for (const SourceChange& source : plan.decision.sources) {
-    if (plan.bound.parents.contains(source.name)) continue;
-    // Rows that are only added can flow straight through to the view's new files.
-    if (!source.rows || (source.rows->removed.empty() && source.rows->from_feed.empty())) continue;
-    netted += delta::EstimateRows(source.rows->added) + delta::EstimateRows(source.rows->removed) +
-              delta::EstimateRows(source.rows->from_feed);
-  }
+  for (const source::SourcePtr& source : plan.inputs.sources) netted += source->change().rows_to_net;
   return netted * kBudgetPerNettedRow > RowBudget(plan);
 }
 

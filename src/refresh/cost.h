@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "refresh/decision.h"
+#include "refresh/refresh_plan.h"
 
 // What refreshes cost, in rows, as far as the logs tell. No past timing is used, since it would go stale.
 namespace mlv::refresh {

@@ -1,20 +1,32 @@
 #include "refresh/explain.h"
 
 #include "base/clock.h"
+#include "engine/engine.h"
 #include "refresh/increment.h"
 #include "refresh/listing.h"
 #include "refresh/workspaces.h"
+#include "runs/result_json.h"
 
 namespace mlv::refresh {
 namespace {
 
 std::string SqlOfRefresh(lake::Lake& lake, const RefreshPlan& plan) {
-  PaperWorkspace workspace;
+  DryRunWorkspace workspace;
   incremental::Derivation derivation(ChangesOfSources(plan), workspace);
-  const plan::PlanPtr rows = plan.decision.policy == lake::Policy::kIncremental
-                                 ? ChangeOfView(plan.bound.plan, derivation).rows
-                                 : plan.bound.plan;
-  return rows ? plan.bound.EngineIn(lake).Explain({.plan = rows, .clock_micros = plan.clock_micros}) : "";
+  const plan::PlanPtr rows = plan.decision.policy() == lake::Policy::kIncremental
+                                 ? ChangeOfView(plan.bound().plan, derivation).rows
+                                 : plan.bound().plan;
+  return rows ? plan.bound().EngineIn(lake).Explain({.plan = rows, .clock_micros = plan.clock_micros}) : "";
+}
+
+Json SourceJson(const source::Change& source) {
+  Json json;
+  json["name"] = source.name.ToString();
+  json["recorded_version"] = source.recorded_version ? Json(*source.recorded_version) : Json();
+  json["current_version"] = source.current_version ? Json(*source.current_version) : Json();
+  json["changed"] = source.effect != source::Effect::kNone;
+  json["description"] = source.description;
+  return json;
 }
 
 }  // namespace
@@ -22,16 +34,30 @@ std::string SqlOfRefresh(lake::Lake& lake, const RefreshPlan& plan) {
 Explanation Explain(lake::Lake& lake, const lake::ObjectName& view, Mode mode, bool with_sql) {
   lake.RequireExists();
   lake::Catalog catalog(lake);
-  RefreshPlan plan = PlanRefresh(catalog.Of(view.lake), view.WithoutLake(), mode, NowMicros());
-  RefuseLossOfColumns(plan);
-  RefuseForbiddenRebuild(plan);
-  for (SourceChange& source : plan.decision.sources) {
+  const RefreshPlan plan = Decide(catalog.Of(view.lake), view.WithoutLake(), mode, NowMicros());
+  RefuseForbidden(plan);
+  std::vector<source::Change> changes;
+  for (const source::SourcePtr& read : plan.inputs.sources) {
+    source::Change& source = changes.emplace_back(read->change());
     if (!source.name.schema.empty()) source.name = catalog.lakes().Translate(view.lake, source.name);
   }
   return {.view = view,
           .decision = plan.decision,
+          .sources = std::move(changes),
           .stale_upstream = FindStaleAbove(catalog, {view}),
           .sql = with_sql ? SqlOfRefresh(lake, plan) : ""};
+}
+
+Json ExplanationJson(const Explanation& explanation) {
+  Json json;
+  json["name"] = explanation.view.ToString();
+  json["policy"] = lake::PolicyName(explanation.decision.policy());
+  json["reason"] = explanation.decision.Describe();
+  json["sources"] = Json::array();
+  for (const source::Change& source : explanation.sources) json["sources"].push_back(SourceJson(source));
+  json["stale_upstream"] = runs::NamesJson(explanation.stale_upstream);
+  if (!explanation.sql.empty()) json["sql"] = explanation.sql;
+  return json;
 }
 
 }  // namespace mlv::refresh

@@ -3,8 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "base/json.h"
 #include "lake/lake.h"
-#include "refresh/decision.h"
+#include "refresh/decide.h"
 #include "refresh/mode.h"
 
 namespace mlv::refresh {
@@ -12,6 +13,7 @@ namespace mlv::refresh {
 struct Explanation {
   lake::ObjectName view;
   Decision decision;
+  std::vector<source::Change> sources;
   /// Upstream views that are stale themselves; refreshing them first may change the decision.
   std::vector<lake::ObjectName> stale_upstream;
   /// The engine's SQL for the view's change, or else for its query, if it was asked for.
@@ -21,5 +23,8 @@ struct Explanation {
 /// Reads no data and writes nothing. Throws what the refresh would throw before it reads data.
 Explanation Explain(lake::Lake& lake, const lake::ObjectName& view, Mode mode = Mode::kAutomatic,
                     bool with_sql = false);
+
+/// The shape that `--format json` and the HTTP API share.
+Json ExplanationJson(const Explanation& explanation);
 
 }  // namespace mlv::refresh

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/value_text.h"
+#include "engine/engine.h"
 #include "lake/columns.h"
 #include "refresh/whole_view.h"
 
@@ -26,9 +27,9 @@ std::string DescribeKey(const plan::Columns& key, const Row& repeated, const pla
 
 }  // namespace
 
-void CheckHints(lake::StagedCommit& commit, const lake::BoundView& view, const lake::ObjectName& name,
-                const std::vector<delta::AddFile>& added) {
-  if (view.definition.hints.empty() || added.empty()) return;
+std::optional<Error> FindFalseHint(write::StagedCommit& commit, const view::BoundView& view,
+                                   const lake::ObjectName& name, const std::vector<delta::AddFile>& added) {
+  if (view.definition.hints.empty() || added.empty()) return std::nullopt;
   const StagedView staged(commit, view, added);
   for (const lake::UniqueHint& hint : view.definition.hints) {
     plan::Columns key;
@@ -40,12 +41,13 @@ void CheckHints(lake::StagedCommit& commit, const lake::BoundView& view, const l
     if (found.empty()) continue;
     const std::string statement = fmt::format("the hint {} of {} is false: {} have ", Quote(hint.name), name.Quoted(),
                                               Counted(found[0].back().integer(), "row"));
-    throw Error(
+    return Error(
         {.code = ErrorCode::kHintViolation,
          .message = statement + DescribeKey(key, found[0], view.definition.settings),
          .hint = "Nothing was changed. Remove the duplicates, or the hint: incremental refresh does not need one.",
          .without_values = statement + "one key"});
   }
+  return std::nullopt;
 }
 
 }  // namespace mlv::refresh

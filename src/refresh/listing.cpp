@@ -8,7 +8,7 @@
 
 #include "base/append.h"
 #include "base/clock.h"
-#include "refresh/decision.h"
+#include "refresh/decide.h"
 
 namespace mlv::refresh {
 namespace {
@@ -41,14 +41,14 @@ ObjectSummary Summarize(const lake::Object& object) {
 std::vector<lake::ObjectName> JudgeView(lake::Catalog& catalog, int64_t clock_micros, ObjectSummary& summary) {
   try {
     const std::string& label = summary.name.lake;
-    const RefreshPlan plan = PlanRefresh(catalog.Of(label), summary.name.WithoutLake(), Mode::kAutomatic, clock_micros);
+    const RefreshPlan plan = Decide(catalog.Of(label), summary.name.WithoutLake(), Mode::kAutomatic, clock_micros);
     RefuseLossOfColumns(plan);
-    const bool is_fresh = plan.decision.policy == lake::Policy::kNone;
+    const bool is_fresh = plan.decision.policy() == lake::Policy::kNone;
     summary.freshness = is_fresh ? Freshness::kFresh : Freshness::kStale;
-    if (!is_fresh) summary.reason = plan.decision.reason;
+    if (!is_fresh) summary.reason = plan.decision.Describe();
     std::vector<lake::ObjectName> sources;
-    sources.reserve(plan.bound.sources.size());
-    for (const lake::ObjectPtr& source : plan.bound.sources)
+    sources.reserve(plan.bound().sources.size());
+    for (const lake::ObjectPtr& source : plan.bound().sources)
       sources.push_back(catalog.lakes().Translate(label, source->name));
     return sources;
   } catch (const Error& error) {
@@ -119,7 +119,7 @@ std::vector<ObjectSummary> ListObjects(lake::Lake& lake) {
   std::multimap<lake::ObjectName, size_t> readers;
   for (const auto& [name, object] : ListWithUpstream(catalog)) {
     summaries.push_back(Summarize(*object));
-    if (object->kind == lake::ObjectKind::kPlainView) MarkIfBroken(lake::FindFault(catalog, *object), summaries.back());
+    if (object->kind == lake::ObjectKind::kPlainView) MarkIfBroken(view::FindFault(catalog, *object), summaries.back());
     if (object->kind != lake::ObjectKind::kMaterializedView) continue;
     for (const lake::ObjectName& source : JudgeView(catalog, clock_micros, summaries.back())) {
       readers.emplace(source, summaries.size() - 1);

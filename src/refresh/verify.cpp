@@ -6,12 +6,13 @@
 #include <array>
 #include <cmath>
 
+#include "engine/engine.h"
 #include "incremental/change.h"
 #include "lake/graph.h"
 #include "lake/record.h"
-#include "lake/sensitivity.h"
-#include "lake/view_binding.h"
-#include "refresh/source_change.h"
+#include "source/table_source.h"
+#include "view/binding.h"
+#include "view/sensitivity.h"
 
 namespace mlv::refresh {
 namespace {
@@ -31,7 +32,7 @@ void PinRecordedSources(lake::Catalog& catalog, const lake::Record& record) {
                                         : delta::Log(now->place, catalog.lake().database()).AtVersion(source.version);
     if (HasOtherHistory(source, *read)) {
       throw Error({.code = ErrorCode::kDeltaVersionNotFound,
-                   .message = source.name.Quoted() + " " + DescribeOtherHistory(source),
+                   .message = source.name.Quoted() + " " + source::DescribeOtherHistory(source),
                    .hint = "Refresh the view, and verify again."});
     }
     if (read != now->snapshot) catalog.Advance(lake::MakeObject(catalog.lake(), source.name, read));
@@ -82,7 +83,7 @@ class DifferenceCounter {
 };
 
 /// The query's rows less the stored ones, sorted by the exact columns before the floating-point ones.
-plan::PlanPtr DifferenceFromStored(const lake::BoundView& bound, const lake::Object& view) {
+plan::PlanPtr DifferenceFromStored(const view::BoundView& bound, const lake::Object& view) {
   const plan::PlanPtr kept = plan::MakeSelection(plan::MakeFilter(bound.plan, bound.rules.IsKept()), bound.columns());
   const plan::PlanPtr stored = plan::MakePlan(plan::Scan{view.rows}, kept->columns);
   const incremental::Change difference = incremental::Net(incremental::Difference(kept, stored));
@@ -102,9 +103,9 @@ void CompareWithQuery(lake::Lake& lake, Verification& result) {
   };
   if (!record) refuse("the record of its last refresh is missing, damaged or of another format");
   // A source may have become sensitive since the version that the view read.
-  const bool is_sensitive = lake::IsSensitive(catalog, *view);
+  const bool is_sensitive = view::IsSensitive(catalog, *view);
   PinRecordedSources(catalog, *record);
-  const lake::BoundView bound = lake::BindStoredView(catalog, *view);
+  const view::BoundView bound = view::BindStoredView(catalog, *view);
   if (bound.definition_hash != record->definition_hash)
     refuse("a plain view that it reads has changed since its last refresh");
   if (!HaveSameColumns(bound.schema, view->snapshot->schema())) refuse("its columns are not those of its query");

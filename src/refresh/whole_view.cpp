@@ -5,10 +5,10 @@
 #include "base/text.h"
 #include "engine/sources.h"
 #include "incremental/lookup.h"
-#include "lake/row_text.h"
 #include "plan/functions/function.h"
 #include "plan/transform.h"
 #include "refresh/workspaces.h"
+#include "write/row_text.h"
 
 namespace mlv::refresh {
 namespace {
@@ -42,12 +42,12 @@ std::string DescribeKeys(const Judge& judge, const plan::PlanPtr& rows, const pl
                                             plan::MakeReferences(key), std::vector<plan::SortOrder>(key.size()));
   const std::vector<Row> examples =
       judge.engine.Collect({.plan = plan::MakeLimit(keys, kKeysShown), .clock_micros = judge.clock_micros});
-  return ", such as " + lake::DescribeRows(key, examples, judge.settings);
+  return ", such as " + write::DescribeRows(key, examples, judge.settings);
 }
 
 }  // namespace
 
-StagedView::StagedView(lake::StagedCommit& commit, const lake::BoundView& view, std::vector<delta::AddFile> added)
+StagedView::StagedView(write::StagedCommit& commit, const view::BoundView& view, std::vector<delta::AddFile> added)
     : lake_(&commit.lake()),
       columns_(view.columns()),
       staged_(commit.transaction().Preview()),
@@ -76,7 +76,7 @@ plan::PlanPtr StagedView::RepeatedKeys(const plan::Columns& key, bool of_added_r
   return plan::MakeFilter(groups, plan::MakeCall(">", {plan::MakeReference(groups->columns.back()), plan::MakeInt(1)}));
 }
 
-Judgement Judge::operator()(const lake::UniqueKey& key) const {
+Judgement Judge::operator()(const view::UniqueKey& key) const {
   if (held_before && !view.has_added_rows()) return {};
   const plan::PlanPtr groups = view.RepeatedKeys(key.columns, held_before);
   const plan::PlanPtr repeated = WithWholeKeys(groups, {groups->columns.begin(), groups->columns.end() - 1});
@@ -91,7 +91,7 @@ Judgement Judge::operator()(const lake::UniqueKey& key) const {
                                  std::vector<plan::SortOrder>(key.columns.size()))};
 }
 
-Judgement Judge::operator()(const lake::ForeignKey& key) const {
+Judgement Judge::operator()(const view::ForeignKey& key) const {
   if (held_before && !view.has_added_rows()) return {};
   const plan::PlanPtr parent =
       key.parent ? key.parent : plan::MakeCopy(plan::MakeSelection(view.AllRows(), key.own_columns));
@@ -117,7 +117,7 @@ Judgement Judge::operator()(const plan::BoundCheck& check) const {
   }
   return {.violations = 1,
           .fault = "the view as a whole does not pass",
-          .evidence = " " + lake::DescribeRows(named, found, settings)};
+          .evidence = " " + write::DescribeRows(named, found, settings)};
 }
 
 Judgement Judge::operator()(const ast::DropLimitRule& limit) const {

@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "lake/staged_commit.h"
-#include "lake/view_binding.h"
+#include "lake/run.h"
+#include "view/binding.h"
+#include "write/staged_commit.h"
 
 // Judges the rules on a whole view, over the rows that a commit is about to publish.
 namespace mlv::refresh {
@@ -15,7 +16,7 @@ namespace mlv::refresh {
 class StagedView {
  public:
   /// `added` are the files with its new rows.
-  StagedView(lake::StagedCommit& commit, const lake::BoundView& view, std::vector<delta::AddFile> added);
+  StagedView(write::StagedCommit& commit, const view::BoundView& view, std::vector<delta::AddFile> added);
 
   /// These have the view's columns.
   plan::PlanPtr AllRows() const;
@@ -52,8 +53,8 @@ struct Judge {
   /// Whether the rule is known to hold for the rows that were there before, among themselves.
   bool held_before = false;
 
-  Judgement operator()(const lake::UniqueKey& key) const;
-  Judgement operator()(const lake::ForeignKey& key) const;
+  Judgement operator()(const view::UniqueKey& key) const;
+  Judgement operator()(const view::ForeignKey& key) const;
   Judgement operator()(const plan::BoundCheck& check) const;
   Judgement operator()(const ast::DropLimitRule& limit) const;
 };

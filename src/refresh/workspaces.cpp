@@ -14,13 +14,11 @@ double EstimatingWorkspace::CountRowsPerKey(const plan::PlanPtr& plan, const pla
 
 incremental::HeldRows EngineWorkspace::Hold(const plan::PlanPtr& plan) {
   const auto* scan = plan->As<plan::Scan>();
-  if (const auto* held = scan != nullptr ? dynamic_cast<const engine::HeldTable*>(scan->table.get()) : nullptr) {
-    return {.plan = plan, .count = held->row_count()};
-  }
+  if (scan != nullptr && scan->table->is_materialized()) return {.plan = plan, .count = scan->table->EstimateRows()};
   const auto table =
       engine_.Hold({.plan = budget_ ? plan::MakeLimit(plan, *budget_ + 1) : plan, .clock_micros = clock_micros_});
   constexpr int64_t kRowsPerStep = 500;
-  Spend(kRowsPerStep + table->row_count(), "that touches so much of the view that a rebuild costs less");
+  Spend(kRowsPerStep + table->row_count(), {ReasonCode::kOverBudget});
   return {.plan = plan::MakePlan(plan::Scan{table}, plan->columns), .count = table->row_count()};
 }
 
@@ -29,15 +27,17 @@ std::vector<Row> EngineWorkspace::Read(const plan::PlanPtr& plan) {
 }
 
 void EngineWorkspace::ExpectFullPass(const plan::PlanPtr& plan, std::string_view cause) {
-  Spend(2 * EstimateInputRows(plan), fmt::format("{} needs every row, so a rebuild costs less", cause));
+  Spend(2 * EstimateInputRows(plan), {ReasonCode::kNeedsEveryRow, std::string(cause)});
 }
 
-void EngineWorkspace::Spend(int64_t rows, const std::string& reason) {
+void EngineWorkspace::Spend(int64_t rows, Reason reason) {
   if (!budget_) return;
   *budget_ -= rows;
-  if (*budget_ < 0) throw RebuildIsCheaper(reason);
+  if (*budget_ < 0) throw RebuildIsCheaper(std::move(reason));
 }
 
-std::vector<Row> PaperWorkspace::Read(const plan::PlanPtr&) { ThrowInternal("rows that were never computed are read"); }
+std::vector<Row> DryRunWorkspace::Read(const plan::PlanPtr&) {
+  ThrowInternal("rows that were never computed are read");
+}
 
 }  // namespace mlv::refresh

@@ -1,18 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <optional>
-#include <stdexcept>
 
 #include "engine/engine.h"
 #include "incremental/workspace.h"
+#include "refresh/reason.h"
 
 namespace mlv::refresh {
 
-/// Ends an increment that has grown past its budget. Its text can follow "and" in a reason.
-class RebuildIsCheaper : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
+/// Ends an increment that has grown past its budget.
+struct RebuildIsCheaper : std::exception {
+  explicit RebuildIsCheaper(Reason why) : reason(std::move(why)) {}
+  Reason reason;
 };
 
 /// Answers questions about sizes from the tables' logs.
@@ -38,7 +39,7 @@ class EngineWorkspace final : public EstimatingWorkspace {
   const Thresholds& thresholds() const override { return engine_.thresholds(); }
 
  private:
-  void Spend(int64_t rows, const std::string& reason);
+  void Spend(int64_t rows, Reason reason);
 
   engine::Engine& engine_;
   int64_t clock_micros_;
@@ -46,7 +47,7 @@ class EngineWorkspace final : public EstimatingWorkspace {
 };
 
 /// Runs nothing, so that the whole change comes out as one plan, for people to read.
-class PaperWorkspace final : public EstimatingWorkspace {
+class DryRunWorkspace final : public EstimatingWorkspace {
  public:
   incremental::HeldRows Hold(const plan::PlanPtr& plan) override { return {.plan = plan}; }
   std::vector<Row> Read(const plan::PlanPtr& plan) override;

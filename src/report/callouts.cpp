@@ -12,7 +12,7 @@
 namespace mlv::report {
 namespace {
 
-using Refreshes = std::vector<const lake::ViewEntry*>;
+using Refreshes = std::vector<const runs::ViewEntry*>;
 
 /// Failures count among so many last attempts, so that those of long ago are forgiven.
 constexpr size_t kRecentAttempts = 10;
@@ -27,7 +27,7 @@ constexpr size_t kRebuildsInRow = 4;
 template <typename Test>
 Refreshes LastOf(const Refreshes& refreshes, size_t count, Test test) {
   Refreshes chosen;
-  for (const lake::ViewEntry* entry : refreshes) {
+  for (const runs::ViewEntry* entry : refreshes) {
     if (test(entry->view)) chosen.push_back(entry);
   }
   if (chosen.size() > count) chosen.erase(chosen.begin(), chosen.end() - static_cast<ptrdiff_t>(count));
@@ -40,7 +40,7 @@ bool DidWork(const lake::ViewResult& view) {
   return view.status == lake::Status::kCompleted && view.policy != lake::Policy::kNone;
 }
 
-Callout CalloutAt(CalloutKind kind, const lake::ViewEntry& last, std::string message) {
+Callout CalloutAt(CalloutKind kind, const runs::ViewEntry& last, std::string message) {
   return {.kind = kind, .view = last.view.name, .message = std::move(message), .run_id = last.run_id};
 }
 
@@ -56,9 +56,9 @@ std::optional<Callout> FindRepeatedFailure(const Refreshes& refreshes) {
                                error ? fmt::format(", the last with {}", ErrorCodeName(error->code())) : ""));
 }
 
-int64_t MedianMillis(std::span<const lake::ViewEntry* const> refreshes) {
+int64_t MedianMillis(std::span<const runs::ViewEntry* const> refreshes) {
   std::vector<int64_t> durations;
-  for (const lake::ViewEntry* entry : refreshes) durations.push_back(entry->view.duration_ms);
+  for (const runs::ViewEntry* entry : refreshes) durations.push_back(entry->view.duration_ms);
   std::ranges::sort(durations);
   return durations[durations.size() / 2];
 }
@@ -95,9 +95,9 @@ std::string_view CalloutName(CalloutKind kind) {
   return kNames.at(static_cast<size_t>(kind));
 }
 
-std::vector<Callout> FindCallouts(std::span<const lake::ViewEntry> entries) {
+std::vector<Callout> FindCallouts(std::span<const runs::ViewEntry> entries) {
   std::map<lake::ObjectName, Refreshes> by_view;
-  for (const lake::ViewEntry& entry : entries) by_view[entry.view.name].push_back(&entry);
+  for (const runs::ViewEntry& entry : entries) by_view[entry.view.name].push_back(&entry);
   std::vector<Callout> callouts;
   for (const auto find : {FindRepeatedFailure, FindSlowdown, FindRebuilds}) {
     for (const auto& [name, refreshes] : by_view) {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "lake/ledger.h"
 #include "report/report.h"
+#include "runs/ledger.h"
 
 // Patterns in a view's refreshes that somebody should look at.
 namespace mlv::report {
@@ -27,7 +27,7 @@ struct Callout {
 };
 
 /// `entries` are oldest first. The result is by kind, and then by view.
-std::vector<Callout> FindCallouts(std::span<const lake::ViewEntry> entries);
+std::vector<Callout> FindCallouts(std::span<const runs::ViewEntry> entries);
 
 /// For those of the report's views that still exist, over its period.
 std::vector<Callout> ReadCallouts(lake::Lake& lake, const Report& report);

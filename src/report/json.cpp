@@ -1,14 +1,10 @@
 #include "report/json.h"
 
-#include <nlohmann/json.hpp>
-
 #include "base/datetime_text.h"
 #include "report/wording.h"
 
 namespace mlv::report {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json NumberJson(std::optional<int64_t> number) { return number ? Json(*number) : Json(); }
 
@@ -112,7 +108,7 @@ Json FailureJson(const Failure& failure) {
 
 }  // namespace
 
-std::string ReportJson(const Report& report) {
+Json ReportJson(const Report& report) {
   Json json;
   json["lake"] = report.lake;
   json["since"] = FormatTimestamp(report.period.from_micros);
@@ -123,7 +119,7 @@ std::string ReportJson(const Report& report) {
   json["trend"] = ArrayJson(report.trend, StepJson);
   json["views"] = ArrayJson(report.views, ViewJson);
   json["failures"] = ArrayJson(report.failures, FailureJson);
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return json;
 }
 
 }  // namespace mlv::report

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <string>
-
+#include "base/json.h"
 #include "report/report.h"
 
 namespace mlv::report {
 
-/// One object on one line, as docs/report.md describes it. Scripts depend on it: add keys, and never change one.
-std::string ReportJson(const Report& report);
+/// The object that docs/report.md describes. Scripts depend on it: add keys, and never change one.
+Json ReportJson(const Report& report);
 
 }  // namespace mlv::report

@@ -69,26 +69,26 @@ void PeriodReader::ReadOutcomes(const Period& period, int64_t step_micros, const
   for (const Period& slice : Slice(period)) {
     std::map<lake::ObjectName, int64_t> positions;
     ledger_.Query(fmt::format(kOutcomesSql, fmt::arg("step", step_micros), fmt::arg("refreshes", RefreshesSql(slice))),
-                  [&](const lake::LedgerRow& row) {
-                    const lake::ViewEntry entry = lake::ToViewEntry(row);
+                  [&](const runs::LedgerRow& row) {
+                    const runs::ViewEntry entry = runs::ToViewEntry(row);
                     const int64_t position = row.Number("position");
                     consume(entry, position - std::exchange(positions[entry.view.name], position));
                   });
   }
 }
 
-std::vector<lake::ViewEntry> PeriodReader::ReadLatestOfEachKind(const Period& period, size_t count) const {
-  std::vector<lake::ViewEntry> entries;
+std::vector<runs::ViewEntry> PeriodReader::ReadLatestOfEachKind(const Period& period, size_t count) const {
+  std::vector<runs::ViewEntry> entries;
   for (const Period& slice : Slice(period)) {
     ledger_.Query(fmt::format(kLatestSql, fmt::arg("refreshes", RefreshesSql(slice)), fmt::arg("count", count)),
-                  [&](const lake::LedgerRow& row) { entries.push_back(lake::ToViewEntry(row)); });
+                  [&](const runs::LedgerRow& row) { entries.push_back(runs::ToViewEntry(row)); });
   }
   return entries;
 }
 
 std::string PeriodReader::RefreshesSql(const Period& period) const {
   return fmt::format("FROM ledger WHERE RefreshTimestamp >= {} AND RefreshTimestamp < {} AND ({})",
-                     lake::InstantSql(period.from_micros), lake::InstantSql(period.until_micros), view_condition_);
+                     runs::InstantSql(period.from_micros), runs::InstantSql(period.until_micros), view_condition_);
 }
 
 std::string PeriodReader::RunsSql(const Period& period) const {
@@ -100,7 +100,7 @@ std::string PeriodReader::RunsSql(const Period& period) const {
 
 std::vector<RunGroup> PeriodReader::ReadRunGroups(const std::string& sql) const {
   std::vector<RunGroup> groups;
-  ledger_.Query(sql, [&](const lake::LedgerRow& row) {
+  ledger_.Query(sql, [&](const runs::LedgerRow& row) {
     groups.push_back({.run_id = row.Text("RunId"),
                       .first_micros = row.Number("earliest"),
                       .last_micros = row.Number("latest"),
@@ -116,7 +116,7 @@ std::vector<Period> PeriodReader::Slice(const Period& period) const {
   ledger_.Query(fmt::format("SELECT min(RefreshTimestamp) AS earliest, max(RefreshTimestamp) AS latest, count(*) AS "
                             "refreshes {} GROUP BY unix_micros(RefreshTimestamp) div {} ORDER BY 1",
                             RefreshesSql(period), kMicrosPerDay),
-                [&](const lake::LedgerRow& day) {
+                [&](const runs::LedgerRow& day) {
                   refreshes_in_slice += day.Number("refreshes");
                   if (slices.empty() || refreshes_in_slice > kRefreshesInSlice) {
                     slices.push_back({.from_micros = day.Number("earliest")});

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "lake/ledger_reader.h"
 #include "report/period.h"
+#include "runs/ledger_reader.h"
 
 // A year of frequent runs is millions of refreshes. These queries let the engine pick out the few that a report needs.
 namespace mlv::report {
@@ -35,13 +35,13 @@ class PeriodReader {
   std::vector<RunGroup> EachRun(const Period& period) const;
 
   /// Takes a refresh, and how many it stands for: itself and those of its view that were left out just before it.
-  using Consumer = std::function<void(const lake::ViewEntry& entry, int64_t refreshes)>;
+  using Consumer = std::function<void(const runs::ViewEntry& entry, int64_t refreshes)>;
   /// Gives the refreshes oldest first, with only what a report shows of them. Where a view has the same outcome and
   /// rules many times in a row within one step of time, it gives only the first and the last.
   void ReadOutcomes(const Period& period, int64_t step_micros, const Consumer& consume) const;
 
   /// At least the last `count` refreshes that each view had with each status and policy, oldest first.
-  std::vector<lake::ViewEntry> ReadLatestOfEachKind(const Period& period, size_t count) const;
+  std::vector<runs::ViewEntry> ReadLatestOfEachKind(const Period& period, size_t count) const;
 
  private:
   /// "FROM ... WHERE ...".
@@ -51,7 +51,7 @@ class PeriodReader {
   /// Parts of whole days with a bounded number of refreshes. A window function holds all its rows in memory.
   std::vector<Period> Slice(const Period& period) const;
 
-  lake::LedgerReader ledger_;
+  runs::LedgerReader ledger_;
   std::string view_condition_ = "true";
 };
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "lake/ledger_reader.h"
+#include "runs/ledger_reader.h"
 
 namespace mlv::report {
 namespace {
@@ -19,12 +19,12 @@ constexpr std::string_view kLastRefreshesSql = R"(
 
 std::map<lake::ObjectName, LastRefresh> ReadLastRefreshes(lake::Lake& lake) {
   std::map<lake::ObjectName, LastRefresh> refreshes;
-  lake::LedgerReader(lake, lake::MetricsTable()).Query(kLastRefreshesSql, [&](const lake::LedgerRow& row) {
+  runs::LedgerReader(lake, lake::MetricsTable()).Query(kLastRefreshesSql, [&](const runs::LedgerRow& row) {
     refreshes[{row.Text("SchemaName"), row.Text("MLVName")}] = {
         .run_id = row.Text("RunId"),
         .status = lake::FindStatus(row.Text("Status")).value_or(lake::Status::kFailed),
         .started_micros = row.Number("started"),
-        .standing = lake::ToStandingTotals(row)};
+        .standing = runs::ToStandingTotals(row)};
   });
   return refreshes;
 }

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "lake/lake.h"
-#include "lake/ledger.h"
+#include "runs/ledger.h"
 
 // The newest refreshes in the ledger, found without loading all of it.
 namespace mlv::report {

@@ -34,8 +34,8 @@ Histories FollowViews(const PeriodReader& reader, const Period& period, const Ti
   Histories histories;
   reader.ReadOutcomes(
       {.from_micros = period.from_micros - kLookBack, .until_micros = period.from_micros}, kLookBack,
-      [&](const lake::ViewEntry& entry, int64_t /*refreshes*/) { histories[entry.view.name].Open(entry.view); });
-  reader.ReadOutcomes(period, timeline.step_micros(), [&](const lake::ViewEntry& entry, int64_t refreshes) {
+      [&](const runs::ViewEntry& entry, int64_t /*refreshes*/) { histories[entry.view.name].Open(entry.view); });
+  reader.ReadOutcomes(period, timeline.step_micros(), [&](const runs::ViewEntry& entry, int64_t refreshes) {
     histories[entry.view.name].Add(entry, timeline.StepOf(entry), refreshes);
   });
   std::erase_if(histories, [](const auto& history) { return history.second.view().refreshes == 0; });

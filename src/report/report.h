@@ -17,7 +17,7 @@ namespace mlv::report {
 /// What one step of a trend stands for.
 enum class Grain : uint8_t { kRun, kHour, kDay };
 
-/// Of whole views, and so the same whichever policy refreshed them.
+/// These count whole views, so they do not depend on whether a refresh was full or incremental.
 struct Totals {
   int64_t rows = 0;
   int64_t rows_dropped = 0;
@@ -29,7 +29,7 @@ struct Quality {
   /// At the end of a step. Empty where the ledger does not know them.
   std::optional<Totals> totals;
   int64_t failures = 0;
-  /// Of FAIL rules, in a view's worst refresh of the step. Retries meet the same rows, so they do not add up.
+  /// The violations of FAIL rules in a view's worst refresh of the step. Retries meet the same rows, so are not added.
   int64_t fail_violations = 0;
 };
 
@@ -68,7 +68,7 @@ struct ViewReport {
   lake::ObjectName name;
   /// False if it was dropped, or its CREATE failed.
   bool exists = true;
-  /// Of its last refresh. A failure stands until a refresh completes.
+  /// The status of the view's last refresh. A failure stands until a refresh completes.
   lake::Status status = lake::Status::kCompleted;
   int64_t last_refresh_micros = 0;
   int64_t refreshes = 0;

@@ -24,7 +24,7 @@ Timeline::Timeline(const PeriodReader& reader, const Period& period) {
   }
 }
 
-size_t Timeline::StepOf(const lake::ViewEntry& entry) const {
+size_t Timeline::StepOf(const runs::ViewEntry& entry) const {
   return grain_ == Grain::kRun ? run_numbers_.at(entry.run_id) : StepAt(entry.view.started_micros);
 }
 

@@ -20,7 +20,7 @@ class Timeline {
   int64_t step_micros() const { return step_micros_; }
   /// With their runs counted, and no quality yet.
   const std::vector<Step>& steps() const { return steps_; }
-  size_t StepOf(const lake::ViewEntry& entry) const;
+  size_t StepOf(const runs::ViewEntry& entry) const;
 
  private:
   void DivideByRun(const std::vector<RunGroup>& runs);

@@ -75,7 +75,7 @@ void ViewHistory::Open(const lake::ViewResult& refresh) {
   for (RuleReport& rule : view_.rules) rule.trend = {{.violations = rule.violations}};
 }
 
-void ViewHistory::Add(const lake::ViewEntry& entry, size_t step, int64_t refreshes) {
+void ViewHistory::Add(const runs::ViewEntry& entry, size_t step, int64_t refreshes) {
   const lake::ViewResult& refresh = entry.view;
   if (view_.refreshes == 0 && step == 0) {
     // The first step has a refresh of its own to show.
@@ -115,7 +115,7 @@ void ViewHistory::NoteRules(const lake::ViewResult& refresh) {
   }
 }
 
-void ViewHistory::NoteFailure(const lake::ViewEntry& entry, int64_t refreshes) {
+void ViewHistory::NoteFailure(const runs::ViewEntry& entry, int64_t refreshes) {
   const lake::ViewResult& refresh = entry.view;
   Failure failure{.view = refresh.name,
                   .run_id = entry.run_id,

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "lake/ledger.h"
 #include "report/report.h"
+#include "runs/ledger.h"
 
 namespace mlv::report {
 
@@ -14,7 +14,7 @@ class ViewHistory {
   /// A refresh before the period, which says how the view stood when the period began.
   void Open(const lake::ViewResult& refresh);
   /// The entry stands for so many refreshes in a row with its outcome, of which it is the last.
-  void Add(const lake::ViewEntry& entry, size_t step, int64_t refreshes);
+  void Add(const runs::ViewEntry& entry, size_t step, int64_t refreshes);
 
   /// Without its name, and whether it exists.
   ViewReport& view() { return view_; }
@@ -25,7 +25,7 @@ class ViewHistory {
   RuleReport& Rule(const std::string& name);
   void NoteState(const lake::ViewResult& refresh);
   void NoteRules(const lake::ViewResult& refresh);
-  void NoteFailure(const lake::ViewEntry& entry, int64_t refreshes);
+  void NoteFailure(const runs::ViewEntry& entry, int64_t refreshes);
   void NotePoints(const lake::ViewResult& refresh, size_t step, int64_t refreshes);
 
   ViewReport view_;

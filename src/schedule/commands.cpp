@@ -4,18 +4,20 @@
 
 #include <csignal>
 
+#include "base/cancellation.h"
 #include "base/environment.h"
+#include "base/error.h"
 #include "base/text.h"
 
 namespace mlv::schedule {
 namespace {
 
-ProcessResult WaitUnlessCancelled(Process& process, const duck::Database& database) {
+ProcessResult WaitUnlessCancelled(Process& process) {
   using std::chrono::milliseconds;
   try {
     while (true) {
       if (std::optional<ProcessResult> result = process.Wait(milliseconds(100))) return std::move(*result);
-      database.ThrowIfCancelled();
+      ThrowIfCancelled();
     }
   } catch (const Error&) {
     process.Signal(SIGTERM);
@@ -53,7 +55,7 @@ void RunCommand(lake::Lake& lake, const lake::Task& task, const std::string& run
   request.environment.insert(
       {{"MLV_LAKE", lake.location()}, {"MLV_TARGET", ""}, {"MLV_RUN_ID", run_id}, {"MLV_TASK", task.name.ToString()}});
   Process process(request);
-  const ProcessResult exit = WaitUnlessCancelled(process, lake.database());
+  const ProcessResult exit = WaitUnlessCancelled(process);
   if (exit.exit_status == 0 && exit.signal == 0) return;
   const std::string said = ToValidUtf8(Trim(exit.errors));
   const std::string ending = fmt::format("the command {} {}", Quote(task.command), DescribeExit(exit));

@@ -3,16 +3,14 @@
 #include <algorithm>
 
 #include "base/datetime_text.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "lake/documents.h"
-#include "lake/json_fields.h"
 #include "lake/layout.h"
 #include "schedule/schedule.h"
 
 namespace mlv::schedule {
 namespace {
-
-using lake::Json;
 
 constexpr std::array<std::string_view, 6> kTriggerNames = {"interval", "cron", "daily", "weekly", "monthly", "change"};
 
@@ -43,7 +41,7 @@ Type ValueOr(const Json& json, const char* key, Type otherwise) {
       throw Error(ErrorCode::kInvalidSchedule, fmt::format("{} is not a whole number of a usual size", Quote(key)));
     return found->get<Type>();
   } catch (const Json::exception&) {
-    throw Error(ErrorCode::kInvalidSchedule, fmt::format("{} cannot be {}", Quote(key), lake::Dump(*found)));
+    throw Error(ErrorCode::kInvalidSchedule, fmt::format("{} cannot be {}", Quote(key), Dump(*found)));
   }
 }
 
@@ -84,48 +82,20 @@ std::optional<int64_t> InstantAt(const Json& json, const char* key, TimeZone zon
 
 }  // namespace
 
-NamedFiles::NamedFiles(const lake::Lake& lake, std::string_view folder)
-    : folder_(lake::StateFolder(lake.root()).Child(folder)) {}
-
-std::vector<std::string> NamedFiles::Names() const {
-  std::vector<std::string> names;
-  for (const storage::Entry& entry : folder_.List()) {
-    const std::string name = entry.name.substr(0, entry.name.rfind('.'));
-    if (entry.name.ends_with(".json") && lake::IsValidNamePart(name)) names.push_back(name);
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
-storage::Place NamedFiles::Definition(std::string_view name) const {
-  return folder_.Child(lake::FoldNamePart(name) + ".json");
-}
-
-storage::Place NamedFiles::State(std::string_view name) const {
-  return folder_.Child(lake::FoldNamePart(name) + ".state");
-}
-
-bool NamedFiles::Drop(std::string_view name) const {
-  if (!Definition(name).Exists()) return false;
-  Definition(name).Delete();
-  State(name).Delete();
-  return true;
-}
-
 std::string EncodeSchedule(const Schedule& schedule) {
-  return lake::Dump({{"name", schedule.name},
-                     {"selectors", schedule.selectors},
-                     {"trigger", TriggerToJson(schedule.trigger)},
-                     {"time_zone", schedule.time_zone},
-                     {"start", InstantToJson(schedule.start_micros)},
-                     {"end", InstantToJson(schedule.end_micros)},
-                     {"full", schedule.is_full},
-                     {"atomic", schedule.is_atomic},
-                     {"enabled", schedule.is_enabled},
-                     {"labels", schedule.labels},
-                     {"id", schedule.id},
-                     {"created", FormatInstant(schedule.created_micros)},
-                     {"changed", FormatInstant(schedule.changed_micros)}});
+  return Dump({{"name", schedule.name},
+               {"selectors", schedule.selectors},
+               {"trigger", TriggerToJson(schedule.trigger)},
+               {"time_zone", schedule.time_zone},
+               {"start", InstantToJson(schedule.start_micros)},
+               {"end", InstantToJson(schedule.end_micros)},
+               {"full", schedule.is_full},
+               {"atomic", schedule.is_atomic},
+               {"enabled", schedule.is_enabled},
+               {"labels", schedule.labels},
+               {"id", schedule.id},
+               {"created", FormatInstant(schedule.created_micros)},
+               {"changed", FormatInstant(schedule.changed_micros)}});
 }
 
 Schedule DecodeSchedule(std::string_view text) {
@@ -157,12 +127,10 @@ std::string EncodeState(const ScheduleState& state) {
     json["last"] = {
         {"runId", state.last_run_id}, {"status", StatusName(*state.last_status)}, {"started", *state.last_micros}};
   }
-  return lake::Dump(json);
+  return Dump(json);
 }
 
 ScheduleState DecodeState(std::string_view text) try {
-  using lake::NumberAt;
-  using lake::TextAt;
   const Json json = Json::parse(text);
   ScheduleState state{
       .id = TextAt(json, "id"), .done_micros = NumberAt(json, "done"), .sources = TextAt(json, "sources")};
@@ -176,12 +144,6 @@ ScheduleState DecodeState(std::string_view text) try {
   return state;
 } catch (const Json::exception&) {
   return {};
-}
-
-std::string FormatInstant(int64_t micros) {
-  std::string text = FormatTimestamp(micros);
-  std::ranges::replace(text, ' ', 'T');
-  return text + "Z";
 }
 
 }  // namespace mlv::schedule

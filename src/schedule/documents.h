@@ -8,28 +8,13 @@
 #include <vector>
 
 #include "lake/lake.h"
+#include "lake/named_files.h"
 #include "lake/run.h"
 
 // What the scheduler stores: a folder under Files/_mlv for each kind of thing, with a JSON file for each name.
 namespace mlv::schedule {
 
-class NamedFiles {
- public:
-  NamedFiles(const lake::Lake& lake, std::string_view folder);
-
-  /// Sorted.
-  std::vector<std::string> Names() const;
-  /// These throw kInvalidName. The state is what a program has done about the definition.
-  storage::Place Definition(std::string_view name) const;
-  storage::Place State(std::string_view name) const;
-  /// False if there is none of that name.
-  bool Drop(std::string_view name) const;
-
- private:
-  storage::Place folder_;
-};
-
-inline NamedFiles FilesOfSchedules(const lake::Lake& lake) { return {lake, "schedules"}; }
+inline lake::NamedFiles FilesOfSchedules(const lake::Lake& lake) { return {lake, "schedules"}; }
 
 /// A run that a schedule has asked for, and what is done once it ends.
 struct PendingRun {
@@ -39,7 +24,7 @@ struct PendingRun {
 };
 
 struct ScheduleState {
-  /// Of the schedule. The state of a dropped one of the same name does not count.
+  /// The schedule's id, which keeps it from inheriting the state of a dropped one of the same name.
   std::string id;
   /// What was due up to this instant has been run.
   int64_t done_micros = 0;
@@ -54,8 +39,5 @@ struct ScheduleState {
 std::string EncodeState(const ScheduleState& state);
 /// Blank for a damaged one.
 ScheduleState DecodeState(std::string_view text);
-
-/// "2026-05-01T08:00:00Z".
-std::string FormatInstant(int64_t micros);
 
 }  // namespace mlv::schedule

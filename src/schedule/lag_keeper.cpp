@@ -11,9 +11,9 @@ namespace {
 std::string SelectorOfLag(const lake::ObjectName& view) { return "+" + view.ToSql(); }
 
 // Another program may have set a value that means nothing, which must not stop the other views.
-std::map<lake::ObjectName, int64_t> FindTargetLags(Glance& glance) {
+std::map<lake::ObjectName, int64_t> FindTargetLags(LakePoll& poll) {
   std::map<lake::ObjectName, int64_t> lags;
-  for (const lake::ObjectPtr& view : glance.catalog().List()) {
+  for (const lake::ObjectPtr& view : poll.catalog().List()) {
     const auto lag = view->properties.find(lake::kTargetLagProperty);
     if (view->kind != lake::ObjectKind::kMaterializedView || lag == view->properties.end()) continue;
     if (const std::optional<int64_t> seconds = ParseDuration(lag->second)) lags[view->name] = *seconds;
@@ -23,11 +23,11 @@ std::map<lake::ObjectName, int64_t> FindTargetLags(Glance& glance) {
 
 }  // namespace
 
-std::vector<MissedLag> LagKeeper::Look(Glance& glance, int64_t now_micros) {
-  const std::map<lake::ObjectName, int64_t> lags = FindTargetLags(glance);
+std::vector<notify::MissedLag> LagKeeper::Look(LakePoll& poll, int64_t now_micros) {
+  const std::map<lake::ObjectName, int64_t> lags = FindTargetLags(poll);
   std::erase_if(kept_, [&](const auto& entry) { return !lags.contains(entry.first); });
-  std::vector<MissedLag> missed;
-  RunRequest request{.trigger = "lag"};
+  std::vector<notify::MissedLag> missed;
+  pipeline::RunRequest request{.origin = lake::RunOrigin{.trigger = lake::RunTrigger::kLag}};
   std::vector<Kept*> asking;
   for (const auto& [view, seconds] : lags) {
     const int64_t lag = seconds * kMicrosPerSecond;
@@ -35,7 +35,7 @@ std::vector<MissedLag> LagKeeper::Look(Glance& glance, int64_t now_micros) {
     // The clock may have been set back.
     kept.fresh_micros = std::min(kept.fresh_micros, now_micros);
     kept.asked_micros = std::min(kept.asked_micros, now_micros);
-    if (NeedsRun(glance, view, lag, kept, now_micros)) {
+    if (NeedsRun(poll, view, lag, kept, now_micros)) {
       request.selectors.push_back(SelectorOfLag(view));
       asking.push_back(&kept);
     }
@@ -43,25 +43,25 @@ std::vector<MissedLag> LagKeeper::Look(Glance& glance, int64_t now_micros) {
       missed.push_back({view, seconds, (now_micros - kept.fresh_micros) / kMicrosPerSecond});
   }
   if (asking.empty()) return missed;
-  const std::set<lake::ObjectName> steps = glance.Select(request.selectors);
+  const std::set<lake::ObjectName> steps = poll.Select(request.selectors);
   const std::string run_id = queue_.Submit(request, {steps.begin(), steps.end()}, now_micros);
   for (Kept* kept : asking) kept->run_id = run_id;
   return missed;
 }
 
-bool LagKeeper::NeedsRun(Glance& glance, const lake::ObjectName& view, int64_t lag_micros, Kept& kept,
+bool LagKeeper::NeedsRun(LakePoll& poll, const lake::ObjectName& view, int64_t lag_micros, Kept& kept,
                          int64_t now_micros) {
   const int64_t patience = std::min(lag_micros / 2, lag_micros - (kept.run_micros * 3 / 2));
   if (now_micros - std::max(kept.fresh_micros, kept.asked_micros) < patience || queue_.Has(kept.run_id)) return false;
-  const std::set<lake::ObjectName> steps = glance.Select({SelectorOfLag(view)});
-  if (glance.AreUpToDate(steps, now_micros)) {
+  const std::set<lake::ObjectName> steps = poll.Select({SelectorOfLag(view)});
+  if (poll.AreUpToDate(steps, now_micros)) {
     kept.fresh_micros = now_micros;
     return false;
   }
   const auto is_task = [&](const lake::ObjectName& step) {
-    return glance.graph().Get(step).kind == lake::ObjectKind::kTask;
+    return poll.graph().Get(step).kind == lake::ObjectKind::kTask;
   };
-  const std::string sources = glance.Fingerprint(steps);
+  const std::string sources = poll.Fingerprint(steps);
   if (kept.is_stuck && sources == kept.sources && std::ranges::none_of(steps, is_task)) return false;
   kept.sources = sources;
   kept.asked_micros = now_micros;

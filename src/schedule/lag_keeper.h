@@ -5,16 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "schedule/glance.h"
+#include "notify/alerts.h"
+#include "schedule/lake_poll.h"
 #include "schedule/run_queue.h"
 
 namespace mlv::schedule {
-
-struct MissedLag {
-  lake::ObjectName view;
-  int64_t target_seconds = 0;
-  int64_t behind_seconds = 0;
-};
 
 /// Keeps each view that has a target lag, and all that is upstream of it, that fresh. It looks at a view once half of
 /// its lag has passed, or sooner if its refresh takes long, and asks for a run only if there is work to do.
@@ -23,7 +18,7 @@ class LagKeeper {
   explicit LagKeeper(RunQueue& queue) : queue_(queue) {}
 
   /// Gives the views that are behind their targets.
-  std::vector<MissedLag> Look(Glance& glance, int64_t now_micros);
+  std::vector<notify::MissedLag> Look(LakePoll& poll, int64_t now_micros);
   void NoteEnd(const EndedRun& ended);
 
  private:
@@ -31,7 +26,7 @@ class LagKeeper {
     /// The last instant at which the view is known to have had all that its sources had.
     int64_t fresh_micros = 0;
     int64_t run_micros = 0;
-    /// Of the last run that was asked for.
+    /// The last run that was asked for.
     std::string run_id;
     int64_t asked_micros = 0;
     std::string sources;
@@ -39,7 +34,7 @@ class LagKeeper {
     bool is_stuck = false;
   };
 
-  bool NeedsRun(Glance& glance, const lake::ObjectName& view, int64_t lag_micros, Kept& kept, int64_t now_micros);
+  bool NeedsRun(LakePoll& poll, const lake::ObjectName& view, int64_t lag_micros, Kept& kept, int64_t now_micros);
 
   RunQueue& queue_;
   std::map<lake::ObjectName, Kept> kept_;

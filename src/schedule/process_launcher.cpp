@@ -7,20 +7,26 @@
 
 #include "base/append.h"
 #include "base/clock.h"
+#include "base/json.h"
 #include "base/process.h"
-#include "lake/ledger.h"
-#include "lake/run_progress.h"
+#include "lake/record_json.h"
 #include "lake/task.h"
+#include "runs/child_channel.h"
+#include "runs/ledger.h"
+#include "runs/run_progress.h"
 #include "schedule/commands.h"
 
 namespace mlv::schedule {
 namespace {
 
+constexpr size_t kMostBytesBetweenPolls = size_t{16} << 20U;
+
 std::vector<std::string> ArgumentsOfRun(const QueuedRun& run) {
-  const RunRequest& request = run.request;
-  std::vector<std::string> arguments{"refresh", "--run-id", run.run_id, "--trigger", request.trigger};
-  if (!request.schedule.empty()) arguments.push_back("--schedule=" + request.schedule);
-  if (request.is_atomic) arguments.emplace_back("--atomic");
+  const pipeline::RunRequest& request = run.request;
+  std::vector<std::string> arguments{"refresh", "--run-id", run.run_id, "--trigger",
+                                     std::string(TriggerName(request.origin.trigger))};
+  if (!request.origin.schedule.empty()) arguments.push_back("--schedule=" + request.origin.schedule);
+  if (request.origin.is_atomic) arguments.emplace_back("--atomic");
   if (request.mode != refresh::Mode::kAutomatic)
     arguments.emplace_back(request.mode == refresh::Mode::kFull ? "--full" : "--incremental");
   return request.selectors.empty() ? arguments : Concatenate(Concatenate(arguments, {"--"}), request.selectors);
@@ -38,17 +44,6 @@ void AddUnreportedSteps(const lake::Lake& lake, const QueuedRun& run, const Erro
   }
 }
 
-/// The program prints an error that stops a run from starting as "error: [CODE] message".
-Error CauseOfExit(const ProcessResult& exit) {
-  const size_t open = exit.errors.find("error: [");
-  const size_t close = exit.errors.find("] ", open);
-  if (exit.signal != 0 || close == std::string::npos)
-    return {ErrorCode::kRunInterrupted, "the run's process " + DescribeExit(exit)};
-  const size_t start = exit.errors.find('[', open) + 1;
-  return {FindErrorCode(exit.errors.substr(start, close - start)).value_or(ErrorCode::kExecution),
-          exit.errors.substr(close + 2, exit.errors.find('\n', close) - close - 2)};
-}
-
 class RefreshProcess final : public RunningRun {
  public:
   RefreshProcess(Launcher& launcher, lake::Lake& lake, QueuedRun run, const ProcessRequest& request)
@@ -56,18 +51,13 @@ class RefreshProcess final : public RunningRun {
 
   std::optional<lake::RunResult> Poll() override {
     const std::optional<ProcessResult> exit = process_.Wait({});
+    output_ += process_.TakeOutput();
     if (!exit) return std::nullopt;
-    const Error cause = since_cancel_ ? Error(ErrorCode::kCancelled, "the run was cancelled") : CauseOfExit(*exit);
     try {
-      if (exit->signal != 0) lake::ReadLiveRuns(lake_);  // Enters it in the ledger.
-      if (std::optional<lake::RunResult> result = FindEndedRun(lake_, run_.run_id)) {
-        if (exit->signal != 0) AddUnreportedSteps(lake_, run_, cause, *result);
-        return result;
-      }
+      return Conclude(*exit);
     } catch (const Error& error) {
       return launcher_.GiveUp(run_, error);
     }
-    return launcher_.GiveUp(run_, cause);
   }
 
   void Cancel() override {
@@ -78,32 +68,57 @@ class RefreshProcess final : public RunningRun {
   }
 
  private:
+  lake::RunResult Conclude(const ProcessResult& exit) {
+    Error cause(ErrorCode::kRunInterrupted, "the run's process " + DescribeExit(exit));
+    std::map<lake::ObjectName, std::optional<lake::ObjectName>> blockers;
+    for (const auto& [kind, payload] : runs::ReadChildMessages(output_)) {
+      if (kind == runs::MessageKind::kRun) {
+        lake::RunResult result{.run_id = run_.run_id, .origin = run_.request.origin};
+        runs::DecodeRunOutcome(payload, result);
+        return result;
+      }
+      if (kind == runs::MessageKind::kError) cause = Decode(payload, "the error of a run", lake::ErrorFromJson);
+      if (kind != runs::MessageKind::kStep) continue;
+      const lake::ViewResult step = Decode(payload, "a step of a run", lake::StepResultFromJson);
+      blockers[step.name] = step.blocked_by;
+    }
+    if (since_cancel_) cause = Error(ErrorCode::kCancelled, "the run was cancelled");
+
+    // A run that did not end in order is known by what it left in the lake, which this enters in the ledger.
+    runs::ReadLiveRuns(lake_);
+    std::optional<lake::RunResult> result = FindEndedRun(lake_, run_.run_id);
+    if (!result) return launcher_.GiveUp(run_, cause);
+    for (lake::ViewResult& step : result->views) step.blocked_by = blockers[step.name];
+    AddUnreportedSteps(lake_, run_, cause, *result);
+    return *std::move(result);
+  }
+
   Launcher& launcher_;
   lake::Lake& lake_;
   QueuedRun run_;
   Process process_;
+  std::string output_;
   std::optional<Stopwatch> since_cancel_;
 };
 
 }  // namespace
 
 std::unique_ptr<RunningRun> ProcessLauncher::Start(const QueuedRun& run) {
-  return std::make_unique<RefreshProcess>(
-      *this, lake_, run,
-      ProcessRequest{.arguments = Concatenate(program_, ArgumentsOfRun(run)), .environment = WithoutTokens()});
+  return std::make_unique<RefreshProcess>(*this, lake_, run,
+                                          ProcessRequest{.arguments = Concatenate(program_, ArgumentsOfRun(run)),
+                                                         .environment = WithoutTokens(),
+                                                         .most_bytes = kMostBytesBetweenPolls});
 }
 
 lake::RunResult ProcessLauncher::GiveUp(const QueuedRun& run, const Error& cause) {
   lake::RunResult result{
       .run_id = run.run_id,
-      .trigger = run.request.trigger,
-      .schedule = run.request.schedule,
-      .is_atomic = run.request.is_atomic,
+      .origin = run.request.origin,
       .status = cause.code() == ErrorCode::kCancelled ? lake::Status::kCancelled : lake::Status::kFailed,
       .started_micros = NowMicros()};
   try {
     AddUnreportedSteps(lake_, run, cause, result);
-    lake::CompleteRun(lake_, result);
+    runs::CompleteRun(lake_, result);
   } catch (const Error& error) {
     result.warnings.push_back(fmt::format("the run could not be entered in the ledger: {}", error.what()));
   }
@@ -112,7 +127,7 @@ lake::RunResult ProcessLauncher::GiveUp(const QueuedRun& run, const Error& cause
 
 std::optional<lake::RunResult> FindEndedRun(lake::Lake& lake, const std::string& run_id) {
   try {
-    return lake::ReadRun(lake, run_id);
+    return runs::ReadRun(lake, run_id);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kRunNotFound) throw;
     return std::nullopt;

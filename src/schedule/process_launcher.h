@@ -8,7 +8,7 @@
 
 namespace mlv::schedule {
 
-/// Runs each as `mlv refresh`, and reads what it did from the ledger.
+/// Runs each as `mlv refresh`, and hears what it did through runs/child_channel.h.
 class ProcessLauncher final : public Launcher {
  public:
   /// See ServiceOptions::program.

@@ -16,7 +16,6 @@ constexpr int kMostRetries = 3;
 // A loader that hangs must not hold up its schedule for good.
 constexpr int64_t kLongestRunMicros = kMicrosPerDay;
 
-// The steps of a queued run are sorted.
 bool ShareAStep(const QueuedRun& left, const QueuedRun& right) {
   return std::ranges::any_of(left.steps,
                              [&](const auto& step) { return std::ranges::binary_search(right.steps, step); });
@@ -24,7 +23,8 @@ bool ShareAStep(const QueuedRun& left, const QueuedRun& right) {
 
 bool CoversRun(const QueuedRun& run, const QueuedRun& other) {
   // A view that only one of them has must not hold back the views of the other.
-  if (run.request.is_atomic != other.request.is_atomic || (run.request.is_atomic && run.steps != other.steps))
+  if (run.request.origin.is_atomic != other.request.origin.is_atomic ||
+      (run.request.origin.is_atomic && run.steps != other.steps))
     return false;
   return run.request.mode == other.request.mode && !other.steps.empty() &&
          std::ranges::includes(run.steps, other.steps);
@@ -33,16 +33,16 @@ bool CoversRun(const QueuedRun& run, const QueuedRun& other) {
 /// Those that failed for a passing reason and, if any did, those that were skipped.
 std::vector<lake::ObjectName> StepsToRetry(const lake::RunResult& result) {
   std::vector<lake::ObjectName> steps;
-  std::vector<std::string> lasting;
+  std::set<lake::ObjectName> lasting;
   for (const lake::ViewResult& step : result.views) {
     if (step.status != lake::Status::kFailed || !step.error) continue;
     if (IsTransient(*step.error)) steps.push_back(step.name);
-    if (!IsTransient(*step.error)) lasting.push_back(" " + step.name.ToString() + " failed");
+    if (!IsTransient(*step.error)) lasting.insert(step.name);
   }
-  if (steps.empty() || (result.is_atomic && !lasting.empty())) return {};
+  if (steps.empty() || (result.origin.is_atomic && !lasting.empty())) return {};
   for (const lake::ViewResult& step : result.views) {
-    const auto is_cause = [&](const std::string& failure) { return step.reason.ends_with(failure); };
-    if (step.status == lake::Status::kSkipped && std::ranges::none_of(lasting, is_cause)) steps.push_back(step.name);
+    const bool stays_blocked = step.blocked_by && lasting.contains(*step.blocked_by);
+    if (step.status == lake::Status::kSkipped && !stays_blocked) steps.push_back(step.name);
   }
   std::ranges::sort(steps);
   return steps;
@@ -50,7 +50,7 @@ std::vector<lake::ObjectName> StepsToRetry(const lake::RunResult& result) {
 
 }  // namespace
 
-std::string RunQueue::Submit(RunRequest request, std::vector<lake::ObjectName> steps, int64_t now_micros,
+std::string RunQueue::Submit(pipeline::RunRequest request, std::vector<lake::ObjectName> steps, int64_t now_micros,
                              std::optional<Error> fault) {
   std::ranges::sort(steps);
   QueuedRun run{
@@ -138,7 +138,7 @@ void RunQueue::Retire(const Entry& entry, const lake::RunResult& result, int64_t
               .attempts = entry.attempts + 1,
               .not_before_micros = now_micros + (retry_delay_ << (2 * entry.attempts))};
   retry.run.request.selectors = SelectorsOf(retry.run.steps);
-  retry.run.request.trigger = "retry";
+  retry.run.request.origin.trigger = lake::RunTrigger::kRetry;
   const bool is_wanted = !retry.run.steps.empty() && retry.attempts <= kMostRetries && !entry.is_cancelled;
   entries_.remove_if([&](const Entry& other) { return &other == &entry; });
   const auto covers = [&](const Entry& other) { return !other.run.has_started && CoversRun(other.run, retry.run); };

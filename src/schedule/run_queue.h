@@ -9,9 +9,20 @@
 #include <vector>
 
 #include "lake/run.h"
-#include "schedule/run_request.h"
+#include "pipeline/run_request.h"
 
 namespace mlv::schedule {
+
+/// A run that was asked for, and has not ended.
+struct QueuedRun {
+  std::string run_id;
+  pipeline::RunRequest request;
+  /// Its views and tasks, sorted.
+  std::vector<lake::ObjectName> steps;
+  int64_t queued_micros = 0;
+  /// Whether its process has been started. It is among runs::ReadLiveRuns a moment later.
+  bool has_started = false;
+};
 
 /// A run under way. The destructor ends it at once.
 class RunningRun {
@@ -43,7 +54,7 @@ class RunQueue {
   RunQueue(Launcher& launcher, int64_t retry_delay_micros) : launcher_(launcher), retry_delay_(retry_delay_micros) {}
 
   /// Gives the id of the run that will serve the request. With a `fault`, that run fails with it.
-  std::string Submit(RunRequest request, std::vector<lake::ObjectName> steps, int64_t now_micros,
+  std::string Submit(pipeline::RunRequest request, std::vector<lake::ObjectName> steps, int64_t now_micros,
                      std::optional<Error> fault = {});
   /// False if there is no such run.
   bool Cancel(const std::string& run_id);

@@ -5,9 +5,10 @@
 #include "base/text.h"
 #include "base/uuid.h"
 #include "lake/graph.h"
-#include "lake/namespace.h"
 #include "schedule/documents.h"
 #include "schedule/timetable.h"
+#include "write/locks.h"
+#include "write/namespace.h"
 
 namespace mlv::schedule {
 namespace {
@@ -36,6 +37,12 @@ std::optional<Schedule> ReadSchedule(const lake::Lake& lake, std::string_view na
 
 }  // namespace
 
+pipeline::RunRequest RequestOf(const Schedule& schedule, lake::RunTrigger trigger) {
+  return {.selectors = schedule.selectors,
+          .mode = schedule.is_full ? refresh::Mode::kFull : refresh::Mode::kAutomatic,
+          .origin = lake::RunOrigin{.trigger = trigger, .schedule = schedule.name, .is_atomic = schedule.is_atomic}};
+}
+
 std::vector<Schedule> ListSchedules(const lake::Lake& lake) {
   std::vector<Schedule> schedules;
   for (const std::string& name : FilesOfSchedules(lake).Names()) {
@@ -52,7 +59,7 @@ Schedule GetSchedule(const lake::Lake& lake, std::string_view name) {
 
 Schedule StoreSchedule(lake::Lake& lake, Schedule schedule, IfExists if_exists, int64_t now_micros) {
   schedule.name = lake::FoldNamePart(schedule.name);
-  const auto lock = lake::LockNames(lake);
+  const auto lock = write::LockNames(lake);
   const std::optional<Schedule> old = ReadSchedule(lake, schedule.name);
   if (old && if_exists == IfExists::kFail) {
     throw Error({.code = ErrorCode::kScheduleExists,

@@ -9,6 +9,7 @@
 
 #include "base/trigger.h"
 #include "lake/lake.h"
+#include "pipeline/run_request.h"
 
 // Schedules, which are stored in the lake. Instants are microseconds since 1970.
 namespace mlv::schedule {
@@ -37,6 +38,9 @@ struct Schedule {
   /// When it was last stored. Nothing is made up for that was due before then.
   int64_t changed_micros = 0;
 };
+
+/// The run that a schedule asks for.
+pipeline::RunRequest RequestOf(const Schedule& schedule, lake::RunTrigger trigger);
 
 /// In order of name.
 std::vector<Schedule> ListSchedules(const lake::Lake& lake);

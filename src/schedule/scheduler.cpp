@@ -2,7 +2,7 @@
 
 #include "base/append.h"
 #include "lake/layout.h"
-#include "lake/run_progress.h"
+#include "runs/run_progress.h"
 
 namespace mlv::schedule {
 namespace {
@@ -12,10 +12,8 @@ template <typename Work>
 void NotingFaults(News& news, const Work& work) {
   try {
     work();
-  } catch (const Error& error) {
-    news.faults.push_back(error);
-  } catch (const std::exception& fault) {
-    news.faults.emplace_back(ErrorCode::kInternal, fault.what());
+  } catch (const std::exception&) {
+    news.faults.push_back(CurrentError());
   }
 }
 
@@ -36,13 +34,13 @@ News Scheduler::Tick(int64_t now_micros, bool looks) {
 }
 
 void Scheduler::Fire(int64_t now_micros, bool looks, News& news) {
-  Glance glance(lake_);
+  LakePoll poll(lake_);
   if (looks) {
-    NotingFaults(news, [&] { lake::ReadLiveRuns(lake_); });  // Enters those that died in the ledger.
-    NotingFaults(news, [&] { Append(news.faults, timekeeper_.Look(glance, now_micros)); });
-    NotingFaults(news, [&] { news.missed_lags = lag_keeper_.Look(glance, now_micros); });
+    NotingFaults(news, [&] { runs::ReadLiveRuns(lake_); });  // Enters those that died in the ledger.
+    NotingFaults(news, [&] { Append(news.faults, timekeeper_.Look(poll, now_micros)); });
+    NotingFaults(news, [&] { news.missed_lags = lag_keeper_.Look(poll, now_micros); });
   }
-  NotingFaults(news, [&] { timekeeper_.FireDue(glance, now_micros); });
+  NotingFaults(news, [&] { timekeeper_.FireDue(poll, now_micros); });
 }
 
 void Scheduler::Advance(int64_t now_micros, News& news) {

@@ -13,7 +13,7 @@ namespace mlv::schedule {
 struct News {
   std::vector<EndedRun> ended;
   /// Empty unless the tick looked at the lake.
-  std::optional<std::vector<MissedLag>> missed_lags;
+  std::optional<std::vector<notify::MissedLag>> missed_lags;
   std::vector<Error> faults;
 };
 

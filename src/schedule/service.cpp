@@ -9,9 +9,9 @@
 
 #include "base/append.h"
 #include "base/clock.h"
-#include "lake/ledger.h"
-#include "lake/run_progress.h"
-#include "schedule/alerts.h"
+#include "notify/alerts.h"
+#include "runs/ledger.h"
+#include "runs/run_progress.h"
 #include "schedule/process_launcher.h"
 #include "schedule/scheduler.h"
 
@@ -48,7 +48,7 @@ struct Service::State {
   bool has_request = false;
   /// For the thread that sends alerts, since a slow webhook must not delay a schedule.
   std::vector<lake::RunResult> runs_to_tell;
-  std::optional<std::vector<MissedLag>> lags_to_tell;
+  std::optional<std::vector<notify::MissedLag>> lags_to_tell;
 
   std::jthread messenger;
   std::jthread clock;
@@ -81,8 +81,9 @@ void Service::State::Report(News news) {
   if (scheduler.fires_schedules() && !fires_schedules.exchange(true)) Write("scheduler_started", {});
   for (const QueuedRun& run : queue.List()) {
     if (run.has_started && started_runs.insert(run.run_id).second)
-      Write("run_started",
-            {{"run_id", run.run_id}, {"trigger", run.request.trigger}, {"schedule", run.request.schedule}});
+      Write("run_started", {{"run_id", run.run_id},
+                            {"trigger", std::string(TriggerName(run.request.origin.trigger))},
+                            {"schedule", run.request.origin.schedule}});
   }
   if (news.missed_lags && news.faults.empty()) known_faults.clear();
   for (const Error& fault : news.faults) {
@@ -111,9 +112,10 @@ void Service::State::SendAlerts(const std::stop_token& stop) {
   std::unique_lock lock(mutex);
   while (changed.wait(lock, stop, [&] { return !runs_to_tell.empty() || lags_to_tell; })) {
     const std::vector<lake::RunResult> runs = std::exchange(runs_to_tell, {});
-    const std::optional<std::vector<MissedLag>> lags = std::exchange(lags_to_tell, std::nullopt);
+    const std::optional<std::vector<notify::MissedLag>> lags = std::exchange(lags_to_tell, std::nullopt);
     lock.unlock();
-    for (const std::string& fault : TellWebhooks(lake, {.runs = runs, .missed_lags = lags, .now_micros = NowMicros()}))
+    for (const std::string& fault :
+         notify::TellWebhooks(lake, {.runs = runs, .missed_lags = lags, .now_micros = NowMicros()}))
       Write("alert_failed", {{"error", fault}});
     lock.lock();
   }
@@ -121,7 +123,7 @@ void Service::State::SendAlerts(const std::stop_token& stop) {
 
 Service::Service(const lake::LakeOptions& lake, ServiceOptions options)
     : state_(std::make_unique<State>(lake, std::move(options))) {
-  if (!state_->options.console_url.empty()) StoreConsoleUrl(state_->lake, state_->options.console_url);
+  if (!state_->options.console_url.empty()) notify::StoreConsoleUrl(state_->lake, state_->options.console_url);
   state_->messenger = std::jthread([this](const std::stop_token& stop) { state_->SendAlerts(stop); });
   state_->clock = std::jthread([this](const std::stop_token& stop) { state_->KeepTime(stop); });
 }
@@ -131,8 +133,8 @@ Service::~Service() {
   state_->messenger = {};
 }
 
-std::string Service::Submit(const RunRequest& request) {
-  const std::set<lake::ObjectName> steps = Glance(state_->lake).Select(request.selectors);
+std::string Service::Submit(const pipeline::RunRequest& request) {
+  const std::set<lake::ObjectName> steps = LakePoll(state_->lake).Select(request.selectors);
   std::string run_id = state_->queue.Submit(request, {steps.begin(), steps.end()}, NowMicros());
   const std::scoped_lock lock(state_->mutex);
   state_->has_request = true;
@@ -141,7 +143,7 @@ std::string Service::Submit(const RunRequest& request) {
 }
 
 bool Service::Cancel(const std::string& run_id) {
-  return state_->queue.Cancel(run_id) || lake::RequestCancel(state_->lake, run_id);
+  return state_->queue.Cancel(run_id) || runs::RequestCancel(state_->lake, run_id);
 }
 
 std::vector<QueuedRun> Service::Queue() const { return state_->queue.List(); }
@@ -168,13 +170,13 @@ std::vector<ScheduleStatus> ReadScheduleStatus(const lake::Lake& lake, int64_t n
   return statuses;
 }
 
-RunRequest RetryOf(lake::Lake& lake, std::string_view run_id) {
-  lake::ReadLiveRuns(lake);  // Enters those that died in the ledger.
-  const lake::RunResult run = lake::ReadRun(lake, run_id);
-  if (run.trigger == "apply" || run.trigger == "rollback") {
+pipeline::RunRequest RetryOf(lake::Lake& lake, std::string_view run_id) {
+  runs::ReadLiveRuns(lake);  // Enters those that died in the ledger.
+  const lake::RunResult run = runs::ReadRun(lake, run_id);
+  if (run.origin.IsDeployment()) {
     throw Error({.code = ErrorCode::kSelectedNotFound,
                  .message = fmt::format("the run {} changes definitions, which a retry cannot do", run.run_id),
-                 .hint = fmt::format("Run `mlv {}` again.", run.trigger)});
+                 .hint = fmt::format("Run `mlv {}` again.", TriggerName(run.origin.trigger))});
   }
   const lake::Graph graph = lake::Graph::Load(lake);
   std::vector<lake::ObjectName> steps;
@@ -188,7 +190,9 @@ RunRequest RetryOf(lake::Lake& lake, std::string_view run_id) {
                  .message = "the run " + run.run_id + " has nothing to retry",
                  .hint = "No view or task that still exists is on record as failed, skipped or cancelled in it."});
   }
-  return {.selectors = SelectorsOf(steps), .trigger = "retry", .schedule = run.schedule, .is_atomic = run.is_atomic};
+  return {.selectors = SelectorsOf(steps),
+          .origin = lake::RunOrigin{
+              .trigger = lake::RunTrigger::kRetry, .schedule = run.origin.schedule, .is_atomic = run.origin.is_atomic}};
 }
 
 }  // namespace mlv::schedule

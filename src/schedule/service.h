@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "lake/run.h"
-#include "schedule/run_request.h"
+#include "schedule/run_queue.h"
 #include "schedule/schedule.h"
 
 namespace mlv::schedule {
@@ -36,7 +36,7 @@ struct ServiceOptions {
 struct ScheduleStatus {
   Schedule schedule;
   std::optional<int64_t> next_micros;
-  /// Of its last run that ended; empty for none.
+  /// The schedule's last run that ended. Empty if none has.
   std::string last_run_id;
   std::optional<lake::Status> last_status;
   std::optional<int64_t> last_micros;
@@ -56,7 +56,7 @@ class Service {
   Service& operator=(const Service&) = delete;
 
   /// Gives the run's id, which is that of a waiting run if the request was merged into one. Throws kSelectedNotFound.
-  std::string Submit(const RunRequest& request);
+  std::string Submit(const pipeline::RunRequest& request);
   /// Cancels a waiting or running run, of any process. False if there is none of that id. Either kind ends in the
   /// ledger.
   bool Cancel(const std::string& run_id);
@@ -74,6 +74,6 @@ class Service {
 
 /// What failed, or was skipped or cancelled, in the run whose id starts with `run_id`. Throws kRunNotFound, or
 /// kSelectedNotFound if there is nothing to retry.
-RunRequest RetryOf(lake::Lake& lake, std::string_view run_id);
+pipeline::RunRequest RetryOf(lake::Lake& lake, std::string_view run_id);
 
 }  // namespace mlv::schedule

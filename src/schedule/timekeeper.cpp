@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/calendar.h"
-#include "lake/run_progress.h"
+#include "runs/run_progress.h"
 #include "schedule/process_launcher.h"
 #include "schedule/timetable.h"
 
@@ -51,13 +51,13 @@ bool IsInForce(const Schedule& schedule, int64_t now_micros) {
 
 }  // namespace
 
-std::vector<Error> Timekeeper::Look(Glance& glance, int64_t now_micros) {
+std::vector<Error> Timekeeper::Look(LakePoll& poll, int64_t now_micros) {
   const std::vector<std::string> names = FilesOfSchedules(lake_).Names();
   std::erase_if(kept_, [&](const auto& entry) { return !std::ranges::binary_search(names, entry.first); });
   std::vector<Error> faults;
   for (const std::string& name : names) {
     try {
-      LookAt(name, glance, now_micros);
+      LookAt(name, poll, now_micros);
     } catch (const Error& error) {
       kept_.erase(name);
       faults.push_back(error);
@@ -66,7 +66,7 @@ std::vector<Error> Timekeeper::Look(Glance& glance, int64_t now_micros) {
   return faults;
 }
 
-void Timekeeper::LookAt(const std::string& name, Glance& glance, int64_t now_micros) {
+void Timekeeper::LookAt(const std::string& name, LakePoll& poll, int64_t now_micros) {
   Schedule schedule = GetSchedule(lake_, name);
   Kept& kept = kept_[name];
   if (kept.schedule.id != schedule.id) kept = {.state = ReadScheduleState(lake_, schedule)};
@@ -76,14 +76,14 @@ void Timekeeper::LookAt(const std::string& name, Glance& glance, int64_t now_mic
   SettleInherited(kept);
   kept.next_micros = NextDue(kept.schedule, kept.state, now_micros);
   if (kept.schedule.trigger.kind == TriggerKind::kChange && IsInForce(kept.schedule, now_micros))
-    WatchSources(kept, glance, now_micros);
+    WatchSources(kept, poll, now_micros);
 }
 
 // The runs that an earlier scheduler asked for may still be under way, have ended, or never have started.
 void Timekeeper::SettleInherited(Kept& kept) {
   const auto is_settled = [&](const PendingRun& pending) {
-    const auto is_it = [&](const lake::RunProgress& live) { return live.run.run_id == pending.run_id; };
-    if (queue_.Has(pending.run_id) || std::ranges::any_of(lake::ReadLiveRuns(lake_), is_it)) return false;
+    const auto is_it = [&](const runs::RunProgress& live) { return live.run.run_id == pending.run_id; };
+    if (queue_.Has(pending.run_id) || std::ranges::any_of(runs::ReadLiveRuns(lake_), is_it)) return false;
     const std::optional<lake::RunResult> run = FindEndedRun(lake_, pending.run_id);
     if (run && !WasCutShort(*run)) MarkDone(kept.state, pending, *run);
     return true;
@@ -91,10 +91,10 @@ void Timekeeper::SettleInherited(Kept& kept) {
   if (std::erase_if(kept.state.pending, is_settled) > 0) Save(kept);
 }
 
-void Timekeeper::WatchSources(Kept& kept, Glance& glance, int64_t now_micros) {
+void Timekeeper::WatchSources(Kept& kept, LakePoll& poll, int64_t now_micros) {
   std::string sources;
   try {
-    sources = glance.Fingerprint(glance.Select(kept.schedule.selectors));
+    sources = poll.Fingerprint(poll.Select(kept.schedule.selectors));
   } catch (const Error& error) {
     sources = error.message();
   }
@@ -110,26 +110,22 @@ void Timekeeper::WatchSources(Kept& kept, Glance& glance, int64_t now_micros) {
     kept.next_micros = now_micros;
 }
 
-void Timekeeper::FireDue(Glance& glance, int64_t now_micros) {
+void Timekeeper::FireDue(LakePoll& poll, int64_t now_micros) {
   for (auto& [name, kept] : kept_) {
     if (!kept.next_micros || *kept.next_micros > now_micros) continue;
     // It may have been paused or dropped since the last look.
     const bool is_there = FilesOfSchedules(lake_).Definition(name).Exists();
     if (is_there && GetSchedule(lake_, name).changed_micros == kept.schedule.changed_micros)
-      Fire(kept, glance, now_micros);
+      Fire(kept, poll, now_micros);
   }
 }
 
-void Timekeeper::Fire(Kept& kept, Glance& glance, int64_t now_micros) {
+void Timekeeper::Fire(Kept& kept, LakePoll& poll, int64_t now_micros) {
   const Schedule& schedule = kept.schedule;
-  const RunRequest request{.selectors = schedule.selectors,
-                           .mode = schedule.is_full ? refresh::Mode::kFull : refresh::Mode::kAutomatic,
-                           .trigger = "schedule",
-                           .schedule = schedule.name,
-                           .is_atomic = schedule.is_atomic};
+  const pipeline::RunRequest request = RequestOf(schedule, lake::RunTrigger::kSchedule);
   std::string run_id;
   try {
-    const std::set<lake::ObjectName> steps = glance.Select(schedule.selectors);
+    const std::set<lake::ObjectName> steps = poll.Select(schedule.selectors);
     run_id = queue_.Submit(request, {steps.begin(), steps.end()}, now_micros);
   } catch (const Error& error) {
     // The ledger has rows only for steps, so the schedule stands in for those that it cannot find.
@@ -148,7 +144,7 @@ void Timekeeper::NoteEnd(const EndedRun& ended) {
     if (pending != kept.state.pending.end()) {
       MarkDone(kept.state, *pending, ended.result);
       kept.state.pending.erase(pending);
-    } else if (ended.run.request.schedule == name) {
+    } else if (ended.run.request.origin.schedule == name) {
       NoteLastRun(kept.state, ended.result);
     } else {
       continue;
@@ -159,7 +155,7 @@ void Timekeeper::NoteEnd(const EndedRun& ended) {
 
 void Timekeeper::Save(Kept& kept) {
   kept.next_micros = NextDue(kept.schedule, kept.state, kept.looked_micros);
-  const NamedFiles files = FilesOfSchedules(lake_);
+  const lake::NamedFiles files = FilesOfSchedules(lake_);
   if (files.Definition(kept.schedule.name).Exists()) files.State(kept.schedule.name).Replace(EncodeState(kept.state));
 }
 

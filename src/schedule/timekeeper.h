@@ -6,7 +6,7 @@
 #include <string>
 
 #include "schedule/documents.h"
-#include "schedule/glance.h"
+#include "schedule/lake_poll.h"
 #include "schedule/run_queue.h"
 #include "schedule/schedule.h"
 
@@ -19,9 +19,9 @@ class Timekeeper {
   Timekeeper(lake::Lake& lake, RunQueue& queue) : lake_(lake), queue_(queue) {}
 
   /// Reads the schedules and their sources anew. Gives the faults of those that cannot be read.
-  std::vector<Error> Look(Glance& glance, int64_t now_micros);
+  std::vector<Error> Look(LakePoll& poll, int64_t now_micros);
   /// Needs no look at the lake unless a schedule is due.
-  void FireDue(Glance& glance, int64_t now_micros);
+  void FireDue(LakePoll& poll, int64_t now_micros);
   /// For when another server may have fired the schedules meanwhile.
   void ForgetAll() { kept_.clear(); }
   void NoteEnd(const EndedRun& ended);
@@ -39,10 +39,10 @@ class Timekeeper {
     std::optional<int64_t> changed_since;
   };
 
-  void LookAt(const std::string& name, Glance& glance, int64_t now_micros);
+  void LookAt(const std::string& name, LakePoll& poll, int64_t now_micros);
   void SettleInherited(Kept& kept);
-  static void WatchSources(Kept& kept, Glance& glance, int64_t now_micros);
-  void Fire(Kept& kept, Glance& glance, int64_t now_micros);
+  static void WatchSources(Kept& kept, LakePoll& poll, int64_t now_micros);
+  void Fire(Kept& kept, LakePoll& poll, int64_t now_micros);
   void Save(Kept& kept);
 
   lake::Lake& lake_;

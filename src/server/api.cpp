@@ -52,13 +52,13 @@ std::shared_ptr<const lake::Graph> Api::GetGraph() {
   return graph_.Get(Revision(), kLineageAge, [this] { return lake::Graph::Load(*lake_); });
 }
 
-std::vector<lake::RunSummary> Api::ReadRuns(int64_t limit, std::optional<int64_t> before_micros) {
+std::vector<runs::RunSummary> Api::ReadRuns(int64_t limit, std::optional<int64_t> before_micros) {
   if (before_micros || limit > kNewestRuns) {
-    const Turn turn(readers_);
-    return lake::ReadRuns(*lake_, limit, before_micros);
+    const Permit permit(readers_);
+    return runs::ReadRuns(*lake_, limit, before_micros);
   }
   const auto runs = newest_runs_.Get(report::LedgerRevision(*lake_), std::chrono::hours(1),
-                                     [this] { return lake::ReadRuns(*lake_, kNewestRuns); });
+                                     [this] { return runs::ReadRuns(*lake_, kNewestRuns); });
   return {runs->begin(), runs->begin() + std::min(limit, std::ssize(*runs))};
 }
 

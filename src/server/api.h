@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "lake/ledger.h"
 #include "report/overview.h"
+#include "runs/ledger.h"
 #include "schedule/service.h"
 #include "server/guard.h"
 #include "server/metrics.h"
@@ -35,20 +35,20 @@ class Api {
   QueryRunner& queries() { return queries_; }
   schedule::Service& service() { return service_; }
   /// For routes that query the ledger or plan a refresh in this process.
-  Turns& readers() { return readers_; }
+  Semaphore& readers() { return readers_; }
 
   /// Changes when a run ends, and after NoteChange.
   std::string Revision();
   void NoteChange();
 
-  /// Of the current revision. What others changed without a run may take a moment to show.
+  /// The lineage at the current revision. What others changed without a run may take a moment to show.
   std::shared_ptr<const Lineage> GetLineage();
   /// As GetLineage, but it looks again before it gives one that lacks a node.
   std::shared_ptr<const Lineage> GetLineageWith(const lake::ObjectName& name);
   /// As old as GetLineage at most, and much cheaper.
   std::shared_ptr<const lake::Graph> GetGraph();
   /// As lake::ReadRuns.
-  std::vector<lake::RunSummary> ReadRuns(int64_t limit, std::optional<int64_t> before_micros = {});
+  std::vector<runs::RunSummary> ReadRuns(int64_t limit, std::optional<int64_t> before_micros = {});
 
   /// Ends the requests that would take long.
   void Close();
@@ -60,11 +60,11 @@ class Api {
   Options options_;
   Counters counters_;
   QueryRunner queries_;
-  Turns readers_;
+  Semaphore readers_;
   std::atomic<int64_t> changes_ = 0;
   SharedResult<Lineage> lineage_;
   SharedResult<lake::Graph> graph_;
-  SharedResult<std::vector<lake::RunSummary>> newest_runs_;
+  SharedResult<std::vector<runs::RunSummary>> newest_runs_;
   schedule::Service service_;
 };
 

@@ -1,6 +1,6 @@
 #include "server/bounded_output.h"
 
-#include "report/result_json.h"
+#include "runs/result_json.h"
 
 namespace mlv::server {
 
@@ -12,7 +12,7 @@ void BoundedOutput::BeginResult(const Schema& schema, TimeZone zone) {
 }
 
 void BoundedOutput::AddRow(const Row& row) {
-  const std::string text = (row_count_ == 0 ? "" : ",") + report::RowJson(row, schema_, zone_);
+  const std::string text = (row_count_ == 0 ? "" : ",") + runs::RowJson(row, schema_, zone_);
   if (row_count_ == most_rows_ || std::ssize(text) > bytes_left_) {
     Keep(/*is_truncated=*/true);
     throw ResultIsFull();
@@ -23,7 +23,7 @@ void BoundedOutput::AddRow(const Row& row) {
 }
 
 void BoundedOutput::Keep(bool is_truncated) {
-  results_.push_back(fmt::format(R"({{"columns":{},"rows":[{}],"truncated":{}}})", Dump(report::ColumnsJson(schema_)),
+  results_.push_back(fmt::format(R"({{"columns":{},"rows":[{}],"truncated":{}}})", Dump(runs::ColumnsJson(schema_)),
                                  rows_, is_truncated));
 }
 

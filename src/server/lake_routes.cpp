@@ -65,10 +65,10 @@ Response GetQuality(const Call& call) {
   const Request& request = call.request;
   const report::Period period =
       report::ParsePeriod(request.Parameter("since"), request.Parameter("until"), NowMicros());
-  const Turn turn(call.api.readers());
+  const Permit permit(call.api.readers());
   const report::Report report = report::ReadReport(call.api.lake(), request.Parameters("selector"), period);
-  return {.body = fmt::format(R"({{"report":{},"callouts":{}}})", report::ReportJson(report),
-                              Dump(CalloutsJson(report::ReadCallouts(call.api.lake(), report))))};
+  return {.body = Dump(Json{{"report", report::ReportJson(report)},
+                            {"callouts", CalloutsJson(report::ReadCallouts(call.api.lake(), report))}})};
 }
 
 Response RunSql(const Call& call) {

@@ -48,8 +48,8 @@ void Counters::CountRequest(std::string_view method, std::string_view route, int
 
 void Counters::CountRun(const lake::RunResult& run) {
   const std::scoped_lock lock(mutex_);
-  runs_.Add({{"trigger", run.trigger}, {"status", lake::StatusName(run.status)}}, 1);
-  run_seconds_.Add({{"trigger", run.trigger}}, static_cast<double>(run.duration_ms) / 1000);
+  runs_.Add({{"trigger", TriggerName(run.origin.trigger)}, {"status", lake::StatusName(run.status)}}, 1);
+  run_seconds_.Add({{"trigger", TriggerName(run.origin.trigger)}}, static_cast<double>(run.duration_ms) / 1000);
   for (const lake::ViewResult& view : run.views) {
     refreshes_.Add(
         {{"policy", view.policy ? lake::PolicyName(*view.policy) : ""}, {"status", lake::StatusName(view.status)}}, 1);

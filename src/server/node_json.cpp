@@ -5,7 +5,7 @@
 #include "lake/documents.h"
 #include "lake/task.h"
 #include "lineage/stored_query.h"
-#include "report/result_json.h"
+#include "runs/result_json.h"
 #include "statements/details.h"
 
 namespace mlv::server {
@@ -51,7 +51,7 @@ Json DescribedColumnsJson(lake::Lake& lake, const lake::Object& object) {
   } catch (const Error&) {
     return Json::array();
   }
-  Json columns = report::ColumnsJson(schema);
+  Json columns = runs::ColumnsJson(schema);
   for (size_t index = 0; index < schema.size(); ++index) {
     if (const auto comment = lake::DecodeColumnComment(schema[index].metadata))
       columns[index]["description"] = *comment;
@@ -101,7 +101,7 @@ Json NodeJson(const report::Overview& overview, const lake::GraphNode& node) {
   json["kind"] = lake::KindName(node.kind);
   json["lake"] = JsonText(node.name.lake);
   json["shortcut"] = JsonText(state.shortcut);
-  json["sources"] = report::NamesJson(node.sources);
+  json["sources"] = runs::NamesJson(node.sources);
   json["area"] = JsonText(node.area);
   json["tags"] = node.tags;
   json["comment"] = state.comment;
@@ -110,7 +110,7 @@ Json NodeJson(const report::Overview& overview, const lake::GraphNode& node) {
   WriteSummary(state.object, json);
   WriteLastRefresh(state.last, json);
   json["overdue"] = state.age && state.age->is_overdue;
-  json["overdue_sources"] = report::NamesJson(state.overdue_sources);
+  json["overdue_sources"] = runs::NamesJson(state.overdue_sources);
   json["max_age_seconds"] = state.age ? Json(state.age->max_age) : Json();
   json["target_lag_seconds"] = NumberOrNull(state.target_lag);
   return json;
@@ -127,7 +127,7 @@ std::string LineageJson(const report::Overview& overview) {
 Json DetailedNodeJson(lake::Lake& lake, const report::Overview& overview, const lake::ObjectName& name) {
   const lake::GraphNode& node = overview.graph.Get(name);
   Json json = NodeJson(overview, node);
-  json["dependants"] = report::NamesJson(node.dependants);
+  json["dependants"] = runs::NamesJson(node.dependants);
   for (const char* key : {"sql", "query", "command"}) json[key] = nullptr;
   for (const char* key : {"columns", "rules", "partition_columns"}) json[key] = Json::array();
   json["properties"] = Json::object();

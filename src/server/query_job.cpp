@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/value_text.h"
+#include "runs/child_channel.h"
 #include "server/bounded_output.h"
 #include "server/reject_queries.h"
 #include "sql/parser.h"
@@ -19,15 +20,15 @@ namespace mlv::server {
 namespace {
 
 QueryJob DecodeJob(std::string_view encoded) {
-  return lake::Decode(encoded, "the job", [](const Json& json) {
-    return QueryJob{.kind = static_cast<QueryJob::Kind>(lake::NumberAt(json, "kind")),
-                    .text = lake::TextAt(json, "text"),
-                    .prefix = lake::TextAt(json, "prefix"),
+  return Decode(encoded, "the job", [](const Json& json) {
+    return QueryJob{.kind = static_cast<QueryJob::Kind>(NumberAt(json, "kind")),
+                    .text = TextAt(json, "text"),
+                    .prefix = TextAt(json, "prefix"),
                     .rules = json.at("rules").get<std::vector<std::string>>(),
-                    .rule = json.contains("rule") ? std::optional(lake::TextAt(json, "rule")) : std::nullopt,
-                    .access = static_cast<statements::Access>(lake::NumberAt(json, "access")),
-                    .most_rows = lake::NumberAt(json, "most_rows"),
-                    .most_bytes = lake::NumberAt(json, "most_bytes")};
+                    .rule = json.contains("rule") ? std::optional(TextAt(json, "rule")) : std::nullopt,
+                    .access = static_cast<statements::Access>(NumberAt(json, "access")),
+                    .most_rows = NumberAt(json, "most_rows"),
+                    .most_bytes = NumberAt(json, "most_bytes")};
   });
 }
 
@@ -160,8 +161,7 @@ std::string EncodeJob(const QueryJob& job) {
   return Dump(json);
 }
 
-// Two lines: the status, and the body.
-std::string AnswerJob(lake::Lake& lake, std::string_view encoded) {
+void AnswerJob(lake::Lake& lake, std::string_view encoded) {
   BecomeExpendable();
   Response response;
   try {
@@ -169,14 +169,19 @@ std::string AnswerJob(lake::Lake& lake, std::string_view encoded) {
   } catch (const std::exception&) {
     response = RefusalReply(CurrentRefusal());
   }
-  return fmt::format("{}\n{}\n", response.status, response.body);
+  runs::SendToParent(runs::MessageKind::kStatus, std::to_string(response.status));
+  runs::SendToParent(runs::MessageKind::kBody, response.body);
 }
 
 std::optional<Response> DecodeAnswer(std::string_view answer) {
-  const std::vector<std::string_view> lines = Split(answer, '\n');
-  const std::optional<int64_t> status = lines.size() == 3 ? ParseInteger(lines[0]) : std::nullopt;
-  if (!status) return std::nullopt;
-  return Response{.status = static_cast<int>(*status), .body = std::string(lines[1])};
+  Response response;
+  for (const auto& [kind, payload] : runs::ReadChildMessages(answer)) {
+    if (kind == runs::MessageKind::kStatus) response.status = static_cast<int>(ParseInteger(payload).value_or(500));
+    if (kind != runs::MessageKind::kBody) continue;
+    response.body = payload;
+    return response;
+  }
+  return std::nullopt;
 }
 
 }  // namespace mlv::server

@@ -35,9 +35,9 @@ struct QueryJob {
 };
 
 std::string EncodeJob(const QueryJob& job);
-/// Does an encoded job, and gives the response for DecodeAnswer, a refusal included. It ties this process to its
+/// Does an encoded job, and sends the response to the server, a refusal included. It ties this process to its
 /// parent's life.
-std::string AnswerJob(lake::Lake& lake, std::string_view encoded);
+void AnswerJob(lake::Lake& lake, std::string_view encoded);
 /// Empty if the answer is not whole.
 std::optional<Response> DecodeAnswer(std::string_view answer);
 

@@ -56,7 +56,7 @@ int64_t PrivateBytesOf(pid_t process) {
   return (resident - shared) * ::sysconf(_SC_PAGESIZE);
 }
 
-QueryRunner::QueryRunner(const Options& options) : limits_(options.limits), turns_(options.limits.queries) {
+QueryRunner::QueryRunner(const Options& options) : limits_(options.limits), semaphore_(options.limits.queries) {
   // The engine's limit makes it spill in good time. It does not count all that a query allocates, so Await watches too.
   lake::LakeOptions lake = options.lake;
   lake.database.memory_limit = fmt::format("{}KB", (limits_.query_bytes / 1000 * 2 / 3) + 1);
@@ -69,7 +69,7 @@ QueryRunner::QueryRunner(const Options& options) : limits_(options.limits), turn
 Response QueryRunner::Run(QueryJob job, const Request& request) {
   job.most_rows = std::min(job.most_rows, limits_.result_rows);
   job.most_bytes = limits_.result_bytes;
-  const Turn turn(turns_);
+  const Permit permit(semaphore_);
   // A job that is killed cannot delete what it has spilled.
   const WorkFolder spill;
   std::optional<Process> process;
@@ -86,7 +86,7 @@ Response QueryRunner::Run(QueryJob job, const Request& request) {
 
 void QueryRunner::Close() {
   is_closed_ = true;
-  turns_.Close();
+  semaphore_.Close();
 }
 
 std::optional<Refusal> QueryRunner::ReasonToStop(const Request& request, int64_t elapsed_ms) const {

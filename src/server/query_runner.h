@@ -8,7 +8,7 @@
 #include "server/options.h"
 #include "server/query_job.h"
 #include "server/replies.h"
-#include "server/turns.h"
+#include "server/semaphore.h"
 
 namespace mlv::server {
 
@@ -32,7 +32,7 @@ class QueryRunner {
 
   Limits limits_;
   std::vector<std::string> arguments_;
-  Turns turns_;
+  Semaphore semaphore_;
   std::atomic<bool> is_closed_ = false;
 };
 

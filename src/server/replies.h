@@ -5,14 +5,11 @@
 #include <string>
 
 #include "base/error.h"
-#include "lake/json_fields.h"
+#include "base/json.h"
 #include "server/http.h"
 
 // What answers have in common.
 namespace mlv::server {
-
-using lake::Dump;
-using lake::Json;
 
 /// Why a request is not carried out. Routes throw it where no mlv::Error says the same.
 struct Refusal : std::exception {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/clock.h"
-#include "report/result_json.h"
+#include "runs/result_json.h"
 
 namespace mlv::server {
 namespace {
@@ -30,10 +30,10 @@ Json HeadJson(const RunListing& run) {
   json["run_id"] = run.run_id;
   json["status"] = run.phase == Phase::kQueued ? "Queued" : "Running";
   if (run.phase == Phase::kEnded) json["status"] = lake::StatusName(run.status);
-  json["trigger"] = run.trigger;
-  json["schedule"] = JsonText(run.schedule);
-  json["atomic"] = run.is_atomic;
-  json["git_commit"] = JsonText(run.git_commit);
+  json["trigger"] = TriggerName(run.origin.trigger);
+  json["schedule"] = JsonText(run.origin.schedule);
+  json["atomic"] = run.origin.is_atomic;
+  json["git_commit"] = JsonText(run.origin.git_commit);
   json["started"] = TimeText(run.started_micros);
   json["duration_ms"] = run.duration_ms;
   return json;
@@ -46,7 +46,7 @@ void WriteEdges(const lake::Graph& graph, const lake::ObjectName& step, const st
   const auto node = graph.nodes().find(step);
   if (node == graph.nodes().end()) return;
   if (node->second.kind == lake::ObjectKind::kTask) json["kind"] = "task";
-  json["sources"] = report::NamesJson(node->second.sources);
+  json["sources"] = runs::NamesJson(node->second.sources);
   for (const lake::ObjectName& input : graph.Inputs(step)) {
     if (steps.contains(input)) json["after"].push_back(input.ToString());
   }
@@ -55,7 +55,7 @@ void WriteEdges(const lake::Graph& graph, const lake::ObjectName& step, const st
 }  // namespace
 
 Json StepJson(const lake::ViewResult& step) {
-  Json json = report::RefreshJson(step);
+  Json json = runs::RefreshJson(step);
   json["kind"] = step.is_task ? "task" : "view";
   json["started"] = step.started_micros > 0 ? Json(TimeText(step.started_micros)) : Json();
   return json;

@@ -21,10 +21,11 @@ Response StartRun(const Call& call) {
   const Json body = ParseBody(call.request);
   const Fields fields(body);
   fields.RefuseOthers({"selectors", "mode", "atomic"});
-  schedule::RunRequest request{.selectors = fields.Texts("selectors"),
-                               .is_atomic = fields.Has("atomic") && fields.Flag("atomic")};
-  if (fields.Has("mode"))
-    request.mode = static_cast<refresh::Mode>(fields.Choice("mode", {"automatic", "full", "incremental"}));
+  pipeline::RunRequest request{.selectors = fields.Texts("selectors"),
+                               .origin = lake::RunOrigin{.trigger = lake::RunTrigger::kApi,
+                                                         .is_atomic = fields.Has("atomic") && fields.Flag("atomic")}};
+  constexpr std::array kModes{refresh::Mode::kAutomatic, refresh::Mode::kFull, refresh::Mode::kIncrementalOnly};
+  if (fields.Has("mode")) request.mode = kModes.at(fields.Choice("mode", {"automatic", "full", "incremental"}));
   return AcceptedRun(call.api.service().Submit(request));
 }
 

@@ -13,11 +13,7 @@ constexpr int64_t kJustEnded = 100;
 
 RunState StateOfQueued(const schedule::QueuedRun& queued) {
   RunState state{.phase = queued.has_started ? Phase::kRunning : Phase::kQueued};
-  state.run = {.run_id = queued.run_id,
-               .trigger = queued.request.trigger,
-               .schedule = queued.request.schedule,
-               .is_atomic = queued.request.is_atomic,
-               .started_micros = queued.queued_micros};
+  state.run = {.run_id = queued.run_id, .origin = queued.request.origin, .started_micros = queued.queued_micros};
   state.waiting = queued.steps;
   return state;
 }
@@ -27,7 +23,7 @@ RunState StateOfQueued(const schedule::QueuedRun& queued) {
 std::vector<RunState> ReadQueuedAndLive(Api& api) {
   std::vector<schedule::QueuedRun> queue = api.service().Queue();
   std::vector<RunState> states;
-  for (lake::RunProgress& live : lake::ReadLiveRuns(api.lake())) {
+  for (runs::RunProgress& live : runs::ReadLiveRuns(api.lake())) {
     live.run.duration_ms = std::max<int64_t>(0, (NowMicros() - live.run.started_micros) / 1000);
     if (const auto queued = std::ranges::find(queue, live.run.run_id, &schedule::QueuedRun::run_id);
         queued != queue.end()) {
@@ -40,9 +36,9 @@ std::vector<RunState> ReadQueuedAndLive(Api& api) {
   return states;
 }
 
-void RemoveEnded(std::vector<RunState>& states, const std::vector<lake::RunSummary>& ended) {
+void RemoveEnded(std::vector<RunState>& states, const std::vector<runs::RunSummary>& ended) {
   std::erase_if(states, [&](const RunState& state) {
-    return std::ranges::find(ended, state.run.run_id, &lake::RunSummary::run_id) != ended.end();
+    return std::ranges::find(ended, state.run.run_id, &runs::RunSummary::run_id) != ended.end();
   });
 }
 
@@ -58,8 +54,8 @@ RunState FindRun(Api& api, std::string_view id) {
   std::vector<RunState> states = ReadPendingRuns(api);
   std::erase_if(states, [start = ToLower(id)](const RunState& state) { return !state.run.run_id.starts_with(start); });
   if (states.size() == 1) return std::move(states.front());
-  const Turn turn(api.readers());
-  return {{.run = lake::ReadRun(api.lake(), id)}, Phase::kEnded};
+  const Permit permit(api.readers());
+  return {{.run = runs::ReadRun(api.lake(), id)}, Phase::kEnded};
 }
 
 std::string CancelPendingRun(Api& api, std::string_view id) {
@@ -69,12 +65,12 @@ std::string CancelPendingRun(Api& api, std::string_view id) {
 }
 
 RunListing ListingOf(const RunState& state) {
-  return {lake::Summarize(state.run), state.phase, std::ssize(state.running) + std::ssize(state.waiting)};
+  return {runs::Summarize(state.run), state.phase, std::ssize(state.running) + std::ssize(state.waiting)};
 }
 
 RunPage ReadRunPage(Api& api, int64_t limit, std::optional<int64_t> before_micros) {
   std::vector<RunState> pending = before_micros ? std::vector<RunState>() : ReadQueuedAndLive(api);
-  std::vector<lake::RunSummary> ended =
+  std::vector<runs::RunSummary> ended =
       api.ReadRuns(before_micros ? limit + 1 : std::max(limit + 1, kJustEnded), before_micros);
   RemoveEnded(pending, ended);
   RunPage page;
@@ -84,7 +80,7 @@ RunPage ReadRunPage(Api& api, int64_t limit, std::optional<int64_t> before_micro
   }
   std::ranges::reverse(pending);
   for (const RunState& state : pending) page.runs.push_back(ListingOf(state));
-  for (lake::RunSummary& run : ended) page.runs.push_back({std::move(run)});
+  for (runs::RunSummary& run : ended) page.runs.push_back({std::move(run)});
   return page;
 }
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "lake/ledger.h"
-#include "lake/run_progress.h"
+#include "runs/ledger.h"
+#include "runs/run_progress.h"
 #include "server/api.h"
 
 // Runs, wherever they are: in the queue, under way in any process, or in the ledger.
@@ -14,11 +14,11 @@ namespace mlv::server {
 
 enum class Phase : uint8_t { kQueued, kRunning, kEnded };
 
-struct RunState : lake::RunProgress {
+struct RunState : runs::RunProgress {
   Phase phase = Phase::kEnded;
 };
 
-struct RunListing : lake::RunSummary {
+struct RunListing : runs::RunSummary {
   Phase phase = Phase::kEnded;
   int64_t views_pending = 0;
 };

@@ -71,11 +71,7 @@ Response DropSchedule(const Call& call) {
 
 Response RunSchedule(const Call& call) {
   const schedule::Schedule schedule = schedule::GetSchedule(call.api.lake(), call.parts.at("name"));
-  return AcceptedRun(
-      call.api.service().Submit({.selectors = schedule.selectors,
-                                 .mode = schedule.is_full ? refresh::Mode::kFull : refresh::Mode::kAutomatic,
-                                 .schedule = schedule.name,
-                                 .is_atomic = schedule.is_atomic}));
+  return AcceptedRun(call.api.service().Submit(RequestOf(schedule, lake::RunTrigger::kApi)));
 }
 
 Response PreviewSchedule(const Call& call) {

@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 #include "lineage/column_graph.h"
-#include "report/result_json.h"
+#include "refresh/explain.h"
+#include "runs/result_json.h"
 #include "server/api.h"
 #include "server/fields.h"
 #include "server/node_json.h"
@@ -102,14 +103,14 @@ Response DropView(const Call& call) {
 }
 
 Response ExplainView(const Call& call) {
-  const Turn turn(call.api.readers());
-  return Reply(report::ExplanationJson(refresh::Explain(call.api.lake(), NameInPath(call))));
+  const Permit permit(call.api.readers());
+  return Reply(refresh::ExplanationJson(refresh::Explain(call.api.lake(), NameInPath(call))));
 }
 
 Response GetColumnLineage(const Call& call) {
   const std::optional<std::string> column = call.request.Parameter("column");
   if (!column) ThrowInvalid("the parameter `column` is missing");
-  const Turn turn(call.api.readers());
+  const Permit permit(call.api.readers());
   lake::Catalog catalog(call.api.lake());
   const lake::Graph graph(catalog);
   const lake::ObjectName name = graph.ParseName(call.api.lake(), call.parts.at("name"));
@@ -119,17 +120,17 @@ Response GetColumnLineage(const Call& call) {
 Response GetViewHistory(const Call& call) {
   const lake::ObjectName name = NameInPath(call);
   const int64_t limit = LimitOf(call.request, 50, 1000);
-  std::vector<lake::ViewEntry> entries;
+  std::vector<runs::ViewEntry> entries;
   {
-    const Turn turn(call.api.readers());
+    const Permit permit(call.api.readers());
     lake::Lake& owner = lake::AttachedLakes(call.api.lake()).Open(name.lake);
-    entries = lake::ReadRefreshesOf(owner, name.WithoutLake(), limit);
+    entries = runs::ReadRefreshesOf(owner, name.WithoutLake(), limit);
   }
   // A misspelt name must not pass for a view that was never refreshed.
   if (entries.empty()) lake::Graph::Load(call.api.lake()).Get(name);
   Json json;
   Json& refreshes = json["refreshes"] = Json::array();
-  for (const lake::ViewEntry& entry : entries) refreshes.emplace_back(StepJson(entry.view))["run_id"] = entry.run_id;
+  for (const runs::ViewEntry& entry : entries) refreshes.emplace_back(StepJson(entry.view))["run_id"] = entry.run_id;
   return Reply(json);
 }
 

@@ -9,14 +9,17 @@
 #include "base/datetime_text.h"
 #include "base/text.h"
 #include "ingest/folder/location.h"
-#include "lake/ledger.h"
+#include "lake/ledger_tables.h"
+#include "notify/webhook.h"
+#include "runs/ledger.h"
 #include "schedule/commands.h"
+#include "schedule/documents.h"
 #include "schedule/service.h"
 #include "schedule/timetable.h"
-#include "schedule/webhook.h"
 #include "sql/parser.h"
 #include "statements/declarations.h"
 #include "statements/execute.h"
+#include "write/catalog_entries.h"
 
 namespace mlv::statements {
 namespace {
@@ -128,15 +131,15 @@ void ShowTasks(const Context& context) {
 
 void ShowWebhooks(const Context& context) {
   std::vector<Row> rows;
-  for (const std::string& name : schedule::FilesOfWebhooks(context.lake()).Names()) {
-    const schedule::Webhook webhook = schedule::ReadWebhook(context.lake(), name);
+  for (const std::string& name : notify::FilesOfWebhooks(context.lake()).Names()) {
+    const notify::Webhook webhook = notify::ReadWebhook(context.lake(), name);
     std::vector<std::string> events;
     events.reserve(webhook.rules.events.size());
     for (const AlertEvent event : webhook.rules.events)
       events.emplace_back(kAlertEventNames.at(static_cast<size_t>(event)));
     if (webhook.rules.events.contains(AlertEvent::kDroppedRows))
       events.back() += fmt::format(" over {}{}", webhook.rules.most_dropped, webhook.rules.is_percent ? "%" : "");
-    rows.push_back({Value(name), Value(schedule::WithoutSecret(webhook.url)), JoinedOrNull(webhook.selectors),
+    rows.push_back({Value(name), Value(notify::WithoutSecret(webhook.url)), JoinedOrNull(webhook.selectors),
                     JoinedOrNull(events)});
   }
   context.Show(TextColumns({"name", "url", "selectors", "events"}), rows);
@@ -190,19 +193,19 @@ void Execute(Context& context, const ast::CreateTask& statement) {
   const bool exists = lake::ReadTask(context.lake(), name).has_value();
   if (KeepsExisting(context, statement.name, exists, "task " + name.ToString())) return;
   const lake::Task task = BindTask(context, statement, lake::ListTasks(context.lake()));
-  At(statement.name.name.position, [&] { lake::StoreTask(context.lake(), task, statement.name.or_replace); });
+  At(statement.name.name.position, [&] { write::StoreTask(context.lake(), task, statement.name.or_replace); });
   context.output().Note(fmt::format("{} task {}", exists ? "replaced" : "created", task.name.ToString()));
 }
 
 void Execute(Context& context, const ast::CreateWebhook& statement) {
   const std::string name = SimpleName(statement.name.name);
-  const bool exists = schedule::FilesOfWebhooks(context.lake()).Definition(name).Exists();
+  const bool exists = notify::FilesOfWebhooks(context.lake()).Definition(name).Exists();
   if (KeepsExisting(context, statement.name, exists, "webhook " + name)) return;
-  schedule::StoreWebhook(context.lake(), {.name = name,
-                                          .url = statement.url,
-                                          .selectors = statement.selectors,
-                                          .rules = statement.rules,
-                                          .is_for_teams = statement.is_for_teams.value_or(false)});
+  notify::StoreWebhook(context.lake(), {.name = name,
+                                        .url = statement.url,
+                                        .selectors = statement.selectors,
+                                        .rules = statement.rules,
+                                        .is_for_teams = statement.is_for_teams.value_or(false)});
   context.output().Note(fmt::format("{} webhook {}", exists ? "replaced" : "created", name));
 }
 
@@ -212,8 +215,8 @@ void Execute(Context& context, const ast::DropAutomation& statement) {
   const bool is_schedule = statement.kind == ast::AutomationKind::kSchedule;
   const std::string name = is_task ? context.NameOf(statement.name).ToString() : SimpleName(statement.name);
   const std::string what = std::array{"schedule ", "task ", "webhook "}.at(static_cast<size_t>(statement.kind)) + name;
-  const schedule::NamedFiles files = is_schedule ? schedule::FilesOfSchedules(lake) : schedule::FilesOfWebhooks(lake);
-  const bool was_there = is_task ? lake::DropTask(lake, context.NameOf(statement.name)) : files.Drop(name);
+  const lake::NamedFiles files = is_schedule ? schedule::FilesOfSchedules(lake) : notify::FilesOfWebhooks(lake);
+  const bool was_there = is_task ? write::DropTask(lake, context.NameOf(statement.name)) : files.Drop(name);
   if (!was_there && !statement.if_exists) {
     throw Error({.code = is_schedule ? ErrorCode::kScheduleNotFound : ErrorCode::kViewNotFound,
                  .message = "there is no " + what,

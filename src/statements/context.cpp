@@ -6,14 +6,15 @@
 #include "base/text.h"
 #include "delta/columns.h"
 #include "delta/properties.h"
+#include "engine/engine.h"
 #include "engine/sources.h"
 #include "ingest/folder/settings.h"
 #include "lake/ages.h"
 #include "lake/layout.h"
-#include "lake/partition_times.h"
-#include "lake/rejected_rows.h"
-#include "lake/table_writer.h"
 #include "refresh/mode.h"
+#include "view/partition_times.h"
+#include "view/rejected_rows.h"
+#include "write/table_writer.h"
 
 namespace mlv::statements {
 namespace {
@@ -29,7 +30,7 @@ void RefuseUnknownValue(const delta::Properties& property, lake::ObjectKind kind
   if (lake::TargetLagOf(property) && kind != lake::ObjectKind::kMaterializedView)
     throw Error(ErrorCode::kInvalidProperty,
                 fmt::format("only a materialized view can have {}", lake::kTargetLagProperty));
-  const bool is_sensitive = lake::IsSensitive(property);
+  const bool is_sensitive = lake::IsMarkedSensitive(property);
   if (kind == lake::ObjectKind::kMaterializedView) {
     ingest::ModesOf(property);
   } else if (is_sensitive) {
@@ -96,14 +97,14 @@ std::variant<plan::TablePtr, plan::InlineView> Context::ResolveStored(const plan
   auto resolved = catalog_.Resolve(request);
   if (auto* view = std::get_if<plan::InlineView>(&resolved)) {
     view->catalog = std::make_shared<ViewScope>(*this, std::set<std::string>());
-  } else if (const auto* rows = dynamic_cast<const engine::DeltaSource*>(std::get<plan::TablePtr>(resolved).get())) {
-    lake::RefuseAmbiguousPartitionTimes(catalog_.NameOf(request), *rows->snapshot(), session_->settings.time_zone);
+  } else if (const auto* rows = engine::TableStorage(*std::get<plan::TablePtr>(resolved)).In<engine::DeltaSource>()) {
+    view::RefuseAmbiguousPartitionTimes(catalog_.NameOf(request), *rows->snapshot(), session_->settings.time_zone);
   }
   return resolved;
 }
 
 plan::PlanPtr Context::ResolveRejectedRows(const plan::TableRequest& view) {
-  return lake::PlanRejectedRows(catalog_, catalog_.NameOf(view));
+  return view::PlanRejectedRows(catalog_, catalog_.NameOf(view));
 }
 
 std::optional<Value> Context::Evaluate(const plan::ExpressionPtr& constant) {
@@ -158,8 +159,8 @@ lake::ObjectPtr Context::GetReadable(const ast::QualifiedName& name) {
 lake::ObjectPtr Context::GetWritableTable(const ast::QualifiedName& name) {
   RefuseTemporaryView(name);
   return At(name.position, [&] {
-    lake::ObjectPtr table = lake::GetWritableTable(catalog_, NameInAnyLake(name));
-    lake::RefuseAmbiguousPartitionTimes(table->name, *table->snapshot, session_->settings.time_zone);
+    lake::ObjectPtr table = write::GetWritableTable(catalog_, NameInAnyLake(name));
+    view::RefuseAmbiguousPartitionTimes(table->name, *table->snapshot, session_->settings.time_zone);
     return table;
   });
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/engine.h"
 #include "lake/catalog.h"
 #include "lake/lake.h"
 #include "plan/binder.h"
@@ -79,7 +80,7 @@ class Context final : public plan::Catalog {
   std::string GetSchema(const ast::QualifiedName& name) const;
   /// Throws kTableNotFound, or kWrongObjectType for a temporary view.
   lake::ObjectPtr GetObject(const ast::QualifiedName& name);
-  /// The same, for a statement that only looks at it, and so may look into other lakes.
+  /// Gets an object for a statement that only looks at it, and so may look into other lakes.
   lake::ObjectPtr GetReadable(const ast::QualifiedName& name);
   /// The lake that has the object.
   lake::Lake& LakeOf(const lake::Object& object) { return catalog_.lakes().Open(object.name.lake); }
@@ -127,7 +128,7 @@ std::vector<std::string> NamesOf(const std::vector<ast::Identifier>& identifiers
 lake::ObjectKind KindOf(ast::ObjectKind kind);
 /// Spells Delta's keys as Delta does. Refuses reserved keys, and values that an object of this kind cannot have.
 delta::Properties PropertiesOf(const std::vector<ast::Property>& properties, lake::ObjectKind kind);
-/// The same for a new table or materialized view, with the session's defaults.
+/// The properties of a new table or materialized view, with the session's defaults.
 delta::Properties PropertiesOfNew(const std::vector<ast::Property>& properties, lake::ObjectKind kind,
                                   const SessionState& session);
 

@@ -9,9 +9,9 @@
 #include "ingest/folder/location.h"
 #include "ingest/folder/settings.h"
 #include "lake/columns.h"
-#include "lake/spark_only.h"
 #include "plan/view_query.h"
 #include "sql/table_names.h"
+#include "view/spark_only.h"
 
 namespace mlv::statements {
 namespace {
@@ -56,7 +56,7 @@ void RefuseTemporarySources(Context& context, const ast::Query& query, const pla
   try {
     plan::BindViewQuery(query, context.Binding(), files);
   } catch (const Error& refusal) {
-    if (!lake::MayRunOnSpark(refusal)) throw;
+    if (!view::MayRunOnSpark(refusal)) throw;
     for (const ast::QualifiedName& name : sql::TablesNamedIn(query)) {
       if (context.FindTemporaryView(name) != nullptr) context.Resolve({.name = name});
     }
@@ -126,19 +126,18 @@ refresh::NewView DeclareLakeView(const Context& context, const ast::CreateLakeVi
 }
 
 void BindLakeView(Context& context, const ast::CreateLakeView& statement, refresh::NewView& view,
-                  plan::TablePtr taken) {
-  lake::ViewSyntax syntax{.query = statement.query,
+                  plan::TablePtr ingested) {
+  view::ViewSyntax syntax{.query = statement.query,
                           .partition_columns = NamesOf(statement.clauses.partitioned_by),
                           .engine = lake::EngineOf(view.properties)};
   for (const ast::Constraint& constraint : statement.constraints) syntax.rules.push_back(constraint.rule);
   const lake::Definition definition = view.bound.definition;
-  if (statement.files && !taken) {
-    At(statement.files->position, [&] { refresh::TakeFirstFiles(context.catalog(), definition, view); });
-    taken = view.intake->rows();
+  if (statement.files && !ingested) {
+    ingested = At(statement.files->position, [&] { return refresh::IngestFirstFiles(context.catalog(), view); });
   }
-  if (statement.query) RefuseTemporarySources(context, *statement.query, taken);
+  if (statement.query) RefuseTemporarySources(context, *statement.query, ingested);
   view.bound = At(statement.query ? statement.query->position : statement.name.position,
-                  [&] { return lake::BindNewView(context.catalog(), view.name, definition, syntax, taken); });
+                  [&] { return view::BindNewView(context.catalog(), view.name, definition, syntax, ingested); });
   view.partition_columns = ColumnsNamed(view.bound.schema, statement.clauses.partitioned_by);
   ColumnsNamed(view.bound.schema, statement.clauses.cluster_by);
   for (const ast::RefreshHint& hint : statement.hints) ColumnsNamed(view.bound.schema, hint.unique_columns);
@@ -147,7 +146,7 @@ void BindLakeView(Context& context, const ast::CreateLakeView& statement, refres
 
 lake::PlainView BindPlainView(Context& context, const ast::CreateView& statement) {
   RefuseTemporarySources(context, *statement.query);
-  return {.definition = lake::BindNewPlainView(context.catalog(), DefinitionOf(context, statement), *statement.query),
+  return {.definition = view::BindNewPlainView(context.catalog(), DefinitionOf(context, statement), *statement.query),
           .comment = statement.comment.value_or(""),
           .properties = PropertiesOf(statement.properties, lake::ObjectKind::kPlainView)};
 }

@@ -4,7 +4,7 @@
 
 #include "lake/documents.h"
 #include "lake/task.h"
-#include "refresh/create_view.h"
+#include "refresh/new_view.h"
 #include "statements/context.h"
 
 // What CREATE statements declare, apart from carrying them out. Errors have positions in the context's script.
@@ -16,9 +16,9 @@ lake::Definition DefinitionOf(const Context& context, const ast::CreateView& sta
 
 /// With its name, comment and properties, and of `bound` only the definition.
 refresh::NewView DeclareLakeView(const Context& context, const ast::CreateLakeView& statement);
-/// Fills in the rest. A view of files reads them now, unless `taken` stands in for their rows.
+/// Fills in the rest. A view of files reads them now, unless `ingested` stands in for their rows.
 void BindLakeView(Context& context, const ast::CreateLakeView& statement, refresh::NewView& view,
-                  plan::TablePtr taken = nullptr);
+                  plan::TablePtr ingested = nullptr);
 
 lake::PlainView BindPlainView(Context& context, const ast::CreateView& statement);
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "lake/view_binding.h"
+#include "view/binding.h"
 
 namespace mlv::statements {
 
@@ -23,7 +23,7 @@ void ReportReplaced(const Context& context, const lake::ObjectName& name) {
   std::vector<lake::ObjectName> stale;
   for (const lake::ObjectName& reader : graph.Readers(name)) {
     const lake::ObjectPtr view = now.Get(reader);
-    if (const std::optional<Error> fault = lake::FindFault(now, *view)) {
+    if (const std::optional<Error> fault = view::FindFault(now, *view)) {
       context.output().Warn(
           fmt::format("{} reads {} and is not valid now: {}", reader.ToString(), name.ToString(), fault->message()));
     } else if (view->kind == lake::ObjectKind::kMaterializedView) {

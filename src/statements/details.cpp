@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "lake/clustering.h"
+#include "write/clustering.h"
 
 namespace mlv::statements {
 namespace {
@@ -21,7 +21,7 @@ delta::Properties UserProperties(const lake::Object& object) {
   delta::Properties properties = object.properties;
   properties.erase(lake::kFormatProperty);
   properties.erase(lake::kDefinitionProperty);
-  properties.erase(lake::kClusterByProperty);
+  properties.erase(write::kClusterByProperty);
   return properties;
 }
 

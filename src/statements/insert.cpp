@@ -5,9 +5,9 @@
 
 #include "base/text.h"
 #include "lake/columns.h"
-#include "lake/table_writer.h"
 #include "statements/execute.h"
 #include "statements/partitions.h"
+#include "write/table_writer.h"
 
 namespace mlv::statements {
 namespace {
@@ -109,7 +109,7 @@ std::vector<delta::AddFile> FilesOfWrittenPartitions(const delta::Snapshot& tabl
 int64_t OverwritePartitions(Context& context, const ast::Insert& statement, const lake::Object& table,
                             const plan::PlanPtr& rows) {
   const delta::Snapshot& snapshot = *table.snapshot;
-  lake::StagedCommit commit(context.LakeOf(table), table.place, table.snapshot, &context.engine());
+  write::StagedCommit commit(context.LakeOf(table), table.place, table.snapshot, &context.engine());
   const engine::WriteResult written = commit.Write(
       context.QueryOf(lake::MatchColumns(rows, snapshot.schema(), table.name, context.session().settings)));
   delta::Transaction& transaction = commit.transaction();
@@ -137,12 +137,12 @@ void Execute(Context& context, const ast::Insert& statement) {
     context.output().Note(fmt::format("overwrote partitions of {} with {}", name, Counted(count, "row")));
     return;
   }
-  const lake::TableWrite write{.name = table->name.WithoutLake(),
-                               .mode = statement.overwrite ? lake::WriteMode::kOverwrite : lake::WriteMode::kAppend,
-                               .query = context.QueryOf(rows),
-                               .settings = context.session().settings,
-                               .engine = lake::DefaultEngine()};
-  const lake::TableWritten written = lake::WriteTable(context.catalog().Of(table->name.lake), write);
+  const write::TableWrite write{.name = table->name.WithoutLake(),
+                                .mode = statement.overwrite ? write::WriteMode::kOverwrite : write::WriteMode::kAppend,
+                                .query = context.QueryOf(rows),
+                                .settings = context.session().settings,
+                                .engine = lake::DefaultEngine()};
+  const write::TableWritten written = write::WriteTable(context.catalog().Of(table->name.lake), write);
   context.WarnOfAll(written.warnings);
   const std::string count = Counted(written.rows, "row");
   context.output().Note(statement.overwrite ? fmt::format("overwrote {} with {}", name, count)
@@ -152,7 +152,7 @@ void Execute(Context& context, const ast::Insert& statement) {
 void Execute(Context& context, const ast::Truncate& statement) {
   const lake::ObjectPtr table = context.GetWritableTable(statement.table);
   if (!table->snapshot->files().empty()) {
-    lake::StagedCommit commit(context.LakeOf(*table), table->place, table->snapshot);
+    write::StagedCommit commit(context.LakeOf(*table), table->place, table->snapshot);
     commit.transaction().RemoveAll();
     commit.transaction().SetOperation("TRUNCATE");
     commit.Commit();

@@ -8,6 +8,7 @@
 #include "lake/attachment.h"
 #include "lake/layout.h"
 #include "statements/execute.h"
+#include "write/catalog_entries.h"
 
 namespace mlv::statements {
 namespace {
@@ -59,14 +60,14 @@ void Execute(Context& context, const ast::AttachLake& statement) {
   }
   const lake::Attachment attachment{name, LocationOfLake(statement.location), statement.is_writable};
   lake::CheckAttachment(context.lake(), attachment, others);
-  lake::StoreAttachment(context.lake(), attachment);
+  write::StoreAttachment(context.lake(), attachment);
   const bool is_writable = attachment.is_writable && !context.lake().base();
   context.output().Note(fmt::format("attached lake {}, {}", name, is_writable ? "writable" : "read-only"));
 }
 
 void Execute(Context& context, const ast::DetachLake& statement) {
   const std::string name = LakeNameOf(statement.name);
-  const bool was_stored = lake::DropAttachment(context.lake(), name);
+  const bool was_stored = write::DropAttachment(context.lake(), name);
   if (context.catalog().lakes().HasAttachment(name)) {
     const std::string fact = fmt::format("the lake {} stays attached, through mlv.toml or a base", Quote(name));
     if (!was_stored) throw Error(ErrorCode::kViewIsReadOnly, fact);

@@ -4,11 +4,12 @@
 
 #include "base/append.h"
 #include "base/text.h"
+#include "engine/engine.h"
 #include "lake/columns.h"
-#include "lake/scratch_rows.h"
 #include "plan/fields_by_name.h"
 #include "statements/execute.h"
 #include "statements/rewrite.h"
+#include "write/scratch_rows.h"
 
 // A MERGE is an outer join of the table with the source, in which each row takes the first clause that applies to it.
 // The join runs once, and what it decides is kept in scratch files, so the source need not give the same rows twice.
@@ -18,8 +19,8 @@ namespace {
 constexpr int kNoClause = -1;
 
 struct MergeRemovals {
-  lake::RowAddresses updated;
-  lake::RowAddresses deleted;
+  write::RowAddresses updated;
+  write::RowAddresses deleted;
 };
 
 struct BoundClause {
@@ -63,13 +64,13 @@ class MergePlanner {
   }
 
   void Run() {
-    const lake::ScratchRows decisions(context_->lake(), table_.place(), context_->QueryOf(Decide()));
+    const write::ScratchRows decisions(context_->lake(), table_.place(), context_->QueryOf(Decide()));
     const MergeRemovals removals = FindRemovals(decisions.plan());
-    table_.edit().Remove(removals.updated, lake::EditKind::kUpdate);
+    table_.edit().Remove(removals.updated, write::EditKind::kUpdate);
     table_.edit().Remove(removals.deleted);
     const int64_t updated = AddRows(decisions.plan(), ast::MergeAction::kUpdate);
     const int64_t inserted = AddRows(decisions.plan(), ast::MergeAction::kInsert);
-    const int64_t deleted = lake::CountAddresses(removals.deleted);
+    const int64_t deleted = write::CountAddresses(removals.deleted);
     if (updated + deleted + inserted > 0) {
       table_.Commit("MERGE", {{"numTargetRowsUpdated", std::to_string(updated)},
                               {"numTargetRowsDeleted", std::to_string(deleted)},
@@ -165,7 +166,7 @@ class MergePlanner {
     const plan::Columns columns(decisions->columns.end() - 3, decisions->columns.end());
     const plan::PlanPtr of_table = plan::MakeSelection(plan::MakeFilter(decisions, IsPresent(columns[1])), columns);
     const bool needs_single_matches = NeedsSingleMatches();
-    lake::RowAddresses seen;
+    write::RowAddresses seen;
     MergeRemovals removals;
     context_->lake().engine().Stream(context_->QueryOf(of_table), [&](const Row& row) {
       const auto file = static_cast<size_t>(row[1].integer());
@@ -194,8 +195,9 @@ class MergePlanner {
       is_written = is_written ? plan::MakeCall("or", {is_written, IsClause(number, index)}) : IsClause(number, index);
     }
     if (!is_written) return 0;
-    return table_.Add(plan::MakeFilter(decisions, is_written), std::move(values),
-                      action == ast::MergeAction::kUpdate ? lake::EditKind::kUpdate : lake::EditKind::kDeleteOrInsert);
+    return table_.Add(
+        plan::MakeFilter(decisions, is_written), std::move(values),
+        action == ast::MergeAction::kUpdate ? write::EditKind::kUpdate : write::EditKind::kDeleteOrInsert);
   }
 
   Context* context_;

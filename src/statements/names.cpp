@@ -3,20 +3,21 @@
 #include <ranges>
 
 #include "base/text.h"
-#include "lake/dropped.h"
 #include "lake/graph.h"
 #include "lake/layout.h"
 #include "lake/links.h"
-#include "lake/namespace.h"
 #include "statements/dependants.h"
 #include "statements/execute.h"
+#include "write/catalog_entries.h"
+#include "write/dropped.h"
+#include "write/namespace.h"
 
 namespace mlv::statements {
 namespace {
 
 /// False if another command has dropped or renamed the object since it was read.
 bool DropAndTell(Context& context, const lake::Object& object, bool purge) {
-  if (!lake::DropObject(context.lake(), object, purge ? lake::DropMode::kPurge : lake::DropMode::kKeepForUndrop))
+  if (!write::DropObject(context.lake(), object, purge ? write::DropMode::kPurge : write::DropMode::kKeepForUndrop))
     return false;
   context.output().Note(
       fmt::format("dropped {} {}", object.shortcut ? "shortcut" : lake::KindName(object.kind), object.name.ToString()));
@@ -30,7 +31,7 @@ std::string DescribeMissedDrop(const lake::Object& object) {
 // Dependants go first, so that an interruption leaves no view without its source.
 void DropAll(Context& context, const lake::Graph& graph, const std::set<lake::ObjectName>& names, bool purge) {
   const std::vector<lake::ObjectName> order = graph.InDependencyOrder(names);
-  for (const lake::ObjectName& name : order) lake::RequireMovable(*context.catalog().Get(name));
+  for (const lake::ObjectName& name : order) write::RequireMovable(*context.catalog().Get(name));
   for (const lake::ObjectName& name : std::views::reverse(order)) {
     const lake::ObjectPtr object = context.catalog().Get(name);
     if (!DropAndTell(context, *object, purge)) context.output().Warn(DescribeMissedDrop(*object));
@@ -40,7 +41,7 @@ void DropAll(Context& context, const lake::Graph& graph, const std::set<lake::Ob
 // The statement has done its work, whatever becomes of this.
 void TryDeleteExpiredDrops(Context& context) {
   try {
-    lake::DeleteExpiredDrops(context.lake());
+    write::DeleteExpiredDrops(context.lake());
   } catch (const Error& error) {
     context.output().Warn(fmt::format("the dropped tables that have expired could not be deleted: {}", error.what()));
   }
@@ -48,7 +49,7 @@ void TryDeleteExpiredDrops(Context& context) {
 
 lake::ObjectPtr GetOfKind(Context& context, ast::ObjectKind kind, const ast::QualifiedName& name) {
   return At(name.position, [&] {
-    if (const lake::ObjectPtr found = context.catalog().Find(context.NameOf(name))) lake::RequireMovable(*found);
+    if (const lake::ObjectPtr found = context.catalog().Find(context.NameOf(name))) write::RequireMovable(*found);
     if (kind == ast::ObjectKind::kLakeView) return context.catalog().GetView(context.NameOf(name));
     lake::ObjectPtr object = context.GetObject(name);
     object->RequireKind(KindOf(kind));
@@ -70,7 +71,7 @@ void Execute(Context& context, const ast::CreateSchema& statement) {
     context.output().Note(fmt::format("schema {} already exists", schema));
     return;
   }
-  lake::CreateSchema(context.lake(), schema);
+  write::CreateSchema(context.lake(), schema);
   context.output().Note("created schema " + schema);
   if (statement.comment || !statement.properties.empty()) {
     context.output().Warn("a schema is only a folder, so its comment and properties are not kept");
@@ -103,9 +104,9 @@ void Execute(Context& context, const ast::DropSchema& statement) {
   }
   const lake::Graph graph(context.catalog(), {});
   DropAll(context, graph, names, statement.purge);
-  for (const lake::Task& task : tasks) lake::DropTask(context.lake(), task.name);
+  for (const lake::Task& task : tasks) write::DropTask(context.lake(), task.name);
   for (const lake::ObjectName& name : names) ReportGone(context, graph, name, names);
-  lake::DropSchema(context.lake(), schema);
+  write::DropSchema(context.lake(), schema);
   context.output().Note("dropped schema " + schema);
   TryDeleteExpiredDrops(context);
 }
@@ -150,7 +151,7 @@ void Execute(Context& context, const ast::Rename& statement) {
     return context.lake().ResolveName(statement.new_name.parts, object->name.schema);
   });
   const lake::Graph graph(context.catalog(), {});
-  At(statement.new_name.position, [&] { lake::RenameObject(context.lake(), object->name, to); });
+  At(statement.new_name.position, [&] { write::RenameObject(context.lake(), object->name, to); });
   context.output().Note(fmt::format("renamed {} to {}", object->name.ToString(), to.ToString()));
   ReportGone(context, graph, object->name);
 }

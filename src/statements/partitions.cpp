@@ -4,6 +4,7 @@
 
 #include "base/append.h"
 #include "delta/columns.h"
+#include "engine/engine.h"
 
 namespace mlv::statements {
 

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "engine/engine.h"
 #include "statements/execute.h"
 
 namespace mlv::statements {

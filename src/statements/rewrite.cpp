@@ -53,9 +53,9 @@ Rewrite::Rewrite(Context& context, const ast::QualifiedName& name, const std::op
                .columns = {all_->columns.begin(), all_->columns.end() - 2}},
       commit_(context.LakeOf(*table_), table_->place, table_->snapshot) {}
 
-lake::RowAddresses Rewrite::AllAddresses() const {
+write::RowAddresses Rewrite::AllAddresses() const {
   const delta::Log log(place(), context_->lake().database());
-  lake::RowAddresses addresses;
+  write::RowAddresses addresses;
   for (const delta::AddFile& file : table_->snapshot->files()) {
     addresses.emplace(addresses.size(),
                       delta::RowSet::All(delta::CountStoredRows(log, file)) - delta::ReadDeletedRows(place(), file));
@@ -95,7 +95,7 @@ plan::Expressions Rewrite::Assign(plan::Expressions row, const std::vector<ast::
   return row;
 }
 
-int64_t Rewrite::Add(plan::PlanPtr input, plan::Expressions values, lake::EditKind kind) {
+int64_t Rewrite::Add(plan::PlanPtr input, plan::Expressions values, write::EditKind kind) {
   plan::PlanPtr rows = plan::MakeProject(std::move(input), std::move(values), FieldNames(schema()));
   return edit_.Add(context_->QueryOf(std::move(rows)), {}, kind).rows_written;
 }

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "lake/row_edit.h"
 #include "plan/binder.h"
 #include "sql/statement.h"
 #include "statements/context.h"
+#include "write/row_edit.h"
 
 namespace mlv::statements {
 
@@ -28,15 +28,15 @@ class Rewrite {
 
   const plan::PlanPtr& ScanAll() const { return all_; }
   /// Those of every row, without reading any.
-  lake::RowAddresses AllAddresses() const;
+  write::RowAddresses AllAddresses() const;
 
   /// `row` after the assignments, whose values may name the columns in `scope`.
   plan::Expressions Assign(plan::Expressions row, const std::vector<ast::Assignment>& assignments,
                            const std::vector<plan::NamedColumns>& scope) const;
 
-  lake::RowEdit& edit() { return edit_; }
+  write::RowEdit& edit() { return edit_; }
   /// Adds a row of `values`, one for each of the table's columns, for each row of `input`.
-  int64_t Add(plan::PlanPtr input, plan::Expressions values, lake::EditKind kind);
+  int64_t Add(plan::PlanPtr input, plan::Expressions values, write::EditKind kind);
   void Commit(std::string operation, delta::Properties metrics);
 
  private:
@@ -46,8 +46,8 @@ class Rewrite {
   lake::ObjectPtr table_;
   plan::PlanPtr all_;
   plan::NamedColumns visible_;
-  lake::StagedCommit commit_;
-  lake::RowEdit edit_{commit_};
+  write::StagedCommit commit_;
+  write::RowEdit edit_{commit_};
 };
 
 /// The input's columns with their ids, and then one more. Its value is computed once, however often it is used.

@@ -3,7 +3,7 @@
 #include "base/append.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "schedule/alerts.h"
+#include "notify/alerts.h"
 #include "schedule/commands.h"
 #include "statements/session.h"
 
@@ -20,16 +20,16 @@ void RunTaskStatements(lake::Lake& lake, const lake::Task& task) {
 
 }  // namespace
 
-lake::RunResult RunWithTasks(lake::Lake& lake, refresh::RunOptions options) {
+lake::RunResult RunWithTasks(lake::Lake& lake, const pipeline::RunRequest& request, pipeline::RunOptions options) {
   options.run_task = [&lake](const lake::Task& task, const std::string& run_id) {
     task.command.empty() ? RunTaskStatements(lake, task) : schedule::RunCommand(lake, task, run_id);
   };
-  return refresh::Run(lake, options);
+  return pipeline::Run(lake, request, options);
 }
 
 void TellOfRun(lake::Lake& lake, lake::RunResult& run) {
   if (run.status == lake::Status::kCancelled) return;
-  Append(run.warnings, schedule::TellWebhooks(lake, {.runs = {&run, 1}, .now_micros = NowMicros()}));
+  Append(run.warnings, notify::TellWebhooks(lake, {.runs = {&run, 1}, .now_micros = NowMicros()}));
 }
 
 }  // namespace mlv::statements

@@ -1,10 +1,11 @@
 #include "statements/session.h"
 
-#include "lake/namespace.h"
-#include "lake/staged_commit.h"
 #include "sql/parser.h"
 #include "statements/execute.h"
 #include "statements/variables.h"
+#include "write/locks.h"
+#include "write/namespace.h"
+#include "write/staged_commit.h"
 
 namespace mlv::statements {
 namespace {
@@ -37,8 +38,8 @@ void RequireAccess(Access access, const ast::Statement& statement) {
 void RunStatement(SessionState& session, const ast::Statement& statement, std::string_view script, Output& output) {
   At(statement.position, [&] {
     RequireAccess(session.access, statement);
-    if (!OnlyReads(statement)) lake::FinishIntents(*session.lake);
-    lake::RetryOnConflict([&] {
+    if (!OnlyReads(statement)) write::FinishIntents(*session.lake);
+    write::RetryOnConflict([&] {
       lake::Catalog catalog(*session.lake);
       Context context(session, script, output, catalog);
       std::visit([&](const auto& node) { Execute(context, node); }, statement.node);

@@ -35,7 +35,7 @@ class Session {
   /// Runs the statements in turn, and throws the first error, located in `script`. `origin` names the script's file.
   /// What the statements before the error did stays done. `${name}` stands for the value of a setting.
   void Run(std::string_view script, Output& output, std::string_view origin = {});
-  /// The same for statements that were stored, whose variables have been filled in already.
+  /// Runs statements that were stored, whose variables have been filled in already.
   void RunStored(std::string_view script, Output& output, std::string_view origin = {});
 
   const std::string& current_schema() const;

@@ -2,11 +2,11 @@
 #include <fmt/ranges.h>
 
 #include "base/text.h"
-#include "lake/clustering.h"
 #include "lake/documents.h"
 #include "statements/details.h"
 #include "statements/execute.h"
 #include "statements/variables.h"
+#include "write/clustering.h"
 
 namespace mlv::statements {
 namespace {
@@ -37,7 +37,7 @@ std::string ClausesSql(const lake::Object& object) {
     sql += "\nPARTITIONED BY " + NameList(object.snapshot->metadata().partition_columns);
   }
   const auto cluster_by =
-      object.snapshot ? lake::ClusterColumns(object.snapshot->metadata()) : std::vector<std::string>();
+      object.snapshot ? write::ClusterColumns(object.snapshot->metadata()) : std::vector<std::string>();
   if (!cluster_by.empty()) sql += "\nCLUSTER BY " + NameList(cluster_by);
   if (!object.comment.empty()) sql += "\nCOMMENT " + QuoteString(object.comment);
   delta::Properties properties = UserProperties(object);

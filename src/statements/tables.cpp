@@ -2,20 +2,21 @@
 
 #include "base/text.h"
 #include "lake/columns.h"
-#include "lake/ledger.h"
-#include "lake/namespace.h"
-#include "lake/sensitivity.h"
 #include "lake/shortcut.h"
-#include "lake/table_writer.h"
+#include "runs/ledger.h"
 #include "statements/declarations.h"
 #include "statements/dependants.h"
 #include "statements/execute.h"
+#include "view/sensitivity.h"
+#include "write/catalog_entries.h"
+#include "write/namespace.h"
+#include "write/table_writer.h"
 
 namespace mlv::statements {
 namespace {
 
 void CommitMetadata(Context& context, const lake::Object& table, delta::Metadata metadata, std::string operation) {
-  lake::StagedCommit commit(context.LakeOf(table), table.place, table.RequireSnapshot());
+  write::StagedCommit commit(context.LakeOf(table), table.place, table.RequireSnapshot());
   commit.transaction().SetMetadata(std::move(metadata));
   commit.transaction().SetOperation(std::move(operation));
   commit.Commit();
@@ -42,15 +43,15 @@ void StoreProperties(Context& context, const lake::Object& object, delta::Proper
     return;
   }
   if (object.kind == lake::ObjectKind::kPlainView) {
-    lake::StorePlainView(context.lake(), object.name,
-                         {object.RequireDefinition(), object.comment, std::move(properties)}, true);
+    write::StorePlainView(context.lake(), object.name,
+                          {object.RequireDefinition(), object.comment, std::move(properties)}, true);
   } else {
     delta::Metadata metadata = object.snapshot->metadata();
     metadata.properties = properties;
     CommitMetadata(context, object, std::move(metadata), std::move(operation));
-    if (lake::IsSensitive(properties)) {
+    if (lake::IsMarkedSensitive(properties)) {
       lake::Catalog altered(context.lake());
-      lake::ForgetSensitiveRows(altered);
+      view::ForgetSensitiveRows(altered);
     }
   }
   context.output().Note("changed the properties of " + object.name.ToString());
@@ -59,7 +60,7 @@ void StoreProperties(Context& context, const lake::Object& object, delta::Proper
 void CreateShortcut(Context& context, const lake::ObjectName& name, const ast::CreateTable& statement) {
   const bool replaces = context.catalog().Find(name) != nullptr;
   const lake::Shortcut shortcut{statement.clauses.location.value(), statement.clauses.comment.value_or("")};
-  At(statement.name.position, [&] { lake::StoreShortcut(context.lake(), name, shortcut, statement.or_replace); });
+  At(statement.name.position, [&] { write::StoreShortcut(context.lake(), name, shortcut, statement.or_replace); });
   context.output().Note(fmt::format("{} shortcut {}", replaces ? "replaced" : "created", name.ToString()));
   if (replaces) ReportReplaced(context, name);
 }
@@ -76,9 +77,9 @@ void Execute(Context& context, const ast::CreateTable& statement) {
     CreateShortcut(context, name, statement);
     return;
   }
-  lake::TableWrite write{
+  write::TableWrite write{
       .name = name,
-      .mode = statement.or_replace ? lake::WriteMode::kReplace : lake::WriteMode::kCreate,
+      .mode = statement.or_replace ? write::WriteMode::kReplace : write::WriteMode::kCreate,
       .settings = context.session().settings,
       .engine = lake::DefaultEngine(),
       .partition_columns = NamesOf(statement.clauses.partitioned_by),
@@ -90,7 +91,7 @@ void Execute(Context& context, const ast::CreateTable& statement) {
   } else {
     write.columns = FieldsOf(statement.columns);
   }
-  const auto written = At(statement.name.position, [&] { return lake::WriteTable(context.catalog(), write); });
+  const auto written = At(statement.name.position, [&] { return write::WriteTable(context.catalog(), write); });
   context.WarnOfAll(written.warnings);
   context.output().Note(fmt::format("{} table {}{}", written.created ? "created" : "replaced", name.ToString(),
                                     statement.query ? " with " + Counted(written.rows, "row") : ""));

@@ -4,21 +4,21 @@
 
 #include "base/calendar.h"
 #include "base/text.h"
-#include "lake/dropped.h"
-#include "lake/namespace.h"
 #include "statements/execute.h"
+#include "write/dropped.h"
+#include "write/namespace.h"
 
 namespace mlv::statements {
 namespace {
 
 Value TimeCell(std::optional<int64_t> millis) { return millis ? Value(*millis * kMicrosPerMilli) : Value(); }
 
-Row RowOf(const lake::Lake& lake, const lake::DroppedTable& dropped) {
+Row RowOf(const lake::Lake& lake, const write::DroppedTable& dropped) {
   const lake::Object& table = *dropped.object;
   return {Value(lake.name()),
           Value(table.name.schema),
           Value(table.name.name),
-          Value(lake::TableIdOf(table)),
+          Value(write::TableIdOf(table)),
           Value(table.kind == lake::ObjectKind::kTable ? "MANAGED" : "MATERIALIZED_VIEW"),
           TimeCell(dropped.dropped_millis),
           TimeCell(dropped.expires_millis),
@@ -37,19 +37,19 @@ Row RowOf(const lake::Lake& lake, const lake::DroppedTable& dropped) {
 
 void Execute(Context& context, const ast::Undrop& statement) {
   const lake::ObjectName name = statement.id ? lake::ObjectName() : context.NameOf(statement.name);
-  const std::vector<lake::DroppedTable> dropped = lake::ListDropped(context.lake());
+  const std::vector<write::DroppedTable> dropped = write::ListDropped(context.lake());
   // As in Databricks, UNDROP TABLE also brings back a materialized view.
-  const auto found = std::ranges::find_if(dropped, [&](const lake::DroppedTable& candidate) {
+  const auto found = std::ranges::find_if(dropped, [&](const write::DroppedTable& candidate) {
     const lake::Object& table = *candidate.object;
     if (statement.kind == ast::ObjectKind::kLakeView && table.kind != lake::ObjectKind::kMaterializedView) return false;
-    return statement.id ? EqualsIgnoreCase(lake::TableIdOf(table), *statement.id) : table.name == name;
+    return statement.id ? EqualsIgnoreCase(write::TableIdOf(table), *statement.id) : table.name == name;
   });
   if (found == dropped.end()) {
     ThrowNotDropped(statement.id ? "the id " + QuoteString(*statement.id) : "the name " + name.Quoted(),
                     statement.name.position);
   }
   const lake::Object& table = *found->object;
-  lake::UndropTable(context.lake(), table);
+  write::UndropTable(context.lake(), table);
   context.output().Note(fmt::format("brought back {} {}", lake::KindName(table.kind), table.name.ToString()));
 }
 
@@ -60,7 +60,7 @@ void Execute(Context& context, const ast::ShowDropped& statement) {
   // The schema may have been dropped too.
   const std::string schema = statement.schema ? context.SchemaOf(*statement.schema) : "";
   std::vector<Row> rows;
-  for (const lake::DroppedTable& dropped : lake::ListDropped(context.lake())) {
+  for (const write::DroppedTable& dropped : write::ListDropped(context.lake())) {
     if (statement.limit && std::ssize(rows) >= *statement.limit) break;
     if (schema.empty() || dropped.object->name.schema == schema) rows.push_back(RowOf(context.lake(), dropped));
   }

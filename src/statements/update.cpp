@@ -8,11 +8,11 @@ namespace mlv::statements {
 namespace {
 
 // The predicate is tested once on each row, so it need not give the same answer twice.
-lake::RowAddresses FindMatches(Context& context, const Rewrite& table, const ast::ExpressionPtr& where) {
+write::RowAddresses FindMatches(Context& context, const Rewrite& table, const ast::ExpressionPtr& where) {
   plan::PlanPtr rows = table.ScanAll();
   if (where) rows = plan::MakeFilter(rows, plan::BindPredicate(*where, {table.visible()}, context.Binding()));
-  return lake::CollectAddresses(context.lake().engine(),
-                                context.QueryOf(plan::MakeSelection(rows, {table.file_column(), table.row_column()})));
+  return write::CollectAddresses(context.lake().engine(),
+                                 context.QueryOf(plan::MakeSelection(rows, {table.file_column(), table.row_column()})));
 }
 
 }  // namespace
@@ -21,11 +21,11 @@ void Execute(Context& context, const ast::Update& statement) {
   Rewrite table(context, statement.table, statement.alias);
   const plan::Columns& columns = table.visible().columns;
   const plan::Expressions row = table.Assign(plan::MakeReferences(columns), statement.assignments, {table.visible()});
-  const lake::RowAddresses matches = FindMatches(context, table, statement.where);
-  const int64_t count = lake::CountAddresses(matches);
+  const write::RowAddresses matches = FindMatches(context, table, statement.where);
+  const int64_t count = write::CountAddresses(matches);
   if (count > 0) {
-    table.edit().Remove(matches, lake::EditKind::kUpdate);
-    table.Add(plan::MakePlan(plan::Scan{table.edit().RowsAt(matches)}, columns), row, lake::EditKind::kUpdate);
+    table.edit().Remove(matches, write::EditKind::kUpdate);
+    table.Add(plan::MakePlan(plan::Scan{table.edit().RowsAt(matches)}, columns), row, write::EditKind::kUpdate);
     table.Commit("UPDATE", {{"numUpdatedRows", std::to_string(count)}});
   }
   context.output().Note(fmt::format("updated {} of {}", Counted(count, "row"), table.name().ToString()));
@@ -33,9 +33,9 @@ void Execute(Context& context, const ast::Update& statement) {
 
 void Execute(Context& context, const ast::Delete& statement) {
   Rewrite table(context, statement.table, statement.alias);
-  const lake::RowAddresses matches =
+  const write::RowAddresses matches =
       statement.where ? FindMatches(context, table, statement.where) : table.AllAddresses();
-  const int64_t count = lake::CountAddresses(matches);
+  const int64_t count = write::CountAddresses(matches);
   if (count > 0) {
     table.edit().Remove(matches);
     table.Commit("DELETE", {{"numDeletedRows", std::to_string(count)}});

@@ -1,4 +1,4 @@
-#include "lake/upkeep.h"
+#include "write/upkeep.h"
 
 #include <fmt/format.h>
 
@@ -11,13 +11,14 @@
 #include "delta/columns.h"
 #include "delta/compaction.h"
 #include "delta/properties.h"
+#include "engine/engine.h"
 #include "lake/columns.h"
-#include "lake/dropped.h"
 #include "lake/links.h"
-#include "lake/partition_times.h"
-#include "lake/staged_commit.h"
 #include "statements/execute.h"
 #include "statements/partitions.h"
+#include "view/partition_times.h"
+#include "write/dropped.h"
+#include "write/staged_commit.h"
 
 namespace mlv::statements {
 namespace {
@@ -92,13 +93,13 @@ delta::SnapshotPtr FindEarlierVersion(Context& context, const lake::Object& tabl
 
 void Execute(Context& context, const ast::Optimize& statement) {
   const lake::ObjectPtr table = GetStored(context, statement.table);
-  lake::RefuseAmbiguousPartitionTimes(table->name, *table->snapshot, context.session().settings.time_zone);
+  view::RefuseAmbiguousPartitionTimes(table->name, *table->snapshot, context.session().settings.time_zone);
   const std::vector<std::string> order =
       lake::RequireColumns(table->snapshot->schema(), NamesOf(statement.zorder_by), table->name.Quoted());
   std::vector<delta::AddFile> files = FilesInScope(context, *table, statement.where);
   const int64_t considered = std::ssize(files);
   if (order.empty()) files = delta::FilesToOptimize(table->snapshot->metadata(), files);
-  const std::vector<delta::AddFile> copies = lake::Compact(context.lake(), table->snapshot, files, order);
+  const std::vector<delta::AddFile> copies = write::Compact(context.lake(), table->snapshot, files, order);
 
   Schema columns = TextColumns({"path", "metrics"});
   columns[1].type = DataType::Struct(NumberColumns({"numFilesAdded", "numFilesRemoved", "totalConsideredFiles"}));
@@ -111,9 +112,9 @@ void Execute(Context& context, const ast::Vacuum& statement) {
   At(statement.table.position, [&] { lake::RefuseLink(table->place); });
   const int64_t cutoff = NowMillis() - RetentionMillis(context, *table, statement.retain_hours);
   const auto [result, needed_by] =
-      lake::Vacuum(context.lake(), *table->snapshot, cutoff,
-                   statement.dry_run ? delta::VacuumMode::kDryRun : delta::VacuumMode::kDelete);
-  if (!statement.dry_run) lake::DeleteExpiredDrops(context.lake());
+      write::Vacuum(context.lake(), *table->snapshot, cutoff,
+                    statement.dry_run ? delta::VacuumMode::kDryRun : delta::VacuumMode::kDelete);
+  if (!statement.dry_run) write::DeleteExpiredDrops(context.lake());
   std::vector<Row> paths;
   for (const storage::Place& place : statement.dry_run ? result.files : std::vector{table->place}) {
     paths.push_back({Value(place.path())});
@@ -131,7 +132,7 @@ void Execute(Context& context, const ast::Vacuum& statement) {
 void Execute(Context& context, const ast::Restore& statement) {
   const lake::ObjectPtr table = context.GetWritableTable(statement.table);
   const delta::SnapshotPtr earlier = FindEarlierVersion(context, *table, statement);
-  lake::StagedCommit commit(context.LakeOf(*table), table->place, table->snapshot);
+  write::StagedCommit commit(context.LakeOf(*table), table->place, table->snapshot);
   delta::Transaction& transaction = commit.transaction();
   transaction.Restore(*earlier);
   transaction.SetOperation("RESTORE", {{"version", std::to_string(earlier->version())}});

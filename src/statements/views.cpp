@@ -6,17 +6,18 @@
 #include "base/text.h"
 #include "lake/columns.h"
 #include "lake/layout.h"
-#include "lake/ledger.h"
-#include "lake/namespace.h"
-#include "lake/power_bi.h"
-#include "refresh/create_view.h"
-#include "refresh/forget_files.h"
-#include "refresh/run.h"
+#include "lake/ledger_tables.h"
+#include "pipeline/run.h"
+#include "pipeline/single_view.h"
+#include "refresh/new_view.h"
+#include "runs/ledger.h"
 #include "sql/parser.h"
 #include "statements/declarations.h"
 #include "statements/dependants.h"
 #include "statements/execute.h"
 #include "statements/runs.h"
+#include "write/namespace.h"
+#include "write/power_bi.h"
 
 namespace mlv::statements {
 namespace {
@@ -53,7 +54,7 @@ bool KeepsExistingView(Context& context, const Create& statement, lake::ObjectKi
 // Fabric's result of CREATE and REFRESH.
 void ShowMetrics(const Context& context, lake::Lake& lake, lake::RunResult run) {
   // A CREATE that fails leaves the lake as it was.
-  if (run.trigger != "create" || run.status == lake::Status::kCompleted) TellOfRun(lake, run);
+  if (run.origin.trigger != lake::RunTrigger::kCreate || run.status == lake::Status::kCompleted) TellOfRun(lake, run);
   const lake::ViewResult& view = run.views.front();
   for (const std::string& warning : run.warnings) context.output().Warn(warning);
   if (view.error) throw Error(*view.error);
@@ -114,11 +115,11 @@ void Execute(Context& context, const ast::CreateLakeView& statement) {
   BindLakeView(context, statement, view);
   const bool replaces = context.catalog().Find(view.name) != nullptr;
   At(statement.name.position,
-     [&] { ShowMetrics(context, context.lake(), refresh::CreateView(context.catalog(), view)); });
+     [&] { ShowMetrics(context, context.lake(), pipeline::CreateView(context.catalog(), view)); });
   if (replaces) ReportReplaced(context, view.name);
   const lake::ObjectPtr made = lake::ReadObject(context.lake(), view.name);
   if (!made || !made->snapshot) return;
-  for (const std::string& warning : lake::PowerBiWarnings(view.name, *made->snapshot)) context.output().Warn(warning);
+  for (const std::string& warning : write::PowerBiWarnings(view.name, *made->snapshot)) context.output().Warn(warning);
 }
 
 void Execute(Context& context, const ast::RefreshLakeView& statement) {
@@ -127,14 +128,14 @@ void Execute(Context& context, const ast::RefreshLakeView& statement) {
   At(statement.name.position, [&] {
     context.catalog().lakes().RequireWritable(name);
     lake::Lake& lake = context.catalog().lakes().Open(name.lake);
-    ShowMetrics(context, lake, refresh::RunOne(lake, name.WithoutLake(), mode));
+    ShowMetrics(context, lake, pipeline::RunOne(lake, name.WithoutLake(), mode));
   });
 }
 
 void Execute(Context& context, const ast::ForgetFiles& statement) {
   const lake::ObjectName name = context.NameOf(statement.name);
   At(statement.name.position,
-     [&] { ShowMetrics(context, context.lake(), refresh::ForgetFiles(context.catalog(), name, statement)); });
+     [&] { ShowMetrics(context, context.lake(), pipeline::ForgetFiles(context.catalog(), name, statement)); });
 }
 
 void Execute(Context& context, const ast::CreateView& statement) {
@@ -146,7 +147,7 @@ void Execute(Context& context, const ast::CreateView& statement) {
   const lake::PlainView view = BindPlainView(context, statement);
   const lake::ObjectName name = context.NameOf(statement.name);
   const bool replaces = context.catalog().Find(name) != nullptr;
-  At(statement.name.position, [&] { lake::StorePlainView(context.lake(), name, view, statement.or_replace); });
+  At(statement.name.position, [&] { write::StorePlainView(context.lake(), name, view, statement.or_replace); });
   context.output().Note(fmt::format("{} view {}", replaces ? "replaced" : "created", name.ToString()));
   if (replaces) ReportReplaced(context, name);
 }

@@ -1,6 +1,7 @@
 """`mlv report`, on real refreshes and on written ledgers."""
 
 import csv
+import json
 import re
 from datetime import UTC, datetime, timedelta
 from html.parser import HTMLParser
@@ -21,17 +22,22 @@ MAY = ["--since", "2020-05-01", "--until", "2020-05-31"]
 
 
 class Page(HTMLParser):
+    """A saved report before its script has run. web/tests/report.spec.ts opens one in a browser."""
+
     def __init__(self, path):
         super().__init__()
-        self.tags, self.attributes, self.text = set(), set(), ""
+        self.tags, self.attributes, self.contents = [], set(), []
         self.feed(path.read_text(encoding="utf-8"))
+        self.style, _, self.text, _ = self.contents
+        self.saved = json.loads(self.text)
 
     def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
+        self.tags.append(tag)
         self.attributes.update(name for name, _ in attrs)
 
     def handle_data(self, data):
-        self.text += data
+        if data.strip():
+            self.contents.append(data)
 
 
 def column(items, key):
@@ -198,12 +204,15 @@ def test_the_page_is_self_contained_and_markup_in_the_ledger_stays_text(tmp_path
     write_ledger(mlv, [entry("dbo.v", "2020-05-01"), failed])
     mlv.run("report", *MAY, "--html", tmp_path / "report.html")
     page = Page(tmp_path / "report.html")
-    for text in [rule, message, "<i>lake", "1,234", "2020-05-01 to 2020-05-31", "prefers-color-scheme"]:
-        assert text in page.text
-    assert "svg" in page.tags
-    assert not page.tags & {"script", "img", "link", "iframe", "i"}
+    report = page.saved["report"]
+    assert (report["failures"][0]["message"], report["failures"][0]["violations"]) == (message, {rule: 1})
+    assert (report["summary"]["rows_dropped"], page.saved["rules"][0]["name"]) == (1234, rule)
+    assert "<i>lake" in report["lake"]
+    assert "2020-05-01 to 2020-05-31" in page.saved["scope"]
+    assert page.tags.count("script") == 2
+    assert not set(page.tags) & {"img", "link", "iframe", "i"}
     assert not page.attributes & {"src", "href", "style"}
-    assert not re.search(r"url\(|@import|://", page.text)
+    assert not re.search(r"url\((?!data:)|@import", page.style)
 
 
 def test_the_page_stays_small_for_a_large_lake(mlv, tmp_path, long):
@@ -217,4 +226,4 @@ def test_the_page_stays_small_for_a_large_lake(mlv, tmp_path, long):
     write_ledger(mlv, entries)
     assert f"{runs}, 0% successful" in mlv.run("report", *MAY, "--html", tmp_path / "report.html").stdout
     assert set(re.findall(r"dbo\.v\d+", (tmp_path / "report.html").read_text())) == {f"dbo.v{n}" for n in range(1000)}
-    assert (tmp_path / "report.html").stat().st_size < 1_200_000
+    assert len(Page(tmp_path / "report.html").text) < 1_200_000

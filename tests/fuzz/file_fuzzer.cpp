@@ -12,11 +12,12 @@
 #include <vector>
 
 #include "base/error.h"
-#include "ingest/input.h"
-#include "ingest/text_feed.h"
+#include "duck/database.h"
+#include "formats/input.h"
+#include "formats/text_feed.h"
 #include "require.h"
 
-namespace mlv::ingest {
+namespace mlv::formats {
 namespace {
 
 InputRequest RequestChosenBy(char choice) {
@@ -76,7 +77,7 @@ void ReadFile(char choice, std::string_view content) {
 }
 
 }  // namespace
-}  // namespace mlv::ingest
+}  // namespace mlv::formats
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   if (size > 0) mlv::ingest::ReadFile(data[0], {data + 1, size - 1});

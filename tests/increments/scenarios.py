@@ -30,7 +30,7 @@ SMALL_THRESHOLDS = {
     "state_input_rows": [0, 4],
     "state_groups": [1, 2, 100],
     "state_rows_per_group": [1, 2],
-    "reject_files": [0, 1, 2],
+    "state_files": [0, 1, 2],
 }
 
 

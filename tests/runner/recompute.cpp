@@ -6,13 +6,14 @@
 
 #include "delta/statistics.h"
 #include "engine/embedded/embedded_engine.h"
+#include "engine/engine.h"
 #include "engine/sources.h"
 #include "lake/catalog.h"
 #include "lake/record.h"
-#include "lake/rejects.h"
-#include "lake/view_binding.h"
 #include "runner/cells.h"
 #include "runner/outcome.h"
+#include "view/binding.h"
+#include "view/rejects.h"
 
 namespace mlv::runner {
 namespace {
@@ -48,7 +49,7 @@ std::string CompareWithoutOptimizer(const engine::Query& query, const Lines& sto
   return CompareRows(SortedRows(*engine::MakeEmbeddedEngine(database), query), stored, schema, 0);
 }
 
-std::string CompareTotals(lake::Lake& lake, const lake::BoundView& bound, const lake::Record& record) {
+std::string CompareTotals(lake::Lake& lake, const view::BoundView& bound, const lake::Record& record) {
   const lake::StandingTotals& totals = record.result.standing.value();
   std::string problems;
   const auto compare = [&](std::string_view name, int64_t stored, const plan::ExpressionPtr& condition) {
@@ -68,13 +69,13 @@ std::string CompareTotals(lake::Lake& lake, const lake::BoundView& bound, const 
   return problems;
 }
 
-std::string CompareRejects(lake::Lake& lake, const lake::Object& view, const lake::BoundView& bound,
+std::string CompareRejects(lake::Lake& lake, const lake::Object& view, const view::BoundView& bound,
                            const lake::Record& record) {
-  if (!bound.rules.HasCheckThat(MismatchAction::kDrop) || lake::IsSensitive(view.properties)) return {};
-  const Schema schema = lake::StoredRejectColumns(bound.schema);
+  if (!bound.rules.HasCheckThat(MismatchAction::kDrop) || lake::IsMarkedSensitive(view.properties)) return {};
+  const Schema schema = view::StoredRejectColumns(bound.schema);
   const plan::PlanPtr dropped = plan::MakeFilter(bound.plan, plan::MakeCall("not", {bound.rules.IsKept()}));
-  const plan::PlanPtr expected = lake::WithTypes(lake::ExplainRejection(bound, dropped), schema);
-  const plan::PlanPtr stored = lake::ReadRejects(lake, view.place, bound.schema, record.rejects.value());
+  const plan::PlanPtr expected = view::WithTypes(view::ExplainRejection(bound, dropped), schema);
+  const plan::PlanPtr stored = view::ReadRejects(lake, view.place, bound.schema, record.rejects.value());
   const std::string diff =
       CompareRows(SortedRows(lake.engine(), {.plan = expected, .clock_micros = record.clock_micros}),
                   SortedRows(lake.engine(), {.plan = stored}), schema, 0);
@@ -86,7 +87,7 @@ std::string CompareRejects(lake::Lake& lake, const lake::Object& view, const lak
 std::string CompareWithRecompute(lake::Lake& lake, const lake::ObjectName& view) {
   lake::Catalog catalog(lake);
   const lake::ObjectPtr stored = catalog.GetView(view);
-  const lake::BoundView bound = BindStoredView(catalog, *stored);
+  const view::BoundView bound = view::BindStoredView(catalog, *stored);
   const std::optional<lake::Record> record = lake::ReadRecord(*stored->RequireSnapshot());
   if (!record) return view.ToString() + " has no record of its refresh";
   if (bound.volatility == plan::Volatility::kRandom) return {};

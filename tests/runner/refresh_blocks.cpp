@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 
-#include "refresh/run.h"
+#include "pipeline/run.h"
 #include "runner/blocks.h"
 #include "runner/outcome.h"
 #include "runner/recompute.h"
@@ -15,7 +15,7 @@ namespace mlv::runner {
 namespace {
 
 struct RefreshRequest {
-  refresh::RunOptions options;
+  pipeline::RunRequest run;
   std::string usual_outcome;
   std::map<lake::ObjectName, std::string> other_outcomes;
 };
@@ -27,11 +27,11 @@ RefreshRequest ParseRefresh(const Block& block, const lake::Lake& lake) {
   RefreshRequest request{.usual_outcome = fmt::format("{}", fmt::join(expect + 1, words.end(), " "))};
   for (const std::string& word : std::span(words.begin() + 1, expect)) {
     if (word == "--full") {
-      request.options.mode = refresh::Mode::kFull;
+      request.run.mode = refresh::Mode::kFull;
     } else if (word == "--incremental") {
-      request.options.mode = refresh::Mode::kIncrementalOnly;
+      request.run.mode = refresh::Mode::kIncrementalOnly;
     } else {
-      request.options.selectors.push_back(word);
+      request.run.selectors.push_back(word);
     }
   }
   for (const std::string& line : block.body) {
@@ -61,7 +61,7 @@ std::string CheckView(const lake::ViewResult& view, const std::string& expected,
 }
 
 std::string CheckRun(const Block& block, RefreshRequest request, lake::Lake& lake) {
-  const lake::RunResult run = refresh::Run(lake, request.options);
+  const lake::RunResult run = pipeline::Run(lake, request.run);
   if (run.views.empty()) return "the run had no views";
   Lines problems;
   Lines messages = run.warnings;

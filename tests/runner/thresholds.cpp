@@ -19,7 +19,7 @@ Thresholds ParseThresholds(const Block& block) {
       {"state_input_rows", &thresholds.state_input_rows},
       {"state_groups", &thresholds.state_groups},
       {"state_rows_per_group", &thresholds.state_rows_per_group},
-      {"reject_files", &thresholds.reject_files},
+      {"state_files", &thresholds.state_files},
   };
   for (const std::string& line : block.body) {
     const Lines words = SplitWords(line);

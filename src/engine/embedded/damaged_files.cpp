@@ -44,9 +44,7 @@ void ReadWholeFile(duck::Connection& connection, const std::string& path, const 
 void BlameDamagedFile(const Error& error, const plan::PlanPtr& plan, duck::Database& database) {
   if (!SoundsLikeDamage(error)) return;
   duck::Connection connection(database);
-  for (const plan::TablePtr& table : plan::TablesRead(plan)) {
-    const auto* source = dynamic_cast<const DeltaSource*>(table.get());
-    if (source == nullptr) continue;
+  for (const DeltaSource* source : DeltaSourcesOf(plan)) {
     for (const delta::AddFile& file : source->files()) {
       const storage::Place& folder = source->snapshot()->location();
       ReadWholeFile(connection, delta::PathForQuery(folder, file, database),

@@ -16,9 +16,9 @@
 #include "engine/embedded/empty_parquet.h"
 #include "engine/embedded/legacy_calendar.h"
 #include "engine/embedded/live_rows.h"
-#include "engine/embedded/nested_values.h"
 #include "engine/embedded/stored_names.h"
 #include "engine/file_origin.h"
+#include "engine/files/nested_values.h"
 
 namespace mlv::engine {
 namespace {

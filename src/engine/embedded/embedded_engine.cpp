@@ -13,7 +13,7 @@
 #include "engine/embedded/row_checker.h"
 #include "engine/embedded/sql/expression_writer.h"
 #include "engine/embedded/sql/plan_writer.h"
-#include "engine/embedded/table_writer.h"
+#include "engine/files/table_writer.h"
 #include "engine/sources.h"
 #include "engine/version.h"
 
@@ -34,8 +34,7 @@ std::string UnderTargetNames(const std::string& select, const plan::Columns& col
 /// The size of the table whose rows flow through to the result; 0 where they are grouped or cut short.
 int64_t GuessRows(const plan::Plan& node) {
   if (const auto* scan = node.As<plan::Scan>()) {
-    const auto* table = dynamic_cast<const DeltaSource*>(scan->table.get());
-    return table != nullptr ? delta::EstimateRows(table->files()) : 0;
+    return scan->table->is_materialized() ? 0 : scan->table->EstimateRows().value_or(0);
   }
   const bool shrinks = node.As<plan::Aggregate>() != nullptr || node.As<plan::Distinct>() != nullptr ||
                        node.As<plan::Limit>() != nullptr;
@@ -48,14 +47,12 @@ std::optional<int64_t> GuessDistinctValues(const plan::PlanPtr& plan) {
   bool is_known = true;
   plan::VisitPlans(plan, [&](const plan::PlanPtr& node) {
     const auto* scan = node->As<plan::Scan>();
-    const plan::Table* table = scan != nullptr ? scan->table.get() : nullptr;
     if (const auto* values = node->As<plan::Values>()) {
       rows += std::ssize(values->rows);
-    } else if (const auto* held = dynamic_cast<const HeldTable*>(table)) {
-      rows += held->row_count();
+    } else if (const std::optional<int64_t> stored = scan != nullptr ? scan->table->EstimateRows() : std::nullopt) {
+      rows += *stored;
     } else if (node->inputs.empty() || node->As<plan::Generate>() != nullptr) {
-      is_known = is_known && dynamic_cast<const DeltaSource*>(table) != nullptr;
-      rows += GuessRows(*node);
+      is_known = false;
     }
   });
   return is_known ? std::optional(rows) : std::nullopt;

@@ -49,10 +49,8 @@ class CollisionSketch {
 };
 
 double RowsOfTable(const plan::Table& table) {
-  if (const auto* source = dynamic_cast<const DeltaSource*>(&table))
-    return static_cast<double>(delta::EstimateRows(source->files()));
-  const auto* held = dynamic_cast<const HeldTable*>(&table);
-  return held != nullptr ? static_cast<double>(held->row_count()) : kRowsOfUnknownTable;
+  const std::optional<int64_t> rows = table.EstimateRows();
+  return rows ? static_cast<double>(*rows) : kRowsOfUnknownTable;
 }
 
 bool IsCheapToRead(const plan::PlanPtr& node) {

@@ -9,7 +9,7 @@
 #include "duck/database.h"
 
 // Spark 2, and later versions in the rebase mode LEGACY, count the days before 1582-10-15 by the Julian calendar, and
-// say so in the file's footer. Taken as it is stored, their 0001-01-01 would be 0000-12-30. They also give times
+// say so in the file's footer. IngestedRows as it is stored, their 0001-01-01 would be 0000-12-30. They also give times
 // before 1900 the offset that their zone has today, and not that of its local mean time.
 namespace mlv::engine {
 

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "base/cancellation.h"
 #include "base/error.h"
 
 namespace mlv::engine {
@@ -20,8 +21,9 @@ MemoryTable::MemoryTable(duck::Database& database, const std::string& select, Sc
 
 MemoryTable::~MemoryTable() {
   try {
+    const CancellationScope uncancellable({});
     duck::Connection(database_).Execute("DROP TABLE " + name_[0]);
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): after a cancel, the table goes with the database
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the table then goes with the database
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "duck/database.h"
 #include "engine/engine.h"
+#include "engine/table_storage.h"
 
 namespace mlv::engine {
 
@@ -18,6 +19,7 @@ class MemoryTable final : public HeldTable {
 
   const std::vector<std::string>& name() const override { return name_; }
   const Schema& schema() const override { return schema_; }
+  void DescribeStorage(TableStorage& storage) const override { storage.form = this; }
   int64_t row_count() const override { return row_count_; }
 
  private:

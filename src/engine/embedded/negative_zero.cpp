@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "duck/quoting.h"
-#include "engine/embedded/kernels/registry.h"
+#include "kernels/registry.h"
 
 namespace mlv::engine {
 namespace {
@@ -17,7 +17,8 @@ std::string WatchForNegativeZero(const std::string& value, const DataType& type,
   const std::string test =
       type.IsFloating()
           ? fmt::format("{0} = 0 AND signbit({0})", value)
-          : fmt::format("{}({})", RegisterKernel(database, "holds_negative_zero", {type}, TypeId::kBoolean, {}), value);
+          : fmt::format("{}({})",
+                        kernels::RegisterKernel(database, "holds_negative_zero", {type}, TypeId::kBoolean, {}), value);
   return fmt::format("CASE WHEN {} THEN error({}) ELSE {} END", test,
                      duck::StringLiteral(NegativeZeroAlarm().Headline()), value);
 }

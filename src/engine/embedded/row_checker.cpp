@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "base/append.h"
-#include "engine/embedded/kernels/registry.h"
 #include "engine/embedded/sql/expression_writer.h"
 #include "engine/embedded/sql/plan_writer.h"
+#include "kernels/registry.h"
 
 namespace mlv::engine {
 namespace {
@@ -64,7 +64,7 @@ std::string RowChecker::WriteCheckedQuery(const Query& query, duck::Database& da
     arguments.push_back(ColumnName(column.id));
     types.push_back(column.type);
   }
-  const std::string count_violating = FunctionNameFor("count_violating", types);
+  const std::string count_violating = kernels::FunctionNameFor("count_violating", types);
   database.Register(
       {.name = count_violating,
        .parameters = types,

@@ -12,46 +12,6 @@
 namespace mlv::engine::spark {
 namespace {
 
-/// For the functions that Spark does not have, or spells in another way.
-std::string_view FormOf(std::string_view name) {
-  static const std::map<std::string_view, std::string_view> kForms{
-      {"not", "(NOT {0})"},
-      {"~", "(~{0})"},
-      {"[]", "({0})[{1}]"},
-      {"div", "({0} div {1})"},
-      {"copies", "array_repeat(0L, {0})"},
-      {"padded", "concat({0}, repeat(' ', {1} - length({0})))"},
-      // A cluster cannot report to a DayWatch, so the view would keep today's date for good.
-      {"dated", R"(IF({0} RLIKE '^(T|\\s*\\d\\d?:)' AND TRY_CAST({0} AS TIMESTAMP) IS NOT NULL, raise_error()"
-                "'[UNSUPPORTED_FEATURE] in a view on Spark, casting a time of day without a date to TIMESTAMP is not "
-                "supported'), {0})"},
-      {"plain_like", R"(like({0}, replace({1}, '\\', '\\\\')))"},
-      {"whole_seconds", "(unix_micros({0}) div 1000000)"},
-      {"year_of_week", "extract(YEAROFWEEK FROM {0})"},
-      {"iso_day_of_week", "extract(DAYOFWEEK_ISO FROM {0})"},
-      {"second_with_fraction", "extract(SECOND FROM {0})"},
-      {"time+", "({0} + {1})"},
-      {"time-", "({0} - {1})"},
-      {"time*", "({0} * {1})"},
-      {"time/", "({0} / {1})"},
-      {"timediv", "({0} div {1})"},
-      {"timetry_add", "try_add({*})"},
-      {"timetry_subtract", "try_subtract({*})"},
-      {"timetry_multiply", "try_multiply({*})"},
-      {"timetry_divide", "try_divide({*})"},
-      {"interval_of_months", "make_ym_interval(0, CAST({0} AS INT))"},
-      {"interval_of_micros", "(INTERVAL '0.000001' SECOND * CAST({0} AS BIGINT))"},
-      {"interval_year", "extract(YEAR FROM {0})"},
-      {"interval_month", "extract(MONTH FROM {0})"},
-      {"interval_day", "extract(DAY FROM {0})"},
-      {"interval_hour", "extract(HOUR FROM {0})"},
-      {"interval_minute", "extract(MINUTE FROM {0})"},
-      {"interval_second", "extract(SECOND FROM {0})"},
-  };
-  const auto found = kForms.find(name);
-  return found == kForms.end() ? "" : found->second;
-}
-
 /// Text that differs for any two values which do, even 0.0 and -0.0.
 std::string ExactText(const std::string& value, const DataType& type, int depth = 0) {
   const std::string item = fmt::format("item{}", depth);
@@ -110,11 +70,12 @@ std::string IntervalAmountSql(const std::string& value, const DataType& type) {
 }
 
 std::string PlainCallSql(const plan::Expression& call, std::string_view name, Texts arguments) {
-  if (const std::string_view form = FormOf(name); !form.empty()) return Fill(form, arguments);
+  const std::string_view spelling = std::get<plan::Call>(call.node).function->spark;
+  if (!spelling.empty()) return Fill(spelling, arguments);
+  // These spellings depend on the types or the constants of the call, which a template cannot see.
   if (name == "digest") return DigestSql(arguments);
   if (name == "exact_key") return ExactText(arguments[0], call.children[0]->type);
   if (name == "interval_amount") return IntervalAmountSql(arguments[0], call.children[0]->type);
-  if (name == "named_struct") return fmt::format("struct({})", CommaList(arguments));
   if (name == "to_json") return fmt::format("to_json({}{})", arguments[0], JsonOptions(call, "ignoreNullFields"));
   if (name == "from_json")
     return fmt::format("from_json({}, {}{})", arguments[0], QuoteString(call.type.ToSql()), JsonOptions(call, "mode"));

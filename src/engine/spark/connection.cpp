@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <mutex>
-#include <nlohmann/json.hpp>
 #include <thread>
 
+#include "base/cancellation.h"
 #include "base/error.h"
+#include "base/json.h"
 #include "base/row_values.h"
 #include "delta/schema_json.h"
 #include "engine/python_child.h"
@@ -15,7 +16,6 @@
 namespace mlv::engine::spark {
 namespace {
 
-using Json = nlohmann::json;
 using Deadline = std::chrono::steady_clock::time_point;
 
 /// As Hadoop's connectors spell it.
@@ -48,16 +48,14 @@ Json RequestFor(const char* action, const Job& job) {
 /// Requests carry a number, and are answered in any order.
 class Connection::Channel {
  public:
-  Channel(const std::string& address, const duck::Database& database) : database_(database) {
-    child_.Send(Json{{"address", address}}.dump());
-  }
+  explicit Channel(const std::string& address) { child_.Send(Json{{"address", address}}.dump()); }
 
   /// Empty if the deadline came first.
   std::optional<std::string> Ask(Json request, Deadline deadline = Deadline::max()) {
     const int64_t number = Send(std::move(request));
     std::optional<Json> reply;
     try {
-      reply = Await(number, deadline, &database_);
+      reply = Await(number, deadline);
     } catch (const Error& error) {
       if (error.code() == ErrorCode::kCancelled) Cancel(number);
       throw;
@@ -79,20 +77,21 @@ class Connection::Channel {
   int64_t Send(Json request) {
     const std::scoped_lock lock(mutex_);
     request["number"] = ++last_number_;
-    child_.Send(request.dump(-1, ' ', false, Json::error_handler_t::replace));
+    child_.Send(Dump(request));
     return last_number_;
   }
 
   // It waits, so that no task writes on after its folder has been deleted.
   void Cancel(int64_t number) {
     Send({{"action", "cancel"}, {"target", number}});
-    Await(number, std::chrono::steady_clock::now() + std::chrono::milliseconds(1500), nullptr);
+    const CancellationScope uncancellable({});
+    Await(number, std::chrono::steady_clock::now() + std::chrono::milliseconds(1500));
   }
 
-  std::optional<Json> Await(int64_t number, Deadline deadline, const duck::Database* cancellable) {
+  std::optional<Json> Await(int64_t number, Deadline deadline) {
     while (std::chrono::steady_clock::now() < deadline) {
       if (std::optional<Json> reply = TakeReply(number)) return reply;
-      if (cancellable != nullptr) cancellable->ThrowIfCancelled();
+      ThrowIfCancelled();
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
     }
     return std::nullopt;
@@ -109,15 +108,13 @@ class Connection::Channel {
     return std::optional<Json>(std::in_place, std::move(replies_.extract(number).mapped()));
   }
 
-  const duck::Database& database_;
   std::mutex mutex_;
   PythonChild child_{"lakeviews._engine.driver", "the Spark engine"};
   int64_t last_number_ = 0;
   std::map<int64_t, Json> replies_;
 };
 
-Connection::Connection(const std::string& address, const duck::Database& database)
-    : channel_(std::make_unique<Channel>(address, database)) {}
+Connection::Connection(const std::string& address) : channel_(std::make_unique<Channel>(address)) {}
 
 Connection::~Connection() = default;
 

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "base/data_type.h"
-#include "duck/database.h"
 #include "plan/settings.h"
 #include "storage/place.h"
 
@@ -44,12 +43,12 @@ struct Destination {
   std::map<std::string, std::string> options;
 };
 
-/// The PySpark process through which all work goes. Safe to share between threads. When `database` is cancelled, calls
-/// cancel their jobs and throw.
+/// The PySpark process through which all work goes. Safe to share between threads. A call whose work is cancelled
+/// cancels its job and throws.
 class Connection {
  public:
   /// `address` is an sc:// URL or a master's.
-  Connection(const std::string& address, const duck::Database& database);
+  explicit Connection(const std::string& address);
   ~Connection();
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;

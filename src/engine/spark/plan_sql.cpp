@@ -9,6 +9,7 @@
 
 #include "base/append.h"
 #include "base/clock.h"
+#include "base/overloaded.h"
 #include "base/text.h"
 #include "engine/scan_conditions.h"
 #include "engine/shared_plans.h"
@@ -83,13 +84,13 @@ class PlanSql {
   }
 
   std::string Write(const plan::Plan& node, const plan::Scan& scan) {
-    const plan::Table* table = scan.table.get();
-    if (const auto* source = dynamic_cast<const DeltaSource*>(table))
-      return Renamed(scans_.Write(*source, scan_conditions_[&node]), node.columns);
-    if (const auto* held = dynamic_cast<const HeldFiles*>(table)) return Renamed(scans_.Write(*held), node.columns);
-    if (const auto* text = dynamic_cast<const TextTable*>(table))
-      return Renamed(WriteText(text->query()), node.columns);
-    ThrowInternal("Spark is to scan rows that only the embedded engine has");
+    const Overloaded select{[&](const DeltaSource* table) { return scans_.Write(*table, scan_conditions_[&node]); },
+                            [&](const HeldFiles* table) { return scans_.Write(*table); },
+                            [&](const TextTable* table) { return WriteText(table->query()); },
+                            [](auto /*other*/) -> std::string {
+                              ThrowInternal("Spark is to scan rows that only the embedded engine has");
+                            }};
+    return Renamed(std::visit(select, TableStorage(*scan.table).form), node.columns);
   }
 
   std::string Write(const plan::Plan& node, const plan::Values& values) {

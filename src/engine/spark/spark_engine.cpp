@@ -12,7 +12,7 @@
 #include "delta/parquet_sql.h"
 #include "delta/schema_rules.h"
 #include "delta/staging_folder.h"
-#include "engine/embedded/not_null.h"
+#include "engine/files/not_null.h"
 #include "engine/spark/aggregate_sql.h"
 #include "engine/spark/plan_sql.h"
 #include "engine/spark/table_layout.h"
@@ -99,7 +99,7 @@ class Cluster::Link {
   // The first job shows that there is a worker, and that it reads and writes the same files as this program.
   std::unique_ptr<Connection> Connect() {
     const std::chrono::seconds patience = PatienceAtStart();
-    auto connection = std::make_unique<Connection>(FromEnvironment(kAddressVariable).value_or("local[*]"), database_);
+    auto connection = std::make_unique<Connection>(FromEnvironment(kAddressVariable).value_or("local[*]"));
     const FileView probe{.name = "mlv_probe", .format = "csv", .files = {keeper()("1\n")}, .schema = "a INT"};
     const storage::Place folder = NewPlace();
     try {

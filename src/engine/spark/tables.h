@@ -8,6 +8,7 @@
 
 #include "delta/statistics.h"
 #include "engine/engine.h"
+#include "engine/table_storage.h"
 #include "plan/volatility.h"
 
 // The kinds of table that only Spark can scan.
@@ -30,6 +31,7 @@ class HeldFiles final : public HeldTable {
 
   const std::vector<std::string>& name() const override { return name_; }
   const Schema& schema() const override { return schema_; }
+  void DescribeStorage(TableStorage& storage) const override { storage.form = this; }
   const std::vector<WrittenFile>& files() const { return files_; }
 
   int64_t row_count() const override {
@@ -61,6 +63,7 @@ class TextTable final : public plan::Table {
 
   const std::vector<std::string>& name() const override { return name_; }
   const Schema& schema() const override { return schema_; }
+  void DescribeStorage(TableStorage& storage) const override { storage.form = this; }
   const QueryText& query() const { return query_; }
   plan::Volatility volatility() const { return volatility_; }
 

@@ -10,7 +10,7 @@
 #include "delta/parquet_sql.h"
 #include "delta/paths.h"
 #include "duck/quoting.h"
-#include "engine/embedded/parquet_copy.h"
+#include "engine/files/parquet_copy.h"
 
 namespace mlv::engine::spark {
 namespace {

@@ -29,14 +29,14 @@ class ManifestImporter {
     ForEach("snapshot", &ManifestImporter::TakeSnapshot);
     ForEach("operation", &ManifestImporter::TakeHook);
     ForEach("test", &ManifestImporter::TakeTest);
-    for (const Json& test : JsonAt(manifest_.json(), {"unit_tests"}))
+    for (const SortedJson& test : JsonAt(manifest_.json(), {"unit_tests"}))
       import_.Warn(DescribeNode(test) + " is passed over");
     for (const auto& [id, view] : views_)
       import_.AddDeclaration(view.object.name, {}, view.Sql(), StringAt(manifest_.Node(id), {"original_file_path"}));
   }
 
  private:
-  void ForEach(std::string_view kind, void (ManifestImporter::*take)(const Json&)) {
+  void ForEach(std::string_view kind, void (ManifestImporter::*take)(const SortedJson&)) {
     for (const auto& [id, node] : manifest_.nodes()) {
       try {
         if (StringAt(*node, {"resource_type"}) == kind) (this->*take)(*node);
@@ -48,11 +48,11 @@ class ManifestImporter {
     }
   }
 
-  void PassOver(const Json& node, const std::string& reason) {
+  void PassOver(const SortedJson& node, const std::string& reason) {
     import_.Warn(fmt::format("{} is passed over: {}", DescribeNode(node), reason));
   }
 
-  void TakeModel(const Json& model) {
+  void TakeModel(const SortedJson& model) {
     if (!IsRelation(model)) {
       import_.Warn(DescribeNode(model) + " is ephemeral, so it is a WITH clause in the views that read it");
       return;
@@ -71,25 +71,25 @@ class ManifestImporter {
     views_.emplace(StringAt(model, {"unique_id"}), std::move(view));
   }
 
-  void TakeSource(const Json& source) {
+  void TakeSource(const SortedJson& source) {
     const std::string database = StringAt(source, {"database"});
     if (database.empty() || databases_.contains(ToLower(database))) return;
     import_.Warn(fmt::format("{} is in the database {}; the views read it from their own lake", DescribeNode(source),
                              Quote(database)));
   }
 
-  void TakeSeed(const Json& seed) {
+  void TakeSeed(const SortedJson& seed) {
     PassOver(seed, fmt::format("`mlv load` its file into {}", NameOfRelation(seed).ToString()));
   }
 
-  void TakeSnapshot(const Json& snapshot) {
+  void TakeSnapshot(const SortedJson& snapshot) {
     PassOver(snapshot, fmt::format("a view keeps no history, so {} must be a table of the lake",
                                    NameOfRelation(snapshot).ToString()));
   }
 
-  void TakeHook(const Json& hook) { PassOver(hook, "it is a hook of a run"); }
+  void TakeHook(const SortedJson& hook) { PassOver(hook, "it is a hook of a run"); }
 
-  void TakeTest(const Json& test) {
+  void TakeTest(const SortedJson& test) {
     if (const auto view = views_.find(SubjectOfTest(test)); view != views_.end()) {
       const std::vector<lake::Constraint> rules = rules_.Convert(test);
       for (const lake::Constraint& rule : rules) view->second.AddRule(rule);
@@ -104,7 +104,7 @@ class ManifestImporter {
     }
   }
 
-  void AddDataTest(const Json& test) {
+  void AddDataTest(const SortedJson& test) {
     constexpr size_t kLongestName = 120;
     std::string name = ToValidUtf8(ToLower(StringAt(test, {"name"})).substr(0, kLongestName));
     for (char& byte : name) byte = lake::IsValidNamePart({&byte, 1}) ? byte : '_';
@@ -119,7 +119,7 @@ class ManifestImporter {
   Import& import_;
   /// By the model's id.
   std::map<std::string, ModelView> views_;
-  /// Of the models, in lower case.
+  /// The databases that the models are in, in lower case.
   std::set<std::string> databases_;
   std::set<std::string> test_paths_;
 };

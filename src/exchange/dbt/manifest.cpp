@@ -13,15 +13,15 @@
 namespace mlv::exchange {
 namespace {
 
-bool RanWithFullRefresh(const std::string& manifest_path, const Json& manifest) {
+bool RanWithFullRefresh(const std::string& manifest_path, const SortedJson& manifest) {
   const std::filesystem::path path = std::filesystem::path(manifest_path).replace_filename("run_results.json");
   if (!std::filesystem::exists(path)) return false;
-  const Json results = ParseJson(ReadTextFile(path.string(), path.string()), path.string());
+  const SortedJson results = ParseJson(ReadTextFile(path.string(), path.string()), path.string());
   return IsTrueAt(results, {"args", "full_refresh"}) &&
          StringAt(results, {"metadata", "invocation_id"}) == StringAt(manifest, {"metadata", "invocation_id"});
 }
 
-std::string IdentifierOf(const Json& node) {
+std::string IdentifierOf(const SortedJson& node) {
   return StringAt(node, {node.contains("identifier") ? "identifier" : "alias"});
 }
 
@@ -37,7 +37,7 @@ Manifest::Manifest(const std::string& path)
   bool has_compiled_model = false;
   for (const char* section : {"nodes", "sources"}) {
     for (const auto& [id, node] : JsonAt(json_, {section}).items()) {
-      if (JsonAt(node, {"config", "enabled"}) != Json(false)) nodes_[id] = &node;
+      if (JsonAt(node, {"config", "enabled"}) != SortedJson(false)) nodes_[id] = &node;
       has_compiled_model = has_compiled_model || (id.starts_with("model.") && !CompiledSqlOf(node).empty());
     }
   }
@@ -67,7 +67,7 @@ void Manifest::ListRelations(const std::string& path) {
   }
 }
 
-const Json& Manifest::Node(const std::string& id) const {
+const SortedJson& Manifest::Node(const std::string& id) const {
   return JsonAt(json_, {id.starts_with("source.") ? "sources" : "nodes", id});
 }
 
@@ -89,23 +89,23 @@ std::string Manifest::Translate(std::string_view sql) const {
   return result + quoted.substr(copied);
 }
 
-bool IsRelation(const Json& node) {
+bool IsRelation(const SortedJson& node) {
   const std::string kind = StringAt(node, {"resource_type"});
   if (kind == "model") return StringAt(node, {"config", "materialized"}) != "ephemeral";
   return kind == "source" || kind == "seed" || kind == "snapshot";
 }
 
-lake::ObjectName NameOfRelation(const Json& node) {
+lake::ObjectName NameOfRelation(const SortedJson& node) {
   return {.schema = lake::FoldNamePart(StringAt(node, {"schema"})), .name = lake::FoldNamePart(IdentifierOf(node))};
 }
 
-std::string CompiledSqlOf(const Json& node) {
+std::string CompiledSqlOf(const SortedJson& node) {
   return StringAt(node, {node.contains("compiled_sql") ? "compiled_sql" : "compiled_code"});
 }
 
-std::vector<std::string> ParentsOf(const Json& node) { return StringsAt(node, {"depends_on", "nodes"}); }
+std::vector<std::string> ParentsOf(const SortedJson& node) { return StringsAt(node, {"depends_on", "nodes"}); }
 
-std::string DescribeNode(const Json& node) {
+std::string DescribeNode(const SortedJson& node) {
   return fmt::format("{}: the {} {}", StringAt(node, {"original_file_path"}), StringAt(node, {"resource_type"}),
                      StringAt(node, {"name"}));
 }

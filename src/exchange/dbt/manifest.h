@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "exchange/json.h"
+#include "base/json.h"
 #include "lake/object_name.h"
 
 namespace mlv::exchange {
@@ -19,12 +19,12 @@ class Manifest {
   Manifest(const Manifest&) = delete;
   Manifest& operator=(const Manifest&) = delete;
 
-  const Json& json() const { return json_; }
+  const SortedJson& json() const { return json_; }
   const std::string& adapter() const { return adapter_; }
   /// By id. Those that are enabled.
-  const std::map<std::string, const Json*>& nodes() const { return nodes_; }
+  const std::map<std::string, const SortedJson*>& nodes() const { return nodes_; }
   /// Null for an unknown id.
-  const Json& Node(const std::string& id) const;
+  const SortedJson& Node(const std::string& id) const;
   /// Whether the run_results.json beside it says that dbt ran with --full-refresh.
   bool is_full_refresh() const { return is_full_refresh_; }
 
@@ -34,21 +34,21 @@ class Manifest {
  private:
   void ListRelations(const std::string& path);
 
-  Json json_;
+  SortedJson json_;
   std::string adapter_;
   bool is_full_refresh_ = false;
-  std::map<std::string, const Json*> nodes_;
+  std::map<std::string, const SortedJson*> nodes_;
   /// By database, schema and name, in lower case.
   std::map<std::vector<std::string>, lake::ObjectName> relations_;
 };
 
 /// Whether the node is a table or view of the database.
-bool IsRelation(const Json& node);
+bool IsRelation(const SortedJson& node);
 /// Throws kInvalidName.
-lake::ObjectName NameOfRelation(const Json& node);
-std::string CompiledSqlOf(const Json& node);
-std::vector<std::string> ParentsOf(const Json& node);
+lake::ObjectName NameOfRelation(const SortedJson& node);
+std::string CompiledSqlOf(const SortedJson& node);
+std::vector<std::string> ParentsOf(const SortedJson& node);
 /// "models/orders.sql: the model orders".
-std::string DescribeNode(const Json& node);
+std::string DescribeNode(const SortedJson& node);
 
 }  // namespace mlv::exchange

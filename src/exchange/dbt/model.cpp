@@ -22,13 +22,13 @@ constexpr std::string_view kIncrementalTest = "is_incremental";
 bool HasText(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 /// Whether a macro that the model calls asks is_incremental(), at any depth.
-bool HidesIncrementalTest(const Manifest& manifest, const Json& model) {
+bool HidesIncrementalTest(const Manifest& manifest, const SortedJson& model) {
   std::set<std::string> seen;
   for (std::vector<std::string> waiting = StringsAt(model, {"depends_on", "macros"}); !waiting.empty();) {
     const std::string id = waiting.back();
     waiting.pop_back();
     if (id.starts_with("macro.dbt.") || !seen.insert(id).second) continue;
-    const Json& macro = JsonAt(manifest.json(), {"macros", id});
+    const SortedJson& macro = JsonAt(manifest.json(), {"macros", id});
     if (HasText(StringAt(macro, {"macro_sql"}), kIncrementalTest)) return true;
     Append(waiting, StringsAt(macro, {"depends_on", "macros"}));
   }
@@ -48,13 +48,13 @@ bool IncrementalBranchesNameModel(std::string code) {
 }
 
 // Compiled while its table exists, an incremental model selects only the new rows, and the manifest does not say so.
-bool IsCompiledForAllRows(const Manifest& manifest, const Json& model) {
-  if (manifest.is_full_refresh() && JsonAt(model, {"config", "full_refresh"}) != Json(false)) return true;
+bool IsCompiledForAllRows(const Manifest& manifest, const SortedJson& model) {
+  if (manifest.is_full_refresh() && JsonAt(model, {"config", "full_refresh"}) != SortedJson(false)) return true;
   const std::string code = StringAt(model, {model.contains("raw_sql") ? "raw_sql" : "raw_code"});
   return IncrementalBranchesNameModel(code) && !HidesIncrementalTest(manifest, model);
 }
 
-bool ReadsItself(const Json& model) {
+bool ReadsItself(const SortedJson& model) {
   const lake::ObjectName own = NameOfRelation(model);
   std::string code = ToLower(CompiledSqlOf(model));
   std::erase_if(code, [](char byte) { return HasText("\"`[]", {&byte, 1}); });
@@ -93,7 +93,7 @@ ColumnNames NamesOfColumns(const ast::Query& query, std::map<std::string, Column
 }
 
 // dbt lets a description outlive its column, and a view does not.
-void DescribeColumns(const Json& model, const ColumnNames& selected, ModelView& view) {
+void DescribeColumns(const SortedJson& model, const ColumnNames& selected, ModelView& view) {
   for (const auto& [written, column] : JsonAt(model, {"columns"}).items()) {
     const std::string description(Trim(StringAt(column, {"description"})));
     std::string name = ToLower(written);
@@ -107,10 +107,10 @@ void DescribeColumns(const Json& model, const ColumnNames& selected, ModelView& 
   }
 }
 
-std::string OwnerOfModel(const Manifest& manifest, const Json& model) {
+std::string OwnerOfModel(const Manifest& manifest, const SortedJson& model) {
   std::vector<std::string> owners = StringsAt(model, {"config", "meta", "owner"});
   if (owners.empty()) owners = StringsAt(model, {"meta", "owner"});
-  for (const Json& group : JsonAt(manifest.json(), {"groups"})) {
+  for (const SortedJson& group : JsonAt(manifest.json(), {"groups"})) {
     if (!owners.empty() || StringAt(group, {"name"}) != StringAt(model, {"config", "group"})) continue;
     owners = StringsAt(group, {"owner", "name"});
     if (owners.empty()) owners = StringsAt(group, {"owner", "email"});
@@ -119,12 +119,12 @@ std::string OwnerOfModel(const Manifest& manifest, const Json& model) {
 }
 
 /// What the adapters for Spark and Fabric would put in their CREATE statement.
-void TakeSparkConfig(const Json& config, ModelView& view) {
+void TakeSparkConfig(const SortedJson& config, ModelView& view) {
   view.partition_columns = Concatenate(StringsAt(config, {"partition_by"}), StringsAt(config, {"partitioned_by"}));
   if (view.object.comment.empty()) view.object.comment = StringAt(config, {"mlv_comment"});
   for (const auto& [key, value] : JsonAt(config, {"tblproperties"}).items())
     view.object.properties[key] = value.is_string() ? value.get<std::string>() : value.dump();
-  for (const Json& rule : JsonAt(config, {"mlv_constraints"})) {
+  for (const SortedJson& rule : JsonAt(config, {"mlv_constraints"})) {
     const bool drops = EqualsIgnoreCase(StringAt(rule, {"on_mismatch"}), "DROP");
     view.AddRule({.name = StringAt(rule, {"name"}),
                   .rule = fmt::format("CHECK ({})", StringAt(rule, {"expression"})),
@@ -132,7 +132,7 @@ void TakeSparkConfig(const Json& config, ModelView& view) {
   }
 }
 
-void RemarkOnConfig(const Json& config, ModelView& view) {
+void RemarkOnConfig(const SortedJson& config, ModelView& view) {
   if (StringAt(config, {"materialized"}) == "incremental")
     view.remarks.emplace_back("is incremental; the view has what a full refresh would give, and keeps no earlier rows");
   for (const char* key : {"pre-hook", "post-hook", "sql_header", "grants", "mlv_schedule"}) {
@@ -179,7 +179,7 @@ std::string ModelView::Sql() const {
   return sql + "\nAS\n" + query;
 }
 
-std::string WhyNoView(const Manifest& manifest, const Json& model) {
+std::string WhyNoView(const Manifest& manifest, const SortedJson& model) {
   const std::string code = CompiledSqlOf(model);
   if (StringAt(model, {"language"}) == "python") return "it is written in Python";
   if (code.empty()) return "it is not compiled";
@@ -191,7 +191,7 @@ std::string WhyNoView(const Manifest& manifest, const Json& model) {
   return "it is incremental, and may be compiled for new rows only; run `dbt compile --full-refresh`";
 }
 
-ModelView ViewOfModel(const Manifest& manifest, const Json& model) {
+ModelView ViewOfModel(const Manifest& manifest, const SortedJson& model) {
   ModelView view;
   view.query = manifest.Translate(Trim(CompiledSqlOf(model)));
   view.object.name = NameOfRelation(model);

@@ -25,9 +25,9 @@ struct ModelView {
 };
 
 /// Why the model's compiled SQL is not a query for all of its rows; empty if it is.
-std::string WhyNoView(const Manifest& manifest, const Json& model);
+std::string WhyNoView(const Manifest& manifest, const SortedJson& model);
 
 /// Throws kInvalidName, kUnsupported or kSyntax.
-ModelView ViewOfModel(const Manifest& manifest, const Json& model);
+ModelView ViewOfModel(const Manifest& manifest, const SortedJson& model);
 
 }  // namespace mlv::exchange

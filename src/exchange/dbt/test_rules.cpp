@@ -14,7 +14,7 @@
 namespace mlv::exchange {
 namespace {
 
-std::string TestSetting(const Json& test, std::string_view key) {
+std::string TestSetting(const SortedJson& test, std::string_view key) {
   std::string text = ToLower(StringAt(test, {"config", key}));
   std::erase(text, ' ');
   return text;
@@ -22,17 +22,17 @@ std::string TestSetting(const Json& test, std::string_view key) {
 
 bool MeansAnyRow(const std::string& threshold) { return threshold.empty() || threshold == "!=0" || threshold == ">0"; }
 
-bool CountsRows(const Json& test) {
+bool CountsRows(const SortedJson& test) {
   const std::string count = TestSetting(test, "fail_calc");
   return count.empty() || count == "count(*)";
 }
 
-const Json& ArgumentOfTest(const Json& test, std::string_view key) {
+const SortedJson& ArgumentOfTest(const SortedJson& test, std::string_view key) {
   return JsonAt(test, {"test_metadata", "kwargs", key});
 }
 
 /// As Jinja prints it.
-std::string TextOfArgument(const Json& value) {
+std::string TextOfArgument(const SortedJson& value) {
   if (value.is_boolean()) return value.get<bool>() ? "True" : "False";
   if (value.is_null()) return "None";
   return value.is_string() ? value.get<std::string>() : value.dump();
@@ -44,17 +44,17 @@ bool IsOneName(const std::string& sql) {
 }
 
 /// "unique" and the like; empty if the test is not dbt's own.
-std::string KindOfTest(const Json& test) {
+std::string KindOfTest(const SortedJson& test) {
   const std::string kind = StringAt(test, {"test_metadata", "name"});
   return std::ranges::count(StringsAt(test, {"depends_on", "macros"}), "macro.dbt.test_" + kind) > 0 ? kind : "";
 }
 
 /// TRUE for the rows that pass, NULL among them.
-std::string IsAcceptedSql(const Manifest& manifest, const Json& test, const std::string& column) {
-  const bool is_quoted = ArgumentOfTest(test, "quote") != Json(false);
+std::string IsAcceptedSql(const Manifest& manifest, const SortedJson& test, const std::string& column) {
+  const bool is_quoted = ArgumentOfTest(test, "quote") != SortedJson(false);
   bool are_words = true;
   std::vector<std::string> values;
-  for (const Json& value : ArgumentOfTest(test, "values")) {
+  for (const SortedJson& value : ArgumentOfTest(test, "values")) {
     const std::string text = TextOfArgument(value);
     are_words = are_words && !value.is_boolean() && (text.empty() || (!IsDigit(text[0]) && text[0] != '-'));
     values.push_back(manifest.Translate(is_quoted ? "'" + text + "'" : text));
@@ -67,7 +67,7 @@ std::string IsAcceptedSql(const Manifest& manifest, const Json& test, const std:
 }
 
 /// `failures` is an aggregate for the number of rows that dbt's query would give.
-std::vector<lake::Constraint> RulesOfThresholds(const Json& test, const std::string& failures) {
+std::vector<lake::Constraint> RulesOfThresholds(const SortedJson& test, const std::string& failures) {
   const std::string name = StringAt(test, {"name"});
   const auto rule = [&](std::string_view key) {
     return fmt::format("CHECK (NOT ({} {}))", failures, StringAt(test, {"config", key}));
@@ -83,7 +83,7 @@ bool IsSoundRule(const lake::Constraint& constraint) {
          std::ranges::none_of(TokensOf(constraint.rule), [](const sql::Token& token) { return token.Is("SELECT"); });
 }
 
-std::vector<lake::Constraint> RuleOfTest(const Json& test, const std::string& rule) {
+std::vector<lake::Constraint> RuleOfTest(const SortedJson& test, const std::string& rule) {
   if (rule.empty() || !HasNoThreshold(test)) return {};
   return {{StringAt(test, {"name"}), rule, OnlyWarns(test) ? MismatchAction::kWarn : MismatchAction::kFail}};
 }
@@ -96,20 +96,20 @@ std::string UniqueRuleOf(const std::string& column, const std::string& filter) {
 
 }  // namespace
 
-bool OnlyWarns(const Json& test) { return TestSetting(test, "severity") == "warn"; }
+bool OnlyWarns(const SortedJson& test) { return TestSetting(test, "severity") == "warn"; }
 
-bool HasNoThreshold(const Json& test) {
+bool HasNoThreshold(const SortedJson& test) {
   return CountsRows(test) && MeansAnyRow(TestSetting(test, OnlyWarns(test) ? "warn_if" : "error_if"));
 }
 
-std::string SubjectOfTest(const Json& test) {
+std::string SubjectOfTest(const SortedJson& test) {
   if (!test.contains("test_metadata")) return "";
   // Older manifests do not say it.
   if (!test.contains("attached_node") && ParentsOf(test).size() == 1) return ParentsOf(test)[0];
   return StringAt(test, {"attached_node"});
 }
 
-std::vector<lake::Constraint> TestRules::Convert(const Json& test) try {
+std::vector<lake::Constraint> TestRules::Convert(const SortedJson& test) try {
   const std::string kind = KindOfTest(test);
   std::string column = manifest_.Translate(StringAt(test, {"test_metadata", "kwargs", "column_name"}));
   if (!IsOneName(column)) column = "(" + column + ")";
@@ -135,7 +135,7 @@ std::vector<lake::Constraint> TestRules::Convert(const Json& test) try {
   return {};
 }
 
-std::string TestRules::ForeignKeyOf(const Json& test, const std::string& column) {
+std::string TestRules::ForeignKeyOf(const SortedJson& test, const std::string& column) {
   const std::string child = SubjectOfTest(test);
   std::vector<std::string> others = ParentsOf(test);
   std::erase(others, child);

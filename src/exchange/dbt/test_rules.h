@@ -11,8 +11,8 @@
 namespace mlv::exchange {
 
 /// Whether one row that the test finds makes it fail or warn, as is dbt's default.
-bool HasNoThreshold(const Json& test);
-bool OnlyWarns(const Json& test);
+bool HasNoThreshold(const SortedJson& test);
+bool OnlyWarns(const SortedJson& test);
 
 /// Turns dbt's four generic tests into rules that pass exactly when they do.
 class TestRules {
@@ -20,10 +20,10 @@ class TestRules {
   explicit TestRules(const Manifest& manifest) : manifest_(manifest) {}
 
   /// The rules for the model that the test is attached to. None if no rule has its meaning.
-  std::vector<lake::Constraint> Convert(const Json& test);
+  std::vector<lake::Constraint> Convert(const SortedJson& test);
 
  private:
-  std::string ForeignKeyOf(const Json& test, const std::string& column);
+  std::string ForeignKeyOf(const SortedJson& test, const std::string& column);
   bool Reads(const std::string& reader, const std::string& source) const;
 
   const Manifest& manifest_;
@@ -32,6 +32,6 @@ class TestRules {
 };
 
 /// The id of the model that a generic test is on, or empty.
-std::string SubjectOfTest(const Json& test);
+std::string SubjectOfTest(const SortedJson& test);
 
 }  // namespace mlv::exchange

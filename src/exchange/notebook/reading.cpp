@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <optional>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "base/text_file.h"
-#include "exchange/json.h"
 #include "exchange/notebook/notebook.h"
 
 namespace mlv::exchange {
@@ -15,15 +15,15 @@ namespace {
 
 constexpr std::string_view kWarehouseKernel = "sqldatawarehouse";
 
-void TakeNotebookMetadata(const Json& metadata, Notebook& notebook) {
-  const Json& dependencies = JsonAt(metadata, {metadata.contains("dependencies") ? "dependencies" : "trident"});
+void TakeNotebookMetadata(const SortedJson& metadata, Notebook& notebook) {
+  const SortedJson& dependencies = JsonAt(metadata, {metadata.contains("dependencies") ? "dependencies" : "trident"});
   notebook.lakehouse = StringAt(dependencies, {"lakehouse", "default_lakehouse_name"});
   if (dependencies.is_object()) notebook.dependencies = dependencies.dump();
   notebook.is_t_sql = StringAt(metadata, {"kernel_info", "name"}) == kWarehouseKernel;
 }
 
 /// From an object with the keys `language` and `language_group`.
-std::string LanguageIn(const Json& metadata, const std::string& otherwise) {
+std::string LanguageIn(const SortedJson& metadata, const std::string& otherwise) {
   if (StringAt(metadata, {"language_group"}) == kWarehouseKernel) return "T-SQL";
   std::string language = ToLower(StringAt(metadata, {"language"}));
   if (language.empty()) language = ToLower(otherwise);
@@ -37,16 +37,16 @@ bool IsJupyter(std::string_view name, std::string_view text) {
 }
 
 Notebook ParseJupyter(const std::string& name, const std::string& text) {
-  const Json document = ParseJson(text, name);
-  const Json& cells = JsonAt(document, {"cells"});
+  const SortedJson document = ParseJson(text, name);
+  const SortedJson& cells = JsonAt(document, {"cells"});
   if (!cells.is_array()) throw Error(ErrorCode::kInvalidFile, name + " is not a notebook: it has no list of cells");
   Notebook notebook;
-  const Json& metadata = JsonAt(document, {"metadata"});
+  const SortedJson& metadata = JsonAt(document, {"metadata"});
   TakeNotebookMetadata(metadata, notebook);
   const std::string language =
       LanguageIn(JsonAt(metadata, {"microsoft"}), StringAt(metadata, {"language_info", "name"}));
   for (size_t index = 0; index < cells.size(); ++index) {
-    const Json& cell = cells[index];
+    const SortedJson& cell = cells[index];
     if (StringAt(cell, {"cell_type"}) != "code") continue;
     const std::string code = WithLineFeeds(fmt::to_string(fmt::join(StringsAt(cell, {"source"}), "")));
     notebook.cells.push_back(
@@ -154,7 +154,7 @@ class SectionReader {
     std::string text;
     for (const std::string_view line : lines_) (text += After("META", line).value_or("")) += '\n';
     if (Trim(text).empty()) return;
-    const Json metadata = ParseJson(text, "the metadata at " + file_.PlaceOf(OffsetOf(lines_.front())));
+    const SortedJson metadata = ParseJson(text, "the metadata at " + file_.PlaceOf(OffsetOf(lines_.front())));
     if (described_) {
       Cell& cell = notebook_.cells[*described_];
       cell.language = LanguageIn(metadata, cell.language);

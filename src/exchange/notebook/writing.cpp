@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "base/uuid.h"
-#include "exchange/json.h"
 #include "exchange/notebook/notebook.h"
 
 namespace mlv::exchange {
@@ -12,36 +12,40 @@ namespace {
 
 constexpr const char* kSparkKernel = "synapse_pyspark";
 
-Json MetadataOfNotebook(const NewNotebook& notebook) {
-  Json metadata;
+SortedJson MetadataOfNotebook(const NewNotebook& notebook) {
+  SortedJson metadata;
   metadata["kernel_info"]["name"] = kSparkKernel;
-  metadata["dependencies"] = notebook.dependencies.empty() ? Json::object() : Json::parse(notebook.dependencies);
+  metadata["dependencies"] =
+      notebook.dependencies.empty() ? SortedJson::object() : SortedJson::parse(notebook.dependencies);
   if (!notebook.lakehouse.empty()) metadata["dependencies"]["lakehouse"]["default_lakehouse_name"] = notebook.lakehouse;
   return metadata;
 }
 
-Json MetadataOfSqlCell() { return {{"language", kSparkSql}, {"language_group", kSparkKernel}}; }
+SortedJson MetadataOfSqlCell() { return {{"language", kSparkSql}, {"language_group", kSparkKernel}}; }
 
-Json JupyterCell(const char* type, const std::string& text, size_t number) {
-  Json lines = Json::array();
+SortedJson JupyterCell(const char* type, const std::string& text, size_t number) {
+  SortedJson lines = SortedJson::array();
   for (size_t start = 0; start < text.size();) {
     const size_t end = std::min(text.find('\n', start), text.size() - 1) + 1;
     lines.push_back(text.substr(start, end - start));
     start = end;
   }
-  return {{"cell_type", type}, {"id", fmt::format("cell-{}", number)}, {"metadata", Json::object()}, {"source", lines}};
+  return {{"cell_type", type},
+          {"id", fmt::format("cell-{}", number)},
+          {"metadata", SortedJson::object()},
+          {"source", lines}};
 }
 
 std::string FormatJupyter(const NewNotebook& notebook) {
-  Json document{{"nbformat", 4}, {"nbformat_minor", 5}, {"metadata", MetadataOfNotebook(notebook)}};
+  SortedJson document{{"nbformat", 4}, {"nbformat_minor", 5}, {"metadata", MetadataOfNotebook(notebook)}};
   document["metadata"]["language_info"]["name"] = kPython;
-  Json& cells = document["cells"];
+  SortedJson& cells = document["cells"];
   cells.push_back(JupyterCell("markdown", notebook.markdown, 1));
   for (const std::string& sql : notebook.sql_cells) {
-    Json cell = JupyterCell("code", "%%sql\n" + sql, cells.size() + 1);
+    SortedJson cell = JupyterCell("code", "%%sql\n" + sql, cells.size() + 1);
     cell["metadata"]["microsoft"] = MetadataOfSqlCell();
     cell["execution_count"] = nullptr;
-    cell["outputs"] = Json::array();
+    cell["outputs"] = SortedJson::array();
     cells.push_back(std::move(cell));
   }
   return document.dump(1) + "\n";
@@ -79,7 +83,7 @@ std::string FormatNotebook(const NewNotebook& notebook, NotebookForm form) {
 }
 
 std::string FormatPlatformFile(const std::string& display_name) {
-  Json platform;
+  SortedJson platform;
   platform["$schema"] =
       "https://developer.microsoft.com/json-schemas/fabric/gitIntegration/platformProperties/2.0.0/schema.json";
   platform["metadata"] = {{"type", "Notebook"}, {"displayName", ToValidUtf8(display_name)}};

@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "ingest/input_files.h"
+#include "formats/input_files.h"
 #include "lake/layout.h"
-#include "lake/taken_rows.h"
+#include "state/ingested_rows.h"
 
 namespace mlv::ingest {
 namespace {
@@ -29,7 +29,7 @@ void FolderComparison::Append(bool has_rows) {
   const Recognition recognition = Recognize(earlier_);
   Accept(recognition);
   for (size_t index = 0; index < earlier_.size(); ++index) {
-    const lake::TakenFile& earlier = earlier_[index];
+    const state::IngestedFile& earlier = earlier_[index];
     const Sighting& sighting = fates_.emplace_back(recognition.sightings[index]).sighting;
     by_name_.emplace(earlier.path, index);
     if (sighting.file == nullptr && !earlier.is_gone) by_last_place_.emplace(earlier.seen_at, index);
@@ -56,12 +56,12 @@ void FolderComparison::Mirror(bool is_full) {
   RefuseLossOfHeldRows();
   const Recognition recognition = Recognize({});
   Accept(recognition);
-  std::map<std::string_view, const lake::TakenFile*> unseen;
-  for (const lake::TakenFile& earlier : earlier_) unseen.emplace(earlier.path, &earlier);
-  std::vector<std::pair<const lake::TakenFile*, const FoundFile*>> unchanged;
+  std::map<std::string_view, const state::IngestedFile*> unseen;
+  for (const state::IngestedFile& earlier : earlier_) unseen.emplace(earlier.path, &earlier);
+  std::vector<std::pair<const state::IngestedFile*, const FoundFile*>> unchanged;
   for (const FoundFile* file : recognition.new_files) {
     const auto found = unseen.extract(file->path);
-    const lake::TakenFile* earlier = found ? found.mapped() : nullptr;
+    const state::IngestedFile* earlier = found ? found.mapped() : nullptr;
     if (earlier != nullptr && earlier->bytes.size == file->status.size &&
         earlier->bytes == change_.hashes->BytesOf(*file)) {
       unchanged.emplace_back(earlier, file);
@@ -81,19 +81,19 @@ void FolderComparison::Mirror(bool is_full) {
   std::ranges::sort(change_.to_take, {}, &FoundFile::label);
 }
 
-std::vector<lake::TakenFile> FolderComparison::FindMissing() const {
+std::vector<state::IngestedFile> FolderComparison::FindMissing() const {
   const Recognition recognition = Recognize(earlier_);
-  std::vector<lake::TakenFile> missing;
+  std::vector<state::IngestedFile> missing;
   for (size_t index = 0; index < earlier_.size(); ++index) {
     if (recognition.sightings[index].file == nullptr) missing.push_back(earlier_[index]);
   }
   return missing;
 }
 
-std::vector<lake::TakenFile> FolderComparison::FindSoleCopies() const {
-  if (std::ranges::none_of(earlier_, &lake::TakenFile::is_held)) return {};
-  std::vector<lake::TakenFile> missing = FindMissing();
-  std::erase_if(missing, [](const lake::TakenFile& file) { return !file.is_held; });
+std::vector<state::IngestedFile> FolderComparison::FindSoleCopies() const {
+  if (std::ranges::none_of(earlier_, &state::IngestedFile::is_held)) return {};
+  std::vector<state::IngestedFile> missing = FindMissing();
+  std::erase_if(missing, [](const state::IngestedFile& file) { return !file.is_held; });
   return missing;
 }
 
@@ -112,12 +112,12 @@ std::string FolderComparison::Describe() const {
   return change_.repairs ? "had its list of files recovered" : "unchanged";
 }
 
-Recognition FolderComparison::Recognize(std::span<const lake::TakenFile> earlier) const {
+Recognition FolderComparison::Recognize(std::span<const state::IngestedFile> earlier) const {
   const FolderSettings& settings = change_.settings;
   RecognitionRules rules{.repeated_files = settings.modes.repeated_files,
                          .trusts_names = settings.modes.changed_files != ChangedFiles::kFail,
                          .reading = {.options = settings.options, .declared = settings.declared}};
-  if (change_.before) rules.reading.known = lake::ColumnsOfFiles(change_.before->taken);
+  if (change_.before) rules.reading.known = state::ColumnsOfFiles(change_.before->ingested);
   return RecognizeFiles(lake_, *change_.hashes, earlier, files_, rules);
 }
 
@@ -148,7 +148,7 @@ void FolderComparison::Accept(const Recognition& recognition) {
   }
   if (skipped.empty()) return;
   change_.warnings.push_back(fmt::format("Skipped {}, whose rows were taken under another name.",
-                                         NameSomeFiles(skipped[0]->path, skipped.size())));
+                                         formats::NameSomeFiles(skipped[0]->path, skipped.size())));
 }
 
 void FolderComparison::AddNewFiles(const std::vector<const FoundFile*>& files) {
@@ -190,16 +190,17 @@ bool FolderComparison::FreeName(const std::string& path) {
 }
 
 // A value that was cut short, such as 2024-0, may have made its column text. Only all files together can tell.
-void FolderComparison::NoteHalfWritten(const lake::TakenFile& earlier, const FoundFile& file) {
+void FolderComparison::NoteHalfWritten(const state::IngestedFile& earlier, const FoundFile& file) {
   if (!earlier.sets_types || !change_.hashes->IsCutAt(file, earlier.content()[0].size)) return;
   const auto is_text = [](const Field& column) { return column.type.Contains(TypeId::kString); };
-  if (earlier_.size() > 1 && std::ranges::none_of(lake::ColumnsOfFiles(change_.before.value().taken), is_text)) return;
+  if (earlier_.size() > 1 && std::ranges::none_of(state::ColumnsOfFiles(change_.before.value().ingested), is_text))
+    return;
   change_.finishes_file = true;
   change_.rereads = change_.rereads || earlier_.size() > 1;
 }
 
 // The last row of a file that has grown may have been cut short, so its rows are replaced and not just added to.
-void FolderComparison::CarryOut(const lake::TakenFile& earlier, const Fate& fate) {
+void FolderComparison::CarryOut(const state::IngestedFile& earlier, const Fate& fate) {
   const FoundFile* file = fate.sighting.file;
   if (file != nullptr && file->path != earlier.path && !fate.sighting.has_grown &&
       (fate.is_renamed || file->path != earlier.seen_at))
@@ -214,23 +215,24 @@ void FolderComparison::CarryOut(const lake::TakenFile& earlier, const Fate& fate
   if (is_read) change_.to_take.emplace_back(*file).label = fate.is_renamed ? file->path : earlier.path;
 }
 
-void FolderComparison::Keep(const lake::TakenFile& earlier, const FoundFile* file) {
-  lake::TakenFile& kept = change_.kept.emplace_back(earlier);
+void FolderComparison::Keep(const state::IngestedFile& earlier, const FoundFile* file) {
+  state::IngestedFile& kept = change_.kept.emplace_back(earlier);
   kept.is_held = change_.holds_rows;
   kept.is_gone = file == nullptr && (earlier.is_gone || !present_.contains(earlier.seen_at));
   if (file == nullptr) return;
   kept.seen_at = file->path;
   kept.modified_micros = file->status.modified_micros;
-  if (earlier.bytes == change_.hashes->BytesOf(*file) && (!earlier.unpacked.empty() || !IsNamedAsPacked(file->path)))
+  if (earlier.bytes == change_.hashes->BytesOf(*file) &&
+      (!earlier.unpacked.empty() || !formats::IsNamedAsPacked(file->path)))
     return;
-  lake::TakenFile repacked = change_.hashes->EntryFor(*file);
+  state::IngestedFile repacked = change_.hashes->EntryFor(*file);
   kept.bytes = std::move(repacked.bytes);
   kept.unpacked = std::move(repacked.unpacked);
 }
 
 void FolderComparison::ReportRewritten(const std::vector<std::string>& paths) {
   if (paths.empty()) return;
-  const std::string fault = NameSomeFiles(paths[0], paths.size()) + " changed after being taken";
+  const std::string fault = formats::NameSomeFiles(paths[0], paths.size()) + " changed after being taken";
   if (change_.settings.modes.changed_files == ChangedFiles::kIgnore) {
     change_.warnings.push_back(fault + "; the view keeps the rows that it took.");
     return;
@@ -245,7 +247,7 @@ void FolderComparison::ReportRewritten(const std::vector<std::string>& paths) {
 }
 
 void FolderComparison::RefuseLossOfHeldRows() const {
-  const std::vector<lake::TakenFile> lost = FindSoleCopies();
+  const std::vector<state::IngestedFile> lost = FindSoleCopies();
   if (lost.empty()) return;
   throw Error({.code = ErrorCode::kDataAtRisk,
                .message = fmt::format("the view has the only copy of the rows of {}, which it took as APPEND_ONLY and "
@@ -259,8 +261,8 @@ std::string FolderComparison::Forget(std::string_view what) const {
   return ForgetStatement(lake::NameOfFolder(change_.view), what);
 }
 
-std::string NameTakenFiles(const std::vector<lake::TakenFile>& files) {
-  return NameSomeFiles(files.front().path, files.size());
+std::string NameTakenFiles(const std::vector<state::IngestedFile>& files) {
+  return formats::NameSomeFiles(files.front().path, files.size());
 }
 
 }  // namespace mlv::ingest

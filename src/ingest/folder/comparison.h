@@ -22,9 +22,9 @@ class FolderComparison {
   void Mirror(bool is_full);
 
   /// The earlier files that are not recognised among those that are there.
-  std::vector<lake::TakenFile> FindMissing() const;
+  std::vector<state::IngestedFile> FindMissing() const;
   /// Those of them that were taken as APPEND_ONLY.
-  std::vector<lake::TakenFile> FindSoleCopies() const;
+  std::vector<state::IngestedFile> FindSoleCopies() const;
 
   /// Such as "has 2 new files".
   std::string Describe() const;
@@ -40,15 +40,15 @@ class FolderComparison {
     bool is_replaced = false;
   };
 
-  Recognition Recognize(std::span<const lake::TakenFile> earlier) const;
+  Recognition Recognize(std::span<const state::IngestedFile> earlier) const;
   /// Throws kDataAtRisk if there are doubts, and warns of the files that add no rows.
   void Accept(const Recognition& recognition);
   void AddNewFiles(const std::vector<const FoundFile*>& files);
   /// Makes a path free for the rows of a new file. False if the rows of a file that is gone stand in the way.
   bool FreeName(const std::string& path);
-  void NoteHalfWritten(const lake::TakenFile& earlier, const FoundFile& file);
-  void CarryOut(const lake::TakenFile& earlier, const Fate& fate);
-  void Keep(const lake::TakenFile& earlier, const FoundFile* file);
+  void NoteHalfWritten(const state::IngestedFile& earlier, const FoundFile& file);
+  void CarryOut(const state::IngestedFile& earlier, const Fate& fate);
+  void Keep(const state::IngestedFile& earlier, const FoundFile* file);
   void ReportRewritten(const std::vector<std::string>& paths);
   void RefuseLossOfHeldRows() const;
   std::string Forget(std::string_view what) const;
@@ -58,7 +58,7 @@ class FolderComparison {
   FolderChange& change_;
   std::span<const FoundFile> files_;
   std::set<std::string_view> present_;
-  std::span<const lake::TakenFile> earlier_;
+  std::span<const state::IngestedFile> earlier_;
   /// One for each of those.
   std::vector<Fate> fates_;
   /// Their indexes by the __filepath__ of their rows; and, for those that have just vanished, by where they were.
@@ -72,6 +72,6 @@ class FolderComparison {
 };
 
 /// "a.csv", or "a.csv and 2 other files", by the paths of their rows.
-std::string NameTakenFiles(const std::vector<lake::TakenFile>& files);
+std::string NameTakenFiles(const std::vector<state::IngestedFile>& files);
 
 }  // namespace mlv::ingest

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "ingest/column_set.h"
+#include "formats/column_set.h"
 
 namespace mlv::ingest {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 std::vector<std::string> KeysOf(const Schema& columns) {
   std::vector<std::string> keys;
   keys.reserve(columns.size());
-  for (const Field& column : columns) keys.push_back(NameKey(column.name));
+  for (const Field& column : columns) keys.push_back(formats::NameKey(column.name));
   return keys;
 }
 
@@ -42,12 +42,12 @@ std::vector<std::string> DescribeLackingColumns(std::span<const ColumnsOfFile> f
   // Columns of which the same is said share one sentence.
   std::map<std::string, std::vector<std::string>> columns_by_files;
   for (const Field& column : columns) {
-    const std::string key = NameKey(column.name);
+    const std::string key = formats::NameKey(column.name);
     std::vector<std::string_view> lacking;
     for (const ColumnsOfFile& file : files) {
       if (!file.keys.contains(key)) lacking.emplace_back(file.file);
     }
-    if (!lacking.empty()) columns_by_files[NameSomeFiles(lacking[0], lacking.size())].push_back(column.name);
+    if (!lacking.empty()) columns_by_files[formats::NameSomeFiles(lacking[0], lacking.size())].push_back(column.name);
   }
   std::vector<std::string> sentences;
   sentences.reserve(columns_by_files.size());

@@ -10,8 +10,8 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "base/uuid.h"
-#include "ingest/files/unpack.h"
-#include "ingest/input_files.h"
+#include "formats/files/unpack.h"
+#include "formats/input_files.h"
 #include "lake/hashes.h"
 
 namespace mlv::ingest {
@@ -29,11 +29,11 @@ std::string StampOf(const storage::FileStatus& status) {
 /// Hashes ever longer beginnings of one file in a single pass, as lake::HashContent would hash each.
 class BeginningHasher {
  public:
-  explicit BeginningHasher(const DataFile& file) : bytes_(file) { XXH3_128bits_reset(state_.get()); }
+  explicit BeginningHasher(const formats::DataFile& file) : bytes_(file) { XXH3_128bits_reset(state_.get()); }
 
   std::string_view text() const { return bytes_.view(); }
 
-  lake::Digest UpTo(size_t size) {
+  state::Digest UpTo(size_t size) {
     constexpr size_t kBlockBytes = size_t{4} << 20U;
     while (hashed_ < size) {
       const size_t count = std::min(size - hashed_, kBlockBytes - hashed_ % kBlockBytes);
@@ -46,7 +46,7 @@ class BeginningHasher {
   }
 
  private:
-  FileBytes bytes_;
+  formats::FileBytes bytes_;
   std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state_{XXH3_createState(), XXH3_freeState};
   size_t hashed_ = 0;
 };
@@ -55,11 +55,11 @@ bool EndsLine(char byte) { return byte == '\n' || byte == '\r'; }
 
 }  // namespace
 
-FileHashes::FileHashes(duck::Database& database, InputRequest reading, std::optional<storage::Place> cache)
+FileHashes::FileHashes(duck::Database& database, formats::InputRequest reading, std::optional<storage::Place> cache)
     : reading_(std::move(reading)), inspection_(database, reading_), cache_(std::move(cache)) {
   if (!cache_) return;
   try {
-    for (lake::TakenFile& file : lake::DecodeTakenFiles(cache_->Read().value_or("[]"), cache_->path())) {
+    for (state::IngestedFile& file : state::DecodeIngestedFiles(cache_->Read().value_or("[]"), cache_->path())) {
       cached_[file.path] = std::move(file);
     }
   } catch (const Error&) {
@@ -73,21 +73,21 @@ FileHashes::Known& FileHashes::Find(const FoundFile& file) {
   const auto cached = cached_.find(file.path);
   if (cached != cached_.end() && !stamp.empty() && cached->second.stamp == stamp &&
       cached->second.bytes.size == file.status.size) {
-    const bool has_content = !cached->second.unpacked.empty() || !IsNamedAsPacked(file.path);
+    const bool has_content = !cached->second.unpacked.empty() || !formats::IsNamedAsPacked(file.path);
     return used_[file.path] = {.entry = cached->second, .has_content = has_content};
   }
   const storage::Place local = storage::Place::Parse(LocalPaths({&file, 1}).front());
-  lake::Digest bytes{.size = file.status.size, .hash = lake::HashContent(local, file.status.size)};
+  state::Digest bytes{.size = file.status.size, .hash = lake::HashContent(local, file.status.size)};
   has_new_ = true;
   return used_[file.path] = {.entry = {.path = file.path, .bytes = std::move(bytes), .stamp = stamp}};
 }
 
-const lake::Digest& FileHashes::BytesOf(const FoundFile& file) { return Find(file).entry.bytes; }
+const state::Digest& FileHashes::BytesOf(const FoundFile& file) { return Find(file).entry.bytes; }
 
-lake::TakenFile FileHashes::EntryFor(const FoundFile& file) {
+state::IngestedFile FileHashes::EntryFor(const FoundFile& file) {
   Known& known = Find(file);
   if (!known.has_content) {
-    for (const DataFile& part : PartsOf(file)) {
+    for (const formats::DataFile& part : PartsOf(file)) {
       if (part.path == LocalPaths({&file, 1}).front()) continue;
       BeginningHasher hasher(part);
       known.entry.unpacked.push_back(hasher.UpTo(hasher.text().size()));
@@ -101,17 +101,17 @@ lake::TakenFile FileHashes::EntryFor(const FoundFile& file) {
           .modified_micros = file.status.modified_micros};
 }
 
-const std::vector<DataFile>& FileHashes::PartsOf(const FoundFile& file) {
+const std::vector<formats::DataFile>& FileHashes::PartsOf(const FoundFile& file) {
   if (const auto known = parts_.find(file.path); known != parts_.end()) return known->second;
-  const DataFile packed{.path = LocalPaths({&file, 1}).front(), .name = file.label, .label = file.label};
-  return parts_.emplace(file.path, Unpack(inspection_, packed)).first->second;
+  const formats::DataFile packed{.path = LocalPaths({&file, 1}).front(), .name = file.label, .label = file.label};
+  return parts_.emplace(file.path, formats::Unpack(inspection_, packed)).first->second;
 }
 
-std::vector<lake::Digest> FileHashes::BeginningsOf(const FoundFile& file, const std::set<int64_t>& sizes) {
-  const std::vector<lake::Digest> content = ContentOf(file);
+std::vector<state::Digest> FileHashes::BeginningsOf(const FoundFile& file, const std::set<int64_t>& sizes) {
+  const std::vector<state::Digest> content = ContentOf(file);
   if (content.size() != 1 || sizes.empty() || *sizes.begin() >= content[0].size) return {};
   BeginningHasher hasher(PartsOf(file).front());
-  std::vector<lake::Digest> beginnings;
+  std::vector<state::Digest> beginnings;
   for (const int64_t size : sizes) {
     if (size >= std::ssize(hasher.text())) break;
     beginnings.push_back(hasher.UpTo(static_cast<size_t>(size)));
@@ -119,20 +119,20 @@ std::vector<lake::Digest> FileHashes::BeginningsOf(const FoundFile& file, const 
   return beginnings;
 }
 
-std::optional<lake::Digest> FileHashes::FindBeginning(const FoundFile& file, const std::set<std::string>& hashes) {
+std::optional<state::Digest> FileHashes::FindBeginning(const FoundFile& file, const std::set<std::string>& hashes) {
   if (hashes.empty() || PartsOf(file).size() != 1) return std::nullopt;
   BeginningHasher hasher(PartsOf(file).front());
   const std::string_view text = hasher.text();
-  std::optional<lake::Digest> longest;
+  std::optional<state::Digest> longest;
   for (size_t size = 1; size < text.size(); ++size) {
     if (!EndsLine(text[size - 1]) && !EndsLine(text[size])) continue;
-    if (lake::Digest beginning = hasher.UpTo(size); hashes.contains(beginning.hash)) longest = std::move(beginning);
+    if (state::Digest beginning = hasher.UpTo(size); hashes.contains(beginning.hash)) longest = std::move(beginning);
   }
   return longest;
 }
 
 bool FileHashes::IsCutAt(const FoundFile& file, int64_t size) {
-  const FileBytes bytes(PartsOf(file).front());
+  const formats::FileBytes bytes(PartsOf(file).front());
   if (size == 0 || size >= std::ssize(bytes.view())) return false;
   // In UTF-16, every other byte of a line break is zero.
   const std::string_view around = bytes.view().substr(static_cast<size_t>(size) - 1, 2);
@@ -140,9 +140,9 @@ bool FileHashes::IsCutAt(const FoundFile& file, int64_t size) {
   return std::ranges::none_of(around, EndsLine) && !follows_wide_break;
 }
 
-InputPath FileHashes::CopyBeginning(const FoundFile& file, int64_t size) {
-  const FileBytes bytes(PartsOf(file).front());
-  const auto copy = [&](const ByteSink& sink) { sink(bytes.view().substr(0, static_cast<size_t>(size))); };
+formats::InputPath FileHashes::CopyBeginning(const FoundFile& file, int64_t size) {
+  const formats::FileBytes bytes(PartsOf(file).front());
+  const auto copy = [&](const formats::ByteSink& sink) { sink(bytes.view().substr(0, static_cast<size_t>(size))); };
   return {.path = inspection_.scratch()->Write(copy), .label = file.label};
 }
 
@@ -151,9 +151,9 @@ bool FileHashes::IsNew(const FoundFile& file) {
   return cached == cached_.end() || cached->second.bytes != BytesOf(file);
 }
 
-std::vector<InputPath> FileHashes::InputsOf(std::span<const FoundFile> files) {
+std::vector<formats::InputPath> FileHashes::InputsOf(std::span<const FoundFile> files) {
   const std::vector<std::string> paths = LocalPaths(files);
-  std::vector<InputPath> inputs;
+  std::vector<formats::InputPath> inputs;
   for (const FoundFile& file : files) {
     EntryFor(file);
     const auto parts = parts_.find(file.path);
@@ -187,11 +187,11 @@ std::vector<std::string> FileHashes::LocalPaths(std::span<const FoundFile> files
 
 void FileHashes::Save() const {
   if (!has_new_ || !cache_ || !cache_->Parent().Exists()) return;
-  std::vector<lake::TakenFile> files;
+  std::vector<state::IngestedFile> files;
   files.reserve(used_.size());
   for (const auto& [path, file] : used_) files.push_back(file.entry);
   try {
-    cache_->Replace(lake::EncodeTakenFiles(files));
+    cache_->Replace(state::EncodeIngestedFiles(files));
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next refresh computes the hashes again
   }
 }

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "formats/inspection.h"
 #include "ingest/folder/location.h"
-#include "ingest/inspection.h"
-#include "lake/taken_files.h"
+#include "state/ingested_files.h"
 #include "storage/temporary_folder.h"
 
 namespace mlv::ingest {
@@ -19,60 +19,58 @@ namespace mlv::ingest {
 /// file's size and times stay the same. Without the cache a refresh is slower, and still right.
 class FileHashes {
  public:
-  static constexpr const char* kCacheName = "hashes.json";
-
-  /// Of `reading`, only the options count.
-  FileHashes(duck::Database& database, InputRequest reading, std::optional<storage::Place> cache = {});
+  /// Only the options of `reading` are used, and not its paths.
+  FileHashes(duck::Database& database, formats::InputRequest reading, std::optional<storage::Place> cache = {});
   FileHashes(const FileHashes&) = delete;
   FileHashes& operator=(const FileHashes&) = delete;
 
-  /// Of the file as it is stored.
-  const lake::Digest& BytesOf(const FoundFile& file);
+  /// The digest of the file as it is stored, before any unpacking.
+  const state::Digest& BytesOf(const FoundFile& file);
   /// The entry for a file that is taken now, under its label. A compressed file is unpacked for it.
-  lake::TakenFile EntryFor(const FoundFile& file);
-  std::vector<lake::Digest> ContentOf(const FoundFile& file) { return EntryFor(file).content(); }
+  state::IngestedFile EntryFor(const FoundFile& file);
+  std::vector<state::Digest> ContentOf(const FoundFile& file) { return EntryFor(file).content(); }
 
   /// The beginnings of the file's content that have one of these sizes, shortest first. An archive of several files has
   /// none, and the whole content is not among them.
-  std::vector<lake::Digest> BeginningsOf(const FoundFile& file, const std::set<int64_t>& sizes);
+  std::vector<state::Digest> BeginningsOf(const FoundFile& file, const std::set<int64_t>& sizes);
   /// The longest beginning that ends with a line and has one of these hashes.
-  std::optional<lake::Digest> FindBeginning(const FoundFile& file, const std::set<std::string>& hashes);
+  std::optional<state::Digest> FindBeginning(const FoundFile& file, const std::set<std::string>& hashes);
   /// Whether the first `size` bytes of its content stop in the middle of a line.
   bool IsCutAt(const FoundFile& file, int64_t size);
   /// A temporary file with the first `size` bytes of its content.
-  InputPath CopyBeginning(const FoundFile& file, int64_t size);
+  formats::InputPath CopyBeginning(const FoundFile& file, int64_t size);
 
   /// The files as they were at the last refresh, by path.
-  const std::map<std::string, lake::TakenFile>& cached() const { return cached_; }
+  const std::map<std::string, state::IngestedFile>& cached() const { return cached_; }
   /// Whether the last refresh did not see this content under this path.
   bool IsNew(const FoundFile& file);
 
   /// Where the files can be read on the local disk, for as long as this lasts. Each is fetched and decompressed once,
   /// so the bytes that are read are those that were hashed.
-  std::vector<InputPath> InputsOf(std::span<const FoundFile> files);
+  std::vector<formats::InputPath> InputsOf(std::span<const FoundFile> files);
 
   /// Stores those that were asked for, if any is new. A failure does no harm, and is not reported.
   void Save() const;
 
  private:
   struct Known {
-    lake::TakenFile entry;
+    state::IngestedFile entry;
     bool has_content = false;
   };
 
   Known& Find(const FoundFile& file);
   std::vector<std::string> LocalPaths(std::span<const FoundFile> files);
-  const std::vector<DataFile>& PartsOf(const FoundFile& file);
+  const std::vector<formats::DataFile>& PartsOf(const FoundFile& file);
 
-  InputRequest reading_;
+  formats::InputRequest reading_;
   /// It owns what is unpacked.
-  Inspection inspection_;
+  formats::Inspection inspection_;
   std::optional<storage::Place> cache_;
   // All of these are by path.
-  std::map<std::string, lake::TakenFile> cached_;
+  std::map<std::string, state::IngestedFile> cached_;
   std::map<std::string, Known> used_;
   std::map<std::string, std::string> fetched_;
-  std::map<std::string, std::vector<DataFile>> parts_;
+  std::map<std::string, std::vector<formats::DataFile>> parts_;
   bool has_new_ = false;
   std::optional<storage::TemporaryFolder> downloads_;
 };

@@ -6,13 +6,13 @@
 
 #include "ingest/folder/comparison.h"
 #include "lake/layout.h"
-#include "lake/taken_rows.h"
+#include "state/ingested_rows.h"
 
 namespace mlv::ingest {
 namespace {
 
 Inference ChooseInference(const FolderChange& change, Reread reread) {
-  const std::vector<lake::TakenFile>& earlier = change.before.value().files;
+  const std::vector<state::IngestedFile>& earlier = change.before.value().files;
   if (change.kept.empty() && !change.to_take.empty()) {
     const bool has_forgotten_all =
         earlier.empty() && change.holds_rows && change.settings.modes.schema == SchemaMode::kDynamic;
@@ -30,15 +30,15 @@ void WarnOfPassedOver(FolderChange& change) {
                               std::back_inserter(paths));
   if (paths.empty() && !change.empty()) paths = change.passed_over;
   if (paths.empty()) return;
-  change.warnings.push_back(
-      fmt::format("Left out {}, not named as data of the view's format.", NameSomeFiles(paths[0], paths.size())));
+  change.warnings.push_back(fmt::format("Left out {}, not named as data of the view's format.",
+                                        formats::NameSomeFiles(paths[0], paths.size())));
 }
 
 }  // namespace
 
 FolderChange StartChange(lake::Lake& lake, FolderSettings settings, const storage::Place& view) {
-  auto hashes = std::make_shared<FileHashes>(lake.database(), InputRequest{.options = settings.options},
-                                             lake::FolderOfTaken(view).Child(FileHashes::kCacheName));
+  auto hashes = std::make_shared<FileHashes>(lake.database(), formats::InputRequest{.options = settings.options},
+                                             state::FolderOfIngested(view).Child(state::kHashCacheName));
   return {.settings = std::move(settings), .view = view, .hashes = std::move(hashes)};
 }
 
@@ -46,34 +46,34 @@ FolderChange CompareFolder(lake::Lake& lake, FolderSettings settings, const stor
                            const lake::Object* stored, Reread reread) {
   FolderChange change = StartChange(lake, std::move(settings), view);
   const FolderListing listing = ListLocation(lake, change.settings.location, change.settings.options.format.value());
-  Holdings holdings;
-  if (stored != nullptr) holdings = ReadHoldings(lake, *stored, *change.hashes, listing.is_single_file);
-  if (holdings.may_hold_data) RefuseLostHoldings(lake::NameOfFolder(view));
-  CompleteChange(lake, listing, std::move(holdings), reread, change);
+  StoredState stored_state;
+  if (stored != nullptr) stored_state = ReadStoredState(lake, *stored, *change.hashes, listing.is_single_file);
+  if (stored_state.may_hold_data) RefuseLostState(lake::NameOfFolder(view));
+  CompleteChange(lake, listing, std::move(stored_state), reread, change);
   return change;
 }
 
-void CompleteChange(lake::Lake& lake, const FolderListing& listing, Holdings holdings, Reread reread,
+void CompleteChange(lake::Lake& lake, const FolderListing& listing, StoredState stored_state, Reread reread,
                     FolderChange& change) {
   const FolderMode mode = change.settings.modes.RefreshOf(listing.is_single_file);
-  change.before = std::move(holdings.manifest);
-  change.repairs = holdings.is_recovered;
+  change.before = std::move(stored_state.manifest);
+  change.repairs = stored_state.is_recovered;
   change.has_new_options = change.before && change.before->reading != change.settings.reading;
   change.holds_rows = mode == FolderMode::kAppendOnly;
   change.passed_over = listing.passed_over;
-  change.rereads = reread != Reread::kIfNeeded || !change.before || !holdings.has_rows || change.has_new_options;
+  change.rereads = reread != Reread::kIfNeeded || !change.before || !stored_state.has_rows || change.has_new_options;
 
   FolderComparison comparison(lake, change, listing.files);
   if (change.holds_rows) {
-    comparison.Append(holdings.has_rows);
+    comparison.Append(stored_state.has_rows);
   } else {
     comparison.Mirror(mode == FolderMode::kFull);
   }
   change.description = comparison.Describe();
   if (change.before) {
-    if (!holdings.has_rows) change.description = "is read again, since the copy of its rows is damaged";
+    if (!stored_state.has_rows) change.description = "is read again, since the copy of its rows is damaged";
     change.inference = ChooseInference(change, reread);
-    change.has_news = holdings.lacks_manifest || change.kept != change.before->files ||
+    change.has_news = stored_state.lacks_manifest || change.kept != change.before->files ||
                       change.passed_over != change.before->passed_over;
   }
   WarnOfPassedOver(change);
@@ -81,12 +81,12 @@ void CompleteChange(lake::Lake& lake, const FolderListing& listing, Holdings hol
 
 void AmendManifest(const FolderChange& change) {
   if (!change.has_news) return;
-  lake::Manifest manifest = change.before.value();
+  state::Manifest manifest = change.before.value();
   manifest.files = change.kept;
   manifest.passed_over = change.passed_over;
   try {
-    if (lake::FolderOfTaken(change.view).Child(manifest.taken.list).Exists())
-      lake::WriteManifest(change.view, manifest);
+    if (state::FolderOfIngested(change.view).Child(manifest.ingested.list).Exists())
+      state::WriteManifest(change.view, manifest);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): see the declaration
   }
 }

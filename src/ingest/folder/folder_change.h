@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "ingest/folder/file_hashes.h"
-#include "ingest/folder/holdings.h"
 #include "ingest/folder/settings.h"
+#include "ingest/folder/stored_state.h"
 #include "lake/object.h"
-#include "lake/taken_files.h"
+#include "state/ingested_files.h"
 
 namespace mlv::ingest {
 
@@ -25,7 +25,7 @@ struct FolderChange {
   FolderSettings settings;
   /// The view's folder, and what it has taken. `before` is empty for a new view.
   storage::Place view;
-  std::optional<lake::Manifest> before;
+  std::optional<state::Manifest> before;
   std::shared_ptr<FileHashes> hashes;
 
   /// Whether all files that are there are read, so that the view must be rebuilt.
@@ -43,7 +43,7 @@ struct FolderChange {
   std::vector<FoundFile> to_take;
   /// The values of __filepath__ whose rows go, and the files whose rows stay as they are.
   std::vector<std::string> to_remove;
-  std::vector<lake::TakenFile> kept;
+  std::vector<state::IngestedFile> kept;
   /// The files of other formats.
   std::vector<std::string> passed_over;
   /// Whether the stored manifest does not say all that is known now, such as where a file has moved.
@@ -73,7 +73,7 @@ FolderChange CompareFolder(lake::Lake& lake, FolderSettings settings, const stor
                            const lake::Object* stored, Reread reread);
 
 /// The second half of that, given the listing and what the view holds.
-void CompleteChange(lake::Lake& lake, const FolderListing& listing, Holdings holdings, Reread reread,
+void CompleteChange(lake::Lake& lake, const FolderListing& listing, StoredState stored_state, Reread reread,
                     FolderChange& change);
 
 /// After a refresh that took nothing: notes in the manifest what it saw. A failure is not reported, since the next

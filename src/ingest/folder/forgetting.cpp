@@ -6,8 +6,8 @@
 #include <set>
 
 #include "base/text.h"
+#include "formats/input_files.h"
 #include "ingest/folder/comparison.h"
-#include "ingest/input_files.h"
 
 namespace mlv::ingest {
 namespace {
@@ -29,20 +29,22 @@ std::optional<FolderListing> TryToList(lake::Lake& lake, const FolderSettings& s
 }
 
 /// A pattern is spelled as the view's path is, and a folder stands for the files below it.
-std::vector<lake::TakenFile> FindMatching(const lake::Lake& lake, const lake::Object& view,
-                                          const std::vector<lake::TakenFile>& files, const std::string& given) {
+std::vector<state::IngestedFile> FindMatching(const lake::Lake& lake, const lake::Object& view,
+                                              const std::vector<state::IngestedFile>& files, const std::string& given) {
   if (Trim(given).empty()) throw Error(ErrorCode::kPathNotFound, "the path of the files to forget is empty");
   std::string pattern = NormalizeLocation(lake, given);
   if (pattern.ends_with('/')) pattern.pop_back();
-  std::vector<lake::TakenFile> found;
+  std::vector<state::IngestedFile> found;
   const auto collect = [&](const auto& matches) {
     std::ranges::copy_if(files, std::back_inserter(found),
-                         [&](const lake::TakenFile& file) { return matches(file.path) || matches(file.seen_at); });
+                         [&](const state::IngestedFile& file) { return matches(file.path) || matches(file.seen_at); });
   };
   // A name that was taken is meant as it is, even with a bracket in it.
   collect([&](const std::string& path) { return path == pattern || path.starts_with(pattern + '/'); });
   if (found.empty())
-    collect([&](const std::string& path) { return MatchesGlob(pattern, path) || MatchesGlob(pattern + "/**", path); });
+    collect([&](const std::string& path) {
+      return formats::MatchesGlob(pattern, path) || formats::MatchesGlob(pattern + "/**", path);
+    });
   if (!found.empty()) return found;
   throw Error({.code = ErrorCode::kPathNotFound,
                .message = fmt::format("{} has taken no file that matches {}", view.name.Quoted(), QuoteString(pattern)),
@@ -54,10 +56,10 @@ std::vector<lake::TakenFile> FindMatching(const lake::Lake& lake, const lake::Ob
 std::set<std::string> ChooseForgotten(lake::Lake& lake, const lake::Object& view, const ast::ForgetFiles& statement,
                                       FolderChange& change) {
   std::set<std::string> paths;
-  const auto add = [&](const std::vector<lake::TakenFile>& files) {
-    for (const lake::TakenFile& file : files) paths.insert(file.path);
+  const auto add = [&](const std::vector<state::IngestedFile>& files) {
+    for (const state::IngestedFile& file : files) paths.insert(file.path);
   };
-  const std::vector<lake::TakenFile>& files = change.before.value().files;
+  const std::vector<state::IngestedFile>& files = change.before.value().files;
   if (statement.scope == Scope::kAll) add(files);
   if (statement.scope == Scope::kMissing) {
     // A disk that is not mounted must not pass for an empty folder.
@@ -68,15 +70,15 @@ std::set<std::string> ChooseForgotten(lake::Lake& lake, const lake::Object& view
   return paths;
 }
 
-void WarnOfFilesStillThere(const std::vector<lake::TakenFile>& forgotten, const FolderListing& listing,
+void WarnOfFilesStillThere(const std::vector<state::IngestedFile>& forgotten, const FolderListing& listing,
                            FolderChange& change) {
-  std::vector<lake::TakenFile> there;
-  std::ranges::copy_if(forgotten, std::back_inserter(there), [&](const lake::TakenFile& file) {
+  std::vector<state::IngestedFile> there;
+  std::ranges::copy_if(forgotten, std::back_inserter(there), [&](const state::IngestedFile& file) {
     return std::ranges::binary_search(listing.files, file.seen_at, {}, &FoundFile::path);
   });
   if (there.empty()) return;
   change.warnings.push_back(fmt::format("The next refresh takes {} anew, unless you delete {} first.",
-                                        NameSomeFiles(there[0].seen_at, there.size()),
+                                        formats::NameSomeFiles(there[0].seen_at, there.size()),
                                         there.size() == 1 ? "it" : "them"));
 }
 
@@ -85,25 +87,25 @@ void WarnOfFilesStillThere(const std::vector<lake::TakenFile>& forgotten, const 
 FolderChange PlanForgetting(lake::Lake& lake, const lake::Object& view, const ast::ForgetFiles& statement) {
   FolderChange change = StartChangeOf(lake, view);
   const std::optional<FolderListing> listing = TryToList(lake, change.settings);
-  Holdings holdings = ReadHoldings(lake, view, *change.hashes, listing && listing->is_single_file);
-  if (!holdings.manifest && statement.scope != Scope::kAll) RefuseLostHoldings(view.name);
-  std::vector<lake::TakenFile> forgotten;
-  if ((change.before = holdings.manifest)) {
+  StoredState stored_state = ReadStoredState(lake, view, *change.hashes, listing && listing->is_single_file);
+  if (!stored_state.manifest && statement.scope != Scope::kAll) RefuseLostState(view.name);
+  std::vector<state::IngestedFile> forgotten;
+  if ((change.before = stored_state.manifest)) {
     const std::set<std::string> paths = ChooseForgotten(lake, view, statement, change);
-    for (const lake::TakenFile& file : change.before->files)
+    for (const state::IngestedFile& file : change.before->files)
       (paths.contains(file.path) ? forgotten : change.kept).push_back(file);
     change.to_remove.assign(paths.begin(), paths.end());
   }
-  if (holdings.manifest && (holdings.has_rows || change.kept.empty())) {
+  if (stored_state.manifest && (stored_state.has_rows || change.kept.empty())) {
     // The rows that stay have not been read again, so the manifest goes on naming the options that they were read with.
     change.settings.reading = change.before->reading;
     change.passed_over = change.before->passed_over;
     change.rereads = change.kept.empty();
     if (listing) WarnOfFilesStillThere(forgotten, *listing, change);
   } else {
-    if (holdings.manifest) holdings.manifest->files = std::exchange(change.kept, {});
+    if (stored_state.manifest) stored_state.manifest->files = std::exchange(change.kept, {});
     change.to_remove.clear();
-    CompleteChange(lake, listing.value_or(FolderListing()), std::move(holdings), Reread::kAlways, change);
+    CompleteChange(lake, listing.value_or(FolderListing()), std::move(stored_state), Reread::kAlways, change);
     change.warnings.emplace_back("Its copy of the files was lost, so it has read those that are there.");
   }
   change.repairs = true;
@@ -112,18 +114,18 @@ FolderChange PlanForgetting(lake::Lake& lake, const lake::Object& view, const as
   return change;
 }
 
-std::vector<lake::TakenFile> FindSoleCopies(lake::Lake& lake, const lake::Object& view) {
+std::vector<state::IngestedFile> FindSoleCopies(lake::Lake& lake, const lake::Object& view) {
   if (!view.definition || !view.definition->files) return {};
   FolderChange change = StartChangeOf(lake, view);
   const FolderListing listing = TryToList(lake, change.settings).value_or(FolderListing());
-  Holdings holdings = ReadHoldings(lake, view, *change.hashes, listing.is_single_file);
-  if (holdings.may_hold_data) RefuseLostHoldings(view.name);
-  change.before = std::move(holdings.manifest);
+  StoredState stored_state = ReadStoredState(lake, view, *change.hashes, listing.is_single_file);
+  if (stored_state.may_hold_data) RefuseLostState(view.name);
+  change.before = std::move(stored_state.manifest);
   return FolderComparison(lake, change, listing.files).FindSoleCopies();
 }
 
 void RequireNoSoleCopies(lake::Lake& lake, const lake::Object& view, std::string_view action) {
-  const std::vector<lake::TakenFile> lost = FindSoleCopies(lake, view);
+  const std::vector<state::IngestedFile> lost = FindSoleCopies(lake, view);
   if (lost.empty()) return;
   throw Error(
       {.code = ErrorCode::kDataAtRisk,

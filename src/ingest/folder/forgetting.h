@@ -12,7 +12,7 @@ FolderChange PlanForgetting(lake::Lake& lake, const lake::Object& view, const as
 
 /// The files of whose rows the view has the only copy; none if it reads no files. Throws kDataAtRisk if that is not
 /// known.
-std::vector<lake::TakenFile> FindSoleCopies(lake::Lake& lake, const lake::Object& view);
+std::vector<state::IngestedFile> FindSoleCopies(lake::Lake& lake, const lake::Object& view);
 
 /// Throws kDataAtRisk if there are any. `action` says what would discard the copy, such as "a definition without
 /// files".

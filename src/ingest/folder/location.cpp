@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 #include "delta/paths.h"
-#include "ingest/input_files.h"
+#include "formats/input_files.h"
 #include "storage/remote/url.h"
 
 namespace mlv::ingest {
@@ -86,7 +86,7 @@ class FolderWalk {
                                fmt::format("a link in {} leads back to a folder above it", folder_));
     }
     for (const storage::Entry& entry : place.List()) {
-      if (IsHiddenName(entry.name)) continue;
+      if (formats::IsHiddenName(entry.name)) continue;
       if (entry.is_link && !entry.is_folder) RequireTarget(place.Child(entry.name), prefix + entry.name);
       if (entry.is_folder) {
         Walk(place.Child(entry.name), prefix + entry.name + "/", is_linked || entry.is_link);
@@ -99,7 +99,7 @@ class FolderWalk {
 
   // It may stand for a disk that is not mounted, whose files must not count as deleted.
   void RequireTarget(const storage::Place& link, const std::string& relative) const {
-    if (link.Exists() || !MayHoldFormat(link.name(), format_) || !MayLeadToMatch(relative)) return;
+    if (link.Exists() || !formats::MayHoldFormat(link.name(), format_) || !MayLeadToMatch(relative)) return;
     throw Error({.code = ErrorCode::kPathNotFound,
                  .message = ToValidUtf8(fmt::format("{}{} is a link to nothing", folder_, relative)),
                  .hint = "Bring back what it leads to, or delete the link."});
@@ -107,19 +107,20 @@ class FolderWalk {
 
   bool MayLeadToMatch(const std::string& relative) const {
     for (size_t end = pattern_.find('/'); end != std::string::npos; end = pattern_.find('/', end + 1)) {
-      if (MatchesGlob(pattern_.substr(0, end), relative)) return true;
+      if (formats::MatchesGlob(pattern_.substr(0, end), relative)) return true;
     }
     return Matches(relative);
   }
 
   // A pattern that matches a folder stands for the files below it.
   bool Matches(const std::string& relative) const {
-    return pattern_.empty() || MatchesGlob(pattern_, relative) || MatchesGlob(pattern_ + "/**", relative);
+    return pattern_.empty() || formats::MatchesGlob(pattern_, relative) ||
+           formats::MatchesGlob(pattern_ + "/**", relative);
   }
 
   void AddFile(const storage::Place& place, const std::string& path, const storage::FileStatus& status,
                bool is_linked) {
-    if (!MayHoldFormat(place.name(), format_)) {
+    if (!formats::MayHoldFormat(place.name(), format_)) {
       listing_.passed_over.push_back(ToValidUtf8(path));
     } else if (ToValidUtf8(path) != path) {
       throw ErrorWithoutValues(ErrorCode::kInvalidFile,
@@ -180,7 +181,8 @@ bool LinkFilter::IsFirstPath(const storage::Place& file, bool is_linked) {
 FolderListing ListLocation(const lake::Lake& lake, const std::string& location, engine::FileFormat format) {
   std::string base = location;
   // A name that exists is meant as it is, even with a bracket in it.
-  while (IsGlob(base) && !PlaceOfLocation(lake, base).Exists()) base.erase(base.rfind('/', base.size() - 2) + 1);
+  while (formats::IsGlob(base) && !PlaceOfLocation(lake, base).Exists())
+    base.erase(base.rfind('/', base.size() - 2) + 1);
   const storage::Place place = PlaceOfLocation(lake, base);
   const std::optional<storage::FileStatus> status = place.Stat();
   if (!status) {

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "ingest/column_set.h"
+#include "formats/column_set.h"
 #include "ingest/folder/comparison.h"
 #include "lake/columns.h"
 #include "lake/layout.h"
-#include "lake/taken_rows.h"
+#include "state/ingested_rows.h"
 
 namespace mlv::ingest {
 namespace {
@@ -23,19 +23,21 @@ void RequireSomeColumns(const FolderChange& change) {
 
 PartPaths UntypedBefore(lake::Lake& lake, const FolderChange& change) {
   if (!change.before) return {};
-  const lake::Manifest& before = *change.before;
+  const state::Manifest& before = *change.before;
   if (before.untyped) return *before.untyped;
-  if (!lake::AreIntact(lake::FolderOfTaken(change.view), before.taken.files)) return {};
-  const plan::TablePtr rows = lake::TableOfTaken(lake, change.view, before.taken.schema).Read(before.taken.files);
-  return FindUntyped(lake, rows, InferredText(before.taken.schema, change.settings));
+  if (!state::AreIntact(state::FolderOfIngested(change.view), before.ingested.files)) return {};
+  const plan::TablePtr rows =
+      state::StoreOfIngested(lake, change.view, before.ingested.schema).Read(before.ingested.files);
+  return FindUntyped(lake, rows, InferredText(before.ingested.schema, change.settings));
 }
 
 /// The type of NULL leaves a column's type to the files that are read now.
 Schema KnownColumns(const FolderChange& change, const PartPaths& untyped) {
   if (!change.before || change.inference == Inference::kAll) return {};
-  const lake::Taken& taken = change.before->taken;
-  const PartPaths open = change.inference == Inference::kText ? InferredText(taken.schema, change.settings) : untyped;
-  Schema known = lake::ColumnsOfFiles(taken);
+  const lake::IngestedRows& ingested = change.before->ingested;
+  const PartPaths open =
+      change.inference == Inference::kText ? InferredText(ingested.schema, change.settings) : untyped;
+  Schema known = state::ColumnsOfFiles(ingested);
   for (Field& column : known) column.type = ReplaceParts(column, open, TypeId::kNull);
   return known;
 }
@@ -44,8 +46,8 @@ Schema KnownColumns(const FolderChange& change, const PartPaths& untyped) {
 plan::PlanPtr InDeclaredOrder(const plan::PlanPtr& rows, const Schema& declared) {
   plan::Columns columns;
   for (const Field& field : declared) {
-    const auto found = std::ranges::find(rows->columns, NameKey(field.name),
-                                         [](const plan::Column& column) { return NameKey(column.name); });
+    const auto found = std::ranges::find(rows->columns, formats::NameKey(field.name),
+                                         [](const plan::Column& column) { return formats::NameKey(column.name); });
     if (found != rows->columns.end()) columns.push_back(*found);
   }
   columns.push_back(rows->columns.back());
@@ -59,9 +61,10 @@ std::string HintOnKeptRows(const FolderChange& change) {
 
 // With another header or delimiter, the old rows and the new would stand in different columns.
 void RequireSharedColumns(const FolderChange& change, const std::vector<ColumnsOfFile>& files) {
-  const Schema old = lake::ColumnsOfFiles(change.before.value().taken);
+  const Schema old = state::ColumnsOfFiles(change.before.value().ingested);
   for (const ColumnsOfFile& file : files) {
-    if (std::ranges::any_of(old, [&](const Field& column) { return file.keys.contains(NameKey(column.name)); }))
+    if (std::ranges::any_of(old,
+                            [&](const Field& column) { return file.keys.contains(formats::NameKey(column.name)); }))
       continue;
     throw Error({.code = ErrorCode::kDataAtRisk,
                  .message = fmt::format("with these options, {} has none of the columns of earlier files", file.file),
@@ -75,20 +78,21 @@ NewRows InspectNewRows(lake::Lake& lake, const FolderChange& change) {
   RequireSomeColumns(change);
   const FolderSettings& settings = change.settings;
   NewRows rows{.untyped_before = UntypedBefore(lake, change)};
-  InputRequest request{.files = change.hashes->InputsOf(change.to_take),
-                       .options = settings.options,
-                       .declared = settings.declared,
-                       .known = KnownColumns(change, rows.untyped_before),
-                       .columns = settings.modes.schema == SchemaMode::kFixed ? ColumnRule::kSame : ColumnRule::kGrow,
-                       .path_column = lake::kFilePathColumn};
-  if (!request.known.empty()) request.habits = change.before.value().taken.habits;
+  formats::InputRequest request{
+      .files = change.hashes->InputsOf(change.to_take),
+      .options = settings.options,
+      .declared = settings.declared,
+      .known = KnownColumns(change, rows.untyped_before),
+      .columns = settings.modes.schema == SchemaMode::kFixed ? formats::ColumnRule::kSame : formats::ColumnRule::kGrow,
+      .path_column = lake::kFilePathColumn};
+  if (!request.known.empty()) request.conventions = change.before.value().ingested.conventions;
   request.on_header = [&](const std::string& label, const std::vector<std::string>& names) {
     ColumnsOfFile& file = rows.file_columns.emplace_back(label);
-    for (const std::string& name : names) file.keys.insert(NameKey(name));
+    for (const std::string& name : names) file.keys.insert(formats::NameKey(name));
   };
   const bool is_bound_by_kept_rows = change.rereads && !change.kept.empty();
   try {
-    rows.input = InspectInput(lake.database(), request);
+    rows.input = formats::InspectInput(lake.database(), request);
   } catch (const Error& error) {
     if (!is_bound_by_kept_rows || error.code() == ErrorCode::kCancelled) throw;
     ErrorDetails details = error.details();

@@ -8,12 +8,14 @@
 #include <ranges>
 #include <set>
 
-#include "ingest/input_files.h"
+#include "base/cancellation.h"
+#include "engine/engine.h"
+#include "formats/input_files.h"
 
 namespace mlv::ingest {
 namespace {
 
-using Content = std::vector<lake::Digest>;
+using Content = std::vector<state::Digest>;
 
 std::string_view FolderPart(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
 
@@ -21,12 +23,12 @@ std::string_view FolderPart(std::string_view path) { return path.substr(0, path.
 /// in the same folder or below it.
 bool IsNamedAfter(std::string_view path, std::string_view origin) {
   if (path == origin || origin.empty() || !path.starts_with(FolderPart(origin))) return false;
-  const std::string name = PlainName(path);
-  const std::string original = PlainName(origin);
+  const std::string name = formats::PlainName(path);
+  const std::string original = formats::PlainName(origin);
   if (name.starts_with(original))
     return name == original || std::isalnum(static_cast<unsigned char>(name[original.size()])) == 0;
   // The archive of a.csv may be a.zip.
-  return IsNamedAsPacked(path) && name == original.substr(0, original.rfind('.'));
+  return formats::IsNamedAsPacked(path) && name == original.substr(0, original.rfind('.'));
 }
 
 /// Finds the items whose path another is named after, without comparing all pairs.
@@ -50,7 +52,7 @@ class NameIndex {
  private:
   // Compression and suffixes leave a name as it is up to its first point.
   static std::string KeyOf(std::string_view folder, std::string_view path) {
-    const std::string name = PlainName(path);
+    const std::string name = formats::PlainName(path);
     return std::string(folder) + name.substr(0, name.find('.'));
   }
 
@@ -59,7 +61,7 @@ class NameIndex {
 
 class Recognizer {
  public:
-  Recognizer(lake::Lake& lake, FileHashes& hashes, std::span<const lake::TakenFile> earlier,
+  Recognizer(lake::Lake& lake, FileHashes& hashes, std::span<const state::IngestedFile> earlier,
              const RecognitionRules& rules)
       : lake_(lake), hashes_(hashes), earlier_(earlier), rules_(rules) {}
 
@@ -86,19 +88,19 @@ class Recognizer {
   void SettleEach(const Settle& settle) {
     std::vector<const FoundFile*> rest;
     for (const FoundFile* file : open_) {
-      lake_.database().ThrowIfCancelled();
+      ThrowIfCancelled();
       if (!settle(*file)) rest.push_back(file);
     }
     open_ = std::move(rest);
   }
 
   // A move within a cloud gives a new time, and two deliveries there may share a second.
-  static bool HasSameTime(const FoundFile& file, const lake::TakenFile& earlier) {
+  static bool HasSameTime(const FoundFile& file, const state::IngestedFile& earlier) {
     return earlier.modified_micros != 0 && earlier.modified_micros == file.status.modified_micros &&
            (file.place.IsLocal() || file.path == earlier.seen_at);
   }
 
-  bool IsInItsPlace(const FoundFile& file, const lake::TakenFile& earlier) const {
+  bool IsInItsPlace(const FoundFile& file, const state::IngestedFile& earlier) const {
     return file.path == earlier.seen_at && (!earlier.is_gone || rules_.trusts_names);
   }
 
@@ -109,7 +111,7 @@ class Recognizer {
     for (const FoundFile& file : files) {
       const auto [first, end] = by_path.equal_range(file.path);
       const auto found = std::find_if(first, end, [&](const auto& item) {
-        const lake::TakenFile& earlier = earlier_[item.second];
+        const state::IngestedFile& earlier = earlier_[item.second];
         return IsInItsPlace(file, earlier) && earlier.bytes.size == file.status.size &&
                earlier.bytes == hashes_.BytesOf(file);
       });
@@ -124,7 +126,7 @@ class Recognizer {
   void FindMoved() {
     if (open_.empty()) return;
     FindCandidates();
-    const auto is_named_after = [](const FoundFile& file, const lake::TakenFile& earlier) {
+    const auto is_named_after = [](const FoundFile& file, const state::IngestedFile& earlier) {
       return !earlier.is_gone && IsNamedAfter(file.path, earlier.seen_at);
     };
     // The surest evidence goes first, since one earlier file accounts for one file only.
@@ -164,12 +166,12 @@ class Recognizer {
     }
     if (missing_.empty()) return;
     for (const FoundFile* file : open_) {
-      lake_.database().ThrowIfCancelled();
+      ThrowIfCancelled();
       // An entry that does not tell what a compressed file held still has its bytes.
       std::vector<Content> keys{hashes_.ContentOf(*file), {hashes_.BytesOf(*file)}};
       const size_t equal_keys = keys.size();
       const Content beginnings = hashes_.BeginningsOf(*file, sizes);
-      for (const lake::Digest& beginning : beginnings | std::views::reverse) keys.push_back({beginning});
+      for (const state::Digest& beginning : beginnings | std::views::reverse) keys.push_back({beginning});
       for (size_t key = 0; key < keys.size(); ++key) {
         if (const auto found = missing_.find(keys[key]); found != missing_.end())
           candidates_[file].emplace_back(&found->second, key >= equal_keys);
@@ -204,13 +206,13 @@ class Recognizer {
     if (beginning.size() > 1 || beginning[0].size > kLargestWithoutRows) return true;
     const auto [known, is_new] = has_rows_.try_emplace(beginning[0], true);
     if (!is_new) return known->second;
-    InputRequest request = rules_.reading;
+    formats::InputRequest request = rules_.reading;
     const bool is_whole = beginning[0] == hashes_.BytesOf(file);
     request.files =
         is_whole ? hashes_.InputsOf({&file, 1}) : std::vector{hashes_.CopyBeginning(file, beginning[0].size)};
-    request.columns = ColumnRule::kGrow;
+    request.columns = formats::ColumnRule::kGrow;
     try {
-      const plan::PlanPtr rows = InspectInput(lake_.database(), request).rows;
+      const plan::PlanPtr rows = formats::InspectInput(lake_.database(), request).rows;
       known->second = !lake_.engine().Collect({.plan = plan::MakeLimit(rows, 1)}).empty();
     } catch (const Error& error) {
       // What cannot be read is not empty.
@@ -227,7 +229,7 @@ class Recognizer {
       if (sighting.file != nullptr) originals.Add(sighting.file->path, {sighting.file, true});
     }
     const auto originals_first = [](const FoundFile* file) {
-      return std::pair(IsNamedAsPacked(file->path), std::ranges::count(file->path, '/'));
+      return std::pair(formats::IsNamedAsPacked(file->path), std::ranges::count(file->path, '/'));
     };
     std::ranges::stable_sort(open_, {}, originals_first);
     SettleEach([&](const FoundFile& file) {
@@ -242,7 +244,7 @@ class Recognizer {
   }
 
   bool SettleAsCopy(const FoundFile& file, const FoundFile& original, bool is_taken) {
-    const bool is_packed = IsNamedAsPacked(file.path);
+    const bool is_packed = formats::IsNamedAsPacked(file.path);
     // Equal files that arrive together, as in a folder for each day, are as many deliveries.
     if (!is_taken && (!is_packed || hashes_.BytesOf(file) == hashes_.BytesOf(original))) return false;
     const Content content = hashes_.ContentOf(file);
@@ -258,14 +260,14 @@ class Recognizer {
   // Several files may be put into one archive, or come out of one.
   void FindArchives() {
     const auto is_archive = [&](const FoundFile* file) {
-      return IsNamedAsPacked(file->path) && hashes_.ContentOf(*file).size() > 1;
+      return formats::IsNamedAsPacked(file->path) && hashes_.ContentOf(*file).size() > 1;
     };
     const bool has_archives = std::ranges::any_of(open_, is_archive);
-    std::map<lake::Digest, std::string> members;
-    std::map<lake::Digest, std::string> loose;
-    for (const lake::TakenFile& earlier : earlier_) {
+    std::map<state::Digest, std::string> members;
+    std::map<state::Digest, std::string> loose;
+    for (const state::IngestedFile& earlier : earlier_) {
       if (earlier.unpacked.size() <= 1 && !has_archives) continue;
-      for (const lake::Digest& part : earlier.content())
+      for (const state::Digest& part : earlier.content())
         (earlier.unpacked.size() > 1 ? members : loose).emplace(part, earlier.seen_at);
     }
     if (!has_archives && members.empty()) return;
@@ -279,7 +281,7 @@ class Recognizer {
     });
     SettleEach([&](const FoundFile& file) {
       const Content content = hashes_.ContentOf(file);
-      const auto is_loose = [&](const lake::Digest& part) { return loose.contains(part); };
+      const auto is_loose = [&](const state::Digest& part) { return loose.contains(part); };
       const auto known = std::ranges::find_if(content, is_loose);
       if (content.size() == 1 || known == content.end()) return false;
       if (std::ranges::all_of(content, is_loose)) return AddCopy(file);
@@ -292,14 +294,14 @@ class Recognizer {
     if (open_.empty() || missing_.empty()) return;
     std::set<std::string_view> present;
     for (const FoundFile& file : files) present.insert(file.path);
-    NameIndex<const lake::TakenFile*> vanished;
+    NameIndex<const state::IngestedFile*> vanished;
     for (size_t index = 0; index < earlier_.size(); ++index) {
-      const lake::TakenFile& earlier = earlier_[index];
+      const state::IngestedFile& earlier = earlier_[index];
       if (result_.sightings[index].file == nullptr && !earlier.is_gone && !present.contains(earlier.seen_at))
         vanished.Add(earlier.seen_at, &earlier);
     }
     SettleEach([&](const FoundFile& file) {
-      const std::vector<const lake::TakenFile*> origins = vanished.OriginsOf(file.path);
+      const std::vector<const state::IngestedFile*> origins = vanished.OriginsOf(file.path);
       return !origins.empty() && AddDoubt(Doubt::Kind::kSameName, file, origins[0]->seen_at);
     });
   }
@@ -324,7 +326,7 @@ class Recognizer {
 
   lake::Lake& lake_;
   FileHashes& hashes_;
-  std::span<const lake::TakenFile> earlier_;
+  std::span<const state::IngestedFile> earlier_;
   const RecognitionRules& rules_;
   Recognition result_;
   /// The files that nothing has accounted for so far.
@@ -333,7 +335,7 @@ class Recognizer {
   std::map<Content, std::vector<size_t>> missing_;
   /// For each file, the groups of those whose content it has, then (with true) of those that it begins with.
   std::map<const FoundFile*, std::vector<std::pair<const std::vector<size_t>*, bool>>> candidates_;
-  std::map<lake::Digest, bool> has_rows_;
+  std::map<state::Digest, bool> has_rows_;
 };
 
 }  // namespace
@@ -357,7 +359,7 @@ std::string Doubt::Describe() const {
   ThrowInternal("unknown kind of doubt");
 }
 
-Recognition RecognizeFiles(lake::Lake& lake, FileHashes& hashes, std::span<const lake::TakenFile> earlier,
+Recognition RecognizeFiles(lake::Lake& lake, FileHashes& hashes, std::span<const state::IngestedFile> earlier,
                            std::span<const FoundFile> files, const RecognitionRules& rules) {
   return Recognizer(lake, hashes, earlier, rules).Run(files);
 }

@@ -20,7 +20,7 @@ struct RecognitionRules {
   /// Whether the files are all that there are, so that an earlier one which is not among them has left its place.
   bool sees_all_files = true;
   /// The columns of the earlier files, and how to read them.
-  InputRequest reading;
+  formats::InputRequest reading;
 };
 
 /// Where an earlier file is now.
@@ -63,7 +63,7 @@ struct Recognition {
 };
 
 /// The result points into `files`.
-Recognition RecognizeFiles(lake::Lake& lake, FileHashes& hashes, std::span<const lake::TakenFile> earlier,
+Recognition RecognizeFiles(lake::Lake& lake, FileHashes& hashes, std::span<const state::IngestedFile> earlier,
                            std::span<const FoundFile> files, const RecognitionRules& rules);
 
 }  // namespace mlv::ingest

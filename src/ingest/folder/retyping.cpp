@@ -5,9 +5,10 @@
 #include "base/cast.h"
 #include "base/text.h"
 #include "base/widening.h"
+#include "engine/engine.h"
 #include "lake/layout.h"
-#include "lake/taken_rows.h"
 #include "plan/binder.h"
+#include "state/ingested_rows.h"
 
 namespace mlv::ingest {
 namespace {
@@ -73,10 +74,11 @@ plan::ExpressionPtr ConvertExactly(lake::Lake& lake, const FolderChange& change,
 
 }  // namespace
 
-plan::PlanPtr ConvertTakenRows(lake::Lake& lake, const FolderChange& change, const std::vector<lake::SideFile>& files,
-                               const Schema& wanted, const PartPaths& untyped) {
-  const Schema& old = change.before.value().taken.schema;
-  const ReadOptions& options = change.settings.options;
+plan::PlanPtr ConvertIngestedRows(lake::Lake& lake, const FolderChange& change,
+                                  const std::vector<lake::StateFile>& files, const Schema& wanted,
+                                  const PartPaths& untyped) {
+  const Schema& old = change.before.value().ingested.schema;
+  const formats::ReadOptions& options = change.settings.options;
   // Each column is read as nearly as is safe with its new type.
   Schema stored = wanted;
   std::set<std::string> narrowed;
@@ -93,7 +95,7 @@ plan::PlanPtr ConvertTakenRows(lake::Lake& lake, const FolderChange& change, con
   }
   if (files.empty() || HaveSameColumns(stored, wanted)) return nullptr;
 
-  const plan::PlanPtr rows = plan::MakeScan(lake::TableOfTaken(lake, change.view, stored).Read(files));
+  const plan::PlanPtr rows = plan::MakeScan(state::StoreOfIngested(lake, change.view, stored).Read(files));
   plan::Expressions values;
   for (const Field& target : wanted) {
     const plan::Column& column = rows->columns[values.size()];

@@ -12,7 +12,8 @@ namespace mlv::ingest {
 /// The rows in `files`, which have the columns of the change's `before`, with the columns of `wanted`. Null if the
 /// files can be read so as they are. `untyped` names the old parts that hold no value. Throws kDataAtRisk if a value
 /// would not survive.
-plan::PlanPtr ConvertTakenRows(lake::Lake& lake, const FolderChange& change, const std::vector<lake::SideFile>& files,
-                               const Schema& wanted, const PartPaths& untyped);
+plan::PlanPtr ConvertIngestedRows(lake::Lake& lake, const FolderChange& change,
+                                  const std::vector<lake::StateFile>& files, const Schema& wanted,
+                                  const PartPaths& untyped);
 
 }  // namespace mlv::ingest

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "ingest/declared_columns.h"
+#include "formats/declared_columns.h"
 #include "ingest/folder/location.h"
 #include "lake/hashes.h"
 
@@ -48,8 +48,8 @@ FolderSettings SettingsOfOptions(OptionMap options) {
   FolderSettings settings{.location = ExtractOption(options, "path")};
   if (settings.location.empty()) ThrowMissingOption("path");
   if (const std::string schema = ExtractOption(options, "schema"); !schema.empty())
-    settings.declared = ParseDeclaredColumns(schema);
-  settings.options = ParseReadOptions(options);
+    settings.declared = formats::ParseDeclaredColumns(schema);
+  settings.options = formats::ParseReadOptions(options);
   if (!settings.options.format) ThrowMissingOption("format");
   // These are Fabric's defaults. Without the second, one stray quote would put the lines after it in a corrupt record.
   if (!settings.options.header && settings.options.format == engine::FileFormat::kCsv) settings.options.header = false;

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "delta/actions.h"
-#include "ingest/read_options.h"
+#include "formats/read_options.h"
 #include "lake/definition.h"
 #include "lake/lake.h"
 
@@ -42,7 +42,7 @@ lake::FileClause MakeFileClause(const lake::Lake& lake, std::map<std::string, st
 struct FolderSettings {
   std::string location;
   /// Its format is set.
-  ReadOptions options;
+  formats::ReadOptions options;
   Schema declared;
   FolderModes modes;
   /// A hash of all that decides which rows a given file yields.

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "base/text.h"
-#include "ingest/column_set.h"
+#include "engine/engine.h"
+#include "formats/column_set.h"
 #include "plan/binder.h"
 #include "sql/parser.h"
 
@@ -76,14 +77,15 @@ plan::ExpressionPtr BindOver(const plan::Column& column, const std::string& sql)
 
 }  // namespace
 
-PartPaths InferredText(const Schema& taken, const FolderSettings& settings) {
-  std::set<std::string> given{NameKey(lake::kFilePathColumn), NameKey(settings.options.corrupt_record_column)};
+PartPaths InferredText(const Schema& ingested, const FolderSettings& settings) {
+  std::set<std::string> given{formats::NameKey(lake::kFilePathColumn),
+                              formats::NameKey(settings.options.corrupt_record_column)};
   for (const Field& column : settings.declared) {
-    if (!column.type.Is(TypeId::kNull)) given.insert(NameKey(column.name));
+    if (!column.type.Is(TypeId::kNull)) given.insert(formats::NameKey(column.name));
   }
   PartPaths paths;
-  for (const Field& column : taken) {
-    if (given.contains(NameKey(column.name))) continue;
+  for (const Field& column : ingested) {
+    if (given.contains(formats::NameKey(column.name))) continue;
     for (const TextPart& part : TextPartsOf(column.type, Quote(column.name), "")) paths.insert(part.path);
   }
   return paths;

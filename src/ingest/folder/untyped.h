@@ -13,7 +13,7 @@ namespace mlv::ingest {
 using PartPaths = std::set<std::string>;
 
 /// The paths of the STRING parts of all columns that the statement does not declare.
-PartPaths InferredText(const Schema& taken, const FolderSettings& settings);
+PartPaths InferredText(const Schema& ingested, const FolderSettings& settings);
 
 /// Those of `parts` that hold no value in any row.
 PartPaths FindUntyped(lake::Lake& lake, const plan::TablePtr& rows, const PartPaths& parts);

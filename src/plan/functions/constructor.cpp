@@ -71,7 +71,8 @@ constexpr FunctionSpec kConstructorFunctions[] = {
                {.signature = "keys_and_values any... -> map<K, V>", .duckdb = "@map", .refine = TypeMap}}},
     {.name = "named_struct",
      .summary = "A struct of the arguments, which are names and values in turn.",
-     .forms = {{.signature = "names_and_values any... -> struct", .duckdb = "row({*})", .refine = TypeNamedStruct}}},
+     .forms = {{.signature = "names_and_values any... -> struct", .duckdb = "row({*})", .refine = TypeNamedStruct}},
+     .spark = "struct({*})"},
     // The binder turns it into named_struct.
     {.name = "struct",
      .summary = "A struct of the arguments, named after their columns or aliases, or else col1, col2 and so on.",
@@ -83,7 +84,8 @@ constexpr FunctionSpec kConstructorFunctions[] = {
                 .ansi = "list_extract({0}, {@check_index:bigint, int -> bigint}(len({0}), {1}) + 1)"},
                {.signature = "map map<K, V>, key any -> V",
                 .duckdb = "map_extract_value({0}, {1})",
-                .refine = FitLookupKey}}},
+                .refine = FitLookupKey}},
+     .spark = "({0})[{1}]"},
 };
 
 }  // namespace

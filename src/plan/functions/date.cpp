@@ -141,8 +141,10 @@ constexpr FunctionSpec kDateFunctions[] = {
      .summary = "The same as `date_part`.",
      .forms = {kExtractForm},
      .display = "datepart({0} FROM {1})"},
-    {.name = "year_of_week", .forms = {{"date date -> int", "isoyear({0})"}}},
-    {.name = "iso_day_of_week", .forms = {{"date date -> int", "isodow({0})"}}},
+    {.name = "year_of_week", .forms = {{"date date -> int", "isoyear({0})"}}, .spark = "extract(YEAROFWEEK FROM {0})"},
+    {.name = "iso_day_of_week",
+     .forms = {{"date date -> int", "isodow({0})"}},
+     .spark = "extract(DAYOFWEEK_ISO FROM {0})"},
 };
 
 }  // namespace

@@ -93,7 +93,9 @@ constexpr FunctionSpec kDatetimeTextFunctions[] = {
      .summary = "The seconds from the start of 1970 in UTC until the time.",
      .forms = {kSecondsOfText, kSecondsOfTime}},
     // Unlike unix_seconds, it rounds towards zero.
-    {.name = "whole_seconds", .forms = {{"time timestamp -> bigint", "epoch_us({0}) // 1000000"}}},
+    {.name = "whole_seconds",
+     .forms = {{"time timestamp -> bigint", "epoch_us({0}) // 1000000"}},
+     .spark = "(unix_micros({0}) div 1000000)"},
 };
 
 }  // namespace

@@ -9,8 +9,8 @@
 #include "plan/expression.h"
 #include "plan/volatility.h"
 
-// A function is one row of a table in this folder. The binder, the embedded engine and the reference page all read
-// that row. docs/adding-functions.md explains the notations for signatures and DuckDB templates.
+// A function is one row of a table in this folder. The binder, both engines, the incremental rules and the reference
+// page all read that row. docs/adding-functions.md explains the notations for signatures and templates.
 namespace mlv::plan {
 
 enum class FunctionKind : uint8_t { kScalar, kAggregate, kWindow, kGenerator };
@@ -57,6 +57,19 @@ struct GeneratorShape {
   bool has_fields = false;    // Each field of an element is a column.
 };
 
+/// What the order of its rows does to the result of an aggregate or a window function.
+enum class OrderEffect : uint8_t {
+  kNone,
+  kSortsValues,    // The function sorts or counts its values itself, and so takes 0.0 and -0.0 for one value.
+  kFloatRounding,  // The order changes the last digits if the values are floating-point numbers, and otherwise nothing.
+  kRounding,       // The order changes the last digits.
+  kChoice,         // The order decides which values are taken, or how they are arranged.
+  kPosition,       // The function counts rows, so it tells apart even those that tie.
+};
+
+/// How an aggregate is computed from partial results, which an incremental refresh can keep and merge.
+enum class Partials : uint8_t { kNone, kLeast, kGreatest, kCount, kSum, kMean };
+
 struct FunctionSpec {
   std::string_view name;
   /// Other names, separated by spaces.
@@ -76,6 +89,13 @@ struct FunctionSpec {
   /// Takes WITHIN GROUP (ORDER BY ...).
   bool has_order = false;
   GeneratorShape generator;
+  /// The template for a view that runs on Spark, if Spark lacks the function or does not spell it `name(arguments)`.
+  std::string_view spark;
+  /// The default is safe for any function, but it costs a sort.
+  OrderEffect order_effect = OrderEffect::kRounding;
+  /// The function that replaces this one over floating-point numbers, because it needs no sort to be repeatable.
+  std::string_view repeatable;
+  Partials partials = Partials::kNone;
 };
 
 }  // namespace mlv::plan

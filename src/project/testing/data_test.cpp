@@ -7,16 +7,16 @@
 #include <utility>
 
 #include "base/text.h"
+#include "engine/engine.h"
 #include "engine/sources.h"
-#include "lake/sensitivity.h"
+#include "view/sensitivity.h"
 
 namespace mlv::project::testing {
 namespace {
 
 bool ReadsSensitiveView(const plan::PlanPtr& plan, lake::Lake& lake) {
-  return std::ranges::any_of(plan::TablesRead(plan), [&](const plan::TablePtr& table) {
-    const auto* stored = dynamic_cast<const engine::DeltaSource*>(table.get());
-    return stored != nullptr && lake::IsSensitive(lake, stored->snapshot());
+  return std::ranges::any_of(engine::DeltaSourcesOf(plan), [&](const engine::DeltaSource* source) {
+    return view::IsSensitive(lake, source->snapshot());
   });
 }
 

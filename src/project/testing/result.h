@@ -40,7 +40,7 @@ struct TestResult {
   std::string name;
   std::string file;
   size_t line = 1;
-  /// Of a unit test.
+  /// The view under test. A data test has none.
   std::optional<lake::ObjectName> view;
   /// In which to show its timestamps.
   TimeZone zone;

@@ -130,13 +130,11 @@ void RunEach(const std::vector<Test>& tests, const std::function<void(const Test
 }
 
 void RunUnitTests(const std::vector<Test>& tests, Workbench workbench, const TestWatcher& watcher, TestRun& run) {
-  const auto watch = watcher.while_using(workbench.scratch.database());
   RunEach(tests, [&](const Test& test, TestResult& result) { RunUnitTest(test, workbench, result); }, watcher, run);
 }
 
 void RunDataTests(const std::vector<Test>& tests, const TargetLake& lake, bool may_skip, const TestWatcher& watcher,
                   TestRun& run) {
-  const auto watch = lake.get() != nullptr ? watcher.while_using(lake.get()->database()) : nullptr;
   std::optional<lake::Catalog> catalog;
   const auto judge = [&](const Test& test, TestResult& result) {
     if (may_skip && lake.is_absent()) {

@@ -21,8 +21,6 @@ struct TestChoice {
 };
 
 struct TestWatcher {
-  /// What it gives is kept for as long as tests run on that database.
-  std::function<std::shared_ptr<const void>(duck::Database&)> while_using;
   std::function<void(const TestResult&)> on_result;
 };
 

@@ -9,60 +9,47 @@
 
 #include "base/clock.h"
 #include "base/uuid.h"
+#include "engine/engine.h"
+#include "engine/spark/tables.h"
 #include "plan/repeatable.h"
 #include "plan/transform.h"
-#include "refresh/view_update.h"
+#include "refresh/refresh.h"
 #include "sql/parser.h"
 #include "statements/declarations.h"
 
 namespace mlv::project::testing {
-namespace {
 
-/// No engine can scan it; see WithGivenRows.
-class GivenTable final : public plan::Table {
- public:
-  GivenTable(std::vector<std::string> name, Rows rows) : name_(std::move(name)), rows_(std::move(rows)) {}
-  const std::vector<std::string>& name() const override { return name_; }
-  const Schema& schema() const override { return rows_.columns; }
-  const std::vector<Row>& rows() const { return rows_.rows; }
-
- private:
-  std::vector<std::string> name_;
-  Rows rows_;
-};
-
-/// Puts VALUES in place of each scan of given rows, which spares writing them to files.
-plan::PlanPtr WithGivenRows(const plan::PlanPtr& plan) {
-  const auto replace = [](const plan::PlanPtr& /*original*/, const plan::PlanPtr& node) {
+// VALUES in place of each scan of given rows spares writing them to files.
+plan::PlanPtr Sandbox::WithGivenRows(const plan::PlanPtr& plan) const {
+  const auto replace = [this](const plan::PlanPtr& /*original*/, const plan::PlanPtr& node) {
     const auto* scan = node->As<plan::Scan>();
-    if (const auto* text =
-            scan != nullptr ? dynamic_cast<const engine::spark::TextTable*>(scan->table.get()) : nullptr) {
+    if (scan == nullptr) return node;
+    if (const auto* text = engine::TableStorage(*scan->table).In<engine::spark::TextTable>()) {
       engine::spark::QueryText query = text->query();
       for (auto& [name, rows] : query.sources) rows = WithGivenRows(rows);
       const auto table = std::make_shared<engine::spark::TextTable>(query, text->schema(), text->volatility());
       return plan::MakePlan(plan::Scan{table}, node->columns);
     }
-    const auto* given = scan != nullptr ? dynamic_cast<const GivenTable*>(scan->table.get()) : nullptr;
-    return given != nullptr ? plan::MakePlan(plan::MakeValues(given->schema(), given->rows())->node, node->columns)
-                            : node;
+    const auto given = given_rows_.find(scan->table);
+    if (given == given_rows_.end()) return node;
+    return plan::MakePlan(plan::MakeValues(scan->table->schema(), given->second)->node, node->columns);
   };
   return plan::PlanTransform(replace).Apply(plan);
 }
 
-void PutInGivenRows(lake::BoundView& view) {
+void Sandbox::PutInGivenRows(view::BoundView& view) const {
   view.plan = WithGivenRows(view.plan);
-  for (lake::ViewRule& rule : view.rules.on_view) {
-    auto* key = std::get_if<lake::ForeignKey>(&rule.test);
+  for (view::ViewRule& rule : view.rules.on_view) {
+    auto* key = std::get_if<view::ForeignKey>(&rule.test);
     if (key != nullptr && key->parent) key->parent = WithGivenRows(key->parent);
   }
   // Given rows have no version to record.
   view.sources.clear();
 }
 
-}  // namespace
-
 void Sandbox::Give(const lake::ObjectName& name, Rows rows) {
-  const auto table = std::make_shared<GivenTable>(lake::Object{.name = name}.Qualifier(lake()), std::move(rows));
+  const auto table = std::make_shared<plan::ColumnsOnly>(lake::Object{.name = name}.Qualifier(lake()), rows.columns);
+  given_rows_[table] = std::move(rows.rows);
   Advance(std::make_shared<const lake::Object>(lake::Object{.name = name, .rows = table}));
 }
 
@@ -89,11 +76,11 @@ void Sandbox::Build(refresh::NewView view, lake::ViewResult& result) {
   if (!view.bound.definition.is_spark_only) view.bound.engine = lake::EngineKind::kEmbedded;
   // The rows of a test are no secret, and a sensitive view would keep no rejects to compare.
   view.properties.erase(lake::kSensitiveProperty);
-  result = {.name = view.name, .policy = lake::Policy::kFull, .started_micros = NowMicros()};
   const std::string id = NewUuid();
-  refresh::ViewUpdate update(lake(), lake().root().Child(id), nullptr, view.bound, clock_micros_, result, nullptr);
-  update.Rebuild(MetadataOf(view));
-  Advance(lake::MakeObject(lake(), view.name, update.Commit(id, "TEST", nullptr)));
+  const refresh::RefreshPlan plan = refresh::PlanNewView(*this, view, lake().root().Child(id), clock_micros_);
+  write::DirectCommitter committer(id);
+  result = refresh::CarryOut(*this, plan, committer);
+  if (result.error) throw Error(*result.error);
 }
 
 Rows Sandbox::Collect(const plan::PlanPtr& plan) {

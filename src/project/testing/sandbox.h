@@ -6,7 +6,7 @@
 #include "lake/catalog.h"
 #include "project/project.h"
 #include "project/testing/rows.h"
-#include "refresh/create_view.h"
+#include "refresh/new_view.h"
 
 namespace mlv::project::testing {
 
@@ -37,7 +37,11 @@ class Sandbox final : public lake::Catalog {
   lake::ObjectPtr Read(const lake::ObjectName& /*name*/) override { return nullptr; }
 
  private:
+  plan::PlanPtr WithGivenRows(const plan::PlanPtr& plan) const;
+  void PutInGivenRows(view::BoundView& view) const;
+
   int64_t clock_micros_;
+  std::map<plan::TablePtr, std::vector<Row>> given_rows_;
 };
 
 }  // namespace mlv::project::testing

@@ -19,7 +19,7 @@ struct Test {
   std::shared_ptr<const SourceFile> file;
   /// As the USE and SET statements before it in its file left it.
   statements::SessionState session;
-  /// Of a unit test.
+  /// The view under test. A data test has none.
   std::optional<lake::ObjectName> view;
   /// What selectors choose it by: its view, or all that its query names.
   std::set<lake::ObjectName> subjects;

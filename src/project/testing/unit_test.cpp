@@ -11,11 +11,11 @@
 
 #include "base/datetime_text.h"
 #include "base/text.h"
-#include "lake/rejected_rows.h"
 #include "project/testing/expectations.h"
 #include "project/testing/inputs.h"
 #include "project/testing/outline.h"
 #include "project/testing/written_rows.h"
+#include "view/rejected_rows.h"
 
 namespace mlv::project::testing {
 namespace {
@@ -165,7 +165,7 @@ class UnitTestRun {
     if (view_.kind == lake::ObjectKind::kPlainView)
       throw TestError(view_.name.Quoted() + " is a plain view, which has no rules to reject a row",
                       syntax_.view.position);
-    const plan::PlanPtr all = lake::PlanRejectedRows(sandbox_, view_.name);
+    const plan::PlanPtr all = view::PlanRejectedRows(sandbox_, view_.name);
     const Schema& schema = sandbox_.Get(view_.name)->rows->schema();
     plan::Columns columns{all->columns[FindField(plan::SchemaOf(*all), "_rules").value()]};
     columns.insert(columns.end(), all->columns.end() - std::ssize(schema), all->columns.end());

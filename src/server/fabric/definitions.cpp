@@ -23,14 +23,14 @@ storage::Place DefinitionFile(const lake::Lake& lake, const std::string& id) {
 std::optional<Json> ReadDefinition(const storage::Place& file) {
   const std::optional<std::string> text = file.Read();
   if (!text) return std::nullopt;
-  return lake::Decode(*text, file.path(), [&](const Json& json) {
-    lake::RefuseNewerFormat(lake::NumberAt(json, "format"), file.path());
+  return Decode(*text, file.path(), [&](const Json& json) {
+    lake::RefuseNewerFormat(NumberAt(json, "format"), file.path());
     return json.at("definition");
   });
 }
 
-schedule::RunRequest RequestOf(const lake::Lake& lake, const Fields& definition) {
-  schedule::RunRequest request;
+pipeline::RunRequest RequestOf(const lake::Lake& lake, const Fields& definition) {
+  pipeline::RunRequest request;
   if (definition.Has("settings")) {
     const Fields settings = definition.Object("settings");
     if (settings.Has("refreshMode") && settings.Choice("refreshMode", {"Optimal", "Full"}) == 1)
@@ -102,12 +102,14 @@ std::string DefinitionIdIn(const Fields& body) {
   return body.Has("executionData") ? ToLower(body.Object("executionData").Text("mlvExecutionDefinitionId", "")) : "";
 }
 
-schedule::RunRequest RequestOfDefinition(const lake::Lake& lake, const std::string& id) {
-  return id.empty() ? schedule::RunRequest() : RequestOf(lake, Fields(GetDefinition(lake, id)));
+pipeline::RunRequest RequestOfDefinition(const lake::Lake& lake, const std::string& id) {
+  pipeline::RunRequest request = id.empty() ? pipeline::RunRequest() : RequestOf(lake, Fields(GetDefinition(lake, id)));
+  request.origin.trigger = lake::RunTrigger::kApi;
+  return request;
 }
 
 void FollowDefinition(const lake::Lake& lake, const std::string& id, schedule::Schedule& schedule) {
-  schedule::RunRequest request = RequestOfDefinition(lake, id);
+  pipeline::RunRequest request = RequestOfDefinition(lake, id);
   schedule.selectors = std::move(request.selectors);
   schedule.is_full = request.mode == refresh::Mode::kFull;
   schedule.labels.erase(kDefinitionLabel);

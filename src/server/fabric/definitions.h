@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "lake/lake.h"
-#include "schedule/run_request.h"
+#include "pipeline/run_request.h"
 #include "schedule/schedule.h"
 #include "server/fields.h"
 
@@ -30,7 +30,7 @@ void DeleteDefinition(const lake::Lake& lake, const std::string& id);
 /// The id in a body's executionData, in lower case; empty for none.
 std::string DefinitionIdIn(const Fields& body);
 /// For an empty id, a refresh of everything.
-schedule::RunRequest RequestOfDefinition(const lake::Lake& lake, const std::string& id);
+pipeline::RunRequest RequestOfDefinition(const lake::Lake& lake, const std::string& id);
 void FollowDefinition(const lake::Lake& lake, const std::string& id, schedule::Schedule& schedule);
 
 }  // namespace mlv::server::fabric

@@ -41,7 +41,9 @@ Json InstanceJson(const Call& call, const RunListing& run, const std::vector<lak
   json["id"] = run.run_id;
   json["itemId"] = call.parts.at("lakehouseId");
   json["jobType"] = kJobType;
-  json["invokeType"] = run.trigger == "schedule" || run.trigger == "lag" ? "Scheduled" : "Manual";
+  json["invokeType"] = run.origin.trigger == lake::RunTrigger::kSchedule || run.origin.trigger == lake::RunTrigger::kLag
+                           ? "Scheduled"
+                           : "Manual";
   json["status"] = InstanceStatus(run);
   json["rootActivityId"] = run.run_id;
   json["startTimeUtc"] = run.phase == Phase::kQueued ? Json() : Json(FabricTime(run.started_micros));
@@ -58,8 +60,8 @@ std::map<std::string, std::vector<lake::ViewResult>> ViewsOfFailedRuns(Api& api,
   }
   std::map<std::string, std::vector<lake::ViewResult>> views;
   if (failed.empty()) return views;
-  const Turn turn(api.readers());
-  for (lake::ViewEntry& entry : lake::ReadFailuresOf(api.lake(), std::move(failed)))
+  const Permit permit(api.readers());
+  for (runs::ViewEntry& entry : runs::ReadFailuresOf(api.lake(), std::move(failed)))
     views[entry.run_id].push_back(std::move(entry.view));
   return views;
 }

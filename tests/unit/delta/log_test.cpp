@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "delta/action_json.h"
 #include "delta/schema_json.h"
+#include "duck/database.h"
 #include "unit/delta/table_fixture.h"
 
 namespace mlv::delta {
@@ -169,7 +170,7 @@ TEST_F(LogTest, ATableThatFollowsATombstoneHasNothingOfTheEarlierOne) {
   Transaction next(log(), nullptr);
   next.SetMetadata(OneColumn());
   CommitText(3, next.Seal().text);
-  EXPECT_FALSE(HasRowMark(*log().Latest(earlier), "loaded"));
+  EXPECT_EQ(log().Latest(earlier)->TransactionVersion(std::string(kRowMarkPrefix) + "loaded").value_or(0), 0);
   EXPECT_EQ(log().History().size(), 1);
   CommitFile(place(), 1).Delete();
   EXPECT_EQ(log().Latest()->metadata().id, next.metadata().id);

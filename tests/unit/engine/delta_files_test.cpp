@@ -4,8 +4,9 @@
 
 #include "delta/deletion_vectors.h"
 #include "delta/transaction.h"
+#include "duck/database.h"
 #include "engine/embedded/delta_scan.h"
-#include "engine/embedded/table_writer.h"
+#include "engine/files/table_writer.h"
 #include "storage/temporary_folder.h"
 #include "support/error_matcher.h"
 

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "engine/embedded/kernels/registry.h"
+#include "kernels/registry.h"
 #include "plan/functions/registry.h"
 #include "plan/functions/signature.h"
 #include "plan/functions/type_matcher.h"
@@ -72,7 +72,7 @@ TEST(FunctionTables, EveryKernelThatATemplateNamesExists) {
       for (size_t at = text.find('@'); at != std::string_view::npos; at = text.find('@', at + 1)) {
         if (at > 0 && text[at - 1] != '{') continue;
         const std::string_view name = text.substr(0, text.find(':', at)).substr(at + 1);
-        EXPECT_NE(FindKernel(name), nullptr) << name;
+        EXPECT_NE(kernels::FindKernel(name), nullptr) << name;
         ++mentions;
       }
     }

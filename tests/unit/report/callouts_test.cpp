@@ -13,7 +13,7 @@ using testing::IsEmpty;
 
 /// A letter for each refresh: full, incremental, none, x for a failure and s for a skip. Capitals take five seconds.
 std::vector<std::string> CalloutsAfter(std::string_view letters, int64_t slow_ms = 5000) {
-  std::vector<lake::ViewEntry> entries;
+  std::vector<runs::ViewEntry> entries;
   for (const char letter : letters) {
     lake::ViewResult view{
         .name = {"dbo", "v"}, .policy = lake::Policy::kNone, .duration_ms = letter < 'a' ? slow_ms : 100};

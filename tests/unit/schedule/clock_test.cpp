@@ -118,7 +118,7 @@ TEST_F(ClockTest, ARunThatOutlivedItsServerIsNotRunAgain) {
   launcher_.run_micros = 10 * kMicrosPerSecond;
   StoreAt("2027-01-04 09:59", "DAILY AT '10:00'");
   RunUntil("2027-01-04 10:00:01", kMicrosPerSecond);
-  lake::AppendRun(lake_, launcher_.ResultOf(launcher_.started.at(0)));
+  runs::AppendRun(lake_, launcher_.ResultOf(launcher_.started.at(0)));
   RestartAt("2027-01-04 10:00:20");
   RunUntil("2027-01-04 11:00");
   EXPECT_THAT(starts(), SizeIs(1));

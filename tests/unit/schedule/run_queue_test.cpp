@@ -45,7 +45,7 @@ TEST_F(RunQueueTest, OnlyWhatFailedInPassingIsRetriedEverLater) {
   EXPECT_THAT(starts(),
               ElementsAre("2027-01-04 10:00:00", "2027-01-04 10:00:30", "2027-01-04 10:02:30", "2027-01-04 10:10:30"));
   EXPECT_THAT(launcher_.started.back().steps, ElementsAre(kA));
-  EXPECT_EQ(launcher_.started.back().request.trigger, "retry");
+  EXPECT_EQ(launcher_.started.back().request.origin.trigger, lake::RunTrigger::kRetry);
 }
 
 TEST_F(RunQueueTest, ABrokenConstraintIsNotRetried) {

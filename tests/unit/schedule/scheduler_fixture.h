@@ -9,7 +9,7 @@
 
 #include "base/calendar.h"
 #include "base/datetime_text.h"
-#include "lake/ledger.h"
+#include "runs/ledger.h"
 #include "schedule/scheduler.h"
 #include "sql/parser.h"
 #include "statements/session.h"

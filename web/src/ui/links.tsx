@@ -1,6 +1,14 @@
-import { Link } from "wouter";
+import { createContext, type ReactNode, use } from "react";
+import { Link as RouterLink } from "wouter";
 import { formatCount } from "../text/numbers";
 import { paths } from "../text/paths";
+
+/** False in a saved report, which has no other pages to lead to. */
+export const HasPages = createContext(true);
+
+function Link({ to, ...props }: { to: string; className: string; children: ReactNode }) {
+  return use(HasPages) ? <RouterLink to={to} {...props} /> : <span {...props} />;
+}
 
 export function ViewLink({ name, tab }: { name: string; tab?: string }) {
   return (

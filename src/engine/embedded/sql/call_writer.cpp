@@ -8,8 +8,8 @@
 #include "base/append.h"
 #include "base/scanning.h"
 #include "duck/quoting.h"
-#include "engine/embedded/kernels/registry.h"
 #include "engine/embedded/sql/raising.h"
+#include "kernels/registry.h"
 #include "plan/functions/function.h"
 #include "plan/functions/type_matcher.h"
 
@@ -100,7 +100,7 @@ class TemplateFiller {
     // These check the percentage of a quantile, which DuckDB must be able to fold.
     const bool is_folded = kernel == "check_fraction" || kernel == "sketch_fraction";
     const bool in_place = !is_folded && NodeCanRaise(expression_);
-    return RegisterKernel(writer_.database(), kernel, arguments, result, call_.settings, in_place);
+    return kernels::RegisterKernel(writer_.database(), kernel, arguments, result, call_.settings, in_place);
   }
 
   /// An argument that the template repeats is computed once if it is random, or so long that nested calls would grow

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "duck/quoting.h"
-#include "engine/embedded/kernels/registry.h"
 #include "engine/embedded/sql/raising.h"
+#include "kernels/registry.h"
 #include "plan/coercion.h"
 
 namespace mlv::engine {
@@ -51,8 +51,8 @@ std::string WriteCast(const std::string& value, const plan::ExpressionPtr& expre
   }
   const plan::Settings settings{.ansi = cast.mode == CastMode::kAnsi, .time_zone = cast.time_zone};
   const std::string_view kernel = cast.mode == CastMode::kTry ? "try_cast" : "cast";
-  return fmt::format("{}({})", RegisterKernel(database, kernel, {from}, to, settings, NodeCanRaise(*expression)),
-                     value);
+  return fmt::format("{}({})",
+                     kernels::RegisterKernel(database, kernel, {from}, to, settings, NodeCanRaise(*expression)), value);
 }
 
 }  // namespace mlv::engine

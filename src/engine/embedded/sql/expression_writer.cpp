@@ -7,11 +7,11 @@
 
 #include "base/overloaded.h"
 #include "duck/quoting.h"
-#include "engine/embedded/kernels/registry.h"
 #include "engine/embedded/sql/call_writer.h"
 #include "engine/embedded/sql/cast_writer.h"
 #include "engine/embedded/sql/guards.h"
 #include "engine/embedded/sql/window_writer.h"
+#include "kernels/registry.h"
 #include "plan/binder.h"
 
 namespace mlv::engine {
@@ -21,7 +21,8 @@ namespace {
 std::string WriteLiteral(const Value& value, const DataType& type, duck::Database& database) {
   const bool is_negative_zero =
       type.IsFloating() && !value.is_null() && value.floating() == 0 && std::signbit(value.floating());
-  return is_negative_zero ? RegisterKernel(database, "negative_zero", {}, type, {}) + "()" : duck::Literal(value, type);
+  return is_negative_zero ? kernels::RegisterKernel(database, "negative_zero", {}, type, {}) + "()"
+                          : duck::Literal(value, type);
 }
 
 /// DuckDB turns `a = b OR (a IS NULL AND b IS NULL)` into `a <=> b`, which is FALSE where the former is NULL. It does
@@ -95,7 +96,7 @@ std::string ExpressionWriter::Apply(const plan::Expression& lambda, const std::v
 
 std::string ExpressionWriter::OrderKey(const std::string& value, const DataType& type) {
   if (!type.IsNested()) return value;
-  return fmt::format("{}({})", RegisterKernel(database_, "order_key", {type}, TypeId::kBinary, {}), value);
+  return fmt::format("{}({})", kernels::RegisterKernel(database_, "order_key", {type}, TypeId::kBinary, {}), value);
 }
 
 std::string ExpressionWriter::ComputedKey(const std::string& value, const DataType& type) {

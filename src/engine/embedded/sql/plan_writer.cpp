@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/append.h"
+#include "base/overloaded.h"
 #include "base/text.h"
 #include "duck/quoting.h"
 #include "engine/embedded/delta_scan.h"
@@ -119,13 +120,15 @@ class PlanWriter {
   }
 
   Source Write(const plan::Plan& node, const plan::Scan& scan) {
-    if (const auto* table = dynamic_cast<const DeltaSource*>(scan.table.get())) {
-      return Nested(DeltaScanSql(*table, expressions_.database(), scan_conditions_[&node]), node.columns);
-    }
-    if (const auto* table = dynamic_cast<const MemoryTable*>(scan.table.get())) {
-      return Nested("SELECT * FROM " + table->name().back(), node.columns);
-    }
-    return Nested(FileScanSql(dynamic_cast<const FileSource&>(*scan.table)), node.columns);
+    const Overloaded select{[&](const DeltaSource* table) {
+                              return DeltaScanSql(*table, expressions_.database(), scan_conditions_[&node]);
+                            },
+                            [](const MemoryTable* table) { return "SELECT * FROM " + table->name().back(); },
+                            [](const FileSource* table) { return FileScanSql(*table); },
+                            [](auto /*other*/) -> std::string {
+                              ThrowInternal("the embedded engine is to scan rows that it cannot reach");
+                            }};
+    return Nested(std::visit(select, TableStorage(*scan.table).form), node.columns);
   }
 
   Source Write(const plan::Plan& node, const plan::Values& values) {

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <initializer_list>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+// How the program reads and writes documents in JSON. The parsers of users' files and of the Delta log are elsewhere.
+namespace mlv {
+
+/// Keeps its keys in the order in which they were added, which is the order that people and scripts then see.
+using Json = nlohmann::ordered_json;
+/// For the large documents of other programs. It finds a key quickly, and lists its keys sorted.
+using SortedJson = nlohmann::json;
+
+/// Bytes that are not UTF-8 become U+FFFD.
+inline std::string Dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+/// Parses a document of our own and hands it to `read`. Throws kInvalidFile, naming `origin`, if it is not JSON, or if
+/// it lacks something that `read` requires.
+template <typename Reader>
+auto Decode(std::string_view text, std::string_view origin, Reader read) {
+  try {
+    return read(Json::parse(text));
+  } catch (const Json::exception& fault) {
+    throw Error({.code = ErrorCode::kInvalidFile,
+                 .message = fmt::format("{} is damaged: {}", origin, fault.what()),
+                 .without_values = fmt::format("{} is damaged", origin)});
+  }
+}
+
+/// These two require the key, so they are for use within Decode.
+inline std::string TextAt(const Json& json, const char* key) { return json.at(key).get<std::string>(); }
+inline int64_t NumberAt(const Json& json, const char* key) { return json.at(key).get<int64_t>(); }
+
+/// Parses the document of another program. Throws kInvalidFile, which calls the text `name`.
+inline SortedJson ParseJson(std::string_view text, std::string_view name) try {
+  return SortedJson::parse(text);
+} catch (const SortedJson::exception& fault) {
+  const std::string_view cause = fault.what();
+  throw Error(ErrorCode::kInvalidFile,
+              fmt::format("{} is not valid JSON: {}", name, cause.substr(cause.find("] ") + 2)));
+}
+
+using JsonPath = std::initializer_list<std::string_view>;
+
+/// Follows optional keys. Returns null if one of them is absent.
+template <typename AnyJson>
+const AnyJson& JsonAt(const AnyJson& json, JsonPath keys) {
+  static const AnyJson kAbsent;
+  const AnyJson* current = &json;
+  for (const std::string_view key : keys) {
+    const auto found = current->find(key);
+    if (found == current->end()) return kAbsent;
+    current = &*found;
+  }
+  return *current;
+}
+
+/// Returns an empty string for anything but a string.
+template <typename AnyJson>
+std::string StringAt(const AnyJson& json, JsonPath keys) {
+  const AnyJson& value = JsonAt(json, keys);
+  return value.is_string() ? value.template get<std::string>() : "";
+}
+
+/// Returns the strings of an array, or a lone string.
+template <typename AnyJson>
+std::vector<std::string> StringsAt(const AnyJson& json, JsonPath keys) {
+  std::vector<std::string> strings;
+  for (const AnyJson& item : JsonAt(json, keys)) {
+    if (item.is_string()) strings.push_back(item.template get<std::string>());
+  }
+  return strings;
+}
+
+template <typename AnyJson>
+bool IsTrueAt(const AnyJson& json, JsonPath keys) {
+  const AnyJson& value = JsonAt(json, keys);
+  return value.is_boolean() && value.template get<bool>();
+}
+
+}  // namespace mlv

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "base/value.h"
+#include "lake/lake.h"
+
+// How a table or materialized view differs between two lakes or two versions.
+namespace mlv::diff {
+
+struct ColumnChange {
+  /// "added", "removed", "retyped", "renamed" (to another letter case) or "moved".
+  std::string_view kind;
+  std::optional<Field> before;
+  std::optional<Field> after;
+
+  const std::string& name() const { return after ? after->name : before.value().name; }
+};
+
+enum class KeySource : uint8_t { kNone, kGiven, kRule, kQuery };
+
+struct ChangedRow {
+  Row before;
+  Row after;
+  /// The positions of the cells that differ.
+  std::vector<size_t> columns;
+};
+
+struct RowChanges {
+  /// Those that both sides have, in the types in which they were compared. Rows and positions go by them.
+  Schema columns;
+  /// Without one, rows are compared as a bag, and none counts as changed.
+  std::vector<size_t> key;
+  KeySource key_source = KeySource::kNone;
+  int64_t added = 0;
+  int64_t removed = 0;
+  int64_t changed = 0;
+  /// For each column, in how many of the changed rows it differs.
+  std::vector<int64_t> changed_by_column;
+  /// The first few, in order of key.
+  std::vector<Row> added_rows;
+  std::vector<Row> removed_rows;
+  std::vector<ChangedRow> changed_rows;
+};
+
+struct TableState {
+  int64_t version = 0;
+  int64_t rows = 0;
+};
+
+struct TableDiff {
+  lake::ObjectName name;
+  /// Empty on a side that does not have it.
+  std::optional<TableState> before;
+  std::optional<TableState> after;
+  std::vector<ColumnChange> columns;
+  RowChanges rows;
+  /// Then there are counts, and no rows.
+  bool is_sensitive = false;
+  /// Such as that a key was passed over.
+  std::vector<std::string> notes;
+  /// Only from DiffViews.
+  std::optional<Error> error;
+
+  bool Differs() const;
+  /// "Equal", "Different", "Added", "Removed" or "Failed".
+  std::string_view Verdict() const;
+};
+
+struct DiffSide {
+  lake::Lake* lake = nullptr;
+  /// By default the latest.
+  std::optional<int64_t> version;
+  /// Where it has another name on this side, which must then exist on both.
+  std::optional<lake::ObjectName> name;
+};
+
+struct DiffRequest {
+  /// Where both are one table of one lake, `from` is by default the version before `to`.
+  DiffSide from;
+  DiffSide to;
+  /// By default a UNIQUE rule, else the key of the query, else none.
+  std::vector<std::string> key;
+  /// How many example rows to show of each kind of difference.
+  int64_t most_rows = 10;
+};
+
+/// Values are equal only if no reader could tell them apart. It computes with the engine of `to`, and writes nothing.
+TableDiff DiffTable(const DiffRequest& request, const lake::ObjectName& name);
+
+/// For every materialized view of two lakes, by name; but of a development lake and its base, only for those that the
+/// first has built. One that cannot be compared has its error.
+std::vector<TableDiff> DiffViews(const DiffRequest& request);
+
+}  // namespace mlv::diff

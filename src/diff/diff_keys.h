@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "diff/diff.h"
+#include "lake/catalog.h"
+
+namespace mlv::diff {
+
+struct KeyCandidate {
+  std::vector<std::string> columns;
+  KeySource source = KeySource::kNone;
+};
+
+/// What may tell a view's rows apart, best first: its UNIQUE rules and hints, then the key of its query.
+std::vector<KeyCandidate> KeyCandidatesOf(lake::Catalog& catalog, const lake::Object& view);
+
+}  // namespace mlv::diff

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+
+#include "base/data_type.h"
+#include "duck/database.h"
+#include "engine/files/parquet_copy.h"
+
+namespace mlv::engine {
+
+/// Throws kDeltaConstraint if the files have a NULL, at any depth, where their columns allow none. It reads only the
+/// columns of which the statistics cannot tell.
+void CheckNotNull(duck::Connection& connection, std::span<const CopiedFile> files, const Schema& stored);
+
+/// Throws the error for `rows` rows that break a column's NOT NULL.
+[[noreturn]] void ThrowNullInColumn(const Field& column, int64_t rows);
+
+}  // namespace mlv::engine

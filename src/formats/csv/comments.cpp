@@ -1,0 +1,133 @@
+// Comments above the header. A line that starts with # may also be a header (`#id,name`) or a row (`#fff,white`), so
+// what counts is whether it has as many fields as the rows below.
+
+#include <fmt/format.h>
+
+#include <optional>
+
+#include "formats/csv/layout.h"
+#include "formats/limits.h"
+#include "formats/values/value_reader.h"
+
+namespace mlv::formats {
+namespace {
+
+/// The mark of a comment that `text` starts with, or else empty.
+std::string_view CommentMarkOf(std::string_view text) {
+  for (const std::string_view mark : {"#", "%", "//"}) {
+    if (text.starts_with(mark)) return mark;
+  }
+  return {};
+}
+
+/// The lines at the top of a file that start with one mark. Blank lines may stand between them.
+class MarkedLines {
+ public:
+  MarkedLines(std::string_view text, size_t start) : text_(text), end_(start) {
+    for (size_t offset = start; offset < text.size();) {
+      const std::string_view line = LineAt(offset);
+      if (line.size() > kLongestRow) break;
+      if (!TrimBlanks(line).empty()) {
+        if (mark_.empty()) mark_ = CommentMarkOf(line);
+        if (mark_.empty() || !line.starts_with(mark_)) break;
+        if (count_++ == 0) first_ = offset;
+        last_ = offset;
+        end_ = offset + line.size();
+      }
+      offset += line.size();
+    }
+  }
+
+  std::string_view mark() const { return mark_; }
+  size_t count() const { return count_; }
+  size_t first() const { return first_; }
+  size_t last() const { return last_; }
+  size_t end() const { return end_; }
+
+  /// Whether the line starts as a sentence or a rule does: `# Source`, `##`, or the mark alone.
+  bool IsProse(size_t offset) const {
+    const std::string_view rest = LineAt(offset).substr(mark_.size());
+    return TrimBlanks(rest).empty() || rest.starts_with(' ') || rest.starts_with(mark_);
+  }
+
+  bool HasWidth(size_t offset, const Dialect& dialect, size_t width) const {
+    RowReader reader(text_, offset, dialect);
+    const CsvRow& row = reader.Read();
+    return row.fault == RowFault::kNone && row.fields.size() == width;
+  }
+
+  /// The first line that is no prose and has so many fields, or else end().
+  size_t FindRow(const Dialect& dialect, size_t width) const {
+    for (size_t offset = first_; offset < end_; offset += LineAt(offset).size()) {
+      if (LineAt(offset).starts_with(mark_) && !IsProse(offset) && HasWidth(offset, dialect, width)) return offset;
+    }
+    return end_;
+  }
+
+ private:
+  /// With its line end.
+  std::string_view LineAt(size_t offset) const {
+    const std::string_view rest = text_.substr(offset, kLongestRow + 1);
+    return rest.substr(0, StartOfNextLine(rest, 0));
+  }
+
+  std::string_view text_;
+  std::string_view mark_;
+  size_t count_ = 0;
+  size_t first_ = 0;
+  size_t last_ = 0;
+  size_t end_;
+};
+
+[[noreturn]] void RefuseDoubtfulComment(const CsvHead& head, const MarkedLines& lines, size_t offset) {
+  const auto skip_to = [&](size_t start) {
+    return head.inspection.Option("skipRows", std::to_string(head.bytes.LineAt(start) - 1));
+  };
+  head.bytes.RefuseAt(
+      offset, "this line may be a comment, or the first of the table",
+      fmt::format("If it is a comment, give {}. If it is not, give {}.",
+                  lines.mark().size() == 1 ? head.inspection.Option("comment", lines.mark()) : skip_to(lines.end()),
+                  skip_to(offset)));
+}
+
+/// Where the table starts, among the marked lines or after them. `below` has the rows after them.
+size_t FindStartOfTable(const CsvHead& head, const MarkedLines& lines, const Dialect& dialect, const Sample& below) {
+  const std::optional<bool> has_header = head.inspection.options().header;
+  const size_t width = FindCommonWidth(below).width;
+  const FirstRow next = ClassifyFirstRow(head, below);
+  if (const size_t row = lines.FindRow(dialect, width); row < lines.end()) {
+    if (next == FirstRow::kNames) RefuseDoubtfulComment(head, lines, row);
+    return row;
+  }
+  if (lines.HasWidth(lines.last(), dialect, width) && next != FirstRow::kNames) {
+    // Some programs write their header as a comment.
+    if (next == FirstRow::kValues && has_header != false) return lines.last();
+    RefuseDoubtfulComment(head, lines, lines.last());
+  }
+  // If the marked lines are rows, the fault is that the one below them has another width, and the survey will say so.
+  if (!lines.IsProse(lines.last()) && (below.size() == 1 || width == 1) && next != FirstRow::kNames)
+    return lines.first();
+  // A row of values would be lost if it were taken for the header.
+  if (next == FirstRow::kValues && has_header == true) RefuseDoubtfulComment(head, lines, lines.last());
+  return lines.end();
+}
+
+}  // namespace
+
+size_t SkipComments(const CsvHead& head, size_t offset, const std::function<Dialect(size_t)>& guess_dialect) {
+  const ReadOptions& options = head.inspection.options();
+  if (options.skip_rows || options.comment != '\0') return offset;
+  const MarkedLines lines(head.text, offset);
+  if (lines.count() == 0) return offset;
+  const Dialect dialect = guess_dialect(lines.end());
+  const Sample below = ReadSample(head.text, lines.end(), dialect);
+  if (below.empty()) return offset;
+  const size_t start = FindStartOfTable(head, lines, dialect, below);
+  if (start > lines.first()) {
+    head.inspection.Note(head.file,
+                         fmt::format("The lines at the top that start with {} were taken for comments.", lines.mark()));
+  }
+  return start;
+}
+
+}  // namespace mlv::formats

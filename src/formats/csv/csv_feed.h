@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "formats/csv/layout.h"
+#include "formats/text_feed.h"
+#include "formats/values/value_reader.h"
+
+namespace mlv::formats {
+
+/// Where a file has one of the input's columns.
+struct CsvField {
+  static constexpr size_t kAbsent = SIZE_MAX;
+
+  size_t index = kAbsent;
+  Spelling spelling;
+};
+
+struct CsvFile {
+  Layout layout;
+  /// One for each column of the input.
+  std::vector<CsvField> fields;
+};
+
+class CsvFeed final : public TextFeed {
+ public:
+  using TextFeed::TextFeed;
+
+  /// `files` has one for each surveyed file. `corrupt_column` takes the text of malformed rows.
+  void SetFiles(std::vector<CsvFile> files, std::optional<size_t> corrupt_column) {
+    csv_files_ = std::move(files);
+    corrupt_column_ = corrupt_column;
+  }
+
+ private:
+  class Cursor;
+  std::unique_ptr<RowCursor> OpenCursor(const FileBytes& bytes, const Piece& piece) const override;
+
+  std::vector<CsvFile> csv_files_;
+  std::optional<size_t> corrupt_column_;
+};
+
+}  // namespace mlv::formats

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/csv/row_reader.h"
+#include "formats/csv/sample.h"
+#include "formats/inspection.h"
+
+// How a CSV file is laid out, as the options say or its first rows show.
+namespace mlv::formats {
+
+struct Layout {
+  Dialect dialect;
+  /// Where the rows of data start and end.
+  size_t start = 0;
+  size_t end = 0;
+  /// As the file has it; empty without a header.
+  std::vector<std::string> header;
+  /// Empty for a column without one.
+  std::vector<std::string> names;
+  /// Fields beyond the names must be empty.
+  size_t least_fields = 0;
+  size_t most_fields = 0;
+
+  /// In a file of one column, "" is a row.
+  bool IsBlank(const CsvRow& row) const { return row.IsBlank() && !(row.has_quotes && most_fields == 1); }
+  RowFault FaultOf(const CsvRow& row) const;
+};
+
+/// A file at the start of its survey.
+struct CsvHead {
+  Inspection& inspection;
+  const DataFile& file;
+  const FileBytes& bytes;
+  /// The file's bytes, without the lines at its end that the options skip.
+  std::string_view text;
+};
+
+Layout FindLayout(const CsvHead& head);
+
+/// Moves `offset` past a `sep=` line, the lines that the options skip, and comments.
+Dialect FindDialect(const CsvHead& head, size_t& offset);
+
+/// Where the table starts, after any lines of comments at `offset`. `guess_dialect` gives the dialect of the rows from
+/// an offset on. Throws kInvalidFile for a line that could be either a comment or a row.
+size_t SkipComments(const CsvHead& head, size_t offset, const std::function<Dialect(size_t)>& guess_dialect);
+
+/// What the first row of a sample holds, judging only by its numbers, dates and booleans and those below it.
+enum class FirstRow : uint8_t { kNames, kValues, kUnknown };
+FirstRow ClassifyFirstRow(const CsvHead& head, const Sample& sample);
+
+/// Removes the rows that stand above the header.
+void DropTitle(const CsvHead& head, Sample& sample);
+/// Throws kInvalidFile where the first row could be either names or values.
+bool HasHeader(const CsvHead& head, const Sample& sample);
+
+/// Whether the quotes around some field of the row more likely belong to two values, with whole rows between them.
+bool HasStrayQuotes(const CsvRow& row, const Dialect& dialect);
+[[noreturn]] void RefuseStrayQuotes(const CsvHead& head, size_t offset);
+
+/// Throws for a row that has a fault.
+[[noreturn]] void RefuseRow(const FileBytes& bytes, size_t offset, const Layout& layout, OptionStyle style);
+
+}  // namespace mlv::formats

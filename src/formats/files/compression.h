@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include "formats/files/data_file.h"
+#include "formats/files/scratch_folder.h"
+
+namespace mlv::formats {
+
+/// Whether the bytes start as gzip, zstd, bzip2 or xz does.
+bool IsCompressed(std::string_view bytes);
+
+/// Passes on the content of every stream in the file. False if it is damaged or cut short.
+bool Decompress(const FileBytes& file, const ByteSink& sink);
+
+}  // namespace mlv::formats

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "formats/files/cause.h"
+#include "formats/files/file_mapping.h"
+
+namespace mlv::formats {
+
+/// A file of the input, or what was unpacked or decoded from one.
+struct DataFile {
+  std::string path;
+  /// For messages.
+  std::string name;
+  /// For the path column.
+  std::string label;
+  /// The state of the file when it was first seen. It is read several times, and must be the same each time.
+  std::optional<uint64_t> stamp;
+};
+
+/// The file at `path`, as it is now.
+DataFile MakeDataFile(std::string path, std::string name, std::string label);
+
+/// A file's content. A large one is mapped into memory, so its bytes change if another program writes to it: call
+/// RequireUnchanged before passing on what was read.
+class FileBytes {
+ public:
+  /// Throws kInvalidFile if the file has changed.
+  explicit FileBytes(const DataFile& file);
+  FileBytes(const FileBytes&) = delete;
+  FileBytes& operator=(const FileBytes&) = delete;
+
+  std::string_view view() const { return view_; }
+  /// Throws kInvalidFile unless the file is as it was when it was first seen.
+  void RequireUnchanged() const;
+
+  /// Lets the system take back the memory of the bytes before `offset`. They can still be read.
+  void Release(size_t offset) const;
+  /// Passes on all bytes, a few megabytes at a time. No block ends within a UTF-8 character.
+  void ForEachBlock(const std::function<void(std::string_view)>& consume) const;
+
+  /// Counts from 1. A line ends in LF, CRLF or CR.
+  int64_t LineAt(size_t offset) const;
+  /// Such as "a.csv, line 7", for an error. Throws if the file has changed, since that is then the true cause.
+  std::string NameLineAt(size_t offset) const;
+  /// Throws kInvalidFile for the line that holds a byte.
+  [[noreturn]] void RefuseAt(size_t offset, const Cause& cause, std::string hint = {}) const;
+
+ private:
+  void Read(int descriptor);
+
+  std::string path_;
+  std::string name_;
+  uint64_t stamp_;
+  std::string copy_;
+  std::optional<FileMapping> mapping_;
+  std::string_view view_;
+};
+
+/// Throws kInvalidFile.
+[[noreturn]] void RefuseFile(std::string_view name, const Cause& cause, std::string hint = {});
+
+/// "a.csv", or "a.csv and 2 other files".
+std::string NameSomeFiles(std::string_view first, size_t count);
+
+}  // namespace mlv::formats

@@ -1,0 +1,188 @@
+#include "formats/files/unpack.h"
+
+#include <fmt/format.h>
+#include <zip.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "base/append.h"
+#include "base/shared_library.h"
+#include "formats/files/compression.h"
+#include "formats/input_files.h"
+#include "formats/limits.h"
+
+namespace mlv::formats {
+namespace {
+
+constexpr const char* kLibzip = "libzip.so.5";
+constexpr std::string_view kWorkbookHint = "Save the sheet as CSV.";
+
+class ZipArchive {
+ public:
+  explicit ZipArchive(const DataFile& file)
+      : archive_(MLV_LIBRARY_FUNCTION(kLibzip, zip_open)(file.path.c_str(), ZIP_RDONLY, nullptr),
+                 MLV_LIBRARY_FUNCTION(kLibzip, zip_discard)) {
+    if (!archive_) RefuseFile(file.name, "the ZIP archive is damaged or cut short");
+  }
+
+  /// By their indexes.
+  std::vector<std::string> Names() const {
+    std::vector<std::string> names(MLV_LIBRARY_FUNCTION(kLibzip, zip_get_num_entries)(archive_.get(), 0));
+    for (size_t index = 0; index < names.size(); ++index) {
+      const char* name = MLV_LIBRARY_FUNCTION(kLibzip, zip_get_name)(archive_.get(), index, 0);
+      if (name != nullptr) names[index] = name;
+    }
+    return names;
+  }
+
+  void Extract(size_t index, const std::string& name, const ByteSink& sink) const {
+    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> member(
+        MLV_LIBRARY_FUNCTION(kLibzip, zip_fopen_index)(archive_.get(), index, 0),
+        MLV_LIBRARY_FUNCTION(kLibzip, zip_fclose));
+    if (!member) {
+      RefuseFile(
+          name, fmt::format("it cannot be unpacked ({})", MLV_LIBRARY_FUNCTION(kLibzip, zip_strerror)(archive_.get())));
+    }
+    std::string buffer(size_t{1} << 17U, '\0');
+    while (true) {
+      const int64_t count = MLV_LIBRARY_FUNCTION(kLibzip, zip_fread)(member.get(), buffer.data(), buffer.size());
+      if (count < 0) RefuseFile(name, "the ZIP archive is damaged");
+      if (count == 0) return;
+      sink({buffer.data(), static_cast<size_t>(count)});
+    }
+  }
+
+ private:
+  std::unique_ptr<zip_t, decltype(&zip_discard)> archive_;
+};
+
+/// Finds a row that is over the limit while a file is unpacked, before the rest of it takes up the disk.
+class RowLengthGauge {
+ public:
+  /// False once the text has run on for too long without a byte that could end a row of CSV or JSON.
+  bool Accepts(std::string_view bytes) {
+    if (!is_parquet_ && !bytes.empty()) is_parquet_ = bytes.starts_with("PAR1");
+    const bool has_end = std::ranges::any_of(std::array{'\n', '\r', '}'},
+                                             [&](char end) { return bytes.find(end) != std::string_view::npos; });
+    length_ = has_end ? 0 : length_ + bytes.size();
+    return is_parquet_ == true || length_ <= kLongestRow;
+  }
+
+ private:
+  std::optional<bool> is_parquet_;
+  size_t length_ = 0;
+};
+
+bool IsZip(std::string_view content) { return content.starts_with("PK\x03\x04") || content.starts_with("PK\x05\x06"); }
+
+void RefuseUnknownPacking(const DataFile& file, std::string_view content) {
+  constexpr size_t kTarMarkOffset = 257;
+  if (content.starts_with("\xD0\xCF\x11\xE0")) RefuseFile(file.name, "this is a workbook", std::string(kWorkbookHint));
+  if (content.size() > kTarMarkOffset && content[kTarMarkOffset - 1] == '\0' &&
+      content.substr(kTarMarkOffset).starts_with("ustar")) {
+    RefuseFile(file.name, "this is a tar archive", "Unpack it, and name the folder.");
+  }
+  // Some writers name a Parquet file after the codec of its pages.
+  if (const std::string codec = UnknownCodecOf(file.name); !codec.empty() && !content.starts_with("PAR1")) {
+    RefuseFile(file.name, fmt::format("the file is compressed with {}, which cannot be read", codec),
+               "Unpack it, or have it written with gzip, zstd, bzip2 or xz.");
+  }
+}
+
+class Unpacker {
+ public:
+  explicit Unpacker(Inspection& inspection) : inspection_(inspection), sizes_(inspection.unpacking()) {}
+
+  std::vector<DataFile> Unpack(const DataFile& file, int depth);
+
+ private:
+  std::vector<DataFile> UnpackOneLayer(const DataFile& file, const FileBytes& bytes);
+  std::vector<DataFile> ExtractDataFiles(const DataFile& file);
+  DataFile WriteCopy(const std::string& name, const std::string& label,
+                     const std::function<void(const ByteSink&)>& produce);
+
+  Inspection& inspection_;
+  UnpackingSizes& sizes_;
+};
+
+std::vector<DataFile> Unpacker::Unpack(const DataFile& file, int depth) {
+  constexpr int kMostLayers = 3;
+  if (depth > kMostLayers) RefuseFile(file.name, "archives are nested too deeply", "Unpack it first.");
+  const FileBytes bytes(file);
+  if (!IsZip(bytes.view()) && !IsCompressed(bytes.view())) {
+    RefuseUnknownPacking(file, bytes.view());
+    return {file};
+  }
+  if (depth == 0) sizes_.packed += std::ssize(bytes.view());
+  std::vector<DataFile> files;
+  for (const DataFile& inner : UnpackOneLayer(file, bytes)) Append(files, Unpack(inner, depth + 1));
+  bytes.RequireUnchanged();
+  return files;
+}
+
+std::vector<DataFile> Unpacker::UnpackOneLayer(const DataFile& file, const FileBytes& bytes) {
+  if (IsZip(bytes.view())) return ExtractDataFiles(file);
+  return {WriteCopy(file.name, file.label, [&](const ByteSink& sink) {
+    if (Decompress(bytes, sink)) return;
+    bytes.RequireUnchanged();
+    RefuseFile(file.name, "the compressed file is damaged or cut short");
+  })};
+}
+
+std::vector<DataFile> Unpacker::ExtractDataFiles(const DataFile& file) {
+  const ZipArchive archive(file);
+  const std::vector<std::string> names = archive.Names();
+  if (std::ranges::count(names, "[Content_Types].xml") + std::ranges::count(names, "mimetype") > 0) {
+    RefuseFile(file.name, "this is a workbook or a document", std::string(kWorkbookHint));
+  }
+  std::vector<DataFile> members;
+  for (size_t index = 0; index < names.size(); ++index) {
+    if (names[index].ends_with('/') || IsHiddenName(names[index])) continue;
+    if (names.size() > 1 && !IsDataFile(names[index], inspection_.options().format)) {
+      inspection_.Note(file, fmt::format("Left out {}, which is not named as data.", names[index]));
+      continue;
+    }
+    const std::string name = fmt::format("{}/{}", file.name, names[index]);
+    members.push_back(WriteCopy(name, file.label, [&](const ByteSink& sink) { archive.Extract(index, name, sink); }));
+  }
+  if (members.empty()) {
+    RefuseFile(file.name, "the ZIP archive holds no data file",
+               fmt::format("If it has some with other extensions, give {}.", inspection_.Option("format")));
+  }
+  return members;
+}
+
+DataFile Unpacker::WriteCopy(const std::string& name, const std::string& label,
+                             const std::function<void(const ByteSink&)>& produce) {
+  RowLengthGauge gauge;
+  const auto require_within_limits = [&](std::string_view bytes) {
+    if (!gauge.Accepts(bytes)) {
+      RefuseOverLimit(name, fmt::format("a row is longer than the limit of {} MB", kLongestRowMegabytes));
+    }
+    sizes_.unpacked += std::ssize(bytes);
+    if (sizes_.unpacked <= (kFreeUnpackedGigabytes << 30U) + (kHighestUnpackingRatio * sizes_.packed)) return;
+    RefuseOverLimit(name,
+                    fmt::format("the input unpacks to more than the limit of {} GB plus {} times its size",
+                                kFreeUnpackedGigabytes, kHighestUnpackingRatio),
+                    "If it is meant to be so large, unpack it first.");
+  };
+  std::string path = inspection_.scratch()->Write([&](const ByteSink& sink) {
+    produce([&](std::string_view bytes) {
+      inspection_.Advance(0);
+      require_within_limits(bytes);
+      sink(bytes);
+    });
+  });
+  return MakeDataFile(std::move(path), name, label);
+}
+
+}  // namespace
+
+std::vector<DataFile> Unpack(Inspection& inspection, const DataFile& file) {
+  return Unpacker(inspection).Unpack(file, 0);
+}
+
+}  // namespace mlv::formats

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/file_source.h"
+
+// Which files are input.
+namespace mlv::formats {
+
+/// The files that `paths` name, each once. A folder or glob stands for the data files below it, in order of name; what
+/// is left out is said in `notes`.
+std::vector<std::string> ListInputFiles(const std::vector<std::string>& paths, std::optional<engine::FileFormat> format,
+                                        std::vector<std::string>& notes);
+
+/// `*`, `?` and `[a-z]` or `[!a-z]` match within a name, `**` any number of folders, and `{a,b}` either text.
+bool MatchesGlob(std::string_view pattern, std::string_view relative_path);
+bool IsGlob(std::string_view path);
+
+/// False for hidden and unfinished files, and for extensions that clearly belong to another format.
+bool MayHoldFormat(std::string_view file_name, engine::FileFormat format);
+/// Whether a file that nobody named is data: it may hold `format` or, without one, has the extension of any format.
+bool IsDataFile(std::string_view file_name, std::optional<engine::FileFormat> format);
+/// Names that start with `.`, `_` or `~$`.
+bool IsHiddenName(std::string_view file_name);
+/// A file's name in lower case, without folders or the extensions of compression.
+std::string PlainName(std::string_view path);
+/// Whether the name ends in an extension of compression.
+bool IsNamedAsPacked(std::string_view path);
+/// The extension, if it is that of a compression that cannot be read, such as "lz4". Else empty.
+std::string UnknownCodecOf(std::string_view file_name);
+/// By the extension, less that of any compression.
+std::optional<engine::FileFormat> FormatOfName(std::string_view file_name);
+
+}  // namespace mlv::formats

@@ -1,0 +1,102 @@
+#include "formats/json/json_feed.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/text.h"
+#include "formats/column_set.h"
+#include "formats/json/shape.h"
+#include "formats/values/column_typer.h"
+
+namespace mlv::formats {
+
+class JsonFeed::Cursor final : public RowCursor {
+ public:
+  Cursor(const JsonFeed& feed, const FileBytes& bytes, const Piece& piece)
+      : feed_(feed),
+        bytes_(bytes),
+        end_(piece.end),
+        reader_(bytes, {.offset = piece.start, .is_in_array = feed.in_array_.at({piece.file, piece.start})}) {}
+
+  bool Next(duck::Batch* batch) override {
+    offset_ = reader_.place().offset;
+    if (offset_ >= end_) return false;
+    const Value row = ConvertStruct(reader_.Read(), feed_.root_);
+    for (size_t column = 0; batch != nullptr && column < row.items().size(); ++column) {
+      batch->columns[column].Set(batch->size, row.items()[column]);
+    }
+    return true;
+  }
+
+ private:
+  using Kind = JsonNode::Kind;
+
+  Value Convert(const JsonNode& node, const JsonTarget& target) const {
+    const DataType& type = target.type;
+    const bool is_string = node.Is(Kind::kString);
+    if (node.Is(Kind::kNull) || (is_string && !node.text.empty() && node.text == feed_.options().null_value)) return {};
+    if (IsTextType(type)) return Value(is_string ? node.text : JsonTextOf(node));
+    if (node.Is(Kind::kObject) && type.Is(TypeId::kStruct)) return ConvertStruct(node, target);
+    if (node.Is(Kind::kObject) && type.Is(TypeId::kMap)) return ConvertMap(node, target);
+    if (node.Is(Kind::kObject) || (node.Is(Kind::kArray) && !type.Is(TypeId::kArray))) Refuse(node, target);
+    if (!node.Is(Kind::kArray)) return ConvertScalar(node, target);
+    Value::Items items;
+    items.reserve(node.items.size());
+    for (const JsonNode& item : node.items) items.push_back(Convert(item, target.children[0]));
+    return Value(std::move(items));
+  }
+
+  Value ConvertStruct(const JsonNode& node, const JsonTarget& target) const {
+    Value::Items items(target.children.size());
+    for (const JsonNode& item : node.items) {
+      auto found = target.child_indexes.find(item.key);
+      if (found == target.child_indexes.end()) found = target.child_indexes.find(NameKey(item.key));
+      if (found != target.child_indexes.end()) {
+        items[found->second] = Convert(item, target.children[found->second]);
+      } else if (!item.Is(Kind::kNull)) {
+        bytes_.RefuseAt(offset_, fmt::format("column {} is {}, which has no field {}", Quote(target.name),
+                                             target.type.ToSql(), Quote(item.key)));
+      }
+    }
+    return Value(std::move(items));
+  }
+
+  Value ConvertMap(const JsonNode& node, const JsonTarget& target) const {
+    Value::Items entries;
+    std::set<std::string_view> keys;
+    for (const JsonNode& item : node.items) {
+      if (!target.type.key().Is(TypeId::kString) || !keys.insert(item.key).second) Refuse(node, target);
+      entries.emplace_back(Value::Items{Value(item.key), Convert(item, target.children[1])});
+    }
+    return Value(std::move(entries));
+  }
+
+  Value ConvertScalar(const JsonNode& node, const JsonTarget& target) const {
+    std::string buffer;
+    const Scalar value = ReadScalar(ScalarTextOf(node, buffer), target.type, target.spelling, feed_.dates());
+    if (value.kind == Scalar::Kind::kInvalid) Refuse(node, target);
+    if (value.kind == Scalar::Kind::kNull) return {};
+    if (value.kind == Scalar::Kind::kFloating) return Value(value.floating);
+    if (target.type.Is(TypeId::kBoolean)) return Value(value.wide != 0);
+    return target.type.Is(TypeId::kDecimal) ? Value::Decimal(value.wide) : Value(static_cast<int64_t>(value.wide));
+  }
+
+  [[noreturn]] void Refuse(const JsonNode& node, const JsonTarget& target) const {
+    RefuseValue(bytes_, offset_, target.name, target.type, node.Is(Kind::kString) ? node.text : JsonTextOf(node),
+                feed_.option_style());
+  }
+
+  const JsonFeed& feed_;
+  const FileBytes& bytes_;
+  size_t end_;
+  RecordReader reader_;
+  /// Where the record that is being converted starts in the file.
+  size_t offset_ = 0;
+};
+
+std::unique_ptr<RowCursor> JsonFeed::OpenCursor(const FileBytes& bytes, const Piece& piece) const {
+  return std::make_unique<Cursor>(*this, bytes, piece);
+}
+
+}  // namespace mlv::formats

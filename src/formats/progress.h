@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+namespace mlv::formats {
+
+struct Progress {
+  /// Such as "checking" or "writing".
+  std::string_view stage;
+  /// In bytes or files.
+  int64_t done = 0;
+  /// 0 where it is not known.
+  int64_t total = 0;
+};
+
+/// Called often, from any thread but one at a time, for as long as the input's rows are read.
+using ProgressCallback = std::function<void(const Progress&)>;
+
+}  // namespace mlv::formats

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/input.h"
+#include "storage/temporary_folder.h"
+
+namespace mlv::formats {
+
+/// The input of a load, whose paths may be URLs. Those files are fetched to the local disk, where they last as long as
+/// this does.
+class LoadInput {
+ public:
+  /// As ListInputFiles. A file's label is its path or URL.
+  std::vector<InputPath> List(const std::vector<std::string>& paths, std::optional<engine::FileFormat> format,
+                              std::vector<std::string>& notes);
+
+ private:
+  std::string Mirror(const std::string& url);
+  std::string WithUrls(std::string text) const;
+
+  std::optional<storage::TemporaryFolder> folder_;
+  /// The buckets, whose mirrors are the folders 0, 1 and so on.
+  std::vector<storage::Place> buckets_;
+};
+
+}  // namespace mlv::formats

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "duck/row_feed.h"
+#include "formats/inspection.h"
+#include "formats/values/date_reader.h"
+
+// CSV and JSON are read twice by the same code: first to find their columns and faults, then to feed the engine.
+namespace mlv::formats {
+
+/// Enough to be worth a thread.
+inline constexpr size_t kPieceBytes = size_t{4} << 20U;
+
+/// The rows that start within a range of a file's bytes.
+struct Piece {
+  size_t file = 0;
+  size_t start = 0;
+  size_t end = 0;
+};
+
+class RowCursor {
+ public:
+  virtual ~RowCursor() = default;
+  /// Writes the next row at the batch's size, or only checks it if `batch` is null. False at the end of the piece.
+  virtual bool Next(duck::Batch* batch) = 0;
+};
+
+class TextFeed : public duck::RowFeed {
+ public:
+  TextFeed(const Inspection& inspection, Schema schema, std::vector<DataFile> files, std::vector<Piece> pieces);
+
+  const Schema& schema() const final { return schema_; }
+  size_t piece_count() const final { return pieces_.size(); }
+  /// Small inputs keep their order.
+  size_t most_threads() const final { return 1 + (static_cast<size_t>(progress_.total) / kPieceBytes); }
+  std::unique_ptr<duck::PieceReader> Open(size_t piece) const final;
+
+  /// Throws for the first value that does not fit its column, in the files for which `needs_check` is set.
+  void Check(Inspection& inspection, const std::vector<bool>& needs_check) const;
+
+  /// Without the path column.
+  size_t column_count() const { return schema_.size() - (has_path_column_ ? 1 : 0); }
+  const DateReader& dates() const { return dates_; }
+  const ReadOptions& options() const { return options_; }
+  OptionStyle option_style() const { return option_style_; }
+
+ private:
+  /// `bytes` outlives the cursor.
+  virtual std::unique_ptr<RowCursor> OpenCursor(const FileBytes& bytes, const Piece& piece) const = 0;
+  void Report(const Piece& piece) const;
+
+  class Reader;
+  Schema schema_;
+  std::vector<DataFile> files_;
+  std::vector<Piece> pieces_;
+  bool has_path_column_;
+  ReadOptions options_;
+  OptionStyle option_style_;
+  DateReader dates_;
+  ProgressCallback on_progress_;
+  mutable std::mutex progress_mutex_;
+  mutable Progress progress_{.stage = "writing"};
+};
+
+/// The last step of an inspection.
+Input MakeFedInput(Inspection& inspection, const std::shared_ptr<const TextFeed>& feed, std::string conventions);
+
+}  // namespace mlv::formats

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "base/datetime_pattern.h"
+#include "formats/read_options.h"
+
+namespace mlv::formats {
+
+/// A date, and perhaps a time, as a file spells it.
+struct DateText {
+  /// What the clock shows, in microseconds since 1970.
+  int64_t local = 0;
+  /// How far that clock is ahead of UTC, if the text says.
+  std::optional<int64_t> offset;
+  bool has_time = false;
+  /// Digits finer than a microsecond were dropped.
+  bool is_cut = false;
+  /// Day and month are both numbers, and stand before the year.
+  bool needs_order = false;
+};
+
+/// Reads the options' patterns, and otherwise 2024-05-17, 2024/05/17, 17/05/2024, 17.05.2024, 17 May 2024 and
+/// May 17, 2024, each with or without a time.
+class DateReader {
+ public:
+  explicit DateReader(const ReadOptions& options);
+
+  /// `text` is not empty.
+  std::optional<DateText> Read(std::string_view text, DateOrder order) const;
+
+  bool has_patterns() const { return !date_pattern_.empty() || !timestamp_pattern_.empty(); }
+  /// What the options or their patterns say.
+  std::optional<DateOrder> order() const { return order_; }
+  int64_t ToInstant(const DateText& date) const {
+    return date.offset ? date.local - *date.offset : zone_.ToInstant(date.local);
+  }
+
+ private:
+  DatetimePattern date_pattern_;
+  DatetimePattern timestamp_pattern_;
+  std::optional<DateOrder> order_;
+  TimeZone zone_;
+};
+
+}  // namespace mlv::formats

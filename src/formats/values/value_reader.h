@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "base/data_type.h"
+#include "base/decimal.h"
+#include "formats/values/date_reader.h"
+
+namespace mlv::formats {
+
+/// How one file writes the values of one column.
+struct Spelling {
+  char decimal_mark = '.';
+  DateOrder date_order = DateOrder::kDayFirst;
+  bool allows_groups = true;
+  /// The user chose the type, so 007 may be a number, `yes` a boolean, and nanoseconds may be cut.
+  bool is_declared = false;
+  /// The column is FLOAT or DOUBLE, and each number must be checked for digits that it would lose.
+  bool checks_digits = false;
+};
+
+struct Scalar {
+  enum class Kind : uint8_t { kInvalid, kNull, kWide, kFloating };
+
+  Kind kind = Kind::kInvalid;
+  /// As duck::Vector::SetWide takes it.
+  Int128 wide = 0;
+  double floating = 0;
+};
+
+inline bool IsTextType(const DataType& type) { return type.Is(TypeId::kString) || type.Is(TypeId::kBinary); }
+
+/// For a type that is not text. Invalid unless the type holds the value with nothing lost; NULL for blanks.
+Scalar ReadScalar(std::string_view text, const DataType& type, const Spelling& spelling, const DateReader& dates);
+
+/// `true` or `false`, in any letter case.
+std::optional<bool> ScanBoolean(std::string_view text);
+
+inline std::string_view TrimBlanks(std::string_view text) {
+  while (!text.empty() && static_cast<unsigned char>(text.front()) <= ' ') text.remove_prefix(1);
+  while (!text.empty() && static_cast<unsigned char>(text.back()) <= ' ') text.remove_suffix(1);
+  return text;
+}
+
+}  // namespace mlv::formats

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/decimal.h"
+
+namespace mlv::kernels {
+
+enum class Rounding : uint8_t { kHalfUp, kHalfEven, kCeiling, kFloor };
+
+/// A number in base ten, for rounding and printing it as Java does. Its value is 0.digits * 10^point.
+struct Digits {
+  bool is_negative = false;
+  /// With no zero at either end, and so empty for zero.
+  std::string digits;
+  int64_t point = 0;
+
+  /// The shortest digits that read back as this finite number.
+  static Digits Of(double number);
+  static Digits Of(Int128 unscaled, int scale);
+
+  /// To so many digits after the point; a negative scale rounds to tens, hundreds and so on. Keeps the sign.
+  Digits Rounded(int64_t scale, Rounding rounding) const;
+
+  /// The digits before the point: none for a number below 1.
+  std::string Whole() const;
+  /// The digits after the point, filled with zeros to at least `fewest`.
+  std::string Fraction(size_t fewest) const;
+  /// In exponent notation, for a parser of numbers.
+  std::string ToString() const;
+};
+
+/// Puts a comma between each group of digits, from the right.
+std::string GroupDigits(std::string whole, size_t group_size = 3);
+
+}  // namespace mlv::kernels

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/json_tree.h"
+
+// JSON as Spark writes it.
+namespace mlv::kernels {
+
+void AppendJsonString(std::string& json, std::string_view text);
+
+/// Without blanks, and with each fraction as Java prints its double.
+std::string CompactJson(const JsonNode& node);
+
+/// Spark escapes characters beyond U+FFFF where it copies JSON as bytes.
+std::string WithSurrogatesEscaped(std::string json);
+
+/// The content of a string, or the JSON of anything else.
+inline std::string TextOfJson(const JsonNode& node) {
+  return node.Is(JsonNode::Kind::kString) ? node.text : WithSurrogatesEscaped(CompactJson(node));
+}
+
+}  // namespace mlv::kernels

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/data_type.h"
+#include "base/value.h"
+
+namespace mlv::kernels {
+
+/// A map of these entries, each with the two items key and value. As in Spark, a NULL or repeated key is an error.
+Value BuildMap(Value::Items entries, const DataType& key_type);
+
+}  // namespace mlv::kernels

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/alert_rules.h"
+#include "lake/run.h"
+
+namespace mlv::notify {
+
+/// What an alert says about one view, task or table.
+struct AlertItem {
+  lake::ObjectName name;
+  /// Can follow the name and a colon.
+  std::string message;
+  std::string error_code;
+  std::vector<lake::Violations> violations;
+  int64_t rows_dropped = 0;
+};
+
+struct Alert {
+  AlertEvent event = AlertEvent::kFailure;
+  std::string lake;
+  std::string run_id;
+  std::string link;
+  std::vector<AlertItem> items;
+};
+
+/// JSON with the `text` that Slack shows, and the same facts as fields for programs.
+std::string SlackJson(const Alert& alert);
+/// A message with one Adaptive Card.
+std::string TeamsJson(const Alert& alert);
+
+}  // namespace mlv::notify

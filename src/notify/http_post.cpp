@@ -1,0 +1,76 @@
+#include "notify/http_post.h"
+
+#include <curl/curl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+#include <thread>
+
+#include "base/certificates.h"
+#include "base/environment.h"
+#include "base/shared_library.h"
+
+#define MLV_CURL(function) MLV_LIBRARY_FUNCTION("libcurl.so.4", function)
+
+namespace mlv::notify {
+namespace {
+
+struct PostOutcome {
+  CURLcode code = CURLE_OK;
+  long status = 0;
+  curl_off_t retry_after_seconds = 0;
+};
+
+size_t DiscardReply(char* /*bytes*/, size_t size, size_t count, void* /*context*/) { return size * count; }
+
+PostOutcome PostOnce(const std::string& url, const std::string& body, const PostOptions& options) {
+  const std::unique_ptr<CURL, void (*)(CURL*)> curl(MLV_CURL(curl_easy_init)(), MLV_CURL(curl_easy_cleanup));
+  const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(
+      MLV_CURL(curl_slist_append)(nullptr, "Content-Type: application/json"), MLV_CURL(curl_slist_free_all));
+  const auto set = MLV_CURL(curl_easy_setopt);
+  set(curl.get(), CURLOPT_URL, url.c_str());
+  set(curl.get(), CURLOPT_PROTOCOLS_STR, "http,https");
+  set(curl.get(), CURLOPT_HTTPHEADER, headers.get());
+  set(curl.get(), CURLOPT_POSTFIELDS, body.c_str());
+  set(curl.get(), CURLOPT_USERAGENT, "LakeViews/" MLV_VERSION);
+  set(curl.get(), CURLOPT_WRITEFUNCTION, DiscardReply);
+  set(curl.get(), CURLOPT_TIMEOUT, options.timeout_seconds);
+  set(curl.get(), CURLOPT_NOSIGNAL, 1L);
+  const std::optional<std::string> chosen = FromEnvironment("SSL_CERT_FILE");
+  const std::string certificates = chosen ? *chosen : SystemCertificates();
+  if (!certificates.empty()) set(curl.get(), CURLOPT_CAINFO, certificates.c_str());
+  if (!options.bearer_key.empty()) {
+    set(curl.get(), CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    set(curl.get(), CURLOPT_XOAUTH2_BEARER, options.bearer_key.c_str());
+  }
+  PostOutcome outcome{.code = MLV_CURL(curl_easy_perform)(curl.get())};
+  MLV_CURL(curl_easy_getinfo)(curl.get(), CURLINFO_RESPONSE_CODE, &outcome.status);
+  MLV_CURL(curl_easy_getinfo)(curl.get(), CURLINFO_RETRY_AFTER, &outcome.retry_after_seconds);
+  return outcome;
+}
+
+}  // namespace
+
+std::optional<PostFailure> PostJson(const std::string& url, const std::string& body, const PostOptions& options) {
+  using std::chrono::milliseconds;
+  // A receiver that asks for longer is more likely broken than busy, and must not silence alerts for days.
+  constexpr curl_off_t kLongestRetryAfterSeconds = 3600;
+  milliseconds patience = std::chrono::seconds(30);
+  for (int attempt = 1;; ++attempt) {
+    const auto [code, status, retry_after_seconds] = PostOnce(url, body, options);
+    if (code == CURLE_OK && status / 100 == 2) return std::nullopt;
+    const std::chrono::seconds retry_after(std::clamp<curl_off_t>(retry_after_seconds, 0, kLongestRetryAfterSeconds));
+    const milliseconds pause = std::max<milliseconds>(retry_after, milliseconds(500 * attempt));
+    const bool may_pass = code != CURLE_OK || status == 429 || status >= 500;
+    if (!may_pass || attempt == options.attempts || pause > patience) {
+      return PostFailure{.cause = code != CURLE_OK ? std::string(MLV_CURL(curl_easy_strerror)(code))
+                                                   : fmt::format("it answered with status {}", status),
+                         .retry_after = retry_after};
+    }
+    std::this_thread::sleep_for(pause);
+    patience -= pause;
+  }
+}
+
+}  // namespace mlv::notify

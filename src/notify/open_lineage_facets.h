@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/json.h"
+#include "delta/actions.h"
+
+// The parts of OpenLineage's events that jobs and datasets have in common.
+namespace mlv::notify {
+
+inline constexpr const char* kProducer = "urn:lakeviews:" MLV_VERSION;
+inline constexpr const char* kEventSchema = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/";
+
+/// `type` and `version` name its schema in the specification, such as "SchemaDatasetFacet" and "1-2-0".
+Json Facet(std::string_view type, std::string_view version, const Json& content);
+/// One that the specification does not define, for a run.
+Json OwnRunFacet(const Json& content);
+
+/// Adds the documentation, the owner and the tags that there are. `holder` is "Job" or "Dataset".
+void AddDescriptiveFacets(std::string_view holder, const std::string& comment, const delta::Properties& properties,
+                          Json& facets);
+
+/// RFC 3339, in UTC.
+std::string EventTime(int64_t micros);
+
+}  // namespace mlv::notify

@@ -1,0 +1,71 @@
+#include "pipeline/run.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/uuid.h"
+#include "lake/graph.h"
+#include "pipeline/atomic_run.h"
+#include "pipeline/finish.h"
+#include "pipeline/upstream_runs.h"
+#include "refresh/listing.h"
+#include "refresh/refresh.h"
+#include "runs/live_run.h"
+#include "write/locks.h"
+#include "write/namespace.h"
+
+namespace mlv::pipeline {
+namespace {
+
+std::set<lake::ObjectName> ChooseSteps(lake::Catalog& catalog, const lake::Graph& graph, const RunRequest& request,
+                                       const RunOptions& options) {
+  if (!request.with_upstream_lakes)
+    return (options.run_task ? lake::SelectSteps : lake::SelectViews)(catalog.lake(), graph, request.selectors);
+  if (request.origin.is_atomic)
+    throw Error(ErrorCode::kUnsupported, "a run cannot be atomic across lakes, since each publishes on its own");
+  std::set<lake::ObjectName> steps = SelectWithUpstreamLakes(catalog, graph, request.selectors);
+  if (!options.run_task)
+    std::erase_if(steps, [&](const lake::ObjectName& step) { return graph.Get(step).kind == lake::ObjectKind::kTask; });
+  return steps;
+}
+
+}  // namespace
+
+lake::RunResult Run(lake::Lake& lake, const RunRequest& request, const RunOptions& options) {
+  lake.RequireExists();
+  write::FinishIntents(lake);
+  runs::RunContext context(lake, options.run_id.value_or(NewUuid()));
+  lake::Catalog& catalog = context.pins();
+  const lake::Graph graph(catalog);  // Pins every table.
+  const std::vector<lake::ObjectName> order = graph.InDependencyOrder(ChooseSteps(catalog, graph, request, options));
+  const Phases phases = request.origin.is_atomic ? SplitIntoPhases(graph, order) : Phases();
+  if (options.progress.run_started) options.progress.run_started(order);
+  if (order.empty() && !options.run_id)
+    return {.run_id = context.id(), .origin = request.origin, .started_micros = context.clock_micros()};
+
+  std::vector<lake::ObjectName> own_steps = order;
+  std::erase_if(own_steps, [](const lake::ObjectName& step) { return step.is_attached(); });
+  runs::LiveRun run(context, lake, request.origin, std::move(own_steps));
+  UpstreamRuns upstream(context, order, {.trigger = request.origin.trigger});
+  const auto is_task = [&](const lake::ObjectName& name) { return graph.Get(name).kind == lake::ObjectKind::kTask; };
+  const TaskRunner run_task = [&](const lake::Task& task, const std::string& run_id) {
+    // A view's commit names its run. Nothing else would show that a run which died had started a task.
+    run.Publish();
+    options.run_task(task, run_id);
+  };
+  const StepWork take_step = [&](const lake::ObjectName& name) {
+    if (name.is_attached()) return upstream.Refresh(name, request.mode);
+    return is_task(name) ? RunTaskStep(catalog, context.id(), name, request.mode, run_task)
+                         : refresh::RefreshView(catalog, context, name, request.mode);
+  };
+  const Progress progress = AlsoTelling(run, options.progress);
+  std::vector<lake::ViewResult> results =
+      request.origin.is_atomic ? RunAtomically(catalog, graph, run, phases, request.mode, progress, take_step)
+                               : RunSteps(graph, order, progress, take_step);
+  for (lake::ViewResult& result : results) result.is_task = is_task(result.name);
+  WarnOfUpstream(catalog, results, run);
+  return upstream.FinishWith(run, std::move(results));
+}
+
+}  // namespace mlv::pipeline

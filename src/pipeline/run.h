@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lake/lake.h"
+#include "pipeline/run_request.h"
+#include "pipeline/steps.h"
+#include "pipeline/task_step.h"
+#include "refresh/mode.h"
+#include "runs/live_run.h"
+
+namespace mlv::pipeline {
+
+/// How the caller takes part in a run.
+struct RunOptions {
+  /// Set by a caller that must know the id beforehand. Such a run is entered in the ledger even if it has no steps.
+  std::optional<std::string> run_id;
+  Progress progress;
+  /// Without it, tasks are left out.
+  TaskRunner run_task;
+};
+
+/// Refreshes views in dependency order, independent ones at the same time, and records the run in the ledger. A view
+/// that fails is part of the result. It throws only when no run can start, as for a selector that matches nothing.
+lake::RunResult Run(lake::Lake& lake, const RunRequest& request, const RunOptions& options = {});
+
+}  // namespace mlv::pipeline

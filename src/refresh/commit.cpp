@@ -1,0 +1,73 @@
+#include "refresh/commit.h"
+
+#include <fmt/format.h>
+
+#include "base/append.h"
+#include "engine/engine.h"
+#include "runs/run_commits.h"
+#include "state/clean_up.h"
+#include "view/rejects.h"
+#include "write/failure_folders.h"
+#include "write/record_commit.h"
+
+namespace mlv::refresh {
+namespace {
+
+/// Says what the view's history is to show of the commit.
+void DescribeOperation(const RefreshPlan& plan, const lake::Record& record, delta::Transaction& transaction) {
+  const char* defines = plan.view->snapshot ? "REPLACE MATERIALIZED LAKE VIEW" : "CREATE MATERIALIZED LAKE VIEW";
+  transaction.SetOperation(plan.new_definition ? defines : "REFRESH",
+                           {{"policy", std::string(lake::PolicyName(plan.decision.policy()))},
+                            {"reason", record.result.reason},
+                            {runs::kRunParameter, record.run_id}},
+                           {{"numOutputRows", std::to_string(record.result.rows_inserted)}});
+}
+
+// The refresh has succeeded by the time of these two, so a store that fails in them is worth only a warning.
+
+write::Warnings DeleteOldState(const lake::ObjectName& name, const delta::Snapshot& view, const lake::Record& earlier,
+                               const lake::Record& record) try {
+  if (lake::IsMarkedSensitive(view.metadata().properties)) view::FolderOfRejects(view.location()).DeleteFolder();
+  state::CleanUp(view.location(), earlier, record);
+  return {};
+} catch (const Error& error) {
+  return {fmt::format("{} could not be cleaned up: {}", name.ToString(), error.what())};
+}
+
+write::Warnings ForgetEarlierFailure(const lake::Lake& lake, const lake::ObjectName& name) try {
+  write::ForgetFailure(lake, name);
+  return {};
+} catch (const Error& error) {
+  return {
+      fmt::format("the sample of an earlier failure of {} could not be deleted: {}", name.ToString(), error.what())};
+}
+
+}  // namespace
+
+Committed Commit(const RefreshPlan& plan, const StagedRows& rows, lake::Record record, write::Committer& committer) {
+  write::StagedCommit& commit = *rows.commit;
+  const lake::ObjectName& name = plan.view->name;
+  const lake::Record earlier = plan.record.value_or(lake::Record());
+  record.run_id = committer.run_id();
+  record.engine = commit.engine().Name();
+  record.engine_version = commit.engine().FullVersion();
+  record.definition_hash = plan.bound().definition_hash;
+  record.clock_micros = plan.clock_micros;
+  record.partials = rows.partials;
+  source::RecordPositions(plan.inputs, earlier, record, commit);
+
+  commit.transaction().MarkTableRead();
+  DescribeOperation(plan, record, commit.transaction());
+  write::AttachRecord(record, commit);
+  const delta::SnapshotPtr committed = committer.Add(name, commit);
+
+  write::Warnings warnings = committer.Then([name, committed, earlier, record = std::move(record)] {
+    return DeleteOldState(name, *committed, earlier, record);
+  });
+  Append(warnings, ForgetEarlierFailure(commit.lake(), name));
+  if (committed->files().empty()) warnings.push_back(name.ToString() + " is empty");
+  Append(warnings, commit.warnings());
+  return {.view = lake::MakeObject(commit.lake(), name, committed), .warnings = std::move(warnings)};
+}
+
+}  // namespace mlv::refresh

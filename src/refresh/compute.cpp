@@ -1,0 +1,102 @@
+#include "refresh/compute.h"
+
+#include <fmt/format.h>
+
+#include "engine/engine.h"
+#include "lake/columns.h"
+#include "plan/plan.h"
+#include "refresh/cost.h"
+#include "refresh/increment.h"
+#include "refresh/partial_aggregates.h"
+#include "refresh/workspaces.h"
+
+namespace mlv::refresh {
+namespace {
+
+std::optional<delta::Metadata> NewMetadata(const RefreshPlan& plan) {
+  if (plan.new_definition) return plan.new_definition;
+  delta::Metadata metadata = plan.view->snapshot->metadata();
+  if (HaveSameColumns(metadata.schema, plan.bound().schema)) return std::nullopt;
+  metadata.schema = plan.bound().schema;
+  metadata.partition_columns = lake::RequireColumns(metadata.schema, metadata.partition_columns,
+                                                    "the query of the partitioned view " + plan.view->name.Quoted());
+  return metadata;
+}
+
+PlanWithPartials QueryOfRebuild(const RefreshPlan& plan, write::StagedCommit& commit) {
+  const view::BoundView& view = plan.bound();
+  if (view.volatility <= plan::Volatility::kDate && commit.engine().MergesAggregates()) {
+    const bool never_rebuilds = ModeOf(plan.view->properties) == Mode::kIncrementalOnly;
+    return BuildPartials({.plan = view.plan, .clock_micros = plan.clock_micros}, commit, never_rebuilds);
+  }
+  const bool may_vary = view.volatility == plan::Volatility::kRandom || view.definition.is_spark_only ||
+                        !commit.engine().FindUnrepeatable(view.plan).empty();
+  if (!may_vary || !view.rules.HasCheckThat(MismatchAction::kDrop)) return {.plan = view.plan};
+  // The rejected rows are found by a second pass, which must see the same values.
+  return {.plan = EngineWorkspace(commit.engine(), plan.clock_micros).Hold(view.plan).plan};
+}
+
+void StageRebuild(const RefreshPlan& plan, StagedRows& rows) {
+  write::StagedCommit& commit = *rows.commit;
+  if (commit.base()) {
+    commit.transaction().RemoveAll();
+    rows.rows_deleted = commit.base()->CountRows().value_or(0);
+  }
+  if (auto metadata = NewMetadata(plan)) commit.transaction().SetMetadata(*std::move(metadata));
+  PlanWithPartials query = QueryOfRebuild(plan, commit);
+  rows.partials = std::move(query.partials);
+  rows.change = incremental::Insertion(query.plan);
+  rows.written = commit.Write({.plan = query.plan, .clock_micros = plan.clock_micros}, plan.bound().rules.checks,
+                              plan.bound().definition.cluster_by);
+}
+
+/// Adds and removes the rows of the change that `rows` has.
+void ApplyChange(const RefreshPlan& plan, StagedRows& rows) {
+  const view::BoundView& view = plan.bound();
+  write::RowEdit edit(*rows.commit);
+  if (rows.change.has_insertions) {
+    const plan::PlanPtr inserted = plan::MakeSelection(incremental::InsertedRows(rows.change), view.plan->columns);
+    rows.written = edit.Add({.plan = inserted, .clock_micros = plan.clock_micros}, view.rules.checks);
+    if (rows.written.failed) return;
+  }
+  if (rows.change.has_deletions) {
+    const write::RowAddresses removed = FindRowsToRemove(plan, rows.change, rows.commit->engine());
+    rows.rows_deleted = write::CountAddresses(removed);
+    rows.advice = AdviseOnRewrites(*plan.view, removed);
+    edit.Remove(removed);
+  }
+  edit.Finish();
+}
+
+void StageIncrement(const RefreshPlan& plan, StagedRows& rows) {
+  engine::Engine& engine = rows.commit->engine();
+  const lake::Record& record = plan.record.value();
+  // The decision could not know a cluster's version without starting the cluster.
+  if (record.engine_version != engine.FullVersion()) {
+    throw Error({.code = ErrorCode::kNotIncremental,
+                 .message = fmt::format("another version of Spark last refreshed {}", plan.view->name.Quoted()),
+                 .hint = "Refresh it once with --full."});
+  }
+  EngineWorkspace workspace(engine, plan.clock_micros,
+                            plan.mode == Mode::kAutomatic ? std::optional(RowBudget(plan)) : std::nullopt);
+  incremental::Derivation derivation(ChangesOfSources(plan), workspace);
+  PlanWithPartials query = AdvancePartials(plan.bound().plan, record.partials, *rows.commit, derivation);
+  rows.partials = std::move(query.partials);
+  rows.change = ChangeOfView(query.plan, derivation);
+  if (!rows.change.empty()) ApplyChange(plan, rows);
+}
+
+}  // namespace
+
+StagedRows Compute(lake::Lake& lake, const RefreshPlan& plan) {
+  StagedRows rows{.commit = std::make_unique<write::StagedCommit>(lake, plan.view->place, plan.view->snapshot,
+                                                                  &plan.bound().EngineIn(lake))};
+  if (plan.decision.policy() == lake::Policy::kIncremental) {
+    StageIncrement(plan, rows);
+  } else {
+    StageRebuild(plan, rows);
+  }
+  return rows;
+}
+
+}  // namespace mlv::refresh

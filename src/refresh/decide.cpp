@@ -1,0 +1,148 @@
+#include "refresh/decide.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/append.h"
+#include "base/text.h"
+#include "base/time_zone.h"
+#include "engine/engine.h"
+#include "refresh/cost.h"
+#include "view/column_changes.h"
+#include "view/rejects.h"
+
+namespace mlv::refresh {
+namespace {
+
+using MaybeReason = std::optional<Reason>;
+
+MaybeReason FindOtherColumns(const RefreshPlan& plan) {
+  const Schema& stored = plan.view->snapshot->schema();
+  if (!plan.bound().plan || HaveSameColumns(stored, plan.bound().schema)) return std::nullopt;
+  return Reason{ReasonCode::kOtherColumns, view::DescribeColumnChanges(stored, plan.bound().schema)};
+}
+
+std::string DescribeChange(const source::Change& change) { return change.name.ToString() + " " + change.description; }
+
+MaybeReason FindChangedSources(const RefreshPlan& plan) {
+  std::vector<lake::ObjectName> names;
+  std::string description;
+  for (const source::SourcePtr& source : plan.inputs.sources) {
+    if (source->change().effect == source::Effect::kNone) continue;
+    names.push_back(source->change().name);
+    description = DescribeChange(source->change());
+  }
+  if (names.empty()) return std::nullopt;
+  if (names.size() > 1) description = fmt::format("{} sources changed: {}", names.size(), lake::JoinNames(names));
+  return Reason{ReasonCode::kSourcesChanged, description};
+}
+
+bool DateHasMoved(const std::set<std::string>& zones, int64_t earlier, int64_t later) {
+  return std::ranges::any_of(zones, [&](const std::string& name) {
+    const TimeZone zone = TimeZone::Get(name);
+    const auto day = [&](int64_t instant) {
+      return std::chrono::floor<std::chrono::days>(std::chrono::microseconds(zone.ToLocal(instant)));
+    };
+    return day(earlier) != day(later);
+  });
+}
+
+MaybeReason FindVolatility(const RefreshPlan& plan, const lake::Record& record) {
+  if (record.valid_until_micros &&
+      (plan.clock_micros >= *record.valid_until_micros || plan.clock_micros < record.clock_micros)) {
+    return Reason{ReasonCode::kTimesOfDayExpired};
+  }
+  const plan::Volatility volatility = plan.bound().volatility;
+  if (volatility == plan::Volatility::kRandom) return Reason{ReasonCode::kRandom};
+  if (volatility == plan::Volatility::kClock) return Reason{ReasonCode::kReadsClock};
+  if (volatility == plan::Volatility::kDate &&
+      DateHasMoved(plan.bound().time_zones, record.clock_micros, plan.clock_micros))
+    return Reason{ReasonCode::kDateMoved};
+  return std::nullopt;
+}
+
+/// Says why the stored rows cannot be built on, whatever has happened to the sources' rows.
+MaybeReason FindNeedToRebuild(lake::Lake& lake, const RefreshPlan& plan) {
+  const std::optional<lake::Record>& record = plan.record;
+  if (plan.AnySource([](const source::Change& change) { return change.effect == source::Effect::kNewOptions; }))
+    return Reason{ReasonCode::kNewReadOptions};
+  if (!record || !record->result.standing || !plan.bound().plan) return Reason{ReasonCode::kNoRecord};
+  if (!lake::IsUntouchedSince(*record, *plan.view->snapshot, lake.database()))
+    return Reason{ReasonCode::kChangedByOthers};
+  if (MaybeReason reason = FindOtherColumns(plan)) return reason;
+  if (record->definition_hash != plan.bound().definition_hash) return Reason{ReasonCode::kNewDefinition};
+  for (const source::SourcePtr& source : plan.inputs.sources) {
+    if (source->change().effect == source::Effect::kRebuild)
+      return Reason{ReasonCode::kSourceNeedsRebuild, DescribeChange(source->change())};
+  }
+  if (!plan.IsSensitive() && !view::HasRejects(plan.view->place, *record)) return Reason{ReasonCode::kNoRejects};
+  // Another version may have computed other rows, and its corrections must reach views whose sources stay the same.
+  const engine::Engine& engine = plan.bound().EngineIn(lake);
+  if (record->engine == engine.Name() && !record->engine_version.starts_with(engine.Version()))
+    return Reason{ReasonCode::kOtherEngineVersion};
+  return FindVolatility(plan, *record);
+}
+
+/// Says why a change that could be applied row by row is not.
+MaybeReason FindChoiceOfRebuild(lake::Lake& lake, const RefreshPlan& plan) {
+  if (plan.mode == Mode::kFull) return Reason{ReasonCode::kPropertyAsks, lake::kRefreshProperty};
+  if (plan.bound().definition.is_spark_only) return Reason{ReasonCode::kSparkOnly};
+  const engine::Engine& engine = plan.bound().EngineIn(lake);
+  if (const std::string& last = plan.record.value().engine; last != engine.Name())
+    return Reason{ReasonCode::kOtherEngine, fmt::format("from the {} engine to the {} one", last, engine.Name())};
+  if (const std::string function = engine.FindUnrepeatable(plan.bound().plan); !function.empty())
+    return Reason{ReasonCode::kUnrepeatable, Quote(function)};
+  if (plan.mode == Mode::kAutomatic && IsRebuildCheaper(plan)) return Reason{ReasonCode::kLargeChange};
+  return std::nullopt;
+}
+
+std::vector<Reason> FindReasons(lake::Lake& lake, const RefreshPlan& plan) {
+  if (const MaybeReason need = FindNeedToRebuild(lake, plan)) return {*need};
+  MaybeReason work = FindChangedSources(plan);
+  if (!work && plan.bound().rules.ViewRulesReadClock()) work = Reason{ReasonCode::kRuleReadsClock};
+  if (!work) return {Reason{plan.inputs.sources.empty() ? ReasonCode::kNoSources : ReasonCode::kNothingChanged}};
+  if (const MaybeReason choice = FindChoiceOfRebuild(lake, plan)) return {*work, *choice};
+  return {*work};
+}
+
+std::vector<Reason> ReasonsOfForcedRebuild(const RefreshPlan& plan) {
+  std::vector reasons{Reason{ReasonCode::kAskedFor}};
+  if (const MaybeReason columns = FindOtherColumns(plan)) reasons.push_back(*columns);
+  return reasons;
+}
+
+}  // namespace
+
+RefreshPlan Decide(lake::Catalog& catalog, const lake::ObjectName& view, Mode mode, int64_t clock_micros) {
+  RefreshPlan plan{.view = catalog.GetView(view), .clock_micros = clock_micros};
+  plan.view->RequireDefinition();
+  plan.record = lake::ReadRecord(*plan.view->snapshot);
+  plan.inputs = source::OpenInputs(catalog, plan.view, plan.record,
+                                   mode == Mode::kFull ? source::Reading::kEverything : source::Reading::kChanges);
+  // A run that started later may have refreshed the view first, and the view must not go back in time. The record's
+  // own time is not taken over, since it may come from a clock that was wrong.
+  if (plan.record && plan.record->clock_micros > clock_micros) plan.clock_micros = NowMicros();
+  plan.mode = mode == Mode::kAutomatic ? ModeOf(plan.view->properties) : mode;
+  plan.decision.reasons = mode == Mode::kFull ? ReasonsOfForcedRebuild(plan) : FindReasons(catalog.lake(), plan);
+  return plan;
+}
+
+void RefuseLossOfColumns(const RefreshPlan& plan) {
+  if (!plan.bound().plan || plan.new_definition) return;
+  // The first column of a name counts, so the provisional ones pass as unchanged.
+  view::RefuseLossOfColumns(*plan.view, Concatenate(plan.inputs.provisional_columns, plan.bound().schema));
+}
+
+void RefuseForbidden(const RefreshPlan& plan) {
+  RefuseLossOfColumns(plan);
+  if (plan.mode != Mode::kIncrementalOnly || plan.decision.policy() != lake::Policy::kFull) return;
+  throw Error({.code = ErrorCode::kNotIncremental,
+               .message = fmt::format("{} needs a full refresh, because {}", plan.view->name.Quoted(),
+                                      plan.decision.Describe()),
+               .hint = fmt::format("Use --full, or refresh it with neither --incremental nor the property {}.",
+                                   lake::kRefreshProperty)});
+}
+
+}  // namespace mlv::refresh

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "refresh/refresh_plan.h"
+
+// The first step of a refresh.
+namespace mlv::refresh {
+
+/// Works out what a refresh of a stored view would do now, and why. It reads logs, the view's record and the listing of
+/// its folder, and no rows. Throws if the view's definition is not valid in the lake as it is.
+RefreshPlan Decide(lake::Catalog& catalog, const lake::ObjectName& view, Mode mode, int64_t clock_micros);
+
+/// Throws kSchemaMismatch if the plan would drop a column of the view, or retype it other than by widening.
+void RefuseLossOfColumns(const RefreshPlan& plan);
+/// Throws that too, or kNotIncremental if the plan rebuilds and its mode forbids that.
+void RefuseForbidden(const RefreshPlan& plan);
+
+}  // namespace mlv::refresh

@@ -1,0 +1,94 @@
+#include "refresh/new_view.h"
+
+#include "base/append.h"
+#include "lake/layout.h"
+#include "runs/run_commits.h"
+#include "source/table_source.h"
+#include "view/sensitivity.h"
+#include "write/namespace.h"
+#include "write/record_commit.h"
+
+namespace mlv::refresh {
+namespace {
+
+storage::Place FolderOfNewView(lake::Lake& lake, const lake::ObjectName& name, const lake::ObjectPtr& old) {
+  return old ? old->place : write::FolderForNewTable(lake, name);
+}
+
+lake::ObjectPtr AsObject(const NewView& view, const lake::Definition& definition, const storage::Place& folder,
+                         const delta::SnapshotPtr& replaced = nullptr) {
+  return std::make_shared<const lake::Object>(lake::Object{.name = view.name,
+                                                           .kind = lake::ObjectKind::kMaterializedView,
+                                                           .place = folder,
+                                                           .properties = view.properties,
+                                                           .snapshot = replaced,
+                                                           .definition = definition});
+}
+
+}  // namespace
+
+delta::Metadata MetadataOf(const NewView& view) {
+  delta::Metadata metadata{.description = view.comment,
+                           .schema = view.bound.schema,
+                           .partition_columns = view.partition_columns,
+                           .properties = view.properties};
+  lake::StoreDefinition(view.bound.definition, metadata.properties);
+  return metadata;
+}
+
+plan::TablePtr IngestFirstFiles(lake::Catalog& catalog, NewView& view) {
+  const lake::ObjectPtr old = catalog.Find(view.name);
+  const storage::Place folder = FolderOfNewView(catalog.lake(), view.name, old);
+  view.fetched = source::FetchFirstFiles(catalog.lake(), AsObject(view, view.bound.definition, folder), old);
+  return view.fetched.sources.front()->rows();
+}
+
+plan::TablePtr SampleFiles(lake::Lake& lake, const lake::Definition& definition, const NewView& view,
+                           const lake::ObjectPtr& old) {
+  const storage::Place folder = old ? old->place : lake::TableFolder(lake.root(), view.name);
+  return source::SampleFirstFiles(lake, *AsObject(view, definition, folder), old);
+}
+
+RefreshPlan PlanNewView(lake::Catalog& catalog, const NewView& view, const storage::Place& folder,
+                        int64_t clock_micros) {
+  return {.view = AsObject(view, view.bound.definition, folder),
+          .new_definition = MetadataOf(view),
+          .inputs = source::Inputs{.bound = view.bound,
+                                   .sources = Concatenate(source::TableSourcesOf(catalog, view.bound, std::nullopt),
+                                                          view.fetched.sources),
+                                   .files_read = view.fetched.files_read},
+          .clock_micros = clock_micros,
+          .decision = Decision{{Reason{ReasonCode::kNewView}}}};
+}
+
+RefreshPlan PlanDefinition(lake::Catalog& catalog, const NewView& view, int64_t clock_micros) {
+  const lake::ObjectPtr old = catalog.Find(view.name);
+  RefreshPlan plan = PlanNewView(catalog, view, FolderOfNewView(catalog.lake(), view.name, old), clock_micros);
+  if (!old) return plan;
+  source::RefuseLossOfData(catalog.lake(), *old, view.bound.definition);
+  plan.view = AsObject(view, view.bound.definition, old->place, old->RequireSnapshot());
+  plan.record = lake::ReadRecord(*old->snapshot);
+  plan.replaces_sensitive = view::IsSensitive(catalog, *old);
+  plan.decision.reasons = {Reason{ReasonCode::kReplaced}};
+  return plan;
+}
+
+lake::ViewResult StageDescription(const lake::Object& old, const NewView& view, std::string reason,
+                                  write::Publication& publication) {
+  lake::Lake& lake = publication.lake();
+  write::StagedCommit commit(lake, old.place, old.snapshot);
+  commit.transaction().SetMetadata(MetadataOf(view));
+  commit.transaction().SetOperation("SET TBLPROPERTIES", {{runs::kRunParameter, publication.run_id()}});
+  lake::ViewResult result{.name = old.name,
+                          .policy = lake::Policy::kNone,
+                          .reason = std::move(reason),
+                          .started_micros = NowMicros(),
+                          .message = "Its rows stay as they are."};
+  // The record vouches for the columns with their descriptions.
+  if (std::optional<lake::Record> record = lake::ReadTrustedRecord(*old.snapshot, lake.database()))
+    write::CarryRecordOver(std::move(*record), publication.run_id(), result, commit);
+  publication.Add(old.name, commit);
+  return result;
+}
+
+}  // namespace mlv::refresh

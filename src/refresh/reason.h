@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "lake/run.h"
+
+namespace mlv::refresh {
+
+/// Why a refresh does what it does. Each code has its words and the least that it calls for in refresh/reason.cpp.
+enum class ReasonCode : uint8_t {
+  kNoSources,
+  kNothingChanged,
+
+  kSourcesChanged,
+  kRuleReadsClock,
+
+  // The stored rows are not wanted.
+  kAskedFor,
+  kNewView,
+  kReplaced,
+  kDeployed,
+  kForgetting,
+
+  // The stored rows cannot be built on.
+  kNewReadOptions,
+  kNoRecord,
+  kChangedByOthers,
+  kOtherColumns,
+  kOtherSourceColumns,
+  kNewDefinition,
+  kSourceNeedsRebuild,
+  kNoRejects,
+  kOtherEngineVersion,
+  kTimesOfDayExpired,
+  kDateMoved,
+  kReadsClock,
+  kRandom,
+
+  // An increment is not possible, or is not the cheaper way.
+  kPropertyAsks,
+  kSparkOnly,
+  kOtherEngine,
+  kUnrepeatable,
+  kLargeChange,
+  kOverBudget,
+  kNeedsEveryRow,
+  kOldFilesGone,
+  kIncrementFailed,
+};
+
+struct Reason {
+  ReasonCode code = ReasonCode::kNothingChanged;
+  /// What fills the gap in the code's words, if they have one. It quotes no values of rows.
+  std::string subject;
+};
+
+/// What a refresh does, as a list of its reasons. A refresh that learns more on its way adds to them.
+struct Decision {
+  std::vector<Reason> reasons;
+
+  /// The most that any of the reasons calls for.
+  lake::Policy policy() const;
+  /// The reasons in words, starting in lower case and with no full stop.
+  std::string Describe() const;
+};
+
+}  // namespace mlv::refresh

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "base/clock.h"
+#include "refresh/mode.h"
+#include "refresh/reason.h"
+#include "source/inputs.h"
+
+namespace mlv::refresh {
+
+/// A decision about one view, with all that is needed to carry it out. `mlv explain` prints the same value.
+struct RefreshPlan {
+  /// The view as the refresh finds it. For a new definition it has that definition's properties, and the snapshot of
+  /// the view that is replaced, if there is one.
+  lake::ObjectPtr view;
+  /// The metadata to commit, if the view is created or replaced.
+  std::optional<delta::Metadata> new_definition;
+  /// The record of the view's last refresh.
+  std::optional<lake::Record> record;
+  source::Inputs inputs;
+  /// What current_timestamp reads: the start of the run, or the present if a later run has refreshed the view first.
+  int64_t clock_micros = 0;
+  int64_t started_micros = NowMicros();
+  /// What was asked for, or else what the view's property asks for.
+  Mode mode = Mode::kFull;
+  Decision decision;
+  /// Whether the view that is replaced was sensitive. Until the commit, its successor shows no values either.
+  bool replaces_sensitive = false;
+
+  const view::BoundView& bound() const { return inputs.bound; }
+  /// Whether the view is sensitive as this refresh will leave it.
+  bool IsSensitive() const { return bound().reads_sensitive || lake::IsMarkedSensitive(view->properties); }
+  bool HidesValues() const { return replaces_sensitive || IsSensitive(); }
+  /// Whether the change of any source passes a test, such as having a flag set.
+  template <typename Test>
+  bool AnySource(Test test) const {
+    return std::ranges::any_of(inputs.sources, test, &source::Source::change);
+  }
+};
+
+}  // namespace mlv::refresh

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lake/lake.h"
+#include "lake/run.h"
+
+// The history of runs, in the two tables of lake/ledger_tables.h. It holds no values of rows.
+namespace mlv::runs {
+
+/// Adds a run to both tables. It does so even if the run was cancelled. Gives the warnings of the
+/// tables' upkeep.
+std::vector<std::string> AppendRun(lake::Lake& lake, const lake::RunResult& run);
+/// As AppendRun, but only to the tables that do not have the run yet.
+void CompleteRun(lake::Lake& lake, const lake::RunResult& run);
+
+/// A row of dbo.sys_runs.
+struct RunSummary {
+  std::string run_id;
+  lake::RunOrigin origin;
+  lake::Status status = lake::Status::kCompleted;
+  int64_t started_micros = 0;
+  int64_t duration_ms = 0;
+  int64_t views_refreshed = 0;
+  int64_t views_unchanged = 0;
+  int64_t views_failed = 0;
+  int64_t views_skipped = 0;  // Cancelled ones too.
+  int64_t rows_processed = 0;
+  int64_t rows_dropped = 0;
+  int64_t warnings = 0;  // Those of its views too.
+};
+
+RunSummary Summarize(const lake::RunResult& run);
+
+/// The newest runs, or the newest that started before an instant; newest first.
+std::vector<RunSummary> ReadRuns(lake::Lake& lake, int64_t limit, std::optional<int64_t> before_micros = {});
+
+/// The one run whose id starts with `id`. Throws kRunNotFound.
+lake::RunResult ReadRun(lake::Lake& lake, std::string_view id);
+
+/// A row of dbo.sys_dq_metrics.
+struct ViewEntry {
+  std::string run_id;
+  lake::ViewResult view;
+};
+
+/// The newest refreshes of one view or task, newest first.
+std::vector<ViewEntry> ReadRefreshesOf(lake::Lake& lake, const lake::ObjectName& view, int64_t limit);
+
+/// The refreshes that failed in these runs, oldest first.
+std::vector<ViewEntry> ReadFailuresOf(lake::Lake& lake, std::vector<std::string> run_ids);
+
+}  // namespace mlv::runs

@@ -1,0 +1,121 @@
+#include "runs/live_run.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/append.h"
+#include "base/uuid.h"
+#include "lake/documents.h"
+#include "lake/layout.h"
+#include "lake/run_watcher.h"
+#include "runs/ledger.h"
+
+namespace mlv::runs {
+
+lake::Status StatusOfRun(const std::vector<lake::ViewResult>& views) {
+  const auto any = [&](lake::Status status) {
+    return std::ranges::find(views, status, &lake::ViewResult::status) != views.end();
+  };
+  if (any(lake::Status::kCancelled)) return lake::Status::kCancelled;
+  // What made it skip a view may have failed in another lake.
+  return any(lake::Status::kFailed) || any(lake::Status::kSkipped) ? lake::Status::kFailed : lake::Status::kCompleted;
+}
+
+LiveRun::LiveRun(RunContext& context, lake::Lake& lake, lake::RunOrigin origin, std::vector<lake::ObjectName> steps)
+    : context_(&context),
+      lake_(&lake),
+      run_{.run_id = context.id(), .origin = std::move(origin), .started_micros = context.clock_micros()},
+      marker_(lake, run_),
+      progress_{.waiting = std::move(steps)} {
+  // An apply brings a commit of its own, and any other run is for the one that was last applied.
+  if (run_.origin.trigger != lake::RunTrigger::kApply)
+    SetGitCommit(lake::GitCommitFile(lake.root()).Read().value_or(""));
+  const auto markers = LockMarkers(lake);
+  try {
+    EnterDeadRuns(lake);
+  } catch (const Error& error) {
+    run_.warnings.push_back(fmt::format("an interrupted run could not be entered in the ledger: {}", error.what()));
+  }
+  lock_ = marker_.file().Acquire();
+  if (lake.watcher()) lake.watcher()->RunStarted(lake, run_);
+  messenger_ = std::jthread([this](const std::stop_token& stop) { KeepInTouch(stop); });
+}
+
+void LiveRun::NoteRestart(const std::vector<lake::ObjectName>& steps) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(progress_.run.views, [&](const lake::ViewResult& ended) {
+    const bool starts_again = std::ranges::count(steps, ended.name) > 0;
+    if (starts_again) progress_.waiting.push_back(ended.name);
+    return starts_again;
+  });
+  has_news_ = true;
+}
+
+void LiveRun::NoteStart(const lake::ObjectName& step) {
+  const std::scoped_lock lock(mutex_);
+  std::erase(progress_.waiting, step);
+  progress_.running.emplace_back(step, NowMicros());
+  has_news_ = true;
+  if (lake_->watcher()) lake_->watcher()->StepStarted(*lake_, run_, step);
+}
+
+void LiveRun::NoteEnd(const lake::ViewResult& step) {
+  const std::scoped_lock lock(mutex_);
+  if (std::erase_if(progress_.running, [&](const auto& running) { return running.first == step.name; }) == 0)
+    std::erase(progress_.waiting, step.name);
+  progress_.run.views.push_back(step);
+  has_news_ = true;
+}
+
+void LiveRun::Publish() {
+  const std::scoped_lock lock(mutex_);
+  marker_.WriteProgress(progress_);
+}
+
+// A run that ends sooner than the first pause writes nothing.
+void LiveRun::KeepInTouch(const std::stop_token& stop) {
+  const std::chrono::milliseconds pause(lake_->root().IsLocal() ? 250 : 1000);
+  std::condition_variable_any stopped;
+  std::unique_lock lock(mutex_);
+  while (!stopped.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); })) {
+    const std::optional<RunProgress> news = std::exchange(has_news_, false) ? std::optional(progress_) : std::nullopt;
+    lock.unlock();
+    try {
+      if (marker_.cancel_file().Exists()) context_->Cancel();
+      if (news) marker_.WriteProgress(*news);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run matters more than the news of it
+    }
+    lock.lock();
+  }
+}
+
+lake::RunResult LiveRun::Finish(std::vector<lake::ViewResult> views) {
+  messenger_ = {};
+  run_.views = std::move(views);
+  run_.status = StatusOfRun(run_.views);
+  run_.duration_ms = context_->ElapsedMillis();
+  // The watcher comes first, so that the ledger has its warnings too.
+  if (lake_->watcher()) Append(run_.warnings, lake_->watcher()->RunEnded(*lake_, run_));
+  try {
+    Append(run_.warnings, AppendRun(*lake_, run_));
+    run_.is_recorded = true;
+    const auto markers = LockMarkers(*lake_);
+    marker_.Delete();
+  } catch (const Error& error) {
+    run_.warnings.push_back(fmt::format("the run could not be entered in the ledger: {}", error.what()));
+  }
+  return std::move(run_);
+}
+
+void LiveRun::Discard() {
+  messenger_ = {};
+  run_.status = lake::Status::kCancelled;
+  run_.duration_ms = context_->ElapsedMillis();
+  if (lake_->watcher()) lake_->watcher()->RunEnded(*lake_, run_);
+  const auto markers = LockMarkers(*lake_);
+  marker_.Delete();
+}
+
+}  // namespace mlv::runs

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "base/clock.h"
+#include "lake/lake.h"
+#include "runs/run_context.h"
+#include "runs/run_marker.h"
+
+namespace mlv::runs {
+
+lake::Status StatusOfRun(const std::vector<lake::ViewResult>& views);
+
+/// What one lake knows of a run, from its start until the ledger has it. Other processes can see its progress, and ask
+/// for it to be cancelled. Safe to share between threads.
+class LiveRun {
+ public:
+  /// Also enters the runs that died in the ledger, from the records that their commits name. Those must not have been
+  /// superseded, so start a run before committing to any view.
+  LiveRun(RunContext& context, lake::Lake& lake, lake::RunOrigin origin, std::vector<lake::ObjectName> steps);
+  /// A run that was neither finished nor discarded is left for the next one to enter.
+  ~LiveRun() = default;
+  LiveRun(const LiveRun&) = delete;
+  LiveRun& operator=(const LiveRun&) = delete;
+
+  RunContext& context() const { return *context_; }
+
+  /// For a second attempt at these steps.
+  void NoteRestart(const std::vector<lake::ObjectName>& steps);
+  void NoteStart(const lake::ObjectName& step);
+  void NoteEnd(const lake::ViewResult& step);
+  /// These two are for the thread that finishes the run.
+  void Warn(std::string warning) { run_.warnings.push_back(std::move(warning)); }
+  void SetGitCommit(std::string commit) { run_.origin.git_commit = std::move(commit); }
+  /// Writes the progress now, and not after the usual pause.
+  void Publish();
+
+  /// Writes the ledger. The views are refreshed whether or not that works, so a fault is only a warning in the result.
+  lake::RunResult Finish(std::vector<lake::ViewResult> views);
+  /// Ends a run that committed nothing and is of no interest to the ledger.
+  void Discard();
+
+ private:
+  void KeepInTouch(const std::stop_token& stop);
+
+  RunContext* context_;
+  lake::Lake* lake_;
+  lake::RunResult run_;
+  RunMarker marker_;
+  std::unique_ptr<storage::Lock> lock_;
+
+  std::mutex mutex_;
+  RunProgress progress_;
+  bool has_news_ = true;
+  std::jthread messenger_;
+};
+
+}  // namespace mlv::runs

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "lake/lake.h"
+#include "runs/run_progress.h"
+
+// The files by which other processes know of a run, from its start until the ledger has it.
+namespace mlv::runs {
+
+/// An empty file whose name says all, so that writing it costs no wait for the disk. The run's process holds its lock,
+/// so a marker whose lock is free is that of a run which died.
+class RunMarker {
+ public:
+  RunMarker(const lake::Lake& lake, const lake::RunResult& run);
+
+  const storage::Place& file() const { return file_; }
+  /// Beside it: what the run has done, once it has lasted a while, and a request to cancel it.
+  storage::Place progress_file() const;
+  storage::Place cancel_file() const;
+
+  /// Without a progress file, what the name says.
+  RunProgress ReadProgress() const;
+  void WriteProgress(const RunProgress& progress) const;
+  const lake::RunResult& run() const { return run_; }
+  void Delete() const;
+
+ private:
+  lake::RunResult run_;
+  storage::Place file_;
+};
+
+/// Hold it while a marker is made, judged or deleted, so that none is ever seen without its lock by mistake.
+std::unique_ptr<storage::Lock> LockMarkers(const lake::Lake& lake);
+/// Oldest first.
+std::vector<RunMarker> ListMarkers(const lake::Lake& lake);
+
+/// Enters the runs that died in the ledger, from the records that their commits name. Requires LockMarkers.
+void EnterDeadRuns(lake::Lake& lake);
+
+}  // namespace mlv::runs

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "lake/lake.h"
+#include "lake/run.h"
+
+// Runs under way, as any process sees them.
+namespace mlv::runs {
+
+/// It is a quarter of a second old at most, and a younger run has no views yet.
+struct RunProgress {
+  /// Its views are those that have ended. Its status means nothing.
+  lake::RunResult run;
+  /// With the instant at which each started.
+  std::vector<std::pair<lake::ObjectName, int64_t>> running;
+  std::vector<lake::ObjectName> waiting;
+};
+
+/// Oldest first. A run is in the ledger before it leaves this list, and one whose process died is entered there now.
+std::vector<RunProgress> ReadLiveRuns(lake::Lake& lake);
+
+/// Asks the run's process to cancel it. False if no such run is under way.
+bool RequestCancel(lake::Lake& lake, std::string_view run_id);
+
+}  // namespace mlv::runs

@@ -1,0 +1,43 @@
+#include "server/semaphore.h"
+
+#include <chrono>
+
+#include "server/replies.h"
+
+namespace mlv::server {
+namespace {
+
+/// Each holds a connection's thread, and some must be left for the cheap routes.
+constexpr size_t kMostWaiting = 48;
+constexpr std::chrono::seconds kLongestWait{20};
+
+[[noreturn]] void ThrowBusy() { throw Refusal(429, "MLV_BUSY", "the server is busy", "Try again in a moment."); }
+
+}  // namespace
+
+void Semaphore::Close() {
+  const std::scoped_lock lock(mutex_);
+  is_closed_ = true;
+  changed_.notify_all();
+}
+
+Permit::Permit(Semaphore& semaphore) : semaphore_(&semaphore) {
+  std::unique_lock lock(semaphore.mutex_);
+  if (semaphore.waiting_.size() >= kMostWaiting) ThrowBusy();
+  const auto place = semaphore.waiting_.insert(semaphore.waiting_.end(), this);
+  const bool is_due = semaphore.changed_.wait_for(lock, kLongestWait, [&] {
+    return semaphore.is_closed_ || (semaphore.free_ > 0 && place == semaphore.waiting_.begin());
+  });
+  semaphore.waiting_.erase(place);
+  semaphore.changed_.notify_all();
+  if (!is_due || semaphore.is_closed_) ThrowBusy();
+  --semaphore.free_;
+}
+
+Permit::~Permit() {
+  const std::scoped_lock lock(semaphore_->mutex_);
+  ++semaphore_->free_;
+  semaphore_->changed_.notify_all();
+}
+
+}  // namespace mlv::server

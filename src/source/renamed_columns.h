@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ingest/folder/ingestion.h"
+#include "lake/definition.h"
+
+namespace mlv::source {
+
+/// Throws kSchemaMismatch if a file of the ingestion lacks a column that the view or one of its readers uses, and has a
+/// new one that nobody has declared or named. IngestedRows as it is, a renamed column would be NULL in every later row.
+void RefuseRenamedColumns(lake::Lake& lake, const lake::ObjectName& name, const lake::Definition& definition,
+                          const ingest::FolderChange& folder, const ingest::Ingestion& ingestion);
+
+}  // namespace mlv::source

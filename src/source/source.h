@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "incremental/derivation.h"
+#include "lake/record.h"
+#include "write/committer.h"
+
+namespace mlv::source {
+
+/// What the change of a source asks of the view that reads it.
+enum class Effect : uint8_t {
+  kNone,        // It cannot have changed the view.
+  kIncrement,   // An increment can follow it.
+  kRebuild,     // The view must be computed again.
+  kNewOptions,  // The source is now to be read in another way, so nothing that is recorded of it holds.
+};
+
+/// What has happened to a source since the position that the view's last refresh recorded.
+struct Change {
+  /// The source's identity. A folder has its path for a name, and no schema.
+  lake::ObjectName name;
+  /// The positions then and now, for a source whose history is numbered.
+  std::optional<int64_t> recorded_version;
+  std::optional<int64_t> current_version;
+  Effect effect = Effect::kNone;
+  /// Words that can follow the name, such as "gained 3 rows". They are for people, and nothing is decided by them.
+  std::string description;
+
+  /// An estimate of the rows that must be netted against each other. Rows that are only added need no netting.
+  int64_t rows_to_net = 0;
+  /// Whether the last refresh may have read something newer than the catalog has pinned.
+  bool may_be_behind = false;
+  /// Whether a clean-up has deleted files of the version that the last refresh read.
+  bool lacks_old_files = false;
+};
+
+/// The result of reading a source whose columns are known only once its rows have been read.
+struct Fetched {
+  /// The view's query must be bound over these.
+  plan::TablePtr rows;
+  /// The earlier columns that may change their type without counting as lost, such as one that was text only for want
+  /// of a value.
+  Schema provisional_columns;
+  /// Says how the columns have changed, if that keeps an increment from following the change.
+  std::optional<std::string> column_changes;
+  int64_t files_read = 0;
+};
+
+/// Something that a view reads, as one refresh sees it. Making one reads logs and listings, and no rows. A refresh asks
+/// these questions in the order in which they stand.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  virtual const Change& change() const = 0;
+
+  /// Does the reading that must come before the query. Returns nothing if the query can run as it is bound.
+  virtual std::optional<Fetched> Fetch() { return std::nullopt; }
+
+  /// The table that the view's plan scans for this source.
+  virtual plan::TablePtr rows() const = 0;
+  /// The rows that came and went. Returns nothing if none did, or if they are not known.
+  virtual std::optional<incremental::TableChange> RowChange() const = 0;
+
+  /// Notes the position that was read in the record, and gives the commit any files that the position needs.
+  virtual void RecordPosition(lake::Record& record, write::StagedCommit& commit) = 0;
+
+  /// Ends a refresh that has succeeded, with or without a commit. Returns what the user should know.
+  virtual write::Warnings Finish(write::Committer& /*committer*/) { return {}; }
+};
+using SourcePtr = std::shared_ptr<Source>;
+using Sources = std::vector<SourcePtr>;
+
+}  // namespace mlv::source

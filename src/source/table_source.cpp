@@ -1,0 +1,166 @@
+#include "source/table_source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "delta/change_feed.h"
+#include "delta/statistics.h"
+#include "engine/sources.h"
+#include "lake/hashes.h"
+
+namespace mlv::source {
+namespace {
+
+std::string DescribeRows(const delta::TableChange& change) {
+  if (!change.from_feed.empty())
+    return "changed, with " + Counted(std::ssize(change.from_feed), "file") + " in its change feed";
+  const std::string added = Counted(delta::EstimateRows(change.added), "row");
+  const int64_t removed = delta::EstimateRows(change.removed);
+  if (change.removed.empty()) return "gained " + added;
+  if (change.added.empty()) return "lost " + Counted(removed, "row");
+  return fmt::format("had {} written and {} removed", added, WithThousands(removed));
+}
+
+lake::SourceVersion PositionOf(const view::BoundView& view, const lake::Object& source) {
+  Schema read;
+  for (const size_t column : view.columns_read.at(source.name)) {
+    const Field& field = source.snapshot->schema()[column];
+    read.push_back({.name = field.name, .type = field.type});
+  }
+  return {.name = source.name,
+          .table_id = source.snapshot->metadata().id,
+          .version = source.snapshot->version(),
+          .schema_hash = lake::HashSchema(read),
+          .definition_hash = source.definition ? lake::HashText(lake::MeaningOf(*source.definition)) : "",
+          .location = source.OutsideLocation(),
+          .version_hash = lake::HashVersion(*source.snapshot)};
+}
+
+std::optional<lake::SourceVersion> FindRecorded(const std::optional<lake::Record>& record,
+                                                const lake::ObjectName& name) {
+  if (!record) return std::nullopt;
+  const auto found = std::ranges::find(record->sources, name, &lake::SourceVersion::name);
+  return found == record->sources.end() ? std::nullopt : std::optional(*found);
+}
+
+/// Says why the two positions are not in the history of one table. Returns nothing if they may be.
+std::optional<std::string> FindBreak(const lake::SourceVersion& recorded, const lake::SourceVersion& current) {
+  if (current.table_id != recorded.table_id) return "was replaced by another table";
+  if (current.location != recorded.location) return "is now read from another location";
+  if (current.definition_hash != recorded.definition_hash) return "has a new definition";
+  if (current.schema_hash != recorded.schema_hash) return "has other columns";
+  return std::nullopt;
+}
+
+class TableSource final : public Source {
+ public:
+  TableSource(lake::Catalog& catalog, const view::BoundView& view, lake::ObjectPtr table,
+              const std::optional<lake::SourceVersion>& recorded)
+      : table_(std::move(table)),
+        position_(PositionOf(view, *table_)),
+        change_{.name = table_->name, .current_version = position_.version, .may_be_behind = true} {
+    if (recorded) {
+      change_.recorded_version = recorded->version;
+      change_.may_be_behind = recorded->table_id != position_.table_id || recorded->version > position_.version;
+      Compare(catalog, *recorded, view.columns_read.at(table_->name));
+    } else {
+      NoteBreak("is not on record as read");
+    }
+    // A table that only a foreign key reads gives the view no rows, so an increment just checks that key again.
+    if (view.parents.contains(table_->name) && change_.effect != Effect::kNone) {
+      change_.effect = Effect::kIncrement;
+      change_.rows_to_net = 0;
+    }
+  }
+
+  const Change& change() const override { return change_; }
+  plan::TablePtr rows() const override { return table_->rows; }
+
+  std::optional<incremental::TableChange> RowChange() const override {
+    if (!files_) return std::nullopt;
+    // Earlier files are read with the present columns. Those that the view uses are known to be stored alike.
+    const auto scan = [&](const delta::SnapshotPtr& layout, const std::vector<delta::AddFile>& files) {
+      return std::make_shared<engine::DeltaSource>(table_->rows->name(), layout, files);
+    };
+    const delta::SnapshotPtr& now = table_->snapshot;
+    return incremental::TableChange{
+        .before = scan(now, files_->before->files()),
+        .added = files_->added.empty() ? nullptr : scan(now, files_->added),
+        .removed = files_->removed.empty() ? nullptr : scan(now, files_->removed),
+        .feed = files_->from_feed.empty() ? nullptr : scan(delta::ChangeFileTable(*now), files_->from_feed)};
+  }
+
+  void RecordPosition(lake::Record& record, write::StagedCommit& /*commit*/) override {
+    record.sources.push_back(position_);
+  }
+
+ private:
+  void Compare(lake::Catalog& catalog, const lake::SourceVersion& recorded, const std::set<size_t>& columns_read) {
+    if (const std::optional<std::string> cause = FindBreak(recorded, position_)) {
+      NoteBreak(*cause);
+    } else if (recorded.version != position_.version) {
+      CompareFiles(catalog.ChangeSince(*table_, recorded.table_id, recorded.version), recorded, columns_read);
+    } else if (HasOtherHistory(recorded, *table_->snapshot)) {
+      NoteBreak(DescribeOtherHistory(recorded));
+    } else {
+      change_.description = "unchanged";
+    }
+  }
+
+  void CompareFiles(const delta::ChangeResult& result, const lake::SourceVersion& recorded,
+                    const std::set<size_t>& columns_read) {
+    const auto* files = std::get_if<delta::TableChange>(&result);
+    const auto is_stable = [&](size_t column) { return files->is_column_stable[column]; };
+    if (files == nullptr) {
+      NoteBreak(std::get<delta::UnknownChange>(result).description);
+    } else if (HasOtherHistory(recorded, *files->before)) {
+      NoteBreak(DescribeOtherHistory(recorded));
+    } else if (const auto column = std::ranges::find_if_not(columns_read, is_stable); column != columns_read.end()) {
+      NoteBreak(fmt::format("stores its column {} in a new way", Quote(table_->snapshot->schema()[*column].name)));
+    } else if (files->empty()) {
+      change_.description = "its new commits change no rows";
+    } else {
+      NoteRows(*files);
+    }
+  }
+
+  void NoteBreak(std::string description) {
+    change_.effect = Effect::kRebuild;
+    change_.description = std::move(description);
+  }
+
+  void NoteRows(const delta::TableChange& files) {
+    files_ = files;
+    change_.effect = Effect::kIncrement;
+    change_.description = DescribeRows(files);
+    change_.lacks_old_files = !files.can_read_before;
+    if (files.removed.empty() && files.from_feed.empty()) return;
+    change_.rows_to_net =
+        delta::EstimateRows(files.added) + delta::EstimateRows(files.removed) + delta::EstimateRows(files.from_feed);
+  }
+
+  lake::ObjectPtr table_;
+  lake::SourceVersion position_;
+  Change change_;
+  /// The files that came and went, if an increment can follow them.
+  std::optional<delta::TableChange> files_;
+};
+
+}  // namespace
+
+Sources TableSourcesOf(lake::Catalog& catalog, const view::BoundView& view, const std::optional<lake::Record>& record) {
+  Sources sources;
+  for (const lake::ObjectPtr& table : view.sources)
+    sources.push_back(std::make_shared<TableSource>(catalog, view, table, FindRecorded(record, table->name)));
+  return sources;
+}
+
+std::string DescribeOtherHistory(const lake::SourceVersion& recorded) {
+  return fmt::format(
+      "has another version {} than the one that was read, as when a backup is put back or a commit is overwritten",
+      recorded.version);
+}
+
+}  // namespace mlv::source

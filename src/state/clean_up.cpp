@@ -1,0 +1,80 @@
+#include "state/clean_up.h"
+
+#include <set>
+
+#include "base/append.h"
+#include "base/calendar.h"
+#include "base/clock.h"
+#include "lake/links.h"
+#include "state/ingested_files.h"
+#include "state/ingested_rows.h"
+#include "state/store.h"
+
+namespace mlv::state {
+namespace {
+
+struct FileUse {
+  std::set<std::string> needed;
+  std::set<std::string> superseded;
+  /// For data: a file that the commit wrote last.
+  std::string newest;
+};
+
+/// A file that no record names may be that of a refresh which is still running, unless it is older than this instant.
+/// For data the clock is not trusted, since this process may have been paused for any time since its commit.
+int64_t AbandonedBefore(const storage::Place& folder, const Kind& kind, const FileUse& use) {
+  if (kind.durability == Durability::kCache) return NowMicros() - kMicrosPerHour;
+  const std::optional<storage::FileStatus> newest = use.newest.empty() ? std::nullopt : folder.Child(use.newest).Stat();
+  return newest ? newest->modified_micros - kMicrosPerHour : 0;
+}
+
+void DeleteUnneeded(const storage::Place& view, const Kind& kind, const FileUse& use) {
+  const storage::Place folder = FolderOf(view, kind);
+  if (!folder.Exists() || folder.IsLink()) return;
+  const int64_t abandoned_before = AbandonedBefore(folder, kind, use);
+  const auto is_abandoned = [&](const storage::Place& file) {
+    const std::optional<storage::FileStatus> status = file.Stat();
+    return status && status->modified_micros < abandoned_before;
+  };
+  std::vector<storage::Place> unneeded;
+  for (const storage::Entry& entry : folder.List()) {
+    if (entry.is_folder || use.needed.contains(entry.name)) continue;
+    const storage::Place file = folder.Child(entry.name);
+    if (use.superseded.contains(entry.name) || is_abandoned(file)) unneeded.push_back(file);
+  }
+  if (unneeded.empty() || lake::FindLink(view)) return;
+  for (const storage::Place& file : unneeded) file.Delete();
+}
+
+std::set<std::string> NamesOfPartials(const lake::Record& record) {
+  std::set<std::string> names;
+  for (const lake::StoredPartials& partials : record.partials) names.merge(NamesOf(partials.files));
+  return names;
+}
+
+}  // namespace
+
+std::set<std::string> NamesOfIngested(const storage::Place& view, const std::optional<lake::IngestedRows>& ingested) {
+  if (!ingested) return {};
+  std::set<std::string> names = NamesOf(ingested->files);
+  names.insert({ingested->list, ManifestFile(view, *ingested).name()});
+  return names;
+}
+
+void CleanUp(const storage::Place& view, const lake::Record& before, const lake::Record& after) {
+  DeleteUnneeded(view, kPartialAggregates, {.needed = NamesOfPartials(after), .superseded = NamesOfPartials(before)});
+  // A query may still be reading the rejected rows of the last refresh, so those go only once they are old.
+  const Files rejects = Concatenate(before.rejects.value_or(Files()), after.rejects.value_or(Files()));
+  DeleteUnneeded(view, kRejectedRows, {.needed = NamesOf(rejects)});
+  if (before.ingested || after.ingested) CleanUpIngested(view, before.ingested, after.ingested);
+}
+
+void CleanUpIngested(const storage::Place& view, const std::optional<lake::IngestedRows>& before,
+                     const std::optional<lake::IngestedRows>& after) {
+  FileUse use{.needed = NamesOfIngested(view, after), .superseded = NamesOfIngested(view, before)};
+  use.needed.insert(kHashCacheName);
+  if (after) use.newest = after->list;
+  DeleteUnneeded(view, kIngestedRows, use);
+}
+
+}  // namespace mlv::state

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/engine.h"
+#include "engine/sources.h"
+#include "incremental/change.h"
+#include "lake/record.h"
+#include "write/staged_commit.h"
+
+// Side state is the rows that a view keeps beside its own, as Parquet files in hidden folders. Files are only ever
+// added and deleted, and they have no log. The view's record names them, so they change with the commit that changes
+// the view.
+namespace mlv::state {
+
+enum class Durability : uint8_t {
+  kCache,  // It can be computed again, so its loss only costs time.
+  kData,   // It may be the only copy of some rows, so in doubt it is kept.
+};
+
+struct Kind {
+  /// The hidden folder of the view that holds the files.
+  const char* folder = "";
+  Durability durability = Durability::kCache;
+  /// Whether the last column is a signed weight, so that a later file can take back the rows of an earlier one.
+  bool has_weights = false;
+  /// Whether the record keeps the bounds of each file. They are values of rows, and records outlive the files.
+  bool keeps_bounds = false;
+  /// Set where files are written anew to remove some of their rows, which is cheap only if they are small.
+  const char* target_file_size = nullptr;
+};
+
+inline constexpr Kind kPartialAggregates{.folder = "_mlv_state", .keeps_bounds = true};
+inline constexpr Kind kRejectedRows{.folder = "_mlv_rejects", .has_weights = true};
+inline constexpr Kind kIngestedRows{
+    .folder = "_mlv_taken", .durability = Durability::kData, .target_file_size = "32mb"};
+
+using Files = std::vector<lake::StateFile>;
+/// Takes charge of a new file, and deletes it unless a commit comes to name it.
+using FileOwner = std::function<void(storage::Place)>;
+
+/// Reads and writes one kind of state. Which files belong to it is up to the record.
+class Store {
+ public:
+  /// Files that were written with fewer columns, or with narrower types, can be read.
+  Store(lake::Lake& lake, storage::Place folder, const Kind& kind, Schema schema);
+
+  /// Writes rows, which have the store's columns by position, to new files.
+  Files Append(const engine::Query& rows, engine::Engine& engine, const FileOwner& owner) const;
+
+  plan::TablePtr Read(const Files& files, engine::RowAddress address = engine::RowAddress::kOmit) const;
+  /// For a kind with weights: reads the files so that rows which came and went cancel.
+  incremental::Change ReadNet(const Files& files) const;
+
+  /// Once there are many files, merges them and returns those that then hold the same rows.
+  Files Merge(Files files, engine::Engine& engine, const FileOwner& owner) const;
+
+ private:
+  storage::Place folder_;
+  Kind kind_;
+  /// The snapshot of an empty table that is never committed. It gives the files their schema.
+  delta::SnapshotPtr snapshot_;
+};
+
+inline storage::Place FolderOf(const storage::Place& view, const Kind& kind) { return view.Child(kind.folder); }
+inline FileOwner OwnedBy(write::StagedCommit& commit) {
+  return [&commit](storage::Place file) { commit.Own(std::move(file)); };
+}
+
+std::set<std::string> NamesOf(const Files& files);
+/// Whether each file is in the folder, with its size.
+bool AreIntact(const storage::Place& folder, const Files& files);
+
+}  // namespace mlv::state

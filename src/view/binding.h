@@ -1,0 +1,77 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/engine.h"
+#include "lake/catalog.h"
+#include "lake/definition.h"
+#include "plan/volatility.h"
+#include "sql/statement.h"
+#include "view/view_rules.h"
+
+namespace mlv::view {
+
+/// A materialized view's definition over the lake as a catalog shows it.
+struct BoundView {
+  lake::Definition definition;
+  lake::EngineKind engine = lake::EngineKind::kEmbedded;
+  /// Repeatable, so that a refresh can compute any stored row again. After the view's columns, it has any that only
+  /// the rules need.
+  plan::PlanPtr plan;
+  /// The columns to store.
+  Schema schema;
+  BoundRules rules;
+  /// The tables and materialized views that it reads, directly or through plain views, by name.
+  std::vector<lake::ObjectPtr> sources;
+  /// Those of them that only its foreign keys read.
+  std::set<lake::ObjectName> parents;
+  /// For each of those, the positions of the columns that matter to the view.
+  std::map<lake::ObjectName, std::set<size_t>> columns_read;
+  /// Covers the plain views that it reads.
+  std::string definition_hash;
+  /// The volatility of the query and the checks together.
+  plan::Volatility volatility = plan::Volatility::kImmutable;
+  /// Those in which it may read the date: its own, and its plain views'.
+  std::set<std::string> time_zones;
+  /// Whether a sensitive view is upstream, which makes this one sensitive too; see view/sensitivity.h.
+  bool reads_sensitive = false;
+
+  engine::Engine& EngineIn(lake::Lake& lake) const { return lake.engine(engine, definition.settings); }
+  /// The first of the plan's, one for each of `schema`.
+  plan::Columns columns() const { return {plan->columns.begin(), plan->columns.begin() + std::ssize(schema)}; }
+};
+
+/// The parsed texts of a definition.
+struct ViewSyntax {
+  /// Null for a view of files that has no query.
+  ast::QueryPtr query;
+  std::vector<ast::Rule> rules;
+  std::vector<std::string> partition_columns;
+  lake::EngineKind engine = lake::EngineKind::kEmbedded;
+};
+
+/// Binds a new definition and fills in its sources. Errors have positions in the text that `syntax` came from.
+/// A view of files needs the rows that were `ingested` from them.
+BoundView BindNewView(lake::Catalog& catalog, const lake::ObjectName& name, lake::Definition definition,
+                      const ViewSyntax& syntax, const plan::TablePtr& ingested = nullptr);
+
+/// Binds a stored materialized view. Errors are located in its definition. Without `ingested`, a view of files reads
+/// the rows that its last refresh took. One that only Spark can run is taken to have the columns that it has stored.
+BoundView BindStoredView(lake::Catalog& catalog, const lake::Object& view, plan::TablePtr ingested = nullptr);
+
+/// Binds a view that only Spark can run, with the columns that Spark gives it now.
+BoundView BindWithSpark(lake::Catalog& catalog, const lake::Object& view);
+
+Schema ColumnsOfPlainView(plan::Catalog& catalog, const lake::ObjectName& view);
+
+/// Why a stored view of either kind is not valid in the lake as it is; empty if it is.
+std::optional<Error> FindFault(lake::Catalog& catalog, const lake::Object& view);
+
+/// Checks the query of a new plain view, and returns the definition with its sources filled in.
+lake::Definition BindNewPlainView(lake::Catalog& catalog, lake::Definition definition, const ast::Query& query);
+
+}  // namespace mlv::view

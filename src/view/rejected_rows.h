@@ -1,0 +1,12 @@
+#pragma once
+
+#include "lake/catalog.h"
+#include "plan/plan.h"
+
+namespace mlv::view {
+
+/// `rejected_rows(view)`: the sample of a failed refresh, and the rows that are left out now. It has the columns
+/// _status, _rules and _keys, and then the view's.
+plan::PlanPtr PlanRejectedRows(lake::Catalog& catalog, const lake::ObjectName& view);
+
+}  // namespace mlv::view

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "lake/catalog.h"
+#include "lake/definition.h"
+#include "view/view_rules.h"
+
+namespace mlv::view {
+
+/// Binds a view's constraints, and extends its plan by the columns that they need and it does not select.
+class RuleBinder {
+ public:
+  /// The plan has the view's columns as they are stored. Tables are read through `context`.
+  RuleBinder(lake::Catalog& catalog, lake::ObjectName view, plan::ViewQuery query, plan::BindContext context);
+
+  /// `rule` is the constraint's, parsed.
+  void Add(size_t position, const lake::Constraint& constraint, const ast::Rule& rule);
+  /// Call it once, after the last Add.
+  BoundRules Finish();
+
+  const plan::PlanPtr& plan() const { return plan_; }
+
+ private:
+  plan::Columns RequireKey(const std::vector<ast::Identifier>& names) const;
+  ForeignKey BindForeignKey(const ast::ForeignKeyRule& rule) const;
+  plan::BoundCheck BindCheck(const ast::CheckRule& rule);
+  plan::ExpressionPtr OverPlan(const plan::ExpressionPtr& expression);
+  /// Such as "a.AddressID" for a column of the FROM clause; else empty.
+  std::string InputName(plan::ColumnId column) const;
+
+  lake::Catalog* catalog_;
+  lake::ObjectName view_;
+  plan::PlanPtr plan_;
+  plan::Columns columns_;
+  plan::Names inputs_;
+  plan::BindContext context_;
+  BoundRules rules_;
+};
+
+/// All rows of a foreign key's parent. Null if that is the view itself.
+plan::PlanPtr BindParent(lake::Catalog& catalog, const lake::ObjectName& view, const ast::QualifiedName& parent,
+                         const plan::BindContext& context);
+
+}  // namespace mlv::view

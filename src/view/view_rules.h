@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/engine.h"
+#include "plan/view_query.h"
+#include "sql/statement.h"
+
+// A view's constraints, over the columns of its plan. Each knows its constraint by position in the definition.
+namespace mlv::view {
+
+/// No two rows have the same key, unless part of it is NULL.
+struct UniqueKey {
+  plan::Columns columns;
+};
+
+/// Each key is one of the parent's, unless part of it is NULL.
+struct ForeignKey {
+  plan::Columns columns;
+  /// As messages show it.
+  std::string parent_name;
+  /// The parent's keys. Null where the view is its own parent, by `own_columns`.
+  plan::PlanPtr parent;
+  plan::Columns own_columns;
+};
+
+struct ViewRule {
+  size_t constraint = 0;
+  std::variant<UniqueKey, ForeignKey, plan::BoundCheck, ast::DropLimitRule> test;
+};
+
+struct BoundRules {
+  /// The rules on each row, and the constraint of each.
+  std::vector<engine::RowCheck> checks;
+  std::vector<size_t> check_constraints;
+  /// The columns that the view's joins compare, under names such as "s.CountryRegionCode".
+  plan::Columns join_keys;
+  /// The rules on the whole view.
+  std::vector<ViewRule> on_view;
+
+  bool HasCheckThat(MismatchAction action) const;
+  /// TRUE or FALSE: whether no check drops a row.
+  plan::ExpressionPtr IsKept() const;
+  /// Whether a rule on the whole view can change its verdict as time passes.
+  bool ViewRulesReadClock() const;
+};
+
+}  // namespace mlv::view

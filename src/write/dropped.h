@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "lake/lake.h"
+#include "lake/object.h"
+
+// A dropped table or materialized view is moved to Files/_mlv/dropped/, and kept there for its retention time. The name
+// of its folder says all that is not in its log, so there is no list to keep in step with the folders.
+namespace mlv::write {
+
+struct DroppedTable {
+  /// It has the name that it had when it was dropped, and the folder where it is kept now.
+  lake::ObjectPtr object;
+  /// Both in milliseconds since 1970.
+  int64_t dropped_millis = 0;
+  int64_t expires_millis = 0;
+};
+
+/// A new place for a table that is being dropped. Empty if the table's retention time is zero.
+std::optional<storage::Place> FolderForDropped(const lake::Lake& lake, const lake::Object& table);
+
+/// Those that have not expired, the latest drop first.
+std::vector<DroppedTable> ListDropped(lake::Lake& lake);
+
+/// Deletes for good the dropped tables that have expired.
+void DeleteExpiredDrops(lake::Lake& lake);
+
+}  // namespace mlv::write

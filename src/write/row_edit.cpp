@@ -1,0 +1,137 @@
+#include "write/row_edit.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/append.h"
+#include "base/error.h"
+#include "delta/change_feed.h"
+#include "delta/deletion_vectors.h"
+#include "delta/features.h"
+#include "engine/engine.h"
+
+namespace mlv::write {
+namespace {
+
+// Says whether none of `more` was there already.
+bool MergeAddresses(RowAddresses& addresses, const RowAddresses& more) {
+  const int64_t expected = CountAddresses(addresses) + CountAddresses(more);
+  for (const auto& [file, rows] : more) {
+    if (!rows.empty()) addresses[file] |= rows;
+  }
+  return CountAddresses(addresses) == expected;
+}
+
+plan::PlanPtr WithChangeType(plan::TablePtr rows, const char* change_type, const Schema& columns) {
+  plan::PlanPtr scan = plan::MakeScan(std::move(rows));
+  plan::Expressions values = plan::MakeReferences(scan->columns);
+  values.push_back(plan::MakeString(change_type));
+  return plan::MakeProject(std::move(scan), std::move(values), FieldNames(columns));
+}
+
+}  // namespace
+
+RowAddresses CollectAddresses(engine::Engine& engine, const engine::Query& query) {
+  RowAddresses addresses;
+  engine.Stream(query, [&](const Row& row) { addresses[static_cast<size_t>(row[0].integer())].Add(row[1].integer()); });
+  return addresses;
+}
+
+int64_t CountAddresses(const RowAddresses& addresses) {
+  int64_t count = 0;
+  for (const auto& [file, rows] : addresses) count += rows.size();
+  return count;
+}
+
+delta::Log RowEdit::log() const { return {commit_->base()->location(), commit_->lake().database()}; }
+
+plan::TablePtr RowEdit::RowsOf(std::vector<delta::AddFile> files) const {
+  const delta::SnapshotPtr& base = commit_->base();
+  return std::make_shared<engine::DeltaSource>(std::vector{base->location().name()}, base, std::move(files));
+}
+
+plan::TablePtr RowEdit::RowsAt(const RowAddresses& addresses) const {
+  std::vector<delta::AddFile> files;
+  files.reserve(addresses.size());
+  for (const auto& [file, rows] : addresses) {
+    files.push_back(delta::WithOnlyRows(log(), commit_->base()->files().at(file), rows));
+  }
+  return RowsOf(std::move(files));
+}
+
+void RowEdit::Remove(const RowAddresses& addresses, EditKind kind) {
+  if (CountAddresses(addresses) == 0) return;
+  if (!MergeAddresses(removed_[kind], addresses)) ThrowInternal("a row is removed twice");
+}
+
+engine::WriteResult RowEdit::Add(const engine::Query& rows, const std::vector<engine::RowCheck>& checks,
+                                 EditKind kind) {
+  engine::WriteResult written = commit_->Write(rows, checks);
+  if (!written.files.empty()) Append(added_[kind], written.files);
+  return written;
+}
+
+void RowEdit::Finish() {
+  commit_->transaction().MarkTableRead();
+  const bool splits_files = RemoveRows();
+  // Without change files, readers of the feed take added files for inserted rows, and removed ones for deleted rows.
+  const bool updates = removed_.contains(EditKind::kUpdate) || added_.contains(EditKind::kUpdate);
+  if (delta::HasChangeFeed(commit_->base()->metadata()) && (splits_files || updates)) WriteChangeFiles();
+}
+
+bool RowEdit::RemoveRows() {
+  const delta::Snapshot& base = *commit_->base();
+  delta::Transaction& transaction = commit_->transaction();
+  RowAddresses all;
+  for (const auto& [kind, addresses] : removed_) {
+    if (!MergeAddresses(all, addresses)) ThrowInternal("a row is removed twice");
+  }
+  const bool by_vector = delta::AllowsDeletionVectors(base.protocol(), base.metadata());
+  std::vector<delta::AddFile> survivors;
+  std::vector<delta::RowSet> deleted;
+  for (const auto& [position, rows] : all) {
+    const delta::AddFile& file = base.files().at(position);
+    const delta::RowSet stored = delta::RowSet::All(delta::CountStoredRows(log(), file));
+    const delta::RowSet live = stored - delta::ReadDeletedRows(base.location(), file);
+    const delta::RowSet kept = live - rows;
+    if (kept.size() != live.size() - rows.size()) ThrowInternal("a row to remove is not in " + file.path);
+    transaction.Remove(file);
+    if (kept.empty()) continue;
+    survivors.push_back(by_vector ? file : delta::WithOnlyRows(log(), file, kept));
+    if (by_vector) deleted.push_back(stored - kept);
+  }
+  if (survivors.empty()) return false;
+  if (!by_vector) {
+    transaction.Add(commit_->Copy(std::move(survivors)));
+    return true;
+  }
+  const delta::WrittenVectors written = delta::WriteDeletionVectors(base.location(), deleted);
+  commit_->Own(written.file);
+  for (size_t i = 0; i < survivors.size(); ++i) {
+    transaction.Add({delta::WithDeletionVector(log(), survivors[i], written.vectors[i])});
+  }
+  return true;
+}
+
+// The added rows are read back from their files, since their query might not give the same rows twice.
+void RowEdit::WriteChangeFiles() {
+  const delta::Snapshot& base = *commit_->base();
+  const engine::WriteTarget target{.location = base.location().Child(delta::kChangeDataFolder),
+                                   .metadata = delta::ChangeFileMetadata(base.metadata())};
+  std::vector<plan::PlanPtr> parts;
+  for (const auto& [kind, addresses] : removed_) {
+    const char* change_type = kind == EditKind::kUpdate ? "update_preimage" : "delete";
+    parts.push_back(WithChangeType(RowsAt(addresses), change_type, target.schema()));
+  }
+  for (const auto& [kind, files] : added_) {
+    const char* change_type = kind == EditKind::kUpdate ? "update_postimage" : "insert";
+    parts.push_back(WithChangeType(RowsOf(files), change_type, target.schema()));
+  }
+  const plan::PlanPtr changes =
+      parts.size() == 1 ? parts.front() : plan::MakeSetOperation(plan::SetOperator::kUnion, true, parts);
+  for (const delta::AddFile& file : commit_->WriteFiles({.plan = changes}, {}, target).files) {
+    commit_->transaction().AddChangeFile(delta::AsChangeFile(file));
+  }
+}
+
+}  // namespace mlv::write

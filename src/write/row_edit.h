@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "delta/row_set.h"
+#include "engine/engine.h"
+#include "engine/sources.h"
+#include "write/staged_commit.h"
+
+namespace mlv::write {
+
+/// Rows of a table, by the position of their file among a snapshot's files. See engine::RowAddress.
+using RowAddresses = std::map<size_t, delta::RowSet>;
+
+/// Runs a query whose two columns are a file's position and a row's number. A repeated address counts once.
+RowAddresses CollectAddresses(engine::Engine& engine, const engine::Query& query);
+int64_t CountAddresses(const RowAddresses& addresses);
+
+/// What the change data feed calls a row: deleted or inserted, or the image before or after an update.
+enum class EditKind : uint8_t { kDeleteOrInsert, kUpdate };
+
+/// Removes rows from a table or view and adds others, within one commit:
+///
+///     StagedCommit commit(lake, folder, snapshot);
+///     RowEdit edit(commit);
+///     edit.Remove(CollectAddresses(lake.engine(), doomed));
+///     edit.Add(new_rows, checks);
+///     edit.Finish();
+///     commit.Commit();
+///
+/// Where the table allows deletion vectors it writes one for each file that loses rows. Otherwise it writes those files
+/// anew. No other file is touched. If the table has the change data feed, it writes the change files too.
+class RowEdit {
+ public:
+  /// The commit must be for a table that exists, and must change its rows in no other way and keep its columns.
+  explicit RowEdit(StagedCommit& commit) : commit_(&commit) {}
+
+  /// The rows at some addresses in the commit's base, to scan.
+  plan::TablePtr RowsAt(const RowAddresses& addresses) const;
+
+  /// The addresses are in the commit's base. Each must be that of a live row, and none may be removed twice.
+  void Remove(const RowAddresses& addresses, EditKind kind = EditKind::kDeleteOrInsert);
+  /// As StagedCommit::Write. The query runs once, and now.
+  engine::WriteResult Add(const engine::Query& rows, const std::vector<engine::RowCheck>& checks = {},
+                          EditKind kind = EditKind::kDeleteOrInsert);
+
+  /// Writes what the removals need, and the change files. Call it once, before the commit.
+  void Finish();
+
+ private:
+  delta::Log log() const;
+  plan::TablePtr RowsOf(std::vector<delta::AddFile> files) const;
+  /// Says whether any file that loses rows keeps others.
+  bool RemoveRows();
+  void WriteChangeFiles();
+
+  StagedCommit* commit_;
+  std::map<EditKind, RowAddresses> removed_;
+  std::map<EditKind, std::vector<delta::AddFile>> added_;
+};
+
+}  // namespace mlv::write

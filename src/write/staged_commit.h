@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "delta/transaction.h"
+#include "engine/engine.h"
+#include "lake/lake.h"
+
+namespace mlv::write {
+
+/// A Delta transaction with the files that were written for it. Unless it commits, it deletes them again.
+class StagedCommit {
+ public:
+  /// With a null `base`, it creates the table. Without an `engine`, the embedded one writes the files.
+  StagedCommit(lake::Lake& lake, storage::Place table, delta::SnapshotPtr base, engine::Engine* engine = nullptr);
+  ~StagedCommit();
+  StagedCommit(const StagedCommit&) = delete;
+  StagedCommit& operator=(const StagedCommit&) = delete;
+
+  lake::Lake& lake() const { return *lake_; }
+  engine::Engine& engine() const { return *engine_; }
+  const storage::Place& folder() const { return table_; }
+  const delta::SnapshotPtr& base() const { return base_; }
+  delta::Transaction& transaction() { return transaction_; }
+
+  /// Writes a query's rows, which have the table's columns, as data files and adds them to the transaction. Enforces
+  /// the table's own rules (see TableRules). The rows are sorted by `sort_columns`, or else by the table's CLUSTER BY.
+  engine::WriteResult Write(const engine::Query& query, const std::vector<engine::RowCheck>& checks = {},
+                            const std::vector<std::string>& sort_columns = {});
+  /// Copies the live rows of some of the table's files to new files, sorted in the same way. The caller adds these to
+  /// the transaction.
+  std::vector<delta::AddFile> Copy(std::vector<delta::AddFile> files,
+                                   const std::vector<std::string>& sort_columns = {});
+  /// Writes files of any kind and takes charge of them, without adding them to the transaction.
+  engine::WriteResult WriteFiles(const engine::Query& query, const std::vector<engine::RowCheck>& checks,
+                                 const engine::WriteTarget& target);
+  /// Takes charge of one more file.
+  void Own(storage::Place file);
+
+  /// Throws kDeltaConflict if another writer came first. Then does the upkeep that is due (see write/upkeep.h).
+  delta::SnapshotPtr Commit();
+  /// Commits without the upkeep that usually follows.
+  delta::SnapshotPtr CommitAlone();
+  /// In place of a commit: gives up the files, for whoever publishes the sealed transaction.
+  std::vector<storage::Place> ReleaseFiles();
+  /// Why the upkeep failed, if it did. The commit stands all the same.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  engine::WriteTarget DataTarget(const std::vector<std::string>& sort_columns) const;
+
+  lake::Lake* lake_;
+  engine::Engine* engine_;
+  storage::Place table_;
+  delta::SnapshotPtr base_;
+  delta::Transaction transaction_;
+  std::vector<storage::Place> files_;
+  std::vector<std::string> warnings_;
+  bool is_released_ = false;
+};
+
+/// Deletes files that no log names, and the folders that this leaves empty, up to but without the table's.
+void DeleteStagedFiles(const storage::Place& table, const std::vector<storage::Place>& files);
+
+/// Follows so many attempts that have lost to other writers. Returns false, without a pause, if that is enough.
+bool PauseBeforeRetry(unsigned attempts);
+
+/// Calls `attempt` again while it throws kDeltaConflict, up to a limit. Each call must read the lake anew.
+void RetryOnConflict(const std::function<void()>& attempt);
+
+}  // namespace mlv::write

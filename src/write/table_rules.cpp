@@ -1,0 +1,110 @@
+#include "write/table_rules.h"
+
+#include <fmt/format.h>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "delta/features.h"
+#include "delta/properties.h"
+#include "delta/schema_json.h"
+#include "lake/layout.h"
+#include "plan/binder.h"
+#include "plan/declared_text.h"
+#include "sql/parser.h"
+#include "write/row_text.h"
+
+namespace mlv::write {
+namespace {
+
+class NoTables final : public plan::Catalog {
+ public:
+  std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& /*request*/) override {
+    ThrowUnsupported("reading a table");
+  }
+};
+
+// The annotation is {"expression": {"expression": "x > 3"}}. Anything else is given as it is, and fails to parse.
+std::string InvariantSql(const std::string& annotation) {
+  const auto json = Json::parse(annotation, nullptr, false);
+  const Json::json_pointer path("/expression/expression");
+  return json.contains(path) && json.at(path).is_string() ? json.at(path).get<std::string>() : annotation;
+}
+
+}  // namespace
+
+TableRules::TableRules(const storage::Place& table, const delta::Metadata& metadata, plan::Columns columns)
+    : table_name_(lake::NameOfFolder(table).Quoted()), columns_(std::move(columns)) {
+  delta::CheckTakesNewRows(metadata, table);
+  for (size_t index = 0; index < metadata.schema.size(); ++index) columns_.at(index).name = metadata.schema[index].name;
+  for (size_t index = 0; index < metadata.schema.size(); ++index) {
+    const Field& column = metadata.schema[index];
+    AddColumnRules(column, Quote(column.name), plan::MakeReference(columns_[index]), nullptr);
+    if (!column.type.HasLengthLimit()) continue;
+    rules_.push_back({.code = ErrorCode::kDeltaTextTooLong,
+                      .breach = fmt::format("column {} of {} is {}, but would get longer text in", Quote(column.name),
+                                            table_name_, column.type.ToDeclaredSql()),
+                      .predicate = plan::FitsLengths(plan::MakeReference(columns_[index]), column.type)});
+  }
+  for (const auto& [name, sql] : delta::CheckConstraints(metadata))
+    AddCheck("the CHECK constraint " + Quote(name), sql);
+}
+
+// A field that is NOT NULL may still be missing together with the struct around it.
+void TableRules::AddColumnRules(const Field& field, const std::string& path, const plan::ExpressionPtr& value,
+                                const plan::ExpressionPtr& excused) {
+  if (!field.nullable) {
+    const plan::ExpressionPtr present = plan::MakeCall("isnotnull", {value});
+    rules_.push_back({.code = ErrorCode::kDeltaNotNull,
+                      .breach = fmt::format("column {} of {} is NOT NULL, but would be NULL in", path, table_name_),
+                      .predicate = excused ? plan::MakeCall("or", {excused, present}) : present});
+  }
+  if (const std::string invariant = delta::FieldAnnotations(field)["delta.invariants"]; !invariant.empty()) {
+    AddCheck("the invariant on " + path, InvariantSql(invariant));
+  }
+  if (!field.type.Is(TypeId::kStruct)) return;
+  for (size_t index = 0; index < field.type.fields().size(); ++index) {
+    const Field& inner = field.type.fields()[index];
+    AddColumnRules(inner, path + "." + Quote(inner.name), plan::MakeFieldAccess(value, index),
+                   plan::MakeCall("isnull", {value}));
+  }
+}
+
+void TableRules::AddCheck(const std::string& what, const std::string& sql) {
+  NoTables catalog;
+  try {
+    rules_.push_back(
+        {.breach = fmt::format("{} ({}) of {} would be violated by", what, sql, table_name_),
+         .predicate = plan::BindPredicate(*sql::ParseExpression(sql), {{.columns = columns_}}, {.catalog = &catalog})});
+  } catch (const Error& error) {
+    throw Error(
+        ErrorCode::kDeltaUnsupportedFeature,
+        fmt::format("cannot write {}, because {} ({}) cannot be checked: {}", table_name_, what, sql, error.message()));
+  }
+}
+
+std::vector<engine::RowCheck> TableRules::After(std::vector<engine::RowCheck> checks) const {
+  const size_t given = checks.size();
+  for (const Rule& rule : rules_) {
+    plan::ExpressionPtr predicate = rule.predicate;
+    for (const engine::RowCheck& check : std::span(checks).first(given)) {
+      if (check.action == MismatchAction::kDrop)
+        predicate = plan::MakeIf(check.predicate, predicate, plan::MakeBoolean(true));
+    }
+    checks.push_back({.predicate = predicate});
+  }
+  return checks;
+}
+
+void TableRules::Enforce(engine::WriteResult& result) const {
+  const size_t first = result.checks.size() - rules_.size();
+  for (size_t index = 0; index < rules_.size(); ++index) {
+    const engine::CheckOutcome& outcome = result.checks.at(first + index);
+    if (outcome.violations == 0) continue;
+    const Rule& rule = rules_[index];
+    throw Error(rule.code, fmt::format("{} {}{}", rule.breach, Counted(outcome.violations, "row"),
+                                       DescribeExamples(columns_, {.predicate = rule.predicate}, outcome, {})));
+  }
+  result.checks.resize(first);
+}
+
+}  // namespace mlv::write

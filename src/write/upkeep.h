@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "delta/clean_up.h"
+#include "delta/snapshot.h"
+#include "lake/lake.h"
+
+// Keeps tables quick to read and small on disk. Nothing here deletes a version that one of the lake's views last read.
+namespace mlv::write {
+
+/// Writes the live rows of some of a table's files anew, in a commit that changes no row, and gives the new files.
+/// Without `sort_columns`, it keeps to the table's CLUSTER BY. Throws kDeltaConflict.
+std::vector<delta::AddFile> Compact(lake::Lake& lake, const delta::SnapshotPtr& table,
+                                    const std::vector<delta::AddFile>& files,
+                                    const std::vector<std::string>& sort_columns = {});
+
+struct Vacuumed {
+  delta::VacuumResult result;
+  /// The view that needs the oldest version, if expired files were kept for its sake.
+  std::optional<lake::ObjectName> needed_by;
+};
+
+/// Deletes the files that a table stopped using at or before `cutoff`, in milliseconds since 1970.
+Vacuumed Vacuum(lake::Lake& lake, const delta::Snapshot& table, int64_t cutoff, delta::VacuumMode mode);
+
+/// What follows each commit, which led from `before` to `after`:
+///
+/// - At each checkpoint, and at the first commit of a day (UTC), the log loses its expired entries. A view or the
+///   ledger then loses its expired files too, and the lake the dropped tables that have expired.
+/// - A view, the ledger, or a table with delta.autoOptimize.autoCompact merges its small files once it has many.
+///
+/// The commit stands whatever happens here, so a failure is given as a warning.
+std::vector<std::string> TryUpkeep(lake::Lake& lake, const delta::Snapshot& before, const delta::SnapshotPtr& after);
+
+}  // namespace mlv::write
