@@ -34,7 +34,7 @@ struct ChangedRow {
 struct RowChanges {
   /// Those that both sides have, in the types in which they were compared. Rows and positions go by them.
   Schema columns;
-  /// Without one, rows are compared as a bag, and none counts as changed.
+  /// The positions of the key's columns. Without a key, rows are compared as a bag, and none counts as changed.
   std::vector<size_t> key;
   KeySource key_source = KeySource::kNone;
   int64_t added = 0;
@@ -60,11 +60,11 @@ struct TableDiff {
   std::optional<TableState> after;
   std::vector<ColumnChange> columns;
   RowChanges rows;
-  /// Then there are counts, and no rows.
+  /// The difference of a sensitive view has counts, and no rows.
   bool is_sensitive = false;
   /// Such as that a key was passed over.
   std::vector<std::string> notes;
-  /// Only from DiffViews.
+  /// Only DiffViews sets this. The other functions throw.
   std::optional<Error> error;
 
   bool Differs() const;
@@ -74,7 +74,7 @@ struct TableDiff {
 
 struct DiffSide {
   lake::Lake* lake = nullptr;
-  /// By default the latest.
+  /// The version to compare, which by default is the latest.
   std::optional<int64_t> version;
   /// Where it has another name on this side, which must then exist on both.
   std::optional<lake::ObjectName> name;
@@ -84,7 +84,7 @@ struct DiffRequest {
   /// Where both are one table of one lake, `from` is by default the version before `to`.
   DiffSide from;
   DiffSide to;
-  /// By default a UNIQUE rule, else the key of the query, else none.
+  /// The columns that identify a row. The default is those of a UNIQUE rule, or else the query's own key, if any.
   std::vector<std::string> key;
   /// How many example rows to show of each kind of difference.
   int64_t most_rows = 10;

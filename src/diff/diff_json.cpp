@@ -23,7 +23,7 @@ Json ColumnChangesJson(const std::vector<ColumnChange>& changes) {
   return list;
 }
 
-/// By column, with values as `mlv sql` gives them.
+/// Makes an object with a key for each column, and values as `mlv sql` gives them.
 Json CellsJson(const Row& row, const Schema& columns) {
   const Json values = Json::parse(runs::RowJson(row, columns, {}));
   Json cells = Json::object();

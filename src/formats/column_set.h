@@ -25,7 +25,7 @@ class ColumnSet {
   void Finish();
 
   std::vector<TypedColumn>& columns() { return columns_; }
-  /// With the path column.
+  /// The schema includes the path column.
   Schema ToSchema() const;
 
  private:

@@ -33,12 +33,12 @@ struct InputRequest {
   std::vector<InputPath> files;
   ReadOptions options;
   /// Types that the user gave, for any or all columns; never inferred or widened. The type of NULL gives only a name.
-  /// One that no file has is NULL under kGrow, and otherwise an error.
+  /// A declared column that no file has is NULL under kGrow, and otherwise an error.
   Schema declared;
   /// Columns that earlier files, or the table, established; without the path column. The type of NULL
   /// leaves a type to these files.
   Schema known;
-  /// From an earlier Input, or empty.
+  /// How dates and numbers were spelled in an earlier Input. Empty if there was none.
   std::string conventions;
   ColumnRule columns = ColumnRule::kSame;
   /// If not empty, a last STRING column of this name holds each row's label.

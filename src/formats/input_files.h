@@ -31,7 +31,7 @@ std::string PlainName(std::string_view path);
 bool IsNamedAsPacked(std::string_view path);
 /// The extension, if it is that of a compression that cannot be read, such as "lz4". Else empty.
 std::string UnknownCodecOf(std::string_view file_name);
-/// By the extension, less that of any compression.
+/// Tells the format by the file's extension, after removing that of any compression.
 std::optional<engine::FileFormat> FormatOfName(std::string_view file_name);
 
 }  // namespace mlv::formats

@@ -9,7 +9,7 @@ namespace mlv::formats {
 struct Progress {
   /// Such as "checking" or "writing".
   std::string_view stage;
-  /// In bytes or files.
+  /// The unit is bytes or files.
   int64_t done = 0;
   /// 0 where it is not known.
   int64_t total = 0;

@@ -19,7 +19,7 @@ enum class DateOrder : uint8_t { kDayFirst, kMonthFirst };
 struct ReadOptions {
   std::optional<engine::FileFormat> format;
   std::optional<bool> header;
-  /// For the times in CSV and JSON that name no zone.
+  /// The zone of the times in CSV and JSON that name none.
   std::string time_zone = "UTC";
   std::string encoding;
   std::string delimiter;

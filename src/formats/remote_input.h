@@ -13,7 +13,7 @@ namespace mlv::formats {
 /// this does.
 class LoadInput {
  public:
-  /// As ListInputFiles. A file's label is its path or URL.
+  /// Lists files as ListInputFiles does. A file's label is its path or URL.
   std::vector<InputPath> List(const std::vector<std::string>& paths, std::optional<engine::FileFormat> format,
                               std::vector<std::string>& notes);
 

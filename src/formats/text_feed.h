@@ -43,7 +43,7 @@ class TextFeed : public duck::RowFeed {
   /// Throws for the first value that does not fit its column, in the files for which `needs_check` is set.
   void Check(Inspection& inspection, const std::vector<bool>& needs_check) const;
 
-  /// Without the path column.
+  /// The path column does not count.
   size_t column_count() const { return schema_.size() - (has_path_column_ ? 1 : 0); }
   const DateReader& dates() const { return dates_; }
   const ReadOptions& options() const { return options_; }

@@ -12,7 +12,7 @@ enum class Rounding : uint8_t { kHalfUp, kHalfEven, kCeiling, kFloor };
 /// A number in base ten, for rounding and printing it as Java does. Its value is 0.digits * 10^point.
 struct Digits {
   bool is_negative = false;
-  /// With no zero at either end, and so empty for zero.
+  /// The digits have no zero at either end, so the number zero has none.
   std::string digits;
   int64_t point = 0;
 
@@ -27,7 +27,7 @@ struct Digits {
   std::string Whole() const;
   /// The digits after the point, filled with zeros to at least `fewest`.
   std::string Fraction(size_t fewest) const;
-  /// In exponent notation, for a parser of numbers.
+  /// Spells the number with an exponent, for a parser of numbers to read.
   std::string ToString() const;
 };
 

@@ -135,7 +135,7 @@ class FormatSpecifier {
   std::string_view flags_;
   int64_t width_ = 0;
   std::optional<int64_t> precision_;
-  /// In lower case.
+  /// The conversion's letters, in lower case.
   std::string conversion_;
 };
 

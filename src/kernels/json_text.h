@@ -10,7 +10,7 @@ namespace mlv::kernels {
 
 void AppendJsonString(std::string& json, std::string_view text);
 
-/// Without blanks, and with each fraction as Java prints its double.
+/// Writes JSON without blanks, and each fraction as Java prints its double.
 std::string CompactJson(const JsonNode& node);
 
 /// Spark escapes characters beyond U+FFFF where it copies JSON as bytes.

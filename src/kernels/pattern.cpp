@@ -89,7 +89,7 @@ std::string_view CheckedGroup(const JavaRegex& regex, int64_t number) {
                .hint = "Group 0 is the whole match."});
 }
 
-/// After a dollar sign. Negative when no group is named.
+/// Reads what follows a dollar sign. Returns a negative number if that names no group.
 int ConsumeGroupReference(std::string_view& replacement, const JavaRegex& regex) {
   if (!replacement.empty() && IsDigit(replacement[0])) return ConsumeGroupNumber(replacement, regex.group_count());
   const size_t end = replacement.find('}');

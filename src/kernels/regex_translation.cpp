@@ -17,7 +17,7 @@ namespace {
 
 using CharacterSet = icu::UnicodeSet;
 
-/// From ICU's notation for sets. Empty when that is invalid.
+/// Parses ICU's notation for sets. Returns nothing if it is invalid.
 std::optional<CharacterSet> ParseCharacterSet(std::string_view notation) {
   UErrorCode status = U_ZERO_ERROR;
   const CharacterSet set(icu::UnicodeString::fromUTF8(notation), status);
@@ -262,7 +262,7 @@ class RegexTranslator {
     return *set;
   }
 
-  /// After the opening bracket.
+  /// Reads a character class, whose opening bracket has been consumed.
   CharacterSet ReadClass() {
     if (++depth_ > kDeepestNesting) Refuse("so many nested classes");
     const bool is_negated = ConsumePrefix(rest_, "^");

@@ -35,7 +35,7 @@ Int128 DropDigits(Int128 number, int64_t count) {
   return RoundedQuotient<Mode>(static_cast<int64_t>(number), static_cast<int64_t>(divisor));
 }
 
-/// For integers and decimals.
+/// Rounds an integer or a decimal.
 template <Rounding Mode>
 std::optional<Int128> RoundExactNumber(const Arguments& arguments) {
   const KernelCall& call = arguments.call();

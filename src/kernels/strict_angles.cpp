@@ -43,7 +43,7 @@ double AtanOfPositive(double x) {
   return AddArcTangent(kHalfPi, kHalfPiLow, -1 / x);
 }
 
-/// Also where exp(x) itself would overflow.
+/// Computes half of exp(x), even where exp(x) itself would overflow.
 double HalfExp(double x) { return HighWord(x) < 0x40862E42 ? 0.5 * Exp(x) : (0.5 * Exp(0.5 * x)) * Exp(0.5 * x); }
 
 }  // namespace

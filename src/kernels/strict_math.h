@@ -31,7 +31,7 @@ inline double FromHighWord(int32_t word) { return std::bit_cast<double>(static_c
 /// The leading 21 bits, so that the product of two is exact.
 inline double Head(double x) { return std::bit_cast<double>(std::bit_cast<uint64_t>(x) & 0xFFFFFFFF00000000U); }
 
-/// By Horner's rule, from the constant term up.
+/// Evaluates by Horner's rule. The coefficients start with the constant term.
 inline double Polynomial(double x, std::span<const double> coefficients) {
   double sum = coefficients.back();
   for (size_t index = coefficients.size() - 1; index > 0; --index) sum = coefficients[index - 1] + x * sum;

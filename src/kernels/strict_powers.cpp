@@ -49,7 +49,7 @@ BinaryParts SplitBinary(double x) {
   return {exponent - 1, fraction, HighWord(fraction) & 0xFFFFF};
 }
 
-/// For a number so near 1 that four terms of the series are enough.
+/// The number must be so near 1 that four terms of the series are enough.
 ExactSum Log2NearOne(double x) {
   const double t = x - 1;
   const double w = (t * t) * (0.5 - t * (1.0 / 3 - t * 0.25));

@@ -83,7 +83,7 @@ struct Definition {
   bool is_spark_only = false;
   /// Those that the query and the checks call, as the package `lakeviews` encodes them.
   std::string python_functions;
-  /// By column, in lower case.
+  /// The keys are the names of columns, in lower case.
   std::map<std::string, std::string> column_comments;
 
   /// The new names that a plain view gives to its query's columns. Empty if it keeps them.

@@ -28,7 +28,7 @@ std::string EncodeLakeName(std::string_view name);
 /// Empty if the settings have no name.
 std::string DecodeLakeName(std::string_view text, std::string_view origin);
 
-/// To and from a Field's metadata.
+/// These convert a column's comment to and from the metadata of a Field.
 std::string EncodeColumnComment(std::string_view comment);
 std::optional<std::string> DecodeColumnComment(std::string_view metadata);
 

@@ -11,7 +11,7 @@ enum class EngineKind : uint8_t { kEmbedded, kSpark };
 /// `--engine` sets it, so that it reaches the runs of a server.
 inline constexpr const char* kEngineVariable = "MLV_ENGINE";
 
-/// For queries, and for views that name none. Throws kUsage.
+/// The engine for queries, and for views that name none. Throws kUsage for a bad setting.
 EngineKind DefaultEngine();
 
 /// The one that a view's property names, or else the default. Throws kInvalidProperty.

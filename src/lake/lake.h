@@ -36,11 +36,11 @@ struct LakeOptions {
   /// A folder's path or URL.
   std::string location;
   duck::DatabaseOptions database;
-  /// In place of the stored base; see Lake::base.
+  /// If set, this replaces the stored base lake; see Lake::base.
   std::string base_location;
   /// May be null.
   std::shared_ptr<RunWatcher> watcher;
-  /// In front of the stored ones.
+  /// These take precedence over the stored attachments.
   std::vector<Attachment> attachments;
 };
 
@@ -59,7 +59,7 @@ class Lake {
   const storage::Place& root() const;
   /// A development lake reads the objects that it lacks from this lake, and never writes there.
   const std::optional<storage::Place>& base() const;
-  /// For the programs that open the lake from now on. Empty for none.
+  /// Sets the base lake for the programs that open this lake from now on. An empty location removes it.
   void StoreBase(const std::string& location) const;
   const std::vector<Attachment>& given_attachments() const;
   /// Another lake that computes on this one's database, and lives as long. One folder always gives the same.

@@ -75,7 +75,7 @@ struct Record {
   std::string schema_hash;
   std::string files_hash;
 
-  /// For the ledger, should the run die before it writes there.
+  /// The ledger gets this result later if the run dies before it writes there.
   ViewResult result;
 };
 

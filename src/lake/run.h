@@ -77,7 +77,7 @@ struct ViewResult {
   std::optional<Error> error;
   /// Such as that rows were dropped. Each names the view. One that quotes values of rows must be added by Warn().
   std::vector<std::string> warnings;
-  /// For each warning that quotes values, the same without them.
+  /// Maps each warning that quotes values of rows to its text without them.
   std::map<std::string, std::string> recorded_warnings;
   /// Whether not even the terminal may show the view's values; see view/sensitivity.h.
   bool is_sensitive = false;
@@ -127,7 +127,7 @@ struct RunResult {
   Status status = Status::kCompleted;
   int64_t started_micros = 0;
   int64_t duration_ms = 0;
-  /// In dependency order.
+  /// Each view stands after those that it reads.
   std::vector<ViewResult> views;
   /// What went wrong besides the views, such as that the ledger could not be written. They quote no values of rows.
   std::vector<std::string> warnings;

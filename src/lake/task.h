@@ -24,7 +24,7 @@ struct Task {
   delta::Properties properties;
 };
 
-/// In order of name.
+/// Lists the lake's tasks in the order of their names.
 std::vector<Task> ListTasks(const Lake& lake);
 std::optional<Task> ReadTask(const Lake& lake, const ObjectName& name);
 /// Throws kTableExists if a task has the name.

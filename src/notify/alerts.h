@@ -29,7 +29,7 @@ struct AlertFacts {
 /// once. Gives what could not be sent, for a warning: that is no reason for anything to fail.
 std::vector<std::string> TellWebhooks(lake::Lake& lake, const AlertFacts& facts);
 
-/// For the links in the alerts of any process.
+/// Stores the console's address, so that the alerts of any process can link to it.
 void StoreConsoleUrl(const lake::Lake& lake, const std::string& url);
 
 }  // namespace mlv::notify

@@ -22,7 +22,7 @@
 namespace mlv::notify {
 namespace {
 
-/// In one write, so that the lines of several processes do not mix.
+/// Appends the line in one write, so that the lines of several processes do not mix.
 void AppendEventLine(const std::filesystem::path& file, const std::string& event) {
   std::error_code ignored;
   std::filesystem::create_directories(file.parent_path(), ignored);
@@ -96,7 +96,7 @@ class OpenLineageWatcher final : public lake::RunWatcher {
 
   std::string shown_as_;
   std::mutex mutex_;
-  /// By run.
+  /// The steps that have started, by the id of their run.
   std::map<std::string, std::set<lake::ObjectName>> started_steps_;
   EventQueue queue_;
 };

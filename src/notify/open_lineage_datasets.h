@@ -10,7 +10,7 @@
 // Tables, materialized views and folders as OpenLineage's datasets. A plain view is none: lineage passes through it.
 namespace mlv::notify {
 
-/// With its columns and descriptions, if it exists.
+/// Describes a table or view, with its columns and descriptions if it exists.
 Json DatasetJson(lake::Catalog& catalog, const lake::ObjectName& name);
 
 /// The datasets that these sources come down to. `record` gives the versions at which they were read.

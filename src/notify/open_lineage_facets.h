@@ -15,7 +15,7 @@ inline constexpr const char* kEventSchema = "https://openlineage.io/spec/2-0-2/O
 
 /// `type` and `version` name its schema in the specification, such as "SchemaDatasetFacet" and "1-2-0".
 Json Facet(std::string_view type, std::string_view version, const Json& content);
-/// One that the specification does not define, for a run.
+/// Makes a facet of a run that is our own, and not the specification's.
 Json OwnRunFacet(const Json& content);
 
 /// Adds the documentation, the owner and the tags that there are. `holder` is "Job" or "Dataset".

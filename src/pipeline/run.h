@@ -17,7 +17,7 @@ struct RunOptions {
   /// Set by a caller that must know the id beforehand. Such a run is entered in the ledger even if it has no steps.
   std::optional<std::string> run_id;
   Progress progress;
-  /// Without it, tasks are left out.
+  /// If this is not set, the run leaves out tasks.
   TaskRunner run_task;
 };
 

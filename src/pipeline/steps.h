@@ -14,7 +14,7 @@ struct Progress {
   /// The views of the run, in dependency order.
   std::function<void(const std::vector<lake::ObjectName>&)> run_started;
   std::function<void(const lake::ObjectName&)> view_started;
-  /// For every view of the run, skipped ones too.
+  /// This is called for every view of the run, skipped ones too.
   std::function<void(const lake::ViewResult&)> view_finished;
 };
 

@@ -18,7 +18,7 @@ class StagedView {
   /// `added` are the files with its new rows.
   StagedView(write::StagedCommit& commit, const view::BoundView& view, std::vector<delta::AddFile> added);
 
-  /// These have the view's columns.
+  /// These plans have the view's columns.
   plan::PlanPtr AllRows() const;
   plan::PlanPtr AddedRows() const;
   bool has_added_rows() const { return !added_.empty(); }

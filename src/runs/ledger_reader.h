@@ -19,7 +19,7 @@ class LedgerRow {
   bool Has(std::string_view column) const { return Find(column) != nullptr; }
   std::string Text(std::string_view column) const { return Has(column) ? Find(column)->text() : ""; }
   bool Flag(std::string_view column) const { return Has(column) && Find(column)->boolean(); }
-  /// Also of a timestamp, in microseconds.
+  /// Reads an integer, or a timestamp as microseconds.
   int64_t Number(std::string_view column) const { return Has(column) ? Find(column)->integer() : 0; }
   /// Reads a column that holds a JSON array of strings.
   std::vector<std::string> Texts(std::string_view column) const;
@@ -49,7 +49,7 @@ class LedgerReader {
 /// An instant as a literal for such a query.
 std::string InstantSql(int64_t micros);
 
-/// From the columns of the table of metrics.
+/// Reads one refresh from a row of the table of metrics.
 ViewEntry ToViewEntry(const LedgerRow& row);
 std::optional<lake::StandingTotals> ToStandingTotals(const LedgerRow& row);
 

@@ -30,7 +30,7 @@ class LiveRun {
 
   RunContext& context() const { return *context_; }
 
-  /// For a second attempt at these steps.
+  /// Notes that these steps are being attempted a second time.
   void NoteRestart(const std::vector<lake::ObjectName>& steps);
   void NoteStart(const lake::ObjectName& step);
   void NoteEnd(const lake::ViewResult& step);

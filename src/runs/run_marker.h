@@ -21,7 +21,7 @@ class RunMarker {
   storage::Place progress_file() const;
   storage::Place cancel_file() const;
 
-  /// Without a progress file, what the name says.
+  /// If the run has no progress file, this gives what the marker's name says.
   RunProgress ReadProgress() const;
   void WriteProgress(const RunProgress& progress) const;
   const lake::RunResult& run() const { return run_; }

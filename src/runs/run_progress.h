@@ -13,9 +13,9 @@ namespace mlv::runs {
 
 /// It is a quarter of a second old at most, and a younger run has no views yet.
 struct RunProgress {
-  /// Its views are those that have ended. Its status means nothing.
+  /// The run so far. It lists the views that have ended, and its status means nothing yet.
   lake::RunResult run;
-  /// With the instant at which each started.
+  /// The steps that are running, each with the instant at which it started.
   std::vector<std::pair<lake::ObjectName, int64_t>> running;
   std::vector<lake::ObjectName> waiting;
 };

@@ -27,7 +27,7 @@ struct BoundView {
   BoundRules rules;
   /// The tables and materialized views that it reads, directly or through plain views, by name.
   std::vector<lake::ObjectPtr> sources;
-  /// Those of them that only its foreign keys read.
+  /// The sources that only the view's foreign keys read.
   std::set<lake::ObjectName> parents;
   /// For each of those, the positions of the columns that matter to the view.
   std::map<lake::ObjectName, std::set<size_t>> columns_read;
@@ -35,7 +35,7 @@ struct BoundView {
   std::string definition_hash;
   /// The volatility of the query and the checks together.
   plan::Volatility volatility = plan::Volatility::kImmutable;
-  /// Those in which it may read the date: its own, and its plain views'.
+  /// The time zones in which the view may read the date: its own, and those of the plain views that it reads.
   std::set<std::string> time_zones;
   /// Whether a sensitive view is upstream, which makes this one sensitive too; see view/sensitivity.h.
   bool reads_sensitive = false;

@@ -10,7 +10,7 @@
 namespace mlv::view {
 
 struct FailedRows {
-  /// Those that the view was to have.
+  /// The columns that the view was to have.
   Schema columns;
   /// Their columns are the StoredRejectColumns.
   plan::PlanPtr rows;

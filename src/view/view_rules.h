@@ -19,7 +19,7 @@ struct UniqueKey {
 /// Each key is one of the parent's, unless part of it is NULL.
 struct ForeignKey {
   plan::Columns columns;
-  /// As messages show it.
+  /// The parent's name as messages show it.
   std::string parent_name;
   /// The parent's keys. Null where the view is its own parent, by `own_columns`.
   plan::PlanPtr parent;

@@ -22,7 +22,7 @@ struct DroppedTable {
 /// A new place for a table that is being dropped. Empty if the table's retention time is zero.
 std::optional<storage::Place> FolderForDropped(const lake::Lake& lake, const lake::Object& table);
 
-/// Those that have not expired, the latest drop first.
+/// Lists the dropped tables that have not expired, the latest drop first.
 std::vector<DroppedTable> ListDropped(lake::Lake& lake);
 
 /// Deletes for good the dropped tables that have expired.

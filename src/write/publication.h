@@ -57,9 +57,9 @@ class Publication final : public Committer {
   struct StagedTable {
     storage::Place folder;
     delta::SnapshotPtr base;
-    /// Those that were written for the commit.
+    /// The files that were written for the commit.
     std::vector<storage::Place> files;
-    /// These and the older files that the commit brings back.
+    /// Those files, and the older ones that the commit brings back.
     std::vector<storage::Place> needed_files;
   };
 

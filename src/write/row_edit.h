@@ -43,7 +43,7 @@ class RowEdit {
 
   /// The addresses are in the commit's base. Each must be that of a live row, and none may be removed twice.
   void Remove(const RowAddresses& addresses, EditKind kind = EditKind::kDeleteOrInsert);
-  /// As StagedCommit::Write. The query runs once, and now.
+  /// Writes new rows, as StagedCommit::Write does. The query runs once, before this returns.
   engine::WriteResult Add(const engine::Query& rows, const std::vector<engine::RowCheck>& checks = {},
                           EditKind kind = EditKind::kDeleteOrInsert);
 

@@ -19,7 +19,7 @@ storage::Place FolderOfRemoved(const lake::Lake& lake, const std::string& run_id
 /// None for a run that had only commits, or is too old.
 std::vector<PublicationStep> ReadUndo(const lake::Lake& lake, const std::string& run_id);
 
-/// As long as Delta keeps the files of old versions by default.
+/// A run can be undone for as long as Delta keeps the files of old versions by default.
 inline constexpr int kDaysOfUndo = 7;
 void DeleteOldUndo(const lake::Lake& lake, int64_t now_micros);
 

@@ -211,6 +211,7 @@ def test_refresh_prints_one_object_also_when_it_fails(pipeline):
         "files_processed": 0,
         "standing": {"rows": 2, "rows_dropped": 0, "violations": {}},
         "error": None,
+        "warnings": [],
     }
     assert failed["error"]["code"] == "MLV_CONSTRAINT_VIOLATION"
     assert failed["error"]["message"] in result.stderr

@@ -20,11 +20,10 @@ test("a saved report is drawn from its one file, and markup in it stays text", a
     await lake.run("report", "--html", "report.html");
     await page.goto(address);
     await expect(page.getByRole("heading", { level: 1 })).toContainText("Data quality of");
-    await expect(row(page, rule).getByRole("cell")).toHaveText([rule, "dbo.orders", "DROP", "1", "", "0"]);
+    await expect(row(page, rule).getByRole("cell")).toHaveText([rule, "dbo.orders", "DROP", "1", "steady", "0"]);
     await expect(row(page, "dbo.revenue")).toContainText("Completed");
     await expect(page.locator(".recharts-wrapper")).toHaveCount(2);
     await expect(page.locator("a, img")).toHaveCount(0);
-    await page.screenshot({ path: "/tmp/report.png" });
     expect(problems).toEqual([]);
   } finally {
     await lake.remove();

@@ -15,7 +15,7 @@ namespace mlv::engine {
 struct CopiedFile {
   std::string path;
   int64_t size = 0;
-  /// For each stored column. Nothing is known of a nested one.
+  /// The statistics of each stored column. Nothing is known of a nested one.
   delta::FileStatistics statistics;
   /// The values of the PARTITION_BY columns, by name.
   std::map<std::string, std::string> keys;

@@ -13,7 +13,7 @@
 namespace mlv::engine {
 
 struct PartitionKey {
-  /// One that no column of a table can have.
+  /// A name that no column of a table can have.
   std::string name;
   std::string sql;
 };

@@ -65,7 +65,7 @@ class MarkedLines {
   }
 
  private:
-  /// With its line end.
+  /// The result includes the line end.
   std::string_view LineAt(size_t offset) const {
     const std::string_view rest = text_.substr(offset, kLongestRow + 1);
     return rest.substr(0, StartOfNextLine(rest, 0));

@@ -96,7 +96,7 @@ class CsvInspector {
   Inspection& inspection_;
   DateReader dates_;
   ColumnSet columns_;
-  /// Only those with rows. The columns' parts point into `surveys_`.
+  /// The files that have rows. The columns' parts point into `surveys_`.
   std::vector<DataFile> files_;
   std::deque<Surveyed> surveys_;
   std::vector<Piece> pieces_;

@@ -56,7 +56,7 @@ bool IsYear(std::string_view text) {
   return number >= 1900 && number <= 2100;
 }
 
-/// As in 2023, 2024.
+/// Whether the cells count upwards, as the years in a header do.
 bool CountUp(const SampleRow& row, const std::vector<size_t>& columns) {
   return columns.size() >= 2 && std::ranges::adjacent_find(columns, [&](size_t left, size_t right) {
                                   const std::optional<int64_t> later = ParseInteger(row.fields[right]);
@@ -64,7 +64,7 @@ bool CountUp(const SampleRow& row, const std::vector<size_t>& columns) {
                                 }) == columns.end();
 }
 
-/// With each digit as 9, and each letter as A or a.
+/// Replaces each digit with 9, and each letter with A or a.
 std::string PatternOfText(std::string text) {
   for (char& byte : text) {
     const auto character = static_cast<unsigned char>(byte);
@@ -100,7 +100,7 @@ size_t CountGivenNames(const InputRequest& request, const SampleRow& row) {
       std::ranges::count_if(row.fields, [&](const std::string& cell) { return keys.contains(NameKey(cell)); }));
 }
 
-/// For a first row that has numbers, dates or booleans.
+/// Guesses whether a first row that has numbers, dates or booleans is a header.
 std::optional<bool> GuessHeaderWithValues(const Sample& sample, const Contrast& contrast) {
   const SampleRow& first = sample[0];
   const bool has_label = contrast.values[0] > 0;

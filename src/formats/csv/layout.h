@@ -19,7 +19,7 @@ struct Layout {
   /// Where the rows of data start and end.
   size_t start = 0;
   size_t end = 0;
-  /// As the file has it; empty without a header.
+  /// The header as the file has it. Empty if it has none.
   std::vector<std::string> header;
   /// Empty for a column without one.
   std::vector<std::string> names;

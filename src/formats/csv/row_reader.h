@@ -37,9 +37,9 @@ enum class RowFault : uint8_t {
 
 struct CsvRow {
   size_t start = 0;
-  /// Without the line end. A row with a fault in its quotes is one line.
+  /// The row's text, without the line end. A row with a fault in its quotes is one line.
   std::string_view text;
-  /// Without quotes and escapes. None for a comment.
+  /// The cells, without their quotes and escapes. A comment has none.
   std::vector<std::string_view> fields;
   bool has_quotes = false;
   RowFault fault = RowFault::kNone;

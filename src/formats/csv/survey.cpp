@@ -20,7 +20,7 @@ struct Stretch {
   size_t end = 0;
   std::vector<ColumnProfile> profiles;
   int64_t rows = 0;
-  /// Without empty lines, unless they could be rows of NULL.
+  /// Empty lines count only if they could be rows of NULL.
   int64_t blank_rows = 0;
   int64_t malformed_rows = 0;
   /// Where a row starts at which the reading stopped, for a fault or for quotes that have two readings.

@@ -113,7 +113,7 @@ bool BearsOutLabel(const ComparedRow& row, TotalsLabel label) {
           std::ranges::any_of(row.cells, [&](const ComparedCell& cell) { return BreaksPattern(cell, row); }));
 }
 
-/// For a row whose label, if it has one, says nothing.
+/// Whether the sums alone show a row of totals, where no label says so.
 bool HasConvincingSums(const ComparedRow& row) {
   constexpr int64_t kWeightOfOddStart = 2;
   constexpr int64_t kEnoughAtEnd = 3;

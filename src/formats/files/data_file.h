@@ -15,9 +15,9 @@ namespace mlv::formats {
 /// A file of the input, or what was unpacked or decoded from one.
 struct DataFile {
   std::string path;
-  /// For messages.
+  /// The name that messages show.
   std::string name;
-  /// For the path column.
+  /// The value of the path column.
   std::string label;
   /// The state of the file when it was first seen. It is read several times, and must be the same each time.
   std::optional<uint64_t> stamp;

@@ -28,7 +28,7 @@ class ZipArchive {
     if (!archive_) RefuseFile(file.name, "the ZIP archive is damaged or cut short");
   }
 
-  /// By their indexes.
+  /// Lists the names of the archive's members, in the order of their indexes.
   std::vector<std::string> Names() const {
     std::vector<std::string> names(MLV_LIBRARY_FUNCTION(kLibzip, zip_get_num_entries)(archive_.get(), 0));
     for (size_t index = 0; index < names.size(); ++index) {

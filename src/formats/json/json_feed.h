@@ -15,7 +15,7 @@ namespace mlv::formats {
 
 /// How the values at one place in the records become values of a type.
 struct JsonTarget {
-  /// For messages, such as "address.city".
+  /// The path that messages show, such as "address.city".
   std::string name;
   DataType type;
   Spelling spelling;

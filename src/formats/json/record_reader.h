@@ -19,7 +19,7 @@ struct JsonPlace {
 /// Reads the objects of a file one at a time. They may follow each other, or stand in arrays.
 class RecordReader {
  public:
-  /// At the first record.
+  /// Starts at the first record.
   explicit RecordReader(const FileBytes& bytes);
   RecordReader(const FileBytes& bytes, JsonPlace place) : bytes_(bytes), place_(place) {}
 

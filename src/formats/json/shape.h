@@ -25,10 +25,10 @@ struct RecordContext {
 
 /// What the values at one place in the records have in common.
 struct Shape {
-  /// As the first record that has it spells it.
+  /// The key, spelled as in the first record that has it.
   std::string key;
   std::vector<std::string> spellings;
-  /// Without blank ones, which is how many writers spell a missing number.
+  /// Blank strings do not count, since many writers spell a missing number so.
   bool has_strings = false;
   bool has_numbers = false;
   bool has_booleans = false;

@@ -25,7 +25,7 @@ struct DeclaredField {
   bool is_null = false;
 };
 
-/// Without the root.
+/// Reads the fields of the Parquet schema, except its root.
 std::vector<DeclaredField> ReadDeclaredFields(duck::Connection& connection, const engine::FileGroup& group) {
   const std::vector<Row> rows = connection.Query(
       "SELECT name, CAST(coalesce(num_children, 0) AS BIGINT), CAST(coalesce(precision, 0) AS BIGINT), "

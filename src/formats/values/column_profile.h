@@ -16,7 +16,7 @@ struct NumberExtent {
   int64_t count = 0;
   int whole_digits = 0;
   int scale = 0;
-  /// Without trailing zeros.
+  /// The digits after the point, not counting trailing zeros.
   int needed_scale = 0;
   int significant_digits = 0;
   /// An estimate of the sum, and how many of its addends are not zero. They tell a row of totals.
@@ -53,9 +53,9 @@ struct ColumnProfile {
   /// Values that are not blank.
   int64_t total = 0;
   int64_t booleans = 0;
-  /// With a decimal point, and with a decimal comma.
+  /// The numbers that were seen, as read with a decimal point and with a decimal comma.
   std::array<NumberExtent, 2> numbers;
-  /// By DateOrder.
+  /// How many values are dates under each DateOrder.
   std::array<int64_t, 2> dates{};
   bool has_times = false;
   bool has_zones = false;

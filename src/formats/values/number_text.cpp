@@ -62,7 +62,7 @@ std::optional<Int128> ShiftedUnscaled(const NumberText& number, int precision, i
   return needed_scale <= scale ? ParseDecimal(text, precision, scale) : std::nullopt;
 }
 
-/// Without the exponent, and without the zeros at both ends.
+/// Leaves out the exponent, and the zeros at both ends.
 std::string SignificantDigits(std::string_view text) {
   std::string digits;
   for (const char byte : text.substr(0, text.find('e'))) {

@@ -18,9 +18,9 @@ struct NumberText {
   /// The first byte of what separates thousands, or NUL.
   char group_mark = '\0';
   int exponent = 0;
-  /// Without leading zeros.
+  /// Leading zeros do not count.
   int whole_digits = 0;
-  /// With its group marks.
+  /// The whole part still has its group marks.
   std::string_view whole;
   std::string_view fraction;
 
@@ -33,7 +33,7 @@ struct NumberText {
   bool KeepsDigitsAs(TypeId floating_type) const;
   /// Near enough to add up a column.
   double Estimate() const;
-  /// With a point and no group marks.
+  /// Spells the number with a decimal point and no group marks.
   std::string ToPlainText() const;
 };
 

@@ -25,7 +25,7 @@ struct Scalar {
   enum class Kind : uint8_t { kInvalid, kNull, kWide, kFloating };
 
   Kind kind = Kind::kInvalid;
-  /// As duck::Vector::SetWide takes it.
+  /// The value in the form that duck::Vector::SetWide takes.
   Int128 wide = 0;
   double floating = 0;
 };
