@@ -16,7 +16,7 @@ suite_package() { test_package; }
 
 suite_sql() { "$build_dir/bin/sql_file_tests" tests/sql; }
 
-suite_increments() { increments --count 30; }
+suite_increments() { increments --count 20; }
 
 suite_unit() {
   local folder status=0

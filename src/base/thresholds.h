@@ -34,6 +34,24 @@ struct Thresholds {
   /// Groups with fewer rows than this, on average, are as quickly computed again.
   int64_t state_rows_per_group = 20;
 
+  /// Up to so many more rows than a LIMIT takes are kept, so that a few may go without a pass over its input.
+  int64_t spare_top_rows = 100;
+
+  /// The rewritten files of a materialized view are compared row by row if they have so many rows. For fewer, netting
+  /// them costs its dependants less.
+  int64_t compared_view_rows = 20'000;
+  /// A view that has so many rows when it is created gets deletion vectors.
+  int64_t large_view_rows = 1'000'000;
+
+  /// A data file with fewer rows is scanned about as quickly as its index is read.
+  int64_t indexed_file_rows = 100'000;
+  /// An index serves a lookup only if the file has so many rows for each that is wanted.
+  int64_t indexed_rows_per_match = 20;
+  /// Building an index costs about as much as so many scans, so it is built once that many have been paid for.
+  int64_t scans_before_index = 3;
+  /// An index is sorted in memory, in segments of so many bytes.
+  int64_t index_segment_bytes = int64_t{256} << 20U;
+
   /// Side state in more files than this is merged.
   int64_t state_files = 16;
 };

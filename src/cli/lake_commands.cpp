@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "cli/command_list.h"
 #include "cli/json.h"
 #include "cli/printer.h"
@@ -54,6 +55,11 @@ void PrintExplanation(const refresh::Explanation& explanation) {
   if (!explanation.sources.empty()) {
     WriteResults("\n");
     PrintSources(explanation.sources);
+  }
+  if (!explanation.indexes.empty()) WriteResults("\n");
+  for (const auto& [table, index] : explanation.indexes) {
+    WriteResults(fmt::format("index on {} ({}): {}, {:.1f} MB\n", table.ToString(), QuoteIfNeeded(index.key),
+                             Counted(index.files, "file"), static_cast<double>(index.bytes) / 1e6));
   }
   if (!explanation.sql.empty()) WriteResults(fmt::format("\n{}\n", explanation.sql));
 }

@@ -15,6 +15,8 @@ struct DatabaseOptions {
   bool keeps_footers = true;
   /// Tests turn DuckDB's optimiser off, for a second opinion on a result.
   bool optimizes = true;
+  /// The folder of the indexes. If empty, it is in the user's cache.
+  std::string index_folder;
   /// For the engines that compute on this database.
   Thresholds thresholds;
 };

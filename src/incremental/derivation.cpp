@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 #include "base/overloaded.h"
+#include "incremental/clock.h"
+#include "incremental/inner_joins.h"
 #include "incremental/lookup.h"
 #include "incremental/rules.h"
 
@@ -23,7 +25,15 @@ Change ChangeOfLimit(const plan::PlanPtr& node, Derivation& derivation) {
 
 Change ApplyRule(const plan::PlanPtr& node, Derivation& derivation) {
   if (const plan::PlanPtr separated = SeparateSubqueryTerms(node)) return derivation.ChangeOf(separated);
-  if (const std::optional<InnerJoins> joins = AsInnerJoins(node)) return ChangeOfInnerJoins(node, *joins, derivation);
+  const std::optional<int64_t>& earlier_clock = derivation.earlier_clock();
+  if (const std::optional<InnerJoins> joins = AsInnerJoins(node)) {
+    // The conditions on a single input have become filters of that input.
+    if (earlier_clock && std::ranges::any_of(joins->conditions, ReadsClock))
+      return ChangeByRecomputing(node, derivation, "its join by the clock");
+    return ChangeOfInnerJoins(node, *joins, derivation);
+  }
+  if (earlier_clock && std::ranges::any_of(plan::ExpressionsOf(*node), ReadsClock))
+    return ChangeOfClockFilter(node, *earlier_clock, derivation);
   if (std::ranges::any_of(plan::ExpressionsOf(*node),
                           [&](const auto& part) { return derivation.ReadsChangedTable(part); })) {
     return ChangeWithSubquery(node, derivation);
@@ -52,10 +62,13 @@ Change ApplyRule(const plan::PlanPtr& node, Derivation& derivation) {
 
 }  // namespace
 
-Derivation::Derivation(TableChanges tables, Workspace& workspace)
+Derivation::Derivation(TableChanges tables, Workspace& workspace, std::optional<int64_t> earlier_clock)
     : tables_(std::move(tables)),
       workspace_(workspace),
+      earlier_clock_(earlier_clock),
       old_forms_([this](const plan::PlanPtr&, const plan::PlanPtr& node) {
+        if (earlier_clock_ && std::ranges::any_of(plan::ExpressionsOf(*node), ReadsClock))
+          return plan::WithExpressions(node, [&](const auto& part) { return WithClockAt(part, *earlier_clock_); });
         const auto* scan = node->As<plan::Scan>();
         if (scan == nullptr || !tables_.contains(scan->table)) return node;
         return plan::MakePlan(plan::Scan{ChangeOf(*scan).before}, node->columns);

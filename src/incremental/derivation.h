@@ -30,7 +30,8 @@ struct Forms {
 /// (see plan/repeatable.h), since rows that go are found by computing them again.
 class Derivation {
  public:
-  Derivation(TableChanges tables, Workspace& workspace);
+  /// `earlier_clock` is set if the clock has moved too, and then the plan must pass OnlyFiltersReadClock.
+  Derivation(TableChanges tables, Workspace& workspace, std::optional<int64_t> earlier_clock = std::nullopt);
   Derivation(const Derivation&) = delete;
   Derivation& operator=(const Derivation&) = delete;
 
@@ -53,11 +54,13 @@ class Derivation {
   Forms LookUp(const plan::PlanPtr& node, const Keys& keys);
 
   const TableChange& ChangeOf(const plan::Scan& scan) const { return tables_.at(scan.table); }
+  const std::optional<int64_t>& earlier_clock() const { return earlier_clock_; }
   Workspace& workspace() const { return workspace_; }
 
  private:
   TableChanges tables_;
   Workspace& workspace_;
+  std::optional<int64_t> earlier_clock_;
   plan::PlanTransform old_forms_;
   std::map<plan::PlanPtr, Change> changes_;
 };

@@ -38,11 +38,8 @@ void SummariseValues(Value::Items values, const DataType& type, int64_t most_lis
   values.erase(std::ranges::unique(values).begin(), values.end());
   summary.lowest = values.front();
   summary.highest = values.back();
-  if (std::ssize(values) <= most_listed) {
-    summary.values = std::move(values);
-  } else {
-    summary.gaps = FindGaps(values, type);
-  }
+  if (std::ssize(values) > most_listed) summary.gaps = FindGaps(values, type);
+  summary.values = std::make_shared<const Value::Items>(std::move(values));
 }
 
 void SummariseByReading(const plan::PlanPtr& rows, std::vector<KeyPart>& parts, Workspace& workspace) {
@@ -89,7 +86,7 @@ void Summarise(const plan::PlanPtr& rows, int64_t count, std::vector<KeyPart>& p
 bool FindsNull(const KeyPart& part) { return part.matches_null && part.summary.has_null; }
 
 /// Conditions that all hold for a key. Each is a list of alternatives, the form by which engines skip row groups.
-std::vector<plan::Expressions> BoundsOf(const KeyPart& part) {
+std::vector<plan::Expressions> BoundsOf(const KeyPart& part, int64_t most_listed) {
   const KeySummary& summary = part.summary;
   const auto compare = [&](std::string_view comparison, const Value::Items& values) {
     plan::Expressions operands{part.target};
@@ -100,8 +97,36 @@ std::vector<plan::Expressions> BoundsOf(const KeyPart& part) {
   std::vector<plan::Expressions> conditions{{compare(">=", {summary.lowest})}, {compare("<=", {summary.highest})}};
   for (const auto& [before, after] : summary.gaps)
     conditions.push_back({compare("<=", {before}), compare(">=", {after})});
-  if (!summary.values.empty()) conditions.push_back({compare("in", summary.values)});
+  if (summary.values && std::ssize(*summary.values) <= most_listed)
+    conditions.push_back({compare("in", *summary.values)});
   return conditions;
+}
+
+plan::PlanPtr JoinWithKeys(plan::JoinKind kind, const plan::PlanPtr& rows, const Keys& keys) {
+  const plan::PlanPtr wanted = SourcesOf(keys.rows, keys.parts);
+  plan::Expressions equalities;
+  for (const KeyPart& part : keys.parts) {
+    // The comparison that matches NULL is many times slower, so it is used only where a key is NULL.
+    const plan::ExpressionPtr source = plan::MakeReference(wanted->columns[equalities.size()]);
+    equalities.push_back(plan::MakeCall(FindsNull(part) ? "<=>" : "=", {part.target, source}));
+  }
+  return plan::MakeJoin(kind, rows, wanted, plan::MakeConjunction(std::move(equalities)));
+}
+
+plan::PlanPtr WithWantedKeys(const plan::PlanPtr& scan, const Keys& keys) {
+  auto wanted = std::make_shared<plan::WantedKeys>();
+  for (const KeyPart& part : keys.parts) {
+    const auto* target = part.target->As<plan::ColumnReference>();
+    if (target == nullptr || !part.summary.values) continue;
+    const DataType& type = part.target->type;
+    if (type.id() != part.source->type.id() || type.scale() != part.source->type.scale()) continue;
+    const auto column = std::ranges::find(scan->columns, target->id, &plan::Column::id);
+    if (column == scan->columns.end()) continue;
+    wanted->columns.push_back({static_cast<size_t>(column - scan->columns.begin()), *part.summary.values});
+    if (FindsNull(part)) wanted->columns.back().values.emplace_back();
+  }
+  if (wanted->columns.empty()) return scan;
+  return plan::MakePlan(plan::Scan{std::get<plan::Scan>(scan->node).table, std::move(wanted)}, scan->columns);
 }
 
 }  // namespace
@@ -167,22 +192,21 @@ std::vector<KeyPart> JoinKeyParts(const plan::ExpressionPtr& condition, const pl
 }
 
 plan::PlanPtr WithKeys(const plan::PlanPtr& rows, const Keys& keys) {
-  if (keys.parts.empty()) return rows;
-  const plan::PlanPtr wanted = SourcesOf(keys.rows, keys.parts);
-  plan::Expressions equalities;
-  for (const KeyPart& part : keys.parts) {
-    // The comparison that matches NULL is many times slower, so it is used only where a key is NULL.
-    const plan::ExpressionPtr source = plan::MakeReference(wanted->columns[equalities.size()]);
-    equalities.push_back(plan::MakeCall(FindsNull(part) ? "<=>" : "=", {part.target, source}));
-  }
-  return plan::MakeJoin(plan::JoinKind::kSemi, rows, wanted, plan::MakeConjunction(std::move(equalities)));
+  return keys.parts.empty() ? rows : JoinWithKeys(plan::JoinKind::kSemi, rows, keys);
 }
 
-plan::PlanPtr WithinBounds(const plan::PlanPtr& rows, const Keys& keys) {
+plan::PlanPtr WithoutKeys(const plan::PlanPtr& rows, const Keys& keys) {
+  return JoinWithKeys(plan::JoinKind::kAnti, rows, keys);
+}
+
+plan::PlanPtr ScanForKeys(const plan::PlanPtr& scan, const Keys& keys, Workspace& workspace) {
+  const Thresholds& thresholds = workspace.thresholds();
+  const plan::PlanPtr rows =
+      workspace.CountInputRows(scan) >= thresholds.indexed_file_rows ? WithWantedKeys(scan, keys) : scan;
   plan::Expressions conditions;
   for (const KeyPart& part : keys.parts) {
     if (!part.summary.has_bounds || part.target->As<plan::ColumnReference>() == nullptr) continue;
-    for (plan::Expressions& alternatives : BoundsOf(part)) {
+    for (plan::Expressions& alternatives : BoundsOf(part, thresholds.listed_keys)) {
       if (FindsNull(part))
         alternatives.push_back(plan::MakeCall("<=>", {part.target, plan::MakeNull(part.target->type)}));
       conditions.push_back(alternatives.size() == 1 ? alternatives[0] : plan::MakeCall("or", std::move(alternatives)));

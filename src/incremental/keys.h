@@ -15,8 +15,8 @@ struct KeySummary {
   /// Both are NULL if every value is.
   Value lowest;
   Value highest;
-  /// All the values, if they are few.
-  std::vector<Value> values;
+  /// The values in order and without NULL, if they were read. Keys are often copied, so the copies share them.
+  std::shared_ptr<const std::vector<Value>> values;
   /// The widest stretches without a value, each as the values before and after it. A change is often to the newest rows
   /// and to a few old ones, and then the bounds alone exclude nothing.
   std::vector<std::pair<Value, Value>> gaps;
@@ -65,8 +65,11 @@ std::vector<KeyPart> JoinKeyParts(const plan::ExpressionPtr& condition, const pl
 
 /// Exactly the rows that have one of the keys.
 plan::PlanPtr WithKeys(const plan::PlanPtr& rows, const Keys& keys);
+/// Exactly the other rows. The keys must have parts.
+plan::PlanPtr WithoutKeys(const plan::PlanPtr& rows, const Keys& keys);
 
-/// At least those rows, by conditions on constants, which let a scan skip files and row groups.
-plan::PlanPtr WithinBounds(const plan::PlanPtr& rows, const Keys& keys);
+/// At least those rows of a scan. Conditions on constants let it skip files and row groups, and the keys' values let it
+/// use an index.
+plan::PlanPtr ScanForKeys(const plan::PlanPtr& scan, const Keys& keys, Workspace& workspace);
 
 }  // namespace mlv::incremental

@@ -84,7 +84,7 @@ class Narrowing {
   Narrowing(const plan::PlanPtr& node, const Keys& keys, Workspace& workspace)
       : node_(node), keys_(keys), workspace_(workspace) {}
 
-  plan::PlanPtr operator()(const plan::Scan&) const { return WithinBounds(node_, keys_); }
+  plan::PlanPtr operator()(const plan::Scan&) const { return ScanForKeys(node_, keys_, workspace_); }
   plan::PlanPtr operator()(const plan::Values&) const { return node_; }
   plan::PlanPtr operator()(const plan::Range&) const { return node_; }
   plan::PlanPtr operator()(const plan::Limit&) const { return node_; }

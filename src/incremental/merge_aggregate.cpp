@@ -75,16 +75,18 @@ class PartialMerger {
   plan::Expressions doubts_{plan::MakeBoolean(false)};
 };
 
-}  // namespace
+/// The partial results of the rows that came and of those that went. Either is null if there are none.
+struct ChangedPartials {
+  plan::PlanPtr inserted;
+  plan::PlanPtr deleted;
+};
 
-plan::PlanPtr MergeChange(const SplitAggregate& split, const plan::PlanPtr& before, const Change& change,
-                          Workspace& workspace) {
+plan::PlanPtr MergePartials(const SplitAggregate& split, const plan::PlanPtr& before, const ChangedPartials& change,
+                            Workspace& workspace) {
   PartialMerger merger(split);
   merger.AddRows(before, Origin::kStored);
-  if (change.has_insertions)
-    merger.AddRows(plan::WithInputs(split.partials, {InsertedRows(change)}), Origin::kInserted);
-  if (change.has_deletions)
-    merger.AddRows(plan::WithInputs(split.partials, {InsertedRows(Reversed(change))}), Origin::kDeleted);
+  if (change.inserted) merger.AddRows(change.inserted, Origin::kInserted);
+  if (change.deleted) merger.AddRows(change.deleted, Origin::kDeleted);
   plan::PlanPtr merged = std::move(merger).Merged();
 
   const plan::Columns& columns = split.partials->columns;
@@ -101,6 +103,35 @@ plan::PlanPtr MergeChange(const SplitAggregate& split, const plan::PlanPtr& befo
   const Keys doubted = FindKeys(unknown.plan, GroupKeyParts(plan::MakeReferences(keys)), workspace);
   return plan::MakePlan(plan::SetOperation{.all = true}, columns,
                         {known, Restrict(split.partials, doubted, workspace)});
+}
+
+}  // namespace
+
+MergedPartials MergeChange(const SplitAggregate& split, const plan::PlanPtr& before, const Change& change,
+                           Workspace& workspace) {
+  ChangedPartials changed;
+  if (change.has_insertions) changed.inserted = plan::WithInputs(split.partials, {InsertedRows(change)});
+  if (change.has_deletions) changed.deleted = plan::WithInputs(split.partials, {InsertedRows(Reversed(change))});
+  const plan::Columns& columns = split.partials->columns;
+  const plan::Columns keys(columns.begin(), columns.end() - std::ssize(split.merges));
+  if (keys.empty() || workspace.CountInputRows(before) <= workspace.thresholds().small_view_rows) {
+    const plan::PlanPtr all = workspace.Hold(MergePartials(split, before, changed, workspace)).plan;
+    return {.all = all, .added = all, .removed = before};
+  }
+
+  // Of many groups, only those that the change touches are merged.
+  std::vector<plan::PlanPtr> terms;
+  for (plan::PlanPtr* term : {&changed.inserted, &changed.deleted}) {
+    if (*term) terms.push_back(*term = workspace.Hold(*term).plan);
+  }
+  const plan::PlanPtr both =
+      terms.size() == 1 ? terms[0] : plan::MakePlan(plan::SetOperation{.all = true}, columns, terms);
+  const Keys touched = FindKeys(plan::MakeSelection(both, keys), GroupKeyParts(plan::MakeReferences(keys)), workspace);
+  const plan::PlanPtr removed = workspace.Hold(WithKeys(before, touched)).plan;
+  const plan::PlanPtr added = workspace.Hold(MergePartials(split, removed, changed, workspace)).plan;
+  const plan::PlanPtr all =
+      plan::MakePlan(plan::SetOperation{.all = true}, columns, {WithoutKeys(before, touched), added});
+  return {.all = workspace.Hold(all).plan, .added = added, .removed = removed};
 }
 
 }  // namespace mlv::incremental

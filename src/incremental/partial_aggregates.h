@@ -31,9 +31,16 @@ struct SplitAggregate {
 /// Empty for any other node, and for one with a function, such as count(DISTINCT), whose results do not merge.
 std::optional<SplitAggregate> Split(const plan::PlanPtr& node);
 
+/// Each of these is a scan of held or stored rows: all = before + added - removed.
+struct MergedPartials {
+  plan::PlanPtr all;
+  plan::PlanPtr added;
+  plan::PlanPtr removed;
+};
+
 /// The partial results after a net change of the aggregate's input. `before` and the result have their columns. A group
 /// for which one is unknown is computed again.
-plan::PlanPtr MergeChange(const SplitAggregate& split, const plan::PlanPtr& before, const Change& change,
-                          Workspace& workspace);
+MergedPartials MergeChange(const SplitAggregate& split, const plan::PlanPtr& before, const Change& change,
+                           Workspace& workspace);
 
 }  // namespace mlv::incremental

@@ -27,7 +27,7 @@ size_t CountDistinctValues(const std::vector<Row>& rows, size_t column) {
   return values.size();
 }
 
-/// The positions of the columns that best tell the doomed rows apart, judged by a sample of them.
+/// The positions of the columns that best tell the rows to delete apart, judged by a sample of them.
 std::vector<size_t> ChooseSelectiveColumns(const plan::PlanPtr& to_delete, const plan::Columns& columns,
                                            Workspace& workspace) {
   constexpr int64_t kSampleRows = 512;
@@ -77,9 +77,9 @@ RowsToDelete FindRowsToDelete(const Change& change, const plan::Columns& columns
   const plan::Columns& stored_columns = stored.scan->columns;
   const plan::Columns address(stored_columns.begin() + std::ssize(columns), stored_columns.end());
   const Keys keys = stored.is_small ? Keys() : FindSelectiveKeys(to_delete.plan, columns, stored, workspace);
-  const plan::PlanPtr candidates = WithKeys(WithinBounds(stored.scan, keys), keys);
+  const plan::PlanPtr candidates = WithKeys(ScanForKeys(stored.scan, keys, workspace), keys);
   if (workspace.CountInputRows(stored.scan) > workspace.thresholds().confirmed_view_rows && !keys.parts.empty()) {
-    // Every doomed row is a candidate. So if there are no more candidates than that, no other column need be read.
+    // Every row to delete is a candidate. So if there are no more candidates than that, no other column need be read.
     const HeldRows found = workspace.Hold(plan::MakeLimit(plan::MakeSelection(candidates, address), count + 1));
     if (found.count <= count) return {.addresses = found.plan, .count = count};
   }

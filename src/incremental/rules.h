@@ -18,6 +18,10 @@ Change PassThrough(const plan::PlanPtr& node, const Change& input);
 /// new - old, which is right for any node. `cause` says why nothing cheaper will do.
 Change ChangeByRecomputing(const plan::PlanPtr& node, Derivation& derivation, std::string_view cause);
 
+// clock.cpp
+/// For a filter that reads the clock, which stood at `earlier_micros` for the old form.
+Change ChangeOfClockFilter(const plan::PlanPtr& node, int64_t earlier_micros, Derivation& derivation);
+
 // join_rules.cpp
 Change ChangeOfInnerJoins(const plan::PlanPtr& node, const InnerJoins& joins, Derivation& derivation);
 /// For outer, semi and anti joins.

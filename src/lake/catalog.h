@@ -12,6 +12,7 @@
 #include "lake/attached_lakes.h"
 #include "lake/lake.h"
 #include "lake/object.h"
+#include "lake/row_differences.h"
 #include "plan/catalog.h"
 
 namespace mlv::lake {
@@ -53,6 +54,9 @@ class Catalog : public plan::Catalog {
   /// the result, which lives as long as the catalog.
   const delta::ChangeResult& ChangeSince(const Object& table, const std::string& table_id, delta::Version version);
 
+  /// The rows that differ in such changes, which views share likewise.
+  RowDifferences& row_differences() { return row_differences_; }
+
   /// Moves one object on, to a version that this statement or run has committed or accepted.
   void Advance(ObjectPtr object);
   /// Passes over an object that this statement or run is to remove.
@@ -83,6 +87,7 @@ class Catalog : public plan::Catalog {
   std::map<ObjectName, ObjectPtr> borrowed_;
   std::map<ObjectName, Translated> attached_;
   std::map<std::tuple<delta::SnapshotPtr, std::string, delta::Version>, delta::ChangeResult> changes_;
+  RowDifferences row_differences_;
   std::map<const Lake*, std::unique_ptr<Catalog>> others_;
 };
 

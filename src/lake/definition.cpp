@@ -37,7 +37,18 @@ void StoreDefinition(const Definition& definition, delta::Properties& properties
   properties[kDefinitionProperty] = EncodeDefinition(definition);
 }
 
+void SetAutomaticVectors(delta::Properties& view) { view[kVectorsProperty] = view[kAutomaticVectorsProperty] = "true"; }
+
+void InheritAutomaticVectors(const delta::Properties& replaced, delta::Properties& view) {
+  const bool has_them = replaced.contains(kVectorsProperty) && !DeclaredProperties(replaced).contains(kVectorsProperty);
+  if (has_them && !view.contains(kVectorsProperty)) SetAutomaticVectors(view);
+}
+
 delta::Properties DeclaredProperties(delta::Properties properties) {
+  // ALTER TABLE may have turned them off since, which counts as declaring that.
+  const auto vectors = properties.find(kVectorsProperty);
+  if (properties.erase(kAutomaticVectorsProperty) != 0 && vectors != properties.end() && vectors->second == "true")
+    properties.erase(vectors);
   for (const char* key : {kFormatProperty, kDefinitionProperty, kCommitProperty, "delta.columnMapping.maxColumnId",
                           "delta.inCommitTimestampEnablementVersion", "delta.inCommitTimestampEnablementTimestamp"})
     properties.erase(key);

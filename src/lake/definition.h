@@ -30,6 +30,9 @@ inline constexpr const char* kTargetLagProperty = "mlv.targetLag";
 inline constexpr const char* kMaxAgeProperty = "mlv.maxAge";
 inline constexpr const char* kOwnerProperty = "mlv.owner";
 inline constexpr const char* kEngineProperty = "mlv.engine";
+inline constexpr const char* kVectorsProperty = "delta.enableDeletionVectors";
+/// Says that LakeViews chose that property because the view was large, and that its definition does not declare it.
+inline constexpr const char* kAutomaticVectorsProperty = "mlv.automaticDeletionVectors";
 /// Only CREATE takes it, and keeps it in the definition.
 inline constexpr const char* kPythonProperty = "mlv.python";
 // `mlv apply` writes these: the project that declares the view, and the Git commit that last changed it.
@@ -103,6 +106,10 @@ void StoreDefinition(const Definition& definition, delta::Properties& properties
 
 /// The properties less those that LakeViews and Delta keep for themselves.
 delta::Properties DeclaredProperties(delta::Properties properties);
+
+void SetAutomaticVectors(delta::Properties& view);
+/// A new definition that says nothing of deletion vectors keeps those that were chosen for the view which it replaces.
+void InheritAutomaticVectors(const delta::Properties& replaced, delta::Properties& view);
 
 /// Whether the view's own property says that its values must stay out of messages. A view can also inherit that; see
 /// view/sensitivity.h. Throws kInvalidProperty.

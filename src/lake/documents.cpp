@@ -91,6 +91,10 @@ std::string DecodeLakeName(std::string_view text, std::string_view origin) {
   return Decode(text, origin, [](const Json& json) { return json.value("name", std::string()); });
 }
 
+bool DecodeAllowsVectors(std::string_view text, std::string_view origin) {
+  return Decode(text, origin, [](const Json& json) { return json.value("deletionVectors", true); });
+}
+
 std::string EncodeColumnComment(std::string_view comment) { return Dump({{"comment", comment}}); }
 
 std::optional<std::string> DecodeColumnComment(std::string_view metadata) {

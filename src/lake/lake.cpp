@@ -140,6 +140,11 @@ std::string Lake::alias() const {
   return state_->aliases.empty() ? own : state_->aliases.back();
 }
 
+bool Lake::AllowsAutomaticVectors() const {
+  const storage::Place file = StateFolder(root()).Child("lake.json");
+  return DecodeAllowsVectors(file.Read().value_or("{}"), file.path());
+}
+
 bool Lake::IsCalled(std::string_view text) const {
   if (EqualsIgnoreCase(text, name())) return true;
   const std::scoped_lock lock(state_->mutex);

@@ -66,6 +66,8 @@ class Lake {
   Lake& Neighbour(const storage::Place& root);
   /// The stored setting, else the folder's name less a ".Lakehouse" suffix.
   const std::string& name() const;
+  /// Whether new views that are large get deletion vectors, which the stored settings may forbid.
+  bool AllowsAutomaticVectors() const;
   /// Lets names call it this too, from now on and in the views that are defined from now on.
   void AddAlias(std::string alias);
   /// The last such name, or else its own.

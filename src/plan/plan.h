@@ -15,9 +15,23 @@
 // shared, and each use renames its columns with a Project, so the two inputs of a join never have an id in common.
 namespace mlv::plan {
 
+/// The values that the wanted rows of a scan have in some of its columns.
+struct WantedKeys {
+  struct Column {
+    size_t position = 0;
+    /// These are distinct, and may include NULL.
+    std::vector<Value> values;
+  };
+  std::vector<Column> columns;
+  /// What an engine has looked up for these keys. It lives as long as the plan.
+  mutable std::shared_ptr<void> found;
+};
+
 /// Outputs the table's columns in order.
 struct Scan {
   TablePtr table;
+  /// If this is set, an engine may leave out any of the rows that are not wanted.
+  std::shared_ptr<const WantedKeys> wanted;
 };
 
 struct Values {

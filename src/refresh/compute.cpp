@@ -5,7 +5,9 @@
 #include "engine/engine.h"
 #include "lake/columns.h"
 #include "plan/plan.h"
+#include "refresh/clock.h"
 #include "refresh/cost.h"
+#include "refresh/deletion_vectors.h"
 #include "refresh/increment.h"
 #include "refresh/partial_aggregates.h"
 #include "refresh/workspaces.h"
@@ -25,7 +27,8 @@ std::optional<delta::Metadata> NewMetadata(const RefreshPlan& plan) {
 
 PlanWithPartials QueryOfRebuild(const RefreshPlan& plan, write::StagedCommit& commit) {
   const view::BoundView& view = plan.bound();
-  if (view.volatility <= plan::Volatility::kDate && commit.engine().MergesAggregates()) {
+  const bool has_increments = view.volatility <= plan::Volatility::kDate || CanFollowClock(view, commit.engine());
+  if (has_increments && commit.engine().MergesAggregates()) {
     const bool never_rebuilds = ModeOf(plan.view->properties) == Mode::kIncrementalOnly;
     return BuildPartials({.plan = view.plan, .clock_micros = plan.clock_micros}, commit, never_rebuilds);
   }
@@ -48,6 +51,7 @@ void StageRebuild(const RefreshPlan& plan, StagedRows& rows) {
   rows.change = incremental::Insertion(query.plan);
   rows.written = commit.Write({.plan = query.plan, .clock_micros = plan.clock_micros}, plan.bound().rules.checks,
                               plan.bound().definition.cluster_by);
+  if (plan.new_definition) rows.advice = ChooseDeletionVectors(*plan.view, rows.written.rows_written, commit);
 }
 
 /// Adds and removes the rows of the change that `rows` has.
@@ -79,7 +83,7 @@ void StageIncrement(const RefreshPlan& plan, StagedRows& rows) {
   }
   EngineWorkspace workspace(engine, plan.clock_micros,
                             plan.mode == Mode::kAutomatic ? std::optional(RowBudget(plan)) : std::nullopt);
-  incremental::Derivation derivation(ChangesOfSources(plan), workspace);
+  incremental::Derivation derivation(ChangesOfSources(plan), workspace, EarlierClock(plan));
   PlanWithPartials query = AdvancePartials(plan.bound().plan, record.partials, *rows.commit, derivation);
   rows.partials = std::move(query.partials);
   rows.change = ChangeOfView(query.plan, derivation);

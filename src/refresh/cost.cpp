@@ -57,6 +57,14 @@ int64_t RowBudget(const RefreshPlan& plan) {
                                        (delta::EstimateRows(plan.view->snapshot->files()) / kWritesPerBudgetRow));
 }
 
+source::Allowance AllowanceOf(const RefreshPlan& plan) {
+  // Comparing a row costs a little more than reading it, and writing one about three times as much.
+  const int64_t rebuild =
+      EstimateInputRows(plan.bound().plan) + (3 * delta::EstimateRows(plan.view->snapshot->files()));
+  return {.rows_to_read = std::max(kSmallestBudget, rebuild * 2 / 3),
+          .rows_that_differ = RowBudget(plan) / kBudgetPerNettedRow};
+}
+
 bool IsRebuildCheaper(const RefreshPlan& plan) {
   int64_t netted = 0;
   for (const source::SourcePtr& source : plan.inputs.sources) netted += source->change().rows_to_net;

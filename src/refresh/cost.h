@@ -17,6 +17,9 @@ double EstimateRowsPerKey(const plan::PlanPtr& plan, const plan::Expressions& ke
 /// that giving up then wastes only a small part of a rebuild's time.
 int64_t RowBudget(const RefreshPlan& plan);
 
+/// What finding a source's true change may cost, so that it stays well below a rebuild.
+source::Allowance AllowanceOf(const RefreshPlan& plan);
+
 /// Whether the sources' changes alone would use up the budget. What they lead to shows only while they are applied.
 bool IsRebuildCheaper(const RefreshPlan& plan);
 

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "base/append.h"
 #include "base/text.h"
-#include "base/time_zone.h"
 #include "engine/engine.h"
+#include "refresh/clock.h"
 #include "refresh/cost.h"
 #include "view/column_changes.h"
 #include "view/rejects.h"
@@ -39,28 +38,15 @@ MaybeReason FindChangedSources(const RefreshPlan& plan) {
   return Reason{ReasonCode::kSourcesChanged, description};
 }
 
-bool DateHasMoved(const std::set<std::string>& zones, int64_t earlier, int64_t later) {
-  return std::ranges::any_of(zones, [&](const std::string& name) {
-    const TimeZone zone = TimeZone::Get(name);
-    const auto day = [&](int64_t instant) {
-      return std::chrono::floor<std::chrono::days>(std::chrono::microseconds(zone.ToLocal(instant)));
-    };
-    return day(earlier) != day(later);
-  });
-}
-
-MaybeReason FindVolatility(const RefreshPlan& plan, const lake::Record& record) {
+MaybeReason FindVolatility(lake::Lake& lake, const RefreshPlan& plan, const lake::Record& record) {
   if (record.valid_until_micros &&
       (plan.clock_micros >= *record.valid_until_micros || plan.clock_micros < record.clock_micros)) {
     return Reason{ReasonCode::kTimesOfDayExpired};
   }
   const plan::Volatility volatility = plan.bound().volatility;
   if (volatility == plan::Volatility::kRandom) return Reason{ReasonCode::kRandom};
-  if (volatility == plan::Volatility::kClock) return Reason{ReasonCode::kReadsClock};
-  if (volatility == plan::Volatility::kDate &&
-      DateHasMoved(plan.bound().time_zones, record.clock_micros, plan.clock_micros))
-    return Reason{ReasonCode::kDateMoved};
-  return std::nullopt;
+  if (!HasClockMoved(plan) || CanFollowClock(plan.bound(), plan.bound().EngineIn(lake))) return std::nullopt;
+  return Reason{volatility == plan::Volatility::kClock ? ReasonCode::kReadsClock : ReasonCode::kDateMoved};
 }
 
 /// Says why the stored rows cannot be built on, whatever has happened to the sources' rows.
@@ -82,7 +68,7 @@ MaybeReason FindNeedToRebuild(lake::Lake& lake, const RefreshPlan& plan) {
   const engine::Engine& engine = plan.bound().EngineIn(lake);
   if (record->engine == engine.Name() && !record->engine_version.starts_with(engine.Version()))
     return Reason{ReasonCode::kOtherEngineVersion};
-  return FindVolatility(plan, *record);
+  return FindVolatility(lake, plan, *record);
 }
 
 /// Says why a change that could be applied row by row is not.
@@ -98,9 +84,20 @@ MaybeReason FindChoiceOfRebuild(lake::Lake& lake, const RefreshPlan& plan) {
   return std::nullopt;
 }
 
-std::vector<Reason> FindReasons(lake::Lake& lake, const RefreshPlan& plan) {
+void FindTrueChanges(lake::Lake& lake, const RefreshPlan& plan) {
+  // The rows of a view on a cluster are too many for this machine to read.
+  if (&plan.bound().EngineIn(lake) != &lake.engine() || !plan.AnySource(&source::Change::rows_to_net)) return;
+  const source::Allowance allowance = AllowanceOf(plan);
+  for (const source::SourcePtr& source : plan.inputs.sources) source->FindTrueChange(allowance);
+}
+
+std::vector<Reason> FindReasons(lake::Lake& lake, const RefreshPlan& plan, Evidence evidence) {
   if (const MaybeReason need = FindNeedToRebuild(lake, plan)) return {*need};
+  if (evidence == Evidence::kRows && plan.mode != Mode::kFull) FindTrueChanges(lake, plan);
   MaybeReason work = FindChangedSources(plan);
+  if (!work && HasClockMoved(plan)) work = Reason{ReasonCode::kClockMoved};
+  if (!work && plan.AnySource(&source::Change::is_worth_recording) && !plan.bound().rules.ViewRulesReadClock())
+    return {Reason{ReasonCode::kSameRows}};
   if (!work && plan.bound().rules.ViewRulesReadClock()) work = Reason{ReasonCode::kRuleReadsClock};
   if (!work) return {Reason{plan.inputs.sources.empty() ? ReasonCode::kNoSources : ReasonCode::kNothingChanged}};
   if (const MaybeReason choice = FindChoiceOfRebuild(lake, plan)) return {*work, *choice};
@@ -115,7 +112,8 @@ std::vector<Reason> ReasonsOfForcedRebuild(const RefreshPlan& plan) {
 
 }  // namespace
 
-RefreshPlan Decide(lake::Catalog& catalog, const lake::ObjectName& view, Mode mode, int64_t clock_micros) {
+RefreshPlan Decide(lake::Catalog& catalog, const lake::ObjectName& view, Mode mode, int64_t clock_micros,
+                   Evidence evidence) {
   RefreshPlan plan{.view = catalog.GetView(view), .clock_micros = clock_micros};
   plan.view->RequireDefinition();
   plan.record = lake::ReadRecord(*plan.view->snapshot);
@@ -125,7 +123,8 @@ RefreshPlan Decide(lake::Catalog& catalog, const lake::ObjectName& view, Mode mo
   // own time is not taken over, since it may come from a clock that was wrong.
   if (plan.record && plan.record->clock_micros > clock_micros) plan.clock_micros = NowMicros();
   plan.mode = mode == Mode::kAutomatic ? ModeOf(plan.view->properties) : mode;
-  plan.decision.reasons = mode == Mode::kFull ? ReasonsOfForcedRebuild(plan) : FindReasons(catalog.lake(), plan);
+  plan.decision.reasons =
+      mode == Mode::kFull ? ReasonsOfForcedRebuild(plan) : FindReasons(catalog.lake(), plan, evidence);
   return plan;
 }
 

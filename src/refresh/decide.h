@@ -5,9 +5,15 @@
 // The first step of a refresh.
 namespace mlv::refresh {
 
-/// Works out what a refresh of a stored view would do now, and why. It reads logs, the view's record and the listing of
-/// its folder, and no rows. Throws if the view's definition is not valid in the lake as it is.
-RefreshPlan Decide(lake::Catalog& catalog, const lake::ObjectName& view, Mode mode, int64_t clock_micros);
+enum class Evidence : uint8_t {
+  kLogs,  // The sources' logs, the view's record and the listing of its folder.
+  kRows,  // Also the rows of files that a source has rewritten, to find those that differ.
+};
+
+/// Works out what a refresh of a stored view would do now, and why. Throws if the view's definition is not valid in the
+/// lake as it is.
+RefreshPlan Decide(lake::Catalog& catalog, const lake::ObjectName& view, Mode mode, int64_t clock_micros,
+                   Evidence evidence = Evidence::kRows);
 
 /// Throws kSchemaMismatch if the plan would drop a column of the view, or retype it other than by widening.
 void RefuseLossOfColumns(const RefreshPlan& plan);

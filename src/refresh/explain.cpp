@@ -1,5 +1,6 @@
 #include "refresh/explain.h"
 
+#include "base/append.h"
 #include "base/clock.h"
 #include "engine/engine.h"
 #include "refresh/increment.h"
@@ -12,11 +13,21 @@ namespace {
 
 std::string SqlOfRefresh(lake::Lake& lake, const RefreshPlan& plan) {
   DryRunWorkspace workspace;
-  incremental::Derivation derivation(ChangesOfSources(plan), workspace);
+  incremental::Derivation derivation(ChangesOfSources(plan), workspace, EarlierClock(plan));
   const plan::PlanPtr rows = plan.decision.policy() == lake::Policy::kIncremental
                                  ? ChangeOfView(plan.bound().plan, derivation).rows
                                  : plan.bound().plan;
   return rows ? plan.bound().EngineIn(lake).Explain({.plan = rows, .clock_micros = plan.clock_micros}) : "";
+}
+
+std::vector<IndexOfTable> ListIndexes(lake::Catalog& catalog, const lake::ObjectName& view, const RefreshPlan& plan) {
+  std::vector<IndexOfTable> indexes;
+  for (const lake::ObjectPtr& table : Concatenate(plan.bound().sources, {plan.view})) {
+    for (engine::IndexSummary& index :
+         engine::IndexCache(catalog.lake().database(), table->place).List(*table->snapshot))
+      indexes.push_back({.table = catalog.lakes().Translate(view.lake, table->name), .index = std::move(index)});
+  }
+  return indexes;
 }
 
 Json SourceJson(const source::Change& source) {
@@ -45,6 +56,7 @@ Explanation Explain(lake::Lake& lake, const lake::ObjectName& view, Mode mode, b
           .decision = plan.decision,
           .sources = std::move(changes),
           .stale_upstream = FindStaleAbove(catalog, {view}),
+          .indexes = ListIndexes(catalog, view, plan),
           .sql = with_sql ? SqlOfRefresh(lake, plan) : ""};
 }
 
@@ -56,6 +68,11 @@ Json ExplanationJson(const Explanation& explanation) {
   json["sources"] = Json::array();
   for (const source::Change& source : explanation.sources) json["sources"].push_back(SourceJson(source));
   json["stale_upstream"] = runs::NamesJson(explanation.stale_upstream);
+  json["indexes"] = Json::array();
+  for (const auto& [table, index] : explanation.indexes) {
+    json["indexes"].push_back(
+        {{"table", table.ToString()}, {"key", index.key}, {"files", index.files}, {"bytes", index.bytes}});
+  }
   if (!explanation.sql.empty()) json["sql"] = explanation.sql;
   return json;
 }

@@ -4,11 +4,17 @@
 #include <vector>
 
 #include "base/json.h"
+#include "engine/index/index_cache.h"
 #include "lake/lake.h"
 #include "refresh/decide.h"
 #include "refresh/mode.h"
 
 namespace mlv::refresh {
+
+struct IndexOfTable {
+  lake::ObjectName table;
+  engine::IndexSummary index;
+};
 
 struct Explanation {
   lake::ObjectName view;
@@ -16,11 +22,13 @@ struct Explanation {
   std::vector<source::Change> sources;
   /// Upstream views that are stale themselves; refreshing them first may change the decision.
   std::vector<lake::ObjectName> stale_upstream;
+  /// The indexes that this user's cache has of the view and its sources.
+  std::vector<IndexOfTable> indexes;
   /// The engine's SQL for the view's change, or else for its query, if it was asked for.
   std::string sql;
 };
 
-/// Reads no data and writes nothing. Throws what the refresh would throw before it reads data.
+/// Writes nothing, and reads no rows but those that sources have rewritten. Throws what the decision would.
 Explanation Explain(lake::Lake& lake, const lake::ObjectName& view, Mode mode = Mode::kAutomatic,
                     bool with_sql = false);
 

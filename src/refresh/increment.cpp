@@ -13,6 +13,7 @@
 #include "engine/engine.h"
 #include "engine/sources.h"
 #include "incremental/rows_to_delete.h"
+#include "refresh/clock.h"
 #include "refresh/workspaces.h"
 
 namespace mlv::refresh {
@@ -51,6 +52,10 @@ incremental::TableChanges ChangesOfSources(const RefreshPlan& plan) {
     if (auto change = source->RowChange()) tables[source->rows()] = *std::move(change);
   }
   return tables;
+}
+
+std::optional<int64_t> EarlierClock(const RefreshPlan& plan) {
+  return plan.record && HasClockMoved(plan) ? std::optional(plan.record->clock_micros) : std::nullopt;
 }
 
 incremental::Change ChangeOfView(const plan::PlanPtr& query, incremental::Derivation& derivation) {

@@ -12,6 +12,8 @@
 namespace mlv::refresh {
 
 incremental::TableChanges ChangesOfSources(const RefreshPlan& plan);
+/// The clock of the last refresh, if the view reads the clock and it has moved since.
+std::optional<int64_t> EarlierClock(const RefreshPlan& plan);
 
 /// The net change of a view's query, before its constraints. If it has deletions, it is distinct and held.
 incremental::Change ChangeOfView(const plan::PlanPtr& query, incremental::Derivation& derivation);

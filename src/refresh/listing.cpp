@@ -41,7 +41,8 @@ ObjectSummary Summarize(const lake::Object& object) {
 std::vector<lake::ObjectName> JudgeView(lake::Catalog& catalog, int64_t clock_micros, ObjectSummary& summary) {
   try {
     const std::string& label = summary.name.lake;
-    const RefreshPlan plan = Decide(catalog.Of(label), summary.name.WithoutLake(), Mode::kAutomatic, clock_micros);
+    const RefreshPlan plan =
+        Decide(catalog.Of(label), summary.name.WithoutLake(), Mode::kAutomatic, clock_micros, Evidence::kLogs);
     RefuseLossOfColumns(plan);
     const bool is_fresh = plan.decision.policy() == lake::Policy::kNone;
     summary.freshness = is_fresh ? Freshness::kFresh : Freshness::kStale;

@@ -67,6 +67,7 @@ RefreshPlan PlanDefinition(lake::Catalog& catalog, const NewView& view, int64_t 
   if (!old) return plan;
   source::RefuseLossOfData(catalog.lake(), *old, view.bound.definition);
   plan.view = AsObject(view, view.bound.definition, old->place, old->RequireSnapshot());
+  lake::InheritAutomaticVectors(old->properties, plan.new_definition.value().properties);
   plan.record = lake::ReadRecord(*old->snapshot);
   plan.replaces_sensitive = view::IsSensitive(catalog, *old);
   plan.decision.reasons = {Reason{ReasonCode::kReplaced}};
@@ -77,7 +78,9 @@ lake::ViewResult StageDescription(const lake::Object& old, const NewView& view, 
                                   write::Publication& publication) {
   lake::Lake& lake = publication.lake();
   write::StagedCommit commit(lake, old.place, old.snapshot);
-  commit.transaction().SetMetadata(MetadataOf(view));
+  delta::Metadata metadata = MetadataOf(view);
+  lake::InheritAutomaticVectors(old.properties, metadata.properties);
+  commit.transaction().SetMetadata(std::move(metadata));
   commit.transaction().SetOperation("SET TBLPROPERTIES", {{runs::kRunParameter, publication.run_id()}});
   lake::ViewResult result{.name = old.name,
                           .policy = lake::Policy::kNone,

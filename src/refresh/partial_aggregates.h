@@ -7,8 +7,8 @@
 #include "lake/record.h"
 #include "write/staged_commit.h"
 
-// Keeps the partial results of aggregates with large groups (see incremental/partial_aggregates.h). To the rest of a
-// view's plan, such an aggregate is then one more table.
+// Keeps the partial results of aggregates with large groups (incremental/partial_aggregates.h) and of limits
+// (incremental/top_rows.h). To the rest of a view's plan, each is then one more table.
 namespace mlv::refresh {
 
 struct PlanWithPartials {

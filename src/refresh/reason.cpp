@@ -16,7 +16,9 @@ struct ReasonMeaning {
 constexpr ReasonMeaning kReasonMeanings[] = {
     {ReasonCode::kNoSources, "it reads no table", lake::Policy::kNone},
     {ReasonCode::kNothingChanged, "no source has changed", lake::Policy::kNone},
+    {ReasonCode::kSameRows, "its sources were rewritten with the same rows", lake::Policy::kNone},
     {ReasonCode::kSourcesChanged, "{}", lake::Policy::kIncremental},
+    {ReasonCode::kClockMoved, "it filters by the clock, which has moved", lake::Policy::kIncremental},
     {ReasonCode::kRuleReadsClock, "a rule on it reads the clock", lake::Policy::kIncremental},
     {ReasonCode::kAskedFor, "a full refresh was asked for"},
     {ReasonCode::kNewView, "it is new"},

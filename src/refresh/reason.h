@@ -12,8 +12,10 @@ namespace mlv::refresh {
 enum class ReasonCode : uint8_t {
   kNoSources,
   kNothingChanged,
+  kSameRows,
 
   kSourcesChanged,
+  kClockMoved,
   kRuleReadsClock,
 
   // The stored rows are not wanted.

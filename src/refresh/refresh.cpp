@@ -105,9 +105,24 @@ write::Warnings FinishSources(const RefreshPlan& plan, write::Committer& committ
   return warnings;
 }
 
-lake::ViewResult KeepAsItIs(const RefreshPlan& plan, write::Committer& committer) {
+/// Commits a record with the sources' new positions, and no rows.
+Committed CommitPositions(lake::Lake& lake, const RefreshPlan& plan, const lake::ViewResult& result,
+                          write::Committer& committer) {
+  const lake::Record& last = plan.record.value();
+  const StagedRows none{.commit = std::make_unique<write::StagedCommit>(lake, plan.view->place, plan.view->snapshot),
+                        .partials = last.partials};
+  return Commit(plan, none, {.valid_until_micros = last.valid_until_micros, .rejects = last.rejects, .result = result},
+                committer);
+}
+
+lake::ViewResult KeepAsItIs(lake::Catalog& catalog, const RefreshPlan& plan, write::Committer& committer) {
   lake::ViewResult result = ResultOfNoRefresh(plan);
-  result.warnings = FinishSources(plan, committer);
+  if (plan.AnySource(&source::Change::is_worth_recording)) {
+    const Committed committed = CommitPositions(catalog.lake(), plan, result, committer);
+    catalog.Advance(committed.view);
+    result.warnings = committed.warnings;
+  }
+  Append(result.warnings, FinishSources(plan, committer));
   return result;
 }
 
@@ -118,7 +133,7 @@ lake::ViewResult CarryOut(lake::Catalog& catalog, RefreshPlan plan, write::Commi
   std::optional<Attempt> attempt;
   try {
     RefuseForbidden(plan);
-    if (plan.decision.policy() == lake::Policy::kNone) return KeepAsItIs(plan, committer);
+    if (plan.decision.policy() == lake::Policy::kNone) return KeepAsItIs(catalog, plan, committer);
     FetchSources(catalog, plan);
     attempt = ComputeAndCheckOrRebuild(lake, plan);
     if (attempt->quality.failure) throw Error(*attempt->quality.failure);

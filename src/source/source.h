@@ -36,6 +36,16 @@ struct Change {
   bool may_be_behind = false;
   /// Whether a clean-up has deleted files of the version that the last refresh read.
   bool lacks_old_files = false;
+  /// Whether it took reading rows to find that none has changed. The new position is then worth recording, so that the
+  /// next refresh need not read them again.
+  bool is_worth_recording = false;
+};
+
+/// What a view can spend on finding the rows that really differ among those that a source has rewritten.
+struct Allowance {
+  int64_t rows_to_read = 0;
+  /// If more rows differ, the view is rebuilt anyway.
+  int64_t rows_that_differ = 0;
 };
 
 /// The result of reading a source whose columns are known only once its rows have been read.
@@ -57,6 +67,9 @@ class Source {
   virtual ~Source() = default;
 
   virtual const Change& change() const = 0;
+
+  /// Reads rewritten rows, if the allowance covers that, and narrows the change to those that differ.
+  virtual void FindTrueChange(const Allowance& /*allowance*/) {}
 
   /// Does the reading that must come before the query. Returns nothing if the query can run as it is bound.
   virtual std::optional<Fetched> Fetch() { return std::nullopt; }

@@ -23,6 +23,16 @@ std::string DescribeRows(const delta::TableChange& change) {
   return fmt::format("had {} written and {} removed", added, WithThousands(removed));
 }
 
+std::string DescribeDifference(const engine::RowDifference& rows) {
+  const int64_t added = rows.added ? rows.added->row_count() : 0;
+  const int64_t removed = rows.removed ? rows.removed->row_count() : 0;
+  if (added == removed)
+    return added == 0 ? "was rewritten with the same rows" : "had " + Counted(added, "row") + " updated";
+  if (removed == 0) return "gained " + Counted(added, "row");
+  if (added == 0) return "lost " + Counted(removed, "row");
+  return fmt::format("gained {} and lost {}", Counted(added, "row"), WithThousands(removed));
+}
+
 lake::SourceVersion PositionOf(const view::BoundView& view, const lake::Object& source) {
   Schema read;
   for (const size_t column : view.columns_read.at(source.name)) {
@@ -58,13 +68,15 @@ class TableSource final : public Source {
  public:
   TableSource(lake::Catalog& catalog, const view::BoundView& view, lake::ObjectPtr table,
               const std::optional<lake::SourceVersion>& recorded)
-      : table_(std::move(table)),
+      : catalog_(catalog),
+        table_(std::move(table)),
+        columns_read_(view.columns_read.at(table_->name)),
         position_(PositionOf(view, *table_)),
         change_{.name = table_->name, .current_version = position_.version, .may_be_behind = true} {
     if (recorded) {
       change_.recorded_version = recorded->version;
       change_.may_be_behind = recorded->table_id != position_.table_id || recorded->version > position_.version;
-      Compare(catalog, *recorded, view.columns_read.at(table_->name));
+      Compare(*recorded);
     } else {
       NoteBreak("is not on record as read");
     }
@@ -78,15 +90,33 @@ class TableSource final : public Source {
   const Change& change() const override { return change_; }
   plan::TablePtr rows() const override { return table_->rows; }
 
+  void FindTrueChange(const Allowance& allowance) override try {
+    if (change_.rows_to_net == 0 || files_->added.empty() || files_->removed.empty() || !files_->from_feed.empty())
+      return;
+    lake::Lake& lake = catalog_.lake();
+    if (table_->definition && change_.rows_to_net < lake.engine().thresholds().compared_view_rows) return;
+    const bool may_read = change_.rows_to_net <= allowance.rows_to_read &&
+                          delta::EstimateRows(files_->removed) <= engine::kMostComparedRows;
+    difference_ = catalog_.row_differences().Find(
+        *files_, {.columns = columns_read_, .most_rows = allowance.rows_that_differ, .may_read = may_read},
+        lake.database());
+    if (difference_) NoteDifference(*difference_);
+  } catch (const Error& error) {
+    // The refresh meets the same fault if it needs these files, and then knows what to do about it.
+    if (error.code() == ErrorCode::kCancelled) throw;
+  }
+
   std::optional<incremental::TableChange> RowChange() const override {
-    if (!files_) return std::nullopt;
+    if (files_ == nullptr) return std::nullopt;
     // Earlier files are read with the present columns. Those that the view uses are known to be stored alike.
     const auto scan = [&](const delta::SnapshotPtr& layout, const std::vector<delta::AddFile>& files) {
       return std::make_shared<engine::DeltaSource>(table_->rows->name(), layout, files);
     };
     const delta::SnapshotPtr& now = table_->snapshot;
+    const plan::TablePtr before = scan(now, files_->before->files());
+    if (difference_) return {{.before = before, .added = difference_->added, .removed = difference_->removed}};
     return incremental::TableChange{
-        .before = scan(now, files_->before->files()),
+        .before = before,
         .added = files_->added.empty() ? nullptr : scan(now, files_->added),
         .removed = files_->removed.empty() ? nullptr : scan(now, files_->removed),
         .feed = files_->from_feed.empty() ? nullptr : scan(delta::ChangeFileTable(*now), files_->from_feed)};
@@ -97,11 +127,11 @@ class TableSource final : public Source {
   }
 
  private:
-  void Compare(lake::Catalog& catalog, const lake::SourceVersion& recorded, const std::set<size_t>& columns_read) {
+  void Compare(const lake::SourceVersion& recorded) {
     if (const std::optional<std::string> cause = FindBreak(recorded, position_)) {
       NoteBreak(*cause);
     } else if (recorded.version != position_.version) {
-      CompareFiles(catalog.ChangeSince(*table_, recorded.table_id, recorded.version), recorded, columns_read);
+      CompareFiles(catalog_.ChangeSince(*table_, recorded.table_id, recorded.version), recorded);
     } else if (HasOtherHistory(recorded, *table_->snapshot)) {
       NoteBreak(DescribeOtherHistory(recorded));
     } else {
@@ -109,15 +139,14 @@ class TableSource final : public Source {
     }
   }
 
-  void CompareFiles(const delta::ChangeResult& result, const lake::SourceVersion& recorded,
-                    const std::set<size_t>& columns_read) {
+  void CompareFiles(const delta::ChangeResult& result, const lake::SourceVersion& recorded) {
     const auto* files = std::get_if<delta::TableChange>(&result);
     const auto is_stable = [&](size_t column) { return files->is_column_stable[column]; };
     if (files == nullptr) {
       NoteBreak(std::get<delta::UnknownChange>(result).description);
     } else if (HasOtherHistory(recorded, *files->before)) {
       NoteBreak(DescribeOtherHistory(recorded));
-    } else if (const auto column = std::ranges::find_if_not(columns_read, is_stable); column != columns_read.end()) {
+    } else if (const auto column = std::ranges::find_if_not(columns_read_, is_stable); column != columns_read_.end()) {
       NoteBreak(fmt::format("stores its column {} in a new way", Quote(table_->snapshot->schema()[*column].name)));
     } else if (files->empty()) {
       change_.description = "its new commits change no rows";
@@ -132,7 +161,7 @@ class TableSource final : public Source {
   }
 
   void NoteRows(const delta::TableChange& files) {
-    files_ = files;
+    files_ = &files;
     change_.effect = Effect::kIncrement;
     change_.description = DescribeRows(files);
     change_.lacks_old_files = !files.can_read_before;
@@ -141,11 +170,25 @@ class TableSource final : public Source {
         delta::EstimateRows(files.added) + delta::EstimateRows(files.removed) + delta::EstimateRows(files.from_feed);
   }
 
+  void NoteDifference(const engine::RowDifference& rows) {
+    change_.description = DescribeDifference(rows);
+    change_.rows_to_net = (rows.added ? rows.added->row_count() : 0) + (rows.removed ? rows.removed->row_count() : 0);
+    if (change_.rows_to_net > 0) return;
+    files_ = nullptr;
+    change_.effect = Effect::kNone;
+    change_.lacks_old_files = false;
+    change_.is_worth_recording = true;
+  }
+
+  lake::Catalog& catalog_;
   lake::ObjectPtr table_;
+  std::set<size_t> columns_read_;
   lake::SourceVersion position_;
   Change change_;
-  /// The files that came and went, if an increment can follow them.
-  std::optional<delta::TableChange> files_;
+  /// The files that came and went, if an increment can follow them. The catalog owns them.
+  const delta::TableChange* files_ = nullptr;
+  /// The rows of those files that differ, if they are known.
+  std::optional<engine::RowDifference> difference_;
 };
 
 }  // namespace

@@ -44,6 +44,7 @@ std::string ClausesSql(const lake::Object& object) {
   // A statement may not set these.
   properties.erase(lake::kProjectProperty);
   properties.erase(lake::kCommitProperty);
+  properties.erase(lake::kAutomaticVectorsProperty);
   if (object.definition && !object.definition->python_functions.empty())
     properties[lake::kPythonProperty] = object.definition->python_functions;
   return sql + PairsSql("TBLPROPERTIES", properties);

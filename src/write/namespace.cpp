@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "delta/drop.h"
 #include "delta/move.h"
+#include "engine/index/index_cache.h"
 #include "lake/graph.h"
 #include "lake/layout.h"
 #include "lake/ledger_tables.h"
@@ -179,6 +180,7 @@ void RequireMovable(const lake::Object& object) {
 }
 
 bool DropObject(lake::Lake& lake, const lake::Object& object, DropMode mode) {
+  if (object.snapshot) engine::IndexCache(lake.database(), object.place).Clear();
   RequireMovable(object);
   const auto lock = LockNames(lake);
   if (!HasOwnFolder(object)) return DropPlainView(lake, object);

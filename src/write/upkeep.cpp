@@ -12,6 +12,7 @@
 #include "delta/compaction.h"
 #include "delta/notices.h"
 #include "delta/properties.h"
+#include "engine/index/index_cache.h"
 #include "lake/catalog.h"
 #include "lake/layout.h"
 #include "lake/ledger_tables.h"
@@ -123,6 +124,8 @@ Vacuumed Vacuum(lake::Lake& lake, const delta::Snapshot& table, int64_t cutoff, 
   };
   const delta::Log log(table.location(), lake.database());
   Vacuumed vacuumed{.result = delta::Vacuum(log, {.cutoff = cutoff, .oldest_needed = find_needed}, mode)};
+  // Indexes are copies of rows, so they must not outlast the files that they were made from.
+  if (mode == delta::VacuumMode::kDelete) engine::IndexCache(lake.database(), table.location()).KeepOnly(table);
   if (needed && vacuumed.result.still_needed > 0) vacuumed.needed_by = needed->view;
   if (mode == delta::VacuumMode::kDelete && lake::HasRecords(table.location())) {
     // Another view could be moved here meanwhile, and its current record may be as old.

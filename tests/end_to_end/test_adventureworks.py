@@ -140,7 +140,9 @@ def test_four_runs_on_the_real_data(mlv, shared):
     check_four_runs(mlv, shared)
 
 
-def test_four_runs_in_a_cloud(remote, shared):
+def test_four_runs_in_a_cloud(remote, shared, long):
+    if not long:
+        pytest.skip("takes a minute; needs --long")
     check_four_runs(remote, shared)
 
 

@@ -156,7 +156,7 @@ def test_a_view_of_the_date_is_incremental_until_the_date_moves(mlv):
     # In this zone it is now around noon.
     zone = f"{12 - time.gmtime().tm_hour:+03}:00"
     mlv.sql(f"""SET spark.sql.session.timeZone = {zone}; CREATE TABLE t AS SELECT DATE '2001-01-01' AS day;
-        CREATE MATERIALIZED LAKE VIEW v AS SELECT * FROM t WHERE day < current_date; INSERT INTO t SELECT * FROM t""")
+        CREATE MATERIALIZED LAKE VIEW v AS SELECT day < current_date AS past FROM t; INSERT INTO t SELECT * FROM t""")
     increment(mlv)
     assert mlv.refresh()["dbo.v"]["policy"] == "NoRefresh"
     edit_record(mlv, lambda record: record.update(clock=record["clock"] - 86_400_000_000))

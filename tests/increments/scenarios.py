@@ -30,6 +30,13 @@ SMALL_THRESHOLDS = {
     "state_input_rows": [0, 4],
     "state_groups": [1, 2, 100],
     "state_rows_per_group": [1, 2],
+    "spare_top_rows": [0, 1, 2],
+    "compared_view_rows": [0],
+    "large_view_rows": [0, 3],
+    "indexed_file_rows": [0],
+    "indexed_rows_per_match": [0],
+    "scans_before_index": [0, 0, 1],
+    "index_segment_bytes": [1, 60],
     "state_files": [0, 1, 2],
 }
 
@@ -79,9 +86,10 @@ class Scenario:
         return [step for number in range(STEP_COUNT) if (step := [edit for edit in self.edits if edit.step == number])]
 
     def certain_increments(self, step: list[Edit]) -> list[View]:
-        """The views that read a table whose last edit left a new file. Others may find that nothing has changed."""
-        last_edits = {edit.table: edit.sql for edit in step}
-        changed = {table for table, sql in last_edits.items() if sql.startswith("INSERT")}
+        """The views that read a table which only gained rows. Others may find that no row has changed for them."""
+        changed = {edit.table for edit in step} - {
+            edit.table for edit in step if not edit.sql.startswith("INSERT INTO")
+        }
         return [view for view in self.views if view.reads & changed]
 
     def script(self) -> str:
@@ -103,8 +111,10 @@ def storage_clauses(random: Random, columns: list[Column], more_properties: str 
     names = [column.name for column in columns if column.type in ("int", "string")]
     partitioned = len(columns) > 1 and names and random.random() < 0.15
     vectors, feed = random.random() < 0.5, random.random() < 0.3
+    # Where the property is left out, a view gets deletion vectors by its size.
+    declared = f"delta.enableDeletionVectors = {vectors}, " if vectors or random.random() < 0.5 else ""
     return (f"PARTITIONED BY ({random.choice(names)}) " if partitioned else "") + (
-        f"TBLPROPERTIES (delta.enableDeletionVectors = {vectors}, delta.enableChangeDataFeed = {feed}{more_properties})"
+        f"TBLPROPERTIES ({declared}delta.enableChangeDataFeed = {feed}{more_properties})"
     )
 
 
@@ -119,9 +129,22 @@ def make_table(random: Random, name: str) -> str:
     return create if random.random() < 0.1 else f"{create};\nINSERT INTO {name} {random_rows(random, 7)}"
 
 
+def with_clock_filter(random: Random, query: Relation) -> Relation:
+    """The last digits of the clock make bounds that jump about from one refresh to the next."""
+    value = f"timestamp_micros({expression(random, query.columns, 'int')})"
+    terms = [
+        f"{value} {random.choice(['<', '<=', '>', '>=', '<>'])} timestamp_micros(unix_micros(now()) % {modulus})"
+        for modulus in random.choice([[4], [3, 5]])
+    ]
+    return Relation(f"SELECT * FROM ({query.sql}) WHERE {random.choice([' AND ', ' OR ']).join(terms)}", query.columns)
+
+
 def make_view(random: Random, name: str, sources: list[Relation]) -> tuple[View, Relation]:
     maker = QueryMaker(random, sources)
     query = maker.query(random.choice([1, 1, 2, 2, 2, 3]))
+    if random.random() < 0.1:
+        query = with_clock_filter(random, query)
+        maker.has_open_results = True
     # With this property, a view keeps the partial results of its aggregates, however small they are.
     storage = storage_clauses(random, query.columns, random.choice(["", ", mlv.refresh = 'incremental'"]))
     actions = random.choice([[]] * 7 + [["DROP"], ["WARN"], ["DROP", "WARN", "DROP"]])

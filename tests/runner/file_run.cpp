@@ -54,18 +54,37 @@ Thresholds TakeThresholds(std::vector<Block>& blocks, Report& report) {
   }
 }
 
+/// No result may depend on a cache. So a quarter of its files, chosen by their random names, are deleted, cut short or
+/// have a byte changed before each refresh.
+void DamageSome(const std::filesystem::path& cache) {
+  namespace fs = std::filesystem;
+  if (!fs::exists(cache)) return;
+  for (const fs::path& path : std::vector<fs::path>(fs::recursive_directory_iterator(cache), {})) {
+    if (!fs::is_regular_file(path) || fs::file_size(path) == 0) continue;
+    const size_t chance = fs::hash_value(path);
+    const size_t offset = chance / 16 % fs::file_size(path);
+    if (chance % 16 == 0) fs::remove(path);
+    if (chance % 16 == 1) fs::resize_file(path, offset);
+    if (chance % 16 == 2 || chance % 16 == 3)
+      std::fstream(path).seekp(static_cast<std::streamoff>(offset)).put(static_cast<char>(chance >> 32U));
+  }
+}
+
 Report RunLines(const std::filesystem::path& file, const Lines& lines) {
   const WorkFolder folder;
   std::filesystem::create_directories(folder.path() / "lake");
   Report report(file);
   std::vector<Block> blocks = SplitBlocks(lines);
   const Thresholds thresholds = TakeThresholds(blocks, report);
-  lake::Lake lake({.location = folder.path() / "lake", .database = {.threads = 2, .thresholds = thresholds}});
+  const std::filesystem::path indexes = folder.path() / "indexes";
+  lake::Lake lake({.location = folder.path() / "lake",
+                   .database = {.threads = 2, .index_folder = indexes, .thresholds = thresholds}});
   statements::Session session(lake);
   if (blocks.empty()) report.Add(1, "", "the file is unreadable, or has no tests");
   for (const Block& block : blocks) {
     crash_message = fmt::format("{}:{}: crashed\n", file.string(), block.line);
     try {
+      if (block.header.starts_with("refresh")) DamageSome(indexes);
       RunBlock(block, lake, session, report);
     } catch (const std::exception& exception) {
       report.Add(block.line, block.header, exception.what());

@@ -19,6 +19,13 @@ Thresholds ParseThresholds(const Block& block) {
       {"state_input_rows", &thresholds.state_input_rows},
       {"state_groups", &thresholds.state_groups},
       {"state_rows_per_group", &thresholds.state_rows_per_group},
+      {"spare_top_rows", &thresholds.spare_top_rows},
+      {"compared_view_rows", &thresholds.compared_view_rows},
+      {"large_view_rows", &thresholds.large_view_rows},
+      {"indexed_file_rows", &thresholds.indexed_file_rows},
+      {"indexed_rows_per_match", &thresholds.indexed_rows_per_match},
+      {"scans_before_index", &thresholds.scans_before_index},
+      {"index_segment_bytes", &thresholds.index_segment_bytes},
       {"state_files", &thresholds.state_files},
   };
   for (const std::string& line : block.body) {

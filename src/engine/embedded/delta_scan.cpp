@@ -202,9 +202,14 @@ std::vector<FileBatch> BatchesOf(const DeltaSource& source, std::span<const size
 
 std::string DeltaScanSql(const DeltaSource& source, duck::Database& database,
                          std::span<const delta::Condition> conditions) {
+  return ScanOfFilesSql(source, delta::SelectFiles(source.snapshot()->metadata(), source.files(), conditions),
+                        database);
+}
+
+std::string ScanOfFilesSql(const DeltaSource& source, std::span<const size_t> positions, duck::Database& database) {
   std::vector<size_t> dense;
   std::vector<size_t> sparse;
-  for (const size_t index : delta::SelectFiles(source.snapshot()->metadata(), source.files(), conditions)) {
+  for (const size_t index : positions) {
     (HasFewLiveRows(source.files()[index]) ? sparse : dense).push_back(index);
   }
   std::vector<std::string> scans;

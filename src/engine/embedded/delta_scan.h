@@ -16,4 +16,7 @@ namespace mlv::engine {
 std::string DeltaScanSql(const DeltaSource& source, duck::Database& database,
                          std::span<const delta::Condition> conditions = {});
 
+/// Reads only the files at these positions among the source's.
+std::string ScanOfFilesSql(const DeltaSource& source, std::span<const size_t> positions, duck::Database& database);
+
 }  // namespace mlv::engine

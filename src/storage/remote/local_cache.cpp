@@ -12,9 +12,9 @@
 #include <tuple>
 #include <vector>
 
-#include "base/environment.h"
 #include "base/error.h"
 #include "base/uuid.h"
+#include "storage/cache_folder.h"
 #include "storage/local_store.h"
 #include "storage/temporary_folder.h"
 
@@ -22,14 +22,6 @@ namespace mlv::storage {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path ChosenCacheFolder() {
-  for (const auto& [variable, below] :
-       {std::pair("MLV_CACHE_DIR", ""), {"XDG_CACHE_HOME", "mlv"}, {"HOME", ".cache/mlv"}}) {
-    if (const std::optional<std::string> value = FromEnvironment(variable)) return fs::path(*value) / below / "logs-1";
-  }
-  return {};
-}
 
 /// Once a day, deletes the entries that were written longest ago, down to a limit of age and of size.
 void TrimCache(const fs::path& folder) {
@@ -53,26 +45,17 @@ void TrimCache(const fs::path& folder) {
   }
 }
 
-// Logs hold the lowest and highest values of columns, so the folder is for this user alone.
-bool PrepareCacheFolder(const fs::path& folder) {
-  std::error_code ignored;
-  if (folder.empty()) return false;
-  fs::create_directories(folder.parent_path(), ignored);
-  ::mkdir(folder.c_str(), S_IRWXU);
-  return ::access(folder.c_str(), W_OK | X_OK) == 0;
-}
-
 fs::path PathOfEntry(std::string_view name) {
   static const fs::path folder = [] {
-    fs::path chosen = ChosenCacheFolder();
-    if (PrepareCacheFolder(chosen)) {
+    fs::path chosen = CacheFolder("logs-1");
+    if (PreparePrivateFolder(chosen)) {
       TrimCache(chosen);
       return fs::absolute(chosen);
     }
     static const TemporaryFolder kForThisProcess;
     return fs::path(kForThisProcess.place().path()) / "logs";
   }();
-  PrepareCacheFolder(folder);
+  PreparePrivateFolder(folder);
   const XXH128_hash_t hash = XXH3_128bits(name.data(), name.size());
   return folder / fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }

@@ -15,6 +15,7 @@
 #include "engine/embedded/sql/expression_writer.h"
 #include "engine/embedded/sql/inlining_limit.h"
 #include "engine/embedded/sql/workarounds.h"
+#include "engine/index/indexed_scan.h"
 #include "engine/scan_conditions.h"
 #include "engine/shared_plans.h"
 #include "engine/sql_lists.h"
@@ -119,10 +120,17 @@ class PlanWriter {
     return std::visit([&](const auto& kind) { return Write(*node, kind); }, node->node);
   }
 
+  std::string ScanSql(const plan::Plan& node, const DeltaSource& table, const plan::WantedKeys* wanted) {
+    if (wanted == nullptr) return DeltaScanSql(table, expressions_.database(), scan_conditions_[&node]);
+    std::set<size_t> columns;
+    for (size_t column = 0; column < node.columns.size(); ++column) {
+      if (IsUsed(node.columns[column])) columns.insert(column);
+    }
+    return IndexedScanSql(table, *wanted, columns, scan_conditions_[&node], expressions_.database());
+  }
+
   Source Write(const plan::Plan& node, const plan::Scan& scan) {
-    const Overloaded select{[&](const DeltaSource* table) {
-                              return DeltaScanSql(*table, expressions_.database(), scan_conditions_[&node]);
-                            },
+    const Overloaded select{[&](const DeltaSource* table) { return ScanSql(node, *table, scan.wanted.get()); },
                             [](const MemoryTable* table) { return "SELECT * FROM " + table->name().back(); },
                             [](const FileSource* table) { return FileScanSql(*table); },
                             [](auto /*other*/) -> std::string {

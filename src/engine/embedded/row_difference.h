@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "delta/changes.h"
+#include "engine/engine.h"
+
+// Most writers rewrite whole files, and many loaders reload whole tables, so the files that a log adds and removes have
+// mostly the same rows. This finds those that differ.
+namespace mlv::engine {
+
+/// As bags, and in the columns that were compared: after = before + added - removed, and no row is in both.
+struct RowDifference {
+  /// These have all the table's columns, and NULL in those that were not compared. Null stands for no rows.
+  std::shared_ptr<const HeldTable> added;
+  std::shared_ptr<const HeldTable> removed;
+};
+
+/// Each row of the removed files takes 24 bytes of memory while they are compared.
+inline constexpr int64_t kMostComparedRows = 50'000'000;
+
+/// Reads the columns of the change's added and removed files, and compares the rows by a hash of 128 bits with a random
+/// seed. Returns nothing, and stops reading, once more than `most_rows` differ.
+std::optional<RowDifference> FindRowDifference(const delta::TableChange& change, const std::set<size_t>& columns,
+                                               int64_t most_rows, duck::Database& database);
+
+}  // namespace mlv::engine

@@ -1,0 +1,175 @@
+#include "engine/index/index_cache.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <fstream>
+#include <iomanip>
+#include <map>
+
+#include "delta/columns.h"
+#include "duck/database.h"
+#include "engine/version.h"
+#include "storage/cache_folder.h"
+
+namespace mlv::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string CacheName(std::string_view text) {
+  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+/// All that decides which values a data file gives, but for the types of the columns. The properties have the mapping
+/// of columns and the zone of partition values, and another release may correct how a file is read.
+std::string DescribeReading(const delta::Snapshot& table) {
+  const delta::Metadata& metadata = table.metadata();
+  return CacheName(fmt::format("{} {} {}", ProgramVersion(), metadata.id, metadata.properties));
+}
+
+/// The names of an index, of its demand and of its lock all start so.
+std::string PrefixOfFile(const std::string& reading, const delta::AddFile& file) {
+  return CacheName(fmt::format("{} {} {} {}", reading, file.path, file.size, file.modification_time));
+}
+
+fs::path WithSuffix(fs::path index, const char* suffix) { return index += suffix; }
+
+std::vector<fs::path> EntriesOf(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  std::error_code failure;
+  for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end; entry.increment(failure))
+    paths.push_back(entry->path());
+  return paths;
+}
+
+void WriteDemand(const fs::path& index, const IndexDemand& demand) {
+  std::ofstream file(WithSuffix(index, ".demand"));
+  file << demand.scans;
+  for (const std::string& column : demand.columns) file << ' ' << std::quoted(column);
+}
+
+IndexDemand ReadDemand(const fs::path& index) {
+  IndexDemand demand;
+  std::ifstream file(WithSuffix(index, ".demand"));
+  file >> demand.scans;
+  demand.scans = std::clamp<int64_t>(demand.scans, 0, INT32_MAX);
+  for (std::string column; file >> std::quoted(column);) demand.columns.insert(column);
+  return demand;
+}
+
+}  // namespace
+
+std::string NameInIndex(const Field& physical_column) {
+  return fmt::format("{} {}", physical_column.name, physical_column.type.ToSql());
+}
+
+IndexCache::IndexCache(const duck::Database& database, const storage::Place& table)
+    : root_(database.options().index_folder.empty() ? storage::CacheFolder("indexes-1")
+                                                    : fs::path(database.options().index_folder)),
+      folder_(root_.empty() ? fs::path() : fs::absolute(root_) / CacheName(table.path())) {}
+
+fs::path IndexCache::PathOf(const delta::Snapshot& table, const delta::AddFile& file, const std::string& key) const {
+  return folder_ / fmt::format("{}-{}", PrefixOfFile(DescribeReading(table), file), CacheName(key));
+}
+
+// Two writers may lose one of their counts, which only puts the index off.
+IndexDemand IndexCache::AddDemand(const fs::path& index, const IndexDemand& more) const {
+  if (!storage::PreparePrivateFolder(root_) || !storage::PreparePrivateFolder(folder_)) return {};
+  IndexDemand demand = ReadDemand(index);
+  demand.scans += more.scans;
+  demand.columns.insert(more.columns.begin(), more.columns.end());
+  WriteDemand(index, demand);
+  return demand;
+}
+
+void IndexCache::Build(const fs::path& index, uint64_t bytes, const std::function<bool(const fs::path&)>& write) const {
+  const auto lock = storage::Place::Parse(WithSuffix(index, ".lock").string()).TryAcquire();
+  if (!lock) return;
+  WriteDemand(index, {.columns = ReadDemand(index).columns});
+  if (!MakeRoom(bytes)) return;
+  // The next build overwrites the draft of one that was killed.
+  const fs::path draft = WithSuffix(index, ".draft");
+  std::error_code ignored;
+  if (write(draft)) fs::rename(draft, index, ignored);
+  fs::remove(draft, ignored);
+}
+
+void IndexCache::NoteUse(const fs::path& index) {
+  std::error_code ignored;
+  fs::last_write_time(index, fs::file_time_type::clock::now(), ignored);
+}
+
+// The indexes of all tables may take a quarter of the space that would be free without them.
+bool IndexCache::MakeRoom(uint64_t bytes) const {
+  std::vector<std::tuple<fs::file_time_type, uint64_t, fs::path>> entries;
+  uint64_t total = 0;
+  std::error_code failure;
+  for (const fs::path& table : EntriesOf(root_)) {
+    for (const fs::path& path : EntriesOf(table)) {
+      const uint64_t size = fs::file_size(path, failure);
+      if (failure) continue;
+      entries.emplace_back(fs::last_write_time(path, failure), size, path);
+      total += size;
+    }
+  }
+  const uint64_t limit = (fs::space(root_, failure).available + total) / 4;
+  if (failure || bytes > limit) return false;
+  std::ranges::sort(entries);
+  const auto now = fs::file_time_type::clock::now();
+  for (const auto& [used, size, path] : entries) {
+    // If indexes in daily use could evict each other, each would be built again and again.
+    const bool must_go = total + bytes > limit && now - used > std::chrono::days(2);
+    if (!must_go && now - used < std::chrono::days(30)) break;
+    fs::remove(path, failure);
+    if (path.parent_path() != folder_) fs::remove(path.parent_path(), failure);
+    total -= size;
+  }
+  return total + bytes <= limit;
+}
+
+void IndexCache::KeepOnly(const delta::Snapshot& table, std::span<const delta::AddFile> also) const {
+  const std::vector<fs::path> entries = EntriesOf(folder_);
+  if (entries.empty()) return;
+  const std::string reading = DescribeReading(table);
+  std::set<std::string> kept;
+  for (const std::span<const delta::AddFile> files : {std::span(table.files()), also}) {
+    for (const delta::AddFile& file : files) kept.insert(PrefixOfFile(reading, file));
+  }
+  std::error_code ignored;
+  for (const fs::path& path : entries) {
+    const std::string name = path.filename().string();
+    if (!kept.contains(name.substr(0, name.find('-')))) fs::remove(path, ignored);
+  }
+}
+
+void IndexCache::Clear() const {
+  std::error_code ignored;
+  if (!folder_.empty()) fs::remove_all(folder_, ignored);
+}
+
+std::vector<IndexSummary> IndexCache::List(const delta::Snapshot& table) const {
+  std::map<std::string, IndexSummary> by_key;
+  for (const fs::path& path : EntriesOf(folder_)) {
+    std::error_code gone;
+    const auto size = static_cast<int64_t>(fs::file_size(path, gone));
+    if (gone) continue;
+    const std::string name = path.filename().string();
+    IndexSummary& summary = by_key[name.substr(name.find('-') + 1)];
+    ++summary.files;
+    summary.bytes += size;
+  }
+  std::vector<IndexSummary> summaries;
+  const Schema physical = delta::PhysicalSchema(table.metadata());
+  for (size_t column = 0; column < physical.size(); ++column) {
+    const auto found = by_key.find(CacheName(NameInIndex(physical[column])));
+    if (found != by_key.end()) summaries.emplace_back(found->second).key = table.schema()[column].name;
+  }
+  return summaries;
+}
+
+}  // namespace mlv::engine

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "delta/changes.h"
+#include "engine/embedded/row_difference.h"
+
+namespace mlv::lake {
+
+/// The rows that really differ in the rewritten files of tables. They are found once, for all views that ask. Safe to
+/// share between threads.
+class RowDifferences {
+ public:
+  struct Request {
+    /// The columns that the view reads. The answer may be for more.
+    std::set<size_t> columns;
+    /// If more rows than this differ, there is no answer.
+    int64_t most_rows = 0;
+    /// If false, only an answer that another view has paid for is given.
+    bool may_read = false;
+  };
+
+  /// `change` must live as long as this does.
+  std::optional<engine::RowDifference> Find(const delta::TableChange& change, const Request& request,
+                                            duck::Database& database);
+
+ private:
+  struct Attempt {
+    Request request;
+    std::optional<engine::RowDifference> result;
+  };
+  struct Attempts {
+    /// A view that asks while another is comparing waits for that answer.
+    std::mutex mutex;
+    std::vector<Attempt> list;
+  };
+
+  std::mutex mutex_;
+  std::map<const delta::TableChange*, Attempts> attempts_;
+};
+
+}  // namespace mlv::lake
