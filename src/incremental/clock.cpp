@@ -51,6 +51,12 @@ plan::ExpressionPtr Failing(const plan::ExpressionPtr& term, const plan::Express
   return plan::MakeIf(term, plan::MakeBoolean(false), plan::MakeBoolean(true));
 }
 
+/// A scan that several filters share skips no file for any of them.
+plan::PlanPtr Unshared(const plan::PlanPtr& rows) {
+  const auto copy = [](const plan::PlanPtr&, const plan::PlanPtr& node) { return std::make_shared<const plan::Plan>(*node); };
+  return plan::PlanTransform(copy).Apply(rows);
+}
+
 /// For each term, the rows that meet all of `met`, and for which it is the first of `other` to fail.
 std::vector<plan::PlanPtr> MeetingOnly(const plan::PlanPtr& rows, const plan::Expressions& met,
                                        const plan::Expressions& other) {
@@ -58,7 +64,7 @@ std::vector<plan::PlanPtr> MeetingOnly(const plan::PlanPtr& rows, const plan::Ex
   plan::Expressions conditions = met;
   for (size_t index = 0; index < other.size(); ++index) {
     parts.push_back(
-        plan::MakeFilter(rows, plan::MakeConjunction(Concatenate(conditions, {Failing(other[index], met[index])}))));
+        plan::MakeFilter(Unshared(rows), plan::MakeConjunction(Concatenate(conditions, {Failing(other[index], met[index])}))));
     conditions.push_back(other[index]);
   }
   return parts;

@@ -29,19 +29,24 @@ size_t CountDistinctValues(const std::vector<Row>& rows, size_t column) {
 
 /// The positions of the columns that best tell the rows to delete apart, judged by a sample of them.
 std::vector<size_t> ChooseSelectiveColumns(const plan::PlanPtr& to_delete, const plan::Columns& columns,
-                                           Workspace& workspace) {
+                                           const plan::PlanPtr& stored, Workspace& workspace) {
   constexpr int64_t kSampleRows = 512;
   const std::vector<Row> sample = workspace.Read(plan::MakeLimit(plan::MakeSelection(to_delete, columns), kSampleRows));
   std::vector<size_t> candidates;
   std::vector<size_t> distinct(columns.size());
+  std::vector<bool> may_be_key(columns.size());
   for (size_t index = 0; index < columns.size(); ++index) {
     if (columns[index].type.IsNested()) continue;
     candidates.push_back(index);
     distinct[index] = CountDistinctValues(sample, index);
+    may_be_key[index] = workspace.CountRowsPerKey(stored, {plan::MakeReference(stored->columns[index])}) <= 1;
   }
-  // Of equally good columns, integers are the quickest to read.
-  std::ranges::stable_sort(candidates, std::greater(),
-                           [&](size_t index) { return std::pair(distinct[index], columns[index].type.IsIntegral()); });
+  // A sample often has no repeats in a column whose range is too narrow for a key. Of equally good columns, integers
+  // are the quickest to read.
+  std::ranges::stable_sort(candidates, std::greater(), [&](size_t index) {
+    const bool is_likely_key = may_be_key[index] && 2 * distinct[index] >= sample.size();
+    return std::tuple(is_likely_key, distinct[index], columns[index].type.IsIntegral());
+  });
   const bool has_key = !candidates.empty() && std::ssize(sample) >= workspace.thresholds().convincing_sample_rows &&
                        distinct[candidates[0]] == sample.size();
   candidates.resize(std::min<size_t>(candidates.size(), has_key ? 1 : 2));
@@ -51,8 +56,9 @@ std::vector<size_t> ChooseSelectiveColumns(const plan::PlanPtr& to_delete, const
 Keys FindSelectiveKeys(const plan::PlanPtr& to_delete, const plan::Columns& columns, const StoredRows& stored,
                        Workspace& workspace) {
   std::vector<KeyPart> parts;
-  const std::vector<size_t> selective =
-      stored.key_columns.empty() ? ChooseSelectiveColumns(to_delete, columns, workspace) : stored.key_columns;
+  const std::vector<size_t> selective = stored.key_columns.empty()
+                                            ? ChooseSelectiveColumns(to_delete, columns, stored.scan, workspace)
+                                            : stored.key_columns;
   for (const size_t index : Concatenate(stored.partition_columns, selective)) {
     parts.push_back({.target = plan::MakeReference(stored.scan->columns[index]),
                      .source = plan::MakeReference(columns[index]),

@@ -17,12 +17,21 @@ std::set<size_t> ColumnsToShare(const delta::TableChange& change, const std::set
 
 }  // namespace
 
+void RowDifferences::Offer(const delta::SnapshotPtr& after, std::function<engine::RowDifference()> compute) {
+  const std::scoped_lock lock(mutex_);
+  offers_[after] = std::move(compute);
+}
+
 std::optional<engine::RowDifference> RowDifferences::Find(const delta::TableChange& change, const Request& request,
                                                           duck::Database& database) {
   std::unique_lock lookup(mutex_);
   Attempts& attempts = attempts_[&change];
+  const auto offer = offers_.find(change.after);
+  const bool is_offered = offer != offers_.end() && change.before->version() + 1 == change.after->version();
   lookup.unlock();
   const std::scoped_lock lock(attempts.mutex);
+  if (is_offered && !attempts.offered) attempts.offered = offer->second();
+  if (is_offered) return attempts.offered;
   for (const Attempt& attempt : attempts.list) {
     if (attempt.result && std::ranges::includes(attempt.request.columns, request.columns)) return attempt.result;
   }

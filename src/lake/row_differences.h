@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -24,6 +25,10 @@ class RowDifferences {
     bool may_read = false;
   };
 
+  /// A refresh knows how it has changed its view, and so spares the view's dependants reading scattered rows. `after`
+  /// is the snapshot of its commit. `compute` is called when the first of them asks.
+  void Offer(const delta::SnapshotPtr& after, std::function<engine::RowDifference()> compute);
+
   /// `change` must live as long as this does.
   std::optional<engine::RowDifference> Find(const delta::TableChange& change, const Request& request,
                                             duck::Database& database);
@@ -36,10 +41,12 @@ class RowDifferences {
   struct Attempts {
     /// A view that asks while another is comparing waits for that answer.
     std::mutex mutex;
+    std::optional<engine::RowDifference> offered;
     std::vector<Attempt> list;
   };
 
   std::mutex mutex_;
+  std::map<delta::SnapshotPtr, std::function<engine::RowDifference()>> offers_;
   std::map<const delta::TableChange*, Attempts> attempts_;
 };
 

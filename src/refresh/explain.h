@@ -28,7 +28,8 @@ struct Explanation {
   std::string sql;
 };
 
-/// Writes nothing, and reads no rows but those that sources have rewritten. Throws what the decision would.
+/// Changes nothing in the lake, and reads no rows but those that sources have rewritten. Throws what the decision
+/// would.
 Explanation Explain(lake::Lake& lake, const lake::ObjectName& view, Mode mode = Mode::kAutomatic,
                     bool with_sql = false);
 

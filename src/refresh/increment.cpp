@@ -85,6 +85,31 @@ write::RowAddresses FindRowsToRemove(const RefreshPlan& plan, const incremental:
   return addresses;
 }
 
+void OfferChange(lake::Catalog& catalog, const RefreshPlan& plan, const incremental::Change& change,
+                 const delta::SnapshotPtr& committed) {
+  const view::BoundView& view = plan.bound();
+  engine::Engine& engine = catalog.lake().engine();
+  // Rows that were only added are as cheap to read from their files, and so are those of a small view.
+  if (!change.has_deletions || &view.EngineIn(catalog.lake()) != &engine ||
+      delta::EstimateRows(plan.view->snapshot->files()) < engine.thresholds().compared_view_rows) {
+    return;
+  }
+  const auto stored = [&](const incremental::Change& part) -> plan::PlanPtr {
+    if (!part.has_insertions) return nullptr;
+    plan::PlanPtr rows = incremental::InsertedRows(part);
+    if (view.rules.HasCheckThat(MismatchAction::kDrop)) rows = plan::MakeFilter(rows, view.rules.IsKept());
+    return plan::MakeSelection(rows, view.columns());
+  };
+  const auto hold = [&engine, clock = plan.clock_micros](const plan::PlanPtr& rows) {
+    const auto held = rows ? engine.Hold({.plan = rows, .clock_micros = clock}) : nullptr;
+    return held && held->row_count() > 0 ? held : nullptr;
+  };
+  catalog.row_differences().Offer(committed,
+                                  [hold, added = stored(change), removed = stored(incremental::Reversed(change))] {
+                                    return engine::RowDifference{.added = hold(added), .removed = hold(removed)};
+                                  });
+}
+
 std::vector<std::string> AdviseOnRewrites(const lake::Object& view, const write::RowAddresses& removed) {
   constexpr int64_t kFewestWorthAdvice = 100'000;
   constexpr int64_t kCopiesPerRemoval = 10;

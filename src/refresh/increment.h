@@ -25,4 +25,8 @@ write::RowAddresses FindRowsToRemove(const RefreshPlan& plan, const incremental:
 /// A warning if removing these rows means copying many more, which deletion vectors would avoid.
 std::vector<std::string> AdviseOnRewrites(const lake::Object& view, const write::RowAddresses& removed);
 
+/// Lets the views of the run that read this one have its change without reading it back from the files.
+void OfferChange(lake::Catalog& catalog, const RefreshPlan& plan, const incremental::Change& change,
+                 const delta::SnapshotPtr& committed);
+
 }  // namespace mlv::refresh

@@ -9,6 +9,7 @@
 #include "refresh/commit.h"
 #include "refresh/compute.h"
 #include "refresh/decide.h"
+#include "refresh/increment.h"
 #include "refresh/result.h"
 #include "refresh/workspaces.h"
 
@@ -143,6 +144,7 @@ lake::ViewResult CarryOut(lake::Catalog& catalog, RefreshPlan plan, write::Commi
         plan, attempt->rows,
         {.valid_until_micros = attempt->valid_until_micros, .rejects = attempt->quality.rejects, .result = result},
         committer);
+    OfferChange(catalog, plan, attempt->rows.change, committed.view->snapshot);
     catalog.Advance(committed.view);
     Append(result.warnings, Concatenate(committed.warnings, FinishSources(plan, committer)));
     return result;

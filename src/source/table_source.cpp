@@ -91,15 +91,11 @@ class TableSource final : public Source {
   plan::TablePtr rows() const override { return table_->rows; }
 
   void FindTrueChange(const Allowance& allowance) override try {
-    if (change_.rows_to_net == 0 || files_->added.empty() || files_->removed.empty() || !files_->from_feed.empty())
-      return;
-    lake::Lake& lake = catalog_.lake();
-    if (table_->definition && change_.rows_to_net < lake.engine().thresholds().compared_view_rows) return;
-    const bool may_read = change_.rows_to_net <= allowance.rows_to_read &&
-                          delta::EstimateRows(files_->removed) <= engine::kMostComparedRows;
+    if (change_.rows_to_net == 0) return;
+    const bool may_read = IsWorthComparing() && change_.rows_to_net <= allowance.rows_to_read;
     difference_ = catalog_.row_differences().Find(
         *files_, {.columns = columns_read_, .most_rows = allowance.rows_that_differ, .may_read = may_read},
-        lake.database());
+        catalog_.lake().database());
     if (difference_) NoteDifference(*difference_);
   } catch (const Error& error) {
     // The refresh meets the same fault if it needs these files, and then knows what to do about it.
@@ -168,6 +164,13 @@ class TableSource final : public Source {
     if (files.removed.empty() && files.from_feed.empty()) return;
     change_.rows_to_net =
         delta::EstimateRows(files.added) + delta::EstimateRows(files.removed) + delta::EstimateRows(files.from_feed);
+  }
+
+  bool IsWorthComparing() const {
+    if (files_->added.empty() || files_->removed.empty() || !files_->from_feed.empty()) return false;
+    if (table_->definition && change_.rows_to_net < catalog_.lake().engine().thresholds().compared_view_rows)
+      return false;
+    return delta::EstimateRows(files_->removed) <= engine::kMostComparedRows;
   }
 
   void NoteDifference(const engine::RowDifference& rows) {

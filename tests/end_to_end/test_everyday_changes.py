@@ -88,11 +88,11 @@ def test_only_a_view_that_is_created_large_gets_deletion_vectors(mlv):
 
 
 def test_a_project_does_not_take_those_vectors_for_a_difference(project: Project):
-    view = project.folder / "views/large.sql"
-    view.write_text(f"CREATE MATERIALIZED LAKE VIEW dbo.large AS {LARGE}")
+    view = project.folder / "views/numbers.sql"
+    view.write_text(f"CREATE MATERIALIZED LAKE VIEW dbo.numbers AS {LARGE}")
     project.run("apply", "--target", "prod")
-    assert "large" not in project.run("plan", "--target", "prod").stdout
-    view.write_text(f"CREATE MATERIALIZED LAKE VIEW dbo.large COMMENT 'many' AS {LARGE}")
+    assert "numbers" not in project.run("plan", "--target", "prod").stdout
+    view.write_text(f"CREATE MATERIALIZED LAKE VIEW dbo.numbers COMMENT 'many' AS {LARGE}")
     assert "Vectors" not in project.run("plan", "--target", "prod").stdout
 
 

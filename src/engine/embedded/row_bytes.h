@@ -23,8 +23,11 @@ class ByteBuffer {
   void AppendVarint(UInt128 number) {
     constexpr size_t kLongest = 19;
     char* next = Reserve(kLongest);
-    for (; number >= 0x80; number >>= 7U) *next++ = static_cast<char>(number | 0x80U);
-    *next++ = static_cast<char>(number);
+    // Arithmetic on 64 bits is much the quicker, and nearly all numbers fit.
+    for (; number > UINT64_MAX; number >>= 7U) *next++ = static_cast<char>(number | 0x80U);
+    auto rest = static_cast<uint64_t>(number);
+    for (; rest >= 0x80; rest >>= 7U) *next++ = static_cast<char>(rest | 0x80U);
+    *next++ = static_cast<char>(rest);
     size_ = static_cast<size_t>(next - bytes_.data());
   }
   void Append(std::string_view bytes) { size_ += bytes.copy(Reserve(bytes.size()), bytes.size()); }

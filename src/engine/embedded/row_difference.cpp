@@ -14,6 +14,7 @@
 #include "engine/embedded/memory_table.h"
 #include "engine/embedded/row_bytes.h"
 #include "engine/embedded/sql/plan_writer.h"
+#include "engine/index/row_hashes.h"
 #include "engine/sources.h"
 #include "plan/binder.h"
 
@@ -33,7 +34,7 @@ class RemovedRows {
  public:
   explicit RemovedRows(size_t expected) { hashes_.reserve(expected); }
 
-  void Add(XXH128_hash_t hash, RowPlace place) {
+  void Add(RowHash hash, RowPlace place) {
     const bool continues = !runs_.empty() && place.file == last_.file && place.row == last_.row + 1;
     if (!continues) runs_.emplace_back(hashes_.size(), place);
     last_ = place;
@@ -42,8 +43,8 @@ class RemovedRows {
   }
 
   /// Returns false if no such row is left.
-  bool Strike(XXH128_hash_t hash) {
-    const bool is_next = next_ < hashes_.size() && !is_struck_[next_] && XXH128_isEqual(hashes_[next_], hash) != 0;
+  bool Strike(RowHash hash) {
+    const bool is_next = next_ < hashes_.size() && !is_struck_[next_] && hashes_[next_] == hash;
     const size_t found = is_next ? next_ : Find(hash);
     if (found == kEnd) return false;
     is_struck_[found] = true;
@@ -67,7 +68,7 @@ class RemovedRows {
  private:
   static constexpr uint32_t kEnd = UINT32_MAX;
 
-  uint32_t& ChainOf(XXH128_hash_t hash) { return chains_[hash.low64 & (chains_.size() - 1)]; }
+  uint32_t& ChainOf(RowHash hash) { return chains_[hash.low & (chains_.size() - 1)]; }
 
   void BuildChains() {
     chains_.assign(std::bit_ceil(hashes_.size() / 2), kEnd);
@@ -78,12 +79,12 @@ class RemovedRows {
   }
 
   /// Struck rows leave their chain as they are met, so that many equal rows do not take quadratic time.
-  size_t Find(XXH128_hash_t hash) {
+  size_t Find(RowHash hash) {
     if (chains_.empty()) BuildChains();
     for (uint32_t* link = &ChainOf(hash); *link != kEnd;) {
       if (is_struck_[*link]) {
         *link = links_[*link];
-      } else if (XXH128_isEqual(hashes_[*link], hash) != 0) {
+      } else if (hashes_[*link] == hash) {
         return *link;
       } else {
         link = &links_[*link];
@@ -92,7 +93,7 @@ class RemovedRows {
     return kEnd;
   }
 
-  std::vector<XXH128_hash_t> hashes_;
+  std::vector<RowHash> hashes_;
   std::vector<bool> is_struck_;
   /// Where each stretch of consecutive rows starts, among the hashes and in its file.
   std::vector<std::pair<size_t, RowPlace>> runs_;
@@ -109,7 +110,8 @@ class Comparison {
       : table_(table), columns_(columns), database_(database) {}
 
   template <typename Visit>
-  void HashRows(const std::vector<delta::AddFile>& files, Visit visit) const {
+  void HashRows(const std::vector<delta::AddFile>& files, uint64_t seed, Visit visit) const {
+    if (files.empty()) return;
     const plan::PlanPtr rows = ComparedValues(files);
     std::vector<ByteForm> forms;
     for (size_t column = 0; column < columns_.size(); ++column) forms.push_back(ByteFormOf(rows->columns[column].type));
@@ -121,7 +123,8 @@ class Comparison {
         bytes.Clear();
         for (size_t column = 0; column < forms.size(); ++column)
           bytes.AppendCell(batch.columns[column], row, forms[column]);
-        visit(XXH3_128bits_withSeed(bytes.view().data(), bytes.size(), seed_),
+        const XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.view().data(), bytes.size(), seed);
+        visit(RowHash{.low = hash.low64, .high = hash.high64},
               RowPlace{.file = static_cast<size_t>(file_indexes[row]), .row = row_numbers[row]});
       }
     });
@@ -161,7 +164,62 @@ class Comparison {
   const delta::SnapshotPtr& table_;
   const std::set<size_t>& columns_;
   duck::Database& database_;
-  uint64_t seed_ = (uint64_t{std::random_device()()} << 32U) | std::random_device()();
+};
+
+/// Takes hashes from the cache where it has them. Returns the seed, which the added rows must be hashed with too.
+uint64_t HashRemovedRows(const std::vector<delta::AddFile>& files, const Comparison& comparison,
+                         const RowHashCache& cache, RemovedRows& removed) {
+  std::optional<uint64_t> seed;
+  std::vector<delta::AddFile> unread;
+  std::vector<size_t> positions;
+  for (size_t file = 0; file < files.size(); ++file) {
+    const std::optional<FileHashes> cached = cache.Suits(files[file]) ? cache.Read(files[file]) : std::nullopt;
+    if (cached && cached->seed == seed.value_or(cached->seed)) {
+      seed = cached->seed;
+      int64_t row = 0;
+      for (const RowHash& hash : cached->rows) removed.Add(hash, {.file = file, .row = row++});
+    } else {
+      unread.push_back(files[file]);
+      positions.push_back(file);
+    }
+  }
+  if (!seed) seed = (uint64_t{std::random_device()()} << 32U) | std::random_device()();
+  comparison.HashRows(unread, *seed, [&](RowHash hash, RowPlace place) {
+    removed.Add(hash, {.file = positions[place.file], .row = place.row});
+  });
+  return *seed;
+}
+
+/// Collects the hashes of the added files that are worth caching.
+class AddedHashes {
+ public:
+  AddedHashes(const std::vector<delta::AddFile>& files, const RowHashCache& cache, uint64_t seed)
+      : files_(files), cache_(cache), hashes_(files.size()) {
+    if (delta::EstimateRows(files) > kMostComparedRows) return;
+    for (size_t file = 0; file < files.size(); ++file) {
+      if (cache.Suits(files[file])) hashes_[file] = FileHashes{.seed = seed};
+    }
+  }
+
+  void Add(RowHash hash, RowPlace place) {
+    std::optional<FileHashes>& file = hashes_[place.file];
+    if (!file) return;
+    const auto row = static_cast<size_t>(place.row);
+    if (row >= file->rows.size()) file->rows.resize(row + 1);
+    file->rows[row] = hash;
+  }
+
+  /// Every row must have been added.
+  void Store() const {
+    for (size_t file = 0; file < files_.size(); ++file) {
+      if (const std::optional<FileHashes>& hashes = hashes_[file]) cache_.Write(files_[file], *hashes);
+    }
+  }
+
+ private:
+  const std::vector<delta::AddFile>& files_;
+  const RowHashCache& cache_;
+  std::vector<std::optional<FileHashes>> hashes_;
 };
 
 struct TooManyDiffer : std::exception {};
@@ -171,15 +229,20 @@ struct TooManyDiffer : std::exception {};
 std::optional<RowDifference> FindRowDifference(const delta::TableChange& change, const std::set<size_t>& columns,
                                                int64_t most_rows, duck::Database& database) try {
   const Comparison comparison(change.after, columns, database);
+  const RowHashCache cache(*change.after, columns, database);
   RemovedRows removed(static_cast<size_t>(delta::EstimateRows(change.removed)));
-  comparison.HashRows(change.removed, [&](XXH128_hash_t hash, RowPlace place) { removed.Add(hash, place); });
+  const uint64_t seed = HashRemovedRows(change.removed, comparison, cache, removed);
+  AddedHashes hashes(change.added, cache, seed);
   RowsByFile added;
   int64_t added_count = 0;
-  comparison.HashRows(change.added, [&](XXH128_hash_t hash, RowPlace place) {
+  comparison.HashRows(change.added, seed, [&](RowHash hash, RowPlace place) {
+    hashes.Add(hash, place);
     if (removed.Strike(hash)) return;
     if (++added_count > most_rows) throw TooManyDiffer();
     added[place.file].Add(place.row);
   });
+  IndexCache(database, change.after->location()).KeepOnly(*change.after, change.removed);
+  hashes.Store();
   if (added_count + removed.CountLeft() > most_rows) return std::nullopt;
   return RowDifference{.added = comparison.Hold(change.added, added),
                        .removed = comparison.Hold(change.removed, removed.Left())};

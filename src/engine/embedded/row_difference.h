@@ -19,7 +19,7 @@ struct RowDifference {
   std::shared_ptr<const HeldTable> removed;
 };
 
-/// Each row of the removed files takes 24 bytes of memory while they are compared.
+/// While files are compared, each removed row takes 24 bytes of memory, and each added one up to 16.
 inline constexpr int64_t kMostComparedRows = 50'000'000;
 
 /// Reads the columns of the change's added and removed files, and compares the rows by a hash of 128 bits with a random

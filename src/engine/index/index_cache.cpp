@@ -74,12 +74,18 @@ IndexCache::IndexCache(const duck::Database& database, const storage::Place& tab
       folder_(root_.empty() ? fs::path() : fs::absolute(root_) / CacheName(table.path())) {}
 
 fs::path IndexCache::PathOf(const delta::Snapshot& table, const delta::AddFile& file, const std::string& key) const {
+  // Without a cache, no file of the working folder must be taken for an index.
+  if (folder_.empty()) return {};
   return folder_ / fmt::format("{}-{}", PrefixOfFile(DescribeReading(table), file), CacheName(key));
+}
+
+bool IndexCache::Prepare() const {
+  return storage::PreparePrivateFolder(root_) && storage::PreparePrivateFolder(folder_);
 }
 
 // Two writers may lose one of their counts, which only puts the index off.
 IndexDemand IndexCache::AddDemand(const fs::path& index, const IndexDemand& more) const {
-  if (!storage::PreparePrivateFolder(root_) || !storage::PreparePrivateFolder(folder_)) return {};
+  if (!Prepare()) return {};
   IndexDemand demand = ReadDemand(index);
   demand.scans += more.scans;
   demand.columns.insert(more.columns.begin(), more.columns.end());
@@ -88,6 +94,7 @@ IndexDemand IndexCache::AddDemand(const fs::path& index, const IndexDemand& more
 }
 
 void IndexCache::Build(const fs::path& index, uint64_t bytes, const std::function<bool(const fs::path&)>& write) const {
+  if (!Prepare()) return;
   const auto lock = storage::Place::Parse(WithSuffix(index, ".lock").string()).TryAcquire();
   if (!lock) return;
   WriteDemand(index, {.columns = ReadDemand(index).columns});

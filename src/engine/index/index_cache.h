@@ -60,6 +60,7 @@ class IndexCache {
   std::vector<IndexSummary> List(const delta::Snapshot& table) const;
 
  private:
+  bool Prepare() const;
   bool MakeRoom(uint64_t bytes) const;
 
   std::filesystem::path root_;
