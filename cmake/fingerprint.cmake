@@ -30,3 +30,4 @@ add_custom_command(OUTPUT ${generated}
   COMMENT "Hashing the sources that compute rows")
 add_library(mlv_fingerprint STATIC ${generated})
 target_link_libraries(mlv_engine PRIVATE mlv_fingerprint)
+set_target_properties(mlv_fingerprint PROPERTIES UNITY_BUILD OFF)

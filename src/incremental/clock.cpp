@@ -53,7 +53,9 @@ plan::ExpressionPtr Failing(const plan::ExpressionPtr& term, const plan::Express
 
 /// A scan that several filters share skips no file for any of them.
 plan::PlanPtr Unshared(const plan::PlanPtr& rows) {
-  const auto copy = [](const plan::PlanPtr&, const plan::PlanPtr& node) { return std::make_shared<const plan::Plan>(*node); };
+  const auto copy = [](const plan::PlanPtr&, const plan::PlanPtr& node) {
+    return std::make_shared<const plan::Plan>(*node);
+  };
   return plan::PlanTransform(copy).Apply(rows);
 }
 
@@ -63,8 +65,8 @@ std::vector<plan::PlanPtr> MeetingOnly(const plan::PlanPtr& rows, const plan::Ex
   std::vector<plan::PlanPtr> parts;
   plan::Expressions conditions = met;
   for (size_t index = 0; index < other.size(); ++index) {
-    parts.push_back(
-        plan::MakeFilter(Unshared(rows), plan::MakeConjunction(Concatenate(conditions, {Failing(other[index], met[index])}))));
+    parts.push_back(plan::MakeFilter(
+        Unshared(rows), plan::MakeConjunction(Concatenate(conditions, {Failing(other[index], met[index])}))));
     conditions.push_back(other[index]);
   }
   return parts;

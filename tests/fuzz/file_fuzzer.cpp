@@ -80,6 +80,6 @@ void ReadFile(char choice, std::string_view content) {
 }  // namespace mlv::formats
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  if (size > 0) mlv::ingest::ReadFile(data[0], {data + 1, size - 1});
+  if (size > 0) mlv::formats::ReadFile(data[0], {data + 1, size - 1});
   return 0;
 }

@@ -44,7 +44,7 @@ void RunBlock(const Block& block, lake::Lake& lake, statements::Session& session
 Thresholds TakeThresholds(std::vector<Block>& blocks, Report& report) {
   const auto found = std::ranges::find(blocks, "thresholds", &Block::header);
   if (found == blocks.end()) return {};
-  const Block block = *found;
+  const Block block = std::move(*found);
   blocks.erase(found);
   try {
     return ParseThresholds(block);

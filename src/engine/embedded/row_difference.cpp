@@ -113,8 +113,8 @@ class Comparison {
   void HashRows(const std::vector<delta::AddFile>& files, uint64_t seed, Visit visit) const {
     if (files.empty()) return;
     const plan::PlanPtr rows = ComparedValues(files);
-    std::vector<ByteForm> forms;
-    for (size_t column = 0; column < columns_.size(); ++column) forms.push_back(ByteFormOf(rows->columns[column].type));
+    std::vector<ByteForm> forms(columns_.size());
+    for (size_t column = 0; column < forms.size(); ++column) forms[column] = ByteFormOf(rows->columns[column].type);
     ByteBuffer bytes;
     duck::Connection(database_).Stream(WriteQuery({.plan = rows}, database_), [&](const duck::Batch& batch) {
       const auto* file_indexes = batch.columns[forms.size()].data<int64_t>();

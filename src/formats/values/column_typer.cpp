@@ -114,6 +114,14 @@ void ColumnTyper::Settle(TypedColumn& column) {
   }
 }
 
+namespace {
+
+const NumberExtent& NumbersAsSpelled(const ColumnPart& part) {
+  return part.profile->numbers.at(part.spelling.decimal_mark == ',' ? kComma : kPoint);
+}
+
+}  // namespace
+
 void ColumnTyper::SettleNumbers(TypedColumn& column, const ColumnProfile& all) {
   const bool is_open = column.type.Is(TypeId::kNull);
   NumberExtent numbers;
@@ -150,7 +158,7 @@ void ColumnTyper::SettleNumbers(TypedColumn& column, const ColumnProfile& all) {
   if (numbers.has_groups)
     inspection_.Note(fmt::format("Column {} was read with marks between thousands.", Quote(column.name)));
   for (ColumnPart& part : column.parts) {
-    const NumberExtent& own = part.profile->numbers.at(part.spelling.decimal_mark == ',' ? kComma : kPoint);
+    const NumberExtent& own = NumbersAsSpelled(part);
     part.spelling.checks_digits = column.type.IsFloating() && !column.is_declared && !SurelyHolds(column.type, own);
     part.needs_check = own.count < part.profile->total || !SurelyHolds(column.type, own) ||
                        (all.codes.count > 0 && !column.is_declared) || (own.has_groups && !part.spelling.allows_groups);

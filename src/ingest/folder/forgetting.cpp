@@ -90,7 +90,8 @@ FolderChange PlanForgetting(lake::Lake& lake, const lake::Object& view, const as
   StoredState stored_state = ReadStoredState(lake, view, *change.hashes, listing && listing->is_single_file);
   if (!stored_state.manifest && statement.scope != Scope::kAll) RefuseLostState(view.name);
   std::vector<state::IngestedFile> forgotten;
-  if ((change.before = stored_state.manifest)) {
+  change.before = stored_state.manifest;
+  if (change.before) {
     const std::set<std::string> paths = ChooseForgotten(lake, view, statement, change);
     for (const state::IngestedFile& file : change.before->files)
       (paths.contains(file.path) ? forgotten : change.kept).push_back(file);

@@ -341,9 +341,9 @@ class Recognizer {
 }  // namespace
 
 std::string Doubt::Describe() const {
-  const std::string earlier = other.empty()         ? "a file that was taken before"
-                              : other == file->path ? "an earlier file of that name"
-                                                    : other + ", which was taken before";
+  std::string earlier = "a file that was taken before";
+  if (!other.empty())
+    earlier = other == file->path ? "an earlier file of that name" : other + ", which was taken before";
   switch (kind) {
     case Kind::kSameContent:
       return fmt::format("{} has the same content as {}", file->label, earlier);

@@ -75,7 +75,8 @@ StoredState ReadStoredState(lake::Lake& lake, const lake::Object& view, const Fi
   if (record && record->ingested) {
     const lake::IngestedRows& ingested = *record->ingested;
     stored_state.has_rows = state::AreIntact(state::FolderOfIngested(view.place), ingested.files);
-    if ((stored_state.manifest = state::ReadManifest(view.place, ingested))) {
+    stored_state.manifest = state::ReadManifest(view.place, ingested);
+    if (stored_state.manifest) {
       stored_state.is_recovered = !state::FolderOfIngested(view.place).Child(ingested.list).Exists();
     } else if (std::optional<std::vector<state::IngestedFile>> files = ReadList(view.place, ingested)) {
       AddWhereabouts(*files, hashes.cached());
