@@ -158,6 +158,8 @@ void RenameObject(lake::Lake& lake, const lake::ObjectName& from, const lake::Ob
   lake::Catalog catalog(lake);
   const lake::ObjectPtr object = catalog.Get(from);
   RequireMovable(*object);
+  // Indexes are found by the table's place, so a later DROP would not reach these.
+  if (object->snapshot) engine::IndexCache(lake.database(), object->place).Clear();
   if (const lake::ObjectPtr existing = catalog.Find(to)) lake::ThrowExists(*existing);
   if (object->kind != lake::ObjectKind::kTable) lake::RefuseCycle(catalog, to, object->RequireDefinition().sources);
   if (HasOwnFolder(*object)) {

@@ -116,7 +116,8 @@ def check_dropped_cards(mlv):
     run, addresses, cards, orders = refresh(mlv)
 
     assert run["status"] == "Completed"
-    assert [view["policy"] for view in (addresses, cards, orders)] == ["IncrementalRefresh"] * 3
+    # The addresses are again those that the view last read.
+    assert [view["policy"] for view in (addresses, cards, orders)] == ["NoRefresh"] + ["IncrementalRefresh"] * 2
     assert [view["rows_processed"] for view in (addresses, cards, orders)] == [0, 1_613, 2_578]
     assert (cards["rows_dropped"], cards["violations"]) == (1_613, {"expmonth_chk": 1_613})
     assert orders["rows_dropped"] == 0

@@ -232,7 +232,8 @@ def test_partial_results_are_replaced_and_may_be_deleted(mlv):
 
 def test_rewriting_many_rows_for_few_suggests_deletion_vectors(mlv):
     mlv.sql(f"""CREATE TABLE t TBLPROPERTIES ({WITH_VECTORS}) AS SELECT id, id AS twin FROM range(1200000);
-        CREATE MATERIALIZED LAKE VIEW v AS SELECT * FROM t; DELETE FROM t WHERE id = 5""")
+        CREATE MATERIALIZED LAKE VIEW v TBLPROPERTIES (delta.enableDeletionVectors = false) AS SELECT * FROM t;
+        DELETE FROM t WHERE id = 5""")
     advice = mlv.run("refresh").stderr
     mlv.sql(advice[advice.index("ALTER TABLE") :].splitlines()[0] + "; UPDATE t SET twin = 0 WHERE id IN (6, 1100000)")
     assert "warning" not in mlv.run("refresh").stderr

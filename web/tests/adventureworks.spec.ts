@@ -94,7 +94,7 @@ test("the four runs of AdventureWorks", async ({ page, lake }) => {
     await runScripts(page, "changes/restore_country", "changes/lose_expiry_months");
     await refreshAll(page, "Completed");
     const incremental = ["Completed", "Incremental"];
-    await expectSteps(page, { [addresses]: incremental, [cards]: incremental, [orders]: incremental });
+    await expectSteps(page, { [addresses]: ["Completed", "Unchanged"], [cards]: incremental, [orders]: incremental });
     await goTo(page, "Lineage");
     await expect(node(page, cards)).toContainText(`${january} dropped`);
 
