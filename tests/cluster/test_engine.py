@@ -47,7 +47,7 @@ def test_the_four_runs_of_adventureworks_give_the_rows_of_the_embedded_engine(ml
         lambda lake: adventureworks.check_first_load(lake, shared / "data/adventureworks"),
         adventureworks.check_nothing_changed,
         adventureworks.check_broken_country,
-        adventureworks.check_dropped_cards,
+        lambda lake: adventureworks.check_dropped_cards(lake, compares_rows=lake is twin),
     ]
     for step in steps:
         step(mlv)

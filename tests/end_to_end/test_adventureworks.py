@@ -111,13 +111,14 @@ def check_broken_country(mlv):
     ]
 
 
-def check_dropped_cards(mlv):
+def check_dropped_cards(mlv, compares_rows=True):
     run_files(mlv, "changes/restore_country", "changes/lose_expiry_months")
     run, addresses, cards, orders = refresh(mlv)
 
     assert run["status"] == "Completed"
     # The addresses are again those that the view last read.
-    assert [view["policy"] for view in (addresses, cards, orders)] == ["NoRefresh"] + ["IncrementalRefresh"] * 2
+    assert addresses["policy"] == ("NoRefresh" if compares_rows else "IncrementalRefresh")
+    assert [view["policy"] for view in (cards, orders)] == ["IncrementalRefresh"] * 2
     assert [view["rows_processed"] for view in (addresses, cards, orders)] == [0, 1_613, 2_578]
     assert (cards["rows_dropped"], cards["violations"]) == (1_613, {"expmonth_chk": 1_613})
     assert orders["rows_dropped"] == 0
