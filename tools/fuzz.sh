@@ -34,12 +34,12 @@ link() {
     -lfmt -licui18n -licuuc -o "$out/$1/fuzzer"
 }
 
-# Only the parsers are compiled for fuzzing. What else they call comes from the debug build, whose own copies of the
+# Only the parsers are compiled for fuzzing. What else they call comes from the release build, whose own copies of the
 # parsers lose to the objects before them.
-link_with_debug_build() {
-  ./dev build --debug mlv_formats
+link_with_release_build() {
+  ./dev build mlv_formats
   link "$@" -Wl,--allow-multiple-definition \
-    build/debug/libmlv_{formats,engine,kernels,delta,storage,duck,plan,sql}.a \
+    build/libmlv_{formats,engine,fingerprint,kernels,delta,storage,duck,plan,sql}.a \
     -lduckdb -lroaring -lsimdjson -lxxhash -lcrypto
 }
 
@@ -68,14 +68,14 @@ write_seeds() {
 prepare_files() {
   compile files src/formats/{csv,json,values}/*.cpp src/formats/{column_set,input,inspection,text_feed}.cpp \
     src/formats/files/{data_file,encoding}.cpp tests/fuzz/file_fuzzer.cpp
-  link_with_debug_build "$1" "$out/files.o"
+  link_with_release_build "$1" "$out/files.o"
   write_seeds "$1"
 }
 
 prepare_delta() {
   compile delta src/delta/{action_parser,columns,deletion_vectors,parsed_statistics,row_set}.cpp \
     src/delta/{schema_json,schema_string,statistics}.cpp tests/fuzz/delta_log_fuzzer.cpp
-  link_with_debug_build delta "$out/delta.o"
+  link_with_release_build delta "$out/delta.o"
   write_seeds delta
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.h"
 #include "lake/layout.h"
 
 namespace mlv::lake {
