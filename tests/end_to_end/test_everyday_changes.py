@@ -178,7 +178,8 @@ def test_vacuum_deletes_the_indexes_of_files_that_are_gone(scattered):
 def test_a_window_of_days_reads_only_the_files_of_the_days_that_enter_and_leave(mlv):
     mlv.sql("""
         CREATE TABLE t (age INT, day DATE);
-        CREATE MATERIALIZED LAKE VIEW v AS SELECT age FROM t WHERE day > current_date() - 3 AND day <= current_date()""")
+        CREATE MATERIALIZED LAKE VIEW v AS
+          SELECT age FROM t WHERE day > current_date() - 3 AND day <= current_date()""")
     files = {}
     for age in [1, 2, 9]:
         mlv.sql(f"INSERT INTO t VALUES ({age}, current_date() - {age})")
