@@ -2,11 +2,11 @@
 #include <openssl/evp.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <map>
 
 #include "kernels/rows.h"
 #include "kernels/tables.h"
@@ -114,11 +114,13 @@ int64_t HashArguments(const Arguments& arguments) {
 
 const EVP_MD* FindSha2(int64_t bits) {
   // Fetching an algorithm costs more than a short digest, so it is done once.
-  static const std::map<int64_t, const EVP_MD*> kAlgorithms = {{224, EVP_MD_fetch(nullptr, "SHA224", nullptr)},
-                                                               {256, EVP_MD_fetch(nullptr, "SHA256", nullptr)},
-                                                               {384, EVP_MD_fetch(nullptr, "SHA384", nullptr)},
-                                                               {512, EVP_MD_fetch(nullptr, "SHA512", nullptr)}};
-  const auto found = kAlgorithms.find(bits == 0 ? 256 : bits);
+  // An array is not destroyed at exit, so a leak checker still sees who holds them.
+  using Algorithm = std::pair<int64_t, const EVP_MD*>;
+  static const std::array<Algorithm, 4> kAlgorithms{{{224, EVP_MD_fetch(nullptr, "SHA224", nullptr)},
+                                                     {256, EVP_MD_fetch(nullptr, "SHA256", nullptr)},
+                                                     {384, EVP_MD_fetch(nullptr, "SHA384", nullptr)},
+                                                     {512, EVP_MD_fetch(nullptr, "SHA512", nullptr)}}};
+  const auto* found = std::ranges::find(kAlgorithms, bits == 0 ? 256 : bits, &Algorithm::first);
   if (found == kAlgorithms.end()) return nullptr;
   if (found->second == nullptr) ThrowInternal("OpenSSL has no SHA-2");
   return found->second;
