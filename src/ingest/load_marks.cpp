@@ -63,8 +63,7 @@ LoadMarks::LoadMarks(const delta::Log& log, const delta::Snapshot& table) {
 void LoadMarks::ReadMark(const std::string& name, const delta::AppTransaction& action) {
   std::string_view rest = name;
   if (ConsumePrefix(rest, kHashMark)) {
-    bare_hashes_.emplace(rest);
-    const int64_t millis = action.last_updated.value_or(0);
+    const int64_t millis = loaded_millis_[*bare_hashes_.emplace(rest).first] = action.last_updated.value_or(0);
     if (millis <= NowMillis()) last_load_millis_ = std::max(last_load_millis_, millis);
   } else if (ConsumePrefix(rest, kOverwriteMark)) {
     overwritten_ = std::max(overwritten_.value_or(0), TakeMarkNumber(rest));
@@ -107,11 +106,15 @@ void LoadMarks::MatchBareHashes(FileHashes& hashes, std::span<const FoundFile> f
   for (const state::IngestedFile& file : files_) described.insert(file.bytes);
   for (const FoundFile& file : files) {
     if (described.contains(hashes.BytesOf(file))) continue;
+    const auto add = [&](const state::Digest& bytes) {
+      const std::string path = file.status.modified_micros / 1000 <= loaded_millis_.at(bytes.hash) ? file.path : "";
+      files_.push_back({.path = path, .bytes = bytes, .seen_at = path});
+    };
     if (bare_hashes_.contains(hashes.BytesOf(file).hash)) {
-      files_.push_back({.path = file.path, .bytes = hashes.BytesOf(file), .seen_at = file.path});
+      add(hashes.BytesOf(file));
     } else if (const auto content = hashes.ContentOf(file);
                content.size() == 1 && bare_hashes_.contains(content[0].hash)) {
-      files_.push_back({.path = file.path, .bytes = content[0], .seen_at = file.path});
+      add(content[0]);
     } else if (std::optional<state::Digest> beginning = hashes.FindBeginning(file, bare_hashes_)) {
       files_.push_back({.bytes = std::move(*beginning)});
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -20,6 +21,7 @@ class LoadMarks {
   LoadMarks(const delta::Log& log, const delta::Snapshot& table);
 
   /// Some marks hold only a hash. This makes entries of those whose content one of the files has, or begins with.
+  /// Only a file that has not been written since the load counts as the one that was loaded.
   void MatchBareHashes(FileHashes& hashes, std::span<const FoundFile> files);
 
   const std::vector<state::IngestedFile>& files() const { return files_; }
@@ -41,6 +43,8 @@ class LoadMarks {
   /// For each of those, the earliest version that its load can have; -1 if that is not known.
   std::vector<delta::Version> versions_;
   std::set<std::string> bare_hashes_;
+  /// When each of those was loaded, by its mark.
+  std::map<std::string, int64_t> loaded_millis_;
   /// The marks that the table's retention of transactions would delete.
   std::set<std::string> expiring_;
   /// The last load has looked for overwrites up to its own version.

@@ -53,6 +53,7 @@ std::variant<plan::TablePtr, plan::InlineView> Catalog::Resolve(const plan::Tabl
   RequireAttachments(definition);
   return plan::InlineView{.name = object->Qualifier(*lake_),
                           .query = definition.query,
+                          .query_columns = definition.query_columns,
                           .columns = definition.columns,
                           .default_schema = ScopeOf(definition, name.lake),
                           .settings = definition.settings};

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "plan/binder.h"
+#include "plan/binder/inlined_views.h"
 #include "plan/collations.h"
 #include "plan/declared_text.h"
 #include "sql/parser.h"
@@ -108,7 +109,7 @@ Schema ColumnsOf(const plan::InlineView& view, plan::Catalog& catalog) {
         plan::BindQuery(*sql::ParseQuery(view.query), {.catalog = view.catalog ? view.catalog.get() : &catalog,
                                                        .settings = view.settings,
                                                        .default_schema = view.default_schema});
-    return NameColumns(plan::SchemaOf(*plan), view.columns);
+    return NameColumns(plan::SchemaOf(*plan::KeepQueryColumns(plan, view.query_columns)), view.columns);
   } catch (Error& error) {
     error.Locate(view.query, fmt::format("view {}", fmt::join(view.name, ".")));
     throw;

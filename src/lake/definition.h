@@ -89,6 +89,8 @@ struct Definition {
   /// The keys are the names of columns, in lower case.
   std::map<std::string, std::string> column_comments;
 
+  /// The columns that a plain view's query had at CREATE, if it has a `*`.
+  std::vector<std::string> query_columns;
   /// The new names that a plain view gives to its query's columns. Empty if it keeps them.
   std::vector<std::string> columns;
 

@@ -28,6 +28,7 @@ Json DefinitionToJson(const Definition& definition) {
   if (definition.is_spark_only) json["sparkOnly"] = true;
   if (!definition.python_functions.empty()) json["python"] = definition.python_functions;
   if (!definition.column_comments.empty()) json["columnComments"] = definition.column_comments;
+  if (!definition.query_columns.empty()) json["queryColumns"] = definition.query_columns;
   if (!definition.columns.empty()) json["columns"] = definition.columns;
   return json;
 }
@@ -42,6 +43,7 @@ Definition DefinitionFromJson(const Json& json) {
       .is_spark_only = json.value("sparkOnly", false),
       .python_functions = json.value("python", ""),
       .column_comments = json.value("columnComments", std::map<std::string, std::string>()),
+      .query_columns = json.value("queryColumns", Strings{}),
       .columns = json.value("columns", Strings{})};
   for (const Json& source : json.at("sources")) definition.sources.push_back(NameFromJson(source));
   for (const Json& constraint : json.value("constraints", Json::array())) {

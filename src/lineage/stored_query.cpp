@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "lake/columns.h"
+#include "plan/binder/inlined_views.h"
 #include "plan/view_query.h"
 #include "sql/parser.h"
 #include "state/ingested_rows.h"
@@ -83,8 +84,9 @@ StoredQuery BindStoredQuery(lake::Catalog& catalog, const lake::Object& view, Pl
       definition.query.empty() ? std::string("SELECT *, ") + lake::kFilePathColumn : definition.query;
   const plan::ViewQuery query =
       plan::BindViewQuery(*sql::ParseQuery(text), context, FilesReadBy(catalog.lake(), view, sources));
-  const Schema columns = lake::NameColumns(plan::SchemaOf(*query.plan), definition.columns);
-  return {.plan = plan::MakeProject(query.plan, plan::MakeReferences(query.plan->columns), FieldNames(columns)),
+  const plan::PlanPtr rows = plan::KeepQueryColumns(query.plan, definition.query_columns);
+  const Schema columns = lake::NameColumns(plan::SchemaOf(*rows), definition.columns);
+  return {.plan = plan::MakeProject(rows, plan::MakeReferences(rows->columns), FieldNames(columns)),
           .filters = ChecksThatDrop(definition, query, context),
           .sources = sources.names()};
 }

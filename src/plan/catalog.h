@@ -58,7 +58,8 @@ struct Plan;
 struct InlineView {
   std::vector<std::string> name;
   std::string query;
-  std::vector<std::string> columns;  // New names for the query's columns, or empty.
+  std::vector<std::string> query_columns;  // Those that the query had when the view was made, or empty for all.
+  std::vector<std::string> columns;        // New names for them, or empty.
   std::string default_schema;
   Settings settings;
   /// Where its names are looked up, if not in the catalog that gave it.

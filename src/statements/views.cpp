@@ -88,7 +88,8 @@ void CreateTemporaryView(Context& context, const ast::CreateView& statement) {
                  .hint = "Add OR REPLACE to change it."});
   }
   const std::vector<std::string> columns = NamesOf(statement.columns);
-  lake::NameColumns(plan::SchemaOf(*plan::BindQuery(*statement.query, context.Binding())), columns);
+  const Schema query_columns = plan::SchemaOf(*plan::BindQuery(*statement.query, context.Binding()));
+  lake::NameColumns(query_columns, columns);
   if (context.temporary_views_read().contains(name)) {
     throw Error({.code = ErrorCode::kCycle,
                  .message = fmt::format("the temporary view {} would read itself", Quote(name)),
@@ -97,6 +98,7 @@ void CreateTemporaryView(Context& context, const ast::CreateView& statement) {
   }
   TemporaryView view{.query = {.name = {name},
                                .query = context.TextAt(statement.query->position),
+                               .query_columns = FieldNames(query_columns),
                                .columns = columns,
                                .default_schema = context.session().schema,
                                .settings = context.session().settings}};

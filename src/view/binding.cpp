@@ -305,7 +305,9 @@ std::optional<Error> FindFault(lake::Catalog& catalog, const lake::Object& view)
 lake::Definition BindNewPlainView(lake::Catalog& catalog, lake::Definition definition, const ast::Query& query) {
   YieldNameToAttachment(catalog, definition);
   SourceRecorder recorder(catalog);
-  lake::NameColumns(plan::SchemaOf(*plan::BindQuery(query, ContextOf(definition, recorder))), definition.columns);
+  const Schema columns = plan::SchemaOf(*plan::BindQuery(query, ContextOf(definition, recorder)));
+  lake::NameColumns(columns, definition.columns);
+  if (definition.query.find('*') != std::string::npos) definition.query_columns = FieldNames(columns);
   NameRecorder names(catalog);
   plan::BindQuery(query, ContextOf(definition, names));
   definition.sources = names.named();

@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import os
+import re
 
 import pyarrow as pa
 import pytest
@@ -122,7 +124,8 @@ def test_marks_outlast_the_retention_of_transactions(mlv, loaded):
     assert ids(mlv) == [1, 2, 9]
 
 
-def test_a_mark_that_has_only_a_hash_is_enough(mlv, loaded):
+def keep_only_the_hash(mlv):
+    """Leaves the one mark that the first release wrote."""
     commit = mlv.folder("dbo.t") / "_delta_log" / f"{0:020}.json"
     actions = commit.read_text().splitlines(keepends=True)
     kept = [
@@ -130,6 +133,23 @@ def test_a_mark_that_has_only_a_hash_is_enough(mlv, loaded):
     ]
     assert len(kept) == len(actions) - 1
     commit.write_text("".join(kept))
+    return commit
+
+
+def test_a_later_delivery_is_not_taken_for_the_file_of_a_mark_that_has_only_a_hash(mlv, loaded):
+    commit = keep_only_the_hash(mlv)
+    millis = int(loaded.stat().st_mtime * 1000) + 1
+    commit.write_text(re.sub(r'"lastUpdated":\d+', f'"lastUpdated":{millis}', commit.read_text()))
+    write(later := loaded.with_name("next_day.csv"), loaded.read_bytes())
+    os.utime(later, (millis / 1000 + 5,) * 2)
+    assert "has the same content" in stops(mlv, later)
+    append(mlv, loaded)
+    append(mlv, later, "--force")
+    assert ids(mlv) == [1, 1, 2, 2]
+
+
+def test_a_mark_that_has_only_a_hash_is_enough(mlv, loaded):
+    keep_only_the_hash(mlv)
     write(packed := loaded.with_name("b.csv.gz"), gzip.compress(loaded.read_bytes()))
     append(mlv, loaded)
     append(mlv, packed)

@@ -32,6 +32,8 @@ struct Environment {
   /// Binding a function's definition, which may call internal functions.
   bool is_definition = false;
   OutermostSelect* outermost = nullptr;
+  /// The conditions that the rows of the FROM clause being bound must pass later. Any may be null.
+  std::vector<ast::ExpressionPtr> filters;
   std::shared_ptr<InlinedViews> views = std::make_shared<InlinedViews>();
 
   const Settings& settings() const { return context->settings; }

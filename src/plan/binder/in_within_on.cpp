@@ -72,17 +72,61 @@ ExpressionPtr SpellOut(const ExpressionPtr& term, const std::set<ColumnId>& cons
   });
 }
 
+bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+/// Whether the value is NULL where all of `names` are.
+bool IsNullWith(const ast::ExpressionPtr& value, const Names& names) {
+  const Scope scope{.names = &names};
+  if (const auto* column = std::get_if<ast::ColumnReference>(&value->node))
+    return FindName(&scope, column->parts).name != nullptr;
+  if (const auto* cast = std::get_if<ast::Cast>(&value->node)) return IsNullWith(cast->operand, names);
+  const auto* call = std::get_if<ast::Call>(&value->node);
+  if (call == nullptr || call->arguments.empty()) return false;
+  const auto is_null = [&](const ast::ExpressionPtr& argument) { return IsNullWith(argument, names); };
+  if (IsOneOf(call->name, {"not", "in", "between", "negative", "abs", "lower", "upper", "length", "year", "month"}))
+    return is_null(call->arguments[0]);
+  return IsOneOf(call->name, {"=", "<", "<=", ">", ">=", "+", "-", "*", "/", "%", "like", "ilike", "rlike"}) &&
+         std::ranges::any_of(call->arguments, is_null);
+}
+
+/// Whether no row passes the condition in which all of `names` are NULL.
+bool RejectsNulls(const ast::ExpressionPtr& condition, const Names& names) {
+  if (!condition) return false;
+  const auto* call = std::get_if<ast::Call>(&condition->node);
+  const std::string name = call != nullptr ? call->name : "";
+  const auto rejects = [&](const ast::ExpressionPtr& term) { return RejectsNulls(term, names); };
+  if (name == "and") return std::ranges::any_of(call->arguments, rejects);
+  if (name == "or") return std::ranges::all_of(call->arguments, rejects);
+  return IsNullWith(name == "isnotnull" && call->arguments.size() == 1 ? call->arguments[0] : condition, names);
+}
+
+/// What remains of an outer join without the padded rows that `filters` reject.
+JoinKind KindAfterFilters(JoinKind kind, const Names& left, const Names& right,
+                          const std::vector<ast::ExpressionPtr>& filters) {
+  const auto may_pad = [&](const Names& side) {
+    return std::ranges::none_of(filters, [&](const auto& filter) { return RejectsNulls(filter, side); });
+  };
+  if (kind != JoinKind::kLeft && kind != JoinKind::kRight && kind != JoinKind::kFull) return kind;
+  const bool pads_left = kind != JoinKind::kLeft && may_pad(left);
+  const bool pads_right = kind != JoinKind::kRight && may_pad(right);
+  if (pads_left) return pads_right ? JoinKind::kFull : JoinKind::kRight;
+  return pads_right ? JoinKind::kLeft : JoinKind::kInner;
+}
+
 }  // namespace
 
-ExpressionPtr SpellOutInWithinOn(const ExpressionPtr& condition, JoinKind kind, const PlanPtr& left,
-                                 const PlanPtr& right) {
+ExpressionPtr SpellOutInWithinOn(const ExpressionPtr& condition, JoinKind kind, const BoundRelation& left,
+                                 const BoundRelation& right, const std::vector<ast::ExpressionPtr>& filters) {
   if (!AnyOf(condition, IsInOverSubquery)) return condition;
+  kind = KindAfterFilters(kind, left.names, right.names, filters);
   std::set<ColumnId> constants;
-  AddConstantColumns(left, constants);
-  AddConstantColumns(right, constants);
+  AddConstantColumns(left.plan, constants);
+  AddConstantColumns(right.plan, constants);
   Expressions terms = SplitConjunction(condition);
-  const std::set<ColumnId> on_left = ColumnsThatFilter(*left, terms);
-  const std::set<ColumnId> on_right = ColumnsThatFilter(*right, terms);
+  const std::set<ColumnId> on_left = ColumnsThatFilter(*left.plan, terms);
+  const std::set<ColumnId> on_right = ColumnsThatFilter(*right.plan, terms);
   for (ExpressionPtr& term : terms) {
     if (!BecomesFilter(term, kind, on_left, on_right)) term = SpellOut(term, constants);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/binder/scope.h"
+#include "sql/expression.h"
 
 namespace mlv::plan {
 
@@ -10,8 +11,9 @@ namespace mlv::plan {
 /// - Where the left side of IN is a constant, both are NULL where the SQL standard says so.
 /// - Otherwise NOT IN is the opposite of IN, and so takes no notice of NULL.
 ///
-/// This gives the condition with those meanings spelled out.
-ExpressionPtr SpellOutInWithinOn(const ExpressionPtr& condition, JoinKind kind, const PlanPtr& left,
-                                 const PlanPtr& right);
+/// This gives the condition with those meanings spelled out. The join's rows pass `filters` later, and Spark takes an
+/// outer join for an inner one if these reject the rows that it pads with NULL.
+ExpressionPtr SpellOutInWithinOn(const ExpressionPtr& condition, JoinKind kind, const BoundRelation& left,
+                                 const BoundRelation& right, const std::vector<ast::ExpressionPtr>& filters);
 
 }  // namespace mlv::plan

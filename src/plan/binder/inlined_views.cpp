@@ -1,5 +1,9 @@
 #include "plan/binder/inlined_views.h"
 
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
 #include "plan/volatility.h"
 
 namespace mlv::plan {
@@ -13,6 +17,23 @@ PlanPtr InlinedViews::PlanOf(const InlineView& view, const std::function<PlanPtr
   // Each use of a view draws its own random values.
   if (views_bound_ - bound_before <= kMostViewsBoundAgain || VolatilityOf(plan) == Volatility::kRandom) return plan;
   return MakeCopy(shared_[key] = plan);
+}
+
+PlanPtr KeepQueryColumns(const PlanPtr& query, const std::vector<std::string>& names) {
+  if (names.empty() || FieldNames(SchemaOf(*query)) == names) return query;
+  Columns rest = query->columns;
+  Expressions kept;
+  for (const std::string& name : names) {
+    const auto column = std::ranges::find_if(rest, [&](const Column& one) { return EqualsIgnoreCase(one.name, name); });
+    if (column == rest.end()) {
+      throw Error({.code = ErrorCode::kUnresolvedColumn,
+                   .message = "a plain view has the column " + Quote(name) + ", which its query no longer gives",
+                   .hint = "Run the view's statement again with OR REPLACE."});
+    }
+    kept.push_back(MakeReference(*column));
+    rest.erase(column);
+  }
+  return MakeProject(query, std::move(kept), names);
 }
 
 }  // namespace mlv::plan

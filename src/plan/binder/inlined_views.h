@@ -24,4 +24,8 @@ class InlinedViews {
   int views_bound_ = 0;
 };
 
+/// As in Spark, a plain view keeps the columns that `*` meant when it was made. This picks those `names` from the plan
+/// of its query, or all if there are none.
+PlanPtr KeepQueryColumns(const PlanPtr& query, const std::vector<std::string>& names);
+
 }  // namespace mlv::plan

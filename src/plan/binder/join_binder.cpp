@@ -100,9 +100,11 @@ PlanPtr MakeRunnableJoin(JoinKind kind, const PlanPtr& left, const PlanPtr& righ
 }  // namespace
 
 BoundRelation BindJoin(const ast::Join& join, const Environment& environment) {
-  BoundRelation left = BindRelation(*join.left, environment);
+  Environment of_inputs = environment;
+  if (join.kind == JoinKind::kInner) of_inputs.filters.push_back(join.on);
+  BoundRelation left = BindRelation(*join.left, of_inputs);
   const Scope left_scope{.names = &left.names, .next = environment.outer};
-  BoundRelation right = BindRelation(*join.right, environment, &left_scope);
+  BoundRelation right = BindRelation(*join.right, of_inputs, &left_scope);
   const bool lateral = RefersTo(right.plan, left.plan->columns);
   if (lateral && join.kind != JoinKind::kInner && join.kind != JoinKind::kLeft) {
     throw Error(ErrorCode::kInvalidQuery, "LATERAL needs an inner, cross or left join");
@@ -113,7 +115,7 @@ BoundRelation BindJoin(const ast::Join& join, const Environment& environment) {
     const Names both = Concatenate(left.names, right.names);
     const Scope scope{.names = &both, .next = environment.outer};
     condition = ExpressionBinder(environment, {.name = "ON", .scope = &scope}).BindPredicate(*join.on);
-    if (!lateral) condition = SpellOutInWithinOn(condition, join.kind, left.plan, right.plan);
+    if (!lateral) condition = SpellOutInWithinOn(condition, join.kind, left, right, environment.filters);
   }
   UsingColumns shared;
   for (const ast::Identifier& column : join.natural ? CommonColumnNames(left.names, right.names) : join.using_columns) {

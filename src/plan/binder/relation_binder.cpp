@@ -73,7 +73,8 @@ BoundRelation InlineViewQuery(const InlineView& view, const Environment& environ
   try {
     const Environment inner{.context = &context, .view_depth = environment.view_depth + 1, .views = environment.views};
     const auto bind = [&] { return BindQueryIn(*sql::ParseQuery(view.query), inner); };
-    BoundRelation relation = AsRelation(environment.views->PlanOf(view, bind), view.name);
+    const PlanPtr query = environment.views->PlanOf(view, bind);
+    BoundRelation relation = AsRelation(KeepQueryColumns(query, view.query_columns), view.name);
     std::vector<ast::Identifier> names;
     names.reserve(view.columns.size());
     for (const std::string& column : view.columns) names.push_back({.name = column});

@@ -191,6 +191,9 @@ class SelectBinder {
     const bool windows_first = std::ranges::any_of(generators_, needs_window);
     const auto add_windows = [&] {
       if (windows_.empty()) return;
+      for (const ExpressionPtr& call : windows_.expressions) {
+        if (!IsOver(call, plan->columns)) ThrowUnsupported("a window that reads columns of an enclosing query");
+      }
       plan = MakePlan(Window{windows_.expressions}, Concatenate(plan->columns, windows_.columns), {plan});
     };
     if (windows_first) add_windows();
@@ -257,7 +260,9 @@ class SelectBinder {
 
 PlanPtr BindSelect(const ast::Select& select, const std::vector<ast::SortItem>& order_by,
                    const Environment& environment) {
-  BoundRelation input = select.from ? BindRelation(*select.from, environment) : BoundRelation{.plan = MakeOneRow()};
+  Environment of_from = environment;
+  of_from.filters = {select.where};
+  BoundRelation input = select.from ? BindRelation(*select.from, of_from) : BoundRelation{.plan = MakeOneRow()};
   if (OutermostSelect* outermost = environment.outermost; outermost != nullptr && outermost->select == &select) {
     if (outermost->input.plan) input = outermost->input;
     outermost->input = input;
