@@ -74,8 +74,7 @@ def find_large_circles(modules: dict[str, set[str]]) -> Iterator[str]:
         for module, others in reached.items()
     }
     for circle in sorted(circles):
-        # The binder is recursive as SQL is: queries hold expressions, which hold queries and functions defined in SQL.
-        if len(circle) > LARGEST_CIRCLE and "plan/binder" not in circle:
+        if len(circle) > LARGEST_CIRCLE:
             yield f"{len(circle)} modules include each other in a circle: {', '.join(circle)}"
 
 

@@ -29,7 +29,7 @@ suite_unit() {
 
 suite_stress() { stress --durations=5; }
 
-suite_interop() { interop --durations=5; }
+suite_interop() { interop --durations=5 && increments --writer spark --count 4; }
 
 suite_dbt() {
   need_virtual_environment dbt

@@ -12,7 +12,7 @@ struct Thresholds {
   /// Up to so many key values are read into the program. For more, the engine finds only their range.
   int64_t read_keys = 50'000;
   /// A table with fewer rows is read whole sooner than the keys for skipping part of it can be found.
-  int64_t skippable_rows = 200'000;
+  int64_t skippable_rows = 100'000;
   /// Finding keys means holding the rows that have them, which pays only if the table has so many rows for each.
   int64_t skippable_rows_per_key = 10;
   /// A join that gives each row up to so many matches is not worth putting off.
@@ -29,7 +29,7 @@ struct Thresholds {
 
   /// An aggregate keeps its partial results if it reads at least so many rows.
   int64_t state_input_rows = 100'000;
-  /// Partial results are rewritten whole, so they are kept only for up to so many groups.
+  /// A rebuild keeps partial results for up to so many groups. More are stored when an increment first needs them.
   int64_t state_groups = 100'000;
   /// Groups with fewer rows than this, on average, are as quickly computed again.
   int64_t state_rows_per_group = 20;
@@ -51,6 +51,12 @@ struct Thresholds {
   int64_t scans_before_index = 3;
   /// An index is sorted in memory, in segments of so many bytes.
   int64_t index_segment_bytes = int64_t{256} << 20U;
+
+  /// An index follows a table through rewrites of its files until one row in so many differs from those that it has.
+  int64_t indexed_rows_per_rewritten = 20;
+
+  /// The rows that a refresh holds go into a table, which can spill to disk, once they take more bytes than this.
+  int64_t buffered_bytes = int64_t{16} << 20U;
 
   /// Side state in more files than this is merged.
   int64_t state_files = 16;

@@ -43,6 +43,7 @@ JsonObject ToJson(const RemoveFile& file) {
   json.Boolean("dataChange", file.data_change).Boolean("extendedFileMetadata", file.partition_values && file.size);
   if (file.partition_values) json.Object("partitionValues", ToJson(*file.partition_values));
   json.Number("size", file.size);
+  if (!file.tags.empty()) json.Object("tags", ToJson(file.tags));
   if (file.deletion_vector) json.Object("deletionVector", ToJson(*file.deletion_vector));
   return json;
 }

@@ -108,7 +108,8 @@ RemoveFile ParseRemove(const LogObject& object) {
           .data_change = object.Find<bool>("dataChange").value_or(true),
           .partition_values = object.Partition(),
           .size = object.Find<int64_t>("size"),
-          .deletion_vector = ParseDeletionVector(object)};
+          .deletion_vector = ParseDeletionVector(object),
+          .tags = object.Map("tags")};
 }
 
 Metadata ParseMetadata(const LogObject& object) {

@@ -48,6 +48,8 @@ struct RemoveFile {
   std::optional<PartitionValues> partition_values;
   std::optional<int64_t> size;
   std::optional<DeletionVector> deletion_vector;
+  /// Only commits have them, and checkpoints do not.
+  Properties tags;
 };
 
 /// The action that removes `file`. It repeats the path's spelling and the deletion vector, which identify the file.

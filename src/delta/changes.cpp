@@ -15,6 +15,7 @@
 #include "delta/columns.h"
 #include "delta/deletion_vectors.h"
 #include "delta/paths.h"
+#include "delta/rewrite_tags.h"
 
 namespace mlv::delta {
 namespace {
@@ -39,8 +40,12 @@ struct FileHistory {
   }
 };
 
+// For each commit, the rows that it has removed from the files that it rewrote, if it says which.
+using RemovedRowsOfCommits = std::map<Version, std::map<std::string, RowSet>>;
+
 // In the order in which the commits first name the files.
-std::vector<FileHistory> TraceFiles(const Snapshot& before, std::span<const Commit> commits) {
+std::vector<FileHistory> TraceFiles(const Log& log, const Snapshot& before, std::span<const Commit> commits,
+                                    RemovedRowsOfCommits removed_rows) {
   const auto key = [&](const std::string& path) { return FileKey(before.location(), path, std::nullopt); };
   std::map<std::string, size_t> positions;
   for (const Commit& commit : commits) {
@@ -55,7 +60,11 @@ std::vector<FileHistory> TraceFiles(const Snapshot& before, std::span<const Comm
   for (const Commit& commit : commits) {
     for (const RemoveFile& file : commit.actions.removes) {
       FileHistory& history = histories[positions.at(key(file.path))];
-      if (history.live && history.live->deletion_vector == file.deletion_vector) history.Remove(file.data_change);
+      if (!history.live || history.live->deletion_vector != file.deletion_vector) continue;
+      const std::map<std::string, RowSet>& known = removed_rows[commit.version];
+      if (const auto rows = known.find(file.path); rows != known.end())
+        history.lost.push_back(WithOnlyRows(log, *history.live, rows->second));
+      history.Remove(file.data_change);
     }
     for (const AddFile& file : commit.actions.adds) histories[positions.at(key(file.path))].Add(file);
   }
@@ -132,6 +141,27 @@ bool LeadsTo(const Snapshot& before, std::span<const Commit> commits, const Snap
          std::ranges::all_of(after.files(), [&](const AddFile& file) { return live.contains(key(file)); });
 }
 
+enum class RewriteTags : uint8_t { kUse, kIgnore };
+
+// Returns nothing if a file that the change needs has been deleted.
+std::optional<TableChange> WithChangedFiles(const Log& log, TableChange change, std::vector<Commit> commits,
+                                            RewriteTags tags) {
+  const auto is_stored = [&](const AddFile& file) { return IsStored(log.location(), file); };
+  RemovedRowsOfCommits removed_rows;
+  for (Commit& commit : commits) {
+    if (tags == RewriteTags::kUse) removed_rows[commit.version] = TakeRemovedRows(commit.actions);
+    if (removed_rows[commit.version].empty()) Append(change.from_feed, TakeChangeFiles(commit.actions, *change.after));
+  }
+  for (FileHistory& history : TraceFiles(log, *change.before, commits, std::move(removed_rows))) {
+    CancelEqualStates(history);
+    if (!std::ranges::all_of(history.gained, is_stored) || !std::ranges::all_of(history.lost, is_stored))
+      return std::nullopt;
+    if (history.at_start && !is_stored(*history.at_start)) change.can_read_before = false;
+    AppendDifferences(log, history, change);
+  }
+  return change;
+}
+
 // Null if the log no longer reaches back so far.
 SnapshotPtr FindVersion(const Log& log, Version version) {
   try {
@@ -162,21 +192,15 @@ std::variant<TableChange, UnknownChange> ReadChange(const Log& log, const std::s
                                                          since)};
   }
 
-  TableChange change{
+  const TableChange change{
       .before = before, .after = after, .is_column_stable = FindStableColumns(*before, *commits, *after)};
-  const auto is_stored = [&](const AddFile& file) { return IsStored(log.location(), file); };
-  for (Commit& commit : *commits) Append(change.from_feed, TakeChangeFiles(commit.actions, *after));
-  for (FileHistory& history : TraceFiles(*before, *commits)) {
-    CancelEqualStates(history);
-    if (!std::ranges::all_of(history.gained, is_stored) || !std::ranges::all_of(history.lost, is_stored)) {
-      return UnknownChange{kFileDeleted, fmt::format("no longer has all the files that changed since version {}, as "
-                                                     "happens after a VACUUM",
-                                                     since)};
-    }
-    if (history.at_start && !is_stored(*history.at_start)) change.can_read_before = false;
-    AppendDifferences(log, history, change);
+  // With the tags, the change may need a file that came and went, and so has been deleted.
+  for (const RewriteTags tags : {RewriteTags::kUse, RewriteTags::kIgnore}) {
+    if (std::optional<TableChange> found = WithChangedFiles(log, change, *commits, tags)) return *std::move(found);
   }
-  return change;
+  return UnknownChange{
+      kFileDeleted,
+      fmt::format("no longer has all the files that changed since version {}, as happens after a VACUUM", since)};
 }
 
 }  // namespace mlv::delta

@@ -15,7 +15,8 @@ namespace mlv::delta {
 ///
 /// Scan either list with `engine::DeltaSource(name, after, files)`. A file that was added and removed again is in
 /// neither, and a file whose deletion vector changed stands for only the rows that differ. A row that was merely copied
-/// to another file, as by an UPDATE without deletion vectors, is in both. A file may be listed more than once.
+/// to another file, as by another program's UPDATE without deletion vectors, is in both. A file may be listed more than
+/// once.
 struct TableChange {
   SnapshotPtr before;
   SnapshotPtr after;

@@ -130,6 +130,16 @@ RowSet ReadDeletedRows(const storage::Place& table, const AddFile& file) {
   return *std::move(rows);
 }
 
+std::string FormatRowSet(const RowSet& rows) { return EncodeZ85(VectorBytes(rows)); }
+
+std::optional<RowSet> ParseRowSet(std::string_view text) try {
+  const std::string bytes = DecodeZ85(text, "a tag");
+  return bytes.starts_with(kBitmapMagic) ? RowSet::Deserialize(std::string_view(bytes).substr(kBitmapMagic.size()))
+                                         : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
 std::optional<std::string> VectorPath(const storage::Place& table, const std::optional<DeletionVector>& vector) {
   if (!vector || vector->storage_type == "i") return std::nullopt;
   if (vector->storage_type == "p") return vector->path_or_inline;

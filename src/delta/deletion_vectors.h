@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "delta/actions.h"
@@ -16,6 +17,10 @@ namespace mlv::delta {
 /// The rows of a file that its deletion vector hides; none if it has no vector. Throws kInvalidFile if the vector is
 /// missing or damaged.
 RowSet ReadDeletedRows(const storage::Place& table, const AddFile& file);
+
+/// A set of rows as text, in the form of an inline vector. Parsing gives nothing for text that is damaged.
+std::string FormatRowSet(const RowSet& rows);
+std::optional<RowSet> ParseRowSet(std::string_view text);
 
 /// The URI of the file that holds a vector, as for ResolvePath. Empty for an inline one.
 std::optional<std::string> VectorPath(const storage::Place& table, const std::optional<DeletionVector>& vector);

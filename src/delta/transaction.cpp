@@ -113,7 +113,7 @@ const Metadata& Transaction::metadata() const {
 
 void Transaction::Add(std::vector<AddFile> files) { std::ranges::move(files, std::back_inserter(actions_.adds)); }
 
-void Transaction::Remove(const AddFile& file, bool data_change) {
+void Transaction::Remove(const AddFile& file, bool data_change, Properties tags) {
   if (data_change && base_ && IsEnabled(base_->metadata(), "delta.appendOnly")) {
     throw Error({.code = ErrorCode::kDeltaAppendOnly,
                  .message = fmt::format("the table at {} only allows appends", log_.location().path()),
@@ -121,6 +121,7 @@ void Transaction::Remove(const AddFile& file, bool data_change) {
   }
   actions_.removes.push_back(RemovalOf(file, NowMillis()));
   actions_.removes.back().data_change = data_change;
+  actions_.removes.back().tags = std::move(tags);
 }
 
 void Transaction::RemoveAll() {

@@ -66,7 +66,7 @@ class Transaction {
 
   void Add(std::vector<AddFile> files);
   /// `file` is one of the base's files.
-  void Remove(const AddFile& file, bool data_change = true);
+  void Remove(const AddFile& file, bool data_change = true, Properties tags = {});
   /// Also clears the row marks.
   void RemoveAll();
   /// Once a commit has any of these, readers of the change feed take them for all that it changed.

@@ -7,7 +7,8 @@
 #include "base/append.h"
 #include "engine/engine.h"
 #include "incremental/change.h"
-#include "plan/binder.h"
+#include "plan/coercion.h"
+#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 
 namespace mlv::diff {

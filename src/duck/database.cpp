@@ -18,10 +18,10 @@
 #include "base/text.h"
 #include "base/work_folder.h"
 #include "duck/errors_internal.h"
-#include "duck/feed_function_internal.h"
 #include "duck/handle_internal.h"
 #include "duck/optimizers.h"
 #include "duck/quoting.h"
+#include "duck/table_functions_internal.h"
 
 namespace mlv::duck {
 namespace {
@@ -125,7 +125,7 @@ std::string LibraryVersion() { return duckdb_library_version(); }
 struct Database::State {
   DatabaseOptions options;
   std::mutex mutex;
-  std::unique_ptr<FeedFunction> feeds;
+  SharedObjects objects;
   std::optional<WorkFolder> spill_folder;
   Handle<duckdb_database, duckdb_close> database;
   std::set<std::string> functions;
@@ -139,6 +139,27 @@ struct Database::State {
     if (!options.optimizes && duckdb_query(connection.get(), "PRAGMA disable_optimizer", nullptr) == DuckDBError)
       ThrowInternal("cannot turn DuckDB's optimiser off");
     return connection;
+  }
+
+  /// Returns the call of the function on the object.
+  std::string Offer(const TableFunction& described, const std::shared_ptr<const void>& object) {
+    const std::scoped_lock lock(mutex);
+    if (!functions.contains(described.name)) Register(described);
+    return fmt::format("{}({})", described.name, objects.Lend(object));
+  }
+
+  void Register(const TableFunction& described) {
+    const Handle<duckdb_table_function, duckdb_destroy_table_function> function(duckdb_create_table_function());
+    duckdb_table_function_set_name(function.get(), described.name);
+    duckdb_table_function_add_parameter(function.get(), ToLogicalType(TypeId::kLong).get());
+    duckdb_table_function_set_extra_info(function.get(), &objects, nullptr);
+    duckdb_table_function_set_bind(function.get(), described.bind);
+    duckdb_table_function_set_init(function.get(), described.start);
+    duckdb_table_function_set_local_init(function.get(), described.start_thread);
+    duckdb_table_function_set_function(function.get(), described.read);
+    if (duckdb_register_table_function(Connect().get(), function.get()) == DuckDBError)
+      ThrowInternal(fmt::format("cannot register the function {}", described.name));
+    functions.insert(described.name);
   }
 
   /// Empty where there is no temporary folder, as in a read-only container. Work that fits in memory can still be done.
@@ -216,10 +237,14 @@ void Database::Register(ScalarFunction function) {
 }
 
 std::string Database::Offer(const std::shared_ptr<const RowFeed>& feed) {
-  const std::scoped_lock lock(state_->mutex);
-  if (!state_->feeds) state_->feeds = std::make_unique<FeedFunction>(state_->Connect().get());
-  return state_->feeds->Add(feed);
+  return state_->Offer(DescribeFeedFunction(), feed);
 }
+
+std::string Database::Offer(const std::shared_ptr<const RowBuffer>& rows) {
+  return state_->Offer(DescribeBufferFunction(), rows);
+}
+
+SharedObjects& Database::objects() const { return state_->objects; }
 
 void Database::AllowHttp(const std::string& module_folder, std::string (*explain)(std::string_view report)) {
   const std::scoped_lock lock(state_->mutex);
@@ -249,11 +274,13 @@ struct Connection::State {
 
   ResultHandle Run(const Statement& sql) const {
     const TracedStatement traced(sql);
-    const PreparedStatement statement = Prepare(sql);
+    return Start(Prepare(sql), duckdb_pending_prepared);
+  }
+
+  static ResultHandle Start(const PreparedStatement& statement, decltype(&duckdb_pending_prepared) begin) {
     PendingResult pending;
-    if (duckdb_pending_prepared(statement.get(), pending.address()) == DuckDBError) {
+    if (begin(statement.get(), pending.address()) == DuckDBError)
       throw TranslateError(duckdb_pending_error(pending.get()));
-    }
     WorkUntilReady(pending.get());
     ResultHandle result;
     duckdb_execute_pending(pending.get(), result.address());
@@ -290,9 +317,8 @@ void Connection::Stream(const std::string& select, const std::function<void(cons
   const Statement sql{.select = select};
   const TracedStatement traced(sql);
   const PreparedStatement statement = state_->Prepare(sql);
-  ResultHandle result;
   // Marked for removal, but DuckDB 1.5 has no other call that does not hold the whole result in memory.
-  duckdb_execute_prepared_streaming(statement.get(), result.address());
+  ResultHandle result = State::Start(statement, duckdb_pending_prepared_streaming);
   ReadResult(result, [&](const Batch& batch) {
     ThrowIfCancelled();
     consume(batch);

@@ -14,6 +14,9 @@
 
 namespace mlv::duck {
 
+class RowBuffer;
+class SharedObjects;
+
 /// Such as "v1.5.1".
 std::string LibraryVersion();
 
@@ -43,6 +46,9 @@ class Database {
 
   /// A table expression that gives the feed's rows in no fixed order, on any connection, for as long as the feed lives.
   std::string Offer(const std::shared_ptr<const RowFeed>& feed);
+  std::string Offer(const std::shared_ptr<const RowBuffer>& rows);
+
+  SharedObjects& objects() const;
 
   /// Lets queries read http:// URLs of this machine. `explain` then rewrites each of DuckDB's reports of an error.
   void AllowHttp(const std::string& module_folder, std::string (*explain)(std::string_view report));

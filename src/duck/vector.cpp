@@ -96,6 +96,18 @@ void Vector::SetText(size_t row, std::string_view text) {
   duckdb_unsafe_vector_assign_string_element_len(AsVector(handle_), row, text.empty() ? "" : text.data(), text.size());
 }
 
+size_t Vector::CountFurtherBytes(size_t row) const {
+  if (has_fixed_width() || IsNull(row)) return 0;
+  if (layout_ == Layout::kText) return GetText(row).size();
+  const auto items = layout_ == Layout::kList ? data<duckdb_list_entry>()[row] : duckdb_list_entry{row, 1};
+  size_t bytes = 0;
+  for (const Vector& child : children_) {
+    for (size_t index = 0; index < items.length; ++index)
+      bytes += sizeof(StoredText) + child.CountFurtherBytes(items.offset + index);
+  }
+  return bytes;
+}
+
 Value Vector::Get(size_t row) const {
   if (IsNull(row)) return {};
   Value::Items items;

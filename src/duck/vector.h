@@ -80,6 +80,11 @@ class Vector {
   Value Get(size_t row) const;
   void Set(size_t row, const Value& value);
 
+  bool has_fixed_width() const { return layout_ < Layout::kText; }
+  /// The bytes that a text or a nested value takes beside its slot in the vector.
+  size_t CountFurtherBytes(size_t row) const;
+  void* handle() const { return handle_; }
+
   /// The fields of a struct; for an array or map, the one vector of all its elements or entries.
   const std::vector<Vector>& children() const { return children_; }
 

@@ -60,6 +60,8 @@ class HeldTable : public plan::Table {
   virtual int64_t row_count() const = 0;
   std::optional<int64_t> EstimateRows() const final { return row_count(); }
   bool is_materialized() const final { return true; }
+  /// Whether reading some of its columns as they are takes no query.
+  virtual bool is_at_hand() const { return false; }
 };
 
 /// Computes rows and writes data files; it never commits. Several threads may use one engine at once.

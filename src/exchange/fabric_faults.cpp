@@ -11,6 +11,7 @@
 #include "exchange/sql_text.h"
 #include "lake/definition.h"
 #include "lake/ledger_tables.h"
+#include "plan/binder.h"
 #include "plan/view_query.h"
 #include "plan/volatility.h"
 #include "runs/ledger.h"

@@ -1,7 +1,10 @@
 #include "incremental/change.h"
 
+#include <utility>
+
 #include "base/append.h"
-#include "plan/binder.h"
+#include "plan/coercion.h"
+#include "plan/functions/resolve.h"
 
 namespace mlv::incremental {
 namespace {
@@ -12,6 +15,17 @@ Change WithWeight(const plan::PlanPtr& rows, int weight) {
           .weight = column,
           .has_insertions = weight > 0,
           .has_deletions = weight < 0};
+}
+
+/// What the weights really are may spare later steps a branch, or the copying of rows.
+void NoteWeights(Change& change, Workspace& workspace) {
+  change.has_insertions = change.has_deletions = false;
+  change.has_unit_weights = true;
+  for (const Row& row : workspace.Read(plan::MakeSelection(change.rows, {change.weight}))) {
+    const int64_t weight = row[0].integer();
+    (weight > 0 ? change.has_insertions : change.has_deletions) = true;
+    change.has_unit_weights = change.has_unit_weights && (weight == 1 || weight == -1);
+  }
 }
 
 }  // namespace
@@ -104,8 +118,10 @@ Change Net(const Change& change) {
 Change Hold(Change change, Workspace& workspace) {
   if (change.empty()) return change;
   const HeldRows held = workspace.Hold(change.rows);
-  change.rows = held.plan;
-  return held.count == 0 ? Change() : change;
+  if (held.count == 0) return {};
+  const bool is_new = std::exchange(change.rows, held.plan) != held.plan;
+  if (is_new && held.is_at_hand && held.count <= workspace.thresholds().read_keys) NoteWeights(change, workspace);
+  return change;
 }
 
 Change Settle(const Change& change, Workspace& workspace) {

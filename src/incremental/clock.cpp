@@ -5,8 +5,9 @@
 
 #include "base/append.h"
 #include "incremental/rules.h"
-#include "plan/binder.h"
+#include "plan/coercion.h"
 #include "plan/functions/function.h"
+#include "plan/functions/resolve.h"
 #include "plan/join_graph.h"
 #include "plan/transform.h"
 

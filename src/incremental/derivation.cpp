@@ -87,9 +87,17 @@ Change Derivation::SettledChangeOf(const plan::PlanPtr& node) {
 }
 
 Forms Derivation::LookUp(const plan::PlanPtr& node, const Keys& keys) {
-  const plan::PlanPtr before = workspace_.Hold(Restrict(Old(node), keys, workspace_)).plan;
+  return WithChange(node, workspace_.Hold(Restrict(Old(node), keys, workspace_)).plan);
+}
+
+Forms Derivation::WithChange(const plan::PlanPtr& node, const plan::PlanPtr& before) {
   const Change both = Sum(node->columns, {Insertion(before), HeldChangeOf(node)});
   return {.before = before, .after = InsertedRows(both.is_net ? both : Net(both))};
+}
+
+Change Derivation::ChangeOfGroupsFrom(const plan::PlanPtr& node, const plan::PlanPtr& before) {
+  const Forms groups = WithChange(node->inputs[0], before);
+  return Difference(plan::WithInputs(node, {groups.after}), plan::WithInputs(node, {groups.before}));
 }
 
 Change Derivation::HeldChangeOf(const plan::PlanPtr& node) {

@@ -9,7 +9,7 @@
 
 namespace mlv::incremental {
 
-/// What happened to a table that a plan reads: table = before + added - removed. All have the table's columns.
+/// What happened to a table that a plan reads: table = before + added - removed.
 struct TableChange {
   plan::TablePtr before;
   /// Null for no rows.
@@ -17,6 +17,8 @@ struct TableChange {
   plan::TablePtr removed;
   /// More rows, or null. After the table's columns, these have Delta's `_change_type`.
   plan::TablePtr feed;
+  /// The positions of the columns that `added` and `removed` have, if they lack some that the plan does not read.
+  std::vector<size_t> columns;
 };
 using TableChanges = std::map<plan::TablePtr, TableChange>;
 
@@ -52,6 +54,16 @@ class Derivation {
   /// The node's rows that have the keys. The old ones are held, and the new ones follow from those with no second look
   /// at the tables. Of rows with other keys, the new form has just those that came.
   Forms LookUp(const plan::PlanPtr& node, const Keys& keys);
+  /// The same, where `before` are the old ones, held.
+  Forms WithChange(const plan::PlanPtr& node, const plan::PlanPtr& before);
+
+  /// The change of a node that treats each group of its input alone. `before` are the old rows of the groups that
+  /// change.
+  Change ChangeOfGroupsFrom(const plan::PlanPtr& node, const plan::PlanPtr& before);
+
+  /// For a node whose change has been worked out in another way, as from stored state. Nothing may have asked for it
+  /// yet.
+  void SetChange(const plan::PlanPtr& node, Change change) { changes_[node] = std::move(change); }
 
   const TableChange& ChangeOf(const plan::Scan& scan) const { return tables_.at(scan.table); }
   const std::optional<int64_t>& earlier_clock() const { return earlier_clock_; }

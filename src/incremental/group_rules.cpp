@@ -14,8 +14,8 @@ Change ChangeOfGroups(const plan::PlanPtr& node, const plan::Expressions& keys, 
     return ChangeByRecomputing(
         node, derivation, node->As<plan::Window>() != nullptr ? "its window over all rows" : "its total over all rows");
   }
-  const Forms groups = derivation.LookUp(input, FindKeys(change.rows, std::move(parts), workspace));
-  return Difference(plan::WithInputs(node, {groups.after}), plan::WithInputs(node, {groups.before}));
+  const Keys touched = FindKeys(change.rows, std::move(parts), workspace);
+  return derivation.ChangeOfGroupsFrom(node, workspace.Hold(Restrict(derivation.Old(input), touched, workspace)).plan);
 }
 
 Change ChangeOfSetOperation(const plan::PlanPtr& node, Derivation& derivation) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/binder.h"
+#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 
 namespace mlv::incremental {
@@ -102,17 +102,6 @@ std::vector<plan::Expressions> BoundsOf(const KeyPart& part, int64_t most_listed
   return conditions;
 }
 
-plan::PlanPtr JoinWithKeys(plan::JoinKind kind, const plan::PlanPtr& rows, const Keys& keys) {
-  const plan::PlanPtr wanted = SourcesOf(keys.rows, keys.parts);
-  plan::Expressions equalities;
-  for (const KeyPart& part : keys.parts) {
-    // The comparison that matches NULL is many times slower, so it is used only where a key is NULL.
-    const plan::ExpressionPtr source = plan::MakeReference(wanted->columns[equalities.size()]);
-    equalities.push_back(plan::MakeCall(FindsNull(part) ? "<=>" : "=", {part.target, source}));
-  }
-  return plan::MakeJoin(kind, rows, wanted, plan::MakeConjunction(std::move(equalities)));
-}
-
 plan::PlanPtr WithWantedKeys(const plan::PlanPtr& scan, const Keys& keys) {
   auto wanted = std::make_shared<plan::WantedKeys>();
   for (const KeyPart& part : keys.parts) {
@@ -192,11 +181,15 @@ std::vector<KeyPart> JoinKeyParts(const plan::ExpressionPtr& condition, const pl
 }
 
 plan::PlanPtr WithKeys(const plan::PlanPtr& rows, const Keys& keys) {
-  return keys.parts.empty() ? rows : JoinWithKeys(plan::JoinKind::kSemi, rows, keys);
-}
-
-plan::PlanPtr WithoutKeys(const plan::PlanPtr& rows, const Keys& keys) {
-  return JoinWithKeys(plan::JoinKind::kAnti, rows, keys);
+  if (keys.parts.empty()) return rows;
+  const plan::PlanPtr wanted = SourcesOf(keys.rows, keys.parts);
+  plan::Expressions equalities;
+  for (const KeyPart& part : keys.parts) {
+    // The comparison that matches NULL is many times slower, so it is used only where a key is NULL.
+    const plan::ExpressionPtr source = plan::MakeReference(wanted->columns[equalities.size()]);
+    equalities.push_back(plan::MakeCall(FindsNull(part) ? "<=>" : "=", {part.target, source}));
+  }
+  return plan::MakeJoin(plan::JoinKind::kSemi, rows, wanted, plan::MakeConjunction(std::move(equalities)));
 }
 
 plan::PlanPtr ScanForKeys(const plan::PlanPtr& scan, const Keys& keys, Workspace& workspace) {

@@ -65,8 +65,6 @@ std::vector<KeyPart> JoinKeyParts(const plan::ExpressionPtr& condition, const pl
 
 /// Exactly the rows that have one of the keys.
 plan::PlanPtr WithKeys(const plan::PlanPtr& rows, const Keys& keys);
-/// Exactly the other rows. The keys must have parts.
-plan::PlanPtr WithoutKeys(const plan::PlanPtr& rows, const Keys& keys);
 
 /// At least those rows of a scan. Conditions on constants let it skip files and row groups, and the keys' values let it
 /// use an index.

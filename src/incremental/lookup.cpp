@@ -240,6 +240,21 @@ plan::PlanPtr EvaluateOnProbes(const plan::PlanPtr& node, const plan::PlanPtr& p
   return NarrowSubqueries(plan::WithInputs(node, std::move(inputs)), held, workspace, narrow);
 }
 
+bool IsColumnOfTable(const plan::PlanPtr& plan, const plan::ExpressionPtr& key) {
+  if (!key || key->As<plan::ColumnReference>() == nullptr || plan->As<plan::Limit>() != nullptr) return false;
+  if (plan->inputs.empty()) return true;
+  const auto is_column_below = [&](const plan::Expressions& values) {
+    const plan::Columns columns(plan->columns.begin(), plan->columns.begin() + std::ssize(values));
+    return plan::IsOver(key, columns) && IsColumnOfTable(plan->inputs[0], plan::KeyBelow(key, columns, values));
+  };
+  if (const auto* project = plan->As<plan::Project>()) return is_column_below(project->expressions);
+  if (const auto* aggregate = plan->As<plan::Aggregate>()) return is_column_below(aggregate->keys);
+  if (plan->As<plan::SetOperation>() != nullptr) return is_column_below(plan::MakeReferences(plan->inputs[0]->columns));
+  return std::ranges::any_of(plan->inputs, [&](const plan::PlanPtr& input) {
+    return plan::IsOver(key, input->columns) && IsColumnOfTable(input, key);
+  });
+}
+
 bool RaisesInAnsiMode(const plan::ExpressionPtr& expression) {
   return plan::AnyOf(expression, [](const plan::Expression& part) {
     if (const auto* cast = part.As<plan::Cast>()) {

@@ -21,6 +21,9 @@ plan::PlanPtr LookupJoin(plan::JoinKind kind, const plan::PlanPtr& probes, const
 plan::PlanPtr EvaluateOnProbes(const plan::PlanPtr& node, const plan::PlanPtr& probes, Workspace& workspace,
                                int hops = 0);
 
+/// Whether a key over the plan's rows is a column of one of its tables, which a lookup then need not read whole.
+bool IsColumnOfTable(const plan::PlanPtr& plan, const plan::ExpressionPtr& key);
+
 bool RaisesInAnsiMode(const plan::ExpressionPtr& expression);
 
 /// What all the calls of a Window node partition by.

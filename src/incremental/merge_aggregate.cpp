@@ -1,8 +1,10 @@
+#include <algorithm>
+
 #include "base/append.h"
 #include "incremental/lookup.h"
 #include "incremental/partial_aggregates.h"
-#include "plan/binder.h"
 #include "plan/functions/function.h"
+#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 
 namespace mlv::incremental {
@@ -90,11 +92,14 @@ plan::PlanPtr MergePartials(const SplitAggregate& split, const plan::PlanPtr& be
   plan::PlanPtr merged = std::move(merger).Merged();
 
   const plan::Columns& columns = split.partials->columns;
-  const plan::Columns keys(columns.begin(), columns.end() - std::ssize(split.merges));
+  const plan::Columns keys = split.key_columns();
   // A group goes with its last row, but a total over all rows stays.
   const plan::ExpressionPtr has_rows =
       plan::MakeCall(">", {plan::MakeReference(columns[keys.size()]), plan::MakeInt(0)});
-  merged = workspace.Hold(keys.empty() ? merged : plan::MakeFilter(merged, has_rows)).plan;
+  if (!keys.empty()) merged = plan::MakeFilter(merged, has_rows);
+  if (std::ranges::count(split.merges, Merge::kAdd) == std::ssize(split.merges))
+    return plan::MakeSelection(merged, columns);
+  merged = workspace.Hold(merged).plan;
 
   const plan::ExpressionPtr is_unknown = plan::MakeReference(merged->columns.back());
   plan::PlanPtr known = plan::MakeSelection(plan::MakeFilter(merged, plan::MakeCall("not", {is_unknown})), columns);
@@ -105,21 +110,25 @@ plan::PlanPtr MergePartials(const SplitAggregate& split, const plan::PlanPtr& be
                         {known, Restrict(split.partials, doubted, workspace)});
 }
 
-}  // namespace
-
-MergedPartials MergeChange(const SplitAggregate& split, const plan::PlanPtr& before, const Change& change,
-                           Workspace& workspace) {
+ChangedPartials PartialsOf(const SplitAggregate& split, const Change& change) {
   ChangedPartials changed;
   if (change.has_insertions) changed.inserted = plan::WithInputs(split.partials, {InsertedRows(change)});
   if (change.has_deletions) changed.deleted = plan::WithInputs(split.partials, {InsertedRows(Reversed(change))});
-  const plan::Columns& columns = split.partials->columns;
-  const plan::Columns keys(columns.begin(), columns.end() - std::ssize(split.merges));
-  if (keys.empty() || workspace.CountInputRows(before) <= workspace.thresholds().small_view_rows) {
-    const plan::PlanPtr all = workspace.Hold(MergePartials(split, before, changed, workspace)).plan;
-    return {.all = all, .added = all, .removed = before};
-  }
+  return changed;
+}
 
-  // Of many groups, only those that the change touches are merged.
+}  // namespace
+
+plan::PlanPtr MergeAllGroups(const SplitAggregate& split, const plan::PlanPtr& before, const Change& change,
+                             Workspace& workspace) {
+  return workspace.Hold(MergePartials(split, before, PartialsOf(split, change), workspace)).plan;
+}
+
+TouchedGroups MergeTouchedGroups(const SplitAggregate& split, const plan::PlanPtr& before, const Change& change,
+                                 Workspace& workspace) {
+  ChangedPartials changed = PartialsOf(split, change);
+  const plan::Columns& columns = split.partials->columns;
+  const plan::Columns keys = split.key_columns();
   std::vector<plan::PlanPtr> terms;
   for (plan::PlanPtr* term : {&changed.inserted, &changed.deleted}) {
     if (*term) terms.push_back(*term = workspace.Hold(*term).plan);
@@ -127,11 +136,10 @@ MergedPartials MergeChange(const SplitAggregate& split, const plan::PlanPtr& bef
   const plan::PlanPtr both =
       terms.size() == 1 ? terms[0] : plan::MakePlan(plan::SetOperation{.all = true}, columns, terms);
   const Keys touched = FindKeys(plan::MakeSelection(both, keys), GroupKeyParts(plan::MakeReferences(keys)), workspace);
-  const plan::PlanPtr removed = workspace.Hold(WithKeys(before, touched)).plan;
-  const plan::PlanPtr added = workspace.Hold(MergePartials(split, removed, changed, workspace)).plan;
-  const plan::PlanPtr all =
-      plan::MakePlan(plan::SetOperation{.all = true}, columns, {WithoutKeys(before, touched), added});
-  return {.all = workspace.Hold(all).plan, .added = added, .removed = removed};
+  const plan::PlanPtr removed = workspace.Hold(Restrict(before, touched, workspace)).plan;
+  return {
+      .removed = removed,
+      .added = workspace.Hold(MergePartials(split, plan::MakeSelection(removed, columns), changed, workspace)).plan};
 }
 
 }  // namespace mlv::incremental

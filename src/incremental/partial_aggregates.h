@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -26,21 +27,38 @@ struct SplitAggregate {
   std::vector<Merge> merges;
   /// A Project over it that gives the node's columns.
   plan::PlanPtr results;
+
+  plan::Columns key_columns() const {
+    return {partials->columns.begin(), partials->columns.end() - std::ssize(merges)};
+  }
 };
 
 /// Empty for any other node, and for one with a function, such as count(DISTINCT), whose results do not merge.
 std::optional<SplitAggregate> Split(const plan::PlanPtr& node);
 
-/// Each of these is a scan of held or stored rows: all = before + added - removed.
-struct MergedPartials {
-  plan::PlanPtr all;
-  plan::PlanPtr added;
+/// Is given an Aggregate or Distinct node, and returns a plan with the same rows and columns.
+using ReplaceAggregate = std::function<plan::PlanPtr(const plan::PlanPtr&)>;
+
+/// The rows of an aggregate with count, sum or avg of DISTINCT values, from parts that have no DISTINCT in a call: the
+/// distinct pairs of key and value, and an aggregate over those. Each part goes through `replace`, from the leaves up.
+/// Returns null for any other node.
+plan::PlanPtr WithoutDistinctCalls(const plan::PlanPtr& node, const ReplaceAggregate& replace);
+
+/// The partial results `before`, after a net change of the aggregate's input, as held rows. A group for which one is
+/// unknown is computed again.
+plan::PlanPtr MergeAllGroups(const SplitAggregate& split, const plan::PlanPtr& before, const Change& change,
+                             Workspace& workspace);
+
+/// Both are held.
+struct TouchedGroups {
+  /// The stored rows of the groups that the change touches.
   plan::PlanPtr removed;
+  /// Their new partial results.
+  plan::PlanPtr added;
 };
 
-/// The partial results after a net change of the aggregate's input. `before` and the result have their columns. A group
-/// for which one is unknown is computed again.
-MergedPartials MergeChange(const SplitAggregate& split, const plan::PlanPtr& before, const Change& change,
-                           Workspace& workspace);
+/// As MergeAllGroups, for an aggregate with keys, but it looks up only some groups. `before` may have more columns.
+TouchedGroups MergeTouchedGroups(const SplitAggregate& split, const plan::PlanPtr& before, const Change& change,
+                                 Workspace& workspace);
 
 }  // namespace mlv::incremental

@@ -4,7 +4,7 @@
 #include "base/append.h"
 #include "incremental/lookup.h"
 #include "incremental/rules.h"
-#include "plan/binder.h"
+#include "plan/functions/resolve.h"
 
 namespace mlv::incremental {
 namespace {
@@ -14,6 +14,17 @@ bool OnlyCopiesColumns(const plan::Plan& node) {
   return project != nullptr && std::ranges::all_of(project->expressions, [](const plan::ExpressionPtr& value) {
            return value->As<plan::ColumnReference>() != nullptr;
          });
+}
+
+/// The columns that the rows lack are NULL.
+plan::PlanPtr ScanOfSomeColumns(const plan::TablePtr& rows, const std::vector<size_t>& positions,
+                                const plan::Columns& all) {
+  if (rows->schema().size() == all.size()) return plan::MakePlan(plan::Scan{rows}, all);
+  plan::Columns present;
+  plan::Expressions values;
+  for (const plan::Column& column : all) values.push_back(plan::MakeNull(column.type));
+  for (const size_t position : positions) values[position] = plan::MakeReference(present.emplace_back(all[position]));
+  return plan::MakePlan(plan::Project{std::move(values)}, all, {plan::MakePlan(plan::Scan{rows}, std::move(present))});
 }
 
 Change ChangeInFeed(const plan::TablePtr& feed, const plan::Columns& columns) {
@@ -30,7 +41,7 @@ Change ChangeInFeed(const plan::TablePtr& feed, const plan::Columns& columns) {
 
 Change ChangeOfScan(const plan::PlanPtr& node, Derivation& derivation) {
   const TableChange& table = derivation.ChangeOf(std::get<plan::Scan>(node->node));
-  const auto scan = [&](const plan::TablePtr& rows) { return plan::MakePlan(plan::Scan{rows}, node->columns); };
+  const auto scan = [&](const plan::TablePtr& rows) { return ScanOfSomeColumns(rows, table.columns, node->columns); };
   return Sum(node->columns, {table.added ? Insertion(scan(table.added)) : Change(),
                              table.removed ? Deletion(scan(table.removed)) : Change(),
                              table.feed ? ChangeInFeed(table.feed, node->columns) : Change()});

@@ -5,7 +5,7 @@
 
 #include "base/append.h"
 #include "incremental/keys.h"
-#include "plan/binder.h"
+#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 
 namespace mlv::incremental {
@@ -76,9 +76,8 @@ RowsToDelete FindRowsToDelete(const Change& change, const plan::Columns& columns
   const HeldRows to_delete =
       workspace.Hold(Numbered(plan::MakeFilter(change.rows, plan::MakeCall("<", {weight, plan::MakeInt(0)})), {}));
   if (to_delete.count == 0) return {};
-  const int64_t count =
-      workspace.Read(plan::MakeAggregate(to_delete.plan, {}, {plan::MakeAggregateCall("sum", {copies})}))[0][0]
-          .integer();
+  const plan::PlanPtr total = plan::MakeAggregate(to_delete.plan, {}, {plan::MakeAggregateCall("sum", {copies})});
+  const int64_t count = change.has_unit_weights ? to_delete.count.value() : workspace.Read(total)[0][0].integer();
 
   const plan::Columns& stored_columns = stored.scan->columns;
   const plan::Columns address(stored_columns.begin() + std::ssize(columns), stored_columns.end());

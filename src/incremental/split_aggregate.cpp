@@ -2,8 +2,8 @@
 
 #include "base/append.h"
 #include "incremental/partial_aggregates.h"
-#include "plan/binder.h"
 #include "plan/functions/function.h"
+#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 
 namespace mlv::incremental {

@@ -8,7 +8,6 @@
 #include "incremental/lookup.h"
 #include "incremental/rules.h"
 #include "incremental/subquery_lookup.h"
-#include "plan/binder.h"
 
 namespace mlv::incremental {
 namespace {

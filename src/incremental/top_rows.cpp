@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/append.h"
-#include "plan/binder.h"
+#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 
 namespace mlv::incremental {

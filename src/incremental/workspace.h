@@ -15,6 +15,8 @@ struct HeldRows {
   plan::PlanPtr plan;
   /// Empty in a workspace that runs nothing.
   std::optional<int64_t> count;
+  /// Whether reading some of the columns as they are takes no query.
+  bool is_at_hand = false;
 };
 
 /// Where a change plan is worked out. The rules run parts of the plan as they build it, because what those parts hold

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "plan/binder.h"
 #include "plan/binder/inlined_views.h"
+#include "plan/coercion.h"
 #include "plan/collations.h"
 #include "plan/declared_text.h"
 #include "sql/parser.h"

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "delta/actions.h"
 #include "delta/snapshot.h"
 #include "delta/transaction.h"
 #include "lake/object_name.h"
@@ -33,6 +34,8 @@ struct StateFile {
   int64_t rows = 0;
   /// The bounds of its columns, as Delta spells them. Empty for the kinds of state that keep none.
   std::string statistics;
+  /// Those of its `rows` that no longer count.
+  std::optional<delta::DeletionVector> deleted;
 };
 
 /// The partial results of one aggregate in a view's plan.

@@ -158,6 +158,12 @@ Json StateFilesToJson(const std::vector<StateFile>& files) {
   for (const StateFile& file : files) {
     list.push_back({{"name", file.name}, {"size", file.size}, {"rows", file.rows}});
     if (!file.statistics.empty()) list.back()["stats"] = file.statistics;
+    if (const auto& vector = file.deleted) {
+      list.back()["deleted"] = {{"file", vector->path_or_inline},
+                                {"offset", vector->offset.value_or(1)},
+                                {"size", vector->size_in_bytes},
+                                {"rows", vector->cardinality}};
+    }
   }
   return list;
 }
@@ -169,6 +175,13 @@ std::vector<StateFile> StateFilesFromJson(const Json& list) {
                      .size = NumberAt(file, "size"),
                      .rows = NumberAt(file, "rows"),
                      .statistics = file.value("stats", "")});
+    if (const auto vector = file.find("deleted"); vector != file.end()) {
+      files.back().deleted = delta::DeletionVector{.storage_type = "u",
+                                                   .path_or_inline = TextAt(*vector, "file"),
+                                                   .offset = NumberAt(*vector, "offset"),
+                                                   .size_in_bytes = NumberAt(*vector, "size"),
+                                                   .cardinality = NumberAt(*vector, "rows")};
+    }
   }
   return files;
 }

@@ -21,8 +21,9 @@ class RowDifferences {
     std::set<size_t> columns;
     /// If more rows than this differ, there is no answer.
     int64_t most_rows = 0;
-    /// If false, only an answer that another view has paid for is given.
-    bool may_read = false;
+    /// How many rows it is worth reading for this view. The files are compared once that is enough for all views so
+    /// far.
+    int64_t rows_to_read = 0;
   };
 
   /// A refresh knows how it has changed its view, and so spares the view's dependants reading scattered rows. `after`
@@ -43,6 +44,7 @@ class RowDifferences {
     std::mutex mutex;
     std::optional<engine::RowDifference> offered;
     std::vector<Attempt> list;
+    int64_t rows_offered = 0;
   };
 
   std::mutex mutex_;

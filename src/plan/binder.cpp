@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "plan/binder/expression_binder.h"
 #include "plan/binder/query_binder.h"
+#include "plan/coercion.h"
 #include "plan/collations.h"
 
 namespace mlv::plan {
@@ -58,18 +59,20 @@ ExpressionPtr BindAlone(BindMethod bind, std::string_view role, const ast::Expre
     Append(columns, table.columns);
   }
   const Scope scope{.names = &names};
-  const Environment environment{.context = &context};
+  const Environment environment{.context = &context, .bind_query = BindQueryIn};
   return RefuseCollatedUse((ExpressionBinder(environment, {.name = role, .scope = &scope}).*bind)(expression), columns);
 }
 
 }  // namespace
 
 PlanPtr BindQuery(const ast::Query& query, const BindContext& context) {
-  return RefuseCollatedUse(BindQueryIn(query, {.context = &context}));
+  return RefuseCollatedUse(BindQueryIn(query, {.context = &context, .bind_query = BindQueryIn}));
 }
 
 PlanPtr BindQueryInto(const ast::Query& query, const Schema& target, const BindContext& context) {
-  return BindAt(query.position, [&] { return RefuseCollatedUse(BindInto(query, target, {.context = &context})); });
+  return BindAt(query.position, [&] {
+    return RefuseCollatedUse(BindInto(query, target, {.context = &context, .bind_query = BindQueryIn}));
+  });
 }
 
 ExpressionPtr BindExpression(const ast::Expression& expression, const std::vector<NamedColumns>& visible,

@@ -2,8 +2,9 @@
 
 #include "base/datetime_text.h"
 #include "base/text.h"
-#include "plan/binder.h"
+#include "plan/coercion.h"
 #include "plan/constant.h"
+#include "plan/functions/resolve.h"
 #include "plan/texts_within.h"
 #include "plan/transform.h"
 

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "plan/binder.h"
+#include "plan/clock_text.h"
 #include "plan/declared_text.h"
 
 namespace mlv::plan {
@@ -217,6 +217,18 @@ void CoerceForComparison(ExpressionPtr& left, ExpressionPtr& right, const Settin
   PromoteBesideDecimal(left, right->type, settings);
   PromoteBesideDecimal(right, left->type, settings);
   CoerceBoth(left, right, ComparisonType(left->type, right->type, settings), settings);
+}
+
+ExpressionPtr MakeCast(ExpressionPtr operand, const DataType& type, CastMode mode, const std::string& time_zone) {
+  if (operand->type == type) return operand;
+  if (ExpressionPtr moment = CastClockText(operand, type, mode, time_zone)) return moment;
+  if (const auto* literal = operand->As<Literal>()) {
+    try {
+      return MakeLiteral(CastValue(literal->value, {operand->type, type, mode, TimeZone::Get(time_zone)}), type);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is an error only if a row reaches the cast
+    }
+  }
+  return MakeExpression(Cast{.mode = mode, .time_zone = time_zone}, type, {std::move(operand)});
 }
 
 ExpressionPtr CastForStore(ExpressionPtr value, const Field& target, const Settings& settings) {

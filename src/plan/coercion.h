@@ -29,6 +29,13 @@ bool CanCastImplicitly(const DataType& from, const DataType& to);
 /// Whether values have an order, and so can be compared and sorted. Maps have none.
 bool IsOrdered(const DataType& type);
 
+/// Folds a literal, and returns an operand that already has the type. The caller has checked that Spark allows the
+/// cast.
+ExpressionPtr MakeCast(ExpressionPtr operand, const DataType& type, CastMode mode, const std::string& time_zone);
+
+/// Converts a value for storing in a column, by Spark's ANSI store assignment: overflow is an error.
+ExpressionPtr CastForStore(ExpressionPtr value, const Field& target, const Settings& settings);
+
 /// A cast that the user did not write.
 ExpressionPtr Coerce(ExpressionPtr expression, const DataType& type, const Settings& settings);
 

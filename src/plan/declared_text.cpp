@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "plan/binder.h"
 #include "plan/constant.h"
+#include "plan/functions/resolve.h"
+#include "plan/plan.h"
 #include "plan/texts_within.h"
 
 namespace mlv::plan {

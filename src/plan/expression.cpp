@@ -10,7 +10,6 @@
 #include "base/append.h"
 #include "base/error.h"
 #include "base/overloaded.h"
-#include "plan/clock_text.h"
 #include "plan/functions/function.h"
 
 namespace mlv::plan {
@@ -93,18 +92,6 @@ Expressions MakeReferences(const Columns& columns) {
   references.reserve(columns.size());
   for (const Column& column : columns) references.push_back(MakeReference(column));
   return references;
-}
-
-ExpressionPtr MakeCast(ExpressionPtr operand, const DataType& type, CastMode mode, const std::string& time_zone) {
-  if (operand->type == type) return operand;
-  if (ExpressionPtr moment = CastClockText(operand, type, mode, time_zone)) return moment;
-  if (const auto* literal = operand->As<Literal>()) {
-    try {
-      return MakeLiteral(CastValue(literal->value, {operand->type, type, mode, TimeZone::Get(time_zone)}), type);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is an error only if a row reaches the cast
-    }
-  }
-  return MakeExpression(Cast{.mode = mode, .time_zone = time_zone}, type, {std::move(operand)});
 }
 
 ExpressionPtr MakeIf(ExpressionPtr condition, ExpressionPtr result, ExpressionPtr otherwise) {

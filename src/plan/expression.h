@@ -142,9 +142,6 @@ ExpressionPtr MakeInt(int value);
 ExpressionPtr MakeString(std::string text);
 ExpressionPtr MakeReference(const Column& column);
 Expressions MakeReferences(const Columns& columns);
-/// Folds a literal, and returns an operand that already has the type. The caller has checked that Spark allows the
-/// cast.
-ExpressionPtr MakeCast(ExpressionPtr operand, const DataType& type, CastMode mode, const std::string& time_zone);
 /// `CASE WHEN condition THEN result ELSE otherwise END`, for results of one type.
 ExpressionPtr MakeIf(ExpressionPtr condition, ExpressionPtr result, ExpressionPtr otherwise);
 ExpressionPtr MakeFieldAccess(ExpressionPtr operand, size_t index);

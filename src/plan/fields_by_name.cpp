@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "plan/binder.h"
 #include "plan/functions/resolve.h"
+#include "plan/plan.h"
 
 namespace mlv::plan {
 namespace {

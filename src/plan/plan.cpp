@@ -101,6 +101,13 @@ PlanPtr MakeSetOperation(SetOperator kind, bool all, std::vector<PlanPtr> inputs
   return MakePlan(SetOperation{.kind = kind, .all = all}, std::move(columns), std::move(inputs));
 }
 
+PlanPtr MakeAggregate(PlanPtr input, Expressions keys, Expressions aggregates) {
+  Columns columns;
+  for (const ExpressionPtr& value : Concatenate(keys, aggregates)) columns.push_back(NewColumn("value", value->type));
+  return MakePlan(Aggregate{.keys = std::move(keys), .aggregates = std::move(aggregates)}, std::move(columns),
+                  {std::move(input)});
+}
+
 PlanPtr MakeDistinct(PlanPtr input) { return MakeOver(std::move(input), Distinct{}); }
 
 PlanPtr MakeSort(PlanPtr input, Expressions keys, std::vector<SortOrder> order) {

@@ -139,6 +139,8 @@ PlanPtr MakeCopy(PlanPtr input);
 PlanPtr MakeJoin(JoinKind kind, PlanPtr left, PlanPtr right, ExpressionPtr condition, bool lateral = false);
 /// The inputs must have the same types. The names are those of the first.
 PlanPtr MakeSetOperation(SetOperator kind, bool all, std::vector<PlanPtr> inputs);
+/// Outputs the keys, then the aggregates.
+PlanPtr MakeAggregate(PlanPtr input, Expressions keys, Expressions aggregates);
 PlanPtr MakeDistinct(PlanPtr input);
 PlanPtr MakeSort(PlanPtr input, Expressions keys, std::vector<SortOrder> order);
 PlanPtr MakeLimit(PlanPtr input, std::optional<int64_t> count, int64_t offset = 0);

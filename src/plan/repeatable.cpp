@@ -4,8 +4,8 @@
 #include <array>
 
 #include "base/append.h"
-#include "plan/binder.h"
 #include "plan/functions/function.h"
+#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 
 namespace mlv::plan {

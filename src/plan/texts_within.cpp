@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "plan/binder.h"
 #include "plan/functions/resolve.h"
 #include "plan/transform.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/append.h"
 #include "base/overloaded.h"
-#include "plan/binder.h"
+#include "plan/functions/resolve.h"
 #include "plan/used_columns.h"
 
 namespace mlv::plan {

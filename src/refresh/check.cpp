@@ -8,7 +8,8 @@
 
 #include "base/text.h"
 #include "engine/engine.h"
-#include "plan/binder.h"
+#include "plan/functions/resolve.h"
+#include "plan/plan.h"
 #include "refresh/hints.h"
 #include "refresh/whole_view.h"
 #include "view/failures.h"

@@ -30,7 +30,9 @@ PlanWithPartials QueryOfRebuild(const RefreshPlan& plan, write::StagedCommit& co
   const bool has_increments = view.volatility <= plan::Volatility::kDate || CanFollowClock(view, commit.engine());
   if (has_increments && commit.engine().MergesAggregates()) {
     const bool never_rebuilds = ModeOf(plan.view->properties) == Mode::kIncrementalOnly;
-    return BuildPartials({.plan = view.plan, .clock_micros = plan.clock_micros}, commit, never_rebuilds);
+    return BuildPartials({.plan = view.plan, .clock_micros = plan.clock_micros},
+                         plan.record ? plan.record->partials : std::vector<lake::StoredPartials>(), commit,
+                         never_rebuilds);
   }
   const bool may_vary = view.volatility == plan::Volatility::kRandom || view.definition.is_spark_only ||
                         !commit.engine().FindUnrepeatable(view.plan).empty();
@@ -84,7 +86,7 @@ void StageIncrement(const RefreshPlan& plan, StagedRows& rows) {
   EngineWorkspace workspace(engine, plan.clock_micros,
                             plan.mode == Mode::kAutomatic ? std::optional(RowBudget(plan)) : std::nullopt);
   incremental::Derivation derivation(ChangesOfSources(plan), workspace, EarlierClock(plan));
-  PlanWithPartials query = AdvancePartials(plan.bound().plan, record.partials, *rows.commit, derivation);
+  PlanWithPartials query = AdvancePartials(plan.bound().plan, record.partials, *rows.commit, derivation, workspace);
   rows.partials = std::move(query.partials);
   rows.change = ChangeOfView(query.plan, derivation);
   if (!rows.change.empty()) ApplyChange(plan, rows);

@@ -13,6 +13,7 @@
 #include "engine/engine.h"
 #include "engine/sources.h"
 #include "incremental/rows_to_delete.h"
+#include "plan/functions/resolve.h"
 #include "refresh/clock.h"
 #include "refresh/workspaces.h"
 
@@ -33,11 +34,14 @@ incremental::StoredRows StoredRowsOf(const RefreshPlan& plan, const Thresholds& 
   return stored;
 }
 
+/// A row that a constraint dropped was never stored.
+plan::PlanPtr WithoutDroppedRows(const view::BoundView& view, const plan::PlanPtr& rows) {
+  return view.rules.HasCheckThat(MismatchAction::kDrop) ? plan::MakeFilter(rows, view.rules.IsKept()) : rows;
+}
+
 /// The rows of a distinct change that the view has stored and must lose, each once.
 incremental::Change StoredDeletions(const view::BoundView& view, const incremental::Change& change) {
-  // A row that a constraint dropped was never stored.
-  plan::PlanPtr rows = change.rows;
-  if (view.rules.HasCheckThat(MismatchAction::kDrop)) rows = plan::MakeFilter(rows, view.rules.IsKept());
+  plan::PlanPtr rows = WithoutDroppedRows(view, change.rows);
   if (view.plan->columns.size() == view.schema.size()) return change.WithRows(rows);
   // Rows that differ only in columns which are not stored are the same to the view.
   rows = plan::MakeFilter(rows, plan::MakeCall("<", {plan::MakeReference(change.weight), plan::MakeInt(0)}));
@@ -96,9 +100,7 @@ void OfferChange(lake::Catalog& catalog, const RefreshPlan& plan, const incremen
   }
   const auto stored = [&](const incremental::Change& part) -> plan::PlanPtr {
     if (!part.has_insertions) return nullptr;
-    plan::PlanPtr rows = incremental::InsertedRows(part);
-    if (view.rules.HasCheckThat(MismatchAction::kDrop)) rows = plan::MakeFilter(rows, view.rules.IsKept());
-    return plan::MakeSelection(rows, view.columns());
+    return plan::MakeSelection(WithoutDroppedRows(view, incremental::InsertedRows(part)), view.columns());
   };
   const auto hold = [&engine, clock = plan.clock_micros](const plan::PlanPtr& rows) {
     const auto held = rows ? engine.Hold({.plan = rows, .clock_micros = clock}) : nullptr;

@@ -4,32 +4,18 @@
 
 #include <algorithm>
 
-#include "engine/engine.h"
+#include "incremental/lookup.h"
 #include "incremental/partial_aggregates.h"
+#include "incremental/running_totals.h"
 #include "incremental/top_rows.h"
 #include "lake/hashes.h"
 #include "plan/fingerprint.h"
 #include "plan/transform.h"
 #include "refresh/cost.h"
-#include "refresh/workspaces.h"
-#include "state/store.h"
+#include "refresh/partials_files.h"
 
 namespace mlv::refresh {
 namespace {
-
-/// Is given an aggregate as the view's plan has it, and its two halves. Returns its partial results, or null for none.
-using PartialsRule =
-    std::function<plan::PlanPtr(const plan::PlanPtr& aggregate, const incremental::SplitAggregate& split)>;
-
-/// Is given a limit as the view's plan has it. Returns its state, or null for none.
-using TopRowsRule = std::function<plan::PlanPtr(const plan::PlanPtr& limit, const incremental::TopRows& top)>;
-
-bool AreStorable(const plan::Columns& columns) {
-  return std::ranges::all_of(columns, [](const plan::Column& column) {
-    const DataType& type = column.type.Is(TypeId::kArray) ? column.type.element() : column.type;
-    return type.id() >= TypeId::kBoolean && type.id() <= TypeId::kTimestampNtz;
-  });
-}
 
 bool DependsOnOuterRows(const plan::PlanPtr& node) {
   bool is_in_recursion = false;
@@ -38,120 +24,209 @@ bool DependsOnOuterRows(const plan::PlanPtr& node) {
   return is_in_recursion || !plan::OuterColumns(node).empty();
 }
 
-/// Asks the rules about each aggregate and limit that could keep partial results, from the leaves up, and has the plan
-/// read those that the rules give.
-plan::PlanPtr WithPartials(const plan::PlanPtr& plan, incremental::Workspace& workspace, const PartialsRule& rule,
-                           const TopRowsRule& top_rule) {
-  const auto replace = [&](const plan::PlanPtr& original, const plan::PlanPtr& node) {
-    if (const std::optional<incremental::TopRows> top = incremental::TopRows::Of(node, workspace)) {
-      if (!AreStorable(top->columns()) || DependsOnOuterRows(node)) return node;
-      const plan::PlanPtr state = top_rule(original, *top);
-      return state ? top->Results(state) : node;
-    }
-    const std::optional<incremental::SplitAggregate> split = incremental::Split(node);
-    if (!split || !AreStorable(split->partials->columns) || DependsOnOuterRows(node)) return node;
-    const plan::PlanPtr partials = rule(original, *split);
-    return partials ? plan::WithInputs(split->results, {partials}) : node;
-  };
-  return plan::PlanTransform(replace).Apply(plan);
+std::optional<incremental::SplitAggregate> SplitIfStorable(const plan::PlanPtr& node) {
+  std::optional<incremental::SplitAggregate> split = incremental::Split(node);
+  return split && AreStorable(split->partials->columns) && !DependsOnOuterRows(node) ? split : std::nullopt;
+}
+
+std::optional<incremental::TopRows> TopRowsIfStorable(const plan::PlanPtr& node, incremental::Workspace& workspace) {
+  std::optional<incremental::TopRows> top = incremental::TopRows::Of(node, workspace);
+  return top && AreStorable(top->columns()) && !DependsOnOuterRows(node) ? top : std::nullopt;
 }
 
 std::string KeyOfNode(const plan::PlanPtr& node) { return lake::HashText(plan::Fingerprint(node)); }
 
-state::Store StoreOfPartials(const write::StagedCommit& commit, const plan::Columns& columns) {
-  Schema schema;
-  for (const plan::Column& column : columns)
-    schema.push_back({.name = fmt::format("c{}", schema.size()), .type = column.type});
-  return {commit.lake(), state::FolderOf(commit.folder(), state::kPartialAggregates), state::kPartialAggregates,
-          schema};
+bool HasKey(const std::vector<lake::StoredPartials>& stored, const std::string& key) {
+  return std::ranges::find(stored, key, &lake::StoredPartials::key) != stored.end();
 }
 
-lake::StoredPartials WritePartials(write::StagedCommit& commit, std::string key, const plan::PlanPtr& rows) {
-  return {
-      .key = std::move(key),
-      .files = StoreOfPartials(commit, rows->columns).Append({.plan = rows}, commit.engine(), state::OwnedBy(commit))};
-}
+plan::TablePtr TableOfScan(const plan::PlanPtr& scan) { return std::get<plan::Scan>(scan->node).table; }
 
-/// Advances the stored partial results of a plan's nodes, one node at a time.
+/// Advances the partial results of a plan's nodes, from the leaves up.
 class Advancer {
  public:
   Advancer(const std::vector<lake::StoredPartials>& stored, write::StagedCommit& commit,
-           incremental::Derivation& derivation)
-      : stored_(stored), commit_(commit), derivation_(derivation) {}
+           incremental::Derivation& derivation, EngineWorkspace& workspace)
+      : stored_(stored), commit_(commit), derivation_(derivation), workspace_(workspace) {}
 
-  /// `merge` takes the old rows and returns the new ones. These are the same plan if nothing changes, and null if the
-  /// partial results must be given up. The result is those new rows, or null if there were no old ones.
-  plan::PlanPtr Advance(const plan::PlanPtr& node, const plan::Columns& columns,
-                        const std::function<incremental::MergedPartials(const plan::PlanPtr&)>& merge) {
-    const auto old = std::ranges::find(stored_, KeyOfNode(node), &lake::StoredPartials::key);
-    const storage::Place folder = state::FolderOf(commit_.folder(), state::kPartialAggregates);
-    if (old == stored_.end() || !state::AreIntact(folder, old->files)) return nullptr;
-    const plan::TablePtr table = StoreOfPartials(commit_, columns).Read(old->files);
-    const plan::PlanPtr before = plan::MakePlan(plan::Scan{table}, columns);
-    const auto [after, added, removed] = merge(before);
-    if (after == before) partials_.push_back(*old);
-    if (after == before || !after) return after;
-    const auto table_of = [](const plan::PlanPtr& scan) { return std::get<plan::Scan>(scan->node).table; };
-    derivation_.AddTable(table_of(after), {.before = table, .added = table_of(added), .removed = table_of(removed)});
-    if (table_of(after)->EstimateRows() <= 2 * commit_.engine().thresholds().state_groups)
-      partials_.push_back(WritePartials(commit_, old->key, after));
-    return after;
+  /// `node` is `original` over inputs that may read partial results. Returns what stands for it.
+  plan::PlanPtr Advance(const plan::PlanPtr& original, const plan::PlanPtr& node) {
+    if (const auto top = TopRowsIfStorable(node, workspace_)) return AdvanceLimit(KeyOfNode(original), node, *top);
+    if (const auto split = SplitIfStorable(node)) {
+      const std::string key = KeyOfNode(original);
+      const plan::Expressions& keys = std::get<plan::Aggregate>(split->partials->node).keys;
+      return HasKey(stored_, key) || NeedsPartials(node, keys) ? AdvanceAggregate(key, *split) : node;
+    }
+    if (const auto running = incremental::RunningTotals::Of(node)) {
+      if (AreStorable(running->totals().partials->columns) && !DependsOnOuterRows(node))
+        AdvanceRunningTotals(KeyOfNode(original), node, *running);
+      return node;
+    }
+    return HasStorableParts(node) ? AdvanceDistinctCalls(KeyOfNode(original), node) : node;
   }
 
   std::vector<lake::StoredPartials> TakePartials() { return std::move(partials_); }
 
  private:
+  /// Tries the general rule for a node that treats each group alone. If the groups that changed are found at little
+  /// cost, their change is that of the node. Otherwise partial results are worth the one pass that it takes to make
+  /// them.
+  bool NeedsPartials(const plan::PlanPtr& node, const plan::Expressions& keys) {
+    const Thresholds& thresholds = workspace_.thresholds();
+    const plan::PlanPtr& input = node->inputs[0];
+    const int64_t input_rows = EstimateInputRows(input);
+    if (input_rows < thresholds.state_input_rows) return false;
+    const incremental::Change change = derivation_.HeldChangeOf(input);
+    if (change.empty()) return false;
+    if (std::ranges::none_of(keys, [&](const auto& key) { return incremental::IsColumnOfTable(input, key); }))
+      return true;
+
+    constexpr int64_t kInputRowsPerRowLookedUp = 50;
+    const int64_t most_rows = std::max({thresholds.state_rows_per_group * EstimateInputRows(change.rows),
+                                        input_rows / kInputRowsPerRowLookedUp, thresholds.state_input_rows / 4});
+    if (most_rows >= workspace_.budget().value_or(INT64_MAX)) return false;
+    const incremental::Keys touched = FindKeys(change.rows, incremental::GroupKeyParts(keys), workspace_);
+    EngineWorkspace trial = workspace_.Beside(most_rows);
+    plan::PlanPtr before;
+    try {
+      before = trial.Hold(Restrict(derivation_.Old(input), touched, trial)).plan;
+    } catch (const RebuildIsCheaper&) {
+      return true;
+    }
+    workspace_.Spend(most_rows - trial.budget().value(), {ReasonCode::kOverBudget});
+    derivation_.SetChange(node, derivation_.ChangeOfGroupsFrom(node, before));
+    return false;
+  }
+
+  /// Makes the partial results if there are none. Returns scans of them, and tells the derivation how they differ.
+  incremental::Forms AdvanceGroups(const std::string& key, const incremental::SplitAggregate& split) {
+    const plan::Columns& columns = split.partials->columns;
+    PartialsFiles files(commit_, key, columns, stored_);
+    const incremental::Change change = derivation_.SettledChangeOf(split.partials->inputs[0]);
+    plan::PlanPtr before =
+        files.exist() ? files.Read() : workspace_.Beside({}).Hold(derivation_.Old(split.partials)).plan;
+    const bool are_few =
+        split.key_columns().empty() || EstimateInputRows(before) <= workspace_.thresholds().small_view_rows;
+    if (!files.exist() && (change.empty() || !are_few)) files.ReplaceAll(before);
+    plan::PlanPtr after = before;
+    if (!change.empty() && are_few) {
+      after = MergeAllGroups(split, before, change, workspace_);
+      files.ReplaceAll(after);
+      NoteChange(before, after, {.removed = before, .added = after});
+    } else if (!change.empty()) {
+      incremental::TouchedGroups groups =
+          MergeTouchedGroups(split, files.Read(engine::RowAddress::kInclude), change, workspace_);
+      files.Replace(groups);
+      after = files.Read();
+      groups.removed = workspace_.Beside({}).Hold(plan::MakeSelection(groups.removed, columns)).plan;
+      NoteChange(before, after, groups);
+    }
+    partials_.push_back(files.ForRecord());
+    return {.before = before, .after = after};
+  }
+
+  void NoteChange(const plan::PlanPtr& before, const plan::PlanPtr& after, const incremental::TouchedGroups& rows) {
+    derivation_.AddTable(
+        TableOfScan(after),
+        {.before = TableOfScan(before), .added = TableOfScan(rows.added), .removed = TableOfScan(rows.removed)});
+  }
+
+  plan::PlanPtr AdvanceAggregate(const std::string& key, const incremental::SplitAggregate& split) {
+    return plan::WithInputs(split.results, {AdvanceGroups(key, split).after});
+  }
+
+  static bool HasStorableParts(const plan::PlanPtr& node) {
+    bool are_storable = true;
+    const auto check = [&](const plan::PlanPtr& part) {
+      are_storable = are_storable && SplitIfStorable(part);
+      return part;
+    };
+    return incremental::WithoutDistinctCalls(node, check) && are_storable;
+  }
+
+  plan::PlanPtr AdvanceDistinctCalls(const std::string& key, const plan::PlanPtr& node) {
+    if (!HasKey(stored_, key + ".0") && !NeedsPartials(node, std::get<plan::Aggregate>(node->node).keys)) return node;
+    derivation_.HeldChangeOf(node->inputs[0]);
+    int parts = 0;
+    return incremental::WithoutDistinctCalls(node, [&](const plan::PlanPtr& part) {
+      return AdvanceAggregate(fmt::format("{}.{}", key, parts++), incremental::Split(part).value());
+    });
+  }
+
+  void AdvanceRunningTotals(const std::string& key, const plan::PlanPtr& node,
+                            const incremental::RunningTotals& running) {
+    const bool has_totals = HasKey(stored_, key);
+    if (!has_totals && !NeedsPartials(node, running.partition_keys())) return;
+    const std::optional<incremental::RunningTotals::Tail> tail = running.FindTail(derivation_);
+    if (!has_totals && !tail) return;
+    const plan::PlanPtr before = AdvanceGroups(key, running.totals()).before;
+    if (tail) derivation_.SetChange(node, running.ChangeOf(*tail, before, derivation_));
+  }
+
+  plan::PlanPtr AdvanceLimit(const std::string& key, const plan::PlanPtr& node, const incremental::TopRows& top) {
+    if (!HasKey(stored_, key)) return node;
+    PartialsFiles files(commit_, key, top.columns(), stored_);
+    if (!files.exist()) return node;
+    const plan::PlanPtr before = files.Read();
+    const plan::PlanPtr after = top.Advance(before, derivation_.SettledChangeOf(top.input()));
+    if (!after) return node;
+    if (after != before) {
+      files.ReplaceAll(after);
+      NoteChange(before, after, {.removed = before, .added = after});
+    }
+    partials_.push_back(files.ForRecord());
+    return top.Results(after);
+  }
+
   const std::vector<lake::StoredPartials>& stored_;
   write::StagedCommit& commit_;
   incremental::Derivation& derivation_;
+  EngineWorkspace& workspace_;
   std::vector<lake::StoredPartials> partials_;
 };
 
 }  // namespace
 
-PlanWithPartials BuildPartials(const engine::Query& query, write::StagedCommit& commit, bool of_any_size) {
+PlanWithPartials BuildPartials(const engine::Query& query, const std::vector<lake::StoredPartials>& stored,
+                               write::StagedCommit& commit, bool of_any_size) {
   PlanWithPartials result;
   const Thresholds& thresholds = commit.engine().thresholds();
   EngineWorkspace workspace(commit.engine(), query.clock_micros);
-  const auto of_aggregate = [&](const plan::PlanPtr& node, const incremental::SplitAggregate& split) -> plan::PlanPtr {
-    const int64_t input_rows = EstimateInputRows(split.partials);
-    if (!of_any_size && input_rows < thresholds.state_input_rows) return nullptr;
-    const incremental::HeldRows held = workspace.Hold(split.partials);
-    if (held.count <= thresholds.state_groups &&
-        (of_any_size || held.count <= input_rows / thresholds.state_rows_per_group)) {
-      result.partials.push_back(WritePartials(commit, KeyOfNode(node), held.plan));
+  const auto keep = [&](const plan::PlanPtr& original, const plan::PlanPtr& rows) {
+    PartialsFiles files(commit, KeyOfNode(original), rows->columns);
+    files.ReplaceAll(rows);
+    result.partials.push_back(files.ForRecord());
+  };
+  const auto replace = [&](const plan::PlanPtr& original, const plan::PlanPtr& node) {
+    if (const auto top = TopRowsIfStorable(node, workspace)) {
+      const plan::PlanPtr state =
+          EstimateInputRows(top->input()) >= thresholds.state_input_rows ? top->Build() : nullptr;
+      if (state) keep(original, state);
+      return state ? top->Results(state) : node;
     }
-    return held.plan;
+    const auto split = SplitIfStorable(node);
+    const int64_t input_rows = split ? EstimateInputRows(node) : 0;
+    if (!split || (!of_any_size && input_rows < thresholds.state_input_rows)) return node;
+    const incremental::HeldRows held = workspace.Hold(split->partials);
+    const bool has_large_groups = of_any_size || held.count.value() * thresholds.state_rows_per_group <= input_rows;
+    if ((has_large_groups && held.count <= thresholds.state_groups) || HasKey(stored, KeyOfNode(original)))
+      keep(original, held.plan);
+    return plan::WithInputs(split->results, {held.plan});
   };
-  const auto of_limit = [&](const plan::PlanPtr& node, const incremental::TopRows& top) -> plan::PlanPtr {
-    if (EstimateInputRows(top.input()) < thresholds.state_input_rows) return nullptr;
-    plan::PlanPtr state = top.Build();
-    if (state) result.partials.push_back(WritePartials(commit, KeyOfNode(node), state));
-    return state;
-  };
-  result.plan = WithPartials(query.plan, workspace, of_aggregate, of_limit);
+  result.plan = plan::PlanTransform(replace).Apply(query.plan);
+  DropIndexesOfPartials(commit, stored, result.partials);
   return result;
 }
 
 PlanWithPartials AdvancePartials(const plan::PlanPtr& plan, const std::vector<lake::StoredPartials>& stored,
-                                 write::StagedCommit& commit, incremental::Derivation& derivation) {
-  if (stored.empty()) return {.plan = plan};
-  incremental::Workspace& workspace = derivation.workspace();
-  Advancer advancer(stored, commit, derivation);
-  const auto of_aggregate = [&](const plan::PlanPtr& node, const incremental::SplitAggregate& split) {
-    return advancer.Advance(node, split.partials->columns, [&](const plan::PlanPtr& before) {
-      const incremental::Change change = derivation.SettledChangeOf(split.partials->inputs[0]);
-      return change.empty() ? incremental::MergedPartials{before} : MergeChange(split, before, change, workspace);
-    });
-  };
-  const auto of_limit = [&](const plan::PlanPtr& node, const incremental::TopRows& top) {
-    return advancer.Advance(node, top.columns(), [&](const plan::PlanPtr& before) {
-      const plan::PlanPtr after = top.Advance(before, derivation.SettledChangeOf(top.input()));
-      return incremental::MergedPartials{.all = after, .added = after, .removed = before};
-    });
-  };
-  plan::PlanPtr advanced = WithPartials(plan, workspace, of_aggregate, of_limit);
-  return {.plan = std::move(advanced), .partials = advancer.TakePartials()};
+                                 write::StagedCommit& commit, incremental::Derivation& derivation,
+                                 EngineWorkspace& workspace) {
+  if (!commit.engine().MergesAggregates()) return {.plan = plan};
+  Advancer advancer(stored, commit, derivation, workspace);
+  PlanWithPartials result{.plan = plan::PlanTransform(std::bind_front(&Advancer::Advance, &advancer)).Apply(plan)};
+  result.partials = advancer.TakePartials();
+  DropIndexesOfPartials(commit, stored, result.partials);
+  return result;
 }
 
 }  // namespace mlv::refresh

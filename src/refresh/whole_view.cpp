@@ -6,6 +6,7 @@
 #include "engine/sources.h"
 #include "incremental/lookup.h"
 #include "plan/functions/function.h"
+#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 #include "refresh/workspaces.h"
 #include "write/row_text.h"
@@ -20,13 +21,12 @@ plan::PlanPtr WithWholeKeys(const plan::PlanPtr& rows, const plan::Columns& key)
 }
 
 /// `other` starts with as many columns as the key has.
-plan::PlanPtr JoinOnKey(plan::JoinKind kind, const plan::PlanPtr& rows, const plan::Columns& key,
-                        const plan::PlanPtr& other, const plan::Settings& settings) {
+plan::ExpressionPtr HasKeyOf(const plan::PlanPtr& other, const plan::Columns& key, const plan::Settings& settings) {
   plan::Expressions terms;
   for (const plan::Column& column : key) {
     terms.push_back(plan::MakeCall("=", plan::MakeReferences({column, other->columns[terms.size()]}), settings));
   }
-  return plan::MakeJoin(kind, rows, other, plan::MakeConjunction(std::move(terms)));
+  return plan::MakeConjunction(std::move(terms));
 }
 
 int64_t ComputeCount(const Judge& judge, const plan::PlanPtr& rows, const plan::ExpressionPtr& aggregate) {
@@ -83,7 +83,8 @@ Judgement Judge::operator()(const view::UniqueKey& key) const {
   const int64_t count =
       ComputeCount(*this, repeated, plan::MakeAggregateCall("sum", {plan::MakeReference(repeated->columns.back())}));
   if (count == 0) return {};
-  const plan::PlanPtr rows = JoinOnKey(plan::JoinKind::kSemi, view.AllRows(), key.columns, repeated, settings);
+  const plan::PlanPtr rows =
+      plan::MakeJoin(plan::JoinKind::kSemi, view.AllRows(), repeated, HasKeyOf(repeated, key.columns, settings));
   return {.violations = count,
           .fault = Counted(count, "row") + " share their key with another",
           .evidence = DescribeKeys(*this, rows, key.columns),
@@ -96,7 +97,11 @@ Judgement Judge::operator()(const view::ForeignKey& key) const {
   const plan::PlanPtr parent =
       key.parent ? key.parent : plan::MakeCopy(plan::MakeSelection(view.AllRows(), key.own_columns));
   const plan::PlanPtr children = WithWholeKeys(held_before ? view.AddedRows() : view.AllRows(), key.columns);
-  const plan::PlanPtr orphans = JoinOnKey(plan::JoinKind::kAnti, children, key.columns, parent, settings);
+  const plan::ExpressionPtr is_parent = HasKeyOf(parent, key.columns, settings);
+  EngineWorkspace workspace(engine, clock_micros);
+  const plan::PlanPtr orphans =
+      held_before ? incremental::LookupJoin(plan::JoinKind::kAnti, children, parent, is_parent, workspace)
+                  : plan::MakeJoin(plan::JoinKind::kAnti, children, parent, is_parent);
   const int64_t count = ComputeCount(*this, orphans, plan::MakeAggregateCall("count", {}));
   if (count == 0) return {};
   return {.violations = count,

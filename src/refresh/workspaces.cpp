@@ -19,7 +19,9 @@ incremental::HeldRows EngineWorkspace::Hold(const plan::PlanPtr& plan) {
       engine_.Hold({.plan = budget_ ? plan::MakeLimit(plan, *budget_ + 1) : plan, .clock_micros = clock_micros_});
   constexpr int64_t kRowsPerStep = 500;
   Spend(kRowsPerStep + table->row_count(), {ReasonCode::kOverBudget});
-  return {.plan = plan::MakePlan(plan::Scan{table}, plan->columns), .count = table->row_count()};
+  return {.plan = plan::MakePlan(plan::Scan{table}, plan->columns),
+          .count = table->row_count(),
+          .is_at_hand = table->is_at_hand()};
 }
 
 std::vector<Row> EngineWorkspace::Read(const plan::PlanPtr& plan) {

@@ -38,9 +38,13 @@ class EngineWorkspace final : public EstimatingWorkspace {
   }
   const Thresholds& thresholds() const override { return engine_.thresholds(); }
 
- private:
+  /// What is left of the budget, if there is one.
+  const std::optional<int64_t>& budget() const { return budget_; }
   void Spend(int64_t rows, Reason reason);
+  /// A workspace on the same engine, with a budget of its own or none.
+  EngineWorkspace Beside(std::optional<int64_t> budget) const { return {engine_, clock_micros_, budget}; }
 
+ private:
   engine::Engine& engine_;
   int64_t clock_micros_;
   std::optional<int64_t> budget_;

@@ -13,7 +13,7 @@
 #include "lake/columns.h"
 #include "lake/documents.h"
 #include "lake/record_json.h"
-#include "plan/binder.h"
+#include "plan/plan.h"
 #include "runs/ledger_reader.h"
 #include "write/staged_commit.h"
 

@@ -92,9 +92,9 @@ class TableSource final : public Source {
 
   void FindTrueChange(const Allowance& allowance) override try {
     if (change_.rows_to_net == 0) return;
-    const bool may_read = IsWorthComparing() && change_.rows_to_net <= allowance.rows_to_read;
+    const int64_t rows_to_read = IsWorthComparing() ? allowance.rows_to_read : 0;
     difference_ = catalog_.row_differences().Find(
-        *files_, {.columns = columns_read_, .most_rows = allowance.rows_that_differ, .may_read = may_read},
+        *files_, {.columns = columns_read_, .most_rows = allowance.rows_that_differ, .rows_to_read = rows_to_read},
         catalog_.lake().database());
     if (difference_) NoteDifference(*difference_);
   } catch (const Error& error) {
@@ -110,7 +110,11 @@ class TableSource final : public Source {
     };
     const delta::SnapshotPtr& now = table_->snapshot;
     const plan::TablePtr before = scan(now, files_->before->files());
-    if (difference_) return {{.before = before, .added = difference_->added, .removed = difference_->removed}};
+    if (difference_)
+      return {{.before = before,
+               .added = difference_->added,
+               .removed = difference_->removed,
+               .columns = difference_->columns}};
     return incremental::TableChange{
         .before = before,
         .added = files_->added.empty() ? nullptr : scan(now, files_->added),
@@ -167,8 +171,10 @@ class TableSource final : public Source {
   }
 
   bool IsWorthComparing() const {
-    if (files_->added.empty() || files_->removed.empty() || !files_->from_feed.empty()) return false;
-    if (table_->definition && change_.rows_to_net < catalog_.lake().engine().thresholds().compared_view_rows)
+    if (!files_->from_feed.empty()) return false;
+    // Rows that only go from a small table are as cheap to read again for each view.
+    const int64_t fewest = catalog_.lake().engine().thresholds().compared_view_rows;
+    if ((table_->definition || files_->added.empty()) && delta::EstimateRows(files_->before->files()) < fewest)
       return false;
     return delta::EstimateRows(files_->removed) <= engine::kMostComparedRows;
   }

@@ -9,6 +9,7 @@
 #include "engine/sources.h"
 #include "incremental/change.h"
 #include "lake/record.h"
+#include "write/row_edit.h"
 #include "write/staged_commit.h"
 
 // Side state is the rows that a view keeps beside its own, as Parquet files in hidden folders. Files are only ever
@@ -55,7 +56,11 @@ class Store {
   /// For a kind with weights: reads the files so that rows which came and went cancel.
   incremental::Change ReadNet(const Files& files) const;
 
-  /// Once there are many files, merges them and returns those that then hold the same rows.
+  /// Marks rows as deleted, by their addresses in what Read gives for these files. No file is written again.
+  Files Remove(Files files, const write::RowAddresses& rows, const FileOwner& owner) const;
+
+  /// Merges the small files once they are many, and rewrites any whose rows are mostly deleted. Returns the files that
+  /// then hold the same rows.
   Files Merge(Files files, engine::Engine& engine, const FileOwner& owner) const;
 
  private:
@@ -70,6 +75,7 @@ inline FileOwner OwnedBy(write::StagedCommit& commit) {
   return [&commit](storage::Place file) { commit.Own(std::move(file)); };
 }
 
+/// Includes the files of their deletion vectors.
 std::set<std::string> NamesOf(const Files& files);
 /// Whether each file is in the folder, with its size.
 bool AreIntact(const storage::Place& folder, const Files& files);

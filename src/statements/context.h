@@ -9,7 +9,7 @@
 #include "engine/engine.h"
 #include "lake/catalog.h"
 #include "lake/lake.h"
-#include "plan/binder.h"
+#include "plan/bind_context.h"
 #include "sql/statement.h"
 #include "statements/output.h"
 #include "statements/session.h"

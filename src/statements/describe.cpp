@@ -6,6 +6,7 @@
 #include "delta/log.h"
 #include "lake/columns.h"
 #include "lake/documents.h"
+#include "plan/binder.h"
 #include "plan/functions/registry.h"
 #include "statements/details.h"
 #include "statements/execute.h"

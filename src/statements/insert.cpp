@@ -5,6 +5,9 @@
 
 #include "base/text.h"
 #include "lake/columns.h"
+#include "plan/binder.h"
+#include "plan/coercion.h"
+#include "plan/functions/resolve.h"
 #include "statements/execute.h"
 #include "statements/partitions.h"
 #include "write/table_writer.h"

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "engine/engine.h"
+#include "plan/binder.h"
 #include "statements/execute.h"
 
 namespace mlv::statements {

@@ -9,7 +9,10 @@
 #include "delta/deletion_vectors.h"
 #include "engine/sources.h"
 #include "lake/columns.h"
+#include "plan/binder.h"
+#include "plan/coercion.h"
 #include "plan/fields_by_name.h"
+#include "plan/functions/resolve.h"
 
 namespace mlv::statements {
 namespace {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "lake/columns.h"
 #include "lake/shortcut.h"
+#include "plan/binder.h"
 #include "runs/ledger.h"
 #include "statements/declarations.h"
 #include "statements/dependants.h"

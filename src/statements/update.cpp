@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "plan/binder.h"
 #include "statements/execute.h"
 #include "statements/rewrite.h"
 

@@ -14,6 +14,8 @@
 #include "engine/engine.h"
 #include "lake/columns.h"
 #include "lake/links.h"
+#include "plan/binder.h"
+#include "plan/coercion.h"
 #include "statements/execute.h"
 #include "statements/partitions.h"
 #include "view/partition_times.h"

@@ -9,6 +9,7 @@
 #include "lake/ledger_tables.h"
 #include "pipeline/run.h"
 #include "pipeline/single_view.h"
+#include "plan/binder.h"
 #include "refresh/new_view.h"
 #include "runs/ledger.h"
 #include "sql/parser.h"

@@ -1,7 +1,9 @@
 #include "storage/cache_folder.h"
 
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "base/environment.h"
 
@@ -14,6 +16,11 @@ std::filesystem::path CacheFolder(std::string_view kind) {
       return std::filesystem::path(*value) / below / kind;
   }
   return {};
+}
+
+std::string CacheName(std::string_view text) {
+  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 bool PreparePrivateFolder(const std::filesystem::path& folder) {

@@ -11,6 +11,7 @@
 #include "lake/hashes.h"
 #include "plan/binder.h"
 #include "plan/clock_text.h"
+#include "plan/functions/resolve.h"
 #include "plan/repeatable.h"
 #include "plan/used_columns.h"
 #include "sql/parser.h"

@@ -6,6 +6,7 @@
 
 #include "base/append.h"
 #include "lake/columns.h"
+#include "plan/coercion.h"
 #include "view/failures.h"
 #include "view/rejects.h"
 #include "view/sensitivity.h"

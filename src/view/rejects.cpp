@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/append.h"
-#include "plan/binder.h"
+#include "plan/coercion.h"
+#include "plan/functions/resolve.h"
+#include "plan/plan.h"
 
 namespace mlv::view {
 namespace {

@@ -8,8 +8,10 @@
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "lake/columns.h"
+#include "plan/binder.h"
 #include "plan/coercion.h"
 #include "plan/expose.h"
+#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 #include "plan/volatility.h"
 

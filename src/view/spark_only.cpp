@@ -7,6 +7,7 @@
 #include "base/datetime_text.h"
 #include "base/text.h"
 #include "engine/spark/spark_engine.h"
+#include "plan/binder.h"
 #include "sql/lexer.h"
 #include "sql/parser.h"
 #include "sql/table_names.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 #include "plan/volatility.h"
 

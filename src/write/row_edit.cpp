@@ -8,6 +8,7 @@
 #include "delta/change_feed.h"
 #include "delta/deletion_vectors.h"
 #include "delta/features.h"
+#include "delta/rewrite_tags.h"
 #include "engine/engine.h"
 
 namespace mlv::write {
@@ -88,6 +89,7 @@ bool RowEdit::RemoveRows() {
   }
   const bool by_vector = delta::AllowsDeletionVectors(base.protocol(), base.metadata());
   std::vector<delta::AddFile> survivors;
+  std::vector<delta::RowSet> going;
   std::vector<delta::RowSet> deleted;
   for (const auto& [position, rows] : all) {
     const delta::AddFile& file = base.files().at(position);
@@ -95,14 +97,15 @@ bool RowEdit::RemoveRows() {
     const delta::RowSet live = stored - delta::ReadDeletedRows(base.location(), file);
     const delta::RowSet kept = live - rows;
     if (kept.size() != live.size() - rows.size()) ThrowInternal("a row to remove is not in " + file.path);
-    transaction.Remove(file);
+    if (by_vector || kept.empty()) transaction.Remove(file);
     if (kept.empty()) continue;
-    survivors.push_back(by_vector ? file : delta::WithOnlyRows(log(), file, kept));
-    if (by_vector) deleted.push_back(stored - kept);
+    survivors.push_back(file);
+    going.push_back(rows);
+    deleted.push_back(stored - kept);
   }
   if (survivors.empty()) return false;
   if (!by_vector) {
-    transaction.Add(commit_->Copy(std::move(survivors)));
+    Rewrite(survivors, going);
     return true;
   }
   const delta::WrittenVectors written = delta::WriteDeletionVectors(base.location(), deleted);
@@ -111,6 +114,19 @@ bool RowEdit::RemoveRows() {
     transaction.Add({delta::WithDeletionVector(log(), survivors[i], written.vectors[i])});
   }
   return true;
+}
+
+void RowEdit::Rewrite(const std::vector<delta::AddFile>& files, const std::vector<delta::RowSet>& removed_rows) {
+  std::vector<delta::AddFile> rests;
+  for (const delta::AddFile& file : files) {
+    const delta::RowSet live = delta::RowSet::All(delta::CountStoredRows(log(), file)) -
+                               delta::ReadDeletedRows(commit_->base()->location(), file);
+    rests.push_back(delta::WithOnlyRows(log(), file, live - removed_rows[rests.size()]));
+  }
+  std::vector<delta::AddFile> copies = commit_->Copy(std::move(rests));
+  std::vector<delta::Properties> tags = delta::TagRewrite(removed_rows, copies);
+  for (size_t i = 0; i < files.size(); ++i) commit_->transaction().Remove(files[i], true, std::move(tags[i]));
+  commit_->transaction().Add(std::move(copies));
 }
 
 // The added rows are read back from their files, since their query might not give the same rows twice.

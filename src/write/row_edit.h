@@ -55,6 +55,8 @@ class RowEdit {
   plan::TablePtr RowsOf(std::vector<delta::AddFile> files) const;
   /// Says whether any file that loses rows keeps others.
   bool RemoveRows();
+  /// Replaces the files by copies without those rows.
+  void Rewrite(const std::vector<delta::AddFile>& files, const std::vector<delta::RowSet>& removed_rows);
   void WriteChangeFiles();
 
   StagedCommit* commit_;

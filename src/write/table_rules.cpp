@@ -10,6 +10,7 @@
 #include "lake/layout.h"
 #include "plan/binder.h"
 #include "plan/declared_text.h"
+#include "plan/functions/resolve.h"
 #include "sql/parser.h"
 #include "write/row_text.h"
 

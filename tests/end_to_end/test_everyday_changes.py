@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import signal
 import time
 
@@ -192,3 +193,92 @@ def test_a_window_of_days_reads_only_the_files_of_the_days_that_enter_and_leave(
     assert (view["policy"], view["reason"]) == ("IncrementalRefresh", "it filters by the clock, which has moved")
     assert not any(file.name in result.stderr for file in files.values())
     assert sorted(mlv.rows("SELECT * FROM v")) == [[1], [2]]
+
+
+def traced_refresh(mlv, env=None):
+    """The view's result, and the statements that the refresh ran."""
+    result = mlv.run("--format", "json", "refresh", env={"MLV_TRACE": "1"} | (env or {}))
+    [view] = json.loads(result.stdout)["views"]
+    mlv.run("verify")
+    return view, result.stderr
+
+
+def largest_file(mlv, table):
+    return max(mlv.folder(table).glob("*.parquet"), key=lambda path: (path.stat().st_size // 100_000, path.stat().st_mtime))
+
+
+def test_our_own_rewrite_of_a_file_is_not_read_to_find_what_changed(mlv):
+    mlv.sql("""
+        CREATE TABLE t AS SELECT id, md5(string(id)) AS code FROM range(400000);
+        CREATE MATERIALIZED LAKE VIEW v AS SELECT count(*) AS n, sum(length(code)) AS letters FROM t;
+        UPDATE t SET code = 'short' WHERE id = 7""")
+    copy = largest_file(mlv, "dbo.t")
+    view, trace = traced_refresh(mlv)
+    assert view["reason"] == "dbo.t had 1 row updated"
+    assert copy.name not in trace
+    assert mlv.delta_table("dbo.t").to_pyarrow_table().num_rows == 400_000
+
+
+@pytest.mark.parametrize("writer", ["delta-rs", "mlv"])
+def test_an_index_follows_a_table_whose_file_is_rewritten_each_time(mlv, tmp_path, writer):
+    env = {"MLV_CACHE_DIR": str(tmp_path / "cache")}
+    mlv.sql("""
+        CREATE TABLE t AS SELECT id, md5(string(id % 50000)) AS code FROM range(150000);
+        CREATE MATERIALIZED LAKE VIEW v AS SELECT code, percentile(id, 0.5) AS middle FROM t GROUP BY code""")
+    for number in range(6):
+        before = largest_file(mlv, "dbo.t")
+        # Each round takes another row of the same groups, so a lookup must know of the earlier rounds.
+        condition = f"id % 50000 < 9 AND id % 7 = {number}"
+        mlv.delta_table("dbo.t").delete(condition) if writer == "delta-rs" else mlv.sql(f"DELETE FROM t WHERE {condition}")
+        view, trace = traced_refresh(mlv, env)
+        assert view["policy"] == "IncrementalRefresh"
+    [lookup] = [line for line in trace.splitlines() if "SEMI JOIN" in line and "mlv_feed" in line]
+    assert before.name not in lookup
+    mlv.sql("VACUUM t", env=env)
+    assert not list((tmp_path / "cache").rglob("*rewrite*"))
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT md5(string(id)) AS code, count(*) AS n, max(amount) AS most FROM t GROUP BY 1",
+        "SELECT shop, count(DISTINCT id % 99991) AS buyers, sum(amount) AS total FROM t GROUP BY shop",
+        "SELECT id, sum(amount) OVER (PARTITION BY shop ORDER BY id) AS total FROM t",
+        "SELECT id, row_number() OVER (ORDER BY id) AS n FROM t",
+    ],
+)
+def test_state_is_made_when_first_needed_and_then_spares_reading_the_source(mlv, query):
+    mlv.sql(f"""
+        CREATE TABLE t AS SELECT id, id % 3 AS shop, CAST(id % 100 AS DECIMAL(9, 2)) AS amount FROM range(250000);
+        CREATE MATERIALIZED LAKE VIEW v AS {query}""")
+    bulk, state = largest_file(mlv, "dbo.t"), mlv.folder("dbo.v") / "_mlv_state"
+    assert not state.exists()
+    sizes = []
+    for first in [250_000, 250_010, 250_020]:
+        mlv.sql(f"INSERT INTO t SELECT id, id % 3, 1.5 FROM range({first}, {first + 10})")
+        earlier = set(state.glob("*"))
+        view, trace = traced_refresh(mlv)
+        assert view["policy"] == "IncrementalRefresh"
+        sizes.append(sum(path.stat().st_size for path in set(state.glob("*")) - earlier))
+    assert bulk.name not in trace
+    assert sizes[-1] < 5000, "the state is appended to, and not written again"
+
+    shutil.rmtree(state)
+    mlv.sql("DELETE FROM t WHERE id = 250021")
+    assert traced_refresh(mlv)[0]["policy"] == "IncrementalRefresh"
+    assert any(state.glob("*.parquet"))
+
+
+def test_a_foreign_key_looks_up_the_parents_of_new_rows_in_an_index(mlv, tmp_path):
+    env = {"MLV_CACHE_DIR": str(tmp_path / "cache")}
+    mlv.sql("""
+        CREATE TABLE parents AS SELECT md5(string(id)) AS code FROM range(250000);
+        CREATE TABLE t (code STRING);
+        CREATE MATERIALIZED LAKE VIEW v (CONSTRAINT known FOREIGN KEY (code) REFERENCES parents (code))
+          AS SELECT code FROM t""")
+    for number in range(5):
+        mlv.sql(f"INSERT INTO t SELECT md5(string(id)) FROM range({number}, 250000, 9000)")
+        _, trace = traced_refresh(mlv, env)
+    assert largest_file(mlv, "dbo.parents").name not in trace
+    mlv.sql("INSERT INTO t VALUES ('unknown')")
+    assert "lacks the key of 1 row" in mlv.run("--format", "json", "refresh", env=env, status=1).stdout

@@ -33,6 +33,7 @@ class QueryMaker:
             self.names_read.add(source.sql)
             return self.select(self.some(source.columns, fewest=3), source.sql)
         shapes: list[Callable[[int], Relation]] = [self.projection, self.generator, self.top, self.common_table]
+        shapes += [self.running_totals, self.distinct_calls]
         shapes += [self.lateral, self.product, self.distinct] + [self.set_operation, self.subquery] * 2
         shapes += [self.aggregate, self.window] * 3 + [self.join] * 5
         return self.random.choice(shapes)(depth - 1)
@@ -207,6 +208,39 @@ class QueryMaker:
         rest = f"({source.sql}){self.where(source.columns)}" + (f" GROUP BY {grouping}" if keys else "")
         having = self.random.choice(["", "", "", " HAVING count(*) > 1"])
         return self.select([key for key in keys if self.random.random() < 0.85] + calls, rest + having)
+
+    def distinct_calls(self, depth: int) -> Relation:
+        source = self.query(depth)
+        keys = self.keys(source.columns, [0, 1, 1, 2])
+        number, text = (pick(self.random, source.columns, kind) for kind in ("int", "string"))
+        calls = [
+            (f"CAST(count(DISTINCT {text}) AS INT)", "int"),
+            (f"CAST(count(DISTINCT {number}) FILTER (WHERE {condition(self.random, source.columns)}) AS INT)", "int"),
+            (f"CAST(sum(DISTINCT {number}) AS INT)", "int"),
+            (f"avg(DISTINCT {number})", "double"),
+            (f"max({text})", "string"),
+            ("CAST(count(*) AS INT)", "int"),
+        ]
+        grouping = f" GROUP BY {', '.join(text for text, _ in keys)}" if keys else ""
+        return self.select(keys + self.random.sample(calls, self.random.randint(1, 3)), f"({source.sql}){grouping}")
+
+    def running_totals(self, depth: int) -> Relation:
+        source = self.query(depth)
+        number, money, text = (pick(self.random, source.columns, kind) for kind in ("int", "decimal(6,2)", "string"))
+        first = self.random.choice([number, money, text]) + self.random.choice(["", " NULLS LAST"])
+        order = self.random.choice([first, f"{first}, {self.order(source.columns)}"])
+        window = f"{self.partitions(source.columns)[1]} ORDER BY {order}"
+        frame = self.random.choice(["", " ROWS UNBOUNDED PRECEDING"])
+        calls = [
+            (f"CAST(sum({number}) OVER ({window}{frame}) AS INT)", "int"),
+            (f"CAST(sum({money}) OVER ({window}{frame}) AS DECIMAL(6,2))", "decimal(6,2)"),
+            (f"avg({number}) OVER ({window}{frame})", "double"),
+            (f"CAST(count({text}) OVER ({window}) AS INT)", "int"),
+            (f"{'row_number' if frame else 'rank'}() OVER ({window})", "int"),
+        ]
+        self.has_open_results |= bool(frame)
+        chosen = self.random.sample(calls, self.random.randint(1, 3))
+        return self.select(self.some(source.columns, fewest=2) + chosen, f"({source.sql})")
 
     def window_call(self, columns: list[Column], partition: str) -> Item:
         ordered = f"{partition} ORDER BY {self.order(columns)}"

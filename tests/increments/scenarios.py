@@ -29,14 +29,16 @@ SMALL_THRESHOLDS = {
     "confirmed_view_rows": [0, 0, 4],
     "state_input_rows": [0, 4],
     "state_groups": [1, 2, 100],
-    "state_rows_per_group": [1, 2],
+    "state_rows_per_group": [0, 1, 2, 1000],
     "spare_top_rows": [0, 1, 2],
     "compared_view_rows": [0],
     "large_view_rows": [0, 3],
-    "indexed_file_rows": [0],
+    "indexed_file_rows": [0, 0, 0, 3],
     "indexed_rows_per_match": [0],
     "scans_before_index": [0, 0, 1],
     "index_segment_bytes": [1, 60],
+    "indexed_rows_per_rewritten": [0, 0, 1],
+    "buffered_bytes": [0, 200, 1 << 24, 1 << 24],
     "state_files": [0, 1, 2],
 }
 
@@ -57,6 +59,8 @@ class Edit:
     step: int
     table: str
     sql: str
+    # Whether it is simple enough for other writers to run. See writers.py.
+    is_for_any_writer: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,7 +100,7 @@ class Scenario:
         blocks = ["thresholds" + "".join(f"\n{name} = {value}" for name, value in self.thresholds.items())]
         blocks += [f"statement ok\n{sql}" for sql in self.tables + [view.definition for view in self.views]]
         for step in self.steps():
-            blocks.append("statement ok\n" + ";\n".join(edit.sql for edit in step))
+            blocks += [f"statement ok{' outside' * edit.is_for_any_writer}\n{edit.sql}" for edit in step]
             outcomes = "".join(f"\n{view.name} incremental" for view in self.certain_increments(step))
             blocks.append(f"refresh --incremental expect incremental or none{outcomes}")
         for view in self.views:
@@ -180,6 +184,21 @@ def make_edit(random: Random, table: str) -> str:
     return random.choices(list(edits), list(edits.values()))[0]
 
 
+def make_simple_edit(random: Random, table: str) -> str:
+    """Other writers rewrite whole files for these, and say nothing of which rows they have changed."""
+    number = random.randint(0, 3)
+    test = random.choice([f"k = {number}", f"j > {number}", "s IS NULL", f"k = {number} AND j < 2"])
+    return random.choice(
+        [
+            f"DELETE FROM {table} WHERE {test}",
+            f"UPDATE {table} SET j = {number} WHERE {test}",
+            f"MERGE INTO {table} t USING (SELECT {number} AS id) u ON t.k = u.id WHEN MATCHED THEN UPDATE SET j = u.id",
+            f"INSERT OVERWRITE {table} SELECT * FROM {table}",
+            f"INSERT OVERWRITE {table} SELECT * FROM {table} WHERE NOT coalesce({test}, false)",
+        ]
+    )
+
+
 def shrink_thresholds(random: Random) -> dict[str, int]:
     """One scenario in five keeps the real thresholds. The others shrink most, so that the paths meet in many ways."""
     if random.random() < 0.2:
@@ -197,7 +216,9 @@ def make_scenario(seed: int) -> Scenario:
         views.append(view)
         sources.append(relation)
     edits = [
-        Edit(step, table, make_edit(random, table))
+        Edit(step, table, make_simple_edit(random, table), is_for_any_writer=True)
+        if random.random() < 0.25
+        else Edit(step, table, make_edit(random, table))
         for step in range(STEP_COUNT)
         for table in random.choices(TABLES, k=random.choice([1, 2, 3, 4, 5]))
     ]

@@ -8,7 +8,7 @@
 // Each runs one kind of block, and adds its entries to the report. They throw MalformedBlock.
 namespace mlv::runner {
 
-void RunStatement(const Block& block, statements::Session& session, Report& report);
+void RunStatement(const Block& block, const lake::Lake& lake, statements::Session& session, Report& report);
 void RunQuery(const Block& block, statements::Session& session, Report& report);
 void RunExpressions(const Block& block, statements::Session& session, Report& report);
 void RunRefresh(const Block& block, lake::Lake& lake, Report& report);

@@ -28,7 +28,7 @@ void ShowCrash(int signal) {
 void RunBlock(const Block& block, lake::Lake& lake, statements::Session& session, Report& report) {
   const std::string kind = block.header.substr(0, block.header.find(' '));
   if (kind == "statement") {
-    RunStatement(block, session, report);
+    RunStatement(block, lake, session, report);
   } else if (kind == "query") {
     RunQuery(block, session, report);
   } else if (kind == "expressions") {

@@ -10,6 +10,7 @@
 #include "engine/sources.h"
 #include "lake/catalog.h"
 #include "lake/record.h"
+#include "plan/functions/resolve.h"
 #include "runner/cells.h"
 #include "runner/outcome.h"
 #include "view/binding.h"

@@ -4,7 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iostream>
 
+#include "base/environment.h"
+#include "lake/lake.h"
 #include "runner/blocks.h"
 #include "runner/cells.h"
 #include "runner/outcome.h"
@@ -74,10 +77,19 @@ std::string CheckSuccess(const Block& block, const Outcome& outcome) {
   return outcome.error ? outcome.error->Describe() : FindMissingText(block.expected, JoinLines(outcome.warnings));
 }
 
+/// Offers the statement to the program that started this one, if MLV_OUTSIDE_WRITER says that it listens.
+bool IsRunOutside(const std::string& sql, const lake::Lake& lake) {
+  if (!FromEnvironment("MLV_OUTSIDE_WRITER")) return false;
+  std::cout << "outside\t" << lake.root().path() << '\t' << sql << '\n' << std::flush;
+  std::string answer;
+  return std::getline(std::cin, answer) && answer == "done";
+}
+
 }  // namespace
 
-void RunStatement(const Block& block, statements::Session& session, Report& report) {
-  const Header header = ParseHeader(block);
+void RunStatement(const Block& block, const lake::Lake& lake, statements::Session& session, Report& report) {
+  Header header = ParseHeader(block);
+  if (std::erase(header.start, "outside") > 0 && IsRunOutside(JoinLines(block.body), lake)) return;
   if (header.start != (header.error ? Lines{"statement"} : Lines{"statement", "ok"})) {
     throw MalformedBlock("write 'statement ok' or 'statement error CODE'");
   }

@@ -26,6 +26,8 @@ Thresholds ParseThresholds(const Block& block) {
       {"indexed_rows_per_match", &thresholds.indexed_rows_per_match},
       {"scans_before_index", &thresholds.scans_before_index},
       {"index_segment_bytes", &thresholds.index_segment_bytes},
+      {"indexed_rows_per_rewritten", &thresholds.indexed_rows_per_rewritten},
+      {"buffered_bytes", &thresholds.buffered_bytes},
       {"state_files", &thresholds.state_files},
   };
   for (const std::string& line : block.body) {

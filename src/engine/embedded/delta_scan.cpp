@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
+#include <set>
 
 #include "base/append.h"
 #include "base/error.h"
@@ -53,15 +55,16 @@ int64_t RowsOfScan(std::span<const delta::AddFile* const> files) {
   return rows;
 }
 
-std::string NamedColumns(const Schema& schema, std::vector<std::string> expressions) {
-  for (size_t i = 0; i < schema.size(); ++i) expressions[i] += " AS " + duck::Identifier(schema[i].name);
-  return fmt::format("SELECT {}", fmt::join(expressions, ", "));
+// The names are positions, so that no column's own name can be taken for one of DuckDB's.
+std::string SelectByPosition(std::vector<std::string> expressions) {
+  for (size_t i = 0; i < expressions.size(); ++i) expressions[i] += fmt::format(" AS p{}", i);
+  return expressions.empty() ? "SELECT 1" : fmt::format("SELECT {}", fmt::join(expressions, ", "));
 }
 
-std::string EmptyScanSql(const Schema& schema) {
+std::string EmptyScanSql(const Schema& schema, std::span<const size_t> columns) {
   std::vector<std::string> nulls;
-  for (const Field& column : schema) nulls.push_back(duck::Literal(Value(), column.type));
-  return NamedColumns(schema, std::move(nulls)) + " WHERE false";
+  for (const size_t column : columns) nulls.push_back(duck::Literal(Value(), schema[column].type));
+  return SelectByPosition(std::move(nulls)) + " WHERE false";
 }
 
 // Empty if every file uses our calendar.
@@ -109,9 +112,10 @@ std::string FilteredAfterReading(const std::string& column) {
   return fmt::format("CASE WHEN file_index IS NOT NULL THEN {} END", column);
 }
 
-// Gives an expression for each column of a table, and appends to `read` those that must be read from its files.
+// Gives an expression for each column of a table that is `wanted`, in its place, and appends to `read` those that must
+// be read from its files.
 std::vector<std::string> ColumnExpressions(const delta::Metadata& metadata, const FileBatch& batch,
-                                           duck::Database& database, Schema& read) {
+                                           const std::set<size_t>& wanted, duck::Database& database, Schema& read) {
   const Schema physical = delta::PhysicalSchema(metadata);
   const std::vector<size_t> partition_indexes = delta::PartitionIndexes(metadata);
   const TimeZone zone = delta::PartitionTimeZone(metadata);
@@ -120,7 +124,13 @@ std::vector<std::string> ColumnExpressions(const delta::Metadata& metadata, cons
   std::vector<std::string> expressions;
   auto next_stored = batch.columns.begin();
   for (size_t i = 0; i < physical.size(); ++i) {
-    if (std::ranges::count(partition_indexes, i) != 0) {
+    const bool is_partition = std::ranges::count(partition_indexes, i) != 0;
+    if (!wanted.contains(i)) {
+      expressions.emplace_back();
+      if (!is_partition) ++next_stored;
+      continue;
+    }
+    if (is_partition) {
       Value::Items values;
       for (const delta::AddFile* file : batch.files)
         values.push_back(delta::ReadPartitionValue(*file, physical[i], zone));
@@ -148,27 +158,24 @@ void ShareAmongThreads(std::vector<std::string>& paths, int64_t rows, duck::Data
   if (const std::optional<std::string>& empty = EmptyParquetPath(database)) paths.push_back(*empty);
 }
 
-// The inner names are positions, so that no column's own name can be taken for one of DuckDB's.
-std::string InnerName(size_t position) { return fmt::format("p{}", position); }
-
-std::string ScanFilesSql(const DeltaSource& source, FileBatch batch, duck::Database& database) {
+std::string ScanFilesSql(const DeltaSource& source, FileBatch batch, std::span<const size_t> columns,
+                         duck::Database& database) {
   Schema read;
-  std::vector<std::string> expressions = ColumnExpressions(source.snapshot()->metadata(), batch, database, read);
+  std::vector<std::string> expressions =
+      ColumnExpressions(source.snapshot()->metadata(), batch, {columns.begin(), columns.end()}, database, read);
   if (source.has_row_address()) {
     expressions.push_back(batch.files.size() == source.files().size()
                               ? "CAST(file_index AS BIGINT)"
                               : ValueOfFile(std::move(batch.indexes), TypeId::kLong));
     expressions.emplace_back("file_row_number");
   }
-  for (size_t i = 0; i < expressions.size(); ++i) expressions[i] += " AS " + InnerName(i);
-  // The row's number goes first. When DuckDB adds it to a file's columns, it frees the types of those that it has
-  // already mapped, and then converts filters to them.
-  if (source.has_row_address()) std::ranges::rotate(expressions, expressions.end() - 1);
+  std::vector<std::string> items;
+  for (const size_t column : columns) items.push_back(std::move(expressions[column]));
   const std::string is_live = LiveRowsSql(source, batch.files, database);
   const int64_t rows = RowsOfScan(batch.files);
   ShareAmongThreads(batch.paths, rows, database);
   return fmt::format(
-      "SELECT {} FROM {}{}{}", fmt::join(expressions, ", "),
+      "{} FROM {}{}{}", SelectByPosition(std::move(items)),
       delta::ReadParquetSql(batch.paths, delta::ColumnsByName(read), fmt::format("explicit_cardinality = {}", rows)),
       is_live.empty() ? "" : " WHERE ", is_live);
 }
@@ -202,11 +209,27 @@ std::vector<FileBatch> BatchesOf(const DeltaSource& source, std::span<const size
 
 std::string DeltaScanSql(const DeltaSource& source, duck::Database& database,
                          std::span<const delta::Condition> conditions) {
-  return ScanOfFilesSql(source, delta::SelectFiles(source.snapshot()->metadata(), source.files(), conditions),
-                        database);
+  std::vector<size_t> columns(source.schema().size());
+  std::iota(columns.begin(), columns.end(), 0);
+  columns = InScanOrder(source, std::move(columns));
+  std::vector<std::string> items(columns.size());
+  for (size_t i = 0; i < columns.size(); ++i)
+    items[columns[i]] = fmt::format("scan.p{} AS {}", i, duck::Identifier(source.schema()[columns[i]].name));
+  const std::vector<size_t> files = delta::SelectFiles(source.snapshot()->metadata(), source.files(), conditions);
+  return fmt::format("SELECT {} FROM ({}) AS scan", fmt::join(items, ", "),
+                     ScanOfFilesSql(source, files, columns, database));
 }
 
-std::string ScanOfFilesSql(const DeltaSource& source, std::span<const size_t> positions, duck::Database& database) {
+// The row's number goes first. When DuckDB adds it to a file's columns, it frees the types of those that it has already
+// mapped, and then converts filters to them.
+std::vector<size_t> InScanOrder(const DeltaSource& source, std::vector<size_t> columns) {
+  if (source.has_row_address())
+    std::ranges::stable_partition(columns, [&](size_t column) { return column + 1 == source.schema().size(); });
+  return columns;
+}
+
+std::string ScanOfFilesSql(const DeltaSource& source, std::span<const size_t> positions,
+                           std::span<const size_t> columns, duck::Database& database) {
   std::vector<size_t> dense;
   std::vector<size_t> sparse;
   for (const size_t index : positions) {
@@ -214,15 +237,9 @@ std::string ScanOfFilesSql(const DeltaSource& source, std::span<const size_t> po
   }
   std::vector<std::string> scans;
   for (FileBatch& batch : Concatenate(BatchesOf(source, dense, database), BatchesOf(source, sparse, database))) {
-    scans.push_back(ScanFilesSql(source, std::move(batch), database));
+    scans.push_back(ScanFilesSql(source, std::move(batch), columns, database));
   }
-  if (scans.empty()) return EmptyScanSql(source.schema());
-
-  std::vector<std::string> references;
-  references.reserve(source.schema().size());
-  for (size_t i = 0; i < source.schema().size(); ++i) references.push_back("scan." + InnerName(i));
-  return fmt::format("{} FROM ({}) AS scan", NamedColumns(source.schema(), std::move(references)),
-                     fmt::join(scans, " UNION ALL "));
+  return scans.empty() ? EmptyScanSql(source.schema(), columns) : fmt::format("{}", fmt::join(scans, " UNION ALL "));
 }
 
 }  // namespace mlv::engine

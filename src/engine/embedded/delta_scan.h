@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "delta/pruning.h"
 #include "duck/database.h"
@@ -16,7 +17,12 @@ namespace mlv::engine {
 std::string DeltaScanSql(const DeltaSource& source, duck::Database& database,
                          std::span<const delta::Condition> conditions = {});
 
-/// Reads only the files at these positions among the source's.
-std::string ScanOfFilesSql(const DeltaSource& source, std::span<const size_t> positions, duck::Database& database);
+/// Puts positions among a source's columns in the order that ScanOfFilesSql needs.
+std::vector<size_t> InScanOrder(const DeltaSource& source, std::vector<size_t> columns);
+
+/// Reads only the files at these positions among the source's, and gives only `columns`, under no fixed names. For no
+/// columns it gives a constant.
+std::string ScanOfFilesSql(const DeltaSource& source, std::span<const size_t> positions,
+                           std::span<const size_t> columns, duck::Database& database);
 
 }  // namespace mlv::engine

@@ -63,6 +63,7 @@ class EmbeddedEngine final : public Engine {
   explicit EmbeddedEngine(duck::Database& database) : database_(database) {}
 
   void Stream(const Query& query, const std::function<void(const Row&)>& consume) override try {
+    if (ReadFromBuffer(query.plan, consume)) return;
     const std::string sql = SqlOf(query);
     duck::Connection(database_).Stream(sql, [&](const duck::Batch& batch) {
       for (size_t row = 0; row < batch.size; ++row) consume(query.plan->columns.empty() ? Row() : batch.GetRow(row));
@@ -105,15 +106,15 @@ class EmbeddedEngine final : public Engine {
 
   WriteResult WriteWith(Dictionaries dictionaries, const Query& query, const std::vector<RowCheck>& checks,
                         const WriteTarget& target) {
-    RowChecker checker(checks);
-    const std::string sql = checker.WriteCheckedQuery(OrderJoins(query, database_), database_);
+    const auto checker = std::make_shared<RowChecker>(checks);
+    const std::string sql = checker->WriteCheckedQuery(OrderJoins(query, database_), database_);
     duck::Connection connection(database_);
     std::vector<delta::AddFile> files = WriteDataFiles(
         connection, UnderTargetNames(sql, query.plan->columns, target.schema(), dictionaries, database_), target,
         {.dictionaries = dictionaries,
          .expected_rows = GuessRows(*query.plan),
          .distinct_values = GuessDistinctValues(query.plan)});
-    WriteResult result = checker.Result();
+    WriteResult result = checker->Result();
     if (result.failed) {
       DeleteDataFiles(target.location, files);
     } else {

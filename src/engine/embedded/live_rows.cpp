@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
 
-#include "base/error.h"
 #include "delta/deletion_vectors.h"
 #include "delta/statistics.h"
+#include "duck/shared_objects.h"
 
 namespace mlv::engine {
 namespace {
@@ -45,43 +45,10 @@ class ScanDeletions {
   std::vector<Slot> slots_;
 };
 
-// DuckDB never forgets a function, so all scans share two, which find a scan's vectors here by a number.
-class ScanRegistry {
- public:
-  static ScanRegistry& Get() {
-    static ScanRegistry registry;
-    return registry;
-  }
-
-  int64_t Add(std::weak_ptr<const void> lifetime, std::shared_ptr<ScanDeletions> deletions) {
-    const std::scoped_lock lock(mutex_);
-    std::erase_if(scans_, [](const auto& scan) { return scan.second.lifetime.expired(); });
-    scans_[++last_number_] = {.lifetime = std::move(lifetime), .deletions = std::move(deletions)};
-    return last_number_;
-  }
-
-  std::shared_ptr<ScanDeletions> Find(int64_t number) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = scans_.find(number);
-    if (found == scans_.end()) ThrowInternal("a scan has outlived its source");
-    return found->second.deletions;
-  }
-
- private:
-  struct Registered {
-    std::weak_ptr<const void> lifetime;
-    std::shared_ptr<ScanDeletions> deletions;
-  };
-
-  std::mutex mutex_;
-  std::map<int64_t, Registered> scans_;
-  int64_t last_number_ = 0;
-};
-
 // Takes a scan's number, a row's number and a file's index.
-void TestIsLive(const duck::Batch& arguments, duck::Vector& result) {
+void TestIsLive(duck::SharedObjects& objects, const duck::Batch& arguments, duck::Vector& result) {
   if (arguments.size == 0) return;
-  const auto scan = ScanRegistry::Get().Find(arguments.columns[0].data<int64_t>()[0]);
+  const auto scan = objects.Get<ScanDeletions>(arguments.columns[0].data<int64_t>()[0]);
   const auto* rows = arguments.columns[1].data<int64_t>();
   const auto* files = arguments.columns[2].data<int64_t>();
   std::fill_n(result.data<bool>(), arguments.size, true);
@@ -95,9 +62,9 @@ void TestIsLive(const duck::Batch& arguments, duck::Vector& result) {
 }
 
 // Takes a scan's number and a row's number.
-void TestIsLiveAnywhere(const duck::Batch& arguments, duck::Vector& result) {
+void TestIsLiveAnywhere(duck::SharedObjects& objects, const duck::Batch& arguments, duck::Vector& result) {
   if (arguments.size == 0) return;
-  const auto scan = ScanRegistry::Get().Find(arguments.columns[0].data<int64_t>()[0]);
+  const auto scan = objects.Get<ScanDeletions>(arguments.columns[0].data<int64_t>()[0]);
   const auto* rows = arguments.columns[1].data<int64_t>();
   for (size_t i = 0; i < arguments.size; ++i) result.data<bool>()[i] = scan->live_anywhere.Contains(rows[i]);
 }
@@ -116,9 +83,9 @@ std::string LiveRowsSql(const DeltaSource& source, std::span<const delta::AddFil
   database.Register({.name = "mlv_is_live",
                      .parameters = {TypeId::kLong, TypeId::kLong, TypeId::kLong},
                      .result = TypeId::kBoolean,
-                     .body = TestIsLive});
+                     .body = std::bind_front(TestIsLive, std::ref(database.objects()))});
   const auto scan = std::make_shared<ScanDeletions>(source.snapshot()->location(), files);
-  const int64_t number = ScanRegistry::Get().Add(source.lifetime(), scan);
+  const int64_t number = database.objects().Keep(scan, source.lifetime());
   std::string is_live = fmt::format("mlv_is_live({}, file_row_number, CAST(file_index AS BIGINT))", number);
   if (!std::ranges::all_of(files, [](const auto* file) { return HasFewLiveRows(*file); })) return is_live;
 
@@ -131,7 +98,7 @@ std::string LiveRowsSql(const DeltaSource& source, std::span<const delta::AddFil
   database.Register({.name = "mlv_is_live_anywhere",
                      .parameters = {TypeId::kLong, TypeId::kLong},
                      .result = TypeId::kBoolean,
-                     .body = TestIsLiveAnywhere});
+                     .body = std::bind_front(TestIsLiveAnywhere, std::ref(database.objects()))});
   return fmt::format("file_row_number BETWEEN {} AND {} AND mlv_is_live_anywhere({}, file_row_number) AND {}",
                      scan->live_anywhere.lowest(), scan->live_anywhere.highest(), number, is_live);
 }

@@ -2,29 +2,91 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "base/cancellation.h"
 #include "base/error.h"
+#include "plan/transform.h"
 
 namespace mlv::engine {
 
 MemoryTable::MemoryTable(duck::Database& database, const std::string& select, Schema schema)
-    : database_(database), schema_(std::move(schema)) {
-  static std::atomic<int64_t> table_count = 0;
-  name_ = {fmt::format("held_{}", ++table_count)};
+    : database_(database), schema_(std::move(schema)), buffer_(std::make_shared<duck::RowBuffer>(schema_)) {
+  const auto most_bytes = static_cast<size_t>(database.options().thresholds.buffered_bytes);
   duck::Connection connection(database);
   // Without an order to keep, a LIMIT runs on all threads and stops them early.
   connection.Execute("SET SESSION preserve_insertion_order = false");
-  row_count_ = connection.QueryAround(fmt::format("CREATE TABLE {} AS ", name_[0]), select).at(0).at(0).integer();
+  try {
+    connection.Stream(select, [&](const duck::Batch& batch) {
+      buffer_->Append(batch);
+      row_count_ += static_cast<int64_t>(batch.size);
+      if (buffer_->bytes() > most_bytes) MoveBufferToTable();
+    });
+    if (!table_.empty() && buffer_->row_count() > 0) MoveBufferToTable();
+  } catch (const std::exception&) {
+    DropTable();
+    throw;
+  }
+  if (!table_.empty()) buffer_.reset();
+  name_ = {buffer_ ? database.Offer(buffer_) : table_};
 }
 
-MemoryTable::~MemoryTable() {
+MemoryTable::MemoryTable(duck::Database& database, std::shared_ptr<duck::RowBuffer> rows)
+    : database_(database),
+      name_{database.Offer(rows)},
+      schema_(rows->schema()),
+      buffer_(std::move(rows)),
+      row_count_(buffer_->row_count()) {}
+
+MemoryTable::~MemoryTable() { DropTable(); }
+
+void MemoryTable::MoveBufferToTable() {
+  static std::atomic<int64_t> table_count = 0;
+  const bool is_first = table_.empty();
+  if (is_first) table_ = fmt::format("held_{}", ++table_count);
+  const std::string start = is_first ? "CREATE TABLE " + table_ + " AS" : "INSERT INTO " + table_;
+  duck::Connection(database_).Execute(fmt::format("{} FROM {}", start, database_.Offer(buffer_)));
+  buffer_ = std::make_shared<duck::RowBuffer>(schema_);
+}
+
+void MemoryTable::DropTable() noexcept {
+  if (table_.empty()) return;
   try {
     const CancellationScope uncancellable({});
-    duck::Connection(database_).Execute("DROP TABLE " + name_[0]);
+    duck::Connection(database_).Execute("DROP TABLE " + table_);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the table then goes with the database
   }
+}
+
+bool ReadFromBuffer(const plan::PlanPtr& plan, const std::function<void(const Row&)>& consume) {
+  const auto* limit = plan->As<plan::Limit>();
+  if (limit != nullptr && limit->offset != 0) return false;
+  plan::PlanPtr node = limit != nullptr ? plan->inputs[0] : plan;
+  plan::Expressions values = plan::MakeReferences(node->columns);
+  const auto is_column = [](const plan::ExpressionPtr& value) { return value->As<plan::ColumnReference>() != nullptr; };
+  for (; const auto* project = node->As<plan::Project>(); node = node->inputs[0]) {
+    for (plan::ExpressionPtr& value : values) value = plan::Substitute(value, node->columns, project->expressions);
+    if (!std::ranges::all_of(values, is_column)) return false;
+  }
+  const auto* scan = node->As<plan::Scan>();
+  const MemoryTable* table = scan != nullptr ? TableStorage(*scan->table).In<MemoryTable>() : nullptr;
+  if (table == nullptr || table->buffer() == nullptr) return false;
+
+  std::vector<size_t> positions;
+  for (const plan::ExpressionPtr& value : values) {
+    const auto column = std::ranges::find(node->columns, value->As<plan::ColumnReference>()->id, &plan::Column::id);
+    positions.push_back(static_cast<size_t>(column - node->columns.begin()));
+  }
+  int64_t left = limit != nullptr ? limit->count.value_or(INT64_MAX) : INT64_MAX;
+  Row cells(positions.size());
+  for (const duck::Batch& batch : table->buffer()->Batches()) {
+    for (size_t row = 0; row < batch.size && left > 0; ++row, --left) {
+      for (size_t index = 0; index < cells.size(); ++index) cells[index] = batch.columns[positions[index]].Get(row);
+      consume(cells);
+    }
+  }
+  return true;
 }
 
 }  // namespace mlv::engine

@@ -1,18 +1,23 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "duck/database.h"
+#include "duck/row_buffer.h"
 #include "engine/engine.h"
 #include "engine/table_storage.h"
 
 namespace mlv::engine {
 
-/// The result of a query as a table in DuckDB, which spills it to disk if need be. Its name is the one in SQL.
+/// The result of a query. A small one is kept in a buffer, and a large one as a table in DuckDB, which spills it to
+/// disk if need be. Its name is what stands for it in a FROM clause.
 class MemoryTable final : public HeldTable {
  public:
   MemoryTable(duck::Database& database, const std::string& select, Schema schema);
+  MemoryTable(duck::Database& database, std::shared_ptr<duck::RowBuffer> rows);
   ~MemoryTable() override;
   MemoryTable(const MemoryTable&) = delete;
   MemoryTable& operator=(const MemoryTable&) = delete;
@@ -21,12 +26,24 @@ class MemoryTable final : public HeldTable {
   const Schema& schema() const override { return schema_; }
   void DescribeStorage(TableStorage& storage) const override { storage.form = this; }
   int64_t row_count() const override { return row_count_; }
+  bool is_at_hand() const override { return buffer_ != nullptr; }
+  /// Null if the rows are in a table.
+  const duck::RowBuffer* buffer() const { return buffer_.get(); }
 
  private:
+  void MoveBufferToTable();
+  void DropTable() noexcept;
+
   duck::Database& database_;
   std::vector<std::string> name_;
   Schema schema_;
+  std::shared_ptr<duck::RowBuffer> buffer_;
+  /// Empty while there is none.
+  std::string table_;
   int64_t row_count_ = 0;
 };
+
+/// If the plan only picks columns, and perhaps the first rows, of a buffer, passes them on and returns true.
+bool ReadFromBuffer(const plan::PlanPtr& plan, const std::function<void(const Row&)>& consume);
 
 }  // namespace mlv::engine

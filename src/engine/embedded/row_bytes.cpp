@@ -51,8 +51,17 @@ void ByteBuffer::AppendValue(const Value& value, const DataType& type) {
 }
 
 UInt128 ConsumeVarint(std::string_view& bytes) {
-  UInt128 number = 0;
-  for (unsigned shift = 0;; shift += 7) {
+  // Arithmetic on 64 bits is much the quicker, and nearly all numbers fit.
+  constexpr unsigned kBitsOfNineBytes = 63;
+  uint64_t low = 0;
+  for (unsigned shift = 0; shift < kBitsOfNineBytes; shift += 7) {
+    const auto byte = static_cast<uint8_t>(bytes.front());
+    bytes.remove_prefix(1);
+    low |= uint64_t{byte & 0x7FU} << shift;
+    if (byte < 0x80) return low;
+  }
+  UInt128 number = low;
+  for (unsigned shift = kBitsOfNineBytes;; shift += 7) {
     const auto byte = static_cast<uint8_t>(bytes.front());
     bytes.remove_prefix(1);
     number |= UInt128{byte & 0x7FU} << shift;
@@ -60,9 +69,18 @@ UInt128 ConsumeVarint(std::string_view& bytes) {
   }
 }
 
-void SkipCell(std::string_view& bytes, ByteForm form) {
+std::string_view ConsumeSized(std::string_view& bytes) {
+  const auto length = static_cast<size_t>(ConsumeVarint(bytes));
+  const std::string_view content = bytes.substr(0, length);
+  bytes.remove_prefix(length);
+  return content;
+}
+
+std::string_view SkipCell(std::string_view& bytes, ByteForm form) {
+  const std::string_view start = bytes;
   const UInt128 number = ConsumeVarint(bytes);
   if (form == ByteForm::kText && number != 0) bytes.remove_prefix(static_cast<size_t>(number - 1));
+  return start.substr(0, start.size() - bytes.size());
 }
 
 void ConsumeCell(std::string_view& bytes, ByteForm form, duck::Vector& column, size_t row) {

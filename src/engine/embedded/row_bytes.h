@@ -31,6 +31,10 @@ class ByteBuffer {
     size_ = static_cast<size_t>(next - bytes_.data());
   }
   void Append(std::string_view bytes) { size_ += bytes.copy(Reserve(bytes.size()), bytes.size()); }
+  void AppendSized(std::string_view bytes) {
+    AppendVarint(bytes.size());
+    Append(bytes);
+  }
 
   void AppendCell(const duck::Vector& column, size_t row, ByteForm form);
   /// Appends the same bytes as AppendCell does for this value, which must not be a BOOLEAN.
@@ -55,7 +59,10 @@ class ByteBuffer {
 
 // These take from the front of bytes that a ByteBuffer wrote, and trust them to be whole.
 UInt128 ConsumeVarint(std::string_view& bytes);
-void SkipCell(std::string_view& bytes, ByteForm form);
+/// Takes bytes that follow their length.
+std::string_view ConsumeSized(std::string_view& bytes);
+/// Returns the bytes of the cell.
+std::string_view SkipCell(std::string_view& bytes, ByteForm form);
 void ConsumeCell(std::string_view& bytes, ByteForm form, duck::Vector& column, size_t row);
 
 }  // namespace mlv::engine

@@ -3,50 +3,18 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <map>
 #include <utility>
 
 #include "base/append.h"
+#include "duck/shared_objects.h"
 #include "engine/embedded/sql/expression_writer.h"
 #include "engine/embedded/sql/plan_writer.h"
 #include "kernels/registry.h"
 
 namespace mlv::engine {
-namespace {
 
-/// DuckDB cannot forget a function, so one function serves all checkers and is told which by an id.
-struct LiveCheckers {
-  std::mutex mutex;
-  std::map<int64_t, RowChecker*> by_id;
-  int64_t last_id = 0;
-};
-
-LiveCheckers& AllCheckers() {
-  static LiveCheckers checkers;
-  return checkers;
-}
-
-int64_t EnrolChecker(RowChecker* checker) {
-  LiveCheckers& checkers = AllCheckers();
-  const std::scoped_lock lock(checkers.mutex);
-  checkers.by_id[++checkers.last_id] = checker;
-  return checkers.last_id;
-}
-
-}  // namespace
-
-RowChecker::RowChecker(const std::vector<RowCheck>& checks) : checks_(checks), id_(EnrolChecker(this)) {
+RowChecker::RowChecker(const std::vector<RowCheck>& checks) : checks_(checks) {
   violations_.checks.resize(checks.size());
-}
-
-RowChecker::~RowChecker() {
-  const std::scoped_lock lock(AllCheckers().mutex);
-  AllCheckers().by_id.erase(id_);
-}
-
-RowChecker& RowChecker::Find(const duck::Batch& arguments) {
-  const std::scoped_lock lock(AllCheckers().mutex);
-  return *AllCheckers().by_id.at(arguments.columns[0].data<int64_t>()[0]);
 }
 
 std::string RowChecker::WriteCheckedQuery(const Query& query, duck::Database& database) {
@@ -58,7 +26,11 @@ std::string RowChecker::WriteCheckedQuery(const Query& query, duck::Database& da
     results.push_back(plan::NewColumn("passes", TypeId::kBoolean));
     passes.push_back(ColumnName(results.back().id));
   }
-  std::vector<std::string> arguments{std::to_string(id_)};
+  const int64_t number = database.objects().Lend(shared_from_this());
+  const auto find = [&objects = database.objects()](const duck::Batch& rows) {
+    return objects.Get<RowChecker>(rows.columns[0].data<int64_t>()[0]);
+  };
+  std::vector<std::string> arguments{std::to_string(number)};
   std::vector<DataType> types{TypeId::kLong};
   for (const plan::Column& column : Concatenate(results, query.plan->columns)) {
     arguments.push_back(ColumnName(column.id));
@@ -70,17 +42,18 @@ std::string RowChecker::WriteCheckedQuery(const Query& query, duck::Database& da
        .parameters = types,
        .result = TypeId::kBoolean,
        .is_volatile = true,
-       .body = [](const duck::Batch& rows, duck::Vector& keep) { Find(rows).CountViolating(rows, keep); }});
-  database.Register({.name = "mlv_count_passing",
-                     .parameters = {TypeId::kLong},
-                     .result = TypeId::kBoolean,
-                     .is_volatile = true,
-                     .body = [](const duck::Batch& rows, duck::Vector& keep) { Find(rows).CountPassing(rows, keep); }});
+       .body = [find](const duck::Batch& rows, duck::Vector& keep) { find(rows)->CountViolating(rows, keep); }});
+  database.Register(
+      {.name = "mlv_count_passing",
+       .parameters = {TypeId::kLong},
+       .result = TypeId::kBoolean,
+       .is_volatile = true,
+       .body = [find](const duck::Batch& rows, duck::Vector& keep) { find(rows)->CountPassing(rows, keep); }});
   const Query tested{.plan = plan::MakeExtension(query.plan, predicates, results), .clock_micros = query.clock_micros};
   // The counting is in a projection: DuckDB would move a filter below joins, or reorder its terms.
   return fmt::format(
       "SELECT * FROM (SELECT *, CASE WHEN {} THEN mlv_count_passing({}) ELSE {}({}) END AS keep FROM ({})) WHERE keep",
-      fmt::join(passes, " AND "), id_, count_violating, fmt::join(arguments, ", "), WriteQuery(tested, database));
+      fmt::join(passes, " AND "), number, count_violating, fmt::join(arguments, ", "), WriteQuery(tested, database));
 }
 
 void RowChecker::CountPassing(const duck::Batch& arguments, const duck::Vector& keep) {

@@ -1,8 +1,5 @@
 #include "engine/embedded/row_difference.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -13,10 +10,13 @@
 #include "duck/database.h"
 #include "engine/embedded/memory_table.h"
 #include "engine/embedded/row_bytes.h"
+#include "engine/embedded/row_hasher.h"
 #include "engine/embedded/sql/plan_writer.h"
+#include "engine/index/rewrites.h"
 #include "engine/index/row_hashes.h"
 #include "engine/sources.h"
-#include "plan/binder.h"
+#include "plan/functions/resolve.h"
+#include "plan/plan.h"
 
 namespace mlv::engine {
 namespace {
@@ -27,6 +27,8 @@ struct RowPlace {
   int64_t row = 0;
 };
 using RowsByFile = std::map<size_t, delta::RowSet>;
+
+struct TooManyDiffer : std::exception {};
 
 /// The hashes of the removed rows, which the added ones strike out. Rewritten files mostly keep their order, so the
 /// next row is tried first, and a hash table is built only if that ever fails.
@@ -55,6 +57,18 @@ class RemovedRows {
 
   int64_t CountLeft() const { return std::ssize(hashes_) - struck_; }
 
+  /// `all` has every row that was added, in their order.
+  void CopyLeft(const duck::RowBuffer& all, duck::RowBuffer& left) const {
+    size_t index = 0;
+    for (const duck::Batch& batch : all.Batches()) {
+      std::vector<uint32_t> rows;
+      for (uint32_t row = 0; row < batch.size; ++row) {
+        if (!is_struck_[index++]) rows.push_back(row);
+      }
+      left.Append(batch, rows);
+    }
+  }
+
   RowsByFile Left() const {
     RowsByFile rows;
     auto run = runs_.begin();
@@ -80,6 +94,7 @@ class RemovedRows {
 
   /// Struck rows leave their chain as they are met, so that many equal rows do not take quadratic time.
   size_t Find(RowHash hash) {
+    if (CountLeft() == 0) return kEnd;
     if (chains_.empty()) BuildChains();
     for (uint32_t* link = &ChainOf(hash); *link != kEnd;) {
       if (is_struck_[*link]) {
@@ -104,43 +119,59 @@ class RemovedRows {
   int64_t struck_ = 0;
 };
 
+/// Reads the compared columns of some of a table's files.
 class Comparison {
  public:
   Comparison(const delta::SnapshotPtr& table, const std::set<size_t>& columns, duck::Database& database)
       : table_(table), columns_(columns), database_(database) {}
 
+  /// `visit` takes a batch that starts with the compared columns, and the hash of each of its rows.
   template <typename Visit>
   void HashRows(const std::vector<delta::AddFile>& files, uint64_t seed, Visit visit) const {
     if (files.empty()) return;
-    const plan::PlanPtr rows = ComparedValues(files);
-    std::vector<ByteForm> forms(columns_.size());
-    for (size_t column = 0; column < forms.size(); ++column) forms[column] = ByteFormOf(rows->columns[column].type);
-    ByteBuffer bytes;
-    duck::Connection(database_).Stream(WriteQuery({.plan = rows}, database_), [&](const duck::Batch& batch) {
-      const auto* file_indexes = batch.columns[forms.size()].data<int64_t>();
-      const auto* row_numbers = batch.columns[forms.size() + 1].data<int64_t>();
-      for (size_t row = 0; row < batch.size; ++row) {
-        bytes.Clear();
-        for (size_t column = 0; column < forms.size(); ++column)
-          bytes.AppendCell(batch.columns[column], row, forms[column]);
-        const XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.view().data(), bytes.size(), seed);
-        visit(RowHash{.low = hash.low64, .high = hash.high64},
-              RowPlace{.file = static_cast<size_t>(file_indexes[row]), .row = row_numbers[row]});
-      }
-    });
+    const plan::PlanPtr scan = ScanOf(files, RowAddress::kInclude);
+    plan::Expressions values = ComparedValues(*scan);
+    std::vector<RowHasher::Column> hashed;
+    for (size_t index = 0; index < columns_.size(); ++index) {
+      const bool is_nested = !HasByteForm(values[index]->type);
+      if (is_nested) values.push_back(plan::MakeCall("exact_key", {values[index]}));
+      const size_t position = is_nested ? values.size() - 1 : index;
+      hashed.push_back({.position = position, .type = values[position]->type});
+    }
+    for (const plan::Column& column : std::span(scan->columns).last(2)) values.push_back(plan::MakeReference(column));
+    RowHasher hasher(std::move(hashed), seed);
+    Stream(scan, values, [&](const duck::Batch& batch) { visit(batch, hasher.Hash(batch)); });
   }
 
-  std::shared_ptr<const HeldTable> Hold(const std::vector<delta::AddFile>& files, const RowsByFile& wanted) const {
-    if (wanted.empty()) return nullptr;
+  static RowPlace PlaceOf(const duck::Batch& batch, size_t row) {
+    const auto address = std::span(batch.columns).last(2);
+    return {.file = static_cast<size_t>(address[0].data<int64_t>()[row]), .row = address[1].data<int64_t>()[row]};
+  }
+
+  std::shared_ptr<duck::RowBuffer> NewBuffer() const {
+    Schema schema;
+    for (const size_t column : columns_) schema.push_back(table_->schema()[column]);
+    return std::make_shared<duck::RowBuffer>(std::move(schema));
+  }
+
+  std::shared_ptr<duck::RowBuffer> Fetch(const std::vector<delta::AddFile>& files, const RowsByFile& wanted) const {
+    std::shared_ptr<duck::RowBuffer> rows = NewBuffer();
+    if (wanted.empty()) return rows;
     const delta::Log log(table_->location(), database_);
     std::vector<delta::AddFile> parts;
-    for (const auto& [file, rows] : wanted) parts.push_back(delta::WithOnlyRows(log, files[file], rows));
+    for (const auto& [file, numbers] : wanted) parts.push_back(delta::WithOnlyRows(log, files[file], numbers));
     const plan::PlanPtr scan = ScanOf(parts, RowAddress::kOmit);
-    plan::Expressions values;
-    for (const plan::Column& column : scan->columns)
-      values.push_back(columns_.contains(values.size()) ? plan::MakeReference(column) : plan::MakeNull(column.type));
-    const plan::PlanPtr rows = plan::MakeProject(scan, std::move(values), FieldNames(table_->schema()));
-    return std::make_shared<MemoryTable>(database_, WriteQuery({.plan = rows}, database_), table_->schema());
+    Stream(scan, ComparedValues(*scan), [&](const duck::Batch& batch) {
+      rows->Append(batch);
+      RequireModestSize(*rows);
+    });
+    return rows;
+  }
+
+  /// A buffer cannot spill to disk.
+  static void RequireModestSize(const duck::RowBuffer& rows) {
+    constexpr size_t kMostBytes = size_t{256} << 20U;
+    if (rows.bytes() > kMostBytes) throw TooManyDiffer();
   }
 
  private:
@@ -149,16 +180,16 @@ class Comparison {
         std::make_shared<DeltaSource>(std::vector{table_->location().name()}, table_, files, address));
   }
 
-  /// The compared columns in forms that are not nested, and then the two of a row's address.
-  plan::PlanPtr ComparedValues(const std::vector<delta::AddFile>& files) const {
-    const plan::PlanPtr scan = ScanOf(files, RowAddress::kInclude);
+  plan::Expressions ComparedValues(const plan::Plan& scan) const {
     plan::Expressions values;
-    for (const size_t column : columns_) {
-      const plan::ExpressionPtr value = plan::MakeReference(scan->columns[column]);
-      values.push_back(HasByteForm(value->type) ? value : plan::MakeCall("exact_key", {value}));
-    }
-    for (const plan::Column& column : std::span(scan->columns).last(2)) values.push_back(plan::MakeReference(column));
-    return plan::MakeProject(scan, values, std::vector<std::string>(values.size(), "value"));
+    for (const size_t column : columns_) values.push_back(plan::MakeReference(scan.columns[column]));
+    return values;
+  }
+
+  void Stream(const plan::PlanPtr& scan, const plan::Expressions& values,
+              const std::function<void(const duck::Batch&)>& consume) const {
+    const plan::PlanPtr rows = plan::MakeProject(scan, values, std::vector<std::string>(values.size(), "value"));
+    duck::Connection(database_).Stream(WriteQuery({.plan = rows}, database_), consume);
   }
 
   const delta::SnapshotPtr& table_;
@@ -166,14 +197,16 @@ class Comparison {
   duck::Database& database_;
 };
 
-/// Takes hashes from the cache where it has them. Returns the seed, which the added rows must be hashed with too.
+/// Takes hashes from the cache where it has them, unless the rows themselves are to go into `kept`. Returns the seed,
+/// which the added rows must be hashed with too.
 uint64_t HashRemovedRows(const std::vector<delta::AddFile>& files, const Comparison& comparison,
-                         const RowHashCache& cache, RemovedRows& removed) {
+                         const RowHashCache& cache, RemovedRows& removed, duck::RowBuffer* kept) {
   std::optional<uint64_t> seed;
   std::vector<delta::AddFile> unread;
   std::vector<size_t> positions;
   for (size_t file = 0; file < files.size(); ++file) {
-    const std::optional<FileHashes> cached = cache.Suits(files[file]) ? cache.Read(files[file]) : std::nullopt;
+    const std::optional<FileHashes> cached =
+        kept == nullptr && cache.Suits(files[file]) ? cache.Read(files[file]) : std::nullopt;
     if (cached && cached->seed == seed.value_or(cached->seed)) {
       seed = cached->seed;
       int64_t row = 0;
@@ -184,8 +217,14 @@ uint64_t HashRemovedRows(const std::vector<delta::AddFile>& files, const Compari
     }
   }
   if (!seed) seed = (uint64_t{std::random_device()()} << 32U) | std::random_device()();
-  comparison.HashRows(unread, *seed, [&](RowHash hash, RowPlace place) {
-    removed.Add(hash, {.file = positions[place.file], .row = place.row});
+  comparison.HashRows(unread, *seed, [&](const duck::Batch& batch, std::span<const RowHash> hashes) {
+    for (size_t row = 0; row < batch.size; ++row) {
+      const RowPlace place = Comparison::PlaceOf(batch, row);
+      removed.Add(hashes[row], {.file = positions[place.file], .row = place.row});
+    }
+    if (kept == nullptr) return;
+    kept->Append(batch);
+    Comparison::RequireModestSize(*kept);
   });
   return *seed;
 }
@@ -197,7 +236,10 @@ class AddedHashes {
       : files_(files), cache_(cache), hashes_(files.size()) {
     if (delta::EstimateRows(files) > kMostComparedRows) return;
     for (size_t file = 0; file < files.size(); ++file) {
-      if (cache.Suits(files[file])) hashes_[file] = FileHashes{.seed = seed};
+      if (!cache.Suits(files[file])) continue;
+      hashes_[file]
+          .emplace(FileHashes{.seed = seed})
+          .rows.reserve(static_cast<size_t>(delta::EstimateRows({&files[file], 1})));
     }
   }
 
@@ -222,7 +264,24 @@ class AddedHashes {
   std::vector<std::optional<FileHashes>> hashes_;
 };
 
-struct TooManyDiffer : std::exception {};
+/// Strikes out the removed rows that were added again, and returns the other added ones.
+std::shared_ptr<duck::RowBuffer> FindAddedRows(const std::vector<delta::AddFile>& files, const Comparison& comparison,
+                                               uint64_t seed, int64_t most_rows, RemovedRows& removed,
+                                               AddedHashes& cached) {
+  std::shared_ptr<duck::RowBuffer> added = comparison.NewBuffer();
+  std::vector<uint32_t> rows;
+  comparison.HashRows(files, seed, [&](const duck::Batch& batch, std::span<const RowHash> hashes) {
+    rows.clear();
+    for (uint32_t row = 0; row < batch.size; ++row) {
+      cached.Add(hashes[row], Comparison::PlaceOf(batch, row));
+      if (!removed.Strike(hashes[row])) rows.push_back(row);
+    }
+    added->Append(batch, rows);
+    Comparison::RequireModestSize(*added);
+    if (added->row_count() > most_rows) throw TooManyDiffer();
+  });
+  return added;
+}
 
 }  // namespace
 
@@ -230,22 +289,24 @@ std::optional<RowDifference> FindRowDifference(const delta::TableChange& change,
                                                int64_t most_rows, duck::Database& database) try {
   const Comparison comparison(change.after, columns, database);
   const RowHashCache cache(*change.after, columns, database);
-  RemovedRows removed(static_cast<size_t>(delta::EstimateRows(change.removed)));
-  const uint64_t seed = HashRemovedRows(change.removed, comparison, cache, removed);
+  const int64_t removed_count = delta::EstimateRows(change.removed);
+  RemovedRows removed(static_cast<size_t>(removed_count));
+  // So few rows are sooner kept than read again.
+  const auto kept = removed_count < database.options().thresholds.indexed_file_rows ? comparison.NewBuffer() : nullptr;
+  const uint64_t seed = HashRemovedRows(change.removed, comparison, cache, removed, kept.get());
   AddedHashes hashes(change.added, cache, seed);
-  RowsByFile added;
-  int64_t added_count = 0;
-  comparison.HashRows(change.added, seed, [&](RowHash hash, RowPlace place) {
-    hashes.Add(hash, place);
-    if (removed.Strike(hash)) return;
-    if (++added_count > most_rows) throw TooManyDiffer();
-    added[place.file].Add(place.row);
-  });
-  IndexCache(database, change.after->location()).KeepOnly(*change.after, change.removed);
+  const auto came = FindAddedRows(change.added, comparison, seed, most_rows, removed, hashes);
   hashes.Store();
-  if (added_count + removed.CountLeft() > most_rows) return std::nullopt;
-  return RowDifference{.added = comparison.Hold(change.added, added),
-                       .removed = comparison.Hold(change.removed, removed.Left())};
+  if (came->row_count() + removed.CountLeft() > most_rows) return std::nullopt;
+  const auto went = kept ? comparison.NewBuffer() : comparison.Fetch(change.removed, removed.Left());
+  if (kept) removed.CopyLeft(*kept, *went);
+
+  RowDifference difference{.columns = {columns.begin(), columns.end()}};
+  FileRewrite::Note(change, difference.columns, *came, *went, database);
+  DropUnusedIndexes(*change.after, change.before->files(), database);
+  if (came->row_count() > 0) difference.added = std::make_shared<MemoryTable>(database, came);
+  if (went->row_count() > 0) difference.removed = std::make_shared<MemoryTable>(database, went);
+  return difference;
 } catch (const TooManyDiffer&) {
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <vector>
 
 #include "delta/changes.h"
 #include "engine/engine.h"
@@ -14,9 +15,11 @@ namespace mlv::engine {
 
 /// As bags, and in the columns that were compared: after = before + added - removed, and no row is in both.
 struct RowDifference {
-  /// These have all the table's columns, and NULL in those that were not compared. Null stands for no rows.
+  /// These have the columns that were compared. Null stands for no rows.
   std::shared_ptr<const HeldTable> added;
   std::shared_ptr<const HeldTable> removed;
+  /// The positions of those columns in the table. Empty for all of them.
+  std::vector<size_t> columns;
 };
 
 /// While files are compared, each removed row takes 24 bytes of memory, and each added one up to 16.

@@ -77,6 +77,7 @@ std::string RowGroupOptions(duck::Connection& connection, int64_t rows, const Sc
   // The query needs memory too, and so do other views that are refreshed at the same time.
   constexpr int64_t kShareOfMemory = 4;
   constexpr int64_t kDuckDbsRows = 122880;
+  if (rows <= kDuckDbsRows) return fmt::format("ROW_GROUP_SIZE {}", rows);
   const Row limits = connection.Query(
       "SELECT CAST(parse_formatted_bytes(current_setting('memory_limit')) AS BIGINT), "
       "current_setting('threads')")[0];

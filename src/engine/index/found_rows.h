@@ -16,13 +16,8 @@ class FoundRows final : public duck::RowFeed {
  public:
   explicit FoundRows(Schema columns);
 
-  /// Starts the rows of the file at this position. `cells` gives, for each cell of its index, the form and the column
-  /// that it fills, if any.
-  struct Cell {
-    ByteForm form = ByteForm::kInteger;
-    std::optional<size_t> column;
-  };
-  void StartFile(size_t position, std::vector<Cell> cells);
+  /// Starts the rows of the file at this position.
+  void StartFile(size_t position) { files_.push_back({.position = position}); }
   void Add(int64_t row_number, std::string_view cells);
   void DropFile() { files_.pop_back(); }
 
@@ -35,11 +30,11 @@ class FoundRows final : public duck::RowFeed {
   class Reader;
   struct File {
     size_t position = 0;
-    std::vector<Cell> cells;
     ByteBuffer rows;
   };
 
   Schema schema_;
+  std::vector<ByteForm> forms_;
   std::vector<File> files_;
 };
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #include <algorithm>
 #include <fstream>
@@ -20,10 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string CacheName(std::string_view text) {
-  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
+using storage::CacheName;
 
 /// All that decides which values a data file gives, but for the types of the columns. The properties have the mapping
 /// of columns and the zone of partition values, and another release may correct how a file is read.
@@ -35,6 +30,11 @@ std::string DescribeReading(const delta::Snapshot& table) {
 /// The names of an index, of its demand and of its lock all start so.
 std::string PrefixOfFile(const std::string& reading, const delta::AddFile& file) {
   return CacheName(fmt::format("{} {} {} {}", reading, file.path, file.size, file.modification_time));
+}
+
+/// Side state is in hidden folders of its view, and its indexes must go when the view does.
+std::string NameOfFolder(const storage::Place& table) {
+  return table.name().starts_with("_mlv") ? CacheName(table.Parent().path()) + table.name() : CacheName(table.path());
 }
 
 fs::path WithSuffix(fs::path index, const char* suffix) { return index += suffix; }
@@ -71,12 +71,26 @@ std::string NameInIndex(const Field& physical_column) {
 IndexCache::IndexCache(const duck::Database& database, const storage::Place& table)
     : root_(database.options().index_folder.empty() ? storage::CacheFolder("indexes-1")
                                                     : fs::path(database.options().index_folder)),
-      folder_(root_.empty() ? fs::path() : fs::absolute(root_) / CacheName(table.path())) {}
+      folder_(root_.empty() ? fs::path() : fs::absolute(root_) / NameOfFolder(table)) {}
 
 fs::path IndexCache::PathOf(const delta::Snapshot& table, const delta::AddFile& file, const std::string& key) const {
   // Without a cache, no file of the working folder must be taken for an index.
   if (folder_.empty()) return {};
   return folder_ / fmt::format("{}-{}", PrefixOfFile(DescribeReading(table), file), CacheName(key));
+}
+
+fs::path IndexCache::PathOf(const delta::Snapshot& table, const std::string& name) const {
+  return folder_.empty() ? fs::path() : folder_ / fmt::format("{}-{}", DescribeReading(table), name);
+}
+
+std::vector<fs::path> IndexCache::FindEntries(const delta::Snapshot& table, const std::string& start) const {
+  if (folder_.empty()) return {};
+  const std::string prefix = PathOf(table, start).string();
+  std::vector<fs::path> entries = EntriesOf(folder_);
+  std::erase_if(entries,
+                [&](const fs::path& path) { return !path.string().starts_with(prefix) || path.has_extension(); });
+  std::ranges::sort(entries, std::greater());
+  return entries;
 }
 
 bool IndexCache::Prepare() const {
@@ -111,6 +125,11 @@ void IndexCache::NoteUse(const fs::path& index) {
   fs::last_write_time(index, fs::file_time_type::clock::now(), ignored);
 }
 
+void IndexCache::Remove(const fs::path& index) {
+  std::error_code ignored;
+  for (const char* suffix : {"", ".demand", ".lock", ".draft"}) fs::remove(WithSuffix(index, suffix), ignored);
+}
+
 // The indexes of all tables may take a quarter of the space that would be free without them.
 bool IndexCache::MakeRoom(uint64_t bytes) const {
   std::vector<std::tuple<fs::file_time_type, uint64_t, fs::path>> entries;
@@ -139,12 +158,14 @@ bool IndexCache::MakeRoom(uint64_t bytes) const {
   return total + bytes <= limit;
 }
 
-void IndexCache::KeepOnly(const delta::Snapshot& table, std::span<const delta::AddFile> also) const {
+void IndexCache::KeepOnly(const delta::Snapshot& table, std::optional<std::span<const delta::AddFile>> also) const {
+  if (!also) RemoveFolders("_");
   const std::vector<fs::path> entries = EntriesOf(folder_);
   if (entries.empty()) return;
   const std::string reading = DescribeReading(table);
   std::set<std::string> kept;
-  for (const std::span<const delta::AddFile> files : {std::span(table.files()), also}) {
+  if (also) kept.insert(reading);
+  for (const auto files : {std::span(table.files()), also.value_or(std::span<const delta::AddFile>())}) {
     for (const delta::AddFile& file : files) kept.insert(PrefixOfFile(reading, file));
   }
   std::error_code ignored;
@@ -154,9 +175,12 @@ void IndexCache::KeepOnly(const delta::Snapshot& table, std::span<const delta::A
   }
 }
 
-void IndexCache::Clear() const {
+void IndexCache::RemoveFolders(const char* suffix) const {
   std::error_code ignored;
-  if (!folder_.empty()) fs::remove_all(folder_, ignored);
+  if (folder_.empty()) return;
+  for (const fs::path& folder : EntriesOf(folder_.parent_path())) {
+    if (folder.string().starts_with(folder_.string() + suffix)) fs::remove_all(folder, ignored);
+  }
 }
 
 std::vector<IndexSummary> IndexCache::List(const delta::Snapshot& table) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -44,6 +45,11 @@ class IndexCache {
   /// The place of the index of a data file on a column, whether or not it exists.
   std::filesystem::path PathOf(const delta::Snapshot& table, const delta::AddFile& file, const std::string& key) const;
 
+  /// The place of an entry that is about the table as a whole.
+  std::filesystem::path PathOf(const delta::Snapshot& table, const std::string& name) const;
+  /// Those whose names start so, from the last in the alphabet.
+  std::vector<std::filesystem::path> FindEntries(const delta::Snapshot& table, const std::string& start) const;
+
   /// Adds to the demand for an index, and returns the sum.
   IndexDemand AddDemand(const std::filesystem::path& index, const IndexDemand& more) const;
   /// Has `write` fill a file, which then becomes the index unless it returns false. The demand starts again from 0. It
@@ -52,16 +58,20 @@ class IndexCache {
              const std::function<bool(const std::filesystem::path&)>& write) const;
   /// The indexes that were used longest ago are the first to be evicted.
   static void NoteUse(const std::filesystem::path& index);
+  static void Remove(const std::filesystem::path& index);
 
-  /// Deletes the indexes of all data files but the table's own and `also`.
-  void KeepOnly(const delta::Snapshot& table, std::span<const delta::AddFile> also = {}) const;
-  void Clear() const;
+  /// Deletes the indexes of all data files but the table's own and `also`. Without that list, it also deletes the
+  /// entries about the whole table and the indexes of its side state, which may have rows that the table no longer has.
+  void KeepOnly(const delta::Snapshot& table, std::optional<std::span<const delta::AddFile>> also = {}) const;
+  void Clear() const { RemoveFolders(""); }
 
   std::vector<IndexSummary> List(const delta::Snapshot& table) const;
 
  private:
   bool Prepare() const;
   bool MakeRoom(uint64_t bytes) const;
+  /// Removes those whose names start with that of the table's folder and then `suffix`.
+  void RemoveFolders(const char* suffix) const;
 
   std::filesystem::path root_;
   std::filesystem::path folder_;

@@ -41,13 +41,6 @@ uint32_t WordAt(std::string_view bytes, size_t offset) {
   return word;
 }
 
-std::string_view ConsumeSized(std::string_view& bytes) {
-  const auto length = static_cast<size_t>(ConsumeVarint(bytes));
-  const std::string_view content = bytes.substr(0, length);
-  bytes.remove_prefix(length);
-  return content;
-}
-
 }  // namespace
 
 uint64_t HashKey(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
@@ -104,10 +97,7 @@ bool IndexWriter::Finish(const std::vector<std::string>& columns) {
   WriteSegment();
   ByteBuffer footer;
   footer.AppendVarint(columns.size());
-  for (const std::string& column : columns) {
-    footer.AppendVarint(column.size());
-    footer.Append(column);
-  }
+  for (const std::string& column : columns) footer.AppendSized(column);
   for (const IndexSegment& segment : segments_) {
     for (const uint64_t number : {segment.start, segment.bucket_bytes, segment.buckets}) footer.AppendVarint(number);
   }
@@ -174,7 +164,7 @@ bool IndexReader::ReadBucket(const IndexSegment& segment, uint64_t bucket, std::
 }
 
 bool IndexReader::Find(std::span<const uint64_t> sorted_key_hashes, uint64_t most_bytes,
-                       const std::function<void(int64_t, std::string_view)>& visit) {
+                       const std::function<void(uint64_t, int64_t, std::string_view)>& visit) {
   std::string bytes;
   for (const IndexSegment& segment : segments_) {
     const auto bucket_of = [&](uint64_t hash) { return BucketOf(UpperHalf(hash), segment.buckets); };
@@ -186,9 +176,13 @@ bool IndexReader::Find(std::span<const uint64_t> sorted_key_hashes, uint64_t mos
       most_bytes -= range->second;
       for (std::string_view records = bytes; !records.empty();) {
         std::string_view record = ConsumeSized(records);
-        if (std::ranges::find(first, end, static_cast<uint64_t>(ConsumeVarint(record)), TagOf) == end) continue;
-        const auto row_number = static_cast<int64_t>(ConsumeVarint(record));
-        visit(row_number, record);
+        const auto tag = static_cast<uint64_t>(ConsumeVarint(record));
+        for (const uint64_t hash : std::span(first, end)) {
+          if (TagOf(hash) != tag) continue;
+          std::string_view cells = record;
+          const auto row_number = static_cast<int64_t>(ConsumeVarint(cells));
+          visit(hash, row_number, cells);
+        }
       }
     }
   }

@@ -68,10 +68,10 @@ class IndexReader {
   const std::vector<std::string>& columns() const { return columns_; }
   uint64_t size() const { return size_; }
 
-  /// Visits each row that has one of the keys, once, and a few others. Returns false, having visited some, if the file
-  /// is damaged or if more than `most_bytes` would have to be read.
+  /// Visits each row that has one of the keys, with that key's hash, and a few rows with a hash that is not theirs.
+  /// Returns false, having visited some, if the file is damaged or if more than `most_bytes` would have to be read.
   bool Find(std::span<const uint64_t> sorted_key_hashes, uint64_t most_bytes,
-            const std::function<void(int64_t row_number, std::string_view cells)>& visit);
+            const std::function<void(uint64_t key_hash, int64_t row_number, std::string_view cells)>& visit);
 
  private:
   bool Read(uint64_t offset, uint64_t length, std::string& bytes) const;

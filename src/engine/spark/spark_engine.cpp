@@ -18,7 +18,7 @@
 #include "engine/spark/table_layout.h"
 #include "engine/spark/written_files.h"
 #include "engine/version.h"
-#include "plan/binder.h"
+#include "plan/plan.h"
 
 namespace mlv::engine::spark {
 namespace {

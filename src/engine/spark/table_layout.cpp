@@ -17,7 +17,8 @@
 #include "engine/files/table_writer.h"
 #include "engine/spark/expression_sql.h"
 #include "engine/spark/scan_sql.h"
-#include "plan/binder.h"
+#include "plan/functions/resolve.h"
+#include "plan/plan.h"
 
 namespace mlv::engine::spark {
 namespace {

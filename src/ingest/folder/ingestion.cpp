@@ -14,7 +14,8 @@
 #include "ingest/folder/new_rows.h"
 #include "ingest/folder/retyping.h"
 #include "lake/layout.h"
-#include "plan/binder.h"
+#include "plan/functions/resolve.h"
+#include "plan/plan.h"
 #include "state/clean_up.h"
 #include "state/ingested_rows.h"
 

@@ -7,7 +7,9 @@
 #include "base/widening.h"
 #include "engine/engine.h"
 #include "lake/layout.h"
-#include "plan/binder.h"
+#include "plan/coercion.h"
+#include "plan/functions/resolve.h"
+#include "plan/plan.h"
 #include "state/ingested_rows.h"
 
 namespace mlv::ingest {

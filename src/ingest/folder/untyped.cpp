@@ -9,6 +9,7 @@
 #include "engine/engine.h"
 #include "formats/column_set.h"
 #include "plan/binder.h"
+#include "plan/functions/resolve.h"
 #include "sql/parser.h"
 
 namespace mlv::ingest {

@@ -3,9 +3,10 @@
 #include <memory>
 #include <string>
 
-#include "plan/binder.h"
+#include "plan/bind_context.h"
 #include "plan/binder/inlined_views.h"
 #include "plan/binder/scope.h"
+#include "sql/query.h"
 
 namespace mlv::plan {
 
@@ -26,6 +27,8 @@ struct OutermostSelect {
 /// What a query can see besides its own FROM clause.
 struct Environment {
   const BindContext* context = nullptr;
+  /// Binds a subquery. Expressions and queries hold each other, and this way their binders depend only one way.
+  PlanPtr (*bind_query)(const ast::Query&, const Environment&) = nullptr;
   std::shared_ptr<const CommonTable> common_tables;
   const Scope* outer = nullptr;
   int view_depth = 0;

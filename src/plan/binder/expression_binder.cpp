@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "base/value_text.h"
 #include "plan/binder/call_binder.h"
-#include "plan/binder/query_binder.h"
 #include "plan/clock_text.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"
@@ -167,7 +166,7 @@ ExpressionPtr ExpressionBinder::BindSubscript(const ast::Subscript& subscript) c
 }
 
 ExpressionPtr ExpressionBinder::BindSubquery(const ast::Subquery& subquery) const {
-  PlanPtr plan = BindQueryIn(*subquery.query, environment_.Within(clause_.scope));
+  PlanPtr plan = environment_.bind_query(*subquery.query, environment_.Within(clause_.scope));
   if (subquery.kind == ast::SubqueryKind::kExists) {
     return MakeExpression(Subquery{.kind = SubqueryKind::kExists, .plan = std::move(plan)}, TypeId::kBoolean);
   }

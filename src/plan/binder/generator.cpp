@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "plan/binder/call_binder.h"
 #include "plan/functions/function.h"
+#include "plan/functions/resolve.h"
 
 namespace mlv::plan {
 

@@ -6,8 +6,10 @@
 
 #include "base/append.h"
 #include "base/text.h"
-#include "plan/binder.h"
+#include "plan/coercion.h"
 #include "plan/functions/function.h"
+#include "plan/functions/resolve.h"
+#include "plan/plan.h"
 
 namespace mlv::plan {
 namespace {
@@ -99,13 +101,6 @@ void Grouping::RequireGrouped(ColumnId column, const ExpressionPtr& mention) con
                .message = fmt::format("the column {} is neither grouped nor inside an aggregate", Quote(input->name)),
                .position = position == positions_.end() ? std::nullopt : std::optional(position->second),
                .hint = "Add it to GROUP BY, or wrap it in an aggregate such as any_value()."});
-}
-
-PlanPtr MakeAggregate(PlanPtr input, Expressions keys, Expressions aggregates) {
-  Columns columns;
-  for (const ExpressionPtr& value : Concatenate(keys, aggregates)) columns.push_back(NewColumn("value", value->type));
-  return MakePlan(Aggregate{.keys = std::move(keys), .aggregates = std::move(aggregates)}, std::move(columns),
-                  {std::move(input)});
 }
 
 }  // namespace mlv::plan

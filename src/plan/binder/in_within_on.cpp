@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/binder.h"
+#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 #include "plan/volatility.h"
 

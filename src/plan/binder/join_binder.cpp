@@ -8,6 +8,7 @@
 #include "plan/binder/in_within_on.h"
 #include "plan/binder/relation_binder.h"
 #include "plan/declared_text.h"
+#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 
 namespace mlv::plan {

@@ -14,6 +14,7 @@
 #include "plan/binder/relation_binder.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"
+#include "plan/functions/resolve.h"
 
 namespace mlv::plan {
 namespace {

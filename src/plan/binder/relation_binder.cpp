@@ -71,7 +71,10 @@ BoundRelation InlineViewQuery(const InlineView& view, const Environment& environ
                             .default_schema = view.default_schema,
                             .refuses_other_settings = refuses_other_settings};
   try {
-    const Environment inner{.context = &context, .view_depth = environment.view_depth + 1, .views = environment.views};
+    const Environment inner{.context = &context,
+                            .bind_query = BindQueryIn,
+                            .view_depth = environment.view_depth + 1,
+                            .views = environment.views};
     const auto bind = [&] { return BindQueryIn(*sql::ParseQuery(view.query), inner); };
     const PlanPtr query = environment.views->PlanOf(view, bind);
     BoundRelation relation = AsRelation(KeepQueryColumns(query, view.query_columns), view.name);

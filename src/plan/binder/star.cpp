@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "plan/functions/resolve.h"
 
 namespace mlv::plan {
 namespace {

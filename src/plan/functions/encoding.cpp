@@ -1,10 +1,10 @@
 #include "base/text.h"
-#include "plan/binder.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"
 #include "plan/declared_text.h"
 #include "plan/functions/families.h"
 #include "plan/functions/resolve.h"
+#include "plan/plan.h"
 
 namespace mlv::plan {
 namespace {

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
-#include "plan/binder.h"
 #include "plan/constant.h"
 #include "plan/functions/families.h"
 #include "plan/functions/resolve.h"
+#include "plan/plan.h"
 
 namespace mlv::plan {
 namespace {

@@ -65,6 +65,7 @@ constexpr FunctionSpec kInternalFunctions[] = {
     {.name = "wide_sum",
      .forms = {{.signature = "value numeric -> decimal", .duckdb = "sum({0}){over}", .refine = WidenSum}},
      .kind = FunctionKind::kAggregate},
+    {.name = "wide_add", .forms = {{"left decimal, right decimal -> $0", "({0} + {1})"}}},
     {.name = "narrow_sum", .forms = {{"sum decimal -> $0", "@fit_sum"}}},
     {.name = "mean_of_decimals", .forms = {{"sum decimal, count bigint -> $0", "@average"}}},
     {.name = "mean_of_integers",

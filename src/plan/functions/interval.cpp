@@ -1,8 +1,8 @@
 // Intervals, and the operators on dates, timestamps and intervals, to which arithmetic.cpp hands such operands.
-#include "plan/binder.h"
 #include "plan/coercion.h"
 #include "plan/functions/families.h"
 #include "plan/functions/resolve.h"
+#include "plan/plan.h"
 
 namespace mlv::plan {
 namespace {

@@ -4,11 +4,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "plan/binder.h"
 #include "plan/constant.h"
 #include "plan/functions/families.h"
 #include "plan/functions/json_schema.h"
 #include "plan/functions/resolve.h"
+#include "plan/plan.h"
 #include "sql/parser.h"
 
 namespace mlv::plan {

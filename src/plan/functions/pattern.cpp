@@ -1,8 +1,8 @@
 #include "base/text.h"
-#include "plan/binder.h"
 #include "plan/constant.h"
 #include "plan/functions/families.h"
 #include "plan/functions/resolve.h"
+#include "plan/plan.h"
 
 namespace mlv::plan {
 namespace {

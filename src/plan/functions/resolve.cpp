@@ -10,12 +10,12 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "plan/binder.h"
 #include "plan/binder/definition.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"
 #include "plan/functions/registry.h"
 #include "plan/functions/type_matcher.h"
+#include "plan/plan.h"
 
 namespace mlv::plan {
 namespace {

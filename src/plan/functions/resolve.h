@@ -7,6 +7,11 @@
 
 namespace mlv::plan {
 
+/// Calls a scalar function or operator by its SQL name ("and", "=", "coalesce"), coercing the arguments as SQL would.
+ExpressionPtr MakeCall(std::string_view name, Expressions arguments, const Settings& settings = {});
+/// The same for an aggregate. "count" without arguments is `count(*)`.
+ExpressionPtr MakeAggregateCall(std::string_view name, Expressions arguments, const Settings& settings = {});
+
 /// Chooses a form, casts the arguments and types the call. An aggregate or window function gives an AggregateCall
 /// without a filter or order, or an expression over several.
 ExpressionPtr ResolveCall(CallSite call);

@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "engine/engine.h"
 #include "engine/sources.h"
+#include "plan/binder.h"
+#include "plan/functions/resolve.h"
 #include "view/sensitivity.h"
 
 namespace mlv::project::testing {

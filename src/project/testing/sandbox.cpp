@@ -11,6 +11,7 @@
 #include "base/uuid.h"
 #include "engine/engine.h"
 #include "engine/spark/tables.h"
+#include "plan/binder.h"
 #include "plan/repeatable.h"
 #include "plan/transform.h"
 #include "refresh/refresh.h"

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "base/value_text.h"
 #include "lake/columns.h"
+#include "plan/binder.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"
 #include "project/testing/exact_values.h"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "plan/binder.h"
+#include "plan/bind_context.h"
 #include "project/testing/sandbox.h"
 #include "sql/test_script.h"
 

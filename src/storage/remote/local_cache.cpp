@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <chrono>
@@ -56,8 +55,7 @@ fs::path PathOfEntry(std::string_view name) {
     return fs::path(kForThisProcess.place().path()) / "logs";
   }();
   PreparePrivateFolder(folder);
-  const XXH128_hash_t hash = XXH3_128bits(name.data(), name.size());
-  return folder / fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+  return folder / CacheName(name);
 }
 
 }  // namespace

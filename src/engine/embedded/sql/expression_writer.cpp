@@ -12,7 +12,8 @@
 #include "engine/embedded/sql/guards.h"
 #include "engine/embedded/sql/window_writer.h"
 #include "kernels/registry.h"
-#include "plan/binder.h"
+#include "plan/functions/resolve.h"
+#include "plan/plan.h"
 
 namespace mlv::engine {
 namespace {

@@ -6,8 +6,9 @@
 
 #include "base/append.h"
 #include "engine/embedded/sql/raising.h"
-#include "plan/binder.h"
 #include "plan/functions/function.h"
+#include "plan/functions/resolve.h"
+#include "plan/plan.h"
 
 namespace mlv::engine {
 namespace {

@@ -14,11 +14,13 @@
 #include "engine/embedded/memory_table.h"
 #include "engine/embedded/sql/expression_writer.h"
 #include "engine/embedded/sql/inlining_limit.h"
+#include "engine/embedded/sql/raising.h"
 #include "engine/embedded/sql/workarounds.h"
 #include "engine/index/indexed_scan.h"
 #include "engine/scan_conditions.h"
 #include "engine/shared_plans.h"
 #include "engine/sql_lists.h"
+#include "plan/transform.h"
 #include "plan/used_columns.h"
 
 namespace mlv::engine {
@@ -28,6 +30,11 @@ namespace {
 struct Source {
   std::string from;
   std::string where;
+  /// If `from` is a plain SELECT of just the node's used columns, that SELECT. DuckDB's time to plan a small query goes
+  /// by its subqueries, so this saves one wherever it can stand for itself.
+  std::string select;
+  /// Whether a projection that only passes its columns on has been left out of it.
+  bool lacks_projection = false;
 
   std::string Text() const { return where.empty() ? " FROM " + from : fmt::format(" FROM {} WHERE {}", from, where); }
 };
@@ -104,15 +111,25 @@ class PlanWriter {
     return items;
   }
 
-  std::string Select(const plan::PlanPtr& node) { return SelectList(UsedNames(node->columns)) + SourceOf(node).Text(); }
+  std::string Select(const plan::PlanPtr& node) { return SelectFrom(SourceOf(node), UsedNames(node->columns), *node); }
+
+  std::string SelectFrom(Source source, const Texts& names, const plan::Plan& node) const {
+    const bool is_same = !source.select.empty() && source.where.empty() && names == UsedNames(node.columns);
+    return is_same ? std::move(source.select) : SelectList(names) + source.Text();
+  }
 
   Source Nested(const std::string& select) { return {fmt::format("({}) AS {}", select, expressions_.NewName("t"))}; }
 
   /// Names the select's columns by their positions.
   Source Nested(const std::string& select, const plan::Columns& columns) {
+    return Renamed("(" + select + ")", columns);
+  }
+
+  Source Renamed(const std::string& table, const plan::Columns& columns) {
     Texts names;
     for (const plan::Column& column : columns) names.push_back(ColumnName(column.id));
-    return {Nested(select).from + (names.empty() ? "" : "(" + CommaList(names) + ")")};
+    return {
+        fmt::format("{} AS {}{}", table, expressions_.NewName("t"), names.empty() ? "" : "(" + CommaList(names) + ")")};
   }
 
   Source SourceOf(const plan::PlanPtr& node) {
@@ -120,23 +137,28 @@ class PlanWriter {
     return std::visit([&](const auto& kind) { return Write(*node, kind); }, node->node);
   }
 
-  std::string ScanSql(const plan::Plan& node, const DeltaSource& table, const plan::WantedKeys* wanted) {
-    if (wanted == nullptr) return DeltaScanSql(table, expressions_.database(), scan_conditions_[&node]);
-    std::set<size_t> columns;
+  Source WriteScan(const plan::Plan& node, const DeltaSource& table, const plan::WantedKeys* wanted) {
+    std::vector<size_t> positions;
     for (size_t column = 0; column < node.columns.size(); ++column) {
-      if (IsUsed(node.columns[column])) columns.insert(column);
+      if (IsUsed(node.columns[column])) positions.push_back(column);
     }
-    return IndexedScanSql(table, *wanted, columns, scan_conditions_[&node], expressions_.database());
+    positions = InScanOrder(table, std::move(positions));
+    plan::Columns columns;
+    for (const size_t position : positions) columns.push_back(node.columns[position]);
+    const auto files = delta::SelectFiles(table.snapshot()->metadata(), table.files(), scan_conditions_[&node]);
+    duck::Database& database = expressions_.database();
+    return Nested(wanted == nullptr ? ScanOfFilesSql(table, files, positions, database)
+                                    : IndexedScanSql(table, files, positions, *wanted, database),
+                  columns);
   }
 
   Source Write(const plan::Plan& node, const plan::Scan& scan) {
-    const Overloaded select{[&](const DeltaSource* table) { return ScanSql(node, *table, scan.wanted.get()); },
-                            [](const MemoryTable* table) { return "SELECT * FROM " + table->name().back(); },
-                            [](const FileSource* table) { return FileScanSql(*table); },
-                            [](auto /*other*/) -> std::string {
-                              ThrowInternal("the embedded engine is to scan rows that it cannot reach");
-                            }};
-    return Nested(std::visit(select, TableStorage(*scan.table).form), node.columns);
+    const Overloaded write{
+        [&](const DeltaSource* table) { return WriteScan(node, *table, scan.wanted.get()); },
+        [&](const MemoryTable* table) { return Renamed(table->name().back(), node.columns); },
+        [&](const FileSource* table) { return Nested(FileScanSql(*table), node.columns); },
+        [](auto /*other*/) -> Source { ThrowInternal("the embedded engine is to scan rows that it cannot reach"); }};
+    return std::visit(write, TableStorage(*scan.table).form);
   }
 
   Source Write(const plan::Plan& node, const plan::Values& values) {
@@ -162,18 +184,24 @@ class PlanWriter {
 
   Source Write(const plan::Plan& node, const plan::Filter& filter) {
     Source source = SourceOf(node.inputs[0]);
+    // In one clause with the conditions below the projection, this one might see the rows that those remove.
+    if (source.lacks_projection && (CanRaise(filter.predicate) || plan::HasSubquery(filter.predicate)))
+      source = Nested(SelectList(UsedNames(node.columns)) + source.Text());
     source.where += (source.where.empty() ? "" : " AND ") + expressions_.WriteCondition(filter.predicate, node.inputs);
     return source;
   }
 
   Source Write(const plan::Plan& node, const plan::Project& project) {
-    const Source input = SourceOf(node.inputs[0]);
+    Source input = SourceOf(node.inputs[0]);
     Texts items;
     for (size_t index = 0; index < node.columns.size(); ++index) {
       const plan::Column& column = node.columns[index];
       if (IsUsed(column)) items.push_back(Aliased(WriteColumn(column, project.expressions[index]), column));
     }
-    return Nested(SelectList(items) + input.Text());
+    input.lacks_projection = items == UsedNames(node.inputs[0]->columns);
+    if (input.lacks_projection) return input;
+    std::string select = SelectList(items) + input.Text();
+    return {.from = Nested(select).from, .select = std::move(select)};
   }
 
   std::string WriteColumn(const plan::Column& column, const plan::ExpressionPtr& value) {
@@ -283,7 +311,7 @@ class PlanWriter {
       for (size_t index = 0; index < node.columns.size(); ++index) {
         if (IsUsed(node.columns[index])) items.push_back(ColumnName(input->columns[index].id));
       }
-      selects.push_back(SelectList(items) + SourceOf(input).Text());
+      selects.push_back(SelectFrom(SourceOf(input), items, *input));
       InheritColumns(node, *input);
     }
     return Nested(CombineEvenly(selects, "UNION ALL"), UsedAmong(node.columns));
@@ -306,7 +334,8 @@ class PlanWriter {
   }
 
   Source Write(const plan::Plan& node, const plan::Sort& sort) {
-    return Nested(Select(node.inputs[0]) + " ORDER BY " + expressions_.WriteOrder(sort.keys, sort.order));
+    const std::string rows = SelectList(UsedNames(node.columns)) + SourceOf(node.inputs[0]).Text();
+    return Nested(rows + " ORDER BY " + expressions_.WriteOrder(sort.keys, sort.order));
   }
 
   Source Write(const plan::Plan& node, const plan::Limit& limit) {

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "base/append.h"
-#include "plan/binder.h"
 #include "plan/functions/function.h"
+#include "plan/functions/resolve.h"
 #include "plan/repeatable.h"
 #include "plan/transform.h"
 
