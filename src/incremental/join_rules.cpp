@@ -15,6 +15,25 @@ HeldRows RowsWithChangedMatches(const plan::PlanPtr& old_left, const Change& rig
   return workspace.Hold(plan::MakeJoin(plan::JoinKind::kSemi, candidates, keys.rows, condition));
 }
 
+plan::PlanPtr PaddedWithNulls(const plan::PlanPtr& rows, const plan::Columns& columns) {
+  plan::Expressions nulls;
+  for (const plan::Column& column : columns) nulls.push_back(plan::MakeNull(column.type));
+  return plan::MakeExtension(rows, nulls, columns);
+}
+
+/// For a left join where rows have many matches. The matched rows are linear in R, so only the padded ones need those
+/// matches, and the rest of them never have to cancel.
+Change ChangeOfManyMatches(const plan::Join& join, const plan::PlanPtr& affected, const plan::PlanPtr& right,
+                           const Forms& matches, Derivation& derivation) {
+  const auto unmatched = [&](const plan::PlanPtr& form) {
+    return PaddedWithNulls(plan::MakeJoin(plan::JoinKind::kAnti, affected, form, join.condition), right->columns);
+  };
+  const Change change = derivation.HeldChangeOf(right);
+  return Sum(Concatenate(affected->columns, right->columns),
+             {change.WithRows(plan::MakeJoin(plan::JoinKind::kInner, affected, change.rows, join.condition)),
+              Insertion(unmatched(matches.after)), Deletion(unmatched(matches.before))});
+}
+
 /// A x new(R) - A x old(R)
 Change ChangeOfMatches(const plan::Join& join, const plan::PlanPtr& affected, const plan::PlanPtr& right,
                        Derivation& derivation) {
@@ -24,6 +43,9 @@ Change ChangeOfMatches(const plan::Join& join, const plan::PlanPtr& affected, co
                       LookupJoin(join.kind, affected, derivation.Old(right), join.condition, derivation.workspace()));
   }
   const Forms matches = derivation.LookUp(right, FindKeys(affected, std::move(parts), derivation.workspace()));
+  Workspace& workspace = derivation.workspace();
+  if (join.kind == plan::JoinKind::kLeft && workspace.CountInputRows(matches.before) > 2 * workspace.CountInputRows(affected))
+    return ChangeOfManyMatches(join, affected, right, matches, derivation);
   return Difference(plan::MakeJoin(join.kind, affected, matches.after, join.condition),
                     plan::MakeJoin(join.kind, affected, matches.before, join.condition));
 }
@@ -50,11 +72,9 @@ Change ChangeOfLeftJoin(const plan::PlanPtr& node, const plan::Join& join, Deriv
 Change ChangeOfFullJoin(const plan::PlanPtr& node, const plan::Join& join, Derivation& derivation) {
   const plan::PlanPtr& left = node->inputs[0];
   const plan::PlanPtr& right = node->inputs[1];
-  plan::Expressions nulls;
-  for (const plan::Column& column : left->columns) nulls.push_back(plan::MakeNull(column.type));
   const plan::PlanPtr unmatched = plan::MakeJoin(plan::JoinKind::kAnti, right, left, join.condition);
   return Sum(node->columns, {derivation.ChangeOf(plan::MakeJoin(plan::JoinKind::kLeft, left, right, join.condition)),
-                             derivation.ChangeOf(plan::MakeExtension(unmatched, nulls, left->columns))});
+                             derivation.ChangeOf(PaddedWithNulls(unmatched, left->columns))});
 }
 
 }  // namespace

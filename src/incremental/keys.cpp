@@ -196,10 +196,15 @@ plan::PlanPtr ScanForKeys(const plan::PlanPtr& scan, const Keys& keys, Workspace
   const Thresholds& thresholds = workspace.thresholds();
   const plan::PlanPtr rows =
       workspace.CountInputRows(scan) >= thresholds.indexed_file_rows ? WithWantedKeys(scan, keys) : scan;
+  // A long list takes more time to plan than a small table takes to read.
+  constexpr int64_t kRowsPerListedKey = 2000;
+  const int64_t most_listed = workspace.CountInputRows(scan) >= thresholds.skippable_rows
+                                  ? thresholds.listed_keys
+                                  : std::min(thresholds.listed_keys, thresholds.skippable_rows / kRowsPerListedKey);
   plan::Expressions conditions;
   for (const KeyPart& part : keys.parts) {
     if (!part.summary.has_bounds || part.target->As<plan::ColumnReference>() == nullptr) continue;
-    for (plan::Expressions& alternatives : BoundsOf(part, thresholds.listed_keys)) {
+    for (plan::Expressions& alternatives : BoundsOf(part, most_listed)) {
       if (FindsNull(part))
         alternatives.push_back(plan::MakeCall("<=>", {part.target, plan::MakeNull(part.target->type)}));
       conditions.push_back(alternatives.size() == 1 ? alternatives[0] : plan::MakeCall("or", std::move(alternatives)));
