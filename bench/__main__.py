@@ -13,13 +13,15 @@ from . import chart, report
 from .arena import Arena
 from .duckdb_shell import duckdb
 from .process import ROOT, BenchError
-from .suites import Suite, general, plans, special, view_tests
+from .suites import Suite, everyday, general, plans, special, view_tests
 from .timing import compare
 from .workloads import Workload
 from .workloads.adventureworks import AdventureWorks
 from .workloads.many_views import ManyViews
 from .workloads.medallion import Medallion
+from .workloads.recent_days import RecentDays
 from .workloads.tpch import Tpch
+from .workloads.warehouse import Warehouse
 
 FOLDER = ROOT / "build" / "bench"
 REAL_DATA = ROOT.parent / "shared" / "data" / "adventureworks"
@@ -32,10 +34,11 @@ class Entry:
     make: Callable[[Path | None], Workload]
     special_suites: tuple[Suite, ...] = ()
     peers: tuple[str, ...] = PEERS
+    general_suites: tuple[Suite, ...] = (general.full, general.unchanged, general.changes)
 
     @property
     def suites(self) -> list[Suite]:
-        return [general.full, general.unchanged, general.changes, *self.special_suites]
+        return [*self.general_suites, *self.special_suites]
 
 
 WORKLOADS = {
@@ -45,8 +48,12 @@ WORKLOADS = {
         lambda data: AdventureWorks(320, data),
         (special.constraints, special.other_changes, special.more_rows, special.memory),
     ),
-    "tpch": Entry(lambda _: Tpch(1), (special.refresh_functions,)),
+    "tpch": Entry(lambda _: Tpch(1), (everyday.refresh_functions,)),
     "medallion": Entry(lambda _: Medallion()),
+    "warehouse": Entry(lambda _: Warehouse(3_000_000), (everyday.everyday,), general_suites=(general.full,)),
+    "warehouse-small": Entry(lambda _: Warehouse(600_000), (everyday.choice,), general_suites=()),
+    "warehouse-large": Entry(lambda _: Warehouse(30_000_000), (everyday.everyday_at_scale,), general_suites=()),
+    "recent-days": Entry(lambda _: RecentDays(), (everyday.new_day,), general_suites=()),
     # Spark takes over a second for each Delta table, however small.
     "views100": Entry(lambda _: ManyViews(100), (special.more_commits,), peers=("dbt",)),
     "views1000": Entry(lambda _: ManyViews(1000), (special.long_logs, plans.plans), peers=("dbt",)),
@@ -68,7 +75,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--repeats", type=positive, default=3, help="rounds; a quick contender runs up to five times in each (3)"
     )
-    parser.add_argument("--peer-repeats", type=positive, help="fewer rounds for Spark and dbt, which take the longest")
+    parser.add_argument("--peer-repeats", type=positive, help="fewer rounds for Spark, dbt and runs of several turns")
     parser.add_argument("--data", type=Path, help=f"AdventureWorks as CSV files ({REAL_DATA}, else generated)")
     parser.add_argument("--keep", action="store_true", help=f"keep the lakes under {FOLDER}, for profiling")
     parser.add_argument(

@@ -19,9 +19,19 @@ def delta_files(folder: Path) -> list[Path]:
 @dataclass(frozen=True)
 class Lake:
     folder: Path
+    # If it is not 0, mlv takes today for an earlier day.
+    days_ago: int = 0
+
+    @property
+    def cache(self) -> Path:
+        """Each lake has its own, so that no run gains or pays for an index because of another lake's."""
+        return self.folder.with_name("cache")
 
     def command(self, *arguments: str | Path) -> list[str | Path]:
-        return [os.environ["MLV"], "--lake", self.folder, *arguments]
+        program = Path(os.environ["MLV"])
+        clock = [f"LD_PRELOAD={program.with_name('libshifted_clock.so')}", f"DAYS_AGO={self.days_ago}"]
+        variables = [f"MLV_CACHE_DIR={self.cache}", *(clock if self.days_ago else [])]
+        return ["env", *variables, program, "--lake", self.folder, *arguments]
 
     def mlv(self, *arguments: str | Path) -> str:
         return run(self.command(*arguments))
@@ -51,5 +61,6 @@ class Lake:
     def copy_to(self, folder: Path) -> "Lake":
         """Replaces what is there. No file of a lake is changed in place, so hard links will do."""
         shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(Lake(folder).cache, ignore_errors=True)
         shutil.copytree(self.folder, folder, copy_function=os.link, ignore=shutil.ignore_patterns("run.json"))
-        return Lake(folder)
+        return Lake(folder, self.days_ago)

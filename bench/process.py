@@ -29,6 +29,8 @@ class Usage:
     # Through system calls, whether or not the disk was touched.
     bytes_read: float
     bytes_written: float
+    # Of all threads together. A busy machine disturbs it less than the seconds that pass.
+    cpu_seconds: float = 0
 
 
 def count_bytes(process_id: int) -> tuple[int, int]:
@@ -48,7 +50,7 @@ def measure(command: Command, output: Path, status: int = 0) -> Usage:
     """Runs a whole process, whose standard output goes to a file."""
     with output.open("w") as results, tempfile.TemporaryFile("w+") as errors, tempfile.NamedTemporaryFile("r") as peak:
         # A child of this process would report this one's memory as its own least.
-        timed = [os.environ["GNU_TIME"], "--quiet", "--format=%M", f"--output={peak.name}", *command]
+        timed = [os.environ["GNU_TIME"], "--quiet", "--format=%M %U %S", f"--output={peak.name}", *command]
         start = time.perf_counter()
         process = subprocess.Popen(timed, stdin=subprocess.DEVNULL, stdout=results, stderr=errors)
         os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
@@ -58,4 +60,5 @@ def measure(command: Command, output: Path, status: int = 0) -> Usage:
             errors.seek(0)
             report = errors.read() or output.read_text()
             raise BenchError(f"{Path(command[0]).name} ended with status {process.returncode}:\n{report[-4000:]}")
-        return Usage(seconds, int(peak.read()) * 1024, read, written)
+        kilobytes, user, system = map(float, peak.read().split())
+        return Usage(seconds, kilobytes * 1024, read, written, user + system)

@@ -23,8 +23,8 @@ def markdown(title: str, results: list[Result]) -> str:
     lines = [
         f"{title}:",
         "",
-        "| | Seconds | Least to most | Runs | To the first | Peak MB | MB read | MB written | Views |",
-        "|---|--:|--:|--:|--:|--:|--:|--:|---|",
+        "| | Seconds | Least to most | Runs | To the first | CPU s | Peak MB | MB read | MB written | Views |",
+        "|---|--:|--:|--:|--:|--:|--:|--:|--:|---|",
     ]
     for result in results:
         usage = result.median
@@ -34,6 +34,7 @@ def markdown(title: str, results: list[Result]) -> str:
             f"{seconds(result.least_seconds)} to {seconds(result.most_seconds)}",
             str(result.runs),
             relation(usage.seconds, results[0].median.seconds),
+            seconds(usage.cpu_seconds) if usage.cpu_seconds else "",
             *map(megabytes, (usage.peak_bytes, usage.bytes_read, usage.bytes_written)),
             result.remark,
         ]

@@ -22,7 +22,7 @@ class Contender:
     prepare: Callable[[], object] = lambda: None
     # Whether a first run is left out, for what that run loads or compiles.
     warms_up: bool = False
-    # Spark and dbt, which take most of the time, and may be given fewer rounds.
+    # Spark, dbt and runs of several turns take most of the time, and may be given fewer rounds.
     is_slow: bool = False
 
 
@@ -52,10 +52,13 @@ def take_turn(contender: Contender) -> list[tuple[Usage, str]]:
     return runs
 
 
+def median_of(usages: list[Usage]) -> Usage:
+    return Usage(*map(statistics.median, zip(*map(astuple, usages), strict=True)))
+
+
 def summarise(name: str, runs: list[tuple[Usage, str]]) -> Result:
-    columns = list(zip(*(astuple(usage) for usage, _ in runs), strict=True))
-    median = Usage(*map(statistics.median, columns))
-    return Result(name, median, min(columns[0]), max(columns[0]), len(runs), runs[-1][1])
+    times = [usage.seconds for usage, _ in runs]
+    return Result(name, median_of([usage for usage, _ in runs]), min(times), max(times), len(runs), runs[-1][1])
 
 
 def compare(contenders: list[Contender], rounds: int, slow_rounds: int) -> list[Result]:

@@ -43,3 +43,8 @@ mlv_use_precompiled_headers(sql_file_tests)
 add_library(file_faults MODULE faults/file_faults.cpp)
 set_target_properties(file_faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 target_link_libraries(file_faults PRIVATE ${CMAKE_DL_LIBS})
+
+# Preloaded by the benchmark in which days pass.
+add_library(shifted_clock MODULE faults/shifted_clock.cpp)
+set_target_properties(shifted_clock PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+target_link_libraries(shifted_clock PRIVATE ${CMAKE_DL_LIBS})

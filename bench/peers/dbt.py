@@ -12,7 +12,7 @@ from ..judges import SameRows
 from ..lake import Lake
 from ..process import Usage, measure
 from ..timing import Contender
-from ..workloads import View, Workload
+from ..workloads import LoadedWorkload, View, Workload
 
 THREADS = 4
 
@@ -65,7 +65,7 @@ def table_models(arena: Arena[Workload]) -> Contender:
 class IncrementalModels:
     """Models that append the rows with a greater key than they have, and would miss any other change."""
 
-    def __init__(self, arena: Arena[Workload]) -> None:
+    def __init__(self, arena: Arena[LoadedWorkload]) -> None:
         self.arena = arena
         self.project = Project(arena.workload, arena.folder / "dbt-incremental", incremental=True)
         self.project.read_from(arena.lake)

@@ -6,7 +6,7 @@ from functools import partial
 from ..arena import Arena
 from ..peers import bare_duckdb, dbt, spark
 from ..timing import Contender
-from ..workloads import Workload
+from ..workloads import LoadedWorkload, Workload
 
 SHARES = [0.0001, 0.001, 0.01, 0.1]
 SHARE_FOR_DBT = 0.001
@@ -27,7 +27,7 @@ def unchanged(arena: Arena[Workload], _: ExitStack) -> list[Contender]:
     return [arena.idle_refresh("LakeViews", arena.lake), bare_duckdb.start_only(arena)]
 
 
-def changes(arena: Arena[Workload], _: ExitStack) -> list[Contender]:
+def changes(arena: Arena[LoadedWorkload], _: ExitStack) -> list[Contender]:
     """Appends, and updates of the newest rows, with deletion vectors"""
     workload, lake = arena.workload, arena.lake_with_vectors
     contenders = [arena.rebuild("Full refresh")]

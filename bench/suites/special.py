@@ -10,7 +10,6 @@ from ..process import expect, measure
 from ..timing import Contender
 from ..workloads.adventureworks import ADDRESSES, ORDERS, AdventureWorks
 from ..workloads.many_views import ManyViews
-from ..workloads.tpch import Tpch
 
 SHARE = 0.001
 
@@ -121,12 +120,3 @@ def long_logs(arena: Arena[ManyViews], _: ExitStack) -> list[Contender]:
     while not all(any(lake.table_folder(view.name).glob("*/*.checkpoint.*")) for view in arena.workload.views):
         lake.refresh("--full")
     return [arena.idle_refresh("LakeViews", lake)]
-
-
-def refresh_functions(arena: Arena[Tpch], _: ExitStack) -> list[Contender]:
-    """New orders come with their lines and the oldest go, with deletion vectors"""
-    change = partial(arena.workload.insert_and_delete, share=SHARE)
-    return [
-        arena.rebuild("Full refresh"),
-        arena.refresh_after("0.1% inserted and 0.1% deleted", arena.lake_with_vectors, change),
-    ]

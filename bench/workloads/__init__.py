@@ -34,6 +34,27 @@ class Workload(ABC):
     views: list[View]
 
     @abstractmethod
+    def load(self, lake: Lake, folder: Path) -> None:
+        """Makes the tables. It may put files in the folder."""
+
+    @property
+    def schemas(self) -> set[str]:
+        return {name.split(".")[0] for name in [*self.tables, *(view.name for view in self.views)] if "." in name}
+
+    def build(self, folder: Path) -> Lake:
+        return self.fill(Lake(folder / "lake"), folder)
+
+    def fill(self, lake: Lake, folder: Path) -> Lake:
+        (folder / "files").mkdir(parents=True)
+        self.load(lake, folder / "files")
+        lake.sql(*(f"CREATE SCHEMA IF NOT EXISTS {name}" for name in self.schemas), *(v.statement for v in self.views))
+        return lake
+
+
+class LoadedWorkload(Workload):
+    """Its tables are loaded from files, and then changed by mlv's own statements."""
+
+    @abstractmethod
     def make_files(self, folder: Path) -> dict[str, Path]:
         """A Parquet file for each table."""
 
@@ -45,17 +66,9 @@ class Workload(ABC):
     def update(self, lake: Lake, share: float) -> None:
         """Updates this share of the largest tables' rows, the newest."""
 
-    @property
-    def schemas(self) -> set[str]:
-        return {name.split(".")[0] for name in [*self.tables, *(view.name for view in self.views)] if "." in name}
-
-    def build(self, folder: Path) -> Lake:
-        lake = Lake(folder / "lake")
-        (folder / "files").mkdir(parents=True)
-        for table, file in self.make_files(folder / "files").items():
+    def load(self, lake: Lake, folder: Path) -> None:
+        for table, file in self.make_files(folder).items():
             lake.mlv("load", file, "--into", table)
-        lake.sql(*(f"CREATE SCHEMA IF NOT EXISTS {name}" for name in self.schemas), *(v.statement for v in self.views))
-        return lake
 
 
 def newest_keys_from(lake: Lake, table: str, key: str, share: float) -> int:

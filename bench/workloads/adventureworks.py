@@ -6,7 +6,7 @@ from pathlib import Path
 from ..duckdb_shell import duckdb, literal, scan
 from ..lake import Lake
 from ..process import ROOT
-from . import View, Workload, newest_keys_from
+from . import LoadedWorkload, View, newest_keys_from
 
 EXAMPLE = ROOT / "examples" / "adventureworks"
 BRONZE = "adventureworks_bronze"
@@ -47,7 +47,7 @@ def generate_csv_files(folder: Path) -> Path:
     return folder
 
 
-class AdventureWorks(Workload):
+class AdventureWorks(LoadedWorkload):
     """`scale` copies of the orders, spread over a tenth as many copies of their addresses and cards."""
 
     def __init__(self, scale: int, data: Path | None, customer_copies: int | None = None) -> None:

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from ..duckdb_shell import duckdb, literal
 from ..lake import Lake
-from . import View, Workload
+from . import LoadedWorkload, View
 
 LEVELS = 10
 ROWS = 10_000
 
 
-class ManyViews(Workload):
+class ManyViews(LoadedWorkload):
     """The first level cuts one table into slices. Each later view reads the one above, and some a neighbour too."""
 
     def __init__(self, count: int) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..duckdb_shell import duckdb, literal
 from ..lake import Lake
-from . import View, Workload
+from . import LoadedWorkload, View
 
 ORDER_EVENTS = 3_000_000
 CUSTOMERS = 200_000
@@ -90,7 +90,7 @@ VIEWS = [
 ]
 
 
-class Medallion(Workload):
+class Medallion(LoadedWorkload):
     def __init__(self) -> None:
         self.title = "Medallion"
         self.tables = list(TABLES)

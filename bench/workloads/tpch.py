@@ -4,12 +4,12 @@ from pathlib import Path
 
 from ..lake import Lake
 from ..tpch_source import TABLES, generate_tables, read_queries
-from . import View, Workload, newest_keys_from
+from . import LoadedWorkload, View, newest_keys_from
 
 KEYS = {"orders": "o_orderkey", "lineitem": "l_orderkey"}
 
 
-class Tpch(Workload):
+class Tpch(LoadedWorkload):
     def __init__(self, scale: float) -> None:
         self.title = f"TPC-H SF {scale:g}"
         self.tables = TABLES

@@ -69,15 +69,18 @@ void CallScalarFunction(duckdb_function_info call, duckdb_data_chunk arguments, 
   }
 }
 
-/// DuckDB plans a statement that reads files when it is prepared, and again when it runs. So the SELECT within it, if
-/// it has one, is passed as a parameter, which leaves nothing to plan the first time.
+/// DuckDB plans a statement that reads files when it is prepared, and again when it runs. So the SELECT within such a
+/// statement is passed as a parameter, which leaves nothing to plan the first time.
 struct Statement {
   std::string_view before;
   std::string_view select;
   std::string_view after;
 
   std::string Text() const { return fmt::format("{}{}{}", before, select, after); }
-  std::string Frame() const { return fmt::format("{}{}{}", before, select.empty() ? "" : "FROM query($1)", after); }
+  bool HasParameter() const {
+    return !before.empty() ? !select.empty() : select.find("read_parquet(") != std::string_view::npos;
+  }
+  std::string Frame() const { return HasParameter() ? fmt::format("{}FROM query($1){}", before, after) : Text(); }
 };
 
 /// With MLV_TRACE set, prints a statement and its time to standard error when it ends.
@@ -294,7 +297,7 @@ struct Connection::State {
     if (duckdb_prepare(connection.get(), sql.Frame().c_str(), statement.address()) == DuckDBError) {
       throw TranslateError(duckdb_prepare_error(statement.get()));
     }
-    if (!sql.select.empty() &&
+    if (sql.HasParameter() &&
         duckdb_bind_varchar_length(statement.get(), 1, sql.select.data(), sql.select.size()) == DuckDBError) {
       throw TranslateError(duckdb_prepare_error(statement.get()));
     }

@@ -44,7 +44,8 @@ Change ChangeOfMatches(const plan::Join& join, const plan::PlanPtr& affected, co
   }
   const Forms matches = derivation.LookUp(right, FindKeys(affected, std::move(parts), derivation.workspace()));
   Workspace& workspace = derivation.workspace();
-  if (join.kind == plan::JoinKind::kLeft && workspace.CountInputRows(matches.before) > 2 * workspace.CountInputRows(affected))
+  if (join.kind == plan::JoinKind::kLeft &&
+      workspace.CountInputRows(matches.before) > 2 * workspace.CountInputRows(affected))
     return ChangeOfManyMatches(join, affected, right, matches, derivation);
   return Difference(plan::MakeJoin(join.kind, affected, matches.after, join.condition),
                     plan::MakeJoin(join.kind, affected, matches.before, join.condition));

@@ -31,11 +31,26 @@ std::vector<std::pair<Value, Value>> FindGaps(const Value::Items& values, const 
   return gaps;
 }
 
+void SortDistinctValues(Value::Items& values, const DataType& type) {
+  if (!type.IsIntegral() && !type.IsDatetime()) {
+    std::ranges::sort(values, [](const Value& left, const Value& right) { return Compare(left, right) < 0; });
+    values.erase(std::ranges::unique(values).begin(), values.end());
+    return;
+  }
+  // Most keys are integers, which sort many times faster as such.
+  std::vector<int64_t> numbers;
+  numbers.reserve(values.size());
+  for (const Value& value : values) numbers.push_back(value.integer());
+  std::ranges::sort(numbers);
+  numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
+  values.clear();
+  for (const int64_t number : numbers) values.emplace_back(number);
+}
+
 void SummariseValues(Value::Items values, const DataType& type, int64_t most_listed, KeySummary& summary) {
   summary.has_null = std::erase_if(values, [](const Value& value) { return value.is_null(); }) > 0;
   if (!summary.has_bounds || values.empty()) return;
-  std::ranges::sort(values, [](const Value& left, const Value& right) { return Compare(left, right) < 0; });
-  values.erase(std::ranges::unique(values).begin(), values.end());
+  SortDistinctValues(values, type);
   summary.lowest = values.front();
   summary.highest = values.back();
   if (std::ssize(values) > most_listed) summary.gaps = FindGaps(values, type);

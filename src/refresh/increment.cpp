@@ -26,7 +26,8 @@ incremental::StoredRows StoredRowsOf(const RefreshPlan& plan, const Thresholds& 
                                      plan.view->rows->name(), snapshot, std::nullopt, engine::RowAddress::kInclude)),
                                  .partition_columns = delta::PartitionIndexes(snapshot->metadata())};
   constexpr size_t kMostFilesOfSmallView = 4;
-  stored.is_small = snapshot->files().size() <= kMostFilesOfSmallView && delta::EstimateRows(snapshot->files()) <= thresholds.small_view_rows;
+  stored.is_small = snapshot->files().size() <= kMostFilesOfSmallView &&
+                    delta::EstimateRows(snapshot->files()) <= thresholds.small_view_rows;
   if (plan.bound().definition.hints.empty()) return stored;
   for (const std::string& name : plan.bound().definition.hints[0].columns) {
     stored.key_columns.push_back(FindField(snapshot->schema(), name).value());

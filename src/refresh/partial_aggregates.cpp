@@ -199,8 +199,9 @@ PlanWithPartials BuildPartials(const engine::Query& query, const std::vector<lak
   };
   const auto replace = [&](const plan::PlanPtr& original, const plan::PlanPtr& node) {
     if (const auto top = TopRowsIfStorable(node, workspace)) {
-      const bool is_large = EstimateInputRows(original) >= thresholds.state_input_rows &&
-                            EstimateInputRows(top->input()) >= std::min(thresholds.small_view_rows, thresholds.state_input_rows);
+      const bool is_large =
+          EstimateInputRows(original) >= thresholds.state_input_rows &&
+          EstimateInputRows(top->input()) >= std::min(thresholds.small_view_rows, thresholds.state_input_rows);
       const plan::PlanPtr state = is_large ? top->Build() : nullptr;
       if (state) keep(original, state);
       return state ? top->Results(state) : node;

@@ -24,8 +24,16 @@ def as_mlv_prints(value):
     return str(value) if isinstance(value, date | Decimal) else value
 
 
+# A version of a table never changes, so it is compared once.
+COMPARED = set()
+
+
 def assert_delta_rs_agrees(mlv):
     for table in TABLES:
+        state = mlv.delta_table(table)
+        if (key := (state.metadata().id, state.version())) in COMPARED:
+            continue
+        COMPARED.add(key)
         ours = mlv.json("sql", f"SELECT * FROM {table}")
         theirs = mlv.read_with_delta_rs(table)
         assert theirs.column_names == [column["name"] for column in ours["columns"]], table

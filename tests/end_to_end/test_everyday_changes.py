@@ -204,7 +204,9 @@ def traced_refresh(mlv, env=None):
 
 
 def largest_file(mlv, table):
-    return max(mlv.folder(table).glob("*.parquet"), key=lambda path: (path.stat().st_size // 100_000, path.stat().st_mtime))
+    return max(
+        mlv.folder(table).glob("*.parquet"), key=lambda path: (path.stat().st_size // 100_000, path.stat().st_mtime)
+    )
 
 
 def test_our_own_rewrite_of_a_file_is_not_read_to_find_what_changed(mlv):
@@ -216,7 +218,7 @@ def test_our_own_rewrite_of_a_file_is_not_read_to_find_what_changed(mlv):
     view, trace = traced_refresh(mlv)
     assert view["reason"] == "dbo.t had 1 row updated"
     assert copy.name not in trace
-    assert mlv.delta_table("dbo.t").to_pyarrow_table().num_rows == 400_000
+    assert mlv.read_with_delta_rs("dbo.t").num_rows == 400_000
 
 
 @pytest.mark.parametrize("writer", ["delta-rs", "mlv"])
@@ -229,7 +231,10 @@ def test_an_index_follows_a_table_whose_file_is_rewritten_each_time(mlv, tmp_pat
         before = largest_file(mlv, "dbo.t")
         # Each round takes another row of the same groups, so a lookup must know of the earlier rounds.
         condition = f"id % 50000 < 9 AND id % 7 = {number}"
-        mlv.delta_table("dbo.t").delete(condition) if writer == "delta-rs" else mlv.sql(f"DELETE FROM t WHERE {condition}")
+        if writer == "delta-rs":
+            mlv.delta_table("dbo.t").delete(condition)
+        else:
+            mlv.sql(f"DELETE FROM t WHERE {condition}")
         view, trace = traced_refresh(mlv, env)
         assert view["policy"] == "IncrementalRefresh"
     [lookup] = [line for line in trace.splitlines() if "SEMI JOIN" in line and "mlv_feed" in line]

@@ -39,12 +39,14 @@ def test_the_exit_status_can_tell_of_changes(project):
 def test_column_changes_are_shown_down_the_graph(project):
     project.declare(silver=SILVER.replace("id, customer, amount", "customer, amount * 1.5 AS amount, 'x' AS note"))
     columns = {change["name"]: change["columns"] for change in project.json("plan")["changes"]}
+    of_orders = [
+        {"name": "amount", "before": "INT", "after": "DECIMAL(13,1)"},
+        {"name": "note", "before": None, "after": "STRING"},
+        {"name": "id", "before": "INT", "after": None},
+    ]
     assert columns == {
-        "silver.orders": [
-            {"name": "amount", "before": "INT", "after": "DECIMAL(13,1)"},
-            {"name": "note", "before": None, "after": "STRING"},
-            {"name": "id", "before": "INT", "after": None},
-        ],
+        "silver.orders": of_orders,
+        "silver.large": of_orders,
         "gold.totals": [{"name": "total", "before": "BIGINT", "after": "DECIMAL(23,1)"}],
     }
 

@@ -41,8 +41,8 @@ int64_t GuessRows(const plan::Plan& node) {
   return shrinks || node.inputs.empty() ? 0 : GuessRows(*node.inputs[0]);
 }
 
-/// A column seldom has more distinct values than the query has rows of input. Empty if those are not known.
-std::optional<int64_t> GuessDistinctValues(const plan::PlanPtr& plan) {
+/// Returns nothing if they are not known.
+std::optional<int64_t> CountInputRows(const plan::PlanPtr& plan) {
   int64_t rows = 0;
   bool is_known = true;
   plan::VisitPlans(plan, [&](const plan::PlanPtr& node) {
@@ -56,6 +56,12 @@ std::optional<int64_t> GuessDistinctValues(const plan::PlanPtr& plan) {
     }
   });
   return is_known ? std::optional(rows) : std::nullopt;
+}
+
+bool IsSorted(const plan::Plan& node) {
+  const bool keeps_order =
+      node.As<plan::Project>() != nullptr || node.As<plan::Filter>() != nullptr || node.As<plan::Limit>() != nullptr;
+  return node.As<plan::Sort>() != nullptr || (keeps_order && IsSorted(*node.inputs[0]));
 }
 
 class EmbeddedEngine final : public Engine {
@@ -82,7 +88,14 @@ class EmbeddedEngine final : public Engine {
   }
 
   std::shared_ptr<const HeldTable> Hold(const Query& query) override try {
-    return std::make_shared<MemoryTable>(database_, SqlOf(query), plan::SchemaOf(*query.plan));
+    // Counting the rows as they come is cheaper than a LIMIT, which is one more pipeline.
+    const auto* limit = query.plan->As<plan::Limit>();
+    const bool takes_any = limit != nullptr && limit->offset == 0 && !IsSorted(*query.plan->inputs[0]);
+    const plan::PlanPtr& rows = takes_any ? query.plan->inputs[0] : query.plan;
+    const bool is_large = CountInputRows(rows).value_or(INT64_MAX) >= thresholds().skippable_rows;
+    return std::make_shared<MemoryTable>(database_, SqlOf({.plan = rows, .clock_micros = query.clock_micros}),
+                                         plan::SchemaOf(*query.plan),
+                                         takes_any ? limit->count.value_or(INT64_MAX) : INT64_MAX, is_large);
   } catch (const Error& error) {
     BlameDamagedFile(error, query.plan, database_);
     throw;
@@ -109,11 +122,12 @@ class EmbeddedEngine final : public Engine {
     const auto checker = std::make_shared<RowChecker>(checks);
     const std::string sql = checker->WriteCheckedQuery(OrderJoins(query, database_), database_);
     duck::Connection connection(database_);
+    // A column seldom has more distinct values than the query has rows of input.
     std::vector<delta::AddFile> files = WriteDataFiles(
         connection, UnderTargetNames(sql, query.plan->columns, target.schema(), dictionaries, database_), target,
         {.dictionaries = dictionaries,
          .expected_rows = GuessRows(*query.plan),
-         .distinct_values = GuessDistinctValues(query.plan)});
+         .distinct_values = CountInputRows(query.plan)});
     WriteResult result = checker->Result();
     if (result.failed) {
       DeleteDataFiles(target.location, files);

@@ -4,25 +4,27 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "base/cancellation.h"
 #include "base/error.h"
 #include "plan/transform.h"
 
 namespace mlv::engine {
+namespace {
 
-MemoryTable::MemoryTable(duck::Database& database, const std::string& select, Schema schema)
+struct HasEnoughRows : std::exception {};
+
+}  // namespace
+
+MemoryTable::MemoryTable(duck::Database& database, const std::string& select, Schema schema, int64_t most_rows,
+                         bool is_large)
     : database_(database), schema_(std::move(schema)), buffer_(std::make_shared<duck::RowBuffer>(schema_)) {
-  const auto most_bytes = static_cast<size_t>(database.options().thresholds.buffered_bytes);
   duck::Connection connection(database);
-  // Without an order to keep, a LIMIT runs on all threads and stops them early.
-  connection.Execute("SET SESSION preserve_insertion_order = false");
+  // With an order to keep, a union would run on one thread.
+  if (is_large) connection.Execute("SET SESSION preserve_insertion_order = false");
   try {
-    connection.Stream(select, [&](const duck::Batch& batch) {
-      buffer_->Append(batch);
-      row_count_ += static_cast<int64_t>(batch.size);
-      if (buffer_->bytes() > most_bytes) MoveBufferToTable();
-    });
+    Fill(connection, select, most_rows);
     if (!table_.empty() && buffer_->row_count() > 0) MoveBufferToTable();
   } catch (const std::exception&) {
     DropTable();
@@ -40,6 +42,17 @@ MemoryTable::MemoryTable(duck::Database& database, std::shared_ptr<duck::RowBuff
       row_count_(buffer_->row_count()) {}
 
 MemoryTable::~MemoryTable() { DropTable(); }
+
+void MemoryTable::Fill(duck::Connection& connection, const std::string& select, int64_t most_rows) try {
+  connection.Stream(select, [&](duck::Batch batch) {
+    batch.size = std::min(batch.size, static_cast<size_t>(most_rows - row_count_));
+    buffer_->Append(batch);
+    row_count_ += static_cast<int64_t>(batch.size);
+    if (std::cmp_greater(buffer_->bytes(), database_.options().thresholds.buffered_bytes)) MoveBufferToTable();
+    if (row_count_ == most_rows) throw HasEnoughRows();
+  });
+} catch (const HasEnoughRows&) {  // NOLINT(bugprone-empty-catch): it only ends the query
+}
 
 void MemoryTable::MoveBufferToTable() {
   static std::atomic<int64_t> table_count = 0;

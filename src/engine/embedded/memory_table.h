@@ -16,7 +16,8 @@ namespace mlv::engine {
 /// disk if need be. Its name is what stands for it in a FROM clause.
 class MemoryTable final : public HeldTable {
  public:
-  MemoryTable(duck::Database& database, const std::string& select, Schema schema);
+  /// It takes any `most_rows` rows if there are more. `is_large` says that the query reads enough to share out.
+  MemoryTable(duck::Database& database, const std::string& select, Schema schema, int64_t most_rows, bool is_large);
   MemoryTable(duck::Database& database, std::shared_ptr<duck::RowBuffer> rows);
   ~MemoryTable() override;
   MemoryTable(const MemoryTable&) = delete;
@@ -31,6 +32,7 @@ class MemoryTable final : public HeldTable {
   const duck::RowBuffer* buffer() const { return buffer_.get(); }
 
  private:
+  void Fill(duck::Connection& connection, const std::string& select, int64_t most_rows);
   void MoveBufferToTable();
   void DropTable() noexcept;
 

@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
+#include "delta/deletion_vectors.h"
 #include "delta/statistics.h"
 #include "duck/database.h"
 #include "engine/embedded/delta_scan.h"
@@ -78,7 +79,7 @@ class IndexLookup {
     // The rows of the old files have other addresses.
     if (!large.empty() && !source_.has_row_address()) FollowRewrite(large);
     for (const size_t position : large) {
-      if (!found_.files.contains(position) && Find(position, ScansToWait(position))) found_.files.insert(position);
+      if (!found_.files.contains(position) && Find(position)) found_.files.insert(position);
     }
     return std::move(found_);
   }
@@ -109,8 +110,8 @@ class IndexLookup {
     return outcome;
   }
 
-  bool Find(size_t position, int64_t scans_to_wait) {
-    bool has_index = false;
+  bool Find(size_t position) {
+    bool has_index = served_by_rewrite_.contains(position);
     for (const LookupKey& key : keys_) {
       const Outcome outcome = Read(position, key);
       if (outcome == Outcome::kFound) return true;
@@ -118,7 +119,8 @@ class IndexLookup {
     }
     const delta::AddFile& file = source_.files()[position];
     const LookupKey& best = keys_.front();
-    return !has_index && IsWorthIndexing(file, best) && indexes_.BuildIfDue(file, best.column, scans_, scans_to_wait) &&
+    return !has_index && IsWorthIndexing(file, best) &&
+           indexes_.BuildIfDue(file, best.column, scans_, ScansToWait(position)) &&
            Read(position, best) == Outcome::kFound;
   }
 
@@ -128,9 +130,12 @@ class IndexLookup {
     if (!rewrite || std::ranges::none_of(positions, is_rewritten)) return;
     std::optional<CellLayout> layout = CellLayout::Of(table_, rewrite->columns(), columns_);
     const auto read = [&](const LookupKey& key) { return ReadRewritten(*rewrite, *layout, key); };
-    if (!layout || !(std::ranges::any_of(keys_, read) || (BuildBase(*rewrite) && read(keys_.front())))) return;
+    if (!layout) return;
+    const bool is_found = std::ranges::any_of(keys_, read) || (BuildBase(*rewrite) && read(keys_.front()));
+    const auto is_stored = [&](const delta::AddFile& file) { return delta::IsStored(table_.location(), file); };
+    if (!is_found && !std::ranges::all_of(rewrite->base(), is_stored)) return;
     for (size_t position = 0; position < source_.files().size(); ++position) {
-      if (is_rewritten(position)) found_.files.insert(position);
+      if (is_rewritten(position)) (is_found ? found_.files : served_by_rewrite_).insert(position);
     }
   } catch (const Error& error) {
     // The deletion vector of an old file may have been cleaned up.
@@ -193,6 +198,8 @@ class IndexLookup {
   FileIndexes indexes_;
   std::vector<LookupKey> keys_;
   FinishedLookup found_;
+  /// The files that need no index of their own, since those of the files that they replace are on the way.
+  std::set<size_t> served_by_rewrite_;
 };
 
 }  // namespace

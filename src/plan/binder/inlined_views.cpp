@@ -22,18 +22,17 @@ PlanPtr InlinedViews::PlanOf(const InlineView& view, const std::function<PlanPtr
 PlanPtr KeepQueryColumns(const PlanPtr& query, const std::vector<std::string>& names) {
   if (names.empty() || FieldNames(SchemaOf(*query)) == names) return query;
   Columns rest = query->columns;
-  Expressions kept;
+  Columns kept;
   for (const std::string& name : names) {
     const auto column = std::ranges::find_if(rest, [&](const Column& one) { return EqualsIgnoreCase(one.name, name); });
-    if (column == rest.end()) {
-      throw Error({.code = ErrorCode::kUnresolvedColumn,
-                   .message = "a plain view has the column " + Quote(name) + ", which its query no longer gives",
-                   .hint = "Run the view's statement again with OR REPLACE."});
-    }
-    kept.push_back(MakeReference(*column));
+    if (column == rest.end()) continue;
+    kept.push_back(*column);
     rest.erase(column);
   }
-  return MakeProject(query, std::move(kept), names);
+  if (!kept.empty()) return MakeSelection(query, kept);
+  throw Error({.code = ErrorCode::kUnresolvedColumn,
+               .message = "the query of a plain view no longer gives any of its columns, such as " + Quote(names[0]),
+               .hint = "Run the view's statement again with OR REPLACE."});
 }
 
 }  // namespace mlv::plan

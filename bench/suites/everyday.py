@@ -1,0 +1,100 @@
+"""One kind of change again and again, under default settings, so that indexes are paid for and then used."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..arena import Arena, describe_policies
+from ..lake import Lake
+from ..process import Usage
+from ..timing import Contender, median_of
+from ..workloads.recent_days import RecentDays
+from ..workloads.tpch import Tpch
+from ..workloads.warehouse import Warehouse
+
+TURNS = 8
+STEADY_TURNS = 3
+
+# Takes the lake and the number of the turn. If it returns a lake, that is the one to go on with.
+type Change = Callable[[Lake, int], object]
+
+
+def size_of(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
+@dataclass
+class Turns:
+    """Its figures are the medians of the last turns."""
+
+    arena: Arena[Any]
+    change: Change
+    options: tuple[str, ...] = ()
+    usages: list[Usage] = field(default_factory=list)
+
+    def run(self) -> Usage:
+        self.lake = self.arena.copy(self.arena.lake, "running")
+        self.usages = []
+        for turn in range(TURNS):
+            if isinstance(changed := self.change(self.lake, turn), Lake):
+                self.lake = changed
+            self.usages.append(self.lake.refresh(*self.options))
+        return median_of(self.usages[-STEADY_TURNS:])
+
+    def check(self) -> str:
+        self.lake.mlv("verify", *self.options)
+        first, worst = self.usages[0].cpu_seconds, max(usage.cpu_seconds for usage in self.usages)
+        cache = size_of(self.lake.cache) / 1e6
+        return f"{describe_policies(self.lake)}; CPU s at first {first:.2f}, at worst {worst:.2f}; cache {cache:.0f} MB"
+
+
+def in_turns(arena: Arena[Any], changes: dict[str, Change], *options: str) -> list[Contender]:
+    all_turns = {name: Turns(arena, change, options) for name, change in changes.items()}
+    return [Contender(name, turns.run, turns.check, is_slow=True) for name, turns in all_turns.items()]
+
+
+def rebuild(arena: Arena[Any], *options: str) -> Contender:
+    def run() -> Usage:
+        return arena.copy(arena.lake, "running").refresh("--full", *options)
+
+    return Contender("Full refresh", run)
+
+
+def everyday(arena: Arena[Warehouse], _: ExitStack) -> list[Contender]:
+    """Changes that delta-rs makes, once their indexes exist"""
+    workload = arena.workload
+    return [rebuild(arena), *in_turns(arena, workload.small_changes() | workload.rewriting_changes())]
+
+
+def everyday_at_scale(arena: Arena[Warehouse], _: ExitStack) -> list[Contender]:
+    """The changes that do not rewrite the invoices, with `--memory-limit 4GB`"""
+    return in_turns(arena, arena.workload.small_changes(), "--memory-limit", "4GB")
+
+
+def choice(arena: Arena[Warehouse], _: ExitStack) -> list[Contender]:
+    """The first refresh after scattered invoices are revised: as chosen, and forced to be an increment"""
+    contenders = [rebuild(arena)]
+    for share in [0.001, 0.01, 0.03, 0.1, 0.3]:
+        lake = arena.changed(arena.lake, f"revised {share}", partial(arena.workload.revise, share=share))
+        contenders += [
+            arena.refresh(f"{share * 100:g}%, as chosen", lake),
+            arena.refresh(f"{share * 100:g}%, forced", lake, "--incremental"),
+        ]
+    return contenders
+
+
+def refresh_functions(arena: Arena[Tpch], _: ExitStack) -> list[Contender]:
+    """New orders come with their lines, and the oldest go"""
+
+    def change(lake: Lake, _: int) -> None:
+        arena.workload.insert_and_delete(lake, 0.001)
+
+    return [rebuild(arena), *in_turns(arena, {"0.1% inserted and 0.1% deleted": change})]
+
+
+def new_day(arena: Arena[RecentDays], _: ExitStack) -> list[Contender]:
+    """A day's rows are appended, and the window moves on"""
+    return [rebuild(arena), *in_turns(arena, {"A new day": lambda lake, _: arena.workload.next_day(lake)})]
