@@ -21,6 +21,9 @@ struct Change {
   bool is_distinct = false;
   /// Every weight is 1 or -1.
   bool has_unit_weights = true;
+  /// In each of these columns, no row that came has the value of one that went, as when the oldest rows go and new ones
+  /// come. The change stays net for as long as it keeps one of them.
+  std::vector<plan::ColumnId> disjoint_columns;
 
   bool empty() const { return rows == nullptr; }
   /// All but the weight.

@@ -1,6 +1,7 @@
 #include "incremental/clock.h"
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "base/append.h"
@@ -120,7 +121,15 @@ Change ChangeOfClockFilter(const plan::PlanPtr& node, int64_t earlier_micros, De
   std::vector terms{ChangeOfRowwise(node, derivation)};
   for (const plan::PlanPtr& entering : MeetingOnly(old, now, then)) terms.push_back(Insertion(entering));
   for (const plan::PlanPtr& leaving : MeetingOnly(old, then, now)) terms.push_back(Deletion(leaving));
-  return Sum(node->columns, terms);
+  Change change = Sum(node->columns, terms);
+  // If the terms read one column, its value alone says whether a row meets them now. All that come do, and none that
+  // go.
+  const std::set<plan::ColumnId> read = plan::ColumnsIn(plan::MakeConjunction(now));
+  if (read.size() == 1 && !terms[0].has_deletions) {
+    change.disjoint_columns = {*read.begin()};
+    change.is_net = true;
+  }
+  return change;
 }
 
 }  // namespace mlv::incremental

@@ -19,6 +19,8 @@ struct TableChange {
   plan::TablePtr feed;
   /// The positions of the columns that `added` and `removed` have, if they lack some that the plan does not read.
   std::vector<size_t> columns;
+  /// The positions in the table of columns in which those two have no value in common.
+  std::vector<size_t> disjoint_columns;
 };
 using TableChanges = std::map<plan::TablePtr, TableChange>;
 

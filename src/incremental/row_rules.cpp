@@ -42,9 +42,12 @@ Change ChangeInFeed(const plan::TablePtr& feed, const plan::Columns& columns) {
 Change ChangeOfScan(const plan::PlanPtr& node, Derivation& derivation) {
   const TableChange& table = derivation.ChangeOf(std::get<plan::Scan>(node->node));
   const auto scan = [&](const plan::TablePtr& rows) { return ScanOfSomeColumns(rows, table.columns, node->columns); };
-  return Sum(node->columns, {table.added ? Insertion(scan(table.added)) : Change(),
-                             table.removed ? Deletion(scan(table.removed)) : Change(),
-                             table.feed ? ChangeInFeed(table.feed, node->columns) : Change()});
+  Change change = Sum(node->columns, {table.added ? Insertion(scan(table.added)) : Change(),
+                                      table.removed ? Deletion(scan(table.removed)) : Change(),
+                                      table.feed ? ChangeInFeed(table.feed, node->columns) : Change()});
+  for (const size_t position : table.disjoint_columns) change.disjoint_columns.push_back(node->columns[position].id);
+  change.is_net = change.is_net || !change.disjoint_columns.empty();
+  return change;
 }
 
 Change ChangeOfUnionAll(const plan::PlanPtr& node, Derivation& derivation) {
@@ -75,7 +78,13 @@ Change PassThrough(const plan::PlanPtr& node, const Change& input) {
   Change change = input.WithRows(
       plan::MakePlan(plan::Project{Concatenate(project->expressions, {plan::MakeReference(input.weight)})},
                      Concatenate(node->columns, {input.weight}), std::move(inputs)));
-  change.is_net = !change.has_insertions || !change.has_deletions;
+  change.disjoint_columns.clear();
+  for (size_t index = 0; index < node->columns.size(); ++index) {
+    const auto* copied = project->expressions[index]->As<plan::ColumnReference>();
+    if (copied != nullptr && std::ranges::count(input.disjoint_columns, copied->id) > 0)
+      change.disjoint_columns.push_back(node->columns[index].id);
+  }
+  change.is_net = !change.has_insertions || !change.has_deletions || !change.disjoint_columns.empty();
   return change;
 }
 

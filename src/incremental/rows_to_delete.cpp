@@ -1,6 +1,7 @@
 #include "incremental/rows_to_delete.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "base/append.h"
@@ -67,38 +68,88 @@ Keys FindSelectiveKeys(const plan::PlanPtr& to_delete, const plan::Columns& colu
   return FindKeys(to_delete, std::move(parts), workspace);
 }
 
-}  // namespace
-
-RowsToDelete FindRowsToDelete(const Change& change, const plan::Columns& columns, const StoredRows& stored,
-                              Workspace& workspace) {
-  const plan::ExpressionPtr weight = plan::MakeReference(change.weight);
-  const plan::ExpressionPtr copies = plan::MakeCall("negative", {weight});
-  const HeldRows to_delete =
-      workspace.Hold(Numbered(plan::MakeFilter(change.rows, plan::MakeCall("<", {weight, plan::MakeInt(0)})), {}));
-  if (to_delete.count == 0) return {};
-  const plan::PlanPtr total = plan::MakeAggregate(to_delete.plan, {}, {plan::MakeAggregateCall("sum", {copies})});
-  const int64_t count = change.has_unit_weights ? to_delete.count.value() : workspace.Read(total)[0][0].integer();
-
-  const plan::Columns& stored_columns = stored.scan->columns;
-  const plan::Columns address(stored_columns.begin() + std::ssize(columns), stored_columns.end());
-  const Keys keys = stored.is_small ? Keys() : FindSelectiveKeys(to_delete.plan, columns, stored, workspace);
-  const plan::PlanPtr candidates = WithKeys(ScanForKeys(stored.scan, keys, workspace), keys);
-  if (workspace.CountInputRows(stored.scan) > workspace.thresholds().confirmed_view_rows && !keys.parts.empty()) {
-    // Every row to delete is a candidate. So if there are no more candidates than that, no other column need be read.
-    const HeldRows found = workspace.Hold(plan::MakeLimit(plan::MakeSelection(candidates, address), count + 1));
-    if (found.count <= count) return {.addresses = found.plan, .count = count};
+/// Conditions on the stored rows: that each of their first dates or times is within those of the rows to delete. Views
+/// tend to be stored in the order of time, and to lose their oldest rows.
+plan::Expressions FindPeriod(const plan::PlanPtr& to_delete, const plan::Columns& columns, const StoredRows& stored,
+                             Workspace& workspace) {
+  constexpr size_t kMostColumns = 2;
+  std::vector<size_t> positions;
+  plan::Expressions summary;
+  for (size_t index = 0; index < columns.size() && positions.size() < kMostColumns; ++index) {
+    if (!columns[index].type.IsDatetime()) continue;
+    positions.push_back(index);
+    const plan::ExpressionPtr value = plan::MakeReference(columns[index]);
+    Append(summary, {plan::MakeAggregateCall("min", {value}), plan::MakeAggregateCall("max", {value}),
+                     plan::MakeAggregateCall("max", {plan::MakeCall("isnull", {value})})});
   }
+  if (positions.empty()) return {};
+  const Row found = workspace.Read(plan::MakeAggregate(to_delete, {}, std::move(summary))).at(0);
+  plan::Expressions conditions;
+  for (size_t index = 0; index < positions.size(); ++index) {
+    if (found[(3 * index) + 2].boolean()) continue;
+    const plan::ExpressionPtr value = plan::MakeReference(stored.scan->columns[positions[index]]);
+    conditions.push_back(plan::MakeCall(">=", {value, plan::MakeLiteral(found[3 * index], value->type)}));
+    conditions.push_back(plan::MakeCall("<=", {value, plan::MakeLiteral(found[(3 * index) + 1], value->type)}));
+  }
+  return conditions;
+}
 
+/// Of each row to delete, as many stored rows as it has copies, found by comparing all columns.
+plan::PlanPtr FindTwins(const plan::PlanPtr& candidates, const Change& deletions, const plan::Columns& columns,
+                        Workspace& workspace) {
+  // Equal rows must be counted together.
+  const Change distinct = Net(deletions);
+  const plan::PlanPtr numbered = workspace.Hold(Numbered(distinct.rows, {})).plan;
   plan::Expressions equalities;
   for (size_t index = 0; index < columns.size(); ++index) {
-    equalities.push_back(plan::MakeCall(
-        "<=>", {ExactKey(plan::MakeReference(stored_columns[index])), ExactKey(plan::MakeReference(columns[index]))}));
+    equalities.push_back(plan::MakeCall("<=>", {ExactKey(plan::MakeReference(candidates->columns[index])),
+                                                ExactKey(plan::MakeReference(columns[index]))}));
   }
   const plan::PlanPtr twins =
-      Numbered(plan::MakeJoin(plan::JoinKind::kInner, candidates, to_delete.plan, plan::MakeConjunction(equalities)),
-               {plan::MakeReference(to_delete.plan->columns.back())});
-  const plan::ExpressionPtr is_needed = plan::MakeCall("<=", {plan::MakeReference(twins->columns.back()), copies});
-  return {.addresses = plan::MakeSelection(plan::MakeFilter(twins, is_needed), address), .count = count};
+      Numbered(plan::MakeJoin(plan::JoinKind::kInner, candidates, numbered, plan::MakeConjunction(equalities)),
+               {plan::MakeReference(numbered->columns.back())});
+  const plan::ExpressionPtr copies = plan::MakeCall("negative", {plan::MakeReference(distinct.weight)});
+  return plan::MakeFilter(twins, plan::MakeCall("<=", {plan::MakeReference(twins->columns.back()), copies}));
+}
+
+}  // namespace
+
+RowsToDelete FindRowsToDelete(Change deletions, const plan::Columns& columns, const StoredRows& stored,
+                              Workspace& workspace) {
+  const HeldRows held = workspace.Hold(deletions.rows);
+  if (held.count == 0) return {};
+  deletions.rows = held.plan;
+  const plan::PlanPtr total =
+      plan::MakeAggregate(held.plan, {}, {plan::MakeAggregateCall("sum", {plan::MakeReference(deletions.weight)})});
+  const int64_t count = deletions.has_unit_weights ? held.count.value() : -workspace.Read(total)[0][0].integer();
+
+  const plan::Columns address(stored.scan->columns.begin() + std::ssize(columns), stored.scan->columns.end());
+  const auto by_twins = [&](const plan::PlanPtr& candidates) {
+    return RowsToDelete{.addresses = plan::MakeSelection(FindTwins(candidates, deletions, columns, workspace), address),
+                        .count = count};
+  };
+  if (stored.is_small) return by_twins(stored.scan);
+
+  // Every row to delete is a candidate. So if there are no more candidates than that, no other column need be read.
+  const bool is_large = workspace.CountInputRows(stored.scan) > workspace.thresholds().confirmed_view_rows;
+  const auto by_count = [&](const plan::PlanPtr& candidates) {
+    const HeldRows found = workspace.Hold(plan::MakeLimit(plan::MakeSelection(candidates, address), count + 1));
+    return found.count <= count ? std::optional(RowsToDelete{.addresses = found.plan, .count = count}) : std::nullopt;
+  };
+  // For fewer rows, the keys are as quick.
+  constexpr int64_t kListsPerPeriod = 20;
+  const plan::Expressions period = count > kListsPerPeriod * workspace.thresholds().listed_keys
+                                       ? FindPeriod(held.plan, columns, stored, workspace)
+                                       : plan::Expressions();
+  const auto in_period = [&](const plan::PlanPtr& rows) {
+    return period.empty() ? rows : plan::MakeFilter(rows, plan::MakeConjunction(period));
+  };
+  if (const auto found = is_large && !period.empty() ? by_count(in_period(stored.scan)) : std::nullopt) return *found;
+
+  const Keys keys = FindSelectiveKeys(held.plan, columns, stored, workspace);
+  const plan::PlanPtr scan = ScanForKeys(stored.scan, keys, workspace);
+  if (const auto found = is_large && !keys.parts.empty() ? by_count(WithKeys(scan, keys)) : std::nullopt) return *found;
+  return by_twins(WithKeys(in_period(scan), keys));
 }
 
 }  // namespace mlv::incremental

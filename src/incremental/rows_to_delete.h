@@ -25,9 +25,9 @@ struct RowsToDelete {
   int64_t count = 0;
 };
 
-/// Finds, for each row of a distinct change whose weight is -n, n stored rows that are identical to it. `columns` are
+/// Finds, for each row of `deletions`, whose weight is -n, n stored rows that are identical to it. `columns` are
 /// those of the change, in the view's order. The workspace must be one that runs plans.
-RowsToDelete FindRowsToDelete(const Change& change, const plan::Columns& columns, const StoredRows& stored,
+RowsToDelete FindRowsToDelete(Change deletions, const plan::Columns& columns, const StoredRows& stored,
                               Workspace& workspace);
 
 }  // namespace mlv::incremental

@@ -11,7 +11,7 @@ namespace mlv::refresh {
 namespace {
 
 /// Below this, either policy takes a fraction of a second, and an increment spares the view's dependants.
-constexpr int64_t kSmallestBudget = 300'000;
+constexpr int64_t kSmallestBudget = 100'000;
 /// Keeping a row costs about as much as reading so many, or writing so many.
 constexpr int64_t kReadsPerBudgetRow = 25;
 constexpr int64_t kWritesPerBudgetRow = 8;

@@ -40,13 +40,17 @@ plan::PlanPtr WithoutDroppedRows(const view::BoundView& view, const plan::PlanPt
   return view.rules.HasCheckThat(MismatchAction::kDrop) ? plan::MakeFilter(rows, view.rules.IsKept()) : rows;
 }
 
-/// The rows of a distinct change that the view has stored and must lose, each once.
+/// The rows of a net change that the view has stored and must lose, in the columns that it stores.
 incremental::Change StoredDeletions(const view::BoundView& view, const incremental::Change& change) {
-  plan::PlanPtr rows = WithoutDroppedRows(view, change.rows);
-  if (view.plan->columns.size() == view.schema.size()) return change.WithRows(rows);
+  const plan::PlanPtr rows =
+      plan::MakeFilter(WithoutDroppedRows(view, change.rows),
+                       plan::MakeCall("<", {plan::MakeReference(change.weight), plan::MakeInt(0)}));
+  incremental::Change deletions =
+      change.WithRows(plan::MakeSelection(rows, Concatenate(view.columns(), {change.weight})));
+  deletions.has_insertions = false;
   // Rows that differ only in columns which are not stored are the same to the view.
-  rows = plan::MakeFilter(rows, plan::MakeCall("<", {plan::MakeReference(change.weight), plan::MakeInt(0)}));
-  return incremental::Net(change.WithRows(plan::MakeSelection(rows, Concatenate(view.columns(), {change.weight}))));
+  deletions.is_distinct = change.is_distinct && view.plan->columns.size() == view.schema.size();
+  return deletions;
 }
 
 }  // namespace
@@ -65,9 +69,8 @@ std::optional<int64_t> EarlierClock(const RefreshPlan& plan) {
 
 incremental::Change ChangeOfView(const plan::PlanPtr& query, incremental::Derivation& derivation) {
   incremental::Change change = derivation.SettledChangeOf(query);
-  if (!change.has_deletions) return change;
-  // Equal rows that go must be counted together.
-  return incremental::Hold(incremental::Net(change), derivation.workspace());
+  // The rows that go are read several times.
+  return change.has_deletions ? incremental::Hold(change, derivation.workspace()) : change;
 }
 
 write::RowAddresses FindRowsToRemove(const RefreshPlan& plan, const incremental::Change& change,

@@ -114,7 +114,8 @@ class TableSource final : public Source {
       return {{.before = before,
                .added = difference_->added,
                .removed = difference_->removed,
-               .columns = difference_->columns}};
+               .columns = difference_->columns,
+               .disjoint_columns = difference_->disjoint_columns}};
     return incremental::TableChange{
         .before = before,
         .added = files_->added.empty() ? nullptr : scan(now, files_->added),

@@ -283,6 +283,34 @@ std::shared_ptr<duck::RowBuffer> FindAddedRows(const std::vector<delta::AddFile>
   return added;
 }
 
+/// The least and the greatest integer in a column. NULL counts as one that is below all others.
+std::pair<Int128, Int128> RangeOfColumn(const std::vector<duck::Batch>& batches, size_t column) {
+  std::pair<Int128, Int128> range{INT64_MAX, INT64_MIN};
+  for (const duck::Batch& batch : batches) {
+    for (size_t row = 0; row < batch.size; ++row) {
+      const Int128 value = batch.columns[column].IsNull(row) ? INT64_MIN : batch.columns[column].GetWide(row);
+      range = {std::min(range.first, value), std::max(range.second, value)};
+    }
+  }
+  return range;
+}
+
+std::vector<size_t> FindDisjointColumns(const duck::RowBuffer& came, const duck::RowBuffer& went,
+                                        const std::vector<size_t>& positions) {
+  if (came.row_count() == 0 || went.row_count() == 0) return {};
+  const std::vector<duck::Batch> new_rows = came.Batches();
+  const std::vector<duck::Batch> old_rows = went.Batches();
+  std::vector<size_t> disjoint;
+  for (size_t column = 0; column < positions.size(); ++column) {
+    const DataType& type = came.schema()[column].type;
+    if (!type.IsIntegral() && !type.IsDatetime()) continue;
+    const auto [new_least, new_greatest] = RangeOfColumn(new_rows, column);
+    const auto [old_least, old_greatest] = RangeOfColumn(old_rows, column);
+    if (old_greatest < new_least || new_greatest < old_least) disjoint.push_back(positions[column]);
+  }
+  return disjoint;
+}
+
 }  // namespace
 
 std::optional<RowDifference> FindRowDifference(const delta::TableChange& change, const std::set<size_t>& columns,
@@ -302,6 +330,7 @@ std::optional<RowDifference> FindRowDifference(const delta::TableChange& change,
   if (kept) removed.CopyLeft(*kept, *went);
 
   RowDifference difference{.columns = {columns.begin(), columns.end()}};
+  difference.disjoint_columns = FindDisjointColumns(*came, *went, difference.columns);
   FileRewrite::Note(change, difference.columns, *came, *went, database);
   DropUnusedIndexes(*change.after, change.before->files(), database);
   if (came->row_count() > 0) difference.added = std::make_shared<MemoryTable>(database, came);

@@ -20,6 +20,8 @@ struct RowDifference {
   std::shared_ptr<const HeldTable> removed;
   /// The positions of those columns in the table. Empty for all of them.
   std::vector<size_t> columns;
+  /// Those of them in which the added and the removed rows are known to have no value in common.
+  std::vector<size_t> disjoint_columns;
 };
 
 /// While files are compared, each removed row takes 24 bytes of memory, and each added one up to 16.
