@@ -19,8 +19,8 @@ def delta_files(folder: Path) -> list[Path]:
 @dataclass(frozen=True)
 class Lake:
     folder: Path
-    # If it is not 0, mlv takes today for an earlier day.
-    days_ago: int = 0
+    # If it is not 0, mlv takes today for a later day.
+    days_ahead: int = 0
 
     @property
     def cache(self) -> Path:
@@ -29,8 +29,8 @@ class Lake:
 
     def command(self, *arguments: str | Path) -> list[str | Path]:
         program = Path(os.environ["MLV"])
-        clock = [f"LD_PRELOAD={program.with_name('libshifted_clock.so')}", f"DAYS_AGO={self.days_ago}"]
-        variables = [f"MLV_CACHE_DIR={self.cache}", *(clock if self.days_ago else [])]
+        clock = [f"LD_PRELOAD={program.with_name('libshifted_clock.so')}", f"DAYS_AHEAD={self.days_ahead}"]
+        variables = [f"MLV_CACHE_DIR={self.cache}", *(clock if self.days_ahead else [])]
         return ["env", *variables, program, "--lake", self.folder, *arguments]
 
     def mlv(self, *arguments: str | Path) -> str:
@@ -63,4 +63,4 @@ class Lake:
         shutil.rmtree(folder, ignore_errors=True)
         shutil.rmtree(Lake(folder).cache, ignore_errors=True)
         shutil.copytree(self.folder, folder, copy_function=os.link, ignore=shutil.ignore_patterns("run.json"))
-        return Lake(folder, self.days_ago)
+        return Lake(folder, self.days_ahead)

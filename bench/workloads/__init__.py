@@ -42,9 +42,7 @@ class Workload(ABC):
         return {name.split(".")[0] for name in [*self.tables, *(view.name for view in self.views)] if "." in name}
 
     def build(self, folder: Path) -> Lake:
-        return self.fill(Lake(folder / "lake"), folder)
-
-    def fill(self, lake: Lake, folder: Path) -> Lake:
+        lake = Lake(folder / "lake")
         (folder / "files").mkdir(parents=True)
         self.load(lake, folder / "files")
         lake.sql(*(f"CREATE SCHEMA IF NOT EXISTS {name}" for name in self.schemas), *(v.statement for v in self.views))

@@ -7,9 +7,7 @@ from ..lake import Lake
 from . import View, Workload
 
 DAYS = 3 * 365
-VISITS_A_DAY = 50_000
-# The lake is built so many days ago, which leaves as many to pass.
-DAYS_TO_COME = 20
+VISITS_A_DAY = 200_000
 
 
 class RecentDays(Workload):
@@ -26,13 +24,10 @@ class RecentDays(Workload):
               concat('/page/', pmod(xxhash64(id, 2), 5000)) AS page, CAST(pmod(xxhash64(id, 3), 600) AS INT) AS seconds
             FROM range({days * VISITS_A_DAY})"""
 
-    def build(self, folder: Path) -> Lake:
-        return self.fill(Lake(folder / "lake", DAYS_TO_COME), folder)
-
     def load(self, lake: Lake, folder: Path) -> None:
         lake.sql(f"CREATE TABLE visits AS {self.visits(DAYS)}")
 
     def next_day(self, lake: Lake) -> Lake:
-        tomorrow = replace(lake, days_ago=lake.days_ago - 1)
+        tomorrow = replace(lake, days_ahead=lake.days_ahead + 1)
         tomorrow.sql(f"INSERT INTO visits {self.visits(1)}")
         return tomorrow

@@ -68,10 +68,20 @@ Keys FindSelectiveKeys(const plan::PlanPtr& to_delete, const plan::Columns& colu
   return FindKeys(to_delete, std::move(parts), workspace);
 }
 
-/// Conditions on the stored rows: that each of their first dates or times is within those of the rows to delete. Views
-/// tend to be stored in the order of time, and to lose their oldest rows.
-plan::Expressions FindPeriod(const plan::PlanPtr& to_delete, const plan::Columns& columns, const StoredRows& stored,
-                             Workspace& workspace) {
+/// The rows to delete as a whole.
+struct Period {
+  int64_t count = 0;
+  /// On the stored rows: that each of their first dates or times is within those of the rows to delete.
+  plan::Expressions conditions;
+
+  plan::PlanPtr Within(const plan::PlanPtr& rows) const {
+    return conditions.empty() ? rows : plan::MakeFilter(rows, plan::MakeConjunction(conditions));
+  }
+};
+
+/// Views tend to be stored in the order of time, and to lose their oldest rows. This reads only those columns.
+Period FindPeriod(const Change& deletions, const plan::Columns& columns, const StoredRows& stored,
+                  Workspace& workspace) {
   constexpr size_t kMostColumns = 2;
   std::vector<size_t> positions;
   plan::Expressions summary;
@@ -83,15 +93,17 @@ plan::Expressions FindPeriod(const plan::PlanPtr& to_delete, const plan::Columns
                      plan::MakeAggregateCall("max", {plan::MakeCall("isnull", {value})})});
   }
   if (positions.empty()) return {};
-  const Row found = workspace.Read(plan::MakeAggregate(to_delete, {}, std::move(summary))).at(0);
-  plan::Expressions conditions;
+  summary.push_back(plan::MakeAggregateCall("sum", {plan::MakeReference(deletions.weight)}));
+  const Row found = workspace.Read(plan::MakeAggregate(deletions.rows, {}, std::move(summary))).at(0);
+  if (found.back().is_null()) return {};
+  Period period{.count = -found.back().integer()};
   for (size_t index = 0; index < positions.size(); ++index) {
     if (found[(3 * index) + 2].boolean()) continue;
     const plan::ExpressionPtr value = plan::MakeReference(stored.scan->columns[positions[index]]);
-    conditions.push_back(plan::MakeCall(">=", {value, plan::MakeLiteral(found[3 * index], value->type)}));
-    conditions.push_back(plan::MakeCall("<=", {value, plan::MakeLiteral(found[(3 * index) + 1], value->type)}));
+    period.conditions.push_back(plan::MakeCall(">=", {value, plan::MakeLiteral(found[3 * index], value->type)}));
+    period.conditions.push_back(plan::MakeCall("<=", {value, plan::MakeLiteral(found[(3 * index) + 1], value->type)}));
   }
-  return conditions;
+  return period;
 }
 
 /// Of each row to delete, as many stored rows as it has copies, found by comparing all columns.
@@ -112,44 +124,43 @@ plan::PlanPtr FindTwins(const plan::PlanPtr& candidates, const Change& deletions
   return plan::MakeFilter(twins, plan::MakeCall("<=", {plan::MakeReference(twins->columns.back()), copies}));
 }
 
+plan::PlanPtr AddressesOf(const plan::PlanPtr& rows, const StoredRows& stored) {
+  return plan::MakeSelection(rows, {stored.scan->columns.end() - 2, stored.scan->columns.end()});
+}
+
+/// Every row to delete is a candidate. So if there are no more candidates than that, no other column need be read.
+std::optional<RowsToDelete> FindByCount(const plan::PlanPtr& candidates, int64_t count, const StoredRows& stored,
+                                        Workspace& workspace) {
+  if (workspace.CountInputRows(stored.scan) <= workspace.thresholds().confirmed_view_rows) return std::nullopt;
+  const HeldRows found = workspace.Hold(plan::MakeLimit(AddressesOf(candidates, stored), count + 1));
+  return found.count <= count ? std::optional(RowsToDelete{.addresses = found.plan, .count = count}) : std::nullopt;
+}
+
 }  // namespace
 
 RowsToDelete FindRowsToDelete(Change deletions, const plan::Columns& columns, const StoredRows& stored,
                               Workspace& workspace) {
+  // For fewer rows, their keys are as quick.
+  constexpr int64_t kListsPerPeriod = 50;
+  const bool are_many = workspace.CountInputRows(deletions.rows) > kListsPerPeriod * workspace.thresholds().listed_keys;
+  const Period period = are_many && !stored.is_small ? FindPeriod(deletions, columns, stored, workspace) : Period();
+  if (!period.conditions.empty()) {
+    if (const auto found = FindByCount(period.Within(stored.scan), period.count, stored, workspace)) return *found;
+  }
+
   const HeldRows held = workspace.Hold(deletions.rows);
   if (held.count == 0) return {};
   deletions.rows = held.plan;
   const plan::PlanPtr total =
       plan::MakeAggregate(held.plan, {}, {plan::MakeAggregateCall("sum", {plan::MakeReference(deletions.weight)})});
   const int64_t count = deletions.has_unit_weights ? held.count.value() : -workspace.Read(total)[0][0].integer();
-
-  const plan::Columns address(stored.scan->columns.begin() + std::ssize(columns), stored.scan->columns.end());
-  const auto by_twins = [&](const plan::PlanPtr& candidates) {
-    return RowsToDelete{.addresses = plan::MakeSelection(FindTwins(candidates, deletions, columns, workspace), address),
-                        .count = count};
-  };
-  if (stored.is_small) return by_twins(stored.scan);
-
-  // Every row to delete is a candidate. So if there are no more candidates than that, no other column need be read.
-  const bool is_large = workspace.CountInputRows(stored.scan) > workspace.thresholds().confirmed_view_rows;
-  const auto by_count = [&](const plan::PlanPtr& candidates) {
-    const HeldRows found = workspace.Hold(plan::MakeLimit(plan::MakeSelection(candidates, address), count + 1));
-    return found.count <= count ? std::optional(RowsToDelete{.addresses = found.plan, .count = count}) : std::nullopt;
-  };
-  // For fewer rows, the keys are as quick.
-  constexpr int64_t kListsPerPeriod = 20;
-  const plan::Expressions period = count > kListsPerPeriod * workspace.thresholds().listed_keys
-                                       ? FindPeriod(held.plan, columns, stored, workspace)
-                                       : plan::Expressions();
-  const auto in_period = [&](const plan::PlanPtr& rows) {
-    return period.empty() ? rows : plan::MakeFilter(rows, plan::MakeConjunction(period));
-  };
-  if (const auto found = is_large && !period.empty() ? by_count(in_period(stored.scan)) : std::nullopt) return *found;
-
-  const Keys keys = FindSelectiveKeys(held.plan, columns, stored, workspace);
+  const Keys keys = stored.is_small ? Keys() : FindSelectiveKeys(held.plan, columns, stored, workspace);
   const plan::PlanPtr scan = ScanForKeys(stored.scan, keys, workspace);
-  if (const auto found = is_large && !keys.parts.empty() ? by_count(WithKeys(scan, keys)) : std::nullopt) return *found;
-  return by_twins(WithKeys(in_period(scan), keys));
+  if (!keys.parts.empty()) {
+    if (const auto found = FindByCount(WithKeys(scan, keys), count, stored, workspace)) return *found;
+  }
+  const plan::PlanPtr twins = FindTwins(WithKeys(period.Within(scan), keys), deletions, columns, workspace);
+  return {.addresses = AddressesOf(twins, stored), .count = count};
 }
 
 }  // namespace mlv::incremental

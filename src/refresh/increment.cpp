@@ -35,6 +35,12 @@ incremental::StoredRows StoredRowsOf(const RefreshPlan& plan, const Thresholds& 
   return stored;
 }
 
+bool OnlyPicksRows(const plan::PlanPtr& rows) {
+  if (rows->As<plan::SetOperation>() != nullptr) return std::ranges::all_of(rows->inputs, OnlyPicksRows);
+  const bool is_rowwise = rows->As<plan::Project>() != nullptr || rows->As<plan::Filter>() != nullptr;
+  return rows->inputs.empty() || (is_rowwise && plan::PlansUsedBy(*rows).size() == 1 && OnlyPicksRows(rows->inputs[0]));
+}
+
 /// A row that a constraint dropped was never stored.
 plan::PlanPtr WithoutDroppedRows(const view::BoundView& view, const plan::PlanPtr& rows) {
   return view.rules.HasCheckThat(MismatchAction::kDrop) ? plan::MakeFilter(rows, view.rules.IsKept()) : rows;
@@ -69,8 +75,10 @@ std::optional<int64_t> EarlierClock(const RefreshPlan& plan) {
 
 incremental::Change ChangeOfView(const plan::PlanPtr& query, incremental::Derivation& derivation) {
   incremental::Change change = derivation.SettledChangeOf(query);
-  // The rows that go are read several times.
-  return change.has_deletions ? incremental::Hold(change, derivation.workspace()) : change;
+  // The rows that go are read several times. Those of a moving window are found by their dates, and are many.
+  const bool is_moving_window =
+      derivation.earlier_clock() && !change.disjoint_columns.empty() && OnlyPicksRows(change.rows);
+  return change.has_deletions && !is_moving_window ? incremental::Hold(change, derivation.workspace()) : change;
 }
 
 write::RowAddresses FindRowsToRemove(const RefreshPlan& plan, const incremental::Change& change,

@@ -1,4 +1,4 @@
-// Loaded with LD_PRELOAD, this puts a program's calendar back by DAYS_AGO days, so that a benchmark can let days pass.
+// Loaded with LD_PRELOAD, this puts a program's calendar DAYS_AHEAD days ahead, so that a benchmark can let days pass.
 #include <dlfcn.h>
 
 #include <cstdlib>
@@ -10,7 +10,7 @@ extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
   // NOLINTNEXTLINE(*-reinterpret-cast)
   static const auto kOriginal = reinterpret_cast<int (*)(clockid_t, timespec*)>(dlsym(RTLD_NEXT, "clock_gettime"));
   const int status = kOriginal(clock, time);
-  const char* days = clock == CLOCK_REALTIME ? std::getenv("DAYS_AGO") : nullptr;
-  if (status == 0 && days != nullptr) time->tv_sec -= std::strtol(days, nullptr, 10) * kSecondsPerDay;
+  const char* days = clock == CLOCK_REALTIME ? std::getenv("DAYS_AHEAD") : nullptr;
+  if (status == 0 && days != nullptr) time->tv_sec += std::strtol(days, nullptr, 10) * kSecondsPerDay;
   return status;
 }
