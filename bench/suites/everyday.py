@@ -1,6 +1,7 @@
 """One kind of change again and again, under default settings, so that indexes are paid for and then used."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
@@ -30,35 +31,40 @@ def size_of(folder: Path) -> int:
 class Turns:
     """Its figures are the medians of the last turns."""
 
-    arena: Arena[Any]
+    start: Callable[[], Lake]
     change: Change
     options: tuple[str, ...] = ()
+    turns: Iterator[int] = field(default_factory=itertools.count)
     usages: list[Usage] = field(default_factory=list)
 
     def run(self) -> Usage:
-        self.lake = self.arena.copy(self.arena.lake, "running")
+        self.lake = self.start()
         self.usages = []
-        for turn in range(TURNS):
+        for turn in itertools.islice(self.turns, TURNS):
             if isinstance(changed := self.change(self.lake, turn), Lake):
                 self.lake = changed
             self.usages.append(self.lake.refresh(*self.options))
         return median_of(self.usages[-STEADY_TURNS:])
 
-    def check(self) -> str:
-        self.lake.mlv("verify", *self.options)
+    def describe(self) -> str:
         first, worst = self.usages[0].cpu_seconds, max(usage.cpu_seconds for usage in self.usages)
         cache = size_of(self.lake.cache) / 1e6
         return f"{describe_policies(self.lake)}; CPU s at first {first:.2f}, at worst {worst:.2f}; cache {cache:.0f} MB"
 
+    def verify(self) -> str:
+        self.lake.mlv("verify")
+        return self.describe()
 
-def in_turns(arena: Arena[Any], changes: dict[str, Change], *options: str) -> list[Contender]:
-    all_turns = {name: Turns(arena, change, options) for name, change in changes.items()}
-    return [Contender(name, turns.run, turns.check, is_slow=True) for name, turns in all_turns.items()]
+
+def in_turns(arena: Arena[Any], changes: dict[str, Change]) -> list[Contender]:
+    """Each change starts from a copy of the lake, with an empty cache."""
+    all_turns = {name: Turns(partial(arena.copy, arena.lake, "running"), change) for name, change in changes.items()}
+    return [Contender(name, turns.run, turns.verify, is_slow=True) for name, turns in all_turns.items()]
 
 
-def rebuild(arena: Arena[Any], *options: str) -> Contender:
+def rebuild(arena: Arena[Any]) -> Contender:
     def run() -> Usage:
-        return arena.copy(arena.lake, "running").refresh("--full", *options)
+        return arena.copy(arena.lake, "running").refresh("--full")
 
     return Contender("Full refresh", run)
 
@@ -70,8 +76,14 @@ def everyday(arena: Arena[Warehouse], _: ExitStack) -> list[Contender]:
 
 
 def everyday_at_scale(arena: Arena[Warehouse], _: ExitStack) -> list[Contender]:
-    """The changes that do not rewrite the invoices, with `--memory-limit 4GB`"""
-    return in_turns(arena, arena.workload.small_changes(), "--memory-limit", "4GB")
+    """The changes that do not rewrite the invoices, one after another in one lake, with `--memory-limit 4GB`"""
+    changes = arena.workload.small_changes()
+    all_turns = [Turns(lambda: arena.lake, change, ("--memory-limit", "4GB")) for change in changes.values()]
+    # Verifying takes minutes, and a wrong row would still be there at the end.
+    return [
+        Contender(name, turns.run, turns.verify if turns is all_turns[-1] else turns.describe, is_slow=True)
+        for name, turns in zip(changes, all_turns, strict=True)
+    ]
 
 
 def choice(arena: Arena[Warehouse], _: ExitStack) -> list[Contender]:

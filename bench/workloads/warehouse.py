@@ -102,7 +102,8 @@ class Warehouse(Workload):
         write(lake, "bronze.invoices", self.scattered(round(self.size * share), 0))
 
     def add_invoices(self, count: int, lake: Lake, turn: int) -> None:
-        first = self.size + turn * count
+        # Batches of different sizes get different numbers.
+        first = self.size + (0 if count == 1 else BATCH) + turn * count
         write(lake, "bronze.invoices", self.invoices(first, first + count))
 
     def small_changes(self) -> dict[str, Callable[[Lake, int], object]]:

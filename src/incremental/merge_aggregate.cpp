@@ -53,15 +53,15 @@ class PartialMerger {
   plan::ExpressionPtr MergePartial(size_t index) {
     const plan::ExpressionPtr value = plan::MakeReference(split_.partials->columns[partials_.keys.size() + index]);
     const Merge merge = split_.merges[index];
+    const std::string_view function = MergingFunction(partials_.aggregates[index], merge);
     if (merge == Merge::kAdd) {
       const plan::ExpressionPtr term = plan::MakeIf(Is(Origin::kDeleted), plan::MakeCall("negative", {value}), value);
-      return Over(plan::MakeBoolean(true), value->type.IsIntegral() ? "sum" : "wide_sum", term);
+      return Over(plan::MakeBoolean(true), function, term);
     }
     if (merge == Merge::kKeep) {
       doubts_.push_back(plan::MakeCall(">", {Over(IsNot(Origin::kStored), "count", value), plan::MakeInt(0)}));
       return Over(Is(Origin::kStored), "first", value);
     }
-    const std::string_view function = partials_.aggregates[index]->As<plan::AggregateCall>()->call.function->name;
     plan::ExpressionPtr extreme = Over(IsNot(Origin::kDeleted), function, value);
     doubts_.push_back(
         plan::MakeCall(merge == Merge::kLeast ? "<=" : ">=", {Over(Is(Origin::kDeleted), function, value), extreme}));

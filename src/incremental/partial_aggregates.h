@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "incremental/change.h"
@@ -19,14 +20,20 @@ enum class Merge : uint8_t {
   kKeep,  // Unknown once an inserted or deleted row has one.
 };
 
+/// The aggregate that combines the results of the call `partial`, unless they are to be kept.
+std::string_view MergingFunction(const plan::ExpressionPtr& partial, Merge merge);
+
 /// An Aggregate or Distinct node in two steps.
 struct SplitAggregate {
   /// An Aggregate that gives the node's keys, the number of rows, and the other partial results.
   plan::PlanPtr partials;
   /// For each of its aggregates.
   std::vector<Merge> merges;
-  /// A Project over it that gives the node's columns.
+  /// A Project over it that gives the node's columns. For grouping sets, another Aggregate stands between the two.
   plan::PlanPtr results;
+
+  /// The node's rows, from `rows` in the place of the partial results.
+  plan::PlanPtr ResultsOver(const plan::PlanPtr& rows) const;
 
   plan::Columns key_columns() const {
     return {partials->columns.begin(), partials->columns.end() - std::ssize(merges)};

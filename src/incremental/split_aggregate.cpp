@@ -29,6 +29,30 @@ class AggregateSplitter {
             .results = plan::MakePlan(plan::Project{std::move(results_)}, node.columns, {partials})};
   }
 
+  /// The partial results are those of the finest groups, and each grouping set merges them. Returns nothing if it
+  /// cannot.
+  std::optional<SplitAggregate> FinishGroupingSets(const plan::Plan& node) && {
+    if (partials_.keys.empty() || std::ranges::count(merges_, Merge::kKeep) > 0) return std::nullopt;
+    const plan::Columns flags(node.columns.end() - std::ssize(partials_.keys), node.columns.end());
+    const plan::Expressions values = plan::MakeReferences(columns_);
+    plan::Aggregate sets{.keys = {values.begin(), values.begin() + std::ssize(flags)}};
+    sets.grouping_sets = std::get<plan::Aggregate>(node.node).grouping_sets;
+    for (size_t index = 0; index < merges_.size(); ++index) {
+      const plan::ExpressionPtr& value = values[flags.size() + index];
+      sets.aggregates.push_back(
+          plan::MakeAggregateCall(MergingFunction(partials_.aggregates[index], merges_[index]), {value}));
+    }
+    plan::Columns merged;
+    for (const plan::Column& column : columns_) merged.push_back(plan::NewColumn(column.name, column.type));
+    for (plan::ExpressionPtr& result : results_)
+      result = plan::Substitute(result, columns_, plan::MakeReferences(merged));
+    Append(results_, plan::MakeReferences(flags));
+    SplitAggregate split = std::move(*this).Finish(node);
+    split.results = plan::WithInputs(split.results,
+                                     {plan::MakePlan(std::move(sets), Concatenate(merged, flags), {split.partials})});
+    return split;
+  }
+
  private:
   plan::ExpressionPtr Partial(const plan::ExpressionPtr& call, Merge merge) {
     const auto known =
@@ -97,16 +121,27 @@ std::optional<SplitAggregate> Split(const plan::PlanPtr& node) {
     return AggregateSplitter(plan::MakeReferences(node->columns), node->columns).Finish(*node);
   }
   const auto* aggregate = node->As<plan::Aggregate>();
-  if (aggregate == nullptr || !aggregate->grouping_sets.empty() ||
-      std::ranges::any_of(plan::ExpressionsOf(*node), plan::HasSubquery)) {
-    return std::nullopt;
+  if (aggregate == nullptr || std::ranges::any_of(plan::ExpressionsOf(*node), plan::HasSubquery)) return std::nullopt;
+  plan::Columns keys(node->columns.begin(), node->columns.begin() + std::ssize(aggregate->keys));
+  if (!aggregate->grouping_sets.empty()) {
+    for (plan::Column& key : keys) key = plan::NewColumn(key.name, key.type);
   }
-  AggregateSplitter splitter(aggregate->keys,
-                             {node->columns.begin(), node->columns.begin() + std::ssize(aggregate->keys)});
+  AggregateSplitter splitter(aggregate->keys, std::move(keys));
   for (const plan::ExpressionPtr& call : aggregate->aggregates) {
     if (!splitter.Add(call)) return std::nullopt;
   }
+  if (!aggregate->grouping_sets.empty()) return std::move(splitter).FinishGroupingSets(*node);
   return std::move(splitter).Finish(*node);
+}
+
+plan::PlanPtr SplitAggregate::ResultsOver(const plan::PlanPtr& rows) const {
+  const plan::PlanPtr& below = results->inputs[0];
+  return plan::WithInputs(results, {below == partials ? rows : plan::WithInputs(below, {rows})});
+}
+
+std::string_view MergingFunction(const plan::ExpressionPtr& partial, Merge merge) {
+  if (merge == Merge::kAdd) return partial->type.IsIntegral() ? "sum" : "wide_sum";
+  return std::get<plan::AggregateCall>(partial->node).call.function->name;
 }
 
 }  // namespace mlv::incremental

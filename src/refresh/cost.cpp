@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/thresholds.h"
 #include "delta/columns.h"
 #include "delta/statistics.h"
 #include "engine/sources.h"
@@ -10,13 +11,37 @@
 namespace mlv::refresh {
 namespace {
 
+// A budget is about a quarter of a rebuild, counted in rows that an increment holds. Holding a row takes about 1.2
+// microseconds. The other figures come from the benchmarks' full refreshes.
+
 /// Below this, either policy takes a fraction of a second, and an increment spares the view's dependants.
-constexpr int64_t kSmallestBudget = 100'000;
-/// Keeping a row costs about as much as reading so many, or writing so many.
+constexpr int64_t kSmallestBudget = 60'000;
+/// So many rows that are read, through inner joins and plain aggregates, add one to the budget.
 constexpr int64_t kReadsPerBudgetRow = 25;
+constexpr int64_t kSortedRowsPerBudgetRow = 8;
+constexpr int64_t kOuterJoinedRowsPerBudgetRow = 40;
+/// This includes what the view's dependants pay to compare the rows that a rebuild has written.
 constexpr int64_t kWritesPerBudgetRow = 8;
-/// A removed or rewritten row of a source is netted, kept, joined and netted again.
-constexpr int64_t kBudgetPerNettedRow = 3;
+/// So many rows are compared within the time of the smallest budget.
+constexpr int64_t kFewestComparedRows = 600'000;
+
+/// What a node adds to the budget, beyond reading its tables.
+int64_t BudgetOfNode(const plan::PlanPtr& node) {
+  if (node->As<plan::Window>() != nullptr) return EstimateInputRows(node) / kSortedRowsPerBudgetRow;
+  const auto* join = node->As<plan::Join>();
+  const bool is_outer = join != nullptr && join->kind != plan::JoinKind::kInner;
+  return is_outer ? EstimateInputRows(node) / kOuterJoinedRowsPerBudgetRow : 0;
+}
+
+/// A removed or rewritten row of a source is netted, kept for each lookup in a large table, and netted again.
+int64_t BudgetPerNettedRow(const plan::PlanPtr& plan) {
+  constexpr int64_t kMostCounted = 8;
+  int64_t times = 2;
+  plan::VisitPlans(plan, [&](const plan::PlanPtr& node) {
+    if (node->inputs.empty() && EstimateInputRows(node) >= Thresholds().skippable_rows) ++times;
+  });
+  return std::clamp<int64_t>(times, 3, kMostCounted);
+}
 
 }  // namespace
 
@@ -53,22 +78,24 @@ int64_t EstimateInputRows(const plan::PlanPtr& plan) {
 }
 
 int64_t RowBudget(const RefreshPlan& plan) {
-  return std::max(kSmallestBudget, (EstimateInputRows(plan.bound().plan) / kReadsPerBudgetRow) +
-                                       (delta::EstimateRows(plan.view->snapshot->files()) / kWritesPerBudgetRow));
+  int64_t budget = (EstimateInputRows(plan.bound().plan) / kReadsPerBudgetRow) +
+                   (delta::EstimateRows(plan.view->snapshot->files()) / kWritesPerBudgetRow);
+  plan::VisitPlans(plan.bound().plan, [&](const plan::PlanPtr& node) { budget += BudgetOfNode(node); });
+  return std::max(kSmallestBudget, budget);
 }
 
 source::Allowance AllowanceOf(const RefreshPlan& plan) {
   // Comparing a row costs a little more than reading it, and writing one about three times as much.
   const int64_t rebuild =
       EstimateInputRows(plan.bound().plan) + (3 * delta::EstimateRows(plan.view->snapshot->files()));
-  return {.rows_to_read = std::max(kSmallestBudget, rebuild * 2 / 3),
-          .rows_that_differ = RowBudget(plan) / kBudgetPerNettedRow};
+  return {.rows_to_read = std::max(kFewestComparedRows, rebuild * 2 / 3),
+          .rows_that_differ = RowBudget(plan) / BudgetPerNettedRow(plan.bound().plan)};
 }
 
 bool IsRebuildCheaper(const RefreshPlan& plan) {
   int64_t netted = 0;
   for (const source::SourcePtr& source : plan.inputs.sources) netted += source->change().rows_to_net;
-  return netted * kBudgetPerNettedRow > RowBudget(plan);
+  return netted * BudgetPerNettedRow(plan.bound().plan) > RowBudget(plan);
 }
 
 }  // namespace mlv::refresh

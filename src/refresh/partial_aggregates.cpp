@@ -40,6 +40,15 @@ bool HasKey(const std::vector<lake::StoredPartials>& stored, const std::string& 
   return std::ranges::find(stored, key, &lake::StoredPartials::key) != stored.end();
 }
 
+/// Those that tell the groups of an Aggregate or Distinct node apart.
+plan::Expressions KeysOfGroups(const plan::Plan& node) {
+  const auto* aggregate = node.As<plan::Aggregate>();
+  if (aggregate == nullptr) return plan::MakeReferences(node.columns);
+  plan::Expressions keys;
+  for (const size_t key : incremental::CommonGroupKeys(*aggregate)) keys.push_back(aggregate->keys[key]);
+  return keys;
+}
+
 plan::TablePtr TableOfScan(const plan::PlanPtr& scan) { return std::get<plan::Scan>(scan->node).table; }
 
 /// Advances the partial results of a plan's nodes, from the leaves up.
@@ -54,8 +63,7 @@ class Advancer {
     if (const auto top = TopRowsIfStorable(node, workspace_)) return AdvanceLimit(KeyOfNode(original), node, *top);
     if (const auto split = SplitIfStorable(node)) {
       const std::string key = KeyOfNode(original);
-      const plan::Expressions& keys = std::get<plan::Aggregate>(split->partials->node).keys;
-      return HasKey(stored_, key) || NeedsPartials(node, keys) ? AdvanceAggregate(key, *split) : node;
+      return HasKey(stored_, key) || NeedsPartials(node, KeysOfGroups(*node)) ? AdvanceAggregate(key, *split) : node;
     }
     if (const auto running = incremental::RunningTotals::Of(node)) {
       if (AreStorable(running->totals().partials->columns) && !DependsOnOuterRows(node))
@@ -83,7 +91,7 @@ class Advancer {
 
     constexpr int64_t kInputRowsPerRowLookedUp = 50;
     const int64_t most_rows = std::max({thresholds.state_rows_per_group * EstimateInputRows(change.rows),
-                                        input_rows / kInputRowsPerRowLookedUp, thresholds.state_input_rows / 4});
+                                        input_rows / kInputRowsPerRowLookedUp, thresholds.state_input_rows / 5});
     if (most_rows >= workspace_.budget().value_or(INT64_MAX)) return false;
     const incremental::Keys touched = FindKeys(change.rows, incremental::GroupKeyParts(keys), workspace_);
     EngineWorkspace trial = workspace_.Beside(most_rows);
@@ -132,7 +140,7 @@ class Advancer {
   }
 
   plan::PlanPtr AdvanceAggregate(const std::string& key, const incremental::SplitAggregate& split) {
-    return plan::WithInputs(split.results, {AdvanceGroups(key, split).after});
+    return split.ResultsOver(AdvanceGroups(key, split).after);
   }
 
   static bool HasStorableParts(const plan::PlanPtr& node) {
@@ -145,7 +153,7 @@ class Advancer {
   }
 
   plan::PlanPtr AdvanceDistinctCalls(const std::string& key, const plan::PlanPtr& node) {
-    if (!HasKey(stored_, key + ".0") && !NeedsPartials(node, std::get<plan::Aggregate>(node->node).keys)) return node;
+    if (!HasKey(stored_, key + ".0") && !NeedsPartials(node, KeysOfGroups(*node))) return node;
     derivation_.HeldChangeOf(node->inputs[0]);
     int parts = 0;
     return incremental::WithoutDistinctCalls(node, [&](const plan::PlanPtr& part) {
@@ -213,7 +221,7 @@ PlanWithPartials BuildPartials(const engine::Query& query, const std::vector<lak
     const bool has_large_groups = of_any_size || held.count.value() * thresholds.state_rows_per_group <= input_rows;
     if ((has_large_groups && held.count <= thresholds.state_groups) || HasKey(stored, KeyOfNode(original)))
       keep(original, held.plan);
-    return plan::WithInputs(split->results, {held.plan});
+    return split->ResultsOver(held.plan);
   };
   result.plan = plan::PlanTransform(replace).Apply(query.plan);
   DropIndexesOfPartials(commit, stored, result.partials);

@@ -17,7 +17,7 @@ incremental::HeldRows EngineWorkspace::Hold(const plan::PlanPtr& plan) {
   if (scan != nullptr && scan->table->is_materialized()) return {.plan = plan, .count = scan->table->EstimateRows()};
   const auto table =
       engine_.Hold({.plan = budget_ ? plan::MakeLimit(plan, *budget_ + 1) : plan, .clock_micros = clock_micros_});
-  constexpr int64_t kRowsPerStep = 500;
+  constexpr int64_t kRowsPerStep = 250;
   Spend(kRowsPerStep + table->row_count(), {ReasonCode::kOverBudget});
   return {.plan = plan::MakePlan(plan::Scan{table}, plan->columns),
           .count = table->row_count(),

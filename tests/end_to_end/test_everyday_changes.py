@@ -287,3 +287,15 @@ def test_a_foreign_key_looks_up_the_parents_of_new_rows_in_an_index(mlv, tmp_pat
     assert largest_file(mlv, "dbo.parents").name not in trace
     mlv.sql("INSERT INTO t VALUES ('unknown')")
     assert "lacks the key of 1 row" in mlv.run("--format", "json", "refresh", env=env, status=1).stdout
+
+
+def test_a_rollup_is_merged_from_the_partial_results_of_its_finest_groups(mlv):
+    mlv.sql("""
+        CREATE TABLE t AS SELECT id, id % 3 AS shop, id % 7 AS day FROM range(250000);
+        CREATE MATERIALIZED LAKE VIEW v AS
+          SELECT shop, day, grouping(day) AS is_total, avg(id) AS mean, max(id) AS last FROM t GROUP BY ROLLUP (shop, day)""")
+    bulk = largest_file(mlv, "dbo.t")
+    mlv.sql("INSERT INTO t VALUES (300000, 1, NULL)")
+    view, trace = traced_refresh(mlv)
+    assert (view["policy"], view["rows_inserted"], view["rows_deleted"]) == ("IncrementalRefresh", 3, 2)
+    assert bulk.name not in trace
