@@ -9,6 +9,7 @@ import time
 import pyarrow as pa
 import pytest
 from deltalake import write_deltalake
+from program import PROGRAM
 from projects import Project
 from test_incremental import edit_record
 
@@ -243,6 +244,22 @@ def test_an_index_follows_a_table_whose_file_is_rewritten_each_time(mlv, tmp_pat
     assert not list((tmp_path / "cache").rglob("*rewrite*"))
 
 
+def test_a_kill_at_any_step_of_following_a_rewrite_costs_only_time(mlv, tmp_path):
+    env = {"MLV_CACHE_DIR": str(tmp_path / "cache")}
+    faults = {"LD_PRELOAD": PROGRAM.with_name("libfile_faults.so"), "FAULT_FOLDER": tmp_path / "cache"}
+    mlv.sql("""
+        CREATE TABLE t AS SELECT id, id % 50000 AS code FROM range(150000);
+        CREATE MATERIALIZED LAKE VIEW v AS SELECT code, percentile(id, 0.5) AS middle FROM t
+          WHERE code < 99 GROUP BY code""")
+    kills = 0
+    for step in range(7):
+        mlv.sql(f"UPDATE t SET id = id + {step} WHERE code < 9 AND id % 3 = {step % 3}")
+        status = mlv.run("refresh", status=None, env=env | faults | {"FAULT_KIND": "kill", "FAULT_STEP": step % 3})
+        kills += status.returncode == -signal.SIGKILL
+        assert traced_refresh(mlv, env)[0]["policy"] != "FullRefresh"
+    assert kills >= 4
+
+
 @pytest.mark.parametrize(
     "query",
     [
@@ -293,7 +310,8 @@ def test_a_rollup_is_merged_from_the_partial_results_of_its_finest_groups(mlv):
     mlv.sql("""
         CREATE TABLE t AS SELECT id, id % 3 AS shop, id % 7 AS day FROM range(250000);
         CREATE MATERIALIZED LAKE VIEW v AS
-          SELECT shop, day, grouping(day) AS is_total, avg(id) AS mean, max(id) AS last FROM t GROUP BY ROLLUP (shop, day)""")
+          SELECT shop, day, grouping(day) AS is_total, avg(id) AS mean, max(id) AS last
+          FROM t GROUP BY ROLLUP (shop, day)""")
     bulk = largest_file(mlv, "dbo.t")
     mlv.sql("INSERT INTO t VALUES (300000, 1, NULL)")
     view, trace = traced_refresh(mlv)
