@@ -1,6 +1,9 @@
+#include <set>
+
 #include "base/append.h"
 #include "incremental/lookup.h"
 #include "incremental/rules.h"
+#include "plan/transform.h"
 
 namespace mlv::incremental {
 namespace {
@@ -21,20 +24,28 @@ plan::PlanPtr PaddedWithNulls(const plan::PlanPtr& rows, const plan::Columns& co
   return plan::MakeExtension(rows, nulls, columns);
 }
 
-/// For a left join where rows have many matches. The matched rows are linear in R, so only the padded ones need those
-/// matches, and the rest of them never have to cancel.
-Change ChangeOfManyMatches(const plan::Join& join, const plan::PlanPtr& affected, const plan::PlanPtr& right,
-                           const Forms& matches, Derivation& derivation) {
-  const auto unmatched = [&](const plan::PlanPtr& form) {
-    return PaddedWithNulls(plan::MakeJoin(plan::JoinKind::kAnti, affected, form, join.condition), right->columns);
-  };
-  const Change change = derivation.HeldChangeOf(right);
-  return Sum(Concatenate(affected->columns, right->columns),
-             {change.WithRows(plan::MakeJoin(plan::JoinKind::kInner, affected, change.rows, join.condition)),
-              Insertion(unmatched(matches.after)), Deletion(unmatched(matches.before))});
+/// Whether a row has any match depends on no more than this: the right rows that pass the terms on them alone, in the
+/// columns that the other terms read.
+struct MatchTest {
+  plan::PlanPtr right;
+  plan::ExpressionPtr condition;
+};
+
+MatchTest ReduceToMatchTest(const plan::PlanPtr& right, const plan::ExpressionPtr& condition) {
+  plan::Expressions own;
+  plan::Expressions joint;
+  for (const plan::ExpressionPtr& term : plan::SplitConjunction(condition))
+    (plan::IsOver(term, right->columns) ? own : joint).push_back(term);
+  MatchTest test{.right = own.empty() ? right : plan::MakeFilter(right, plan::MakeConjunction(std::move(own))),
+                 .condition = plan::MakeConjunction(std::move(joint))};
+  const std::set<plan::ColumnId> read = plan::ColumnsIn(test.condition);
+  plan::Columns columns = right->columns;
+  if (std::erase_if(columns, [&](const plan::Column& column) { return !read.contains(column.id); }) > 0)
+    test.right = plan::MakeSelection(test.right, columns);
+  return test;
 }
 
-/// A x new(R) - A x old(R)
+/// A x new(R) - A x old(R). The matched rows of a left join are linear in R, so only its padded ones need a lookup.
 Change ChangeOfMatches(const plan::Join& join, const plan::PlanPtr& affected, const plan::PlanPtr& right,
                        Derivation& derivation) {
   std::vector<KeyPart> parts = JoinKeyParts(join.condition, right->columns, affected->columns);
@@ -42,13 +53,19 @@ Change ChangeOfMatches(const plan::Join& join, const plan::PlanPtr& affected, co
     return Difference(LookupJoin(join.kind, affected, right, join.condition, derivation.workspace()),
                       LookupJoin(join.kind, affected, derivation.Old(right), join.condition, derivation.workspace()));
   }
-  const Forms matches = derivation.LookUp(right, FindKeys(affected, std::move(parts), derivation.workspace()));
-  Workspace& workspace = derivation.workspace();
-  if (join.kind == plan::JoinKind::kLeft &&
-      workspace.CountInputRows(matches.before) > 2 * workspace.CountInputRows(affected))
-    return ChangeOfManyMatches(join, affected, right, matches, derivation);
-  return Difference(plan::MakeJoin(join.kind, affected, matches.after, join.condition),
-                    plan::MakeJoin(join.kind, affected, matches.before, join.condition));
+  const MatchTest test = ReduceToMatchTest(right, join.condition);
+  const Forms matches = derivation.LookUp(test.right, FindKeys(affected, std::move(parts), derivation.workspace()));
+  const bool is_left = join.kind == plan::JoinKind::kLeft;
+  const auto tested = [&](const plan::PlanPtr& form) {
+    const plan::PlanPtr rows =
+        plan::MakeJoin(is_left ? plan::JoinKind::kAnti : join.kind, affected, form, test.condition);
+    return is_left ? PaddedWithNulls(rows, right->columns) : rows;
+  };
+  const Change flipped = Difference(tested(matches.after), tested(matches.before));
+  if (!is_left) return flipped;
+  const Change change = derivation.HeldChangeOf(right);
+  return Sum(Concatenate(affected->columns, right->columns),
+             {change.WithRows(plan::MakeJoin(plan::JoinKind::kInner, affected, change.rows, join.condition)), flipped});
 }
 
 /// A left, semi or anti join is linear in L. With A the rows of old(L) that match a row of change(R):

@@ -43,9 +43,11 @@ class PartialMerger {
   }
   plan::ExpressionPtr IsNot(Origin origin) const { return plan::MakeCall("not", {Is(origin)}); }
 
+  /// `rows` says which rows count, and is null for all.
   plan::ExpressionPtr Over(const plan::ExpressionPtr& rows, std::string_view function,
                            const plan::ExpressionPtr& value) {
-    groups_.aggregates.push_back(plan::WithFilter(plan::MakeAggregateCall(function, {value}), rows));
+    const plan::ExpressionPtr call = plan::MakeAggregateCall(function, {value});
+    groups_.aggregates.push_back(rows ? plan::WithFilter(call, rows) : call);
     columns_.push_back(plan::NewColumn("merged", groups_.aggregates.back()->type));
     return plan::MakeReference(columns_.back());
   }
@@ -56,7 +58,7 @@ class PartialMerger {
     const std::string_view function = MergingFunction(partials_.aggregates[index], merge);
     if (merge == Merge::kAdd) {
       const plan::ExpressionPtr term = plan::MakeIf(Is(Origin::kDeleted), plan::MakeCall("negative", {value}), value);
-      return Over(plan::MakeBoolean(true), function, term);
+      return Over(nullptr, function, term);
     }
     if (merge == Merge::kKeep) {
       doubts_.push_back(plan::MakeCall(">", {Over(IsNot(Origin::kStored), "count", value), plan::MakeInt(0)}));

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "refresh/cost.h"
 
 namespace mlv::refresh {
@@ -15,10 +17,14 @@ double EstimatingWorkspace::CountRowsPerKey(const plan::PlanPtr& plan, const pla
 incremental::HeldRows EngineWorkspace::Hold(const plan::PlanPtr& plan) {
   const auto* scan = plan->As<plan::Scan>();
   if (scan != nullptr && scan->table->is_materialized()) return {.plan = plan, .count = scan->table->EstimateRows()};
-  const auto table =
-      engine_.Hold({.plan = budget_ ? plan::MakeLimit(plan, *budget_ + 1) : plan, .clock_micros = clock_micros_});
+  // A narrow row counts as a part of one. A wide row counts no more, since it makes a rebuild dearer too.
+  constexpr int64_t kPartsOfRow = 10;
   constexpr int64_t kRowsPerStep = 250;
-  Spend(kRowsPerStep + table->row_count(), {ReasonCode::kOverBudget});
+  const int64_t parts = std::min(2 + std::ssize(plan->columns), kPartsOfRow);
+  const plan::PlanPtr rows = budget_ ? plan::MakeLimit(plan, (*budget_ + 1) * kPartsOfRow / parts) : plan;
+  const auto table = engine_.Hold({.plan = rows, .clock_micros = clock_micros_});
+  // Rows that the limit has cut short always overdraw the budget, because the step counts too.
+  Spend(kRowsPerStep + (table->row_count() * parts / kPartsOfRow), {ReasonCode::kOverBudget});
   return {.plan = plan::MakePlan(plan::Scan{table}, plan->columns),
           .count = table->row_count(),
           .is_at_hand = table->is_at_hand()};
