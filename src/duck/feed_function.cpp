@@ -31,7 +31,7 @@ void BindFeed(duckdb_bind_info call) try {
 }
 
 void StartFeedScan(duckdb_init_info call) {
-  const RowFeed& feed = BoundObject<const RowFeed>(duckdb_init_get_bind_data(call));
+  const auto& feed = BoundObject<const RowFeed>(duckdb_init_get_bind_data(call));
   duckdb_init_set_max_threads(call, std::max<size_t>(feed.most_threads(), 1));
   duckdb_init_set_init_data(call, new FeedScan, DeleteState<FeedScan>);
 }
@@ -41,7 +41,7 @@ void StartFeedThread(duckdb_init_info call) {
 }
 
 void ReadFeed(duckdb_function_info call, duckdb_data_chunk output) try {
-  const RowFeed& feed = BoundObject<const RowFeed>(duckdb_function_get_bind_data(call));
+  const auto& feed = BoundObject<const RowFeed>(duckdb_function_get_bind_data(call));
   auto& scan = *static_cast<FeedScan*>(duckdb_function_get_init_data(call));
   std::unique_ptr<PieceReader>& reader = static_cast<FeedThread*>(duckdb_function_get_local_init_data(call))->reader;
   Batch batch = ViewChunk(output);

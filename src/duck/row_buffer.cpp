@@ -39,6 +39,7 @@ struct RowBuffer::Chunks {
   duckdb_data_chunk WithRoom() {
     if (list.empty() || duckdb_data_chunk_get_size(list.back().get()) == duckdb_vector_size()) {
       std::vector<duckdb_logical_type> handles;
+      handles.reserve(types.size());
       for (const LogicalType& type : types) handles.push_back(type.get());
       list.emplace_back(duckdb_create_data_chunk(handles.data(), handles.size()));
     }

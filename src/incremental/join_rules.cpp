@@ -61,7 +61,7 @@ Change ChangeOfMatches(const plan::Join& join, const plan::PlanPtr& affected, co
         plan::MakeJoin(is_left ? plan::JoinKind::kAnti : join.kind, affected, form, test.condition);
     return is_left ? PaddedWithNulls(rows, right->columns) : rows;
   };
-  const Change flipped = Difference(tested(matches.after), tested(matches.before));
+  Change flipped = Difference(tested(matches.after), tested(matches.before));
   if (!is_left) return flipped;
   const Change change = derivation.HeldChangeOf(right);
   return Sum(Concatenate(affected->columns, right->columns),
