@@ -58,6 +58,11 @@ struct Thresholds {
   /// The rows that a refresh holds go into a table, which can spill to disk, once they take more bytes than this.
   int64_t buffered_bytes = int64_t{16} << 20U;
 
+  /// A step of an increment is left to DuckDB if any part of it has more rows than this.
+  int64_t interpreted_rows = 250'000;
+  /// The interpreter reads files of up to so many rows whole, and keeps them for later steps.
+  int64_t cached_scan_rows = 30'000;
+
   /// Side state in more files than this is merged.
   int64_t state_files = 16;
 };

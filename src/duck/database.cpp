@@ -83,15 +83,14 @@ struct Statement {
   std::string Frame() const { return HasParameter() ? fmt::format("{}FROM query($1){}", before, after) : Text(); }
 };
 
-/// With MLV_TRACE set, prints a statement and its time to standard error when it ends.
+/// Traces a statement when it ends.
 class TracedStatement {
  public:
   explicit TracedStatement(const Statement& statement) : statement_(statement) {}
   TracedStatement(const TracedStatement&) = delete;
   TracedStatement& operator=(const TracedStatement&) = delete;
   ~TracedStatement() {
-    static const bool kIsOn = std::getenv("MLV_TRACE") != nullptr;
-    if (kIsOn) std::fprintf(stderr, "%6ld ms  %s\n", stopwatch_.ElapsedMillis(), statement_.Text().c_str());
+    if (IsTracing()) Trace(stopwatch_.ElapsedMillis(), statement_.Text());
   }
 
  private:
@@ -125,6 +124,15 @@ void Configure(const ConfigHandle& config, const char* name, const std::string& 
 
 std::string LibraryVersion() { return duckdb_library_version(); }
 
+bool IsTracing() {
+  static const bool kIsOn = std::getenv("MLV_TRACE") != nullptr;
+  return kIsOn;
+}
+
+void Trace(int64_t millis, const std::string& statement) {
+  std::fprintf(stderr, "%6ld ms  %s\n", millis, statement.c_str());
+}
+
 struct Database::State {
   DatabaseOptions options;
   std::mutex mutex;
@@ -133,6 +141,8 @@ struct Database::State {
   Handle<duckdb_database, duckdb_close> database;
   std::set<std::string> functions;
   bool allows_http = false;
+  std::once_flag has_resources;
+  Resources resources;
 
   /// The caller holds the mutex.
   ConnectionHandle Connect() {
@@ -271,6 +281,7 @@ void Database::AllowHttp(const std::string& module_folder, std::string (*explain
 }
 
 struct Connection::State {
+  Database::State& database;
   ConnectionHandle connection;
   std::stop_callback<std::function<void()>> interrupter{CurrentCancellation(),
                                                         [this] { duckdb_interrupt(connection.get()); }};
@@ -309,10 +320,20 @@ struct Connection::State {
 Connection::Connection(Database& database) {
   Database::State& shared = *database.state_;
   const std::scoped_lock lock(shared.mutex);
-  state_ = std::make_unique<State>(shared.Connect());
+  state_ = std::make_unique<State>(shared, shared.Connect());
 }
 
 Connection::~Connection() = default;
+
+const Resources& Connection::resources() {
+  Database::State& shared = state_->database;
+  std::call_once(shared.has_resources, [&] {
+    const Row settings = Query(
+        "SELECT current_setting('threads'), CAST(parse_formatted_bytes(current_setting('memory_limit')) AS BIGINT)")[0];
+    shared.resources = {.threads = settings[0].integer(), .memory_bytes = settings[1].integer()};
+  });
+  return shared.resources;
+}
 
 void Connection::Execute(const std::string& sql) { state_->Run({.before = sql}); }
 

@@ -20,6 +20,16 @@ class SharedObjects;
 /// Such as "v1.5.1".
 std::string LibraryVersion();
 
+/// Whether MLV_TRACE is set, so that each statement is printed to standard error with its time.
+bool IsTracing();
+void Trace(int64_t millis, const std::string& statement);
+
+/// What DuckDB may use.
+struct Resources {
+  int64_t threads = 1;
+  int64_t memory_bytes = 0;
+};
+
 /// A C++ function that SQL can call. It sees NULL arguments, runs on several threads at once, and may throw Error.
 /// It runs under the cancellation of its query.
 struct ScalarFunction {
@@ -67,6 +77,8 @@ class Connection {
   ~Connection();
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
+
+  const Resources& resources();
 
   void Execute(const std::string& sql);
   /// Passes on the result of a SELECT as it is produced.

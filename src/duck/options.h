@@ -15,6 +15,8 @@ struct DatabaseOptions {
   bool keeps_footers = true;
   /// Tests turn DuckDB's optimiser off, for a second opinion on a result.
   bool optimizes = true;
+  /// Tests have the interpreter try every query, and not only the steps of increments.
+  bool interprets_all = false;
   /// The folder of the indexes. If empty, it is in the user's cache.
   std::string index_folder;
   /// For the engines that compute on this database.

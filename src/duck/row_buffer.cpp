@@ -16,13 +16,6 @@ namespace {
 
 constexpr size_t kBytesOfCell = 16;
 
-void CopyValues(duckdb_vector from, duckdb_vector to, std::span<const uint32_t> rows, size_t offset) {
-  const std::unique_ptr<std::remove_pointer_t<duckdb_selection_vector>, void (*)(duckdb_selection_vector)> selection(
-      duckdb_create_selection_vector(rows.size()), duckdb_destroy_selection_vector);
-  std::ranges::copy(rows, duckdb_selection_vector_get_data_ptr(selection.get()));
-  duckdb_vector_copy_sel(from, to, selection.get(), rows.size(), 0, offset);
-}
-
 std::vector<uint32_t> FirstRows(size_t count) {
   std::vector<uint32_t> rows(count);
   std::iota(rows.begin(), rows.end(), 0);

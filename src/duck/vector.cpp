@@ -1,5 +1,7 @@
 #include "duck/vector.h"
 
+#include <algorithm>
+#include <array>
 #include <new>
 
 #include "base/error.h"
@@ -34,7 +36,27 @@ uint8_t IntegerWidth(duckdb_type type) {
   }
 }
 
+template <typename Cell>
+void CopyCells(const Vector& from, Vector& to, std::span<const uint32_t> rows, size_t offset) {
+  const Cell* source = from.data<Cell>();
+  Cell* target = to.data<Cell>();
+  for (const uint32_t row : rows) {
+    if (row == kNoRow || from.IsNull(row)) {
+      to.SetNull(offset++);
+    } else {
+      std::memcpy(&target[offset++], &source[row], sizeof(Cell));
+    }
+  }
+}
+
 }  // namespace
+
+void CopyValues(duckdb_vector from, duckdb_vector to, std::span<const uint32_t> rows, size_t offset) {
+  const std::unique_ptr<std::remove_pointer_t<duckdb_selection_vector>, void (*)(duckdb_selection_vector)> selection(
+      duckdb_create_selection_vector(rows.size()), duckdb_destroy_selection_vector);
+  std::ranges::copy(rows, duckdb_selection_vector_get_data_ptr(selection.get()));
+  duckdb_vector_copy_sel(from, to, selection.get(), rows.size(), 0, offset);
+}
 
 Vector::Vector(void* handle) : handle_(handle) {
   const LogicalType type(duckdb_vector_get_column_type(AsVector(handle)));
@@ -96,9 +118,41 @@ void Vector::SetText(size_t row, std::string_view text) {
   duckdb_unsafe_vector_assign_string_element_len(AsVector(handle_), row, text.empty() ? "" : text.data(), text.size());
 }
 
-size_t Vector::CountFurtherBytes(size_t row) const {
-  if (has_fixed_width() || IsNull(row)) return 0;
-  if (layout_ == Layout::kText) return GetText(row).size();
+void Vector::Share(const Vector& from, std::span<const uint32_t> rows, size_t offset) {
+  if (!children_.empty()) {
+    CopyNested(from, rows, offset);
+  } else if (is_text() || width_ == sizeof(Int128)) {
+    CopyCells<std::array<uint64_t, 2>>(from, *this, rows, offset);
+  } else if (width_ == sizeof(int64_t) || layout_ == Layout::kDouble) {
+    CopyCells<int64_t>(from, *this, rows, offset);
+  } else if (width_ == sizeof(int32_t) || layout_ == Layout::kFloat) {
+    CopyCells<int32_t>(from, *this, rows, offset);
+  } else if (width_ == sizeof(int16_t)) {
+    CopyCells<int16_t>(from, *this, rows, offset);
+  } else {
+    CopyCells<int8_t>(from, *this, rows, offset);
+  }
+}
+
+void Vector::CopyNested(const Vector& from, std::span<const uint32_t> rows, size_t offset) {
+  // DuckDB's copy has no notion of a missing row, so any other stands in for it until it is set to NULL.
+  if (const auto present = std::ranges::min_element(rows); present != rows.end() && *present != kNoRow) {
+    std::vector<uint32_t> copied(rows.begin(), rows.end());
+    std::ranges::replace(copied, kNoRow, *present);
+    CopyValues(AsVector(from.handle_), AsVector(handle_), copied, offset);
+    *this = Vector(handle_);
+  }
+  for (size_t index = 0; index < rows.size(); ++index) {
+    if (rows[index] == kNoRow) SetNull(offset + index);
+  }
+}
+
+bool Vector::IsStoredAs(const DataType& type) const {
+  const LogicalType own(duckdb_vector_get_column_type(AsVector(handle_)));
+  return ToDataType(own.get(), "") == ToDataType(ToLogicalType(type).get(), "");
+}
+
+size_t Vector::CountNestedBytes(size_t row) const {
   const auto items = layout_ == Layout::kList ? data<duckdb_list_entry>()[row] : duckdb_list_entry{row, 1};
   size_t bytes = 0;
   for (const Vector& child : children_) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -10,6 +11,9 @@
 #include "base/value.h"
 
 namespace mlv::duck {
+
+/// In a list of rows, this stands for one whose values are NULL.
+inline constexpr uint32_t kNoRow = UINT32_MAX;
 
 /// A view of one column of values in DuckDB's memory, valid while the call that received it lasts.
 class Vector {
@@ -80,9 +84,20 @@ class Vector {
   Value Get(size_t row) const;
   void Set(size_t row, const Value& value);
 
+  /// Sets the values from `offset` on to those that these rows of `from` have, which is of the same type. Texts are not
+  /// copied, so `from` must outlive this vector.
+  void Share(const Vector& from, std::span<const uint32_t> rows, size_t offset);
+
+  /// Whether this is the form in which DuckDB keeps values of the type.
+  bool IsStoredAs(const DataType& type) const;
+  bool is_text() const { return layout_ == Layout::kText; }
+  bool is_floating() const { return layout_ == Layout::kFloat || layout_ == Layout::kDouble; }
   bool has_fixed_width() const { return layout_ < Layout::kText; }
   /// The bytes that a text or a nested value takes beside its slot in the vector.
-  size_t CountFurtherBytes(size_t row) const;
+  size_t CountFurtherBytes(size_t row) const {
+    if (has_fixed_width() || IsNull(row)) return 0;
+    return is_text() ? data<StoredText>()[row].length : CountNestedBytes(row);
+  }
   void* handle() const { return handle_; }
 
   /// The fields of a struct; for an array or map, the one vector of all its elements or entries.
@@ -97,6 +112,8 @@ class Vector {
   enum class Layout : uint8_t { kBoolean, kInteger, kDecimal, kFloat, kDouble, kText, kList, kStruct };
 
   void Reload();
+  size_t CountNestedBytes(size_t row) const;
+  void CopyNested(const Vector& from, std::span<const uint32_t> rows, size_t offset);
   void SetList(size_t row, const Value::Items& items);
 
   void* handle_;

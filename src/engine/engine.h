@@ -19,6 +19,8 @@ struct Query {
   plan::PlanPtr plan;
   /// What current_timestamp and current_date read, in microseconds since 1970.
   int64_t clock_micros = 0;
+  /// It is one of the steps of an increment, which as a rule have few rows.
+  bool is_step = false;
 };
 
 /// A rule that is tested on each row while the rows are written. A result that is not TRUE violates it.
@@ -40,6 +42,16 @@ struct CheckOutcome {
   std::vector<Row> examples;  // A few violating rows, for a check that fails.
 };
 
+/// Rows that an engine keeps for as long as this lives, to scan in its later queries.
+class HeldTable : public plan::Table {
+ public:
+  virtual int64_t row_count() const = 0;
+  std::optional<int64_t> EstimateRows() const final { return row_count(); }
+  bool is_materialized() const final { return true; }
+  /// Whether reading some of its columns as they are takes no query.
+  virtual bool is_at_hand() const { return false; }
+};
+
 struct WriteResult {
   /// None when `failed`, or when no row was kept.
   std::vector<delta::AddFile> files;
@@ -52,16 +64,8 @@ struct WriteResult {
   std::vector<CheckOutcome> checks;
   /// Up to kSampleRows for each check that fails. A row that violates several is here once.
   std::vector<Row> failed_rows;
-};
-
-/// Rows that an engine keeps for as long as this lives, to scan in its later queries.
-class HeldTable : public plan::Table {
- public:
-  virtual int64_t row_count() const = 0;
-  std::optional<int64_t> EstimateRows() const final { return row_count(); }
-  bool is_materialized() const final { return true; }
-  /// Whether reading some of its columns as they are takes no query.
-  virtual bool is_at_hand() const { return false; }
+  /// The rows that were dropped, with all columns of the query. Null if the engine has not kept them.
+  std::shared_ptr<const HeldTable> dropped;
 };
 
 /// Computes rows and writes data files; it never commits. Several threads may use one engine at once.

@@ -12,12 +12,6 @@
 namespace mlv::incremental {
 namespace {
 
-Change ChangeOfAggregate(const plan::PlanPtr& node, const plan::Aggregate& aggregate, Derivation& derivation) {
-  plan::Expressions keys;
-  for (const size_t key : CommonGroupKeys(aggregate)) keys.push_back(aggregate.keys[key]);
-  return ChangeOfGroups(node, keys, derivation);
-}
-
 Change ChangeOfLimit(const plan::PlanPtr& node, Derivation& derivation) {
   if (derivation.HeldChangeOf(node->inputs[0]).empty()) return {};
   return ChangeByRecomputing(node, derivation, "its LIMIT");
@@ -51,9 +45,9 @@ Change ApplyRule(const plan::PlanPtr& node, Derivation& derivation) {
       [&](const plan::Join& join) {
         return join.lateral ? ChangeOfLateralJoin(node, derivation) : ChangeOfJoin(node, derivation);
       },
-      [&](const plan::Aggregate& aggregate) { return ChangeOfAggregate(node, aggregate, derivation); },
+      [&](const plan::Aggregate&) { return ChangeOfGroups(node, KeysOfGroups(*node), derivation); },
       [&](const plan::Window& window) { return ChangeOfGroups(node, CommonPartitionKeys(window), derivation); },
-      [&](const plan::Distinct&) { return ChangeOfGroups(node, plan::MakeReferences(node->columns), derivation); },
+      [&](const plan::Distinct&) { return ChangeOfGroups(node, KeysOfGroups(*node), derivation); },
       [&](const plan::SetOperation&) { return ChangeOfSetOperation(node, derivation); },
       [&](const plan::Limit&) { return ChangeOfLimit(node, derivation); },
       [&](const plan::Recursion&) { return ChangeByRecomputing(node, derivation, "its recursion"); }};

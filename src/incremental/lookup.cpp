@@ -289,4 +289,12 @@ std::vector<size_t> CommonGroupKeys(const plan::Aggregate& aggregate) {
   return common;
 }
 
+plan::Expressions KeysOfGroups(const plan::Plan& node) {
+  const auto* aggregate = node.As<plan::Aggregate>();
+  if (aggregate == nullptr) return plan::MakeReferences(node.columns);
+  plan::Expressions keys;
+  for (const size_t key : CommonGroupKeys(*aggregate)) keys.push_back(aggregate->keys[key]);
+  return keys;
+}
+
 }  // namespace mlv::incremental

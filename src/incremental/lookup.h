@@ -31,4 +31,7 @@ plan::Expressions CommonPartitionKeys(const plan::Window& window);
 /// The positions of the keys that every grouping set has.
 std::vector<size_t> CommonGroupKeys(const plan::Aggregate& aggregate);
 
+/// The keys that tell the groups of an Aggregate or Distinct node apart.
+plan::Expressions KeysOfGroups(const plan::Plan& node);
+
 }  // namespace mlv::incremental

@@ -62,7 +62,7 @@ class AddCurrentDate {
     if (!time) return arguments.Text(0);
     const TimeZone zone = time->zone.value_or(zone_);
     const int64_t today = FloorDivide(zone.ToLocal(arguments.Integer(2)), kMicrosPerDay);
-    DayWatch::Report(arguments.Text(1), zone.ToInstant((today + 1) * kMicrosPerDay));
+    DayWatch::Report(arguments.Text(1), arguments.Integer(2), zone.ToInstant((today + 1) * kMicrosPerDay));
     dated_ = fmt::format("{} {}", FormatDate(today), time->text);
     return dated_;
   }

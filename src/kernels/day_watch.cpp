@@ -20,7 +20,7 @@ LiveDayWatches& DayWatches() {
 
 }  // namespace
 
-DayWatch::DayWatch(std::string key) : key_(std::move(key)) {
+DayWatch::DayWatch(std::string key, int64_t clock_micros) : key_(std::move(key)), clock_micros_(clock_micros) {
   const std::scoped_lock lock(DayWatches().mutex);
   DayWatches().all.insert(this);
 }
@@ -35,10 +35,11 @@ std::optional<int64_t> DayWatch::end_of_day() const {
   return end_of_day_;
 }
 
-void DayWatch::Report(std::string_view key, int64_t end_of_day) {
+void DayWatch::Report(std::string_view key, int64_t clock_micros, int64_t end_of_day) {
   const std::scoped_lock lock(DayWatches().mutex);
   for (DayWatch* watch : DayWatches().all) {
-    if (watch->key_ == key) watch->end_of_day_ = std::min(watch->end_of_day_.value_or(end_of_day), end_of_day);
+    if (watch->key_ == key && watch->clock_micros_ == clock_micros)
+      watch->end_of_day_ = std::min(watch->end_of_day_.value_or(end_of_day), end_of_day);
   }
 }
 

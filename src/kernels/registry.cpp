@@ -45,21 +45,26 @@ std::string FunctionNameFor(std::string_view name, const std::vector<DataType>& 
   return fmt::format("mlv_{}_{:x}", name, std::hash<std::string>()(variant));
 }
 
-std::string RegisterKernel(duck::Database& database, std::string_view name, const std::vector<DataType>& arguments,
-                           const DataType& result, const plan::Settings& settings, bool in_place) {
+KernelBody MakeKernelBody(std::string_view name, const std::vector<DataType>& arguments, const DataType& result,
+                          const plan::Settings& settings) {
   const Kernel* kernel = FindKernel(name);
   if (kernel == nullptr) ThrowInternal(fmt::format("there is no kernel {}", name));
-  const KernelCall call{.arguments = arguments,
-                        .result = result,
-                        .mode = ModeOf(name, settings),
-                        .zone = TimeZone::Get(settings.time_zone)};
+  return kernel->make({.arguments = arguments,
+                       .result = result,
+                       .mode = ModeOf(name, settings),
+                       .zone = TimeZone::Get(settings.time_zone)});
+}
+
+std::string RegisterKernel(duck::Database& database, std::string_view name, const std::vector<DataType>& arguments,
+                           const DataType& result, const plan::Settings& settings, bool in_place) {
+  KernelBody body = MakeKernelBody(name, arguments, result, settings);
   std::string function = FunctionNameFor(name, Concatenate(arguments, {result}),
                                          fmt::format("{} {} {}", settings.ansi, settings.time_zone, in_place));
   database.Register({.name = function,
                      .parameters = arguments,
                      .result = result,
-                     .is_volatile = kernel->is_volatile || in_place,
-                     .body = kernel->make(call)});
+                     .is_volatile = FindKernel(name)->is_volatile || in_place,
+                     .body = std::move(body)});
   return function;
 }
 

@@ -13,6 +13,9 @@ namespace mlv::kernels {
 /// Null when there is none.
 const Kernel* FindKernel(std::string_view name);
 
+KernelBody MakeKernelBody(std::string_view name, const std::vector<DataType>& arguments, const DataType& result,
+                          const plan::Settings& settings);
+
 /// Makes a kernel callable with exactly these types and settings, and gives the name that SQL calls it by.
 ///
 /// DuckDB takes our functions never to fail, so it runs them ahead of filters and over whole Parquet dictionaries.

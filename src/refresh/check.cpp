@@ -127,8 +127,14 @@ class QualityChecker {
     if (standing_dropped_ == 0 || plan_.IsSensitive()) {
       rejects_.clear();
     } else if (rows_.written.rows_dropped > 0 || no_longer_dropped > 0) {
-      rejects_ = view::WriteRejects(commit_, view_, rows_.change, plan_.clock_micros, std::move(rejects_));
+      rejects_ = view::WriteRejects(commit_, view_, ChangeWithRejects(), plan_.clock_micros, std::move(rejects_));
     }
+  }
+
+  /// Where the writer has kept the rows that it dropped, the query need not run again to find them.
+  incremental::Change ChangeWithRejects() const {
+    if (rows_.change.has_deletions || !rows_.written.dropped) return rows_.change;
+    return incremental::Insertion(plan::MakePlan(plan::Scan{rows_.written.dropped}, view_.plan->columns));
   }
 
   /// Takes the rows that went out of the totals, and returns how many of them had been dropped.
@@ -145,8 +151,9 @@ class QualityChecker {
     for (const engine::RowCheck& check : rules.checks) counts.push_back(count_where(engine::Violates(check)));
     counts.push_back(count_where(plan::MakeCall("not", {rules.IsKept()})));
     const plan::PlanPtr deleted = plan::MakeFilter(change.rows, plan::MakeCall("<", {weight, plan::MakeInt(0)}));
-    const Row sums = commit_.engine().Collect(
-        {.plan = plan::MakeAggregate(deleted, {}, std::move(counts)), .clock_micros = plan_.clock_micros})[0];
+    const Row sums = commit_.engine().Collect({.plan = plan::MakeAggregate(deleted, {}, std::move(counts)),
+                                               .clock_micros = plan_.clock_micros,
+                                               .is_step = true})[0];
     if (sums.back().is_null()) return 0;
     for (size_t index = 0; index < rules.checks.size(); ++index)
       standing_violations_[rules.check_constraints[index]] += sums[index].integer();

@@ -89,8 +89,8 @@ write::RowAddresses FindRowsToRemove(const RefreshPlan& plan, const incremental:
       incremental::FindRowsToDelete(StoredDeletions(plan.bound(), change), plan.bound().columns(),
                                     StoredRowsOf(plan, engine.thresholds()), workspace);
   if (to_delete.count == 0) return {};
-  write::RowAddresses addresses =
-      write::CollectAddresses(engine, {.plan = to_delete.addresses, .clock_micros = plan.clock_micros});
+  write::RowAddresses addresses = write::CollectAddresses(
+      engine, {.plan = to_delete.addresses, .clock_micros = plan.clock_micros, .is_step = true});
   if (const int64_t missing = to_delete.count - write::CountAddresses(addresses); missing != 0) {
     throw Error(
         {.code = ErrorCode::kNotIncremental,
@@ -115,7 +115,7 @@ void OfferChange(lake::Catalog& catalog, const RefreshPlan& plan, const incremen
     return plan::MakeSelection(WithoutDroppedRows(view, incremental::InsertedRows(part)), view.columns());
   };
   const auto hold = [&engine, clock = plan.clock_micros](const plan::PlanPtr& rows) {
-    const auto held = rows ? engine.Hold({.plan = rows, .clock_micros = clock}) : nullptr;
+    const auto held = rows ? engine.Hold({.plan = rows, .clock_micros = clock, .is_step = true}) : nullptr;
     return held && held->row_count() > 0 ? held : nullptr;
   };
   catalog.row_differences().Offer(committed,

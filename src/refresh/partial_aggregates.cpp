@@ -40,15 +40,6 @@ bool HasKey(const std::vector<lake::StoredPartials>& stored, const std::string& 
   return std::ranges::find(stored, key, &lake::StoredPartials::key) != stored.end();
 }
 
-/// Those that tell the groups of an Aggregate or Distinct node apart.
-plan::Expressions KeysOfGroups(const plan::Plan& node) {
-  const auto* aggregate = node.As<plan::Aggregate>();
-  if (aggregate == nullptr) return plan::MakeReferences(node.columns);
-  plan::Expressions keys;
-  for (const size_t key : incremental::CommonGroupKeys(*aggregate)) keys.push_back(aggregate->keys[key]);
-  return keys;
-}
-
 plan::TablePtr TableOfScan(const plan::PlanPtr& scan) { return std::get<plan::Scan>(scan->node).table; }
 
 /// Advances the partial results of a plan's nodes, from the leaves up.
@@ -62,8 +53,9 @@ class Advancer {
   plan::PlanPtr Advance(const plan::PlanPtr& original, const plan::PlanPtr& node) {
     if (const auto top = TopRowsIfStorable(node, workspace_)) return AdvanceLimit(KeyOfNode(original), node, *top);
     if (const auto split = SplitIfStorable(node)) {
-      const std::string key = KeyOfNode(original);
-      return HasKey(stored_, key) || NeedsPartials(node, KeysOfGroups(*node)) ? AdvanceAggregate(key, *split) : node;
+      const bool has_partials = !stored_.empty() && HasKey(stored_, KeyOfNode(original));
+      if (!has_partials && !NeedsPartials(node, incremental::KeysOfGroups(*node))) return node;
+      return AdvanceAggregate(KeyOfNode(original), *split);
     }
     if (const auto running = incremental::RunningTotals::Of(node)) {
       if (AreStorable(running->totals().partials->columns) && !DependsOnOuterRows(node))
@@ -153,7 +145,7 @@ class Advancer {
   }
 
   plan::PlanPtr AdvanceDistinctCalls(const std::string& key, const plan::PlanPtr& node) {
-    if (!HasKey(stored_, key + ".0") && !NeedsPartials(node, KeysOfGroups(*node))) return node;
+    if (!HasKey(stored_, key + ".0") && !NeedsPartials(node, incremental::KeysOfGroups(*node))) return node;
     derivation_.HeldChangeOf(node->inputs[0]);
     int parts = 0;
     return incremental::WithoutDistinctCalls(node, [&](const plan::PlanPtr& part) {

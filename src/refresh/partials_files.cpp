@@ -50,7 +50,7 @@ void PartialsFiles::Replace(const incremental::TouchedGroups& groups) {
   engine::Engine& engine = commit_.engine();
   const state::FileOwner owner = state::OwnedBy(commit_);
   const write::RowAddresses rows =
-      write::CollectAddresses(engine, {.plan = plan::MakeSelection(groups.removed, address)});
+      write::CollectAddresses(engine, {.plan = plan::MakeSelection(groups.removed, address), .is_step = true});
   files_ = store_.Merge(store_.Remove(files_.value(), rows, owner), engine, owner);
   Append(*files_, store_.Append({.plan = groups.added}, engine, owner));
 }

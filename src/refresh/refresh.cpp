@@ -63,7 +63,7 @@ struct Attempt {
 };
 
 Attempt ComputeAndCheck(lake::Lake& lake, const RefreshPlan& plan) try {
-  const kernels::DayWatch watch(plan.bound().definition_hash);
+  const kernels::DayWatch watch(plan.bound().definition_hash, plan.clock_micros);
   StagedRows rows = Compute(lake, plan);
   Quality quality = Check(plan, rows);
   std::optional<int64_t> until = watch.end_of_day();

@@ -22,7 +22,7 @@ incremental::HeldRows EngineWorkspace::Hold(const plan::PlanPtr& plan) {
   constexpr int64_t kRowsPerStep = 250;
   const int64_t parts = std::min(2 + std::ssize(plan->columns), kPartsOfRow);
   const plan::PlanPtr rows = budget_ ? plan::MakeLimit(plan, (*budget_ + 1) * kPartsOfRow / parts) : plan;
-  const auto table = engine_.Hold({.plan = rows, .clock_micros = clock_micros_});
+  const auto table = engine_.Hold({.plan = rows, .clock_micros = clock_micros_, .is_step = true});
   // Rows that the limit has cut short always overdraw the budget, because the step counts too.
   Spend(kRowsPerStep + (table->row_count() * parts / kPartsOfRow), {ReasonCode::kOverBudget});
   return {.plan = plan::MakePlan(plan::Scan{table}, plan->columns),
@@ -31,7 +31,7 @@ incremental::HeldRows EngineWorkspace::Hold(const plan::PlanPtr& plan) {
 }
 
 std::vector<Row> EngineWorkspace::Read(const plan::PlanPtr& plan) {
-  return engine_.Collect({.plan = plan, .clock_micros = clock_micros_});
+  return engine_.Collect({.plan = plan, .clock_micros = clock_micros_, .is_step = true});
 }
 
 void EngineWorkspace::ExpectFullPass(const plan::PlanPtr& plan, std::string_view cause) {

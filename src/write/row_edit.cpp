@@ -90,6 +90,7 @@ bool RowEdit::RemoveRows() {
   const bool by_vector = delta::AllowsDeletionVectors(base.protocol(), base.metadata());
   std::vector<delta::AddFile> survivors;
   std::vector<delta::RowSet> going;
+  std::vector<delta::RowSet> staying;
   std::vector<delta::RowSet> deleted;
   for (const auto& [position, rows] : all) {
     const delta::AddFile& file = base.files().at(position);
@@ -101,11 +102,12 @@ bool RowEdit::RemoveRows() {
     if (kept.empty()) continue;
     survivors.push_back(file);
     going.push_back(rows);
+    staying.push_back(kept);
     deleted.push_back(stored - kept);
   }
   if (survivors.empty()) return false;
   if (!by_vector) {
-    Rewrite(survivors, going);
+    Rewrite(survivors, staying, going);
     return true;
   }
   const delta::WrittenVectors written = delta::WriteDeletionVectors(base.location(), deleted);
@@ -116,13 +118,10 @@ bool RowEdit::RemoveRows() {
   return true;
 }
 
-void RowEdit::Rewrite(const std::vector<delta::AddFile>& files, const std::vector<delta::RowSet>& removed_rows) {
+void RowEdit::Rewrite(const std::vector<delta::AddFile>& files, const std::vector<delta::RowSet>& kept_rows,
+                      const std::vector<delta::RowSet>& removed_rows) {
   std::vector<delta::AddFile> rests;
-  for (const delta::AddFile& file : files) {
-    const delta::RowSet live = delta::RowSet::All(delta::CountStoredRows(log(), file)) -
-                               delta::ReadDeletedRows(commit_->base()->location(), file);
-    rests.push_back(delta::WithOnlyRows(log(), file, live - removed_rows[rests.size()]));
-  }
+  for (const delta::AddFile& file : files) rests.push_back(delta::WithOnlyRows(log(), file, kept_rows[rests.size()]));
   std::vector<delta::AddFile> copies = commit_->Copy(std::move(rests));
   std::vector<delta::Properties> tags = delta::TagRewrite(removed_rows, copies);
   for (size_t i = 0; i < files.size(); ++i) commit_->transaction().Remove(files[i], true, std::move(tags[i]));

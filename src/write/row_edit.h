@@ -56,7 +56,8 @@ class RowEdit {
   /// Says whether any file that loses rows keeps others.
   bool RemoveRows();
   /// Replaces the files by copies without those rows.
-  void Rewrite(const std::vector<delta::AddFile>& files, const std::vector<delta::RowSet>& removed_rows);
+  void Rewrite(const std::vector<delta::AddFile>& files, const std::vector<delta::RowSet>& kept_rows,
+               const std::vector<delta::RowSet>& removed_rows);
   void WriteChangeFiles();
 
   StagedCommit* commit_;

@@ -39,6 +39,8 @@ SMALL_THRESHOLDS = {
     "index_segment_bytes": [1, 60],
     "indexed_rows_per_rewritten": [0, 0, 1],
     "buffered_bytes": [0, 200, 1 << 24, 1 << 24],
+    "interpreted_rows": [0, 8, 1000, 1000, 1000],
+    "cached_scan_rows": [0, 3, 1000],
     "state_files": [0, 1, 2],
 }
 

@@ -70,15 +70,17 @@ void DamageSome(const std::filesystem::path& cache) {
   }
 }
 
-Report RunLines(const std::filesystem::path& file, const Lines& lines) {
+Report RunLines(const std::filesystem::path& file, const Lines& lines, RunOptions options) {
   const WorkFolder folder;
   std::filesystem::create_directories(folder.path() / "lake");
   Report report(file);
   std::vector<Block> blocks = SplitBlocks(lines);
   const Thresholds thresholds = TakeThresholds(blocks, report);
   const std::filesystem::path indexes = folder.path() / "indexes";
-  lake::Lake lake({.location = folder.path() / "lake",
-                   .database = {.threads = 2, .index_folder = indexes, .thresholds = thresholds}});
+  lake::Lake lake(
+      {.location = folder.path() / "lake",
+       .database = {
+           .threads = 2, .interprets_all = options.interprets_all, .index_folder = indexes, .thresholds = thresholds}});
   statements::Session session(lake);
   if (blocks.empty()) report.Add(1, "", "the file is unreadable, or has no tests");
   for (const Block& block : blocks) {
@@ -99,18 +101,18 @@ bool IsRecordedFromSpark(const std::filesystem::path& file) {
 
 }  // namespace
 
-Report RunFile(const std::filesystem::path& file, bool fill) {
+Report RunFile(const std::filesystem::path& file, RunOptions options) {
   std::ifstream stream(file, std::ios::binary);
   const Lines lines = SplitLines(std::string(std::istreambuf_iterator<char>(stream), {}));
-  Report report = RunLines(file, lines);
+  Report report = RunLines(file, lines, options);
   if (report.failed() == 0 && !lines.empty() && lines[0].starts_with(kAgainAfter)) {
     // The statement takes the place of two comment lines, so that line numbers stay.
     Lines again = lines;
     again[0] = "statement ok";
     again.at(1) = lines[0].substr(kAgainAfter.size());
-    return RunLines(file, again);
+    return RunLines(file, again, options);
   }
-  if (!fill || report.failed() == 0) return report;
+  if (!options.fill || report.failed() == 0) return report;
   if (IsRecordedFromSpark(file)) {
     report.Add(1, "--fill", "the results of this file come from Spark; use ./dev record");
     return report;
@@ -119,7 +121,7 @@ Report RunFile(const std::filesystem::path& file, bool fill) {
   if (corrected == lines) return report;
   std::ofstream(file, std::ios::binary) << JoinLines(corrected);
   fmt::print("filled in {}; review it\n", file.string());
-  return RunLines(file, corrected);
+  return RunLines(file, corrected, options);
 }
 
 void ReportCrashes() {

@@ -6,8 +6,15 @@
 
 namespace mlv::runner {
 
-/// Runs a test file in a new lake. With `fill`, first writes into the file the results that it does not expect.
-Report RunFile(const std::filesystem::path& file, bool fill);
+struct RunOptions {
+  /// First write into the file the results that it does not expect.
+  bool fill = false;
+  /// Give every query to the interpreter first, so that Spark's recorded results judge that too.
+  bool interprets_all = false;
+};
+
+/// Runs a test file in a new lake.
+Report RunFile(const std::filesystem::path& file, RunOptions options);
 
 /// Makes a crash name the block that caused it.
 void ReportCrashes();

@@ -38,14 +38,14 @@ size_t CountThreads() {
   return std::max<size_t>(jobs == nullptr ? std::thread::hardware_concurrency() : std::strtoul(jobs, nullptr, 10), 1);
 }
 
-bool RunFiles(const Paths& files, bool fill) {
+bool RunFiles(const Paths& files, RunOptions options) {
   std::atomic<size_t> next = 0;
   std::mutex mutex;
   size_t passed = 0;
   size_t failed = 0;
   const auto work = [&] {
     for (size_t index = next++; index < files.size(); index = next++) {
-      const Report report = RunFile(files[index], fill);
+      const Report report = RunFile(files[index], options);
       const std::scoped_lock lock(mutex);
       fmt::print("{}", report.text());
       std::fflush(stdout);
@@ -61,15 +61,17 @@ bool RunFiles(const Paths& files, bool fill) {
 }
 
 int RunCommandLine(Lines arguments) {
-  const bool fill = std::erase(arguments, "--fill") > 0;
+  const RunOptions options{.fill = std::erase(arguments, "--fill") > 0,
+                           .interprets_all = std::erase(arguments, "--interpret") > 0};
   const bool has_other_option = std::ranges::any_of(arguments, [](const auto& text) { return text.starts_with('-'); });
-  if (has_other_option || (fill && arguments.empty())) {
-    fmt::print(stderr, "Usage: sql_file_tests [FILE|FOLDER...], or sql_file_tests --fill FILE|FOLDER...\n");
+  if (has_other_option || (options.fill && arguments.empty())) {
+    fmt::print(stderr,
+               "Usage: sql_file_tests [--interpret] [FILE|FOLDER...], or sql_file_tests --fill FILE|FOLDER...\n");
     return 2;
   }
   if (arguments.empty()) arguments.emplace_back("tests/sql");
   ReportCrashes();
-  return RunFiles(FindFiles(arguments), fill) ? 0 : 1;
+  return RunFiles(FindFiles(arguments), options) ? 0 : 1;
 }
 
 }  // namespace

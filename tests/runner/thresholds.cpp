@@ -28,6 +28,8 @@ Thresholds ParseThresholds(const Block& block) {
       {"index_segment_bytes", &thresholds.index_segment_bytes},
       {"indexed_rows_per_rewritten", &thresholds.indexed_rows_per_rewritten},
       {"buffered_bytes", &thresholds.buffered_bytes},
+      {"interpreted_rows", &thresholds.interpreted_rows},
+      {"cached_scan_rows", &thresholds.cached_scan_rows},
       {"state_files", &thresholds.state_files},
   };
   for (const std::string& line : block.body) {

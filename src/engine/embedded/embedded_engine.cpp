@@ -14,6 +14,7 @@
 #include "engine/embedded/sql/expression_writer.h"
 #include "engine/embedded/sql/plan_writer.h"
 #include "engine/files/table_writer.h"
+#include "engine/interpreter/interpreter.h"
 #include "engine/sources.h"
 #include "engine/version.h"
 
@@ -66,14 +67,13 @@ bool IsSorted(const plan::Plan& node) {
 
 class EmbeddedEngine final : public Engine {
  public:
-  explicit EmbeddedEngine(duck::Database& database) : database_(database) {}
+  explicit EmbeddedEngine(duck::Database& database) : database_(database), scan_cache_(database) {}
 
   void Stream(const Query& query, const std::function<void(const Row&)>& consume) override try {
-    if (ReadFromBuffer(query.plan, consume)) return;
-    const std::string sql = SqlOf(query);
-    duck::Connection(database_).Stream(sql, [&](const duck::Batch& batch) {
+    const auto pass_on = [&](const duck::Batch& batch) {
       for (size_t row = 0; row < batch.size; ++row) consume(query.plan->columns.empty() ? Row() : batch.GetRow(row));
-    });
+    };
+    if (!TryToInterpret(query, pass_on)) duck::Connection(database_).Stream(SqlOf(query), pass_on);
   } catch (const Error& error) {
     BlameDamagedFile(error, query.plan, database_);
     throw;
@@ -88,6 +88,9 @@ class EmbeddedEngine final : public Engine {
   }
 
   std::shared_ptr<const HeldTable> Hold(const Query& query) override try {
+    const auto buffer = std::make_shared<duck::RowBuffer>(plan::SchemaOf(*query.plan));
+    if (TryToInterpret(query, [&](const duck::Batch& batch) { buffer->Append(batch); }))
+      return std::make_shared<MemoryTable>(database_, buffer);
     // Counting the rows as they come is cheaper than a LIMIT, which is one more pipeline.
     const auto* limit = query.plan->As<plan::Limit>();
     const bool takes_any = limit != nullptr && limit->offset == 0 && !IsSorted(*query.plan->inputs[0]);
@@ -115,12 +118,16 @@ class EmbeddedEngine final : public Engine {
   std::string Explain(const Query& query) override { return SqlOf(query); }
 
  private:
+  bool TryToInterpret(const Query& query, const std::function<void(const duck::Batch&)>& consume) {
+    return (query.is_step || database_.options().interprets_all) && Interpret(query, database_, scan_cache_, consume);
+  }
+
   std::string SqlOf(const Query& query) { return WriteQuery(OrderJoins(query, database_), database_); }
 
   WriteResult WriteWith(Dictionaries dictionaries, const Query& query, const std::vector<RowCheck>& checks,
                         const WriteTarget& target) {
-    const auto checker = std::make_shared<RowChecker>(checks);
-    const std::string sql = checker->WriteCheckedQuery(OrderJoins(query, database_), database_);
+    const auto checker = std::make_shared<RowChecker>(checks, database_);
+    const std::string sql = checks.empty() ? SqlOf(query) : checker->WriteCheckedQuery(OrderJoins(query, database_));
     duck::Connection connection(database_);
     // A column seldom has more distinct values than the query has rows of input.
     std::vector<delta::AddFile> files = WriteDataFiles(
@@ -129,6 +136,7 @@ class EmbeddedEngine final : public Engine {
          .expected_rows = GuessRows(*query.plan),
          .distinct_values = CountInputRows(query.plan)});
     WriteResult result = checker->Result();
+    if (checks.empty()) result.rows_processed = result.rows_written = delta::EstimateRows(files);
     if (result.failed) {
       DeleteDataFiles(target.location, files);
     } else {
@@ -138,6 +146,7 @@ class EmbeddedEngine final : public Engine {
   }
 
   duck::Database& database_;
+  ScanCache scan_cache_;
 };
 
 }  // namespace

@@ -8,7 +8,6 @@
 
 #include "base/cancellation.h"
 #include "base/error.h"
-#include "plan/transform.h"
 
 namespace mlv::engine {
 namespace {
@@ -70,36 +69,6 @@ void MemoryTable::DropTable() noexcept {
     duck::Connection(database_).Execute("DROP TABLE " + table_);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the table then goes with the database
   }
-}
-
-bool ReadFromBuffer(const plan::PlanPtr& plan, const std::function<void(const Row&)>& consume) {
-  const auto* limit = plan->As<plan::Limit>();
-  if (limit != nullptr && limit->offset != 0) return false;
-  plan::PlanPtr node = limit != nullptr ? plan->inputs[0] : plan;
-  plan::Expressions values = plan::MakeReferences(node->columns);
-  const auto is_column = [](const plan::ExpressionPtr& value) { return value->As<plan::ColumnReference>() != nullptr; };
-  for (; const auto* project = node->As<plan::Project>(); node = node->inputs[0]) {
-    for (plan::ExpressionPtr& value : values) value = plan::Substitute(value, node->columns, project->expressions);
-    if (!std::ranges::all_of(values, is_column)) return false;
-  }
-  const auto* scan = node->As<plan::Scan>();
-  const MemoryTable* table = scan != nullptr ? TableStorage(*scan->table).In<MemoryTable>() : nullptr;
-  if (table == nullptr || table->buffer() == nullptr) return false;
-
-  std::vector<size_t> positions;
-  for (const plan::ExpressionPtr& value : values) {
-    const auto column = std::ranges::find(node->columns, value->As<plan::ColumnReference>()->id, &plan::Column::id);
-    positions.push_back(static_cast<size_t>(column - node->columns.begin()));
-  }
-  int64_t left = limit != nullptr ? limit->count.value_or(INT64_MAX) : INT64_MAX;
-  Row cells(positions.size());
-  for (const duck::Batch& batch : table->buffer()->Batches()) {
-    for (size_t row = 0; row < batch.size && left > 0; ++row, --left) {
-      for (size_t index = 0; index < cells.size(); ++index) cells[index] = batch.columns[positions[index]].Get(row);
-      consume(cells);
-    }
-  }
-  return true;
 }
 
 }  // namespace mlv::engine

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -29,7 +28,7 @@ class MemoryTable final : public HeldTable {
   int64_t row_count() const override { return row_count_; }
   bool is_at_hand() const override { return buffer_ != nullptr; }
   /// Null if the rows are in a table.
-  const duck::RowBuffer* buffer() const { return buffer_.get(); }
+  const std::shared_ptr<duck::RowBuffer>& buffer() const { return buffer_; }
 
  private:
   void Fill(duck::Connection& connection, const std::string& select, int64_t most_rows);
@@ -44,8 +43,5 @@ class MemoryTable final : public HeldTable {
   std::string table_;
   int64_t row_count_ = 0;
 };
-
-/// If the plan only picks columns, and perhaps the first rows, of a buffer, passes them on and returns true.
-bool ReadFromBuffer(const plan::PlanPtr& plan, const std::function<void(const Row&)>& consume);
 
 }  // namespace mlv::engine

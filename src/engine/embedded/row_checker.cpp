@@ -7,17 +7,20 @@
 
 #include "base/append.h"
 #include "duck/shared_objects.h"
+#include "engine/embedded/memory_table.h"
 #include "engine/embedded/sql/expression_writer.h"
 #include "engine/embedded/sql/plan_writer.h"
 #include "kernels/registry.h"
 
 namespace mlv::engine {
 
-RowChecker::RowChecker(const std::vector<RowCheck>& checks) : checks_(checks) {
+RowChecker::RowChecker(const std::vector<RowCheck>& checks, duck::Database& database)
+    : checks_(checks), database_(database) {
   violations_.checks.resize(checks.size());
 }
 
-std::string RowChecker::WriteCheckedQuery(const Query& query, duck::Database& database) {
+std::string RowChecker::WriteCheckedQuery(const Query& query) {
+  dropped_ = std::make_shared<duck::RowBuffer>(plan::SchemaOf(*query.plan));
   plan::Expressions predicates;
   plan::Columns results;
   std::vector<std::string> passes{"TRUE"};
@@ -26,8 +29,8 @@ std::string RowChecker::WriteCheckedQuery(const Query& query, duck::Database& da
     results.push_back(plan::NewColumn("passes", TypeId::kBoolean));
     passes.push_back(ColumnName(results.back().id));
   }
-  const int64_t number = database.objects().Lend(shared_from_this());
-  const auto find = [&objects = database.objects()](const duck::Batch& rows) {
+  const int64_t number = database_.objects().Lend(shared_from_this());
+  const auto find = [&objects = database_.objects()](const duck::Batch& rows) {
     return objects.Get<RowChecker>(rows.columns[0].data<int64_t>()[0]);
   };
   std::vector<std::string> arguments{std::to_string(number)};
@@ -37,13 +40,13 @@ std::string RowChecker::WriteCheckedQuery(const Query& query, duck::Database& da
     types.push_back(column.type);
   }
   const std::string count_violating = kernels::FunctionNameFor("count_violating", types);
-  database.Register(
+  database_.Register(
       {.name = count_violating,
        .parameters = types,
        .result = TypeId::kBoolean,
        .is_volatile = true,
        .body = [find](const duck::Batch& rows, duck::Vector& keep) { find(rows)->CountViolating(rows, keep); }});
-  database.Register(
+  database_.Register(
       {.name = "mlv_count_passing",
        .parameters = {TypeId::kLong},
        .result = TypeId::kBoolean,
@@ -53,7 +56,7 @@ std::string RowChecker::WriteCheckedQuery(const Query& query, duck::Database& da
   // The counting is in a projection: DuckDB would move a filter below joins, or reorder its terms.
   return fmt::format(
       "SELECT * FROM (SELECT *, CASE WHEN {} THEN mlv_count_passing({}) ELSE {}({}) END AS keep FROM ({})) WHERE keep",
-      fmt::join(passes, " AND "), number, count_violating, fmt::join(arguments, ", "), WriteQuery(tested, database));
+      fmt::join(passes, " AND "), number, count_violating, fmt::join(arguments, ", "), WriteQuery(tested, database_));
 }
 
 void RowChecker::CountPassing(const duck::Batch& arguments, const duck::Vector& keep) {
@@ -64,11 +67,23 @@ void RowChecker::CountPassing(const duck::Batch& arguments, const duck::Vector& 
 void RowChecker::CountViolating(const duck::Batch& arguments, const duck::Vector& keep) {
   const std::scoped_lock lock(mutex_);
   violations_.rows_processed += static_cast<int64_t>(arguments.size);
-  for (size_t row = 0; row < arguments.size; ++row) {
+  std::vector<uint32_t> dropped;
+  for (uint32_t row = 0; row < arguments.size; ++row) {
     const bool is_dropped = CountViolationsOfRow(arguments, row);
-    if (is_dropped) ++violations_.rows_dropped;
+    if (is_dropped) dropped.push_back(row);
     keep.data<bool>()[row] = !is_dropped && !failed_;
   }
+  violations_.rows_dropped += std::ssize(dropped);
+  KeepDropped(arguments, dropped);
+}
+
+void RowChecker::KeepDropped(const duck::Batch& arguments, std::span<const uint32_t> rows) {
+  if (!dropped_) return;
+  const auto first = arguments.columns.begin() + 1 + std::ssize(checks_);
+  dropped_->Append({.size = arguments.size, .columns = {first, arguments.columns.end()}}, rows);
+  // The alternative is to run the whole query again, so this may take more memory than other held rows.
+  constexpr int64_t kBuffers = 8;
+  if (std::cmp_greater(dropped_->bytes(), kBuffers * database_.options().thresholds.buffered_bytes)) dropped_.reset();
 }
 
 bool RowChecker::CountViolationsOfRow(const duck::Batch& arguments, size_t row) {
@@ -94,6 +109,7 @@ bool RowChecker::CountViolationsOfRow(const duck::Batch& arguments, size_t row) 
 WriteResult RowChecker::Result() const {
   WriteResult result = violations_;
   result.failed = failed_;
+  if (dropped_ && dropped_->row_count() > 0) result.dropped = std::make_shared<MemoryTable>(database_, dropped_);
   result.rows_processed += rows_passing_;
   result.rows_written = result.failed ? 0 : result.rows_processed - result.rows_dropped;
   return result;

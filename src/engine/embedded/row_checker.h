@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "duck/database.h"
+#include "duck/row_buffer.h"
 #include "engine/engine.h"
 
 namespace mlv::engine {
@@ -14,11 +15,11 @@ namespace mlv::engine {
 /// Tests and counts rows on their way to a writer, in the same pass.
 class RowChecker : public std::enable_shared_from_this<RowChecker> {
  public:
-  explicit RowChecker(const std::vector<RowCheck>& checks);
+  RowChecker(const std::vector<RowCheck>& checks, duck::Database& database);
 
   /// A DuckDB SELECT of the rows to keep, with the plan's columns under their ColumnName. It must run only once, while
   /// this object lives. After a check that fails has been violated it keeps no more rows, and only counts.
-  std::string WriteCheckedQuery(const Query& query, duck::Database& database);
+  std::string WriteCheckedQuery(const Query& query);
 
   /// Everything but the files.
   WriteResult Result() const;
@@ -29,12 +30,16 @@ class RowChecker : public std::enable_shared_from_this<RowChecker> {
   void CountViolating(const duck::Batch& arguments, const duck::Vector& keep);
   /// Says whether the row is dropped.
   bool CountViolationsOfRow(const duck::Batch& arguments, size_t row);
+  void KeepDropped(const duck::Batch& arguments, std::span<const uint32_t> rows);
 
   const std::vector<RowCheck>& checks_;
+  duck::Database& database_;
   std::atomic<int64_t> rows_passing_ = 0;
   std::atomic<bool> failed_ = false;
   std::mutex mutex_;
   WriteResult violations_;
+  /// Null once there are too many to keep.
+  std::shared_ptr<duck::RowBuffer> dropped_;
 };
 
 }  // namespace mlv::engine

@@ -78,11 +78,8 @@ std::string RowGroupOptions(duck::Connection& connection, int64_t rows, const Sc
   constexpr int64_t kShareOfMemory = 4;
   constexpr int64_t kDuckDbsRows = 122880;
   if (rows <= kDuckDbsRows) return fmt::format("ROW_GROUP_SIZE {}", rows);
-  const Row limits = connection.Query(
-      "SELECT CAST(parse_formatted_bytes(current_setting('memory_limit')) AS BIGINT), "
-      "current_setting('threads')")[0];
-  const int64_t affordable =
-      limits[0].integer() / limits[1].integer() / kShareOfMemory / BufferedBytes(DataType::Struct(stored));
+  const auto [threads, memory_bytes] = connection.resources();
+  const int64_t affordable = memory_bytes / threads / kShareOfMemory / BufferedBytes(DataType::Struct(stored));
   return fmt::format("ROW_GROUP_SIZE {}", std::min(rows, std::max(affordable, kDuckDbsRows)));
 }
 

@@ -123,8 +123,7 @@ class DataFileWriter {
   bool FillsAFilePerThread() const {
     constexpr int64_t kRowsPerThread = 2'000'000;
     return options_.expected_rows >= kRowsPerThread &&
-           options_.expected_rows >=
-               kRowsPerThread * connection_->Query("SELECT current_setting('threads')")[0][0].integer();
+           options_.expected_rows >= kRowsPerThread * connection_->resources().threads;
   }
 
   bool IsTooLarge(const CopiedFile& file) const { return file.size >= 2 * target_bytes_; }

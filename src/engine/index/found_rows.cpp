@@ -32,6 +32,13 @@ FoundRows::FoundRows(Schema columns) : schema_(std::move(columns)) {
 void FoundRows::Add(int64_t row_number, std::string_view cells) {
   files_.back().rows.AppendVarint(static_cast<uint64_t>(row_number));
   files_.back().rows.Append(cells);
+  ++files_.back().row_count;
+}
+
+size_t FoundRows::row_count() const {
+  size_t count = 0;
+  for (const File& file : files_) count += file.row_count;
+  return count;
 }
 
 std::unique_ptr<duck::PieceReader> FoundRows::Open(size_t piece) const {

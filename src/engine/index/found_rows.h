@@ -21,6 +21,8 @@ class FoundRows final : public duck::RowFeed {
   void Add(int64_t row_number, std::string_view cells);
   void DropFile() { files_.pop_back(); }
 
+  size_t row_count() const;
+
   const Schema& schema() const override { return schema_; }
   size_t piece_count() const override { return files_.size(); }
   size_t most_threads() const override { return 1; }
@@ -31,6 +33,7 @@ class FoundRows final : public duck::RowFeed {
   struct File {
     size_t position = 0;
     ByteBuffer rows;
+    size_t row_count = 0;
   };
 
   Schema schema_;

@@ -8,6 +8,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "base/append.h"
 #include "base/error.h"
 #include "delta/deletion_vectors.h"
 #include "delta/statistics.h"
@@ -87,9 +88,7 @@ class IndexLookup {
  private:
   using Outcome = FileIndexes::Outcome;
 
-  bool IsLarge(const delta::AddFile& file) const {
-    return delta::EstimateRows({&file, 1}) >= thresholds_.indexed_file_rows;
-  }
+  bool IsLarge(const delta::AddFile& file) const { return IsLargeFile(file, database_); }
 
   /// The files of a table get their indexes in turn, so that no one refresh builds them all.
   int64_t ScansToWait(size_t position) const {
@@ -132,8 +131,7 @@ class IndexLookup {
     const auto read = [&](const LookupKey& key) { return ReadRewritten(*rewrite, *layout, key); };
     if (!layout) return;
     const bool is_found = std::ranges::any_of(keys_, read) || (BuildBase(*rewrite) && read(keys_.front()));
-    const auto is_stored = [&](const delta::AddFile& file) { return delta::IsStored(table_.location(), file); };
-    if (!is_found && !std::ranges::all_of(rewrite->base(), is_stored)) return;
+    if (!is_found && !rewrite->HasBaseFiles(table_)) return;
     for (size_t position = 0; position < source_.files().size(); ++position) {
       if (is_rewritten(position)) (is_found ? found_.files : served_by_rewrite_).insert(position);
     }
@@ -204,27 +202,31 @@ class IndexLookup {
 
 }  // namespace
 
-std::string IndexedScanSql(const DeltaSource& source, std::vector<size_t> positions, std::span<const size_t> columns,
-                           const plan::WantedKeys& wanted, duck::Database& database) {
+IndexedRows LookUpInIndexes(const DeltaSource& source, std::vector<size_t>& positions, std::span<const size_t> columns,
+                            const plan::WantedKeys& wanted, duck::Database& database) {
   const Schema& schema = source.snapshot()->schema();
   std::vector<size_t> read(columns.begin(), columns.end());
   std::erase_if(read, [&](size_t column) { return column >= schema.size(); });
   if (read.empty() || !std::ranges::all_of(read, [&](size_t column) { return HasByteForm(schema[column].type); }))
-    return ScanOfFilesSql(source, positions, columns, database);
+    return {};
 
   if (!wanted.found) wanted.found = std::make_shared<FinishedLookups>();
   FinishedLookups& lookups = *std::static_pointer_cast<FinishedLookups>(wanted.found);
   FinishedLookup& found = lookups[read];
   if (!found.rows) found = IndexLookup(source, wanted, read, lookups.size() == 1 ? 1 : 0, database).Run(positions);
-  if (found.files.empty()) return ScanOfFilesSql(source, positions, columns, database);
-
-  std::vector<std::string> items;
-  for (const size_t column : columns) {
-    const auto place = static_cast<size_t>(std::ranges::find(read, column) - read.begin());
-    items.push_back(fmt::format("c{}", column < schema.size() ? place : read.size() + column - schema.size()));
-  }
-  const std::string indexed = fmt::format("SELECT {} FROM {}", fmt::join(items, ", "), database.Offer(found.rows));
+  if (found.files.empty()) return {};
   std::erase_if(positions, [&](size_t file) { return found.files.contains(file); });
+  return {.rows = found.rows, .columns = Concatenate(std::move(read), {schema.size(), schema.size() + 1})};
+}
+
+std::string IndexedScanSql(const DeltaSource& source, std::vector<size_t> positions, std::span<const size_t> columns,
+                           const plan::WantedKeys& wanted, duck::Database& database) {
+  const IndexedRows found = LookUpInIndexes(source, positions, columns, wanted, database);
+  if (!found.rows) return ScanOfFilesSql(source, positions, columns, database);
+  std::vector<std::string> items;
+  for (const size_t column : columns)
+    items.push_back(fmt::format("c{}", std::ranges::find(found.columns, column) - found.columns.begin()));
+  const std::string indexed = fmt::format("SELECT {} FROM {}", fmt::join(items, ", "), database.Offer(found.rows));
   return positions.empty()
              ? indexed
              : fmt::format("{} UNION ALL {}", ScanOfFilesSql(source, positions, columns, database), indexed);

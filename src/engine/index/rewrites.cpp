@@ -37,10 +37,6 @@ std::set<std::string> KeysOfFiles(const delta::Snapshot& table, std::span<const 
   return keys;
 }
 
-bool IsLargeFile(const delta::AddFile& file, const duck::Database& database) {
-  return delta::EstimateRows({&file, 1}) >= database.options().thresholds.indexed_file_rows;
-}
-
 bool HasLostLargeFile(const delta::TableChange& change, const duck::Database& database) {
   std::set<std::string_view> paths;
   for (const delta::AddFile& file : change.after->files()) paths.insert(file.path);
@@ -84,6 +80,15 @@ void AppendMarkedRows(char mark, const duck::RowBuffer& buffer, ByteBuffer& rows
 }
 
 }  // namespace
+
+bool IsLargeFile(const delta::AddFile& file, const duck::Database& database) {
+  return delta::EstimateRows({&file, 1}) >= database.options().thresholds.indexed_file_rows;
+}
+
+bool FileRewrite::HasBaseFiles(const delta::Snapshot& table) const {
+  return std::ranges::all_of(base_,
+                             [&](const delta::AddFile& file) { return delta::IsStored(table.location(), file); });
+}
 
 std::shared_ptr<const FileRewrite> FileRewrite::Read(const std::filesystem::path& path) try {
   const auto rewrite = std::make_shared<FileRewrite>();
@@ -169,11 +174,8 @@ void FileRewrite::Note(const delta::TableChange& change, const std::vector<size_
   const std::shared_ptr<const FileRewrite> earlier = Find(table, change.before->files(), database);
   std::optional<CellLayout> layout = earlier ? CellLayout::Of(table, earlier->columns_, stored) : std::nullopt;
   next.FollowFiles(earlier.get(), change);
-  // An index can be built only from a base file that is still there.
-  const auto is_stored = [&](const delta::AddFile& file) { return delta::IsStored(table.location(), file); };
   ByteBuffer rows;
-  if (layout && next.IsWorthKeeping(count + std::ssize(earlier->rows_), database) &&
-      std::ranges::all_of(earlier->base_, is_stored)) {
+  if (layout && next.IsWorthKeeping(count + std::ssize(earlier->rows_), database) && earlier->HasBaseFiles(table)) {
     ByteBuffer cells;
     for (const std::string_view row : earlier->rows_) {
       if (earlier->columns_ != next.columns_) layout->Pick(row.substr(1), cells);

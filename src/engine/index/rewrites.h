@@ -19,6 +19,9 @@
 // rows in which the new files differ from the old ones, and the old files' indexes go on serving.
 namespace mlv::engine {
 
+/// Whether the file has enough rows to be worth an index.
+bool IsLargeFile(const delta::AddFile& file, const duck::Database& database);
+
 /// As bags: the rows of the `current` files = those of the `base` files + the rows that came - those that went.
 class FileRewrite {
  public:
@@ -32,6 +35,8 @@ class FileRewrite {
                    const duck::RowBuffer& removed, duck::Database& database);
 
   const std::vector<delta::AddFile>& base() const { return base_; }
+  /// An index can be built only from a base file that is still there.
+  bool HasBaseFiles(const delta::Snapshot& table) const;
   bool StandsFor(const delta::Snapshot& table, const delta::AddFile& file) const;
   /// Names the cells of the rows.
   const std::vector<std::string>& columns() const { return columns_; }

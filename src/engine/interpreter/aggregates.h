@@ -1,0 +1,20 @@
+#pragma once
+
+#include "engine/interpreter/scalars.h"
+
+namespace mlv::engine::interpreter {
+
+/// Says to which group each row belongs. A group may have no row.
+struct Grouping {
+  const Positions& of_rows;
+  size_t count = 0;
+};
+
+/// The result of an aggregate call for each group. It declines for all but counts, sums, means and extremes, and where
+/// a result does not fit its type.
+Cells ComputeAggregate(const plan::Expression& call, const Rows& rows, const Grouping& groups, Scalars& scalars);
+
+/// Spark shows -0.0 as 0.0 in the key of a group.
+Cells WithOneZero(Cells key, const DataType& type, size_t count, Arena& arena);
+
+}  // namespace mlv::engine::interpreter

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "duck/database.h"
+#include "duck/row_buffer.h"
+#include "engine/sources.h"
+
+namespace mlv::engine {
+
+/// The rows of small data files that were read lately. The steps of an increment read the same small tables again and
+/// again, and so do other views. A data file never changes, so nothing here goes stale. Safe to share between threads.
+class ScanCache {
+ public:
+  explicit ScanCache(duck::Database& database) : database_(database) {}
+
+  struct Entry {
+    std::string key;
+    /// The position in the source's schema of each column of the rows.
+    std::vector<size_t> columns;
+    std::shared_ptr<const duck::RowBuffer> rows;
+  };
+
+  /// The live rows of the source's files at these positions, with at least these columns.
+  Entry Read(const DeltaSource& source, std::span<const size_t> files, std::vector<size_t> columns);
+
+ private:
+  /// An entry without rows if there is none.
+  Entry Find(const std::string& key);
+  void Add(const Entry& entry);
+
+  duck::Database& database_;
+  std::mutex mutex_;
+  /// The one that was used last is first.
+  std::list<Entry> entries_;
+};
+
+}  // namespace mlv::engine
