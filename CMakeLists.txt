@@ -30,7 +30,7 @@ mlv_folder(report USES base lake runs refresh)
 mlv_folder(lineage USES base sql plan lake state view)
 mlv_folder(diff USES base sql plan incremental delta engine lake view runs lineage)
 mlv_folder(notify USES base storage delta lake view refresh lineage PRIVATELY ${CMAKE_DL_LIBS})
-mlv_folder(schedule USES base lake write runs ingest refresh pipeline notify)
+mlv_folder(schedule USES base storage delta lake write runs ingest refresh pipeline notify)
 mlv_folder(statements USES base sql plan delta engine lake write view runs ingest refresh pipeline notify schedule)
 mlv_folder(project USES base storage duck sql plan delta engine lake write state view runs ingest refresh pipeline
            notify schedule statements

@@ -13,13 +13,14 @@ from . import chart, report
 from .arena import Arena
 from .duckdb_shell import duckdb
 from .process import ROOT, BenchError
-from .suites import Suite, everyday, general, plans, special, view_tests
+from .suites import Suite, everyday, far_away, fixed_costs, general, on_spark, plans, special, view_tests
 from .timing import compare
 from .workloads import Workload
 from .workloads.adventureworks import AdventureWorks
 from .workloads.many_views import ManyViews
 from .workloads.medallion import Medallion
 from .workloads.recent_days import RecentDays
+from .workloads.small import Stream, WideView
 from .workloads.tpch import Tpch
 from .workloads.warehouse import Warehouse
 
@@ -42,11 +43,14 @@ class Entry:
 
 
 WORKLOADS = {
-    "x1": Entry(lambda data: AdventureWorks(1, data), (special.constraints, view_tests.unit_tests)),
+    "x1": Entry(
+        lambda data: AdventureWorks(1, data),
+        (special.constraints, view_tests.unit_tests, far_away.far_append, far_away.small_files, on_spark.spark_engine),
+    ),
     "x32": Entry(lambda data: AdventureWorks(32, data)),
     "x320": Entry(
         lambda data: AdventureWorks(320, data),
-        (special.constraints, special.other_changes, special.more_rows, special.memory),
+        (special.constraints, special.other_changes, special.more_rows, special.memory, on_spark.spark_engine),
     ),
     "tpch": Entry(lambda _: Tpch(1), (everyday.refresh_functions,)),
     "medallion": Entry(lambda _: Medallion()),
@@ -57,6 +61,9 @@ WORKLOADS = {
     # Spark takes over a second for each Delta table, however small.
     "views100": Entry(lambda _: ManyViews(100), (special.more_commits,), peers=("dbt",)),
     "views1000": Entry(lambda _: ManyViews(1000), (special.long_logs, plans.plans), peers=("dbt",)),
+    "views10000": Entry(lambda _: ManyViews(10_000), (fixed_costs.idle_server,), general_suites=(general.unchanged,)),
+    "stream": Entry(lambda _: Stream(), (fixed_costs.delay,), general_suites=()),
+    "wide": Entry(lambda _: WideView(), (fixed_costs.one_row,), general_suites=()),
 }
 
 

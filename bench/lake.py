@@ -21,6 +21,9 @@ class Lake:
     folder: Path
     # If it is not 0, mlv takes today for a later day.
     days_ahead: int = 0
+    # For a lake in a cloud: where it is, and the variables that reach it. The folder then has only what is local.
+    url: str = ""
+    variables: tuple[str, ...] = ()
 
     @property
     def cache(self) -> Path:
@@ -30,8 +33,8 @@ class Lake:
     def command(self, *arguments: str | Path) -> list[str | Path]:
         program = Path(os.environ["MLV"])
         clock = [f"LD_PRELOAD={program.with_name('libshifted_clock.so')}", f"DAYS_AHEAD={self.days_ahead}"]
-        variables = [f"MLV_CACHE_DIR={self.cache}", *(clock if self.days_ahead else [])]
-        return ["env", *variables, program, "--lake", self.folder, *arguments]
+        variables = [f"MLV_CACHE_DIR={self.cache}", *self.variables, *(clock if self.days_ahead else [])]
+        return ["env", *variables, program, "--lake", self.url or self.folder, *arguments]
 
     def mlv(self, *arguments: str | Path) -> str:
         return run(self.command(*arguments))

@@ -13,6 +13,7 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 # These tests set up their lakes with SQL.
+target_link_libraries(engine_tests PRIVATE mlv_statements)
 target_link_libraries(schedule_tests PRIVATE mlv_statements)
 
 set_source_files_properties(unit/engine/function_tables_test.cpp PROPERTIES

@@ -124,16 +124,29 @@ maven() {
   if command -v mvn >/dev/null; then mvn "$@"; else JAVA_HOME=$env_dir/java/lib/jvm "$env_dir/java/bin/mvn" "$@"; fi
 }
 
+# need_jars FOLDER GROUP:ARTIFACT:VERSION...
 # Maven fetches exactly these jars. Spark's own spark.jars.packages would ask other hosts too.
-need_delta_jars() {
-  local artifact folder=$env_dir/delta-$delta_version
-  for artifact in delta-spark_4.1_2.13 delta-storage; do
-    [[ -f $folder/$artifact-$delta_version.jar ]] && continue
-    say "Fetching $artifact $delta_version"
+need_jars() {
+  local coordinates name
+  for coordinates in "${@:2}"; do
+    name=${coordinates#*:}
+    [[ -f $1/${name/:/-}.jar ]] && continue
+    say "Fetching $coordinates"
     (cd "$env_dir" && maven --quiet --batch-mode -Dmaven.repo.local="$env_dir/packages/maven" \
-      dependency:copy -Dartifact="io.delta:$artifact:$delta_version" -DoutputDirectory="$folder" >&2)
+      dependency:copy -Dartifact="$coordinates" -DoutputDirectory="$1" >&2)
   done
-  export MLV_DELTA_JARS=$folder
+}
+
+need_delta_jars() {
+  export MLV_DELTA_JARS=$env_dir/delta-$delta_version
+  need_jars "$MLV_DELTA_JARS" io.delta:{delta-spark_4.1_2.13,delta-storage}:"$delta_version"
+}
+
+# Hadoop's connector for S3, in the version of the Hadoop inside PySpark, and the libraries that it was built with.
+need_s3a_jars() {
+  export MLV_S3A_JARS=$env_dir/s3a-3.4.2
+  need_jars "$MLV_S3A_JARS" org.apache.hadoop:hadoop-aws:3.4.2 software.amazon.awssdk:bundle:2.29.52 \
+    software.amazon.s3.analyticsaccelerator:analyticsaccelerator-s3:1.2.1
 }
 
 need_spark() {

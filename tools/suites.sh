@@ -4,7 +4,7 @@
 
 # Longest first, so that they finish together.
 readonly suites=(end_to_end browser increments sql unit)
-readonly long_suites=(stress interop cluster dbt package new_seeds address thread fuzz)
+readonly long_suites=(stress interop cluster dbt package new_seeds interpreted address thread fuzz)
 
 suite_end_to_end() { MLV=$build_dir/bin/mlv pytest --numprocesses "$jobs" --durations=10; }
 
@@ -38,6 +38,8 @@ suite_dbt() {
 
 # The seeds differ each day. A scenario that fails is printed with its own.
 suite_new_seeds() { increments --seed "$(date +%y%j)000" --count 200; }
+
+suite_interpreted() { "$build_dir/bin/sql_file_tests" --interpret tests/sql; }
 
 suite_address() { sanitize address --count 10; }
 

@@ -41,8 +41,8 @@ class Workload(ABC):
     def schemas(self) -> set[str]:
         return {name.split(".")[0] for name in [*self.tables, *(view.name for view in self.views)] if "." in name}
 
-    def build(self, folder: Path) -> Lake:
-        lake = Lake(folder / "lake")
+    def build(self, folder: Path, lake: Lake | None = None) -> Lake:
+        lake = lake or Lake(folder / "lake")
         (folder / "files").mkdir(parents=True)
         self.load(lake, folder / "files")
         lake.sql(*(f"CREATE SCHEMA IF NOT EXISTS {name}" for name in self.schemas), *(v.statement for v in self.views))

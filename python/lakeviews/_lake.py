@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ._errors import RefreshError
 from ._lineage import Lineage, parse_lineage
-from ._program import Outcome, run_program
+from ._program import Outcome
 from ._runs import Run, parse_run
-from ._tables import read_listing, read_result, write_frame
+from ._session import Session
+from ._tables import read_listing, write_frame
+from ._workers import Workers
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -17,19 +19,37 @@ if TYPE_CHECKING:
 
 
 class Lake:
-    """See `open`. It keeps no state that the lake does not, and threads may share it."""
+    """See `open`. It keeps a process and a session, and threads may share it."""
 
     def __init__(self, options: list[str]) -> None:
         self._options = options
         # A later change of folder must not change which lake this is.
-        self._folder = Path.cwd()
+        self._workers = Workers([*options, "--format=json"], Path.cwd())
+        self._python_workers = Workers([*options, "--allow-python"], Path.cwd())
+        self._session = Session()
+
+    def __enter__(self) -> "Lake":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Ends the process and the session. A later call starts new ones."""
+        self._workers.close()
+        self._python_workers.close()
+        self._session = Session()
 
     def __repr__(self) -> str:
         return f"<Lake {' '.join(option for option in self._options if not option.startswith(('--var=', 'sc://')))}>"
 
     def sql(self, text: str) -> "pa.Table":
         """Runs statements, stopping at the first error. Gives the rows of the last that returns any."""
-        return self._sql(text, False)
+        return self._session.read_last(self._workers, text)
+
+    def stream(self, query: str) -> "pa.RecordBatchReader":
+        """The rows of one query as they are computed, so that they need not all fit in memory."""
+        return self._session.stream(self._workers, query)
 
     def spark(self) -> "SparkSession":
         """A PySpark session that reads this lake, with no JVM. From now on, the decorators of `fmlv` create their
@@ -91,14 +111,12 @@ class Lake:
     def metrics(self) -> "pa.Table":
         """The ledger: a row for each view in each run, oldest first."""
         # It has the longer name in a lake where Fabric keeps a sys_dq_metrics of its own.
-        is_beside = self.sql("SHOW TABLES IN dbo LIKE 'sys_mlv_dq_metrics'").num_rows > 0
-        return self.sql(f"SELECT * FROM dbo.sys_{'mlv_' if is_beside else ''}dq_metrics ORDER BY RefreshTimestamp")
+        is_beside = self._sql("SHOW TABLES IN dbo LIKE 'sys_mlv_dq_metrics'").num_rows > 0
+        return self._sql(f"SELECT * FROM dbo.sys_{'mlv_' if is_beside else ''}dq_metrics ORDER BY RefreshTimestamp")
 
-    def _sql(self, text: str, allows_python: bool) -> "pa.Table":
-        with TemporaryDirectory(prefix="mlv-") as folder:
-            file = Path(folder, "result.parquet")
-            self._run("sql", f"--parquet={file}", *["--allow-python"] * allows_python, text=text).check()
-            return read_result(file)
+    def _sql(self, text: str, allows_python: bool = False) -> "pa.Table":
+        """Runs the package's own statements, which the user's session must not affect."""
+        return Session().read_last(self._python_workers if allows_python else self._workers, text)
 
     def _load(self, path: str, table: str, mode: str, *flags: str) -> int:
         listing = self._json("load", f"--into={table}", f"--mode={mode}", *flags, "--", path)
@@ -109,8 +127,8 @@ class Lake:
         outcome.check()
         return dict(json.loads(outcome.output))
 
-    def _run(self, *arguments: str, text: str = "") -> Outcome:
-        return run_program([*self._options, "--format=json", *arguments], text, self._folder)
+    def _run(self, *arguments: str) -> Outcome:
+        return self._workers.run_command(list(arguments))
 
 
 def open(

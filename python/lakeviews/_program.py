@@ -1,12 +1,10 @@
-"""Runs the program that the package carries. Each call is a process, so a query cannot take Python down with it."""
+"""Finds the program that the package carries, and reads what it prints."""
 
 import os
 import re
 import signal
-import subprocess
 import sys
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,36 +52,3 @@ class Outcome:
             raise LakeError(found[1], found[2], found[3])
         ending = f"was killed by signal {-self.status}" if self.status < 0 else f"ended with status {self.status}"
         raise LakeError("MLV_RUN_INTERRUPTED", f"mlv {ending}\n{self.errors}".strip())
-
-
-def run_program(arguments: Sequence[str], text: str, folder: Path) -> Outcome:
-    pipe = subprocess.PIPE
-    # In a group of its own it gets Ctrl-C once, from here, both in a terminal and in a notebook.
-    with subprocess.Popen(
-        [find_program(), *arguments],
-        stdin=pipe,
-        stdout=pipe,
-        stderr=pipe,
-        cwd=folder,
-        start_new_session=True,
-        env={"MLV_PYTHON": sys.executable, **os.environ},
-    ) as process:
-        try:
-            output, errors = process.communicate(text.encode())
-        except BaseException:
-            stop(process)
-            raise
-    outcome = Outcome(process.returncode, output.decode(), errors.decode(errors="replace"))
-    outcome.warn()
-    return outcome
-
-
-def stop(process: "subprocess.Popen[bytes]") -> None:
-    """Lets it enter a cancelled run in the ledger."""
-    process.send_signal(signal.SIGINT)
-    try:
-        process.communicate(timeout=10)
-    except (subprocess.TimeoutExpired, ValueError):
-        pass
-    finally:
-        process.kill()

@@ -8,14 +8,6 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-def read_result(file: Path) -> "pa.Table":
-    """A table without columns if no statement returned rows."""
-    import pyarrow as pa
-    import pyarrow.parquet as parquet
-
-    return parquet.ParquetFile(file).read() if file.exists() else pa.table({})
-
-
 def read_listing(listing: dict[str, Any]) -> "pa.Table":
     """From the JSON of a command such as `mlv ls`, whose times are in UTC."""
     import pyarrow as pa

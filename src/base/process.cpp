@@ -164,6 +164,13 @@ std::optional<ProcessResult> Process::Wait(std::chrono::milliseconds timeout) {
   return result_;
 }
 
+std::optional<ProcessResult> Process::WaitForOutput(std::chrono::milliseconds timeout) {
+  if (output_ < 0) return Wait(timeout);
+  pollfd stream{.fd = output_, .events = POLLIN};
+  if (result_.output.empty()) ::poll(&stream, 1, static_cast<int>(timeout.count()));
+  return Wait({});
+}
+
 void Process::Send(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = ::send(input_, bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);

@@ -45,6 +45,8 @@ class Process {
 
   /// Empty if it still runs after `timeout`.
   std::optional<ProcessResult> Wait(std::chrono::milliseconds timeout);
+  /// As Wait, but it also returns once there is output to take.
+  std::optional<ProcessResult> WaitForOutput(std::chrono::milliseconds timeout);
   /// What is sent to a process that has ended is lost.
   void Send(std::string_view bytes);
   void EndInput();

@@ -2,10 +2,15 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "duck/options.h"
 #include "project/target.h"
+
+namespace mlv::runs {
+class ParentChannel;
+}
 
 namespace mlv::cli {
 
@@ -21,6 +26,9 @@ struct Invocation {
   Format format = Format::kTable;
   duck::DatabaseOptions database;
   Action command;
+  /// Both are set where a worker runs the command: the lake that it keeps open, and its channel.
+  std::shared_ptr<lake::Lake> open_lake;
+  runs::ParentChannel* parent = nullptr;
 };
 
 /// Empty after printing the help or the version. Throws kUsage.

@@ -32,6 +32,7 @@ void AddRunsCommand(CommandList& commands);
 void AddRejectsCommand(CommandList& commands);
 void AddReportCommand(CommandList& commands);
 void AddServeCommand(CommandList& commands);
+void AddWorkerCommand(CommandList& commands);
 void AddLineageCommand(CommandList& commands);
 void AddProjectCommands(CommandList& commands);
 void AddTestCommand(CommandList& commands);

@@ -163,7 +163,7 @@ void ReportDiffs(const DiffOptions& options, const std::vector<diff::TableDiff>&
 }
 
 bool ShowDiff(DiffOptions options, const Invocation& invocation) {
-  const std::unique_ptr<lake::Lake> lake = OpenLake(invocation);
+  const std::shared_ptr<lake::Lake> lake = OpenLake(invocation);
   // A development target has no folder until it builds something.
   if (!lake->base()) lake->RequireExists();
   const std::unique_ptr<lake::Lake> other = OpenOtherLake(options, invocation, *lake);

@@ -6,7 +6,8 @@
 
 namespace mlv::cli {
 
-std::unique_ptr<lake::Lake> OpenLake(const Invocation& invocation) {
+std::shared_ptr<lake::Lake> OpenLake(const Invocation& invocation) {
+  if (invocation.open_lake) return invocation.open_lake;
   return OpenLake(project::FindTarget(invocation.place), invocation);
 }
 

@@ -8,7 +8,7 @@
 namespace mlv::cli {
 
 /// The lake that the options, the environment and the nearest mlv.toml choose.
-std::unique_ptr<lake::Lake> OpenLake(const Invocation& invocation);
+std::shared_ptr<lake::Lake> OpenLake(const Invocation& invocation);
 std::unique_ptr<lake::Lake> OpenLake(const project::Target& target, const Invocation& invocation);
 
 }  // namespace mlv::cli

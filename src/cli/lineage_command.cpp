@@ -126,7 +126,7 @@ void ShowColumnLineage(const LineageOptions& options, const lineage::ColumnGraph
 }
 
 bool ShowLineage(const LineageOptions& options, const Invocation& invocation) {
-  const std::unique_ptr<lake::Lake> lake = OpenLake(invocation);
+  const std::shared_ptr<lake::Lake> lake = OpenLake(invocation);
   lake->RequireExists();
   lake::Catalog catalog(*lake);
   const lake::Graph graph(catalog);

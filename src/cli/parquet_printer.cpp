@@ -6,26 +6,12 @@
 #include <utility>
 #include <vector>
 
+#include "cli/exported_columns.h"
 #include "duck/database.h"
 #include "duck/quoting.h"
 
 namespace mlv::cli {
 namespace {
-
-bool IsWrittenAsText(const DataType& type) {
-  return type.Contains(TypeId::kYearMonthInterval) || type.Contains(TypeId::kDayTimeInterval);
-}
-
-Schema ColumnsOfFile(const Schema& result) {
-  Schema columns;
-  for (const Field& field : result) {
-    std::string name = field.name;
-    for (int count = 1; name.empty() || FindField(columns, name); ++count)
-      name = fmt::format("{}_{}", field.name, count);
-    columns.push_back({.name = std::move(name), .type = IsWrittenAsText(field.type) ? TypeId::kString : field.type});
-  }
-  return columns;
-}
 
 /// Collects the rows in a temporary table, which spills to disk if it must.
 class ParquetPrinter final : public CellPrinter {
@@ -49,7 +35,7 @@ class ParquetPrinter final : public CellPrinter {
 
  private:
   void Begin() override {
-    columns_ = ColumnsOfFile(schema());
+    columns_ = ExportedColumns(schema());
     text_columns_.clear();
     for (size_t column = 0; column < schema().size(); ++column) {
       if (IsWrittenAsText(schema()[column].type)) text_columns_.push_back(column);

@@ -32,11 +32,9 @@ int ReportError(const Error& error) {
 
 }  // namespace
 
-int RunProgram(int argc, const char* const* argv) {
-  // A closed pipe then unwinds the stack, which removes temporary files.
-  std::signal(SIGPIPE, SIG_IGN);
+int RunCommand(const std::function<std::optional<Invocation>()>& prepare) {
   try {
-    const std::optional<Invocation> invocation = ParseArguments(argc, argv);
+    const std::optional<Invocation> invocation = prepare();
     const int status = invocation ? RunInvocation(*invocation) : kDone;
     FlushResults();
     return status;
@@ -48,6 +46,12 @@ int RunProgram(int argc, const char* const* argv) {
   } catch (const std::exception&) {
     return ReportError(CurrentError());
   }
+}
+
+int RunProgram(int argc, const char* const* argv) {
+  // A closed pipe then unwinds the stack, which removes temporary files.
+  std::signal(SIGPIPE, SIG_IGN);
+  return RunCommand([&] { return ParseArguments(argc, argv); });
 }
 
 }  // namespace mlv::cli

@@ -104,19 +104,19 @@ bool Refresh(const pipeline::RunRequest& request, lake::Lake& lake, Format forma
 }
 
 /// The server tells the webhooks of its own runs, since it also knows of those that die.
-bool RefreshForServer(const RefreshCommand& command, const Invocation& invocation) try {
+bool RefreshForServer(const RefreshCommand& command, const Invocation& invocation, runs::ParentChannel& server) try {
   const CancelOnInterrupt interruptible;
-  const auto send_step = [](const lake::ViewResult& step) {
-    runs::SendToParent(runs::MessageKind::kStep, Dump(lake::StepResultToJson(step)));
+  const auto send_step = [&](const lake::ViewResult& step) {
+    server.Send(runs::MessageKind::kStep, Dump(lake::StepResultToJson(step)));
   };
   const lake::RunResult run =
       statements::RunWithTasks(*OpenLake(invocation), command.request,
                                {.run_id = command.run_id, .progress = pipeline::Progress{.view_finished = send_step}});
   // Otherwise the server takes it for a run that died, and enters it in the ledger itself.
-  if (run.is_recorded) runs::SendToParent(runs::MessageKind::kRun, runs::EncodeRunOutcome(run));
+  if (run.is_recorded) server.Send(runs::MessageKind::kRun, runs::EncodeRunOutcome(run));
   return run.status == lake::Status::kCompleted;
 } catch (const std::exception&) {
-  runs::SendToParent(runs::MessageKind::kError, Dump(lake::ErrorToJson(CurrentError())));
+  server.Send(runs::MessageKind::kError, Dump(lake::ErrorToJson(CurrentError())));
   throw;
 }
 
@@ -158,8 +158,9 @@ bool ShowRuns(const RunsCommand& command, lake::Lake& lake, Format format) {
 void AddRefreshCommand(CommandList& commands) {
   const auto command = std::make_shared<RefreshCommand>();
   const auto action = [command](const Invocation& invocation) {
-    return command->run_id ? RefreshForServer(*command, invocation)
-                           : Refresh(command->request, *OpenLake(invocation), invocation.format);
+    return command->run_id && invocation.parent != nullptr
+               ? RefreshForServer(*command, invocation, *invocation.parent)
+               : Refresh(command->request, *OpenLake(invocation), invocation.format);
   };
   CLI::App& app = commands.Add("refresh", "Bring views up to date, in dependency order", kRefreshExamples, action);
   pipeline::RunRequest& request = command->request;

@@ -1,15 +1,10 @@
-// The commands of the server: itself, and its child that answers one query.
-
 #include <fmt/format.h>
 #include <pthread.h>
 
 #include <csignal>
 
 #include "cli/command_list.h"
-#include "cli/interrupts.h"
-#include "cli/script.h"
 #include "cli/terminal.h"
-#include "server/query_job.h"
 #include "server/server.h"
 #include "server/tokens.h"
 
@@ -58,7 +53,7 @@ std::string DescribeStart(const std::string& lake, const std::string& url, const
 }
 
 bool Serve(server::Options options, const Invocation& invocation) {
-  const std::unique_ptr<lake::Lake> opened = OpenLake(invocation);
+  const std::shared_ptr<lake::Lake> opened = OpenLake(invocation);
   const lake::Lake& lake = *opened;
   const sigset_t signals = BlockStopSignals();
   const server::Tokens tokens = server::TakeTokens();
@@ -75,19 +70,10 @@ bool Serve(server::Options options, const Invocation& invocation) {
   return true;
 }
 
-/// The hidden command with which the server runs one query in a process of its own.
-bool AnswerQuery(const Invocation& invocation) {
-  const std::string job = ReadScript({});
-  const CancelOnInterrupt interruptible;
-  server::AnswerJob(*OpenLake(invocation), job);
-  return true;
-}
-
 }  // namespace
 
 void AddServeCommand(CommandList& commands) {
   const auto chosen = std::make_shared<server::Options>();
-  commands.Add(server::kAnswerCommand, "", "", AnswerQuery);
   CLI::App& app = commands.Add("serve", "Run the scheduler, the HTTP API and the web console", kServeFooter,
                                [chosen](const Invocation& invocation) { return Serve(*chosen, invocation); });
   server::Options& options = *chosen;

@@ -127,12 +127,21 @@ Version RequireLiveVersion(const storage::Place& table, const LogListing& listin
   throw Error(ErrorCode::kDeltaVersionNotFound, fmt::format("there is no table at {}", table.path()));
 }
 
+// A listing of a local folder reads all its names, and a busy table's log has millions. So this asks for the next
+// entries by name, and for one more, so that a lost entry is noticed.
+std::optional<LogListing> ProbeLog(const storage::Place& table, Version first) {
+  LogListing listing{.commits = {first}};
+  while (CommitFile(table, listing.commits.back() + 1).Exists()) listing.commits.push_back(listing.commits.back() + 1);
+  return CommitFile(table, listing.commits.back() + 2).Exists() ? std::nullopt : std::optional(listing);
+}
+
 // The short way to the latest version, which lists only the end of the log. Null if it does not lead there.
 SnapshotPtr LoadFromEndOfLog(const Log& log, const SnapshotPtr& known) {
   const storage::Place& table = log.location();
   const Version first = known ? known->version() : HintedCheckpoint(table);
   if (!known && first == 0) return nullptr;
-  const LogListing listing = ListLog(table, first);
+  const std::optional<LogListing> probed = known && table.IsLocal() ? ProbeLog(table, first) : std::nullopt;
+  const LogListing listing = probed ? *probed : ListLog(table, first);
   if (!listing.checkpoints.empty()) RememberCheckpoint(table, listing.checkpoints.back().version);
   try {
     if (known && listing.LastVersion() == first) return AdvanceSnapshot(table, known, first);

@@ -1,5 +1,6 @@
 #include "delta/staging_folder.h"
 
+#include <filesystem>
 #include <string>
 
 #include "base/clock.h"
@@ -14,6 +15,14 @@ constexpr const char* kStagingPrefix = "_staging-";
 // A cloud has no locks on folders, so a name starts with its time.
 std::string NameFrom(int64_t millis) { return kStagingPrefix + std::to_string(millis) + '-'; }
 
+/// A table that is written every second has very many files until they expire, and listing them would be most of the
+/// cost of a write. So there only some of the writers look for abandoned folders.
+bool IsListingDue(const storage::Place& table) {
+  constexpr int64_t kBytesOfQuickFolder = int64_t{128} << 10U;
+  const int64_t bytes = table.IsLocal() ? table.Stat().value_or(storage::FileStatus()).size : 0;
+  return NowMicros() % (1 + (bytes / kBytesOfQuickFolder)) == 0;
+}
+
 }  // namespace
 
 StagingFolder::StagingFolder(const storage::Place& table, Writer writer) {
@@ -21,11 +30,13 @@ StagingFolder::StagingFolder(const storage::Place& table, Writer writer) {
     place_ = temporary_.emplace().place();
     return;
   }
-  DeleteAbandonedStaging(table);
+  if (IsListingDue(table)) DeleteAbandonedStaging(table);
   // Until it is locked, another writer may take the folder for an abandoned one.
   while (!lock_) {
     place_ = table.Child(NameFrom(NowMillis()) + NewUuid());
-    place_.CreateFolder();
+    // The folder need not outlast a power cut, so this spares the wait for the disk wherever the table's is there.
+    std::error_code failure;
+    if (!table.IsLocal() || !std::filesystem::create_directory(place_.path(), failure)) place_.CreateFolder();
     lock_ = place_.LockFolder();
   }
 }

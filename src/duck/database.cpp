@@ -291,7 +291,14 @@ struct Connection::State {
     return Start(Prepare(sql), duckdb_pending_prepared);
   }
 
-  static ResultHandle Start(const PreparedStatement& statement, decltype(&duckdb_pending_prepared) begin) {
+  /// DuckDB does not wait for a query's tasks if its connection closes while an exception is under way, and they would
+  /// go on to use freed memory. Starting another statement does wait for them.
+  void AbandonQuery() const {
+    duckdb_interrupt(connection.get());
+    duckdb_query(connection.get(), "SELECT 1", nullptr);
+  }
+
+  ResultHandle Start(const PreparedStatement& statement, decltype(&duckdb_pending_prepared) begin) const try {
     PendingResult pending;
     if (begin(statement.get(), pending.address()) == DuckDBError)
       throw TranslateError(duckdb_pending_error(pending.get()));
@@ -300,6 +307,9 @@ struct Connection::State {
     duckdb_execute_pending(pending.get(), result.address());
     ThrowIfFailed(result);
     return result;
+  } catch (...) {
+    AbandonQuery();
+    throw;
   }
 
   PreparedStatement Prepare(const Statement& sql) const {
@@ -342,11 +352,16 @@ void Connection::Stream(const std::string& select, const std::function<void(cons
   const TracedStatement traced(sql);
   const PreparedStatement statement = state_->Prepare(sql);
   // Marked for removal, but DuckDB 1.5 has no other call that does not hold the whole result in memory.
-  ResultHandle result = State::Start(statement, duckdb_pending_prepared_streaming);
-  ReadResult(result, [&](const Batch& batch) {
-    ThrowIfCancelled();
-    consume(batch);
-  });
+  ResultHandle result = state_->Start(statement, duckdb_pending_prepared_streaming);
+  try {
+    ReadResult(result, [&](const Batch& batch) {
+      ThrowIfCancelled();
+      consume(batch);
+    });
+  } catch (...) {
+    state_->AbandonQuery();
+    throw;
+  }
 }
 
 std::vector<Row> Connection::Query(const std::string& sql) { return QueryAround(sql, ""); }

@@ -64,6 +64,9 @@ class LikeMatcher {
       } else if (retry_step > 0) {
         if (step - retry_step > kLongRetry) ThrowIfCancelled();
         ConsumeCharacter(retry_text);
+        // No match can start before the next occurrence of the pattern's next letter.
+        if (retry_step < steps_.size() && steps_[retry_step] != kAnyCharacter && steps_[retry_step] != kAnyText)
+          retry_text.remove_prefix(std::min(retry_text.find(steps_[retry_step]), retry_text.size()));
         text = retry_text;
         step = retry_step;
       } else {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <thread>
+
 #include "base/parallel.h"
 #include "base/text.h"
 #include "delta/log.h"
@@ -160,7 +162,9 @@ ObjectPtr Catalog::GetReadableView(const ObjectName& name) {
 std::vector<ObjectPtr> Catalog::List(const std::string& schema) {
   const std::vector<ObjectName> names = ListCandidates(lake_->root(), schema);
   std::vector<ObjectPtr> objects(names.size());
-  ForEachInParallel(names.size(), lake_->root().parallelism(),
+  constexpr size_t kObjectsPerThread = 64;
+  const size_t cores = std::min<size_t>(std::thread::hardware_concurrency(), names.size() / kObjectsPerThread);
+  ForEachInParallel(names.size(), std::max(lake_->root().parallelism(), cores),
                     [&](size_t index) { objects[index] = Find(names[index]); });
   std::erase(objects, nullptr);
   return objects;

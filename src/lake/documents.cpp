@@ -97,6 +97,14 @@ bool DecodeAllowsVectors(std::string_view text, std::string_view origin) {
   return Decode(text, origin, [](const Json& json) { return json.value("deletionVectors", true); });
 }
 
+int64_t DecodeLagRunDays(std::string_view text, std::string_view origin) {
+  constexpr int64_t kDefaultDays = 30;
+  constexpr int64_t kMostDays = 36'500;
+  const int64_t days = Decode(text, origin, [&](const Json& json) { return json.value("lagRunDays", kDefaultDays); });
+  if (days >= 1 && days <= kMostDays) return days;
+  throw Error(ErrorCode::kInvalidFile, fmt::format("lagRunDays in {} must be from 1 to {}", origin, kMostDays));
+}
+
 std::string EncodeColumnComment(std::string_view comment) { return Dump({{"comment", comment}}); }
 
 std::optional<std::string> DecodeColumnComment(std::string_view metadata) {

@@ -28,6 +28,8 @@ std::string EncodeLakeName(std::string_view name);
 /// Empty if the settings have no name.
 std::string DecodeLakeName(std::string_view text, std::string_view origin);
 bool DecodeAllowsVectors(std::string_view text, std::string_view origin);
+/// For how many days the ledger keeps the completed runs of target lags.
+int64_t DecodeLagRunDays(std::string_view text, std::string_view origin);
 
 /// These convert a column's comment to and from the metadata of a Field.
 std::string EncodeColumnComment(std::string_view comment);

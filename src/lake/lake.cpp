@@ -66,7 +66,7 @@ struct Lake::State {
         attachments(options.attachments),
         database(std::make_shared<duck::Database>(options.database)),
         engine(engine::MakeEmbeddedEngine(*database)),
-        spark(std::make_shared<engine::spark::Cluster>(StateFolder(root), *database)) {}
+        spark(std::make_shared<engine::spark::Cluster>(StateFolder(root), *database, *engine)) {}
 
   State(storage::Place folder, Lake& opener)
       : root(std::move(folder)),

@@ -105,11 +105,8 @@ void OfferChange(lake::Catalog& catalog, const RefreshPlan& plan, const incremen
                  const delta::SnapshotPtr& committed) {
   const view::BoundView& view = plan.bound();
   engine::Engine& engine = catalog.lake().engine();
-  // Rows that were only added are as cheap to read from their files, and so are those of a small view.
-  if (!change.has_deletions || &view.EngineIn(catalog.lake()) != &engine ||
-      delta::EstimateRows(plan.view->snapshot->files()) < engine.thresholds().compared_view_rows) {
-    return;
-  }
+  // Rows that were only added are as cheap to read from their files.
+  if (!change.has_deletions || &view.EngineIn(catalog.lake()) != &engine) return;
   const auto stored = [&](const incremental::Change& part) -> plan::PlanPtr {
     if (!part.has_insertions) return nullptr;
     return plan::MakeSelection(WithoutDroppedRows(view, incremental::InsertedRows(part)), view.columns());

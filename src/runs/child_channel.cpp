@@ -1,8 +1,12 @@
 #include "runs/child_channel.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
+#include <unistd.h>
 
-#include <cstdio>
+#include <array>
+#include <cerrno>
 
 #include "base/json.h"
 #include "base/scanning.h"
@@ -12,21 +16,54 @@
 
 namespace mlv::runs {
 
-void SendToParent(MessageKind kind, std::string_view payload) {
-  const std::string message = fmt::format("{}{}\n{}", static_cast<char>(kind), payload.size(), payload);
-  std::fwrite(message.data(), 1, message.size(), stdout);
-  std::fflush(stdout);
+std::string FrameMessage(MessageKind kind, std::string_view payload) {
+  return fmt::format("{}{}\n{}", static_cast<char>(kind), payload.size(), payload);
 }
 
-std::vector<ChildMessage> ReadChildMessages(std::string_view output) {
-  std::vector<ChildMessage> messages;
-  for (size_t end = output.find('\n'); end != std::string_view::npos && end > 0; end = output.find('\n')) {
-    const auto size = static_cast<size_t>(ParseInteger(output.substr(1, end - 1)).value_or(-1));
-    if (size > output.size() - end - 1) break;
-    messages.push_back({.kind = static_cast<MessageKind>(output.front()), .payload = output.substr(end + 1, size)});
-    output.remove_prefix(end + 1 + size);
+std::optional<ChildMessage> TakeMessage(std::string& bytes) {
+  const size_t end = bytes.find('\n');
+  if (end == std::string::npos || end == 0) return std::nullopt;
+  const auto size = static_cast<size_t>(ParseInteger(std::string_view(bytes).substr(1, end - 1)).value_or(-1));
+  if (size > bytes.size() - end - 1) return std::nullopt;
+  ChildMessage message{.kind = static_cast<MessageKind>(bytes.front()), .payload = bytes.substr(end + 1, size)};
+  bytes.erase(0, end + 1 + size);
+  return message;
+}
+
+ParentChannel::ParentChannel()
+    : input_(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)), output_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)) {
+  const int nothing = ::open("/dev/null", O_RDWR | O_CLOEXEC);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO}) ::dup2(nothing, stream);
+  ::close(nothing);
+}
+
+void ParentChannel::Send(MessageKind kind, std::string_view payload) {
+  const std::string message = FrameMessage(kind, payload);
+  const std::scoped_lock lock(sending_);
+  for (std::string_view rest = message; !rest.empty();) {
+    const ssize_t count = ::write(output_, rest.data(), rest.size());
+    if (count < 0 && errno != EINTR) return;
+    if (count > 0) rest.remove_prefix(static_cast<size_t>(count));
   }
-  return messages;
+}
+
+std::optional<ChildMessage> ParentChannel::Receive(std::chrono::milliseconds timeout) {
+  std::array<char, 65536> buffer{};
+  while (!is_closed_) {
+    if (std::optional<ChildMessage> message = TakeMessage(received_)) return message;
+    pollfd stream{.fd = input_, .events = POLLIN};
+    if (::poll(&stream, 1, static_cast<int>(timeout.count())) <= 0) break;
+    const ssize_t count = ::read(input_, buffer.data(), buffer.size());
+    if (count > 0) received_.append(buffer.data(), static_cast<size_t>(count));
+    is_closed_ = count == 0 || (count < 0 && errno != EINTR);
+  }
+  return std::nullopt;
+}
+
+void ParentChannel::AwaitHangUp() const {
+  pollfd stream{.fd = input_, .events = POLLRDHUP};
+  while (::poll(&stream, 1, -1) <= 0) {
+  }
 }
 
 std::string EncodeRunOutcome(const lake::RunResult& run) {

@@ -10,6 +10,7 @@
 #include "base/cancellation.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "engine/embedded/memory_table.h"
 #include "lake/columns.h"
 #include "lake/documents.h"
 #include "lake/record_json.h"
@@ -102,7 +103,8 @@ std::vector<std::string> AppendRows(lake::Lake& lake, const lake::LedgerTable& t
     write::StagedCommit commit(lake, located.folder, located.snapshot);
     AddMissingColumns(table, commit);
     const Schema& stored = commit.transaction().metadata().schema;
-    commit.Write({.plan = lake::MatchColumns(plan::MakeValues(table.schema, rows), stored, located.name, {})}, {});
+    const plan::PlanPtr values = plan::MakeScan(engine::HoldRows(lake.database(), table.schema, rows));
+    commit.Write({.plan = lake::MatchColumns(values, stored, located.name, {})}, {});
     commit.transaction().SetOperation("WRITE", {{"mode", "Append"}}, {{"numOutputRows", std::to_string(rows.size())}});
     commit.Commit();
     warnings = commit.warnings();
@@ -160,9 +162,13 @@ std::vector<ViewEntry> ReadEntries(lake::Lake& lake, std::string_view clauses) {
 
 }  // namespace
 
-std::vector<std::string> AppendRun(lake::Lake& lake, const lake::RunResult& run) {
-  const std::vector<Row> metrics = MetricsRows(lake, run);
-  const std::vector<Row> runs{RunRow(run)};
+std::vector<std::string> AppendRuns(lake::Lake& lake, std::span<const lake::RunResult> results) {
+  std::vector<Row> metrics;
+  std::vector<Row> runs;
+  for (const lake::RunResult& run : results) {
+    std::ranges::move(MetricsRows(lake, run), std::back_inserter(metrics));
+    runs.push_back(RunRow(run));
+  }
   const CancellationScope uncancellable({});
   auto beside = std::async(std::launch::async, [&] { return AppendRows(lake, lake::RunsTable(), runs); });
   std::vector<std::string> warnings = AppendRows(lake, lake::MetricsTable(), metrics);

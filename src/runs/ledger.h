@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,10 +13,10 @@
 // The history of runs, in the two tables of lake/ledger_tables.h. It holds no values of rows.
 namespace mlv::runs {
 
-/// Adds a run to both tables. It does so even if the run was cancelled. Gives the warnings of the
-/// tables' upkeep.
-std::vector<std::string> AppendRun(lake::Lake& lake, const lake::RunResult& run);
-/// As AppendRun, but only to the tables that do not have the run yet.
+/// Adds runs to both tables, in one commit to each. It does so even if this thread's work was cancelled. Gives the
+/// warnings of the tables' upkeep.
+std::vector<std::string> AppendRuns(lake::Lake& lake, std::span<const lake::RunResult> results);
+/// Adds a run only to the tables that do not have it yet.
 void CompleteRun(lake::Lake& lake, const lake::RunResult& run);
 
 /// A row of dbo.sys_runs.

@@ -10,6 +10,7 @@
 #include "lake/documents.h"
 #include "lake/layout.h"
 #include "lake/run_watcher.h"
+#include "runs/journal.h"
 #include "runs/ledger.h"
 
 namespace mlv::runs {
@@ -99,7 +100,11 @@ lake::RunResult LiveRun::Finish(std::vector<lake::ViewResult> views) {
   // The watcher comes first, so that the ledger has its warnings too.
   if (lake_->watcher()) Append(run_.warnings, lake_->watcher()->RunEnded(*lake_, run_));
   try {
-    Append(run_.warnings, AppendRun(*lake_, run_));
+    if (IsRoutine(run_)) {
+      AddToJournal(*lake_, run_);
+    } else {
+      Append(run_.warnings, AppendRuns(*lake_, {&run_, 1}));
+    }
     run_.is_recorded = true;
     const auto markers = LockMarkers(*lake_);
     marker_.Delete();

@@ -16,6 +16,7 @@
 #include "lake/record_json.h"
 #include "lake/run_watcher.h"
 #include "lake/task.h"
+#include "runs/journal.h"
 #include "runs/ledger.h"
 #include "runs/run_commits.h"
 #include "write/locks.h"
@@ -150,6 +151,10 @@ std::vector<RunMarker> ListMarkers(const lake::Lake& lake) {
 void EnterDeadRuns(lake::Lake& lake) {
   for (const RunMarker& marker : ListMarkers(lake)) {
     if (!marker.file().TryAcquire()) continue;
+    if (IsInJournal(lake, marker.run())) {
+      marker.Delete();
+      continue;
+    }
     const lake::RunResult run = ReconstructDeadRun(lake, marker);
     CompleteRun(lake, run);
     marker.Delete();

@@ -1,11 +1,19 @@
 #include "runs/run_progress.h"
 
 #include "base/clock.h"
+#include "runs/journal.h"
 #include "runs/run_marker.h"
 
 namespace mlv::runs {
 
 std::vector<RunProgress> ReadLiveRuns(lake::Lake& lake) {
+  std::vector<RunProgress> runs = ReadMarkedRuns(lake);
+  // A run is in the journal before its marker goes, so in this order none is missed.
+  EnterJournal(lake);
+  return runs;
+}
+
+std::vector<RunProgress> ReadMarkedRuns(lake::Lake& lake) {
   if (ListMarkers(lake).empty()) return {};
   const auto lock = LockMarkers(lake);
   EnterDeadRuns(lake);

@@ -22,6 +22,8 @@ struct RunProgress {
 
 /// Oldest first. A run is in the ledger before it leaves this list, and one whose process died is entered there now.
 std::vector<RunProgress> ReadLiveRuns(lake::Lake& lake);
+/// The same, but it leaves the runs of the journal where they are.
+std::vector<RunProgress> ReadMarkedRuns(lake::Lake& lake);
 
 /// Asks the run's process to cancel it. False if no such run is under way.
 bool RequestCancel(lake::Lake& lake, std::string_view run_id);

@@ -1,6 +1,7 @@
 #include "schedule/lag_keeper.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/calendar.h"
 #include "base/duration.h"
@@ -23,38 +24,81 @@ std::map<lake::ObjectName, int64_t> FindTargetLags(LakePoll& poll) {
 
 }  // namespace
 
-std::vector<notify::MissedLag> LagKeeper::Look(LakePoll& poll, int64_t now_micros) {
+int64_t LagKeeper::Kept::DueMicros() const {
+  const int64_t patience = std::min(lag_micros / 2, lag_micros - (run_micros * 3 / 2));
+  return (has_new_commit ? asked_micros : std::max(fresh_micros, asked_micros)) + patience;
+}
+
+void LagKeeper::FindViews(LakePoll& poll, int64_t now_micros) {
   const std::map<lake::ObjectName, int64_t> lags = FindTargetLags(poll);
   std::erase_if(kept_, [&](const auto& entry) { return !lags.contains(entry.first); });
-  std::vector<notify::MissedLag> missed;
-  pipeline::RunRequest request{.origin = lake::RunOrigin{.trigger = lake::RunTrigger::kLag}};
-  std::vector<Kept*> asking;
   for (const auto& [view, seconds] : lags) {
+    const std::set<lake::ObjectName> steps = poll.Select({SelectorOfLag(view)});
     const int64_t lag = seconds * kMicrosPerSecond;
     Kept& kept = kept_.try_emplace(view, Kept{.fresh_micros = now_micros - (lag / 2)}).first->second;
+    kept.lag_micros = lag;
+    kept.steps = steps;
+    kept.inputs.clear();
+    for (const lake::ObjectPtr& input : poll.WatchInputs(steps)) kept.inputs.insert(input->name);
+  }
+}
+
+std::vector<notify::MissedLag> LagKeeper::Look(LakePoll& poll, int64_t now_micros) {
+  std::vector<notify::MissedLag> missed;
+  pipeline::RunRequest request{.origin = lake::RunOrigin{.trigger = lake::RunTrigger::kLag}};
+  std::set<lake::ObjectName> steps;
+  std::vector<Kept*> asking;
+  for (auto& [view, kept] : kept_) {
     // The clock may have been set back.
     kept.fresh_micros = std::min(kept.fresh_micros, now_micros);
     kept.asked_micros = std::min(kept.asked_micros, now_micros);
-    if (NeedsRun(poll, view, lag, kept, now_micros)) {
+    if (NeedsRun(poll, kept, now_micros)) {
       request.selectors.push_back(SelectorOfLag(view));
+      steps.insert(kept.steps.begin(), kept.steps.end());
       asking.push_back(&kept);
     }
-    if (now_micros - kept.fresh_micros > lag)
-      missed.push_back({view, seconds, (now_micros - kept.fresh_micros) / kMicrosPerSecond});
+    if (now_micros - kept.fresh_micros > kept.lag_micros)
+      missed.push_back({view, kept.lag_micros / kMicrosPerSecond, (now_micros - kept.fresh_micros) / kMicrosPerSecond});
   }
   if (asking.empty()) return missed;
-  const std::set<lake::ObjectName> steps = poll.Select(request.selectors);
   const std::string run_id = queue_.Submit(request, {steps.begin(), steps.end()}, now_micros);
   for (Kept* kept : asking) kept->run_id = run_id;
   return missed;
 }
 
-bool LagKeeper::NeedsRun(LakePoll& poll, const lake::ObjectName& view, int64_t lag_micros, Kept& kept,
-                         int64_t now_micros) {
-  const int64_t patience = std::min(lag_micros / 2, lag_micros - (kept.run_micros * 3 / 2));
-  if (now_micros - std::max(kept.fresh_micros, kept.asked_micros) < patience || queue_.Has(kept.run_id)) return false;
-  const std::set<lake::ObjectName> steps = poll.Select({SelectorOfLag(view)});
-  if (poll.AreUpToDate(steps, now_micros)) {
+void LagKeeper::NoteCommits(const std::set<lake::ObjectName>& tables, int64_t now_micros) {
+  for (auto& [view, kept] : kept_) {
+    if (std::ranges::none_of(tables, [&](const lake::ObjectName& table) { return kept.inputs.contains(table); }))
+      continue;
+    if (std::exchange(kept.is_current, false)) kept.fresh_micros = now_micros;
+    kept.has_new_commit = true;
+  }
+}
+
+std::optional<int64_t> LagKeeper::NextLook() const {
+  std::optional<int64_t> next;
+  for (const auto& [view, kept] : kept_) {
+    if (kept.has_new_commit && !queue_.Has(kept.run_id)) next = std::min(kept.DueMicros(), next.value_or(INT64_MAX));
+  }
+  return next;
+}
+
+std::optional<int64_t> LagKeeper::ShortestLagMicros() const {
+  std::optional<int64_t> shortest;
+  for (const auto& [view, kept] : kept_) shortest = std::min(kept.lag_micros, shortest.value_or(INT64_MAX));
+  return shortest;
+}
+
+bool LagKeeper::NeedsRun(LakePoll& poll, Kept& kept, int64_t now_micros) {
+  if (now_micros < kept.DueMicros() || queue_.Has(kept.run_id)) return false;
+  kept.has_new_commit = false;
+  const std::set<lake::ObjectName>& steps = kept.steps;
+  // The view may have been dropped since it was found.
+  const auto is_gone = [&](const lake::ObjectName& step) {
+    return poll.graph().Get(step).kind != lake::ObjectKind::kTask && !poll.catalog().Find(step);
+  };
+  kept.is_current = std::ranges::any_of(steps, is_gone) || poll.AreUpToDate(steps, now_micros);
+  if (kept.is_current) {
     kept.fresh_micros = now_micros;
     return false;
   }
@@ -80,6 +124,7 @@ void LagKeeper::NoteEnd(const EndedRun& ended) {
     kept->second.is_stuck = step.status != lake::Status::kCompleted && !may_pass;
     if (step.status != lake::Status::kCompleted) continue;
     kept->second.fresh_micros = kept->second.asked_micros;
+    kept->second.is_current = !kept->second.has_new_commit;
     kept->second.run_micros = run.duration_ms * kMicrosPerMilli;
   }
 }

@@ -25,7 +25,7 @@ bool IsWrittenAsLedger(lake::Catalog& catalog, const lake::ObjectName& name) {
 }  // namespace
 
 const lake::Graph& LakePoll::graph() {
-  if (!graph_) graph_.emplace(catalog_);
+  if (!graph_) graph_ = std::make_shared<const lake::Graph>(catalog_);
   return *graph_;
 }
 
@@ -33,32 +33,41 @@ std::set<lake::ObjectName> LakePoll::Select(const std::vector<std::string>& sele
   return lake::SelectSteps(catalog_.lake(), graph(), selectors);
 }
 
+// Were what a run writes among its inputs, each run would set off the next.
+bool LakePoll::IsWrittenByRun(const lake::ObjectName& name, const std::set<lake::ObjectName>& steps) {
+  const lake::GraphNode& node = graph().Get(name);
+  const auto is_step = [&](const lake::ObjectName& source) { return steps.contains(source); };
+  const bool has_writers = !lake::IsStep(node.kind) && node.kind != lake::ObjectKind::kPlainView;
+  return is_step(name) || IsWrittenAsLedger(catalog_, name) ||
+         (has_writers && std::ranges::any_of(node.sources, is_step));
+}
+
+std::vector<lake::ObjectPtr> LakePoll::WatchInputs(const std::set<lake::ObjectName>& steps) {
+  std::set<lake::ObjectName> names;
+  for (const lake::ObjectName& step : steps) names.merge(graph().Inputs(step));
+  std::vector<lake::ObjectPtr> inputs;
+  for (const lake::ObjectName& name : names) {
+    lake::ObjectPtr input = name.schema.empty() || IsWrittenByRun(name, steps) ? nullptr : catalog_.FindReadable(name);
+    if (input && input->snapshot) watched_[name] = input->snapshot;
+    if (input) inputs.push_back(std::move(input));
+  }
+  return inputs;
+}
+
 std::string LakePoll::Fingerprint(const std::set<lake::ObjectName>& steps) {
-  // Were what a run writes a part of it, each run would set off the next.
-  const auto is_written_by_run = [&](const lake::ObjectName& name) {
-    const lake::GraphNode& node = graph().Get(name);
-    const auto is_step = [&](const lake::ObjectName& source) { return steps.contains(source); };
-    const bool has_writers = !lake::IsStep(node.kind) && node.kind != lake::ObjectKind::kPlainView;
-    return is_step(name) || IsWrittenAsLedger(catalog_, name) ||
-           (has_writers && std::ranges::any_of(node.sources, is_step));
-  };
   std::string text;
-  std::set<lake::ObjectName> inputs;
   for (const lake::ObjectName& step : steps) {
-    inputs.merge(graph().Inputs(step));
     const lake::ObjectPtr view = catalog_.Find(step);
     if (!view || !view->definition) continue;
     text += lake::EncodeDefinition(*view->definition);
     const auto& files = view->definition->files;
-    if (files && !is_written_by_run({.name = files->location})) text += FingerprintOfFiles(*view);
+    if (files && !IsWrittenByRun({.name = files->location}, steps)) text += FingerprintOfFiles(*view);
   }
-  for (const lake::ObjectName& name : inputs) {
-    const lake::ObjectPtr input =
-        name.schema.empty() || is_written_by_run(name) ? nullptr : catalog_.FindReadable(name);
-    if (input && input->snapshot)
+  for (const lake::ObjectPtr& input : WatchInputs(steps)) {
+    if (input->snapshot)
       text += fmt::format("{}{} {} {}\n", input->OutsideLocation(), input->snapshot->metadata().id,
                           input->snapshot->version(), lake::HashVersion(*input->snapshot));
-    if (input && input->definition) text += lake::EncodeDefinition(*input->definition);
+    if (input->definition) text += lake::EncodeDefinition(*input->definition);
   }
   return lake::HashText(text);
 }

@@ -19,8 +19,6 @@
 namespace mlv::schedule {
 namespace {
 
-constexpr size_t kMostBytesBetweenPolls = size_t{16} << 20U;
-
 std::vector<std::string> ArgumentsOfRun(const QueuedRun& run) {
   const pipeline::RunRequest& request = run.request;
   std::vector<std::string> arguments{"refresh", "--run-id", run.run_id, "--trigger",
@@ -30,6 +28,11 @@ std::vector<std::string> ArgumentsOfRun(const QueuedRun& run) {
   if (request.mode != refresh::Mode::kAutomatic)
     arguments.emplace_back(request.mode == refresh::Mode::kFull ? "--full" : "--incremental");
   return request.selectors.empty() ? arguments : Concatenate(Concatenate(arguments, {"--"}), request.selectors);
+}
+
+std::string JobOfRun(const QueuedRun& run) {
+  return Dump(
+      {{"arguments", ArgumentsOfRun(run)}, {"isRoutine", run.request.origin.trigger == lake::RunTrigger::kLag}});
 }
 
 /// Adds the steps that the run's process did not get to report.
@@ -46,15 +49,20 @@ void AddUnreportedSteps(const lake::Lake& lake, const QueuedRun& run, const Erro
 
 class RefreshProcess final : public RunningRun {
  public:
-  RefreshProcess(Launcher& launcher, lake::Lake& lake, QueuedRun run, const ProcessRequest& request)
-      : launcher_(launcher), lake_(lake), run_(std::move(run)), process_(request) {}
+  RefreshProcess(Launcher& launcher, lake::Lake& lake, QueuedRun run, runs::WorkerPool& workers)
+      : launcher_(launcher),
+        lake_(lake),
+        run_(std::move(run)),
+        workers_(workers),
+        worker_(workers.Start(runs::MessageKind::kCommand, JobOfRun(run_))) {}
 
   std::optional<lake::RunResult> Poll() override {
-    const std::optional<ProcessResult> exit = process_.Wait({});
-    output_ += process_.TakeOutput();
-    if (!exit) return std::nullopt;
+    if (!worker_->Wait({})) return std::nullopt;
+    const std::vector<runs::ChildMessage> messages = worker_->messages();
+    const ProcessResult exit = worker_->exit().value_or(ProcessResult{.exit_status = 1});
+    workers_.Return(std::move(worker_));
     try {
-      return Conclude(*exit);
+      return Conclude(messages, exit);
     } catch (const Error& error) {
       return launcher_.GiveUp(run_, error);
     }
@@ -62,19 +70,23 @@ class RefreshProcess final : public RunningRun {
 
   void Cancel() override {
     constexpr int64_t kPatienceMillis = 20'000;
-    if (!since_cancel_) process_.Signal(SIGINT);
+    if (!since_cancel_) worker_->Signal(SIGINT);
     if (!since_cancel_) since_cancel_.emplace();
-    if (since_cancel_->ElapsedMillis() > kPatienceMillis) process_.Signal(SIGKILL);
+    if (since_cancel_->ElapsedMillis() > kPatienceMillis) worker_->Signal(SIGKILL);
   }
 
  private:
-  lake::RunResult Conclude(const ProcessResult& exit) {
+  lake::RunResult Conclude(const std::vector<runs::ChildMessage>& messages, const ProcessResult& exit) {
     Error cause(ErrorCode::kRunInterrupted, "the run's process " + DescribeExit(exit));
     std::map<lake::ObjectName, std::optional<lake::ObjectName>> blockers;
-    for (const auto& [kind, payload] : runs::ReadChildMessages(output_)) {
+    for (const auto& [kind, payload] : messages) {
       if (kind == runs::MessageKind::kRun) {
         lake::RunResult result{.run_id = run_.run_id, .origin = run_.request.origin};
         runs::DecodeRunOutcome(payload, result);
+        for (const runs::ChildMessage& other : messages) {
+          if (other.kind == runs::MessageKind::kWarning)
+            result.warnings.push_back("the upkeep of the ledger failed: " + other.payload);
+        }
         return result;
       }
       if (kind == runs::MessageKind::kError) cause = Decode(payload, "the error of a run", lake::ErrorFromJson);
@@ -96,18 +108,18 @@ class RefreshProcess final : public RunningRun {
   Launcher& launcher_;
   lake::Lake& lake_;
   QueuedRun run_;
-  Process process_;
-  std::string output_;
+  runs::WorkerPool& workers_;
+  std::unique_ptr<runs::Worker> worker_;
   std::optional<Stopwatch> since_cancel_;
 };
 
 }  // namespace
 
+ProcessLauncher::ProcessLauncher(lake::Lake& lake, std::vector<std::string> program)
+    : lake_(lake), workers_({.arguments = std::move(program), .environment = WithoutTokens()}) {}
+
 std::unique_ptr<RunningRun> ProcessLauncher::Start(const QueuedRun& run) {
-  return std::make_unique<RefreshProcess>(*this, lake_, run,
-                                          ProcessRequest{.arguments = Concatenate(program_, ArgumentsOfRun(run)),
-                                                         .environment = WithoutTokens(),
-                                                         .most_bytes = kMostBytesBetweenPolls});
+  return std::make_unique<RefreshProcess>(*this, lake_, run, workers_);
 }
 
 lake::RunResult ProcessLauncher::GiveUp(const QueuedRun& run, const Error& cause) {

@@ -2,6 +2,7 @@
 
 #include "base/append.h"
 #include "lake/layout.h"
+#include "runs/journal.h"
 #include "runs/run_progress.h"
 
 namespace mlv::schedule {
@@ -19,28 +20,48 @@ void NotingFaults(News& news, const Work& work) {
 
 }  // namespace
 
-News Scheduler::Tick(int64_t now_micros, bool looks) {
+News Scheduler::Tick(int64_t now_micros, Look look) {
   News news;
   Advance(now_micros, news);
   if (lock_ && !lock_->IsHeld()) {
     lock_.reset();
     timekeeper_.ForgetAll();
   }
-  if (looks && !lock_)
+  if (look != Look::kNone && !lock_) {
     NotingFaults(news, [&] { lock_ = lake::StateFolder(lake_.root()).Child("scheduler.lock").TryAcquire(); });
-  if (lock_) Fire(now_micros, looks, news);
+    // An earlier scheduler may have left runs in the journal.
+    if (lock_) NotingFaults(news, [&] { runs::EnterJournal(lake_); });
+    look = Look::kLake;
+  }
+  if (lock_) Fire(now_micros, look, news);
   Advance(now_micros, news);
   return news;
 }
 
-void Scheduler::Fire(int64_t now_micros, bool looks, News& news) {
-  LakePoll poll(lake_);
-  if (looks) {
-    NotingFaults(news, [&] { runs::ReadLiveRuns(lake_); });  // Enters those that died in the ledger.
+void Scheduler::NoteCommits(const std::set<lake::ObjectName>& tables, int64_t now_micros) {
+  lag_keeper_.NoteCommits(tables, now_micros);
+}
+
+std::optional<int64_t> Scheduler::NextLook() const {
+  const int64_t next = std::min(timekeeper_.NextLook().value_or(INT64_MAX), lag_keeper_.NextLook().value_or(INT64_MAX));
+  return lock_ && next != INT64_MAX ? std::optional(next) : std::nullopt;
+}
+
+void Scheduler::Fire(int64_t now_micros, Look look, News& news) {
+  LakePoll poll(lake_, look == Look::kSources ? graph_ : nullptr);
+  if (look == Look::kLake) {
+    NotingFaults(news, [&] { runs::ReadMarkedRuns(lake_); });  // Enters those that died in the ledger.
+    NotingFaults(news, [&] { lag_keeper_.FindViews(poll, now_micros); });
+  }
+  if (look != Look::kNone) {
     NotingFaults(news, [&] { Append(news.faults, timekeeper_.Look(poll, now_micros)); });
     NotingFaults(news, [&] { news.missed_lags = lag_keeper_.Look(poll, now_micros); });
+    graph_ = poll.known_graph();
   }
-  NotingFaults(news, [&] { timekeeper_.FireDue(poll, now_micros); });
+  if (look == Look::kLake) news.watched = poll.watched();
+  // A schedule may name views that the earlier graph lacks.
+  LakePoll present(lake_);
+  NotingFaults(news, [&] { timekeeper_.FireDue(look == Look::kLake ? poll : present, now_micros); });
 }
 
 void Scheduler::Advance(int64_t now_micros, News& news) {

@@ -8,10 +8,12 @@
 #include <thread>
 
 #include "base/append.h"
+#include "base/calendar.h"
 #include "base/clock.h"
 #include "notify/alerts.h"
 #include "runs/ledger.h"
 #include "runs/run_progress.h"
+#include "schedule/pace.h"
 #include "schedule/process_launcher.h"
 #include "schedule/scheduler.h"
 
@@ -26,6 +28,9 @@ struct Service::State {
         scheduler(lake, queue) {}
 
   void KeepTime(const std::stop_token& stop);
+  void NoteCommits(const std::set<lake::ObjectName>& tables);
+  Look ChooseLook(int64_t now_micros);
+  void WatchTables(const SeenTables& tables);
   void Report(News news);
   void SendAlerts(const std::stop_token& stop);
   void Write(std::string_view event, const std::map<std::string, std::string>& details) const {
@@ -42,32 +47,67 @@ struct Service::State {
   std::set<std::string> started_runs;
   std::set<std::string> known_faults;
 
+  Pace looks_at_lake{options.poll};
+  Pace looks_at_sources{options.poll};
+
   std::mutex mutex;
   std::condition_variable_any changed;
   bool must_look = true;
   bool has_request = false;
+  std::set<lake::ObjectName> committed;
   /// For the thread that sends alerts, since a slow webhook must not delay a schedule.
   std::vector<lake::RunResult> runs_to_tell;
   std::optional<std::vector<notify::MissedLag>> lags_to_tell;
 
+  CommitWatch watch{[this](const std::set<lake::ObjectName>& tables) { NoteCommits(tables); }};
   std::jthread messenger;
   std::jthread clock;
 };
 
+void Service::State::NoteCommits(const std::set<lake::ObjectName>& tables) {
+  const std::scoped_lock lock(mutex);
+  committed.insert(tables.begin(), tables.end());
+  changed.notify_all();
+}
+
+Look Service::State::ChooseLook(int64_t now_micros) {
+  std::unique_lock lock(mutex);
+  const bool was_woken = std::exchange(must_look, false);
+  const std::set<lake::ObjectName> tables = std::exchange(committed, {});
+  has_request = false;
+  lock.unlock();
+  if (!tables.empty()) scheduler.NoteCommits(tables, now_micros);
+  if (was_woken || looks_at_lake.IsDue()) return Look::kLake;
+  const bool is_wanted = !tables.empty() || scheduler.NextLook().value_or(INT64_MAX) <= now_micros;
+  return is_wanted || looks_at_sources.IsDue() ? Look::kSources : Look::kNone;
+}
+
+void Service::State::WatchTables(const SeenTables& tables) {
+  constexpr int64_t kQuestionsPerLag = 4;
+  const std::chrono::microseconds share(scheduler.ShortestLagMicros().value_or(INT64_MAX) / kQuestionsPerLag);
+  const auto pause = std::min(options.poll, std::chrono::ceil<std::chrono::milliseconds>(share));
+  watch.Watch(tables, std::max(pause, std::chrono::milliseconds(1)));
+}
+
 void Service::State::KeepTime(const std::stop_token& stop) {
   using std::chrono::milliseconds;
-  Stopwatch since_look;
   while (!stop.stop_requested()) {
-    std::unique_lock lock(mutex);
-    const bool looks = std::exchange(must_look, false) || since_look.ElapsedMillis() >= options.poll.count();
-    has_request = false;
-    lock.unlock();
-    Report(scheduler.Tick(NowMicros(), looks));
-    if (looks) since_look = {};
+    const Stopwatch stopwatch;
+    const int64_t now_micros = NowMicros();
+    const Look look = ChooseLook(now_micros);
+    News news = scheduler.Tick(now_micros, look);
+    if (look == Look::kLake) looks_at_sources.Restart();
+    if (look != Look::kNone)
+      (look == Look::kLake ? looks_at_lake : looks_at_sources).NoteLook(stopwatch.ElapsedMillis());
+    if (news.watched) WatchTables(*news.watched);
+    Report(std::move(news));
+
     const bool is_busy = std::ranges::count(queue.List(), true, &QueuedRun::has_started) > 0;
-    lock.lock();
-    changed.wait_for(lock, stop, std::min(options.poll, milliseconds(is_busy ? 10 : 200)),
-                     [&] { return must_look || has_request; });
+    const int64_t until_look = (scheduler.NextLook().value_or(INT64_MAX) - NowMicros()) / kMicrosPerMilli;
+    const milliseconds pause(std::clamp<int64_t>(until_look + 1, 1, is_busy ? 10 : 200));
+    std::unique_lock lock(mutex);
+    changed.wait_for(lock, stop, std::min(options.poll, pause),
+                     [&] { return must_look || has_request || !committed.empty(); });
   }
   // The scheduler does not hear of these ends, so the next one finds that they were cut short.
   queue.Close();

@@ -19,7 +19,7 @@ namespace mlv::schedule {
 using Log = std::function<void(std::string_view event, const std::map<std::string, std::string>& details)>;
 
 struct ServiceOptions {
-  /// How to start `mlv` on this lake: the program and the options before its command. Each run is a process of its own,
+  /// How to start `mlv` on this lake: the program and the options before its command. Runs are done by workers,
   /// so that no query can take the service down or make it grow.
   std::vector<std::string> program;
   /// How often sources are looked at.

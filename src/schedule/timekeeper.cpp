@@ -110,6 +110,15 @@ void Timekeeper::WatchSources(Kept& kept, LakePoll& poll, int64_t now_micros) {
     kept.next_micros = now_micros;
 }
 
+std::optional<int64_t> Timekeeper::NextLook() const {
+  std::optional<int64_t> next;
+  for (const auto& [name, kept] : kept_) {
+    const int64_t quiet_end = kept.quiet_since + (kept.schedule.trigger.seconds * kMicrosPerSecond);
+    if (kept.changed_since && quiet_end > kept.looked_micros) next = std::min(quiet_end, next.value_or(INT64_MAX));
+  }
+  return next;
+}
+
 void Timekeeper::FireDue(LakePoll& poll, int64_t now_micros) {
   for (auto& [name, kept] : kept_) {
     if (!kept.next_micros || *kept.next_micros > now_micros) continue;

@@ -22,6 +22,8 @@ class Timekeeper {
   std::vector<Error> Look(LakePoll& poll, int64_t now_micros);
   /// Needs no look at the lake unless a schedule is due.
   void FireDue(LakePoll& poll, int64_t now_micros);
+  /// When the sources of a schedule that waits for them to be quiet will have been so for long enough.
+  std::optional<int64_t> NextLook() const;
   /// For when another server may have fired the schedules meanwhile.
   void ForgetAll() { kept_.clear(); }
   void NoteEnd(const EndedRun& ended);

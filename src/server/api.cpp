@@ -67,13 +67,13 @@ void Api::Close() {
   readers_.Close();
 }
 
-Response Call::Run(QueryJob job) const {
+Answer Call::Ask(QueryJob job) const {
   job.access = right == Right::kWrite ? statements::Access::kWithinLake : statements::Access::kReadOnly;
   if (right != Right::kWrite || request.method == "GET") return api.queries().Run(std::move(job), request);
   try {
-    Response response = api.queries().Run(std::move(job), request);
+    Answer answer = api.queries().Run(std::move(job), request);
     api.NoteChange();
-    return response;
+    return answer;
   } catch (const Refusal&) {
     // A job that was stopped may have changed something first.
     api.NoteChange();

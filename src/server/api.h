@@ -14,6 +14,7 @@
 #include "server/metrics.h"
 #include "server/query_runner.h"
 #include "server/shared_result.h"
+#include "server/sql_sessions.h"
 
 namespace mlv::server {
 
@@ -33,6 +34,7 @@ class Api {
   const Options& options() const { return options_; }
   Counters& counters() { return counters_; }
   QueryRunner& queries() { return queries_; }
+  SqlSessions& sessions() { return sessions_; }
   schedule::Service& service() { return service_; }
   /// For routes that query the ledger or plan a refresh in this process.
   Semaphore& readers() { return readers_; }
@@ -60,6 +62,7 @@ class Api {
   Options options_;
   Counters counters_;
   QueryRunner queries_;
+  SqlSessions sessions_;
   Semaphore readers_;
   std::atomic<int64_t> changes_ = 0;
   SharedResult<Lineage> lineage_;
@@ -77,7 +80,8 @@ struct Call {
   std::map<std::string, std::string> parts;
 
   /// Runs a job with the access that the token gives.
-  Response Run(QueryJob job) const;
+  Response Run(QueryJob job) const { return Ask(std::move(job)).response; }
+  Answer Ask(QueryJob job) const;
 };
 
 struct Route {

@@ -29,7 +29,7 @@ Response GetMetrics(const Call& call) {
                   Gauge("mlv_fires_schedules", "1 if this server fires the lake's schedules.",
                         service.fires_schedules() ? 1 : 0) +
                   Gauge("mlv_memory_bytes", "The server's own memory, without its runs and queries.",
-                        PrivateBytesOf(::getpid())),
+                        runs::PrivateBytesOf(::getpid())),
           .content_type = "text/plain; version=0.0.4; charset=utf-8"};
 }
 
@@ -74,9 +74,24 @@ Response GetQuality(const Call& call) {
 Response RunSql(const Call& call) {
   const Json body = ParseBody(call.request);
   const Fields fields(body);
-  fields.RefuseOthers({"sql", "max_rows"});
-  return call.Run({.text = fields.Text("sql"),
-                   .most_rows = fields.Has("max_rows") ? fields.Number("max_rows", 0, INT32_MAX) : INT32_MAX});
+  fields.RefuseOthers({"sql", "max_rows", "session"});
+  QueryJob job{.text = fields.Text("sql"),
+               .most_rows = fields.Has("max_rows") ? fields.Number("max_rows", 0, INT32_MAX) : INT32_MAX};
+  if (!fields.Has("session")) return call.Run(std::move(job));
+  Answer answer;
+  call.api.sessions().Use(fields.Text("session"), call.right, [&](const std::string& saved) {
+    job.session = saved;
+    answer = call.Ask(std::move(job));
+    return answer.session;
+  });
+  return answer.response;
+}
+
+Response OpenSession(const Call& call) { return Reply({{"id", call.api.sessions().Open(call.right)}}, 201); }
+
+Response CloseSession(const Call& call) {
+  call.api.sessions().Close(call.parts.at("id"), call.right);
+  return {.status = 204};
 }
 
 }  // namespace
@@ -88,7 +103,9 @@ std::vector<Route> LakeRoutes() {
           {"GET", "/api/v1/lake", Right::kRead, GetLake},
           {"GET", "/api/v1/lineage", Right::kRead, GetLineage},
           {"GET", "/api/v1/quality", Right::kRead, GetQuality},
-          {"POST", "/api/v1/sql", Right::kRead, RunSql}};
+          {"POST", "/api/v1/sql", Right::kRead, RunSql},
+          {"POST", "/api/v1/sessions", Right::kRead, OpenSession},
+          {"DELETE", "/api/v1/sessions/{id}", Right::kRead, CloseSession}};
 }
 
 }  // namespace mlv::server

@@ -8,9 +8,6 @@
 
 namespace mlv::server {
 
-/// The command of this program that calls AnswerJob on its standard input.
-inline constexpr const char* kAnswerCommand = "answer-query";
-
 struct Limits {
   int64_t body_bytes = 1'000'000;
   int64_t result_rows = 10'000;

@@ -1,12 +1,8 @@
 #include "server/query_job.h"
 
 #include <fmt/ranges.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 
 #include <algorithm>
-#include <csignal>
-#include <fstream>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -28,16 +24,9 @@ QueryJob DecodeJob(std::string_view encoded) {
                     .rule = json.contains("rule") ? std::optional(TextAt(json, "rule")) : std::nullopt,
                     .access = static_cast<statements::Access>(NumberAt(json, "access")),
                     .most_rows = NumberAt(json, "most_rows"),
-                    .most_bytes = NumberAt(json, "most_bytes")};
+                    .most_bytes = NumberAt(json, "most_bytes"),
+                    .session = json.contains("session") ? std::optional(TextAt(json, "session")) : std::nullopt};
   });
-}
-
-// Only the server enforces the limits, so this process must not outlive it. When memory runs out, it goes first.
-void BecomeExpendable() {
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const rlimit none{};
-  ::setrlimit(RLIMIT_CORE, &none);
-  std::ofstream("/proc/self/oom_score_adj") << 1000;
 }
 
 /// A refusal for an error in text that starts `shift` bytes into `text`, or before it for a negative shift.
@@ -74,12 +63,11 @@ void RunScript(statements::Session& session, std::string_view text, BoundedOutpu
   }
 }
 
-Response AnswerScript(lake::Lake& lake, const QueryJob& job, BoundedOutput& output) {
+Response AnswerScript(statements::Session& session, const QueryJob& job, BoundedOutput& output) {
   const Stopwatch stopwatch;
   Response response;
   std::string ending;
   try {
-    statements::Session session(lake, job.access);
     RunScript(session, job.text, output);
     ending = fmt::format(R"("duration_ms":{})", stopwatch.ElapsedMillis());
   } catch (const std::exception&) {
@@ -129,11 +117,11 @@ Response AnswerDrop(lake::Lake& lake, const QueryJob& job, BoundedOutput& output
   return {.status = 204};
 }
 
-Response AnswerByKind(lake::Lake& lake, const QueryJob& job) {
+Response AnswerByKind(lake::Lake& lake, statements::Session& session, const QueryJob& job) {
   BoundedOutput output(job.most_rows, job.most_bytes);
   switch (job.kind) {
     case QueryJob::Kind::kScript:
-      return AnswerScript(lake, job, output);
+      return AnswerScript(session, job, output);
     case QueryJob::Kind::kCreate:
       return AnswerCreate(lake, job, output);
     case QueryJob::Kind::kDrop:
@@ -158,28 +146,35 @@ std::string EncodeJob(const QueryJob& job) {
   json["access"] = static_cast<int>(job.access);
   json["most_rows"] = job.most_rows;
   json["most_bytes"] = job.most_bytes;
+  if (job.session) json["session"] = *job.session;
   return Dump(json);
 }
 
-void AnswerJob(lake::Lake& lake, std::string_view encoded) {
-  BecomeExpendable();
+bool AnswerJob(lake::Lake& lake, std::string_view encoded, runs::ParentChannel& server) {
   Response response;
   try {
-    response = AnswerByKind(lake, DecodeJob(encoded));
+    const QueryJob job = DecodeJob(encoded);
+    statements::Session session(lake, job.access);
+    session.Restore(job.session.value_or(""));
+    response = AnswerByKind(lake, session, job);
+    if (job.session) server.Send(runs::MessageKind::kSession, session.Save());
   } catch (const std::exception&) {
     response = RefusalReply(CurrentRefusal());
   }
-  runs::SendToParent(runs::MessageKind::kStatus, std::to_string(response.status));
-  runs::SendToParent(runs::MessageKind::kBody, response.body);
+  server.Send(runs::MessageKind::kStatus, std::to_string(response.status));
+  server.Send(runs::MessageKind::kBody, response.body);
+  return response.status < 400;
 }
 
-std::optional<Response> DecodeAnswer(std::string_view answer) {
-  Response response;
-  for (const auto& [kind, payload] : runs::ReadChildMessages(answer)) {
-    if (kind == runs::MessageKind::kStatus) response.status = static_cast<int>(ParseInteger(payload).value_or(500));
+std::optional<Answer> DecodeAnswer(const std::vector<runs::ChildMessage>& messages) {
+  Answer answer;
+  for (const auto& [kind, payload] : messages) {
+    if (kind == runs::MessageKind::kSession) answer.session = payload;
+    if (kind == runs::MessageKind::kStatus)
+      answer.response.status = static_cast<int>(ParseInteger(payload).value_or(500));
     if (kind != runs::MessageKind::kBody) continue;
-    response.body = payload;
-    return response;
+    answer.response.body = payload;
+    return answer;
   }
   return std::nullopt;
 }

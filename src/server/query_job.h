@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lake/lake.h"
+#include "runs/child_channel.h"
 #include "server/http.h"
 #include "statements/session.h"
 
@@ -32,13 +33,20 @@ struct QueryJob {
   statements::Access access = statements::Access::kReadOnly;
   int64_t most_rows = 0;
   int64_t most_bytes = 0;
+  /// For a script: the saved session that it goes on with, if it is part of one.
+  std::optional<std::string> session;
 };
 
 std::string EncodeJob(const QueryJob& job);
-/// Does an encoded job, and sends the response to the server, a refusal included. It ties this process to its
-/// parent's life.
-void AnswerJob(lake::Lake& lake, std::string_view encoded);
+/// Does an encoded job, and sends the response to the server, a refusal included. Says whether the job succeeded.
+bool AnswerJob(lake::Lake& lake, std::string_view encoded, runs::ParentChannel& server);
+
+struct Answer {
+  Response response;
+  /// The saved session after a script that was part of one.
+  std::optional<std::string> session;
+};
 /// Empty if the answer is not whole.
-std::optional<Response> DecodeAnswer(std::string_view answer);
+std::optional<Answer> DecodeAnswer(const std::vector<runs::ChildMessage>& messages);
 
 }  // namespace mlv::server

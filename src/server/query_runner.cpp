@@ -1,13 +1,8 @@
 #include "server/query_runner.h"
 
-#include <unistd.h>
-
 #include <csignal>
-#include <filesystem>
-#include <fstream>
 
 #include "base/clock.h"
-#include "base/work_folder.h"
 #include "server/log.h"
 
 namespace mlv::server {
@@ -25,12 +20,22 @@ Refusal OutOfMemory(int64_t most_bytes) {
                         .hint = "Run it with `mlv sql`, or start the server with a higher --query-memory."}));
 }
 
+Refusal AnswerIsTooLarge() {
+  return Refusal(Error({.code = ErrorCode::kLimitExceeded,
+                        .message = "the answer is too large",
+                        .hint = "Ask for less, or start the server with a higher --max-result."}));
+}
+
+ProcessRequest QueryProgramOn(lake::LakeOptions lake, const Limits& limits) {
+  // The engine's limit makes it spill in good time. It does not count all that a query allocates, so Await watches too.
+  lake.database.memory_limit = fmt::format("{}KB", (limits.query_bytes / 1000 * 2 / 3) + 1);
+  ProcessRequest request{.arguments = ProgramOn(lake)};
+  // A request's limits cannot hold on a cluster, and Spark would take most of its time to start.
+  request.arguments.emplace_back("--engine=embedded");
+  return request;
+}
+
 Refusal RefusalWithoutAnswer(const ProcessResult& result) {
-  if (result.signal == 0 && result.exit_status == 0) {
-    return Refusal(Error({.code = ErrorCode::kLimitExceeded,
-                          .message = "the answer is too large",
-                          .hint = "Ask for less, or start the server with a higher --max-result."}));
-  }
   const std::string ending =
       result.signal != 0 ? fmt::format("signal {}", result.signal) : fmt::format("status {}", result.exit_status);
   LogEvent("query_died", {{"ending", ending}});
@@ -48,40 +53,23 @@ std::vector<std::string> ProgramOn(const lake::LakeOptions& lake) {
   return program;
 }
 
-int64_t PrivateBytesOf(pid_t process) {
-  int64_t size = 0;
-  int64_t resident = 0;
-  int64_t shared = 0;
-  std::ifstream(fmt::format("/proc/{}/statm", process)) >> size >> resident >> shared;
-  return (resident - shared) * ::sysconf(_SC_PAGESIZE);
-}
+QueryRunner::QueryRunner(const Options& options)
+    : limits_(options.limits), workers_(QueryProgramOn(options.lake, limits_)), semaphore_(options.limits.queries) {}
 
-QueryRunner::QueryRunner(const Options& options) : limits_(options.limits), semaphore_(options.limits.queries) {
-  // The engine's limit makes it spill in good time. It does not count all that a query allocates, so Await watches too.
-  lake::LakeOptions lake = options.lake;
-  lake.database.memory_limit = fmt::format("{}KB", (limits_.query_bytes / 1000 * 2 / 3) + 1);
-  arguments_ = ProgramOn(lake);
-  // A request's limits cannot hold on a cluster, and Spark would take most of its time to start.
-  arguments_.emplace_back("--engine=embedded");
-  arguments_.emplace_back(kAnswerCommand);
-}
-
-Response QueryRunner::Run(QueryJob job, const Request& request) {
+Answer QueryRunner::Run(QueryJob job, const Request& request) {
   job.most_rows = std::min(job.most_rows, limits_.result_rows);
   job.most_bytes = limits_.result_bytes;
   const Permit permit(semaphore_);
-  // A job that is killed cannot delete what it has spilled.
-  const WorkFolder spill;
-  std::optional<Process> process;
+  std::unique_ptr<runs::Worker> worker;
   try {
-    process.emplace(ProcessRequest{.arguments = arguments_,
-                                   .environment = {{"TMPDIR", spill.path().string()}},
-                                   .input = EncodeJob(job),
-                                   .most_bytes = static_cast<size_t>(limits_.result_bytes + kAnswerMargin)});
+    worker = workers_.Start(runs::MessageKind::kQuery, EncodeJob(job));
   } catch (const Error& error) {
     throw Refusal(429, "MLV_BUSY", error.message(), "Try again in a moment.");
   }
-  return Await(*process, request);
+  Answer answer = Await(*worker, request);
+  // What a worker still holds would count against the limit of the next query.
+  if (runs::PrivateBytesOf(worker->id()) <= limits_.query_bytes / 4) workers_.Return(std::move(worker));
+  return answer;
 }
 
 void QueryRunner::Close() {
@@ -100,24 +88,24 @@ std::optional<Refusal> QueryRunner::ReasonToStop(const Request& request, int64_t
   return std::nullopt;
 }
 
-// A process that still runs after a refusal is killed with its object.
-Response QueryRunner::Await(Process& process, const Request& request) const {
+// After a refusal, the worker is killed with its object.
+Answer QueryRunner::Await(runs::Worker& worker, const Request& request) const {
   Stopwatch stopwatch;
   std::optional<Refusal> stop;
-  std::optional<ProcessResult> result;
-  while (!(result = process.Wait(kWatchInterval))) {
-    if (PrivateBytesOf(process.id()) > limits_.query_bytes) throw OutOfMemory(limits_.query_bytes);
+  while (!worker.Wait(kWatchInterval)) {
+    if (runs::PrivateBytesOf(worker.id()) > limits_.query_bytes) throw OutOfMemory(limits_.query_bytes);
     if (stop && stopwatch.ElapsedMillis() > kGraceMillis) throw Refusal(*stop);
     if (stop) continue;
     stop = ReasonToStop(request, stopwatch.ElapsedMillis());
     if (!stop) continue;
-    process.Signal(SIGINT);
+    worker.Signal(SIGINT);
     stopwatch = {};
   }
-  std::optional<Response> answer = DecodeAnswer(result->output);
+  std::optional<Answer> answer = DecodeAnswer(worker.messages());
   // Work that was done just in time is not reported as stopped.
-  if (stop && (!answer || answer->status >= 400)) throw Refusal(*stop);
-  if (!answer) throw RefusalWithoutAnswer(*result);
+  if (stop && (!answer || answer->response.status >= 400)) throw Refusal(*stop);
+  if (!answer) throw RefusalWithoutAnswer(worker.exit().value_or(ProcessResult()));
+  if (std::ssize(answer->response.body) > limits_.result_bytes + kAnswerMargin) throw AnswerIsTooLarge();
   return std::move(*answer);
 }
 

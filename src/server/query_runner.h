@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/process.h"
+#include "runs/workers.h"
 #include "server/options.h"
 #include "server/query_job.h"
 #include "server/replies.h"
@@ -15,28 +15,25 @@ namespace mlv::server {
 /// This program on a lake, up to its command.
 std::vector<std::string> ProgramOn(const lake::LakeOptions& lake);
 
-/// Runs each job in a process of its own and within the limits, so that no query can take the server down. Safe to
+/// Runs each job in a worker and within the limits, so that no query can take the server down. Safe to
 /// share between threads.
 class QueryRunner {
  public:
   explicit QueryRunner(const Options& options);
 
   /// Throws a Refusal if the server is busy or a limit ends the job. The job's own failure is a response.
-  Response Run(QueryJob job, const Request& request);
+  Answer Run(QueryJob job, const Request& request);
   /// Stops the jobs that run, and refuses all others.
   void Close();
 
  private:
   std::optional<Refusal> ReasonToStop(const Request& request, int64_t elapsed_ms) const;
-  Response Await(Process& process, const Request& request) const;
+  Answer Await(runs::Worker& worker, const Request& request) const;
 
   Limits limits_;
-  std::vector<std::string> arguments_;
+  runs::WorkerPool workers_;
   Semaphore semaphore_;
   std::atomic<bool> is_closed_ = false;
 };
-
-/// The memory that a process holds now, less what it shares with others.
-int64_t PrivateBytesOf(pid_t process);
 
 }  // namespace mlv::server

@@ -38,6 +38,11 @@ class Session {
   /// Runs statements that were stored, whose variables have been filled in already.
   void RunStored(std::string_view script, Output& output, std::string_view origin = {});
 
+  /// The current schema, the settings and the temporary views, as a text with which another process can go on.
+  std::string Save() const;
+  /// An empty text is that of a new session.
+  void Restore(std::string_view saved);
+
   const std::string& current_schema() const;
   const plan::Settings& settings() const;
 

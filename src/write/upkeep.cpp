@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 
 #include "base/append.h"
@@ -56,7 +57,11 @@ std::optional<delta::Version> OldestNeededInLog(lake::Lake& lake, const delta::S
 }
 
 bool IsCleanUpDue(const delta::Snapshot& before, const delta::Snapshot& after) {
-  const int64_t interval = delta::CheckpointInterval(after.metadata());
+  // A clean-up lists every file that has not expired, so it comes more seldom as the table's versions grow many.
+  constexpr int64_t kCleanUpsPerDoubling = 32;
+  const auto share =
+      static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(after.version() / kCleanUpsPerDoubling)));
+  const int64_t interval = std::max<int64_t>(delta::CheckpointInterval(after.metadata()), share);
   const auto day = [](const delta::Snapshot& snapshot) {
     return snapshot.timestamp() * kMicrosPerMilli / kMicrosPerDay;
   };

@@ -29,7 +29,7 @@ Vacuumed Vacuum(lake::Lake& lake, const delta::Snapshot& table, int64_t cutoff, 
 
 /// What follows each commit, which led from `before` to `after`:
 ///
-/// - At each checkpoint, and at the first commit of a day (UTC), the log loses its expired entries. A view or the
+/// - Every so many commits, and at the first commit of a day (UTC), the log loses its expired entries. A view or the
 ///   ledger then loses its expired files too, and the lake the dropped tables that have expired.
 /// - A view, the ledger, or a table with delta.autoOptimize.autoCompact merges its small files once it has many.
 ///

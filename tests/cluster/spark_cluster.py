@@ -31,6 +31,20 @@ DEFAULTS = {
 }
 
 
+def s3a_settings(minio):
+    hadoop = {
+        "endpoint": f"http://127.0.0.1:{minio.port}",
+        "endpoint.region": minio.region,
+        "path.style.access": "true",
+        # The default would go on to ask the metadata address of a cloud's machines.
+        "aws.credentials.provider": "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
+        "access.key": minio.user,
+        "secret.key": minio.key,
+    }
+    jars = {f"spark.{role}.extraClassPath": f"{os.environ['MLV_S3A_JARS']}/*" for role in ("driver", "executor")}
+    return jars | {f"spark.hadoop.fs.s3a.{name}": value for name, value in hadoop.items()}
+
+
 def wait_for(condition, what):
     deadline = time.monotonic() + TIMEOUT_SECONDS
     while time.monotonic() < deadline:
@@ -49,14 +63,15 @@ def fetch_json(port, path):
 class Cluster:
     """Each worker has a core for the Connect server, and one for a program that is given the master's URL."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, minio):
         assert PYTHON.exists(), f"{PYTHON} is missing; ./dev cluster installs it"
         self.folder, self.home = Path(folder), next(TOOLS.glob("spark/lib/*/site-packages/pyspark"))
         self._master_port, self._master_pages, self._connect_port, self._connect_pages = (free_port() for _ in range(4))
         self.master_url = f"spark://127.0.0.1:{self._master_port}"
         self.connect_url = f"sc://127.0.0.1:{self._connect_port}"
         self.workers, self._processes = [], []
-        (self.folder / "spark-defaults.conf").write_text("".join(f"{key} {value}\n" for key, value in DEFAULTS.items()))
+        settings = DEFAULTS | s3a_settings(minio)
+        (self.folder / "spark-defaults.conf").write_text("".join(f"{key} {value}\n" for key, value in settings.items()))
 
     def variables(self, address=None):
         """For mlv, by default with the Connect server."""

@@ -6,6 +6,7 @@ import signal
 import subprocess
 from collections import Counter
 from dataclasses import replace
+from pathlib import PurePath
 
 import pytest
 import test_adventureworks as adventureworks
@@ -30,12 +31,13 @@ def sorted_frame(mlv, view):
 
 def engine_of(mlv, view):
     """As its newest record has it."""
-    records = mlv.lake.glob(f"Tables/{view.replace('.', '/')}/_mlv/*.json")
-    return json.loads(max(records, key=lambda record: record.stat().st_mtime_ns).read_text())["engine"]
+    folder = f"Tables/{view.replace('.', '/')}/_mlv"
+    records = [json.loads(mlv.get(path)) for path in mlv.paths() if PurePath(path).match(f"{folder}/*.json")]
+    return max(records, key=lambda record: record["clock"])["engine"]
 
 
 def leftovers(mlv):
-    return [path for path in mlv.lake.rglob("*") if path.name in ("_temporary", "_SUCCESS")]
+    return [path for path in mlv.paths() if {"_temporary", "_SUCCESS"} & set(PurePath(path).parts)]
 
 
 def test_the_four_runs_of_adventureworks_give_the_rows_of_the_embedded_engine(mlv, shared, tmp_path):

@@ -6,9 +6,10 @@ import re
 import signal
 import subprocess
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -111,8 +112,16 @@ def wait_for(condition):
     return value
 
 
+def children_of(server):
+    children = []
+    for thread in Path(f"/proc/{server.process.pid}/task").iterdir():
+        with suppress(FileNotFoundError, ProcessLookupError):
+            children += (thread / "children").read_text().split()
+    return children
+
+
 class Server:
-    def __init__(self, mlv, *arguments, tokens=TOKENS, folder=None):
+    def __init__(self, mlv, *arguments, tokens=TOKENS, folder=None, variables=None):
         self.mlv = mlv
         self.folder = folder or mlv.lake.parent
         self.log_file = self.folder / f"server-{id(self)}.log"
@@ -124,7 +133,7 @@ class Server:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=environment(TMPDIR=self.folder / "spill", **tokens),
+                env=environment(TMPDIR=self.folder / "spill", **tokens, **(variables or {})),
             )
         self.greeting = self.process.stdout.read1().decode()
         found = re.search(r"http://127\.0\.0\.1:(\d+)", self.greeting)

@@ -1,5 +1,6 @@
 """The requests that a lake in a cloud makes, and what becomes of it when they fail."""
 
+import threading
 from collections import Counter
 
 import pytest
@@ -130,6 +131,48 @@ def test_a_large_file_goes_up_in_parts_and_is_read_in_ranges(proxied, report):
     report(f"{proxied.cloud.name}: one row read {read / 1e6:.1f} MB of a file of {size / 1e6:.1f} MB")
     assert (rows, read < size / 20) == ([[True]], True)
     assert proxied.read_with_delta_rs("dbo.t")["id"].sort().to_pylist() == list(range(1500000))
+
+
+def test_small_files_are_fetched_side_by_side_and_only_once(proxied):
+    def is_data(exchange):
+        return "/t/" in exchange.path and exchange.path.endswith(".parquet")
+
+    def wait_for_others(handler, exchange):
+        together.wait()
+        forward(handler, exchange)
+
+    proxied.sql("CREATE TABLE t PARTITIONED BY (p) AS SELECT id AS p, id AS n FROM range(8)")
+    together = threading.Barrier(8, timeout=60)
+    proxied.proxy.choose = first(8, lambda exchange: exchange.method == "GET" and is_data(exchange), wait_for_others)
+    total = ("sql", "--threads", "1", "SELECT sum(n) FROM t")
+    assert (proxied.json(*total)["rows"], together.broken) == ([[28]], False)
+
+    proxied.proxy.take()
+    assert proxied.json(*total)["rows"] == [[28]]
+    assert not any(map(is_data, proxied.proxy.take()))
+
+    copies = [file for file in (proxied.local / "cache").rglob("*") if file.is_file() and b"PAR1" in file.read_bytes()]
+    copies = [file for file in copies if "indexes" in str(file)]
+    copies[0].write_bytes(copies[0].read_bytes().replace(b"\0", b"\1", 1))
+    copies[1].write_bytes(b"")
+    assert proxied.json(*total)["rows"] == [[28]]
+    assert sum(map(is_data, proxied.proxy.take())) == 2
+    proxied.sql("DROP TABLE t PURGE")
+    assert not any(file.exists() for file in copies)
+
+
+def test_files_go_up_while_later_ones_are_written_and_go_again_if_the_write_fails(proxied):
+    def write(last, status):
+        value = f"CASE WHEN id = {last} THEN raise_error('the last row') ELSE xxhash64(id) END"
+        proxied.run("--threads", "1", "sql", f"INSERT INTO t SELECT {value} FROM range(3000000)", status=status)
+        return [asked for asked in proxied.proxy.take() if asked.method == "PUT" and "/t/part-" in asked.path]
+
+    proxied.sql("CREATE TABLE t (n BIGINT) TBLPROPERTIES (delta.targetFileSize = 1048576)")
+    assert write(last=2999999, status=1)
+    assert [path for path in proxied.sizes("dbo.t") if path.startswith("part-")] == []
+    uploads = write(last=-1, status=0)
+    assert len(uploads) == len(proxied.delta_table("dbo.t").file_uris()) > 1
+    assert proxied.read_with_delta_rs("dbo.t").num_rows == 3000000
 
 
 def test_a_refresh_with_nothing_to_do_asks_once_for_each_table(proxied, report):

@@ -228,8 +228,8 @@ def test_an_index_follows_a_table_whose_file_is_rewritten_each_time(mlv, tmp_pat
     mlv.sql("""
         CREATE TABLE t AS SELECT id, md5(string(id % 50000)) AS code FROM range(150000);
         CREATE MATERIALIZED LAKE VIEW v AS SELECT code, percentile(id, 0.5) AS middle FROM t GROUP BY code""")
+    scans = []
     for number in range(6):
-        before = largest_file(mlv, "dbo.t")
         # Each round takes another row of the same groups, so a lookup must know of the earlier rounds.
         condition = f"id % 50000 < 9 AND id % 7 = {number}"
         if writer == "delta-rs":
@@ -238,8 +238,9 @@ def test_an_index_follows_a_table_whose_file_is_rewritten_each_time(mlv, tmp_pat
             mlv.sql(f"DELETE FROM t WHERE {condition}")
         view, trace = traced_refresh(mlv, env)
         assert view["policy"] == "IncrementalRefresh"
-    [lookup] = [line for line in trace.splitlines() if "SEMI JOIN" in line and "mlv_feed" in line]
-    assert before.name not in lookup
+        scans.append(sum("/dbo/t/part-" in line for line in trace.splitlines()))
+    # One scan compares the old file with the new. The other looks for the groups, until the index takes its place.
+    assert (scans[0], scans[-1]) == (2, 1)
     mlv.sql("VACUUM t", env=env)
     assert not list((tmp_path / "cache").rglob("*rewrite*"))
 

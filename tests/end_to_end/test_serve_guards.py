@@ -3,23 +3,16 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing, suppress
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 import pytest
-from serving import OPERATIONS, READ_TOKEN, TOKEN, TOKENS, wait_for
+from serving import OPERATIONS, READ_TOKEN, TOKEN, TOKENS, children_of, wait_for
 
 ENDLESS = "SELECT max(a.id * b.id % 7) FROM range(100000000) a, range(10000000) b"
 OPEN_ROUTES = {"/health", "/api/v1/openapi.json"}
-ROUTES_THAT_ONLY_READ = {"/api/v1/sql", "/api/v1/timetable"}
-
-
-def children_of(server):
-    children = []
-    for thread in Path(f"/proc/{server.process.pid}/task").iterdir():
-        with suppress(FileNotFoundError, ProcessLookupError):
-            children += (thread / "children").read_text().split()
-    return children
+ROUTES_THAT_ONLY_READ = {"/api/v1/sql", "/api/v1/timetable", "/api/v1/sessions", "/api/v1/sessions/{id}"}
 
 
 def test_every_route_checks_its_token(serve):
@@ -52,7 +45,7 @@ def test_tokens_do_not_reach_children(serve):
     with closing(server.connect()) as connection:
         connection.request("POST", "/api/v1/sql", json.dumps({"sql": ENDLESS}), {"Authorization": f"Bearer {TOKEN}"})
         (child,) = wait_for(lambda: children_of(server))
-        wait_for(lambda: "answer-query" in Path(f"/proc/{child}/cmdline").read_text())
+        wait_for(lambda: "worker" in Path(f"/proc/{child}/cmdline").read_text())
         variables = Path(f"/proc/{child}/environ").read_text()
     assert "PATH=" in variables
     assert not any(word in variables for word in [*TOKENS, *TOKENS.values()])
@@ -149,8 +142,9 @@ def test_too_many_queries_are_told_to_wait_and_a_stop_ends_them_all(serve):
     with ThreadPoolExecutor(55) as pool:
         futures = [pool.submit(server.request, "POST", "sql", {"sql": ENDLESS}) for _ in range(55)]
         try:
-            first = next(as_completed(futures)).result()
-            assert (first.status, first.headers["Retry-After"]) == (429, "1")
+            # One query runs and 48 wait, so all have arrived once the other six are refused.
+            for refused in islice(as_completed(futures), 6):
+                assert (refused.result().status, refused.result().headers["Retry-After"]) == (429, "1")
             assert len(children_of(server)) <= 1
             assert server.get("progress")["runs"] == []
         finally:

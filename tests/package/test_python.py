@@ -7,6 +7,7 @@ import threading
 import time
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from pathlib import Path
 from xml.etree import ElementTree
 
 import lakeviews
@@ -60,6 +61,57 @@ def test_the_last_result_comes_whole_and_in_order(lake):
     assert table["id"].to_pylist() == list(reversed(range(300_000)))
     assert lake.sql("SELECT 1 AS n WHERE false").schema.names == ["n"]
     assert lake.sql("DROP SCHEMA s").num_columns == 0
+
+
+def workers():
+    return "".join(file.read_text() for file in Path("/proc/self/task").glob("*/children")).split()
+
+
+def test_one_process_keeps_the_session_until_the_lake_is_closed(tmp_path):
+    others = set(workers())
+    with lakeviews.open(tmp_path / "lake") as lake:
+        lake.sql("CREATE SCHEMA s; USE s; CREATE TABLE t AS SELECT 1 AS n; CREATE TEMPORARY VIEW v AS SELECT * FROM t")
+        (worker,) = set(workers()) - others
+        lake.load([{"n": 2}], "s.t", mode="append")
+        assert lake.sql("SELECT sum(n) AS n FROM v").to_pylist() == [{"n": 3}]
+        assert set(workers()) - others == {worker}
+        with pytest.raises(lakeviews.LakeError):
+            lake.sql("SET x = 5; SELECT missing")
+        assert pickle.loads(pickle.dumps(lake)).sql("SELECT ${x} + max(n) AS n FROM t").to_pylist() == [{"n": 7}]
+    assert set(workers()) <= others
+    with pytest.raises(lakeviews.LakeError, match="TABLE_OR_VIEW_NOT_FOUND"):
+        lake.sql("SELECT * FROM v")
+
+
+def test_a_stream_gives_rows_before_the_query_ends_and_errors_when_they_come(lake):
+    endless = lake.stream("SELECT id FROM range(1000000000000000)")
+    assert endless.read_next_batch()["id"][0].as_py() == 0
+    assert lake.sql("SELECT 1 AS n").to_pylist() == [{"n": 1}]
+    del endless
+    failing = lake.stream("SELECT CASE WHEN id = 900000 THEN raise_error('late') ELSE id END FROM range(1000000)")
+    with pytest.raises(lakeviews.LakeError, match="late"):
+        failing.read_all()
+    with pytest.raises(lakeviews.LakeError, match="one query"):
+        lake.stream("SELECT 1; SELECT 2").read_all()
+
+
+def test_nulls_and_nested_values_survive_in_every_batch(lake):
+    table = lake.sql("""SELECT IF(id % 3 = 0, NULL, named_struct('even', id % 2 = 0, 'small', CAST(id % 99 AS SMALLINT),
+      'half', CAST(id / 2 AS FLOAT), 'less', CAST(-id AS DECIMAL(9, 1)),
+      'names', IF(id % 5 = 0, NULL, map(string(id), array(NULL, id))))) AS s FROM range(70000)""")
+    table.validate(full=True)
+    assert table["s"].to_pylist() == [
+        {
+            "even": n % 2 == 0,
+            "small": n % 99,
+            "half": n / 2,
+            "less": -n,
+            "names": [(str(n), [None, n])] if n % 5 else None,
+        }
+        if n % 3
+        else None
+        for n in range(70_000)
+    ]
 
 
 def test_frames_go_in_and_come_out(lake):

@@ -12,12 +12,12 @@
 #include "base/text.h"
 #include "delta/columns.h"
 #include "delta/parquet_sql.h"
-#include "delta/paths.h"
 #include "delta/statistics.h"
 #include "duck/quoting.h"
 #include "engine/embedded/empty_parquet.h"
 #include "engine/embedded/legacy_calendar.h"
 #include "engine/embedded/live_rows.h"
+#include "engine/embedded/remote_files.h"
 #include "engine/embedded/stored_names.h"
 #include "engine/file_origin.h"
 #include "engine/files/nested_values.h"
@@ -188,8 +188,8 @@ std::vector<FileBatch> BatchesOf(const DeltaSource& source, std::span<const size
   for (const size_t index : indexes) {
     all.indexes.emplace_back(static_cast<int64_t>(index));
     all.files.push_back(&source.files()[index]);
-    all.paths.push_back(delta::PathForQuery(snapshot.location(), *all.files.back(), database));
   }
+  all.paths = PathsForScan(source, all.files, database);
   all.origin = OriginOf(all.files, all.columns);
   if (!MayHaveOtherNames(snapshot.metadata(), all.columns, all.origin)) return {std::move(all)};
 

@@ -111,7 +111,7 @@ class EmbeddedEngine final : public Engine {
   const Thresholds& thresholds() const override { return database_.options().thresholds; }
 
   double MeasureRowsPerKey(const Query& query, const plan::Expressions& key) override {
-    constexpr int64_t kMeasuredRows = 100'000;
+    constexpr int64_t kMeasuredRows = 20'000;
     return KeyStatistics(database_, query.clock_micros).CountRowsPerKey(query.plan, key, kMeasuredRows);
   }
 

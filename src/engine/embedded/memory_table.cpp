@@ -8,6 +8,7 @@
 
 #include "base/cancellation.h"
 #include "base/error.h"
+#include "duck/column.h"
 
 namespace mlv::engine {
 namespace {
@@ -69,6 +70,19 @@ void MemoryTable::DropTable() noexcept {
     duck::Connection(database_).Execute("DROP TABLE " + table_);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the table then goes with the database
   }
+}
+
+plan::TablePtr HoldRows(duck::Database& database, const Schema& schema, std::span<const Row> rows) {
+  std::vector<duck::Column> columns;
+  duck::Batch batch{.size = rows.size()};
+  for (const Field& field : schema) {
+    duck::Vector& values = columns.emplace_back(field.type, rows.size()).values();
+    for (size_t row = 0; row < rows.size(); ++row) values.Set(row, rows[row][batch.columns.size()]);
+    batch.columns.push_back(values);
+  }
+  const auto buffer = std::make_shared<duck::RowBuffer>(schema);
+  buffer->Append(batch);
+  return std::make_shared<MemoryTable>(database, buffer);
 }
 
 }  // namespace mlv::engine

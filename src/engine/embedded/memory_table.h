@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -43,5 +44,8 @@ class MemoryTable final : public HeldTable {
   std::string table_;
   int64_t row_count_ = 0;
 };
+
+/// Rows that the program has made, to scan. For many, that is far quicker than DuckDB's parsing of VALUES.
+plan::TablePtr HoldRows(duck::Database& database, const Schema& schema, std::span<const Row> rows);
 
 }  // namespace mlv::engine

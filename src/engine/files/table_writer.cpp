@@ -12,7 +12,6 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "base/uuid.h"
 #include "delta/columns.h"
 #include "delta/parquet_sql.h"
 #include "delta/paths.h"
@@ -21,6 +20,7 @@
 #include "delta/staging_folder.h"
 #include "duck/quoting.h"
 #include "engine/file_origin.h"
+#include "engine/files/early_uploads.h"
 #include "engine/files/nested_values.h"
 #include "engine/files/not_null.h"
 #include "engine/files/parquet_copy.h"
@@ -61,12 +61,14 @@ class DataFileWriter {
       if (target_->row_group_rows)
         row_groups_ = ", " + RowGroupOptions(*connection_, *target_->row_group_rows, stored_);
       if (partition_columns_.empty()) {
-        Accept(CopyRows(fmt::format("SELECT * FROM ({})", WithPhysicalNames(select_sql))), {});
+        const std::string rows = WithPhysicalNames(select_sql);
+        Accept(CopyRows(order_.empty() ? rows : fmt::format("SELECT * FROM ({})", rows)), {});
       } else {
         WritePartitions(WithPhysicalNames(select_sql));
       }
       target_->location.store().Publish(moves_);
     } catch (...) {
+      uploads_.reset();
       staging_.reset();
       DeleteDataFiles(target_->location, files_);
       throw;
@@ -93,7 +95,8 @@ class DataFileWriter {
   }
 
   std::vector<CopiedFile> Copy(const std::string& select_sql, const std::string& options) {
-    const std::string destination = staging_->place().Child(std::to_string(copy_count_++)).path();
+    const std::string destination = NextDestination().path();
+    ++copy_count_;
     return CopyToParquet(*connection_, select_sql, destination,
                          fmt::format("{}, DICTIONARY_SIZE_LIMIT {}", options, DictionaryEntries()), stored_);
   }
@@ -109,15 +112,27 @@ class DataFileWriter {
 
   // `select_sql` gives the stored columns.
   std::vector<CopiedFile> CopyRows(const std::string& select_sql) {
-    if (order_.empty()) {
+    if (order_.empty() && !FitsOneFile()) {
+      if (!target_->location.IsLocal() && partition_columns_.empty())
+        uploads_.emplace(NextDestination(), target_->location);
       return Copy(select_sql, fmt::format("PRESERVE_ORDER false, PER_THREAD_OUTPUT {}, FILE_SIZE_BYTES {}{}",
                                           FillsAFilePerThread(), target_bytes_, row_groups_));
     }
     // DuckDB keeps an order only within a single file, so a large one is cut up afterwards.
-    std::vector<CopiedFile> sorted =
-        Copy(fmt::format("{} ORDER BY {}", select_sql, fmt::join(order_, ", ")), "PRESERVE_ORDER true" + row_groups_);
-    return sorted.empty() || !IsTooLarge(sorted.front()) ? sorted : CutUp(sorted.front());
+    std::vector<CopiedFile> single = order_.empty()
+                                         ? Copy(select_sql, "PRESERVE_ORDER false" + row_groups_)
+                                         : Copy(fmt::format("{} ORDER BY {}", select_sql, fmt::join(order_, ", ")),
+                                                "PRESERVE_ORDER true" + row_groups_);
+    return single.empty() || !IsTooLarge(single.front()) ? single : CutUp(single.front());
   }
+
+  // Several files need a folder, and making one is much of the time of a small write.
+  bool FitsOneFile() const {
+    constexpr int64_t kBytesOfWideRow = 10'000;
+    return options_.distinct_values && *options_.distinct_values <= target_bytes_ / kBytesOfWideRow;
+  }
+
+  storage::Place NextDestination() const { return staging_->place().Child(std::to_string(copy_count_)); }
 
   // Threads that share a file wait for each other while one writes a row group, which costs a sixth of a large write.
   bool FillsAFilePerThread() const {
@@ -194,9 +209,10 @@ class DataFileWriter {
     }
     const auto indexed = std::min(stored_.size(), static_cast<size_t>(delta::IndexedColumnCount(target_->metadata)));
     for (CopiedFile& file : copied) {
-      const std::string path = fmt::format("{}part-{:05}-{}.snappy.parquet", folder, files_.size(), NewUuid());
+      const std::optional<std::string> uploaded = uploads_ ? uploads_->Claim(file.path) : std::nullopt;
+      const std::string path = uploaded.value_or(folder + NewDataFileName(files_.size()));
       file.statistics.columns.resize(indexed);
-      moves_.push_back({.from = file.path, .to = target_->location.Child(path).path()});
+      if (!uploaded) moves_.push_back({.from = file.path, .to = target_->location.Child(path).path()});
       files_.push_back({.path = delta::EncodePath(path),
                         .partition_values = values,
                         .size = file.size,
@@ -214,6 +230,7 @@ class DataFileWriter {
   std::vector<std::string> order_;
   std::string row_groups_;  // Options of a COPY, after a comma.
   std::optional<delta::StagingFolder> staging_;
+  std::optional<EarlyUploads> uploads_;
   Schema partition_columns_;
   Schema stored_;
   int copy_count_ = 0;

@@ -67,9 +67,11 @@ class IndexCache {
 
   std::vector<IndexSummary> List(const delta::Snapshot& table) const;
 
- private:
+  /// For those who write an entry themselves. These make the folder, and evict others; false if that is not enough.
   bool Prepare() const;
   bool MakeRoom(uint64_t bytes) const;
+
+ private:
   /// Removes those whose names start with that of the table's folder and then `suffix`.
   void RemoveFolders(const char* suffix) const;
 

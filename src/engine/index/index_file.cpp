@@ -142,11 +142,13 @@ bool IndexReader::ReadFooter() {
   return true;
 }
 
-std::optional<std::pair<uint64_t, uint64_t>> IndexReader::Locate(const IndexSegment& segment, uint64_t bucket) {
-  std::string bytes;
-  is_valid_ =
-      Read(segment.start + segment.bucket_bytes + (bucket * sizeof(BucketOffset)), 2 * sizeof(BucketOffset), bytes);
+std::optional<std::pair<uint64_t, uint64_t>> IndexReader::Locate(const IndexSegment& segment, uint64_t bucket,
+                                                                 std::string_view offsets) {
+  std::string own;
+  const uint64_t position = bucket * sizeof(BucketOffset);
+  is_valid_ = !offsets.empty() || Read(segment.start + segment.bucket_bytes + position, 2 * sizeof(BucketOffset), own);
   if (!is_valid_) return std::nullopt;
+  const std::string_view bytes = offsets.empty() ? own : offsets.substr(position);
   const uint64_t first = WordAt(bytes, 0);
   const uint64_t end = WordAt(bytes, sizeof(BucketOffset));
   is_valid_ = first + sizeof(Checksum) <= end && end <= segment.bucket_bytes;
@@ -167,11 +169,18 @@ bool IndexReader::Find(std::span<const uint64_t> sorted_key_hashes, uint64_t mos
                        const std::function<void(uint64_t, int64_t, std::string_view)>& visit) {
   std::string bytes;
   for (const IndexSegment& segment : segments_) {
+    // Copying so many offsets takes as long as one more call of the system.
+    constexpr uint64_t kOffsetsPerRead = 512;
+    std::string offsets;
+    if (segment.buckets <= sorted_key_hashes.size() * kOffsetsPerRead) {
+      is_valid_ = Read(segment.start + segment.bucket_bytes, (segment.buckets + 1) * sizeof(BucketOffset), offsets);
+      if (!is_valid_) return false;
+    }
     const auto bucket_of = [&](uint64_t hash) { return BucketOf(UpperHalf(hash), segment.buckets); };
     for (auto first = sorted_key_hashes.begin(), end = first; first != sorted_key_hashes.end(); first = end) {
       const uint64_t bucket = bucket_of(*first);
       end = std::find_if(first, sorted_key_hashes.end(), [&](uint64_t hash) { return bucket_of(hash) != bucket; });
-      const auto range = Locate(segment, bucket);
+      const auto range = Locate(segment, bucket, offsets);
       if (!range || range->second > most_bytes || !ReadBucket(segment, bucket, *range, bytes)) return false;
       most_bytes -= range->second;
       for (std::string_view records = bytes; !records.empty();) {

@@ -76,8 +76,9 @@ class IndexReader {
  private:
   bool Read(uint64_t offset, uint64_t length, std::string& bytes) const;
   bool ReadFooter();
-  /// Returns the range of the bucket's bytes in the file.
-  std::optional<std::pair<uint64_t, uint64_t>> Locate(const IndexSegment& segment, uint64_t bucket);
+  /// Returns the range of the bucket's bytes in the file. `offsets` are those of all buckets, or empty.
+  std::optional<std::pair<uint64_t, uint64_t>> Locate(const IndexSegment& segment, uint64_t bucket,
+                                                      std::string_view offsets);
   bool ReadBucket(const IndexSegment& segment, uint64_t bucket, std::pair<uint64_t, uint64_t> range,
                   std::string& bytes);
 

@@ -4,7 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
+#include <set>
 
+#include "delta/columns.h"
 #include "delta/paths.h"
 #include "engine/embedded/delta_scan.h"
 #include "engine/index/cell_layout.h"
@@ -12,36 +15,50 @@
 namespace mlv::engine {
 namespace {
 
-/// The version is part of it, because a table's properties say how to read its partition values.
-std::string KeyOfScan(const DeltaSource& source, std::span<const size_t> files) {
+std::string KeyOfScan(const DeltaSource& source) {
   const delta::Snapshot& table = *source.snapshot();
-  std::string key = fmt::format("{} {} {} {}", table.location().path(), table.version(), source.has_row_address(),
+  std::string key = fmt::format("{} {}", table.Property(delta::kPartitionTimeZoneProperty).value_or(""),
                                 fmt::join(NamesInIndexes(table), " "));
-  for (const size_t position : files) {
-    const delta::AddFile& file = source.files()[position];
-    key += fmt::format("\n{} {} {} {}", position, delta::FileKey(table.location(), file.path, file.deletion_vector),
-                       file.size, file.modification_time);
+  for (const delta::AddFile& file : source.files()) {
+    key += fmt::format("\n{} {} {}", delta::FileKey(table.location(), file.path, file.deletion_vector), file.size,
+                       file.modification_time);
   }
   return key;
 }
 
+/// Reading a few rows again for one more column would cost far more than reading all their columns at once.
+std::vector<size_t> ColumnsToRead(const DeltaSource& source, std::set<size_t> columns) {
+  constexpr int64_t kFewCells = 10'000;
+  const Schema& schema = source.schema();
+  if (source.EstimateRows().value_or(kFewCells) * std::ssize(schema) <= kFewCells) {
+    for (size_t column = 0; column < schema.size(); ++column) {
+      if (HasByteForm(schema[column].type)) columns.insert(column);
+    }
+  }
+  return InScanOrder(source, {columns.begin(), columns.end()});
+}
+
 }  // namespace
 
-ScanCache::Entry ScanCache::Read(const DeltaSource& source, std::span<const size_t> files,
-                                 std::vector<size_t> columns) {
-  const std::string key = KeyOfScan(source, files);
-  Entry known = Find(key);
-  std::erase_if(columns, [&](size_t column) { return std::ranges::count(known.columns, column) > 0; });
-  if (known.rows && columns.empty()) return known;
+ScanCache::Entry ScanCache::Read(const DeltaSource& table, std::span<const size_t> positions,
+                                 std::span<const size_t> columns) {
+  std::vector<delta::AddFile> files;
+  for (const size_t position : positions) files.push_back(table.files()[position]);
+  const DeltaSource source(table.name(), table.snapshot(), std::move(files), RowAddress::kInclude);
+  Entry entry = Find(KeyOfScan(source));
+  std::set<size_t> wanted(entry.columns.begin(), entry.columns.end());
+  wanted.insert(columns.begin(), columns.end());
+  if (entry.rows && wanted.size() == entry.columns.size()) return entry;
 
-  columns.insert(columns.end(), known.columns.begin(), known.columns.end());
-  columns = InScanOrder(source, std::move(columns));
+  entry.columns = ColumnsToRead(source, std::move(wanted));
   Schema schema;
-  for (const size_t column : columns) schema.push_back(source.schema()[column]);
+  for (const size_t column : entry.columns) schema.push_back(source.schema()[column]);
   const auto rows = std::make_shared<duck::RowBuffer>(std::move(schema));
-  duck::Connection(database_).Stream(ScanOfFilesSql(source, files, columns, database_),
+  std::vector<size_t> all(positions.size());
+  std::iota(all.begin(), all.end(), 0);
+  duck::Connection(database_).Stream(ScanOfFilesSql(source, all, entry.columns, database_),
                                      [&](const duck::Batch& batch) { rows->Append(batch); });
-  Entry entry{.key = key, .columns = std::move(columns), .rows = rows};
+  entry.rows = rows;
   Add(entry);
   return entry;
 }
@@ -49,7 +66,7 @@ ScanCache::Entry ScanCache::Read(const DeltaSource& source, std::span<const size
 ScanCache::Entry ScanCache::Find(const std::string& key) {
   const std::scoped_lock lock(mutex_);
   const auto found = std::ranges::find(entries_, key, &Entry::key);
-  if (found == entries_.end()) return {};
+  if (found == entries_.end()) return {.key = key};
   entries_.splice(entries_.begin(), entries_, found);
   return *found;
 }

@@ -27,8 +27,9 @@ class ScanCache {
     std::shared_ptr<const duck::RowBuffer> rows;
   };
 
-  /// The live rows of the source's files at these positions, with at least these columns.
-  Entry Read(const DeltaSource& source, std::span<const size_t> files, std::vector<size_t> columns);
+  /// The live rows of the table's files at these positions, with at least these columns. The file in a row's address
+  /// counts among only these files.
+  Entry Read(const DeltaSource& table, std::span<const size_t> positions, std::span<const size_t> columns);
 
  private:
   /// An entry without rows if there is none.

@@ -30,10 +30,21 @@ class ScannedRows {
   }
 
   void Add(const std::shared_ptr<const duck::RowBuffer>& buffer, const std::vector<size_t>& stored) {
-    const auto batches = std::make_shared<const std::vector<duck::Batch>>(buffer->Batches());
-    arena_.Keep(buffer);
-    arena_.Keep(batches);
-    for (const duck::Batch& batch : *batches) Add(batch, stored);
+    for (const duck::Batch& batch : BatchesOf(buffer)) Add(batch, stored);
+  }
+
+  /// `files` are the positions of the files that were read, which go into the column at `file_column`.
+  void Add(const ScanCache::Entry& cached, std::span<const size_t> files, size_t file_column) {
+    const auto place = static_cast<size_t>(std::ranges::find(cached.columns, file_column) - cached.columns.begin());
+    for (duck::Batch& batch : BatchesOf(cached.rows)) {
+      if (place < cached.columns.size()) {
+        const duck::Vector& positions = arena_.New(TypeId::kLong, batch.size);
+        for (size_t row = 0; row < batch.size; ++row)
+          positions.SetWide(row, files[batch.columns[place].data<size_t>()[row]]);
+        batch.columns[place] = positions;
+      }
+      Add(batch, cached.columns);
+    }
   }
 
   void Add(const IndexedRows& indexed) {
@@ -58,6 +69,13 @@ class ScannedRows {
   }
 
  private:
+  std::vector<duck::Batch>& BatchesOf(const std::shared_ptr<const duck::RowBuffer>& buffer) {
+    const auto batches = std::make_shared<std::vector<duck::Batch>>(buffer->Batches());
+    arena_.Keep(buffer);
+    arena_.Keep(batches);
+    return *batches;
+  }
+
   const plan::Plan& node_;
   std::vector<size_t> positions_;
   Arena& arena_;
@@ -120,9 +138,12 @@ std::optional<Rows> Scans::ReadFiles(const plan::Plan& node, const DeltaSource& 
       wanted != nullptr ? LookUpInIndexes(source, files, columns, *wanted, database_) : IndexedRows();
   if (!AreSmallFiles(source, files, thresholds)) return std::nullopt;
   if (indexed.rows) rows.Add(indexed);
-  if (!files.empty()) {
-    const ScanCache::Entry cached = cache_.Read(source, files, columns);
-    rows.Add(cached.rows, cached.columns);
+  // A table's old and new versions share most files, so those are cached one by one unless they are many.
+  constexpr size_t kMostSingleFiles = 4;
+  const size_t together = files.size() <= kMostSingleFiles ? 1 : files.size();
+  for (size_t first = 0; first < files.size(); first += together) {
+    const auto some = std::span(files).subspan(first, together);
+    rows.Add(cache_.Read(source, some, columns), some, source.snapshot()->schema().size());
   }
   return rows.Finish();
 }

@@ -15,6 +15,7 @@
 #include "engine/files/not_null.h"
 #include "engine/spark/aggregate_sql.h"
 #include "engine/spark/plan_sql.h"
+#include "engine/spark/read_back.h"
 #include "engine/spark/table_layout.h"
 #include "engine/spark/written_files.h"
 #include "engine/version.h"
@@ -51,9 +52,11 @@ std::shared_ptr<const void> DeleteWhenUnused(storage::Place folder) {
 
 class Cluster::Link {
  public:
-  Link(storage::Place scratch, duck::Database& database) : scratch_parent_(std::move(scratch)), database_(database) {}
+  Link(storage::Place scratch, duck::Database& database, Engine& embedded)
+      : scratch_parent_(std::move(scratch)), database_(database), embedded_(embedded) {}
 
   duck::Database& database() { return database_; }
+  Engine& embedded() { return embedded_; }
 
   /// A failure to connect is remembered, so that each view of a run does not wait for it anew.
   Connection& connection() {
@@ -122,6 +125,7 @@ class Cluster::Link {
 
   storage::Place scratch_parent_;
   duck::Database& database_;
+  Engine& embedded_;
   std::mutex mutex_;
   std::optional<delta::StagingFolder> scratch_;
   int64_t place_count_ = 0;
@@ -138,13 +142,15 @@ class Cluster::SettledEngine final : public Engine {
 
   // Results come as files too, so values need no other form.
   void Stream(const Query& query, const std::function<void(const Row&)>& consume) override {
+    if (const plan::PlanPtr summary = ReadBackSummary(query.plan, link_.database())) {
+      link_.embedded().Stream({.plan = summary, .is_step = true}, consume);
+      return;
+    }
     const std::shared_ptr<const HeldFiles> held = HoldFiles(query);
     if (held->schema().empty()) {
       for (int64_t row = held->row_count(); row > 0; --row) consume({});
     } else if (!held->files().empty()) {
-      const std::string scan =
-          delta::ReadParquetSql(PathsForQuery(held->files(), link_.database()), delta::ColumnsByName(held->schema()));
-      duck::Connection(link_.database()).Stream("SELECT * FROM " + scan, [&](const duck::Batch& batch) {
+      duck::Connection(link_.database()).Stream(ReadBackSql(*held, link_.database()), [&](const duck::Batch& batch) {
         for (size_t row = 0; row < batch.size; ++row) consume(batch.GetRow(row));
       });
     }
@@ -228,8 +234,8 @@ class Cluster::SettledEngine final : public Engine {
   plan::Settings settings_;
 };
 
-Cluster::Cluster(storage::Place scratch, duck::Database& database)
-    : link_(std::make_unique<Link>(std::move(scratch), database)) {}
+Cluster::Cluster(storage::Place scratch, duck::Database& database, Engine& embedded)
+    : link_(std::make_unique<Link>(std::move(scratch), database, embedded)) {}
 
 Cluster::~Cluster() = default;
 

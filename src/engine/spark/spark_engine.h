@@ -16,8 +16,8 @@ inline constexpr const char* kAllowPythonVariable = "MLV_ALLOW_PYTHON";
 /// One connection to Spark, which is made when there is first work for it. Safe to share between threads.
 class Cluster {
  public:
-  /// Results are kept below `scratch`, which Spark's workers must be able to write.
-  Cluster(storage::Place scratch, duck::Database& database);
+  /// Results are kept below `scratch`, which Spark's workers must be able to write. `embedded` reads small ones back.
+  Cluster(storage::Place scratch, duck::Database& database, Engine& embedded);
   ~Cluster();
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;

@@ -40,6 +40,14 @@ class HeldFiles final : public HeldTable {
     return rows;
   }
 
+  bool is_at_hand() const override {
+    constexpr int64_t kMostBytes = int64_t{8} << 20U;
+    constexpr int64_t kMostRows = 200'000;
+    int64_t bytes = 0;
+    for (const WrittenFile& file : files_) bytes += file.size;
+    return !schema_.empty() && !files_.empty() && bytes <= kMostBytes && row_count() <= kMostRows;
+  }
+
  private:
   std::vector<std::string> name_{"held"};
   Schema schema_;

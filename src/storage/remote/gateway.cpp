@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "base/uuid.h"
 #include "base/value_text.h"
@@ -25,6 +26,15 @@ struct ServedFile {
   Place place;
   int64_t size = 0;
 };
+
+/// The tail of a file is fetched at once, and kept. That is all of a small file, of which a scan would otherwise ask
+/// for the footer and each column apart, and of a larger one what DuckDB takes for its footer.
+int64_t StartOfTail(int64_t size) {
+  constexpr int64_t kShortest = 16 << 10;
+  constexpr int64_t kLongest = 256 << 10;
+  constexpr int64_t kBytesPerFooterByte = 128;
+  return size <= kLongest ? 0 : size - std::clamp(size / kBytesPerFooterByte, kShortest, kLongest);
+}
 
 /// A target is /<secret>/<number of the store>/<size>/<path>. With the size in it, opening a file asks the store
 /// nothing.
@@ -51,19 +61,35 @@ class Gateway final : public ServedFiles {
   }
 
   std::optional<std::string> Read(const std::string& target, int64_t offset, int64_t size) override {
-    // A scan of such a file would otherwise ask for its footer and for each column apart.
-    constexpr int64_t kSmallFileBytes = 256 << 10;
     const std::optional<ServedFile> file = Find(target);
     if (!file) return std::nullopt;
     try {
-      if (file->size > kSmallFileBytes) return ReadExactly(*file, offset, size);
-      return ReadSmall(target, *file).substr(static_cast<size_t>(offset), static_cast<size_t>(size));
+      const int64_t tail = StartOfTail(file->size);
+      if (offset < tail) return ReadInParts(*file, offset, size);
+      return ReadTail(*file)->substr(static_cast<size_t>(offset - tail), static_cast<size_t>(size));
     } catch (const std::exception& fault) {
       const auto* error = dynamic_cast<const Error*>(&fault);
       const std::scoped_lock lock(mutex_);
       failures_[target] = error != nullptr ? error->message() : fault.what();
       return std::nullopt;
     }
+  }
+
+  std::shared_ptr<const std::string> ReadTail(const ServedFile& file) {
+    constexpr int64_t kMostBytesKept = 64 << 20;
+    const std::pair key(file.place.path(), file.size);
+    std::unique_lock lock(mutex_);
+    if (const auto kept = tails_.find(key); kept != tails_.end()) return kept->second;
+    lock.unlock();
+    const int64_t start = StartOfTail(file.size);
+    auto bytes = std::make_shared<const std::string>(ReadExactly(file, start, file.size - start));
+    lock.lock();
+    bytes_kept_ += std::ssize(*bytes);
+    if (bytes_kept_ > kMostBytesKept) {
+      tails_.clear();
+      bytes_kept_ = std::ssize(*bytes);
+    }
+    return tails_[key] = std::move(bytes);
   }
 
   std::string Explain(std::string report) {
@@ -98,19 +124,17 @@ class Gateway final : public ServedFiles {
     return *std::move(bytes);
   }
 
-  std::string ReadSmall(const std::string& target, const ServedFile& file) {
-    constexpr int64_t kMostBytesKept = 64 << 20;
-    std::unique_lock lock(mutex_);
-    if (const auto kept = small_files_.find(target); kept != small_files_.end()) return kept->second;
-    lock.unlock();
-    std::string bytes = ReadExactly(file, 0, file.size);
-    lock.lock();
-    bytes_kept_ += file.size;
-    if (bytes_kept_ > kMostBytesKept) {
-      small_files_.clear();
-      bytes_kept_ = file.size;
-    }
-    return small_files_[target] = std::move(bytes);
+  /// One connection to a cloud is slower than the machine, however few its cores.
+  static std::string ReadInParts(const ServedFile& file, int64_t offset, int64_t size) {
+    constexpr int64_t kPartBytes = int64_t{4} << 20U;
+    constexpr size_t kPartsAtOnce = 8;
+    if (size < 2 * kPartBytes) return ReadExactly(file, offset, size);
+    std::string bytes(static_cast<size_t>(size), '\0');
+    ForEachInParallel(static_cast<size_t>((size + kPartBytes - 1) / kPartBytes), kPartsAtOnce, [&](size_t part) {
+      const int64_t start = static_cast<int64_t>(part) * kPartBytes;
+      std::ranges::copy(ReadExactly(file, offset + start, std::min(kPartBytes, size - start)), bytes.begin() + start);
+    });
+    return bytes;
   }
 
   // It stays, since another query may have failed on the same file.
@@ -125,7 +149,8 @@ class Gateway final : public ServedFiles {
   std::mutex mutex_;
   /// A place in each store that has been served.
   std::vector<Place> stores_;
-  std::map<std::string, std::string> small_files_;
+  /// By the file's path and size.
+  std::map<std::pair<std::string, int64_t>, std::shared_ptr<const std::string>> tails_;
   int64_t bytes_kept_ = 0;
   std::map<std::string, std::string> failures_;
 };
@@ -139,6 +164,12 @@ Gateway& TheGateway() {
 }  // namespace
 
 std::string GatewayUrl(const Place& file, int64_t size) { return TheGateway().UrlOf(file, size); }
+
+void FetchFooter(const Place& file, int64_t size) try {
+  if (size > 0) TheGateway().ReadTail({file, size});
+} catch (const Error& error) {
+  if (error.code() == ErrorCode::kCancelled) throw;
+}
 
 std::string ExplainGatewayReport(std::string_view report) { return TheGateway().Explain(std::string(report)); }
 

@@ -14,6 +14,9 @@ namespace mlv::storage {
 /// Where DuckDB can read a remote file that never changes. It holds a random word without which nothing is served.
 std::string GatewayUrl(const Place& file, int64_t size);
 
+/// Fetches the end of such a file now, so that DuckDB need not wait for it. A failure is left for DuckDB to meet.
+void FetchFooter(const Place& file, int64_t size);
+
 /// DuckDB's report of an error, with the store's own words for a read that failed, and real paths for gateway URLs.
 std::string ExplainGatewayReport(std::string_view report);
 

@@ -118,7 +118,7 @@ TEST_F(ClockTest, ARunThatOutlivedItsServerIsNotRunAgain) {
   launcher_.run_micros = 10 * kMicrosPerSecond;
   StoreAt("2027-01-04 09:59", "DAILY AT '10:00'");
   RunUntil("2027-01-04 10:00:01", kMicrosPerSecond);
-  runs::AppendRun(lake_, launcher_.ResultOf(launcher_.started.at(0)));
+  runs::AppendRuns(lake_, std::vector{launcher_.ResultOf(launcher_.started.at(0))});
   RestartAt("2027-01-04 10:00:20");
   RunUntil("2027-01-04 11:00");
   EXPECT_THAT(starts(), SizeIs(1));
@@ -191,7 +191,7 @@ TEST_F(ClockTest, OneOfTwoServersFiresAndTheOtherTakesOver) {
   Tick();
   auto second = std::make_unique<Server>(lake_, launcher_);
   for (; now_ <= Instant("2027-01-04 10:30"); now_ += 10 * kMicrosPerMinute) {
-    second->scheduler.Tick(now_, true);
+    second->scheduler.Tick(now_, Look::kLake);
     Tick();
   }
   EXPECT_FALSE(second->scheduler.fires_schedules());

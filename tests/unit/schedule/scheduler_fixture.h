@@ -118,7 +118,7 @@ class SchedulerFixture : public testing::Test {
   void Kill() { server_.reset(); }
 
   void Tick(bool looks = true) {
-    news_ = server_->scheduler.Tick(now_, looks);
+    news_ = server_->scheduler.Tick(now_, looks ? Look::kLake : Look::kNone);
     for (const Error& fault : news_.faults) faults_.emplace_back(fault.what());
     for (const EndedRun& run : news_.ended) ended_.push_back(run.result.status);
   }

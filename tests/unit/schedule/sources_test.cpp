@@ -83,6 +83,28 @@ TEST_F(SourcesTest, ATargetLagRunsTheViewAndItsAncestorsInTimeAndOnlyForWork) {
   EXPECT_THAT(news_.missed_lags.value(), IsEmpty());
 }
 
+TEST_F(SourcesTest, ACommitThatIsHeardOfStartsARunAtOnceButOnlyOneInHalfTheLag) {
+  StartKeepingLag();
+  EXPECT_THAT(news_.watched.value(), ElementsAre(testing::Key(lake::ObjectName{"dbo", "t"})));
+  Scheduler& scheduler = server_->scheduler;
+  const auto commit_at = [&](std::string_view time) {
+    now_ = Instant(time);
+    Sql("INSERT INTO t VALUES (1)");
+    scheduler.NoteCommits({{"dbo", "t"}}, now_);
+    scheduler.Tick(now_, Look::kSources);
+    scheduler.Tick(now_, Look::kNone);
+  };
+  scheduler.NoteCommits({{"dbo", "other"}}, now_);
+  EXPECT_EQ(scheduler.NextLook(), std::nullopt);
+  commit_at("2027-01-04 10:01");
+  commit_at("2027-01-04 10:02");
+  EXPECT_THAT(starts(), ElementsAre("2027-01-04 10:01:00"));
+  EXPECT_EQ(scheduler.NextLook(), Instant("2027-01-04 10:06"));
+  RunUntil("2027-01-04 10:06");
+  EXPECT_THAT(starts(), ElementsAre("2027-01-04 10:01:00", "2027-01-04 10:06:00"));
+  EXPECT_THAT(news_.missed_lags.value(), IsEmpty());
+}
+
 TEST_F(SourcesTest, ATargetLagIsKeptAfterAClockThatWasAYearAhead) {
   now_ = Instant("2028-01-04 10:00");
   StartKeepingLag();

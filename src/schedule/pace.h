@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <utility>
+
+#include "base/clock.h"
+
+namespace mlv::schedule {
+
+/// Says when a kind of look is due. One that takes long, as in a large or remote lake, is repeated more seldom, so that
+/// an idle server spends about a hundredth of its time on it.
+class Pace {
+ public:
+  explicit Pace(std::chrono::milliseconds poll) : poll_millis_(poll.count()) {}
+
+  bool IsDue() const {
+    constexpr int64_t kQuickLookMillis = 20;
+    constexpr int64_t kMostPolls = 60;
+    // A look is also slow when logs are read for the first time, which the next does not repeat.
+    const int64_t polls =
+        std::clamp<int64_t>(std::min(last_millis_, earlier_millis_) / kQuickLookMillis, 1, kMostPolls);
+    return since_look_.ElapsedMillis() >= polls * poll_millis_;
+  }
+
+  void NoteLook(int64_t millis) {
+    earlier_millis_ = std::exchange(last_millis_, millis);
+    Restart();
+  }
+  void Restart() { since_look_ = {}; }
+
+ private:
+  int64_t poll_millis_;
+  int64_t last_millis_ = 0;
+  int64_t earlier_millis_ = 0;
+  Stopwatch since_look_;
+};
+
+}  // namespace mlv::schedule
