@@ -29,4 +29,8 @@ void ForEachInParallel(size_t count, size_t threads, const std::function<void(si
   if (failure) std::rethrow_exception(failure);
 }
 
+void DoInParallel(size_t threads, std::initializer_list<std::function<void()>> jobs) {
+  ForEachInParallel(jobs.size(), threads, [&](size_t index) { std::data(jobs)[index](); });
+}
+
 }  // namespace mlv

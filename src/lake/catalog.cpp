@@ -171,10 +171,14 @@ std::vector<ObjectPtr> Catalog::List(const std::string& schema) {
 }
 
 std::vector<ObjectPtr> Catalog::List() {
+  // Each schema's objects are read side by side too.
+  constexpr size_t kSchemasAtOnce = 4;
+  const std::vector<std::string> schemas = ListSchemas(lake_->root());
+  std::vector<std::vector<ObjectPtr>> by_schema(schemas.size());
+  ForEachInParallel(schemas.size(), std::min(lake_->root().parallelism(), kSchemasAtOnce),
+                    [&](size_t index) { by_schema[index] = List(schemas[index]); });
   std::vector<ObjectPtr> objects;
-  for (const std::string& schema : ListSchemas(lake_->root())) {
-    for (ObjectPtr& object : List(schema)) objects.push_back(std::move(object));
-  }
+  for (const std::vector<ObjectPtr>& some : by_schema) objects.insert(objects.end(), some.begin(), some.end());
   return objects;
 }
 

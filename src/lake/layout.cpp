@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/append.h"
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "delta/log_files.h"
 #include "delta/staging_folder.h"
@@ -40,6 +42,23 @@ std::vector<std::string> NamedFolders(const storage::Place& folder) {
     if (entry.is_folder && IsValidNamePart(entry.name)) names.push_back(entry.name);
   }
   return names;
+}
+
+/// The folders directly under Tables. Those with a log are tables, as in a lakehouse without schemas.
+struct TopFolders {
+  std::vector<std::string> tables;
+  std::vector<std::string> schemas;
+};
+
+TopFolders ListTopFolders(const storage::Place& root) {
+  const std::vector<std::string> names = NamedFolders(TablesFolder(root));
+  std::vector<uint8_t> has_log(names.size());
+  ForEachInParallel(names.size(), root.parallelism(),
+                    [&](size_t index) { has_log[index] = HasLog(TablesFolder(root).Child(names[index])) ? 1 : 0; });
+  TopFolders folders;
+  for (size_t index = 0; index < names.size(); ++index)
+    (has_log[index] != 0 ? folders.tables : folders.schemas).push_back(ToLower(names[index]));
+  return folders;
 }
 
 bool IsPlainFolder(const storage::Entry& entry) {
@@ -116,28 +135,31 @@ void RequireSchema(const storage::Place& root, std::string_view schema) {
 
 std::vector<std::string> ListSchemas(const storage::Place& root) {
   std::set<std::string> schemas{std::string(kDefaultSchema)};
-  for (const std::string& name : NamedFolders(TablesFolder(root))) {
-    if (!HasLog(TablesFolder(root).Child(name))) schemas.insert(ToLower(name));
-  }
+  TopFolders top;
+  std::vector<std::string> of_views;
+  DoInParallel(root.parallelism(), {[&] { top = ListTopFolders(root); },
+                                    [&] { of_views = NamedFolders(StateFolder(root).Child("views")); }});
+  schemas.insert(top.schemas.begin(), top.schemas.end());
   // A copy of the lake may have lost the empty folder of a schema that has only plain views.
-  for (const std::string& name : NamedFolders(StateFolder(root).Child("views"))) {
-    if (SchemaExists(root, name)) schemas.insert(name);
+  for (const std::string& name : of_views) {
+    if (!schemas.contains(name) && SchemaExists(root, name)) schemas.insert(name);
   }
   return {schemas.begin(), schemas.end()};
 }
 
 std::vector<ObjectName> ListCandidates(const storage::Place& root, const std::string& schema) {
   std::set<ObjectName> names;
-  for (const std::string& name : NamedFolders(SchemaFolder(root, schema))) names.insert({schema, ToLower(name)});
-  for (const storage::Entry& entry : PlainViewFolder(root, schema).List()) {
+  std::vector<std::string> tables;
+  std::vector<storage::Entry> views;
+  TopFolders top;
+  DoInParallel(root.parallelism(), {[&] { tables = NamedFolders(SchemaFolder(root, schema)); },
+                                    [&] { views = PlainViewFolder(root, schema).List(); },
+                                    [&] { top = schema == kDefaultSchema ? ListTopFolders(root) : TopFolders(); }});
+  for (const std::string& name : Concatenate(tables, top.tables)) names.insert({schema, ToLower(name)});
+  for (const storage::Entry& entry : views) {
     if (!entry.name.ends_with(kPlainViewSuffix)) continue;
     const std::string name = entry.name.substr(0, entry.name.size() - kPlainViewSuffix.size());
     if (IsValidNamePart(name)) names.insert({schema, name});
-  }
-  if (schema == kDefaultSchema) {
-    for (const std::string& name : NamedFolders(TablesFolder(root))) {
-      if (HasLog(TablesFolder(root).Child(name))) names.insert({schema, ToLower(name)});
-    }
   }
   return {names.begin(), names.end()};
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/append.h"
+#include "base/parallel.h"
 #include "engine/engine.h"
 #include "runs/run_commits.h"
 #include "state/clean_up.h"
@@ -61,10 +62,14 @@ Committed Commit(const RefreshPlan& plan, const StagedRows& rows, lake::Record r
   write::AttachRecord(record, commit);
   const delta::SnapshotPtr committed = committer.Add(name, commit);
 
-  write::Warnings warnings = committer.Then([name, committed, earlier, record = std::move(record)] {
+  const auto clean_up = [name, committed, earlier, record = std::move(record)] {
     return DeleteOldState(name, *committed, earlier, record);
-  });
-  Append(warnings, ForgetEarlierFailure(commit.lake(), name));
+  };
+  write::Warnings warnings;
+  write::Warnings of_failure;
+  DoInParallel(commit.lake().root().parallelism(), {[&] { warnings = committer.Then(clean_up); },
+                                                    [&] { of_failure = ForgetEarlierFailure(commit.lake(), name); }});
+  Append(warnings, of_failure);
   if (committed->files().empty()) warnings.push_back(name.ToString() + " is empty");
   Append(warnings, commit.warnings());
   return {.view = lake::MakeObject(commit.lake(), name, committed), .warnings = std::move(warnings)};

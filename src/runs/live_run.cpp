@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/append.h"
+#include "base/parallel.h"
 #include "base/uuid.h"
 #include "lake/documents.h"
 #include "lake/layout.h"
@@ -30,10 +31,13 @@ LiveRun::LiveRun(RunContext& context, lake::Lake& lake, lake::RunOrigin origin, 
       run_{.run_id = context.id(), .origin = std::move(origin), .started_micros = context.clock_micros()},
       marker_(lake, run_),
       progress_{.waiting = std::move(steps)} {
-  // An apply brings a commit of its own, and any other run is for the one that was last applied.
-  if (run_.origin.trigger != lake::RunTrigger::kApply)
-    SetGitCommit(lake::GitCommitFile(lake.root()).Read().value_or(""));
-  const auto markers = LockMarkers(lake);
+  const auto read_commit = [&] {
+    // An apply brings a commit of its own, and any other run is for the one that was last applied.
+    if (run_.origin.trigger != lake::RunTrigger::kApply)
+      SetGitCommit(lake::GitCommitFile(lake.root()).Read().value_or(""));
+  };
+  std::unique_ptr<storage::Lock> markers;
+  DoInParallel(lake.root().parallelism(), {read_commit, [&] { markers = LockMarkers(lake); }});
   try {
     EnterDeadRuns(lake);
   } catch (const Error& error) {

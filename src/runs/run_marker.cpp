@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/json.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "lake/catalog.h"
@@ -130,9 +131,10 @@ RunProgress RunMarker::ReadProgress() const {
 void RunMarker::WriteProgress(const RunProgress& progress) const { progress_file().Replace(EncodeProgress(progress)); }
 
 void RunMarker::Delete() const {
-  for (const storage::Place& file : {progress_file(), cancel_file()}) {
+  const auto remove = [](const storage::Place& file) {
     if (file.Exists()) file.Delete();
-  }
+  };
+  DoInParallel(file_.parallelism(), {[&] { remove(progress_file()); }, [&] { remove(cancel_file()); }});
   file_.Delete();
 }
 

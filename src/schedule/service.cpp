@@ -11,6 +11,7 @@
 #include "base/calendar.h"
 #include "base/clock.h"
 #include "notify/alerts.h"
+#include "runs/journal.h"
 #include "runs/ledger.h"
 #include "runs/run_progress.h"
 #include "schedule/pace.h"
@@ -114,6 +115,11 @@ void Service::State::KeepTime(const std::stop_token& stop) {
   while (!queue.List().empty()) {
     Report({.ended = queue.Advance(NowMicros())});
     std::this_thread::sleep_for(milliseconds(10));
+  }
+  try {
+    runs::EnterJournal(lake);
+  } catch (const Error& error) {
+    Report({.faults = {error}});
   }
 }
 

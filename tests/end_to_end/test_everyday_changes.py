@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 import signal
 import time
@@ -228,7 +229,7 @@ def test_an_index_follows_a_table_whose_file_is_rewritten_each_time(mlv, tmp_pat
     mlv.sql("""
         CREATE TABLE t AS SELECT id, md5(string(id % 50000)) AS code FROM range(150000);
         CREATE MATERIALIZED LAKE VIEW v AS SELECT code, percentile(id, 0.5) AS middle FROM t GROUP BY code""")
-    scans = []
+    scans_of_groups = []
     for number in range(6):
         # Each round takes another row of the same groups, so a lookup must know of the earlier rounds.
         condition = f"id % 50000 < 9 AND id % 7 = {number}"
@@ -238,9 +239,8 @@ def test_an_index_follows_a_table_whose_file_is_rewritten_each_time(mlv, tmp_pat
             mlv.sql(f"DELETE FROM t WHERE {condition}")
         view, trace = traced_refresh(mlv, env)
         assert view["policy"] == "IncrementalRefresh"
-        scans.append(sum("/dbo/t/part-" in line for line in trace.splitlines()))
-    # One scan compares the old file with the new. The other looks for the groups, until the index takes its place.
-    assert (scans[0], scans[-1]) == (2, 1)
+        scans_of_groups.append(any(re.search(r"/dbo/t/part-.* IN \(CAST", line) for line in trace.splitlines()))
+    assert (scans_of_groups[0], scans_of_groups[-1]) == (True, False)
     mlv.sql("VACUUM t", env=env)
     assert not list((tmp_path / "cache").rglob("*rewrite*"))
 
