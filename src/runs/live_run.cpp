@@ -15,6 +15,21 @@
 #include "runs/ledger.h"
 
 namespace mlv::runs {
+namespace {
+
+// Steps start roughly in their order. A live run keeps the waiting ones last first, so that one of ten thousand is
+// found and taken out at once.
+RunProgress WithWaitingReversed(RunProgress progress) {
+  std::ranges::reverse(progress.waiting);
+  return progress;
+}
+
+void StopWaiting(std::vector<lake::ObjectName>& waiting, const lake::ObjectName& step) {
+  const auto found = std::find(waiting.rbegin(), waiting.rend(), step);
+  if (found != waiting.rend()) waiting.erase(std::prev(found.base()));
+}
+
+}  // namespace
 
 lake::Status StatusOfRun(const std::vector<lake::ViewResult>& views) {
   const auto any = [&](lake::Status status) {
@@ -30,7 +45,7 @@ LiveRun::LiveRun(RunContext& context, lake::Lake& lake, lake::RunOrigin origin, 
       lake_(&lake),
       run_{.run_id = context.id(), .origin = std::move(origin), .started_micros = context.clock_micros()},
       marker_(lake, run_),
-      progress_{.waiting = std::move(steps)} {
+      progress_(WithWaitingReversed({.waiting = std::move(steps)})) {
   const auto read_commit = [&] {
     // An apply brings a commit of its own, and any other run is for the one that was last applied.
     if (run_.origin.trigger != lake::RunTrigger::kApply)
@@ -52,7 +67,7 @@ void LiveRun::NoteRestart(const std::vector<lake::ObjectName>& steps) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(progress_.run.views, [&](const lake::ViewResult& ended) {
     const bool starts_again = std::ranges::count(steps, ended.name) > 0;
-    if (starts_again) progress_.waiting.push_back(ended.name);
+    if (starts_again) progress_.waiting.insert(progress_.waiting.begin(), ended.name);
     return starts_again;
   });
   has_news_ = true;
@@ -60,7 +75,7 @@ void LiveRun::NoteRestart(const std::vector<lake::ObjectName>& steps) {
 
 void LiveRun::NoteStart(const lake::ObjectName& step) {
   const std::scoped_lock lock(mutex_);
-  std::erase(progress_.waiting, step);
+  StopWaiting(progress_.waiting, step);
   progress_.running.emplace_back(step, NowMicros());
   has_news_ = true;
   if (lake_->watcher()) lake_->watcher()->StepStarted(*lake_, run_, step);
@@ -69,23 +84,29 @@ void LiveRun::NoteStart(const lake::ObjectName& step) {
 void LiveRun::NoteEnd(const lake::ViewResult& step) {
   const std::scoped_lock lock(mutex_);
   if (std::erase_if(progress_.running, [&](const auto& running) { return running.first == step.name; }) == 0)
-    std::erase(progress_.waiting, step.name);
+    StopWaiting(progress_.waiting, step.name);
   progress_.run.views.push_back(step);
   has_news_ = true;
 }
 
 void LiveRun::Publish() {
   const std::scoped_lock lock(mutex_);
-  marker_.WriteProgress(progress_);
+  marker_.WriteProgress(WithWaitingReversed(progress_));
 }
 
 // A run that ends sooner than the first pause writes nothing.
 void LiveRun::KeepInTouch(const std::stop_token& stop) {
   const std::chrono::milliseconds pause(lake_->root().IsLocal() ? 250 : 1000);
   std::condition_variable_any stopped;
+  size_t pauses = 0;
   std::unique_lock lock(mutex_);
   while (!stopped.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); })) {
-    const std::optional<RunProgress> news = std::exchange(has_news_, false) ? std::optional(progress_) : std::nullopt;
+    // The news of very many steps takes long to write, so it is written more seldom.
+    constexpr size_t kStepsPerPause = 1000;
+    const bool is_due = ++pauses * kStepsPerPause >= progress_.waiting.size() + progress_.run.views.size();
+    if (is_due) pauses = 0;
+    const std::optional<RunProgress> news =
+        is_due && std::exchange(has_news_, false) ? std::optional(WithWaitingReversed(progress_)) : std::nullopt;
     lock.unlock();
     try {
       if (marker_.cancel_file().Exists()) context_->Cancel();
