@@ -13,7 +13,7 @@ from urllib.request import ProxyHandler, build_opener
 
 from ..arena import Arena
 from ..peers import spark
-from ..process import ROOT, BenchError
+from ..process import BenchError
 from ..timing import Contender
 from ..workloads.adventureworks import AdventureWorks
 
@@ -44,7 +44,7 @@ class ConnectServer:
         stack.callback(process.wait)
         stack.callback(process.kill)
         address = f"sc://127.0.0.1:{self._port}"
-        self.variables = (f"MLV_SPARK={address}", f"MLV_PYTHON={python}", f"PYTHONPATH={ROOT / 'python'}")
+        self.variables = (f"MLV_SPARK={address}", f"MLV_PYTHON={python}")
         while process.poll() is None:
             with suppress(OSError), socket.create_connection(("127.0.0.1", self._port)):
                 return
