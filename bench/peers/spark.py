@@ -38,10 +38,10 @@ def stored_in(folder: Path) -> str:
     return "USING DELTA LOCATION '" + str(folder).replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
-class Session:
+class Session[Kind: Workload]:
     """A Spark process that rebuilds the views whenever it is asked to."""
 
-    def __init__(self, arena: Arena[Workload]) -> None:
+    def __init__(self, arena: Arena[Kind]) -> None:
         self.arena = arena
         self.folder = arena.folder / "spark"
         self.running = ExitStack()
@@ -99,7 +99,7 @@ class Session:
         self.check()
 
 
-def cold_then_warm(arena: Arena[Workload], stack: ExitStack) -> list[Contender]:
+def cold_then_warm[Kind: Workload](arena: Arena[Kind], stack: ExitStack) -> list[Contender]:
     """In each round, the first refresh of a new process and its second."""
     session = Session(arena)
     stack.callback(session.running.close)
