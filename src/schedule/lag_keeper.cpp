@@ -68,8 +68,7 @@ std::vector<notify::MissedLag> LagKeeper::Look(LakePoll& poll, int64_t now_micro
 
 void LagKeeper::NoteCommits(const std::set<lake::ObjectName>& tables, int64_t now_micros) {
   for (auto& [view, kept] : kept_) {
-    if (std::ranges::none_of(tables, [&](const lake::ObjectName& table) { return kept.inputs.contains(table); }))
-      continue;
+    if (std::ranges::find_first_of(tables, kept.inputs) == tables.end()) continue;
     if (std::exchange(kept.is_current, false)) kept.fresh_micros = now_micros;
     kept.has_new_commit = true;
   }

@@ -58,7 +58,7 @@ std::vector<FolderWatch::Event> FolderWatch::Wait(std::chrono::milliseconds time
          watch != folders_.end() && (is_overflow || watch->first == event.wd); ++watch)
       events.push_back({watch->second, name});
     if ((event.mask & IN_IGNORED) != 0)
-      std::erase_if(folders_, [&](const auto& watch) { return watch.first == event.wd; });
+      std::erase_if(folders_, [ended = event.wd](const auto& watch) { return watch.first == ended; });
   }
   return events;
 }

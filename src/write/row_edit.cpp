@@ -121,6 +121,7 @@ bool RowEdit::RemoveRows() {
 void RowEdit::Rewrite(const std::vector<delta::AddFile>& files, const std::vector<delta::RowSet>& kept_rows,
                       const std::vector<delta::RowSet>& removed_rows) {
   std::vector<delta::AddFile> rests;
+  rests.reserve(files.size());
   for (const delta::AddFile& file : files) rests.push_back(delta::WithOnlyRows(log(), file, kept_rows[rests.size()]));
   std::vector<delta::AddFile> copies = commit_->Copy(std::move(rests));
   std::vector<delta::Properties> tags = delta::TagRewrite(removed_rows, copies);
