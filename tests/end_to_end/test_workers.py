@@ -18,9 +18,10 @@ ENDLESS = "SELECT max(hash(a.id, b.id)) FROM range(100000000) a, range(100000000
 
 
 def has_ended(process):
-    status = Path(f"/proc/{process}/stat")
+    """The first thread may show as ended while others are still going."""
     try:
-        return status.read_text().rpartition(") ")[2].startswith("Z")
+        status = Path(f"/proc/{process}/status").read_text()
+        return "State:\tZ" in status and "Threads:\t1\n" in status
     except (FileNotFoundError, ProcessLookupError):
         return True
 
