@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from .lake import Lake
-from .process import ROOT
+from .process import ROOT, free_port
 
 
 class Relay:
@@ -47,8 +47,7 @@ class Minio:
     def __init__(self, folder: Path, stack: ExitStack) -> None:
         self._folder, self._key = folder, secrets.token_hex(20)
         (folder / "buckets/bench").mkdir(parents=True)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port: int = free.getsockname()[1]
+        self.port = free_port()
         variables = {"MINIO_ROOT_USER": "lakeviews", "MINIO_ROOT_PASSWORD": self._key, "HOME": str(folder)}
         variables |= {
             "MINIO_UPDATE": "off",

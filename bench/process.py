@@ -1,6 +1,7 @@
 """Runs programs, and measures what they use."""
 
 import os
+import socket
 import subprocess
 import tempfile
 import time
@@ -31,6 +32,11 @@ class Usage:
     bytes_written: float
     # Of all threads together. A busy machine disturbs it less than the seconds that pass.
     cpu_seconds: float = 0
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
 
 
 def count_bytes(process_id: int) -> tuple[int, int]:

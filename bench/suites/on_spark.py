@@ -13,14 +13,9 @@ from urllib.request import ProxyHandler, build_opener
 
 from ..arena import Arena
 from ..peers import spark
-from ..process import BenchError
+from ..process import BenchError, free_port
 from ..timing import Contender
 from ..workloads.adventureworks import AdventureWorks
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 class ConnectServer:
