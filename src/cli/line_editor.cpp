@@ -91,6 +91,11 @@ struct LineEditor::State {
     return CC_REFRESH;
   }
 
+  static unsigned char Interrupt(EditLine* /*editor*/, int /*key*/) {
+    interrupted_at_prompt = 1;
+    return CC_EOF;
+  }
+
   Completer completer;
   std::string prompt;
   std::string history_file = HistoryFile();
@@ -126,9 +131,13 @@ LineEditor::LineEditor(Completer completer) : state_(std::make_unique<State>()) 
   el_set(editor, EL_BIND, "\\e[3~", "ed-delete-next-char", nullptr);
   el_set(editor, EL_BIND, "\\e[1;5C", "em-next-word", nullptr);
   el_set(editor, EL_BIND, "\\e[1;5D", "ed-prev-word", nullptr);
+  // Ctrl-C is read as a key while a line is edited. As a signal it would be lost if it came between two reads.
+  el_set(editor, EL_SETTY, "-d", "-intr", nullptr);
+  el_set(editor, EL_ADDFN, "interrupt", "Forget the statement", State::Interrupt);
+  el_set(editor, EL_BIND, "^C", "interrupt", nullptr);
   el_source(editor, nullptr);
 
-  // Without SA_RESTART, so that Ctrl-C ends the wait for a key.
+  // On a terminal that cannot edit, Ctrl-C is still a signal. Without SA_RESTART, it ends the wait for a line.
   struct sigaction action{};
   action.sa_handler = NoteInterruptAtPrompt;
   sigaction(SIGINT, &action, &state_->previous_handler);

@@ -143,6 +143,12 @@ def test_ctrl_c_cancels_a_query(shell):
     shell.expect("answer\r\n42")
 
 
+def test_ctrl_c_right_behind_other_keys_is_not_lost(shell):
+    for _ in range(50):
+        shell.type("more" + CTRL_C)
+        assert shell.prompt().endswith("more^C\r\n")
+
+
 def test_ctrl_c_forgets_an_unfinished_statement(shell):
     shell.type("SELECT nonsense (\n")
     shell.prompt("...> ")
