@@ -17,26 +17,27 @@ mlv_folder(kernels USES base duck plan PRIVATELY ICU::i18n ICU::uc OpenSSL::Cryp
 mlv_folder(engine USES base storage duck plan delta kernels PRIVATELY ICU::i18n ICU::uc xxHash::xxhash)
 mlv_folder(formats USES base storage duck sql plan engine
            PRIVATELY ICU::uc simdjson::simdjson Compression::headers ${CMAKE_DL_LIBS})
-mlv_folder(lake USES base storage duck sql plan delta engine PRIVATELY xxHash::xxhash)
+mlv_folder(lake USES base storage duck sql plan delta engine formats PRIVATELY xxHash::xxhash)
 mlv_folder(write USES base storage sql plan delta engine lake)
 mlv_folder(state USES base storage incremental delta engine lake write)
 mlv_folder(view USES base sql plan incremental delta engine lake write state)
 mlv_folder(runs USES base sql plan delta engine lake write)
 mlv_folder(ingest USES base storage sql plan incremental delta engine formats lake write state PRIVATELY xxHash::xxhash)
-mlv_folder(source USES base sql incremental delta engine formats lake write state view ingest)
+mlv_folder(source USES base sql plan incremental delta engine formats lake write state view ingest)
 mlv_folder(refresh USES base plan incremental delta kernels engine lake write state view runs source)
 mlv_folder(pipeline USES base delta lake write state view runs ingest refresh)
 mlv_folder(report USES base lake runs refresh)
-mlv_folder(lineage USES base sql plan lake state view)
+mlv_folder(lineage USES base sql plan lake view)
 mlv_folder(diff USES base sql plan incremental delta engine lake view runs lineage)
 mlv_folder(notify USES base storage delta lake view refresh lineage PRIVATELY ${CMAKE_DL_LIBS})
-mlv_folder(schedule USES base storage delta lake write runs ingest refresh pipeline notify)
-mlv_folder(statements USES base sql plan delta engine lake write view runs ingest refresh pipeline notify schedule)
+mlv_folder(schedule USES base storage delta lake write view runs ingest refresh pipeline notify)
+mlv_folder(statements USES base sql plan delta engine lake write state view runs ingest source refresh pipeline notify
+           schedule)
 mlv_folder(project USES base storage duck sql plan delta engine lake write state view runs ingest refresh pipeline
            notify schedule statements
            PRIVATELY tomlplusplus::tomlplusplus)
 mlv_folder(exchange USES base storage sql plan lake runs schedule statements project
-           PRIVATELY ICU::uc tomlplusplus::tomlplusplus)
+           PRIVATELY ICU::uc tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
 mlv_folder(server USES base sql lake runs refresh pipeline report lineage schedule statements)
 mlv_folder(cli USES base duck sql plan engine formats lake write runs ingest refresh pipeline report lineage diff notify
            schedule statements project exchange server

@@ -13,10 +13,22 @@ from . import chart, report
 from .arena import Arena
 from .duckdb_shell import duckdb
 from .process import ROOT, BenchError
-from .suites import Suite, everyday, far_away, fixed_costs, general, on_spark, plans, special, view_tests
+from .suites import (
+    Suite,
+    change_capture,
+    everyday,
+    far_away,
+    fixed_costs,
+    general,
+    on_spark,
+    plans,
+    special,
+    view_tests,
+)
 from .timing import compare
 from .workloads import Workload
 from .workloads.adventureworks import AdventureWorks
+from .workloads.customers import Customers
 from .workloads.many_views import ManyViews
 from .workloads.medallion import Medallion
 from .workloads.recent_days import RecentDays
@@ -57,6 +69,7 @@ WORKLOADS = {
     "warehouse": Entry(lambda _: Warehouse(3_000_000), (everyday.everyday,), general_suites=(general.full,)),
     "warehouse-small": Entry(lambda _: Warehouse(600_000), (everyday.choice,), general_suites=()),
     "warehouse-large": Entry(lambda _: Warehouse(30_000_000), (everyday.everyday_at_scale,), general_suites=()),
+    "customers": Entry(lambda _: Customers(3_000_000, 3000), (change_capture.scattered_events,), general_suites=()),
     "recent-days": Entry(lambda _: RecentDays(), (everyday.new_day,), general_suites=()),
     # Spark takes over a second for each Delta table, however small.
     "views100": Entry(lambda _: ManyViews(100), (special.more_commits,), peers=("dbt",)),

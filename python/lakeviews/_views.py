@@ -1,7 +1,7 @@
-"""What the decorators of `fmlv` declare, and who takes it."""
+"""What the decorators of `fmlv` and of pipelines declare, and who takes it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -25,5 +25,60 @@ class View:
     line: int
 
 
-# The last one takes the views: that of the newest session.
-receivers: list[Callable[[View], None]] = []
+@dataclass(frozen=True)
+class Dataset:
+    """A pipeline's table or view. A streaming table that only flows fill has no function."""
+
+    name: str
+    # "TABLE" if only its query can tell whether it is streaming.
+    kind: str
+    function: Callable[[], object] | None
+    file: str
+    line: int
+    # Later decorators may still add to these.
+    checks: list[Check] = field(default_factory=list)
+    comment: str = ""
+    partition_columns: list[str] = field(default_factory=list)
+    cluster_columns: list[str] = field(default_factory=list)
+    properties: dict[str, str] = field(default_factory=dict)
+    settings: dict[str, str] = field(default_factory=dict)
+    # Text in SQL, a StructType, or None.
+    schema: object = None
+    is_private: bool = False
+    replace_where: object = None
+
+
+@dataclass(frozen=True)
+class Changes:
+    """The clauses of AUTO CDC. A column or a condition is text in SQL, or a Column."""
+
+    source: str
+    keys: list[object]
+    is_of_snapshots: bool = False
+    sequence: object = None
+    is_delete: object = None
+    is_truncate: object = None
+    ignores_nulls: bool = False
+    scd_type: str = "1"
+    # Each pair is the columns to take, and those to leave out.
+    columns: tuple[list[object], list[object]] = ([], [])
+    tracked: tuple[list[object], list[object]] = ([], [])
+    ignored_nulls: tuple[list[object], list[object]] = ([], [])
+
+
+@dataclass(frozen=True)
+class Flow:
+    # That of its table.
+    name: str
+    flow_name: str
+    source: Callable[[], object] | Changes
+    is_once: bool
+    file: str
+    line: int
+    settings: dict[str, str] = field(default_factory=dict)
+
+
+Declaration = View | Dataset | Flow
+
+# The last one takes the declarations: that of the newest session.
+receivers: list[Callable[[Declaration], None]] = []

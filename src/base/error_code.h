@@ -65,6 +65,7 @@
   CODE(kSchemaMismatch, "MLV_SCHEMA_MISMATCH")                                         \
   CODE(kConstraintViolation, "MLV_CONSTRAINT_VIOLATION")                               \
   CODE(kConstraintSchemaViolation, "MLV_CONSTRAINT_SCHEMA_VIOLATION")                  \
+  CODE(kDuplicateKey, "DUPLICATE_KEY_VIOLATION")                                       \
   CODE(kHintViolation, "MLV_REFRESH_HINT_VIOLATION")                                   \
   CODE(kRefreshConflict, "MLV_REFRESH_CONFLICT")                                       \
   CODE(kNotPublished, "MLV_NOT_PUBLISHED")                                             \
@@ -89,6 +90,7 @@
   CODE(kDeltaNotNull, "DELTA_NOT_NULL_CONSTRAINT_VIOLATED")                            \
   CODE(kDeltaTextTooLong, "DELTA_EXCEED_CHAR_VARCHAR_LIMIT")                           \
   CODE(kDeltaAppendOnly, "DELTA_CANNOT_MODIFY_APPEND_ONLY")                            \
+  CODE(kDeltaStreamChanged, "DELTA_SOURCE_TABLE_IGNORE_CHANGES")                       \
   CODE(kDeltaRetention, "DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT")                     \
   CODE(kDeltaAmbiguousMerge, "DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE") \
   /* Files and the process */                                                          \

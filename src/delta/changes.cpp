@@ -174,14 +174,19 @@ SnapshotPtr FindVersion(const Log& log, Version version) {
 
 }  // namespace
 
+std::optional<std::vector<Commit>> ReadCommitsSince(const Log& log, Version since, const Snapshot& after) {
+  const bool ends_unpublished = after.pending() != nullptr && since < after.version();
+  auto commits = log.ReadCommits(since + 1, after.version() - (ends_unpublished ? 1 : 0));
+  if (commits && ends_unpublished) commits->push_back({.version = after.version(), .actions = *after.pending()});
+  return commits;
+}
+
 std::variant<TableChange, UnknownChange> ReadChange(const Log& log, const std::string& table_id, Version since,
                                                     const SnapshotPtr& after) {
   using enum UnknownChange::Cause;
   if (after->metadata().id != table_id) return UnknownChange{kOtherTable, "was replaced by another table"};
   if (after->version() < since) return UnknownChange{kEarlierVersion, "went back to an earlier version"};
-  const bool ends_unpublished = after->pending() != nullptr && since < after->version();
-  auto commits = log.ReadCommits(since + 1, after->version() - (ends_unpublished ? 1 : 0));
-  if (commits && ends_unpublished) commits->push_back({.version = after->version(), .actions = *after->pending()});
+  const std::optional<std::vector<Commit>> commits = ReadCommitsSince(log, since, *after);
   const SnapshotPtr before = since == after->version() ? after : FindVersion(log, since);
   if (!commits || !before) {
     return UnknownChange{kGapInLog, fmt::format("no longer has version {} and all later ones in its log", since)};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -44,6 +45,9 @@ struct UnknownChange {
 };
 
 using ChangeResult = std::variant<TableChange, UnknownChange>;
+
+/// The commits after version `since` up to `after`, which may be a preview. Empty if the log lacks one of them.
+std::optional<std::vector<Commit>> ReadCommitsSince(const Log& log, Version since, const Snapshot& after);
 
 /// The change from version `since` of the table with the id `table_id` to `after`, which may be a preview. It reads the
 /// commits between them and the deletion vectors that changed, but no rows.

@@ -18,11 +18,10 @@ std::string CellSqlOf(const project::Declaration& declaration, project::Draft& d
   const ast::Statement& statement = declaration.statement;
   if (const auto* table = std::get_if<ast::CreateTable>(&statement.node))
     return HeadSql("CREATE", declaration.kind, declaration.name) + TextAfterName(script, statement, table->name);
-  const std::string head = HeadSql("CREATE OR REPLACE", declaration.kind, declaration.name);
   if (const auto* task = std::get_if<ast::CreateTask>(&statement.node))
-    return head + TextAfterName(script, statement, task->name.name);
-  const size_t head_size = HeadSql("CREATE", declaration.kind, declaration.name).size();
-  return head + DeclarationSql(*draft.Get(declaration.name)).substr(head_size);
+    return HeadSql("CREATE OR REPLACE", declaration.kind, declaration.name) +
+           TextAfterName(script, statement, task->name.name);
+  return "CREATE OR REPLACE" + DeclarationSql(*draft.Get(declaration.name)).substr(std::string_view("CREATE").size());
 }
 
 // Tasks come last, so that Fabric has made every view by the time it refuses one.

@@ -40,6 +40,7 @@ std::string FaultOfTokens(const sql::Token& before, const sql::Token& token, con
   if (token.Is("QUALIFY") && !before.IsAny({".", ",", "AS", "SELECT"})) return "Fabric's Spark has no QUALIFY";
   if (before.IsAny({"SELECT", "DISTINCT"}) && token.Is("TOP") && (next.Is("(") || next.kind == sql::TokenKind::kNumber))
     return "Fabric's Spark has no TOP";
+  if (token.IsAny({"READ_FILES", "CLOUD_FILES"}) && next.Is("(")) return "Fabric has no " + ToLower(token.text);
   if (token.Is("::")) return "a cast with :: needs Fabric's Runtime 2.0";
   if (before.Is("*") && token.Is("EXCEPT") && next.Is("(")) return "* EXCEPT needs Fabric's Runtime 2.0";
   if (before.Is("WITH") && token.Is("RECURSIVE") && next.IsName()) return "WITH RECURSIVE needs Fabric's Runtime 2.0";
@@ -119,6 +120,10 @@ class FabricJudge {
   }
 
   void JudgeClauses(const ast::CreateLakeView& view) {
+    const Position start = declaration_.statement.position;
+    if (view.is_streaming) Add(start, "Fabric has no streaming tables");
+    if (view.frozen) Add(view.frozen->position, "Fabric has no FROZEN WHERE");
+    if (!view.columns.empty()) Add(start, "Fabric takes no declared columns for a query");
     if (!view.column_comments.empty())
       Add(view.column_comments[0].column.position, "Fabric takes no comments on a view's columns");
     if (!view.clauses.cluster_by.empty())

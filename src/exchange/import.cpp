@@ -40,6 +40,17 @@ toml::table TomlOfSchedule(const schedule::Schedule& schedule) {
   return table;
 }
 
+std::string TomlSection(std::string_view name, const project::Variables& entries) {
+  toml::table table;
+  for (const auto& [key, value] : entries) table.insert(key, value);
+  return entries.empty() ? "" : fmt::format("\n{}\n", TomlText(toml::table{{name, table}}));
+}
+
+std::string DefaultsText(const project::Config& defaults) {
+  return (defaults.schema == lake::kDefaultSchema ? "" : TomlLine("schema", defaults.schema)) +
+         TomlSection("settings", defaults.settings) + TomlSection("variables", defaults.common.variables);
+}
+
 std::string OutcomeOfWriting(const std::filesystem::path& file, const std::string& text) {
   if (!storage::Place::Parse(file.string()).Exists()) return "created";
   try {
@@ -62,13 +73,19 @@ void Import::AddFile(const std::string& path, const std::string& sql, const std:
   Add(path, {.text = sql, .origin = origin});
 }
 
+void Import::CopyFile(const std::string& path, const std::string& text, const std::string& origin) {
+  Add(path, {.text = text, .origin = origin, .is_copy = true});
+}
+
 void Import::Add(const std::string& path, File file) {
-  file.text = WithoutCarriageReturns(file.text) + "\n";
+  if (!file.is_copy) file.text = WithoutCarriageReturns(file.text) + "\n";
   if (!disputed_.contains(path)) {
     const auto [first, is_new] = files_.try_emplace(path, file);
     if (is_new) return;
     const File& other = first->second;
-    if (other.schema == file.schema && sql::CanonicalSql(other.text) == sql::CanonicalSql(file.text)) return;
+    if (file.is_copy ? other.text == file.text
+                     : other.schema == file.schema && sql::CanonicalSql(other.text) == sql::CanonicalSql(file.text))
+      return;
     disputed_.insert(files_.extract(first));
   }
   Fail(Error({.code = ErrorCode::kTableExists,
@@ -86,7 +103,7 @@ void Import::AddDeclaration(const lake::ObjectName& name, statements::SessionSta
 
 // Alone, the lakehouse's name would mean the default schema.
 std::string Import::UseSql(const std::string& schema) const {
-  if (schema == lake::kDefaultSchema) return "";
+  if (schema == (defaults_ ? defaults_->schema : lake::kDefaultSchema)) return "";
   return fmt::format("USE {}{};\n", EqualsIgnoreCase(schema, lakehouse_) ? QuoteIfNeeded(lakehouse_) + "." : "",
                      QuoteIfNeeded(schema));
 }
@@ -109,6 +126,15 @@ bool Import::OfferLakehouse(const std::string& lakehouse) {
   return EqualsIgnoreCase(lakehouse_, lakehouse);
 }
 
+void Import::OfferDefaults(const project::Config& defaults, const std::string& origin) {
+  if (!has_config_ && !defaults_) {
+    defaults_ = defaults;
+    return;
+  }
+  Warn(fmt::format("{}: passed over its schema and configuration, since {} has others; compare them", origin,
+                   project::kConfigFile));
+}
+
 bool Import::OfferSchedule(const schedule::Schedule& schedule) {
   return !has_config_ && schedules_.try_emplace(schedule.name, schedule).second;
 }
@@ -125,6 +151,7 @@ std::string Import::ConfigText() const {
   std::string text = TomlLine("name", name_.empty() && !folder_name.empty() ? folder_name : name_);
   if (!lakehouse_.empty()) text += TomlLine("lakehouse", lakehouse_);
   text += TomlLine("lake", lake_.empty() ? "lake" : statements::EscapeVariables(lake_));
+  if (defaults_) text += DefaultsText(*defaults_);
   toml::table schedules;
   for (const auto& [name, schedule] : schedules_) schedules.insert(name, TomlOfSchedule(schedule));
   return schedules.empty() ? text : fmt::format("{}\n{}\n", text, TomlText(toml::table{{"schedules", schedules}}));
@@ -132,7 +159,9 @@ std::string Import::ConfigText() const {
 
 std::vector<WrittenFile> Import::Write(bool may_replace) const {
   std::map<std::string, File> files = files_;
-  for (auto& [path, file] : files) file.text = statements::EscapeVariables(UseSql(file.schema) + file.text);
+  for (auto& [path, file] : files) {
+    if (!file.is_copy) file.text = statements::EscapeVariables(UseSql(file.schema) + file.text);
+  }
   if (!has_config_) files[project::kConfigFile] = {.text = ConfigText()};
   std::vector<WrittenFile> written;
   std::vector<std::string> differing;

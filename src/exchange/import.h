@@ -2,16 +2,18 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/error.h"
 #include "exchange/notebook/notebook.h"
 #include "lake/lake.h"
+#include "project/config.h"
 #include "schedule/schedule.h"
 #include "statements/context.h"
 
-// Makes the files of a project from notebooks, a lake or a dbt manifest.
+// Makes the files of a project from notebooks, pipelines, a lake or a dbt manifest.
 namespace mlv::exchange {
 
 struct WrittenFile {
@@ -32,6 +34,8 @@ class Import {
 
   /// `sql` holds no variables, whatever it looks like. Of two different texts for one file, neither is kept.
   void AddFile(const std::string& path, const std::string& sql, const std::string& origin);
+  /// A file that is taken as it is, with its variables.
+  void CopyFile(const std::string& path, const std::string& text, const std::string& origin);
   /// The file also gets the statements that bring about `session`.
   void AddDeclaration(const lake::ObjectName& name, statements::SessionState session, const std::string& sql,
                       const std::string& origin);
@@ -41,6 +45,8 @@ class Import {
   void OfferLake(const std::string& location);
   /// Whether the project calls its lake this.
   bool OfferLakehouse(const std::string& lakehouse);
+  /// The schema of short names, settings and variables. Warns if they cannot go into a new mlv.toml.
+  void OfferDefaults(const project::Config& defaults, const std::string& origin);
   /// Whether it goes into a new mlv.toml.
   bool OfferSchedule(const schedule::Schedule& schedule);
   /// Warns if what was imported before had another.
@@ -63,6 +69,7 @@ class Import {
     std::string origin;
     /// The schema in which a one-part name is looked up.
     std::string schema{lake::kDefaultSchema};
+    bool is_copy = false;
   };
 
   void Add(const std::string& path, File file);
@@ -75,6 +82,7 @@ class Import {
   std::string lake_;
   std::string lakehouse_;
   std::string home_;
+  std::optional<project::Config> defaults_;
   std::map<std::string, schedule::Schedule> schedules_;
   std::map<std::string, File> files_;
   std::map<std::string, File> disputed_;
@@ -82,7 +90,8 @@ class Import {
   std::vector<Error> errors_;
 };
 
-/// A notebook, a script, a lake, a manifest, a dbt project, or a folder with notebooks and scripts at any depth.
+/// A notebook, a script, a lake, a manifest, a dbt project, a pipeline, or a folder with notebooks and scripts at any
+/// depth.
 void ImportPath(const std::string& path, Import& import);
 
 void ImportNotebook(const std::string& name, const Notebook& notebook, Import& import);

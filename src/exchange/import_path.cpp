@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/text_file.h"
 #include "exchange/import.h"
+#include "exchange/pipeline_sources.h"
 #include "lake/layout.h"
 #include "project/config.h"
 
@@ -14,12 +15,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void ImportFile(const std::string& path, Import& import) {
-  if (ToLower(path).ends_with(".json")) {
-    ImportManifest(path, import);
-    return;
+/// If one of the files is a pipeline's, so are all scripts beside it, though they may declare only temporary views.
+void ImportFiles(const std::vector<fs::path>& files, const fs::path& root, Import& import) {
+  std::vector<Notebook> notebooks;
+  notebooks.reserve(files.size());
+  for (const fs::path& file : files)
+    notebooks.push_back(ParseNotebook(file.string(), ReadTextFile(file.string(), file.string())));
+  const bool is_pipeline = std::ranges::any_of(notebooks, IsPipelineSource);
+  for (size_t index = 0; index < files.size(); ++index) {
+    const Notebook& notebook = notebooks[index];
+    const bool is_script = notebook.cells.size() == 1 && notebook.lakehouse.empty() && !notebook.is_t_sql;
+    if (is_pipeline && (is_script || IsPipelineSource(notebook))) {
+      CopyPipelineSource(files[index], root, import);
+    } else {
+      ImportNotebook(files[index].string(), notebook, import);
+    }
   }
-  ImportNotebook(path, ParseNotebook(path, ReadTextFile(path, path)), import);
 }
 
 bool IsOwnFolder(const fs::path& folder, const Import& import) {
@@ -45,12 +56,13 @@ std::string WhyForeign(const fs::path& folder) {
   const std::string name = ToLower(folder.filename().string());
   if (name.ends_with(".warehouse") || name.ends_with(".sqldatabase")) return "a folder of T-SQL";
   if (fs::exists(folder / project::kConfigFile)) return "a project";
+  if (!FindPipelineSpec(folder).empty()) return "a pipeline's project; name it to import it";
   return fs::exists(folder / "dbt_project.yml") ? "a dbt project; name it to import it" : "";
 }
 
-void ImportFolder(const fs::path& folder, Import& import) {
+void FindSources(const fs::path& folder, Import& import, std::vector<fs::path>& files) {
   if (const std::string file = FindNotebookFile(folder.string()); file != folder.string()) {
-    ImportFile(file, import);
+    files.emplace_back(file);
     return;
   }
   std::vector<fs::path> paths(fs::directory_iterator(folder), fs::directory_iterator{});
@@ -60,11 +72,11 @@ void ImportFolder(const fs::path& folder, Import& import) {
     const std::string extension = ToLower(path.extension().string());
     if (path.filename().string().starts_with('.') || IsOwnFolder(path, import)) continue;
     if (!fs::is_directory(path)) {
-      if (extension == ".sql" || extension == ".ipynb" || extension == ".py") ImportFile(path.string(), import);
+      if (extension == ".sql" || extension == ".ipynb" || extension == ".py") files.push_back(path);
     } else if (const std::string reason = fs::is_symlink(path) ? "a link" : WhyForeign(path); !reason.empty()) {
       import.Warn(fmt::format("{}: passed over {}", path.string(), reason));
     } else if (!IsLakeFolder(path)) {
-      ImportFolder(path, import);
+      FindSources(path, import, files);
     }
   }
 }
@@ -82,8 +94,11 @@ void ImportDbtProject(const fs::path& folder, Import& import) {
 }  // namespace
 
 void ImportPath(const std::string& path, Import& import) try {
-  if (!fs::is_directory(path)) {
-    ImportFile(path, import);
+  if (const fs::path spec = FindPipelineSpec(path); !spec.empty()) {
+    ImportPipelineSpec(spec, import);
+  } else if (!fs::is_directory(path)) {
+    ToLower(path).ends_with(".json") ? ImportManifest(path, import)
+                                     : ImportFiles({path}, fs::path(path).parent_path(), import);
   } else if (fs::exists(fs::path(path) / "dbt_project.yml")) {
     ImportDbtProject(path, import);
   } else if (fs::exists(fs::path(path) / "manifest.json")) {
@@ -92,7 +107,9 @@ void ImportPath(const std::string& path, Import& import) try {
     lake::Lake lake({.location = path});
     ImportLake(lake, import);
   } else {
-    ImportFolder(path, import);
+    std::vector<fs::path> files;
+    FindSources(path, import, files);
+    ImportFiles(files, fs::path(path).lexically_normal(), import);
   }
 } catch (const fs::filesystem_error& fault) {
   throw Error(ErrorCode::kStorage, fmt::format("cannot read {}: {}", fault.path1().string(), fault.code().message()));

@@ -46,7 +46,8 @@ void ColumnSet::Suggest(const DataFile& file, const std::vector<std::string>& na
   suggestion_ = names;
 }
 
-size_t ColumnSet::AddExtra(const std::string& name) {
+std::optional<size_t> ColumnSet::AddExtra(const std::string& name) {
+  if (name.empty()) return std::nullopt;
   const auto found = positions_.find(NameKey(name));
   const size_t position = found != positions_.end() ? found->second : Add(name, TypeId::kString);
   if (is_in_files_[position] || !columns_[position].type.Is(TypeId::kString)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,8 +20,8 @@ class ColumnSet {
   std::vector<size_t> Match(const DataFile& file, const std::vector<std::string>& names, bool is_sparse = false);
   /// For a file without rows, whose columns count only if nothing else names any.
   void Suggest(const DataFile& file, const std::vector<std::string>& names);
-  /// A STRING column that no file has.
-  size_t AddExtra(const std::string& name);
+  /// Adds a STRING column that no file has, unless the name is empty.
+  std::optional<size_t> AddExtra(const std::string& name);
   /// Call it after the last file. Adds or refuses declared columns that no file has.
   void Finish();
 

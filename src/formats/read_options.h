@@ -46,6 +46,9 @@ struct ReadOptions {
   bool infer_schema = true;
   /// If not empty, a malformed CSV row is kept, with its text in a STRING column of this name.
   std::string corrupt_record_column;
+  /// If not empty, a value of CSV or JSON that does not fit its column is NULL there, and is kept in a STRING column of
+  /// this name, as part of a JSON object.
+  std::string rescued_column;
 };
 
 /// Whether messages say --date-format or 'dateFormat'.

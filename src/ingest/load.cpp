@@ -72,7 +72,7 @@ void KeepClauses(lake::Lake& lake, const Schema& columns, write::TableWrite& wri
                                                      : "Otherwise unpack it, and load the new files.")});
 }
 
-[[noreturn]] void RefuseOverwritten(const FoundFile& file, delta::Version version) {
+[[noreturn]] void RefuseOverwritten(const lake::FoundFile& file, delta::Version version) {
   throw Error({.code = ErrorCode::kDataAtRisk,
                .message = fmt::format("{} was loaded before, but by version {} the table may have been overwritten, so "
                                       "it may or may not have those rows",
@@ -81,7 +81,7 @@ void KeepClauses(lake::Lake& lake, const Schema& columns, write::TableWrite& wri
                        "--skip-loaded."});
 }
 
-[[noreturn]] void RefuseCutRow(const FoundFile& file) {
+[[noreturn]] void RefuseCutRow(const lake::FoundFile& file) {
   throw Error({.code = ErrorCode::kDataAtRisk,
                .message = fmt::format("{} was loaded while it was half written, so its last row then was cut short",
                                       file.label),
@@ -90,9 +90,9 @@ void KeepClauses(lake::Lake& lake, const Schema& columns, write::TableWrite& wri
 }
 
 /// The files of a load under the paths by which the table will know them, which for a local one has no links in it.
-std::vector<FoundFile> FindFiles(const std::vector<formats::InputPath>& paths, std::vector<std::string>& notes) {
-  std::vector<FoundFile> files;
-  LinkFilter links;
+std::vector<lake::FoundFile> FindFiles(const std::vector<formats::InputPath>& paths, std::vector<std::string>& notes) {
+  std::vector<lake::FoundFile> files;
+  lake::LinkFilter links;
   for (const formats::InputPath& path : paths) {
     // A Place would read "link/.." as the folder of the link.
     const storage::Place place = storage::Place::Parse(std::filesystem::weakly_canonical(path.path).string());
@@ -132,7 +132,7 @@ class LoadAttempt {
     if (!appended_->files().empty()) marks_ = LoadMarks(delta::Log(table->place, lake.database()), *appended_);
   }
 
-  LoadResult Run(const std::vector<FoundFile>& files, const Schema& declared) {
+  LoadResult Run(const std::vector<lake::FoundFile>& files, const Schema& declared) {
     formats::InputRequest input{
         .options = request_.options, .declared = declared, .option_style = formats::OptionStyle::kFlags};
     if (appended_) {
@@ -152,7 +152,7 @@ class LoadAttempt {
   }
 
  private:
-  void ChooseFiles(const std::vector<FoundFile>& files, const formats::InputRequest& reading) {
+  void ChooseFiles(const std::vector<lake::FoundFile>& files, const formats::InputRequest& reading) {
     marks_.MatchBareHashes(hashes_, files);
     const Recognition recognition =
         RecognizeFiles(catalog_.lake(), hashes_, marks_.files(), files,
@@ -161,22 +161,22 @@ class LoadAttempt {
                         .reading = reading});
     if (!recognition.doubts.empty()) RefuseDoubt(recognition.doubts.front());
     // The addresses have the order in which the files were given.
-    std::set<const FoundFile*> chosen(recognition.new_files.begin(), recognition.new_files.end());
-    std::set<const FoundFile*> skipped(recognition.copies.begin(), recognition.copies.end());
+    std::set<const lake::FoundFile*> chosen(recognition.new_files.begin(), recognition.new_files.end());
+    std::set<const lake::FoundFile*> skipped(recognition.copies.begin(), recognition.copies.end());
     for (size_t index = 0; index < recognition.sightings.size(); ++index) {
       const Sighting& sighting = recognition.sightings[index];
       if (sighting.file == nullptr) continue;
       NoteLoadedBefore(index, sighting);
       (sighting.has_grown ? chosen : skipped).insert(sighting.file);
     }
-    for (const FoundFile* file : chosen) chosen_.push_back(*file);
+    for (const lake::FoundFile* file : chosen) chosen_.push_back(*file);
     if (skipped.empty()) return;
     result_.notes.push_back(fmt::format("Skipped {}, whose content is already loaded. To add it again, give --force.",
                                         formats::NameSomeFiles((*skipped.begin())->label, skipped.size())));
   }
 
   void NoteLoadedBefore(size_t index, const Sighting& sighting) {
-    const FoundFile& file = *sighting.file;
+    const lake::FoundFile& file = *sighting.file;
     const std::optional<delta::Version> overwrite = marks_.FindOverwrite(index);
     if (overwrite && !request_.skips_loaded) RefuseOverwritten(file, *overwrite);
     const state::IngestedFile& earlier = marks_.files()[index];
@@ -208,8 +208,8 @@ class LoadAttempt {
 
   std::set<std::string> MarkRows() {
     std::vector<state::IngestedFile> entries;
-    for (const FoundFile& file : Concatenate(chosen_, marked_anew_)) {
-      RequireUnchanged(file);
+    for (const lake::FoundFile& file : Concatenate(chosen_, marked_anew_)) {
+      lake::RequireUnchanged(file);
       entries.emplace_back(hashes_.EntryFor(file)).path = file.path;
     }
     return marks_.MarksFor(entries, version_);
@@ -238,11 +238,11 @@ class LoadAttempt {
   /// The earliest that the commit can have.
   delta::Version version_ = 0;
   LoadMarks marks_;
-  std::vector<FoundFile> chosen_;
+  std::vector<lake::FoundFile> chosen_;
   /// For each file that has grown, a copy of what it held when it was loaded.
   std::vector<formats::InputPath> loaded_beginnings_;
   /// Files that are skipped, and that a new mark makes easier to recognise.
-  std::vector<FoundFile> marked_anew_;
+  std::vector<lake::FoundFile> marked_anew_;
 };
 
 }  // namespace
@@ -252,7 +252,7 @@ LoadResult Load(lake::Lake& lake, const LoadRequest& request) {
   LoadResult listed;
   formats::LoadInput input;
   const std::vector<formats::InputPath> paths = input.List(request.paths, request.options.format, listed.notes);
-  const std::vector<FoundFile> files = FindFiles(paths, listed.notes);
+  const std::vector<lake::FoundFile> files = FindFiles(paths, listed.notes);
   FileHashes hashes(lake.database(), {.options = request.options, .option_style = formats::OptionStyle::kFlags});
   for (int64_t done = 0; done < std::ssize(files); ++done) {
     ThrowIfCancelled();

@@ -100,11 +100,11 @@ void LoadMarks::FindOverwrites(const delta::Log& log, const delta::Snapshot& tab
   if (std::ranges::none_of(table.files(), is_old)) overwritten_ = table.version();
 }
 
-void LoadMarks::MatchBareHashes(FileHashes& hashes, std::span<const FoundFile> files) {
+void LoadMarks::MatchBareHashes(FileHashes& hashes, std::span<const lake::FoundFile> files) {
   if (bare_hashes_.empty()) return;
   std::set<state::Digest> described;
   for (const state::IngestedFile& file : files_) described.insert(file.bytes);
-  for (const FoundFile& file : files) {
+  for (const lake::FoundFile& file : files) {
     if (described.contains(hashes.BytesOf(file))) continue;
     const auto add = [&](const state::Digest& bytes) {
       const std::string path = file.status.modified_micros / 1000 <= loaded_millis_.at(bytes.hash) ? file.path : "";

@@ -22,7 +22,7 @@ class LoadMarks {
 
   /// Some marks hold only a hash. This makes entries of those whose content one of the files has, or begins with.
   /// Only a file that has not been written since the load counts as the one that was loaded.
-  void MatchBareHashes(FileHashes& hashes, std::span<const FoundFile> files);
+  void MatchBareHashes(FileHashes& hashes, std::span<const lake::FoundFile> files);
 
   const std::vector<state::IngestedFile>& files() const { return files_; }
   /// The version at which the table may have lost the rows of one of those, while its mark stayed. Another program's

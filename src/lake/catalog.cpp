@@ -2,15 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "base/parallel.h"
 #include "base/text.h"
 #include "delta/log.h"
 #include "engine/sources.h"
+#include "lake/files/direct_reads.h"
 #include "lake/layout.h"
 #include "lake/ledger_tables.h"
-#include "storage/remote/url.h"
 
 namespace mlv::lake {
 namespace {
@@ -38,6 +39,10 @@ std::string SuggestObjects(const Lake& lake, const ObjectName& missing) {
 
 }  // namespace
 
+Catalog::Catalog(Lake& lake) : lake_(&lake), lakes_(lake), direct_reads_(std::make_unique<DirectReads>()) {}
+
+Catalog::~Catalog() = default;
+
 std::variant<plan::TablePtr, plan::InlineView> Catalog::Resolve(const plan::TableRequest& request) {
   const ObjectName name = NameOf(request);
   const ObjectPtr object = GetReadable(name);
@@ -61,8 +66,18 @@ std::variant<plan::TablePtr, plan::InlineView> Catalog::Resolve(const plan::Tabl
                           .settings = definition.settings};
 }
 
+plan::PlanPtr Catalog::ResolveFiles(const plan::FileRequest& request) {
+  Catalog& owner = Of(NameScope::Decode(request.default_schema).lake);
+  return owner.direct_reads_->Read(owner.lake(), request);
+}
+
 ObjectName Catalog::NameOf(const plan::TableRequest& request) {
-  return lakes_.Resolve(request.name.parts, NameScope::Decode(request.default_schema));
+  const NameScope scope = NameScope::Decode(request.default_schema);
+  const ObjectName name = lakes_.Resolve(request.name.parts, scope);
+  // In Databricks's pipelines, LIVE.x means x. Here it does unless there is a schema of that name.
+  const bool is_prefix = request.name.parts.size() == 2 && name.schema == kLivePrefix && !FindReadable(name) &&
+                         !SchemaExists(lakes_.Open(name.lake).root(), name.schema);
+  return is_prefix ? lakes_.Resolve(std::span(request.name.parts).last(1), scope) : name;
 }
 
 Catalog& Catalog::Of(const std::string& label) {
@@ -103,8 +118,11 @@ ObjectPtr Catalog::Translate(const Object& original, const ObjectName& name) {
   if (object.snapshot) object.rows = std::make_shared<engine::DeltaSource>(object.Qualifier(*lake_), object.snapshot);
   if (std::optional<Definition>& view = object.definition) {
     for (ObjectName& source : view->sources) source = lakes_.Translate(name.lake, source);
-    if (auto& files = view->files; files && !files->location.starts_with('/') && !storage::IsUrl(files->location))
-      files->location = lakes_.Open(name.lake).root().Child(files->location).path();
+    const auto locate = [&](std::string& location) {
+      if (!IsOutsideLake(location)) location = lakes_.Open(name.lake).root().Child(location).path();
+    };
+    if (view->files) locate(view->files->location);
+    std::ranges::for_each(view->folders, locate);
   }
   return std::make_shared<const Object>(std::move(object));
 }

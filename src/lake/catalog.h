@@ -17,11 +17,14 @@
 
 namespace mlv::lake {
 
+class DirectReads;
+
 /// The lake at one moment: each table stays at the version at which it was first seen. Make one for each statement or
 /// run. Safe to share between threads.
 class Catalog : public plan::Catalog {
  public:
-  explicit Catalog(Lake& lake) : lake_(&lake), lakes_(lake) {}
+  explicit Catalog(Lake& lake);
+  ~Catalog() override;
 
   Lake& lake() const { return *lake_; }
   AttachedLakes& lakes() { return lakes_; }
@@ -30,6 +33,8 @@ class Catalog : public plan::Catalog {
   Catalog& Of(const std::string& label);
 
   std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override;
+  /// Reads the files where they lie. A materialized view reads its own copy of them instead.
+  plan::PlanPtr ResolveFiles(const plan::FileRequest& request) override;
   /// The object that a query means by a name.
   ObjectName NameOf(const plan::TableRequest& request);
 
@@ -88,6 +93,7 @@ class Catalog : public plan::Catalog {
   std::map<ObjectName, Translated> attached_;
   std::map<std::tuple<delta::SnapshotPtr, std::string, delta::Version>, delta::ChangeResult> changes_;
   RowDifferences row_differences_;
+  std::unique_ptr<DirectReads> direct_reads_;
   std::map<const Lake*, std::unique_ptr<Catalog>> others_;
 };
 

@@ -19,13 +19,25 @@ bool IsMarkOfFabric(std::string_view key) { return ToLower(key).starts_with("fab
 
 }  // namespace
 
+std::vector<ObjectName> Definition::Inputs() const {
+  std::vector<ObjectName> inputs;
+  if (files) inputs.push_back({.name = files->location});
+  for (const std::string& folder : folders) inputs.push_back({.name = folder});
+  inputs.insert(inputs.end(), sources.begin(), sources.end());
+  return inputs;
+}
+
 bool TurnsNamesIntoValues(const Definition& definition) {
   return sql::TurnsNamesIntoValues(definition.query) ||
+         std::ranges::any_of(definition.flows, sql::TurnsNamesIntoValues, &Flow::body) ||
          std::ranges::any_of(definition.constraints, sql::TurnsNamesIntoValues, &Constraint::rule);
 }
 
 std::string MeaningOf(Definition definition) {
-  definition.query = sql::CanonicalSql(definition.query, TurnsNamesIntoValues(definition));
+  const bool keeps_case = TurnsNamesIntoValues(definition);
+  definition.query = sql::CanonicalSql(definition.query, keeps_case);
+  for (Flow& flow : definition.flows) flow.body = sql::CanonicalSql(flow.body, keeps_case);
+  if (definition.freeze) definition.freeze->condition = sql::CanonicalSql(definition.freeze->condition);
   for (Constraint& constraint : definition.constraints) constraint.rule = sql::CanonicalSql(constraint.rule);
   definition.lake_name.clear();
   definition.column_comments.clear();
@@ -33,7 +45,8 @@ std::string MeaningOf(Definition definition) {
 }
 
 void StoreDefinition(const Definition& definition, delta::Properties& properties) {
-  properties[kFormatProperty] = std::to_string(kFormatVersion);
+  const bool needs_history = definition.keeps_history() || !definition.declared_columns.empty();
+  properties[kFormatProperty] = std::to_string(needs_history ? kFormatWithHistory : kFormatVersion);
   properties[kDefinitionProperty] = EncodeDefinition(definition);
 }
 
@@ -74,6 +87,11 @@ Error WithholdValues(const Error& error) {
   return Error(std::move(details));
 }
 
+bool IsPrivate(const delta::Properties& object) {
+  const auto found = object.find(kPrivateProperty);
+  return found != object.end() && EqualsIgnoreCase(found->second, "true");
+}
+
 bool IsManagedByFabric(const delta::Properties& table) {
   return std::ranges::any_of(table, [](const auto& property) { return IsMarkOfFabric(property.first); });
 }
@@ -101,6 +119,8 @@ void RefuseReservedProperty(std::string_view key) {
                                     kOwnerProperty,
                                     kEngineProperty,
                                     kRepeatedFilesProperty,
+                                    kBadFilesProperty,
+                                    kPrivateProperty,
                                     delta::kPartitionTimeZoneProperty};
   if (!ToLower(key).starts_with("mlv.") || std::ranges::count(kForUsers, key) > 0) return;
   throw Error({.code = ErrorCode::kInvalidProperty,

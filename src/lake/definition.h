@@ -14,8 +14,11 @@
 
 namespace mlv::lake {
 
-/// The version of what LakeViews stores about views. A view with a higher one can be read, but not refreshed.
+/// The version of what LakeViews stores. A view with a higher one than it knows can be read, but not refreshed.
 inline constexpr int kFormatVersion = 1;
+/// Only a view that keeps history or declares its columns has this one. A program that knew nothing of either would
+/// rebuild it wrongly.
+inline constexpr int kFormatWithHistory = 2;
 
 // Table properties. LakeViews writes the first two, and users the others.
 inline constexpr const char* kFormatProperty = "mlv.format";
@@ -26,6 +29,9 @@ inline constexpr const char* kRefreshProperty = "mlv.refresh";
 inline constexpr const char* kSensitiveProperty = "mlv.sensitive";
 inline constexpr const char* kChangedFilesProperty = "mlv.changedFiles";
 inline constexpr const char* kRepeatedFilesProperty = "mlv.repeatedFiles";
+inline constexpr const char* kBadFilesProperty = "mlv.badFiles";
+/// Keeps a table or view out of SHOW TABLES.
+inline constexpr const char* kPrivateProperty = "mlv.private";
 inline constexpr const char* kTargetLagProperty = "mlv.targetLag";
 inline constexpr const char* kMaxAgeProperty = "mlv.maxAge";
 inline constexpr const char* kOwnerProperty = "mlv.owner";
@@ -54,8 +60,39 @@ struct UniqueHint {
   bool operator==(const UniqueHint&) const = default;
 };
 
-/// The column with the file of each row, in a view of files.
-inline constexpr const char* kFilePathColumn = "__filepath__";
+/// A column of the contract that a view's query is held to. All but its name may be empty, and is SQL.
+struct DeclaredColumn {
+  std::string name;
+  std::string type;
+  bool nullable = true;
+  std::string generated;
+  std::string default_value;
+
+  bool operator==(const DeclaredColumn&) const = default;
+};
+
+/// A query that adds to a streaming table.
+struct Flow {
+  /// In lower case. Empty for the flow that stands in the table's own statement.
+  std::string name;
+  bool is_auto_cdc = false;
+  bool is_once = false;
+  /// Its SQL as written; see sql::ParseFlow.
+  std::string body;
+  std::string default_schema;
+  plan::Settings settings;
+
+  bool operator==(const Flow&) const = default;
+};
+
+/// `FROZEN WHERE`, or a streaming table's flow with `REPLACE WHERE`, whose query is then the definition's.
+struct Freeze {
+  std::string condition;
+  /// For REPLACE WHERE: the name of that flow. The rows that do not meet the condition are then the frozen ones.
+  std::optional<std::string> flow;
+
+  bool operator==(const Freeze&) const = default;
+};
 
 /// `USING OneLake_Files`.
 struct FileClause {
@@ -76,6 +113,8 @@ struct Definition {
   /// The tables and views that the query and the foreign keys name, sorted. Stored so that the graph is known while one
   /// is missing.
   std::vector<ObjectName> sources;
+  /// Likewise, the locations of the files that it names in FROM.
+  std::vector<std::string> folders;
 
   // Only a materialized view has this group of fields.
   std::vector<Constraint> constraints;
@@ -88,11 +127,25 @@ struct Definition {
   std::string python_functions;
   /// The keys are the names of columns, in lower case.
   std::map<std::string, std::string> column_comments;
+  std::vector<DeclaredColumn> declared_columns;
+  std::optional<Freeze> freeze;
+  bool is_streaming = false;
+  /// In order of name.
+  std::vector<Flow> flows;
+  /// Those of a streaming table that has no columns yet. Its first flow moves them to where any table has them.
+  std::vector<std::string> partition_columns;
 
   /// The columns that a plain view's query had at CREATE, if it has a `*`.
   std::vector<std::string> query_columns;
   /// The new names that a plain view gives to its query's columns. Empty if it keeps them.
   std::vector<std::string> columns;
+
+  /// Whether its rows come from flows, of which it may have none yet, and not from `query`.
+  bool takes_flows() const { return is_streaming && !freeze; }
+  /// Whether it may have rows that its sources can no longer give.
+  bool keeps_history() const { return is_streaming || freeze; }
+  /// The nodes of the graph that it reads: its folders, and then its sources.
+  std::vector<ObjectName> Inputs() const;
 
   bool operator==(const Definition&) const = default;
 };
@@ -118,6 +171,8 @@ void InheritAutomaticVectors(const delta::Properties& replaced, delta::Propertie
 bool IsMarkedSensitive(const delta::Properties& view);
 /// Makes an error that arose on sensitive rows fit to be shown.
 Error WithholdValues(const Error& error);
+
+bool IsPrivate(const delta::Properties& object);
 
 /// Whether Microsoft Fabric keeps the table as one of its own materialized lake views.
 bool IsManagedByFabric(const delta::Properties& table);

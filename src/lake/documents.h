@@ -25,17 +25,12 @@ std::string EncodePlainView(const PlainView& view);
 PlainView DecodePlainView(std::string_view text, std::string_view origin);
 
 std::string EncodeLakeName(std::string_view name);
-/// Empty if the settings have no name.
-std::string DecodeLakeName(std::string_view text, std::string_view origin);
-bool DecodeAllowsVectors(std::string_view text, std::string_view origin);
-/// For how many days the ledger keeps the completed runs of target lags.
-int64_t DecodeLagRunDays(std::string_view text, std::string_view origin);
 
 /// These convert a column's comment to and from the metadata of a Field.
 std::string EncodeColumnComment(std::string_view comment);
 std::optional<std::string> DecodeColumnComment(std::string_view metadata);
 
-/// Throws kNewerFormat if `format` is above kFormatVersion.
-void RefuseNewerFormat(int64_t format, std::string_view origin);
+/// Throws kNewerFormat if `format` is above the newest that is known for such a document.
+void RefuseNewerFormat(int64_t format, std::string_view origin, int64_t newest = kFormatVersion);
 
 }  // namespace mlv::lake

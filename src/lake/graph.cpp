@@ -22,10 +22,7 @@ GraphNode MakeNode(const ObjectName& name, ObjectKind kind, const delta::Propert
 }
 
 std::vector<ObjectName> SourcesOfObject(const Object& object) {
-  if (!object.definition) return {};
-  std::vector<ObjectName> sources = object.definition->sources;
-  if (const auto& files = object.definition->files) sources.insert(sources.begin(), {.name = files->location});
-  return sources;
+  return object.definition ? object.definition->Inputs() : std::vector<ObjectName>();
 }
 
 // A task that merges into a table reads it too, which is no cycle.

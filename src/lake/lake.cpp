@@ -17,16 +17,13 @@
 #include "engine/spark/spark_engine.h"
 #include "lake/documents.h"
 #include "lake/layout.h"
+#include "lake/settings_file.h"
 
 namespace mlv::lake {
 namespace {
 
 std::string ReadLakeName(const storage::Place& root) {
-  const storage::Place file = StateFolder(root).Child("lake.json");
-  if (const auto settings = file.Read()) {
-    std::string stored = DecodeLakeName(*settings, file.path());
-    if (!stored.empty()) return stored;
-  }
+  if (std::string stored = ReadLakeSettings(root).name; !stored.empty()) return stored;
   constexpr std::string_view kSuffix = ".lakehouse";
   std::string name = root.name();
   if (name.size() > kSuffix.size() && ToLower(name).ends_with(kSuffix)) name.resize(name.size() - kSuffix.size());
@@ -140,10 +137,7 @@ std::string Lake::alias() const {
   return state_->aliases.empty() ? own : state_->aliases.back();
 }
 
-bool Lake::AllowsAutomaticVectors() const {
-  const storage::Place file = StateFolder(root()).Child("lake.json");
-  return DecodeAllowsVectors(file.Read().value_or("{}"), file.path());
-}
+bool Lake::AllowsAutomaticVectors() const { return ReadLakeSettings(root()).allows_automatic_vectors; }
 
 bool Lake::IsCalled(std::string_view text) const {
   if (EqualsIgnoreCase(text, name())) return true;
@@ -209,8 +203,7 @@ void Lake::RefuseOtherLake(const std::string& other) const {
                .message = fmt::format("this lake is {}, and cannot reach a lake named {}", Quote(name()), Quote(other)),
                .hint = fmt::format("Attach it with ATTACH LAKE {} LOCATION '...'. If this lake is meant, leave that "
                                    "part out, or rename this lake by writing {} to {}.",
-                                   QuoteIfNeeded(other), EncodeLakeName(other),
-                                   StateFolder(root()).Child("lake.json").path())});
+                                   QuoteIfNeeded(other), EncodeLakeName(other), SettingsFile(root()).path())});
 }
 
 delta::SnapshotPtr Lake::ReadLatest(const storage::Place& table) {

@@ -16,7 +16,8 @@ namespace mlv::lake {
 namespace {
 
 Definition ReadDefinition(const Object& view) {
-  RefuseNewerFormat(ParseInteger(view.snapshot->Property(kFormatProperty).value_or("")).value_or(0), view.Describe());
+  RefuseNewerFormat(ParseInteger(view.snapshot->Property(kFormatProperty).value_or("")).value_or(0), view.Describe(),
+                    kFormatWithHistory);
   return DecodeDefinition(view.snapshot->Property(kDefinitionProperty).value_or(""),
                           "the definition of " + view.name.Quoted());
 }

@@ -12,6 +12,9 @@ namespace mlv::lake {
 /// The schema of a one-part name. It always exists.
 inline constexpr std::string_view kDefaultSchema = "dbo";
 
+/// See Catalog::NameOf.
+inline constexpr std::string_view kLivePrefix = "live";
+
 /// A table or view. All parts are in lower case. In the graph, a folder has its path and no schema.
 struct ObjectName {
   std::string schema;

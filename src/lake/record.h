@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -54,6 +55,44 @@ struct IngestedRows {
   std::string list;
   /// What the files have settled about their spelling of dates and numbers.
   std::string conventions;
+
+  // What the rows were taken for, if `read_files` took them.
+  std::string location;
+  std::string format;
+  /// The flow that reads them as a stream, if one does.
+  std::optional<std::string> flow;
+};
+
+/// How far one flow has come.
+struct FlowProgress {
+  /// A hash of its query, by which a flow is recognised under a new name.
+  std::string query_hash;
+  /// The tables that it has read as streams, or as its last snapshot.
+  std::vector<SourceVersion> positions;
+  /// Whether a flow with ONCE or of snapshots has run.
+  bool is_done = false;
+  /// The version of the last snapshot, as text.
+  std::optional<std::string> version;
+};
+
+/// Rows that flows have taken, and that a streaming table is a query over. See state/kept_rows.h.
+struct KeptRows {
+  /// Says what they are, such as "events by (`id`)".
+  std::string name;
+  Schema schema;
+  std::vector<StateFile> files;
+  /// Whether any event may be a truncate, which counts even once no flow asks for those.
+  bool has_truncates = false;
+};
+
+/// What the flows of a streaming table have done so far.
+struct History {
+  /// By name. Flows that the table no longer has stay here, so that they would not take their rows again.
+  std::map<std::string, FlowProgress> flows;
+  /// Empty if the flows only append, since then the table's own rows are all the history there is.
+  std::vector<KeptRows> kept;
+  /// The number of the last batch of kept rows.
+  int64_t last_batch = 0;
 };
 
 /// What one refresh read and wrote. It is stored before the commit that names it, and never changes.
@@ -70,7 +109,10 @@ struct Record {
   std::vector<StoredPartials> partials;
   /// The rows that its constraints leave out; empty if they were not kept. See view/rejects.h.
   std::optional<std::vector<StateFile>> rejects;
-  std::optional<IngestedRows> ingested;
+  /// By slot: the empty one for a view of files, and one for each `read_files`. See state/ingested_rows.h.
+  std::map<std::string, IngestedRows> ingested;
+  /// Set for a streaming table.
+  std::optional<History> history;
 
   /// The view's version that the refresh started from; -1 for a new view.
   delta::Version base_version = -1;

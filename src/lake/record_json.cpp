@@ -97,12 +97,74 @@ std::vector<StoredPartials> PartialsFromJson(const Json& list) {
   return states;
 }
 
+Json VersionsToJson(const std::vector<SourceVersion>& versions) {
+  Json list = Json::array();
+  for (const SourceVersion& source : versions) {
+    list.push_back({{"name", NameToJson(source.name)},
+                    {"tableId", source.table_id},
+                    {"version", source.version},
+                    {"schemaHash", source.schema_hash},
+                    {"definitionHash", source.definition_hash}});
+    if (!source.location.empty()) list.back()["location"] = source.location;
+    if (!source.version_hash.empty()) list.back()["versionHash"] = source.version_hash;
+  }
+  return list;
+}
+
+std::vector<SourceVersion> VersionsFromJson(const Json& list) {
+  std::vector<SourceVersion> versions;
+  for (const Json& source : list) {
+    versions.push_back({.name = NameFromJson(source.at("name")),
+                        .table_id = TextAt(source, "tableId"),
+                        .version = NumberAt(source, "version"),
+                        .schema_hash = TextAt(source, "schemaHash"),
+                        .definition_hash = TextAt(source, "definitionHash"),
+                        .location = source.value("location", std::string()),
+                        .version_hash = source.value("versionHash", std::string())});
+  }
+  return versions;
+}
+
+Json HistoryToJson(const History& history) {
+  Json json{{"flows", Json::object()}, {"kept", Json::array()}, {"lastBatch", history.last_batch}};
+  for (const auto& [name, progress] : history.flows) {
+    json["flows"][name] = {{"queryHash", progress.query_hash},
+                           {"positions", VersionsToJson(progress.positions)},
+                           {"done", progress.is_done}};
+    if (progress.version) json["flows"][name]["version"] = *progress.version;
+  }
+  for (const KeptRows& rows : history.kept)
+    json["kept"].push_back({{"name", rows.name},
+                            {"schema", delta::SchemaToJson(rows.schema)},
+                            {"files", StateFilesToJson(rows.files)},
+                            {"truncates", rows.has_truncates}});
+  return json;
+}
+
+History HistoryFromJson(const Json& json) {
+  History history{.last_batch = NumberAt(json, "lastBatch")};
+  for (const auto& [name, progress] : json.at("flows").items()) {
+    history.flows[name] = {.query_hash = TextAt(progress, "queryHash"),
+                           .positions = VersionsFromJson(progress.at("positions")),
+                           .is_done = progress.at("done").get<bool>()};
+    if (progress.contains("version")) history.flows[name].version = TextAt(progress, "version");
+  }
+  for (const Json& rows : json.at("kept")) {
+    history.kept.push_back({.name = TextAt(rows, "name"),
+                            .schema = delta::SchemaFromJson(TextAt(rows, "schema")),
+                            .files = StateFilesFromJson(rows.at("files")),
+                            .has_truncates = rows.at("truncates").get<bool>()});
+  }
+  return history;
+}
+
 Record RecordFromJson(const Json& json) {
   Record record{.run_id = TextAt(json, "runId"),
                 .engine = TextAt(json, "engine"),
                 .engine_version = TextAt(json, "engineVersion"),
                 .definition_hash = TextAt(json, "definitionHash"),
                 .clock_micros = NumberAt(json, "clock"),
+                .sources = VersionsFromJson(json.at("sources")),
                 .partials = PartialsFromJson(json.at("states")),
                 .base_version = NumberAt(json, "baseVersion"),
                 .schema_hash = TextAt(json, "schemaHash"),
@@ -110,16 +172,10 @@ Record RecordFromJson(const Json& json) {
                 .result = ResultFromJson(json.at("metrics"))};
   if (json.contains("validUntil")) record.valid_until_micros = NumberAt(json, "validUntil");
   if (json.contains("rejects")) record.rejects = StateFilesFromJson(json.at("rejects"));
-  if (json.contains("taken")) record.ingested = IngestedFromJson(json.at("taken"));
-  for (const Json& source : json.at("sources")) {
-    record.sources.push_back({.name = NameFromJson(source.at("name")),
-                              .table_id = TextAt(source, "tableId"),
-                              .version = NumberAt(source, "version"),
-                              .schema_hash = TextAt(source, "schemaHash"),
-                              .definition_hash = TextAt(source, "definitionHash"),
-                              .location = source.value("location", std::string()),
-                              .version_hash = source.value("versionHash", std::string())});
-  }
+  if (json.contains("taken")) record.ingested[""] = IngestedFromJson(json.at("taken"));
+  const Json slots = json.value("slots", Json::object());
+  for (const auto& [slot, taken] : slots.items()) record.ingested[slot] = IngestedFromJson(taken);
+  if (json.contains("history")) record.history = HistoryFromJson(json.at("history"));
   return record;
 }
 
@@ -187,37 +243,33 @@ std::vector<StateFile> StateFilesFromJson(const Json& list) {
 }
 
 Json IngestedToJson(const IngestedRows& ingested) {
-  return {{"schema", delta::SchemaToJson(ingested.schema)},
-          {"files", StateFilesToJson(ingested.files)},
-          {"list", ingested.list},
-          {"habits", ingested.conventions}};
+  Json json{{"schema", delta::SchemaToJson(ingested.schema)},
+            {"files", StateFilesToJson(ingested.files)},
+            {"list", ingested.list},
+            {"habits", ingested.conventions}};
+  if (!ingested.location.empty()) json.update({{"location", ingested.location}, {"fileFormat", ingested.format}});
+  if (ingested.flow) json["flow"] = *ingested.flow;
+  return json;
 }
 
 IngestedRows IngestedFromJson(const Json& json) {
   return {.schema = delta::SchemaFromJson(TextAt(json, "schema")),
           .files = StateFilesFromJson(json.at("files")),
           .list = TextAt(json, "list"),
-          .conventions = TextAt(json, "habits")};
+          .conventions = TextAt(json, "habits"),
+          .location = json.value("location", ""),
+          .format = json.value("fileFormat", ""),
+          .flow = json.contains("flow") ? std::optional(TextAt(json, "flow")) : std::nullopt};
 }
 
 std::string EncodeRecord(const Record& record) {
-  Json sources = Json::array();
-  for (const SourceVersion& source : record.sources) {
-    sources.push_back({{"name", NameToJson(source.name)},
-                       {"tableId", source.table_id},
-                       {"version", source.version},
-                       {"schemaHash", source.schema_hash},
-                       {"definitionHash", source.definition_hash}});
-    if (!source.location.empty()) sources.back()["location"] = source.location;
-    if (!source.version_hash.empty()) sources.back()["versionHash"] = source.version_hash;
-  }
   Json json{{"format", kFormatVersion},
             {"runId", record.run_id},
             {"engine", record.engine},
             {"engineVersion", record.engine_version},
             {"definitionHash", record.definition_hash},
             {"clock", record.clock_micros},
-            {"sources", sources},
+            {"sources", VersionsToJson(record.sources)},
             {"states", PartialsToJson(record.partials)},
             {"baseVersion", record.base_version},
             {"schemaHash", record.schema_hash},
@@ -225,7 +277,9 @@ std::string EncodeRecord(const Record& record) {
             {"metrics", ResultToJson(record.result)}};
   if (record.valid_until_micros) json["validUntil"] = *record.valid_until_micros;
   if (record.rejects) json["rejects"] = StateFilesToJson(*record.rejects);
-  if (record.ingested) json["taken"] = IngestedToJson(*record.ingested);
+  for (const auto& [slot, taken] : record.ingested)
+    (slot.empty() ? json["taken"] : json["slots"][slot]) = IngestedToJson(taken);
+  if (record.history) json["history"] = HistoryToJson(*record.history);
   return Dump(json);
 }
 

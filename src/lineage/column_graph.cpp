@@ -8,7 +8,6 @@
 #include "base/append.h"
 #include "lake/columns.h"
 #include "lake/documents.h"
-#include "state/ingested_rows.h"
 
 namespace mlv::lineage {
 namespace {
@@ -136,9 +135,14 @@ class ColumnWalk {
   Schema ColumnsOfFolder(const lake::GraphNode& folder) {
     Schema columns;
     for (const lake::ObjectName& reader : folder.dependants) {
-      if (graph_->Get(reader).kind != lake::ObjectKind::kMaterializedView) continue;
+      if (graph_->Get(reader).kind == lake::ObjectKind::kTask) continue;
       try {
-        Append(columns, state::RequireIngestedRows(catalog_->lake(), *catalog_->GetReadable(reader))->schema());
+        for (const auto& [table, name] :
+             BindStoredQuery(*catalog_, *catalog_->GetReadable(reader), PlainViews::kAsSources).sources) {
+          if (name != folder.name) continue;
+          std::ranges::copy_if(table->schema(), std::back_inserter(columns),
+                               [&](const Field& column) { return !FindField(columns, column.name); });
+        }
       } catch (const Error& error) {
         result_.gaps[reader] = error.message();
       }

@@ -3,10 +3,14 @@
 #include <memory>
 
 #include "lake/columns.h"
+#include "lake/files/queried_rows.h"
+#include "lake/flows.h"
 #include "plan/binder/inlined_views.h"
+#include "plan/conform.h"
 #include "plan/view_query.h"
 #include "sql/parser.h"
-#include "state/ingested_rows.h"
+#include "view/contract.h"
+#include "view/history/flow_binder.h"
 #include "view/spark_only.h"
 
 namespace mlv::lineage {
@@ -26,6 +30,29 @@ class NamingCatalog final : public plan::Catalog {
     return StandIn(name, table.name(), table.schema());
   }
 
+  plan::PlanPtr ResolveFiles(const plan::FileRequest& request) override {
+    if (holdings.stored) {
+      const lake::FolderRead& read = holdings.RequireFolder(request, std::nullopt);
+      return view::ShowFolder(read, holdings.RequireIngested(read.slot));
+    }
+    const lake::ObjectName folder{.name = lake::NormalizeLocation(catalog_->lake(), request.files.path)};
+    return plan::MakeScan(StandIn(folder, {"files"}, plan::SchemaOf(*catalog_->ResolveFiles(request))));
+  }
+
+  /// Takes over those of a materialized view, with stand-ins for its copies of files.
+  void Hold(const lake::Object& view) {
+    holdings = view::HoldingsOf(catalog_->Of(view.name.lake),
+                                *catalog_->Of(view.name.lake).GetReadable(view.name.WithoutLake()));
+    holdings.has_no_past = true;
+    holdings.keeps_rows = false;
+    const auto& files = view.RequireDefinition().files;
+    for (const lake::FolderRead& read : holdings.folders) {
+      const plan::TablePtr rows = holdings.RequireIngested(read.slot);
+      holdings.ingested[read.slot] =
+          StandIn({.name = files ? files->location : read.location}, rows->name(), rows->schema());
+    }
+  }
+
   plan::TablePtr StandIn(const lake::ObjectName& object, std::vector<std::string> name, Schema schema) {
     plan::TablePtr table = std::make_shared<plan::ColumnsOnly>(std::move(name), std::move(schema));
     names_[table] = object;
@@ -34,17 +61,38 @@ class NamingCatalog final : public plan::Catalog {
 
   const SourceNames& names() const { return names_; }
 
+  view::Holdings holdings;
+
  private:
   SourceNames names_;
   lake::Catalog* catalog_;
   PlainViews plain_views_;
 };
 
-plan::TablePtr FilesReadBy(lake::Lake& lake, const lake::Object& view, NamingCatalog& sources) {
-  const auto& files = view.RequireDefinition().files;
-  if (!files) return nullptr;
-  const plan::TablePtr ingested = state::RequireIngestedRows(lake, view);
-  return sources.StandIn({.name = files->location}, ingested->name(), ingested->schema());
+plan::ViewQuery BindOwnQuery(const lake::Definition& view, const plan::BindContext& context,
+                             const view::Holdings& holdings) {
+  const std::string text = view.query.empty() ? std::string("SELECT *, ") + lake::kFilePathColumn : view.query;
+  plan::ViewQuery query =
+      plan::BindViewQuery(*sql::ParseQuery(text), context, view.files ? holdings.RequireIngested("") : nullptr);
+  query.plan = view::HoldToContract(query.plan, view, context);
+  return query;
+}
+
+/// A flow that has run once counts too, unless what it read is gone. A column that no flow gives any more comes from
+/// nowhere.
+plan::ViewQuery BindFlowsThatRun(lake::Catalog& catalog, const lake::Object& table, NamingCatalog& sources) {
+  lake::Definition definition = table.RequireDefinition();
+  const auto bind = [&] { return view::BindFlows(catalog, sources, {table.name, definition, sources.holdings}).plan; };
+  plan::PlanPtr rows;
+  try {
+    rows = bind();
+  } catch (const Error&) {
+    if (std::erase_if(definition.flows,
+                      [&](const lake::Flow& flow) { return lake::IsDone(flow, sources.holdings.record); }) == 0)
+      throw;
+    rows = bind();
+  }
+  return {.plan = plan::ConformRows(rows, table.RequireSnapshot()->schema(), definition.settings)};
 }
 
 plan::Expressions ChecksThatDrop(const lake::Definition& definition, const plan::ViewQuery& query,
@@ -80,10 +128,9 @@ StoredQuery BindStoredQuery(lake::Catalog& catalog, const lake::Object& view, Pl
                                   .settings = definition.settings,
                                   .default_schema = lake::ScopeOf(definition, view.name.lake)};
   if (definition.is_spark_only) return {.plan = PlanOfSources(view, context), .sources = sources.names()};
-  const std::string text =
-      definition.query.empty() ? std::string("SELECT *, ") + lake::kFilePathColumn : definition.query;
-  const plan::ViewQuery query =
-      plan::BindViewQuery(*sql::ParseQuery(text), context, FilesReadBy(catalog.lake(), view, sources));
+  if (view.kind == lake::ObjectKind::kMaterializedView) sources.Hold(view);
+  const plan::ViewQuery query = definition.takes_flows() ? BindFlowsThatRun(catalog, view, sources)
+                                                         : BindOwnQuery(definition, context, sources.holdings);
   const plan::PlanPtr rows = plan::KeepQueryColumns(query.plan, definition.query_columns);
   const Schema columns = lake::NameColumns(plan::SchemaOf(*rows), definition.columns);
   return {.plan = plan::MakeProject(rows, plan::MakeReferences(rows->columns), FieldNames(columns)),

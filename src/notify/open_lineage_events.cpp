@@ -116,8 +116,8 @@ void DescribeView(lake::Catalog& catalog, const lake::RunResult& run, const lake
   const lake::Definition& definition = *view->definition;
   SetSql(definition.query, event);
   AddDescriptiveFacets("Job", view->comment, view::WithInheritedSensitivity(catalog, *view), event["job"]["facets"]);
-  std::vector<lake::ObjectName> sources = definition.sources;
-  if (definition.files) sources.push_back({.name = definition.files->location});
+  std::vector<lake::ObjectName> sources = definition.Inputs();
+  std::ranges::stable_partition(sources, [](const lake::ObjectName& source) { return !source.schema.empty(); });
   const std::optional<lake::Record> record = RecordOfRefresh(*view, run, step);
   event["inputs"] = InputsJson(catalog, sources, record);
   if (record) AddMeasures(*view, step, event["outputs"][0]);

@@ -22,6 +22,8 @@
 #include "state/ingested_rows.h"
 #include "state/ingested_undo.h"
 #include "view/binding.h"
+#include "view/history/doubt.h"
+#include "view/history/frozen_rows.h"
 #include "write/locks.h"
 #include "write/namespace.h"
 #include "write/record_commit.h"
@@ -51,6 +53,15 @@ bool HaveSameMetadata(const delta::Snapshot& left, const delta::Snapshot& right)
 }
 
 bool ReadsFiles(const lake::Object& view) { return view.definition && view.definition->files; }
+
+bool TakesFlows(const lake::Object& view) { return view.definition && view.definition->takes_flows(); }
+
+/// The copies that `read_files` mirrors have moved on since. Without them, the next refresh reads the files again.
+void ForgetMissingCopies(const lake::Object& view, lake::Record& record) {
+  std::erase_if(record.ingested, [&](const auto& slot) {
+    return !slot.first.empty() && !state::IsIntact(state::FolderOfIngested(view.place, slot.first), slot.second);
+  });
+}
 
 /// Stages the undoing of one run.
 class Undoer {
@@ -126,9 +137,51 @@ class Undoer {
   void Remove(const lake::Object& view) {
     view.RequireKind(lake::ObjectKind::kMaterializedView);
     ingest::RequireNoSoleCopies(lake_, view, "the rollback");
+    RequireNoLaterHistory(view);
     publication_.Remove(view);
     removed_.push_back(view.name);
     notes.push_back("removed the materialized view " + view.name.ToString());
+  }
+
+  /// What the run itself has taken can go with it. What later refreshes have taken may be the only copy.
+  void RequireNoLaterHistory(const lake::Object& view) const {
+    if (!view.definition || !view.definition->keeps_history()) return;
+    const std::optional<lake::Record> record = lake::ReadRecord(*view.snapshot);
+    if (record && record->run_id == run_.run_id) return;
+    if (view.definition->freeze) {
+      view::RequireFrozenRows(view, nullptr, lake_.engine(), NowMicros(), "the rollback");
+    } else if (view::HasTakenRows(view)) {
+      RefuseRollback(view.name, "it is a streaming table that has taken rows since", "To give those up, drop it.");
+    }
+  }
+
+  /// A streaming table never gives up what it has taken, so only its definition goes back.
+  void PutBackFlows(const lake::Object& view, const delta::Snapshot& before, const delta::Snapshot& after) {
+    const std::string keeps =
+        fmt::format("the streaming table {} keeps the rows that it has taken", view.name.ToString());
+    if (HaveSameMetadata(before, after) || HaveSameMetadata(before, *view.snapshot)) {
+      notes.push_back(keeps);
+      return;
+    }
+    if (!HaveSameMetadata(after, *view.snapshot)) RefuseRedefined(view.name);
+    std::optional<lake::Record> record = lake::ReadRecord(*view.snapshot);
+    view::RefuseDoubt(lake_, view, record);
+    write::StagedCommit commit(lake_, view.place, view.snapshot);
+    delta::Metadata metadata = view.snapshot->metadata();
+    metadata.description = before.metadata().description;
+    metadata.properties = before.metadata().properties;
+    commit.transaction().SetMetadata(std::move(metadata));
+    commit.transaction().SetOperation("SET TBLPROPERTIES", {{runs::kRunParameter, publication_.run_id()}});
+    lake::ViewResult result{.name = view.name,
+                            .policy = lake::Policy::kNone,
+                            .reason = fmt::format("it is defined as it was at version {}", before.version()),
+                            .started_micros = NowMicros(),
+                            .message = "The definition was rolled back.",
+                            .warnings = {keeps}};
+    write::CarryRecordOver(std::move(record).value(), publication_.run_id(), result, commit);
+    publication_.Add(view.name, commit);
+    staged_.order.push_back(view.name);
+    staged_.results.push_back(std::move(result));
   }
 
   void UndoCommit(const lake::ViewResult& result) {
@@ -144,7 +197,9 @@ class Undoer {
       const delta::Log log(view->place, lake_.database());
       const delta::SnapshotPtr after = log.AtVersion(*version);
       if (!delta::StartsTable(delta::ReadCommit(view->place, *version).value_or(delta::Commit()).actions)) {
-        PutBack(*view, *log.AtVersion(*version - 1), *after);
+        const lake::ObjectPtr earlier = lake::MakeObject(lake_, view->name, log.AtVersion(*version - 1));
+        TakesFlows(*view) && TakesFlows(*earlier) ? PutBackFlows(*view, *earlier->snapshot, *after)
+                                                  : PutBack(*view, *earlier, *after);
       } else {
         HaveSameMetadata(*after, *view->snapshot) ? Remove(*view) : RefuseRedefined(view->name);
       }
@@ -154,10 +209,13 @@ class Undoer {
     }
   }
 
-  void PutBack(const lake::Object& view, const delta::Snapshot& before, const delta::Snapshot& after) {
+  void PutBack(const lake::Object& view, const lake::Object& earlier, const delta::Snapshot& after) {
+    const delta::Snapshot& before = *earlier.snapshot;
     const delta::Snapshot& now = *view.snapshot;
     const bool has_same_columns = lake::HashSchema(before.schema()) == lake::HashSchema(now.schema());
     if (has_same_columns && lake::HashFiles(before) == lake::HashFiles(now) && HaveSameMetadata(before, now)) return;
+    if (TakesFlows(view)) RequireNoLaterHistory(view);
+    view::RequireFrozenRows(view, plan::MakeScan(earlier.rows), lake_.engine(), NowMicros(), "the rollback");
     write::StagedCommit commit(lake_, view.place, view.snapshot);
     commit.transaction().Restore(before);
     if (!HaveSameMetadata(after, now)) {
@@ -174,10 +232,11 @@ class Undoer {
     commit.transaction().SetOperation(
         "RESTORE", {{"version", std::to_string(before.version())}, {runs::kRunParameter, publication_.run_id()}});
     std::optional<lake::Record> record = lake::ReadTrustedRecord(before, lake_.database());
-    if (record && record->ingested) {
+    if (record && record->ingested.contains("")) {
       record = ReadsFiles(view) ? WithLatestIngested(view, *std::move(record), result)
                                 : WithSavedIngested(view, *std::move(record), commit);
     }
+    if (record) ForgetMissingCopies(view, *record);
     if (record) write::CarryRecordOver(*std::move(record), publication_.run_id(), result, commit);
     if (ReadsFiles(view) && !ReadsFiles(*lake::MakeObject(lake_, view.name, commit.transaction().Preview()))) {
       ingest::RequireNoSoleCopies(lake_, view, "the rollback");
@@ -193,8 +252,8 @@ class Undoer {
   static std::optional<lake::Record> WithLatestIngested(const lake::Object& view, lake::Record record,
                                                         lake::ViewResult& result) {
     const std::optional<lake::Record> latest = lake::ReadRecord(*view.snapshot);
-    if (!latest || !latest->ingested) return std::nullopt;
-    if (latest->ingested->list == record.ingested->list) return record;
+    if (!latest || !latest->ingested.contains("")) return std::nullopt;
+    if (latest->ingested.at("").list == record.ingested.at("").list) return record;
     record.ingested = latest->ingested;
     // This makes the next refresh rebuild the view.
     record.definition_hash.clear();
@@ -207,8 +266,8 @@ class Undoer {
 
   // The run gave a view of files a definition without files, and set aside what it had taken.
   lake::Record WithSavedIngested(const lake::Object& view, lake::Record record, write::StagedCommit& commit) const {
-    state::RestoreIngested(run_.run_id, view.name, *record.ingested, commit);
-    if (!state::IsIntact(view.place, *record.ingested))
+    state::RestoreIngested(run_.run_id, view.name, record.ingested.at(""), commit);
+    if (!state::IsIntact(state::FolderOfIngested(view.place), record.ingested.at("")))
       RefuseRollback(view.name, "what it had taken from its files is gone");
     return record;
   }
@@ -271,7 +330,7 @@ Rollback RollBack(lake::Lake& lake, std::string_view run_id) {
   }
   if (is_empty) {
     run.Discard();
-    return {};
+    return {.notes = rollback.notes};
   }
   run.SetGitCommit(lake::GitCommitFile(lake.root()).Read().value_or(""));
   if (!FindObstacle(rollback.run.views)) {

@@ -74,7 +74,7 @@ lake::RunResult CreateView(lake::Catalog& catalog, const refresh::NewView& view)
 lake::RunResult ForgetFiles(lake::Catalog& catalog, const lake::ObjectName& name, const ast::ForgetFiles& statement) {
   runs::RunContext context(catalog.lake());
   refresh::RefreshPlan plan{.view = catalog.GetView(name), .clock_micros = context.clock_micros()};
-  plan.inputs = source::OpenInputsToForget(catalog.lake(), plan.view, statement);
+  plan.inputs = source::OpenInputsToForget(catalog, plan.view, statement);
   plan.record = lake::ReadRecord(*plan.view->snapshot);
   plan.decision.reasons = {{refresh::ReasonCode::kForgetting, plan.inputs.sources.front()->change().description}};
 

@@ -8,6 +8,7 @@
 #include "plan/binder/query_binder.h"
 #include "plan/coercion.h"
 #include "plan/collations.h"
+#include "sql/parser.h"
 
 namespace mlv::plan {
 namespace {
@@ -67,6 +68,19 @@ ExpressionPtr BindAlone(BindMethod bind, std::string_view role, const ast::Expre
 
 PlanPtr BindQuery(const ast::Query& query, const BindContext& context) {
   return RefuseCollatedUse(BindQueryIn(query, {.context = &context, .bind_query = BindQueryIn}));
+}
+
+PlanPtr BindOwnQuery(std::string_view sql, const std::map<std::string, PlanPtr>& tables, const Settings& settings) {
+  const BindContext context{.settings = settings};
+  Environment environment{.context = &context, .bind_query = BindQueryIn, .is_own_query = true};
+  for (const auto& [name, rows] : tables)
+    environment.common_tables = std::make_shared<const CommonTable>(name, rows, environment.common_tables);
+  try {
+    return BindQueryIn(*sql::ParseQuery(sql), environment);
+  } catch (const Error& error) {
+    // A position in this text would mean nothing to the user.
+    throw Error(error.code(), error.message());
+  }
 }
 
 PlanPtr BindQueryInto(const ast::Query& query, const Schema& target, const BindContext& context) {

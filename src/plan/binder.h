@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,9 @@ namespace mlv::plan {
 
 /// The plan's columns have the names that Spark would give them; two may have the same.
 PlanPtr BindQuery(const ast::Query& query, const BindContext& context);
+
+/// Binds SQL that the program has written itself. It reads only `tables`, and may call internal functions.
+PlanPtr BindOwnQuery(std::string_view sql, const std::map<std::string, PlanPtr>& tables, const Settings& settings);
 
 /// As BindQuery for the rows of an INSERT, but converts them to `target` as a store does, column by column.
 PlanPtr BindQueryInto(const ast::Query& query, const Schema& target, const BindContext& context);

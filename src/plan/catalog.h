@@ -10,7 +10,7 @@
 #include "base/data_type.h"
 #include "base/value.h"
 #include "plan/settings.h"
-#include "sql/expression.h"
+#include "sql/query.h"
 
 namespace mlv::engine {
 struct TableStorage;
@@ -71,6 +71,16 @@ struct TableRequest {
   std::string default_schema;               // Of a one-part name.
   std::optional<int64_t> version;           // VERSION AS OF
   std::optional<int64_t> timestamp_micros;  // TIMESTAMP AS OF
+  /// Only the catalog of a flow gives other rows for a stream than for the table.
+  ast::Streaming streaming = ast::Streaming::kNo;
+};
+
+struct FileRequest {
+  ast::FileRead files;
+  /// As in a TableRequest. It also tells in which lake the query was written.
+  std::string default_schema;
+  /// The zone of the times that name none.
+  std::string time_zone;
 };
 
 /// What the binder needs to know of a lake.
@@ -79,6 +89,15 @@ class Catalog {
   virtual ~Catalog() = default;
   /// Throws kTableNotFound. The binder adds the position.
   virtual std::variant<TablePtr, InlineView> Resolve(const TableRequest& request) = 0;
+  /// The rows of files. The last column is `_metadata`, which `*` leaves out.
+  virtual std::shared_ptr<const Plan> ResolveFiles(const FileRequest& /*request*/) {
+    ThrowUnsupported("reading files here");
+  }
+  /// The rows of `last_snapshot_version()` or `current_snapshot_version()`.
+  virtual TablePtr ResolveSnapshotVersion(const std::string& function) {
+    throw Error(ErrorCode::kInvalidQuery,
+                function + "() is only for a flow that has AUTO CDC FROM SNAPSHOT and WITH VERSION");
+  }
   /// The rows of `rejected_rows(view)`.
   virtual std::shared_ptr<const Plan> ResolveRejectedRows(const TableRequest& /*view*/) {
     throw Error({.code = ErrorCode::kUnsupported,

@@ -123,6 +123,17 @@ ExpressionPtr PlanTransform::Apply(const ExpressionPtr& expression) {
   });
 }
 
+PlanPtr ReplaceTables(const PlanPtr& plan, const std::map<TablePtr, PlanPtr>& replacements) {
+  const auto replace = [&](const PlanPtr& /*original*/, const PlanPtr& node) {
+    const auto found = node->As<Scan>() != nullptr ? replacements.find(node->As<Scan>()->table) : replacements.end();
+    if (found == replacements.end()) return node;
+    const PlanPtr& rows = found->second;
+    if (const auto* scan = rows->As<Scan>()) return MakePlan(*scan, node->columns);
+    return MakePlan(Project{MakeReferences(rows->columns)}, node->columns, {rows});
+  };
+  return PlanTransform(replace).Apply(plan);
+}
+
 PlanPtr PruneColumns(const PlanPtr& plan) { return PlanTransform(ColumnPruner(plan)).Apply(plan); }
 
 ExpressionPtr Substitute(const ExpressionPtr& expression, const Columns& columns, const Expressions& values) {

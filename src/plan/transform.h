@@ -33,6 +33,9 @@ class PlanTransform {
   std::map<PlanPtr, PlanPtr> results_;
 };
 
+/// The plan with each scan of one of these tables replaced by rows that have the table's types.
+PlanPtr ReplaceTables(const PlanPtr& plan, const std::map<TablePtr, PlanPtr>& replacements);
+
 /// The same rows from a plan whose nodes have no columns but its UsedColumns.
 PlanPtr PruneColumns(const PlanPtr& plan);
 

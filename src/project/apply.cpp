@@ -135,9 +135,14 @@ class Stager {
     const Declaration& declaration = project_.declarations.at(wanted.name);
     const auto& statement = std::get<ast::CreateLakeView>(declaration.statement.node);
     return declaration.InContext(catalog_, [&](statements::Context& context) {
-      refresh::NewView view = DeclareLakeView(context, statement);
+      refresh::NewView view = declaration.DeclareView(context);
       view.properties = WithCommit(lake::DeclaredProperties(wanted.properties));
-      BindLakeView(context, statement, view, FindIngestedRows(catalog_.lake(), old, view.bound.definition));
+      statements::At(statements::PositionOfFiles(statement), [&] {
+        refresh::OpenHoldings(catalog_, view, old);
+        ReuseIngestedRows(catalog_, old, view);
+        refresh::IngestFirstFiles(catalog_.lake(), view);
+      });
+      BindLakeView(context, statement, view);
       return view;
     });
   }

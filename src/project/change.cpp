@@ -9,6 +9,7 @@
 #include "base/append.h"
 #include "base/text.h"
 #include "delta/columns.h"
+#include "lake/flows.h"
 #include "sql/parser.h"
 
 namespace mlv::project {
@@ -32,10 +33,30 @@ std::vector<std::string> CompareRules(const std::vector<lake::Constraint>& store
   return reasons;
 }
 
+std::vector<std::string> CompareFlows(const lake::Definition& stored, const lake::Definition& wanted) {
+  std::vector<std::string> reasons;
+  for (const lake::Flow& flow : wanted.flows) {
+    const auto old = std::ranges::find(stored.flows, flow.name, &lake::Flow::name);
+    if (old == stored.flows.end()) {
+      reasons.push_back(lake::DescribeFlow(flow) + " is new");
+    } else if (sql::CanonicalSql(old->body) != sql::CanonicalSql(flow.body)) {
+      reasons.push_back(lake::DescribeFlow(flow) + " changed");
+    }
+  }
+  for (const lake::Flow& flow : stored.flows) {
+    if (std::ranges::count(wanted.flows, flow.name, &lake::Flow::name) == 0)
+      reasons.push_back(lake::DescribeFlow(flow) + " is gone");
+  }
+  return reasons;
+}
+
 std::vector<std::string> CompareDefinitions(const lake::Definition& stored, const lake::Definition& wanted) {
   if (MeaningOf(stored) == MeaningOf(wanted)) return {};
   std::vector<std::string> reasons;
   if (sql::CanonicalSql(stored.query) != sql::CanonicalSql(wanted.query)) reasons.emplace_back("its query changed");
+  Append(reasons, CompareFlows(stored, wanted));
+  if (stored.declared_columns != wanted.declared_columns) reasons.emplace_back("its declared columns changed");
+  if (stored.freeze != wanted.freeze) reasons.emplace_back("the condition on its frozen rows changed");
   if (stored.files != wanted.files) reasons.emplace_back("its files or their options changed");
   if (stored.python_functions != wanted.python_functions) reasons.emplace_back("its Python functions changed");
   if (stored.settings != wanted.settings) reasons.emplace_back("its settings changed");
@@ -110,7 +131,7 @@ std::vector<std::string> CompareDescription(const lake::Object& stored, const la
   const lake::Definition& before = stored.RequireDefinition();
   const lake::Definition& after = wanted.RequireDefinition();
   if (before.column_comments != after.column_comments) reasons.emplace_back("the descriptions of its columns changed");
-  if (before.query != after.query || before.constraints != after.constraints)
+  if (before.query != after.query || before.flows != after.flows || before.constraints != after.constraints)
     reasons.emplace_back("the comments or layout of its SQL changed");
   return reasons;
 }

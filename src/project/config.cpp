@@ -172,16 +172,19 @@ Config ReadConfigFile(const std::filesystem::path& file) {
   } catch (const toml::parse_error& error) {
     RefuseConfig(error.source(), error.description());
   }
-  const Section top(document, {"name", "lakehouse", "lake", "default_target", "openlineage", "variables", "targets",
-                               "areas", "schedules", "lakes"});
+  const Section top(document, {"name", "lakehouse", "schema", "lake", "default_target", "openlineage", "variables",
+                               "targets", "areas", "schedules", "lakes", "settings"});
   Config config{.folder = file.parent_path(),
                 .name = top.Text("name"),
                 .lakehouse = top.Text("lakehouse"),
                 .common = ReadTargetKeys(top),
                 .default_target = top.Text("default_target")};
+  if (const std::string schema = top.Text("schema"); !schema.empty()) config.schema = lake::FoldNamePart(schema);
   // Not the folder's name, which differs from one checkout to the next.
   if (config.name.empty()) config.name = "default";
   ReadTargets(top, config);
+  top.ForEach("settings",
+              [&](const std::string& key, const toml::node& value) { config.settings[key] = TextOfVariable(value); });
   top.ForEach("areas", [&](const std::string& name, const toml::node& node) {
     config.areas[name] = Section::TextsOf(node, name);
   });

@@ -38,6 +38,10 @@ struct Config {
   std::string name;
   /// What three-part names call the lake, in every target.
   std::string lakehouse;
+  /// The schema of a name that has one part, unless its file says USE.
+  std::string schema{lake::kDefaultSchema};
+  /// What every file starts with, as if by SET.
+  Variables settings;
   /// The keys outside any target. Targets inherit all but the lake.
   TargetConfig common;
   std::map<std::string, TargetConfig> targets;

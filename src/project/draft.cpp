@@ -138,8 +138,7 @@ lake::ObjectPtr Draft::BindDeclaration(const Declaration& declaration) {
     const lake::ObjectPtr stored = stored_.Find(declaration.name);
     RefuseOtherKind(stored, declaration);
     if (!stored) lake::RefuseTaskName(lake(), declaration.name);
-    if (const auto* view = std::get_if<ast::CreateLakeView>(&declaration.statement.node))
-      return BindLakeView(context, *view);
+    if (declaration.kind == lake::ObjectKind::kMaterializedView) return BindLakeView(context, declaration);
     if (const auto* table = std::get_if<ast::CreateTable>(&declaration.statement.node)) {
       const lake::ObjectPtr declared = DeclaredTable(context, declaration.name, *table);
       declared_columns_[declaration.name] = declared->snapshot->schema();
@@ -157,19 +156,16 @@ lake::ObjectPtr Draft::BindDeclaration(const Declaration& declaration) {
 }
 
 // Only its files tell the columns of a view of files, unless it has read them in the same way before.
-lake::ObjectPtr Draft::BindLakeView(statements::Context& context, const ast::CreateLakeView& statement) {
-  refresh::NewView view = DeclareLakeView(context, statement);
+lake::ObjectPtr Draft::BindLakeView(statements::Context& context, const Declaration& declaration) {
+  const auto& statement = std::get<ast::CreateLakeView>(declaration.statement.node);
+  refresh::NewView view = declaration.DeclareView(context);
   view.properties[lake::kProjectProperty] = project_.config.name;
-  plan::TablePtr ingested;
-  if (const lake::Definition& definition = view.bound.definition; definition.files) {
-    ingested = FindIngestedRows(lake(), stored_.FindReadable(view.name), definition);
-    if (!ingested) {
-      ingested = statements::At(statement.files->position, [&] {
-        return refresh::SampleFiles(lake(), definition, view, stored_.Find(view.name));
-      });
-    }
-  }
-  statements::BindLakeView(context, statement, view, ingested);
+  statements::At(statements::PositionOfFiles(statement), [&] {
+    refresh::OpenHoldings(*this, view, stored_.Find(view.name));
+    ReuseIngestedRows(stored_, stored_.FindReadable(view.name), view);
+    refresh::SampleFiles(lake(), view);
+  });
+  statements::BindLakeView(context, statement, view);
   return MakeEmptyObject(lake(), view.name, MetadataOf(view));
 }
 
@@ -230,7 +226,9 @@ void Draft::AssignAreas() {
 lake::ObjectPtr Draft::Read(const lake::ObjectName& name) {
   const auto declared = project_.declarations.find(name);
   const bool is_declared = declared != project_.declarations.end();
-  if (unsound_.contains(name) || (!is_declared && project_.unreadable.contains(name))) throw ReadsUnsound();
+  if (unsound_.contains(name) || project_.incomplete.contains(name) ||
+      (!is_declared && project_.unreadable.contains(name)))
+    throw ReadsUnsound();
   if (is_declared && declared->second.kind != lake::ObjectKind::kTask) throw NotYetBound{name};
   const lake::ObjectPtr stored = stored_.FindReadable(name);
   return stored && IsRemoved(*stored) && !keeps_removed_ ? nullptr : stored;

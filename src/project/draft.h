@@ -59,7 +59,7 @@ class Draft final : public lake::Catalog {
 
  private:
   lake::ObjectPtr BindDeclaration(const Declaration& declaration);
-  lake::ObjectPtr BindLakeView(statements::Context& context, const ast::CreateLakeView& statement);
+  lake::ObjectPtr BindLakeView(statements::Context& context, const Declaration& declaration);
   void BindTasks();
   void AssignAreas();
 

@@ -12,14 +12,14 @@
 
 namespace mlv::project {
 
-plan::TablePtr FindIngestedRows(lake::Lake& lake, const lake::ObjectPtr& stored, const lake::Definition& definition) {
-  if (!definition.files || !stored || !stored->snapshot || !stored->definition) return nullptr;
-  if (stored->definition->files != definition.files || stored->definition->settings != definition.settings)
-    return nullptr;
-  const std::optional<lake::Record> record = lake::ReadRecord(*stored->snapshot);
-  return record && record->ingested && state::IsIntact(stored->place, *record->ingested)
-             ? state::RequireIngestedRows(lake, *stored)
-             : nullptr;
+void ReuseIngestedRows(lake::Catalog& catalog, const lake::ObjectPtr& stored, refresh::NewView& view) {
+  const lake::Definition& definition = view.bound.definition;
+  if (!definition.files || !stored || !stored->snapshot || !stored->definition) return;
+  if (stored->definition->files != definition.files || stored->definition->settings != definition.settings) return;
+  const view::Holdings holdings = view::HoldingsOf(catalog, *stored);
+  if (holdings.ingested.contains("") &&
+      state::IsIntact(state::FolderOfIngested(stored->place), holdings.record.value().ingested.at("")))
+    view.fetched.holdings.ingested = holdings.ingested;
 }
 
 std::vector<std::string> WarnOfLostFiles(lake::Lake& lake, const lake::Object& borrowed) {

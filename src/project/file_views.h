@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "lake/object.h"
+#include "refresh/new_view.h"
 
 // What an apply does to the rows that a view has taken from its files.
 namespace mlv::project {
 
-/// What a stored view of files has taken, if it reads them as `definition` would. Otherwise null.
-plan::TablePtr FindIngestedRows(lake::Lake& lake, const lake::ObjectPtr& stored, const lake::Definition& definition);
+/// Gives a new view what a stored view of files has taken, if that reads them in the same way.
+void ReuseIngestedRows(lake::Catalog& catalog, const lake::ObjectPtr& stored, refresh::NewView& view);
 
 /// For a view of the base that a development target is to build for itself: a warning if some of its files are gone.
 std::vector<std::string> WarnOfLostFiles(lake::Lake& lake, const lake::Object& borrowed);

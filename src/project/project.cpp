@@ -7,12 +7,14 @@
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "base/text_file.h"
+#include "lake/flows.h"
 #include "lake/ledger_tables.h"
 #include "project/python_views.h"
 #include "project/variables.h"
 #include "runs/ledger.h"
 #include "sql/lexer.h"
 #include "sql/parser.h"
+#include "statements/declarations.h"
 #include "statements/execute.h"
 
 namespace mlv::project {
@@ -42,13 +44,15 @@ std::vector<std::string> FindPythonViewFiles(const Config& config) {
   std::vector<std::string> files;
   for (const std::filesystem::path& path : FindFiles(config.folder / "views", ".py")) {
     std::string name = path.lexically_relative(config.folder).generic_string();
-    if (ReadTextFile(path.string(), name).find("fmlv") != std::string::npos) files.push_back(std::move(name));
+    const std::string text = ReadTextFile(path.string(), name);
+    if (text.find("fmlv") != std::string::npos || IsPipelineCode(text)) files.push_back(std::move(name));
   }
   return files;
 }
 
 Position PositionOfName(const ast::Statement& statement) {
   const Overloaded find{[](const ast::CreateLakeView& view) { return view.name.position; },
+                        [](const ast::CreateFlow& flow) { return flow.target.position; },
                         [](const ast::CreateView& view) { return view.name.position; },
                         [](const ast::CreateTable& table) { return table.name.position; },
                         [](const ast::CreateTask& task) { return task.name.name.position; },
@@ -60,7 +64,7 @@ Position PositionOfName(const ast::Statement& statement) {
 class FileReader {
  public:
   FileReader(Project& project, lake::Lake& lake, std::shared_ptr<const SourceFile> file)
-      : project_(project), catalog_(lake), file_(std::move(file)), session_{.lake = &lake} {}
+      : project_(project), catalog_(lake), file_(std::move(file)), session_(FirstSession(project.config, lake)) {}
 
   void ReadAll() {
     sql::Script script(file_->text, file_->path);
@@ -82,16 +86,34 @@ class FileReader {
   }
 
  private:
-  void Take(const ast::CreateLakeView& view) { Declare(view.name, lake::ObjectKind::kMaterializedView); }
+  void Take(const ast::CreateLakeView& view) {
+    Declare(view.name, lake::ObjectKind::kMaterializedView);
+    if (view.schedule)
+      project_.config.schedules.push_back(ScheduleOf(context(), context().NameOf(view.name), *view.schedule));
+  }
+
+  void Take(const ast::CreateFlow& statement) {
+    statements::Context own = context();
+    const lake::ObjectName target = TargetOf(own, statement.target);
+    const lake::Flow flow = FlowOf(own, statement.name.name, statement.flow);
+    if (std::ranges::any_of(project_.flows, [&](const FlowDeclaration& other) {
+          return other.statement.name == target && other.flow.name == flow.name;
+        }))
+      Refuse(fmt::format("{} already has {}", target.Quoted(), lake::DescribeFlow(flow)),
+             "Give this one another name, with CREATE FLOW name AS.");
+    project_.flows.push_back(
+        {.statement = Declaration{.name = target, .statement = *statement_, .file = file_}, .flow = flow});
+    if (const auto table = project_.declarations.find(target); table != project_.declarations.end())
+      table->second.flows.push_back(flow);
+  }
+
   void Take(const ast::CreateTask& task) { Declare(task.name.name, lake::ObjectKind::kTask); }
   void Take(const ast::CreateSchema& schema) { project_.schemas.insert(context().SchemaOf(schema.name)); }
   void Take(const ast::Set& setting) { Run(setting); }
   void Take(const ast::Reset& setting) { Run(setting); }
 
-  void Take(const ast::CreateView& view) {
-    if (view.temporary) Refuse("a stored view cannot read a temporary one", "Leave out TEMPORARY.");
-    Declare(view.name, lake::ObjectKind::kPlainView);
-  }
+  /// A temporary view is seen by the whole project, as by a whole pipeline, and so is stored as a private one.
+  void Take(const ast::CreateView& view) { Declare(view.name, lake::ObjectKind::kPlainView); }
 
   void Take(const ast::CreateTable& table) {
     if (table.query)
@@ -128,7 +150,12 @@ class FileReader {
     const auto [first, is_new] = project_.declarations.try_emplace(
         name, Declaration{.name = name, .kind = kind, .statement = *statement_, .file = file_, .session = session_});
     project_.schemas.insert(name.schema);
-    if (is_new) return;
+    if (is_new) {
+      for (const FlowDeclaration& flow : project_.flows) {
+        if (flow.statement.name == name) first->second.flows.push_back(flow.flow);
+      }
+      return;
+    }
     const Location place = first->second.Locate({ErrorCode::kInvalidProject, ""}).details().location.value();
     throw Error({.code = ErrorCode::kTableExists,
                  .message = fmt::format("{} is also declared in {}, line {}", name.Quoted(), place.origin, place.line),
@@ -140,8 +167,8 @@ class FileReader {
     try {
       sql::Lexer lexer(file_->text, start);
       sql::Token token = lexer.Next();
-      while (
-          token.IsAny({";", "CREATE", "OR", "REPLACE", "MATERIALIZED", "LAKE", "VIEW", "TABLE", "IF", "NOT", "EXISTS"}))
+      while (token.IsAny({";", "CREATE", "OR", "REPLACE", "REFRESH", "PRIVATE", "TEMPORARY", "STREAMING", "LIVE",
+                          "MATERIALIZED", "LAKE", "VIEW", "TABLE", "IF", "NOT", "EXISTS"}))
         token = lexer.Next();
       if (!token.IsName()) return;
       std::vector<std::string> parts{sql::Unquote(token)};
@@ -159,7 +186,26 @@ class FileReader {
   const ast::Statement* statement_ = nullptr;
 };
 
+void RequireTablesOfFlows(Project& project) {
+  for (const FlowDeclaration& flow : project.flows) {
+    const lake::ObjectName& name = flow.statement.name;
+    const auto table = project.declarations.find(name);
+    const auto* view =
+        table == project.declarations.end() ? nullptr : std::get_if<ast::CreateLakeView>(&table->second.statement.node);
+    if ((view != nullptr && view->is_streaming) || project.unreadable.contains(name)) continue;
+    if (table != project.declarations.end()) table->second.flows.clear();
+    project.errors.push_back(
+        flow.statement.Locate(Error({.code = ErrorCode::kViewNotFound,
+                                     .message = "the project declares no streaming table " + name.Quoted(),
+                                     .hint = fmt::format("Add CREATE STREAMING TABLE {};", name.ToSql())})));
+  }
+}
+
 }  // namespace
+
+refresh::NewView Declaration::DeclareView(const statements::Context& context) const {
+  return DeclareLakeView(context, std::get<ast::CreateLakeView>(statement.node), flows);
+}
 
 std::vector<std::shared_ptr<const SourceFile>> ReadSourceFiles(const Config& config, const Target& target,
                                                                std::string_view folder, std::vector<Error>& errors) {
@@ -195,6 +241,17 @@ Error Declaration::Locate(Error error) const {
   return error;
 }
 
+statements::SessionState FirstSession(const Config& config, lake::Lake& lake) try {
+  statements::SessionState session{.lake = &lake, .schema = config.schema};
+  lake::Catalog catalog(lake);
+  statements::NoOutput output;
+  statements::Context context(session, "", output, catalog);
+  for (const auto& [key, value] : config.settings) statements::Execute(context, ast::Set{.key = key, .value = value});
+  return session;
+} catch (const Error& error) {
+  throw Error(error.code(), fmt::format("{}: {}", kConfigFile, error.message()));
+}
+
 std::string SchemaOfUse(const Config& config, const statements::Context& context, const ast::Use& use) {
   const bool names_lake = use.schema.parts.size() == 1 && EqualsIgnoreCase(use.schema.parts[0], config.lakehouse);
   return names_lake ? std::string(lake::kDefaultSchema) : context.SchemaOf(use.schema);
@@ -207,6 +264,7 @@ Project ReadProject(Config config, Target target, lake::Lake& lake, lake::Lake* 
   ReadPythonViews(
       project, lake_with_tables != nullptr ? *lake_with_tables : lake, FindPythonViewFiles(project.config),
       [&](std::shared_ptr<const SourceFile> file) { FileReader(project, lake, std::move(file)).ReadAll(); });
+  RequireTablesOfFlows(project);
   return project;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "base/json.h"
@@ -24,14 +25,16 @@ class PythonReader {
       : project_(project), lake_(lake), declare_(declare) {}
 
   void Read(const std::vector<std::string>& files) {
-    const SortedJson found = Converse(
-        {{"folder", project_.config.folder.string()}, {"files", files}, {"variables", project_.target.variables}});
+    Variables variables = project_.target.variables;
+    variables.insert(project_.config.settings.begin(), project_.config.settings.end());
+    const SortedJson found =
+        Converse({{"folder", project_.config.folder.string()}, {"files", files}, {"variables", variables}});
     for (const SortedJson& fault : found.at("faults")) AddFault(fault, fault);
     for (const SortedJson& statement : found.at("statements")) DeclareSql(statement, statement);
     const SortedJson& views = found.at("views");
     std::vector<size_t> waiting;
     for (size_t index = 0; index < views.size(); ++index) {
-      if (NoteName(views[index])) waiting.push_back(index);
+      if (NoteName(views[index], index)) waiting.push_back(index);
     }
     knows_all_names_ = true;
     for (bool goes_on = true; goes_on;)
@@ -60,7 +63,7 @@ class PythonReader {
   /// Runs the USE and SET statements of a script, and then calls `action` with its last statement, if any.
   template <typename Action>
   void InScript(const std::string& text, lake::Catalog& catalog, const Action& action) {
-    statements::SessionState session{.lake = &lake_};
+    statements::SessionState session = FirstSession(project_.config, lake_);
     statements::NoOutput output;
     statements::Context context(session, text, output, catalog);
     sql::Script script(text);
@@ -98,10 +101,12 @@ class PythonReader {
   }
 
   /// Until its SQL is there, a view counts as one that could not be read.
-  bool NoteName(const SortedJson& view) try {
+  bool NoteName(const SortedJson& view, size_t index) try {
     lake::Catalog catalog(lake_);
     InScript(view.at("preamble").get<std::string>(), catalog, [&](const statements::Context& context, const auto&) {
-      project_.unreadable.insert(context.NameOf({lake::SplitName(view.at("name").get<std::string>())}));
+      const lake::ObjectName name = context.NameOf({lake::SplitName(view.at("name").get<std::string>())});
+      if (!project_.declarations.contains(name)) project_.unreadable.insert(name);
+      awaited_[index] = project_.incomplete.insert(name);
     });
     return true;
   } catch (const Error& error) {
@@ -113,6 +118,8 @@ class PythonReader {
   bool Translate(const SortedJson& view, size_t index) {
     const SortedJson reply = Converse({{"translate", index}});
     if (reply.contains("not_yet")) return false;
+    // After a fault the name stays incomplete, since what reads it cannot be judged.
+    if (reply.contains("sql")) project_.incomplete.erase(awaited_.at(index));
     reply.contains("sql") ? DeclareSql(view, reply) : AddFault(reply, reply);
     return true;
   }
@@ -142,11 +149,25 @@ class PythonReader {
   const Declare& declare_;
   engine::PythonChild child_{"lakeviews._pyspark.project", "a PySpark view"};
   std::optional<Draft> draft_;
+  /// By the position of a view or flow.
+  std::map<size_t, std::multiset<lake::ObjectName>::iterator> awaited_;
   bool knows_all_names_ = false;
   bool has_unsound_sql_ = false;
 };
 
 }  // namespace
+
+bool IsPipelineCode(std::string_view code) {
+  return std::ranges::any_of(Split(code, '\n'), [](std::string_view line) {
+    line = Trim(line.substr(0, line.find('#')));
+    const bool is_import = line.starts_with("import ") || line.starts_with("from ");
+    const std::vector<std::string_view> words = Split(line, ' ');
+    return is_import && std::ranges::any_of(words, [&](std::string_view word) {
+             if (word.ends_with(',')) word.remove_suffix(1);
+             return word == "dlt" || word == "pyspark.pipelines" || (word == "pipelines" && words[1] == "pyspark");
+           });
+  });
+}
 
 void ReadPythonViews(Project& project, lake::Lake& lake, const std::vector<std::string>& files,
                      const Declare& declare) {

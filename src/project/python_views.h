@@ -14,4 +14,7 @@ namespace mlv::project {
 void ReadPythonViews(Project& project, lake::Lake& lake, const std::vector<std::string>& files,
                      const std::function<void(std::shared_ptr<const SourceFile>)>& declare);
 
+/// Whether Python code imports `dlt` or `pyspark.pipelines`.
+bool IsPipelineCode(std::string_view code);
+
 }  // namespace mlv::project

@@ -13,6 +13,7 @@
 #include "refresh/hints.h"
 #include "refresh/whole_view.h"
 #include "view/failures.h"
+#include "view/history/flow_binder.h"
 #include "view/rejects.h"
 #include "write/failure_folders.h"
 #include "write/row_text.h"
@@ -47,7 +48,8 @@ class QualityChecker {
         constraints_(view_.definition.constraints),
         rows_(rows),
         commit_(*rows.commit),
-        is_increment_(plan.decision.policy() == lake::Policy::kIncremental),
+        is_increment_(view_.appends() ? view_.flows.value().appends_to_stored
+                                      : plan.decision.policy() == lake::Policy::kIncremental),
         violations_(constraints_.size()),
         standing_violations_(constraints_.size()) {
     if (!is_increment_) return;
@@ -59,13 +61,15 @@ class QualityChecker {
       if (found != totals.violations.end()) standing_violations_[index] = found->count;
     }
     rejects_ = plan.record.value().rejects.value_or(rejects_);
+    if (view_.appends()) rejects_ = view::CarryRejects(commit_, view_, std::move(rejects_));
   }
 
   Quality Check() && {
     std::optional<Error> failure = CountWritten();
     if (!failure) UpdateRejects();
     if (!failure) failure = JudgeWholeView();
-    if (!failure) failure = FindFalseHint(commit_, view_, plan_.view->name, rows_.written.files);
+    if (!failure && view_.schema[0].name != view::kNoFlowColumn)
+      failure = FindFalseHint(commit_, view_, plan_.view->name, rows_.written.files);
     // With none left out, they are all on record even for a view that keeps none.
     const bool keeps_rejects = !plan_.IsSensitive() || standing_dropped_ == 0;
     return {.failure = std::move(failure),
@@ -185,6 +189,7 @@ class QualityChecker {
   /// Whether the rule is known to hold among the rows that were there before, so that only new ones need a look.
   bool HeldBefore(const view::ViewRule& rule) const {
     if (!is_increment_ || standing_violations_[rule.constraint] > 0) return false;
+    if (plan_.record.value().definition_hash != view_.definition_hash) return false;
     const auto* key = std::get_if<view::ForeignKey>(&rule.test);
     if (key == nullptr) return true;
     if (!key->parent) return rows_.rows_deleted == 0;

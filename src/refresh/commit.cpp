@@ -55,7 +55,7 @@ Committed Commit(const RefreshPlan& plan, const StagedRows& rows, lake::Record r
   record.definition_hash = plan.bound().definition_hash;
   record.clock_micros = plan.clock_micros;
   record.partials = rows.partials;
-  source::RecordPositions(plan.inputs, earlier, record, commit);
+  source::RecordPositions(plan.inputs, record, commit);
 
   commit.transaction().MarkTableRead();
   DescribeOperation(plan, record, commit.transaction());
@@ -70,7 +70,9 @@ Committed Commit(const RefreshPlan& plan, const StagedRows& rows, lake::Record r
   DoInParallel(commit.lake().root().parallelism(), {[&] { warnings = committer.Then(clean_up); },
                                                     [&] { of_failure = ForgetEarlierFailure(commit.lake(), name); }});
   Append(warnings, of_failure);
-  if (committed->files().empty()) warnings.push_back(name.ToString() + " is empty");
+  const lake::Definition& definition = plan.bound().definition;
+  const bool waits_for_flow = definition.takes_flows() && definition.flows.empty();
+  if (committed->files().empty() && !waits_for_flow) warnings.push_back(name.ToString() + " is empty");
   Append(warnings, commit.warnings());
   return {.view = lake::MakeObject(commit.lake(), name, committed), .warnings = std::move(warnings)};
 }

@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "delta/columns.h"
 #include "engine/engine.h"
 #include "lake/columns.h"
+#include "plan/conform.h"
 #include "plan/plan.h"
 #include "refresh/clock.h"
 #include "refresh/cost.h"
@@ -11,6 +15,7 @@
 #include "refresh/increment.h"
 #include "refresh/partial_aggregates.h"
 #include "refresh/workspaces.h"
+#include "view/history/flow_binder.h"
 
 namespace mlv::refresh {
 namespace {
@@ -25,6 +30,16 @@ std::optional<delta::Metadata> NewMetadata(const RefreshPlan& plan) {
   return metadata;
 }
 
+/// The rejected rows are found by a second pass, which must see the same values as the first.
+plan::PlanPtr WithSettledValues(const RefreshPlan& plan, engine::Engine& engine) {
+  const view::BoundView& view = plan.bound();
+  const bool may_vary = view.volatility == plan::Volatility::kRandom || view.definition.is_spark_only ||
+                        !engine.FindUnrepeatable(view.plan).empty();
+  return may_vary && view.rules.HasCheckThat(MismatchAction::kDrop)
+             ? EngineWorkspace(engine, plan.clock_micros).Hold(view.plan).plan
+             : view.plan;
+}
+
 PlanWithPartials QueryOfRebuild(const RefreshPlan& plan, write::StagedCommit& commit) {
   const view::BoundView& view = plan.bound();
   const bool has_increments = view.volatility <= plan::Volatility::kDate || CanFollowClock(view, commit.engine());
@@ -34,11 +49,7 @@ PlanWithPartials QueryOfRebuild(const RefreshPlan& plan, write::StagedCommit& co
                          plan.record ? plan.record->partials : std::vector<lake::StoredPartials>(), commit,
                          never_rebuilds);
   }
-  const bool may_vary = view.volatility == plan::Volatility::kRandom || view.definition.is_spark_only ||
-                        !commit.engine().FindUnrepeatable(view.plan).empty();
-  if (!may_vary || !view.rules.HasCheckThat(MismatchAction::kDrop)) return {.plan = view.plan};
-  // The rejected rows are found by a second pass, which must see the same values.
-  return {.plan = EngineWorkspace(commit.engine(), plan.clock_micros).Hold(view.plan).plan};
+  return {.plan = WithSettledValues(plan, commit.engine())};
 }
 
 void StageRebuild(const RefreshPlan& plan, StagedRows& rows) {
@@ -54,6 +65,41 @@ void StageRebuild(const RefreshPlan& plan, StagedRows& rows) {
   rows.written = commit.Write({.plan = query.plan, .clock_micros = plan.clock_micros}, plan.bound().rules.checks,
                               plan.bound().definition.cluster_by);
   if (plan.new_definition) rows.advice = ChooseDeletionVectors(*plan.view, rows.written.rows_written, commit);
+}
+
+/// Whether the files that a table has are still right under its new metadata. A column that they lack reads as NULL.
+bool KeepsFiles(const delta::Metadata& before, const delta::Metadata& after) {
+  const auto is_as_before = [&](const Field& column) {
+    const std::optional<size_t> index = FindField(before.schema, column.name);
+    return index ? HaveSameColumns({before.schema[*index]}, {column}) &&
+                       (column.nullable || !before.schema[*index].nullable)
+                 : column.nullable;
+  };
+  return before.partition_columns == after.partition_columns &&
+         delta::ColumnMappingOf(before) == delta::ColumnMappingOf(after) &&
+         std::ranges::all_of(after.schema, is_as_before);
+}
+
+/// The plan of such a table gives only its new rows, whatever the policy.
+void StageAppend(const RefreshPlan& plan, StagedRows& rows) {
+  write::StagedCommit& commit = *rows.commit;
+  const view::BoundView& view = plan.bound();
+  if (auto metadata = NewMetadata(plan)) commit.transaction().SetMetadata(*std::move(metadata));
+  if (commit.base() && !view.flows.value().appends_to_stored) {
+    commit.transaction().RemoveAll();
+    rows.rows_deleted = commit.base()->CountRows().value_or(0);
+  } else if (commit.base() && !commit.base()->files().empty() &&
+             !KeepsFiles(commit.base()->metadata(), commit.transaction().metadata())) {
+    commit.transaction().RemoveAll();
+    const plan::PlanPtr stored =
+        plan::ConformRows(plan::MakeScan(plan.inputs.holdings.stored->rows), view.schema, view.definition.settings);
+    commit.Write({.plan = stored}, {}, view.definition.cluster_by);
+  }
+  if (view.schema[0].name == view::kNoFlowColumn) return;
+  const plan::PlanPtr added = WithSettledValues(plan, commit.engine());
+  rows.change = incremental::Insertion(added);
+  rows.written = commit.Write({.plan = added, .clock_micros = plan.clock_micros, .is_step = !plan.new_definition},
+                              view.rules.checks, view.definition.cluster_by);
 }
 
 /// Adds and removes the rows of the change that `rows` has.
@@ -97,7 +143,9 @@ void StageIncrement(const RefreshPlan& plan, StagedRows& rows) {
 StagedRows Compute(lake::Lake& lake, const RefreshPlan& plan) {
   StagedRows rows{.commit = std::make_unique<write::StagedCommit>(lake, plan.view->place, plan.view->snapshot,
                                                                   &plan.bound().EngineIn(lake))};
-  if (plan.decision.policy() == lake::Policy::kIncremental) {
+  if (plan.bound().appends()) {
+    StageAppend(plan, rows);
+  } else if (plan.decision.policy() == lake::Policy::kIncremental) {
     StageIncrement(plan, rows);
   } else {
     StageRebuild(plan, rows);

@@ -74,6 +74,7 @@ MaybeReason FindNeedToRebuild(lake::Lake& lake, const RefreshPlan& plan) {
 /// Says why a change that could be applied row by row is not.
 MaybeReason FindChoiceOfRebuild(lake::Lake& lake, const RefreshPlan& plan) {
   if (plan.mode == Mode::kFull) return Reason{ReasonCode::kPropertyAsks, lake::kRefreshProperty};
+  if (plan.bound().definition.freeze && plan.view->snapshot->files().empty()) return Reason{ReasonCode::kNothingFrozen};
   if (plan.bound().definition.is_spark_only) return Reason{ReasonCode::kSparkOnly};
   const engine::Engine& engine = plan.bound().EngineIn(lake);
   if (const std::string& last = plan.record.value().engine; last != engine.Name())
@@ -104,6 +105,18 @@ std::vector<Reason> FindReasons(lake::Lake& lake, const RefreshPlan& plan, Evide
   return {*work};
 }
 
+/// A table that only appends is never built again, since its rows are all the history that it has.
+std::vector<Reason> FindReasonsToAppend(const RefreshPlan& plan) {
+  std::vector<Reason> reasons;
+  if (const MaybeReason work = FindChangedSources(plan)) reasons.push_back(*work);
+  if (const MaybeReason columns = FindOtherColumns(plan)) reasons.push_back(*columns);
+  if (reasons.empty())
+    reasons.push_back(
+        {plan.bound().rules.ViewRulesReadClock() ? ReasonCode::kRuleReadsClock : ReasonCode::kNothingChanged});
+  if (plan.mode == Mode::kFull) reasons.push_back({ReasonCode::kKeepsRows});
+  return reasons;
+}
+
 std::vector<Reason> ReasonsOfForcedRebuild(const RefreshPlan& plan) {
   std::vector reasons{Reason{ReasonCode::kAskedFor}};
   if (const MaybeReason columns = FindOtherColumns(plan)) reasons.push_back(*columns);
@@ -123,8 +136,12 @@ RefreshPlan Decide(lake::Catalog& catalog, const lake::ObjectName& view, Mode mo
   // own time is not taken over, since it may come from a clock that was wrong.
   if (plan.record && plan.record->clock_micros > clock_micros) plan.clock_micros = NowMicros();
   plan.mode = mode == Mode::kAutomatic ? ModeOf(plan.view->properties) : mode;
-  plan.decision.reasons =
-      mode == Mode::kFull ? ReasonsOfForcedRebuild(plan) : FindReasons(catalog.lake(), plan, evidence);
+  if (plan.bound().appends()) {
+    plan.decision.reasons = FindReasonsToAppend(plan);
+  } else {
+    plan.decision.reasons =
+        mode == Mode::kFull ? ReasonsOfForcedRebuild(plan) : FindReasons(catalog.lake(), plan, evidence);
+  }
   return plan;
 }
 

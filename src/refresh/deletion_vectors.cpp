@@ -9,7 +9,9 @@ namespace mlv::refresh {
 
 std::vector<std::string> ChooseDeletionVectors(const lake::Object& view, int64_t rows, write::StagedCommit& commit) {
   delta::Metadata metadata = commit.transaction().metadata();
-  if (commit.base() || metadata.properties.contains(lake::kVectorsProperty) ||
+  // A streaming table may be created first and given its flow afterwards.
+  const bool is_new = !commit.base() || (view.RequireDefinition().is_streaming && commit.base()->files().empty());
+  if (!is_new || metadata.properties.contains(lake::kVectorsProperty) ||
       rows < commit.engine().thresholds().large_view_rows || !commit.lake().AllowsAutomaticVectors()) {
     return {};
   }

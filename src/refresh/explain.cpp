@@ -12,6 +12,8 @@ namespace mlv::refresh {
 namespace {
 
 std::string SqlOfRefresh(lake::Lake& lake, const RefreshPlan& plan) {
+  // The rows that flows would take are not known without taking them.
+  if (plan.bound().flows || !plan.bound().plan) return {};
   DryRunWorkspace workspace;
   incremental::Derivation derivation(ChangesOfSources(plan), workspace, EarlierClock(plan));
   const plan::PlanPtr rows = plan.decision.policy() == lake::Policy::kIncremental

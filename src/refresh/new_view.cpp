@@ -1,9 +1,7 @@
 #include "refresh/new_view.h"
 
-#include "base/append.h"
 #include "lake/layout.h"
 #include "runs/run_commits.h"
-#include "source/table_source.h"
 #include "view/sensitivity.h"
 #include "write/namespace.h"
 #include "write/record_commit.h"
@@ -36,27 +34,27 @@ delta::Metadata MetadataOf(const NewView& view) {
   return metadata;
 }
 
-plan::TablePtr IngestFirstFiles(lake::Catalog& catalog, NewView& view) {
-  const lake::ObjectPtr old = catalog.Find(view.name);
-  const storage::Place folder = FolderOfNewView(catalog.lake(), view.name, old);
-  view.fetched = source::FetchFirstFiles(catalog.lake(), AsObject(view, view.bound.definition, folder), old);
-  return view.fetched.sources.front()->rows();
+void OpenHoldings(lake::Catalog& catalog, NewView& view, const lake::ObjectPtr& old, view::Inheritance inheritance) {
+  const storage::Place folder = old ? old->place : lake::TableFolder(catalog.lake().root(), view.name);
+  view.fetched = {.holdings = view::HoldingsOfNew(catalog, view.bound.definition, folder, old, inheritance)};
 }
 
-plan::TablePtr SampleFiles(lake::Lake& lake, const lake::Definition& definition, const NewView& view,
-                           const lake::ObjectPtr& old) {
-  const storage::Place folder = old ? old->place : lake::TableFolder(lake.root(), view.name);
-  return source::SampleFirstFiles(lake, *AsObject(view, definition, folder), old);
+void IngestFirstFiles(lake::Lake& lake, NewView& view) {
+  view::Holdings& holdings = view.fetched.holdings;
+  if (holdings.folders.empty()) return;
+  holdings.folder = FolderOfNewView(lake, view.name, holdings.stored);
+  source::FetchFirstFiles(lake, AsObject(view, view.bound.definition, holdings.folder), view.fetched);
+}
+
+void SampleFiles(lake::Lake& lake, NewView& view) {
+  source::SampleFirstFiles(lake, *AsObject(view, view.bound.definition, view.fetched.holdings.folder), view.fetched);
 }
 
 RefreshPlan PlanNewView(lake::Catalog& catalog, const NewView& view, const storage::Place& folder,
                         int64_t clock_micros) {
   return {.view = AsObject(view, view.bound.definition, folder),
           .new_definition = MetadataOf(view),
-          .inputs = source::Inputs{.bound = view.bound,
-                                   .sources = Concatenate(source::TableSourcesOf(catalog, view.bound, std::nullopt),
-                                                          view.fetched.sources),
-                                   .files_read = view.fetched.files_read},
+          .inputs = source::InputsOfNew(catalog, view.name, view.bound, view.fetched),
           .clock_micros = clock_micros,
           .decision = Decision{{Reason{ReasonCode::kNewView}}}};
 }
@@ -65,12 +63,13 @@ RefreshPlan PlanDefinition(lake::Catalog& catalog, const NewView& view, int64_t 
   const lake::ObjectPtr old = catalog.Find(view.name);
   RefreshPlan plan = PlanNewView(catalog, view, FolderOfNewView(catalog.lake(), view.name, old), clock_micros);
   if (!old) return plan;
-  source::RefuseLossOfData(catalog.lake(), *old, view.bound.definition);
+  source::RefuseLossOfData(catalog.lake(), *old, plan.inputs, clock_micros);
   plan.view = AsObject(view, view.bound.definition, old->place, old->RequireSnapshot());
   lake::InheritAutomaticVectors(old->properties, plan.new_definition.value().properties);
   plan.record = lake::ReadRecord(*old->snapshot);
   plan.replaces_sensitive = view::IsSensitive(catalog, *old);
-  plan.decision.reasons = {Reason{ReasonCode::kReplaced}};
+  plan.decision.reasons = {view.reason.empty() ? Reason{ReasonCode::kReplaced}
+                                               : Reason{ReasonCode::kDeployed, view.reason}};
   return plan;
 }
 

@@ -16,18 +16,21 @@ struct NewView {
   std::vector<std::string> partition_columns;
   std::string comment;
   delta::Properties properties;
-  /// The sources that had to be read before the definition could be bound.
+  /// What it holds, and the sources that had to be read before the definition could be bound.
   source::Inputs fetched;
+  /// Why its rows are computed, if that is not simply for being new or replaced.
+  std::string reason;
 };
 
-/// Reads the files of a new view, which has its name, properties and unbound definition. Returns the rows to bind it
-/// over.
-plan::TablePtr IngestFirstFiles(lake::Catalog& catalog, NewView& view);
+// These prepare a view that has its name, properties and unbound definition for binding. The first must come first.
 
-/// Returns a table without rows that has the columns which a new view would get from its files, in place of `old` if
-/// that is not null. It writes nothing.
-plan::TablePtr SampleFiles(lake::Lake& lake, const lake::Definition& definition, const NewView& view,
-                           const lake::ObjectPtr& old);
+/// Finds what it takes over from `old`, the view that it replaces, which may be null.
+void OpenHoldings(lake::Catalog& catalog, NewView& view, const lake::ObjectPtr& old,
+                  view::Inheritance inheritance = view::Inheritance::kHistory);
+/// Reads the files of which its holdings have no copy.
+void IngestFirstFiles(lake::Lake& lake, NewView& view);
+/// Gives them copies with only the columns that those files would give. It writes nothing.
+void SampleFiles(lake::Lake& lake, NewView& view);
 
 delta::Metadata MetadataOf(const NewView& view);
 

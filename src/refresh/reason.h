@@ -13,6 +13,7 @@ enum class ReasonCode : uint8_t {
   kNoSources,
   kNothingChanged,
   kSameRows,
+  kKeepsRows,
 
   kSourcesChanged,
   kClockMoved,
@@ -24,6 +25,7 @@ enum class ReasonCode : uint8_t {
   kReplaced,
   kDeployed,
   kForgetting,
+  kNothingFrozen,
 
   // The stored rows cannot be built on.
   kNewReadOptions,

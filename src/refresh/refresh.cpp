@@ -39,13 +39,14 @@ void ThrowIfOvertaken(lake::Lake& lake, const RefreshPlan& plan, const Error& er
     throw Error(ErrorCode::kDeltaConflict, error.MessageWithoutValues());
 }
 
-/// What files hold is known only once they are read, and that may add to the decision.
+/// What files hold is known only once they are read, and that may add to the decision. Then flows take their rows.
 void FetchSources(lake::Catalog& catalog, RefreshPlan& plan) {
-  if (plan.new_definition) return;
   try {
-    std::optional<source::Inputs> fetched = source::FetchInputs(catalog, *plan.view, plan.record, plan.inputs);
+    std::optional<source::Inputs> fetched =
+        plan.new_definition ? std::nullopt : source::FetchInputs(catalog, *plan.view, plan.record, plan.inputs);
+    if (fetched) plan.inputs = *std::move(fetched);
+    source::RunFlows(plan.inputs, plan.clock_micros);
     if (!fetched) return;
-    plan.inputs = *std::move(fetched);
   } catch (const Error& error) {
     ThrowIfOvertaken(catalog.lake(), plan, error);
     throw;
@@ -85,7 +86,9 @@ Attempt ComputeAndCheckOrRebuild(lake::Lake& lake, RefreshPlan& plan) {
   } catch (const RebuildIsCheaper& verdict) {
     plan.decision.reasons.push_back(verdict.reason);
   } catch (const Error& error) {
-    if (plan.decision.policy() == lake::Policy::kFull || plan.mode == Mode::kIncrementalOnly || !MayPass(error)) throw;
+    if (plan.decision.policy() == lake::Policy::kFull || plan.bound().appends() ||
+        plan.mode == Mode::kIncrementalOnly || !MayPass(error))
+      throw;
     if (error.code() == ErrorCode::kStorage && plan.AnySource(&source::Change::lacks_old_files)) {
       plan.decision.reasons.push_back({ReasonCode::kOldFilesGone});
     } else {

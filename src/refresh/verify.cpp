@@ -10,6 +10,7 @@
 #include "incremental/change.h"
 #include "lake/graph.h"
 #include "lake/record.h"
+#include "plan/conform.h"
 #include "source/table_source.h"
 #include "view/binding.h"
 #include "view/sensitivity.h"
@@ -83,14 +84,34 @@ class DifferenceCounter {
 };
 
 /// The query's rows less the stored ones, sorted by the exact columns before the floating-point ones.
-plan::PlanPtr DifferenceFromStored(const view::BoundView& bound, const lake::Object& view) {
-  const plan::PlanPtr kept = plan::MakeSelection(plan::MakeFilter(bound.plan, bound.rules.IsKept()), bound.columns());
+plan::PlanPtr DifferenceFromStored(const plan::PlanPtr& kept, const lake::Object& view) {
   const plan::PlanPtr stored = plan::MakePlan(plan::Scan{view.rows}, kept->columns);
   const incremental::Change difference = incremental::Net(incremental::Difference(kept, stored));
   plan::Expressions keys = plan::MakeReferences(kept->columns);
   std::ranges::stable_partition(keys, [](const plan::ExpressionPtr& key) { return !key->type.IsFloating(); });
   for (plan::ExpressionPtr& key : keys) key = key->type.IsNested() ? incremental::ExactKey(key) : key;
   return plan::MakeSort(difference.rows, keys, std::vector<plan::SortOrder>(keys.size()));
+}
+
+/// A table that only appends has no query to run again. It is compared with what its last refresh left.
+plan::PlanPtr RowsAsLastRefreshLeftThem(lake::Lake& lake, const lake::Object& view, const lake::Record& record) {
+  if (lake::IsUntouchedSince(record, *view.snapshot, lake.database())) return plan::MakeScan(view.rows);
+  const delta::SnapshotPtr left = delta::Log(view.place, lake.database()).AtVersion(record.base_version + 1);
+  return plan::ConformRows(plan::MakeScan(lake::MakeObject(lake, view.name, left)->rows), view.snapshot->schema(), {});
+}
+
+/// Counts the rows that differ.
+void CompareRows(engine::Engine& engine, const engine::Query& expected, const lake::Object& view, bool is_sensitive,
+                 Verification& result) {
+  DifferenceCounter counter(result);
+  try {
+    engine.Stream({.plan = DifferenceFromStored(expected.plan, view), .clock_micros = expected.clock_micros},
+                  [&](const Row& row) { counter.Add(row); });
+  } catch (const Error& error) {
+    throw is_sensitive ? lake::WithholdValues(error) : error;
+  }
+  counter.Flush();
+  if (is_sensitive) result.missing.examples = result.extra.examples = {};
 }
 
 void CompareWithQuery(lake::Lake& lake, Verification& result) {
@@ -104,8 +125,18 @@ void CompareWithQuery(lake::Lake& lake, Verification& result) {
   if (!record) refuse("the record of its last refresh is missing, damaged or of another format");
   // A source may have become sensitive since the version that the view read.
   const bool is_sensitive = view::IsSensitive(catalog, *view);
+  if (record->history && record->history->kept.empty()) {
+    result.columns = view->snapshot->schema();
+    CompareRows(lake.engine(), {.plan = RowsAsLastRefreshLeftThem(lake, *view, *record)}, *view, is_sensitive, result);
+    return;
+  }
   PinRecordedSources(catalog, *record);
-  const view::BoundView bound = view::BindStoredView(catalog, *view);
+  view::Holdings holdings = view::HoldingsOf(catalog, *view, record);
+  // The frozen rows that count are those which the last refresh left.
+  if (view->RequireDefinition().freeze && !lake::IsUntouchedSince(*record, *view->snapshot, lake.database()))
+    holdings.stored = lake::MakeObject(lake, view->name,
+                                       delta::Log(view->place, lake.database()).AtVersion(record->base_version + 1));
+  const view::BoundView bound = view::BindStoredView(catalog, *view, holdings);
   if (bound.definition_hash != record->definition_hash)
     refuse("a plain view that it reads has changed since its last refresh");
   if (!HaveSameColumns(bound.schema, view->snapshot->schema())) refuse("its columns are not those of its query");
@@ -116,18 +147,11 @@ void CompareWithQuery(lake::Lake& lake, Verification& result) {
     result.verdict = Verdict::kSkipped;
     return;
   }
-  DifferenceCounter counter(result);
-  try {
-    // Each engine settles ties in its own way.
-    const lake::EngineKind engine = lake::EngineOf({{lake::kEngineProperty, record->engine}});
-    lake.engine(engine, bound.definition.settings)
-        .Stream({.plan = DifferenceFromStored(bound, *view), .clock_micros = record->clock_micros},
-                [&](const Row& row) { counter.Add(row); });
-  } catch (const Error& error) {
-    throw is_sensitive ? lake::WithholdValues(error) : error;
-  }
-  counter.Flush();
-  if (is_sensitive) result.missing.examples = result.extra.examples = {};
+  // Each engine settles ties in its own way.
+  engine::Engine& engine =
+      lake.engine(lake::EngineOf({{lake::kEngineProperty, record->engine}}), bound.definition.settings);
+  const plan::PlanPtr kept = plan::MakeSelection(plan::MakeFilter(bound.plan, bound.rules.IsKept()), bound.columns());
+  CompareRows(engine, {.plan = kept, .clock_micros = record->clock_micros}, *view, is_sensitive, result);
 }
 
 }  // namespace

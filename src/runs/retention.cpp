@@ -5,6 +5,7 @@
 #include "lake/layout.h"
 #include "lake/ledger_tables.h"
 #include "lake/run.h"
+#include "lake/settings_file.h"
 #include "plan/functions/resolve.h"
 #include "plan/transform.h"
 #include "write/row_edit.h"
@@ -60,8 +61,7 @@ plan::PlanPtr RoutineRunsBefore(const LedgerScan& runs, int64_t micros) {
 }  // namespace
 
 void ExpireRoutineRuns(lake::Lake& lake, int64_t now_micros) {
-  const storage::Place settings = lake::StateFolder(lake.root()).Child("lake.json");
-  const int64_t days = lake::DecodeLagRunDays(settings.Read().value_or("{}"), settings.path());
+  const int64_t days = lake::ReadLakeSettings(lake.root()).lag_run_days;
   const int64_t cutoff = now_micros - (days * kMicrosPerDay);
   write::RetryOnConflict([&] {
     const lake::LocatedTable runs_table = lake::Locate(lake, lake::RunsTable());

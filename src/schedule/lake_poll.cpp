@@ -4,13 +4,14 @@
 
 #include <algorithm>
 
-#include "ingest/folder/location.h"
 #include "ingest/folder/settings.h"
 #include "lake/documents.h"
+#include "lake/files/location.h"
 #include "lake/hashes.h"
 #include "lake/ledger_tables.h"
 #include "refresh/listing.h"
 #include "runs/ledger.h"
+#include "view/holdings.h"
 
 namespace mlv::schedule {
 namespace {
@@ -60,8 +61,7 @@ std::string LakePoll::Fingerprint(const std::set<lake::ObjectName>& steps) {
     const lake::ObjectPtr view = catalog_.Find(step);
     if (!view || !view->definition) continue;
     text += lake::EncodeDefinition(*view->definition);
-    const auto& files = view->definition->files;
-    if (files && !IsWrittenByRun({.name = files->location}, steps)) text += FingerprintOfFiles(*view);
+    text += FingerprintOfFiles(*view, steps);
   }
   for (const lake::ObjectPtr& input : WatchInputs(steps)) {
     if (input->snapshot)
@@ -72,13 +72,14 @@ std::string LakePoll::Fingerprint(const std::set<lake::ObjectName>& steps) {
   return lake::HashText(text);
 }
 
-std::string LakePoll::FingerprintOfFiles(const lake::Object& view) {
+std::string LakePoll::FingerprintOfFiles(const lake::Object& view, const std::set<lake::ObjectName>& steps) {
   try {
-    const ingest::FolderSettings settings = ingest::SettingsOf(view.RequireDefinition(), view.properties);
     std::string text;
-    for (const ingest::FoundFile& file :
-         ingest::ListLocation(catalog_.lake(), settings.location, settings.options.format.value()).files) {
-      text += fmt::format("{} {} {}{}\n", file.path, file.status.size, file.status.changed_micros, file.status.tag);
+    for (const lake::FolderRead& read : view::HoldingsOf(catalog_, view).folders) {
+      const ingest::FolderSettings settings = ingest::SettingsOf(catalog_.lake(), view, read);
+      if (IsWrittenByRun({.name = settings.location}, steps)) continue;
+      for (const lake::FoundFile& file : ingest::ListFiles(catalog_.lake(), settings).files)
+        text += fmt::format("{} {} {}{}\n", file.path, file.status.size, file.status.changed_micros, file.status.tag);
     }
     return text;
   } catch (const Error& error) {

@@ -38,7 +38,7 @@ class LakePoll {
 
  private:
   bool IsWrittenByRun(const lake::ObjectName& name, const std::set<lake::ObjectName>& steps);
-  std::string FingerprintOfFiles(const lake::Object& view);
+  std::string FingerprintOfFiles(const lake::Object& view, const std::set<lake::ObjectName>& steps);
 
   lake::Catalog catalog_;
   std::shared_ptr<const lake::Graph> graph_;

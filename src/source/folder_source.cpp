@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/append.h"
-#include "ingest/folder/ingestion.h"
+#include "ingest/folder/bad_files.h"
 #include "source/renamed_columns.h"
 #include "state/clean_up.h"
 #include "view/column_changes.h"
@@ -12,6 +12,8 @@ namespace mlv::source {
 namespace {
 
 Effect EffectOf(const ingest::FolderChange& files) {
+  // A stream passes on only its new rows, whatever else is read again.
+  if (files.settings.flow) return files.empty() ? Effect::kNone : Effect::kIncrement;
   if (files.has_new_options) return Effect::kNewOptions;
   if (files.rereads) return Effect::kRebuild;
   return files.empty() ? Effect::kNone : Effect::kIncrement;
@@ -22,78 +24,62 @@ Effect EffectOf(const ingest::FolderChange& files) {
 write::Warnings DeleteRecovered(const ingest::FolderChange& files, const lake::IngestedRows& successor) {
   if (!files.repairs || !files.before) return {};
   try {
-    state::CleanUpIngested(files.view, files.before->ingested, successor);
+    state::CleanUpIngested(files.folder, files.before->ingested, successor);
     return {};
   } catch (const Error& error) {
     return {fmt::format("an earlier copy of {} could not be deleted: {}", files.settings.location, error.what())};
   }
 }
 
-class FolderSource final : public Source {
- public:
-  FolderSource(lake::Lake& lake, lake::ObjectPtr view, ingest::FolderChange files)
-      : lake_(lake),
-        view_(std::move(view)),
-        files_(std::move(files)),
-        change_{.name = lake::ObjectName{.name = files_.settings.location},
-                .effect = EffectOf(files_),
-                .description = files_.description} {}
-
-  const Change& change() const override { return change_; }
-
-  std::optional<Fetched> Fetch() override {
-    if (files_.empty() || ingestion_) return std::nullopt;
-    const ingest::Ingestion& ingestion = ingestion_.emplace(lake_, files_);
-    // A view that has lost its bookkeeping has no earlier columns to compare the files with.
-    if (files_.before || !view_->snapshot)
-      RefuseRenamedColumns(lake_, view_->name, view_->RequireDefinition(), files_, ingestion);
-    Fetched fetched{.rows = ingestion.rows(),
-                    .provisional_columns = ingestion.provisional_columns(),
-                    .files_read = ingestion.files_read()};
-    if (!ingestion.change() && files_.before)
-      fetched.column_changes = view::DescribeColumnChanges(files_.before->ingested.schema, ingestion.ingested().schema);
-    return fetched;
-  }
-
-  plan::TablePtr rows() const override { return ingestion_ ? ingestion_->rows() : nullptr; }
-
-  std::optional<incremental::TableChange> RowChange() const override {
-    return ingestion_ ? ingestion_->change() : std::nullopt;
-  }
-
-  void RecordPosition(lake::Record& record, write::StagedCommit& commit) override {
-    if (!ingestion_) return;
-    record.ingested = ingestion_->ingested();
-    ingestion_->HandOver(commit);
-  }
-
-  write::Warnings Finish(write::Committer& committer) override {
-    const auto ingested = ingestion_ ? std::optional(ingestion_->ingested()) : std::nullopt;
-    write::Warnings warnings = committer.Then([files = files_, ingested] {
-      files.hashes->Save();
-      if (!ingested) ingest::AmendManifest(files);
-      return ingested ? DeleteRecovered(files, *ingested) : write::Warnings();
-    });
-    std::vector<std::string> notes = files_.warnings;
-    if (ingestion_) Append(notes, ingestion_->warnings());
-    if (ingestion_ && !lake::IsMarkedSensitive(view_->properties)) Append(notes, ingestion_->notes());
-    for (const std::string& note : notes) warnings.push_back(fmt::format("{}: {}", view_->name.ToString(), note));
-    return warnings;
-  }
-
- private:
-  lake::Lake& lake_;
-  lake::ObjectPtr view_;
-  ingest::FolderChange files_;
-  Change change_;
-  /// Set once the source has been fetched, unless there was nothing to read.
-  std::optional<ingest::Ingestion> ingestion_;
-};
-
 }  // namespace
 
-SourcePtr MakeFolderSource(lake::Lake& lake, lake::ObjectPtr view, ingest::FolderChange files) {
-  return std::make_shared<FolderSource>(lake, std::move(view), std::move(files));
+FolderSource::FolderSource(lake::Lake& lake, lake::ObjectPtr view, ingest::FolderChange files)
+    : lake_(lake),
+      view_(std::move(view)),
+      files_(std::move(files)),
+      change_{.name = lake::ObjectName{.name = files_.settings.location},
+              .effect = EffectOf(files_),
+              .description = files_.description} {}
+
+const ingest::Ingestion& FolderSource::Ingest() try {
+  return ingestion_.emplace(lake_, files_);
+} catch (const Error& error) {
+  if (!ingest::SetAsideBadFiles(lake_, error, files_)) throw;
+  return ingestion_.emplace(lake_, files_);
+}
+
+std::optional<Fetched> FolderSource::Fetch() {
+  if (files_.empty() || ingestion_) return std::nullopt;
+  const ingest::Ingestion& ingestion = Ingest();
+  // A view that has lost its bookkeeping has no earlier columns to compare the files with.
+  if (files_.before || !view_->snapshot)
+    RefuseRenamedColumns(lake_, view_->name, view_->RequireDefinition(), files_, ingestion);
+  Fetched fetched{.rows = ingestion.rows(),
+                  .provisional_columns = ingestion.provisional_columns(),
+                  .files_read = ingestion.files_read()};
+  if (!ingestion.change() && files_.before && !files_.settings.flow)
+    fetched.column_changes = view::DescribeColumnChanges(files_.before->ingested.schema, ingestion.ingested().schema);
+  return fetched;
+}
+
+void FolderSource::RecordPosition(lake::Record& record, write::StagedCommit& commit) {
+  if (!ingestion_) return;
+  record.ingested[slot()] = ingestion_->ingested();
+  ingestion_->HandOver(commit);
+}
+
+write::Warnings FolderSource::Finish(write::Committer& committer) {
+  const auto ingested = ingestion_ ? std::optional(ingestion_->ingested()) : std::nullopt;
+  write::Warnings warnings = committer.Then([files = files_, ingested] {
+    files.hashes->Save();
+    if (!ingested) ingest::AmendManifest(files);
+    return ingested ? DeleteRecovered(files, *ingested) : write::Warnings();
+  });
+  std::vector<std::string> notes = Concatenate(files_.warnings, ingest::DescribeBadFiles(files_));
+  if (ingestion_) Append(notes, ingestion_->warnings());
+  if (ingestion_ && !lake::IsMarkedSensitive(view_->properties)) Append(notes, ingestion_->notes());
+  for (const std::string& note : notes) warnings.push_back(fmt::format("{}: {}", view_->name.ToString(), note));
+  return warnings;
 }
 
 }  // namespace mlv::source

@@ -1,13 +1,53 @@
 #pragma once
 
-#include "ingest/folder/folder_change.h"
+#include "ingest/folder/ingestion.h"
 #include "source/source.h"
 
 namespace mlv::source {
 
-/// The files of a view, given how they differ from those that it has ingested. Its position is the list of those files.
-/// Fetching it reads the new ones into the view's side state. `view` has the definition and the properties that the
-/// refresh is for.
-SourcePtr MakeFolderSource(lake::Lake& lake, lake::ObjectPtr view, ingest::FolderChange files);
+/// The result of reading a folder, whose columns are known only then.
+struct Fetched {
+  /// The view's query must be bound over these.
+  plan::TablePtr rows;
+  /// The earlier columns that may change their type without counting as lost, such as one that was text only for want
+  /// of a value.
+  Schema provisional_columns;
+  /// Says how the columns have changed, if that keeps an increment from following the change.
+  std::optional<std::string> column_changes;
+  int64_t files_read = 0;
+};
+
+/// One folder that a view reads, given how its files differ from those that the view has ingested. Its position is the
+/// list of those files.
+class FolderSource final : public Source {
+ public:
+  /// `view` has the definition and the properties that the refresh is for.
+  FolderSource(lake::Lake& lake, lake::ObjectPtr view, ingest::FolderChange files);
+
+  const Change& change() const override { return change_; }
+  const std::string& slot() const { return files_.settings.slot; }
+
+  /// Reads the new files into the view's side state. Returns nothing if the query can run as it is bound.
+  std::optional<Fetched> Fetch();
+  /// For a stream: the rows that fetching has found to be new. Null for none.
+  plan::PlanPtr RowsOfStream() const { return ingestion_ ? ingestion_->RowsOfStream(files_) : nullptr; }
+
+  plan::TablePtr rows() const override { return ingestion_ ? ingestion_->rows() : nullptr; }
+  std::optional<incremental::TableChange> RowChange() const override {
+    return ingestion_ ? ingestion_->change() : std::nullopt;
+  }
+  void RecordPosition(lake::Record& record, write::StagedCommit& commit) override;
+  write::Warnings Finish(write::Committer& committer) override;
+
+ private:
+  const ingest::Ingestion& Ingest();
+
+  lake::Lake& lake_;
+  lake::ObjectPtr view_;
+  ingest::FolderChange files_;
+  Change change_;
+  /// Set once the source has been fetched, unless there was nothing to read.
+  std::optional<ingest::Ingestion> ingestion_;
+};
 
 }  // namespace mlv::source

@@ -1,20 +1,74 @@
 #include "source/inputs.h"
 
+#include <algorithm>
+
 #include "base/append.h"
+#include "ingest/folder/bad_files.h"
 #include "ingest/folder/folder_change.h"
 #include "ingest/folder/forgetting.h"
 #include "ingest/folder/new_rows.h"
-#include "source/folder_source.h"
+#include "source/flows.h"
 #include "source/table_source.h"
 #include "state/ingested_rows.h"
+#include "view/column_changes.h"
+#include "view/history/doubt.h"
+#include "view/history/frozen_rows.h"
 
 namespace mlv::source {
 namespace {
 
-Inputs OverTables(lake::Catalog& catalog, view::BoundView bound, const std::optional<lake::Record>& record,
-                  const Sources& others) {
-  Sources sources = Concatenate(TableSourcesOf(catalog, bound, record), others);
-  return {.bound = std::move(bound), .sources = std::move(sources)};
+/// Completes inputs that have their holdings and folders.
+Inputs WithBinding(lake::Catalog& catalog, const lake::ObjectName& name, view::BoundView bound,
+                   const std::optional<lake::Record>& record, Inputs inputs) {
+  inputs.bound = std::move(bound);
+  inputs.sources = TableSourcesOf(catalog, inputs.bound, record);
+  inputs.sources.insert(inputs.sources.end(), inputs.folders.begin(), inputs.folders.end());
+  if (inputs.bound.flows) {
+    inputs.flows = std::make_shared<Flows>(catalog, name, *inputs.bound.flows, inputs.holdings);
+    Append(inputs.sources, inputs.flows->sources());
+  }
+  return inputs;
+}
+
+void AddFolder(lake::Lake& lake, const lake::ObjectPtr& view, ingest::FolderChange files, Inputs& inputs) {
+  inputs.sources.push_back(inputs.folders.emplace_back(std::make_shared<FolderSource>(lake, view, std::move(files))));
+}
+
+/// The view whose copy of these files a refresh goes on from, if there is one.
+const lake::Object* HolderOf(const lake::FolderRead& read, const view::Holdings& holdings) {
+  const lake::ObjectPtr& stored = holdings.stored;
+  if (!stored) return nullptr;
+  if (!read.slot.empty())
+    return holdings.record && holdings.record->ingested.contains(read.slot) ? stored.get() : nullptr;
+  // It also goes on from one whose definition is damaged.
+  return (stored->definition ? stored->definition->files.has_value() : state::FolderOfIngested(stored->place).Exists())
+             ? stored.get()
+             : nullptr;
+}
+
+/// A stream never reads its files again for its own sake.
+ingest::FolderChange Compare(lake::Lake& lake, const lake::Object& view, const lake::FolderRead& read,
+                             const view::Holdings& holdings, ingest::Reread reread) {
+  return ingest::CompareFolder(lake, ingest::SettingsOf(lake, view, read), view.place, HolderOf(read, holdings),
+                               read.flow ? ingest::Reread::kIfNeeded : reread);
+}
+
+/// The options of `read_files` are part of its slot's name, so a new definition need not read the files again.
+ingest::FolderChange CompareForNewView(lake::Lake& lake, const lake::Object& view, const lake::FolderRead& read,
+                                       const view::Holdings& holdings) {
+  return Compare(lake, view, read, holdings, read.slot.empty() ? ingest::Reread::kAnew : ingest::Reread::kIfNeeded);
+}
+
+plan::TablePtr CopyAsItIs(lake::Lake& lake, const ingest::FolderChange& files) {
+  const lake::IngestedRows& rows = files.before.value().ingested;
+  return state::StoreOfIngested(lake, files.folder, rows.schema).Read(rows.files);
+}
+
+Schema SampleColumns(lake::Lake& lake, ingest::FolderChange files) try {
+  return files.empty() ? files.before.value().ingested.schema : ingest::InspectNewRows(lake, files).schema;
+} catch (const Error& error) {
+  if (!ingest::SetAsideBadFiles(lake, error, files)) throw;
+  return ingest::InspectNewRows(lake, files).schema;
 }
 
 /// The view's stored columns that have the name and type of one of `columns`.
@@ -25,15 +79,6 @@ Schema StoredAmong(const Schema& columns, const lake::Object& view) {
     return !index || columns[*index].type != column.type;
   });
   return stored;
-}
-
-// The new definition inherits what the old one has ingested, also if that one is damaged.
-ingest::FolderChange CompareForNewView(lake::Lake& lake, const lake::Object& view, const lake::ObjectPtr& old) {
-  const bool had_files =
-      old && old->snapshot &&
-      (old->definition ? old->definition->files.has_value() : state::FolderOfIngested(view.place).Exists());
-  return ingest::CompareFolder(lake, ingest::SettingsOf(view.RequireDefinition(), view.properties), view.place,
-                               had_files ? old.get() : nullptr, ingest::Reread::kAnew);
 }
 
 /// Nothing upstream bears on a view's own files, so its properties decide whether an error in them may show values.
@@ -48,68 +93,121 @@ Error Disclosable(const Error& error, const lake::Object& view, const lake::Obje
 
 Inputs OpenInputs(lake::Catalog& catalog, const lake::ObjectPtr& view, const std::optional<lake::Record>& record,
                   Reading reading) {
-  const lake::Definition& definition = view->RequireDefinition();
-  Sources folder;
-  if (definition.files) {
+  view::RefuseDoubt(catalog.lake(), *view, record);
+  Inputs inputs{.holdings = view::HoldingsOf(catalog, *view, record)};
+  bool knows_columns = true;
+  for (const lake::FolderRead& read : inputs.holdings.folders) {
     ingest::FolderChange files =
-        ingest::CompareFolder(catalog.lake(), ingest::SettingsOf(definition, view->properties), view->place, view.get(),
-                              reading == Reading::kEverything ? ingest::Reread::kAlways : ingest::Reread::kIfNeeded);
-    const bool knows_columns = record && record->ingested && !files.has_new_options;
-    folder = {MakeFolderSource(catalog.lake(), view, std::move(files))};
-    if (!knows_columns) return {.sources = folder};
+        Compare(catalog.lake(), *view, read, inputs.holdings,
+                reading == Reading::kEverything ? ingest::Reread::kAlways : ingest::Reread::kIfNeeded);
+    knows_columns = knows_columns && inputs.holdings.ingested.contains(read.slot) && !files.has_new_options;
+    AddFolder(catalog.lake(), view, std::move(files), inputs);
   }
-  return OverTables(catalog, view::BindStoredView(catalog, *view), record, folder);
+  if (!knows_columns) return inputs;
+  view::BoundView bound = view::BindStoredView(catalog, *view, inputs.holdings);
+  return WithBinding(catalog, view->name, std::move(bound), record, std::move(inputs));
 }
 
-Inputs OpenInputsToForget(lake::Lake& lake, const lake::ObjectPtr& view, const ast::ForgetFiles& statement) {
-  if (!view->RequireDefinition().files)
+Inputs OpenInputsToForget(lake::Catalog& catalog, const lake::ObjectPtr& view, const ast::ForgetFiles& statement) {
+  lake::Lake& lake = catalog.lake();
+  Inputs inputs{.holdings = view::HoldingsOf(catalog, *view)};
+  if (inputs.holdings.folders.empty())
     throw Error(ErrorCode::kWrongObjectType, view->name.Quoted() + " reads no files");
-  ingest::FolderChange files = ingest::PlanForgetting(lake, *view, statement);
-  // A view that has lost its bookkeeping cannot be replaced until this has succeeded, so its columns must not stop it.
-  Schema provisional = files.before ? Schema() : view->snapshot->schema();
-  return {.sources = {MakeFolderSource(lake, view, std::move(files))}, .provisional_columns = std::move(provisional)};
+  view::RefuseDoubt(lake, *view, lake::ReadRecord(*view->snapshot));
+  std::vector<ingest::FolderSettings> folders;
+  folders.reserve(inputs.holdings.folders.size());
+  for (const lake::FolderRead& read : inputs.holdings.folders) folders.push_back(ingest::SettingsOf(lake, *view, read));
+  for (ingest::FolderChange& files : ingest::PlanForgetting(lake, *view, folders, statement)) {
+    // A view that has lost its bookkeeping cannot be replaced until this has succeeded, so its columns must not stop
+    // it.
+    if (!files.before) inputs.provisional_columns = view->snapshot->schema();
+    AddFolder(lake, view, std::move(files), inputs);
+  }
+  return inputs;
 }
 
 std::optional<Inputs> FetchInputs(lake::Catalog& catalog, const lake::Object& view,
                                   const std::optional<lake::Record>& record, const Inputs& inputs) {
-  if (inputs.bound.definition.is_spark_only) return OverTables(catalog, view::BindWithSpark(catalog, view), record, {});
-  for (const SourcePtr& source : inputs.sources) {
-    const std::optional<Fetched> fetched = source->Fetch();
+  if (inputs.bound.definition.is_spark_only)
+    return WithBinding(catalog, view.name, view::BindWithSpark(catalog, view), record, inputs);
+  std::optional<Inputs> result;
+  for (const std::shared_ptr<FolderSource>& folder : inputs.folders) {
+    const std::optional<Fetched> fetched = folder->Fetch();
     if (!fetched) continue;
-    Inputs result = OverTables(catalog, view::BindStoredView(catalog, view, fetched->rows), record, {source});
-    result.provisional_columns =
-        Concatenate(inputs.provisional_columns, StoredAmong(fetched->provisional_columns, view));
-    result.column_changes = fetched->column_changes;
-    result.files_read = fetched->files_read;
-    // Only files need fetching, and a view has one folder at most.
-    return result;
+    if (!result) result = inputs;
+    result->holdings.ingested[folder->slot()] = fetched->rows;
+    Append(result->provisional_columns, StoredAmong(fetched->provisional_columns, view));
+    if (fetched->column_changes) result->column_changes = fetched->column_changes;
+    result->files_read += fetched->files_read;
   }
-  return std::nullopt;
+  if (!result) return std::nullopt;
+  return WithBinding(catalog, view.name, view::BindStoredView(catalog, view, result->holdings), record, *result);
 }
 
-void RecordPositions(const Inputs& inputs, const lake::Record& earlier, lake::Record& record,
-                     write::StagedCommit& commit) {
-  // Ingested rows are data, so they stay on record unless a source has newer ones.
-  if (inputs.bound.definition.files) record.ingested = earlier.ingested;
+void RunFlows(Inputs& inputs, int64_t clock_micros) {
+  if (inputs.flows) Append(inputs.sources, inputs.flows->Run(inputs.bound, inputs.folders, clock_micros));
+}
+
+void RecordPositions(const Inputs& inputs, lake::Record& record, write::StagedCommit& commit) {
+  const view::Holdings& holdings = inputs.holdings;
+  if (holdings.record) {
+    // What a view holds is data, so it stays on record unless a source has something newer.
+    for (const auto& [slot, ingested] : holdings.record->ingested) {
+      if (ingested.flow || std::ranges::count(holdings.folders, slot, &lake::FolderRead::slot) > 0)
+        record.ingested[slot] = ingested;
+    }
+    record.history = holdings.record->history;
+  }
+  // Binding has made sure that these have no rows.
+  if (record.history) {
+    std::erase_if(record.history->kept, [&](const lake::KeptRows& rows) {
+      return std::ranges::none_of(inputs.bound.flows.value().kept,
+                                  [&](const view::BoundKept& kept) { return kept.stored.name == rows.name; });
+    });
+  }
   for (const SourcePtr& source : inputs.sources) source->RecordPosition(record, commit);
 }
 
-Inputs FetchFirstFiles(lake::Lake& lake, const lake::ObjectPtr& view, const lake::ObjectPtr& replaced) try {
-  const SourcePtr folder = MakeFolderSource(lake, view, CompareForNewView(lake, *view, replaced));
-  return {.sources = {folder}, .files_read = folder->Fetch().value().files_read};
+void FetchFirstFiles(lake::Lake& lake, const lake::ObjectPtr& view, Inputs& inputs) try {
+  for (const lake::FolderRead& read : inputs.holdings.folders) {
+    if (inputs.holdings.ingested.contains(read.slot)) continue;
+    const ingest::FolderChange files = CompareForNewView(lake, *view, read, inputs.holdings);
+    AddFolder(lake, view, files, inputs);
+    const std::optional<Fetched> fetched = inputs.folders.back()->Fetch();
+    inputs.holdings.ingested[read.slot] = fetched ? fetched->rows : CopyAsItIs(lake, files);
+    inputs.files_read += fetched ? fetched->files_read : 0;
+  }
 } catch (const Error& error) {
-  throw Disclosable(error, *view, replaced);
+  throw Disclosable(error, *view, inputs.holdings.stored);
 }
 
-plan::TablePtr SampleFirstFiles(lake::Lake& lake, const lake::Object& view, const lake::ObjectPtr& replaced) try {
-  const Schema columns = ingest::InspectNewRows(lake, CompareForNewView(lake, view, replaced)).schema;
-  return state::StoreOfIngested(lake, view.place, columns).Read({});
+void SampleFirstFiles(lake::Lake& lake, const lake::Object& view, Inputs& inputs) try {
+  for (const lake::FolderRead& read : inputs.holdings.folders) {
+    if (inputs.holdings.ingested.contains(read.slot)) continue;
+    const ingest::FolderChange files = CompareForNewView(lake, view, read, inputs.holdings);
+    inputs.holdings.ingested[read.slot] =
+        state::StoreOfIngested(lake, files.folder, SampleColumns(lake, files)).Read({});
+  }
 } catch (const Error& error) {
-  throw Disclosable(error, view, replaced);
+  throw Disclosable(error, view, inputs.holdings.stored);
 }
 
-void RefuseLossOfData(lake::Lake& lake, const lake::Object& replaced, const lake::Definition& definition) {
-  if (!definition.files) ingest::RequireNoSoleCopies(lake, replaced, "a definition without files");
+Inputs InputsOfNew(lake::Catalog& catalog, const lake::ObjectName& name, view::BoundView bound, Inputs fetched) {
+  return WithBinding(catalog, name, std::move(bound), std::nullopt, std::move(fetched));
+}
+
+void RefuseLossOfData(lake::Lake& lake, const lake::Object& replaced, const Inputs& inputs, int64_t clock_micros) {
+  const view::BoundView& wanted = inputs.bound;
+  if (!wanted.definition.files) ingest::RequireNoSoleCopies(lake, replaced, "a definition without files");
+  if (!inputs.holdings.keeps_rows || !inputs.holdings.reopened.empty()) return;
+  const lake::Definition& old = replaced.RequireDefinition();
+  if (old.freeze == wanted.definition.freeze && old.settings == wanted.definition.settings &&
+      !view::LosesColumns(replaced.snapshot->schema(), wanted.schema))
+    return;
+  const plan::PlanPtr successor =
+      wanted.flows ? nullptr
+                   : plan::MakeSelection(plan::MakeFilter(wanted.plan, wanted.rules.IsKept()), wanted.columns());
+  view::RequireFrozenRows(replaced, successor, wanted.EngineIn(lake), clock_micros, "this definition");
 }
 
 }  // namespace mlv::source

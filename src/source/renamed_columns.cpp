@@ -19,6 +19,7 @@ namespace {
 std::set<std::string> NamesIn(const lake::Definition& definition) {
   std::string text = definition.query;
   for (const lake::Constraint& constraint : definition.constraints) text += "\n" + constraint.rule;
+  for (const lake::Flow& flow : definition.flows) text += "\n" + flow.body;
   std::set<std::string> names;
   sql::Lexer lexer(text, 0);
   bool is_alias = false;
@@ -35,6 +36,7 @@ std::set<std::string> ColumnsUsedBy(lake::Catalog& catalog, const lake::Object& 
     return NamesIn(*reader.definition);
   std::set<std::string> names;
   view::BoundView bound = view::BindStoredView(catalog, reader);
+  if (bound.flows) return NamesIn(*reader.definition);
   for (const size_t position : bound.columns_read[view.name])
     names.insert(formats::NameKey(view.RequireSnapshot()->schema().at(position).name));
   return names;

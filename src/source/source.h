@@ -48,18 +48,6 @@ struct Allowance {
   int64_t rows_that_differ = 0;
 };
 
-/// The result of reading a source whose columns are known only once its rows have been read.
-struct Fetched {
-  /// The view's query must be bound over these.
-  plan::TablePtr rows;
-  /// The earlier columns that may change their type without counting as lost, such as one that was text only for want
-  /// of a value.
-  Schema provisional_columns;
-  /// Says how the columns have changed, if that keeps an increment from following the change.
-  std::optional<std::string> column_changes;
-  int64_t files_read = 0;
-};
-
 /// Something that a view reads, as one refresh sees it. Making one reads logs and listings, and no rows. A refresh asks
 /// these questions in the order in which they stand.
 class Source {
@@ -70,9 +58,6 @@ class Source {
 
   /// Reads rewritten rows, if the allowance covers that, and narrows the change to those that differ.
   virtual void FindTrueChange(const Allowance& /*allowance*/) {}
-
-  /// Does the reading that must come before the query. Returns nothing if the query can run as it is bound.
-  virtual std::optional<Fetched> Fetch() { return std::nullopt; }
 
   /// The table that the view's plan scans for this source.
   virtual plan::TablePtr rows() const = 0;

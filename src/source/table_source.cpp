@@ -205,8 +205,10 @@ class TableSource final : public Source {
 
 Sources TableSourcesOf(lake::Catalog& catalog, const view::BoundView& view, const std::optional<lake::Record>& record) {
   Sources sources;
-  for (const lake::ObjectPtr& table : view.sources)
-    sources.push_back(std::make_shared<TableSource>(catalog, view, table, FindRecorded(record, table->name)));
+  for (const lake::ObjectPtr& table : view.sources) {
+    if (view.columns_read.contains(table->name))
+      sources.push_back(std::make_shared<TableSource>(catalog, view, table, FindRecorded(record, table->name)));
+  }
   return sources;
 }
 

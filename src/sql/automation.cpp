@@ -1,5 +1,7 @@
 // Schedules, tasks and webhooks.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/duration.h"
@@ -8,6 +10,8 @@
 
 namespace mlv::sql {
 namespace {
+
+constexpr int64_t kUsualQuietSeconds = 10;
 
 int ReadSmallNumber(TokenStream& tokens, std::string_view what) {
   constexpr int64_t kAboveAnyLimit = 1'000'000'000;
@@ -174,10 +178,47 @@ ast::CreateWebhook ReadCreateWebhook(TokenStream& tokens, ast::NewName name) {
   }
 }
 
+/// Quartz's expressions, which Databricks uses, also have seconds and perhaps a year, and count Sunday as 1.
+std::string CronOfQuartz(const std::string& quartz, Position position) {
+  std::vector<std::string_view> fields = Split(quartz, ' ');
+  std::erase(fields, "");
+  if (fields.size() != 6 && fields.size() != 7) return quartz;
+  if (fields.size() == 7 && !(fields[6] == "*" || fields[6] == "?"))
+    ThrowUnsupported("a year in a cron expression", position);
+  if (!std::ranges::all_of(fields[0], IsDigit)) ThrowUnsupported("a cron expression with several seconds", position);
+  std::string weekdays(fields[5]);
+  for (size_t index = 0; index < weekdays.size(); ++index) {
+    const bool is_day =
+        IsDigit(weekdays[index]) && (index == 0 || (weekdays[index - 1] != '/' && weekdays[index - 1] != '#'));
+    if (is_day) --weekdays[index];
+  }
+  std::string cron = fmt::format("{} {} {} {} {}", fields[1], fields[2], fields[3], fields[4], weekdays);
+  std::ranges::replace(cron, '?', '*');
+  return cron;
+}
+
 }  // namespace
 
+std::optional<ast::ScheduleClause> TryReadScheduleClause(TokenStream& tokens) {
+  if (tokens.Accept({"TRIGGER", "ON", "UPDATE"})) {
+    ast::ScheduleClause clause{.trigger = Trigger{.kind = TriggerKind::kChange, .seconds = kUsualQuietSeconds}};
+    if (!tokens.Accept({"AT", "MOST", "EVERY"})) return clause;
+    tokens.Accept("INTERVAL");
+    // Most runs of such a schedule find nothing changed, which costs next to nothing.
+    clause.trigger = ReadEvery(tokens);
+    return clause;
+  }
+  if (!tokens.Accept("SCHEDULE")) return std::nullopt;
+  tokens.Accept("REFRESH");
+  const size_t start = tokens.offset();
+  ast::ScheduleClause clause{.trigger = ReadTrigger(tokens)};
+  if (clause.trigger.kind == TriggerKind::kCron)
+    clause.trigger.cron = CronOfQuartz(clause.trigger.cron, tokens.Since(start));
+  if (tokens.Accept({"AT", "TIME", "ZONE"})) clause.time_zone = tokens.TakeString("a time zone in quotes");
+  return clause;
+}
+
 Trigger ReadTrigger(TokenStream& tokens) {
-  constexpr int64_t kUsualQuietSeconds = 10;
   if (tokens.Accept("EVERY")) return ReadEvery(tokens);
   if (tokens.Accept("CRON"))
     return {.kind = TriggerKind::kCron, .cron = tokens.TakeString("a cron expression in quotes")};

@@ -17,15 +17,13 @@ bool StartsRule(const TokenStream& tokens) {
 
 ast::CheckRule ReadCheckRule(TokenStream& tokens) {
   tokens.Expect("(");
-  const size_t start = tokens.offset();
-  const ast::ExpressionPtr condition = ReadExpression(tokens);
-  ast::CheckRule check{MakeExpression(condition->node, tokens.Since(start))};
+  ast::CheckRule check{ReadStoredExpression(tokens)};
   tokens.Expect(")");
   return check;
 }
 
-ast::ForeignKeyRule ReadForeignKeyRule(TokenStream& tokens) {
-  ast::ForeignKeyRule key{.columns = tokens.TakeColumnNames()};
+ast::ForeignKeyRule ReadReferences(TokenStream& tokens, std::vector<ast::Identifier> columns) {
+  ast::ForeignKeyRule key{.columns = std::move(columns)};
   tokens.Expect("REFERENCES");
   key.parent = tokens.TakeQualifiedName("the name of a table or view");
   const size_t start = tokens.offset();
@@ -41,10 +39,11 @@ ast::ForeignKeyRule ReadForeignKeyRule(TokenStream& tokens) {
 decltype(ast::Rule::node) ReadRuleNode(TokenStream& tokens) {
   if (tokens.AcceptAny({"CHECK", "EXPECT"})) return ReadCheckRule(tokens);
   if (tokens.Accept("UNIQUE")) return ast::UniqueRule{tokens.TakeColumnNames()};
-  if (tokens.Accept({"FOREIGN", "KEY"})) return ReadForeignKeyRule(tokens);
+  if (tokens.Accept({"PRIMARY", "KEY"}))
+    return ast::UniqueRule{.columns = tokens.TakeColumnNames(), .is_primary = true};
+  if (tokens.Accept({"FOREIGN", "KEY"})) return ReadReferences(tokens, tokens.TakeColumnNames());
   if (tokens.Accept({"DROP", "LIMIT"})) return ReadDropLimitRule(tokens);
-  tokens.Fail("CHECK, UNIQUE, FOREIGN KEY or DROP LIMIT",
-              tokens.At("PRIMARY") ? "For a primary key, write UNIQUE (id) and CHECK (id IS NOT NULL)." : "");
+  tokens.Fail("CHECK, UNIQUE, PRIMARY KEY, FOREIGN KEY or DROP LIMIT");
 }
 
 // Databricks's spelling of ON MISMATCH.
@@ -56,7 +55,17 @@ MismatchAction ReadViolationAction(TokenStream& tokens) {
 }
 
 MismatchAction ReadMismatchAction(TokenStream& tokens) {
-  if (!tokens.Accept("ON")) return MismatchAction::kFail;
+  // Databricks's words after a key only tell its optimiser what to believe.
+  bool is_enforced = true;
+  while (true) {
+    if (tokens.Accept({"NOT", "ENFORCED"})) {
+      is_enforced = false;
+    } else if (!tokens.AcceptAny({"RELY", "NORELY", "DEFERRABLE", "ENABLE", "NOVALIDATE"}) &&
+               !tokens.Accept({"INITIALLY", "DEFERRED"})) {
+      break;
+    }
+  }
+  if (!tokens.Accept("ON")) return is_enforced ? MismatchAction::kFail : MismatchAction::kWarn;
   tokens.Expect("MISMATCH");
   if (!tokens.Peek().IsAny({"DROP", "FAIL", "WARN"})) tokens.Fail("DROP, FAIL or WARN");
   return ActionNamed(ToUpper(tokens.Take().text));
@@ -67,11 +76,25 @@ std::string DefaultConstraintName(const ast::Rule& rule, size_t number) {
     for (const ast::Identifier& column : columns) name += "_" + column.name;
     return name;
   };
-  const Overloaded names{[&](const ast::CheckRule&) { return "check_" + std::to_string(number); },
-                         [&](const ast::UniqueRule& key) { return named_by("unique", key.columns); },
-                         [&](const ast::ForeignKeyRule& key) { return named_by("foreign_key", key.columns); },
-                         [](const ast::DropLimitRule&) { return std::string("drop_limit"); }};
+  const Overloaded names{
+      [&](const ast::CheckRule&) { return "check_" + std::to_string(number); },
+      [&](const ast::UniqueRule& key) { return key.is_primary ? "primary_key" : named_by("unique", key.columns); },
+      [&](const ast::ForeignKeyRule& key) { return named_by("foreign_key", key.columns); },
+      [](const ast::DropLimitRule&) { return std::string("drop_limit"); }};
   return std::visit(names, rule.node);
+}
+
+/// Gives the constraint a name if it has none.
+void AddConstraint(ast::Constraint constraint, std::vector<ast::Constraint>& constraints) {
+  if (constraint.name.name.empty())
+    constraint.name = {DefaultConstraintName(constraint.rule, constraints.size() + 1), constraint.rule.position};
+  const auto has_same_name = [&](const ast::Constraint& other) {
+    return EqualsIgnoreCase(other.name.name, constraint.name.name);
+  };
+  if (std::ranges::any_of(constraints, has_same_name)) {
+    ThrowSyntax("there is already a constraint named " + Quote(constraint.name.name), constraint.name.position);
+  }
+  constraints.push_back(std::move(constraint));
 }
 
 }  // namespace
@@ -103,17 +126,27 @@ void ReadConstraint(TokenStream& tokens, std::vector<ast::Constraint>& constrain
   if (is_named) constraint.name = tokens.TakeName("a name for the constraint");
   const bool is_expectation = tokens.At("EXPECT");
   constraint.rule = ReadRule(tokens);
-  if (!is_named) {
-    constraint.name = {DefaultConstraintName(constraint.rule, constraints.size() + 1), constraint.rule.position};
-  }
   constraint.on_mismatch = is_expectation ? ReadViolationAction(tokens) : ReadMismatchAction(tokens);
-  const auto has_same_name = [&](const ast::Constraint& other) {
-    return EqualsIgnoreCase(other.name.name, constraint.name.name);
-  };
-  if (std::ranges::any_of(constraints, has_same_name)) {
-    ThrowSyntax("there is already a constraint named " + Quote(constraint.name.name), constraint.name.position);
+  AddConstraint(std::move(constraint), constraints);
+}
+
+bool TryReadKeyOfColumn(TokenStream& tokens, const ast::Identifier& column, std::vector<ast::Constraint>& constraints) {
+  const size_t ahead = tokens.At("CONSTRAINT") ? 2 : 0;
+  if (!tokens.Peek(ahead).IsAny({"PRIMARY", "FOREIGN", "REFERENCES"})) return false;
+  ast::Constraint constraint;
+  if (tokens.Accept("CONSTRAINT")) constraint.name = tokens.TakeName("a name for the constraint");
+  const size_t start = tokens.offset();
+  if (tokens.Accept({"PRIMARY", "KEY"})) {
+    constraint.rule.node = ast::UniqueRule{.columns = {column}, .is_primary = true};
+  } else {
+    tokens.Accept({"FOREIGN", "KEY"});
+    constraint.rule.node = ReadReferences(tokens, {column});
   }
-  constraints.push_back(std::move(constraint));
+  constraint.rule.position = tokens.Since(start);
+  constraint.rule.is_on_column = true;
+  constraint.on_mismatch = ReadMismatchAction(tokens);
+  AddConstraint(std::move(constraint), constraints);
+  return true;
 }
 
 }  // namespace mlv::sql

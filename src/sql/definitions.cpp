@@ -12,8 +12,7 @@ bool AcceptSchemaKeyword(TokenStream& tokens) { return tokens.AcceptAny({"SCHEMA
 
 ast::ObjectKind ReadObjectKind(TokenStream& tokens, std::string_view verb) {
   if (const std::optional<ast::ObjectKind> kind = TryReadObjectKind(tokens)) return *kind;
-  if (tokens.Peek().IsAny({"FUNCTION", "PROCEDURE", "INDEX", "VARIABLE", "EXTERNAL", "GLOBAL", "PRIVATE", "LIVE",
-                           "STREAMING", "CATALOG"})) {
+  if (tokens.Peek().IsAny({"FUNCTION", "PROCEDURE", "INDEX", "VARIABLE", "EXTERNAL", "GLOBAL", "SINK", "CATALOG"})) {
     ThrowUnsupported(std::string(verb) + " " + ToUpper(tokens.Peek().text), tokens.Peek().position());
   }
   tokens.Fail(kObjectKinds);
@@ -57,17 +56,23 @@ ast::CreateTable ReadCreateTable(TokenStream& tokens, bool or_replace) {
   return table;
 }
 
-ast::Identifier ReadViewColumn(TokenStream& tokens) {
-  ast::Identifier name = tokens.TakeName("a column name");
-  tokens.Refuse({"COMMENT"}, "a COMMENT on a view's column");
-  return name;
+void ReadPlainViewElements(TokenStream& tokens, ast::CreateView& view) {
+  for (bool more = true; more; more = tokens.Accept(",")) {
+    if (tokens.At("CONSTRAINT") && tokens.Peek(2).Is("EXPECT")) {
+      ReadConstraint(tokens, view.expectations);
+      continue;
+    }
+    view.columns.push_back(tokens.TakeName("a column name"));
+    tokens.Refuse({"COMMENT"}, "a COMMENT on a view's column");
+  }
+  tokens.Expect(")");
 }
 
 ast::CreateView ReadCreateView(TokenStream& tokens, bool or_replace, bool temporary) {
   RejectReplaceIfNotExists(tokens, or_replace);
   ast::CreateView view{.or_replace = or_replace, .if_not_exists = ReadIfNotExists(tokens), .temporary = temporary};
   view.name = tokens.TakeQualifiedName("a name for the view");
-  if (tokens.At("(")) view.columns = tokens.ListInParentheses(ReadViewColumn);
+  if (tokens.Accept("(")) ReadPlainViewElements(tokens, view);
   const size_t start = tokens.offset();
   ast::TableClauses clauses = ReadTableClauses(tokens);
   if (!clauses.partitioned_by.empty() || !clauses.cluster_by.empty()) {
@@ -111,7 +116,7 @@ ast::ForgetFiles ReadForgetFiles(TokenStream& tokens, ast::QualifiedName view) {
   } else if (tokens.Accept("FILES")) {
     forget.patterns = tokens.List([](TokenStream& paths) { return paths.TakeString("a path or pattern in quotes"); });
   } else {
-    tokens.Fail("FILES, MISSING FILES or ALL FILES");
+    tokens.Fail("FILES, MISSING FILES, ALL FILES or HISTORY");
   }
   return forget;
 }
@@ -130,13 +135,27 @@ StatementNode ReadCreate(TokenStream& tokens) {
   if (or_replace && (tokens.Peek(1).Is("TABLE") || !tokens.Accept("REFRESH"))) tokens.Expect("REPLACE");
   if (!or_replace && AcceptSchemaKeyword(tokens)) return ReadCreateSchema(tokens);
   if (std::optional<StatementNode> node = TryReadCreateAutomation(tokens, or_replace)) return std::move(*node);
-  const Position modifier = tokens.Peek().position();
-  const bool temporary = tokens.AcceptAny({"TEMPORARY", "TEMP"});
+  if (tokens.Accept("FLOW")) return ReadCreateFlow(tokens);
+  const Token& modifier = tokens.Peek();
+  const bool is_private = tokens.AcceptAny({"TEMPORARY", "TEMP", "PRIVATE"});
+  // INCREMENTAL is the oldest word for STREAMING.
+  const bool is_streaming = tokens.At("STREAMING") || tokens.Accept("INCREMENTAL");
+  // A pipeline declares its views anew each time that it runs.
+  if (tokens.Accept({"LIVE", "VIEW"}) || tokens.Accept({"STREAMING", "LIVE", "VIEW"}) ||
+      tokens.Accept({"STREAMING", "VIEW"}))
+    return ReadCreateView(tokens, true, true);
+  const bool is_of_pipeline = !tokens.At({"MATERIALIZED", "LAKE"});
+  const bool is_live = tokens.At("LIVE") || tokens.Peek(1).Is("LIVE");
   const ast::ObjectKind kind = ReadObjectKind(tokens, "CREATE");
-  if (kind == ast::ObjectKind::kView) return ReadCreateView(tokens, or_replace, temporary);
-  if (temporary) ThrowUnsupported("TEMPORARY on anything but a plain view", modifier);
-  if (kind == ast::ObjectKind::kTable) return ReadCreateTable(tokens, or_replace);
-  return ReadCreateLakeView(tokens, or_replace);
+  if (kind == ast::ObjectKind::kView) return ReadCreateView(tokens, or_replace, is_private);
+  if (kind == ast::ObjectKind::kTable) {
+    if (is_private) ThrowUnsupported(ToUpper(modifier.text) + " before TABLE", modifier.position());
+    return ReadCreateTable(tokens, or_replace);
+  }
+  return ReadCreateLakeView(tokens, {.or_replace = or_replace || is_live,
+                                     .is_streaming = is_streaming,
+                                     .is_private = is_private,
+                                     .is_of_pipeline = is_of_pipeline});
 }
 
 StatementNode ReadDrop(TokenStream& tokens) {
@@ -147,6 +166,12 @@ StatementNode ReadDrop(TokenStream& tokens) {
   }
   if (const std::optional<ast::AutomationKind> kind = TryReadAutomationKind(tokens)) {
     return ast::DropAutomation{*kind, tokens.Accept({"IF", "EXISTS"}), tokens.TakeQualifiedName("a name")};
+  }
+  if (tokens.Accept("FLOW")) {
+    ast::DropFlow drop{.if_exists = tokens.Accept({"IF", "EXISTS"}), .name = tokens.TakeName("the name of a flow")};
+    tokens.Expect("ON");
+    drop.target = tokens.TakeQualifiedName("the name of a streaming table");
+    return drop;
   }
   const ast::ObjectKind kind = ReadObjectKind(tokens, "DROP");
   const bool if_exists = tokens.Accept({"IF", "EXISTS"});
@@ -167,7 +192,10 @@ StatementNode ReadAlter(TokenStream& tokens) {
     return ast::UnsetProperties{kind, std::move(name), tokens.Accept({"IF", "EXISTS"}),
                                 tokens.ListInParentheses(ReadPropertyKey)};
   }
-  if (kind == ast::ObjectKind::kLakeView && tokens.Accept("FORGET")) return ReadForgetFiles(tokens, std::move(name));
+  if (kind == ast::ObjectKind::kLakeView) {
+    if (std::optional<StatementNode> node = TryReadAlterHistory(tokens, name)) return *std::move(node);
+    if (tokens.Accept("FORGET")) return ReadForgetFiles(tokens, std::move(name));
+  }
   if (kind == ast::ObjectKind::kTable && (tokens.Accept({"ADD", "COLUMN"}) || tokens.Accept({"ADD", "COLUMNS"}))) {
     return ast::AddColumns{std::move(name), tokens.At("(") ? tokens.ListInParentheses(ReadColumnDefinition)
                                                            : tokens.List(ReadColumnDefinition)};

@@ -55,6 +55,8 @@ DataType ReadIntervalType(TokenStream& tokens);
 ast::ExpressionPtr ReadExpression(TokenStream& tokens);
 /// An expression that stops before AND, OR, IN, LIKE, BETWEEN and IS.
 ast::ExpressionPtr ReadValueExpression(TokenStream& tokens);
+/// An expression whose position covers any parentheses around it, so that its text can be stored.
+ast::ExpressionPtr ReadStoredExpression(TokenStream& tokens);
 /// An expression with an optional alias.
 ast::ExpressionPtr ReadNamedExpression(TokenStream& tokens);
 std::optional<ast::Identifier> TryReadColumnAlias(TokenStream& tokens);
@@ -77,12 +79,19 @@ ast::GroupBy ReadGroupBy(TokenStream& tokens);
 // relations.cpp
 /// From after FROM.
 ast::RelationPtr ReadFrom(TokenStream& tokens);
+ast::RelationPtr ReadUnaliasedRelation(TokenStream& tokens);
 ast::RelationPtr ReadRelationOperand(TokenStream& tokens);
 ast::RelationPtr ReadLateralViews(TokenStream& tokens, ast::RelationPtr input);
 std::optional<ast::Identifier> TryReadTableAlias(TokenStream& tokens);
 /// Wraps `input` in the alias and column names that follow, if any do.
 ast::RelationPtr ReadAliasOf(TokenStream& tokens, ast::RelationPtr input);
 void ReadTimeTravel(TokenStream& tokens, ast::TableReference& table);
+
+// streams.cpp
+/// `STREAM source`, with its options.
+ast::RelationPtr TryReadStream(TokenStream& tokens);
+/// `read_files(...)` and its other spellings.
+std::optional<ast::FileRead> TryReadFiles(TokenStream& tokens);
 
 // pivots.cpp
 ast::RelationPtr TryReadPivotOrUnpivot(TokenStream& tokens, const ast::RelationPtr& input);
@@ -109,6 +118,8 @@ bool StartsConstraint(const TokenStream& tokens);
 /// From after DROP LIMIT.
 ast::DropLimitRule ReadDropLimitRule(TokenStream& tokens);
 ast::Rule ReadRule(TokenStream& tokens);
+/// After a column's type: adds its PRIMARY KEY or REFERENCES to the view's, if one comes next.
+bool TryReadKeyOfColumn(TokenStream& tokens, const ast::Identifier& column, std::vector<ast::Constraint>& constraints);
 /// Adds one to the view's.
 void ReadConstraint(TokenStream& tokens, std::vector<ast::Constraint>& constraints);
 
@@ -117,12 +128,28 @@ Trigger ReadTrigger(TokenStream& tokens);
 /// From after CREATE [OR REPLACE].
 std::optional<StatementNode> TryReadCreateAutomation(TokenStream& tokens, bool or_replace);
 std::optional<ast::AutomationKind> TryReadAutomationKind(TokenStream& tokens);
+std::optional<ast::ScheduleClause> TryReadScheduleClause(TokenStream& tokens);
 /// From after ALTER SCHEDULE.
 ast::AlterSchedule ReadAlterSchedule(TokenStream& tokens);
 
 // lake_views.cpp
-/// From after MATERIALIZED LAKE VIEW.
-ast::CreateLakeView ReadCreateLakeView(TokenStream& tokens, bool or_replace);
+/// From after MATERIALIZED LAKE VIEW or STREAMING TABLE. `view` has what the words before have said.
+ast::CreateLakeView ReadCreateLakeView(TokenStream& tokens, ast::CreateLakeView view);
+/// From after FROZEN.
+ast::ExpressionPtr ReadFrozenCondition(TokenStream& tokens);
+
+// flows.cpp
+/// From after CREATE FLOW.
+ast::CreateFlow ReadCreateFlow(TokenStream& tokens);
+/// From after APPLY.
+StatementNode ReadApplyChanges(TokenStream& tokens);
+/// From after the FLOW in the statement of a streaming table.
+ast::Flow ReadInlineFlow(TokenStream& tokens);
+/// These two read a flow's body.
+ast::Flow ReadInsertFlow(TokenStream& tokens);
+ast::Flow ReadChangeFlow(TokenStream& tokens);
+/// From after the name in ALTER MATERIALIZED LAKE VIEW.
+std::optional<StatementNode> TryReadAlterHistory(TokenStream& tokens, const ast::QualifiedName& name);
 
 // Statements, each from after its first keyword.
 // definitions.cpp

@@ -63,6 +63,7 @@ StatementNode ReadShow(TokenStream& tokens) {
   }
   if (tokens.AcceptAny({"SCHEMAS", "DATABASES", "NAMESPACES"})) return ast::ShowSchemas{TryReadPattern(tokens)};
   if (const std::optional<ast::AutomationKind> kind = TryReadAutomationKind(tokens)) return ast::ShowAutomation{*kind};
+  if (tokens.Accept({"FILES", "IN"})) return ast::ShowFiles{tokens.TakeQualifiedName("a view name")};
   if (tokens.Accept("LAKES")) return ast::ShowLakes{};
   if (tokens.Accept({"TABLES", "DROPPED"})) {
     ast::ShowDropped dropped{.schema = TryReadInSchema(tokens)};

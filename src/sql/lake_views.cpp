@@ -1,4 +1,6 @@
-// CREATE MATERIALIZED LAKE VIEW.
+// CREATE MATERIALIZED LAKE VIEW and CREATE STREAMING TABLE.
+
+#include <algorithm>
 
 #include "sql/grammar.h"
 #include "sql/unread_query.h"
@@ -6,7 +8,7 @@
 namespace mlv::sql {
 namespace {
 
-// Only a view of files declares columns, and its USING clause comes after them.
+// The columns that a view of files declares are those of the files, and its USING clause comes after them.
 bool ReadsFiles(const TokenStream& tokens) {
   for (size_t ahead = 0; tokens.Peek(ahead).kind != TokenKind::kEnd; ++ahead) {
     if (tokens.Peek(ahead).Is("USING") && tokens.Peek(ahead + 1).Is("ONELAKE_FILES")) return true;
@@ -14,24 +16,58 @@ bool ReadsFiles(const TokenStream& tokens) {
   return false;
 }
 
+bool TryReadColumnClause(TokenStream& tokens, ast::DeclaredColumn& column, ast::CreateLakeView& view) {
+  tokens.Refuse({"GENERATED", "ALWAYS", "AS", "IDENTITY"}, "an identity column");
+  tokens.Refuse({"GENERATED", "BY"}, "an identity column");
+  tokens.Refuse({"MASK"}, "a column's MASK");
+  if (tokens.Accept({"NOT", "NULL"})) {
+    column.nullable = false;
+  } else if (tokens.Accept("COMMENT")) {
+    view.column_comments.push_back({column.name, tokens.TakeString("a comment in quotes")});
+  } else if (tokens.Accept({"GENERATED", "ALWAYS", "AS", "("})) {
+    column.generated = ReadStoredExpression(tokens);
+    tokens.Expect(")");
+  } else if (tokens.Accept("DEFAULT")) {
+    const size_t start = tokens.offset();
+    const ast::ExpressionPtr value = ReadValueExpression(tokens);
+    column.default_value = MakeExpression(value->node, tokens.Since(start));
+  } else {
+    return tokens.Accept("NULL") || TryReadKeyOfColumn(tokens, column.name, view.constraints);
+  }
+  return true;
+}
+
+void ReadDeclaredColumn(TokenStream& tokens, ast::CreateLakeView& view) {
+  ast::DeclaredColumn column{.name = tokens.TakeName("a column name or CONSTRAINT")};
+  if (!tokens.Peek().IsAny({",", ")", "COMMENT", "NOT", "PRIMARY", "CONSTRAINT", "REFERENCES", "MASK"}))
+    column.type = ReadDeclaredType(tokens);
+  while (TryReadColumnClause(tokens, column, view)) {
+  }
+  view.columns.push_back(std::move(column));
+}
+
 void ReadViewElement(TokenStream& tokens, ast::CreateLakeView& view) {
-  if (tokens.Peek(1).Is("COMMENT") && tokens.Peek(2).kind == TokenKind::kString) {
-    ast::Identifier column = tokens.TakeName("a column name");
-    tokens.Take();
-    view.column_comments.push_back({std::move(column), tokens.TakeString("a comment in quotes")});
-  } else if (tokens.Accept("REFRESH_HINT")) {
+  if (tokens.Accept("REFRESH_HINT")) {
     ast::Identifier name = tokens.TakeName("a name for the hint");
     tokens.Expect("UNIQUE");
     view.hints.push_back({std::move(name), tokens.TakeColumnNames()});
   } else if (StartsConstraint(tokens)) {
     ReadConstraint(tokens, view.constraints);
-  } else if (view.files) {
+  } else if (view.files && !tokens.Peek(1).Is("COMMENT")) {
     const ast::ColumnDefinition& column = view.files->columns.emplace_back(ReadColumnDefinition(tokens));
     if (column.comment) view.column_comments.push_back({column.name, *column.comment});
   } else {
-    tokens.Fail("CONSTRAINT or REFRESH_HINT",
-                "A materialized lake view takes its columns from its query. To describe one: name COMMENT 'text'.");
+    ReadDeclaredColumn(tokens, view);
   }
+}
+
+/// A list in which each column has just a comment describes some of the query's columns, and declares none.
+void DropMereDescriptions(ast::CreateLakeView& view) {
+  const auto is_bare = [](const ast::DeclaredColumn& column) {
+    return column.type.Is(TypeId::kNull) && column.nullable;
+  };
+  if (view.files || (view.columns.size() == view.column_comments.size() && std::ranges::all_of(view.columns, is_bare)))
+    view.columns.clear();
 }
 
 void ReadViewElements(TokenStream& tokens, ast::CreateLakeView& view) {
@@ -70,17 +106,24 @@ void RequireSelectOverFiles(const ast::CreateLakeView& view) {
               "Its columns are those of the files. To join them with a table, make a second view.");
 }
 
-}  // namespace
+void ReadRefreshClauses(TokenStream& tokens, ast::CreateLakeView& view) {
+  tokens.Refuse({"WITH", "ROW", "FILTER"}, "WITH ROW FILTER");
+  tokens.Refuse({"BACKFILL"}, "BACKFILL FROM");
+  if (!view.schedule) view.schedule = TryReadScheduleClause(tokens);
+  if (view.frozen || !tokens.Peek().IsAny({"FROZEN", "IMMUTABLE"})) return;
+  if (view.is_streaming) tokens.Fail("AS or FLOW", "A streaming table's rows stay as they are without FROZEN WHERE.");
+  tokens.Take();
+  view.frozen = ReadFrozenCondition(tokens);
+}
 
-ast::CreateLakeView ReadCreateLakeView(TokenStream& tokens, bool or_replace) {
-  ast::CreateLakeView view{.or_replace = or_replace, .if_not_exists = ReadIfNotExists(tokens)};
-  view.name = tokens.TakeQualifiedName("a name for the view");
-  if (ReadsFiles(tokens)) view.files.emplace();
-  while (!tokens.Accept("AS")) {
-    if (view.files && tokens.AtEnd()) return view;
+/// Reads up to the query or flow, or to the end of a statement that needs neither.
+void ReadViewClauses(TokenStream& tokens, ast::CreateLakeView& view) {
+  const bool may_end = view.files || view.is_streaming;
+  while (!tokens.At("AS") && !(view.is_streaming && tokens.At("FLOW")) && !(may_end && tokens.AtEnd())) {
     const size_t before = tokens.offset();
     ReadViewElements(tokens, view);
     if (view.files) ReadFileOptions(tokens, *view.files);
+    ReadRefreshClauses(tokens, view);
     const size_t start = tokens.offset();
     ast::TableClauses clauses = ReadTableClauses(tokens);
     MergeClauses(view.clauses, std::move(clauses), tokens.Since(start));
@@ -88,6 +131,30 @@ ast::CreateLakeView ReadCreateLakeView(TokenStream& tokens, bool or_replace) {
       tokens.Fail("AS and a query", tokens.At("CONSTRAINT") ? "Put the constraints in parentheses." : "");
     }
   }
+  DropMereDescriptions(view);
+}
+
+}  // namespace
+
+ast::ExpressionPtr ReadFrozenCondition(TokenStream& tokens) {
+  tokens.Expect("WHERE");
+  tokens.Expect("(");
+  ast::ExpressionPtr condition = ReadStoredExpression(tokens);
+  tokens.Expect(")");
+  return condition;
+}
+
+ast::CreateLakeView ReadCreateLakeView(TokenStream& tokens, ast::CreateLakeView view) {
+  view.if_not_exists = ReadIfNotExists(tokens);
+  view.name = tokens.TakeQualifiedName("a name for the view");
+  if (!view.is_streaming && ReadsFiles(tokens)) view.files.emplace();
+  ReadViewClauses(tokens, view);
+  if (tokens.AtEnd()) return view;
+  if (view.is_streaming) {
+    view.flow = tokens.Take().Is("AS") ? ReadInsertFlow(tokens) : ReadInlineFlow(tokens);
+    return view;
+  }
+  tokens.Take();
   view.query = view.files ? ReadQuery(tokens) : ReadQueryOrKeepText(tokens);
   if (view.files) RequireSelectOverFiles(view);
   return view;

@@ -23,6 +23,9 @@ constexpr auto kWideBlanks = std::to_array<std::string_view>(
 constexpr auto kLongSymbols = std::to_array<std::string_view>(
     {"<=>", "<=", "<>", "<<", ">=", "==", "!=", "!<", "!>", "||", "|>", "::", "->", "=>"});
 
+// This comment parts the cells of a Databricks notebook, whose last statements need no semicolon.
+constexpr std::string_view kCellMark = "-- COMMAND ----------";
+
 }  // namespace
 
 bool Token::Is(std::string_view spelling) const {
@@ -42,6 +45,10 @@ Token Lexer::Next() {
   if (offset_ >= text_.size()) return Take(TokenKind::kEnd, offset_);
   const char first = At(offset_);
   const char second = At(offset_ + 1);
+  if (first == '-' && second == '-') {
+    offset_ = std::min(text_.find_first_not_of('-', offset_ + kCellMark.size()), text_.size());
+    return {.kind = TokenKind::kSymbol, .text = ";", .offset = offset_ - 1};
+  }
   if (first == '`') return Take(TokenKind::kQuotedName, EndOfQuoted(offset_, false));
   if (first == '\'' || first == '"') return Take(TokenKind::kString, EndOfQuoted(offset_, false));
   if (AsciiUpper(first) == 'R' && (second == '\'' || second == '"')) {
@@ -73,6 +80,7 @@ void Lexer::SkipBlanksAndComments() {
     if (const size_t length = BlankLength(offset_); length > 0) {
       offset_ += length;
     } else if (At(offset_) == '-' && At(offset_ + 1) == '-') {
+      if (text_.substr(offset_).starts_with(kCellMark)) return;
       SkipLineComment();
     } else if (At(offset_) == '/' && At(offset_ + 1) == '*') {
       SkipBlockComment();

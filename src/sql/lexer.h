@@ -27,7 +27,8 @@ struct Token {
 };
 
 /// Splits text into tokens, passing over blanks, comments and hints. A character that means nothing in SQL is a symbol,
-/// for the parser to refuse. `>>` comes as two tokens, because it may close two types.
+/// for the parser to refuse. `>>` comes as two tokens, because it may close two types. The
+/// mark between two cells of a Databricks notebook comes as a semicolon.
 class Lexer {
  public:
   Lexer(std::string_view text, size_t offset) : text_(text), offset_(offset) {}

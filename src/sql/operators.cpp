@@ -181,6 +181,12 @@ std::optional<ast::Identifier> TryReadColumnAlias(TokenStream& tokens) {
   return tokens.TakeName("a name");
 }
 
+ast::ExpressionPtr ReadStoredExpression(TokenStream& tokens) {
+  const size_t start = tokens.offset();
+  const ast::ExpressionPtr expression = ReadExpression(tokens);
+  return MakeExpression(expression->node, tokens.Since(start));
+}
+
 ast::ExpressionPtr ReadNamedExpression(TokenStream& tokens) {
   const size_t start = tokens.offset();
   ast::Alias alias{.operand = ReadExpression(tokens)};

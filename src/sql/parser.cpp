@@ -53,9 +53,15 @@ ast::ExpressionPtr ParseExpression(std::string_view text) { return ParseWhole(te
 
 ast::Rule ParseRule(std::string_view text) { return ParseWhole(text, "constraint", ReadRule); }
 
+ast::Flow ParseFlow(std::string_view body, bool is_auto_cdc) {
+  return ParseWhole(body, "flow", is_auto_cdc ? ReadChangeFlow : ReadInsertFlow);
+}
+
 Trigger ParseTrigger(std::string_view text) { return ParseWhole(text, "trigger", ReadTrigger); }
 
 DataType ParseDataType(std::string_view text) { return ParseWhole(text, "data type", ReadDataType); }
+
+DataType ParseDeclaredType(std::string_view text) { return ParseWhole(text, "data type", ReadDeclaredType); }
 
 Schema ParseSchema(std::string_view text) { return ParseWhole(text, "schema", ReadSchema); }
 

@@ -18,9 +18,13 @@ ast::QueryPtr ParseQuery(std::string_view text);
 ast::QueryPtr ParseViewQuery(std::string_view text);
 ast::ExpressionPtr ParseExpression(std::string_view text);
 ast::Rule ParseRule(std::string_view text);
+/// Reads the text of an ast::Flow's body.
+ast::Flow ParseFlow(std::string_view body, bool is_auto_cdc);
 /// Such as "EVERY 15 MINUTES".
 Trigger ParseTrigger(std::string_view text);
 DataType ParseDataType(std::string_view text);
+/// Keeps the lengths of CHAR and VARCHAR.
+DataType ParseDeclaredType(std::string_view text);
 /// "a INT, b STRING NOT NULL", or "STRUCT<a: INT, b: STRING>".
 Schema ParseSchema(std::string_view text);
 /// "schema.table", with backticks where a part needs them.

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -13,10 +16,24 @@ namespace mlv::ast {
 struct Relation;
 using RelationPtr = std::shared_ptr<const Relation>;
 
+/// `STREAM` before a table or files, with which a flow reads each row once.
+enum class Streaming : uint8_t { kNo, kYes, kSkippingChanges };
+
 struct TableReference {
   QualifiedName name;
   ExpressionPtr version;    // VERSION AS OF
   ExpressionPtr timestamp;  // TIMESTAMP AS OF
+  Streaming streaming = Streaming::kNo;
+};
+
+/// `read_files(...)`, `cloud_files(...)` or ``csv.`path` ``. The last two come as the first, with their own defaults.
+struct FileRead {
+  std::string path;
+  /// The keys are in lower case, and have no prefix `cloudFiles.`.
+  std::map<std::string, std::string> options;
+  bool is_stream = false;
+
+  bool operator==(const FileRead&) const = default;
 };
 
 /// A query in FROM; `VALUES ...` there is one too.
@@ -78,7 +95,9 @@ struct Unpivot {
 };
 
 struct Relation {
-  std::variant<TableReference, DerivedTable, TableFunction, AliasedRelation, Join, LateralView, Pivot, Unpivot> node;
+  std::variant<TableReference, FileRead, DerivedTable, TableFunction, AliasedRelation, Join, LateralView, Pivot,
+               Unpivot>
+      node;
   Position position;
 };
 

@@ -12,6 +12,24 @@ bool ContinuesRelation(const TokenStream& tokens) {
                                                       "NATURAL", "LATERAL", "ON", "USING", "SET", "WHEN"});
 }
 
+bool AtWatermark(const TokenStream& tokens) {
+  for (size_t ahead = 2; tokens.At("WATERMARK") && !tokens.Peek(ahead).IsAny({"", "FROM", "JOIN"}); ++ahead) {
+    if (tokens.Peek(ahead).Is("DELAY") && tokens.Peek(ahead + 1).Is("OF")) return true;
+  }
+  return false;
+}
+
+// A watermark lets Spark forget old state, at the price of the rows that come later. Here no row is too late.
+void SkipWatermark(TokenStream& tokens) {
+  if (!AtWatermark(tokens)) return;
+  tokens.Take();
+  ReadExpression(tokens);
+  if (tokens.At("AS")) ThrowUnsupported("a name for a watermark's expression", tokens.Peek().position());
+  tokens.Expect("DELAY");
+  tokens.Expect("OF");
+  if (!TryReadInterval(tokens)) tokens.Fail("an interval");
+}
+
 ast::ExpressionPtr ReadGeneratorCall(TokenStream& tokens) {
   const ast::Identifier name = tokens.TakeName("a function such as explode");
   const Nesting nesting(tokens);
@@ -24,30 +42,6 @@ ast::RelationPtr ReadTable(TokenStream& tokens) {
   ReadTimeTravel(tokens, table);
   tokens.Refuse({"WITH", "("}, "WITH (options) after a table");
   return MakeRelation(std::move(table), tokens.Since(start));
-}
-
-ast::RelationPtr ReadUnaliasedRelation(TokenStream& tokens) {
-  const size_t start = tokens.offset();
-  const bool lateral = tokens.Accept("LATERAL");
-  tokens.Refuse({"IDENTIFIER", "("}, "the IDENTIFIER clause");
-  tokens.Refuse({"STREAM", "("}, "STREAM");
-  const bool is_values = tokens.At("VALUES") && StartsQuery(tokens);
-  if (is_values || (tokens.At("(") && StartsQuery(tokens, 1))) {
-    ast::DerivedTable table{is_values ? ReadValues(tokens) : ReadQueryInParentheses(tokens), lateral};
-    return MakeRelation(std::move(table), tokens.Since(start));
-  }
-  if (tokens.Peek().IsName() && tokens.Peek(1).Is("(") && !tokens.At("WHERE")) {
-    ast::TableFunction function{ReadGeneratorCall(tokens), lateral};
-    return MakeRelation(std::move(function), tokens.Since(start));
-  }
-  if (lateral) tokens.Fail("a subquery or a function after LATERAL");
-  if (tokens.Accept("(")) {
-    ast::RelationPtr inner = ReadFrom(tokens);
-    tokens.Expect(")");
-    return inner;
-  }
-  if (StartsClause(tokens) && tokens.Peek().IsAny({"SELECT", "WHERE", "GROUP", "ORDER"})) tokens.Fail("a table name");
-  return ReadTable(tokens);
 }
 
 std::optional<ast::JoinKind> TryReadJoinKind(TokenStream& tokens) {
@@ -99,6 +93,32 @@ ast::RelationPtr TryReadLateralView(TokenStream& tokens, const ast::RelationPtr&
 
 }  // namespace
 
+ast::RelationPtr ReadUnaliasedRelation(TokenStream& tokens) {
+  const size_t start = tokens.offset();
+  const bool lateral = tokens.Accept("LATERAL");
+  tokens.Refuse({"IDENTIFIER", "("}, "the IDENTIFIER clause");
+  if (ast::RelationPtr stream = TryReadStream(tokens)) return stream;
+  if (std::optional<ast::FileRead> files = TryReadFiles(tokens))
+    return MakeRelation(*std::move(files), tokens.Since(start));
+  const bool is_values = tokens.At("VALUES") && StartsQuery(tokens);
+  if (is_values || (tokens.At("(") && StartsQuery(tokens, 1))) {
+    ast::DerivedTable table{is_values ? ReadValues(tokens) : ReadQueryInParentheses(tokens), lateral};
+    return MakeRelation(std::move(table), tokens.Since(start));
+  }
+  if (tokens.Peek().IsName() && tokens.Peek(1).Is("(") && !tokens.At("WHERE")) {
+    ast::TableFunction function{ReadGeneratorCall(tokens), lateral};
+    return MakeRelation(std::move(function), tokens.Since(start));
+  }
+  if (lateral) tokens.Fail("a subquery or a function after LATERAL");
+  if (tokens.Accept("(")) {
+    ast::RelationPtr inner = ReadFrom(tokens);
+    tokens.Expect(")");
+    return inner;
+  }
+  if (StartsClause(tokens) && tokens.Peek().IsAny({"SELECT", "WHERE", "GROUP", "ORDER"})) tokens.Fail("a table name");
+  return ReadTable(tokens);
+}
+
 void ReadTimeTravel(TokenStream& tokens, ast::TableReference& table) {
   const size_t ahead = tokens.At("FOR") ? 1 : 0;
   const bool by_version = tokens.Peek(ahead).IsAny({"VERSION", "SYSTEM_VERSION"});
@@ -113,7 +133,7 @@ void ReadTimeTravel(TokenStream& tokens, ast::TableReference& table) {
 
 std::optional<ast::Identifier> TryReadTableAlias(TokenStream& tokens) {
   if (tokens.Accept("AS")) return tokens.TakeName("a name after AS");
-  if (!tokens.Peek().IsName() || ContinuesRelation(tokens)) return std::nullopt;
+  if (!tokens.Peek().IsName() || ContinuesRelation(tokens) || AtWatermark(tokens)) return std::nullopt;
   return tokens.TakeName("a name");
 }
 
@@ -127,8 +147,11 @@ ast::RelationPtr ReadAliasOf(TokenStream& tokens, ast::RelationPtr input) {
 }
 
 ast::RelationPtr ReadRelationOperand(TokenStream& tokens) {
-  ast::RelationPtr relation = ReadAliasOf(tokens, ReadUnaliasedRelation(tokens));
+  ast::RelationPtr relation = ReadUnaliasedRelation(tokens);
+  SkipWatermark(tokens);
+  relation = ReadAliasOf(tokens, std::move(relation));
   tokens.Refuse({"TABLESAMPLE"}, "TABLESAMPLE");
+  SkipWatermark(tokens);
   return relation;
 }
 

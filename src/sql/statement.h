@@ -9,6 +9,7 @@
 #include "base/mismatch_action.h"
 #include "sql/automation.h"
 #include "sql/expression.h"
+#include "sql/flow.h"
 #include "sql/query.h"
 
 // The syntax tree of statements. The position of a query or an expression covers exactly its text, so that the text
@@ -39,9 +40,10 @@ struct CheckRule {
   ExpressionPtr condition;
 };
 
-/// `UNIQUE (columns)`.
+/// `UNIQUE (columns)`, or `PRIMARY KEY (columns)`, which also allows no NULL.
 struct UniqueRule {
   std::vector<Identifier> columns;
+  bool is_primary = false;
 };
 
 /// `FOREIGN KEY (columns) REFERENCES parent [(columns)]`.
@@ -60,6 +62,8 @@ struct DropLimitRule {
 struct Rule {
   std::variant<CheckRule, UniqueRule, ForeignKeyRule, DropLimitRule> node;
   Position position;
+  /// Whether it follows a column's type, so that its text does not name the column.
+  bool is_on_column = false;
 };
 
 /// `[CONSTRAINT name] rule [ON MISMATCH DROP | FAIL | WARN]`. The parser makes up a name that is not given.
@@ -88,6 +92,24 @@ struct ColumnComment {
   std::string text;
 };
 
+/// A column in the list after a view's name.
+struct DeclaredColumn {
+  Identifier name;
+  /// The type of NULL if none is given.
+  DataType type;
+  bool nullable = true;
+  /// `GENERATED ALWAYS AS (expression)` and `DEFAULT expression`, or null.
+  ExpressionPtr generated;
+  ExpressionPtr default_value;
+};
+
+/// `SCHEDULE` or `TRIGGER ON UPDATE`.
+struct ScheduleClause {
+  Trigger trigger;
+  std::optional<std::string> time_zone;
+};
+
+/// A materialized view or a streaming table.
 struct CreateLakeView {
   QualifiedName name;
   bool or_replace = false;
@@ -97,8 +119,19 @@ struct CreateLakeView {
   std::vector<ColumnComment> column_comments;
   TableClauses clauses;
   std::optional<FileClause> files;
-  /// With `files` it is a SELECT without FROM, or null.
+  /// With `files` it is a SELECT without FROM, or null. A streaming table has none, since its queries are in flows.
   QueryPtr query;
+
+  std::vector<DeclaredColumn> columns;
+  /// The condition of FROZEN WHERE, or null.
+  ExpressionPtr frozen;
+  std::optional<ScheduleClause> schedule;
+  bool is_streaming = false;
+  /// The flow that stands in the statement of a streaming table.
+  std::optional<Flow> flow;
+  bool is_private = false;
+  /// Whether it is spelled as in Databricks's pipelines, where it may read temporary views.
+  bool is_of_pipeline = false;
 };
 
 struct ShowLakeViews {
@@ -109,6 +142,13 @@ struct ShowLakeViews {
 struct RefreshLakeView {
   QualifiedName name;
   bool full = false;
+  /// The condition of WHERE, which opens frozen rows for this one refresh. Null if there is none.
+  ExpressionPtr reopened;
+};
+
+/// `SHOW FILES IN view`.
+struct ShowFiles {
+  QualifiedName name;
 };
 
 /// `ALTER MATERIALIZED LAKE VIEW name FORGET FILES 'pattern', ...`, `FORGET MISSING FILES` or `FORGET ALL FILES`.
@@ -161,6 +201,8 @@ struct CreateView {
   std::optional<std::string> comment;
   std::vector<Property> properties;
   QueryPtr query;
+  /// Only a pipeline's LIVE VIEW has these.
+  std::vector<Constraint> expectations;
 };
 
 /// DROP TABLE, DROP VIEW or DROP MATERIALIZED LAKE VIEW.
@@ -392,7 +434,8 @@ struct Statement {
                Delete, Merge, Truncate, Use, Set, Reset, ShowSchemas, ShowTables, ShowViews, ShowColumns,
                ShowProperties, ShowFunctions, ShowCreate, DescribeTable, DescribeHistory, DescribeDetail, DescribeQuery,
                DescribeFunction, Optimize, Vacuum, Restore, CreateSchedule, AlterSchedule, CreateTask, CreateWebhook,
-               DropAutomation, ShowAutomation, AttachLake, DetachLake, ShowLakes, Undrop, ShowDropped>
+               DropAutomation, ShowAutomation, AttachLake, DetachLake, ShowLakes, Undrop, ShowDropped, CreateFlow,
+               DropFlow, ForgetHistory, AcceptRows, RestartStreams, SetFrozen, ShowFiles>
       node;
   Position position;  // All of its text, without the semicolon.
 };

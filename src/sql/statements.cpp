@@ -10,9 +10,13 @@ namespace mlv::sql {
 namespace {
 
 StatementNode ReadRefresh(TokenStream& tokens) {
-  if (!tokens.At("MATERIALIZED")) tokens.Fail("MATERIALIZED LAKE VIEW");
+  if (!tokens.At("MATERIALIZED") && !tokens.At({"STREAMING", "TABLE"}))
+    tokens.Fail("MATERIALIZED LAKE VIEW or STREAMING TABLE");
   TryReadObjectKind(tokens);
-  return ast::RefreshLakeView{tokens.TakeQualifiedName("a view name"), tokens.Accept("FULL")};
+  ast::RefreshLakeView refresh{tokens.TakeQualifiedName("a view name"), tokens.Accept("FULL")};
+  if (tokens.Accept("WHERE")) refresh.reopened = ReadStoredExpression(tokens);
+  tokens.AcceptAny({"SYNC", "ASYNC"});
+  return refresh;
 }
 
 StatementNode ReadTruncate(TokenStream& tokens) {
@@ -145,13 +149,18 @@ struct StatementRule {
   StatementNode (*read)(TokenStream&);
 };
 
-constexpr auto kStatementRules = std::to_array<StatementRule>(
-    {{"CREATE", ReadCreate},     {"DROP", ReadDrop},         {"ALTER", ReadAlter},   {"REFRESH", ReadRefresh},
-     {"INSERT", ReadInsert},     {"UPDATE", ReadUpdate},     {"DELETE", ReadDelete}, {"MERGE", ReadMerge},
-     {"TRUNCATE", ReadTruncate}, {"USE", ReadUse},           {"SET", ReadSet},       {"RESET", ReadReset},
-     {"SHOW", ReadShow},         {"DESCRIBE", ReadDescribe}, {"DESC", ReadDescribe}, {"OPTIMIZE", ReadOptimize},
-     {"VACUUM", ReadVacuum},     {"RESTORE", ReadRestore},   {"ATTACH", ReadAttach}, {"DETACH", ReadDetach},
-     {"UNDROP", ReadUndrop}});
+constexpr auto kStatementRules = std::to_array<StatementRule>({{"CREATE", ReadCreate},     {"DROP", ReadDrop},
+                                                               {"ALTER", ReadAlter},       {"REFRESH", ReadRefresh},
+                                                               {"INSERT", ReadInsert},     {"UPDATE", ReadUpdate},
+                                                               {"DELETE", ReadDelete},     {"MERGE", ReadMerge},
+                                                               {"TRUNCATE", ReadTruncate}, {"USE", ReadUse},
+                                                               {"SET", ReadSet},           {"RESET", ReadReset},
+                                                               {"SHOW", ReadShow},         {"DESCRIBE", ReadDescribe},
+                                                               {"DESC", ReadDescribe},     {"OPTIMIZE", ReadOptimize},
+                                                               {"VACUUM", ReadVacuum},     {"RESTORE", ReadRestore},
+                                                               {"ATTACH", ReadAttach},     {"DETACH", ReadDetach},
+                                                               {"UNDROP", ReadUndrop},     {"APPLY", ReadApplyChanges},
+                                                               {"AUTO", ReadApplyChanges}});
 
 StatementNode ReadStatementNode(TokenStream& tokens) {
   const Token& first = tokens.Peek();

@@ -41,16 +41,14 @@ bool TryReadTableClause(TokenStream& tokens, ast::TableClauses& clauses, std::ve
   tokens.Refuse({"STORED"}, "STORED AS");
   tokens.Refuse({"ROW", "FORMAT"}, "ROW FORMAT");
   tokens.Refuse({"DEFAULT", "COLLATION"}, "DEFAULT COLLATION");
-  tokens.Refuse({"CLUSTER", "BY", "AUTO"}, "CLUSTER BY AUTO");
-  tokens.Refuse({"SCHEDULE"}, "a SCHEDULE clause");
-  tokens.Refuse({"TRIGGER"}, "a TRIGGER clause");
   if (tokens.Accept("PARTITIONED")) {
     tokens.Expect("BY");
     clauses.partitioned_by =
         tokens.ListInParentheses([&](TokenStream& item) { return ReadPartitionColumn(item, columns); });
   } else if (tokens.Accept("CLUSTER")) {
     tokens.Expect("BY");
-    clauses.cluster_by = tokens.TakeColumnNames();
+    // Indexes do for a refresh what automatic clustering would, so AUTO leaves the rows in the order that they come in.
+    if (!tokens.AcceptAny({"AUTO", "NONE"})) clauses.cluster_by = tokens.TakeColumnNames();
   } else if (tokens.Accept("COMMENT")) {
     clauses.comment = tokens.TakeString("a comment in quotes");
   } else if (tokens.Accept("TBLPROPERTIES")) {
@@ -70,6 +68,9 @@ bool TryReadTableClause(TokenStream& tokens, ast::TableClauses& clauses, std::ve
 std::optional<ast::ObjectKind> TryReadObjectKind(TokenStream& tokens) {
   if (tokens.Accept("TABLE")) return ast::ObjectKind::kTable;
   if (tokens.Accept("VIEW")) return ast::ObjectKind::kView;
+  if (tokens.Accept({"STREAMING", "TABLE"}) || tokens.Accept({"STREAMING", "LIVE", "TABLE"}) ||
+      tokens.Accept({"LIVE", "TABLE"}))
+    return ast::ObjectKind::kLakeView;
   if (!tokens.Accept("MATERIALIZED")) return std::nullopt;
   tokens.Accept("LAKE");
   tokens.Expect("VIEW");

@@ -16,10 +16,10 @@ namespace {
 /// Has a Walk for each kind of node and none for the rest, so that a new kind cannot be passed over.
 class TableFinder {
  public:
-  std::vector<ast::QualifiedName> Find(const ast::Query& query) && {
-    Walk(query);
-    return std::move(found_);
-  }
+  explicit TableFinder(const ast::Query& query) { Walk(query); }
+
+  const std::vector<ast::QualifiedName>& tables() const { return found_; }
+  const std::vector<ast::FileRead>& files() const { return files_; }
 
  private:
   void WalkAll(const auto&... parts) { (Walk(parts), ...); }
@@ -75,6 +75,7 @@ class TableFinder {
       found_.push_back({ParseName(text->value.text()).parts, view.position});
   }
 
+  void Walk(const ast::FileRead& files) { files_.push_back(files); }
   void Walk(const ast::UnreadQuery& query) { found_ = query.tables; }
   void Walk(const ast::Values& values) { Walk(values.rows); }
   void Walk(const ast::SetOperation& operation) { Walk(operation.inputs); }
@@ -109,10 +110,13 @@ class TableFinder {
 
   std::vector<std::string> common_tables_;
   std::vector<ast::QualifiedName> found_;
+  std::vector<ast::FileRead> files_;
 };
 
 }  // namespace
 
-std::vector<ast::QualifiedName> TablesNamedIn(const ast::Query& query) { return TableFinder().Find(query); }
+std::vector<ast::QualifiedName> TablesNamedIn(const ast::Query& query) { return TableFinder(query).tables(); }
+
+std::vector<ast::FileRead> FilesNamedIn(const ast::Query& query) { return TableFinder(query).files(); }
 
 }  // namespace mlv::sql

@@ -10,4 +10,7 @@ namespace mlv::sql {
 /// where the columns that binding needs are not known.
 std::vector<ast::QualifiedName> TablesNamedIn(const ast::Query& query);
 
+/// The files that a query names, likewise.
+std::vector<ast::FileRead> FilesNamedIn(const ast::Query& query);
+
 }  // namespace mlv::sql

@@ -28,8 +28,7 @@ int64_t AbandonedBefore(const storage::Place& folder, const Kind& kind, const Fi
   return newest ? newest->modified_micros - kMicrosPerHour : 0;
 }
 
-void DeleteUnneeded(const storage::Place& view, const Kind& kind, const FileUse& use) {
-  const storage::Place folder = FolderOf(view, kind);
+void DeleteUnneeded(const storage::Place& folder, const Kind& kind, const FileUse& use) {
   if (!folder.Exists() || folder.IsLink()) return;
   const int64_t abandoned_before = AbandonedBefore(folder, kind, use);
   const auto is_abandoned = [&](const storage::Place& file) {
@@ -42,7 +41,7 @@ void DeleteUnneeded(const storage::Place& view, const Kind& kind, const FileUse&
     const storage::Place file = folder.Child(entry.name);
     if (use.superseded.contains(entry.name) || is_abandoned(file)) unneeded.push_back(file);
   }
-  if (unneeded.empty() || lake::FindLink(view)) return;
+  if (unneeded.empty() || lake::FindLink(folder.Parent())) return;
   for (const storage::Place& file : unneeded) file.Delete();
 }
 
@@ -52,29 +51,54 @@ std::set<std::string> NamesOfPartials(const lake::Record& record) {
   return names;
 }
 
+std::optional<lake::IngestedRows> FindSlot(const lake::Record& record, const std::string& slot) {
+  const auto found = record.ingested.find(slot);
+  return found == record.ingested.end() ? std::nullopt : std::optional(found->second);
+}
+
+Files FilesOfKept(const lake::Record& record) {
+  Files files;
+  if (!record.history) return files;
+  for (const lake::KeptRows& kept : record.history->kept) Append(files, kept.files);
+  return files;
+}
+
+void CleanUpKept(const storage::Place& view, const lake::Record& before, const lake::Record& after) {
+  FileUse use{.needed = NamesOf(FilesOfKept(after)), .superseded = NamesOf(FilesOfKept(before))};
+  if (use.needed == use.superseded) return;
+  if (!use.needed.empty()) use.newest = FilesOfKept(after).back().name;
+  DeleteUnneeded(FolderOf(view, kKeptRows), kKeptRows, use);
+}
+
 }  // namespace
 
-std::set<std::string> NamesOfIngested(const storage::Place& view, const std::optional<lake::IngestedRows>& ingested) {
+std::set<std::string> NamesOfIngested(const storage::Place& folder, const std::optional<lake::IngestedRows>& ingested) {
   if (!ingested) return {};
   std::set<std::string> names = NamesOf(ingested->files);
-  names.insert({ingested->list, ManifestFile(view, *ingested).name()});
+  names.insert({ingested->list, ManifestFile(folder, *ingested).name()});
   return names;
 }
 
 void CleanUp(const storage::Place& view, const lake::Record& before, const lake::Record& after) {
-  DeleteUnneeded(view, kPartialAggregates, {.needed = NamesOfPartials(after), .superseded = NamesOfPartials(before)});
+  DeleteUnneeded(FolderOf(view, kPartialAggregates), kPartialAggregates,
+                 {.needed = NamesOfPartials(after), .superseded = NamesOfPartials(before)});
   // A query may still be reading the rejected rows of the last refresh, so those go only once they are old.
   const Files rejects = Concatenate(before.rejects.value_or(Files()), after.rejects.value_or(Files()));
-  DeleteUnneeded(view, kRejectedRows, {.needed = NamesOf(rejects)});
-  if (before.ingested || after.ingested) CleanUpIngested(view, before.ingested, after.ingested);
+  DeleteUnneeded(FolderOf(view, kRejectedRows), kRejectedRows, {.needed = NamesOf(rejects)});
+  for (const auto& [slot, ingested] : after.ingested)
+    CleanUpIngested(FolderOfIngested(view, slot), FindSlot(before, slot), ingested);
+  for (const auto& [slot, ingested] : before.ingested) {
+    if (!after.ingested.contains(slot)) CleanUpIngested(FolderOfIngested(view, slot), ingested, std::nullopt);
+  }
+  if (before.history) CleanUpKept(view, before, after);
 }
 
-void CleanUpIngested(const storage::Place& view, const std::optional<lake::IngestedRows>& before,
+void CleanUpIngested(const storage::Place& folder, const std::optional<lake::IngestedRows>& before,
                      const std::optional<lake::IngestedRows>& after) {
-  FileUse use{.needed = NamesOfIngested(view, after), .superseded = NamesOfIngested(view, before)};
-  use.needed.insert(kHashCacheName);
+  FileUse use{.needed = NamesOfIngested(folder, after), .superseded = NamesOfIngested(folder, before)};
+  (after ? use.needed : use.superseded).insert(kHashCacheName);
   if (after) use.newest = after->list;
-  DeleteUnneeded(view, kIngestedRows, use);
+  DeleteUnneeded(folder, kIngestedRows, use);
 }
 
 }  // namespace mlv::state

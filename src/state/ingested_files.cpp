@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "lake/definition.h"
 #include "lake/record_json.h"
-#include "state/ingested_rows.h"
+#include "state/store.h"
 
 namespace mlv::state {
 namespace {
@@ -66,6 +66,10 @@ std::optional<Manifest> ManifestFromJson(const Json& json) {
                     .reading = TextAt(json, "reading"),
                     .passed_over = json.at("passedOver").get<std::vector<std::string>>()};
   if (json.contains("untyped")) manifest.untyped = json.at("untyped").get<std::set<std::string>>();
+  for (const Json& file : json.value("setAside", Json::array()))
+    manifest.set_aside.push_back({.path = TextAt(file, "path"),
+                                  .bytes = Digest{NumberAt(file, "size"), TextAt(file, "hash")},
+                                  .fault = TextAt(file, "fault")});
   return manifest;
 }
 
@@ -86,26 +90,28 @@ std::vector<IngestedFile> DecodeIngestedFiles(std::string_view text, std::string
   return Decode(text, origin, FileListFromJson);
 }
 
-storage::Place ManifestFile(const storage::Place& view, const lake::IngestedRows& ingested) {
-  return FolderOfIngested(view).Child(std::string(kManifestPrefix) + ingested.list);
+storage::Place ManifestFile(const storage::Place& folder, const lake::IngestedRows& ingested) {
+  return folder.Child(std::string(kManifestPrefix) + ingested.list);
 }
 
-void WriteManifest(const storage::Place& view, const Manifest& manifest) {
+void WriteManifest(const storage::Place& folder, const Manifest& manifest) {
   Json json{{"format", lake::kFormatVersion},
             {"taken", lake::IngestedToJson(manifest.ingested)},
             {"reading", manifest.reading},
             {"passedOver", manifest.passed_over},
             {"files", FileListToJson(manifest.files)}};
   if (manifest.untyped) json["untyped"] = *manifest.untyped;
-  ManifestFile(view, manifest.ingested).Replace(Dump(json));
+  for (const BadFile& file : manifest.set_aside)
+    json["setAside"].push_back(
+        {{"path", file.path}, {"size", file.bytes.size}, {"hash", file.bytes.hash}, {"fault", file.fault}});
+  ManifestFile(folder, manifest.ingested).Replace(Dump(json));
 }
 
-std::optional<Manifest> ReadManifest(const storage::Place& view, const lake::IngestedRows& ingested) {
-  return ReadManifestFile(ManifestFile(view, ingested));
+std::optional<Manifest> ReadManifest(const storage::Place& folder, const lake::IngestedRows& ingested) {
+  return ReadManifestFile(ManifestFile(folder, ingested));
 }
 
-std::optional<Manifest> RecoverManifest(const storage::Place& view) {
-  const storage::Place folder = FolderOfIngested(view);
+std::optional<Manifest> RecoverManifest(const storage::Place& folder) {
   std::set<std::string> row_files;
   std::vector<std::string> manifests;
   for (const storage::Entry& entry : folder.List()) {

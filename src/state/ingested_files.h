@@ -51,6 +51,16 @@ struct IngestedFile {
 std::string EncodeIngestedFiles(const std::vector<IngestedFile>& files);
 std::vector<IngestedFile> DecodeIngestedFiles(std::string_view text, std::string_view origin);
 
+/// A file that could not be read, and that is passed over until its bytes change.
+struct BadFile {
+  std::string path;
+  Digest bytes;
+  /// It quotes no values.
+  std::string fault;
+
+  bool operator==(const BadFile&) const = default;
+};
+
 /// All that is known of one copy of a view's files.
 struct Manifest {
   lake::IngestedRows ingested;
@@ -61,14 +71,15 @@ struct Manifest {
   std::optional<std::set<std::string>> untyped;
   /// The files of other formats that the user has been told of.
   std::vector<std::string> passed_over;
+  std::vector<BadFile> set_aside;
 };
 
-storage::Place ManifestFile(const storage::Place& view, const lake::IngestedRows& ingested);
-void WriteManifest(const storage::Place& view, const Manifest& manifest);
+storage::Place ManifestFile(const storage::Place& folder, const lake::IngestedRows& ingested);
+void WriteManifest(const storage::Place& folder, const Manifest& manifest);
 /// Empty if it is missing, damaged or of another format.
-std::optional<Manifest> ReadManifest(const storage::Place& view, const lake::IngestedRows& ingested);
+std::optional<Manifest> ReadManifest(const storage::Place& folder, const lake::IngestedRows& ingested);
 
 /// For a view whose record is of no help: a manifest that names exactly the files of rows that are there, if any does.
-std::optional<Manifest> RecoverManifest(const storage::Place& view);
+std::optional<Manifest> RecoverManifest(const storage::Place& folder);
 
 }  // namespace mlv::state

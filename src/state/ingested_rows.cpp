@@ -1,31 +1,26 @@
 #include "state/ingested_rows.h"
 
-#include <fmt/format.h>
+#include "lake/files/queried_rows.h"
 
 namespace mlv::state {
 
-storage::Place FolderOfIngested(const storage::Place& view) { return FolderOf(view, kIngestedRows); }
+storage::Place FolderOfIngested(const storage::Place& view, const std::string& slot) {
+  return slot.empty() ? FolderOf(view, kIngestedRows) : view.Child(kIngestedRows.folder + ("_" + slot));
+}
 
-Store StoreOfIngested(lake::Lake& lake, const storage::Place& view, const Schema& schema) {
-  return {lake, FolderOfIngested(view), kIngestedRows, schema};
+Store StoreOfIngested(lake::Lake& lake, const storage::Place& folder, const Schema& schema) {
+  return {lake, folder, kIngestedRows, schema, folder.name() == kIngestedRows.folder ? "" : folder.name()};
 }
 
 Schema ColumnsOfFiles(const lake::IngestedRows& ingested) {
-  return {ingested.schema.begin(), ingested.schema.end() - 1};
+  Schema columns(ingested.schema.begin(), ingested.schema.end() - 1);
+  if (!ingested.location.empty())
+    std::erase_if(columns, [](const Field& column) { return lake::IsAboutFile(column.name); });
+  return columns;
 }
 
-bool IsIntact(const storage::Place& view, const lake::IngestedRows& ingested) {
-  return AreIntact(FolderOfIngested(view), ingested.files) && FolderOfIngested(view).Child(ingested.list).Exists();
-}
-
-plan::TablePtr RequireIngestedRows(lake::Lake& lake, const lake::Object& view) {
-  const std::optional<lake::Record> record = lake::ReadRecord(*view.RequireSnapshot());
-  if (!record || !record->ingested) {
-    throw Error({.code = ErrorCode::kSchemaMismatch,
-                 .message = fmt::format("what {} has taken from its files is not on record", view.name.Quoted()),
-                 .hint = "Refresh the view, which recovers that or says what to do."});
-  }
-  return StoreOfIngested(lake, view.place, record->ingested->schema).Read(record->ingested->files);
+bool IsIntact(const storage::Place& folder, const lake::IngestedRows& ingested) {
+  return AreIntact(folder, ingested.files) && folder.Child(ingested.list).Exists();
 }
 
 }  // namespace mlv::state

@@ -12,7 +12,7 @@ storage::Place FolderOfSavedIngested(const lake::Lake& lake, const std::string& 
   return write::UndoFile(lake, run_id).Parent().Child("taken").Child(view.schema).Child(view.name);
 }
 
-/// Gives the copies that it made. IngestedRows rows are in small files.
+/// Gives the copies that it made. Ingested rows are in small files.
 std::vector<storage::Place> CopyMissing(const lake::IngestedRows& ingested, const storage::Place& from,
                                         const storage::Place& to) {
   std::set<std::string> names = NamesOf(ingested.files);
@@ -33,7 +33,8 @@ void KeepIngestedForUndo(write::Publication& publication, const lake::ObjectPtr&
   publication.Then([&publication, view] {
     const std::optional<lake::Record> record = lake::ReadRecord(*view->RequireSnapshot());
     const storage::Place saved = FolderOfSavedIngested(publication.lake(), publication.run_id(), view->name);
-    if (record && record->ingested) CopyMissing(*record->ingested, FolderOfIngested(view->place), saved);
+    if (record && record->ingested.contains(""))
+      CopyMissing(record->ingested.at(""), FolderOfIngested(view->place), saved);
     return std::vector<std::string>();
   });
 }

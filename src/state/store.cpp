@@ -7,11 +7,13 @@
 #include "delta/statistics.h"
 #include "engine/engine.h"
 #include "engine/file_origin.h"
+#include "lake/layout.h"
 
 namespace mlv::state {
 
-Store::Store(lake::Lake& lake, storage::Place folder, const Kind& kind, Schema schema)
-    : folder_(std::move(folder)), kind_(kind) {
+Store::Store(lake::Lake& lake, storage::Place folder, const Kind& kind, Schema schema, const std::string& label)
+    : folder_(std::move(folder)), kind_(kind), name_{folder_.Parent().name()} {
+  if (!label.empty()) name_.push_back(label);
   delta::Metadata metadata{.schema = std::move(schema)};
   if (kind.target_file_size != nullptr) metadata.properties["delta.targetFileSize"] = kind.target_file_size;
   delta::Transaction table(delta::Log(folder_, lake.database()), nullptr);
@@ -47,8 +49,7 @@ plan::TablePtr Store::Read(const Files& files, engine::RowAddress address) const
          .tags = engine::TagsOfOwnFile({}),
          .deletion_vector = file.deleted});
   }
-  return std::make_shared<engine::DeltaSource>(std::vector{folder_.Parent().name()}, snapshot_, std::move(added),
-                                               address);
+  return std::make_shared<engine::DeltaSource>(name_, snapshot_, std::move(added), address);
 }
 
 incremental::Change Store::ReadNet(const Files& files) const {
@@ -89,6 +90,26 @@ Files Store::Merge(Files files, engine::Engine& engine, const FileOwner& owner) 
   std::erase_if(files, is_merged);
   const plan::PlanPtr rows = kind_.has_weights ? ReadNet(merged).rows : plan::MakeScan(Read(merged));
   return Concatenate(std::move(files), Append({.plan = rows}, engine, owner));
+}
+
+NewFiles::~NewFiles() {
+  try {
+    KeepOnly({});
+    if (!lake::HasLog(view_)) lake::DeleteIfNoFiles(view_);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): no record names these files, so they do no harm
+  }
+}
+
+void NewFiles::KeepOnly(const std::set<std::string>& names) {
+  const auto is_unwanted = [&](const storage::Place& file) { return !names.contains(file.name()); };
+  for (const storage::Place& file : files_) {
+    if (is_unwanted(file)) file.Delete();
+  }
+  std::erase_if(files_, is_unwanted);
+}
+
+void NewFiles::HandOver(write::StagedCommit& commit) {
+  for (storage::Place& file : std::exchange(files_, {})) commit.Own(std::move(file));
 }
 
 std::set<std::string> NamesOf(const Files& files) {

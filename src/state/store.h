@@ -38,6 +38,7 @@ inline constexpr Kind kPartialAggregates{.folder = "_mlv_state", .keeps_bounds =
 inline constexpr Kind kRejectedRows{.folder = "_mlv_rejects", .has_weights = true};
 inline constexpr Kind kIngestedRows{
     .folder = "_mlv_taken", .durability = Durability::kData, .target_file_size = "32mb"};
+inline constexpr Kind kKeptRows{.folder = "_mlv_history", .durability = Durability::kData};
 
 using Files = std::vector<lake::StateFile>;
 /// Takes charge of a new file, and deletes it unless a commit comes to name it.
@@ -47,7 +48,8 @@ using FileOwner = std::function<void(storage::Place)>;
 class Store {
  public:
   /// Files that were written with fewer columns, or with narrower types, can be read.
-  Store(lake::Lake& lake, storage::Place folder, const Kind& kind, Schema schema);
+  /// A `label` tells the stores of one view apart in its plan.
+  Store(lake::Lake& lake, storage::Place folder, const Kind& kind, Schema schema, const std::string& label = {});
 
   /// Writes rows, which have the store's columns by position, to new files.
   Files Append(const engine::Query& rows, engine::Engine& engine, const FileOwner& owner) const;
@@ -66,8 +68,29 @@ class Store {
  private:
   storage::Place folder_;
   Kind kind_;
+  std::vector<std::string> name_;
   /// The snapshot of an empty table that is never committed. It gives the files their schema.
   delta::SnapshotPtr snapshot_;
+};
+
+/// New side files of a view, which are deleted again unless a commit takes charge of them.
+class NewFiles {
+ public:
+  explicit NewFiles(storage::Place view) : view_(std::move(view)) {}
+  ~NewFiles();
+  NewFiles(const NewFiles&) = delete;
+  NewFiles& operator=(const NewFiles&) = delete;
+
+  FileOwner owner() {
+    return [this](storage::Place file) { files_.push_back(std::move(file)); };
+  }
+  /// Deletes those that have none of these names.
+  void KeepOnly(const std::set<std::string>& names);
+  void HandOver(write::StagedCommit& commit);
+
+ private:
+  storage::Place view_;
+  std::vector<storage::Place> files_;
 };
 
 inline storage::Place FolderOf(const storage::Place& view, const Kind& kind) { return view.Child(kind.folder); }

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/datetime_text.h"
 #include "base/text.h"
-#include "ingest/folder/location.h"
+#include "lake/files/location.h"
 #include "lake/ledger_tables.h"
 #include "notify/webhook.h"
 #include "runs/ledger.h"
@@ -182,7 +182,7 @@ lake::Task BindTask(Context& context, const ast::CreateTask& statement, std::vec
   CheckTaskBody(task);
   for (const ast::QualifiedName& name : statement.writes) task.writes.push_back(WrittenTable(context, name));
   for (const std::string& path : statement.folders)
-    task.writes.push_back({.name = ingest::NormalizeLocation(context.lake(), path)});
+    task.writes.push_back({.name = lake::NormalizeLocation(context.lake(), path)});
   others.push_back(task);
   for (const ast::QualifiedName& name : statement.reads) task.reads.push_back(ReadSource(context, name, others));
   return task;

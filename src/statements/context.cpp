@@ -45,6 +45,11 @@ void RefuseAppendOnly(const ast::Property& property) {
   throw Error(ErrorCode::kInvalidProperty, "a materialized view cannot be append-only, since a refresh removes rows");
 }
 
+bool MayBeTemporary(const lake::Lake& lake, const ast::QualifiedName& name) {
+  return name.parts.size() == 1 || (name.parts.size() == 2 && EqualsIgnoreCase(name.parts[0], lake::kLivePrefix) &&
+                                    !lake::SchemaExists(lake.root(), lake::kLivePrefix));
+}
+
 }  // namespace
 
 std::string SessionState::Setting(std::string_view key) const {
@@ -62,9 +67,14 @@ class Context::ViewScope final : public plan::Catalog {
       : context_(&context), temporary_views_(std::move(temporary_views)) {}
 
   std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override {
-    const std::vector<std::string>& parts = request.name.parts;
-    const bool is_temporary = parts.size() == 1 && temporary_views_.contains(ToLower(parts.front()));
+    const bool is_temporary =
+        MayBeTemporary(context_->lake(), request.name) && temporary_views_.contains(ToLower(request.name.parts.back()));
     return is_temporary ? context_->ResolveTemporary(request) : context_->ResolveStored(request);
+  }
+
+  /// Whoever made the view was allowed to read them.
+  plan::PlanPtr ResolveFiles(const plan::FileRequest& request) override {
+    return context_->catalog_.ResolveFiles(request);
   }
 
   plan::PlanPtr ResolveRejectedRows(const plan::TableRequest& view) override {
@@ -83,7 +93,7 @@ std::variant<plan::TablePtr, plan::InlineView> Context::Resolve(const plan::Tabl
 }
 
 std::variant<plan::TablePtr, plan::InlineView> Context::ResolveTemporary(const plan::TableRequest& request) {
-  const std::string name = ToLower(request.name.parts.front());
+  const std::string name = ToLower(request.name.parts.back());
   const TemporaryView* view = FindTemporaryView(request.name);
   if (view == nullptr) throw Error(ErrorCode::kTableNotFound, "there is no longer a temporary view " + Quote(name));
   if (request.version || request.timestamp_micros) RefuseTemporaryView(request.name);
@@ -103,6 +113,17 @@ std::variant<plan::TablePtr, plan::InlineView> Context::ResolveStored(const plan
   return resolved;
 }
 
+void Context::RequireAccessTo(const ast::FileRead& files) const {
+  const std::string location = lake::NormalizeLocation(lake(), files.path);
+  if (lake::IsOutsideLake(location))
+    RequireAccessOutsideLake(session_->access, location.starts_with('/') ? "an absolute path" : "a URL");
+}
+
+plan::PlanPtr Context::ResolveFiles(const plan::FileRequest& request) {
+  RequireAccessTo(request.files);
+  return catalog_.ResolveFiles(request);
+}
+
 plan::PlanPtr Context::ResolveRejectedRows(const plan::TableRequest& view) {
   return view::PlanRejectedRows(catalog_, catalog_.NameOf(view));
 }
@@ -120,9 +141,8 @@ plan::BindContext Context::Binding() {
 }
 
 const TemporaryView* Context::FindTemporaryView(const ast::QualifiedName& name) const {
-  if (name.parts.size() != 1) return nullptr;
-  const auto found = session_->temporary_views.find(ToLower(name.parts.front()));
-  return found == session_->temporary_views.end() ? nullptr : &found->second;
+  const auto found = session_->temporary_views.find(ToLower(name.parts.back()));
+  return found == session_->temporary_views.end() || !MayBeTemporary(lake(), name) ? nullptr : &found->second;
 }
 
 lake::ObjectName Context::NameOf(const ast::QualifiedName& name) const {

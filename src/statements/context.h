@@ -59,6 +59,9 @@ class Context final : public plan::Catalog {
   Output& output() const { return *output_; }
 
   std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override;
+  plan::PlanPtr ResolveFiles(const plan::FileRequest& request) override;
+  /// Throws kNotAllowed for files outside the lake, unless the session may reach them.
+  void RequireAccessTo(const ast::FileRead& files) const;
   plan::PlanPtr ResolveRejectedRows(const plan::TableRequest& view) override;
   std::optional<Value> Evaluate(const plan::ExpressionPtr& constant) override;
   plan::BindContext Binding();

@@ -6,17 +6,26 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "ingest/folder/location.h"
 #include "ingest/folder/settings.h"
 #include "lake/columns.h"
+#include "lake/files/location.h"
+#include "lake/flows.h"
 #include "plan/view_query.h"
 #include "sql/table_names.h"
+#include "view/history/flow_binder.h"
 #include "view/spark_only.h"
 
 namespace mlv::statements {
 namespace {
 
+void RequireAccessToFiles(const Context& context, const ast::QueryPtr& query) {
+  if (!query) return;
+  for (const ast::FileRead& files : sql::FilesNamedIn(*query))
+    At(query->position, [&] { context.RequireAccessTo(files); });
+}
+
 lake::Definition NewDefinition(const Context& context, const ast::QueryPtr& query) {
+  RequireAccessToFiles(context, query);
   return {.query = query ? context.TextAt(query->position) : "",
           .default_schema = context.session().schema,
           .lake_name = context.lake().alias(),
@@ -25,9 +34,57 @@ lake::Definition NewDefinition(const Context& context, const ast::QueryPtr& quer
 
 // Databricks's EXPECT is stored as CHECK.
 std::string TextOf(const Context& context, const ast::Rule& rule) {
-  const auto* check = std::get_if<ast::CheckRule>(&rule.node);
-  return check != nullptr ? "CHECK (" + context.TextAt(check->condition->position) + ")"
-                          : context.TextAt(rule.position);
+  if (const auto* check = std::get_if<ast::CheckRule>(&rule.node))
+    return "CHECK (" + context.TextAt(check->condition->position) + ")";
+  const auto list = [](const std::vector<ast::Identifier>& columns) {
+    std::vector<std::string> names = NamesOf(columns);
+    for (std::string& name : names) name = QuoteIfNeeded(name);
+    return fmt::format("({})", fmt::join(names, ", "));
+  };
+  if (const auto* key = std::get_if<ast::UniqueRule>(&rule.node); key != nullptr && key->is_primary)
+    return "PRIMARY KEY " + list(key->columns);
+  if (const auto* key = std::get_if<ast::ForeignKeyRule>(&rule.node); key != nullptr && rule.is_on_column)
+    return fmt::format("FOREIGN KEY {} REFERENCES {} {}", list(key->columns), context.TextAt(key->parent.position),
+                       list(key->parent_columns));
+  return context.TextAt(rule.position);
+}
+
+std::string TextOf(const Context& context, const ast::ExpressionPtr& expression) {
+  return expression ? context.TextAt(expression->position) : "";
+}
+
+/// A plain view stores no rows, so its expectations become a filter.
+std::string WithExpectations(const Context& context, const ast::CreateView& statement, const std::string& query) {
+  std::vector<std::string> conditions;
+  for (const ast::Constraint& rule : statement.expectations) {
+    const std::string condition = TextOf(context, std::get<ast::CheckRule>(rule.rule.node).condition);
+    const std::string failure = QuoteString(
+        fmt::format("a row violates the expectation {} of the view {}", rule.name.name, statement.name.parts.back()));
+    if (rule.on_mismatch == MismatchAction::kDrop) conditions.push_back(fmt::format("({})", condition));
+    if (rule.on_mismatch == MismatchAction::kFail)
+      conditions.push_back(fmt::format("if({}, true, raise_error({}))", condition, failure));
+    if (rule.on_mismatch == MismatchAction::kWarn)
+      context.output().Warn(
+          fmt::format("the expectation {} is not counted, since {} stores no rows; put it on a table that reads it",
+                      Quote(rule.name.name), statement.name.parts.back()));
+  }
+  if (conditions.empty()) return query;
+  std::vector<std::string> columns = NamesOf(statement.columns);
+  return fmt::format("SELECT * FROM (\n{}\n) AS expected{}\nWHERE {}", query,
+                     columns.empty() ? "" : "(" + QuoteAll(columns) + ")", fmt::join(conditions, " AND "));
+}
+
+std::vector<lake::DeclaredColumn> DeclaredColumnsOf(const Context& context, const ast::CreateLakeView& statement) {
+  std::vector<lake::DeclaredColumn> columns;
+  columns.reserve(statement.columns.size());
+  for (const ast::DeclaredColumn& column : statement.columns) {
+    columns.push_back({.name = column.name.name,
+                       .type = column.type.Is(TypeId::kNull) ? "" : column.type.ToDeclaredSql(),
+                       .nullable = column.nullable,
+                       .generated = TextOf(context, column.generated),
+                       .default_value = TextOf(context, column.default_value)});
+  }
+  return columns;
 }
 
 // Declared columns are another spelling of the option 'schema'.
@@ -79,8 +136,44 @@ std::vector<std::string> ColumnsNamed(const Schema& schema, const std::vector<as
 
 }  // namespace
 
-lake::Definition DefinitionOf(const Context& context, const ast::CreateLakeView& statement) {
+lake::Flow FlowOf(const Context& context, const std::string& name, const ast::Flow& flow) {
+  RequireAccessToFiles(context, flow.query);
+  RequireAccessToFiles(context, flow.next_version);
+  return {.name = ToLower(name),
+          .is_auto_cdc = flow.is_auto_cdc(),
+          .is_once = flow.is_once,
+          .body = context.TextAt(flow.body),
+          .default_schema = context.session().schema,
+          .settings = context.session().settings};
+}
+
+lake::ObjectName TargetOf(Context& context, const ast::QualifiedName& target) {
+  const lake::ObjectName name = context.NameInAnyLake(target);
+  return name.is_attached() ? context.NameOf(target) : name;
+}
+
+std::string NameOfScheduleOf(const lake::ObjectName& view) { return view.schema + "_" + view.name; }
+
+schedule::Schedule ScheduleOf(const Context& context, const lake::ObjectName& view, const ast::ScheduleClause& clause) {
+  return {.name = NameOfScheduleOf(view),
+          .selectors = {view.ToSql()},
+          .trigger = clause.trigger,
+          .time_zone = clause.time_zone.value_or(context.session().settings.time_zone),
+          .labels = {{kScheduledViewLabel, view.ToString()}}};
+}
+
+Position PositionOfFiles(const ast::CreateLakeView& statement) {
+  return statement.files ? statement.files->position : statement.name.position;
+}
+
+lake::Definition DefinitionOf(const Context& context, const ast::CreateLakeView& statement,
+                              const std::vector<lake::Flow>& flows) {
   lake::Definition definition = NewDefinition(context, statement.query);
+  definition.declared_columns = DeclaredColumnsOf(context, statement);
+  if (statement.frozen) definition.freeze = {.condition = TextOf(context, statement.frozen)};
+  definition.is_streaming = statement.is_streaming;
+  if (statement.flow) lake::AddFlow(definition, FlowOf(context, "", *statement.flow));
+  for (const lake::Flow& flow : flows) lake::AddFlow(definition, flow);
   for (const ast::Constraint& constraint : statement.constraints) {
     definition.constraints.push_back(
         {.name = constraint.name.name, .rule = TextOf(context, constraint.rule), .action = constraint.on_mismatch});
@@ -88,7 +181,7 @@ lake::Definition DefinitionOf(const Context& context, const ast::CreateLakeView&
   if (const auto& files = statement.files) {
     definition.files = At(files->position, [&] {
       lake::FileClause clause = ingest::MakeFileClause(context.lake(), OptionsOf(*files));
-      if (ingest::IsOutsideLake(clause.location))
+      if (lake::IsOutsideLake(clause.location))
         RequireAccessOutsideLake(context.session().access,
                                  clause.location.starts_with('/') ? "an absolute path" : "a URL");
       return clause;
@@ -108,47 +201,70 @@ lake::Definition DefinitionOf(const Context& context, const ast::CreateLakeView&
 
 lake::Definition DefinitionOf(const Context& context, const ast::CreateView& statement) {
   lake::Definition definition = NewDefinition(context, statement.query);
+  definition.query = WithExpectations(context, statement, definition.query);
   definition.columns = NamesOf(statement.columns);
   return definition;
 }
 
-refresh::NewView DeclareLakeView(const Context& context, const ast::CreateLakeView& statement) {
+refresh::NewView DeclareLakeView(const Context& context, const ast::CreateLakeView& statement,
+                                 const std::vector<lake::Flow>& flows) {
   refresh::NewView view{.name = context.NameOf(statement.name), .comment = statement.clauses.comment.value_or("")};
-  view.bound.definition = DefinitionOf(context, statement);
+  view.bound.definition = DefinitionOf(context, statement, flows);
   std::vector<ast::Property> properties = statement.clauses.properties;
   std::erase_if(properties, [](const ast::Property& property) { return property.key == lake::kPythonProperty; });
   view.properties = PropertiesOfNew(properties, lake::ObjectKind::kMaterializedView, context.session());
+  if (statement.is_private) view.properties[lake::kPrivateProperty] = "true";
   const bool names_spark =
       view.properties.contains(lake::kEngineProperty) && lake::EngineOf(view.properties) == lake::EngineKind::kSpark;
-  if (statement.files && (names_spark || !view.bound.definition.python_functions.empty()))
-    ThrowUnsupported("a view of files on Spark", statement.files->position);
+  const bool needs_spark = names_spark || !view.bound.definition.python_functions.empty();
+  if (statement.files && needs_spark) ThrowUnsupported("a view of files on Spark", statement.files->position);
+  if (view.bound.definition.takes_flows() && needs_spark)
+    ThrowUnsupported("a streaming table on Spark", statement.name.position);
   return view;
 }
 
-void BindLakeView(Context& context, const ast::CreateLakeView& statement, refresh::NewView& view,
-                  plan::TablePtr ingested) {
+void BindLakeView(Context& context, const ast::CreateLakeView& statement, refresh::NewView& view) {
+  const lake::Definition definition = view.bound.definition;
   view::ViewSyntax syntax{.query = statement.query,
                           .partition_columns = NamesOf(statement.clauses.partitioned_by),
                           .engine = lake::EngineOf(view.properties)};
   for (const ast::Constraint& constraint : statement.constraints) syntax.rules.push_back(constraint.rule);
-  const lake::Definition definition = view.bound.definition;
-  if (statement.files && !ingested) {
-    ingested = At(statement.files->position, [&] { return refresh::IngestFirstFiles(context.catalog(), view); });
+  if (statement.flow) syntax.flow_offsets[""] = statement.flow->body.offset;
+  if (statement.query && !statement.is_of_pipeline)
+    RefuseTemporarySources(context, *statement.query,
+                           statement.files ? view.fetched.holdings.RequireIngested("") : nullptr);
+  view.bound = At(statement.query ? statement.query->position : statement.name.position, [&] {
+    return view::BindNewView(context.catalog(), view.name, definition, syntax, view.fetched.holdings);
+  });
+  // Until its first flow, such a table has none of the columns that the clauses name.
+  if (view.bound.schema[0].name == view::kNoFlowColumn) {
+    view.bound.definition.partition_columns = syntax.partition_columns;
+    return;
   }
-  if (statement.query) RefuseTemporarySources(context, *statement.query, ingested);
-  view.bound = At(statement.query ? statement.query->position : statement.name.position,
-                  [&] { return view::BindNewView(context.catalog(), view.name, definition, syntax, ingested); });
   view.partition_columns = ColumnsNamed(view.bound.schema, statement.clauses.partitioned_by);
   ColumnsNamed(view.bound.schema, statement.clauses.cluster_by);
   for (const ast::RefreshHint& hint : statement.hints) ColumnsNamed(view.bound.schema, hint.unique_columns);
   for (const ast::ColumnComment& comment : statement.column_comments) ColumnsNamed(view.bound.schema, {comment.column});
 }
 
+plan::InlineView InlineViewOf(std::vector<std::string> name, const lake::Definition& view) {
+  return {.name = std::move(name),
+          .query = view.query,
+          .columns = view.columns,
+          .default_schema = view.default_schema,
+          .settings = view.settings};
+}
+
 lake::PlainView BindPlainView(Context& context, const ast::CreateView& statement) {
   RefuseTemporarySources(context, *statement.query);
-  return {.definition = view::BindNewPlainView(context.catalog(), DefinitionOf(context, statement), *statement.query),
-          .comment = statement.comment.value_or(""),
-          .properties = PropertiesOf(statement.properties, lake::ObjectKind::kPlainView)};
+  lake::PlainView view{
+      .definition = view::BindNewPlainView(context.catalog(), DefinitionOf(context, statement), *statement.query),
+      .comment = statement.comment.value_or(""),
+      .properties = PropertiesOf(statement.properties, lake::ObjectKind::kPlainView)};
+  if (!statement.expectations.empty())
+    lake::ColumnsOf(InlineViewOf(statement.name.parts, view.definition), context.catalog());
+  if (statement.temporary) view.properties[lake::kPrivateProperty] = "true";
+  return view;
 }
 
 Schema FieldsOf(const std::vector<ast::ColumnDefinition>& columns) {

@@ -11,6 +11,7 @@ namespace {
 const char* TypeLabel(const lake::Object& object) {
   const lake::ObjectKind kind = object.kind;
   if (object.shortcut) return "EXTERNAL";
+  if (object.definition && object.definition->is_streaming) return "STREAMING_TABLE";
   if (kind == lake::ObjectKind::kMaterializedView) return "MATERIALIZED_LAKE_VIEW";
   return kind == lake::ObjectKind::kPlainView ? "VIEW" : "MANAGED";
 }

@@ -16,6 +16,19 @@ void Execute(Context& context, const ast::RefreshLakeView& statement);
 void Execute(Context& context, const ast::ForgetFiles& statement);
 void Execute(Context& context, const ast::CreateView& statement);
 
+// history.cpp
+void Execute(Context& context, const ast::CreateFlow& statement);
+void Execute(Context& context, const ast::DropFlow& statement);
+void Execute(Context& context, const ast::ForgetHistory& statement);
+void Execute(Context& context, const ast::SetFrozen& statement);
+void Execute(Context& context, const ast::AcceptRows& statement);
+void Execute(Context& context, const ast::RestartStreams& statement);
+/// For a REFRESH with WHERE.
+void RefreshFrozenRows(Context& context, const ast::RefreshLakeView& statement);
+
+// show_files.cpp
+void Execute(Context& context, const ast::ShowFiles& statement);
+
 // tables.cpp
 void Execute(Context& context, const ast::CreateTable& statement);
 void Execute(Context& context, const ast::SetProperties& statement);

@@ -8,6 +8,7 @@
 #include "lake/links.h"
 #include "statements/dependants.h"
 #include "statements/execute.h"
+#include "statements/new_views.h"
 #include "write/catalog_entries.h"
 #include "write/dropped.h"
 #include "write/namespace.h"
@@ -19,6 +20,7 @@ namespace {
 bool DropAndTell(Context& context, const lake::Object& object, bool purge) {
   if (!write::DropObject(context.lake(), object, purge ? write::DropMode::kPurge : write::DropMode::kKeepForUndrop))
     return false;
+  SetScheduleOfView(context, object.name, std::nullopt);
   context.output().Note(
       fmt::format("dropped {} {}", object.shortcut ? "shortcut" : lake::KindName(object.kind), object.name.ToString()));
   return true;
@@ -52,7 +54,9 @@ lake::ObjectPtr GetOfKind(Context& context, ast::ObjectKind kind, const ast::Qua
     if (const lake::ObjectPtr found = context.catalog().Find(context.NameOf(name))) write::RequireMovable(*found);
     if (kind == ast::ObjectKind::kLakeView) return context.catalog().GetView(context.NameOf(name));
     lake::ObjectPtr object = context.GetObject(name);
-    object->RequireKind(KindOf(kind));
+    // Databricks drops and renames a streaming table as a TABLE.
+    if (kind != ast::ObjectKind::kTable || !object->definition || !object->definition->is_streaming)
+      object->RequireKind(KindOf(kind));
     return object;
   });
 }
@@ -113,7 +117,7 @@ void Execute(Context& context, const ast::DropSchema& statement) {
 
 void Execute(Context& context, const ast::Drop& statement) {
   if (statement.kind != ast::ObjectKind::kLakeView && context.FindTemporaryView(statement.name) != nullptr) {
-    const std::string name = ToLower(statement.name.parts.front());
+    const std::string name = ToLower(statement.name.parts.back());
     context.session().temporary_views.erase(name);
     context.output().Note("dropped temporary view " + name);
     return;

@@ -20,7 +20,7 @@ bool OnlyReads(const ast::Statement& statement) {
   return IsOneOf<ast::QueryPtr, ast::Use, ast::Set, ast::Reset, ast::ShowLakeViews, ast::ShowSchemas, ast::ShowTables,
                  ast::ShowViews, ast::ShowColumns, ast::ShowProperties, ast::ShowFunctions, ast::ShowCreate,
                  ast::ShowAutomation, ast::DescribeTable, ast::DescribeHistory, ast::DescribeDetail, ast::DescribeQuery,
-                 ast::DescribeFunction, ast::ShowLakes, ast::ShowDropped>(statement) ||
+                 ast::DescribeFunction, ast::ShowLakes, ast::ShowDropped, ast::ShowFiles>(statement) ||
          (IsOneOf<ast::CreateView>(statement) && std::get<ast::CreateView>(statement.node).temporary);
 }
 

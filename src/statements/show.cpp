@@ -91,6 +91,7 @@ void Execute(Context& context, const ast::ShowTables& statement) {
   Schema columns = ListingColumns("tableName");
   std::vector<Row> rows;
   for (const lake::ObjectPtr& object : ListShown(context, statement)) {
+    if (lake::IsPrivate(object->properties)) continue;
     rows.push_back(ListingRow(*object));
     if (statement.extended) rows.back().emplace_back(InformationOf(context.lake(), *object));
   }

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/append.h"
 #include "base/text.h"
 #include "lake/documents.h"
+#include "lake/flows.h"
 #include "statements/details.h"
 #include "statements/execute.h"
 #include "statements/variables.h"
@@ -33,9 +35,10 @@ std::string PairsSql(const std::string& keywords, const std::map<std::string, st
 
 std::string ClausesSql(const lake::Object& object) {
   std::string sql;
-  if (object.snapshot && !object.snapshot->metadata().partition_columns.empty()) {
-    sql += "\nPARTITIONED BY " + NameList(object.snapshot->metadata().partition_columns);
-  }
+  std::vector<std::string> partition_columns =
+      object.definition ? object.definition->partition_columns : std::vector<std::string>();
+  if (object.snapshot) Append(partition_columns, object.snapshot->metadata().partition_columns);
+  if (!partition_columns.empty()) sql += "\nPARTITIONED BY " + NameList(partition_columns);
   const auto cluster_by =
       object.snapshot ? write::ClusterColumns(object.snapshot->metadata()) : std::vector<std::string>();
   if (!cluster_by.empty()) sql += "\nCLUSTER BY " + NameList(cluster_by);
@@ -67,12 +70,58 @@ std::string ShortcutSql(const lake::Object& table) {
                      table.comment.empty() ? "" : "\nCOMMENT " + QuoteString(table.comment));
 }
 
+std::vector<std::string> ColumnsSql(const lake::Definition& view) {
+  std::vector<std::string> columns;
+  for (const lake::DeclaredColumn& column : view.declared_columns) {
+    std::string& sql = columns.emplace_back(QuoteIfNeeded(column.name));
+    if (!column.type.empty()) sql += " " + column.type;
+    if (!column.nullable) sql += " NOT NULL";
+    if (!column.generated.empty()) sql += fmt::format(" GENERATED ALWAYS AS ({})", column.generated);
+    if (!column.default_value.empty()) sql += " DEFAULT " + column.default_value;
+    if (const auto comment = view.column_comments.find(ToLower(column.name)); comment != view.column_comments.end())
+      sql += " COMMENT " + QuoteString(comment->second);
+  }
+  if (!columns.empty()) return columns;
+  for (const auto& [column, comment] : view.column_comments)
+    columns.push_back(fmt::format("{} COMMENT {}", QuoteIfNeeded(column), QuoteString(comment)));
+  return columns;
+}
+
+/// The flow in the table's own statement, and then a statement for each other one.
+std::string FlowsSql(const lake::Object& table) {
+  const lake::Definition& definition = table.RequireDefinition();
+  std::string sql;
+  lake::Flow last{.default_schema = definition.default_schema, .settings = definition.settings};
+  for (const lake::Flow& flow : lake::FlowsOf(definition)) {
+    const std::string verb = fmt::format("{}{}", flow.is_auto_cdc ? "AUTO CDC" : "INSERT", flow.is_once ? " ONCE" : "");
+    if (flow.name.empty()) {
+      const bool is_bare_query = verb == "INSERT" && lake::ParseFlow(flow).query->position.offset == 0;
+      sql += is_bare_query ? "\nAS " + flow.body : fmt::format("\nFLOW {} {}", verb, flow.body);
+      continue;
+    }
+    sql += ";\n\n";
+    if (flow.default_schema != last.default_schema) sql += fmt::format("USE {};\n", QuoteIfNeeded(flow.default_schema));
+    if (flow.settings != last.settings)
+      sql += fmt::format("SET spark.sql.ansi.enabled = {};\nSET TIME ZONE {};\n", flow.settings.ansi,
+                         QuoteString(flow.settings.time_zone));
+    sql +=
+        fmt::format("CREATE FLOW {} AS {} INTO {} {}", QuoteIfNeeded(flow.name), verb, table.name.ToSql(), flow.body);
+    last = flow;
+  }
+  return sql;
+}
+
+std::string BodySql(const lake::Object& view) {
+  const lake::Definition& definition = view.RequireDefinition();
+  if (definition.is_streaming) return FlowsSql(view);
+  return (definition.freeze ? fmt::format("\nFROZEN WHERE ({})", definition.freeze->condition) : "") +
+         (definition.query.empty() ? "" : "\nAS " + definition.query);
+}
+
 std::string ViewSql(const lake::Object& view) {
   const lake::Definition& definition = view.RequireDefinition();
-  std::vector<std::string> constraints;
-  constraints.reserve(definition.column_comments.size() + definition.constraints.size());
-  for (const auto& [column, comment] : definition.column_comments)
-    constraints.push_back(fmt::format("{} COMMENT {}", QuoteIfNeeded(column), QuoteString(comment)));
+  const char* stored_kind = definition.is_streaming ? "STREAMING TABLE" : "MATERIALIZED LAKE VIEW";
+  std::vector<std::string> constraints = ColumnsSql(definition);
   for (const lake::Constraint& constraint : definition.constraints) {
     constraints.push_back(fmt::format("CONSTRAINT {} {} ON MISMATCH {}", QuoteIfNeeded(constraint.name),
                                       constraint.rule, ActionName(constraint.action)));
@@ -82,11 +131,11 @@ std::string ViewSql(const lake::Object& view) {
   for (const lake::UniqueHint& hint : definition.hints) {
     hints.push_back(fmt::format("REFRESH_HINT {} UNIQUE {}", QuoteIfNeeded(hint.name), NameList(hint.columns)));
   }
-  return fmt::format(
-      "CREATE {} {}{}{}{}{}{}{}", view.kind == lake::ObjectKind::kPlainView ? "VIEW" : "MATERIALIZED LAKE VIEW",
-      view.name.ToSql(), definition.columns.empty() ? "" : " " + NameList(definition.columns), Block(constraints),
-      Block(hints), definition.files ? PairsSql("USING OneLake_Files OPTIONS", definition.files->options) : "",
-      ClausesSql(view), definition.query.empty() ? "" : "\nAS " + definition.query);
+  return fmt::format("CREATE {} {}{}{}{}{}{}{}", view.kind == lake::ObjectKind::kPlainView ? "VIEW" : stored_kind,
+                     view.name.ToSql(), definition.columns.empty() ? "" : " " + NameList(definition.columns),
+                     Block(constraints), Block(hints),
+                     definition.files ? PairsSql("USING OneLake_Files OPTIONS", definition.files->options) : "",
+                     ClausesSql(view), BodySql(view));
 }
 
 // The statement alone would mean something else in a session with other settings.

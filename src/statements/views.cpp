@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "lake/columns.h"
+#include "lake/flows.h"
 #include "lake/layout.h"
 #include "lake/ledger_tables.h"
 #include "pipeline/run.h"
@@ -16,16 +17,19 @@
 #include "statements/declarations.h"
 #include "statements/dependants.h"
 #include "statements/execute.h"
-#include "statements/runs.h"
+#include "statements/new_views.h"
 #include "write/namespace.h"
-#include "write/power_bi.h"
 
 namespace mlv::statements {
 namespace {
 
 bool LooksAlike(const lake::Definition& left, const lake::Definition& right) {
   return sql::CanonicalSql(left.query) == sql::CanonicalSql(right.query) && left.constraints == right.constraints &&
-         left.columns == right.columns && left.files == right.files;
+         left.columns == right.columns && left.files == right.files &&
+         left.declared_columns == right.declared_columns && left.freeze == right.freeze &&
+         left.is_streaming == right.is_streaming && std::ranges::all_of(right.flows, [&](const lake::Flow& flow) {
+           return std::ranges::count(left.flows, flow) > 0;
+         });
 }
 
 // Whether IF NOT EXISTS leaves the statement nothing to do. With OR REPLACE beside it, the text that was run wins.
@@ -52,26 +56,12 @@ bool KeepsExistingView(Context& context, const Create& statement, lake::ObjectKi
   });
 }
 
-// Fabric's result of CREATE and REFRESH.
-void ShowMetrics(const Context& context, lake::Lake& lake, lake::RunResult run) {
-  // A CREATE that fails leaves the lake as it was.
-  if (run.origin.trigger != lake::RunTrigger::kCreate || run.status == lake::Status::kCompleted) TellOfRun(lake, run);
-  const lake::ViewResult& view = run.views.front();
-  for (const std::string& warning : run.warnings) context.output().Warn(warning);
-  if (view.error) throw Error(*view.error);
-  Schema columns = TextColumns({"metric_name", "metric_value"});
-  for (Field& column : columns) column.nullable = false;
-  const auto metric = [](const char* name, std::string_view value) {
-    return Row{Value(name), Value(std::string(value))};
-  };
-  context.Show(columns,
-               {metric("MVName", lake.name() + "." + view.name.ToString()),
-                metric("RefreshPolicy", lake::PolicyName(view.policy.value_or(lake::Policy::kFull))),
-                metric("Message", view.message), metric("TotalRowsProcessed", std::to_string(view.rows_processed)),
-                metric("TotalRowsDropped", std::to_string(view.rows_dropped)),
-                metric("TotalViolations", std::to_string(view.TotalViolations())),
-                metric("ViolationsPerConstraint", view.ViolationsJson())});
-  for (const std::string& warning : view.warnings) context.output().Warn(warning);
+/// Those of other statements, which stay when the table's own is run again.
+std::vector<lake::Flow> NamedFlowsOf(const lake::ObjectPtr& table) {
+  std::vector<lake::Flow> flows =
+      table && table->definition ? lake::FlowsOf(*table->definition) : std::vector<lake::Flow>();
+  std::erase_if(flows, [](const lake::Flow& flow) { return flow.name.empty(); });
+  return flows;
 }
 
 void CreateTemporaryView(Context& context, const ast::CreateView& statement) {
@@ -98,11 +88,12 @@ void CreateTemporaryView(Context& context, const ast::CreateView& statement) {
                  .hint = "Give the new view another name."});
   }
   TemporaryView view{.query = {.name = {name},
-                               .query = context.TextAt(statement.query->position),
+                               .query = DefinitionOf(context, statement).query,
                                .query_columns = FieldNames(query_columns),
                                .columns = columns,
                                .default_schema = context.session().schema,
                                .settings = context.session().settings}};
+  if (!statement.expectations.empty()) lake::ColumnsOf(view.query, context);
   for (const auto& [other, unused] : context.session().temporary_views) {
     if (other != name) view.sees.insert(other);
   }
@@ -114,18 +105,27 @@ void CreateTemporaryView(Context& context, const ast::CreateView& statement) {
 
 void Execute(Context& context, const ast::CreateLakeView& statement) {
   if (KeepsExistingView(context, statement, lake::ObjectKind::kMaterializedView)) return;
-  refresh::NewView view = DeclareLakeView(context, statement);
+  const lake::ObjectPtr old = context.catalog().Find(context.NameOf(statement.name));
+  refresh::NewView view =
+      DeclareLakeView(context, statement, statement.is_streaming ? NamedFlowsOf(old) : std::vector<lake::Flow>());
+  if (statement.is_of_pipeline)
+    StoreTemporarySources(context, statement.flow ? statement.flow->query : statement.query);
+  At(PositionOfFiles(statement), [&] {
+    refresh::OpenHoldings(context.catalog(), view, old);
+    refresh::IngestFirstFiles(context.lake(), view);
+  });
   BindLakeView(context, statement, view);
-  const bool replaces = context.catalog().Find(view.name) != nullptr;
-  At(statement.name.position,
-     [&] { ShowMetrics(context, context.lake(), pipeline::CreateView(context.catalog(), view)); });
-  if (replaces) ReportReplaced(context, view.name);
-  const lake::ObjectPtr made = lake::ReadObject(context.lake(), view.name);
-  if (!made || !made->snapshot) return;
-  for (const std::string& warning : write::PowerBiWarnings(view.name, *made->snapshot)) context.output().Warn(warning);
+  At(statement.name.position, [&] {
+    CreateAndTell(context, view);
+    if (old || statement.schedule) SetScheduleOfView(context, view.name, statement.schedule);
+  });
 }
 
 void Execute(Context& context, const ast::RefreshLakeView& statement) {
+  if (statement.reopened) {
+    RefreshFrozenRows(context, statement);
+    return;
+  }
   const lake::ObjectName name = context.NameInAnyLake(statement.name);
   const refresh::Mode mode = statement.full ? refresh::Mode::kFull : refresh::Mode::kAutomatic;
   At(statement.name.position, [&] {

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "lake/columns.h"
 #include "lake/documents.h"
+#include "lake/files/queried_rows.h"
 #include "lake/hashes.h"
 #include "plan/binder.h"
 #include "plan/clock_text.h"
@@ -15,60 +16,18 @@
 #include "plan/repeatable.h"
 #include "plan/used_columns.h"
 #include "sql/parser.h"
-#include "state/ingested_rows.h"
 #include "view/column_changes.h"
+#include "view/contract.h"
+#include "view/history/flow_binder.h"
+#include "view/history/frozen_rows.h"
 #include "view/partition_times.h"
+#include "view/recorders.h"
 #include "view/rule_binder.h"
 #include "view/sensitivity.h"
 #include "view/spark_only.h"
 
 namespace mlv::view {
 namespace {
-
-// Notes everything that a query reads, at any depth.
-class SourceRecorder final : public plan::Catalog {
- public:
-  explicit SourceRecorder(lake::Catalog& catalog) : catalog_(&catalog) {}
-
-  std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override {
-    if (request.version || request.timestamp_micros) {
-      throw Error({.code = ErrorCode::kUnsupported,
-                   .message = "a stored view cannot use VERSION AS OF or TIMESTAMP AS OF",
-                   .hint = "Copy that version to a table with CREATE TABLE ... AS SELECT, and read the copy.",
-                   .holds_on_spark = true});
-    }
-    const lake::ObjectName name = catalog_->NameOf(request);
-    read_[name] = catalog_->GetReadable(name);
-    return catalog_->Resolve(request);
-  }
-
-  const std::map<lake::ObjectName, lake::ObjectPtr>& read() const { return read_; }
-  lake::Catalog& catalog() const { return *catalog_; }
-
- private:
-  lake::Catalog* catalog_;
-  std::map<lake::ObjectName, lake::ObjectPtr> read_;
-};
-
-// Notes only what a query itself names, by passing off each plain view as a table.
-class NameRecorder final : public plan::Catalog {
- public:
-  explicit NameRecorder(lake::Catalog& catalog) : catalog_(&catalog) {}
-
-  std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override {
-    named_.insert(catalog_->NameOf(request));
-    auto resolved = catalog_->Resolve(request);
-    const auto* view = std::get_if<plan::InlineView>(&resolved);
-    if (view == nullptr) return resolved;
-    return std::make_shared<plan::ColumnsOnly>(view->name, lake::ColumnsOf(*view, *catalog_));
-  }
-
-  std::vector<lake::ObjectName> named() const { return {named_.begin(), named_.end()}; }
-
- private:
-  lake::Catalog* catalog_;
-  std::set<lake::ObjectName> named_;
-};
 
 plan::BindContext ContextOf(const lake::Definition& definition, plan::Catalog& catalog) {
   return {.catalog = &catalog, .settings = definition.settings, .default_schema = lake::ScopeOf(definition)};
@@ -79,6 +38,7 @@ void FindColumnsRead(const plan::PlanPtr& plan, std::map<plan::TablePtr, std::se
   const std::unordered_set<plan::ColumnId> used = plan::UsedColumns(plan);
   plan::VisitPlans(plan, [&](const plan::PlanPtr& node) {
     const auto* scan = node->As<plan::Scan>();
+    if (scan != nullptr) positions.try_emplace(scan->table);
     for (size_t index = 0; scan != nullptr && index < node->columns.size(); ++index) {
       if (used.contains(node->columns[index].id)) positions[scan->table].insert(index);
     }
@@ -98,8 +58,18 @@ plan::PlanPtr WithStoredPartitionValues(plan::PlanPtr plan, const Schema& schema
   return values == columns ? plan : plan::MakeProject(std::move(plan), std::move(values), FieldNames(schema));
 }
 
-ast::QueryPtr QueryOrAllFiles(const ast::QueryPtr& query) {
-  return query ? query : sql::ParseQuery(fmt::format("SELECT *, {}", lake::kFilePathColumn));
+plan::ViewQuery BindOwnQuery(const lake::Definition& definition, const ViewSyntax& syntax,
+                             const plan::BindContext& context, const Holdings& holdings) {
+  const plan::TablePtr files = definition.files ? holdings.RequireIngested("") : nullptr;
+  if (syntax.query) return plan::BindViewQuery(*syntax.query, context, files);
+  const std::string text =
+      definition.query.empty() ? fmt::format("SELECT *, {}", lake::kFilePathColumn) : definition.query;
+  try {
+    return plan::BindViewQuery(*sql::ParseQuery(text), context, files);
+  } catch (Error& error) {
+    error.Locate(text, "its query");
+    throw;
+  }
 }
 
 // After a copy or a rename, the lake may have the name of one of its attachments, which is what a new query means.
@@ -111,19 +81,18 @@ void YieldNameToAttachment(lake::Catalog& catalog, lake::Definition& definition)
 class ViewBinder {
  public:
   ViewBinder(lake::Catalog& catalog, const lake::ObjectName& name, lake::Definition definition,
-             const ViewSyntax& syntax, const plan::TablePtr& ingested, std::optional<Schema> columns_on_spark = {})
-      : recorder_(catalog), view_{.definition = std::move(definition)} {
+             const ViewSyntax& syntax, const Holdings& holdings, std::optional<Schema> columns_on_spark = {})
+      : recorder_(catalog, &holdings), holdings_(holdings), view_{.definition = std::move(definition)} {
     view_.engine = view_.definition.is_spark_only ? lake::EngineKind::kSpark : syntax.engine;
-    // Files are parsed by this program.
-    if (view_.definition.files) view_.engine = lake::EngineKind::kEmbedded;
+    // Files are parsed by this program, and it alone keeps track of streams.
+    if (!holdings.folders.empty() || view_.definition.takes_flows()) view_.engine = lake::EngineKind::kEmbedded;
     plan::BindContext context = ContextOf(view_.definition, recorder_);
     context.refuses_other_settings = view_.engine == lake::EngineKind::kSpark;
-    plan::ViewQuery query = view_.definition.is_spark_only
-                                ? BindSparkOnly(catalog.lake(), view_.definition, context, std::move(columns_on_spark))
-                                : plan::BindViewQuery(*QueryOrAllFiles(syntax.query), context, ingested);
-    if (view_.definition.is_spark_only) checks_on_spark_ = query.inputs;
+    plan::ViewQuery query = view_.definition.takes_flows() ? BindFlowsOf(name, syntax)
+                                                           : BindQueryOf(syntax, context, std::move(columns_on_spark));
     read_by_query_ = recorder_.read();
     view_.schema = lake::StorableColumns(plan::SchemaOf(*query.plan));
+    MarkRequiredColumns(view_.definition, view_.schema);
     // A limit on the length would only make a refresh fail, whereas CHAR decides how the view's readers compare.
     for (Field& field : view_.schema) field.type = field.type.WithPlainText(TextKind::kVarchar);
     query.plan = lake::ConvertColumns(query.plan, view_.schema);
@@ -136,13 +105,17 @@ class ViewBinder {
   }
 
   void Add(size_t constraint, const ast::Rule& rule) {
+    if (view_.schema[0].name == kNoFlowColumn) return;
     const lake::Constraint& declared = view_.definition.constraints[constraint];
     rules_->Add(constraint, declared, RuleOverInputs(declared, rule, checks_on_spark_));
   }
 
   BoundView Finish() && {
     view_.rules = rules_->Finish();
-    view_.plan = plan::MakeRepeatable(rules_->plan());
+    view_.plan = rules_->plan();
+    if (view_.definition.freeze)
+      view_.plan = WithFrozenRows(view_.plan, view_.schema, view_.definition, holdings_, view_.rules);
+    view_.plan = plan::MakeRepeatable(view_.plan);
     view_.volatility = plan::VolatilityOf(view_.plan);
     for (const engine::RowCheck& check : view_.rules.checks) {
       view_.volatility = std::max(view_.volatility, plan::VolatilityOf(check.predicate));
@@ -157,9 +130,27 @@ class ViewBinder {
   }
 
  private:
+  plan::ViewQuery BindQueryOf(const ViewSyntax& syntax, const plan::BindContext& context,
+                              std::optional<Schema> columns_on_spark) {
+    const lake::Definition& definition = view_.definition;
+    plan::ViewQuery query = definition.is_spark_only ? BindSparkOnly(recorder_.catalog().lake(), definition, context,
+                                                                     std::move(columns_on_spark))
+                                                     : BindOwnQuery(definition, syntax, context, holdings_);
+    if (definition.is_spark_only) checks_on_spark_ = query.inputs;
+    query.plan = HoldToContract(query.plan, definition, context);
+    return query;
+  }
+
+  plan::ViewQuery BindFlowsOf(const lake::ObjectName& name, const ViewSyntax& syntax) {
+    FlowsQuery query =
+        BindFlows(recorder_.catalog(), recorder_, {name, view_.definition, holdings_, syntax.flow_offsets});
+    if (!holdings_.has_no_past) view_.flows = std::move(query.flows);
+    return {.plan = query.plan};
+  }
+
   void AddSources() {
     std::map<plan::TablePtr, std::set<size_t>> positions;
-    FindColumnsRead(view_.plan, positions);
+    if (!view_.appends()) FindColumnsRead(view_.plan, positions);
     for (const plan::TablePtr& table : plan::TablesRead(view_.plan)) {
       const auto* text = engine::TableStorage(*table).In<engine::spark::TextTable>();
       if (text == nullptr) continue;
@@ -184,8 +175,9 @@ class ViewBinder {
       // The rows that a unit test gives have no Delta table.
       if (object->snapshot) RefuseAmbiguousPartitionTimes(name, *object->snapshot, view_.definition.settings.time_zone);
       view_.sources.push_back(object);
+      if (view_.flows && !positions.contains(object->rows)) continue;
       view_.columns_read[name] = positions[object->rows];
-      if (!read_by_query_.contains(name)) view_.parents.insert(name);
+      if (view_.appends() || !read_by_query_.contains(name)) view_.parents.insert(name);
     }
     view_.definition_hash = lake::HashText(definitions + SpellingOfPlainViews());
   }
@@ -199,38 +191,58 @@ class ViewBinder {
       views.push_back(name);
       matters = matters || lake::TurnsNamesIntoValues(object->RequireDefinition());
     }
-    if (!matters) return {};
+    if (!matters || view_.definition.takes_flows()) return {};
     std::string spelling;
     for (const lake::ObjectName& view : views) spelling += lake::HashSchema(ColumnsOfPlainView(recorder_, view));
     return spelling;
   }
 
   SourceRecorder recorder_;
+  const Holdings& holdings_;
   BoundView view_;
   std::map<lake::ObjectName, lake::ObjectPtr> read_by_query_;
   std::unique_ptr<RuleBinder> rules_;
   plan::Names checks_on_spark_;
 };
 
+std::vector<ast::Rule> RulesOf(const lake::Definition& definition, const ViewSyntax& syntax) {
+  std::vector<ast::Rule> rules = syntax.rules;
+  for (size_t index = rules.size(); index < definition.constraints.size(); ++index)
+    rules.push_back(sql::ParseRule(definition.constraints[index].rule));
+  return rules;
+}
+
 BoundView BindNewDefinition(lake::Catalog& catalog, const lake::ObjectName& name, lake::Definition definition,
-                            const ViewSyntax& syntax, const plan::TablePtr& ingested) {
-  NameRecorder recorder(catalog);
+                            const ViewSyntax& syntax, const Holdings& holdings) {
+  NameRecorder recorder(catalog, &holdings);
   if (definition.is_spark_only) {
     BindSourcesOfText(definition, ContextOf(definition, recorder));
-  } else {
-    plan::BindViewQuery(*QueryOrAllFiles(syntax.query), ContextOf(definition, recorder), ingested);
+  } else if (!definition.takes_flows()) {
+    BindOwnQuery(definition, syntax, ContextOf(definition, recorder), holdings);
   }
-  for (const ast::Rule& rule : syntax.rules) {
+  const std::vector<ast::Rule> rules = RulesOf(definition, syntax);
+  for (const ast::Rule& rule : rules) {
     const auto* key = std::get_if<ast::ForeignKeyRule>(&rule.node);
     if (key != nullptr) BindParent(catalog, name, key->parent, ContextOf(definition, recorder));
   }
-  definition.sources = recorder.named();
-  ViewBinder binder(catalog, name, std::move(definition), syntax, ingested);
-  for (size_t index = 0; index < syntax.rules.size(); ++index) binder.Add(index, syntax.rules[index]);
+  std::set<lake::ObjectName> named = recorder.named();
+  // The text tells those of flows, also of one that has run once and is no longer bound.
+  if (definition.takes_flows()) named.insert(definition.sources.begin(), definition.sources.end());
+  definition.sources.assign(named.begin(), named.end());
+  const std::vector<lake::Constraint> constraints = definition.constraints;
+  ViewBinder binder(catalog, name, std::move(definition), syntax, holdings);
+  for (size_t index = 0; index < rules.size(); ++index) {
+    try {
+      binder.Add(index, rules[index]);
+    } catch (Error& error) {
+      if (syntax.rules.empty()) error.Locate(constraints[index].rule, "a constraint of " + name.ToString());
+      throw;
+    }
+  }
   return std::move(binder).Finish();
 }
 
-BoundView BindStoredDefinition(lake::Catalog& catalog, const lake::Object& view, const plan::TablePtr& ingested,
+BoundView BindStoredDefinition(lake::Catalog& catalog, const lake::Object& view, const Holdings& holdings,
                                std::optional<Schema> columns_on_spark) {
   const lake::Definition& definition = view.RequireDefinition();
   catalog.RequireAttachments(definition);
@@ -239,7 +251,7 @@ BoundView BindStoredDefinition(lake::Catalog& catalog, const lake::Object& view,
     const ViewSyntax syntax{.query = text.empty() ? nullptr : sql::ParseViewQuery(text),
                             .partition_columns = view.RequireSnapshot()->metadata().partition_columns,
                             .engine = lake::EngineOf(view.properties)};
-    ViewBinder binder(catalog, view.name, definition, syntax, ingested, std::move(columns_on_spark));
+    ViewBinder binder(catalog, view.name, definition, syntax, holdings, std::move(columns_on_spark));
     for (size_t index = 0; index < definition.constraints.size(); ++index) {
       text = definition.constraints[index].rule;
       binder.Add(index, sql::ParseRule(text));
@@ -261,28 +273,31 @@ Error WithAdviceOfSpark(const Error& refusal) {
 }  // namespace
 
 BoundView BindNewView(lake::Catalog& catalog, const lake::ObjectName& name, lake::Definition definition,
-                      const ViewSyntax& syntax, const plan::TablePtr& ingested) {
+                      const ViewSyntax& syntax, const Holdings& holdings) {
   YieldNameToAttachment(catalog, definition);
   try {
-    if (definition.python_functions.empty()) return BindNewDefinition(catalog, name, definition, syntax, ingested);
+    if (definition.python_functions.empty()) return BindNewDefinition(catalog, name, definition, syntax, holdings);
   } catch (const Error& refusal) {
-    if (definition.files || !MayRunOnSpark(refusal)) throw;
+    if (!holdings.folders.empty() || definition.takes_flows() || !MayRunOnSpark(refusal)) throw;
     if (syntax.engine != lake::EngineKind::kSpark) throw WithAdviceOfSpark(refusal);
   }
   definition.is_spark_only = true;
-  return BindNewDefinition(catalog, name, std::move(definition), syntax, ingested);
+  return BindNewDefinition(catalog, name, std::move(definition), syntax, holdings);
 }
 
-BoundView BindStoredView(lake::Catalog& catalog, const lake::Object& view, plan::TablePtr ingested) {
+BoundView BindStoredView(lake::Catalog& catalog, const lake::Object& view) {
+  return BindStoredView(catalog, view, HoldingsOf(catalog, view));
+}
+
+BoundView BindStoredView(lake::Catalog& catalog, const lake::Object& view, const Holdings& holdings) {
   const lake::Definition& definition = view.RequireDefinition();
-  if (definition.files && !ingested) ingested = state::RequireIngestedRows(catalog.lake(), view);
   return BindStoredDefinition(
-      catalog, view, ingested,
+      catalog, view, holdings,
       definition.is_spark_only ? std::optional(view.RequireSnapshot()->schema()) : std::nullopt);
 }
 
 BoundView BindWithSpark(lake::Catalog& catalog, const lake::Object& view) {
-  return BindStoredDefinition(catalog, view, nullptr, {});
+  return BindStoredDefinition(catalog, view, HoldingsOf(catalog, view), {});
 }
 
 Schema ColumnsOfPlainView(plan::Catalog& catalog, const lake::ObjectName& view) {
@@ -292,7 +307,8 @@ Schema ColumnsOfPlainView(plan::Catalog& catalog, const lake::ObjectName& view) 
 std::optional<Error> FindFault(lake::Catalog& catalog, const lake::Object& view) {
   try {
     if (view.kind == lake::ObjectKind::kPlainView) {
-      ColumnsOfPlainView(catalog, view.name);
+      // To bind such a view is to read its files, which is too much for a mere look.
+      if (view.RequireDefinition().folders.empty()) ColumnsOfPlainView(catalog, view.name);
     } else {
       RefuseLossOfColumns(view, BindStoredView(catalog, view).schema);
     }
@@ -311,7 +327,8 @@ lake::Definition BindNewPlainView(lake::Catalog& catalog, lake::Definition defin
   if (definition.query.find('*') != std::string::npos) definition.query_columns = FieldNames(columns);
   NameRecorder names(catalog);
   plan::BindQuery(query, ContextOf(definition, names));
-  definition.sources = names.named();
+  definition.sources.assign(names.named().begin(), names.named().end());
+  definition.folders = lake::FoldersNamedIn(catalog.lake(), definition);
   return definition;
 }
 

@@ -11,6 +11,8 @@
 #include "lake/definition.h"
 #include "plan/volatility.h"
 #include "sql/statement.h"
+#include "view/history/bound_flows.h"
+#include "view/holdings.h"
 #include "view/view_rules.h"
 
 namespace mlv::view {
@@ -29,7 +31,8 @@ struct BoundView {
   std::vector<lake::ObjectPtr> sources;
   /// The sources that only the view's foreign keys read.
   std::set<lake::ObjectName> parents;
-  /// For each of those, the positions of the columns that matter to the view.
+  /// For each source that the view follows, the positions of the columns that matter to it. It does not follow those
+  /// that only its flows read.
   std::map<lake::ObjectName, std::set<size_t>> columns_read;
   /// Covers the plain views that it reads.
   std::string definition_hash;
@@ -39,7 +42,11 @@ struct BoundView {
   std::set<std::string> time_zones;
   /// Whether a sensitive view is upstream, which makes this one sensitive too; see view/sensitivity.h.
   bool reads_sensitive = false;
+  /// Set for a streaming table with flows. Its plan can run only once a refresh has put in their new rows.
+  std::optional<BoundFlows> flows;
 
+  /// Whether its plan gives rows to add to those that it has, in place of all its rows.
+  bool appends() const { return flows && flows->kept.empty(); }
   engine::Engine& EngineIn(lake::Lake& lake) const { return lake.engine(engine, definition.settings); }
   /// The first of the plan's, one for each of `schema`.
   plan::Columns columns() const { return {plan->columns.begin(), plan->columns.begin() + std::ssize(schema)}; }
@@ -47,21 +54,24 @@ struct BoundView {
 
 /// The parsed texts of a definition.
 struct ViewSyntax {
-  /// Null for a view of files that has no query.
+  /// Where these two are left out, the definition's own texts are parsed.
   ast::QueryPtr query;
   std::vector<ast::Rule> rules;
   std::vector<std::string> partition_columns;
   lake::EngineKind engine = lake::EngineKind::kEmbedded;
+  /// See FlowsToBind::offsets.
+  std::map<std::string, size_t> flow_offsets;
 };
 
 /// Binds a new definition and fills in its sources. Errors have positions in the text that `syntax` came from.
-/// A view of files needs the rows that were `ingested` from them.
+/// The holdings must have a copy of all the files that it reads.
 BoundView BindNewView(lake::Catalog& catalog, const lake::ObjectName& name, lake::Definition definition,
-                      const ViewSyntax& syntax, const plan::TablePtr& ingested = nullptr);
+                      const ViewSyntax& syntax, const Holdings& holdings);
 
-/// Binds a stored materialized view. Errors are located in its definition. Without `ingested`, a view of files reads
-/// the rows that its last refresh took. One that only Spark can run is taken to have the columns that it has stored.
-BoundView BindStoredView(lake::Catalog& catalog, const lake::Object& view, plan::TablePtr ingested = nullptr);
+/// Binds a stored materialized view. Errors are located in its definition. Without `holdings`, it reads what its
+/// last refresh left. One that only Spark can run is taken to have the columns that it has stored.
+BoundView BindStoredView(lake::Catalog& catalog, const lake::Object& view);
+BoundView BindStoredView(lake::Catalog& catalog, const lake::Object& view, const Holdings& holdings);
 
 /// Binds a view that only Spark can run, with the columns that Spark gives it now.
 BoundView BindWithSpark(lake::Catalog& catalog, const lake::Object& view);

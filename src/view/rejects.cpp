@@ -4,8 +4,10 @@
 
 #include "base/append.h"
 #include "plan/coercion.h"
+#include "plan/conform.h"
 #include "plan/functions/resolve.h"
 #include "plan/plan.h"
+#include "view/column_changes.h"
 
 namespace mlv::view {
 namespace {
@@ -78,6 +80,24 @@ std::vector<lake::StateFile> WriteRejects(write::StagedCommit& commit, const Bou
   const bool is_first = files.empty();
   Append(files, store.Append({.plan = rows, .clock_micros = clock_micros}, commit.engine(), state::OwnedBy(commit)));
   return is_first ? files : store.Merge(std::move(files), commit.engine(), state::OwnedBy(commit));
+}
+
+std::vector<lake::StateFile> CarryRejects(write::StagedCommit& commit, const BoundView& view,
+                                          std::vector<lake::StateFile> files) {
+  const Schema& old = commit.base()->schema();
+  if (files.empty() || !state::AreIntact(FolderOfRejects(commit.folder()), files) || LosesColumns(old, view.schema))
+    return {};
+  if (HaveSameColumns(old, view.schema)) return files;
+  const Schema explanation{{.name = "__mlv_rules", .type = RuleListType()},
+                           {.name = "__mlv_keys", .type = KeyMapType()}};
+  const plan::PlanPtr named =
+      WithTypes(ReadRejects(commit.lake(), commit.folder(), old, files), Concatenate(explanation, old));
+  const incremental::Change rows =
+      incremental::Insertion(plan::ConformRows(named, Concatenate(explanation, view.schema), view.definition.settings));
+  const plan::PlanPtr stored = WithTypes(plan::MakeSelection(rows.rows, Concatenate(rows.columns(), {rows.weight})),
+                                         SignedRejectColumns(view.schema));
+  return StoreOfRejects(commit.lake(), commit.folder(), view.schema)
+      .Append({.plan = stored}, commit.engine(), state::OwnedBy(commit));
 }
 
 plan::PlanPtr ReadRejects(lake::Lake& lake, const storage::Place& view, const Schema& columns,

@@ -20,6 +20,9 @@ plan::PlanPtr ExplainRejection(const std::string& rule, const plan::PlanPtr& row
 std::vector<lake::StateFile> WriteRejects(write::StagedCommit& commit, const BoundView& view,
                                           const incremental::Change& change, int64_t clock_micros,
                                           std::vector<lake::StateFile> files);
+/// For a table that only appends, and whose columns grow: gives files with the same rows under the new columns.
+std::vector<lake::StateFile> CarryRejects(write::StagedCommit& commit, const BoundView& view,
+                                          std::vector<lake::StateFile> files);
 /// The explained rows in such files, for a view with these columns.
 plan::PlanPtr ReadRejects(lake::Lake& lake, const storage::Place& view, const Schema& columns,
                           const std::vector<lake::StateFile>& files);

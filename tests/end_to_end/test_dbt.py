@@ -68,12 +68,35 @@ def test_models_become_views_with_the_rows_of_dbt(shop):
         "the model paid_orders is ephemeral",
         "the model order_log is incremental",
         "the seed countries is passed over: `mlv load` its file into gold.countries",
-        "the snapshot customer_history is passed over",
+        "the snapshot customer_history starts anew as",
         "the model large_orders has a post-hook",
         "the model large_orders was written for duckdb, and Spark may give other results for: ORDER BY",
         "the model stg_orders has no column `removed`",
     ]:
         assert text in warnings
+
+
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ({}, [[1, "a", False], [1, "b", True], [2, "a", True]]),
+        ({"hard_deletes": "invalidate", "unique_key": "id || '.'"}, [[1, "a", False], [1, "b", True], [2, "a", False]]),
+        ({"strategy": "timestamp", "updated_at": "changed"}, [[1, "a", True], [2, "a", True]]),
+    ],
+)
+def test_a_snapshot_becomes_a_table_of_type_2(shop, config, expected):
+    snapshot = shop.node("customer_history")
+    snapshot["config"] |= config
+    snapshot["compiled_code"] = "SELECT * FROM bronze.plans"
+    shop.run_import()
+    shop.load(CASES[0])
+    shop.lake.sql("CREATE TABLE bronze.plans AS SELECT id, 'a' AS plan, DATE'2024-01-01' AS changed FROM range(1, 3)")
+    shop.build()
+    shop.lake.sql("INSERT OVERWRITE bronze.plans VALUES (1, 'b', DATE'2024-01-01')")
+    shop.lake.run("refresh")
+    name = f"{snapshot['schema']}.customer_history"
+    assert shop.lake.rows(f"SELECT id, plan, dbt_valid_to IS NULL FROM {name} ORDER BY id, dbt_valid_from") == expected
+    assert shop.lake.rows(f"SELECT count(DISTINCT dbt_scd_id) FROM {name}") == [[len(expected)]]
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -172,7 +172,7 @@ def test_view_that_another_program_changed_is_rebuilt(chain):
 
 
 def test_view_of_a_newer_format_is_readable_and_left_alone(chain):
-    chain.delta_table("dbo.w").alter.set_table_properties({"mlv.format": "2"}, raise_if_not_exists=False)
+    chain.delta_table("dbo.w").alter.set_table_properties({"mlv.format": "3"}, raise_if_not_exists=False)
     views = chain.refresh("--full", status=1)
     assert (views["dbo.v"]["status"], views["dbo.w"]["error"]["code"]) == ("Completed", "MLV_NEWER_FORMAT")
     assert chain.rows("SELECT * FROM w") == [[2]]

@@ -91,7 +91,8 @@ std::string CompareWithRecompute(lake::Lake& lake, const lake::ObjectName& view)
   const view::BoundView bound = view::BindStoredView(catalog, *stored);
   const std::optional<lake::Record> record = lake::ReadRecord(*stored->RequireSnapshot());
   if (!record) return view.ToString() + " has no record of its refresh";
-  if (bound.volatility == plan::Volatility::kRandom) return {};
+  // A table that only appends has no query to compute again, so its tests spell out its rows.
+  if (bound.volatility == plan::Volatility::kRandom || bound.appends()) return {};
 
   plan::PlanPtr kept = bound.plan;
   for (const engine::RowCheck& check : bound.rules.checks) {

@@ -27,8 +27,10 @@ class LakeHost:
 def open_session(run_sql: RunSql) -> SparkSession:
     session = Session(LakeHost(run_sql))
 
-    def create(view: _views.View) -> None:
-        statement = session.statement_of(view)
+    def create(declaration: _views.Declaration) -> None:
+        statement = session.statement_of(declaration)
+        if isinstance(declaration, _views.Dataset) and declaration.function:
+            vars(declaration.function)["_mlv_is_created"] = True
         # The only Python that this statement can run is the caller's own.
         run_sql(session.server.state.preamble() + statement, True)
 

@@ -8,7 +8,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .. import _views
+from .. import _views, pipelines
 from .._channel import Channel
 from .._errors import LakeError
 
@@ -32,10 +32,11 @@ class ProjectReader:
         self._session.server.state.settings |= variables
         self._first_state = self._session.server.state
         # Each with its file, and the session's state at that place.
-        self.views: list[tuple[_views.View, str, State]] = []
+        self.views: list[tuple[_views.Declaration, str, State]] = []
         self.statements: list[dict[str, str]] = []
         _views.receivers.append(self._note)
         builtins.spark = self._session.spark  # type: ignore[attr-defined]
+        sys.modules["dlt"] = pipelines
 
     def describe(self, preamble: str, query: str) -> list[tuple[str, str]]:
         self._channel.send(describe=preamble + query)
@@ -68,7 +69,7 @@ class ProjectReader:
         statement = self._session.statement_of(view)
         return self._session.server.state.preamble() + statement
 
-    def _note(self, view: _views.View) -> None:
+    def _note(self, view: _views.Declaration) -> None:
         # A file that another imports is run again, and its views are its own.
         if view.file == self._file or not Path(view.file).is_relative_to(Path("views").resolve()):
             self.views.append((view, self._file, deepcopy(self._session.server.state)))

@@ -1,6 +1,5 @@
 """The relations of a Spark Connect plan as steps of a query."""
 
-import re
 from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
@@ -9,15 +8,15 @@ from pyspark.sql.types import _parse_datatype_json_string
 
 from .._errors import LakeError
 from .._functions import Function
-from . import combining, missing_values
+from . import combining, missing_values, reading
 from .expressions import Message, Writer
 from .frames import Column, Frame, Item, items_of, named
 from .steps import Describe, Steps
-from .text import names_in, quote, quote_path, refuse, replace_markers, split_name, value_sql
+from .text import names_in, quote, refuse, replace_markers, value_sql
 from .types import parse_type, type_sql
 
 # They change no row.
-PASSED_OVER = {"hint", "repartition", "repartition_by_expression", "collect_metrics"}
+PASSED_OVER = {"hint", "repartition", "repartition_by_expression", "collect_metrics", "with_watermark"}
 METHODS = {"map_partitions": "mapInPandas or mapInArrow", "group_map": "applyInPandas", "co_group_map": "cogroup"}
 
 
@@ -67,18 +66,19 @@ class Translator:
             self._views[name] = relation
 
     def _read(self, read: Message) -> Frame:
-        source = read.data_source
-        if read.is_streaming or read.named_table.options or source.options:
-            refuse("a stream, or a table that is read with options,")
-        parts = split_name(read.named_table.unparsed_identifier)
-        if read.HasField("data_source"):
-            path = re.fullmatch(r"Tables/([^/]+(?:/[^/]+)?)/?", source.paths[0]) if len(source.paths) == 1 else None
-            if not path or source.format != "delta":
-                refuse("reading files", "Read a table by its name. A view of files or a shortcut makes one of them.")
-            parts = path[1].split("/")
+        parts = reading.table_of(read)
+        if parts is None:
+            source = reading.files_sql(read)
+            columns = self.steps.of_sql(f"SELECT * FROM {source}", []).columns
+            return self.steps.select(items_of([*columns, Column("_metadata", "_metadata", distance=1)]), source, [])
         if len(parts) == 1 and parts[0].lower() in self._views:
             return with_qualifier(self._temporary_view(parts[0].lower()), parts)
-        return with_qualifier(self.steps.of_sql(f"SELECT * FROM {quote_path(parts)}", []), parts)
+        return with_qualifier(self.steps.of_sql(f"SELECT * FROM {reading.table_sql(read, parts)}", []), parts)
+
+    def _input_of(self, node: Message, expressions: Message) -> Frame:
+        """A file's `_metadata` can be selected after other projections have left it out."""
+        frame = self.translate(node.input)
+        return self.steps.widen(frame) if any(b"_metadata" in e.SerializeToString() for e in expressions) else frame
 
     def _sql(self, query: Message) -> Frame:
         writer = self._writer([])
@@ -124,13 +124,13 @@ class Translator:
         return with_qualifier(frame, [node.alias])
 
     def _project(self, node: Message) -> Frame:
-        frame = self.translate(node.input)
+        frame = self._input_of(node, node.expressions)
         writer = self._writer(frame.all_columns)
         items = [item for expression in node.expressions for item in writer.items(expression)]
         return self.steps.project(frame, items, others=writer.subqueries)
 
     def _with_columns(self, node: Message) -> Frame:
-        frame = self.translate(node.input)
+        frame = self._input_of(node, node.aliases)
         writer, items = self._writer(frame.all_columns), frame.select_all()
         for alias in node.aliases:
             new = Item(writer.write(alias.expr), Column(alias.name[0]))

@@ -1,18 +1,23 @@
 """A real PySpark session, whose requests never leave this process."""
 
 import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
+import pyspark
 from pyspark.sql import DataFrame
 from pyspark.sql.connect.client import ChannelBuilder
 from pyspark.sql.connect.session import SparkSession
 
+from .. import pipelines
 from .._errors import LakeError
 from .._functions import encode_functions
-from .._views import View
+from .._views import Declaration, Flow, View
+from .pipeline_statements import PipelineWriter, clauses_sql
+from .relations import Translator
 from .server import Host, Server
-from .text import quote, quote_all, quote_path, split_name, value_sql
+from .text import quote, quote_path, split_name
 
 
 class Channel:
@@ -49,20 +54,31 @@ class Session:
         self.spark = SparkSession(Builder(self.server))
         self.spark.client.disable_reattachable_execute()
         SparkSession._default_session = SparkSession._active_session.session = self.spark
+        # PySpark's own decorators work only under its own runner of pipelines.
+        sys.modules["pyspark.pipelines"] = pyspark.pipelines = pipelines
 
-    def statement_of(self, view: View) -> str:
-        """Calls the view's function, and gives its CREATE statement."""
+    def statement_of(self, declaration: Declaration) -> str:
+        """Calls its function, and gives its CREATE statement."""
+        if isinstance(declaration, View):
+            return self._view_sql(declaration)
+        writer = PipelineWriter(self)
+        return writer.flow_sql(declaration) if isinstance(declaration, Flow) else writer.dataset_sql(declaration)
+
+    def query_of(self, name: str, function: Callable[[], object]) -> tuple[str, Translator]:
         self.server.is_declaring = True
         try:
-            rows = view.function()
+            rows = function()
         finally:
             self.server.is_declaring = False
         if not isinstance(rows, DataFrame):
             raise LakeError(
-                "MLV_INVALID_QUERY", f"the function of {view.name} returns {type(rows).__name__}, not a DataFrame"
+                "MLV_INVALID_QUERY", f"the function of {name} returns {type(rows).__name__}, not a DataFrame"
             )
         translator = self.server.translator()
-        query = translator.translate(rows._plan.to_proto(self.spark.client).root).query()
+        return translator.translate(rows._plan.to_proto(self.spark.client).root).query(), translator
+
+    def _view_sql(self, view: View) -> str:
+        query, translator = self.query_of(view.name, view.function)
         checks = [f"CONSTRAINT {quote(c.name)} CHECK ({c.condition}\n) ON MISMATCH {c.action}" for c in view.checks]
         properties = dict(view.properties)
         if functions := translator.steps.functions_called_in("\n".join([query, *checks])):
@@ -75,11 +91,5 @@ def create_sql(view: View, checks: list[str], properties: dict[str, str], query:
     lines = [f"CREATE {kind} {quote_path(split_name(view.name))}"]
     if checks:
         lines.append(f"({', '.join(checks)})")
-    if view.partition_columns:
-        lines.append(f"PARTITIONED BY ({quote_all(view.partition_columns)})")
-    if view.comment:
-        lines.append(f"COMMENT {value_sql(view.comment)}")
-    if properties:
-        pairs = [f"{value_sql(key)} = {value_sql(value)}" for key, value in properties.items()]
-        lines.append(f"TBLPROPERTIES ({', '.join(pairs)})")
+    lines += clauses_sql(view.partition_columns, view.comment, properties)
     return "\n".join([*lines, f"AS {query}"])

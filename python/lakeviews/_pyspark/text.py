@@ -117,5 +117,15 @@ def replace_calls(sql: str, replacements: Mapping[str, str]) -> str:
     return "".join(parts)
 
 
+def reads_stream(sql: str) -> bool:
+    tokens = [token for token in TOKEN.finditer(sql) if not token[0].isspace()]
+    return any(
+        before[0].upper() in ("FROM", "JOIN", ",")
+        and (token["name"] or "").lower() in ("stream", "cloud_files")
+        and bool(token["call"] or (before[0] != "," and after["name"]))
+        for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
+    )
+
+
 def first_word(sql: str) -> str:
     return next((token["name"].upper() for token in TOKEN.finditer(sql) if token["name"]), "")

@@ -7,6 +7,7 @@
 #include "exchange/dbt/dialect.h"
 #include "exchange/dbt/manifest.h"
 #include "exchange/dbt/model.h"
+#include "exchange/dbt/snapshot.h"
 #include "exchange/dbt/test_rules.h"
 #include "exchange/import.h"
 
@@ -83,8 +84,9 @@ class ManifestImporter {
   }
 
   void TakeSnapshot(const SortedJson& snapshot) {
-    PassOver(snapshot, fmt::format("a view keeps no history, so {} must be a table of the lake",
-                                   NameOfRelation(snapshot).ToString()));
+    const SnapshotViews views = ViewsOfSnapshot(manifest_, snapshot);
+    for (const std::string& remark : views.remarks) import_.Warn(DescribeNode(snapshot) + " " + remark);
+    import_.AddDeclaration(NameOfRelation(snapshot), {}, views.sql, StringAt(snapshot, {"original_file_path"}));
   }
 
   void TakeHook(const SortedJson& hook) { PassOver(hook, "it is a hook of a run"); }

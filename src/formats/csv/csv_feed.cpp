@@ -1,5 +1,6 @@
 #include "formats/csv/csv_feed.h"
 
+#include "base/json.h"
 #include "formats/values/column_typer.h"
 
 namespace mlv::formats {
@@ -28,16 +29,23 @@ class CsvFeed::Cursor final : public RowCursor {
     const std::optional<size_t>& corrupt_column = feed_.corrupt_column_;
     bool is_malformed = file_.layout.FaultOf(row) != RowFault::kNone;
     if (is_malformed && !corrupt_column) RefuseRow(bytes_, row.start, file_.layout, feed_.option_style());
+    Json rescued;
     for (size_t column = 0; column < file_.fields.size(); ++column) {
-      if (column == corrupt_column) continue;
+      if (column == corrupt_column || column == feed_.rescued_column_) continue;
       const size_t index = file_.fields[column].index;
       const std::string_view text = index < row.fields.size() ? row.fields[index] : std::string_view();
       if (StoreField(text, column, batch)) continue;
       const Field& field = feed_.schema()[column];
+      if (feed_.rescued_column_) {
+        rescued[field.name] = text;
+        continue;
+      }
       if (!corrupt_column) RefuseValue(bytes_, row.start, field.name, field.type, text, feed_.option_style());
       is_malformed = true;
     }
     if (corrupt_column) StoreText(is_malformed ? row.text : std::string_view(), *corrupt_column, batch);
+    if (feed_.rescued_column_)
+      StoreText(rescued.is_null() ? std::string() : Dump(rescued), *feed_.rescued_column_, batch);
   }
 
   static void StoreText(std::string_view text, size_t column, duck::Batch* batch) {

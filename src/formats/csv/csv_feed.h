@@ -28,8 +28,10 @@ class CsvFeed final : public TextFeed {
  public:
   using TextFeed::TextFeed;
 
-  /// `files` has one for each surveyed file. `corrupt_column` takes the text of malformed rows.
-  void SetFiles(std::vector<CsvFile> files, std::optional<size_t> corrupt_column) {
+  /// `files` has one for each surveyed file. The two columns are those that ReadOptions names.
+  void SetFiles(std::vector<CsvFile> files, std::optional<size_t> corrupt_column,
+                std::optional<size_t> rescued_column) {
+    rescued_column_ = rescued_column;
     csv_files_ = std::move(files);
     corrupt_column_ = corrupt_column;
   }
@@ -40,6 +42,7 @@ class CsvFeed final : public TextFeed {
 
   std::vector<CsvFile> csv_files_;
   std::optional<size_t> corrupt_column_;
+  std::optional<size_t> rescued_column_;
 };
 
 }  // namespace mlv::formats

@@ -39,8 +39,8 @@ class CsvInspector {
 
   Input Finish() {
     columns_.Finish();
-    const std::string& corrupt_name = inspection_.options().corrupt_record_column;
-    const auto corrupt_column = corrupt_name.empty() ? std::nullopt : std::optional(columns_.AddExtra(corrupt_name));
+    const std::optional<size_t> corrupt_column = columns_.AddExtra(inspection_.options().corrupt_record_column);
+    const std::optional<size_t> rescued_column = columns_.AddExtra(inspection_.options().rescued_column);
     ColumnTyper typer(inspection_);
     for (const TypedColumn& column : columns_.columns()) typer.Learn(column);
     for (TypedColumn& column : columns_.columns()) typer.Settle(column);
@@ -48,8 +48,8 @@ class CsvInspector {
     std::vector<bool> needs_check(files_.size());
     const auto feed =
         std::make_shared<CsvFeed>(inspection_, columns_.ToSchema(), std::move(files_), std::move(pieces_));
-    feed->SetFiles(DescribeFiles(needs_check), corrupt_column);
-    if (!corrupt_column) feed->Check(inspection_, needs_check);
+    feed->SetFiles(DescribeFiles(needs_check), corrupt_column, rescued_column);
+    if (!corrupt_column && !rescued_column) feed->Check(inspection_, needs_check);
     return MakeFedInput(inspection_, feed, typer.conventions());
   }
 

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "formats/column_set.h"
 #include "formats/json/shape.h"
@@ -22,9 +23,12 @@ class JsonFeed::Cursor final : public RowCursor {
   bool Next(duck::Batch* batch) override {
     offset_ = reader_.place().offset;
     if (offset_ >= end_) return false;
+    rescued_ = nullptr;
     const Value row = ConvertStruct(reader_.Read(), feed_.root_);
     for (size_t column = 0; batch != nullptr && column < row.items().size(); ++column) {
-      batch->columns[column].Set(batch->size, row.items()[column]);
+      // The column of rescued values is the last.
+      const bool is_rescued = !rescued_.is_null() && column + 1 == row.items().size();
+      batch->columns[column].Set(batch->size, is_rescued ? Value(Dump(rescued_)) : row.items()[column]);
     }
     return true;
   }
@@ -32,14 +36,14 @@ class JsonFeed::Cursor final : public RowCursor {
  private:
   using Kind = JsonNode::Kind;
 
-  Value Convert(const JsonNode& node, const JsonTarget& target) const {
+  Value Convert(const JsonNode& node, const JsonTarget& target) {
     const DataType& type = target.type;
     const bool is_string = node.Is(Kind::kString);
     if (node.Is(Kind::kNull) || (is_string && !node.text.empty() && node.text == feed_.options().null_value)) return {};
     if (IsTextType(type)) return Value(is_string ? node.text : JsonTextOf(node));
     if (node.Is(Kind::kObject) && type.Is(TypeId::kStruct)) return ConvertStruct(node, target);
     if (node.Is(Kind::kObject) && type.Is(TypeId::kMap)) return ConvertMap(node, target);
-    if (node.Is(Kind::kObject) || (node.Is(Kind::kArray) && !type.Is(TypeId::kArray))) Refuse(node, target);
+    if (node.Is(Kind::kObject) || (node.Is(Kind::kArray) && !type.Is(TypeId::kArray))) return Misfit(node, target);
     if (!node.Is(Kind::kArray)) return ConvertScalar(node, target);
     Value::Items items;
     items.reserve(node.items.size());
@@ -47,13 +51,15 @@ class JsonFeed::Cursor final : public RowCursor {
     return Value(std::move(items));
   }
 
-  Value ConvertStruct(const JsonNode& node, const JsonTarget& target) const {
+  Value ConvertStruct(const JsonNode& node, const JsonTarget& target) {
     Value::Items items(target.children.size());
     for (const JsonNode& item : node.items) {
       auto found = target.child_indexes.find(item.key);
       if (found == target.child_indexes.end()) found = target.child_indexes.find(NameKey(item.key));
       if (found != target.child_indexes.end()) {
         items[found->second] = Convert(item, target.children[found->second]);
+      } else if (!item.Is(Kind::kNull) && Rescues()) {
+        Rescue(target.name + "." + item.key, item);
       } else if (!item.Is(Kind::kNull)) {
         bytes_.RefuseAt(offset_, fmt::format("column {} is {}, which has no field {}", Quote(target.name),
                                              target.type.ToSql(), Quote(item.key)));
@@ -62,29 +68,45 @@ class JsonFeed::Cursor final : public RowCursor {
     return Value(std::move(items));
   }
 
-  Value ConvertMap(const JsonNode& node, const JsonTarget& target) const {
+  Value ConvertMap(const JsonNode& node, const JsonTarget& target) {
     Value::Items entries;
     std::set<std::string_view> keys;
     for (const JsonNode& item : node.items) {
-      if (!target.type.key().Is(TypeId::kString) || !keys.insert(item.key).second) Refuse(node, target);
+      if (!target.type.key().Is(TypeId::kString) || !keys.insert(item.key).second) return Misfit(node, target);
       entries.emplace_back(Value::Items{Value(item.key), Convert(item, target.children[1])});
     }
     return Value(std::move(entries));
   }
 
-  Value ConvertScalar(const JsonNode& node, const JsonTarget& target) const {
+  Value ConvertScalar(const JsonNode& node, const JsonTarget& target) {
     std::string buffer;
     const Scalar value = ReadScalar(ScalarTextOf(node, buffer), target.type, target.spelling, feed_.dates());
-    if (value.kind == Scalar::Kind::kInvalid) Refuse(node, target);
+    if (value.kind == Scalar::Kind::kInvalid) return Misfit(node, target);
     if (value.kind == Scalar::Kind::kNull) return {};
     if (value.kind == Scalar::Kind::kFloating) return Value(value.floating);
     if (target.type.Is(TypeId::kBoolean)) return Value(value.wide != 0);
     return target.type.Is(TypeId::kDecimal) ? Value::Decimal(value.wide) : Value(static_cast<int64_t>(value.wide));
   }
 
-  [[noreturn]] void Refuse(const JsonNode& node, const JsonTarget& target) const {
-    RefuseValue(bytes_, offset_, target.name, target.type, node.Is(Kind::kString) ? node.text : JsonTextOf(node),
-                feed_.option_style());
+  static std::string TextOf(const JsonNode& node) { return node.Is(Kind::kString) ? node.text : JsonTextOf(node); }
+  bool Rescues() const { return !feed_.options().rescued_column.empty(); }
+
+  /// The elements of an array have one name, so a second one makes a list.
+  void Rescue(const std::string& name, const JsonNode& node) {
+    Json& entry = rescued_[name];
+    if (entry.is_string()) entry = Json::array({entry});
+    if (entry.is_array()) {
+      entry.push_back(TextOf(node));
+    } else {
+      entry = TextOf(node);
+    }
+  }
+
+  /// Rescues a value that does not fit and gives NULL in its place, or else throws.
+  Value Misfit(const JsonNode& node, const JsonTarget& target) {
+    if (!Rescues()) RefuseValue(bytes_, offset_, target.name, target.type, TextOf(node), feed_.option_style());
+    Rescue(target.name, node);
+    return {};
   }
 
   const JsonFeed& feed_;
@@ -93,6 +115,8 @@ class JsonFeed::Cursor final : public RowCursor {
   RecordReader reader_;
   /// Where the record that is being converted starts in the file.
   size_t offset_ = 0;
+  /// The values of that record which fit no column, or null.
+  Json rescued_;
 };
 
 std::unique_ptr<RowCursor> JsonFeed::OpenCursor(const FileBytes& bytes, const Piece& piece) const {

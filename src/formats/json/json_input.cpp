@@ -49,6 +49,7 @@ class JsonInspector {
       root.child_indexes.emplace(NameKey(columns.columns()[position].name), position);
     }
     columns.Finish();
+    const bool rescues = columns.AddExtra(inspection_.options().rescued_column).has_value();
     const Shape absent;
     for (TypedColumn& column : columns.columns()) {
       root.children.push_back(typer.Settle(column, *shapes.emplace(root.children.size(), &absent).first->second));
@@ -58,7 +59,7 @@ class JsonInspector {
     const auto feed =
         std::make_shared<JsonFeed>(inspection_, columns.ToSchema(), std::move(files_), std::move(pieces_));
     feed->SetTargets(std::move(root), std::move(in_array_));
-    feed->Check(inspection_, needs_check);
+    if (!rescues) feed->Check(inspection_, needs_check);
     return MakeFedInput(inspection_, feed, typer.conventions());
   }
 

@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "formats/input_files.h"
-#include "lake/layout.h"
 #include "state/ingested_rows.h"
 
 namespace mlv::ingest {
@@ -19,10 +18,10 @@ std::string SetRepeatedFiles(std::string_view value) {
 
 }  // namespace
 
-FolderComparison::FolderComparison(lake::Lake& lake, FolderChange& change, std::span<const FoundFile> files)
+FolderComparison::FolderComparison(lake::Lake& lake, FolderChange& change, std::span<const lake::FoundFile> files)
     : lake_(lake), change_(change), files_(files) {
   if (change.before) earlier_ = change.before->files;
-  for (const FoundFile& file : files) present_.insert(file.path);
+  for (const lake::FoundFile& file : files) present_.insert(file.path);
 }
 
 void FolderComparison::Append(bool has_rows) {
@@ -37,7 +36,7 @@ void FolderComparison::Append(bool has_rows) {
   }
   AddNewFiles(recognition.new_files);
   for (size_t index = 0; index < earlier_.size(); ++index) CarryOut(earlier_[index], fates_[index]);
-  std::ranges::sort(change_.to_take, {}, &FoundFile::label);
+  std::ranges::sort(change_.to_take, {}, &lake::FoundFile::label);
   if (!change_.rereads || change_.kept.empty()) return;
   if (!has_rows) {
     throw Error({.code = ErrorCode::kDataAtRisk,
@@ -58,8 +57,8 @@ void FolderComparison::Mirror(bool is_full) {
   Accept(recognition);
   std::map<std::string_view, const state::IngestedFile*> unseen;
   for (const state::IngestedFile& earlier : earlier_) unseen.emplace(earlier.path, &earlier);
-  std::vector<std::pair<const state::IngestedFile*, const FoundFile*>> unchanged;
-  for (const FoundFile* file : recognition.new_files) {
+  std::vector<std::pair<const state::IngestedFile*, const lake::FoundFile*>> unchanged;
+  for (const lake::FoundFile* file : recognition.new_files) {
     const auto found = unseen.extract(file->path);
     const state::IngestedFile* earlier = found ? found.mapped() : nullptr;
     if (earlier != nullptr && earlier->bytes.size == file->status.size &&
@@ -78,7 +77,7 @@ void FolderComparison::Mirror(bool is_full) {
   deleted_ = std::ssize(unseen);
   change_.rereads = change_.rereads || (is_full && !change_.empty());
   for (const auto& [earlier, file] : unchanged) CarryOut(*earlier, {.sighting = {.file = file}});
-  std::ranges::sort(change_.to_take, {}, &FoundFile::label);
+  std::ranges::sort(change_.to_take, {}, &lake::FoundFile::label);
 }
 
 std::vector<state::IngestedFile> FolderComparison::FindMissing() const {
@@ -137,8 +136,8 @@ void FolderComparison::Accept(const Recognition& recognition) {
                  .hint = fmt::format("If it is a new delivery, {}{}. If those rows are to count once, {}", rename,
                                      SetRepeatedFiles("NEW"), if_same)});
   }
-  std::vector<const FoundFile*> skipped;
-  for (const FoundFile* copy : recognition.copies) {
+  std::vector<const lake::FoundFile*> skipped;
+  for (const lake::FoundFile* copy : recognition.copies) {
     if (change_.hashes->IsNew(*copy)) skipped.push_back(copy);
   }
   for (size_t index = 0; index < recognition.sightings.size(); ++index) {
@@ -151,9 +150,9 @@ void FolderComparison::Accept(const Recognition& recognition) {
                                          formats::NameSomeFiles(skipped[0]->path, skipped.size())));
 }
 
-void FolderComparison::AddNewFiles(const std::vector<const FoundFile*>& files) {
+void FolderComparison::AddNewFiles(const std::vector<const lake::FoundFile*>& files) {
   std::vector<std::string> rewritten;
-  for (const FoundFile* file : files) {
+  for (const lake::FoundFile* file : files) {
     if (FreeName(file->path)) {
       change_.to_take.push_back(*file);
       ++added_;
@@ -171,7 +170,7 @@ bool FolderComparison::FreeName(const std::string& path) {
   std::set<size_t> overwritten;
   if (const auto last = by_last_place_.find(path); last != by_last_place_.end()) overwritten.insert(last->second);
   for (auto holder = by_name_.find(path); holder != by_name_.end();) {
-    const FoundFile* file = fates_[holder->second].sighting.file;
+    const lake::FoundFile* file = fates_[holder->second].sighting.file;
     if (file == nullptr) {
       overwritten.insert(holder->second);
       break;
@@ -190,7 +189,7 @@ bool FolderComparison::FreeName(const std::string& path) {
 }
 
 // A value that was cut short, such as 2024-0, may have made its column text. Only all files together can tell.
-void FolderComparison::NoteHalfWritten(const state::IngestedFile& earlier, const FoundFile& file) {
+void FolderComparison::NoteHalfWritten(const state::IngestedFile& earlier, const lake::FoundFile& file) {
   if (!earlier.sets_types || !change_.hashes->IsCutAt(file, earlier.content()[0].size)) return;
   const auto is_text = [](const Field& column) { return column.type.Contains(TypeId::kString); };
   if (earlier_.size() > 1 && std::ranges::none_of(state::ColumnsOfFiles(change_.before.value().ingested), is_text))
@@ -201,7 +200,7 @@ void FolderComparison::NoteHalfWritten(const state::IngestedFile& earlier, const
 
 // The last row of a file that has grown may have been cut short, so its rows are replaced and not just added to.
 void FolderComparison::CarryOut(const state::IngestedFile& earlier, const Fate& fate) {
-  const FoundFile* file = fate.sighting.file;
+  const lake::FoundFile* file = fate.sighting.file;
   if (file != nullptr && file->path != earlier.path && !fate.sighting.has_grown &&
       (fate.is_renamed || file->path != earlier.seen_at))
     ++moved_;
@@ -212,10 +211,12 @@ void FolderComparison::CarryOut(const state::IngestedFile& earlier, const Fate& 
     return;
   }
   change_.to_remove.push_back(earlier.path);
-  if (is_read) change_.to_take.emplace_back(*file).label = fate.is_renamed ? file->path : earlier.path;
+  if (!is_read) return;
+  const std::string& label = change_.to_take.emplace_back(*file).label = fate.is_renamed ? file->path : earlier.path;
+  change_.taken_before[label] = fate.sighting.has_grown ? std::optional(earlier.path) : std::nullopt;
 }
 
-void FolderComparison::Keep(const state::IngestedFile& earlier, const FoundFile* file) {
+void FolderComparison::Keep(const state::IngestedFile& earlier, const lake::FoundFile* file) {
   state::IngestedFile& kept = change_.kept.emplace_back(earlier);
   kept.is_held = change_.holds_rows;
   kept.is_gone = file == nullptr && (earlier.is_gone || !present_.contains(earlier.seen_at));
@@ -257,9 +258,7 @@ void FolderComparison::RefuseLossOfHeldRows() const {
                        Forget("MISSING FILES")});
 }
 
-std::string FolderComparison::Forget(std::string_view what) const {
-  return ForgetStatement(lake::NameOfFolder(change_.view), what);
-}
+std::string FolderComparison::Forget(std::string_view what) const { return ForgetStatement(change_.view_name(), what); }
 
 std::string NameTakenFiles(const std::vector<state::IngestedFile>& files) {
   return formats::NameSomeFiles(files.front().path, files.size());

@@ -14,7 +14,7 @@ namespace mlv::ingest {
 /// Decides by the view's mode which files a change takes, and which rows it removes. The files must outlive it.
 class FolderComparison {
  public:
-  FolderComparison(lake::Lake& lake, FolderChange& change, std::span<const FoundFile> files);
+  FolderComparison(lake::Lake& lake, FolderChange& change, std::span<const lake::FoundFile> files);
 
   /// For APPEND_ONLY. Without `has_rows`, the copy of the rows is lost, so every earlier file must be read again.
   void Append(bool has_rows);
@@ -43,12 +43,12 @@ class FolderComparison {
   Recognition Recognize(std::span<const state::IngestedFile> earlier) const;
   /// Throws kDataAtRisk if there are doubts, and warns of the files that add no rows.
   void Accept(const Recognition& recognition);
-  void AddNewFiles(const std::vector<const FoundFile*>& files);
+  void AddNewFiles(const std::vector<const lake::FoundFile*>& files);
   /// Makes a path free for the rows of a new file. False if the rows of a file that is gone stand in the way.
   bool FreeName(const std::string& path);
-  void NoteHalfWritten(const state::IngestedFile& earlier, const FoundFile& file);
+  void NoteHalfWritten(const state::IngestedFile& earlier, const lake::FoundFile& file);
   void CarryOut(const state::IngestedFile& earlier, const Fate& fate);
-  void Keep(const state::IngestedFile& earlier, const FoundFile* file);
+  void Keep(const state::IngestedFile& earlier, const lake::FoundFile* file);
   void ReportRewritten(const std::vector<std::string>& paths);
   void RefuseLossOfHeldRows() const;
   std::string Forget(std::string_view what) const;
@@ -56,7 +56,7 @@ class FolderComparison {
 
   lake::Lake& lake_;
   FolderChange& change_;
-  std::span<const FoundFile> files_;
+  std::span<const lake::FoundFile> files_;
   std::set<std::string_view> present_;
   std::span<const state::IngestedFile> earlier_;
   /// One for each of those.

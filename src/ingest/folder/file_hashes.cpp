@@ -67,7 +67,7 @@ FileHashes::FileHashes(duck::Database& database, formats::InputRequest reading, 
   }
 }
 
-FileHashes::Known& FileHashes::Find(const FoundFile& file) {
+FileHashes::Known& FileHashes::Find(const lake::FoundFile& file) {
   if (const auto known = used_.find(file.path); known != used_.end()) return known->second;
   const std::string stamp = StampOf(file.status);
   const auto cached = cached_.find(file.path);
@@ -76,19 +76,19 @@ FileHashes::Known& FileHashes::Find(const FoundFile& file) {
     const bool has_content = !cached->second.unpacked.empty() || !formats::IsNamedAsPacked(file.path);
     return used_[file.path] = {.entry = cached->second, .has_content = has_content};
   }
-  const storage::Place local = storage::Place::Parse(LocalPaths({&file, 1}).front());
+  const storage::Place local = storage::Place::Parse(copies_.PathsOf({&file, 1}).front());
   state::Digest bytes{.size = file.status.size, .hash = lake::HashContent(local, file.status.size)};
   has_new_ = true;
   return used_[file.path] = {.entry = {.path = file.path, .bytes = std::move(bytes), .stamp = stamp}};
 }
 
-const state::Digest& FileHashes::BytesOf(const FoundFile& file) { return Find(file).entry.bytes; }
+const state::Digest& FileHashes::BytesOf(const lake::FoundFile& file) { return Find(file).entry.bytes; }
 
-state::IngestedFile FileHashes::EntryFor(const FoundFile& file) {
+state::IngestedFile FileHashes::EntryFor(const lake::FoundFile& file) {
   Known& known = Find(file);
   if (!known.has_content) {
     for (const formats::DataFile& part : PartsOf(file)) {
-      if (part.path == LocalPaths({&file, 1}).front()) continue;
+      if (part.path == copies_.PathsOf({&file, 1}).front()) continue;
       BeginningHasher hasher(part);
       known.entry.unpacked.push_back(hasher.UpTo(hasher.text().size()));
     }
@@ -101,13 +101,13 @@ state::IngestedFile FileHashes::EntryFor(const FoundFile& file) {
           .modified_micros = file.status.modified_micros};
 }
 
-const std::vector<formats::DataFile>& FileHashes::PartsOf(const FoundFile& file) {
+const std::vector<formats::DataFile>& FileHashes::PartsOf(const lake::FoundFile& file) {
   if (const auto known = parts_.find(file.path); known != parts_.end()) return known->second;
-  const formats::DataFile packed{.path = LocalPaths({&file, 1}).front(), .name = file.label, .label = file.label};
+  const formats::DataFile packed{.path = copies_.PathsOf({&file, 1}).front(), .name = file.label, .label = file.label};
   return parts_.emplace(file.path, formats::Unpack(inspection_, packed)).first->second;
 }
 
-std::vector<state::Digest> FileHashes::BeginningsOf(const FoundFile& file, const std::set<int64_t>& sizes) {
+std::vector<state::Digest> FileHashes::BeginningsOf(const lake::FoundFile& file, const std::set<int64_t>& sizes) {
   const std::vector<state::Digest> content = ContentOf(file);
   if (content.size() != 1 || sizes.empty() || *sizes.begin() >= content[0].size) return {};
   BeginningHasher hasher(PartsOf(file).front());
@@ -119,7 +119,8 @@ std::vector<state::Digest> FileHashes::BeginningsOf(const FoundFile& file, const
   return beginnings;
 }
 
-std::optional<state::Digest> FileHashes::FindBeginning(const FoundFile& file, const std::set<std::string>& hashes) {
+std::optional<state::Digest> FileHashes::FindBeginning(const lake::FoundFile& file,
+                                                       const std::set<std::string>& hashes) {
   if (hashes.empty() || PartsOf(file).size() != 1) return std::nullopt;
   BeginningHasher hasher(PartsOf(file).front());
   const std::string_view text = hasher.text();
@@ -131,7 +132,7 @@ std::optional<state::Digest> FileHashes::FindBeginning(const FoundFile& file, co
   return longest;
 }
 
-bool FileHashes::IsCutAt(const FoundFile& file, int64_t size) {
+bool FileHashes::IsCutAt(const lake::FoundFile& file, int64_t size) {
   const formats::FileBytes bytes(PartsOf(file).front());
   if (size == 0 || size >= std::ssize(bytes.view())) return false;
   // In UTF-16, every other byte of a line break is zero.
@@ -140,21 +141,21 @@ bool FileHashes::IsCutAt(const FoundFile& file, int64_t size) {
   return std::ranges::none_of(around, EndsLine) && !follows_wide_break;
 }
 
-formats::InputPath FileHashes::CopyBeginning(const FoundFile& file, int64_t size) {
+formats::InputPath FileHashes::CopyBeginning(const lake::FoundFile& file, int64_t size) {
   const formats::FileBytes bytes(PartsOf(file).front());
   const auto copy = [&](const formats::ByteSink& sink) { sink(bytes.view().substr(0, static_cast<size_t>(size))); };
   return {.path = inspection_.scratch()->Write(copy), .label = file.label};
 }
 
-bool FileHashes::IsNew(const FoundFile& file) {
+bool FileHashes::IsNew(const lake::FoundFile& file) {
   const auto cached = cached_.find(file.path);
   return cached == cached_.end() || cached->second.bytes != BytesOf(file);
 }
 
-std::vector<formats::InputPath> FileHashes::InputsOf(std::span<const FoundFile> files) {
-  const std::vector<std::string> paths = LocalPaths(files);
+std::vector<formats::InputPath> FileHashes::InputsOf(std::span<const lake::FoundFile> files) {
+  const std::vector<std::string> paths = copies_.PathsOf(files);
   std::vector<formats::InputPath> inputs;
-  for (const FoundFile& file : files) {
+  for (const lake::FoundFile& file : files) {
     EntryFor(file);
     const auto parts = parts_.find(file.path);
     // An archive is opened again, so that messages can name its members.
@@ -162,27 +163,6 @@ std::vector<formats::InputPath> FileHashes::InputsOf(std::span<const FoundFile> 
     inputs.push_back({.path = is_one_stream ? parts->second[0].path : paths[inputs.size()], .label = file.label});
   }
   return inputs;
-}
-
-std::vector<std::string> FileHashes::LocalPaths(std::span<const FoundFile> files) {
-  std::vector<std::string> paths;
-  std::vector<size_t> missing;
-  for (const FoundFile& file : files) {
-    if (file.place.IsLocal() || fetched_.contains(file.path)) {
-      paths.push_back(file.place.IsLocal() ? file.place.path() : fetched_.at(file.path));
-      continue;
-    }
-    if (!downloads_) downloads_.emplace();
-    missing.push_back(paths.size());
-    paths.push_back(downloads_->place().Child(NewUuid()).path());
-  }
-  ForEachInParallel(missing.size(), storage::kRequestsAtOnce, [&](size_t index) {
-    const storage::Place& file = files[missing[index]].place;
-    if (!file.store().Fetch(file.path(), paths[missing[index]]))
-      throw Error(ErrorCode::kPathNotFound, "there is no file " + file.path());
-  });
-  for (const size_t index : missing) fetched_[files[index].path] = paths[index];
-  return paths;
 }
 
 void FileHashes::Save() const {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ingest/folder/bad_files.h"
 #include "ingest/folder/comparison.h"
 #include "lake/layout.h"
 #include "state/ingested_rows.h"
@@ -37,23 +38,25 @@ void WarnOfPassedOver(FolderChange& change) {
 }  // namespace
 
 FolderChange StartChange(lake::Lake& lake, FolderSettings settings, const storage::Place& view) {
+  const storage::Place folder = state::FolderOfIngested(view, settings.slot);
   auto hashes = std::make_shared<FileHashes>(lake.database(), formats::InputRequest{.options = settings.options},
-                                             state::FolderOfIngested(view).Child(state::kHashCacheName));
-  return {.settings = std::move(settings), .view = view, .hashes = std::move(hashes)};
+                                             folder.Child(state::kHashCacheName));
+  return {.settings = std::move(settings), .folder = folder, .hashes = std::move(hashes)};
 }
 
 FolderChange CompareFolder(lake::Lake& lake, FolderSettings settings, const storage::Place& view,
                            const lake::Object* stored, Reread reread) {
   FolderChange change = StartChange(lake, std::move(settings), view);
-  const FolderListing listing = ListLocation(lake, change.settings.location, change.settings.options.format.value());
+  const lake::FolderListing listing = ListFiles(lake, change.settings);
   StoredState stored_state;
-  if (stored != nullptr) stored_state = ReadStoredState(lake, *stored, *change.hashes, listing.is_single_file);
+  if (stored != nullptr)
+    stored_state = ReadStoredState(lake, *stored, change.settings, *change.hashes, listing.is_single_file);
   if (stored_state.may_hold_data) RefuseLostState(lake::NameOfFolder(view));
   CompleteChange(lake, listing, std::move(stored_state), reread, change);
   return change;
 }
 
-void CompleteChange(lake::Lake& lake, const FolderListing& listing, StoredState stored_state, Reread reread,
+void CompleteChange(lake::Lake& lake, const lake::FolderListing& listing, StoredState stored_state, Reread reread,
                     FolderChange& change) {
   const FolderMode mode = change.settings.modes.RefreshOf(listing.is_single_file);
   change.before = std::move(stored_state.manifest);
@@ -63,18 +66,20 @@ void CompleteChange(lake::Lake& lake, const FolderListing& listing, StoredState 
   change.passed_over = listing.passed_over;
   change.rereads = reread != Reread::kIfNeeded || !change.before || !stored_state.has_rows || change.has_new_options;
 
-  FolderComparison comparison(lake, change, listing.files);
+  const std::vector<lake::FoundFile> files = SetAsideBrokenArchives(change, listing.files);
+  FolderComparison comparison(lake, change, files);
   if (change.holds_rows) {
     comparison.Append(stored_state.has_rows);
   } else {
     comparison.Mirror(mode == FolderMode::kFull);
   }
   change.description = comparison.Describe();
+  if (reread == Reread::kIfNeeded) HoldBackBadFiles(change);
   if (change.before) {
     if (!stored_state.has_rows) change.description = "is read again, since the copy of its rows is damaged";
     change.inference = ChooseInference(change, reread);
     change.has_news = stored_state.lacks_manifest || change.kept != change.before->files ||
-                      change.passed_over != change.before->passed_over;
+                      change.passed_over != change.before->passed_over || change.set_aside != change.before->set_aside;
   }
   WarnOfPassedOver(change);
 }
@@ -84,9 +89,9 @@ void AmendManifest(const FolderChange& change) {
   state::Manifest manifest = change.before.value();
   manifest.files = change.kept;
   manifest.passed_over = change.passed_over;
+  manifest.set_aside = change.set_aside;
   try {
-    if (state::FolderOfIngested(change.view).Child(manifest.ingested.list).Exists())
-      state::WriteManifest(change.view, manifest);
+    if (change.folder.Child(manifest.ingested.list).Exists()) state::WriteManifest(change.folder, manifest);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): see the declaration
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,6 +9,7 @@
 #include "ingest/folder/file_hashes.h"
 #include "ingest/folder/settings.h"
 #include "ingest/folder/stored_state.h"
+#include "lake/layout.h"
 #include "lake/object.h"
 #include "state/ingested_files.h"
 
@@ -23,8 +25,8 @@ enum class Inference : uint8_t {
 /// What a refresh would take from a view's files now.
 struct FolderChange {
   FolderSettings settings;
-  /// The view's folder, and what it has taken. `before` is empty for a new view.
-  storage::Place view;
+  /// The folder of the view's copy, and what it has taken. `before` is empty for a new view.
+  storage::Place folder;
   std::optional<state::Manifest> before;
   std::shared_ptr<FileHashes> hashes;
 
@@ -40,10 +42,14 @@ struct FolderChange {
   /// Whether the rows are to outlive their files.
   bool holds_rows = false;
 
-  std::vector<FoundFile> to_take;
+  std::vector<lake::FoundFile> to_take;
   /// The values of __filepath__ whose rows go, and the files whose rows stay as they are.
   std::vector<std::string> to_remove;
   std::vector<state::IngestedFile> kept;
+  /// For a stream, which must not pass on a row twice: the labels in `to_take` of files that were taken before, and for
+  /// those among them that have grown since, the __filepath__ of their earlier rows.
+  std::map<std::string, std::optional<std::string>> taken_before;
+  std::vector<state::BadFile> set_aside;
   /// The files of other formats.
   std::vector<std::string> passed_over;
   /// Whether the stored manifest does not say all that is known now, such as where a file has moved.
@@ -54,6 +60,7 @@ struct FolderChange {
   /// Whole sentences.
   std::vector<std::string> warnings;
 
+  lake::ObjectName view_name() const { return lake::NameOfFolder(folder.Parent()); }
   bool empty() const { return !rereads && !repairs && to_take.empty() && to_remove.empty(); }
 };
 
@@ -73,7 +80,7 @@ FolderChange CompareFolder(lake::Lake& lake, FolderSettings settings, const stor
                            const lake::Object* stored, Reread reread);
 
 /// The second half of that, given the listing and what the view holds.
-void CompleteChange(lake::Lake& lake, const FolderListing& listing, StoredState stored_state, Reread reread,
+void CompleteChange(lake::Lake& lake, const lake::FolderListing& listing, StoredState stored_state, Reread reread,
                     FolderChange& change);
 
 /// After a refresh that took nothing: notes in the manifest what it saw. A failure is not reported, since the next

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/append.h"
 #include "base/text.h"
 #include "formats/input_files.h"
 #include "ingest/folder/comparison.h"
@@ -14,14 +15,10 @@ namespace {
 
 using Scope = ast::ForgetFiles::Scope;
 
-FolderChange StartChangeOf(lake::Lake& lake, const lake::Object& view) {
-  return StartChange(lake, SettingsOf(view.RequireDefinition(), view.properties), view.place);
-}
-
 /// Empty where the folder itself is gone.
-std::optional<FolderListing> TryToList(lake::Lake& lake, const FolderSettings& settings) {
+std::optional<lake::FolderListing> TryToList(lake::Lake& lake, const FolderSettings& settings) {
   try {
-    return ListLocation(lake, settings.location, settings.options.format.value());
+    return ListFiles(lake, settings);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kPathNotFound) throw;
     return std::nullopt;
@@ -29,10 +26,10 @@ std::optional<FolderListing> TryToList(lake::Lake& lake, const FolderSettings& s
 }
 
 /// A pattern is spelled as the view's path is, and a folder stands for the files below it.
-std::vector<state::IngestedFile> FindMatching(const lake::Lake& lake, const lake::Object& view,
-                                              const std::vector<state::IngestedFile>& files, const std::string& given) {
+std::vector<state::IngestedFile> FindMatching(const lake::Lake& lake, const std::vector<state::IngestedFile>& files,
+                                              const std::string& given) {
   if (Trim(given).empty()) throw Error(ErrorCode::kPathNotFound, "the path of the files to forget is empty");
-  std::string pattern = NormalizeLocation(lake, given);
+  std::string pattern = lake::NormalizeLocation(lake, given);
   if (pattern.ends_with('/')) pattern.pop_back();
   std::vector<state::IngestedFile> found;
   const auto collect = [&](const auto& matches) {
@@ -45,16 +42,21 @@ std::vector<state::IngestedFile> FindMatching(const lake::Lake& lake, const lake
     collect([&](const std::string& path) {
       return formats::MatchesGlob(pattern, path) || formats::MatchesGlob(pattern + "/**", path);
     });
-  if (!found.empty()) return found;
+  return found;
+}
+
+void RequireMatch(const lake::Lake& lake, const lake::Object& view, const std::vector<state::IngestedFile>& files,
+                  const std::string& pattern) {
+  if (!FindMatching(lake, files, pattern).empty()) return;
   throw Error({.code = ErrorCode::kPathNotFound,
-               .message = fmt::format("{} has taken no file that matches {}", view.name.Quoted(), QuoteString(pattern)),
+               .message = fmt::format("{} has taken no file that matches {}", view.name.Quoted(),
+                                      QuoteString(lake::NormalizeLocation(lake, pattern))),
                .hint = files.empty() ? ""
                                      : fmt::format("Give paths as __filepath__ has them, such as {}.",
                                                    QuoteString(files[0].path))});
 }
 
-std::set<std::string> ChooseForgotten(lake::Lake& lake, const lake::Object& view, const ast::ForgetFiles& statement,
-                                      FolderChange& change) {
+std::set<std::string> ChooseForgotten(lake::Lake& lake, const ast::ForgetFiles& statement, FolderChange& change) {
   std::set<std::string> paths;
   const auto add = [&](const std::vector<state::IngestedFile>& files) {
     for (const state::IngestedFile& file : files) paths.insert(file.path);
@@ -63,18 +65,18 @@ std::set<std::string> ChooseForgotten(lake::Lake& lake, const lake::Object& view
   if (statement.scope == Scope::kAll) add(files);
   if (statement.scope == Scope::kMissing) {
     // A disk that is not mounted must not pass for an empty folder.
-    const FolderListing listing = ListLocation(lake, change.settings.location, change.settings.options.format.value());
+    const lake::FolderListing listing = ListFiles(lake, change.settings);
     add(FolderComparison(lake, change, listing.files).FindMissing());
   }
-  for (const std::string& pattern : statement.patterns) add(FindMatching(lake, view, files, pattern));
+  for (const std::string& pattern : statement.patterns) add(FindMatching(lake, files, pattern));
   return paths;
 }
 
-void WarnOfFilesStillThere(const std::vector<state::IngestedFile>& forgotten, const FolderListing& listing,
+void WarnOfFilesStillThere(const std::vector<state::IngestedFile>& forgotten, const lake::FolderListing& listing,
                            FolderChange& change) {
   std::vector<state::IngestedFile> there;
   std::ranges::copy_if(forgotten, std::back_inserter(there), [&](const state::IngestedFile& file) {
-    return std::ranges::binary_search(listing.files, file.seen_at, {}, &FoundFile::path);
+    return std::ranges::binary_search(listing.files, file.seen_at, {}, &lake::FoundFile::path);
   });
   if (there.empty()) return;
   change.warnings.push_back(fmt::format("The next refresh takes {} anew, unless you delete {} first.",
@@ -82,17 +84,19 @@ void WarnOfFilesStillThere(const std::vector<state::IngestedFile>& forgotten, co
                                         there.size() == 1 ? "it" : "them"));
 }
 
-}  // namespace
-
-FolderChange PlanForgetting(lake::Lake& lake, const lake::Object& view, const ast::ForgetFiles& statement) {
-  FolderChange change = StartChangeOf(lake, view);
-  const std::optional<FolderListing> listing = TryToList(lake, change.settings);
-  StoredState stored_state = ReadStoredState(lake, view, *change.hashes, listing && listing->is_single_file);
+/// Adds the files that the folder's copy has to `taken`.
+FolderChange PlanForgettingIn(lake::Lake& lake, const lake::Object& view, const FolderSettings& settings,
+                              const ast::ForgetFiles& statement, std::vector<state::IngestedFile>& taken) {
+  FolderChange change = StartChange(lake, settings, view.place);
+  const std::optional<lake::FolderListing> listing = TryToList(lake, change.settings);
+  StoredState stored_state =
+      ReadStoredState(lake, view, change.settings, *change.hashes, listing && listing->is_single_file);
   if (!stored_state.manifest && statement.scope != Scope::kAll) RefuseLostState(view.name);
   std::vector<state::IngestedFile> forgotten;
   change.before = stored_state.manifest;
   if (change.before) {
-    const std::set<std::string> paths = ChooseForgotten(lake, view, statement, change);
+    Append(taken, change.before->files);
+    const std::set<std::string> paths = ChooseForgotten(lake, statement, change);
     for (const state::IngestedFile& file : change.before->files)
       (paths.contains(file.path) ? forgotten : change.kept).push_back(file);
     change.to_remove.assign(paths.begin(), paths.end());
@@ -106,7 +110,7 @@ FolderChange PlanForgetting(lake::Lake& lake, const lake::Object& view, const as
   } else {
     if (stored_state.manifest) stored_state.manifest->files = std::exchange(change.kept, {});
     change.to_remove.clear();
-    CompleteChange(lake, listing.value_or(FolderListing()), std::move(stored_state), Reread::kAlways, change);
+    CompleteChange(lake, listing.value_or(lake::FolderListing()), std::move(stored_state), Reread::kAlways, change);
     change.warnings.emplace_back("Its copy of the files was lost, so it has read those that are there.");
   }
   change.repairs = true;
@@ -115,11 +119,25 @@ FolderChange PlanForgetting(lake::Lake& lake, const lake::Object& view, const as
   return change;
 }
 
+}  // namespace
+
+std::vector<FolderChange> PlanForgetting(lake::Lake& lake, const lake::Object& view,
+                                         const std::vector<FolderSettings>& folders,
+                                         const ast::ForgetFiles& statement) {
+  std::vector<FolderChange> changes;
+  std::vector<state::IngestedFile> taken;
+  changes.reserve(folders.size());
+  for (const FolderSettings& settings : folders)
+    changes.push_back(PlanForgettingIn(lake, view, settings, statement, taken));
+  for (const std::string& pattern : statement.patterns) RequireMatch(lake, view, taken, pattern);
+  return changes;
+}
+
 std::vector<state::IngestedFile> FindSoleCopies(lake::Lake& lake, const lake::Object& view) {
   if (!view.definition || !view.definition->files) return {};
-  FolderChange change = StartChangeOf(lake, view);
-  const FolderListing listing = TryToList(lake, change.settings).value_or(FolderListing());
-  StoredState stored_state = ReadStoredState(lake, view, *change.hashes, listing.is_single_file);
+  FolderChange change = StartChange(lake, SettingsOf(*view.definition, view.properties), view.place);
+  const lake::FolderListing listing = TryToList(lake, change.settings).value_or(lake::FolderListing());
+  StoredState stored_state = ReadStoredState(lake, view, change.settings, *change.hashes, listing.is_single_file);
   if (stored_state.may_hold_data) RefuseLostState(view.name);
   change.before = std::move(stored_state.manifest);
   return FolderComparison(lake, change, listing.files).FindSoleCopies();

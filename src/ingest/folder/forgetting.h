@@ -6,9 +6,11 @@
 // The only ways in which a view gives up rows that it took as APPEND_ONLY, and the guard against all others.
 namespace mlv::ingest {
 
-/// The change that removes the rows of some files, and leaves those files as if they had never been taken. It takes
-/// nothing, unless the view's copy or bookkeeping is lost. Throws kPathNotFound for a pattern that matches no file.
-FolderChange PlanForgetting(lake::Lake& lake, const lake::Object& view, const ast::ForgetFiles& statement);
+/// For each of a view's folders, the change that removes the rows of some files, and leaves those files as if they had
+/// never been taken. It takes nothing, unless the view's copy or bookkeeping is lost. Throws kPathNotFound for a
+/// pattern that matches no file.
+std::vector<FolderChange> PlanForgetting(lake::Lake& lake, const lake::Object& view,
+                                         const std::vector<FolderSettings>& folders, const ast::ForgetFiles& statement);
 
 /// The files of whose rows the view has the only copy; none if it reads no files. Throws kDataAtRisk if that is not
 /// known.

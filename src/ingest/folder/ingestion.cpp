@@ -13,7 +13,7 @@
 #include "formats/column_set.h"
 #include "ingest/folder/new_rows.h"
 #include "ingest/folder/retyping.h"
-#include "lake/layout.h"
+#include "plan/conform.h"
 #include "plan/functions/resolve.h"
 #include "plan/plan.h"
 #include "state/clean_up.h"
@@ -40,40 +40,69 @@ std::vector<ColumnsOfFile> FindColumnsWithValues(lake::Lake& lake, const plan::T
   return files;
 }
 
+/// The rows of a file that has grown, less those that it gave before under `earlier_path`.
+plan::PlanPtr RowsThatFileGained(const plan::PlanPtr& rows, const lake::FoundFile& file, const plan::PlanPtr& earlier,
+                                 const std::string& earlier_path) {
+  const auto of_path = [](const plan::PlanPtr& all, const std::string& path) {
+    return plan::MakeFilter(all,
+                            plan::MakeCall("=", {plan::MakeReference(all->columns.back()), plan::MakeString(path)}));
+  };
+  const plan::PlanPtr old = plan::ConformRows(of_path(earlier, earlier_path), plan::SchemaOf(*rows), {});
+  // The last three columns tell of the file as it is now, and must not make the rows differ.
+  plan::Expressions values = plan::MakeReferences({old->columns.begin(), old->columns.end() - 3});
+  Append(values, plan::Expressions{plan::MakeLiteral(Value(file.status.size), TypeId::kLong),
+                                   plan::MakeLiteral(Value(file.status.modified_micros), TypeId::kTimestamp),
+                                   plan::MakeString(file.label)});
+  const plan::PlanPtr before = plan::MakePlan(plan::Project{std::move(values)}, rows->columns, {old});
+  const incremental::Change gained = incremental::Net(incremental::Difference(of_path(rows, file.label), before));
+  return plan::MakeSelection(incremental::InsertedRows(gained), rows->columns);
+}
+
 }  // namespace
 
 Ingestion::Ingestion(lake::Lake& lake, const FolderChange& change)
-    : lake_(&lake), view_(change.view), files_read_(std::ssize(change.to_take)) {
-  try {
-    Take(change);
-  } catch (...) {
-    DeleteOwnFiles();
-    throw;
-  }
-}
-
-Ingestion::~Ingestion() { DeleteOwnFiles(); }
-
-void Ingestion::HandOver(write::StagedCommit& commit) {
-  for (storage::Place& file : std::exchange(own_files_, {})) commit.Own(std::move(file));
-}
-
-void Ingestion::Take(const FolderChange& change) {
+    : lake_(&lake), folder_(change.folder), own_files_(folder_.Parent()), files_read_(std::ssize(change.to_take)) {
   if (change.before) manifest_ = {.ingested = change.before->ingested, .untyped = change.before->untyped};
   lake::IngestedRows& ingested = manifest_.ingested;
   const std::vector<lake::StateFile> old_files = ingested.files;
   if (change.rereads && change.kept.empty()) ingested.files.clear();
   const plan::TablePtr removed = RemoveRowsOf(change);
-  std::vector<lake::StateFile> added;
-  if (!change.before || !change.to_take.empty() || change.has_new_options) added = ReadFiles(change);
-  if (!ingested.files.empty()) ingested.files = table().Merge(ingested.files, lake_->engine(), owner());
-  Append(ingested.files, added);
+  if (const auto& query = change.settings.query) {
+    ingested.location = query->location;
+    ingested.format = lake::FormatNameOf(*query);
+    ingested.flow = change.settings.flow;
+  }
+  if (!change.before || !change.to_take.empty() || change.has_new_options) added_ = ReadFiles(change);
+  if (!ingested.files.empty()) ingested.files = table().Merge(ingested.files, lake_->engine(), own_files_.owner());
+  Append(ingested.files, added_);
   WriteList(change);
-  DeleteIntermediateFiles();
+  // Rows that no manifest names would keep a later recovery from being sure.
+  own_files_.KeepOnly(state::NamesOfIngested(folder_, ingested));
   const state::Store all = table();
   rows_ = all.Read(ingested.files);
   if (change.rereads || !HaveSameColumns(ingested.schema, change.before.value().ingested.schema)) return;
-  change_ = {.before = all.Read(old_files), .added = added.empty() ? nullptr : all.Read(added), .removed = removed};
+  change_ = {.before = all.Read(old_files), .added = added_.empty() ? nullptr : all.Read(added_), .removed = removed};
+}
+
+plan::PlanPtr Ingestion::RowsOfStream(const FolderChange& change) const {
+  const bool skips_all = !change.before && change.settings.query.value().skips_existing_files;
+  plan::PlanPtr rows = plan::MakeScan(table().Read(skips_all ? state::Files() : added_));
+  if (change.taken_before.empty()) return rows;
+  std::vector<Row> labels;
+  std::vector<plan::PlanPtr> parts;
+  const lake::IngestedRows& before = change.before.value().ingested;
+  for (const auto& [label, earlier_path] : change.taken_before) {
+    labels.push_back({Value(label)});
+    const auto file = std::ranges::find(change.to_take, label, &lake::FoundFile::label);
+    if (!earlier_path || file == change.to_take.end()) continue;
+    const plan::PlanPtr earlier =
+        plan::MakeScan(state::StoreOfIngested(*lake_, folder_, before.schema).Read(before.files));
+    parts.push_back(RowsThatFileGained(plan::MakeCopy(rows), *file, earlier, *earlier_path));
+  }
+  const plan::PlanPtr known = plan::MakeValues({{.name = "path", .type = TypeId::kString}}, labels);
+  parts.push_back(plan::MakeJoin(plan::JoinKind::kAnti, rows, known,
+                                 plan::MakeCall("=", plan::MakeReferences({rows->columns.back(), known->columns[0]}))));
+  return parts.size() == 1 ? parts[0] : plan::MakeSetOperation(plan::SetOperator::kUnion, true, std::move(parts));
 }
 
 std::vector<lake::StateFile> Ingestion::ReadFiles(const FolderChange& change) {
@@ -89,7 +118,7 @@ std::vector<lake::StateFile> Ingestion::ReadFiles(const FolderChange& change) {
   }
   std::vector<lake::StateFile> added = Write(rows.input.rows);
   ForEachInParallel(change.to_take.size(), change.to_take.empty() ? 1 : change.to_take[0].place.parallelism(),
-                    [&](size_t index) { RequireUnchanged(change.to_take[index]); });
+                    [&](size_t index) { lake::RequireUnchanged(change.to_take[index]); });
   CompareColumns(change, std::move(rows.file_columns), added);
   NoteTypes(change, rows.untyped_before, added);
   return added;
@@ -165,7 +194,7 @@ void Ingestion::WriteList(const FolderChange& change) {
     if (earlier.sets_types && !change.finishes_file) typing_files.insert(earlier.path);
   }
   manifest_.files = change.kept;
-  for (const FoundFile& file : change.to_take) {
+  for (const lake::FoundFile& file : change.to_take) {
     state::IngestedFile& entry = manifest_.files.emplace_back(change.hashes->EntryFor(file));
     entry.is_held = change.holds_rows;
     entry.sets_types = sets_types_ || typing_files.contains(entry.path);
@@ -173,39 +202,19 @@ void Ingestion::WriteList(const FolderChange& change) {
   std::ranges::sort(manifest_.files, {}, &state::IngestedFile::path);
   manifest_.reading = change.settings.reading;
   manifest_.passed_over = change.passed_over;
+  manifest_.set_aside = change.set_aside;
   manifest_.ingested.list = fmt::format("files-{}.json", NewUuid());
-  own_files_.push_back(state::FolderOfIngested(view_).Child(manifest_.ingested.list));
-  own_files_.back().Replace(state::EncodeIngestedFiles(manifest_.files));
-  own_files_.push_back(state::ManifestFile(view_, manifest_.ingested));
-  state::WriteManifest(view_, manifest_);
+  const storage::Place list = folder_.Child(manifest_.ingested.list);
+  own_files_.owner()(list);
+  list.Replace(state::EncodeIngestedFiles(manifest_.files));
+  own_files_.owner()(state::ManifestFile(folder_, manifest_.ingested));
+  state::WriteManifest(folder_, manifest_);
 }
 
-// Rows that no manifest names would keep a later recovery from being sure.
-void Ingestion::DeleteIntermediateFiles() {
-  const std::set<std::string> needed = state::NamesOfIngested(view_, manifest_.ingested);
-  const auto is_intermediate = [&](const storage::Place& file) { return !needed.contains(file.name()); };
-  for (const storage::Place& file : own_files_) {
-    if (is_intermediate(file)) file.Delete();
-  }
-  std::erase_if(own_files_, is_intermediate);
-}
-
-state::Store Ingestion::table() const { return state::StoreOfIngested(*lake_, view_, manifest_.ingested.schema); }
+state::Store Ingestion::table() const { return state::StoreOfIngested(*lake_, folder_, manifest_.ingested.schema); }
 
 std::vector<lake::StateFile> Ingestion::Write(const plan::PlanPtr& rows) {
-  return table().Append({.plan = rows}, lake_->engine(), owner());
-}
-
-state::FileOwner Ingestion::owner() {
-  return [this](storage::Place file) { own_files_.push_back(std::move(file)); };
-}
-
-void Ingestion::DeleteOwnFiles() noexcept {
-  try {
-    for (const storage::Place& file : own_files_) file.Delete();
-    if (!lake::HasLog(view_)) lake::DeleteIfNoFiles(view_);
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): no record names these files, so they do no harm
-  }
+  return table().Append({.plan = rows}, lake_->engine(), own_files_.owner());
 }
 
 }  // namespace mlv::ingest

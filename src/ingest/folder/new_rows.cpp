@@ -7,7 +7,7 @@
 #include "formats/column_set.h"
 #include "ingest/folder/comparison.h"
 #include "lake/columns.h"
-#include "lake/layout.h"
+#include "lake/files/queried_rows.h"
 #include "state/ingested_rows.h"
 
 namespace mlv::ingest {
@@ -15,19 +15,22 @@ namespace {
 
 void RequireSomeColumns(const FolderChange& change) {
   if (change.before || !change.to_take.empty() || !change.settings.declared.empty()) return;
-  throw Error({.code = ErrorCode::kPathNotFound,
-               .message = fmt::format("{} has no file of the view's format, so its columns are not known",
-                                      change.settings.location),
-               .hint = "Put a file there first, or declare the columns after the view's name: (id INT, name STRING)."});
+  throw Error(
+      {.code = ErrorCode::kPathNotFound,
+       .message =
+           fmt::format("{} has no file of the view's format, so its columns are not known", change.settings.location),
+       .hint = change.settings.query
+                   ? "Put a file there first, or give the columns in the option schema."
+                   : "Put a file there first, or declare the columns after the view's name: (id INT, name STRING)."});
 }
 
 PartPaths UntypedBefore(lake::Lake& lake, const FolderChange& change) {
   if (!change.before) return {};
   const state::Manifest& before = *change.before;
   if (before.untyped) return *before.untyped;
-  if (!state::AreIntact(state::FolderOfIngested(change.view), before.ingested.files)) return {};
+  if (!state::AreIntact(change.folder, before.ingested.files)) return {};
   const plan::TablePtr rows =
-      state::StoreOfIngested(lake, change.view, before.ingested.schema).Read(before.ingested.files);
+      state::StoreOfIngested(lake, change.folder, before.ingested.schema).Read(before.ingested.files);
   return FindUntyped(lake, rows, InferredText(before.ingested.schema, change.settings));
 }
 
@@ -56,7 +59,7 @@ plan::PlanPtr InDeclaredOrder(const plan::PlanPtr& rows, const Schema& declared)
 
 std::string HintOnKeptRows(const FolderChange& change) {
   return fmt::format("The view keeps the rows of {}, and so their columns. To give those up, first run {}",
-                     NameTakenFiles(change.kept), ForgetStatement(lake::NameOfFolder(change.view), "ALL FILES"));
+                     NameTakenFiles(change.kept), ForgetStatement(change.view_name(), "ALL FILES"));
 }
 
 // With another header or delimiter, the old rows and the new would stand in different columns.
@@ -92,7 +95,8 @@ NewRows InspectNewRows(lake::Lake& lake, const FolderChange& change) {
   };
   const bool is_bound_by_kept_rows = change.rereads && !change.kept.empty();
   try {
-    rows.input = formats::InspectInput(lake.database(), request);
+    rows.input = settings.query ? lake::InspectQueriedFiles(lake.database(), *settings.query, change.to_take, request)
+                                : formats::InspectInput(lake.database(), request);
   } catch (const Error& error) {
     if (!is_bound_by_kept_rows || error.code() == ErrorCode::kCancelled) throw;
     ErrorDetails details = error.details();
@@ -100,7 +104,7 @@ NewRows InspectNewRows(lake::Lake& lake, const FolderChange& change) {
     throw Error(std::move(details));
   }
   if (is_bound_by_kept_rows && change.has_new_options) RequireSharedColumns(change, rows.file_columns);
-  if (request.known.empty() || change.has_new_options)
+  if (!settings.query && (request.known.empty() || change.has_new_options))
     rows.input.rows = InDeclaredOrder(rows.input.rows, settings.declared);
   rows.schema = lake::StorableColumns(plan::SchemaOf(*rows.input.rows));
   rows.input.rows = lake::ConvertColumns(rows.input.rows, rows.schema);

@@ -65,7 +65,7 @@ class Recognizer {
              const RecognitionRules& rules)
       : lake_(lake), hashes_(hashes), earlier_(earlier), rules_(rules) {}
 
-  Recognition Run(std::span<const FoundFile> files) && {
+  Recognition Run(std::span<const lake::FoundFile> files) && {
     result_.sightings.resize(earlier_.size());
     FindUnmoved(files);
     FindMoved();
@@ -86,8 +86,8 @@ class Recognizer {
   /// Takes the files for which `settle` gives true out of the open ones.
   template <typename Settle>
   void SettleEach(const Settle& settle) {
-    std::vector<const FoundFile*> rest;
-    for (const FoundFile* file : open_) {
+    std::vector<const lake::FoundFile*> rest;
+    for (const lake::FoundFile* file : open_) {
       ThrowIfCancelled();
       if (!settle(*file)) rest.push_back(file);
     }
@@ -95,20 +95,20 @@ class Recognizer {
   }
 
   // A move within a cloud gives a new time, and two deliveries there may share a second.
-  static bool HasSameTime(const FoundFile& file, const state::IngestedFile& earlier) {
+  static bool HasSameTime(const lake::FoundFile& file, const state::IngestedFile& earlier) {
     return earlier.modified_micros != 0 && earlier.modified_micros == file.status.modified_micros &&
            (file.place.IsLocal() || file.path == earlier.seen_at);
   }
 
-  bool IsInItsPlace(const FoundFile& file, const state::IngestedFile& earlier) const {
+  bool IsInItsPlace(const lake::FoundFile& file, const state::IngestedFile& earlier) const {
     return file.path == earlier.seen_at && (!earlier.is_gone || rules_.trusts_names);
   }
 
   // This is all that most refreshes need, and the cache of hashes answers it.
-  void FindUnmoved(std::span<const FoundFile> files) {
+  void FindUnmoved(std::span<const lake::FoundFile> files) {
     std::multimap<std::string_view, size_t> by_path;
     for (size_t index = 0; index < earlier_.size(); ++index) by_path.emplace(earlier_[index].seen_at, index);
-    for (const FoundFile& file : files) {
+    for (const lake::FoundFile& file : files) {
       const auto [first, end] = by_path.equal_range(file.path);
       const auto found = std::find_if(first, end, [&](const auto& item) {
         const state::IngestedFile& earlier = earlier_[item.second];
@@ -126,30 +126,34 @@ class Recognizer {
   void FindMoved() {
     if (open_.empty()) return;
     FindCandidates();
-    const auto is_named_after = [](const FoundFile& file, const state::IngestedFile& earlier) {
+    const auto is_named_after = [](const lake::FoundFile& file, const state::IngestedFile& earlier) {
       return !earlier.is_gone && IsNamedAfter(file.path, earlier.seen_at);
     };
     // The surest evidence goes first, since one earlier file accounts for one file only.
-    Match([&](const FoundFile& file, const Candidate& other) { return IsInItsPlace(file, earlier_[other.index]); });
-    Match([&](const FoundFile& file, const Candidate& other) {
+    Match(
+        [&](const lake::FoundFile& file, const Candidate& other) { return IsInItsPlace(file, earlier_[other.index]); });
+    Match([&](const lake::FoundFile& file, const Candidate& other) {
       return !other.has_grown && HasSameTime(file, earlier_[other.index]);
     });
-    Match([&](const FoundFile& file, const Candidate& other) {
+    Match([&](const lake::FoundFile& file, const Candidate& other) {
       return !other.has_grown && is_named_after(file, earlier_[other.index]);
     });
-    Match([&](const FoundFile& file, const Candidate& other) { return is_named_after(file, earlier_[other.index]); });
+    Match([&](const lake::FoundFile& file, const Candidate& other) {
+      return is_named_after(file, earlier_[other.index]);
+    });
     if (rules_.repeated_files == RepeatedFiles::kNew) return;
 
-    const auto shares_rows = [&](const FoundFile& file, const Candidate& other) {
+    const auto shares_rows = [&](const lake::FoundFile& file, const Candidate& other) {
       return HasRows(file, earlier_[other.index].content());
     };
     if (rules_.repeated_files == RepeatedFiles::kMoved) {
-      Match(
-          [&](const FoundFile& file, const Candidate& other) { return !other.has_grown && shares_rows(file, other); });
+      Match([&](const lake::FoundFile& file, const Candidate& other) {
+        return !other.has_grown && shares_rows(file, other);
+      });
       Match(shares_rows);
       return;
     }
-    SettleEach([&](const FoundFile& file) {
+    SettleEach([&](const lake::FoundFile& file) {
       const std::optional<Candidate> other = FindCandidate(file, shares_rows);
       return other && AddDoubt(other->has_grown ? Doubt::Kind::kMoreContent : Doubt::Kind::kSameContent, file,
                                earlier_[other->index].seen_at);
@@ -165,7 +169,7 @@ class Recognizer {
       if (content.size() == 1) sizes.insert(content[0].size);
     }
     if (missing_.empty()) return;
-    for (const FoundFile* file : open_) {
+    for (const lake::FoundFile* file : open_) {
       ThrowIfCancelled();
       // An entry that does not tell what a compressed file held still has its bytes.
       std::vector<Content> keys{hashes_.ContentOf(*file), {hashes_.BytesOf(*file)}};
@@ -180,7 +184,7 @@ class Recognizer {
   }
 
   template <typename Accept>
-  std::optional<Candidate> FindCandidate(const FoundFile& file, const Accept& accept) {
+  std::optional<Candidate> FindCandidate(const lake::FoundFile& file, const Accept& accept) {
     for (const auto& [indexes, has_grown] : candidates_[&file]) {
       for (const size_t index : *indexes) {
         const Candidate candidate{.index = index, .has_grown = has_grown};
@@ -192,7 +196,7 @@ class Recognizer {
 
   template <typename Accept>
   void Match(const Accept& accept) {
-    SettleEach([&](const FoundFile& file) {
+    SettleEach([&](const lake::FoundFile& file) {
       const std::optional<Candidate> other = FindCandidate(file, accept);
       if (other) result_.sightings[other->index] = {.file = &file, .has_grown = other->has_grown};
       return other.has_value();
@@ -201,7 +205,7 @@ class Recognizer {
 
   /// Whether the beginning of a file that has this content gives any row. Every file begins with its header, so the
   /// likeness to one that had nothing else means nothing.
-  bool HasRows(const FoundFile& file, const Content& beginning) {
+  bool HasRows(const lake::FoundFile& file, const Content& beginning) {
     constexpr int64_t kLargestWithoutRows = int64_t{256} << 10U;
     if (beginning.size() > 1 || beginning[0].size > kLargestWithoutRows) return true;
     const auto [known, is_new] = has_rows_.try_emplace(beginning[0], true);
@@ -224,15 +228,15 @@ class Recognizer {
   // A file that is compressed or copied for the archive may stay beside its copy, for a moment or for good.
   void FindCopies() {
     if (open_.empty()) return;
-    NameIndex<std::pair<const FoundFile*, bool>> originals;
+    NameIndex<std::pair<const lake::FoundFile*, bool>> originals;
     for (const Sighting& sighting : result_.sightings) {
       if (sighting.file != nullptr) originals.Add(sighting.file->path, {sighting.file, true});
     }
-    const auto originals_first = [](const FoundFile* file) {
+    const auto originals_first = [](const lake::FoundFile* file) {
       return std::pair(formats::IsNamedAsPacked(file->path), std::ranges::count(file->path, '/'));
     };
     std::ranges::stable_sort(open_, {}, originals_first);
-    SettleEach([&](const FoundFile& file) {
+    SettleEach([&](const lake::FoundFile& file) {
       for (const auto& [original, is_taken] : originals.OriginsOf(file.path)) {
         if (SettleAsCopy(file, *original, is_taken)) return true;
       }
@@ -243,7 +247,7 @@ class Recognizer {
     std::ranges::sort(open_);
   }
 
-  bool SettleAsCopy(const FoundFile& file, const FoundFile& original, bool is_taken) {
+  bool SettleAsCopy(const lake::FoundFile& file, const lake::FoundFile& original, bool is_taken) {
     const bool is_packed = formats::IsNamedAsPacked(file.path);
     // Equal files that arrive together, as in a folder for each day, are as many deliveries.
     if (!is_taken && (!is_packed || hashes_.BytesOf(file) == hashes_.BytesOf(original))) return false;
@@ -259,7 +263,7 @@ class Recognizer {
 
   // Several files may be put into one archive, or come out of one.
   void FindArchives() {
-    const auto is_archive = [&](const FoundFile* file) {
+    const auto is_archive = [&](const lake::FoundFile* file) {
       return formats::IsNamedAsPacked(file->path) && hashes_.ContentOf(*file).size() > 1;
     };
     const bool has_archives = std::ranges::any_of(open_, is_archive);
@@ -271,7 +275,7 @@ class Recognizer {
         (earlier.unpacked.size() > 1 ? members : loose).emplace(part, earlier.seen_at);
     }
     if (!has_archives && members.empty()) return;
-    SettleEach([&](const FoundFile& file) {
+    SettleEach([&](const lake::FoundFile& file) {
       const Content content = hashes_.ContentOf(file);
       if (content.size() > 1) return false;
       const auto archive = members.find(content[0]);
@@ -279,7 +283,7 @@ class Recognizer {
       loose.emplace(content[0], file.path);
       return false;
     });
-    SettleEach([&](const FoundFile& file) {
+    SettleEach([&](const lake::FoundFile& file) {
       const Content content = hashes_.ContentOf(file);
       const auto is_loose = [&](const state::Digest& part) { return loose.contains(part); };
       const auto known = std::ranges::find_if(content, is_loose);
@@ -290,17 +294,17 @@ class Recognizer {
   }
 
   // A file may have been corrected on its way to the archive, or have grown in a way that rewrites it, as JSON does.
-  void FindNamesakes(std::span<const FoundFile> files) {
+  void FindNamesakes(std::span<const lake::FoundFile> files) {
     if (open_.empty() || missing_.empty()) return;
     std::set<std::string_view> present;
-    for (const FoundFile& file : files) present.insert(file.path);
+    for (const lake::FoundFile& file : files) present.insert(file.path);
     NameIndex<const state::IngestedFile*> vanished;
     for (size_t index = 0; index < earlier_.size(); ++index) {
       const state::IngestedFile& earlier = earlier_[index];
       if (result_.sightings[index].file == nullptr && !earlier.is_gone && !present.contains(earlier.seen_at))
         vanished.Add(earlier.seen_at, &earlier);
     }
-    SettleEach([&](const FoundFile& file) {
+    SettleEach([&](const lake::FoundFile& file) {
       const std::vector<const state::IngestedFile*> origins = vanished.OriginsOf(file.path);
       return !origins.empty() && AddDoubt(Doubt::Kind::kSameName, file, origins[0]->seen_at);
     });
@@ -308,18 +312,18 @@ class Recognizer {
 
   // These three give true if the file is no longer open.
 
-  bool SettleByRule(const FoundFile& file, const std::string& original) {
+  bool SettleByRule(const lake::FoundFile& file, const std::string& original) {
     if (rules_.repeated_files == RepeatedFiles::kNew) return false;
     return rules_.repeated_files == RepeatedFiles::kMoved ? AddCopy(file)
                                                           : AddDoubt(Doubt::Kind::kCopy, file, original);
   }
 
-  bool AddCopy(const FoundFile& file) {
+  bool AddCopy(const lake::FoundFile& file) {
     result_.copies.push_back(&file);
     return true;
   }
 
-  bool AddDoubt(Doubt::Kind kind, const FoundFile& file, const std::string& other) {
+  bool AddDoubt(Doubt::Kind kind, const lake::FoundFile& file, const std::string& other) {
     result_.doubts.push_back({.kind = kind, .file = &file, .other = other});
     return true;
   }
@@ -330,11 +334,11 @@ class Recognizer {
   const RecognitionRules& rules_;
   Recognition result_;
   /// The files that nothing has accounted for so far.
-  std::vector<const FoundFile*> open_;
+  std::vector<const lake::FoundFile*> open_;
   /// The indexes of the earlier files that are not unchanged in their place.
   std::map<Content, std::vector<size_t>> missing_;
   /// For each file, the groups of those whose content it has, then (with true) of those that it begins with.
-  std::map<const FoundFile*, std::vector<std::pair<const std::vector<size_t>*, bool>>> candidates_;
+  std::map<const lake::FoundFile*, std::vector<std::pair<const std::vector<size_t>*, bool>>> candidates_;
   std::map<state::Digest, bool> has_rows_;
 };
 
@@ -360,7 +364,7 @@ std::string Doubt::Describe() const {
 }
 
 Recognition RecognizeFiles(lake::Lake& lake, FileHashes& hashes, std::span<const state::IngestedFile> earlier,
-                           std::span<const FoundFile> files, const RecognitionRules& rules) {
+                           std::span<const lake::FoundFile> files, const RecognitionRules& rules) {
   return Recognizer(lake, hashes, earlier, rules).Run(files);
 }
 

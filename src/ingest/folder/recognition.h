@@ -26,7 +26,7 @@ struct RecognitionRules {
 /// Where an earlier file is now.
 struct Sighting {
   /// Null if it was not found.
-  const FoundFile* file = nullptr;
+  const lake::FoundFile* file = nullptr;
   /// Otherwise its content is the same.
   bool has_grown = false;
 };
@@ -42,7 +42,7 @@ struct Doubt {
   };
 
   Kind kind = Kind::kSameContent;
-  const FoundFile* file = nullptr;
+  const lake::FoundFile* file = nullptr;
   /// The path of the other file.
   std::string other;
 
@@ -57,13 +57,13 @@ struct Recognition {
   /// One for each earlier file.
   std::vector<Sighting> sightings;
   /// Those that add no rows, such as a compressed copy beside its original.
-  std::vector<const FoundFile*> copies;
-  std::vector<const FoundFile*> new_files;
+  std::vector<const lake::FoundFile*> copies;
+  std::vector<const lake::FoundFile*> new_files;
   std::vector<Doubt> doubts;
 };
 
 /// The result points into `files`.
 Recognition RecognizeFiles(lake::Lake& lake, FileHashes& hashes, std::span<const state::IngestedFile> earlier,
-                           std::span<const FoundFile> files, const RecognitionRules& rules);
+                           std::span<const lake::FoundFile> files, const RecognitionRules& rules);
 
 }  // namespace mlv::ingest

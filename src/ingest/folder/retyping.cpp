@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/widening.h"
 #include "engine/engine.h"
-#include "lake/layout.h"
+#include "lake/files/queried_rows.h"
 #include "plan/coercion.h"
 #include "plan/functions/resolve.h"
 #include "plan/plan.h"
@@ -70,8 +70,7 @@ plan::ExpressionPtr ConvertExactly(lake::Lake& lake, const FolderChange& change,
                               Quote(column.name), wanted.ToSql(), file),
        .hint = fmt::format("Declare the column as {}, and cast it in the query. Or give up that file's rows "
                            "with: {}",
-                           column.type.ToSql(),
-                           ForgetStatement(lake::NameOfFolder(change.view), "FILES " + QuoteString(file)))});
+                           column.type.ToSql(), ForgetStatement(change.view_name(), "FILES " + QuoteString(file)))});
 }
 
 }  // namespace
@@ -97,7 +96,7 @@ plan::PlanPtr ConvertIngestedRows(lake::Lake& lake, const FolderChange& change,
   }
   if (files.empty() || HaveSameColumns(stored, wanted)) return nullptr;
 
-  const plan::PlanPtr rows = plan::MakeScan(state::StoreOfIngested(lake, change.view, stored).Read(files));
+  const plan::PlanPtr rows = plan::MakeScan(state::StoreOfIngested(lake, change.folder, stored).Read(files));
   plan::Expressions values;
   for (const Field& target : wanted) {
     const plan::Column& column = rows->columns[values.size()];

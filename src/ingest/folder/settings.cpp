@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "formats/declared_columns.h"
-#include "ingest/folder/location.h"
+#include "lake/files/location.h"
 #include "lake/hashes.h"
 
 namespace mlv::ingest {
@@ -61,16 +61,18 @@ FolderSettings SettingsOfOptions(OptionMap options) {
 }  // namespace
 
 FolderModes ModesOf(const delta::Properties& view) {
-  return {.refresh = ChoiceOf<FolderMode>(view, "refresh_mode", {"APPEND_ONLY", "FULL", "MIRROR"}),
-          .schema = ChoiceOf<SchemaMode>(view, "schema_mode", {"DYNAMIC", "FIXED"}).value_or(SchemaMode::kDynamic),
-          .changed_files = ChoiceOf<ChangedFiles>(view, lake::kChangedFilesProperty, {"FAIL", "REPLACE", "IGNORE"})
-                               .value_or(ChangedFiles::kFail),
-          .repeated_files = ChoiceOf<RepeatedFiles>(view, lake::kRepeatedFilesProperty, {"FAIL", "MOVED", "NEW"})
-                                .value_or(RepeatedFiles::kFail)};
+  return {
+      .refresh = ChoiceOf<FolderMode>(view, "refresh_mode", {"APPEND_ONLY", "FULL", "MIRROR"}),
+      .schema = ChoiceOf<SchemaMode>(view, "schema_mode", {"DYNAMIC", "FIXED"}).value_or(SchemaMode::kDynamic),
+      .changed_files = ChoiceOf<ChangedFiles>(view, lake::kChangedFilesProperty, {"FAIL", "REPLACE", "IGNORE"})
+                           .value_or(ChangedFiles::kFail),
+      .repeated_files = ChoiceOf<RepeatedFiles>(view, lake::kRepeatedFilesProperty, {"FAIL", "MOVED", "NEW"})
+                            .value_or(RepeatedFiles::kFail),
+      .bad_files = ChoiceOf<BadFiles>(view, lake::kBadFilesProperty, {"FAIL", "SET_ASIDE"}).value_or(BadFiles::kFail)};
 }
 
 lake::FileClause MakeFileClause(const lake::Lake& lake, OptionMap options) {
-  std::string location = NormalizeLocation(lake, SettingsOfOptions(options).location);
+  std::string location = lake::NormalizeLocation(lake, SettingsOfOptions(options).location);
   return {.location = std::move(location), .options = std::move(options)};
 }
 
@@ -87,6 +89,29 @@ FolderSettings SettingsOf(const lake::Definition& view, const delta::Properties&
   for (const auto& [key, value] : reading) text += key + QuoteString(value);
   settings.reading = lake::HashText(text);
   return settings;
+}
+
+FolderSettings SettingsOf(const lake::Lake& lake, const lake::Object& view, const lake::FolderRead& read) {
+  if (read.slot.empty()) return SettingsOf(view.RequireDefinition(), view.properties);
+  const lake::FileQuery query = lake::ParseFileQuery(lake, read.request, read.known_format);
+  FolderModes modes = ModesOf(view.properties);
+  modes.refresh = read.flow ? FolderMode::kAppendOnly : FolderMode::kMirror;
+  if (query.allows_overwrites) modes.changed_files = ChangedFiles::kReplace;
+  if (query.sets_bad_files_aside) modes.bad_files = BadFiles::kSetAside;
+  return {.location = query.location,
+          .options = query.options,
+          .declared = query.declared,
+          .modes = modes,
+          .reading = lake::HashText(fmt::format("{} {}", read.request.files.options, read.request.time_zone)),
+          .slot = read.slot,
+          .query = query,
+          .flow = read.flow};
+}
+
+lake::FolderListing ListFiles(const lake::Lake& lake, const FolderSettings& settings) {
+  lake::FolderListing listing = lake::ListLocation(lake, settings.location, settings.options.format.value());
+  if (settings.query) lake::ChooseFiles(*settings.query, listing);
+  return listing;
 }
 
 }  // namespace mlv::ingest

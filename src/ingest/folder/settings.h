@@ -8,6 +8,8 @@
 #include "delta/actions.h"
 #include "formats/read_options.h"
 #include "lake/definition.h"
+#include "lake/files/file_query.h"
+#include "lake/files/folder_reads.h"
 #include "lake/lake.h"
 
 // What the statement of a view of files asks for.
@@ -19,6 +21,8 @@ enum class SchemaMode : uint8_t { kDynamic, kFixed };
 enum class ChangedFiles : uint8_t { kFail, kReplace, kIgnore };
 /// What a file is taken for whose content was taken before, where nothing else tells.
 enum class RepeatedFiles : uint8_t { kFail, kMoved, kNew };
+/// What becomes of a file that cannot be read.
+enum class BadFiles : uint8_t { kFail, kSetAside };
 
 struct FolderModes {
   /// Empty if the view names none.
@@ -26,6 +30,7 @@ struct FolderModes {
   SchemaMode schema = SchemaMode::kDynamic;
   ChangedFiles changed_files = ChangedFiles::kFail;
   RepeatedFiles repeated_files = RepeatedFiles::kFail;
+  BadFiles bad_files = BadFiles::kFail;
 
   /// By default a view follows a single file, as in Fabric, and collects the files of a folder.
   FolderMode RefreshOf(bool is_single_file) const {
@@ -47,8 +52,19 @@ struct FolderSettings {
   FolderModes modes;
   /// A hash of all that decides which rows a given file yields.
   std::string reading;
+
+  // These are set where `read_files` names the files; see lake::FolderRead.
+  std::string slot;
+  std::optional<lake::FileQuery> query;
+  std::optional<std::string> flow;
 };
 
+/// For a view of files.
 FolderSettings SettingsOf(const lake::Definition& view, const delta::Properties& properties);
+/// For any place where a view reads files. A stream only appends, and any other `read_files` mirrors its folder.
+FolderSettings SettingsOf(const lake::Lake& lake, const lake::Object& view, const lake::FolderRead& read);
+
+/// The files that the settings choose. Throws as lake::ListLocation does.
+lake::FolderListing ListFiles(const lake::Lake& lake, const FolderSettings& settings);
 
 }  // namespace mlv::ingest

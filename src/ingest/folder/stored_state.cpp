@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "base/value_text.h"
 #include "delta/log.h"
-#include "ingest/folder/settings.h"
 #include "state/ingested_rows.h"
 
 namespace mlv::ingest {
@@ -34,9 +33,9 @@ bool WasAppendOnly(lake::Lake& lake, const lake::Object& view, const std::option
   return false;
 }
 
-std::optional<std::vector<state::IngestedFile>> ReadList(const storage::Place& view,
+std::optional<std::vector<state::IngestedFile>> ReadList(const storage::Place& folder,
                                                          const lake::IngestedRows& ingested) {
-  const storage::Place list = state::FolderOfIngested(view).Child(ingested.list);
+  const storage::Place list = folder.Child(ingested.list);
   const std::string text = list.Read().value_or("");
   try {
     return state::DecodeIngestedFiles(text, list.path());
@@ -69,22 +68,31 @@ void AddWhereabouts(std::vector<state::IngestedFile>& files, std::map<std::strin
 
 }  // namespace
 
-StoredState ReadStoredState(lake::Lake& lake, const lake::Object& view, const FileHashes& hashes, bool is_single_file) {
+StoredState ReadStoredState(lake::Lake& lake, const lake::Object& view, const FolderSettings& settings,
+                            const FileHashes& hashes, bool is_single_file) {
   const std::optional<lake::Record> record = lake::ReadRecord(*view.RequireSnapshot());
+  const storage::Place folder = state::FolderOfIngested(view.place, settings.slot);
+  const auto was_append_only = [&] {
+    return settings.query ? settings.flow.has_value() : WasAppendOnly(lake, view, record, is_single_file);
+  };
   StoredState stored_state;
-  if (record && record->ingested) {
-    const lake::IngestedRows& ingested = *record->ingested;
-    stored_state.has_rows = state::AreIntact(state::FolderOfIngested(view.place), ingested.files);
-    stored_state.manifest = state::ReadManifest(view.place, ingested);
+  // The slot is new, so whatever its folder has is left over from a refresh that failed.
+  if (settings.query && record && !record->ingested.contains(settings.slot)) return stored_state;
+  if (record && record->ingested.contains(settings.slot)) {
+    const lake::IngestedRows& ingested = record->ingested.at(settings.slot);
+    stored_state.has_rows = state::AreIntact(folder, ingested.files);
+    stored_state.manifest = state::ReadManifest(folder, ingested);
     if (stored_state.manifest) {
-      stored_state.is_recovered = !state::FolderOfIngested(view.place).Child(ingested.list).Exists();
-    } else if (std::optional<std::vector<state::IngestedFile>> files = ReadList(view.place, ingested)) {
+      stored_state.is_recovered = !folder.Child(ingested.list).Exists();
+    } else if (std::optional<std::vector<state::IngestedFile>> files = ReadList(folder, ingested)) {
       AddWhereabouts(*files, hashes.cached());
-      if (WasAppendOnly(lake, view, record, is_single_file)) {
+      if (was_append_only()) {
         for (state::IngestedFile& file : *files) file.is_held = true;
       }
       stored_state.manifest = {.ingested = ingested, .files = std::move(*files)};
-      if (view.definition) stored_state.manifest->reading = SettingsOf(*view.definition, view.properties).reading;
+      if (view.definition)
+        stored_state.manifest->reading =
+            settings.query ? settings.reading : SettingsOf(*view.definition, view.properties).reading;
       stored_state.lacks_manifest = true;
     }
     if (stored_state.manifest && stored_state.has_rows) return stored_state;
@@ -92,14 +100,15 @@ StoredState ReadStoredState(lake::Lake& lake, const lake::Object& view, const Fi
     // makes the caller try to commit, and so find that it must start again.
     if (const delta::SnapshotPtr latest = lake.ReadLatest(view.place);
         latest && latest->version() > view.snapshot->version()) {
-      stored_state = ReadStoredState(lake, *lake::MakeObject(lake, view.name, latest), hashes, is_single_file);
+      stored_state =
+          ReadStoredState(lake, *lake::MakeObject(lake, view.name, latest), settings, hashes, is_single_file);
       stored_state.is_recovered = true;
       return stored_state;
     }
   }
-  if (std::optional<state::Manifest> recovered = state::RecoverManifest(view.place))
+  if (std::optional<state::Manifest> recovered = state::RecoverManifest(folder))
     return {.manifest = std::move(recovered), .has_rows = true, .is_recovered = true};
-  stored_state.may_hold_data = !stored_state.manifest && WasAppendOnly(lake, view, record, is_single_file);
+  stored_state.may_hold_data = !stored_state.manifest && was_append_only();
   return stored_state;
 }
 

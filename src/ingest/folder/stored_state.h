@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "ingest/folder/file_hashes.h"
+#include "ingest/folder/settings.h"
 #include "lake/object.h"
 #include "state/ingested_files.h"
 
@@ -25,7 +26,8 @@ struct StoredState {
 };
 
 /// `is_single_file` is said of the view's path.
-StoredState ReadStoredState(lake::Lake& lake, const lake::Object& view, const FileHashes& hashes, bool is_single_file);
+StoredState ReadStoredState(lake::Lake& lake, const lake::Object& view, const FolderSettings& settings,
+                            const FileHashes& hashes, bool is_single_file);
 
 /// Throws kDataAtRisk for a view whose bookkeeping is lost.
 [[noreturn]] void RefuseLostState(const lake::ObjectName& view);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "engine/engine.h"
 #include "formats/column_set.h"
+#include "lake/files/queried_rows.h"
 #include "plan/binder.h"
 #include "plan/functions/resolve.h"
 #include "sql/parser.h"
@@ -80,6 +81,7 @@ plan::ExpressionPtr BindOver(const plan::Column& column, const std::string& sql)
 
 PartPaths InferredText(const Schema& ingested, const FolderSettings& settings) {
   std::set<std::string> given{formats::NameKey(lake::kFilePathColumn),
+                              formats::NameKey(settings.options.rescued_column),
                               formats::NameKey(settings.options.corrupt_record_column)};
   for (const Field& column : settings.declared) {
     if (!column.type.Is(TypeId::kNull)) given.insert(formats::NameKey(column.name));

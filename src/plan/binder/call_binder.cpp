@@ -18,7 +18,10 @@ namespace {
 
 const FunctionSpec& RequireFunction(const std::string& name, const Environment& environment) {
   const FunctionSpec* function = FindFunction(name);
-  if (function != nullptr && (!function->summary.empty() || environment.is_definition)) return *function;
+  if (function != nullptr && (!function->summary.empty() || environment.is_definition || environment.is_own_query))
+    return *function;
+  if (name.starts_with("ai_") || name == "vector_search")
+    ThrowUnsupported(fmt::format("the function {}, which calls a service of Databricks,", Quote(name)));
   throw Error({.code = ErrorCode::kUnresolvedFunction,
                .message = fmt::format("the function {} is unknown or not supported", Quote(name)),
                .hint = SuggestNames(name, FunctionNames())});

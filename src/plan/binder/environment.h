@@ -34,6 +34,8 @@ struct Environment {
   int view_depth = 0;
   /// Binding a function's definition, which may call internal functions.
   bool is_definition = false;
+  /// Binding a query that LakeViews wrote itself, which may call them too.
+  bool is_own_query = false;
   OutermostSelect* outermost = nullptr;
   /// The conditions that the rows of the FROM clause being bound must pass later. Any may be null.
   std::vector<ast::ExpressionPtr> filters;

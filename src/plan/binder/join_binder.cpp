@@ -18,7 +18,7 @@ std::vector<ast::Identifier> CommonColumnNames(const Names& left, const Names& r
   std::vector<ast::Identifier> common;
   for (const Name& name : left) {
     const auto is_twin = [&](const Name& other) { return !other.hidden && EqualsIgnoreCase(other.name, name.name); };
-    if (!name.hidden && std::ranges::any_of(right, is_twin)) common.push_back({.name = name.name});
+    if (!name.hidden && !name.is_metadata && std::ranges::any_of(right, is_twin)) common.push_back({.name = name.name});
   }
   return common;
 }

@@ -30,7 +30,7 @@ Names NamesNotUsedBy(Names names, const Expressions& expressions) {
       });
       return found;
     };
-    return name.hidden || std::ranges::any_of(expressions, uses_name);
+    return name.hidden || name.is_metadata || std::ranges::any_of(expressions, uses_name);
   });
   return names;
 }

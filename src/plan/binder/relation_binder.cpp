@@ -100,11 +100,22 @@ BoundRelation BindTable(const ast::TableReference& table, const Environment& env
   const TableRequest request{.name = table.name,
                              .default_schema = environment.context->default_schema,
                              .version = BindTimeTravel(table.version, TypeId::kLong, environment),
-                             .timestamp_micros = BindTimeTravel(table.timestamp, TypeId::kTimestamp, environment)};
+                             .timestamp_micros = BindTimeTravel(table.timestamp, TypeId::kTimestamp, environment),
+                             .streaming = table.streaming};
   const Overloaded rules{
       [&](const TablePtr& stored) { return AsRelation(WithPaddedChars(MakeScan(stored)), stored->name()); },
       [&](const InlineView& view) { return InlineViewQuery(view, environment); }};
   return std::visit(rules, BindAt(table.name.position, [&] { return environment.context->catalog->Resolve(request); }));
+}
+
+BoundRelation BindFiles(const ast::FileRead& files, const Environment& environment) {
+  if (environment.context->catalog == nullptr) ThrowUnsupported("reading files here");
+  BoundRelation relation =
+      AsRelation(environment.context->catalog->ResolveFiles({.files = files,
+                                                             .default_schema = environment.context->default_schema,
+                                                             .time_zone = environment.settings().time_zone}));
+  relation.names.back().is_metadata = true;
+  return relation;
 }
 
 PlanPtr BindRange(const ast::Call& call, const ExpressionBinder& binder) {
@@ -146,12 +157,16 @@ BoundRelation BindTableFunction(const ast::Expression& call, const Environment& 
   const auto& written = std::get<ast::Call>(call.node);
   if (written.name == "range") return AsRelation(BindRange(written, binder));
   if (written.name == "rejected_rows") return AsRelation(BindRejectedRows(written, environment), {written.name});
+  if (environment.context->catalog != nullptr &&
+      (written.name == "last_snapshot_version" || written.name == "current_snapshot_version"))
+    return AsRelation(MakeScan(environment.context->catalog->ResolveSnapshotVersion(written.name)));
   const BoundGenerator generator = BindGenerator(call, {}, binder);
   return AsRelation(ProjectNames(generator.Over(MakeOneRow()), generator.outputs));
 }
 
 BoundRelation WithAlias(BoundRelation relation, const ast::AliasedRelation& aliased) {
   std::erase_if(relation.names, [](const Name& name) { return name.hidden; });
+  if (!aliased.columns.empty()) std::erase_if(relation.names, [](const Name& name) { return name.is_metadata; });
   RenameColumns(relation.names, aliased.columns);
   for (Name& name : relation.names) name.qualifier = {aliased.alias.name};
   return relation;
@@ -177,6 +192,7 @@ BoundRelation BindRelation(const ast::Relation& relation, const Environment& env
   };
   const Overloaded rules{
       [&](const ast::TableReference& table) { return BindTable(table, environment); },
+      [&](const ast::FileRead& files) { return BindFiles(files, environment); },
       [&](const ast::DerivedTable& table) {
         return AsDerivedTable(BindQueryIn(*table.query, surroundings(table.lateral)));
       },

@@ -23,7 +23,7 @@ lake::ObjectName NameOfGiven(const ast::QualifiedName& input, const Test& test, 
 }
 
 bool IsComputable(const Declaration* declaration) {
-  return declaration != nullptr && QueryOf(*declaration) && !ReadsFiles(*declaration);
+  return declaration != nullptr && !QueriesOf(*declaration).empty() && !ReadsFiles(*declaration);
 }
 
 Error MissingInput(const std::string& input, const std::string& spelling, Position position) {

@@ -1,9 +1,12 @@
 #include "project/testing/outline.h"
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <vector>
 
+#include "base/text.h"
+#include "lake/flows.h"
 #include "sql/table_names.h"
 
 namespace mlv::project::testing {
@@ -39,12 +42,16 @@ std::vector<ast::QualifiedName> ParentsOf(const ast::CreateLakeView& view) {
   return parents;
 }
 
-std::set<lake::ObjectName> SourcesOf(const Declaration& declaration, lake::AttachedLakes& lakes) {
+std::set<lake::ObjectName> SourcesOf(const Project& project, const Declaration& declaration,
+                                     lake::AttachedLakes& lakes) {
   std::set<lake::ObjectName> sources;
   const auto add = [&](const std::vector<ast::QualifiedName>& names) {
     for (const ast::QualifiedName& name : names) {
       try {
-        sources.insert(lakes.Resolve(name.parts, {.schema = declaration.session.schema}));
+        const bool has_prefix = name.parts.size() == 2 && EqualsIgnoreCase(name.parts[0], lake::kLivePrefix) &&
+                                !project.schemas.contains(std::string(lake::kLivePrefix));
+        sources.insert(
+            lakes.Resolve(std::span(name.parts).subspan(has_prefix ? 1 : 0), {.schema = declaration.session.schema}));
       } catch (const Error&) {  // NOLINT(bugprone-empty-catch): binding the view says what is wrong with the name
       }
     }
@@ -52,7 +59,7 @@ std::set<lake::ObjectName> SourcesOf(const Declaration& declaration, lake::Attac
   if (const auto* view = std::get_if<ast::CreateLakeView>(&declaration.statement.node)) add(ParentsOf(*view));
   // A view may be its own parent.
   sources.erase(declaration.name);
-  if (const ast::QueryPtr query = QueryOf(declaration)) add(sql::TablesNamedIn(*query));
+  for (const ast::QueryPtr& query : QueriesOf(declaration)) add(sql::TablesNamedIn(*query));
   return sources;
 }
 
@@ -85,7 +92,7 @@ lake::Graph OutlineOf(const Project& project, lake::Lake& lake, const std::set<l
   for (const lake::ObjectName& name : others) skeletons.Named(name);
   for (const auto& [name, declaration] : project.declarations) {
     if (declaration.kind == lake::ObjectKind::kTask) continue;
-    const std::set<lake::ObjectName> sources = SourcesOf(declaration, skeletons.lakes());
+    const std::set<lake::ObjectName> sources = SourcesOf(project, declaration, skeletons.lakes());
     for (const lake::ObjectName& source : sources) skeletons.Named(source);
     lake::Object& skeleton = skeletons.Named(name);
     skeleton.definition = lake::Definition{.sources = {sources.begin(), sources.end()}};
@@ -108,9 +115,20 @@ ast::QueryPtr QueryOf(const Declaration& declaration) {
   return view != nullptr ? view->query : nullptr;
 }
 
+std::vector<ast::QueryPtr> QueriesOf(const Declaration& declaration) {
+  std::vector<ast::QueryPtr> queries{QueryOf(declaration)};
+  const auto add = [&](const ast::Flow& flow) { queries.insert(queries.end(), {flow.query, flow.next_version}); };
+  const auto* view = std::get_if<ast::CreateLakeView>(&declaration.statement.node);
+  if (view != nullptr && view->flow) add(*view->flow);
+  for (const lake::Flow& flow : declaration.flows) add(lake::ParseFlow(flow));
+  std::erase(queries, nullptr);
+  return queries;
+}
+
 bool ReadsFiles(const Declaration& declaration) {
   const auto* view = std::get_if<ast::CreateLakeView>(&declaration.statement.node);
-  return view != nullptr && view->files;
+  const auto names_files = [](const ast::QueryPtr& query) { return !sql::FilesNamedIn(*query).empty(); };
+  return view != nullptr && (view->files || std::ranges::any_of(QueriesOf(declaration), names_files));
 }
 
 }  // namespace mlv::project::testing

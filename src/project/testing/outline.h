@@ -15,8 +15,10 @@ lake::Graph OutlineOf(const Project& project, lake::Lake& lake, const std::set<l
 
 /// Null unless the project declares a table or a view of either kind by this name.
 const Declaration* FindDeclaration(const Project& project, const lake::ObjectName& name);
-/// Null for a table, and for a view of files that has none.
+/// Null for a table, for a streaming table, and for a view of files that has none.
 ast::QueryPtr QueryOf(const Declaration& declaration);
+/// That, and those of a streaming table's flows.
+std::vector<ast::QueryPtr> QueriesOf(const Declaration& declaration);
 bool ReadsFiles(const Declaration& declaration);
 
 }  // namespace mlv::project::testing

@@ -65,8 +65,16 @@ void Sandbox::AddPlainView(const Declaration& view) {
 refresh::NewView Sandbox::BindLakeView(const Declaration& view) {
   return view.InContext(*this, [&](statements::Context& context) {
     const auto& statement = std::get<ast::CreateLakeView>(view.statement.node);
-    refresh::NewView bound = DeclareLakeView(context, statement);
-    statements::BindLakeView(context, statement, bound, statement.files ? Get(view.name)->rows : nullptr);
+    refresh::NewView bound = view.DeclareView(context);
+    refresh::OpenHoldings(*this, bound, nullptr);
+    view::Holdings& holdings = bound.fetched.holdings;
+    holdings.has_no_past = true;
+    holdings.record.reset();
+    for (const lake::FolderRead& read : holdings.folders) {
+      if (!Find(view.name)) ThrowUnsupported("a unit test of a view that reads files through a plain view");
+      holdings.ingested[read.slot] = Get(view.name)->rows;
+    }
+    statements::BindLakeView(context, statement, bound);
     return bound;
   });
 }

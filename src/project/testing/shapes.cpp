@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "ingest/folder/settings.h"
+#include "lake/files/queried_rows.h"
 #include "project/testing/outline.h"
+#include "sql/table_names.h"
 #include "statements/declarations.h"
 
 namespace mlv::project::testing {
@@ -64,8 +66,14 @@ const Shape& Shapes::Of(const lake::ObjectName& name) {
 
 Shape Shapes::OfFiles(const Declaration& view) {
   Schema columns = view.InContext(typed_, [&](const statements::Context& context) {
-    const refresh::NewView declared = DeclareLakeView(context, std::get<ast::CreateLakeView>(view.statement.node));
-    return ingest::SettingsOf(declared.bound.definition, declared.properties).declared;
+    const refresh::NewView declared = view.DeclareView(context);
+    if (declared.bound.definition.files)
+      return ingest::SettingsOf(declared.bound.definition, declared.properties).declared;
+    for (const ast::QueryPtr& query : QueriesOf(view)) {
+      for (const ast::FileRead& files : sql::FilesNamedIn(*query))
+        return lake::ParseFileQuery(context.lake(), {.files = files, .time_zone = "UTC"}, "csv").declared;
+    }
+    return Schema();
   });
   columns.push_back({.name = lake::kFilePathColumn, .type = TypeId::kString});
   return {.columns = columns};

@@ -18,8 +18,8 @@ namespace {
 /// Takes the statements of one file in turn.
 class TestReader {
  public:
-  TestReader(lake::Lake& lake, std::shared_ptr<const SourceFile> file, std::vector<Test>& tests)
-      : catalog_(lake), file_(std::move(file)), session_{.lake = &lake}, tests_(tests) {}
+  TestReader(const Config& config, lake::Lake& lake, std::shared_ptr<const SourceFile> file, std::vector<Test>& tests)
+      : catalog_(lake), file_(std::move(file)), session_(FirstSession(config, lake)), tests_(tests) {}
 
   void ReadAll(std::vector<Error>& errors) {
     sql::TestScript script(file_->text);
@@ -113,7 +113,7 @@ Error TestError(std::string message, Position position, std::string hint) {
 std::vector<Test> ReadTests(const Project& project, lake::Lake& lake, std::vector<Error>& errors) {
   std::vector<Test> tests;
   for (const auto& file : ReadSourceFiles(project.config, project.target, "tests", errors))
-    TestReader(lake, file, tests).ReadAll(errors);
+    TestReader(project.config, lake, file, tests).ReadAll(errors);
   return tests;
 }
 

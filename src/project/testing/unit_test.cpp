@@ -11,6 +11,7 @@
 
 #include "base/datetime_text.h"
 #include "base/text.h"
+#include "lake/files/queried_rows.h"
 #include "project/testing/expectations.h"
 #include "project/testing/inputs.h"
 #include "project/testing/outline.h"
@@ -39,7 +40,7 @@ const Declaration& RequireView(const Project& project, const lake::ObjectName& n
     throw TestError(fmt::format("the statement of {} has an error", name.Quoted()), position);
   std::vector<std::string> views;
   for (const auto& [other, declaration] : project.declarations) {
-    if (QueryOf(declaration) || ReadsFiles(declaration)) views.push_back(other.ToString());
+    if (!QueriesOf(declaration).empty() || ReadsFiles(declaration)) views.push_back(other.ToString());
   }
   throw Error({.code = ErrorCode::kViewNotFound,
                .message = "the project declares no view " + name.Quoted(),

@@ -90,6 +90,7 @@ std::string TreeText(const ast::RelationPtr& relation) {
       [](const ast::TableReference& node) {
         return fmt::format("{}{}", fmt::join(node.name.parts, "."), Labelled("at", TreeText(node.version)));
       },
+      [](const ast::FileRead& node) { return node.path; },
       [](const ast::DerivedTable& node) { return TreeText(node.query); },
       [](const ast::TableFunction& node) { return TreeText(node.call); },
       [](const ast::AliasedRelation& node) {

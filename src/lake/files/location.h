@@ -11,12 +11,12 @@
 #include "lake/lake.h"
 
 // Where the files of a view are.
-namespace mlv::ingest {
+namespace mlv::lake {
 
 bool IsOutsideLake(std::string_view location);
 
 /// The path of a view's OPTIONS as "Files/...", or else as an absolute path or a URL. A folder's ends with a slash.
-std::string NormalizeLocation(const lake::Lake& lake, std::string_view path);
+std::string NormalizeLocation(const Lake& lake, std::string_view path);
 
 struct FoundFile {
   /// In the spelling of the location.
@@ -49,6 +49,6 @@ struct FolderListing {
 };
 
 /// Throws kPathNotFound if the folder or the single file is missing, which must not pass for an empty folder.
-FolderListing ListLocation(const lake::Lake& lake, const std::string& location, engine::FileFormat format);
+FolderListing ListLocation(const Lake& lake, const std::string& location, engine::FileFormat format);
 
-}  // namespace mlv::ingest
+}  // namespace mlv::lake

@@ -1,4 +1,4 @@
-#include "ingest/folder/location.h"
+#include "lake/files/location.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,7 +11,7 @@
 #include "formats/input_files.h"
 #include "storage/remote/url.h"
 
-namespace mlv::ingest {
+namespace mlv::lake {
 namespace {
 
 constexpr std::string_view kFilesFolder = "Files";
@@ -31,7 +31,7 @@ bool IsItemId(std::string_view item) {
 
 /// "Files/..." for a URL that means this lake's files, and otherwise the URL in its usual spelling. Fabric's SQL names
 /// its own lakehouse by a URL, which must go on working on a copy of it.
-std::string LocationOfUrl(const lake::Lake& lake, std::string_view text) {
+std::string LocationOfUrl(const Lake& lake, std::string_view text) {
   const storage::Url url = storage::ParseUrl(text);
   std::string full = url.root + '/' + url.key;
   const std::string own_files = fmt::format("{}/{}/", lake.root().path(), kFilesFolder);
@@ -47,7 +47,7 @@ std::string LocationOfUrl(const lake::Lake& lake, std::string_view text) {
   return is_copy && (IsItemId(name) || lake.IsCalled(name)) ? decoded.substr(parts[0].size() + 1) : full;
 }
 
-storage::Place PlaceOfLocation(const lake::Lake& lake, std::string_view location) {
+storage::Place PlaceOfLocation(const Lake& lake, std::string_view location) {
   if (IsOutsideLake(location)) return storage::Place::Parse(location);
   if (location.ends_with('/')) location.remove_suffix(1);
   const storage::Place own = lake.root().Child(location);
@@ -144,7 +144,7 @@ class FolderWalk {
 
 bool IsOutsideLake(std::string_view location) { return location.starts_with('/') || storage::IsUrl(location); }
 
-std::string NormalizeLocation(const lake::Lake& lake, std::string_view path) {
+std::string NormalizeLocation(const Lake& lake, std::string_view path) {
   std::string text(path);
   if (ToLower(text).starts_with("file://")) text = delta::DecodePath(path.substr(path.find("://") + 3));
   if (storage::IsUrl(text)) text = LocationOfUrl(lake, path);
@@ -152,6 +152,9 @@ std::string NormalizeLocation(const lake::Lake& lake, std::string_view path) {
   if (storage::IsUrl(text)) return path.ends_with('/') && !text.ends_with('/') ? text + '/' : text;
   // This is where Fabric's notebooks see the files of their lakehouse.
   if (constexpr std::string_view kMount = "/lakehouse/default/"; text.starts_with(kMount)) text.erase(0, kMount.size());
+  // Databricks keeps files in volumes and in DBFS, for which folders under Files/ stand in.
+  if (constexpr std::string_view kDbfs = "dbfs:/"; text.starts_with(kDbfs)) text.erase(0, kDbfs.size());
+  if (text.starts_with("/Volumes/") && !storage::Place::Parse("/Volumes").Exists()) text.erase(0, 1);
   std::vector<std::string_view> parts = Split(text, '/');
   std::erase_if(parts, [](std::string_view part) { return part.empty() || part == "."; });
   if (std::ranges::count(parts, "..") > 0) RefuseLocation(path, "has '..' in it");
@@ -178,7 +181,7 @@ bool LinkFilter::IsFirstPath(const storage::Place& file, bool is_linked) {
   return inodes_.emplace(status.st_dev, status.st_ino).second || (!is_linked && status.st_nlink <= 1);
 }
 
-FolderListing ListLocation(const lake::Lake& lake, const std::string& location, engine::FileFormat format) {
+FolderListing ListLocation(const Lake& lake, const std::string& location, engine::FileFormat format) {
   std::string base = location;
   // A name that exists is meant as it is, even with a bracket in it.
   while (formats::IsGlob(base) && !PlaceOfLocation(lake, base).Exists())
@@ -195,4 +198,4 @@ FolderListing ListLocation(const lake::Lake& lake, const std::string& location, 
   return FolderWalk(base.ends_with('/') ? base : base + "/", location.substr(base.size()), format).List(place);
 }
 
-}  // namespace mlv::ingest
+}  // namespace mlv::lake

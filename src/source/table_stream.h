@@ -1,0 +1,53 @@
+#pragma once
+
+#include "lake/catalog.h"
+#include "source/source.h"
+#include "view/history/bound_flows.h"
+
+namespace mlv::source {
+
+/// Where a flow stands that has read all of a table.
+lake::SourceVersion PositionAtEnd(const lake::Object& table);
+/// Whether a position is one in this table, under its present name or an earlier one.
+bool IsPositionIn(const lake::SourceVersion& position, const lake::Object& table);
+
+/// A Delta table as one flow reads it: at first all its rows, and from then on those that each commit adds. It goes
+/// commit by commit, so a row that came and went between two refreshes is taken too.
+class TableStream final : public Source {
+ public:
+  /// `reader` is the streaming table, and `progress` that of the flow.
+  TableStream(lake::Catalog& catalog, lake::ObjectName reader, std::string flow, view::BoundStream stream,
+              const lake::FlowProgress& progress);
+
+  const Change& change() const override { return change_; }
+  plan::TablePtr rows() const override { return stream_.stand_in; }
+  std::optional<incremental::TableChange> RowChange() const override { return std::nullopt; }
+  void RecordPosition(lake::Record& record, write::StagedCommit& commit) override;
+
+  /// The rows that are new, or null for none. Throws kDataAtRisk if they cannot be told, and kDeltaStreamChanged for a
+  /// commit that updates or deletes rows.
+  plan::PlanPtr TakeRows() const;
+
+ private:
+  void Compare(const lake::SourceVersion& recorded);
+  void NoteBreak(std::string cause);
+  [[noreturn]] void RefuseBreak(const std::string& cause) const;
+  std::string RestartStatement() const;
+
+  delta::SnapshotPtr SnapshotAt(delta::Version version) const;
+  /// The rows of files that were written for `layout`, under the table's present columns.
+  plan::PlanPtr Read(const delta::SnapshotPtr& layout, std::vector<delta::AddFile> files) const;
+  /// The rows that a commit adds although it removes files, as a rewrite does. Null if the commit is skipped.
+  plan::PlanPtr RowsOfRewrite(const delta::Commit& commit) const;
+
+  lake::Catalog& catalog_;
+  lake::ObjectName reader_;
+  std::string flow_;
+  view::BoundStream stream_;
+  Change change_;
+  /// Those since the flow's position. Not set at first.
+  std::optional<std::vector<delta::Commit>> commits_;
+  bool is_broken_ = false;
+};
+
+}  // namespace mlv::source

@@ -1,0 +1,112 @@
+#include "statements/new_views.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "pipeline/run.h"
+#include "pipeline/single_view.h"
+#include "schedule/documents.h"
+#include "sql/parser.h"
+#include "sql/table_names.h"
+#include "statements/declarations.h"
+#include "statements/dependants.h"
+#include "statements/runs.h"
+#include "view/history/frozen_rows.h"
+#include "write/namespace.h"
+#include "write/power_bi.h"
+
+namespace mlv::statements {
+namespace {
+
+/// `schema` is where the reader looks up its names, and `visible` says which temporary views it sees.
+void StoreTemporaryViews(Context& context, const ast::Query& reader, const std::string& schema,
+                         const std::function<bool(const std::string&)>& is_visible) {
+  for (const ast::QualifiedName& written : sql::TablesNamedIn(reader)) {
+    const TemporaryView* view = context.FindTemporaryView(written);
+    if (view == nullptr || !is_visible(view->query.name[0])) continue;
+    const ast::QueryPtr query = sql::ParseQuery(view->query.query);
+    StoreTemporaryViews(context, *query, view->query.default_schema,
+                        [&](const std::string& name) { return view->sees.contains(name); });
+    const lake::ObjectName name{.schema = schema, .name = lake::FoldNamePart(view->query.name[0])};
+    const lake::ObjectPtr old = context.catalog().Find(name);
+    if (old && (old->kind != lake::ObjectKind::kPlainView || !lake::IsPrivate(old->properties)))
+      At(written.position, [&] {
+        lake::ThrowExists(*old,
+                          "A stored table cannot read a temporary view of the same name. Give that view another.");
+      });
+    const lake::Definition definition{.query = view->query.query,
+                                      .default_schema = view->query.default_schema,
+                                      .lake_name = context.lake().alias(),
+                                      .settings = view->query.settings,
+                                      .columns = view->query.columns};
+    const lake::PlainView stored{.definition = view::BindNewPlainView(context.catalog(), definition, *query),
+                                 .properties = {{lake::kPrivateProperty, "true"}}};
+    if (old && old->definition == stored.definition) continue;
+    write::StorePlainView(context.lake(), name, stored, true);
+    context.catalog().Forget(name);
+    context.output().Note(
+        fmt::format("stored the temporary view {} as the private view {}", name.name, name.ToString()));
+  }
+}
+
+}  // namespace
+
+void ShowMetrics(const Context& context, lake::Lake& lake, lake::RunResult run) {
+  // A CREATE that fails leaves the lake as it was.
+  if (run.origin.trigger != lake::RunTrigger::kCreate || run.status == lake::Status::kCompleted) TellOfRun(lake, run);
+  const lake::ViewResult& view = run.views.front();
+  for (const std::string& warning : run.warnings) context.output().Warn(warning);
+  if (view.error) throw Error(*view.error);
+  Schema columns = TextColumns({"metric_name", "metric_value"});
+  for (Field& column : columns) column.nullable = false;
+  const auto metric = [](const char* name, std::string_view value) {
+    return Row{Value(name), Value(std::string(value))};
+  };
+  context.Show(columns,
+               {metric("MVName", lake.name() + "." + view.name.ToString()),
+                metric("RefreshPolicy", lake::PolicyName(view.policy.value_or(lake::Policy::kFull))),
+                metric("Message", view.message), metric("TotalRowsProcessed", std::to_string(view.rows_processed)),
+                metric("TotalRowsDropped", std::to_string(view.rows_dropped)),
+                metric("TotalViolations", std::to_string(view.TotalViolations())),
+                metric("ViolationsPerConstraint", view.ViolationsJson())});
+  for (const std::string& warning : view.warnings) context.output().Warn(warning);
+}
+
+void CreateAndTell(Context& context, const refresh::NewView& view) {
+  const bool replaces = context.catalog().Find(view.name) != nullptr;
+  ShowMetrics(context, context.lake(), pipeline::CreateView(context.catalog(), view));
+  if (replaces) ReportReplaced(context, view.name);
+  if (view::MayLoseRowsByFreezing(view.bound.schema, view.bound.definition)) {
+    context.output().Warn(
+        fmt::format("a row of {} that changes so that it meets FROZEN WHERE leaves the view, since frozen rows take no "
+                    "additions; declare a PRIMARY KEY to have it frozen as it then is",
+                    view.name.ToString()));
+  }
+  const lake::ObjectPtr made = lake::ReadObject(context.lake(), view.name);
+  if (!made || !made->snapshot) return;
+  context.WarnOfAll(write::PowerBiWarnings(view.name, *made->snapshot));
+}
+
+void StoreTemporarySources(Context& context, const ast::QueryPtr& query) {
+  if (query && !context.session().temporary_views.empty())
+    StoreTemporaryViews(context, *query, context.session().schema, [](const std::string&) { return true; });
+}
+
+void SetScheduleOfView(const Context& context, const lake::ObjectName& view,
+                       const std::optional<ast::ScheduleClause>& clause) {
+  const std::string name = NameOfScheduleOf(view);
+  std::optional<schedule::Schedule> old;
+  if (schedule::FilesOfSchedules(context.lake()).Definition(name).Exists())
+    old = schedule::GetSchedule(context.lake(), name);
+  const bool is_own =
+      old && old->labels.contains(kScheduledViewLabel) && old->labels.at(kScheduledViewLabel) == view.ToString();
+  if (!clause) {
+    if (is_own) schedule::DropSchedule(context.lake(), name);
+    return;
+  }
+  StoreSchedule(context.lake(), ScheduleOf(context, view, *clause),
+                is_own ? schedule::IfExists::kReplace : schedule::IfExists::kFail, NowMicros());
+  context.output().Note(fmt::format("`mlv serve` refreshes {} by the schedule {}", view.ToString(), name));
+}
+
+}  // namespace mlv::statements

@@ -1,0 +1,81 @@
+#include "view/history/flow_catalog.h"
+
+#include <algorithm>
+
+namespace mlv::view {
+namespace {
+
+/// `STREAM` before a plain view of one table means the stream of that table.
+class StreamingScope final : public plan::Catalog {
+ public:
+  StreamingScope(plan::Catalog& flow, ast::Streaming streaming) : flow_(flow), streaming_(streaming) {}
+
+  std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override {
+    plan::TableRequest stream = request;
+    stream.streaming = std::max(request.streaming, streaming_);
+    return flow_.Resolve(stream);
+  }
+
+ private:
+  plan::Catalog& flow_;
+  ast::Streaming streaming_;
+};
+
+}  // namespace
+
+std::variant<plan::TablePtr, plan::InlineView> FlowCatalog::Resolve(const plan::TableRequest& request) {
+  plan::TableRequest whole = request;
+  whole.streaming = ast::Streaming::kNo;
+  auto resolved = tables_.Resolve(whole);
+  if (holdings_.has_no_past) return resolved;
+  const lake::ObjectPtr object = lake_.GetReadable(lake_.NameOf(request));
+  const bool is_stream = request.streaming != ast::Streaming::kNo;
+  if (auto* view = std::get_if<plan::InlineView>(&resolved)) {
+    const lake::Definition& definition = object->RequireDefinition();
+    if (is_stream && definition.sources.size() == 1 && definition.folders.empty()) {
+      view->catalog = std::make_shared<StreamingScope>(*this, request.streaming);
+    } else {
+      // The binder would go on in the catalog that it came from, which may be such a scope.
+      view->catalog = std::shared_ptr<plan::Catalog>(std::shared_ptr<void>(), this);
+    }
+    return resolved;
+  }
+  if (is_stream)
+    return StandInFor({.table = object, .skips_changes = request.streaming == ast::Streaming::kSkippingChanges},
+                      *std::get<plan::TablePtr>(resolved));
+  if (std::ranges::count(flow_.tables, object) == 0) flow_.tables.push_back(object);
+  return resolved;
+}
+
+plan::PlanPtr FlowCatalog::ResolveFiles(const plan::FileRequest& request) {
+  const lake::FolderRead& read = holdings_.RequireFolder(request, flow_.name);
+  const plan::TablePtr rows = holdings_.RequireIngested(read.slot);
+  return ShowFolder(read, read.flow && !holdings_.has_no_past ? StandInFor({.slot = read.slot}, *rows) : rows);
+}
+
+plan::TablePtr FlowCatalog::ResolveSnapshotVersion(const std::string& function) {
+  const std::optional<BoundSnapshots>& snapshots = flow_.snapshots;
+  const plan::TablePtr version =
+      !snapshots ? nullptr
+                 : (function == "last_snapshot_version" ? snapshots->last_version : snapshots->current_version);
+  return version ? version : plan::Catalog::ResolveSnapshotVersion(function);
+}
+
+std::set<plan::TablePtr> FlowCatalog::streams() const {
+  std::set<plan::TablePtr> stand_ins;
+  for (const BoundStream& stream : flow_.streams) stand_ins.insert(stream.stand_in);
+  return stand_ins;
+}
+
+plan::TablePtr FlowCatalog::StandInFor(BoundStream stream, const plan::Table& rows) {
+  for (const BoundStream& known : flow_.streams) {
+    if (known.table != stream.table || known.slot != stream.slot) continue;
+    if (known.skips_changes != stream.skips_changes)
+      ThrowUnsupported("reading one table as a stream both with and without skipChangeCommits");
+    return known.stand_in;
+  }
+  stream.stand_in = std::make_shared<plan::ColumnsOnly>(rows.name(), rows.schema());
+  return flow_.streams.emplace_back(std::move(stream)).stand_in;
+}
+
+}  // namespace mlv::view

@@ -1,0 +1,177 @@
+#include "view/history/stream_parts.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/append.h"
+#include "base/text.h"
+#include "plan/coercion.h"
+#include "plan/conform.h"
+#include "plan/functions/function.h"
+#include "plan/functions/resolve.h"
+#include "plan/transform.h"
+
+namespace mlv::view {
+namespace {
+
+class StreamSurvey {
+ public:
+  StreamSurvey(const plan::PlanPtr& query, const std::set<plan::TablePtr>& streams) {
+    plan::VisitPlans(query, [&](const plan::PlanPtr& node) {
+      const auto* scan = node->As<plan::Scan>();
+      const std::vector<plan::PlanPtr> used = plan::PlansUsedBy(*node);
+      const auto streaming_used =
+          std::ranges::count_if(used, [&](const plan::PlanPtr& plan) { return streaming_.contains(plan); });
+      if (streaming_used == 0 && (scan == nullptr || !streams.contains(scan->table))) return;
+      streaming_.insert(node);
+      if (scan != nullptr || PassesOnBatches(*node, streaming_used)) by_batch_.insert(node);
+    });
+    Choose(query);
+  }
+
+  /// The largest parts that run by batch, from left to right.
+  const std::vector<plan::PlanPtr>& parts() const { return parts_; }
+
+ private:
+  bool PassesOnBatches(const plan::Plan& node, ptrdiff_t streaming_used) const {
+    const auto is_by_batch = [&](const plan::PlanPtr& input) { return by_batch_.contains(input); };
+    if (const auto* set = node.As<plan::SetOperation>())
+      return set->kind == plan::SetOperator::kUnion && set->all && std::ranges::all_of(node.inputs, is_by_batch);
+    if (streaming_used != 1) return false;
+    // The stream must not be on the side whose missing rows give a row.
+    if (const auto* join = node.As<plan::Join>()) {
+      using enum plan::JoinKind;
+      return is_by_batch(node.inputs[0])
+                 ? join->kind != kRight && join->kind != kFull
+                 : is_by_batch(node.inputs[1]) && (join->kind == kInner || join->kind == kRight);
+    }
+    const bool is_rowwise = node.As<plan::Filter>() != nullptr || node.As<plan::Project>() != nullptr ||
+                            node.As<plan::Generate>() != nullptr || node.As<plan::Sort>() != nullptr;
+    return is_rowwise && is_by_batch(node.inputs[0]);
+  }
+
+  void Choose(const plan::PlanPtr& node) {
+    if (!streaming_.contains(node) || !seen_.insert(node).second) return;
+    if (by_batch_.contains(node) && plan::OuterColumns(node).empty()) {
+      parts_.push_back(node);
+      return;
+    }
+    for (const plan::PlanPtr& used : plan::PlansUsedBy(*node)) Choose(used);
+  }
+
+  std::set<plan::PlanPtr> streaming_;
+  std::set<plan::PlanPtr> by_batch_;
+  std::set<plan::PlanPtr> seen_;
+  std::vector<plan::PlanPtr> parts_;
+};
+
+/// Kept rows are matched by name when the query changes. So where a join gives two columns one name, each is named
+/// after its table, which does not change with their order.
+std::vector<std::string> DistinctNamesOf(const plan::PlanPtr& part) {
+  std::map<plan::ColumnId, std::string> tables;
+  plan::VisitPlans(part, [&](const plan::PlanPtr& node) {
+    const auto* scan = node->As<plan::Scan>();
+    if (scan == nullptr) return;
+    for (const plan::Column& column : node->columns) tables[column.id] = scan->table->name().back();
+  });
+  Schema named;
+  for (const plan::Column& column : part->columns) {
+    const auto has_name = [&](const plan::Column& other) { return EqualsIgnoreCase(other.name, column.name); };
+    std::string name =
+        std::ranges::count_if(part->columns, has_name) == 1 ? column.name : tables[column.id] + "." + column.name;
+    while (FindField(named, name)) name += "'";
+    named.push_back({.name = std::move(name)});
+  }
+  return FieldNames(named);
+}
+
+std::string NameOfPart(const plan::PlanPtr& part, const std::set<plan::TablePtr>& streams) {
+  std::set<std::string> names;
+  for (const plan::TablePtr& table : plan::TablesRead(part)) {
+    if (streams.contains(table)) names.insert(table->name().back());
+  }
+  return fmt::format("rows of {}", fmt::join(names, ", "));
+}
+
+/// The kept rows under the part's own columns, and then the batch.
+plan::PlanPtr InPlaceOf(const plan::PlanPtr& part, const std::vector<std::string>& names, const plan::PlanPtr& kept) {
+  const Schema columns = plan::SchemaOf(*kept);
+  const auto find = [&](const std::string& name) {
+    return plan::MakeReference(kept->columns[FindField(columns, name).value()]);
+  };
+  plan::Expressions values;
+  // A value of an earlier, wider type that no longer fits is an error.
+  for (const plan::Column& column : part->columns)
+    values.push_back(column.type.Is(TypeId::kNull) ? plan::MakeNull(column.type)
+                                                   : plan::Conform(find(names[values.size()]), column.type, {}));
+  values.push_back(find(kBatchColumn));
+  return plan::MakePlan(plan::Project{std::move(values)},
+                        Concatenate(part->columns, {plan::NewColumn(kBatchColumn, TypeId::kLong)}), {kept});
+}
+
+/// Of rows that tie, row_number puts the one first that came first. So a later duplicate takes no earlier row's place.
+plan::PlanPtr NumberedByArrival(const plan::Plan& window, const plan::PlanPtr& input) {
+  plan::Expressions calls = std::get<plan::Window>(window.node).calls;
+  for (plan::ExpressionPtr& call : calls) {
+    if (std::get<plan::AggregateCall>(call->children[0]->node).call.function->name != "row_number") continue;
+    plan::WindowCall ordered = std::get<plan::WindowCall>(call->node);
+    ordered.order.emplace_back();
+    call = plan::MakeExpression(std::move(ordered), call->type,
+                                Concatenate(call->children, {plan::MakeReference(input->columns.back())}));
+  }
+  const plan::Columns columns =
+      Concatenate(input->columns, {window.columns.end() - std::ssize(calls), window.columns.end()});
+  return plan::MakeSelection(plan::MakePlan(plan::Window{std::move(calls)}, columns, {input}), window.columns);
+}
+
+/// Makes `first` and its kin choose by arrival, as they do in a stream.
+plan::ExpressionPtr ChosenByArrival(const plan::ExpressionPtr& call, plan::ExpressionPtr batch) {
+  const auto& aggregate = std::get<plan::AggregateCall>(call->node);
+  const std::string_view name = aggregate.call.function->name;
+  if (name != "first" && name != "any_value" && name != "last") return call;
+  const plan::ExpressionPtr never = plan::MakeNull(batch->type);
+  if (aggregate.has_filter) batch = plan::MakeIf(call->children.back(), batch, never);
+  if (aggregate.ignore_nulls) batch = plan::MakeIf(plan::MakeCall("isnull", {call->children[0]}), never, batch);
+  return plan::MakeAggregateCall(name == "last" ? "max_by" : "min_by", {call->children[0], batch});
+}
+
+plan::PlanPtr GroupedByArrival(const plan::PlanPtr& node, const plan::PlanPtr& input) {
+  const auto& before = std::get<plan::Aggregate>(node->node);
+  plan::Aggregate after = before;
+  for (plan::ExpressionPtr& call : after.aggregates)
+    call = ChosenByArrival(call, plan::MakeReference(input->columns.back()));
+  return after.aggregates == before.aggregates ? node : plan::MakePlan(std::move(after), node->columns, {input});
+}
+
+}  // namespace
+
+bool RunsByBatch(const plan::PlanPtr& query, const std::set<plan::TablePtr>& streams) {
+  return StreamSurvey(query, streams).parts() == std::vector{query};
+}
+
+plan::PlanPtr SplitAtStreams(const plan::PlanPtr& query, const std::set<plan::TablePtr>& streams,
+                             const KeepPart& keep) {
+  const StreamSurvey survey(query, streams);
+  std::map<plan::PlanPtr, plan::PlanPtr> kept;
+  std::set<std::string> taken;
+  for (const plan::PlanPtr& part : survey.parts()) {
+    std::string name = survey.parts().size() == 1 ? "rows" : NameOfPart(part, streams);
+    while (!taken.insert(name).second) name += "'";
+    const std::vector<std::string> names = DistinctNamesOf(part);
+    kept[part] =
+        InPlaceOf(part, names, keep(name, plan::MakeProject(part, plan::MakeReferences(part->columns), names)));
+  }
+  const auto replace = [&](const plan::PlanPtr& original, const plan::PlanPtr& node) {
+    if (kept.contains(original)) return plan::MakeSelection(kept.at(original), original->columns);
+    const auto input = original->inputs.empty() ? kept.end() : kept.find(original->inputs[0]);
+    if (input == kept.end()) return node;
+    if (node->As<plan::Window>() != nullptr) return NumberedByArrival(*node, input->second);
+    return node->As<plan::Aggregate>() != nullptr ? GroupedByArrival(node, input->second) : node;
+  };
+  return plan::PlanTransform(replace).Apply(query);
+}
+
+}  // namespace mlv::view

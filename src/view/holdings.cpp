@@ -1,0 +1,120 @@
+#include "view/holdings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "lake/files/file_query.h"
+#include "lake/files/queried_rows.h"
+#include "lake/flows.h"
+#include "lake/layout.h"
+#include "sql/parser.h"
+#include "sql/table_names.h"
+#include "state/ingested_rows.h"
+#include "view/history/doubt.h"
+
+namespace mlv::view {
+namespace {
+
+std::vector<lake::ObjectName> NamedSources(lake::Catalog& catalog, const lake::Definition& definition) {
+  std::set<lake::ObjectName> names;
+  const auto add = [&](const ast::QueryPtr& query, const std::string& schema) {
+    if (!query) return;
+    const std::string scope = lake::ScopeOf({.default_schema = schema, .lake_name = definition.lake_name});
+    for (const ast::QualifiedName& name : sql::TablesNamedIn(*query)) {
+      try {
+        names.insert(catalog.NameOf({.name = name, .default_schema = scope}));
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the binder says what is wrong with the name, and where
+      }
+    }
+  };
+  if (!definition.query.empty()) add(sql::ParseViewQuery(definition.query), definition.default_schema);
+  for (const lake::Flow& flow : definition.flows) {
+    const ast::Flow syntax = lake::ParseFlow(flow);
+    add(syntax.query, flow.default_schema);
+    add(syntax.next_version, flow.default_schema);
+  }
+  return {names.begin(), names.end()};
+}
+
+void FindFolders(lake::Catalog& catalog, const lake::Definition& definition, Holdings& holdings) {
+  if (definition.takes_flows())
+    lake::EnterFlows(definition, holdings.record ? *holdings.record : holdings.record.emplace());
+  holdings.folders = lake::FindFolderReads(catalog, definition, holdings.record);
+}
+
+}  // namespace
+
+const lake::FolderRead& Holdings::RequireFolder(const plan::FileRequest& request,
+                                                const std::optional<std::string>& reader) const {
+  if (request.files.is_stream && !reader) RefuseStreamOutsideFlow();
+  const auto found = std::ranges::find_if(
+      folders, [&](const lake::FolderRead& read) { return read.Answers(request, reader.value_or("")); });
+  if (found == folders.end())
+    ThrowUnsupported("reading files here, in a view of files or through a view of another lake,");
+  return *found;
+}
+
+plan::TablePtr Holdings::RequireIngested(const std::string& slot) const {
+  if (const auto found = ingested.find(slot); found != ingested.end()) return found->second;
+  throw Error(
+      {.code = ErrorCode::kSchemaMismatch,
+       .message = fmt::format("what {} has taken from its files is not on record", lake::NameOfFolder(folder).Quoted()),
+       .hint = "Refresh the view, which recovers that or says what to do."});
+}
+
+Holdings HoldingsOf(lake::Catalog& catalog, const lake::Object& view) {
+  const lake::Definition& definition = view.RequireDefinition();
+  const bool holds_any =
+      definition.keeps_history() || !lake::FindFolderReads(catalog, definition, std::nullopt).empty();
+  return holds_any ? HoldingsOf(catalog, view, lake::ReadRecord(*view.RequireSnapshot()))
+                   : Holdings{.folder = view.place};
+}
+
+Holdings HoldingsOf(lake::Catalog& catalog, const lake::Object& view, const std::optional<lake::Record>& record) {
+  const lake::Definition& definition = view.RequireDefinition();
+  Holdings holdings{.folder = view.place, .keeps_rows = definition.keeps_history()};
+  if (!holdings.keeps_rows && lake::FindFolderReads(catalog, definition, std::nullopt).empty()) return holdings;
+  holdings.stored = std::make_shared<const lake::Object>(view);
+  holdings.record = record;
+  FindFolders(catalog, definition, holdings);
+  for (const lake::FolderRead& read : holdings.folders) {
+    if (!record || !record->ingested.contains(read.slot)) continue;
+    const lake::IngestedRows& rows = record->ingested.at(read.slot);
+    holdings.ingested[read.slot] =
+        state::StoreOfIngested(catalog.lake(), state::FolderOfIngested(view.place, read.slot), rows.schema)
+            .Read(rows.files);
+  }
+  return holdings;
+}
+
+Holdings HoldingsOfNew(lake::Catalog& catalog, lake::Definition& definition, const storage::Place& folder,
+                       const lake::ObjectPtr& replaced, Inheritance inheritance) {
+  definition.folders = lake::FoldersNamedIn(catalog.lake(), definition);
+  definition.sources = NamedSources(catalog, definition);
+  Holdings holdings{.folder = folder, .is_for_new_definition = true};
+  if (replaced && replaced->snapshot) {
+    holdings.stored = replaced;
+    holdings.record = lake::ReadRecord(*replaced->snapshot);
+    if (inheritance != Inheritance::kNothing) RefuseDoubt(catalog.lake(), *replaced, holdings.record);
+    holdings.keeps_rows =
+        inheritance == Inheritance::kAllRows ||
+        (inheritance == Inheritance::kHistory && replaced->definition && replaced->definition->keeps_history());
+    if (holdings.keeps_rows && replaced->RequireDefinition().takes_flows() && !definition.takes_flows() &&
+        HasTakenRows(*replaced))
+      RefuseOtherHistory(replaced->name, "have no flows that add to it");
+  }
+  if (holdings.record && (!holdings.keeps_rows || !definition.takes_flows())) {
+    holdings.record->history.reset();
+    std::erase_if(holdings.record->ingested, [](const auto& slot) { return slot.second.flow.has_value(); });
+  }
+  FindFolders(catalog, definition, holdings);
+  return holdings;
+}
+
+plan::PlanPtr ShowFolder(const lake::FolderRead& read, const plan::TablePtr& rows) {
+  return lake::ShowQueriedFiles(plan::MakeScan(rows), lake::RescuedColumnOf(read.request.files));
+}
+
+}  // namespace mlv::view

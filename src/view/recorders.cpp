@@ -1,0 +1,35 @@
+#include "view/recorders.h"
+
+#include "lake/columns.h"
+#include "view/history/doubt.h"
+
+namespace mlv::view {
+
+std::variant<plan::TablePtr, plan::InlineView> SourceRecorder::Resolve(const plan::TableRequest& request) {
+  if (request.version || request.timestamp_micros) {
+    throw Error({.code = ErrorCode::kUnsupported,
+                 .message = "a stored view cannot use VERSION AS OF or TIMESTAMP AS OF",
+                 .hint = "Copy that version to a table with CREATE TABLE ... AS SELECT, and read the copy.",
+                 .holds_on_spark = true});
+  }
+  if (holdings_ != nullptr && request.streaming != ast::Streaming::kNo) RefuseStreamOutsideFlow();
+  const lake::ObjectName name = catalog_->NameOf(request);
+  read_[name] = catalog_->GetReadable(name);
+  return catalog_->Resolve(request);
+}
+
+plan::PlanPtr SourceRecorder::ResolveFiles(const plan::FileRequest& request) {
+  if (holdings_ == nullptr) return catalog_->ResolveFiles(request);
+  const lake::FolderRead& read = holdings_->RequireFolder(request, std::nullopt);
+  return ShowFolder(read, holdings_->RequireIngested(read.slot));
+}
+
+std::variant<plan::TablePtr, plan::InlineView> NameRecorder::Resolve(const plan::TableRequest& request) {
+  named_.insert(tables_.catalog().NameOf(request));
+  auto resolved = tables_.Resolve(request);
+  const auto* view = std::get_if<plan::InlineView>(&resolved);
+  if (view == nullptr) return resolved;
+  return std::make_shared<plan::ColumnsOnly>(view->name, lake::ColumnsOf(*view, tables_));
+}
+
+}  // namespace mlv::view

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "view/holdings.h"
+
+// The catalogs in which a stored view is bound. Without holdings, they read files where they lie, as a plain view does.
+namespace mlv::view {
+
+/// Notes everything that a query reads, at any depth.
+class SourceRecorder final : public plan::Catalog {
+ public:
+  explicit SourceRecorder(lake::Catalog& catalog, const Holdings* holdings = nullptr)
+      : catalog_(&catalog), holdings_(holdings) {}
+
+  std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override;
+  plan::PlanPtr ResolveFiles(const plan::FileRequest& request) override;
+
+  const std::map<lake::ObjectName, lake::ObjectPtr>& read() const { return read_; }
+  lake::Catalog& catalog() const { return *catalog_; }
+
+ private:
+  lake::Catalog* catalog_;
+  const Holdings* holdings_;
+  std::map<lake::ObjectName, lake::ObjectPtr> read_;
+};
+
+/// Notes only what a query itself names, by passing off each plain view as a table.
+class NameRecorder final : public plan::Catalog {
+ public:
+  explicit NameRecorder(lake::Catalog& catalog, const Holdings* holdings = nullptr) : tables_(catalog, holdings) {}
+
+  std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override;
+  plan::PlanPtr ResolveFiles(const plan::FileRequest& request) override { return tables_.ResolveFiles(request); }
+
+  const std::set<lake::ObjectName>& named() const { return named_; }
+
+ private:
+  SourceRecorder tables_;
+  std::set<lake::ObjectName> named_;
+};
+
+}  // namespace mlv::view

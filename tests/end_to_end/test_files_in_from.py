@@ -1,0 +1,134 @@
+"""read_files and its kin, in queries, views and streaming tables."""
+
+import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from delta_tables import assert_rows, bag
+from file_views import write
+
+FILES = "read_files('Files/in', format => 'csv')"
+
+
+def columns(mlv, query):
+    return {column["name"]: column["type"] for column in mlv.json("sql", query)["columns"]}
+
+
+def files_of(mlv, table):
+    return {row[0].removeprefix("Files/in/"): row[1] for row in mlv.rows(f"SHOW FILES IN {table}")}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        FILES,
+        "read_files('Files/in')",
+        "read_files('dbfs:/in/*.csv', header => true, `sep` => ',')",
+        "read_files('Files/in', format => 'csv', header => true, schema => 'id INT, name STRING')",
+    ],
+)
+def test_a_query_reads_files(mlv, folder, source):
+    write(folder / "a.csv", "id,name\n1,Ann\n")
+    write(folder / "b.csv", "name,id\nBo,2\n")
+    assert mlv.rows(f"SELECT id, name FROM {source} ORDER BY id") == [[1, "Ann"], [2, "Bo"]]
+
+
+def test_a_path_after_a_format_is_read_as_spark_does(mlv, folder):
+    write(folder / "a.csv", "id,name\n1,Ann\n")
+    write(folder / "a.json", '{"id": 1}')
+    pq.write_table(pa.table({"id": [2]}), folder / "a.parquet")
+    assert columns(mlv, "SELECT * FROM csv.`Files/in/a.csv`") == {"_c0": "string", "_c1": "string"}
+    assert mlv.rows("SELECT * FROM csv.`Files/in/a.csv`") == [["id", "name"], ["1", "Ann"]]
+    assert mlv.rows(
+        "SELECT * FROM json.`Files/in/a.json` UNION ALL SELECT * FROM parquet.`Files/in/a.parquet` ORDER BY 1"
+    ) == [[1], [2]]
+
+
+def test_folders_give_columns_and_metadata_names_the_file(mlv, folder):
+    write(folder / "year=2024/city=S%C3%A3o Paulo/a.csv", "id\n1\n")
+    write(folder / "year=2025/city=__HIVE_DEFAULT_PARTITION__/b.csv", "id\n22\n")
+    assert list(columns(mlv, f"SELECT * FROM {FILES}")) == ["id", "year", "city", "_rescued_data"]
+    assert mlv.rows(f"SELECT id, year, city, _metadata.file_name, _metadata.file_size FROM {FILES} ORDER BY id") == [
+        [1, 2024, "São Paulo", "a.csv", 5],
+        [22, 2025, None, "b.csv", 6],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.csv", "id,more\n1,\nx,y\n"), ("a.json", '{"id": 1}\n{"id": "x", "more": "y"}')]
+)
+def test_what_fits_no_column_is_rescued(mlv, folder, name, content):
+    write(folder / name, content)
+    options = "schema => 'id INT', rescuedDataColumn => 'rest'" + (", header => true" if "csv" in name else "")
+    rows = mlv.rows(f"SELECT id, rest FROM read_files('Files/in', {options}) ORDER BY id")
+    assert [row[0] for row in rows] == [None, 1]
+    rescued = json.loads(rows[0][1])
+    assert (rescued["id"], rescued["more"], rows[1][1]) == ("x", "y", None)
+
+
+def test_a_view_mirrors_its_files_and_joins_them(mlv, folder):
+    write(folder / "a.csv", "id,amount\n1,5\n")
+    mlv.sql(f"""CREATE TABLE names AS SELECT 1 AS id, 'Ann' AS name;
+        CREATE MATERIALIZED VIEW v AS SELECT name, sum(amount) AS total FROM {FILES} JOIN names USING (id) GROUP BY name""")
+    write(folder / "b.csv", "id,amount\n1,7\n")
+    assert mlv.refresh("--incremental")["dbo.v"]["policy"] == "IncrementalRefresh"
+    assert_rows(mlv, "dbo.v", [["Ann", 12]])
+    (folder / "a.csv").unlink()
+    mlv.run("refresh")
+    assert_rows(mlv, "dbo.v", [["Ann", 7]])
+    assert mlv.refresh()["dbo.v"]["policy"] == "NoRefresh"
+
+
+@pytest.mark.parametrize(
+    "source", [f"STREAM {FILES}", "cloud_files('Files/in', 'csv', map('cloudFiles.inferColumnTypes', 'true'))"]
+)
+def test_a_stream_takes_each_file_once_and_outlives_it(mlv, folder, source):
+    write(folder / "a.csv", "id\n1\n")
+    mlv.sql(f"CREATE STREAMING TABLE t AS SELECT * EXCEPT (_rescued_data) FROM {source}")
+    (folder / "a.csv").unlink()
+    write(folder / "b.csv", "id,name\n2,Bo\n")
+    for options in [[], [], ["--full"]]:
+        mlv.run("refresh", *options)
+        assert_rows(mlv, "dbo.t", [[1, None], [2, "Bo"]])
+    assert files_of(mlv, "t") == {"a.csv": "gone", "b.csv": "taken"}
+    mlv.run("verify")
+
+
+def test_a_bad_file_holds_all_back_unless_it_may_be_set_aside(mlv, folder):
+    write(folder / "a.csv", "id\n1\n")
+    mlv.sql(f"""CREATE STREAMING TABLE strict AS SELECT id FROM STREAM {FILES};
+        CREATE STREAMING TABLE t TBLPROPERTIES ('mlv.badFiles' = 'SET_ASIDE') AS SELECT id FROM STREAM {FILES}""")
+    write(folder / "b.csv", 'id\n"2\n')
+    write(folder / "c.csv", "id\n3\n")
+    run = mlv.run("refresh", status=1)
+    assert "b.csv" in run.stderr
+    assert_rows(mlv, "dbo.strict", [[1]])
+    assert_rows(mlv, "dbo.t", [[1], [3]])
+    assert files_of(mlv, "t") == {"a.csv": "taken", "b.csv": "set aside", "c.csv": "taken"}
+    write(folder / "b.csv", 'id\n"2"\n')
+    mlv.run("refresh")
+    assert bag(mlv.rows("SELECT * FROM strict")) == bag(mlv.rows("SELECT * FROM t")) == [[1], [2], [3]]
+    assert set(files_of(mlv, "t").values()) == {"taken"}
+
+
+def test_a_file_that_grows_gives_only_its_new_rows(mlv, folder):
+    write(folder / "a.csv", "id\n1\n")
+    mlv.sql(f"CREATE STREAMING TABLE t AS SELECT id FROM STREAM {FILES}")
+    write(folder / "a.csv", "id\n1\n2\n")
+    mlv.run("refresh")
+    assert_rows(mlv, "dbo.t", [[1], [2]])
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("read_files('Files/nowhere', format => 'csv')", "nowhere"),
+        ("read_files('Files/in', format => 'xml')", "xml"),
+        ("read_files('Files/in', haeder => true)", "haeder"),
+        ("read_kafka(bootstrapServers => 'x', subscribe => 'y')", "read_kafka"),
+    ],
+)
+def test_what_cannot_be_read_is_named(mlv, folder, source, cause):
+    write(folder / "a.csv", "id\n1\n")
+    assert cause in mlv.sql(f"SELECT * FROM {source}", status=1).stderr.splitlines()[0]
