@@ -57,7 +57,7 @@ prepare_suites() {
   need_console_packages all
   # Downloads go on while the compilers work. One that fails is tried again below.
   install_servers &
-  build mlv cloud sql_file_tests unit_tests file_faults function_reference
+  build mlv cloud sql_file_tests unit_tests file_faults shifted_clock function_reference
   wait
   install_servers
   need_python_packages

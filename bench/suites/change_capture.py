@@ -10,7 +10,8 @@ from ..timing import Contender, median_of
 from ..workloads.customers import Customers
 from .everyday import STEADY_TURNS, TURNS, Turns
 
-DIFFERENCE = "SELECT count(*) FROM ((TABLE customers EXCEPT ALL TABLE merged) UNION ALL (TABLE merged EXCEPT ALL TABLE customers))"
+DIFFERENCE = """SELECT count(*) FROM (
+    (TABLE customers EXCEPT ALL TABLE merged) UNION ALL (TABLE merged EXCEPT ALL TABLE customers))"""
 
 
 def scattered_events(arena: Arena[Customers], _: ExitStack) -> list[Contender]:

@@ -33,7 +33,8 @@ class Customers(Workload):
     def add_events(self, lake: Lake, turn: int) -> None:
         """For keys all over the table."""
         step = self.rows // self.events
-        keys = f"SELECT id * {step} + pmod(xxhash64(id, {turn}), {step}) AS id, {turn + 1} AS seq FROM range({self.events})"
+        key = f"id * {step} + pmod(xxhash64(id, {turn}), {step})"
+        keys = f"SELECT {key} AS id, {turn + 1} AS seq FROM range({self.events})"
         lake.sql(f"INSERT INTO feed SELECT id, seq, {COLUMNS} FROM ({keys})")
 
     def copy_for_merge(self, lake: Lake) -> None:

@@ -88,8 +88,7 @@ bool ListLake(const ListCommand& /*command*/, lake::Lake& lake, Format format) {
     const auto stored = [&](std::optional<int64_t> number) {
       return object.kind == lake::ObjectKind::kPlainView ? Value() : NumberOrNull(number);
     };
-    rows.push_back({Value(object.name.ToString()),
-                    Value(std::string(object.is_shortcut ? "shortcut" : KindName(object.kind))),
+    rows.push_back({Value(object.name.ToString()), Value(std::string(object.kind_name)),
                     object.freshness ? Value(std::string(FreshnessName(*object.freshness))) : Value(),
                     stored(object.rows), stored(object.files), stored(object.bytes), stored(object.version),
                     object.modified_micros == 0 ? Value() : WholeSeconds(object.modified_micros),

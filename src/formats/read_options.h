@@ -44,6 +44,8 @@ struct ReadOptions {
   /// Whether a row that seems to add up the others is data. Otherwise it is an error.
   bool keep_totals = false;
   bool infer_schema = true;
+  /// For queries that were written for Spark: what it would leave as text stays text, and numbers get its types.
+  bool infers_as_spark = false;
   /// If not empty, a malformed CSV row is kept, with its text in a STRING column of this name.
   std::string corrupt_record_column;
   /// If not empty, a value of CSV or JSON that does not fit its column is NULL there, and is kept in a STRING column of

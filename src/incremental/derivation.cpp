@@ -46,7 +46,7 @@ Change ApplyRule(const plan::PlanPtr& node, Derivation& derivation) {
         return join.lateral ? ChangeOfLateralJoin(node, derivation) : ChangeOfJoin(node, derivation);
       },
       [&](const plan::Aggregate&) { return ChangeOfGroups(node, KeysOfGroups(*node), derivation); },
-      [&](const plan::Window& window) { return ChangeOfGroups(node, CommonPartitionKeys(window), derivation); },
+      [&](const plan::Window&) { return ChangeOfWindow(node, derivation); },
       [&](const plan::Distinct&) { return ChangeOfGroups(node, KeysOfGroups(*node), derivation); },
       [&](const plan::SetOperation&) { return ChangeOfSetOperation(node, derivation); },
       [&](const plan::Limit&) { return ChangeOfLimit(node, derivation); },

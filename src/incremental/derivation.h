@@ -66,6 +66,7 @@ class Derivation {
   /// For a node whose change has been worked out in another way, as from stored state. Nothing may have asked for it
   /// yet.
   void SetChange(const plan::PlanPtr& node, Change change) { changes_[node] = std::move(change); }
+  bool KnowsChangeOf(const plan::PlanPtr& node) const { return changes_.contains(node); }
 
   const TableChange& ChangeOf(const plan::Scan& scan) const { return tables_.at(scan.table); }
   const std::optional<int64_t>& earlier_clock() const { return earlier_clock_; }

@@ -1,8 +1,68 @@
 // The general rule: find the keys that the change touches, and compute their groups as they were and as they are.
+#include <algorithm>
+#include <ranges>
+
+#include "incremental/clock.h"
 #include "incremental/lookup.h"
 #include "incremental/rules.h"
 
 namespace mlv::incremental {
+namespace {
+
+/// Nodes that treat each partition alone, from a window down to the last one that has the same partitions.
+struct WindowStack {
+  std::vector<plan::PlanPtr> nodes;
+  /// Over the input of the last.
+  plan::Expressions keys;
+
+  plan::PlanPtr Over(plan::PlanPtr rows) const {
+    for (const plan::PlanPtr& node : std::views::reverse(nodes)) rows = plan::WithInputs(node, {rows});
+    return rows;
+  }
+};
+
+bool HasOnlyItsInput(const plan::PlanPtr& node, const Derivation& derivation) {
+  return plan::PlansUsedBy(*node).size() == 1 && !derivation.KnowsChangeOf(node) &&
+         std::ranges::none_of(plan::ExpressionsOf(*node), ReadsClock);
+}
+
+bool AreAmong(const plan::Expressions& keys, const plan::Expressions& others) {
+  return std::ranges::all_of(keys, [&](const plan::ExpressionPtr& key) {
+    return std::ranges::any_of(others, [&](const auto& other) { return plan::AreEquivalent(key, other); });
+  });
+}
+
+WindowStack FindWindowStack(const plan::PlanPtr& top, const Derivation& derivation) {
+  WindowStack stack{.nodes = {top}, .keys = CommonPartitionKeys(std::get<plan::Window>(top->node))};
+  WindowStack longer = stack;
+  for (plan::PlanPtr node = top->inputs[0]; HasOnlyItsInput(node, derivation); node = node->inputs[0]) {
+    longer.nodes.push_back(node);
+    if (const auto* project = node->As<plan::Project>()) {
+      for (plan::ExpressionPtr& key : longer.keys) key = plan::Substitute(key, node->columns, project->expressions);
+    } else if (const auto* window = node->As<plan::Window>()) {
+      const plan::Expressions keys = CommonPartitionKeys(*window);
+      if (!AreAmong(keys, longer.keys) || !AreAmong(longer.keys, keys)) break;
+      stack = longer;
+    } else if (node->As<plan::Filter>() == nullptr) {
+      break;
+    }
+  }
+  return stack;
+}
+
+}  // namespace
+
+// Taken one by one, each of the stack's windows would look up the same partitions in the tables again.
+Change ChangeOfWindow(const plan::PlanPtr& node, Derivation& derivation) {
+  const WindowStack stack = FindWindowStack(node, derivation);
+  if (stack.nodes.size() == 1 || stack.keys.empty()) return ChangeOfGroups(node, stack.keys, derivation);
+  const plan::PlanPtr& input = stack.nodes.back()->inputs[0];
+  const Change change = derivation.HeldChangeOf(input);
+  if (change.empty()) return {};
+  const Forms partitions =
+      derivation.LookUp(input, FindKeys(change.rows, GroupKeyParts(stack.keys), derivation.workspace()));
+  return Difference(stack.Over(partitions.after), stack.Over(partitions.before));
+}
 
 Change ChangeOfGroups(const plan::PlanPtr& node, const plan::Expressions& keys, Derivation& derivation) {
   const plan::PlanPtr& input = node->inputs[0];

@@ -30,6 +30,7 @@ Change ChangeOfJoin(const plan::PlanPtr& node, Derivation& derivation);
 // group_rules.cpp
 /// For a node that treats each group of its input alone, where `keys` tell the groups apart.
 Change ChangeOfGroups(const plan::PlanPtr& node, const plan::Expressions& keys, Derivation& derivation);
+Change ChangeOfWindow(const plan::PlanPtr& node, Derivation& derivation);
 Change ChangeOfSetOperation(const plan::PlanPtr& node, Derivation& derivation);
 
 // subquery_rules.cpp

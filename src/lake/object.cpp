@@ -85,7 +85,14 @@ std::vector<std::string> Object::Qualifier(const Lake& lake) const {
   return name.is_attached() ? name.Parts() : std::vector{lake.name(), name.schema, name.name};
 }
 
-std::string Object::Describe() const { return fmt::format("{} {}", KindName(kind), name.Quoted()); }
+std::string_view Object::NameOfKind() const {
+  if (shortcut) return "shortcut";
+  return definition && definition->is_streaming ? "streaming table" : KindName(kind);
+}
+
+std::string Object::Describe() const {
+  return fmt::format("{} {}", shortcut ? KindName(kind) : NameOfKind(), name.Quoted());
+}
 
 ObjectPtr ReadObject(Lake& lake, const ObjectName& name) { return ReadObjectAt(lake, lake.root(), name); }
 

@@ -47,6 +47,8 @@ struct Object {
   std::vector<std::string> Qualifier(const Lake& lake) const;
   /// "table `dbo`.`sales`".
   std::string Describe() const;
+  /// Its kind as users know it, to whom shortcuts and streaming tables are kinds of their own.
+  std::string_view NameOfKind() const;
 };
 using ObjectPtr = std::shared_ptr<const Object>;
 

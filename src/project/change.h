@@ -42,8 +42,12 @@ struct Change {
   /// Each starts in lower case, with no full stop.
   std::vector<std::string> reasons;
   std::vector<ColumnChange> columns;
+  bool is_streaming = false;
 
-  std::string_view KindName() const { return kind ? lake::KindName(*kind) : "schedule"; }
+  std::string_view KindName() const {
+    if (is_streaming) return "streaming table";
+    return kind ? lake::KindName(*kind) : "schedule";
+  }
   /// Whether rows are computed for it.
   bool Builds() const { return kind == lake::ObjectKind::kMaterializedView && action <= Action::kRebuild; }
 };

@@ -14,6 +14,7 @@
 #include "lake/shortcut.h"
 #include "project/file_views.h"
 #include "statements/declarations.h"
+#include "view/history/doubt.h"
 #include "write/clustering.h"
 
 namespace mlv::project {
@@ -262,7 +263,9 @@ void Draft::KeepRemoved() {
   }
 }
 
-bool Draft::IsRemoved(const lake::Object& stored) const {
+bool Draft::IsRemoved(const lake::Object& stored) const { return IsDisowned(stored) && !view::HasHistory(stored); }
+
+bool Draft::IsDisowned(const lake::Object& stored) const {
   const auto owner = stored.properties.find(lake::kProjectProperty);
   return !stored.name.is_attached() && !lake::IsManagedByFabric(stored.properties) &&
          owner != stored.properties.end() && owner->second == project_.config.name &&

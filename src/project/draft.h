@@ -49,6 +49,8 @@ class Draft final : public lake::Catalog {
   std::optional<Error> FindFaultOf(const lake::Object& view);
 
   /// Whether the project has applied the object, and no longer declares it.
+  bool IsDisowned(const lake::Object& stored) const;
+  /// The same, unless it has history, which only a DROP gives up.
   bool IsRemoved(const lake::Object& stored) const;
   /// Shows those objects again. Call it after BindAll, so that no declaration can rest on one.
   void KeepRemoved();

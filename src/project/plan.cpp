@@ -16,6 +16,7 @@
 #include "project/automation.h"
 #include "project/file_views.h"
 #include "view/binding.h"
+#include "view/history/doubt.h"
 #include "write/intent_log.h"
 
 namespace mlv::project {
@@ -44,7 +45,14 @@ class Planner {
   void CompareAll() {
     for (const auto& [name, declaration] : project_.declarations) NoteIfBroken(declaration);
     for (const lake::ObjectPtr& stored : draft_.stored().List()) {
-      if (draft_.IsRemoved(*stored)) removed_.insert(stored->name);
+      if (draft_.IsRemoved(*stored)) {
+        removed_.insert(stored->name);
+      } else if (draft_.IsDisowned(*stored)) {
+        plan_.warnings.push_back(
+            fmt::format("the project no longer declares {}, which stays because it has history; to give that up, drop "
+                        "it with `mlv sql`",
+                        stored->name.ToString()));
+      }
     }
     if (!draft_.keeps_removed()) changed_ = removed_;
     for (const lake::ObjectName& name : InOrder()) {
@@ -102,6 +110,8 @@ class Planner {
   void Add(Change change) {
     if (change.action != Action::kDescribe) changed_.insert(change.name);
     own_.insert(change.name);
+    const lake::ObjectPtr wanted = draft_.Find(change.name);
+    change.is_streaming = wanted && wanted->definition && wanted->definition->is_streaming;
     plan_.changes.push_back(std::move(change));
   }
 
@@ -116,6 +126,9 @@ class Planner {
       WarnOfOtherColumns(*stored);
     } else if (std::optional<Change> change = CompareView(*stored, wanted, own != nullptr)) {
       if (change->Builds() && !own) Append(plan_.warnings, WarnOfLostFiles(draft_.lake(), *stored));
+      if (change->Builds() && !own && view::HasHistory(*stored))
+        plan_.warnings.push_back(wanted.name.ToString() +
+                                 " starts here without the history that it has in the base lake");
       Add(std::move(*change));
     } else {
       ++plan_.unchanged;

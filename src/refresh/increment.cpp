@@ -20,6 +20,11 @@
 namespace mlv::refresh {
 namespace {
 
+std::vector<std::string> KnownKeyOf(const view::BoundView& view) {
+  if (!view.definition.hints.empty()) return view.definition.hints[0].columns;
+  return view.flows ? view.flows->key : std::vector<std::string>();
+}
+
 incremental::StoredRows StoredRowsOf(const RefreshPlan& plan, const Thresholds& thresholds) {
   const delta::SnapshotPtr& snapshot = plan.view->snapshot;
   incremental::StoredRows stored{.scan = plan::MakeScan(std::make_shared<engine::DeltaSource>(
@@ -28,9 +33,8 @@ incremental::StoredRows StoredRowsOf(const RefreshPlan& plan, const Thresholds& 
   constexpr size_t kMostFilesOfSmallView = 4;
   stored.is_small = snapshot->files().size() <= kMostFilesOfSmallView &&
                     delta::EstimateRows(snapshot->files()) <= thresholds.small_view_rows;
-  if (plan.bound().definition.hints.empty()) return stored;
-  for (const std::string& name : plan.bound().definition.hints[0].columns) {
-    stored.key_columns.push_back(FindField(snapshot->schema(), name).value());
+  for (const std::string& name : KnownKeyOf(plan.bound())) {
+    if (const std::optional<size_t> column = FindField(snapshot->schema(), name)) stored.key_columns.push_back(*column);
   }
   return stored;
 }

@@ -23,7 +23,7 @@ bool IsOutOfReach(const lake::Object& object) { return object.fault && (object.s
 
 ObjectSummary Summarize(const lake::Object& object) {
   ObjectSummary summary{
-      .name = object.name, .kind = object.kind, .comment = object.comment, .is_shortcut = object.shortcut.has_value()};
+      .name = object.name, .kind = object.kind, .comment = object.comment, .kind_name = object.NameOfKind()};
   if (object.snapshot) {
     summary.version = object.snapshot->version();
     summary.rows = object.snapshot->CountRows();

@@ -37,7 +37,8 @@ struct ObjectSummary {
   /// When it was last written, in microseconds since 1970.
   int64_t modified_micros = 0;
   std::string comment;
-  bool is_shortcut = false;
+  /// See Object::NameOfKind.
+  std::string_view kind_name;
 };
 
 /// Every table and view, and then what is upstream of them in other lakes, by name. Reads logs, and no data.

@@ -28,7 +28,12 @@ StatementNode ReadTruncate(TokenStream& tokens) {
 
 StatementNode ReadUse(TokenStream& tokens) {
   if (tokens.Peek(1).IsName()) {
-    tokens.Refuse({"CATALOG"}, "USE CATALOG");
+    if (tokens.Accept("CATALOG")) {
+      // A catalog is a lake, and choosing one means its default schema.
+      ast::QualifiedName name = tokens.TakeQualifiedName("a catalog name");
+      name.parts.emplace_back("dbo");
+      return ast::Use{std::move(name)};
+    }
     tokens.AcceptAny({"SCHEMA", "DATABASE", "NAMESPACE"});
   }
   return ast::Use{tokens.TakeQualifiedName("a schema name")};

@@ -21,8 +21,7 @@ bool DropAndTell(Context& context, const lake::Object& object, bool purge) {
   if (!write::DropObject(context.lake(), object, purge ? write::DropMode::kPurge : write::DropMode::kKeepForUndrop))
     return false;
   SetScheduleOfView(context, object.name, std::nullopt);
-  context.output().Note(
-      fmt::format("dropped {} {}", object.shortcut ? "shortcut" : lake::KindName(object.kind), object.name.ToString()));
+  context.output().Note(fmt::format("dropped {} {}", object.NameOfKind(), object.name.ToString()));
   return true;
 }
 

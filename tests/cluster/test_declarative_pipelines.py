@@ -1,11 +1,11 @@
 """Pipelines in Python, and one that Apache Spark's own `spark-pipelines` runs too."""
 
-import os
 import subprocess
 import sys
 
 import pyarrow.parquet as pq
 import pytest
+from cloud_servers import TOOLS
 from delta_tables import bag
 from program import TIMEOUT_SECONDS, Mlv, environment, run_program
 from projects import Project
@@ -21,6 +21,7 @@ configuration:
   spark.sql.shuffle.partitions: "1"
   spark.sql.session.timeZone: UTC
 """
+# Each table has one flow: of several that append to a Parquet table, Spark itself shows the rows of only one.
 BRONZE = """from pyspark import pipelines as dp
 from pyspark.sql import SparkSession, functions as F
 
@@ -29,11 +30,13 @@ landing = spark.conf.get("landing")
 
 dp.create_streaming_table("visits")
 
-for region in ["east", "west"]:
-    @dp.append_flow(target="visits", name=region)
-    def visits(region=region):
-        rows = spark.readStream.schema("id INT, page INT, seconds DOUBLE").json(f"{landing}/{region}")
-        return rows.withColumn("region", F.lit(region))
+def visits_of(region):
+    rows = spark.readStream.schema("id INT, page INT, seconds DOUBLE").json(f"{landing}/{region}")
+    return rows.withColumn("region", F.lit(region))
+
+@dp.append_flow(target="visits")
+def both():
+    return visits_of("east").unionByName(visits_of("west"))
 
 @dp.materialized_view
 def pages():
@@ -43,10 +46,6 @@ def pages():
 def titled():
     return spark.readStream.table("visits").join(spark.read.table("pages"), "page", "left")
 
-@dp.table
-def first_visits():
-    return spark.readStream.table("visits").dropDuplicates(["id"])
-
 @dp.temporary_view
 def long_visits():
     return spark.read.table("titled").filter("seconds > 1")
@@ -54,11 +53,11 @@ def long_visits():
 GOLD = """CREATE MATERIALIZED VIEW totals AS
 SELECT title, count(*) AS n, sum(seconds) AS seconds FROM long_visits GROUP BY title;
 
-CREATE STREAMING TABLE short_visits COMMENT 'Under two seconds' AS SELECT id, seconds FROM STREAM visits WHERE seconds < 2;
+CREATE STREAMING TABLE short_visits COMMENT 'Under two seconds'
+AS SELECT id, seconds FROM STREAM visits WHERE seconds < 2;
 
 CREATE STREAMING TABLE ids;
 CREATE FLOW odd AS INSERT INTO ids BY NAME SELECT id FROM STREAM visits WHERE id % 2 = 1;
-CREATE FLOW doubled AS INSERT INTO ids BY NAME SELECT id * 2 AS id FROM STREAM short_visits;
 """
 ROUNDS = [
     {
@@ -73,7 +72,7 @@ ROUNDS = [
         "pages/all.csv": "page,title\n1,start\n2,shop\n",
     },
 ]
-TABLES = ["visits", "pages", "titled", "first_visits", "totals", "short_visits", "ids"]
+TABLES = ["visits", "pages", "titled", "totals", "short_visits", "ids"]
 
 
 @pytest.fixture(autouse=True)
@@ -82,7 +81,7 @@ def python_with_pyspark(monkeypatch):
 
 
 def run_on_spark(folder):
-    variables = {"JAVA_HOME": os.environ["JAVA_HOME"], "PYSPARK_PYTHON": PYTHON, "SPARK_LOCAL_IP": "127.0.0.1"}
+    variables = {"JAVA_HOME": TOOLS / "java/lib/jvm", "PYSPARK_PYTHON": PYTHON, "SPARK_LOCAL_IP": "127.0.0.1"}
     options = ["--driver-java-options", JAVA_OPTIONS, "--conf", "spark.sql.catalogImplementation=hive"]
     done = subprocess.run(
         [PYTHON.with_name("spark-pipelines"), "run", *options],
@@ -128,6 +127,10 @@ def current():
 def events():
     return spark.readStream.format("cloudFiles").option("cloudFiles.format", "json").load("/Volumes/main/raw/events")
 
+@dlt.table
+def first_events():
+    return dlt.read_stream("events").dropDuplicates(["id"])
+
 @dlt.view
 def typed():
     return dlt.read_stream("events").withColumn("seq", col("seq").cast("int"))
@@ -152,10 +155,11 @@ def test_the_decorators_of_dlt_capture_changes(tmp_path):
     project.run("apply")
     project.write(f"{events}/2.json", '{"id": 1, "seq": 9, "city": "Rome"}\n{"id": 1, "seq": 11, "op": "D"}')
     views = {view["name"]: view for view in project.json("refresh")["views"]}
-    assert views["dbo.events"]["violations"] == {"has_id": 0, "has_city": 1}
+    assert views["dbo.events"]["violations"] == {"has_city": 1}
     assert project.prod.rows("SELECT city, __START_AT, __END_AT FROM customers ORDER BY 2") == [
         ["Rome", 9, 10],
         ["Oslo", 10, 11],
     ]
     assert project.prod.rows("SELECT city, __END_AT IS NULL FROM cities") == [["Oslo", False]]
+    assert project.prod.rows("SELECT city FROM first_events") == [["Oslo"]]
     assert project.changes() == {}

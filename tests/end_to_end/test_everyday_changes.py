@@ -178,6 +178,25 @@ def test_vacuum_deletes_the_indexes_of_files_that_are_gone(scattered):
     assert scattered.files() == []
 
 
+def test_vacuum_leaves_the_index_of_kept_events(mlv, tmp_path):
+    env = {"MLV_CACHE_DIR": tmp_path / "cache"}
+    mlv.sql("""CREATE TABLE feed AS SELECT id, 0 AS seq FROM range(150000);
+        CREATE STREAMING TABLE t FLOW AUTO CDC FROM STREAM(feed) KEYS (id) SEQUENCE BY seq""")
+    for turn in range(1, 6):
+        mlv.sql(f"INSERT INTO feed SELECT id * 500, {turn} FROM range(300); REFRESH STREAMING TABLE t", env=env)
+
+    def indexes():
+        return [path for path in tmp_path.glob("cache/*/*_mlv_history/*") if not path.suffix]
+
+    before = indexes()
+    mlv.sql("VACUUM t", env=env)
+    assert indexes() == before != []
+    for file in mlv.folder("dbo.t").glob("_mlv_history/*"):
+        file.unlink()
+    mlv.sql("VACUUM t", env=env)
+    assert indexes() == []
+
+
 def test_a_window_of_days_reads_only_the_files_of_the_days_that_enter_and_leave(mlv):
     mlv.sql("""
         CREATE TABLE t (age INT, day DATE);

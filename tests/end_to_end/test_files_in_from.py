@@ -45,6 +45,30 @@ def test_a_path_after_a_format_is_read_as_spark_does(mlv, folder):
     ) == [[1], [2]]
 
 
+def test_types_are_those_that_a_query_for_spark_expects(mlv, folder):
+    write(
+        folder / "a.csv",
+        'n,price,day,local,amount,precise\n1,2.50,2024-01-02,01/02/2024,"1.234,50",0.12345678901234567891\n',
+    )
+    write(folder / "a.json", '{"n": 1, "price": 2.5, "day": "2024-01-02", "local": "01-02-2024 10:00:00"}')
+    assert list(columns(mlv, "SELECT * FROM read_files('Files/in/a.csv')").values())[:-1] == [
+        "int",
+        "double",
+        "date",
+        "string",
+        "string",
+        "decimal(32,20)",
+    ]
+    assert list(columns(mlv, "SELECT * FROM read_files('Files/in/a.json')").values())[:-1] == [
+        "bigint",
+        "double",
+        "string",
+        "string",
+    ]
+    asked = "SELECT local FROM read_files('Files/in/a.csv', dateFormat => 'MM/dd/yyyy')"
+    assert mlv.rows(asked) == [["2024-01-02"]]
+
+
 def test_folders_give_columns_and_metadata_names_the_file(mlv, folder):
     write(folder / "year=2024/city=S%C3%A3o Paulo/a.csv", "id\n1\n")
     write(folder / "year=2025/city=__HIVE_DEFAULT_PARTITION__/b.csv", "id\n22\n")
@@ -70,7 +94,8 @@ def test_what_fits_no_column_is_rescued(mlv, folder, name, content):
 def test_a_view_mirrors_its_files_and_joins_them(mlv, folder):
     write(folder / "a.csv", "id,amount\n1,5\n")
     mlv.sql(f"""CREATE TABLE names AS SELECT 1 AS id, 'Ann' AS name;
-        CREATE MATERIALIZED VIEW v AS SELECT name, sum(amount) AS total FROM {FILES} JOIN names USING (id) GROUP BY name""")
+        CREATE MATERIALIZED VIEW v AS
+        SELECT name, sum(amount) AS total FROM {FILES} JOIN names USING (id) GROUP BY name""")
     write(folder / "b.csv", "id,amount\n1,7\n")
     assert mlv.refresh("--incremental")["dbo.v"]["policy"] == "IncrementalRefresh"
     assert_rows(mlv, "dbo.v", [["Ann", 12]])

@@ -5,13 +5,14 @@ import shutil
 
 import pytest
 from delta_tables import assert_rows, bag
-from program import ROOT, Mlv, run_program
+from program import PROGRAM, ROOT, Mlv, run_program
 from projects import Project
 
 FEED = "CREATE TABLE feed (id INT, seq INT, city STRING)"
 TAKEN = "CREATE OR REFRESH STREAMING TABLE taken AS SELECT {} FROM STREAM(feed) WITH (skipChangeCommits)"
 PERIODS = """CREATE OR REFRESH STREAMING TABLE periods;
-APPLY CHANGES INTO LIVE.periods FROM STREAM(LIVE.taken) KEYS (id) SEQUENCE BY seq COLUMNS id, city STORED AS SCD TYPE {}"""
+APPLY CHANGES INTO LIVE.periods FROM STREAM(LIVE.taken)
+KEYS (id) SEQUENCE BY seq COLUMNS id, city STORED AS SCD TYPE {}"""
 
 
 @pytest.fixture
@@ -74,6 +75,33 @@ def test_a_view_cannot_take_the_place_of_a_history_unasked(pipeline):
     assert "MLV_DATA_AT_RISK" in pipeline.run("plan", status=1).stderr
     pipeline.run("apply", status=1)
     assert len(pipeline.prod.rows("SELECT * FROM taken")) == 2
+
+
+def test_pruning_leaves_a_history_alone(pipeline):
+    pipeline.declare(periods=None)
+    assert "stays because it has history" in pipeline.run("apply", "--prune").stderr
+    assert len(pipeline.prod.rows("SELECT * FROM periods")) == 2
+
+
+def test_a_streaming_table_is_called_so(pipeline):
+    pipeline.declare(more="USE CATALOG prod; CREATE STREAMING TABLE more AS SELECT * FROM STREAM(taken)")
+    assert "streaming table dbo.more" in pipeline.run("plan").stdout
+    assert {row["name"]: row["kind"] for row in pipeline.prod.records("ls")}["dbo.taken"] == "streaming table"
+
+
+def test_rows_that_the_clock_freezes_stay(mlv):
+    def refresh(days_ahead, *options):
+        clock = {"LD_PRELOAD": PROGRAM.with_name("libshifted_clock.so"), "DAYS_AHEAD": days_ahead}
+        mlv.run("refresh", *options, env=clock)
+        return [row[0] for row in mlv.rows("SELECT n FROM v ORDER BY day")]
+
+    mlv.sql("""CREATE TABLE t AS SELECT current_date() + int(id) * 10 - 5 AS day, 0 AS n FROM range(3);
+        CREATE MATERIALIZED VIEW v FROZEN WHERE (day < current_date()) AS SELECT * FROM t; UPDATE t SET n = 1""")
+    assert refresh(0) == [0, 1, 1]
+    mlv.sql("UPDATE t SET n = 2")
+    assert refresh(10, "--incremental") == [0, 1, 2]
+    mlv.sql("DELETE FROM t")
+    assert refresh(10, "--full") == [0, 1]
 
 
 def test_plan_holds_a_query_to_its_declared_columns(pipeline):

@@ -83,6 +83,17 @@ def test_sql_cannot_read_outside_the_lake(tmp_path, serve):
     for path in (tmp_path / "outside.csv", "Files/../../outside.csv"):
         sql = f"CREATE MATERIALIZED LAKE VIEW v USING OneLake_Files OPTIONS ('format' = 'csv', 'path' = '{path}')"
         assert server.request("POST", "sql", {"sql": sql}).status in (400, 403)
+        files = f"read_files('{path}', format => 'csv')"
+        for sql in [
+            f"SELECT * FROM {files}",
+            f"SELECT * FROM csv.`{path}`",
+            f"CREATE VIEW v AS SELECT * FROM {files}",
+            f"CREATE MATERIALIZED VIEW v AS SELECT (SELECT count(*) FROM {files}) AS n",
+            f"CREATE STREAMING TABLE v AS SELECT * FROM STREAM {files}",
+            f"CREATE TEMPORARY VIEW t AS SELECT * FROM {files}; CREATE LIVE TABLE v AS SELECT * FROM t",
+            f"CREATE MATERIALIZED VIEW v (CONSTRAINT c CHECK (EXISTS (SELECT * FROM {files}))) AS SELECT 1 AS n",
+        ]:
+            assert server.request("POST", "sql", {"sql": sql}).status in (400, 403), sql
     assert server.nodes() == {}
     assert server.refusal(400, "GET", "views/a%2Fb/rows")["code"] == "INVALID_SCHEMA_OR_RELATION_NAME"
 

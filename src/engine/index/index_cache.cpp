@@ -27,9 +27,9 @@ std::string DescribeReading(const delta::Snapshot& table) {
   return CacheName(fmt::format("{} {} {}", ProgramVersion(), metadata.id, metadata.properties));
 }
 
-/// The names of an index, of its demand and of its lock all start so.
+/// The names of an index, of its demand and of its lock all start so. The first part needs only the file's name.
 std::string PrefixOfFile(const std::string& reading, const delta::AddFile& file) {
-  return CacheName(fmt::format("{} {} {} {}", reading, file.path, file.size, file.modification_time));
+  return CacheName(file.path) + CacheName(fmt::format("{} {} {}", reading, file.size, file.modification_time));
 }
 
 /// Side state is in hidden folders of its view, and its indexes must go when the view does.
@@ -159,7 +159,7 @@ bool IndexCache::MakeRoom(uint64_t bytes) const {
 }
 
 void IndexCache::KeepOnly(const delta::Snapshot& table, std::optional<std::span<const delta::AddFile>> also) const {
-  if (!also) RemoveFolders("_");
+  if (!also) KeepSideStateOf(table.location());
   const std::vector<fs::path> entries = EntriesOf(folder_);
   if (entries.empty()) return;
   const std::string reading = DescribeReading(table);
@@ -175,12 +175,28 @@ void IndexCache::KeepOnly(const delta::Snapshot& table, std::optional<std::span<
   }
 }
 
-void IndexCache::RemoveFolders(const char* suffix) const {
+std::vector<fs::path> IndexCache::FindFolders(const char* suffix) const {
+  std::vector<fs::path> folders = folder_.empty() ? std::vector<fs::path>() : EntriesOf(folder_.parent_path());
+  std::erase_if(folders,
+                [&](const fs::path& folder) { return !folder.string().starts_with(folder_.string() + suffix); });
+  return folders;
+}
+
+void IndexCache::KeepSideStateOf(const storage::Place& view) const {
   std::error_code ignored;
-  if (folder_.empty()) return;
-  for (const fs::path& folder : EntriesOf(folder_.parent_path())) {
-    if (folder.string().starts_with(folder_.string() + suffix)) fs::remove_all(folder, ignored);
+  for (const fs::path& folder : FindFolders("_")) {
+    std::set<std::string> kept;
+    for (const storage::Entry& file : view.Child(folder.string().substr(folder_.string().size())).List())
+      kept.insert(CacheName(file.name));
+    for (const fs::path& path : EntriesOf(folder)) {
+      if (!kept.contains(path.filename().string().substr(0, CacheName("").size()))) fs::remove(path, ignored);
+    }
   }
+}
+
+void IndexCache::Clear() const {
+  std::error_code ignored;
+  for (const fs::path& folder : FindFolders("")) fs::remove_all(folder, ignored);
 }
 
 std::vector<IndexSummary> IndexCache::List(const delta::Snapshot& table) const {

@@ -61,9 +61,9 @@ class IndexCache {
   static void Remove(const std::filesystem::path& index);
 
   /// Deletes the indexes of all data files but the table's own and `also`. Without that list, it also deletes the
-  /// entries about the whole table and the indexes of its side state, which may have rows that the table no longer has.
+  /// entries about the whole table, and the indexes of files of side state that are gone.
   void KeepOnly(const delta::Snapshot& table, std::optional<std::span<const delta::AddFile>> also = {}) const;
-  void Clear() const { RemoveFolders(""); }
+  void Clear() const;
 
   std::vector<IndexSummary> List(const delta::Snapshot& table) const;
 
@@ -73,7 +73,8 @@ class IndexCache {
 
  private:
   /// Removes those whose names start with that of the table's folder and then `suffix`.
-  void RemoveFolders(const char* suffix) const;
+  std::vector<std::filesystem::path> FindFolders(const char* suffix) const;
+  void KeepSideStateOf(const storage::Place& view) const;
 
   std::filesystem::path root_;
   std::filesystem::path folder_;

@@ -57,6 +57,7 @@ bool AddAsDate(ColumnProfile& profile, std::string_view text, size_t offset, con
   profile.has_times = profile.has_times || date.has_time;
   profile.has_zones = profile.has_zones || date.offset;
   profile.needs_order = profile.needs_order || date.needs_order;
+  profile.has_local_dates = profile.has_local_dates || text.find('-') != 4;
   if (date.is_cut) profile.cut_times.Add(text, offset);
   return true;
 }
@@ -151,6 +152,7 @@ void ColumnProfile::Merge(const ColumnProfile& later) {
   has_times = has_times || later.has_times;
   has_zones = has_zones || later.has_zones;
   needs_order = needs_order || later.needs_order;
+  has_local_dates = has_local_dates || later.has_local_dates;
   for (const auto tally : {&ColumnProfile::twofold_numbers, &ColumnProfile::twofold_dates, &ColumnProfile::codes,
                            &ColumnProfile::cut_times, &ColumnProfile::lookalikes, &ColumnProfile::texts}) {
     (this->*tally).Merge(later.*tally);

@@ -60,6 +60,8 @@ struct ColumnProfile {
   bool has_times = false;
   bool has_zones = false;
   bool needs_order = false;
+  /// Some date does not start as 2024-05-17 does.
+  bool has_local_dates = false;
 
   /// Values that mean one thing in the first reading and another in the second.
   Tally twofold_numbers;

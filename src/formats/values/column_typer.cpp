@@ -49,6 +49,22 @@ TypeId FamilyOf(const TypedColumn& column, const ColumnProfile& all) {
   return all.cut_times.count == 0 && HoldsOnly(column, &ColumnProfile::MostDates) ? TypeId::kDate : TypeId::kString;
 }
 
+/// A query that parses such values itself would get others, or none, from a column that has been parsed for it.
+bool IsTextInSpark(const DataType& family, const ColumnProfile& all, bool is_json, const ReadOptions& options) {
+  if (family.IsNumeric())
+    return !options.decimal_mark && (all.numbers[kPoint].count < all.total || all.numbers[kPoint].has_groups);
+  const DateReader reader(options);
+  return family.IsDatetime() && !reader.has_patterns() && !reader.order() && (is_json || all.has_local_dates);
+}
+
+/// Where Spark's type would change a digit, ours stays.
+DataType TypeInSpark(const DataType& own, const NumberExtent& numbers, bool is_json) {
+  if (own.IsIntegral()) return is_json ? TypeId::kLong : own;
+  return numbers.scale > 0 && SurelyHolds(TypeId::kDouble, numbers) ? TypeId::kDouble : own;
+}
+
+bool IsOfJson(const TypedColumn& column) { return !column.parts.empty() && column.parts[0].style->delimiter.empty(); }
+
 /// Empty for a column that nobody would take for anything but text.
 std::string WhyText(const ColumnProfile& all, OptionStyle style) {
   // The notes of a view are stored in the ledger, which must hold no value of a row.
@@ -98,7 +114,9 @@ void ColumnTyper::Settle(TypedColumn& column) {
   }
   const bool is_open = column.type.Is(TypeId::kNull);
   const DataType family = is_open ? DataType(FamilyOf(column, all)) : column.type;
-  if (is_open && !inspection_.options().infer_schema) {
+  const ReadOptions& options = inspection_.options();
+  if (is_open &&
+      (!options.infer_schema || (options.infers_as_spark && IsTextInSpark(family, all, IsOfJson(column), options)))) {
     column.type = TypeId::kString;
   } else if (family.IsNumeric()) {
     SettleNumbers(column, all);
@@ -140,19 +158,22 @@ void ColumnTyper::SettleNumbers(TypedColumn& column, const ColumnProfile& all) {
     numbers.Merge(own);
   }
   if (is_open) {
-    const bool is_plain_csv =
-        !column.parts[0].style->delimiter.empty() && !numbers.has_groups && !numbers.has_exponents;
-    if (is_plain_csv && numbers.scale == 0 && numbers.whole_digits >= kIdentifierDigits) {
+    const bool is_plain_csv = !IsOfJson(column) && !numbers.has_groups && !numbers.has_exponents;
+    if (is_plain_csv && !inspection_.options().infers_as_spark && numbers.scale == 0 &&
+        numbers.whole_digits >= kIdentifierDigits) {
       KeepAsText(column, fmt::format("numbers of {} digits are taken for identifiers", numbers.whole_digits));
       return;
     }
     column.type = TypeForNumbers(numbers);
+    if (inspection_.options().infers_as_spark) column.type = TypeInSpark(column.type, numbers, IsOfJson(column));
     if (column.type.Is(TypeId::kString)) {
       KeepAsText(column, "no numeric type holds all of its digits");
       return;
     }
   } else if (MayWiden(column)) {
+    const bool was_int = column.type.Is(TypeId::kInt);
     column.type = WidenForNumbers(column.type, numbers);
+    if (was_int && inspection_.options().infers_as_spark) column.type = TypeInSpark(column.type, numbers, false);
   }
   if (has_commas) inspection_.Note(fmt::format("Column {} was read with a decimal comma.", Quote(column.name)));
   if (numbers.has_groups)

@@ -146,6 +146,7 @@ FileQuery ParseFileQuery(const Lake& lake, const plan::FileRequest& request, con
   rest.emplace("timezone", request.time_zone);
   if (infers_types) rest.emplace("inferschema", *infers_types ? "true" : "false");
   query.options = formats::ParseReadOptions(rest);
+  query.options.infers_as_spark = true;
   if (!query.options.header && query.options.format == FileFormat::kCsv) query.options.header = !query.is_complete;
   if (!query.rescued_column.empty()) query.options.rescued_column = kRescuedColumn;
   return query;

@@ -64,6 +64,8 @@ struct BoundFlows {
   std::vector<BoundKept> kept;
   /// Whether the rows are appended to those that are stored.
   bool appends_to_stored = false;
+  /// For a target of changes, the columns by which its rows are best found.
+  std::vector<std::string> key;
 };
 
 }  // namespace mlv::view

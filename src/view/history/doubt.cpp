@@ -60,6 +60,10 @@ bool HasTakenRows(const lake::Object& table) {
   return std::ranges::any_of(record->history->kept, [](const lake::KeptRows& kept) { return !kept.files.empty(); });
 }
 
+bool HasHistory(const lake::Object& object) {
+  return object.snapshot && object.definition && object.definition->keeps_history() && HasTakenRows(object);
+}
+
 std::string AlterStatement(const lake::Object& view, std::string_view action) {
   const bool is_streaming = view.definition && view.definition->is_streaming;
   return fmt::format("ALTER {} {} {}", is_streaming ? "STREAMING TABLE" : "MATERIALIZED LAKE VIEW", view.name.ToSql(),

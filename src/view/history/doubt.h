@@ -16,6 +16,9 @@ void RefuseDoubt(lake::Lake& lake, const lake::Object& view, const std::optional
 /// Whether the flows of a streaming table have given it any row, or any event.
 bool HasTakenRows(const lake::Object& table);
 
+/// Whether the object may have rows that could not be computed again.
+bool HasHistory(const lake::Object& object);
+
 /// "ALTER STREAMING TABLE name " or "ALTER MATERIALIZED LAKE VIEW name ", and then `action`.
 std::string AlterStatement(const lake::Object& view, std::string_view action);
 

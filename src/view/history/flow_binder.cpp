@@ -228,6 +228,8 @@ class FlowBinder {
       if (flow.rows && !holdings_.has_no_past) InFlow(flow, [&] { AddCaptureOfEvents(flow, events); });
     }
     InFlow(flows_[0], [&] { events = PlanChangeTarget(target, events, has_truncates, flows_[0].stored->settings); });
+    result_.key = KeysOf(target);
+    if (target.is_type_2) result_.key.emplace_back("__START_AT");
     return events;
   }
 
