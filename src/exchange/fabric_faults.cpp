@@ -60,6 +60,7 @@ class FabricJudge {
       Add(statement.position, "Fabric has no tasks");
       return;
     }
+    if (declaration_.name.is_of_function()) Add(statement.position, "a function in SQL needs Fabric's Runtime 2.0");
     JudgeWords();
     if (const auto* table = std::get_if<ast::CreateTable>(&statement.node)) JudgeProperties(table->clauses.properties);
     if (const auto* view = std::get_if<ast::CreateView>(&statement.node)) JudgeProperties(view->properties);
@@ -157,7 +158,7 @@ class FabricJudge {
       const lake::ObjectPtr object = source.schema.empty() ? nullptr : draft_.Find(source);
       if (lake::IsLedger(source)) {
         Add(start, fmt::format("Fabric does not have {} with these columns", source.ToString()));
-      } else if (object && object->kind == lake::ObjectKind::kPlainView) {
+      } else if (object && object->kind == lake::ObjectKind::kPlainView && !source.is_of_function()) {
         Add(start, fmt::format("Fabric may refuse to read the plain view {}", source.ToString()));
       }
     }

@@ -112,6 +112,8 @@ std::string SessionChangeSql(const statements::SessionState& from, const stateme
 }
 
 std::string HeadSql(std::string_view verb, lake::ObjectKind kind, const lake::ObjectName& name) {
+  if (kind == lake::ObjectKind::kPlainView && name.is_of_function())
+    return fmt::format("{} FUNCTION {}", verb, name.ToFunctionSql());
   return fmt::format("{} {} {}", verb, KeywordsOf(kind), name.ToSql());
 }
 

@@ -87,6 +87,7 @@ std::vector<std::string> Object::Qualifier(const Lake& lake) const {
 
 std::string_view Object::NameOfKind() const {
   if (shortcut) return "shortcut";
+  if (kind == ObjectKind::kPlainView && name.is_of_function()) return "function";
   return definition && definition->is_streaming ? "streaming table" : KindName(kind);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "sql/query.h"
 
 namespace mlv::lake {
 namespace {
@@ -44,6 +45,12 @@ std::string ObjectName::ToString() const {
 std::string ObjectName::Quoted() const { return SpellParts(*this, Quote); }
 
 std::string ObjectName::ToSql() const { return SpellParts(*this, QuoteIfNeeded); }
+
+bool ObjectName::is_of_function() const { return !schema.empty() && name.ends_with(ast::kFunctionSuffix); }
+
+std::string ObjectName::ToFunctionSql() const {
+  return ObjectName{schema, name.substr(0, name.size() - ast::kFunctionSuffix.size()), lake}.ToSql();
+}
 
 std::string JoinNames(std::span<const ObjectName> names, std::string_view separator) {
   std::string text;

@@ -23,6 +23,8 @@ struct ObjectName {
   std::string lake;
 
   bool is_attached() const { return !lake.empty(); }
+  /// Whether it names the plain view that keeps a function; see ast::Function.
+  bool is_of_function() const;
   /// What its own lake calls it.
   ObjectName WithoutLake() const { return {.schema = schema, .name = name}; }
   /// Outermost first.
@@ -34,6 +36,8 @@ struct ObjectName {
   std::string Quoted() const;
   /// Valid SQL, with backticks only where they are needed.
   std::string ToSql() const;
+  /// The same for the function that such a view keeps.
+  std::string ToFunctionSql() const;
 
   bool operator==(const ObjectName&) const = default;
   std::strong_ordering operator<=>(const ObjectName& other) const {

@@ -23,7 +23,7 @@ class NamingCatalog final : public plan::Catalog {
   std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override {
     auto resolved = catalog_->Resolve(request);
     const auto* view = std::get_if<plan::InlineView>(&resolved);
-    if (view != nullptr && plain_views_ == PlainViews::kInlined) return resolved;
+    if (view != nullptr && (plain_views_ == PlainViews::kInlined || sql::IsFunctionText(view->query))) return resolved;
     const lake::ObjectName name = catalog_->NameOf(request);
     if (view != nullptr) return StandIn(name, view->name, lake::ColumnsOf(*view, *catalog_));
     const plan::Table& table = *std::get<plan::TablePtr>(resolved);

@@ -5,10 +5,13 @@
 #include "base/append.h"
 #include "base/text.h"
 #include "plan/binder/expression_binder.h"
+#include "plan/binder/own_functions.h"
 #include "plan/binder/query_binder.h"
 #include "plan/coercion.h"
 #include "plan/collations.h"
+#include "plan/functions/registry.h"
 #include "sql/parser.h"
+#include "sql/table_names.h"
 
 namespace mlv::plan {
 namespace {
@@ -68,6 +71,14 @@ ExpressionPtr BindAlone(BindMethod bind, std::string_view role, const ast::Expre
 
 PlanPtr BindQuery(const ast::Query& query, const BindContext& context) {
   return RefuseCollatedUse(BindQueryIn(query, {.context = &context, .bind_query = BindQueryIn}));
+}
+
+std::vector<ast::QualifiedName> ObjectsNamedIn(const ast::Query& query) {
+  std::vector<ast::QualifiedName> names = sql::TablesNamedIn(query);
+  for (const std::string& function : sql::FunctionsCalledIn(query)) {
+    if (FindFunction(function) == nullptr && !IsBuiltIn(function)) names.push_back(ViewOfCall(function));
+  }
+  return names;
 }
 
 PlanPtr BindOwnQuery(std::string_view sql, const std::map<std::string, PlanPtr>& tables, const Settings& settings) {

@@ -16,6 +16,10 @@ namespace mlv::plan {
 /// The plan's columns have the names that Spark would give them; two may have the same.
 PlanPtr BindQuery(const ast::Query& query, const BindContext& context);
 
+/// The tables and views that a query names, and the views that would keep the functions it calls but does not find
+/// built in.
+std::vector<ast::QualifiedName> ObjectsNamedIn(const ast::Query& query);
+
 /// Binds SQL that the program has written itself. It reads only `tables`, and may call internal functions.
 PlanPtr BindOwnQuery(std::string_view sql, const std::map<std::string, PlanPtr>& tables, const Settings& settings);
 

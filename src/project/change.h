@@ -46,6 +46,7 @@ struct Change {
 
   std::string_view KindName() const {
     if (is_streaming) return "streaming table";
+    if (kind == lake::ObjectKind::kPlainView && name.is_of_function()) return "function";
     return kind ? lake::KindName(*kind) : "schedule";
   }
   /// Whether rows are computed for it.

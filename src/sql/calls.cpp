@@ -62,8 +62,14 @@ bool TryReadKeywordArguments(TokenStream& tokens, ast::Call& call) {
   return true;
 }
 
-ast::ExpressionPtr ReadArgument(TokenStream& tokens) {
-  if (tokens.Peek(1).Is("=>")) ThrowUnsupported("a named argument", tokens.Peek().position());
+ast::ExpressionPtr ReadArgument(TokenStream& tokens, ast::Call& call) {
+  if (call.name == "struct") return ReadNamedExpression(tokens);
+  if (tokens.Peek(1).Is("=>")) {
+    call.argument_names.push_back(tokens.TakeName("the name of a parameter"));
+    tokens.Take();
+  } else if (!call.argument_names.empty()) {
+    tokens.Fail("a name and =>, since the argument before this has them");
+  }
   tokens.Refuse({"TABLE", "("}, "a table as an argument");
   return ReadExpression(tokens);
 }
@@ -82,7 +88,7 @@ void ReadPlainArguments(TokenStream& tokens, ast::Call& call) {
     tokens.AcceptAny({"DISTINCT", "ALL"});
   }
   if (tokens.At(")")) return;
-  call.arguments = tokens.List(call.name == "struct" ? ReadNamedExpression : ReadArgument);
+  call.arguments = tokens.List([&](TokenStream& rest) { return ReadArgument(rest, call); });
   ReadNullTreatment(tokens, call);
   if (!tokens.At(")")) tokens.Fail("',' or ')'");
 }

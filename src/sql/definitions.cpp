@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "sql/grammar.h"
+#include "sql/parser.h"
 
 namespace mlv::sql {
 namespace {
@@ -138,6 +139,7 @@ StatementNode ReadCreate(TokenStream& tokens) {
   if (tokens.Accept("FLOW")) return ReadCreateFlow(tokens);
   const Token& modifier = tokens.Peek();
   const bool is_private = tokens.AcceptAny({"TEMPORARY", "TEMP", "PRIVATE"});
+  if (tokens.At("FUNCTION")) return ReadCreateFunction(tokens, or_replace, is_private);
   // INCREMENTAL is the oldest word for STREAMING.
   const bool is_streaming = tokens.At("STREAMING") || tokens.Accept("INCREMENTAL");
   // A pipeline declares its views anew each time that it runs.
@@ -173,9 +175,11 @@ StatementNode ReadDrop(TokenStream& tokens) {
     drop.target = tokens.TakeQualifiedName("the name of a streaming table");
     return drop;
   }
-  const ast::ObjectKind kind = ReadObjectKind(tokens, "DROP");
+  const bool is_function = tokens.Accept("FUNCTION") || tokens.Accept({"TEMPORARY", "FUNCTION"});
+  const ast::ObjectKind kind = is_function ? ast::ObjectKind::kView : ReadObjectKind(tokens, "DROP");
   const bool if_exists = tokens.Accept({"IF", "EXISTS"});
   ast::Drop drop{kind, tokens.TakeQualifiedName("a name"), if_exists, ReadDropBehavior(tokens)};
+  if (is_function) drop.name = NameOfFunction(std::move(drop.name));
   drop.purge = tokens.Accept("PURGE");
   return drop;
 }

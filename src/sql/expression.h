@@ -114,6 +114,8 @@ struct Call {
   std::vector<SortItem> within_group;
   ExpressionPtr filter;
   std::optional<WindowSpecification> over;
+  /// The names of the last arguments, which are written as `name => value`.
+  std::vector<Identifier> argument_names;
 };
 
 /// `x AS name`, in a select list, in `struct(...)` or `(a AS x, b)`, and in PIVOT. `AS (a, b)` names a generator's

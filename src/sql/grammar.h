@@ -98,6 +98,9 @@ ast::RelationPtr TryReadPivotOrUnpivot(TokenStream& tokens, const ast::RelationP
 
 // queries.cpp
 ast::QueryPtr ReadQuery(TokenStream& tokens);
+/// From the word FUNCTION on.
+ast::QueryPtr ReadFunction(TokenStream& tokens);
+ast::CreateView ReadCreateFunction(TokenStream& tokens, bool or_replace, bool is_temporary);
 ast::QueryPtr ReadQueryInParentheses(TokenStream& tokens);
 /// A query with only its WITH clause, which may be absent, filled in.
 ast::Query ReadWith(TokenStream& tokens);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "sql/grammar.h"
+#include "sql/parser.h"
 
 namespace mlv::sql {
 namespace {
@@ -36,6 +37,7 @@ ast::ShowProperties ReadShowProperties(TokenStream& tokens) {
 }
 
 ast::ShowCreate ReadShowCreate(TokenStream& tokens) {
+  if (tokens.Accept("FUNCTION")) return {ast::ObjectKind::kView, NameOfFunction(tokens.TakeQualifiedName("a name"))};
   const std::optional<ast::ObjectKind> kind = TryReadObjectKind(tokens);
   if (!kind) tokens.Fail("MATERIALIZED LAKE VIEW or TABLE");
   return {*kind, tokens.TakeQualifiedName("a name")};
@@ -49,8 +51,17 @@ bool AcceptBeforeName(TokenStream& tokens, std::initializer_list<std::string_vie
 ast::DescribeFunction ReadDescribeFunction(TokenStream& tokens) {
   const bool extended = tokens.Accept("EXTENDED");
   if (tokens.AtEnd()) tokens.Fail("a function name");
+  if (tokens.Peek().IsName()) return {tokens.TakeQualifiedName("a function name"), extended};
   const Token& name = tokens.Take();
-  return {{Unquote(name), name.position()}, extended};
+  return {{{Unquote(name)}, name.position()}, extended};
+}
+
+ast::ShowFunctions ReadShowFunctions(TokenStream& tokens) {
+  ast::ShowFunctions show{.has_built_in = !tokens.At("USER"), .has_own = !tokens.At("SYSTEM")};
+  tokens.AcceptAny({"USER", "SYSTEM", "ALL"});
+  tokens.Expect("FUNCTIONS");
+  show.pattern = !tokens.At("LIKE") && tokens.Peek().IsName() ? Unquote(tokens.Take()) : TryReadPattern(tokens);
+  return show;
 }
 
 }  // namespace
@@ -77,11 +88,8 @@ StatementNode ReadShow(TokenStream& tokens) {
   if (tokens.Accept("COLUMNS")) return ReadShowColumns(tokens);
   if (tokens.Accept("TBLPROPERTIES")) return ReadShowProperties(tokens);
   if (tokens.Accept("CREATE")) return ReadShowCreate(tokens);
-  if (tokens.Accept("FUNCTIONS") || tokens.Accept({"ALL", "FUNCTIONS"}) || tokens.Accept({"SYSTEM", "FUNCTIONS"})) {
-    if (!tokens.At("LIKE") && tokens.Peek().IsName()) return ast::ShowFunctions{Unquote(tokens.Take())};
-    return ast::ShowFunctions{TryReadPattern(tokens)};
-  }
-  if (tokens.Peek().IsAny({"PARTITIONS", "CATALOGS", "CURRENT", "USER"})) {
+  if (tokens.At("FUNCTIONS") || tokens.Peek(1).Is("FUNCTIONS")) return ReadShowFunctions(tokens);
+  if (tokens.Peek().IsAny({"PARTITIONS", "CATALOGS", "CURRENT"})) {
     ThrowUnsupported("SHOW " + ToUpper(tokens.Peek().text), tokens.Peek().position());
   }
   tokens.Fail("MATERIALIZED LAKE VIEWS, SCHEMAS, TABLES, VIEWS, COLUMNS, TBLPROPERTIES, FUNCTIONS or CREATE");

@@ -70,9 +70,9 @@ ast::ExpressionPtr ReadStar(TokenStream& tokens, std::vector<std::string> qualif
 }
 
 ast::ExpressionPtr ReadColumnOrCall(TokenStream& tokens) {
-  tokens.Refuse({"IDENTIFIER", "("}, "the IDENTIFIER clause");
   const size_t start = tokens.offset();
-  std::vector<std::string> parts{tokens.TakeName("an expression").name};
+  std::vector<std::string> parts = tokens.At({"IDENTIFIER", "("}) ? tokens.TakeIdentifierClause()
+                                                                  : std::vector{tokens.TakeName("an expression").name};
   while (tokens.Accept(".")) {
     if (tokens.Accept("*")) return ReadStar(tokens, std::move(parts), start);
     parts.push_back(tokens.TakeName("a name after the dot").name);

@@ -45,9 +45,13 @@ void ExpectEnd(const TokenStream& tokens, std::string_view what) {
   tokens.Fail("the end of the " + std::string(what), std::move(hint));
 }
 
-ast::QueryPtr ParseViewQuery(std::string_view text) { return ParseWhole(text, "query", ReadQueryOrKeepText); }
+ast::QueryPtr ParseViewQuery(std::string_view text) {
+  return ParseWhole(text, "query", IsFunctionText(text) ? ReadFunction : ReadQueryOrKeepText);
+}
 
-ast::QueryPtr ParseQuery(std::string_view text) { return ParseWhole(text, "query", ReadQuery); }
+ast::QueryPtr ParseQuery(std::string_view text) {
+  return ParseWhole(text, "query", IsFunctionText(text) ? ReadFunction : ReadQuery);
+}
 
 ast::ExpressionPtr ParseExpression(std::string_view text) { return ParseWhole(text, "expression", ReadExpression); }
 

@@ -14,6 +14,10 @@ namespace mlv::sql {
 
 /// Each of these reads the whole text as one thing. A query may end with semicolons.
 ast::QueryPtr ParseQuery(std::string_view text);
+/// Whether the stored query is a function's. ParseQuery takes those too.
+bool IsFunctionText(std::string_view text);
+/// The name of the view that keeps the function.
+ast::QualifiedName NameOfFunction(ast::QualifiedName written);
 /// May give an ast::UnreadQuery.
 ast::QueryPtr ParseViewQuery(std::string_view text);
 ast::ExpressionPtr ParseExpression(std::string_view text);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -151,6 +152,29 @@ struct UnreadQuery {
   std::vector<QualifiedName> tables;
 };
 
+struct Parameter {
+  Identifier name;
+  DataType type;
+  /// Null if the argument must be given.
+  ExpressionPtr default_value;
+};
+
+/// A function in SQL is kept as a plain view whose name ends in kFunctionSuffix, and whose query is the text of its
+/// statement from the word FUNCTION on. So it is stored, planned and followed as views are.
+struct Function {
+  /// As written, without the suffix.
+  QualifiedName name;
+  std::vector<Parameter> parameters;
+  std::optional<std::string> comment;
+  /// Null for a function that gives a table.
+  ExpressionPtr value;
+  /// What RETURNS says, if it does.
+  std::optional<DataType> type;
+  Schema columns;
+};
+
+inline constexpr std::string_view kFunctionSuffix = "()";
+
 struct Query {
   std::vector<CommonTable> with;
   bool recursive = false;
@@ -160,6 +184,8 @@ struct Query {
   ExpressionPtr limit;             // `TOP (n)` too.
   ExpressionPtr offset;
   Position position;
+  /// Set if this is a function, whose body is then its query, or for a scalar one a SELECT of its value.
+  std::optional<Function> function;
 };
 
 }  // namespace mlv::ast

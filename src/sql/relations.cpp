@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "base/text.h"
 #include "sql/grammar.h"
 
@@ -31,9 +34,16 @@ void SkipWatermark(TokenStream& tokens) {
 }
 
 ast::ExpressionPtr ReadGeneratorCall(TokenStream& tokens) {
-  const ast::Identifier name = tokens.TakeName("a function such as explode");
+  const ast::QualifiedName name = tokens.TakeQualifiedName("a function such as explode");
   const Nesting nesting(tokens);
-  return ReadCall(tokens, ToLower(name.name), name.position.offset);
+  return ReadCall(tokens, ToLower(fmt::to_string(fmt::join(name.parts, "."))), name.position.offset);
+}
+
+bool StartsTableFunction(const TokenStream& tokens) {
+  if (tokens.At({"IDENTIFIER", "("})) return tokens.Peek(tokens.AfterParentheses(1)).Is("(");
+  size_t ahead = 0;
+  while (tokens.Peek(ahead).IsName() && tokens.Peek(ahead + 1).Is(".")) ahead += 2;
+  return tokens.Peek(ahead).IsName() && tokens.Peek(ahead + 1).Is("(") && !tokens.At("WHERE");
 }
 
 ast::RelationPtr ReadTable(TokenStream& tokens) {
@@ -96,7 +106,6 @@ ast::RelationPtr TryReadLateralView(TokenStream& tokens, const ast::RelationPtr&
 ast::RelationPtr ReadUnaliasedRelation(TokenStream& tokens) {
   const size_t start = tokens.offset();
   const bool lateral = tokens.Accept("LATERAL");
-  tokens.Refuse({"IDENTIFIER", "("}, "the IDENTIFIER clause");
   if (ast::RelationPtr stream = TryReadStream(tokens)) return stream;
   if (std::optional<ast::FileRead> files = TryReadFiles(tokens))
     return MakeRelation(*std::move(files), tokens.Since(start));
@@ -105,7 +114,7 @@ ast::RelationPtr ReadUnaliasedRelation(TokenStream& tokens) {
     ast::DerivedTable table{is_values ? ReadValues(tokens) : ReadQueryInParentheses(tokens), lateral};
     return MakeRelation(std::move(table), tokens.Since(start));
   }
-  if (tokens.Peek().IsName() && tokens.Peek(1).Is("(") && !tokens.At("WHERE")) {
+  if (StartsTableFunction(tokens)) {
     ast::TableFunction function{ReadGeneratorCall(tokens), lateral};
     return MakeRelation(std::move(function), tokens.Since(start));
   }

@@ -192,6 +192,7 @@ struct CreateTable {
   QueryPtr query;
 };
 
+/// Also CREATE FUNCTION; see Function.
 struct CreateView {
   QualifiedName name;
   bool or_replace = false;
@@ -376,6 +377,8 @@ struct ShowProperties {
 
 struct ShowFunctions {
   std::optional<std::string> pattern;
+  bool has_built_in = true;
+  bool has_own = true;
 };
 
 /// SHOW CREATE TABLE, VIEW or MATERIALIZED LAKE VIEW.
@@ -403,7 +406,7 @@ struct DescribeQuery {
 };
 
 struct DescribeFunction {
-  Identifier name;
+  QualifiedName name;
   bool extended = false;
 };
 

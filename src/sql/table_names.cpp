@@ -20,6 +20,7 @@ class TableFinder {
 
   const std::vector<ast::QualifiedName>& tables() const { return found_; }
   const std::vector<ast::FileRead>& files() const { return files_; }
+  const std::set<std::string>& functions() const { return functions_; }
 
  private:
   void WalkAll(const auto&... parts) { (Walk(parts), ...); }
@@ -50,6 +51,9 @@ class TableFinder {
       if (!query.recursive) Walk(table.query);
       common_tables_.push_back(ToLower(table.name.name));
       if (query.recursive) Walk(table.query);
+    }
+    if (query.function) {
+      for (const ast::Parameter& parameter : query.function->parameters) Walk(parameter.default_value);
     }
     WalkAll(query.body, query.order_by, query.limit, query.offset);
     common_tables_.resize(outer);
@@ -94,7 +98,10 @@ class TableFinder {
   void Walk(const ast::UnpivotGroup& group) { Walk(group.columns); }
 
   void Walk(const ast::Expression& expression) { Walk(expression.node); }
-  void Walk(const ast::Call& call) { WalkAll(call.arguments, call.within_group, call.filter, call.over); }
+  void Walk(const ast::Call& call) {
+    functions_.insert(call.name);
+    WalkAll(call.arguments, call.within_group, call.filter, call.over);
+  }
   void Walk(const ast::Alias& alias) { Walk(alias.operand); }
   void Walk(const ast::Cast& cast) { Walk(cast.operand); }
   void Walk(const ast::Case& choice) { WalkAll(choice.operand, choice.branches, choice.otherwise); }
@@ -111,11 +118,14 @@ class TableFinder {
   std::vector<std::string> common_tables_;
   std::vector<ast::QualifiedName> found_;
   std::vector<ast::FileRead> files_;
+  std::set<std::string> functions_;
 };
 
 }  // namespace
 
 std::vector<ast::QualifiedName> TablesNamedIn(const ast::Query& query) { return TableFinder(query).tables(); }
+
+std::set<std::string> FunctionsCalledIn(const ast::Query& query) { return TableFinder(query).functions(); }
 
 std::vector<ast::FileRead> FilesNamedIn(const ast::Query& query) { return TableFinder(query).files(); }
 

@@ -131,10 +131,28 @@ ast::Identifier TokenStream::TakeName(std::string_view what) {
   return {Unquote(token), token.position()};
 }
 
-ast::QualifiedName TokenStream::TakeQualifiedName(std::string_view what) {
-  Refuse({"IDENTIFIER", "("}, "the IDENTIFIER clause");
+std::vector<std::string> TokenStream::TakeIdentifierClause() {
   const size_t start = offset();
-  std::vector<std::string> parts{TakeName(what).name};
+  Accept({"IDENTIFIER", "("});
+  std::string text;
+  for (bool more = true; more; more = Accept("||")) {
+    if (Peek().kind != TokenKind::kString) ThrowUnsupported("IDENTIFIER of anything but strings and ||", Since(start));
+    text += TakeString("a name in quotes");
+  }
+  Expect(")");
+  try {
+    TokenStream name(text, 0);
+    std::vector<std::string> parts{name.TakeName("a name").name};
+    while (name.Accept(".")) parts.push_back(name.TakeName("a name").name);
+    if (name.AtEnd() && name.next_offset() == text.size() && !text.ends_with(';')) return parts;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its position would be within the string
+  }
+  throw Error({.code = ErrorCode::kSyntax, .message = QuoteString(text) + " is not a name", .position = Since(start)});
+}
+
+ast::QualifiedName TokenStream::TakeQualifiedName(std::string_view what) {
+  const size_t start = offset();
+  std::vector<std::string> parts = At({"IDENTIFIER", "("}) ? TakeIdentifierClause() : std::vector{TakeName(what).name};
   while (Accept(".")) parts.push_back(TakeName("a name after the dot").name);
   return {std::move(parts), Since(start)};
 }

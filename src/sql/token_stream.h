@@ -44,6 +44,8 @@ class TokenStream {
   /// `what` names the thing for an error, such as "a column name".
   ast::Identifier TakeName(std::string_view what);
   ast::QualifiedName TakeQualifiedName(std::string_view what);
+  /// The parts of the name in `IDENTIFIER('a.b')`.
+  std::vector<std::string> TakeIdentifierClause();
   /// Names in parentheses.
   std::vector<ast::Identifier> TakeColumnNames();
   /// Adjacent strings are one.

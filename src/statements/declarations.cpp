@@ -10,6 +10,7 @@
 #include "lake/columns.h"
 #include "lake/files/location.h"
 #include "lake/flows.h"
+#include "plan/binder/own_functions.h"
 #include "plan/view_query.h"
 #include "sql/table_names.h"
 #include "view/history/flow_binder.h"
@@ -107,6 +108,21 @@ std::map<std::string, std::string> OptionsOf(const ast::FileClause& files) {
   return options;
 }
 
+/// It has only the last part of the name, so that another spelling of that is no change.
+std::string TextOfFunction(const Context& context, const ast::Query& definition) {
+  const ast::QualifiedName& written = definition.function.value().name;
+  const std::string name = ToLower(written.parts.back());
+  if (plan::IsBuiltIn(name)) {
+    throw Error({.code = ErrorCode::kInvalidName,
+                 .message = Quote(name) + " is a built-in function",
+                 .position = written.position,
+                 .hint = "Choose another name."});
+  }
+  const size_t start = written.position.offset + written.position.length;
+  return fmt::format("FUNCTION {}{}", QuoteIfNeeded(name),
+                     context.TextAt({start, definition.position.offset + definition.position.length - start}));
+}
+
 // A stored view outlives the session, so it cannot read what only the session has.
 void RefuseTemporarySources(Context& context, const ast::Query& query, const plan::TablePtr& files = nullptr) {
   if (context.session().temporary_views.empty()) return;
@@ -201,7 +217,8 @@ lake::Definition DefinitionOf(const Context& context, const ast::CreateLakeView&
 
 lake::Definition DefinitionOf(const Context& context, const ast::CreateView& statement) {
   lake::Definition definition = NewDefinition(context, statement.query);
-  definition.query = WithExpectations(context, statement, definition.query);
+  definition.query = statement.query->function ? TextOfFunction(context, *statement.query)
+                                               : WithExpectations(context, statement, definition.query);
   definition.columns = NamesOf(statement.columns);
   return definition;
 }

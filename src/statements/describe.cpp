@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -8,6 +9,7 @@
 #include "lake/documents.h"
 #include "plan/binder.h"
 #include "plan/functions/registry.h"
+#include "sql/parser.h"
 #include "statements/details.h"
 #include "statements/execute.h"
 
@@ -20,6 +22,14 @@ Schema ColumnsOfName(Context& context, const ast::QualifiedName& name) {
     if (const auto* view = std::get_if<plan::InlineView>(&resolved)) return lake::ColumnsOf(*view, context);
     return std::get<plan::TablePtr>(resolved)->schema();
   });
+}
+
+std::optional<std::string> FindTextOfFunction(Context& context, const ast::QualifiedName& written) {
+  const ast::QualifiedName name = sql::NameOfFunction(written);
+  if (const TemporaryView* temporary = context.FindTemporaryView(name)) return temporary->query.query;
+  if (!lake::IsValidNamePart(name.parts.back())) return std::nullopt;
+  const lake::ObjectPtr stored = context.catalog().FindReadable(context.NameInAnyLake(name));
+  return stored && stored->definition ? std::optional(stored->definition->query) : std::nullopt;
 }
 
 Row ColumnRow(const Field& field) {
@@ -156,9 +166,13 @@ void Execute(Context& context, const ast::DescribeDetail& statement) {
 }
 
 void Execute(Context& context, const ast::DescribeFunction& statement) {
-  const std::string name = ToLower(statement.name.name);
+  const std::string name = ToLower(fmt::to_string(fmt::join(statement.name.parts, ".")));
   const plan::FunctionSpec* function = plan::FindFunction(name);
   if (function == nullptr || function->summary.empty()) {
+    if (const std::optional<std::string> text = FindTextOfFunction(context, statement.name)) {
+      context.Show(TextColumns({"function_desc"}), {{Value("Function: " + name)}, {Value(*text)}});
+      return;
+    }
     throw Error({.code = ErrorCode::kUnresolvedFunction,
                  .message = fmt::format("the function {} is unknown or not supported", Quote(name)),
                  .position = statement.name.position,

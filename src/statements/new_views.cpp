@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "pipeline/run.h"
 #include "pipeline/single_view.h"
+#include "plan/binder.h"
 #include "schedule/documents.h"
 #include "sql/parser.h"
 #include "sql/table_names.h"
@@ -21,7 +22,7 @@ namespace {
 /// `schema` is where the reader looks up its names, and `visible` says which temporary views it sees.
 void StoreTemporaryViews(Context& context, const ast::Query& reader, const std::string& schema,
                          const std::function<bool(const std::string&)>& is_visible) {
-  for (const ast::QualifiedName& written : sql::TablesNamedIn(reader)) {
+  for (const ast::QualifiedName& written : plan::ObjectsNamedIn(reader)) {
     const TemporaryView* view = context.FindTemporaryView(written);
     if (view == nullptr || !is_visible(view->query.name[0])) continue;
     const ast::QueryPtr query = sql::ParseQuery(view->query.query);

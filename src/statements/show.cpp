@@ -67,7 +67,8 @@ Row ListingRow(const lake::Object& object) {
 
 void AddTemporaryViews(const Context& context, const std::optional<std::string>& pattern, std::vector<Row>& rows) {
   for (const auto& [name, view] : context.session().temporary_views) {
-    if (MatchesPattern(name, pattern)) rows.push_back({Value(""), Value(name), Value(true)});
+    if (MatchesPattern(name, pattern) && !name.ends_with(ast::kFunctionSuffix))
+      rows.push_back({Value(""), Value(name), Value(true)});
   }
 }
 
@@ -91,7 +92,7 @@ void Execute(Context& context, const ast::ShowTables& statement) {
   Schema columns = ListingColumns("tableName");
   std::vector<Row> rows;
   for (const lake::ObjectPtr& object : ListShown(context, statement)) {
-    if (lake::IsPrivate(object->properties)) continue;
+    if (lake::IsPrivate(object->properties) || object->name.is_of_function()) continue;
     rows.push_back(ListingRow(*object));
     if (statement.extended) rows.back().emplace_back(InformationOf(context.lake(), *object));
   }
@@ -104,7 +105,8 @@ void Execute(Context& context, const ast::ShowTables& statement) {
 void Execute(Context& context, const ast::ShowViews& statement) {
   std::vector<Row> rows;
   for (const lake::ObjectPtr& object : ListShown(context, statement)) {
-    if (object->kind == lake::ObjectKind::kPlainView) rows.push_back(ListingRow(*object));
+    if (object->kind == lake::ObjectKind::kPlainView && !object->name.is_of_function())
+      rows.push_back(ListingRow(*object));
   }
   AddTemporaryViews(context, statement.pattern, rows);
   context.Show(ListingColumns("viewName"), rows);
@@ -135,9 +137,19 @@ void Execute(Context& context, const ast::ShowProperties& statement) {
 
 void Execute(Context& context, const ast::ShowFunctions& statement) {
   std::vector<Row> rows;
+  const auto add = [&](const std::string& prefix, std::string_view name) {
+    if (MatchesPattern(std::string(name), statement.pattern)) rows.push_back({Value(prefix + std::string(name))});
+  };
+  const auto add_own = [&](const std::string& prefix, std::string_view name) {
+    if (statement.has_own && name.ends_with(ast::kFunctionSuffix))
+      add(prefix, name.substr(0, name.size() - ast::kFunctionSuffix.size()));
+  };
   for (const std::string& name : plan::FunctionNames()) {
-    if (MatchesPattern(name, statement.pattern)) rows.push_back({Value(name)});
+    if (statement.has_built_in) add("", name);
   }
+  for (const auto& [name, view] : context.session().temporary_views) add_own("", name);
+  for (const lake::ObjectPtr& object : context.catalog().List(context.session().schema))
+    add_own(object->name.schema + ".", object->name.name);
   context.Show(TextColumns({"function"}), rows);
 }
 

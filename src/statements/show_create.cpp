@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "lake/documents.h"
 #include "lake/flows.h"
+#include "sql/parser.h"
 #include "statements/details.h"
 #include "statements/execute.h"
 #include "statements/variables.h"
@@ -138,6 +139,12 @@ std::string ViewSql(const lake::Object& view) {
                      ClausesSql(view), BodySql(view));
 }
 
+std::string FunctionSql(const lake::Object& view) {
+  const std::string& text = view.RequireDefinition().query;
+  const Position name = sql::ParseQuery(text)->function.value().name.position;
+  return "CREATE FUNCTION " + view.name.ToFunctionSql() + text.substr(name.offset + name.length);
+}
+
 // The statement alone would mean something else in a session with other settings.
 void NoteViewSettings(const Context& context, const lake::Definition& definition) {
   const SessionState& session = context.session();
@@ -151,6 +158,7 @@ void NoteViewSettings(const Context& context, const lake::Definition& definition
 
 std::string CreateSql(const lake::Object& object) {
   if (object.shortcut) return ShortcutSql(object);
+  if (object.definition && sql::IsFunctionText(object.definition->query)) return FunctionSql(object);
   return object.kind == lake::ObjectKind::kTable ? TableSql(object) : ViewSql(object);
 }
 

@@ -98,7 +98,7 @@ void CreateTemporaryView(Context& context, const ast::CreateView& statement) {
     if (other != name) view.sees.insert(other);
   }
   context.session().temporary_views[name] = std::move(view);
-  context.output().Note("created temporary view " + name);
+  context.output().Note(fmt::format("created temporary {} {}", statement.query->function ? "function" : "view", name));
 }
 
 }  // namespace
@@ -151,7 +151,8 @@ void Execute(Context& context, const ast::CreateView& statement) {
   const lake::ObjectName name = context.NameOf(statement.name);
   const bool replaces = context.catalog().Find(name) != nullptr;
   At(statement.name.position, [&] { write::StorePlainView(context.lake(), name, view, statement.or_replace); });
-  context.output().Note(fmt::format("{} view {}", replaces ? "replaced" : "created", name.ToString()));
+  context.output().Note(fmt::format("{} {} {}", replaces ? "replaced" : "created",
+                                    name.is_of_function() ? "function" : "view", name.ToString()));
   if (replaces) ReportReplaced(context, name);
 }
 

@@ -9,6 +9,7 @@
 #include "lake/files/queried_rows.h"
 #include "lake/flows.h"
 #include "lake/layout.h"
+#include "plan/binder.h"
 #include "sql/parser.h"
 #include "sql/table_names.h"
 #include "state/ingested_rows.h"
@@ -22,9 +23,11 @@ std::vector<lake::ObjectName> NamedSources(lake::Catalog& catalog, const lake::D
   const auto add = [&](const ast::QueryPtr& query, const std::string& schema) {
     if (!query) return;
     const std::string scope = lake::ScopeOf({.default_schema = schema, .lake_name = definition.lake_name});
-    for (const ast::QualifiedName& name : sql::TablesNamedIn(*query)) {
+    for (const ast::QualifiedName& name : plan::ObjectsNamedIn(*query)) {
       try {
-        names.insert(catalog.NameOf({.name = name, .default_schema = scope}));
+        const lake::ObjectName source = catalog.NameOf({.name = name, .default_schema = scope});
+        // Spark may have a function that is not known here.
+        if (!source.is_of_function() || catalog.FindReadable(source)) names.insert(source);
       } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the binder says what is wrong with the name, and where
       }
     }

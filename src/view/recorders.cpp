@@ -1,6 +1,7 @@
 #include "view/recorders.h"
 
 #include "lake/columns.h"
+#include "sql/parser.h"
 #include "view/history/doubt.h"
 
 namespace mlv::view {
@@ -27,8 +28,13 @@ plan::PlanPtr SourceRecorder::ResolveFiles(const plan::FileRequest& request) {
 std::variant<plan::TablePtr, plan::InlineView> NameRecorder::Resolve(const plan::TableRequest& request) {
   named_.insert(tables_.catalog().NameOf(request));
   auto resolved = tables_.Resolve(request);
-  const auto* view = std::get_if<plan::InlineView>(&resolved);
+  auto* view = std::get_if<plan::InlineView>(&resolved);
   if (view == nullptr) return resolved;
+  if (sql::IsFunctionText(view->query)) {
+    // A function cannot be passed off as a table, so what it names is looked up without a note.
+    view->catalog = std::shared_ptr<plan::Catalog>(std::shared_ptr<void>(), &tables_);
+    return resolved;
+  }
   return std::make_shared<plan::ColumnsOnly>(view->name, lake::ColumnsOf(*view, tables_));
 }
 

@@ -19,7 +19,9 @@ namespace {
 
 class NoTables final : public plan::Catalog {
  public:
-  std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& /*request*/) override {
+  std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override {
+    // The caller then reports the function as unknown.
+    if (request.name.parts.back().ends_with(ast::kFunctionSuffix)) throw Error(ErrorCode::kTableNotFound, "");
     ThrowUnsupported("reading a table");
   }
 };

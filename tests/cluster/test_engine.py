@@ -87,6 +87,20 @@ def test_ties_are_settled_alike_by_an_increment_and_a_recompute(mlv):
     mlv.run("verify")
 
 
+def test_frozen_rows_are_kept_on_spark_and_streaming_tables_stay_embedded(mlv):
+    mlv.variables |= {"MLV_ENGINE": "spark"}
+    mlv.sql("""CREATE TABLE feed AS SELECT 1 AS id, 5 AS seq, 'a' AS city;
+        CREATE STREAMING TABLE taken AS SELECT * FROM STREAM(feed) WITH (skipChangeCommits);
+        CREATE STREAMING TABLE periods
+        FLOW AUTO CDC FROM STREAM(taken) KEYS (id) SEQUENCE BY seq COLUMNS id, city STORED AS SCD TYPE 2;
+        CREATE MATERIALIZED VIEW report FROZEN WHERE (seq > 4) AS SELECT seq FROM feed;
+        DELETE FROM feed; INSERT INTO feed VALUES (1, 2, 'b')""")
+    mlv.run("refresh")
+    assert (engine_of(mlv, "dbo.periods"), engine_of(mlv, "dbo.report")) == ("embedded", "spark")
+    assert mlv.embedded.rows("SELECT * FROM periods ORDER BY city") == [[1, "a", 5, None], [1, "b", 2, 5]]
+    assert mlv.embedded.rows("SELECT * FROM report ORDER BY seq") == [[2], [5]]
+
+
 def test_the_order_in_which_rows_are_stored_decides_nothing(mlv):
     mlv.sql(f"""CREATE TABLE ties AS SELECT * FROM VALUES (1, 0.00), (1, -0.01) AS t (k, amount);
       CREATE MATERIALIZED LAKE VIEW chosen {ON_SPARK} AS SELECT k, first(amount) AS amount FROM ties GROUP BY k""")

@@ -9,6 +9,7 @@
 #include "lake/files/location.h"
 #include "lake/flows.h"
 #include "lake/hashes.h"
+#include "plan/binder.h"
 #include "sql/parser.h"
 #include "sql/table_names.h"
 
@@ -37,7 +38,7 @@ class FolderFinder {
   void Walk(const ast::Query& query, const Definition& scope, const std::optional<std::string>& flow) {
     for (const ast::FileRead& files : sql::FilesNamedIn(query))
       Add({.files = files, .time_zone = scope.settings.time_zone}, flow);
-    for (const ast::QualifiedName& written : sql::TablesNamedIn(query)) {
+    for (const ast::QualifiedName& written : plan::ObjectsNamedIn(query)) {
       const ObjectPtr view =
           catalog_.FindReadable(catalog_.NameOf({.name = written, .default_schema = ScopeOf(scope)}));
       if (!view || view->kind != ObjectKind::kPlainView || !view->definition || view->name.is_attached()) continue;

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "plan/binder/own_functions.h"
 #include "plan/binder/star.h"
 #include "plan/binder/window_binder.h"
 #include "plan/constant.h"
@@ -29,6 +30,7 @@ const FunctionSpec& RequireFunction(const std::string& name, const Environment& 
 
 void CheckModifiers(const ast::Call& call, const FunctionSpec& function) {
   const bool is_aggregate = function.kind == FunctionKind::kAggregate;
+  if (!call.argument_names.empty()) ThrowUnsupported("a named argument of a built-in function");
   const auto refuse_if = [&](bool is_wrong, std::string_view problem) {
     if (is_wrong) throw Error(ErrorCode::kInvalidQuery, fmt::format("{} {}", Quote(call.name), problem));
   };
@@ -227,6 +229,7 @@ ExpressionPtr BindOver(const ast::Call& call, const FunctionSpec& function, cons
 }  // namespace
 
 ExpressionPtr BindCall(const ast::Call& call, const ExpressionBinder& binder) {
+  if (ExpressionPtr value = TryBindOwnFunction(call, binder)) return value;
   const FunctionSpec& function = RequireFunction(call.name, binder.environment());
   CheckModifiers(call, function);
   if (function.kind == FunctionKind::kGenerator) {

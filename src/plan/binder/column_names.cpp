@@ -175,8 +175,9 @@ class ExpressionNamer {
   }
 
   std::string ShowCall(const ast::Call& call) {
-    const FunctionSpec& function = *FindFunction(call.name);
     Texts arguments = ShowAll(call.arguments);
+    if (FindFunction(call.name) == nullptr) return FillDisplay("{name}({*})", call.name, arguments);
+    const FunctionSpec& function = *FindFunction(call.name);
     const bool counts_rows = function.name == "count" && !call.distinct && call.arguments.size() == 1 &&
                              std::holds_alternative<ast::Star>(call.arguments[0]->node);
     if (counts_rows) arguments = {"1"};

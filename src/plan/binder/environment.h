@@ -50,4 +50,7 @@ struct Environment {
   }
 };
 
+/// The names and settings within a plain view or a function that `outer` uses.
+BindContext ContextWithin(const InlineView& view, const Environment& outer);
+
 }  // namespace mlv::plan

@@ -19,6 +19,13 @@ PlanPtr InlinedViews::PlanOf(const InlineView& view, const std::function<PlanPtr
   return MakeCopy(shared_[key] = plan);
 }
 
+void InlinedViews::CountCall() {
+  constexpr int kMostCalls = 5'000;
+  if (++calls_bound_ > kMostCalls)
+    throw Error(ErrorCode::kLimitExceeded, "the query makes over " + WithThousands(kMostCalls) +
+                                               " calls of functions in SQL, counting those within them");
+}
+
 PlanPtr KeepQueryColumns(const PlanPtr& query, const std::vector<std::string>& names) {
   if (names.empty() || FieldNames(SchemaOf(*query)) == names) return query;
   Columns rest = query->columns;

@@ -18,10 +18,13 @@ class InlinedViews {
  public:
   /// The plan for one use of the view. `bind` binds the view's query.
   PlanPtr PlanOf(const InlineView& view, const std::function<PlanPtr()>& bind);
+  /// Each call of a function is bound anew, so this throws kLimitExceeded where their number runs away.
+  void CountCall();
 
  private:
   std::map<std::pair<std::vector<std::string>, std::string>, PlanPtr> shared_;
   int views_bound_ = 0;
+  int calls_bound_ = 0;
 };
 
 /// As in Spark, a plain view keeps the columns that `*` meant when it was made. This picks those `names` from the plan

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "plan/binder/expression_binder.h"
 #include "plan/binder/generator.h"
+#include "plan/binder/own_functions.h"
 #include "plan/binder/select_binder.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"
@@ -183,7 +184,9 @@ PlanPtr BindQueryBody(const ast::Query& query, const Environment& environment) {
 }  // namespace
 
 PlanPtr BindQueryIn(const ast::Query& query, const Environment& environment) {
-  return BindAt(query.position, [&] { return BindQueryBody(query, BindWith(query, environment)); });
+  return BindAt(query.position, [&] {
+    return query.function ? BindFunctionAlone(query, environment) : BindQueryBody(query, BindWith(query, environment));
+  });
 }
 
 std::vector<Expressions> BindValueRows(const ast::Values& values, const Environment& environment) {

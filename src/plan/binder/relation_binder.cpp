@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "plan/binder/generator.h"
 #include "plan/binder/join_binder.h"
+#include "plan/binder/own_functions.h"
 #include "plan/binder/pivot_binder.h"
 #include "plan/binder/query_binder.h"
 #include "plan/coercion.h"
@@ -17,8 +18,6 @@
 
 namespace mlv::plan {
 namespace {
-
-constexpr int kMostNestedViews = 100;
 
 BoundRelation AsRelation(PlanPtr plan, const std::vector<std::string>& qualifier = {}) {
   Names names = NamesOfColumns(plan->columns, qualifier);
@@ -59,17 +58,7 @@ std::optional<int64_t> BindTimeTravel(const ast::ExpressionPtr& point, TypeId ty
 
 BoundRelation InlineViewQuery(const InlineView& view, const Environment& environment) {
   const std::string name = fmt::format("{}", fmt::join(view.name, "."));
-  if (environment.view_depth >= kMostNestedViews) {
-    throw Error(ErrorCode::kLimitExceeded, fmt::format("views are nested over {} deep at {}", kMostNestedViews, name));
-  }
-  const bool refuses_other_settings = environment.context->refuses_other_settings;
-  if (refuses_other_settings && view.settings != environment.settings())
-    ThrowUnsupported(
-        fmt::format("on Spark, reading the view {} under another ANSI mode or time zone than its own", name));
-  const BindContext context{.catalog = view.catalog ? view.catalog.get() : environment.context->catalog,
-                            .settings = view.settings,
-                            .default_schema = view.default_schema,
-                            .refuses_other_settings = refuses_other_settings};
+  const BindContext context = ContextWithin(view, environment);
   try {
     const Environment inner{.context = &context,
                             .bind_query = BindQueryIn,
@@ -155,6 +144,8 @@ PlanPtr BindRejectedRows(const ast::Call& call, const Environment& environment) 
 BoundRelation BindTableFunction(const ast::Expression& call, const Environment& environment) {
   const ExpressionBinder binder(environment, {.name = "FROM", .scope = environment.outer});
   const auto& written = std::get<ast::Call>(call.node);
+  if (PlanPtr rows = TryBindOwnTableFunction(written, binder)) return AsRelation(std::move(rows));
+  if (!written.argument_names.empty()) ThrowUnsupported("a named argument of a built-in function");
   if (written.name == "range") return AsRelation(BindRange(written, binder));
   if (written.name == "rejected_rows") return AsRelation(BindRejectedRows(written, environment), {written.name});
   if (environment.context->catalog != nullptr &&

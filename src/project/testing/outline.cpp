@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "lake/flows.h"
+#include "plan/binder.h"
 #include "sql/table_names.h"
 
 namespace mlv::project::testing {
@@ -59,7 +60,11 @@ std::set<lake::ObjectName> SourcesOf(const Project& project, const Declaration& 
   if (const auto* view = std::get_if<ast::CreateLakeView>(&declaration.statement.node)) add(ParentsOf(*view));
   // A view may be its own parent.
   sources.erase(declaration.name);
-  for (const ast::QueryPtr& query : QueriesOf(declaration)) add(sql::TablesNamedIn(*query));
+  for (const ast::QueryPtr& query : QueriesOf(declaration)) add(plan::ObjectsNamedIn(*query));
+  // Spark may have a function that is not known here.
+  std::erase_if(sources, [&](const lake::ObjectName& name) {
+    return name.is_of_function() && !project.declarations.contains(name);
+  });
   return sources;
 }
 

@@ -46,7 +46,7 @@ TEST(Refusals, NameTheCause) {
       {"SELECT TRANSFORM(a) USING 'cat' FROM t", "[UNSUPPORTED_FEATURE] SELECT TRANSFORM"},
       {"SELECT a COLLATE UTF8_LCASE", "[UNSUPPORTED_FEATURE] COLLATE"},
       {"FROM t |> SELECT a", "[UNSUPPORTED_FEATURE] pipe"},
-      {"SELECT f(a => 1)", "[UNSUPPORTED_FEATURE] a named argument"},
+      {"SELECT f(a => 1, 2)", "expected a name and =>"},
       {"CREATE MATERIALIZED LAKE VIEW v USING csv OPTIONS ('a'='b')", "FEATURE] USING csv"},
       {"CREATE MATERIALIZED LAKE VIEW v COMMENT 'a' COMMENT 'b' AS SELECT 1", "twice"},
       {"CREATE MATERIALIZED LAKE VIEW v SELECT 1", "expected AS"},
