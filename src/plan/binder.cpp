@@ -63,14 +63,14 @@ ExpressionPtr BindAlone(BindMethod bind, std::string_view role, const ast::Expre
     Append(columns, table.columns);
   }
   const Scope scope{.names = &names};
-  const Environment environment{.context = &context, .bind_query = BindQueryIn};
+  const Environment environment = OutermostEnvironment(context);
   return RefuseCollatedUse((ExpressionBinder(environment, {.name = role, .scope = &scope}).*bind)(expression), columns);
 }
 
 }  // namespace
 
 PlanPtr BindQuery(const ast::Query& query, const BindContext& context) {
-  return RefuseCollatedUse(BindQueryIn(query, {.context = &context, .bind_query = BindQueryIn}));
+  return RefuseCollatedUse(BindQueryIn(query, OutermostEnvironment(context)));
 }
 
 std::vector<ast::QualifiedName> ObjectsNamedIn(const ast::Query& query) {
@@ -83,7 +83,8 @@ std::vector<ast::QualifiedName> ObjectsNamedIn(const ast::Query& query) {
 
 PlanPtr BindOwnQuery(std::string_view sql, const std::map<std::string, PlanPtr>& tables, const Settings& settings) {
   const BindContext context{.settings = settings};
-  Environment environment{.context = &context, .bind_query = BindQueryIn, .is_own_query = true};
+  Environment environment = OutermostEnvironment(context);
+  environment.is_own_query = true;
   for (const auto& [name, rows] : tables)
     environment.common_tables = std::make_shared<const CommonTable>(name, rows, environment.common_tables);
   try {
@@ -95,9 +96,8 @@ PlanPtr BindOwnQuery(std::string_view sql, const std::map<std::string, PlanPtr>&
 }
 
 PlanPtr BindQueryInto(const ast::Query& query, const Schema& target, const BindContext& context) {
-  return BindAt(query.position, [&] {
-    return RefuseCollatedUse(BindInto(query, target, {.context = &context, .bind_query = BindQueryIn}));
-  });
+  return BindAt(query.position,
+                [&] { return RefuseCollatedUse(BindInto(query, target, OutermostEnvironment(context))); });
 }
 
 ExpressionPtr BindExpression(const ast::Expression& expression, const std::vector<NamedColumns>& visible,

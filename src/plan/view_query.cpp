@@ -22,8 +22,9 @@ ViewQuery BindViewQuery(const ast::Query& query, const BindContext& context, con
     outermost.input.names = NamesOfColumns(outermost.input.plan->columns);
     outermost.input.names.back().is_metadata = true;
   }
-  PlanPtr plan =
-      RefuseCollatedUse(BindQueryIn(query, {.context = &context, .bind_query = BindQueryIn, .outermost = &outermost}));
+  Environment environment = OutermostEnvironment(context);
+  environment.outermost = &outermost;
+  PlanPtr plan = RefuseCollatedUse(BindQueryIn(query, environment));
   return {.plan = std::move(plan), .inputs = std::move(outermost.input.names)};
 }
 
@@ -32,7 +33,7 @@ BoundCheck BindCheck(const ast::Expression& check, const Columns& columns, const
   const Names outputs = NamesOfColumns(columns);
   const Scope input_scope{.names = &inputs};
   const Scope scope{.names = &outputs, .next = &input_scope};
-  const Environment environment{.context = &context, .bind_query = BindQueryIn};
+  const Environment environment = OutermostEnvironment(context);
   ComputedColumns aggregates;
   const Clause clause{.name = "a constraint", .scope = &scope, .input_scope = &scope, .aggregates = &aggregates};
   ExpressionPtr condition = ExpressionBinder(environment, clause).Bind(check);

@@ -44,9 +44,10 @@ void FetchSources(lake::Catalog& catalog, RefreshPlan& plan) {
   try {
     std::optional<source::Inputs> fetched =
         plan.new_definition ? std::nullopt : source::FetchInputs(catalog, *plan.view, plan.record, plan.inputs);
+    const bool has_fetched = fetched.has_value();
     if (fetched) plan.inputs = *std::move(fetched);
     source::RunFlows(plan.inputs, plan.clock_micros);
-    if (!fetched) return;
+    if (!has_fetched) return;
   } catch (const Error& error) {
     ThrowIfOvertaken(catalog.lake(), plan, error);
     throw;

@@ -41,9 +41,9 @@ const lake::Object* HolderOf(const lake::FolderRead& read, const view::Holdings&
   if (!read.slot.empty())
     return holdings.record && holdings.record->ingested.contains(read.slot) ? stored.get() : nullptr;
   // It also goes on from one whose definition is damaged.
-  return (stored->definition ? stored->definition->files.has_value() : state::FolderOfIngested(stored->place).Exists())
-             ? stored.get()
-             : nullptr;
+  const bool reads_files =
+      stored->definition ? stored->definition->files.has_value() : state::FolderOfIngested(stored->place).Exists();
+  return reads_files ? stored.get() : nullptr;
 }
 
 /// A stream never reads its files again for its own sake.

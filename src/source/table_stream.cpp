@@ -72,7 +72,7 @@ TableStream::TableStream(lake::Catalog& catalog, lake::ObjectName reader, std::s
   if (recorded != progress.positions.end()) Compare(*recorded);
 }
 
-void TableStream::Compare(const lake::SourceVersion& recorded) {
+std::string TableStream::ReadCommits(const lake::SourceVersion& recorded) {
   const lake::Object& table = *stream_.table;
   change_.recorded_version = recorded.version;
   change_.may_be_behind =
@@ -80,14 +80,18 @@ void TableStream::Compare(const lake::SourceVersion& recorded) {
   const delta::ChangeResult& result = catalog_.ChangeSince(table, recorded.table_id, recorded.version);
   const auto* unknown = std::get_if<delta::UnknownChange>(&result);
   // Which files must still be there is found commit by commit.
-  if (unknown != nullptr && unknown->cause != delta::UnknownChange::Cause::kFileDeleted)
-    return NoteBreak(unknown->description);
+  if (unknown != nullptr && unknown->cause != delta::UnknownChange::Cause::kFileDeleted) return unknown->description;
   if (unknown == nullptr && lake::HasOtherHistory(recorded, *std::get<delta::TableChange>(result).before))
-    return NoteBreak(DescribeOtherHistory(recorded));
+    return DescribeOtherHistory(recorded);
   commits_ =
       delta::ReadCommitsSince(delta::Log(table.place, catalog_.lake().database()), recorded.version, *table.snapshot);
-  if (!commits_) return NoteBreak("no longer has all the commits since then in its log");
+  return commits_ ? "" : "no longer has all the commits since then in its log";
+}
 
+void TableStream::Compare(const lake::SourceVersion& recorded) {
+  change_.description = ReadCommits(recorded);
+  is_broken_ = !change_.description.empty();
+  if (is_broken_ || !commits_) return;
   int64_t rows = 0;
   for (const delta::Commit& commit : *commits_)
     rows += RemovesRows(commit) ? 0 : delta::EstimateRows(FilesWithNewRows(commit));
@@ -100,11 +104,6 @@ void TableStream::Compare(const lake::SourceVersion& recorded) {
   change_.description = commits_->empty() ? "unchanged" : "its new commits change no rows";
   // The position must keep up with a log that loses its old commits.
   change_.is_worth_recording = !commits_->empty();
-}
-
-void TableStream::NoteBreak(std::string cause) {
-  is_broken_ = true;
-  change_.description = std::move(cause);
 }
 
 std::string TableStream::RestartStatement() const {
@@ -130,7 +129,7 @@ plan::PlanPtr TableStream::Read(const delta::SnapshotPtr& layout, std::vector<de
   const delta::Snapshot& now = *stream_.table->snapshot;
   if (!std::ranges::all_of(files, [&](const delta::AddFile& file) { return delta::IsStored(now.location(), file); }))
     RefuseBreak("no longer has all the files that it gained, as happens after a VACUUM");
-  const plan::PlanPtr scan =
+  plan::PlanPtr scan =
       plan::MakeScan(std::make_shared<engine::DeltaSource>(stream_.stand_in->name(), layout, std::move(files)));
   if (layout.get() == &now) return scan;
   // A column that was renamed keeps the name under which it is stored.

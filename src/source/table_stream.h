@@ -30,7 +30,8 @@ class TableStream final : public Source {
 
  private:
   void Compare(const lake::SourceVersion& recorded);
-  void NoteBreak(std::string cause);
+  /// Those since the recorded version. Returns why they are not known, or else nothing.
+  std::string ReadCommits(const lake::SourceVersion& recorded);
   [[noreturn]] void RefuseBreak(const std::string& cause) const;
   std::string RestartStatement() const;
 

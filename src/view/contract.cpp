@@ -113,7 +113,7 @@ plan::PlanPtr HoldToContract(const plan::PlanPtr& rows, const lake::Definition& 
     }
     values.push_back(AsDeclared(value, declared[index], context.settings));
   }
-  const plan::PlanPtr filled = plan::MakeProject(rows, std::move(values), FieldNames(declared));
+  plan::PlanPtr filled = plan::MakeProject(rows, std::move(values), FieldNames(declared));
   if (std::ranges::all_of(view.declared_columns, &std::string::empty, &lake::DeclaredColumn::generated)) return filled;
   values = plan::MakeReferences(filled->columns);
   for (size_t index = 0; index < values.size(); ++index) {

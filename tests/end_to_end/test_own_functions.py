@@ -49,7 +49,8 @@ def test_functions_are_imported_and_exported(shop, tmp_path):
     assert Project(tmp_path / "copy").changes() == {}
     (tmp_path / "notebook.sql").write_text(shop.run("export").stdout)
     run_program("import", tmp_path / "notebook.sql", "--into", tmp_path / "again")
-    assert Project(tmp_path / "again").changes("--lake", shop.prod.lake) == {}
+    # Only the name of the project that owns them differs.
+    assert set(Project(tmp_path / "again").changes("--lake", shop.prod.lake).values()) == {"describe"}
 
 
 def test_a_streaming_table_calls_functions(shop):

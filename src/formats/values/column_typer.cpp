@@ -140,6 +140,18 @@ const NumberExtent& NumbersAsSpelled(const ColumnPart& part) {
 
 }  // namespace
 
+void ColumnTyper::InferNumbers(TypedColumn& column, const NumberExtent& numbers) {
+  const bool is_as_spark = inspection_.options().infers_as_spark;
+  const bool is_plain_csv = !IsOfJson(column) && !numbers.has_groups && !numbers.has_exponents;
+  if (is_plain_csv && !is_as_spark && numbers.scale == 0 && numbers.whole_digits >= kIdentifierDigits) {
+    KeepAsText(column, fmt::format("numbers of {} digits are taken for identifiers", numbers.whole_digits));
+    return;
+  }
+  column.type = TypeForNumbers(numbers);
+  if (is_as_spark) column.type = TypeInSpark(column.type, numbers, IsOfJson(column));
+  if (column.type.Is(TypeId::kString)) KeepAsText(column, "no numeric type holds all of its digits");
+}
+
 void ColumnTyper::SettleNumbers(TypedColumn& column, const ColumnProfile& all) {
   const bool is_open = column.type.Is(TypeId::kNull);
   NumberExtent numbers;
@@ -158,18 +170,8 @@ void ColumnTyper::SettleNumbers(TypedColumn& column, const ColumnProfile& all) {
     numbers.Merge(own);
   }
   if (is_open) {
-    const bool is_plain_csv = !IsOfJson(column) && !numbers.has_groups && !numbers.has_exponents;
-    if (is_plain_csv && !inspection_.options().infers_as_spark && numbers.scale == 0 &&
-        numbers.whole_digits >= kIdentifierDigits) {
-      KeepAsText(column, fmt::format("numbers of {} digits are taken for identifiers", numbers.whole_digits));
-      return;
-    }
-    column.type = TypeForNumbers(numbers);
-    if (inspection_.options().infers_as_spark) column.type = TypeInSpark(column.type, numbers, IsOfJson(column));
-    if (column.type.Is(TypeId::kString)) {
-      KeepAsText(column, "no numeric type holds all of its digits");
-      return;
-    }
+    InferNumbers(column, numbers);
+    if (column.type.Is(TypeId::kString)) return;
   } else if (MayWiden(column)) {
     const bool was_int = column.type.Is(TypeId::kInt);
     column.type = WidenForNumbers(column.type, numbers);

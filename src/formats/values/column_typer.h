@@ -52,6 +52,7 @@ class ColumnTyper {
   std::string conventions() const { return conventions_.ToText(); }
 
  private:
+  void InferNumbers(TypedColumn& column, const NumberExtent& numbers);
   void SettleNumbers(TypedColumn& column, const ColumnProfile& all);
   void SettleDates(TypedColumn& column, const ColumnProfile& all);
   std::optional<size_t> RecallMark(const TypedColumn& column, const ColumnPart& part) const;

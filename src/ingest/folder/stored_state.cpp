@@ -66,6 +66,14 @@ void AddWhereabouts(std::vector<state::IngestedFile>& files, std::map<std::strin
   }
 }
 
+/// Adds what a bare list of files does not say.
+void CompleteManifest(state::Manifest& manifest, const lake::Object& view, const FolderSettings& settings,
+                      bool was_append_only) {
+  for (state::IngestedFile& file : manifest.files) file.is_held = file.is_held || was_append_only;
+  if (view.definition)
+    manifest.reading = settings.query ? settings.reading : SettingsOf(*view.definition, view.properties).reading;
+}
+
 }  // namespace
 
 StoredState ReadStoredState(lake::Lake& lake, const lake::Object& view, const FolderSettings& settings,
@@ -86,13 +94,8 @@ StoredState ReadStoredState(lake::Lake& lake, const lake::Object& view, const Fo
       stored_state.is_recovered = !folder.Child(ingested.list).Exists();
     } else if (std::optional<std::vector<state::IngestedFile>> files = ReadList(folder, ingested)) {
       AddWhereabouts(*files, hashes.cached());
-      if (was_append_only()) {
-        for (state::IngestedFile& file : *files) file.is_held = true;
-      }
       stored_state.manifest = {.ingested = ingested, .files = std::move(*files)};
-      if (view.definition)
-        stored_state.manifest->reading =
-            settings.query ? settings.reading : SettingsOf(*view.definition, view.properties).reading;
+      CompleteManifest(*stored_state.manifest, view, settings, was_append_only());
       stored_state.lacks_manifest = true;
     }
     if (stored_state.manifest && stored_state.has_rows) return stored_state;

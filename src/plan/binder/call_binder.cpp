@@ -6,7 +6,6 @@
 #include <array>
 
 #include "base/text.h"
-#include "plan/binder/own_functions.h"
 #include "plan/binder/star.h"
 #include "plan/binder/window_binder.h"
 #include "plan/constant.h"
@@ -229,7 +228,8 @@ ExpressionPtr BindOver(const ast::Call& call, const FunctionSpec& function, cons
 }  // namespace
 
 ExpressionPtr BindCall(const ast::Call& call, const ExpressionBinder& binder) {
-  if (ExpressionPtr value = TryBindOwnFunction(call, binder)) return value;
+  const auto try_own = binder.environment().try_bind_own_function;
+  if (ExpressionPtr value = try_own != nullptr ? try_own(call, binder) : nullptr) return value;
   const FunctionSpec& function = RequireFunction(call.name, binder.environment());
   CheckModifiers(call, function);
   if (function.kind == FunctionKind::kGenerator) {

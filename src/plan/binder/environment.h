@@ -10,6 +10,8 @@
 
 namespace mlv::plan {
 
+class ExpressionBinder;
+
 /// A table from WITH, linked to those declared before it.
 struct CommonTable {
   std::string name;
@@ -29,6 +31,8 @@ struct Environment {
   const BindContext* context = nullptr;
   /// Binds a subquery. Expressions and queries hold each other, and this way their binders depend only one way.
   PlanPtr (*bind_query)(const ast::Query&, const Environment&) = nullptr;
+  /// Likewise for a call of a function in SQL. Null within the definition of a built-in one.
+  ExpressionPtr (*try_bind_own_function)(const ast::Call&, const ExpressionBinder&) = nullptr;
   std::shared_ptr<const CommonTable> common_tables;
   const Scope* outer = nullptr;
   int view_depth = 0;
@@ -47,6 +51,15 @@ struct Environment {
     Environment inner = *this;
     inner.outer = scope;
     return inner;
+  }
+
+  /// Within a plain view or a function, which sees nothing of the query that uses it.
+  Environment WithinView(const BindContext& own) const {
+    return {.context = &own,
+            .bind_query = bind_query,
+            .try_bind_own_function = try_bind_own_function,
+            .view_depth = view_depth + 1,
+            .views = views};
   }
 };
 

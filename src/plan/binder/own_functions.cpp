@@ -152,8 +152,7 @@ Result BindCallOf(const ast::Call& call, const ExpressionBinder& binder, Result 
   const Expressions arguments = MatchArguments(call, function, binder);
   outer.views->CountCall();
   const BindContext context = ContextWithin(*view, outer);
-  const Environment inner{
-      .context = &context, .bind_query = outer.bind_query, .view_depth = outer.view_depth + 1, .views = outer.views};
+  const Environment inner = outer.WithinView(context);
   Result result;
   try {
     result = (Body(*definition, arguments, inner).*bind)();

@@ -183,6 +183,10 @@ PlanPtr BindQueryBody(const ast::Query& query, const Environment& environment) {
 
 }  // namespace
 
+Environment OutermostEnvironment(const BindContext& context) {
+  return {.context = &context, .bind_query = BindQueryIn, .try_bind_own_function = TryBindOwnFunction};
+}
+
 PlanPtr BindQueryIn(const ast::Query& query, const Environment& environment) {
   return BindAt(query.position, [&] {
     return query.function ? BindFunctionAlone(query, environment) : BindQueryBody(query, BindWith(query, environment));

@@ -17,4 +17,6 @@ PlanPtr CoerceColumns(PlanPtr input, const std::vector<DataType>& types, const S
 /// A plan that outputs exactly these names.
 PlanPtr ProjectNames(PlanPtr input, const Names& names);
 
+Environment OutermostEnvironment(const BindContext& context);
+
 }  // namespace mlv::plan

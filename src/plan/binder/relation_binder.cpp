@@ -60,10 +60,7 @@ BoundRelation InlineViewQuery(const InlineView& view, const Environment& environ
   const std::string name = fmt::format("{}", fmt::join(view.name, "."));
   const BindContext context = ContextWithin(view, environment);
   try {
-    const Environment inner{.context = &context,
-                            .bind_query = BindQueryIn,
-                            .view_depth = environment.view_depth + 1,
-                            .views = environment.views};
+    const Environment inner = environment.WithinView(context);
     const auto bind = [&] { return BindQueryIn(*sql::ParseQuery(view.query), inner); };
     const PlanPtr query = environment.views->PlanOf(view, bind);
     BoundRelation relation = AsRelation(KeepQueryColumns(query, view.query_columns), view.name);
@@ -144,7 +141,8 @@ PlanPtr BindRejectedRows(const ast::Call& call, const Environment& environment) 
 BoundRelation BindTableFunction(const ast::Expression& call, const Environment& environment) {
   const ExpressionBinder binder(environment, {.name = "FROM", .scope = environment.outer});
   const auto& written = std::get<ast::Call>(call.node);
-  if (PlanPtr rows = TryBindOwnTableFunction(written, binder)) return AsRelation(std::move(rows));
+  if (PlanPtr rows = TryBindOwnTableFunction(written, binder))
+    return AsRelation(std::move(rows), {std::string(Split(written.name, '.').back())});
   if (!written.argument_names.empty()) ThrowUnsupported("a named argument of a built-in function");
   if (written.name == "range") return AsRelation(BindRange(written, binder));
   if (written.name == "rejected_rows") return AsRelation(BindRejectedRows(written, environment), {written.name});

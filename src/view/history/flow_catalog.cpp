@@ -55,9 +55,8 @@ plan::PlanPtr FlowCatalog::ResolveFiles(const plan::FileRequest& request) {
 
 plan::TablePtr FlowCatalog::ResolveSnapshotVersion(const std::string& function) {
   const std::optional<BoundSnapshots>& snapshots = flow_.snapshots;
-  const plan::TablePtr version =
-      !snapshots ? nullptr
-                 : (function == "last_snapshot_version" ? snapshots->last_version : snapshots->current_version);
+  plan::TablePtr version;
+  if (snapshots) version = function == "last_snapshot_version" ? snapshots->last_version : snapshots->current_version;
   return version ? version : plan::Catalog::ResolveSnapshotVersion(function);
 }
 
