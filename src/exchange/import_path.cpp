@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "base/text_file.h"
 #include "exchange/import.h"
 #include "exchange/pipeline_sources.h"
 #include "lake/layout.h"
@@ -17,18 +16,15 @@ namespace fs = std::filesystem;
 
 /// If one of the files is a pipeline's, so are all scripts beside it, though they may declare only temporary views.
 void ImportFiles(const std::vector<fs::path>& files, const fs::path& root, Import& import) {
-  std::vector<Notebook> notebooks;
-  notebooks.reserve(files.size());
-  for (const fs::path& file : files)
-    notebooks.push_back(ParseNotebook(file.string(), ReadTextFile(file.string(), file.string())));
-  const bool is_pipeline = std::ranges::any_of(notebooks, IsPipelineSource);
-  for (size_t index = 0; index < files.size(); ++index) {
-    const Notebook& notebook = notebooks[index];
+  const std::vector<SourceFile> sources(files.begin(), files.end());
+  const bool is_pipeline = std::ranges::any_of(sources, IsPipelineSource, &SourceFile::notebook);
+  for (const SourceFile& source : sources) {
+    const Notebook& notebook = source.notebook;
     const bool is_script = notebook.cells.size() == 1 && notebook.lakehouse.empty() && !notebook.is_t_sql;
     if (is_pipeline && (is_script || IsPipelineSource(notebook))) {
-      CopyPipelineSource(files[index], root, import);
+      CopyPipelineSource(source, root, import);
     } else {
-      ImportNotebook(files[index].string(), notebook, import);
+      ImportNotebook(source.path.string(), notebook, import);
     }
   }
 }

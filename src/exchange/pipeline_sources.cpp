@@ -78,22 +78,25 @@ std::string ScriptOf(const Notebook& notebook, std::string_view language) {
 
 }  // namespace
 
+SourceFile::SourceFile(std::filesystem::path file)
+    : path(std::move(file)), text(ReadTextFile(path.string(), path.string())), notebook(ParseNotebook(path.string(), text)) {}
+
 bool IsPipelineSource(const Notebook& notebook) {
   return HasPipelineStatement(ScriptOf(notebook, kSparkSql)) || project::IsPipelineCode(ScriptOf(notebook, kPython));
 }
 
-void CopyPipelineSource(const std::filesystem::path& file, const std::filesystem::path& root, Import& import) {
+void CopyPipelineSource(const SourceFile& source, const std::filesystem::path& root, Import& import) {
+  const std::filesystem::path& file = source.path;
   const std::string origin = file.string();
-  const std::string text = ReadTextFile(origin, origin);
   const auto add = [&](const char* extension, const std::string& code) {
     const std::filesystem::path place = ("views" / file.lexically_relative(root)).replace_extension(extension);
     if (!code.empty() || place.stem() == "__init__")
       import.CopyFile(place.lexically_normal().generic_string(), code, origin);
   };
-  const Notebook notebook = ParseNotebook(origin, text);
+  const Notebook& notebook = source.notebook;
   // A script stays whole, with its comments.
   if (notebook.cells.size() == 1 && !EqualsIgnoreCase(file.extension().string(), ".ipynb")) {
-    notebook.cells[0].language == kPython ? add(".py", text) : add(".sql", DeclaringPartsOf(text, origin, import));
+    notebook.cells[0].language == kPython ? add(".py", source.text) : add(".sql", DeclaringPartsOf(source.text, origin, import));
     return;
   }
   add(".sql", DeclaringPartsOf(ScriptOf(notebook, kSparkSql), origin, import));

@@ -40,7 +40,7 @@ class SpecReader {
     import_.OfferLakehouse(spec["catalog"] ? TextOf(spec["catalog"]) : "spark_catalog");
     import_.OfferDefaults(DefaultsOf(spec), file_.string());
     for (const YAML::Node& library : spec["libraries"]) TakeLibrary(library);
-    for (const fs::path& source : sources_) CopyPipelineSource(source, root_, import_);
+    for (const fs::path& source : sources_) CopyPipelineSource(SourceFile(source), root_, import_);
     CopyModules();
   } catch (const YAML::Exception& fault) {
     Refuse(fault.mark, fault.msg);
@@ -111,8 +111,7 @@ class SpecReader {
     if (std::ranges::none_of(sources_, [](const fs::path& source) { return source.extension() == ".py"; })) return;
     ForEachScript(root_, [&](const fs::path& script) {
       if (script.extension() != ".py" || sources_.contains(script)) return;
-      if (!IsPipelineSource(ParseNotebook(script.string(), ReadTextFile(script.string(), script.string()))))
-        CopyPipelineSource(script, root_, import_);
+      if (const SourceFile module(script); !IsPipelineSource(module.notebook)) CopyPipelineSource(module, root_, import_);
     });
   }
 

@@ -51,6 +51,11 @@ std::string_view KindName(ObjectKind kind) {
   return kNames.at(static_cast<size_t>(kind));
 }
 
+std::string_view NameOfKind(ObjectKind kind, const ObjectName& name, bool is_streaming) {
+  if (kind == ObjectKind::kPlainView && name.is_of_function()) return "function";
+  return is_streaming ? "streaming table" : KindName(kind);
+}
+
 const delta::SnapshotPtr& Object::RequireSnapshot() const {
   if (snapshot) return snapshot;
   if (fault) throw Error(*fault);
@@ -86,9 +91,7 @@ std::vector<std::string> Object::Qualifier(const Lake& lake) const {
 }
 
 std::string_view Object::NameOfKind() const {
-  if (shortcut) return "shortcut";
-  if (kind == ObjectKind::kPlainView && name.is_of_function()) return "function";
-  return definition && definition->is_streaming ? "streaming table" : KindName(kind);
+  return shortcut ? "shortcut" : lake::NameOfKind(kind, name, definition && definition->is_streaming);
 }
 
 std::string Object::Describe() const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include "lake/object_name.h"
 
 namespace mlv::lake {
 
@@ -19,5 +20,7 @@ inline bool IsStep(ObjectKind kind) { return kind == ObjectKind::kMaterializedVi
 
 /// "table", "materialized view", "view", "task", "folder" or "missing".
 std::string_view KindName(ObjectKind kind);
+/// The same as users know it, who tell streaming tables and functions from the views that keep them.
+std::string_view NameOfKind(ObjectKind kind, const ObjectName& name, bool is_streaming);
 
 }  // namespace mlv::lake

@@ -110,4 +110,7 @@ class Catalog {
   virtual std::optional<Value> Evaluate(const std::shared_ptr<const Expression>& /*constant*/) { return std::nullopt; }
 };
 
+/// For InlineView::catalog, where the catalog outlives the binding.
+inline std::shared_ptr<Catalog> Borrow(Catalog& catalog) { return {std::shared_ptr<void>(), &catalog}; }
+
 }  // namespace mlv::plan

@@ -44,11 +44,7 @@ struct Change {
   std::vector<ColumnChange> columns;
   bool is_streaming = false;
 
-  std::string_view KindName() const {
-    if (is_streaming) return "streaming table";
-    if (kind == lake::ObjectKind::kPlainView && name.is_of_function()) return "function";
-    return kind ? lake::KindName(*kind) : "schedule";
-  }
+  std::string_view KindName() const { return kind ? lake::NameOfKind(*kind, name, is_streaming) : "schedule"; }
   /// Whether rows are computed for it.
   bool Builds() const { return kind == lake::ObjectKind::kMaterializedView && action <= Action::kRebuild; }
 };

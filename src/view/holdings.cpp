@@ -41,10 +41,32 @@ std::vector<lake::ObjectName> NamedSources(lake::Catalog& catalog, const lake::D
   return {names.begin(), names.end()};
 }
 
+/// Most views hold nothing, and this tells so without their record.
+bool HoldsAnything(lake::Catalog& catalog, const lake::Definition& definition) {
+  return definition.keeps_history() || !lake::FindFolderReads(catalog, definition, std::nullopt).empty();
+}
+
 void FindFolders(lake::Catalog& catalog, const lake::Definition& definition, Holdings& holdings) {
   if (definition.takes_flows())
     lake::EnterFlows(definition, holdings.record ? *holdings.record : holdings.record.emplace());
   holdings.folders = lake::FindFolderReads(catalog, definition, holdings.record);
+}
+
+Holdings HoldingsOnRecord(lake::Catalog& catalog, const lake::Object& view, const std::optional<lake::Record>& record) {
+  const lake::Definition& definition = view.RequireDefinition();
+  Holdings holdings{.folder = view.place,
+                    .stored = std::make_shared<const lake::Object>(view),
+                    .keeps_rows = definition.keeps_history(),
+                    .record = record};
+  FindFolders(catalog, definition, holdings);
+  for (const lake::FolderRead& read : holdings.folders) {
+    if (!record || !record->ingested.contains(read.slot)) continue;
+    const lake::IngestedRows& rows = record->ingested.at(read.slot);
+    holdings.ingested[read.slot] =
+        state::StoreOfIngested(catalog.lake(), state::FolderOfIngested(view.place, read.slot), rows.schema)
+            .Read(rows.files);
+  }
+  return holdings;
 }
 
 }  // namespace
@@ -68,28 +90,13 @@ plan::TablePtr Holdings::RequireIngested(const std::string& slot) const {
 }
 
 Holdings HoldingsOf(lake::Catalog& catalog, const lake::Object& view) {
-  const lake::Definition& definition = view.RequireDefinition();
-  const bool holds_any =
-      definition.keeps_history() || !lake::FindFolderReads(catalog, definition, std::nullopt).empty();
-  return holds_any ? HoldingsOf(catalog, view, lake::ReadRecord(*view.RequireSnapshot()))
-                   : Holdings{.folder = view.place};
+  if (!HoldsAnything(catalog, view.RequireDefinition())) return {.folder = view.place};
+  return HoldingsOnRecord(catalog, view, lake::ReadRecord(*view.RequireSnapshot()));
 }
 
 Holdings HoldingsOf(lake::Catalog& catalog, const lake::Object& view, const std::optional<lake::Record>& record) {
-  const lake::Definition& definition = view.RequireDefinition();
-  Holdings holdings{.folder = view.place, .keeps_rows = definition.keeps_history()};
-  if (!holdings.keeps_rows && lake::FindFolderReads(catalog, definition, std::nullopt).empty()) return holdings;
-  holdings.stored = std::make_shared<const lake::Object>(view);
-  holdings.record = record;
-  FindFolders(catalog, definition, holdings);
-  for (const lake::FolderRead& read : holdings.folders) {
-    if (!record || !record->ingested.contains(read.slot)) continue;
-    const lake::IngestedRows& rows = record->ingested.at(read.slot);
-    holdings.ingested[read.slot] =
-        state::StoreOfIngested(catalog.lake(), state::FolderOfIngested(view.place, read.slot), rows.schema)
-            .Read(rows.files);
-  }
-  return holdings;
+  if (!HoldsAnything(catalog, view.RequireDefinition())) return {.folder = view.place};
+  return HoldingsOnRecord(catalog, view, record);
 }
 
 Holdings HoldingsOfNew(lake::Catalog& catalog, lake::Definition& definition, const storage::Place& folder,

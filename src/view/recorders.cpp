@@ -32,7 +32,7 @@ std::variant<plan::TablePtr, plan::InlineView> NameRecorder::Resolve(const plan:
   if (view == nullptr) return resolved;
   if (sql::IsFunctionText(view->query)) {
     // A function cannot be passed off as a table, so what it names is looked up without a note.
-    view->catalog = std::shared_ptr<plan::Catalog>(std::shared_ptr<void>(), &tables_);
+    view->catalog = plan::Borrow(tables_);
     return resolved;
   }
   return std::make_shared<plan::ColumnsOnly>(view->name, lake::ColumnsOf(*view, tables_));

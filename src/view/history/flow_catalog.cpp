@@ -36,7 +36,7 @@ std::variant<plan::TablePtr, plan::InlineView> FlowCatalog::Resolve(const plan::
       view->catalog = std::make_shared<StreamingScope>(*this, request.streaming);
     } else {
       // The binder would go on in the catalog that it came from, which may be such a scope.
-      view->catalog = std::shared_ptr<plan::Catalog>(std::shared_ptr<void>(), this);
+      view->catalog = plan::Borrow(*this);
     }
     return resolved;
   }
