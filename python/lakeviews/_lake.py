@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from ._errors import RefreshError
 from ._lineage import Lineage, parse_lineage
 from ._program import Outcome
+from ._pyspark.text import Parameters, with_parameters
 from ._runs import Run, parse_run
 from ._session import Session
 from ._tables import read_listing, write_frame
@@ -43,13 +44,14 @@ class Lake:
     def __repr__(self) -> str:
         return f"<Lake {' '.join(option for option in self._options if not option.startswith(('--var=', 'sc://')))}>"
 
-    def sql(self, text: str) -> "pa.Table":
-        """Runs statements, stopping at the first error. Gives the rows of the last that returns any."""
-        return self._session.read_last(self._workers, text)
+    def sql(self, text: str, parameters: Parameters | None = None) -> "pa.Table":
+        """Runs statements, stopping at the first error. Gives the rows of the last that returns any. With `parameters`
+        for the markers `?` or `:name`, the text is one statement."""
+        return self._session.read_last(self._workers, with_parameters(text, parameters))
 
-    def stream(self, query: str) -> "pa.RecordBatchReader":
+    def stream(self, query: str, parameters: Parameters | None = None) -> "pa.RecordBatchReader":
         """The rows of one query as they are computed, so that they need not all fit in memory."""
-        return self._session.stream(self._workers, query)
+        return self._session.stream(self._workers, with_parameters(query, parameters))
 
     def spark(self) -> "SparkSession":
         """A PySpark session that reads this lake, with no JVM. From now on, the decorators of `fmlv` create their
@@ -58,16 +60,17 @@ class Lake:
 
         return open_session(self._sql)
 
-    def load(self, data: object, table: str, *, mode: Literal["create", "append", "replace"] = "create") -> int:
+    def load(self, data: object, table: str, *, mode: Literal["create", "append", "replace"] = "create", merge_schema: bool = False) -> int:
         """Writes a data frame (pandas, Polars, Arrow, or what `pyarrow.table` takes) or a list of dictionaries to a
         table; or the files that a path or URL names, as `mlv load` does. Gives the number of rows."""
+        flags = ["--merge-schema"] * merge_schema
         if isinstance(data, str | os.PathLike):
-            return self._load(os.fspath(data), table, mode)
+            return self._load(os.fspath(data), table, mode, *flags)
         with TemporaryDirectory(prefix="mlv-") as folder:
             file = Path(folder, "frame.parquet")
             write_frame(data, file)
             # A file that was loaded before is skipped, but appending the same frame twice is meant.
-            return self._load(str(file), table, mode, *(["--force"] if mode == "append" else []))
+            return self._load(str(file), table, mode, *flags, *(["--force"] if mode == "append" else []))
 
     def refresh(
         self,

@@ -14,6 +14,7 @@
 #include "base/scanning.h"
 #include "base/text.h"
 #include "base/value_text.h"
+#include "base/variant_conversion.h"
 
 namespace mlv {
 namespace {
@@ -33,7 +34,7 @@ bool IsLegacyOnlyCast(const DataType& from, const DataType& to) {
 }
 
 bool CanCastFlat(const DataType& from, const DataType& to) {
-  if (from.Is(TypeId::kString)) return !to.Is(TypeId::kNull) && !to.Is(TypeId::kVariant);
+  if (from.Is(TypeId::kString)) return !to.Is(TypeId::kNull);
   if (from.IsInterval()) return from.id() == to.id() || IsExactNumber(to);
   if (to.IsInterval()) return IsExactNumber(from);
   if (from.IsDatetime()) return to.IsDatetime() || (from.Is(TypeId::kTimestamp) && to.IsNumeric());
@@ -223,6 +224,7 @@ std::string WithAsciiDigits(std::string_view text) {
 
 /// Intervals came after ANSI mode, and raise errors without it too.
 bool Raises(const Conversion& conversion) {
+  if (conversion.to.Is(TypeId::kCalendarInterval)) return false;
   const bool has_interval = conversion.from.IsInterval() || conversion.to.IsInterval();
   return conversion.mode == CastMode::kAnsi || (conversion.mode == CastMode::kLegacy && has_interval);
 }
@@ -239,7 +241,11 @@ bool Raises(const Conversion& conversion) {
 
 bool CanCast(const DataType& from, const DataType& to, CastMode mode) {
   if (from == to || from.Is(TypeId::kNull)) return true;
-  if (to.Is(TypeId::kString)) return !from.Contains(TypeId::kVariant);
+  if (to.Is(TypeId::kString)) return true;
+  if (from.Is(TypeId::kVariant)) return CanHoldVariant(to);
+  // An object has no order of fields, so Spark leaves structs and maps to `to_variant_object`.
+  if (to.Is(TypeId::kVariant))
+    return from.Is(TypeId::kArray) ? CanCast(from.element(), to, mode) : !from.IsNested() && CanHoldVariant(from);
   if (from.IsNested() || to.IsNested()) {
     return from.id() == to.id() && std::ranges::equal(from.fields(), to.fields(), [&](const Field& a, const Field& b) {
              return CanCast(a.type, b.type, mode);
@@ -250,6 +256,9 @@ bool CanCast(const DataType& from, const DataType& to, CastMode mode) {
 
 Value CastValue(const Value& value, const Conversion& conversion) {
   if (value.is_null() || conversion.from == conversion.to) return value;
+  if (conversion.to.Is(TypeId::kVariant)) return Value(EncodeVariant(VariantOfValue(value, conversion.from)));
+  if (conversion.from.Is(TypeId::kVariant))
+    return CastVariant(VariantView(value.text()).ToTree(), conversion.to, conversion.mode, conversion.zone);
   if (conversion.from.Is(TypeId::kString)) return CastText(value.text(), conversion);
   if (MaybeValue result = TryCastValue(value, conversion)) return std::move(*result);
   if (!Raises(conversion)) return {};

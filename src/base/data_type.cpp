@@ -11,9 +11,10 @@
 namespace mlv {
 namespace {
 
-constexpr std::array<std::string_view, 20> kTypeNames = {
-    "void",   "boolean", "tinyint",   "smallint",      "int",      "bigint",   "decimal", "float", "double", "string",
-    "binary", "date",    "timestamp", "timestamp_ntz", "interval", "interval", "array",   "map",   "struct", "variant"};
+constexpr std::array<std::string_view, 21> kTypeNames = {
+    "void",     "boolean",  "tinyint", "smallint", "int",    "bigint",    "decimal",
+    "float",    "double",   "string",  "binary",   "date",   "timestamp", "timestamp_ntz",
+    "interval", "interval", "array",   "map",      "struct", "variant",   "interval"};
 
 std::string SpellFlatType(const DataType& type) {
   if (type.Is(TypeId::kDecimal)) return fmt::format("decimal({},{})", type.precision(), type.scale());

@@ -31,6 +31,7 @@ enum class TypeId : uint8_t {
   kMap,
   kStruct,
   kVariant,
+  kCalendarInterval,
 };
 
 enum class IntervalUnit : uint8_t { kYear, kMonth, kDay, kHour, kMinute, kSecond };
@@ -87,6 +88,11 @@ class DataType {
   bool IsDatetime() const { return id_ == TypeId::kDate || IsTimestamp(); }
   bool IsInterval() const { return id_ == TypeId::kYearMonthInterval || id_ == TypeId::kDayTimeInterval; }
   bool IsNested() const { return id_ >= TypeId::kArray && id_ <= TypeId::kStruct; }
+  /// Whether its values are bytes that only this program understands; see variant.h and calendar_interval.h.
+  bool IsEncoded() const { return id_ >= TypeId::kVariant; }
+  /// Whether a Value of this type has text().
+  bool HoldsBytes() const { return id_ == TypeId::kString || id_ == TypeId::kBinary || IsEncoded(); }
+
   /// Whether this type is `id`, or holds one at any depth.
   bool Contains(TypeId id) const;
   bool Contains(TextKind kind) const;

@@ -42,6 +42,8 @@
   CODE(kRecursionLimit, "RECURSION_LEVEL_LIMIT_EXCEEDED")                              \
   CODE(kRecursionRowLimit, "RECURSION_ROW_LIMIT_EXCEEDED")                             \
   CODE(kTextTooLong, "EXCEED_LIMIT_LENGTH")                                            \
+  CODE(kMalformedRecord, "MALFORMED_RECORD_IN_PARSING")                                \
+  CODE(kInvalidVariantCast, "INVALID_VARIANT_CAST")                                    \
   CODE(kUserRaised, "USER_RAISED_EXCEPTION")                                           \
   /* Objects in a lake */                                                              \
   CODE(kLakeNotFound, "MLV_LAKE_NOT_FOUND")                                            \

@@ -1,5 +1,6 @@
 #include "base/json_tree.h"
 
+#include <fmt/format.h>
 #include <unicode/utf16.h>
 
 #include <algorithm>
@@ -85,7 +86,7 @@ class JsonTreeReader {
 
   bool ReadString(std::string& text) {
     const char quote = Accept('"') ? '"' : '\'';
-    if (quote == '\'' && !Accept(quote)) return false;
+    if (quote == '\'' && (dialect_ == JsonDialect::kVariants || !Accept(quote))) return false;
     const bool allows_controls = dialect_ == JsonDialect::kPaths;
     while (true) {
       const auto* end = std::ranges::find_if(rest_, [&](char byte) {
@@ -145,6 +146,20 @@ std::optional<JsonNode> ConsumeJson(std::string_view& text, JsonDialect dialect)
   text = reader.rest();
   if (!is_valid) return std::nullopt;
   return root;
+}
+
+void AppendJsonString(std::string& json, std::string_view text) {
+  json += '"';
+  for (const char byte : text) {
+    if (static_cast<uint8_t>(byte) >= ' ' && byte != '"' && byte != '\\') {
+      json += byte;
+    } else if (const size_t found = std::string_view("\"\\\b\f\n\r\t").find(byte); found != std::string_view::npos) {
+      json += {'\\', "\"\\bfnrt"[found]};
+    } else {
+      json += fmt::format("\\u{:04X}", static_cast<uint8_t>(byte));
+    }
+  }
+  json += '"';
 }
 
 }  // namespace mlv

@@ -24,13 +24,17 @@ struct JsonNode {
 };
 
 enum class JsonDialect : uint8_t {
-  kPaths,    // get_json_object and its kin allow control characters in strings.
-  kRecords,  // from_json allows NaN and Infinity.
+  kPaths,     // get_json_object and its kin allow control characters in strings.
+  kRecords,   // from_json allows NaN and Infinity.
+  kVariants,  // parse_json allows neither those nor single quotes.
 };
 
 /// Empty for malformed text, and for values nested over 1,000 deep.
 std::optional<JsonNode> ReadJson(std::string_view text, JsonDialect dialect);
 /// The same, and removes what it has read from the front of `text`: the value, or all before the fault.
 std::optional<JsonNode> ConsumeJson(std::string_view& text, JsonDialect dialect);
+
+/// With the escapes that Spark writes.
+void AppendJsonString(std::string& json, std::string_view text);
 
 }  // namespace mlv

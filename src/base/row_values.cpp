@@ -41,6 +41,8 @@ constexpr auto kDescriptions = std::to_array<std::pair<ErrorCode, std::string_vi
     {ErrorCode::kArithmeticOverflow, "a calculation overflowed"},
     {ErrorCode::kDivideByZero, "a number was divided by zero"},
     {ErrorCode::kCastInvalidInput, "a value is malformed for the type to which it is cast"},
+    {ErrorCode::kMalformedRecord, "a text is not a well-formed record"},
+    {ErrorCode::kInvalidVariantCast, "a variant does not fit the type to which it is cast"},
     {ErrorCode::kCastOverflow, "a value is too large for the type to which it is cast"},
     {ErrorCode::kNumericOutOfRange, "a number has too many digits for its type"},
     {ErrorCode::kInvalidArrayIndex, "an index lies outside its array"},

@@ -17,7 +17,7 @@ namespace mlv {
 ///                 microseconds
 ///     floating()  FLOAT, DOUBLE
 ///     unscaled()  DECIMAL, as its digits without the point
-///     text()      STRING, BINARY
+///     text()      STRING, BINARY; the encoded form of a VARIANT or a calendar INTERVAL
 ///     items()     an ARRAY's elements; a STRUCT's fields; a MAP's entries, each with the two items key and value
 class Value {
  public:

@@ -9,11 +9,13 @@
 #include <cstdlib>
 #include <limits>
 
+#include "base/calendar_interval.h"
 #include "base/datetime_text.h"
 #include "base/error.h"
 #include "base/interval_text.h"
 #include "base/scanning.h"
 #include "base/text.h"
+#include "base/variant_conversion.h"
 
 namespace mlv {
 namespace {
@@ -151,6 +153,13 @@ std::string FormatValue(const Value& value, const DataType& type, TimeZone zone,
       return FormatTimestamp(value.integer(), zone);
     case TypeId::kTimestampNtz:
       return FormatTimestamp(value.integer());
+    case TypeId::kCalendarInterval:
+      return CalendarInterval::Decode(value.text()).ToString();
+    case TypeId::kVariant: {
+      std::string json;
+      AppendVariantAsJson(json, VariantView(value.text()).ToTree(), zone);
+      return json;
+    }
     default:
       ThrowUnsupported("showing a value of type " + type.ToSql());
   }
@@ -182,6 +191,10 @@ std::optional<Value> ParseValue(std::string_view text, const DataType& type, Tim
       return ToOptionalValue(ParseTimestamp(text, zone));
     case TypeId::kTimestampNtz:
       return ToOptionalValue(ParseTimestampNtz(text));
+    case TypeId::kCalendarInterval: {
+      const std::optional<CalendarInterval> interval = CalendarInterval::Parse(text);
+      return interval ? std::optional(Value(interval->Encode())) : std::nullopt;
+    }
     default:
       return std::nullopt;
   }

@@ -8,10 +8,11 @@
 namespace mlv::cli {
 
 inline bool IsWrittenAsText(const DataType& type) {
-  return type.Contains(TypeId::kYearMonthInterval) || type.Contains(TypeId::kDayTimeInterval);
+  return type.Contains(TypeId::kYearMonthInterval) || type.Contains(TypeId::kDayTimeInterval) ||
+         type.Contains(TypeId::kCalendarInterval) || type.Contains(TypeId::kVariant);
 }
 
-/// Each has a name of its own, and intervals are text.
+/// Each has a name of its own, and intervals and variants are text.
 inline Schema ExportedColumns(const Schema& result) {
   Schema columns;
   for (const Field& field : result) {

@@ -42,6 +42,7 @@ void AddLoadOptions(CLI::App& app, LoadCommand& load) {
   constexpr auto kGroup = "HOW TO READ (by default, as the files show; switches have opposites such as --no-header)";
   app.add_option("--schema", load.request.schema, "Types for some columns, or all names for a file without a header")
       ->option_text("'a INT, b'");
+  app.add_flag("--merge-schema", load.request.merges_schema, "When appending, add the columns that the table lacks");
   app.add_flag("--force", load.request.force, "Append files that are already loaded too");
   app.add_flag("--skip-loaded", load.request.skips_loaded,
                "Where a file may have been loaded before, take it that it was");

@@ -8,6 +8,7 @@
 #include "cli/json.h"
 #include "cli/printer.h"
 #include "cli/terminal.h"
+#include "lake/engines.h"
 #include "refresh/verify.h"
 
 namespace mlv::cli {
@@ -15,7 +16,8 @@ namespace {
 
 constexpr auto kVerifyExamples = R"(Examples:
   mlv verify
-  mlv verify +gold.sales)";
+  mlv verify +gold.sales
+  mlv verify --engine spark gold.sales)";
 
 struct VerifyCommand {
   std::vector<std::string> selectors;
@@ -59,7 +61,14 @@ bool VerifyViews(const VerifyCommand& command, lake::Lake& lake, Format format) 
     if (view.error) ShowError(*view.error, view.view.ToString());
     if (view.verdict == refresh::Verdict::kSkipped)
       ShowNote(view.view.ToString() + " uses random values, so it cannot be compared");
-    if (view.verdict == refresh::Verdict::kDifferent)
+    const bool was_compared = view.verdict == refresh::Verdict::kEqual || view.verdict == refresh::Verdict::kDifferent;
+    if (was_compared && !view.is_second_opinion && lake::DefaultEngine() == lake::EngineKind::kSpark)
+      ShowNote(view.view.ToString() +
+               " needs the clock, files, streams or the lake's functions, so Spark was not given its text");
+    if (view.verdict == refresh::Verdict::kDifferent && view.is_second_opinion)
+      ShowNote("Spark may settle ties in " + view.view.ToString() +
+               " in another way; if its query leaves none open, this is a fault");
+    if (view.verdict == refresh::Verdict::kDifferent && !view.is_second_opinion)
       ShowNote("to repair it: mlv refresh --full " + view.view.ToString());
   }
   return std::ranges::all_of(views, [](const refresh::Verification& view) {

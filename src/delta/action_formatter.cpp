@@ -34,7 +34,8 @@ JsonObject ToJson(const AddFile& file) {
   if (!file.stats.empty()) json.Text("stats", file.stats);
   if (!file.tags.empty()) json.Object("tags", ToJson(file.tags));
   if (file.deletion_vector) json.Object("deletionVector", ToJson(*file.deletion_vector));
-  return json;
+  if (!file.clustering_provider.empty()) json.Text("clusteringProvider", file.clustering_provider);
+  return json.Number("baseRowId", file.base_row_id).Number("defaultRowCommitVersion", file.row_commit_version);
 }
 
 JsonObject ToJson(const RemoveFile& file) {
@@ -45,7 +46,7 @@ JsonObject ToJson(const RemoveFile& file) {
   json.Number("size", file.size);
   if (!file.tags.empty()) json.Object("tags", ToJson(file.tags));
   if (file.deletion_vector) json.Object("deletionVector", ToJson(*file.deletion_vector));
-  return json;
+  return json.Number("baseRowId", file.base_row_id).Number("defaultRowCommitVersion", file.row_commit_version);
 }
 
 JsonObject ToJson(const ChangeDataFile& file) {
@@ -81,12 +82,20 @@ JsonObject ToJson(const AppTransaction& transaction) {
       .Number("lastUpdated", transaction.last_updated);
 }
 
+JsonObject ToJson(const DomainMetadata& domain) {
+  return JsonObject()
+      .Text("domain", domain.domain)
+      .Text("configuration", domain.configuration)
+      .Boolean("removed", domain.removed);
+}
+
 JsonObject ToJson(const CommitInfo& info) {
   JsonObject json;
   json.Number("inCommitTimestamp", info.in_commit_timestamp).Number("timestamp", info.timestamp);
   json.Text("operation", info.operation).Object("operationParameters", ToJson(info.parameters));
   json.Number("readVersion", info.read_version).Text("isolationLevel", "Serializable");
   json.Boolean("isBlindAppend", info.is_blind_append.value_or(false)).Object("operationMetrics", ToJson(info.metrics));
+  if (info.keeps_row_ids) json.Object("tags", JsonObject().Text("delta.rowTracking.preserved", "true"));
   return json.Text("engineInfo", info.engine).Text("txnId", info.transaction_id);
 }
 
@@ -101,6 +110,7 @@ std::string FormatActions(const Actions& actions) {
   if (actions.protocol) append("protocol", ToJson(*actions.protocol));
   if (actions.metadata) append("metaData", ToJson(*actions.metadata));
   for (const AppTransaction& transaction : actions.transactions) append("txn", ToJson(transaction));
+  for (const DomainMetadata& domain : actions.domains) append("domainMetadata", ToJson(domain));
   for (const RemoveFile& file : actions.removes) append("remove", ToJson(file));
   for (const AddFile& file : actions.adds) append("add", ToJson(file));
   for (const ChangeDataFile& file : actions.change_files) append("cdc", ToJson(file));

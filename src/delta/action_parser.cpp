@@ -99,7 +99,10 @@ AddFile ParseAdd(const LogObject& object) {
           .data_change = object.Find<bool>("dataChange").value_or(true),
           .stats = object.Text("stats"),
           .tags = object.Map("tags"),
-          .deletion_vector = ParseDeletionVector(object)};
+          .deletion_vector = ParseDeletionVector(object),
+          .base_row_id = object.Find<int64_t>("baseRowId"),
+          .row_commit_version = object.Find<int64_t>("defaultRowCommitVersion"),
+          .clustering_provider = object.Text("clusteringProvider")};
 }
 
 RemoveFile ParseRemove(const LogObject& object) {

@@ -9,7 +9,9 @@ RemoveFile RemovalOf(const AddFile& file, int64_t timestamp) {
           .deletion_timestamp = timestamp,
           .partition_values = file.partition_values,
           .size = file.size,
-          .deletion_vector = file.deletion_vector};
+          .deletion_vector = file.deletion_vector,
+          .base_row_id = file.base_row_id,
+          .row_commit_version = file.row_commit_version};
 }
 
 bool Actions::ChangesRows() const {

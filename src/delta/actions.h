@@ -38,6 +38,11 @@ struct AddFile {
   std::string stats;
   Properties tags;
   std::optional<DeletionVector> deletion_vector;
+  /// Where the table tracks rows: the id of the file's first row, and the version that added the file.
+  std::optional<int64_t> base_row_id;
+  std::optional<Version> row_commit_version;
+  /// The program that has clustered the file, if one has. No other may rearrange it.
+  std::string clustering_provider;
 };
 
 struct RemoveFile {
@@ -50,6 +55,8 @@ struct RemoveFile {
   std::optional<DeletionVector> deletion_vector;
   /// Only commits have them, and checkpoints do not.
   Properties tags;
+  std::optional<int64_t> base_row_id;
+  std::optional<Version> row_commit_version;
 };
 
 /// The action that removes `file`. It repeats the path's spelling and the deletion vector, which identify the file.
@@ -105,6 +112,8 @@ struct CommitInfo {
   std::string transaction_id;
   std::optional<Version> read_version;
   std::optional<bool> is_blind_append;
+  /// Only written. It tells readers that rows which were copied or updated have kept their ids.
+  bool keeps_row_ids = false;
 };
 
 /// The content of one commit or checkpoint.

@@ -25,7 +25,6 @@ bool IsWorthACopy(size_t action_count) {
 }
 
 void WriteCheckpointCopy(const storage::Place& checkpoint, const Actions& actions) {
-  if (!actions.domains.empty()) return;  // FormatActions has no form for them.
   const std::string text = FormatActions(actions);
   CopyBeside(checkpoint).Replace(SealOf(checkpoint, text) + text);
 }

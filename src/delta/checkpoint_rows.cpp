@@ -64,7 +64,10 @@ class AddLayout {
                          Value(false),
                          keeps_json ? TextOrNull(file.stats) : Value(),
                          file.tags.empty() ? Value() : ToCell(file.tags),
-                         ToCell(file.deletion_vector)};
+                         ToCell(file.deletion_vector),
+                         NumberOrNull(file.base_row_id),
+                         NumberOrNull(file.row_commit_version),
+                         TextOrNull(file.clustering_provider)};
     if (parsed_) Append(members, parsed_->ValuesOf(file));
     return Struct(std::move(members));
   }
@@ -173,11 +176,14 @@ AddFile AddOf(const ActionFields& fields) {
                .partition_values = MapOf<PartitionValues>(fields.Get(1)),
                .size = RequiredNumber(fields.Get(2)),
                .modification_time = fields.Number(3).value_or(0),
-               .stats = fields.Text(5)};
+               .stats = fields.Text(5),
+               .base_row_id = fields.Number(8),
+               .row_commit_version = fields.Number(9),
+               .clustering_provider = fields.Text(10)};
   if (!fields.IsNull(6)) file.tags = MapOf<Properties>(fields.Get(6));
   if (!fields.IsNull(7)) file.deletion_vector = VectorOf(fields.Get(7));
-  if (!file.stats.empty() || fields.IsNull(8)) return file;
-  if (const auto rows = NumberOf(fields.Get(8).items()[0]))
+  if (!file.stats.empty() || fields.IsNull(11)) return file;
+  if (const auto rows = NumberOf(fields.Get(11).items()[0]))
     file.stats = R"({"numRecords":)" + std::to_string(*rows) + '}';
   return file;
 }
@@ -239,7 +245,10 @@ Schema CheckpointSchema(const Schema& extra_add_fields) {
                    Member("dataChange", kBoolean),
                    Member("stats", kString),
                    Member("tags", map),
-                   vector};
+                   vector,
+                   Member("baseRowId", kLong),
+                   Member("defaultRowCommitVersion", kLong),
+                   Member("clusteringProvider", kString)};
   return {
       Group("txn", {Member("appId", kString), Member("version", kLong), Member("lastUpdated", kLong)}),
       Group("add", Concatenate(add, extra_add_fields)),

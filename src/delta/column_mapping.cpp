@@ -48,7 +48,25 @@ void MapField(Field& field, const Field* old, bool is_named, int64_t& last_id) {
   field.type = field.type.WithFields(std::move(children));
 }
 
+void MapFieldsWithoutIds(Schema& fields, bool are_named, int64_t& last_id) {
+  for (Field& field : fields) {
+    if (are_named && !FindFieldId(field)) {
+      MapField(field, nullptr, true, last_id);
+    } else if (Schema children = field.type.fields(); field.type.IsNested()) {
+      MapFieldsWithoutIds(children, field.type.Is(TypeId::kStruct), last_id);
+      field.type = field.type.WithFields(std::move(children));
+    }
+  }
+}
+
 }  // namespace
+
+void MapNewFields(Metadata& metadata) {
+  if (ColumnMappingOf(metadata) == ColumnMapping::kNone) return;
+  int64_t last_id = std::max(MaxColumnId(metadata), HighestFieldId(metadata.schema));
+  MapFieldsWithoutIds(metadata.schema, true, last_id);
+  metadata.properties[kMaxColumnIdProperty] = std::to_string(last_id);
+}
 
 void AssignColumnMapping(Metadata& metadata, const Metadata* previous) {
   if (ColumnMappingOf(metadata) == ColumnMapping::kNone) return;

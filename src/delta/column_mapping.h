@@ -8,6 +8,9 @@ namespace mlv::delta {
 /// had, or null: a column that keeps its name and type keeps both, and no id is ever used twice.
 void AssignColumnMapping(Metadata& metadata, const Metadata* previous);
 
+/// The same for a table that is altered, whose fields keep the ids that they carry.
+void MapNewFields(Metadata& metadata);
+
 /// For metadata that takes the place of `previous`: makes it remember the ids that `previous` has given out.
 void KeepColumnIdsUsed(Metadata& metadata, const Metadata& previous);
 

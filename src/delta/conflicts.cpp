@@ -21,6 +21,10 @@ bool ShareApplication(const Actions& left, const Actions& right) {
 bool TouchesRemovedFile(const storage::Place& table, const Actions& actions, const Actions& winner) {
   std::set<std::string> removed;
   for (const RemoveFile& file : actions.removes) removed.insert(FileKey(table, file.path, std::nullopt));
+  // A change of metadata may add the table's own files again.
+  for (const AddFile& file : actions.adds) {
+    if (actions.metadata && !file.data_change) removed.insert(FileKey(table, file.path, std::nullopt));
+  }
   return std::ranges::any_of(winner.removes, [&](const RemoveFile& file) {
     return removed.contains(FileKey(table, file.path, std::nullopt));
   });

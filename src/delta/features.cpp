@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/value_text.h"
+#include "delta/column_rule.h"
 #include "delta/columns.h"
 #include "delta/properties.h"
 #include "delta/schema_json.h"
@@ -22,7 +23,6 @@ struct Feature {
   /// The writer version that implies it; 0 if it must be listed.
   int legacy_writer = 0;
   bool binds_readers = false;
-  /// For some, only while the table does not use them; see CheckTakesNewRows.
   bool writable = true;
 };
 
@@ -35,6 +35,9 @@ constexpr auto kFeatures = std::to_array<Feature>({
     {.name = "columnMapping", .legacy_writer = 5, .binds_readers = true},
     {.name = "identityColumns", .legacy_writer = 6},
     {.name = "domainMetadata"},
+    {.name = "rowTracking"},
+    {.name = "clustering"},
+    {.name = "allowColumnDefaults"},
     {.name = "inCommitTimestamp"},
     {.name = "checkpointProtection"},
     {.name = "deletionVectors", .binds_readers = true},
@@ -76,26 +79,17 @@ bool Lists(std::span<const std::string> features, std::string_view name) {
               fmt::format("cannot {} the table at {}: it needs {}, which is not supported", verb, table.path(), need));
 }
 
-[[noreturn]] void RefuseWriting(const storage::Place& table, std::string_view feature, std::string_view cause = {}) {
-  RefuseTable("write", table,
-              fmt::format("the Delta writer feature {}{}{}", Quote(feature), cause.empty() ? "" : " for ", cause));
-}
-
-void CheckColumnRules(const Schema& fields, const storage::Place& table) {
-  for (const Field& field : fields) {
-    for (const auto& [key, value] : FieldAnnotations(field)) {
-      const std::string column = "the column " + Quote(field.name);
-      if (key == "delta.generationExpression") RefuseWriting(table, "generatedColumns", column);
-      if (key.starts_with("delta.identity.")) RefuseWriting(table, "identityColumns", column);
-    }
-    CheckColumnRules(field.type.fields(), table);
-  }
-}
-
 // The features that the metadata's types and properties turn on.
 std::vector<std::string> FeaturesInUse(const Metadata& metadata) {
   std::vector<std::string> names;
   if (DataType::Struct(metadata.schema).Contains(TypeId::kTimestampNtz)) names.emplace_back("timestampNtz");
+  if (DataType::Struct(metadata.schema).Contains(TypeId::kVariant)) names.emplace_back("variantType");
+  for (const Field& column : metadata.schema) {
+    const ColumnRule rule = RuleOf(column);
+    if (!rule.default_sql.empty()) names.emplace_back("allowColumnDefaults");
+    if (!rule.generated_sql.empty()) names.emplace_back("generatedColumns");
+    if (rule.identity) names.emplace_back("identityColumns");
+  }
   if (!std::ranges::all_of(metadata.schema, &Field::nullable)) names.emplace_back("invariants");
   if (ColumnMappingOf(metadata) != ColumnMapping::kNone) names.emplace_back("columnMapping");
   if (!CheckConstraints(metadata).empty()) names.emplace_back("checkConstraints");
@@ -107,6 +101,7 @@ std::vector<std::string> FeaturesInUse(const Metadata& metadata) {
     if (key.starts_with(kFeaturePrefix)) names.push_back(key.substr(kFeaturePrefix.size()));
     if (key == "delta.checkpointPolicy" && value == "v2") names.emplace_back("v2Checkpoint");
   }
+  if (Lists(names, "rowTracking")) names.emplace_back("domainMetadata");
   return names;
 }
 
@@ -157,16 +152,13 @@ void CheckWritable(const Protocol& protocol, const storage::Place& table) {
   }
   for (const std::string& name : protocol.writer_features) {
     const Feature* feature = FindFeature(name);
-    if (feature == nullptr || !feature->writable) RefuseWriting(table, name);
+    if (feature == nullptr || !feature->writable)
+      RefuseTable("write", table, "the Delta writer feature " + Quote(name));
   }
 }
 
 void CheckWritable(const Metadata& metadata, const storage::Place& table) {
   CheckWritable(Protocol{.writer_features = FeaturesInUse(metadata)}, table);
-}
-
-void CheckTakesNewRows(const Metadata& metadata, const storage::Place& table) {
-  CheckColumnRules(metadata.schema, table);
 }
 
 Protocol RequiredProtocol(Protocol current, const Metadata& metadata) {
@@ -208,6 +200,8 @@ Version ProtectedBeforeVersion(const Metadata& metadata) {
 bool AllowsDeletionVectors(const Protocol& protocol, const Metadata& metadata) {
   return Lists(protocol.writer_features, "deletionVectors") && IsEnabled(metadata, "delta.enableDeletionVectors");
 }
+
+bool AssignsRowIds(const Protocol& protocol) { return Lists(protocol.writer_features, "rowTracking"); }
 
 bool HasInCommitTimestamps(const Protocol& protocol, const Metadata& metadata) {
   return Lists(protocol.writer_features, "inCommitTimestamp") && IsEnabled(metadata, "delta.enableInCommitTimestamps");

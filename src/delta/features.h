@@ -21,9 +21,6 @@ void CheckWritable(const Protocol& protocol, const storage::Place& table);
 /// Whether LakeViews has the features that the table's properties and types turn on.
 void CheckWritable(const Metadata& metadata, const storage::Place& table);
 
-/// Whether LakeViews can make new rows for the table. It can delete and copy rows even where it cannot.
-void CheckTakesNewRows(const Metadata& metadata, const storage::Place& table);
-
 /// The lowest protocol that has all of `current` and all that `metadata` needs.
 Protocol RequiredProtocol(Protocol current, const Metadata& metadata);
 
@@ -39,6 +36,8 @@ Version ProtectedBeforeVersion(const Metadata& metadata);
 /// Whether a writer may delete rows by giving their file a deletion vector.
 bool AllowsDeletionVectors(const Protocol& protocol, const Metadata& metadata);
 
+/// Whether each new file needs ids for its rows.
+bool AssignsRowIds(const Protocol& protocol);
 bool HasInCommitTimestamps(const Protocol& protocol, const Metadata& metadata);
 
 }  // namespace mlv::delta

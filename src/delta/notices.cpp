@@ -123,7 +123,7 @@ storage::Place PostedNotice::FileOf(std::string_view process) const {
 void PostedNotice::TakeDown() const noexcept {
   try {
     if (table_.store().CountUnansweredRequests() != unanswered_requests_) FileOf(kLateRequest).Replace(text_);
-    file_.Delete();
+    file_.DeleteFile();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a notice that stays only makes others careful
   }
 }

@@ -45,8 +45,12 @@ storage::Place ResolvePath(const storage::Place& table, std::string_view uri) {
 
 std::string PathForQuery(const storage::Place& table, const AddFile& file, duck::Database& database) {
   const storage::Place place = ResolvePath(table, file.path);
-  if (place.IsLocal()) return place.path();
-  std::string url = storage::GatewayUrl(place, file.size);
+  return place.IsLocal() ? place.path() : PathThroughGateway(place, file.size, database);
+}
+
+std::string PathThroughGateway(const storage::Place& file, int64_t size, duck::Database& database,
+                               storage::ChangedBytes changes) {
+  std::string url = storage::GatewayUrl(file, size, std::move(changes));
   database.AllowHttp(storage::ModuleFolder(), storage::ExplainGatewayReport);
   return url;
 }

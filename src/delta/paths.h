@@ -7,6 +7,7 @@
 #include "delta/actions.h"
 #include "duck/database.h"
 #include "storage/place.h"
+#include "storage/remote/gateway.h"
 
 // The paths in a log are URIs: they are encoded once more than the names on disk.
 namespace mlv::delta {
@@ -21,6 +22,8 @@ storage::Place ResolvePath(const storage::Place& table, std::string_view uri);
 
 /// Where DuckDB can read a data file.
 std::string PathForQuery(const storage::Place& table, const AddFile& file, duck::Database& database);
+std::string PathThroughGateway(const storage::Place& file, int64_t size, duck::Database& database,
+                               storage::ChangedBytes changes = {});
 
 /// Equal for two actions exactly when they mean one file with one deletion vector, however they spell its path.
 std::string FileKey(const storage::Place& table, std::string_view uri, const std::optional<DeletionVector>& vector);

@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/value_text.h"
+#include "delta/column_rule.h"
 #include "delta/text_annotations.h"
 
 namespace mlv::delta {
@@ -139,11 +140,24 @@ void SetAnnotation(Field& field, const std::string& key, const std::string& json
   field.metadata = MetadataText(metadata);
 }
 
+void RemoveAnnotation(Field& field, const std::string& key) {
+  Json metadata = MetadataOf(field);
+  metadata.erase(key);
+  field.metadata = MetadataText(metadata);
+}
+
+void NoteTypeChange(Field& field, const DataType& from) {
+  Json metadata = MetadataOf(field);
+  metadata["delta.typeChanges"].push_back({{"fromType", TypeToJson(from)}, {"toType", TypeToJson(field.type)}});
+  field.metadata = MetadataText(metadata);
+}
+
 std::string WithoutDeltaAnnotations(const Field& field) {
   Json kept = Json::object();
   const Json metadata = MetadataOf(field);
   for (const auto& [key, value] : metadata.items()) {
-    if (!key.starts_with("delta.") && !key.ends_with("_DEFAULT") && key != "parquet.field.id") kept[key] = value;
+    const bool is_reserved = key.starts_with("delta.") || key.ends_with("_DEFAULT") || key == "parquet.field.id";
+    if (!is_reserved || IsAnnotationOfRule(key)) kept[key] = value;
   }
   return MetadataText(kept);
 }

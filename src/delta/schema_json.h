@@ -17,7 +17,11 @@ Schema SchemaFromJson(std::string_view json);
 std::map<std::string, std::string> FieldAnnotations(const Field& field);
 /// Sets an entry of a field's metadata to a JSON value.
 void SetAnnotation(Field& field, const std::string& key, const std::string& json);
-/// A field's metadata without the entries that Delta reserves, which hold only for the table they came from.
+void RemoveAnnotation(Field& field, const std::string& key);
+/// Tells readers that older files have the field in a narrower type.
+void NoteTypeChange(Field& field, const DataType& from);
+/// A field's metadata without the entries that Delta reserves, which hold only for the table they came from. A
+/// column's rule stays.
 std::string WithoutDeltaAnnotations(const Field& field);
 
 }  // namespace mlv::delta

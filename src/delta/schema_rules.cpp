@@ -40,7 +40,7 @@ void CheckFieldNames(const Schema& fields) {
 std::string_view StorageAdvice(const DataType& type) {
   if (type.Is(TypeId::kNull)) return "Give the NULL a type, as in CAST(NULL AS STRING).";
   if (type.IsInterval()) return "Cast the interval to BIGINT or STRING. For the days between two dates, use datediff.";
-  if (type.Is(TypeId::kVariant)) return "Store it as a STRING of JSON.";
+  if (type.Is(TypeId::kCalendarInterval)) return "Cast the interval to STRING.";
   if (type.Is(TypeId::kStruct) && type.fields().empty()) return "A struct needs at least one field.";
   return "";
 }
@@ -63,7 +63,7 @@ void CheckPartitionColumns(const Metadata& metadata) {
     if (!seen.insert(index).second) {
       throw Error(ErrorCode::kDuplicateColumn, fmt::format("the table is partitioned by {} twice", Quote(column.name)));
     }
-    if (column.type.IsNested()) {
+    if (column.type.IsNested() || column.type.IsEncoded()) {
       throw Error(ErrorCode::kUnsupportedType, fmt::format("cannot partition by {}, which has the type {}",
                                                            Quote(column.name), column.type.ToSql()));
     }

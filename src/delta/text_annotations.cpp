@@ -64,6 +64,11 @@ DataType AnnotatedType(const Field& field) {
   return collations.empty() || ComparesByBytes(collations) ? type : AsCollated(type);
 }
 
+void AnnotateLengthsAnew(Field& column) {
+  RemoveAnnotation(column, kLengthsKey);
+  AnnotateLengths(column);
+}
+
 void AnnotateLengths(Field& column) {
   if (!column.type.HasLengthLimit() || FieldAnnotations(column).contains(kLengthsKey)) return;
   SetAnnotation(column, kLengthsKey, Json(column.type.ToDeclaredString()).dump());

@@ -10,5 +10,7 @@ DataType AnnotatedType(const Field& field);
 
 /// Records in a column's metadata the lengths that its type has, if it has any.
 void AnnotateLengths(Field& column);
+/// The same for a column whose type has been altered, and whose metadata may tell of the former one.
+void AnnotateLengthsAnew(Field& column);
 
 }  // namespace mlv::delta

@@ -25,6 +25,7 @@
 #include "delta/log_files.h"
 #include "delta/paths.h"
 #include "delta/properties.h"
+#include "delta/row_tracking.h"
 #include "delta/schema_rules.h"
 
 namespace mlv::delta {
@@ -34,7 +35,11 @@ namespace {
 void RefuseNewConstraints(const Metadata& metadata, const Metadata& previous) {
   Properties known = CheckConstraints(previous);
   for (const auto& [name, check] : CheckConstraints(metadata)) {
-    if (known[name] != check) ThrowUnsupported("adding the Delta constraint " + Quote(name) + " to a table with rows");
+    if (known[name] != check)
+      throw Error({.code = ErrorCode::kUnsupported,
+                   .message = "adding the Delta constraint " + Quote(name) +
+                              " as a property of a table with rows is not supported",
+                   .hint = "Use ALTER TABLE ... ADD CONSTRAINT, which checks them."});
   }
 }
 
@@ -87,8 +92,21 @@ void Transaction::SetMetadata(Metadata metadata) {
   }
   const bool had_plain_names = base_ && ColumnMappingOf(base_->metadata()) == ColumnMapping::kNone;
   CheckColumnNames(metadata, had_plain_names ? base_->schema() : Schema());
-  CheckChangeFeedColumns(metadata);
   AssignColumnMapping(metadata, base_ ? &base_->metadata() : nullptr);
+  AdoptMetadata(std::move(metadata));
+}
+
+void Transaction::Alter(Metadata metadata) {
+  CheckStorable(metadata);
+  CheckColumnNames(metadata, base_->schema());
+  MapNewFields(metadata);
+  AdoptMetadata(std::move(metadata));
+  alters_ = true;
+}
+
+void Transaction::AdoptMetadata(Metadata metadata) {
+  CheckChangeFeedColumns(metadata);
+  NameRowIdColumns(metadata, base_ ? &base_->metadata() : nullptr);
   const std::vector<size_t> partition_indexes = PartitionIndexes(metadata);
   for (size_t i = 0; i < partition_indexes.size(); ++i) {
     metadata.partition_columns[i] = metadata.schema[partition_indexes[i]].name;
@@ -198,8 +216,10 @@ SnapshotPtr Transaction::Preview() const { return Snapshot::Preview(log_.locatio
 
 SealedCommit Transaction::Seal() {
   Validate();
-  Stamp(base_.get());
-  return {.version = base_ ? base_->version() + 1 : 0, .table_id = metadata().id, .text = FormatActions(actions_)};
+  FindFilesWithoutRowIds();
+  const Version version = base_ ? base_->version() + 1 : 0;
+  Stamp(base_.get(), version);
+  return {.version = version, .table_id = metadata().id, .text = FormatActions(actions_)};
 }
 
 bool Transaction::IsBlindAppend() const {
@@ -209,14 +229,32 @@ bool Transaction::IsBlindAppend() const {
 
 void Transaction::Validate() const {
   const Metadata& after = metadata();
-  if (!base_ || !actions_.metadata || restores_ || actions_.removes.size() == base_->files().size()) return;
+  if (!base_ || !actions_.metadata || restores_ || alters_ || actions_.removes.size() == base_->files().size()) return;
   if (!KeepsFilesValid(base_->metadata(), after)) {
     ThrowUnsupported("changing the columns of a table, or their mapping, without rewriting its rows");
   }
   RefuseNewConstraints(after, base_->metadata());
 }
 
-void Transaction::Stamp(const Snapshot* previous) {
+void Transaction::FindFilesWithoutRowIds() {
+  if (!AssignsRowIds(actions_.protocol.value_or(base_ ? base_->protocol() : Protocol()))) return;
+  actions_.info.keeps_row_ids = KeepsRowIds(metadata());
+  // The commit that turns row tracking on adds the table's files again, with ids.
+  if (base_ && KeepsRowIds(metadata()) && !KeepsRowIds(base_->metadata())) {
+    reads_table_ = true;
+    std::set<std::string> removed;
+    for (const RemoveFile& file : actions_.removes) removed.insert(file.path);
+    for (const AddFile& file : base_->files()) {
+      if (!file.base_row_id && !removed.contains(file.path)) actions_.adds.emplace_back(file).data_change = false;
+    }
+  }
+  for (size_t index = 0; index < actions_.adds.size(); ++index) {
+    if (!actions_.adds[index].base_row_id) files_without_row_ids_.push_back(index);
+  }
+}
+
+void Transaction::Stamp(const Snapshot* previous, Version version) {
+  AssignRowIds(actions_, files_without_row_ids_, log_, previous, version);
   actions_.info.timestamp = NowMillis();
   actions_.info.is_blind_append = IsBlindAppend();
   const Protocol protocol = actions_.protocol.value_or(previous != nullptr ? previous->protocol() : Protocol());
@@ -264,9 +302,10 @@ CommitResult Transaction::Publish(const CommitGuard& guard, Version version) {
   const bool only_rearranges = !actions_.ChangesRows() && !actions_.metadata && actions_.transactions.empty();
   const bool read_rows = reads_table_ || !(IsBlindAppend() || only_rearranges);
   SnapshotPtr previous = base_;
-  while (true) {
+  // In a cloud the log was listed a moment ago, so the first put is sent without one more look.
+  for (bool looks_first = table.IsLocal();; looks_first = true) {
     std::vector<Actions> winners;
-    while (auto winner = ReadCommit(table, version)) {
+    while (auto winner = looks_first ? ReadCommit(table, version) : std::nullopt) {
       if (auto conflict = FindConflict(table, actions_, read_rows, *winner)) return {.conflict = std::move(conflict)};
       winners.push_back(std::move(winner->actions));
       ++version;
@@ -275,7 +314,7 @@ CommitResult Transaction::Publish(const CommitGuard& guard, Version version) {
       previous = Snapshot::Replay(table, previous.get(), std::move(winners), version - 1,
                                   CommitFile(table, version - 1).Stat());
     }
-    Stamp(previous.get());
+    Stamp(previous.get(), version);
     if (TryPut(guard, version)) break;
   }
   return {.snapshot = Snapshot::Replay(table, previous.get(), {actions_}, version, CommitFile(table, version).Stat())};
@@ -303,6 +342,7 @@ CommitResult Transaction::CommitUnderGuard() {
 
 CommitResult Transaction::Commit() {
   Validate();
+  FindFilesWithoutRowIds();
   CommitResult result = CommitUnderGuard();
   // In a cloud, the drop may have had to leave the log for the sake of this transaction.
   if (result.conflict && result.conflict->kind == ConflictKind::kTableGone && !log_.location().IsLocal())

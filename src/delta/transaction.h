@@ -61,6 +61,10 @@ class Transaction {
   /// Sets the description, schema, partition columns and properties; the table's id and creation time are filled in.
   /// Raises the protocol only as far as these need. Changing columns other than by adding some needs RemoveAll too.
   void SetMetadata(Metadata metadata);
+  /// For ALTER TABLE: takes the table's own metadata with changes that the caller knows its files and rows to allow.
+  /// Fields are known by their annotations, so one with a new name is still the same field.
+  void Alter(Metadata metadata);
+  void SetDomain(DomainMetadata domain) { actions_.domains.push_back(std::move(domain)); }
   /// As it will be after the commit.
   const Metadata& metadata() const;
 
@@ -103,7 +107,9 @@ class Transaction {
   bool IsBlindAppend() const;
   void ResetRowMarks(const Snapshot* earlier);
   void Validate() const;
-  void Stamp(const Snapshot* previous);
+  void AdoptMetadata(Metadata metadata);
+  void FindFilesWithoutRowIds();
+  void Stamp(const Snapshot* previous, Version version);
   bool IsBaseStillInLog() const;
   bool TryPut(const CommitGuard& guard, Version version);
   CommitResult Publish(const CommitGuard& guard, Version version);
@@ -115,6 +121,9 @@ class Transaction {
   std::vector<storage::Place> other_needed_files_;
   bool reads_table_ = false;
   bool restores_ = false;
+  bool alters_ = false;
+  /// Positions among the added files. Their ids depend on the commits that come first.
+  std::vector<size_t> files_without_row_ids_;
   /// The version of the put that is under way, or that failed with an error.
   std::optional<Version> attempted_;
   bool may_be_committed_ = false;

@@ -33,6 +33,8 @@ constexpr auto kFlatTypes = std::to_array<TypePair>({
     {TypeId::kNull, DUCKDB_TYPE_BOOLEAN},
     {TypeId::kYearMonthInterval, DUCKDB_TYPE_INTEGER},
     {TypeId::kDayTimeInterval, DUCKDB_TYPE_BIGINT},
+    {TypeId::kVariant, DUCKDB_TYPE_BLOB},
+    {TypeId::kCalendarInterval, DUCKDB_TYPE_BLOB},
     {TypeId::kNull, DUCKDB_TYPE_SQLNULL},
     {TypeId::kShort, DUCKDB_TYPE_UTINYINT},
     {TypeId::kInt, DUCKDB_TYPE_USMALLINT},

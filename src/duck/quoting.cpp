@@ -99,6 +99,8 @@ std::string TypeName(const DataType& type) {
     case TypeId::kString:
       return "VARCHAR";
     case TypeId::kBinary:
+    case TypeId::kVariant:
+    case TypeId::kCalendarInterval:
       return "BLOB";
     case TypeId::kTimestamp:
       return "TIMESTAMPTZ";
@@ -124,6 +126,8 @@ std::string Literal(const Value& value, const DataType& type) {
     case TypeId::kBoolean:
       return value.boolean() ? "TRUE" : "FALSE";
     case TypeId::kBinary:
+    case TypeId::kVariant:
+    case TypeId::kCalendarInterval:
       return BinaryLiteral(value.text());
     case TypeId::kDate:
       return DateLiteral(value.integer());

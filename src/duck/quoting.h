@@ -16,7 +16,7 @@ std::string StringLiteral(std::string_view text);
 std::string StringList(std::span<const std::string> texts);
 
 /// The DuckDB type that holds a Spark type. TIMESTAMP is TIMESTAMPTZ and TIMESTAMP_NTZ is TIMESTAMP; intervals are
-/// their months (INTEGER) or microseconds (BIGINT); the type of NULL is BOOLEAN.
+/// their months (INTEGER) or microseconds (BIGINT); the type of NULL is BOOLEAN; encoded types are BLOB.
 std::string TypeName(const DataType& type);
 
 /// An expression of exactly TypeName(type).

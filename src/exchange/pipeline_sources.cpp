@@ -79,7 +79,9 @@ std::string ScriptOf(const Notebook& notebook, std::string_view language) {
 }  // namespace
 
 SourceFile::SourceFile(std::filesystem::path file)
-    : path(std::move(file)), text(ReadTextFile(path.string(), path.string())), notebook(ParseNotebook(path.string(), text)) {}
+    : path(std::move(file)),
+      text(ReadTextFile(path.string(), path.string())),
+      notebook(ParseNotebook(path.string(), text)) {}
 
 bool IsPipelineSource(const Notebook& notebook) {
   return HasPipelineStatement(ScriptOf(notebook, kSparkSql)) || project::IsPipelineCode(ScriptOf(notebook, kPython));
@@ -96,7 +98,8 @@ void CopyPipelineSource(const SourceFile& source, const std::filesystem::path& r
   const Notebook& notebook = source.notebook;
   // A script stays whole, with its comments.
   if (notebook.cells.size() == 1 && !EqualsIgnoreCase(file.extension().string(), ".ipynb")) {
-    notebook.cells[0].language == kPython ? add(".py", source.text) : add(".sql", DeclaringPartsOf(source.text, origin, import));
+    notebook.cells[0].language == kPython ? add(".py", source.text)
+                                          : add(".sql", DeclaringPartsOf(source.text, origin, import));
     return;
   }
   add(".sql", DeclaringPartsOf(ScriptOf(notebook, kSparkSql), origin, import));

@@ -111,7 +111,8 @@ class SpecReader {
     if (std::ranges::none_of(sources_, [](const fs::path& source) { return source.extension() == ".py"; })) return;
     ForEachScript(root_, [&](const fs::path& script) {
       if (script.extension() != ".py" || sources_.contains(script)) return;
-      if (const SourceFile module(script); !IsPipelineSource(module.notebook)) CopyPipelineSource(module, root_, import_);
+      if (const SourceFile module(script); !IsPipelineSource(module.notebook))
+        CopyPipelineSource(module, root_, import_);
     });
   }
 

@@ -81,7 +81,7 @@ Change Difference(const plan::PlanPtr& after, const plan::PlanPtr& before) {
 
 plan::ExpressionPtr ExactKey(const plan::ExpressionPtr& value) {
   const DataType& type = value->type;
-  const bool is_loose = type.Contains(TypeId::kFloat) || type.Contains(TypeId::kDouble) || type.Contains(TypeId::kMap);
+  const bool is_loose = type.Contains(TypeId::kFloat) || type.Contains(TypeId::kDouble) || !plan::IsOrdered(type);
   return is_loose ? plan::MakeCall("exact_key", {value}) : value;
 }
 

@@ -13,7 +13,8 @@ constexpr int kMostBoundedParts = 6;
 
 /// Statistics do not bound NaN or nested values.
 bool CanBeBounded(const DataType& type) {
-  return !type.IsNested() && !type.IsFloating() && !type.Is(TypeId::kNull) && !type.Is(TypeId::kBinary);
+  return !type.IsNested() && !type.IsFloating() && !type.Is(TypeId::kNull) && !type.Is(TypeId::kBinary) &&
+         !type.IsEncoded();
 }
 
 /// `values` are in order.

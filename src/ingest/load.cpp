@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "delta/column_rule.h"
 #include "formats/column_set.h"
 #include "formats/declared_columns.h"
 #include "formats/input.h"
@@ -58,7 +59,7 @@ void KeepClauses(lake::Lake& lake, const Schema& columns, write::TableWrite& wri
     return std::vector<std::string>();
   };
   write.partition_columns = still_there(old.partition_columns, "partitioned");
-  write.cluster_by = still_there(write::ClusterColumns(old), "clustered");
+  write.cluster_by = still_there(write::ClusterColumns(*table->snapshot), "clustered");
   write.comment = old.description;
   write.properties = old.properties;
   write.properties.erase(write::kClusterByProperty);
@@ -137,7 +138,8 @@ class LoadAttempt {
         .options = request_.options, .declared = declared, .option_style = formats::OptionStyle::kFlags};
     if (appended_) {
       input.known = result_.schema = appended_->schema();
-      input.columns = formats::ColumnRule::kSubset;
+      input.columns = request_.merges_schema ? formats::ColumnRule::kGrow : formats::ColumnRule::kSubset;
+      write_.evolves_schema = request_.merges_schema;
       result_.version = appended_->version();
       RequireTablesTypes(declared, input.known);
     }
@@ -196,6 +198,9 @@ class LoadAttempt {
     duck::Database& database = catalog_.lake().database();
     request.files = hashes_.InputsOf(chosen_);
     request.progress = request_.progress;
+    request.on_header = [this](const std::string& /*label*/, const std::vector<std::string>& names) {
+      for (const std::string& name : names) named_columns_.insert(formats::NameKey(name));
+    };
     formats::Input input = formats::InspectInput(database, request);
     if (loaded_beginnings_.empty()) return input;
     request.files = loaded_beginnings_;
@@ -215,11 +220,24 @@ class LoadAttempt {
     return marks_.MarksFor(entries, version_);
   }
 
+  /// A column that no header names gets what the table computes for it. Without headers, as in JSON, an absent value is
+  /// NULL.
+  plan::PlanPtr WithoutAbsentColumns(const plan::PlanPtr& rows) const {
+    plan::Columns columns = rows->columns;
+    std::erase_if(columns, [&](const plan::Column& column) {
+      const std::optional<size_t> index = FindField(appended_->schema(), column.name);
+      const delta::ColumnRule rule = index ? delta::RuleOf(appended_->schema()[*index]) : delta::ColumnRule();
+      if (named_columns_.empty()) return rule.identity && !rule.identity->takes_values;
+      return (rule.identity || !rule.default_sql.empty()) && !named_columns_.contains(formats::NameKey(column.name));
+    });
+    return columns.size() == rows->columns.size() ? rows : plan::MakeSelection(rows, std::move(columns));
+  }
+
   void Write(const formats::Input& input) {
     Append(result_.notes, input.notes);
-    result_.sets_columns = !appended_;
-    if (!appended_) result_.schema = plan::SchemaOf(*input.rows);
-    write_.query = {.plan = input.rows, .clock_micros = NowMicros()};
+    result_.sets_columns = !appended_ || input.rows->columns.size() > result_.schema.size();
+    if (result_.sets_columns) result_.schema = plan::SchemaOf(*input.rows);
+    write_.query = {.plan = appended_ ? WithoutAbsentColumns(input.rows) : input.rows, .clock_micros = NowMicros()};
     if (request_.mode == LoadMode::kReplace) KeepClauses(catalog_.lake(), result_.schema, write_, result_.notes);
     write_.mark_rows = [this] { return MarkRows(); };
     const write::TableWritten written = write::WriteTable(catalog_, write_);
@@ -238,6 +256,7 @@ class LoadAttempt {
   /// The earliest that the commit can have.
   delta::Version version_ = 0;
   LoadMarks marks_;
+  std::set<std::string> named_columns_;
   std::vector<lake::FoundFile> chosen_;
   /// For each file that has grown, a copy of what it held when it was loaded.
   std::vector<formats::InputPath> loaded_beginnings_;

@@ -29,6 +29,8 @@ struct LoadRequest {
   bool force = false;
   /// Takes a file for one that the table has loaded wherever that is in doubt.
   bool skips_loaded = false;
+  /// Adds the columns that the files have and the table lacks.
+  bool merges_schema = false;
   formats::ProgressCallback progress;
 };
 

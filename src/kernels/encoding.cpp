@@ -4,8 +4,8 @@
 
 #include <charconv>
 
+#include "base/base64.h"
 #include "base/scanning.h"
-#include "kernels/base64.h"
 #include "kernels/characters.h"
 #include "kernels/rows.h"
 #include "kernels/tables.h"

@@ -16,6 +16,7 @@ struct JsonStep {
   Kind kind = Kind::kAllElements;
   std::string key;
   size_t index = 0;
+  bool is_quoted = false;
 };
 
 std::optional<JsonStep> ConsumeJsonStep(std::string_view& path) {
@@ -27,7 +28,7 @@ std::optional<JsonStep> ConsumeJsonStep(std::string_view& path) {
     path.remove_prefix(key.size());
     // Spark reads `.*`, but never finds anything for it.
     if (key.empty() || key == "*" || (is_quoted && !ConsumePrefix(path, "']"))) return std::nullopt;
-    return JsonStep{.kind = JsonStep::Kind::kKey, .key = std::string(key)};
+    return JsonStep{.kind = JsonStep::Kind::kKey, .key = std::string(key), .is_quoted = is_quoted};
   }
   const std::optional<int64_t> index = ConsumePrefix(path, "[") ? ConsumeNumber(path, 1, 18) : std::nullopt;
   if (!index || !ConsumePrefix(path, "]")) return std::nullopt;
@@ -46,6 +47,8 @@ std::optional<std::vector<JsonStep>> ReadJsonPath(std::string_view path) {
 }
 
 /// Follows a path by Hive's rules, as Spark does. Each step adds JSON to `found` and says whether anything matched.
+/// In a path after a colon, as in Databricks, only the keys in brackets need their own letter case.
+template <bool kFoldsCase>
 class JsonPathFinder {
  public:
   explicit JsonPathFinder(const KernelCall&) {}
@@ -80,7 +83,9 @@ class JsonPathFinder {
     const Path rest = path.subspan(1);
     if (step.kind == JsonStep::Kind::kKey) {
       return node.Is(Kind::kObject) && std::ranges::any_of(node.items, [&](const JsonNode& item) {
-               return item.key == step.key && !item.Is(Kind::kNull) && Follow(item, rest, style, found);
+               const bool matches =
+                   kFoldsCase && !step.is_quoted ? EqualsIgnoreCase(item.key, step.key) : item.key == step.key;
+               return matches && !item.Is(Kind::kNull) && Follow(item, rest, style, found);
              });
     }
     if (!node.Is(Kind::kArray)) return false;
@@ -145,7 +150,8 @@ Value JsonObjectKeys(const Arguments& arguments) {
 }
 
 constexpr Kernel kJsonKernels[] = {
-    {"get_json_object", StrictObject<JsonPathFinder>},
+    {"get_json_object", StrictObject<JsonPathFinder<false>>},
+    {"json_path", StrictObject<JsonPathFinder<true>>},
     {"json_fields", Lenient<JsonFields>},
     {"json_array_length", Strict<JsonArrayLength>},
     {"json_object_keys", Strict<JsonObjectKeys>},

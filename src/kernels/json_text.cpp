@@ -36,20 +36,6 @@ void AppendJsonNode(std::string& json, const JsonNode& node) {
 
 }  // namespace
 
-void AppendJsonString(std::string& json, std::string_view text) {
-  json += '"';
-  for (const char byte : text) {
-    if (static_cast<uint8_t>(byte) >= ' ' && byte != '"' && byte != '\\') {
-      json += byte;
-    } else if (const size_t found = std::string_view("\"\\\b\f\n\r\t").find(byte); found != std::string_view::npos) {
-      json += {'\\', "\"\\bfnrt"[found]};
-    } else {
-      json += fmt::format("\\u{:04X}", static_cast<uint8_t>(byte));
-    }
-  }
-  json += '"';
-}
-
 std::string CompactJson(const JsonNode& node) {
   std::string json;
   AppendJsonNode(json, node);

@@ -8,8 +8,6 @@
 // JSON as Spark writes it.
 namespace mlv::kernels {
 
-void AppendJsonString(std::string& json, std::string_view text);
-
 /// Writes JSON without blanks, and each fraction as Java prints its double.
 std::string CompactJson(const JsonNode& node);
 

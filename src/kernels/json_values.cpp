@@ -3,12 +3,13 @@
 
 #include <cmath>
 
+#include "base/base64.h"
 #include "base/calendar.h"
 #include "base/datetime_pattern.h"
 #include "base/datetime_text.h"
 #include "base/text.h"
 #include "base/value_text.h"
-#include "kernels/base64.h"
+#include "base/variant_conversion.h"
 #include "kernels/characters.h"
 #include "kernels/java_format.h"
 #include "kernels/json_text.h"
@@ -57,7 +58,8 @@ class JsonToValue {
     const std::string_view text = arguments.Text(0);
     if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) return {};
     has_misfit_ = false;
-    std::optional<Value> value = ConvertRoot(ReadJson(text, JsonDialect::kRecords).value_or(JsonNode()));
+    const std::optional<JsonNode> root = ReadJson(text, JsonDialect::kRecords);
+    std::optional<Value> value = root ? ConvertRoot(*root) : std::nullopt;
     if ((!value || has_misfit_) && options_->own_option() == "failfast") {
       throw Error({.code = ErrorCode::kInvalidParameter,
                    .message = fmt::format("{} is not JSON of the type {}", QuoteString(FirstCharacters(text, 200)),
@@ -72,13 +74,17 @@ class JsonToValue {
   using Kind = JsonNode::Kind;
 
   std::optional<Value> ConvertRoot(const JsonNode& root) {
-    if (root.Is(Kind::kNull)) return std::nullopt;
+    if (root.Is(Kind::kNull) && type_.IsNested()) return std::nullopt;
     const bool is_lone_element =
         root.Is(Kind::kObject) && type_.Is(TypeId::kArray) && type_.element().Is(TypeId::kStruct);
     return is_lone_element ? Value(Value::Items{ConvertStruct(root, type_.element())}) : Convert(root, type_);
   }
 
   std::optional<Value> Convert(const JsonNode& node, const DataType& type) {
+    if (type.Is(TypeId::kVariant)) {
+      const std::optional<VariantTree> variant = VariantOfJson(node);
+      return variant ? std::optional(Value(EncodeVariant(*variant))) : std::nullopt;
+    }
     if (node.Is(Kind::kNull)) return Value();
     if (type.Is(TypeId::kString)) return Value(TextOfJson(node));
     if (type.Is(TypeId::kStruct) && node.Is(Kind::kObject)) return ConvertStruct(node, type);
@@ -126,6 +132,7 @@ class JsonToValue {
 
   std::optional<Value> ConvertString(std::string text, const DataType& type) const {
     if (type.IsDatetime()) return ConvertDatetime(text, type);
+    if (type.IsInterval() || type.Is(TypeId::kCalendarInterval)) return ParseValue(text, type);
     if (type.Is(TypeId::kBinary)) {
       const std::optional<std::string> bytes = ReadStrictBase64(text);
       return bytes && Trim(text).size() % 4 == 0 ? std::optional(Value(*bytes)) : std::nullopt;
@@ -189,8 +196,9 @@ class ValueToJson {
       AppendJsonString(json_, FormatWithPattern(options_->PatternFor(type), micros, options_->ZoneFor(type)));
     } else if (type.Is(TypeId::kBinary)) {
       AppendJsonString(json_, WriteBase64(value.text()));
-    } else if (type.Is(TypeId::kString) || type.IsInterval() ||
-               (type.IsFloating() && !std::isfinite(value.floating()))) {
+    } else if (type.Is(TypeId::kVariant)) {
+      AppendVariantAsJson(json_, VariantView(value.text()).ToTree(), options_->ZoneFor(TypeId::kTimestamp));
+    } else if (type.HoldsBytes() || type.IsInterval() || (type.IsFloating() && !std::isfinite(value.floating()))) {
       AppendJsonString(json_, FormatValue(value, type));
     } else {
       json_ += FormatValue(value, type, {}, SmallDecimals::kWithExponent);

@@ -1,3 +1,7 @@
+#include <pwd.h>
+#include <unistd.h>
+
+#include "base/text.h"
 #include "kernels/rows.h"
 #include "kernels/tables.h"
 
@@ -8,7 +12,16 @@ Value RaiseUserError(const Arguments& arguments) {
   throw Error(ErrorCode::kUserRaised, std::string(arguments.IsNull(0) ? "null" : arguments.Text(0)));
 }
 
+std::string_view NameOfUser(const Arguments& /*arguments*/) {
+  static const std::string kName = [] {
+    const passwd* user = getpwuid(geteuid());  // NOLINT(concurrency-mt-unsafe): it is called once
+    return user != nullptr ? ToValidUtf8(user->pw_name) : std::to_string(geteuid());
+  }();
+  return kName;
+}
+
 constexpr Kernel kMiscellaneousKernels[] = {
+    {"name_of_user", Strict<NameOfUser>},
     {.name = "raise_error", .make = Lenient<RaiseUserError>, .is_volatile = true},
 };
 

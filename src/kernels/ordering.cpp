@@ -47,7 +47,7 @@ void AppendOrderKey(std::string& key, const Value& value, const DataType& type) 
     key += kEndMark;
   } else if (type.IsFloating()) {
     AppendFloatingKey(key, value.floating());
-  } else if (type.Is(TypeId::kString) || type.Is(TypeId::kBinary)) {
+  } else if (type.HoldsBytes()) {
     AppendTextKey(key, value.text());
   } else if (type.Is(TypeId::kDecimal)) {
     AppendBigEndian(key, static_cast<UInt128>(value.unscaled()) ^ (UInt128{1} << 127U), 16);

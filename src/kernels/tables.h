@@ -8,11 +8,14 @@ namespace mlv::kernels {
 KernelTable ArithmeticKernels();
 KernelTable ArrayKernels();
 KernelTable BitwiseKernels();
+KernelTable CalendarIntervalKernels();
 KernelTable CastKernels();
 KernelTable ConstructorKernels();
+KernelTable CsvKernels();
 KernelTable DateKernels();
 KernelTable DatetimeTextKernels();
 KernelTable EncodingKernels();
+KernelTable EncryptionKernels();
 KernelTable FormattingKernels();
 KernelTable HashKernels();
 KernelTable IntervalKernels();
@@ -30,5 +33,7 @@ KernelTable StatisticalKernels();
 KernelTable StringKernels();
 KernelTable TimestampKernels();
 KernelTable UrlKernels();
+KernelTable VariantKernels();
+KernelTable XmlKernels();
 
 }  // namespace mlv::kernels

@@ -100,6 +100,11 @@ bool AttachedLakes::HasAttachment(const std::string& name) {
   return FindAttachment(AttachmentsOf(""), ToLower(name)) != nullptr;
 }
 
+bool AttachedLakes::NamesLake(const std::string& name, const NameScope& scope) {
+  return EqualsIgnoreCase(name, scope.own_name) || Open(scope.lake).IsCalled(name) ||
+         FindAttachment(AttachmentsOf(scope.lake), name) != nullptr;
+}
+
 // A lake that already has a label keeps it, whatever `parent` calls it. That is how a way back is seen to be one.
 std::string AttachedLakes::LabelOf(const std::string& parent, const std::string& name) {
   if (parent.empty()) return name;

@@ -45,6 +45,8 @@ class AttachedLakes {
   /// Throws kViewIsReadOnly for a name in a lake that is not.
   void RequireWritable(const ObjectName& name);
   bool HasAttachment(const std::string& name);
+  /// Whether a name in lower case is that of the scope's own lake, or of one that is attached to it.
+  bool NamesLake(const std::string& name, const NameScope& scope);
 
   /// The object that a name of one to four parts means. Opens no lake but that of the scope.
   ObjectName Resolve(std::span<const std::string> parts, const NameScope& scope);

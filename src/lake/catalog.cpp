@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <thread>
 
 #include "base/parallel.h"
@@ -74,10 +75,14 @@ plan::PlanPtr Catalog::ResolveFiles(const plan::FileRequest& request) {
 ObjectName Catalog::NameOf(const plan::TableRequest& request) {
   const NameScope scope = NameScope::Decode(request.default_schema);
   const ObjectName name = lakes_.Resolve(request.name.parts, scope);
-  // In Databricks's pipelines, LIVE.x means x. Here it does unless there is a schema of that name.
-  const bool is_prefix = request.name.parts.size() == 2 && name.schema == kLivePrefix && !FindReadable(name) &&
-                         !SchemaExists(lakes_.Open(name.lake).root(), name.schema);
-  return is_prefix ? lakes_.Resolve(std::span(request.name.parts).last(1), scope) : name;
+  if (request.name.parts.size() != 2 || FindReadable(name)) return name;
+  // In Databricks's pipelines, LIVE.x means x. In Fabric, lakehouse.x means a table of a lakehouse without schemas.
+  // Here they do unless there is a schema of that name.
+  const bool is_prefix = name.schema == kLivePrefix;
+  if ((!is_prefix && !lakes_.NamesLake(name.schema, scope)) || SchemaExists(lakes_.Open(name.lake).root(), name.schema))
+    return name;
+  if (is_prefix) return lakes_.Resolve(std::span(request.name.parts).last(1), scope);
+  return lakes_.Resolve(std::array{name.schema, std::string(kDefaultSchema), name.name}, scope);
 }
 
 Catalog& Catalog::Of(const std::string& label) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+
 #include "lake/object_name.h"
 
 namespace mlv::lake {

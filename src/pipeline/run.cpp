@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 #include "base/uuid.h"
 #include "lake/graph.h"
@@ -30,6 +31,44 @@ std::set<lake::ObjectName> ChooseSteps(lake::Catalog& catalog, const lake::Graph
   return steps;
 }
 
+/// What a run is to do.
+struct Agenda {
+  /// Pins every table.
+  Agenda(lake::Catalog& catalog, const RunRequest& request, const RunOptions& options)
+      : graph(catalog),
+        order(graph.InDependencyOrder(ChooseSteps(catalog, graph, request, options))),
+        phases(request.origin.is_atomic ? SplitIntoPhases(graph, order) : Phases()) {}
+
+  lake::Graph graph;
+  std::vector<lake::ObjectName> order;
+  Phases phases;
+};
+
+/// In a cloud, registering a run takes as many requests as reading the catalog. So there it is begun at once, and
+/// undone if the run turns out to have nothing to do.
+class PendingRegistration {
+ public:
+  PendingRegistration(const runs::RunContext& context, lake::Lake& lake, const lake::RunOrigin& origin)
+      : lake_(lake), result_(std::async(lake.root().IsLocal() ? std::launch::deferred : std::launch::async, [&] {
+          return runs::Registration(context, lake, origin);
+        })) {}
+  PendingRegistration(const PendingRegistration&) = delete;
+  PendingRegistration& operator=(const PendingRegistration&) = delete;
+
+  ~PendingRegistration() {
+    try {
+      if (result_.valid() && !lake_.root().IsLocal()) Take().Withdraw(lake_);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a marker that stays is entered as a dead run's
+    }
+  }
+
+  runs::Registration Take() { return result_.get(); }
+
+ private:
+  lake::Lake& lake_;
+  std::future<runs::Registration> result_;
+};
+
 }  // namespace
 
 lake::RunResult Run(lake::Lake& lake, const RunRequest& request, const RunOptions& options) {
@@ -37,16 +76,17 @@ lake::RunResult Run(lake::Lake& lake, const RunRequest& request, const RunOption
   write::FinishIntents(lake);
   runs::RunContext context(lake, options.run_id.value_or(NewUuid()));
   lake::Catalog& catalog = context.pins();
-  const lake::Graph graph(catalog);  // Pins every table.
-  const std::vector<lake::ObjectName> order = graph.InDependencyOrder(ChooseSteps(catalog, graph, request, options));
-  const Phases phases = request.origin.is_atomic ? SplitIntoPhases(graph, order) : Phases();
+  PendingRegistration registration(context, lake, request.origin);
+  const Agenda agenda(catalog, request, options);
+  const lake::Graph& graph = agenda.graph;
+  const std::vector<lake::ObjectName>& order = agenda.order;
   if (options.progress.run_started) options.progress.run_started(order);
   if (order.empty() && !options.run_id)
     return {.run_id = context.id(), .origin = request.origin, .started_micros = context.clock_micros()};
 
   std::vector<lake::ObjectName> own_steps = order;
   std::erase_if(own_steps, [](const lake::ObjectName& step) { return step.is_attached(); });
-  runs::LiveRun run(context, lake, request.origin, std::move(own_steps));
+  runs::LiveRun run(context, lake, registration.Take(), std::move(own_steps));
   UpstreamRuns upstream(context, order, {.trigger = request.origin.trigger});
   const auto is_task = [&](const lake::ObjectName& name) { return graph.Get(name).kind == lake::ObjectKind::kTask; };
   const TaskRunner run_task = [&](const lake::Task& task, const std::string& run_id) {
@@ -61,7 +101,7 @@ lake::RunResult Run(lake::Lake& lake, const RunRequest& request, const RunOption
   };
   const Progress progress = AlsoTelling(run, options.progress);
   std::vector<lake::ViewResult> results =
-      request.origin.is_atomic ? RunAtomically(catalog, graph, run, phases, request.mode, progress, take_step)
+      request.origin.is_atomic ? RunAtomically(catalog, graph, run, agenda.phases, request.mode, progress, take_step)
                                : RunSteps(graph, order, progress, take_step);
   for (lake::ViewResult& result : results) result.is_task = is_task(result.name);
   WarnOfUpstream(catalog, results, run);

@@ -105,6 +105,22 @@ class Catalog {
                  .hint = "Copy those rows to a table with CREATE TABLE ... AS SELECT, and read the copy.",
                  .holds_on_spark = true});
   }
+  /// The rows of `table_changes`. Each bound is a BIGINT version or a TIMESTAMP, and the second may be absent.
+  virtual std::shared_ptr<const Plan> ResolveChanges(const TableRequest& /*table*/,
+                                                     const std::vector<std::shared_ptr<const Expression>>& /*bounds*/) {
+    throw Error({.code = ErrorCode::kUnsupported,
+                 .message = "a stored view cannot read table_changes",
+                 .hint = "Read the table itself, since a refresh takes only its changes anyway.",
+                 .holds_on_spark = true});
+  }
+
+  /// The rows of a table in `information_schema`. Null for any other name.
+  virtual std::shared_ptr<const Plan> FindInformation(const TableRequest& /*request*/) { return nullptr; }
+
+  /// The value of a session's variable, of a parameter marker such as `:name`, or of "current_catalog()". Null if there
+  /// is none. Names are in lower case.
+  virtual std::shared_ptr<const Expression> FindVariable(const std::string& /*name*/) { return nullptr; }
+
   /// Computes a constant that the binder cannot, such as the instant in `TIMESTAMP AS OF now() - INTERVAL 1 HOUR`.
   /// Empty where the catalog has no engine to do so.
   virtual std::optional<Value> Evaluate(const std::shared_ptr<const Expression>& /*constant*/) { return std::nullopt; }

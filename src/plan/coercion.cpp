@@ -37,12 +37,13 @@ DataType WiderNumber(const DataType& left, const DataType& right, const Settings
 MaybeType AnsiTypeForString(const DataType& other) {
   if (other.IsIntegral()) return TypeId::kLong;
   if (other.IsNumeric()) return TypeId::kDouble;
-  return other.IsInterval() || other.IsNested() ? std::nullopt : MaybeType(other);
+  return other.IsInterval() || other.IsNested() || other.IsEncoded() ? std::nullopt : MaybeType(other);
 }
 
 MaybeType PromoteString(const DataType& other, const Settings& settings) {
   if (settings.ansi) return AnsiTypeForString(other);
-  const bool has_none = other.IsNested() || other.Is(TypeId::kBoolean) || other.Is(TypeId::kBinary);
+  const bool has_none =
+      other.IsNested() || other.IsEncoded() || other.Is(TypeId::kBoolean) || other.Is(TypeId::kBinary);
   return has_none ? std::nullopt : MaybeType(TypeId::kString);
 }
 
@@ -114,6 +115,8 @@ bool CanStore(const DataType& from, const DataType& to) {
   if (from.IsNested()) {
     return from.id() == to.id() && std::ranges::equal(from.fields(), to.fields(), CanStore, &Field::type, &Field::type);
   }
+  // A cast would store the text of a JSON document as one string.
+  if (to.Is(TypeId::kVariant)) return false;
   // Spark's own tables refuse text for a number or a date. Delta's take it, and fail on a bad value.
   if (IsString(from) || IsString(to)) return CanCast(from, to, CastMode::kAnsi);
   return (from.IsNumeric() && to.IsNumeric()) || (from.IsDatetime() && to.IsDatetime()) || from.id() == to.id();
@@ -164,12 +167,14 @@ std::optional<DataType> CommonType(std::span<const DataType> types, const Settin
 
 bool CanCastImplicitly(const DataType& from, const DataType& to) {
   if (from == to || from.Is(TypeId::kNull)) return true;
-  if (IsString(to)) return !from.IsNested() && !from.Is(TypeId::kVariant);
+  if (IsString(to)) return !from.IsNested() && !from.Is(TypeId::kCalendarInterval);
   if (IsString(from)) return to.IsNumeric() || to.IsDatetime() || to.Is(TypeId::kBinary);
   return (from.IsNumeric() && to.IsNumeric()) || (from.IsDatetime() && to.IsDatetime());
 }
 
-bool IsOrdered(const DataType& type) { return !type.Contains(TypeId::kMap) && !type.Contains(TypeId::kVariant); }
+bool IsOrdered(const DataType& type) {
+  return !type.Contains(TypeId::kMap) && !type.Contains(TypeId::kVariant) && !type.Contains(TypeId::kCalendarInterval);
+}
 
 ExpressionPtr Coerce(ExpressionPtr expression, const DataType& type, const Settings& settings) {
   return MakeCast(std::move(expression), type, settings.ansi ? CastMode::kAnsi : CastMode::kLegacy, settings.time_zone);
@@ -233,10 +238,12 @@ ExpressionPtr MakeCast(ExpressionPtr operand, const DataType& type, CastMode mod
 
 ExpressionPtr CastForStore(ExpressionPtr value, const Field& target, const Settings& settings) {
   if (!CanStore(value->type, target.type)) {
+    const char* advice = IsString(value->type) && target.type.Is(TypeId::kVariant) ? "Convert JSON with parse_json."
+                                                                                   : "Convert it with CAST.";
     throw Error({.code = ErrorCode::kTypeMismatch,
                  .message = fmt::format("a {} cannot be stored in the {} column {}", value->type.ToSql(),
                                         target.type.ToSql(), Quote(target.name)),
-                 .hint = CanCast(value->type, target.type, CastMode::kLegacy) ? "Convert it with CAST." : ""});
+                 .hint = CanCast(value->type, target.type, CastMode::kLegacy) ? advice : ""});
   }
   return PadChars(MakeCast(std::move(value), target.type, CastMode::kAnsi, settings.time_zone), target.type);
 }

@@ -104,6 +104,8 @@ struct Limit {
 /// The rows of the first input, then those of the second again and again until it gives none.
 struct Recursion {
   uint64_t id = 0;
+  /// Under a LIMIT, it may stop after so many steps, counting the first input as one.
+  std::optional<int64_t> enough_steps;
 };
 
 /// The rows that the previous step of a Recursion gave.

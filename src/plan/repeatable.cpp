@@ -49,7 +49,7 @@ ExpressionPtr DigestOf(Expressions values) {
   for (ExpressionPtr& value : values) {
     // DuckDB hashes 0.0 and -0.0 alike, and also 0 and -1 in a decimal of 128 bits.
     const DataType& type = value->type;
-    if (type.IsFloating() || type.IsNested() || type.precision() > kDigitsInLong)
+    if (type.IsFloating() || type.IsNested() || type.IsEncoded() || type.precision() > kDigitsInLong)
       value = MakeCall("exact_key", {value});
   }
   return values.empty() ? MakeInt(0) : MakeCall("digest", std::move(values));

@@ -114,6 +114,24 @@ void CompareRows(engine::Engine& engine, const engine::Query& expected, const la
   if (is_sensitive) result.missing.examples = result.extra.examples = {};
 }
 
+/// Spark would read its own clock, and it has neither our copies of files nor the lake's functions.
+bool CanRunAsText(const view::BoundView& bound) {
+  const lake::Definition& definition = bound.definition;
+  const auto is_function = [](const lake::ObjectName& source) { return source.name.ends_with(ast::kFunctionSuffix); };
+  return bound.volatility == plan::Volatility::kImmutable && !definition.takes_flows() && !definition.files &&
+         definition.folders.empty() && !definition.freeze && std::ranges::none_of(definition.sources, is_function);
+}
+
+view::BoundView BindAsText(lake::Catalog& catalog, lake::Object view) {
+  view.definition.value().is_spark_only = true;
+  view::BoundView bound = view::BindWithSpark(catalog, view);
+  if (!std::ranges::equal(bound.schema, view.snapshot->schema(), {}, &Field::type, &Field::type)) {
+    throw Error(ErrorCode::kSchemaMismatch,
+                "Spark gives its query the columns " + DataType::Struct(bound.schema).ToSql());
+  }
+  return bound;
+}
+
 void CompareWithQuery(lake::Lake& lake, Verification& result) {
   lake::Catalog catalog(lake);
   const lake::ObjectPtr view = catalog.GetView(result.view);
@@ -136,7 +154,7 @@ void CompareWithQuery(lake::Lake& lake, Verification& result) {
   if (view->RequireDefinition().freeze && !lake::IsUntouchedSince(*record, *view->snapshot, lake.database()))
     holdings.stored = lake::MakeObject(lake, view->name,
                                        delta::Log(view->place, lake.database()).AtVersion(record->base_version + 1));
-  const view::BoundView bound = view::BindStoredView(catalog, *view, holdings);
+  view::BoundView bound = view::BindStoredView(catalog, *view, holdings);
   if (bound.definition_hash != record->definition_hash)
     refuse("a plain view that it reads has changed since its last refresh");
   if (!HaveSameColumns(bound.schema, view->snapshot->schema())) refuse("its columns are not those of its query");
@@ -147,9 +165,12 @@ void CompareWithQuery(lake::Lake& lake, Verification& result) {
     result.verdict = Verdict::kSkipped;
     return;
   }
-  // Each engine settles ties in its own way.
-  engine::Engine& engine =
-      lake.engine(lake::EngineOf({{lake::kEngineProperty, record->engine}}), bound.definition.settings);
+  result.is_second_opinion = lake::DefaultEngine() == lake::EngineKind::kSpark && CanRunAsText(bound);
+  if (result.is_second_opinion) bound = BindAsText(catalog, *view);
+  // Each engine settles ties in its own way, so otherwise it is the one that wrote the rows.
+  engine::Engine& engine = lake.engine(
+      result.is_second_opinion ? lake::EngineKind::kSpark : lake::EngineOf({{lake::kEngineProperty, record->engine}}),
+      bound.definition.settings);
   const plan::PlanPtr kept = plan::MakeSelection(plan::MakeFilter(bound.plan, bound.rules.IsKept()), bound.columns());
   CompareRows(engine, {.plan = kept, .clock_micros = record->clock_micros}, *view, is_sensitive, result);
 }

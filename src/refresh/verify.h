@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/value.h"
 #include "lake/lake.h"
 
 namespace mlv::refresh {
@@ -37,10 +38,13 @@ struct Verification {
   /// The view has these, and the query does not give them.
   UnmatchedRows extra;
   std::optional<Error> error;
+  /// Whether Spark was given the view's own text, and so none of our plan.
+  bool is_second_opinion = false;
 };
 
 /// Computes each selected view at the source versions and the clock of its last refresh, and compares the rows as bags.
-/// Floating-point numbers may differ by one part in 10^9. Writes nothing.
+/// Floating-point numbers may differ by one part in 10^9. Writes nothing. Where the default engine is Spark, that is
+/// given the text of each view that it can compute alone.
 std::vector<Verification> Verify(lake::Lake& lake, std::span<const std::string> selectors);
 
 }  // namespace mlv::refresh

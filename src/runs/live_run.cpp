@@ -40,25 +40,11 @@ lake::Status StatusOfRun(const std::vector<lake::ViewResult>& views) {
   return any(lake::Status::kFailed) || any(lake::Status::kSkipped) ? lake::Status::kFailed : lake::Status::kCompleted;
 }
 
-LiveRun::LiveRun(RunContext& context, lake::Lake& lake, lake::RunOrigin origin, std::vector<lake::ObjectName> steps)
+LiveRun::LiveRun(RunContext& context, lake::Lake& lake, Registration registration, std::vector<lake::ObjectName> steps)
     : context_(&context),
       lake_(&lake),
-      run_{.run_id = context.id(), .origin = std::move(origin), .started_micros = context.clock_micros()},
-      marker_(lake, run_),
+      registration_(std::move(registration)),
       progress_(WithWaitingReversed({.waiting = std::move(steps)})) {
-  const auto read_commit = [&] {
-    // An apply brings a commit of its own, and any other run is for the one that was last applied.
-    if (run_.origin.trigger != lake::RunTrigger::kApply)
-      SetGitCommit(lake::GitCommitFile(lake.root()).Read().value_or(""));
-  };
-  std::unique_ptr<storage::Lock> markers;
-  DoInParallel(lake.root().parallelism(), {read_commit, [&] { markers = LockMarkers(lake); }});
-  try {
-    EnterDeadRuns(lake);
-  } catch (const Error& error) {
-    run_.warnings.push_back(fmt::format("an interrupted run could not be entered in the ledger: {}", error.what()));
-  }
-  lock_ = marker_.file().Acquire();
   if (lake.watcher()) lake.watcher()->RunStarted(lake, run_);
   messenger_ = std::jthread([this](const std::stop_token& stop) { KeepInTouch(stop); });
 }
@@ -91,7 +77,7 @@ void LiveRun::NoteEnd(const lake::ViewResult& step) {
 
 void LiveRun::Publish() {
   const std::scoped_lock lock(mutex_);
-  marker_.WriteProgress(WithWaitingReversed(progress_));
+  registration_.marker.WriteProgress(WithWaitingReversed(progress_));
 }
 
 // A run that ends sooner than the first pause writes nothing.
@@ -109,8 +95,8 @@ void LiveRun::KeepInTouch(const std::stop_token& stop) {
         is_due && std::exchange(has_news_, false) ? std::optional(WithWaitingReversed(progress_)) : std::nullopt;
     lock.unlock();
     try {
-      if (marker_.cancel_file().Exists()) context_->Cancel();
-      if (news) marker_.WriteProgress(*news);
+      if (registration_.marker.cancel_file().Exists()) context_->Cancel();
+      if (news) registration_.marker.WriteProgress(*news);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run matters more than the news of it
     }
     lock.lock();
@@ -131,8 +117,7 @@ lake::RunResult LiveRun::Finish(std::vector<lake::ViewResult> views) {
       Append(run_.warnings, AppendRuns(*lake_, {&run_, 1}));
     }
     run_.is_recorded = true;
-    const auto markers = LockMarkers(*lake_);
-    marker_.Delete();
+    registration_.Withdraw(*lake_);
   } catch (const Error& error) {
     run_.warnings.push_back(fmt::format("the run could not be entered in the ledger: {}", error.what()));
   }
@@ -144,8 +129,7 @@ void LiveRun::Discard() {
   run_.status = lake::Status::kCancelled;
   run_.duration_ms = context_->ElapsedMillis();
   if (lake_->watcher()) lake_->watcher()->RunEnded(*lake_, run_);
-  const auto markers = LockMarkers(*lake_);
-  marker_.Delete();
+  registration_.Withdraw(*lake_);
 }
 
 }  // namespace mlv::runs

@@ -20,9 +20,10 @@ lake::Status StatusOfRun(const std::vector<lake::ViewResult>& views);
 /// for it to be cancelled. Safe to share between threads.
 class LiveRun {
  public:
-  /// Also enters the runs that died in the ledger, from the records that their commits name. Those must not have been
-  /// superseded, so start a run before committing to any view.
-  LiveRun(RunContext& context, lake::Lake& lake, lake::RunOrigin origin, std::vector<lake::ObjectName> steps);
+  LiveRun(RunContext& context, lake::Lake& lake, Registration registration, std::vector<lake::ObjectName> steps);
+  /// Registers the run itself.
+  LiveRun(RunContext& context, lake::Lake& lake, lake::RunOrigin origin, std::vector<lake::ObjectName> steps)
+      : LiveRun(context, lake, Registration(context, lake, std::move(origin)), std::move(steps)) {}
   /// A run that was neither finished nor discarded is left for the next one to enter.
   ~LiveRun() = default;
   LiveRun(const LiveRun&) = delete;
@@ -50,9 +51,8 @@ class LiveRun {
 
   RunContext* context_;
   lake::Lake* lake_;
-  lake::RunResult run_;
-  RunMarker marker_;
-  std::unique_ptr<storage::Lock> lock_;
+  Registration registration_;
+  lake::RunResult run_ = registration_.run;
 
   std::mutex mutex_;
   RunProgress progress_;

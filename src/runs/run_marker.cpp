@@ -131,11 +131,31 @@ RunProgress RunMarker::ReadProgress() const {
 void RunMarker::WriteProgress(const RunProgress& progress) const { progress_file().Replace(EncodeProgress(progress)); }
 
 void RunMarker::Delete() const {
-  const auto remove = [](const storage::Place& file) {
-    if (file.Exists()) file.Delete();
+  DoInParallel(file_.parallelism(), {[&] { progress_file().DeleteFile(); }, [&] { cancel_file().DeleteFile(); }});
+  file_.DeleteFile();
+}
+
+Registration::Registration(const RunContext& context, lake::Lake& lake, lake::RunOrigin origin)
+    : run{.run_id = context.id(), .origin = std::move(origin), .started_micros = context.clock_micros()},
+      marker(lake, run) {
+  const auto read_commit = [&] {
+    // An apply brings a commit of its own, and any other run is for the one that was last applied.
+    if (run.origin.trigger != lake::RunTrigger::kApply)
+      run.origin.git_commit = lake::GitCommitFile(lake.root()).Read().value_or("");
   };
-  DoInParallel(file_.parallelism(), {[&] { remove(progress_file()); }, [&] { remove(cancel_file()); }});
-  file_.Delete();
+  std::unique_ptr<storage::Lock> markers;
+  DoInParallel(lake.root().parallelism(), {read_commit, [&] { markers = LockMarkers(lake); }});
+  try {
+    EnterDeadRuns(lake);
+  } catch (const Error& error) {
+    run.warnings.push_back(fmt::format("an interrupted run could not be entered in the ledger: {}", error.what()));
+  }
+  lock = marker.file().Acquire();
+}
+
+void Registration::Withdraw(const lake::Lake& lake) const {
+  const auto markers = LockMarkers(lake);
+  marker.Delete();
 }
 
 std::unique_ptr<storage::Lock> LockMarkers(const lake::Lake& lake) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "lake/lake.h"
+#include "runs/run_context.h"
 #include "runs/run_progress.h"
 
 // The files by which other processes know of a run, from its start until the ledger has it.
@@ -30,6 +31,20 @@ class RunMarker {
  private:
   lake::RunResult run_;
   storage::Place file_;
+};
+
+/// A run that other processes can see, since it holds the lock of its marker.
+struct Registration {
+  /// Also enters the runs that died in the ledger, from the records that their commits name. Those must not have been
+  /// superseded, so register a run before committing to any view.
+  Registration(const RunContext& context, lake::Lake& lake, lake::RunOrigin origin);
+
+  /// Deletes the marker.
+  void Withdraw(const lake::Lake& lake) const;
+
+  lake::RunResult run;
+  RunMarker marker;
+  std::unique_ptr<storage::Lock> lock;
 };
 
 /// Hold it while a marker is made, judged or deleted, so that none is ever seen without its lock by mistake.

@@ -51,6 +51,7 @@ bool TryReadKeywordArguments(TokenStream& tokens, ast::Call& call) {
     ReadTrimArguments(tokens, call);
   } else if (is_substring && (ArgumentsHold(tokens, "FROM") || ArgumentsHold(tokens, "FOR"))) {
     ReadSeparatedArguments(tokens, call, {"FROM"});
+    call.name = "substring";
   } else if (call.name == "position" && ArgumentsHold(tokens, "IN") && !ArgumentsHold(tokens, ",")) {
     ReadSeparatedArguments(tokens, call, {"IN"});
     call.name = "locate";

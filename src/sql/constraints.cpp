@@ -85,7 +85,7 @@ std::string DefaultConstraintName(const ast::Rule& rule, size_t number) {
 }
 
 /// Gives the constraint a name if it has none.
-void AddConstraint(ast::Constraint constraint, std::vector<ast::Constraint>& constraints) {
+void AppendConstraint(ast::Constraint constraint, std::vector<ast::Constraint>& constraints) {
   if (constraint.name.name.empty())
     constraint.name = {DefaultConstraintName(constraint.rule, constraints.size() + 1), constraint.rule.position};
   const auto has_same_name = [&](const ast::Constraint& other) {
@@ -127,7 +127,7 @@ void ReadConstraint(TokenStream& tokens, std::vector<ast::Constraint>& constrain
   const bool is_expectation = tokens.At("EXPECT");
   constraint.rule = ReadRule(tokens);
   constraint.on_mismatch = is_expectation ? ReadViolationAction(tokens) : ReadMismatchAction(tokens);
-  AddConstraint(std::move(constraint), constraints);
+  AppendConstraint(std::move(constraint), constraints);
 }
 
 bool TryReadKeyOfColumn(TokenStream& tokens, const ast::Identifier& column, std::vector<ast::Constraint>& constraints) {
@@ -145,7 +145,7 @@ bool TryReadKeyOfColumn(TokenStream& tokens, const ast::Identifier& column, std:
   constraint.rule.position = tokens.Since(start);
   constraint.rule.is_on_column = true;
   constraint.on_mismatch = ReadMismatchAction(tokens);
-  AddConstraint(std::move(constraint), constraints);
+  AppendConstraint(std::move(constraint), constraints);
   return true;
 }
 

@@ -1,5 +1,8 @@
 // CREATE, DROP and ALTER.
 
+#include <algorithm>
+
+#include "base/append.h"
 #include "base/text.h"
 #include "sql/grammar.h"
 #include "sql/parser.h"
@@ -36,14 +39,36 @@ void RejectContentOfShortcut(const ast::CreateTable& table) {
                .hint = "LOCATION makes a shortcut to a Delta table that exists, and that has its own."});
 }
 
+/// Fills in the columns, and gives the constraints as the properties in which Delta keeps them.
+std::vector<ast::Property> ReadTableElements(TokenStream& tokens, ast::CreateTable& table) {
+  std::vector<ast::Property> checks;
+  tokens.Expect("(");
+  for (bool more = true; more; more = tokens.Accept(",")) {
+    if (!tokens.At("CONSTRAINT") || !tokens.Peek(2).IsAny({"CHECK", "PRIMARY", "FOREIGN", "UNIQUE"})) {
+      table.columns.push_back(ReadColumnDefinition(tokens));
+      continue;
+    }
+    tokens.Take();
+    const ast::TableCheck check = ReadTableCheck(tokens);
+    const std::string key = "delta.constraints." + ToLower(check.name.name);
+    if (std::ranges::count(checks, key, &ast::Property::key) > 0)
+      ThrowSyntax("there is already a constraint named " + Quote(check.name.name), check.name.position);
+    checks.push_back({.key = key, .value = check.condition, .position = check.name.position});
+  }
+  tokens.Expect(")");
+  return checks;
+}
+
 ast::CreateTable ReadCreateTable(TokenStream& tokens, bool or_replace) {
   RejectReplaceIfNotExists(tokens, or_replace);
   ast::CreateTable table{.or_replace = or_replace, .if_not_exists = ReadIfNotExists(tokens)};
   table.name = tokens.TakeQualifiedName("a name for the table");
   tokens.Refuse({"LIKE"}, "CREATE TABLE LIKE");
   if (tokens.Peek().IsAny({"SHALLOW", "DEEP", "CLONE"})) ThrowUnsupported("CLONE", tokens.Peek().position());
-  if (tokens.At("(") && !StartsQuery(tokens, 1)) table.columns = tokens.ListInParentheses(ReadColumnDefinition);
+  const std::vector<ast::Property> checks =
+      tokens.At("(") && !StartsQuery(tokens, 1) ? ReadTableElements(tokens, table) : std::vector<ast::Property>();
   table.clauses = ReadTableClauses(tokens, &table.columns);
+  Append(table.clauses.properties, checks);
   if (tokens.Accept("AS") || StartsQuery(tokens)) {
     table.query = ReadQuery(tokens);
     if (!table.columns.empty()) {
@@ -175,6 +200,8 @@ StatementNode ReadDrop(TokenStream& tokens) {
     drop.target = tokens.TakeQualifiedName("the name of a streaming table");
     return drop;
   }
+  if (tokens.Accept({"TEMPORARY", "VARIABLE"}) || tokens.Accept({"TEMPORARY", "VAR"}))
+    return ast::DropVariable{tokens.Accept({"IF", "EXISTS"}), tokens.TakeQualifiedName("the name of a variable")};
   const bool is_function = tokens.Accept("FUNCTION") || tokens.Accept({"TEMPORARY", "FUNCTION"});
   const ast::ObjectKind kind = is_function ? ast::ObjectKind::kView : ReadObjectKind(tokens, "DROP");
   const bool if_exists = tokens.Accept({"IF", "EXISTS"});
@@ -200,17 +227,15 @@ StatementNode ReadAlter(TokenStream& tokens) {
     if (std::optional<StatementNode> node = TryReadAlterHistory(tokens, name)) return *std::move(node);
     if (tokens.Accept("FORGET")) return ReadForgetFiles(tokens, std::move(name));
   }
-  if (kind == ast::ObjectKind::kTable && (tokens.Accept({"ADD", "COLUMN"}) || tokens.Accept({"ADD", "COLUMNS"}))) {
-    return ast::AddColumns{std::move(name), tokens.At("(") ? tokens.ListInParentheses(ReadColumnDefinition)
-                                                           : tokens.List(ReadColumnDefinition)};
+  if (kind == ast::ObjectKind::kTable) {
+    if (std::optional<StatementNode> node = TryReadTableChange(tokens, name)) return *std::move(node);
   }
   if (tokens.Peek().IsAny({"ADD", "DROP", "ALTER", "CHANGE", "RENAME", "REPLACE", "SET", "CLUSTER", "AS"}) &&
       tokens.Peek(1).IsAny({"COLUMN", "COLUMNS", "CONSTRAINT", "PARTITION", "FEATURE", "LOCATION", "BY", "SELECT"})) {
     ThrowUnsupported(ToUpper("ALTER ... " + std::string(tokens.Peek().text) + " " + std::string(tokens.Peek(1).text)),
                      tokens.Peek().position());
   }
-  tokens.Fail(kind == ast::ObjectKind::kTable ? "RENAME TO, ADD COLUMNS, SET TBLPROPERTIES or UNSET TBLPROPERTIES"
-                                              : "RENAME TO");
+  tokens.Fail(kind == ast::ObjectKind::kTable ? "ADD, DROP, ALTER, RENAME, CLUSTER BY, SET or UNSET" : "RENAME TO");
 }
 
 }  // namespace mlv::sql

@@ -51,7 +51,8 @@ struct TimestampLiteral {
 };
 
 /// `a`, `t.a` or `t.a.field`; which part is the column is for the binder to find. `current_date` and its like without
-/// parentheses come as this too, since a column may have that name.
+/// parentheses come as this too, since a column may have that name. So do the parameter markers, as one
+/// part such as `:name` or, for the first question mark, `?1`.
 struct ColumnReference {
   std::vector<std::string> parts;
 };
@@ -60,6 +61,10 @@ struct ColumnReference {
 struct Star {
   std::vector<std::string> qualifier;
   std::vector<QualifiedName> except;
+  /// For pipe syntax: an Alias that takes the place of the column of its name, or the number of the only column to
+  /// keep.
+  ExpressionPtr replacement;
+  std::optional<int64_t> only;
 };
 
 struct SortItem {
@@ -100,6 +105,7 @@ struct WindowSpecification {
 ///     IS NOT DISTINCT FROM        <=>(a, b)
 ///     a IN (x, y), BETWEEN        in(a, x, y), between(a, low, high)
 ///     LIKE, ILIKE, RLIKE, REGEXP  like(a, pattern[, escape]), ilike(...), rlike(a, pattern); ANY and ALL are or, and
+///     a:b[0]                      :(a, '$.b[0]')
 ///     (a, b)                      struct(a, b)
 ///     EXTRACT(unit FROM a)        extract('unit', a)
 ///     timestampadd(DAY, n, t)     the unit as a string; dateadd, date_add, datediff, date_diff and timediff with a

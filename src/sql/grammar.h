@@ -87,6 +87,15 @@ std::optional<ast::Identifier> TryReadTableAlias(TokenStream& tokens);
 ast::RelationPtr ReadAliasOf(TokenStream& tokens, ast::RelationPtr input);
 void ReadTimeTravel(TokenStream& tokens, ast::TableReference& table);
 
+/// Null unless a join starts here. A comma counts as one.
+ast::RelationPtr TryReadJoin(TokenStream& tokens, const ast::RelationPtr& left);
+
+// pipes.cpp
+/// From the first `|>` after a query.
+ast::Query ReadPipe(TokenStream& tokens, ast::Query first, size_t start);
+/// Wraps `input` in the TABLESAMPLE that follows, if one does.
+ast::RelationPtr ReadSampleOf(TokenStream& tokens, ast::RelationPtr input);
+
 // streams.cpp
 /// `STREAM source`, with its options.
 ast::RelationPtr TryReadStream(TokenStream& tokens);
@@ -105,12 +114,19 @@ ast::QueryPtr ReadQueryInParentheses(TokenStream& tokens);
 /// A query with only its WITH clause, which may be absent, filled in.
 ast::Query ReadWith(TokenStream& tokens);
 ast::QueryPtr ReadQueryAfterWith(TokenStream& tokens, ast::Query with, size_t start);
+/// From after SELECT. `from` is given where the query began with FROM.
+ast::Query ReadSelect(TokenStream& tokens, ast::RelationPtr from);
+ast::Query ReadQueryPrimary(TokenStream& tokens);
+/// ORDER BY and its kin, LIMIT and OFFSET.
+void ReadQueryTail(TokenStream& tokens, ast::Query& query);
 /// From VALUES, without an alias.
 ast::QueryPtr ReadValues(TokenStream& tokens);
 
 // table_clauses.cpp
 std::optional<ast::ObjectKind> TryReadObjectKind(TokenStream& tokens);
 ast::ColumnDefinition ReadColumnDefinition(TokenStream& tokens);
+/// The text of the expression that comes next.
+std::string ReadExpressionText(TokenStream& tokens, ast::ExpressionPtr (*read)(TokenStream&));
 std::string ReadPropertyKey(TokenStream& tokens);
 std::vector<ast::Property> ReadProperties(TokenStream& tokens);
 /// Partition columns that are declared with a type are added to `columns`, where that is given.
@@ -160,6 +176,19 @@ bool ReadIfNotExists(TokenStream& tokens);
 StatementNode ReadCreate(TokenStream& tokens);
 StatementNode ReadDrop(TokenStream& tokens);
 StatementNode ReadAlter(TokenStream& tokens);
+// table_changes.cpp
+/// From after the name in ALTER TABLE.
+std::optional<StatementNode> TryReadTableChange(TokenStream& tokens, const ast::QualifiedName& table);
+/// From after CONSTRAINT.
+ast::TableCheck ReadTableCheck(TokenStream& tokens);
+StatementNode ReadComment(TokenStream& tokens);
+
+// variables.cpp
+StatementNode ReadDeclare(TokenStream& tokens);
+/// From after SET VARIABLE.
+StatementNode ReadSetVariables(TokenStream& tokens);
+StatementNode ReadExecute(TokenStream& tokens);
+
 // row_changes.cpp
 StatementNode ReadInsert(TokenStream& tokens);
 StatementNode ReadUpdate(TokenStream& tokens);

@@ -102,8 +102,13 @@ bool StartsIntervalPart(const TokenStream& tokens, size_t ahead) {
 
 ast::Literal ReadUnitToUnit(TokenStream& tokens, bool negative, const Token& value) {
   const DataType type = ReadIntervalType(tokens);
-  const std::optional<int64_t> amount =
-      value.kind == TokenKind::kString ? ParseInterval(Unquote(value), type) : std::nullopt;
+  std::string text = Unquote(value);
+  // The least interval has no opposite, so the sign must be read with the digits.
+  if (negative && !text.empty() && IsDigit(text[0])) {
+    text.insert(0, "-");
+    negative = false;
+  }
+  const std::optional<int64_t> amount = value.kind == TokenKind::kString ? ParseInterval(text, type) : std::nullopt;
   if (!amount) {
     ThrowInvalidLiteral("this is not a valid " + type.ToSql(), value.position(),
                         "Write it as in '1-6' YEAR TO MONTH or '2 08:30:00' DAY TO SECOND.");
@@ -120,7 +125,10 @@ ast::Literal ReadIntervalParts(TokenStream& tokens) {
     tokens.AcceptAny({"+", "-"});
     const Token& value = tokens.Take();
     if (is_first && tokens.Peek(1).Is("TO")) return ReadUnitToUnit(tokens, negative, value);
-    sum.Add(negative, Unquote(value), *FindUnit(tokens.Take().text), value.position());
+    std::string number = Unquote(value);
+    const bool has_minus = Trim(number).starts_with('-');
+    number = Trim(Trim(number).substr(has_minus ? 1 : 0));
+    sum.Add(negative != has_minus, number, *FindUnit(tokens.Take().text), value.position());
   }
   return sum.Finish(tokens.Since(start));
 }

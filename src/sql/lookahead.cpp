@@ -16,7 +16,7 @@ bool StartsBareQuery(const TokenStream& tokens, size_t ahead) {
 
 bool ContinuesQuery(const Token& token) {
   return token.kind == TokenKind::kEnd || token.IsAny({")", "UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER", "SORT",
-                                                       "CLUSTER", "DISTRIBUTE", "LIMIT", "OFFSET"});
+                                                       "CLUSTER", "DISTRIBUTE", "LIMIT", "OFFSET", "|>"});
 }
 
 }  // namespace
@@ -43,8 +43,9 @@ bool StartsClause(const TokenStream& tokens) {
 
 bool FollowsOperand(const Token& token) {
   return token.kind == TokenKind::kEnd ||
-         token.IsAny({",", ")",  "]",  ".",  "=",  "==",   "<>", "!=", "<",   "<=", ">",       ">=",   "<=>", "/",
-                      "%", "||", "::", "->", "AS", "FROM", "IS", "IN", "AND", "OR", "BETWEEN", "THEN", "ASC", "DESC"});
+         token.IsAny(
+             {",",  ")",  "]",  ".",  "=",    "==", "<>", "!=",  "<",  "<=",      ">",    ">=",  "<=>",  "/", "%",
+              "||", "::", "->", "AS", "FROM", "IS", "IN", "AND", "OR", "BETWEEN", "THEN", "ASC", "DESC", "|>"});
 }
 
 }  // namespace mlv::sql

@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include "base/append.h"
 #include "base/text.h"
 #include "sql/grammar.h"
 
@@ -71,11 +72,10 @@ ast::ExpressionPtr ReadStar(TokenStream& tokens, std::vector<std::string> qualif
 
 ast::ExpressionPtr ReadColumnOrCall(TokenStream& tokens) {
   const size_t start = tokens.offset();
-  std::vector<std::string> parts = tokens.At({"IDENTIFIER", "("}) ? tokens.TakeIdentifierClause()
-                                                                  : std::vector{tokens.TakeName("an expression").name};
+  std::vector<std::string> parts = tokens.TakeNameParts("an expression");
   while (tokens.Accept(".")) {
     if (tokens.Accept("*")) return ReadStar(tokens, std::move(parts), start);
-    parts.push_back(tokens.TakeName("a name after the dot").name);
+    Append(parts, tokens.TakeNameParts("a name after the dot"));
   }
   if (tokens.At("(")) return ReadCall(tokens, ToLower(fmt::to_string(fmt::join(parts, "."))), start);
   return MakeExpression(ast::ColumnReference{std::move(parts)}, tokens.Since(start));
@@ -94,13 +94,45 @@ void RejectMisplacedKeyword(const TokenStream& tokens) {
   }
 }
 
+ast::ExpressionPtr ReadParameterMarker(TokenStream& tokens) {
+  const size_t start = tokens.offset();
+  const std::string name = tokens.Accept(":") ? ":" + tokens.TakeName("the name of a parameter").name
+                                              : fmt::format("?{}", tokens.TakeQuestionMark());
+  return MakeExpression(ast::ColumnReference{{name}}, tokens.Since(start));
+}
+
+std::string KeyInBrackets(const std::string& key) {
+  return key.find('\'') == std::string::npos ? "['" + key + "']" : "[\"" + key + "\"]";
+}
+
+/// From after the colon. It gives the path as `variant_get` and `get_json_object` take it.
+ast::ExpressionPtr ReadPathAfterColon(TokenStream& tokens) {
+  const size_t start = tokens.offset();
+  std::string path = "$";
+  while (true) {
+    if (tokens.Accept("[")) {
+      if (tokens.Peek().kind == TokenKind::kString) {
+        path += KeyInBrackets(tokens.TakeString("a key"));
+      } else {
+        path += tokens.Accept("*") ? "[*]" : fmt::format("[{}]", tokens.TakeInteger("an index, or a key in quotes"));
+      }
+      tokens.Expect("]");
+    } else if (path.size() == 1 || tokens.Accept(".")) {
+      const std::string key = tokens.TakeName("a key").name;
+      path += key.find_first_of(".[") == std::string::npos ? "." + key : KeyInBrackets(key);
+    } else {
+      return MakeString(std::move(path), tokens.Since(start));
+    }
+  }
+}
+
 ast::ExpressionPtr ReadPrimary(TokenStream& tokens) {
   if (ast::ExpressionPtr literal = TryReadLiteral(tokens)) return literal;
   const Token& first = tokens.Peek();
   const Token& second = tokens.Peek(1);
   if (first.Is("(")) return ReadParenthesized(tokens);
   if (tokens.Accept("*")) return ReadStar(tokens, {}, first.offset);
-  if (first.IsAny({"?", ":"})) ThrowUnsupported("a parameter marker", first.position());
+  if (first.IsAny({"?", ":"})) return ReadParameterMarker(tokens);
   if (!first.IsName()) tokens.Fail("an expression");
   if (second.Is("->")) return ReadLambda(tokens);
   if (first.Is("CASE") && !FollowsOperand(second)) return ReadCase(tokens);
@@ -124,7 +156,10 @@ ast::ExpressionPtr TryReadSuffix(TokenStream& tokens, const ast::ExpressionPtr& 
     ast::Cast cast{operand, ReadDataType(tokens)};
     return MakeExpression(std::move(cast), tokens.Since(start));
   }
-  tokens.Refuse({":"}, "a path after a colon (column:field)");
+  if (tokens.Accept(":")) {
+    const ast::ExpressionPtr path = ReadPathAfterColon(tokens);
+    return MakeCall(":", {operand, path}, tokens.Since(start));
+  }
   if (tokens.At("COLLATE") && !FollowsOperand(tokens.Peek(1))) ThrowUnsupported("COLLATE", tokens.Peek().position());
   return nullptr;
 }

@@ -175,8 +175,8 @@ std::optional<ast::Identifier> TryReadColumnAlias(TokenStream& tokens) {
   if (tokens.Accept("AS")) return tokens.TakeName("a name after AS");
   if (!tokens.Peek().IsName() || tokens.At("FROM")) return std::nullopt;
   const bool opens_clause = StartsClause(tokens) || tokens.At("FOR");
-  const bool ends_item =
-      tokens.Peek(1).Is(",") || (tokens.Peek(1).Is("FROM") && !tokens.Peek().IsAny({"UNION", "INTERSECT", "EXCEPT"}));
+  const bool ends_item = tokens.Peek(1).IsAny({",", "|>"}) ||
+                         (tokens.Peek(1).Is("FROM") && !tokens.Peek().IsAny({"UNION", "INTERSECT", "EXCEPT"}));
   if (opens_clause && !ends_item) return std::nullopt;
   return tokens.TakeName("a name");
 }

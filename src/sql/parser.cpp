@@ -110,7 +110,9 @@ std::vector<Position> SplitStatements(std::string_view text) {
 bool TurnsNamesIntoValues(std::string_view text) {
   Lexer lexer(text, 0);
   for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
-    if (token.IsAny({"TO_JSON", "`TO_JSON`", "TYPEOF", "`TYPEOF`", "UNPIVOT"})) return true;
+    if (token.IsAny({"TO_JSON", "`TO_JSON`", "TYPEOF", "`TYPEOF`", "UNPIVOT", "TO_XML", "`TO_XML`", "TO_VARIANT_OBJECT",
+                     "`TO_VARIANT_OBJECT`"}))
+      return true;
   }
   return false;
 }
@@ -121,10 +123,10 @@ std::string CanonicalSql(std::string_view text, bool keeps_case) {
   bool follows_dot = false;
   Lexer lexer(text, 0);
   for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next()) {
-    // After a dot, a word may be the key of a map.
+    // After a dot, a word may be the key of a map, and after a colon that of a variant.
     const bool folds = token.kind == TokenKind::kWord && !keeps_case && !follows_dot;
     (canonical += folds ? ToLower(token.text) : std::string(token.text)) += ' ';
-    follows_dot = token.Is(".");
+    follows_dot = token.IsAny({".", ":"});
   }
   return canonical;
 }

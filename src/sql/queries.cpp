@@ -46,47 +46,12 @@ void ReadClausesAfterFrom(TokenStream& tokens, ast::Select& select) {
   if (tokens.Accept("QUALIFY")) select.qualify = ReadExpression(tokens);
 }
 
-// From after SELECT. `from` is given where the query began with FROM.
-ast::Query ReadSelect(TokenStream& tokens, ast::RelationPtr from) {
-  ast::Query query;
-  auto& select = query.body.emplace<ast::Select>();
-  select.distinct = tokens.Accept("DISTINCT");
-  if (!select.distinct && !FollowsOperand(tokens.Peek(1))) tokens.Accept("ALL");
-  query.limit = TryReadTop(tokens);
-  RefuseScriptTransform(tokens);
-  select.items = tokens.List(ReadNamedExpression);
-  if (from) {
-    select.from = ReadLateralViews(tokens, std::move(from));
-  } else if (tokens.Accept("FROM")) {
-    select.from = ReadFrom(tokens);
-  } else {
-    tokens.Refuse({"LATERAL", "VIEW"}, "LATERAL VIEW without FROM");
-  }
-  ReadClausesAfterFrom(tokens, select);
-  return query;
-}
-
 ast::Query ReadInlineTable(TokenStream& tokens) {
   const ast::QueryPtr values = ReadValues(tokens);
   const ast::RelationPtr table = MakeRelation(ast::DerivedTable{values}, values->position);
   ast::RelationPtr aliased = ReadAliasOf(tokens, table);
   if (aliased == table) return *values;
   return {.body = SelectAllFrom(std::move(aliased))};
-}
-
-ast::Query ReadQueryPrimary(TokenStream& tokens) {
-  if (tokens.Accept("SELECT")) return ReadSelect(tokens, nullptr);
-  if (tokens.At("(")) return {.body = ReadQueryInParentheses(tokens)};
-  if (tokens.At("VALUES")) return ReadInlineTable(tokens);
-  if (tokens.Accept("TABLE")) {
-    const ast::QualifiedName name = tokens.TakeQualifiedName("a table name");
-    return {.body = SelectAllFrom(MakeRelation(ast::TableReference{name}, name.position))};
-  }
-  if (!tokens.Accept("FROM")) tokens.Fail("a query");
-  ast::RelationPtr from = ReadFrom(tokens);
-  tokens.Refuse({"INSERT"}, "FROM ... INSERT");
-  if (tokens.Accept("SELECT")) return ReadSelect(tokens, std::move(from));
-  return {.body = SelectAllFrom(std::move(from))};
 }
 
 std::optional<ast::SetOperator> TryReadSetOperator(TokenStream& tokens, bool intersections) {
@@ -129,15 +94,6 @@ void ReadOrdering(TokenStream& tokens, ast::Query& query) {
   if (tokens.Accept({"SORT", "BY"})) query.order_by = tokens.List(ReadSortItem);
 }
 
-void ReadQueryTail(TokenStream& tokens, ast::Query& query) {
-  ReadOrdering(tokens, query);
-  if (auto* select = std::get_if<ast::Select>(&query.body)) ReadWindowClause(tokens, *select);
-  if (query.limit && tokens.At("LIMIT"))
-    ThrowSyntax("a query cannot have both TOP and LIMIT", tokens.Peek().position());
-  if (tokens.Accept("LIMIT") && !tokens.Accept("ALL")) query.limit = ReadExpression(tokens);
-  if (tokens.Accept("OFFSET")) query.offset = ReadExpression(tokens);
-}
-
 ast::CommonTable ReadCommonTable(TokenStream& tokens) {
   if (tokens.At("SELECT") && !tokens.Peek(1).Is("AS")) tokens.Fail("a name for a common table");
   ast::CommonTable table{.name = tokens.TakeName("a name for a common table")};
@@ -151,6 +107,49 @@ ast::CommonTable ReadCommonTable(TokenStream& tokens) {
 }
 
 }  // namespace
+
+ast::Query ReadSelect(TokenStream& tokens, ast::RelationPtr from) {
+  ast::Query query;
+  auto& select = query.body.emplace<ast::Select>();
+  select.distinct = tokens.Accept("DISTINCT");
+  if (!select.distinct && !FollowsOperand(tokens.Peek(1))) tokens.Accept("ALL");
+  query.limit = TryReadTop(tokens);
+  RefuseScriptTransform(tokens);
+  select.items = tokens.List(ReadNamedExpression);
+  if (from) {
+    select.from = ReadLateralViews(tokens, std::move(from));
+  } else if (tokens.Accept("FROM")) {
+    select.from = ReadFrom(tokens);
+  } else {
+    tokens.Refuse({"LATERAL", "VIEW"}, "LATERAL VIEW without FROM");
+  }
+  ReadClausesAfterFrom(tokens, select);
+  return query;
+}
+
+ast::Query ReadQueryPrimary(TokenStream& tokens) {
+  if (tokens.Accept("SELECT")) return ReadSelect(tokens, nullptr);
+  if (tokens.At("(")) return {.body = ReadQueryInParentheses(tokens)};
+  if (tokens.At("VALUES")) return ReadInlineTable(tokens);
+  if (tokens.Accept("TABLE")) {
+    const ast::QualifiedName name = tokens.TakeQualifiedName("a table name");
+    return {.body = SelectAllFrom(MakeRelation(ast::TableReference{name}, name.position))};
+  }
+  if (!tokens.Accept("FROM")) tokens.Fail("a query");
+  ast::RelationPtr from = ReadFrom(tokens);
+  tokens.Refuse({"INSERT"}, "FROM ... INSERT");
+  if (tokens.Accept("SELECT")) return ReadSelect(tokens, std::move(from));
+  return {.body = SelectAllFrom(std::move(from))};
+}
+
+void ReadQueryTail(TokenStream& tokens, ast::Query& query) {
+  ReadOrdering(tokens, query);
+  if (auto* select = std::get_if<ast::Select>(&query.body)) ReadWindowClause(tokens, *select);
+  if (query.limit && tokens.At("LIMIT"))
+    ThrowSyntax("a query cannot have both TOP and LIMIT", tokens.Peek().position());
+  if (tokens.Accept("LIMIT") && !tokens.Accept("ALL")) query.limit = ReadExpression(tokens);
+  if (tokens.Accept("OFFSET")) query.offset = ReadExpression(tokens);
+}
 
 ast::QueryPtr ReadValues(TokenStream& tokens) {
   const size_t start = tokens.Take().offset;
@@ -167,8 +166,10 @@ ast::Query ReadWith(TokenStream& tokens) {
 }
 
 ast::QueryPtr ReadQueryAfterWith(TokenStream& tokens, ast::Query with, size_t start) {
+  const size_t start_of_body = tokens.offset();
   ast::Query query = ReadSetOperations(tokens, false);
   ReadQueryTail(tokens, query);
+  if (tokens.At("|>")) query = ReadPipe(tokens, std::move(query), start_of_body);
   query.with = std::move(with.with);
   query.recursive = with.recursive;
   return MakeQuery(std::move(query), tokens.Since(start));

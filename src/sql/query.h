@@ -41,6 +41,8 @@ struct FileRead {
 struct DerivedTable {
   QueryPtr query;
   bool lateral = false;
+  /// For a step of pipe syntax, whose query is a SELECT: the tables in that SELECT's FROM can still be named after it.
+  bool keeps_tables = false;
 };
 
 /// `range(10)` or `explode(...)` in FROM.

@@ -68,6 +68,19 @@ std::optional<ast::JoinKind> TryReadJoinKind(TokenStream& tokens) {
   return kind;
 }
 
+ast::RelationPtr TryReadLateralView(TokenStream& tokens, const ast::RelationPtr& input) {
+  if (!tokens.Accept({"LATERAL", "VIEW"})) return nullptr;
+  ast::LateralView view{.input = input, .outer = tokens.Accept("OUTER")};
+  view.call = ReadGeneratorCall(tokens);
+  if (!tokens.At("AS")) view.alias = TryReadTableAlias(tokens);
+  if (tokens.Accept("AS") || (tokens.Peek().IsName() && !ContinuesRelation(tokens))) {
+    view.columns = tokens.List([](TokenStream& names) { return names.TakeName("a column name"); });
+  }
+  return MakeRelation(std::move(view), tokens.Since(input->position.offset));
+}
+
+}  // namespace
+
 // Spark gives a comma the same precedence as JOIN.
 ast::RelationPtr TryReadJoin(TokenStream& tokens, const ast::RelationPtr& left) {
   ast::Join join{.left = left};
@@ -89,19 +102,6 @@ ast::RelationPtr TryReadJoin(TokenStream& tokens, const ast::RelationPtr& left) 
   }
   return MakeRelation(std::move(join), tokens.Since(left->position.offset));
 }
-
-ast::RelationPtr TryReadLateralView(TokenStream& tokens, const ast::RelationPtr& input) {
-  if (!tokens.Accept({"LATERAL", "VIEW"})) return nullptr;
-  ast::LateralView view{.input = input, .outer = tokens.Accept("OUTER")};
-  view.call = ReadGeneratorCall(tokens);
-  if (!tokens.At("AS")) view.alias = TryReadTableAlias(tokens);
-  if (tokens.Accept("AS") || (tokens.Peek().IsName() && !ContinuesRelation(tokens))) {
-    view.columns = tokens.List([](TokenStream& names) { return names.TakeName("a column name"); });
-  }
-  return MakeRelation(std::move(view), tokens.Since(input->position.offset));
-}
-
-}  // namespace
 
 ast::RelationPtr ReadUnaliasedRelation(TokenStream& tokens) {
   const size_t start = tokens.offset();
@@ -158,8 +158,7 @@ ast::RelationPtr ReadAliasOf(TokenStream& tokens, ast::RelationPtr input) {
 ast::RelationPtr ReadRelationOperand(TokenStream& tokens) {
   ast::RelationPtr relation = ReadUnaliasedRelation(tokens);
   SkipWatermark(tokens);
-  relation = ReadAliasOf(tokens, std::move(relation));
-  tokens.Refuse({"TABLESAMPLE"}, "TABLESAMPLE");
+  relation = ReadSampleOf(tokens, ReadAliasOf(tokens, ReadSampleOf(tokens, std::move(relation))));
   SkipWatermark(tokens);
   return relation;
 }

@@ -109,9 +109,11 @@ StatementNode ReadDelete(TokenStream& tokens) {
 }
 
 StatementNode ReadMerge(TokenStream& tokens) {
-  tokens.Refuse({"WITH", "SCHEMA"}, "MERGE WITH SCHEMA EVOLUTION");
+  const bool evolves_schema = tokens.Accept({"WITH", "SCHEMA", "EVOLUTION"});
   tokens.Expect("INTO");
-  ast::Merge merge{.table = tokens.TakeQualifiedName("a table name"), .alias = TryReadTableAlias(tokens)};
+  ast::Merge merge{.table = tokens.TakeQualifiedName("a table name"),
+                   .alias = TryReadTableAlias(tokens),
+                   .evolves_schema = evolves_schema};
   tokens.Expect("USING");
   merge.source = ReadRelationOperand(tokens);
   tokens.Expect("ON");

@@ -16,11 +16,22 @@
 // can be cut out, stored and parsed again.
 namespace mlv::ast {
 
+/// `GENERATED {ALWAYS | BY DEFAULT} AS IDENTITY`.
+struct Identity {
+  int64_t start = 1;
+  int64_t step = 1;
+  bool takes_values = false;
+};
+
 struct ColumnDefinition {
   Identifier name;
   DataType type;
   bool nullable = true;
   std::optional<std::string> comment;
+  /// The texts of `DEFAULT expression` and `GENERATED ALWAYS AS (expression)`, or empty.
+  std::string default_sql;
+  std::string generated_sql;
+  std::optional<Identity> identity;
 };
 
 /// What may follow the name of a new table or view, in any order.
@@ -242,9 +253,75 @@ struct UnsetProperties {
   std::vector<std::string> keys;
 };
 
+// Changes to a table's definition. The name of a column may go on to a field of a struct.
+
+/// `AFTER column`, or without a column `FIRST`.
+struct Placement {
+  std::optional<Identifier> after;
+};
+
+struct AddedColumn : ColumnDefinition {
+  /// The struct that gets the field, if it is not a column.
+  QualifiedName within;
+  std::optional<Placement> placement;
+};
+
 struct AddColumns {
   QualifiedName name;
-  std::vector<ColumnDefinition> columns;
+  std::vector<AddedColumn> columns;
+};
+
+struct DropColumns {
+  QualifiedName name;
+  bool if_exists = false;
+  std::vector<QualifiedName> columns;
+};
+
+/// What is empty stays as it is. An empty text removes the comment or the default.
+struct ColumnChange {
+  QualifiedName column;
+  std::optional<Identifier> new_name;
+  std::optional<DataType> type;
+  std::optional<bool> nullable;
+  std::optional<std::string> comment;
+  std::optional<std::string> default_sql;
+  std::optional<Placement> placement;
+  bool syncs_identity = false;
+};
+
+/// ALTER COLUMN, RENAME COLUMN or COMMENT ON COLUMN.
+struct AlterColumns {
+  QualifiedName name;
+  std::vector<ColumnChange> changes;
+};
+
+/// `CONSTRAINT name CHECK (condition)` on a table.
+struct TableCheck {
+  Identifier name;
+  std::string condition;
+};
+
+struct AddConstraint {
+  QualifiedName name;
+  TableCheck check;
+};
+
+struct DropConstraint {
+  QualifiedName name;
+  bool if_exists = false;
+  Identifier constraint;
+};
+
+/// COMMENT ON a table or a view.
+struct SetComment {
+  QualifiedName name;
+  std::string comment;
+};
+
+/// `ALTER TABLE ... CLUSTER BY`.
+struct SetClustering {
+  QualifiedName name;
+  std::vector<Identifier> columns;
 };
 
 // Other lakes. A name is `lake` or `workspace.lake`.
@@ -320,6 +397,7 @@ struct Merge {
   RelationPtr source;
   ExpressionPtr on;
   std::vector<MergeClause> clauses;
+  bool evolves_schema = false;
 };
 
 struct Truncate {
@@ -340,6 +418,32 @@ struct Set {
 
 struct Reset {
   std::optional<std::string> key;
+};
+
+struct DeclareVariable {
+  std::vector<QualifiedName> names;
+  bool or_replace = false;
+  std::optional<DataType> type;
+  /// May be null if there is a type.
+  ExpressionPtr value;
+};
+
+/// The variables take the values in the query's one row, or NULL if it has none.
+struct SetVariables {
+  std::vector<QualifiedName> names;
+  QueryPtr query;
+};
+
+struct DropVariable {
+  bool if_exists = false;
+  QualifiedName name;
+};
+
+struct ExecuteImmediate {
+  ExpressionPtr text;
+  std::vector<QualifiedName> into;
+  /// An Alias gives its value to the marker of that name.
+  std::vector<ExpressionPtr> arguments;
 };
 
 // Looking at the lake. A pattern is Spark's: `*` stands for any text, and `|` separates alternatives.
@@ -438,7 +542,9 @@ struct Statement {
                ShowProperties, ShowFunctions, ShowCreate, DescribeTable, DescribeHistory, DescribeDetail, DescribeQuery,
                DescribeFunction, Optimize, Vacuum, Restore, CreateSchedule, AlterSchedule, CreateTask, CreateWebhook,
                DropAutomation, ShowAutomation, AttachLake, DetachLake, ShowLakes, Undrop, ShowDropped, CreateFlow,
-               DropFlow, ForgetHistory, AcceptRows, RestartStreams, SetFrozen, ShowFiles>
+               DropFlow, ForgetHistory, AcceptRows, RestartStreams, SetFrozen, ShowFiles, DropColumns, AlterColumns,
+               AddConstraint, DropConstraint, SetComment, SetClustering, DeclareVariable, SetVariables, DropVariable,
+               ExecuteImmediate>
       node;
   Position position;  // All of its text, without the semicolon.
 };

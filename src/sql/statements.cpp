@@ -58,9 +58,8 @@ StatementNode ReadSet(TokenStream& tokens) {
     tokens.Refuse({"INTERVAL"}, "SET TIME ZONE with an interval");
     return ast::Set{"spark.sql.session.timeZone", tokens.TakeString("a time zone in quotes")};
   }
-  if (tokens.Peek().IsAny({"VAR", "VARIABLE"}) && tokens.Peek(1).IsName()) {
-    ThrowUnsupported("SET VARIABLE", tokens.Peek().position());
-  }
+  if ((tokens.Peek(1).IsName() || tokens.Peek(1).Is("(")) && tokens.AcceptAny({"VAR", "VARIABLE"}))
+    return ReadSetVariables(tokens);
   tokens.Accept({"-", "V"});
   ast::Set set;
   if (!tokens.AtEnd()) set.key = ReadSettingText(tokens, true);
@@ -165,7 +164,8 @@ constexpr auto kStatementRules = std::to_array<StatementRule>({{"CREATE", ReadCr
                                                                {"VACUUM", ReadVacuum},     {"RESTORE", ReadRestore},
                                                                {"ATTACH", ReadAttach},     {"DETACH", ReadDetach},
                                                                {"UNDROP", ReadUndrop},     {"APPLY", ReadApplyChanges},
-                                                               {"AUTO", ReadApplyChanges}});
+                                                               {"AUTO", ReadApplyChanges}, {"COMMENT", ReadComment},
+                                                               {"DECLARE", ReadDeclare},   {"EXECUTE", ReadExecute}});
 
 StatementNode ReadStatementNode(TokenStream& tokens) {
   const Token& first = tokens.Peek();
@@ -175,9 +175,9 @@ StatementNode ReadStatementNode(TokenStream& tokens) {
     if (tokens.Accept(rule.keyword)) return rule.read(tokens);
     keywords.emplace_back(rule.keyword);
   }
-  if (first.IsAny({"EXPLAIN", "ANALYZE", "CACHE",  "UNCACHE", "CLEAR",    "COMMENT", "DECLARE", "EXECUTE",
-                   "CALL",    "BEGIN",   "START",  "COMMIT",  "ROLLBACK", "GRANT",   "REVOKE",  "LOAD",
-                   "COPY",    "MSCK",    "REPAIR", "REORG",   "CONVERT",  "REPLACE", "GENERATE"})) {
+  if (first.IsAny({"EXPLAIN", "ANALYZE", "CACHE",    "UNCACHE", "CLEAR",   "CALL",    "BEGIN",
+                   "START",   "COMMIT",  "ROLLBACK", "GRANT",   "REVOKE",  "LOAD",    "COPY",
+                   "MSCK",    "REPAIR",  "REORG",    "CONVERT", "REPLACE", "GENERATE"})) {
     ThrowUnsupported("the " + ToUpper(first.text) + " statement", first.position());
   }
   tokens.Fail("a statement", first.kind == TokenKind::kWord ? SuggestNames(first.text, keywords) : "");

@@ -28,6 +28,32 @@ ast::Identifier ReadPartitionColumn(TokenStream& tokens, std::vector<ast::Column
   return columns->back().name;
 }
 
+int64_t ReadSignedInteger(TokenStream& tokens) {
+  const int64_t sign = tokens.Accept("-") ? -1 : 1;
+  return sign * tokens.TakeInteger("a whole number");
+}
+
+/// From after GENERATED.
+void ReadGeneration(TokenStream& tokens, ast::ColumnDefinition& column) {
+  const bool takes_values = tokens.Accept({"BY", "DEFAULT"});
+  if (!takes_values && !tokens.Accept("ALWAYS")) tokens.Fail("ALWAYS or BY DEFAULT");
+  tokens.Expect("AS");
+  if (!takes_values && tokens.Accept("(")) {
+    column.generated_sql = ReadExpressionText(tokens, ReadExpression);
+    tokens.Expect(")");
+    return;
+  }
+  tokens.Expect("IDENTITY");
+  ast::Identity& identity = column.identity.emplace(ast::Identity{.takes_values = takes_values});
+  if (!tokens.Accept("(")) return;
+  while (!tokens.Accept(")")) {
+    const bool is_start = tokens.Accept({"START", "WITH"});
+    if (!is_start && !tokens.Accept({"INCREMENT", "BY"})) tokens.Fail("START WITH, INCREMENT BY or ')'");
+    (is_start ? identity.start : identity.step) = ReadSignedInteger(tokens);
+  }
+  if (identity.step == 0) ThrowSyntax("the step of an identity column cannot be 0", column.name.position);
+}
+
 void ReadTableFormat(TokenStream& tokens) {
   const ast::Identifier format = tokens.TakeName("DELTA");
   if (!EqualsIgnoreCase(format.name, "delta")) ThrowUnsupported("USING " + format.name, format.position);
@@ -80,16 +106,19 @@ std::optional<ast::ObjectKind> TryReadObjectKind(TokenStream& tokens) {
 ast::ColumnDefinition ReadColumnDefinition(TokenStream& tokens) {
   tokens.Refuse({"PRIMARY", "KEY"}, "PRIMARY KEY");
   tokens.Refuse({"FOREIGN", "KEY"}, "FOREIGN KEY");
-  if (!tokens.Peek(2).IsAny({",", ")"})) tokens.Refuse({"CONSTRAINT"}, "a CONSTRAINT on a table");
+  if (!tokens.Peek(2).IsAny({",", ")"})) tokens.Refuse({"CONSTRAINT"}, "a CONSTRAINT here");
   ast::ColumnDefinition column{.name = tokens.TakeName("a column name")};
-  tokens.Refuse({"."}, "adding a field to a struct");
   column.type = ReadDeclaredType(tokens);
   while (true) {
-    tokens.Refuse({"DEFAULT"}, "a column's DEFAULT");
-    tokens.Refuse({"GENERATED"}, "a GENERATED column");
     tokens.Refuse({"PRIMARY", "KEY"}, "PRIMARY KEY");
-    if (tokens.Peek().IsAny({"FIRST", "AFTER"})) ThrowUnsupported("FIRST or AFTER", tokens.Peek().position());
-    if (tokens.Accept({"NOT", "NULL"})) {
+    const bool has_rule = !column.default_sql.empty() || !column.generated_sql.empty() || column.identity;
+    if (has_rule && tokens.Peek().IsAny({"DEFAULT", "GENERATED"}))
+      ThrowSyntax("a column can have only one DEFAULT or GENERATED clause", tokens.Peek().position());
+    if (tokens.Accept("DEFAULT")) {
+      column.default_sql = ReadExpressionText(tokens, ReadValueExpression);
+    } else if (tokens.Accept("GENERATED")) {
+      ReadGeneration(tokens, column);
+    } else if (tokens.Accept({"NOT", "NULL"})) {
       column.nullable = false;
     } else if (tokens.Accept("COMMENT")) {
       column.comment = tokens.TakeString("a comment in quotes");
@@ -97,6 +126,12 @@ ast::ColumnDefinition ReadColumnDefinition(TokenStream& tokens) {
       return column;
     }
   }
+}
+
+std::string ReadExpressionText(TokenStream& tokens, ast::ExpressionPtr (*read)(TokenStream&)) {
+  const size_t start = tokens.offset();
+  read(tokens);
+  return std::string(tokens.TextSince(start));
 }
 
 std::string ReadPropertyKey(TokenStream& tokens) {

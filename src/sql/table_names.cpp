@@ -102,6 +102,7 @@ class TableFinder {
     functions_.insert(call.name);
     WalkAll(call.arguments, call.within_group, call.filter, call.over);
   }
+  void Walk(const ast::Star& star) { Walk(star.replacement); }
   void Walk(const ast::Alias& alias) { Walk(alias.operand); }
   void Walk(const ast::Cast& cast) { Walk(cast.operand); }
   void Walk(const ast::Case& choice) { WalkAll(choice.operand, choice.branches, choice.otherwise); }
@@ -113,7 +114,6 @@ class TableFinder {
   static void Walk(const ast::Literal& /*leaf*/) {}
   static void Walk(const ast::TimestampLiteral& /*leaf*/) {}
   static void Walk(const ast::ColumnReference& /*leaf*/) {}
-  static void Walk(const ast::Star& /*leaf*/) {}
 
   std::vector<std::string> common_tables_;
   std::vector<ast::QualifiedName> found_;

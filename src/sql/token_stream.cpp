@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/append.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "sql/parser_limits.h"
@@ -123,7 +124,21 @@ Position TokenStream::Since(size_t start) const {
   return {start, end - start};
 }
 
+size_t TokenStream::TakeQuestionMark() {
+  Expect("?");
+  return ++question_marks_;
+}
+
+std::vector<std::string> TokenStream::TakeNameParts(std::string_view what) {
+  return At({"IDENTIFIER", "("}) ? TakeIdentifierClause() : std::vector{TakeName(what).name};
+}
+
 ast::Identifier TokenStream::TakeName(std::string_view what) {
+  if (const size_t start = offset(); AtIdentifierClause()) {
+    const std::vector<std::string> parts = TakeIdentifierClause();
+    if (parts.size() > 1) ThrowSyntax(fmt::format("expected {}, which has only one part", what), Since(start));
+    return {parts[0], Since(start)};
+  }
   if (!Peek().IsName()) {
     Fail(what, Peek().kind == TokenKind::kString ? "Names are quoted with backticks, as in `my name`." : "");
   }
@@ -136,7 +151,8 @@ std::vector<std::string> TokenStream::TakeIdentifierClause() {
   Accept({"IDENTIFIER", "("});
   std::string text;
   for (bool more = true; more; more = Accept("||")) {
-    if (Peek().kind != TokenKind::kString) ThrowUnsupported("IDENTIFIER of anything but strings and ||", Since(start));
+    if (Peek().kind != TokenKind::kString)
+      ThrowUnsupported("here, IDENTIFIER of anything but strings and ||", Since(start));
     text += TakeString("a name in quotes");
   }
   Expect(")");
@@ -152,8 +168,8 @@ std::vector<std::string> TokenStream::TakeIdentifierClause() {
 
 ast::QualifiedName TokenStream::TakeQualifiedName(std::string_view what) {
   const size_t start = offset();
-  std::vector<std::string> parts = At({"IDENTIFIER", "("}) ? TakeIdentifierClause() : std::vector{TakeName(what).name};
-  while (Accept(".")) parts.push_back(TakeName("a name after the dot").name);
+  std::vector<std::string> parts = TakeNameParts(what);
+  while (Accept(".")) Append(parts, TakeNameParts("a name after the dot"));
   return {std::move(parts), Since(start)};
 }
 
@@ -196,7 +212,6 @@ std::string TokenStream::HintForSlip() const {
 }
 
 void TokenStream::Fail(std::string_view expected, std::string hint) const {
-  Refuse({"|>"}, "pipe syntax (|>)");
   if (std::string slip = HintForSlip(); !slip.empty()) hint = std::move(slip);
   ThrowSyntax(fmt::format("expected {}, but found {}", expected, DescribeToken(Peek())), Peek().position(),
               std::move(hint));

@@ -44,8 +44,10 @@ class TokenStream {
   /// `what` names the thing for an error, such as "a column name".
   ast::Identifier TakeName(std::string_view what);
   ast::QualifiedName TakeQualifiedName(std::string_view what);
-  /// The parts of the name in `IDENTIFIER('a.b')`.
-  std::vector<std::string> TakeIdentifierClause();
+  /// One name, or the parts of the name in `IDENTIFIER('a.b')`.
+  std::vector<std::string> TakeNameParts(std::string_view what);
+  /// The number of the question mark that comes next, from 1.
+  size_t TakeQuestionMark();
   /// Names in parentheses.
   std::vector<ast::Identifier> TakeColumnNames();
   /// Adjacent strings are one.
@@ -77,6 +79,8 @@ class TokenStream {
  private:
   friend class Nesting;
 
+  bool AtIdentifierClause() const { return At({"IDENTIFIER", "("}) && Peek(2).kind == TokenKind::kString; }
+  std::vector<std::string> TakeIdentifierClause();
   void MatchParentheses();
   std::string HintForSlip() const;
 
@@ -84,6 +88,7 @@ class TokenStream {
   std::vector<Token> tokens_;
   std::vector<size_t> closers_;  // For each `(`, the index of its `)`, or of the end.
   size_t index_ = 0;
+  size_t question_marks_ = 0;
   size_t depth_ = 0;
   size_t height_ = 0;  // Of the tallest tree made within the innermost Nesting.
 };

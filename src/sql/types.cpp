@@ -104,7 +104,10 @@ DataType ReadTypeWithoutCollation(TokenStream& tokens) {
   if (name.Is("VARCHAR")) return ReadStringLength(tokens, TextKind::kVarchar);
   if (name.IsAny({"CHAR", "CHARACTER"})) return ReadStringLength(tokens, TextKind::kChar);
   if (name.IsAny({"ARRAY", "MAP", "STRUCT"})) return ReadNestedType(tokens, name);
-  if (name.Is("INTERVAL")) return ReadIntervalType(tokens);
+  if (name.Is("INTERVAL")) {
+    const bool has_unit = tokens.Peek().IsAny({"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"});
+    return has_unit ? ReadIntervalType(tokens) : TypeId::kCalendarInterval;
+  }
   ThrowBadType("the data type " + ToUpper(name.text) + " is not supported", name.position(), HintForUnknownType(name));
 }
 

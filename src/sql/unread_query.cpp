@@ -79,9 +79,7 @@ class TableScanner {
 ast::QueryPtr ReadQueryOrKeepText(TokenStream& tokens) {
   TokenStream again = tokens;
   try {
-    ast::QueryPtr query = ReadQuery(tokens);
-    tokens.Refuse({"|>"}, "pipe syntax (|>)");
-    return query;
+    return ReadQuery(tokens);
   } catch (const Error& refusal) {
     if (refusal.code() != ErrorCode::kUnsupported && refusal.code() != ErrorCode::kUnsupportedType) throw;
     tokens = std::move(again);

@@ -5,6 +5,7 @@
 #include "base/append.h"
 #include "base/calendar.h"
 #include "base/clock.h"
+#include "base/parallel.h"
 #include "lake/links.h"
 #include "state/ingested_files.h"
 #include "state/ingested_rows.h"
@@ -80,11 +81,12 @@ std::set<std::string> NamesOfIngested(const storage::Place& folder, const std::o
 }
 
 void CleanUp(const storage::Place& view, const lake::Record& before, const lake::Record& after) {
-  DeleteUnneeded(FolderOf(view, kPartialAggregates), kPartialAggregates,
-                 {.needed = NamesOfPartials(after), .superseded = NamesOfPartials(before)});
+  const FileUse partials{.needed = NamesOfPartials(after), .superseded = NamesOfPartials(before)};
   // A query may still be reading the rejected rows of the last refresh, so those go only once they are old.
   const Files rejects = Concatenate(before.rejects.value_or(Files()), after.rejects.value_or(Files()));
-  DeleteUnneeded(FolderOf(view, kRejectedRows), kRejectedRows, {.needed = NamesOf(rejects)});
+  DoInParallel(view.parallelism(),
+               {[&] { DeleteUnneeded(FolderOf(view, kPartialAggregates), kPartialAggregates, partials); },
+                [&] { DeleteUnneeded(FolderOf(view, kRejectedRows), kRejectedRows, {.needed = NamesOf(rejects)}); }});
   for (const auto& [slot, ingested] : after.ingested)
     CleanUpIngested(FolderOfIngested(view, slot), FindSlot(before, slot), ingested);
   for (const auto& [slot, ingested] : before.ingested) {

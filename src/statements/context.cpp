@@ -12,6 +12,8 @@
 #include "lake/ages.h"
 #include "lake/layout.h"
 #include "refresh/mode.h"
+#include "statements/information_schema.h"
+#include "statements/table_changes.h"
 #include "view/partition_times.h"
 #include "view/rejected_rows.h"
 #include "write/table_writer.h"
@@ -57,14 +59,18 @@ std::string SessionState::Setting(std::string_view key) const {
   return found == other_settings.end() ? "" : found->second;
 }
 
+bool SessionState::MergesSchemas() const { return EqualsIgnoreCase(Setting(kAutoMergeKey), "true"); }
+
 Context::Context(SessionState& session, std::string_view script, Output& output, lake::Catalog& catalog)
     : session_(&session), script_(script), output_(&output), catalog_(catalog), clock_micros_(NowMicros()) {}
 
 /// The catalog within a view, which has only some of the session's temporary views in front of the lake.
 class Context::ViewScope final : public plan::Catalog {
  public:
+  /// That of a stored view.
+  explicit ViewScope(Context& context) : context_(&context) {}
   ViewScope(Context& context, std::set<std::string> temporary_views)
-      : context_(&context), temporary_views_(std::move(temporary_views)) {}
+      : context_(&context), temporary_views_(std::move(temporary_views)), is_temporary_(true) {}
 
   std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override {
     const bool is_temporary =
@@ -81,11 +87,24 @@ class Context::ViewScope final : public plan::Catalog {
     return context_->ResolveRejectedRows(view);
   }
 
+  plan::PlanPtr ResolveChanges(const plan::TableRequest& table, const plan::Expressions& bounds) override {
+    return context_->ResolveChanges(table, bounds);
+  }
+
+  plan::PlanPtr FindInformation(const plan::TableRequest& request) override {
+    return context_->FindInformation(request);
+  }
+
+  plan::ExpressionPtr FindVariable(const std::string& name) override {
+    return is_temporary_ ? context_->FindVariable(name) : nullptr;
+  }
+
   std::optional<Value> Evaluate(const plan::ExpressionPtr& constant) override { return context_->Evaluate(constant); }
 
  private:
   Context* context_;
   std::set<std::string> temporary_views_;
+  bool is_temporary_ = false;
 };
 
 std::variant<plan::TablePtr, plan::InlineView> Context::Resolve(const plan::TableRequest& request) {
@@ -106,7 +125,7 @@ std::variant<plan::TablePtr, plan::InlineView> Context::ResolveTemporary(const p
 std::variant<plan::TablePtr, plan::InlineView> Context::ResolveStored(const plan::TableRequest& request) {
   auto resolved = catalog_.Resolve(request);
   if (auto* view = std::get_if<plan::InlineView>(&resolved)) {
-    view->catalog = std::make_shared<ViewScope>(*this, std::set<std::string>());
+    view->catalog = std::make_shared<ViewScope>(*this);
   } else if (const auto* rows = engine::TableStorage(*std::get<plan::TablePtr>(resolved)).In<engine::DeltaSource>()) {
     view::RefuseAmbiguousPartitionTimes(catalog_.NameOf(request), *rows->snapshot(), session_->settings.time_zone);
   }
@@ -128,6 +147,30 @@ plan::PlanPtr Context::ResolveRejectedRows(const plan::TableRequest& view) {
   return view::PlanRejectedRows(catalog_, catalog_.NameOf(view));
 }
 
+plan::PlanPtr Context::ResolveChanges(const plan::TableRequest& table, const plan::Expressions& bounds) {
+  return PlanTableChanges(*catalog_.GetReadable(catalog_.NameOf(table)), bounds, lake().database());
+}
+
+plan::PlanPtr Context::FindInformation(const plan::TableRequest& request) {
+  const std::vector<std::string>& parts = request.name.parts;
+  if (parts.size() < 2 || !EqualsIgnoreCase(parts[parts.size() - 2], kInformationSchema)) return nullptr;
+  const lake::ObjectName name = catalog_.NameOf(request);
+  return catalog_.FindReadable(name) ? nullptr : PlanInformation(catalog_.Of(name.lake), name.name);
+}
+
+plan::ExpressionPtr Context::FindVariable(const std::string& name) {
+  if (name == "current_catalog()") return plan::MakeString(lake().name());
+  if (const auto& parameters = session_->parameters; parameters && parameters->contains(name))
+    return plan::MakeLiteral(parameters->at(name).value, parameters->at(name).type);
+  const auto found = session_->variables.find(name);
+  if (found == session_->variables.end()) return nullptr;
+  const auto& [type, value] = found->second;
+  // Beside a decimal, a bare literal would count only its own digits.
+  return type.IsIntegral()
+             ? plan::MakeExpression(plan::Cast{.time_zone = "UTC"}, type, {plan::MakeLiteral(value, type)})
+             : plan::MakeLiteral(value, type);
+}
+
 std::optional<Value> Context::Evaluate(const plan::ExpressionPtr& constant) {
   const plan::PlanPtr one_row = plan::MakeValues({}, {Row()});
   return lake().engine().Collect(QueryOf(plan::MakeProject(one_row, {constant}, {"value"}))).at(0).at(0);
@@ -146,7 +189,10 @@ const TemporaryView* Context::FindTemporaryView(const ast::QualifiedName& name) 
 }
 
 lake::ObjectName Context::NameOf(const ast::QualifiedName& name) const {
-  return At(name.position, [&] { return lake().ResolveName(name.parts, session_->schema); });
+  lake::ObjectName resolved = At(name.position, [&] { return lake().ResolveName(name.parts, session_->schema); });
+  if (name.parts.size() == 2 && lake().IsCalled(resolved.schema) && !lake::SchemaExists(lake().root(), resolved.schema))
+    resolved.schema = lake::kDefaultSchema;
+  return resolved;
 }
 
 lake::ObjectName Context::NameInAnyLake(const ast::QualifiedName& name) {

@@ -19,6 +19,7 @@ namespace mlv::statements {
 // The settings, besides those of plan::Settings, that have an effect.
 inline constexpr std::string_view kOverwriteModeKey = "spark.sql.sources.partitionOverwriteMode";
 inline constexpr std::string_view kRetentionCheckKey = "spark.databricks.delta.retentionDurationCheck.enabled";
+inline constexpr std::string_view kAutoMergeKey = "spark.databricks.delta.schema.autoMerge.enabled";
 /// With a property's name after it, such as "enableDeletionVectors": that property of new tables and views.
 inline constexpr std::string_view kDefaultPropertyPrefix = "spark.databricks.delta.properties.defaults.";
 /// Fabric's switch for deletion vectors on new views.
@@ -28,6 +29,11 @@ struct TemporaryView {
   plan::InlineView query;
   /// The temporary views that there were when it was created. Its other names mean the lake's objects for good.
   std::set<std::string> sees;
+};
+
+struct Variable {
+  DataType type;
+  Value value;
 };
 
 /// What lasts from one statement to the next.
@@ -40,9 +46,13 @@ struct SessionState {
   std::map<std::string, std::string> other_settings;
   /// By name in lower case.
   std::map<std::string, TemporaryView> temporary_views;
+  std::map<std::string, Variable> variables;
+  /// While EXECUTE IMMEDIATE runs, the values of its markers, by names such as ":day" and "?1".
+  std::optional<std::map<std::string, Variable>> parameters;
 
   /// One of `other_settings`; empty if it is not set.
   std::string Setting(std::string_view key) const;
+  bool MergesSchemas() const;
   /// Those, and the ones in `settings`.
   std::map<std::string, std::string> AllSettings() const;
 };
@@ -63,6 +73,9 @@ class Context final : public plan::Catalog {
   /// Throws kNotAllowed for files outside the lake, unless the session may reach them.
   void RequireAccessTo(const ast::FileRead& files) const;
   plan::PlanPtr ResolveRejectedRows(const plan::TableRequest& view) override;
+  plan::PlanPtr ResolveChanges(const plan::TableRequest& table, const plan::Expressions& bounds) override;
+  plan::PlanPtr FindInformation(const plan::TableRequest& request) override;
+  plan::ExpressionPtr FindVariable(const std::string& name) override;
   std::optional<Value> Evaluate(const plan::ExpressionPtr& constant) override;
   plan::BindContext Binding();
   /// For the statement's query. What the lake does for itself runs on the embedded engine.

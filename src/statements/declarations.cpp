@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "delta/column_rule.h"
 #include "ingest/folder/settings.h"
 #include "lake/columns.h"
 #include "lake/files/location.h"
@@ -94,6 +95,8 @@ std::map<std::string, std::string> OptionsOf(const ast::FileClause& files) {
   std::vector<std::string> columns;
   for (const ast::ColumnDefinition& column : files.columns) {
     if (!column.nullable) ThrowUnsupported("NOT NULL here, in place of CHECK (... IS NOT NULL),", column.name.position);
+    if (!column.default_sql.empty() || !column.generated_sql.empty() || column.identity)
+      ThrowUnsupported("DEFAULT or GENERATED in a view of files", column.name.position);
     columns.push_back(QuoteIfNeeded(column.name.name) + " " + column.type.ToSql());
   }
   if (!columns.empty()) options["schema"] = fmt::to_string(fmt::join(columns, ", "));
@@ -291,6 +294,10 @@ Schema FieldsOf(const std::vector<ast::ColumnDefinition>& columns) {
                       .type = column.type,
                       .nullable = column.nullable,
                       .metadata = column.comment ? lake::EncodeColumnComment(*column.comment) : ""});
+    delta::ColumnRule rule{.default_sql = column.default_sql, .generated_sql = column.generated_sql};
+    if (const auto& identity = column.identity)
+      rule.identity = {identity->start, identity->step, identity->takes_values};
+    delta::SetRule(fields.back(), rule);
   }
   return fields;
 }

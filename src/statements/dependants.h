@@ -12,6 +12,10 @@ namespace mlv::statements {
 void ReportGone(const Context& context, const lake::Graph& graph, const lake::ObjectName& name,
                 const std::set<lake::ObjectName>& gone = {});
 
+/// After the columns of `name` were changed: warns of the views that are no longer valid, and returns the materialized
+/// ones that still are.
+std::vector<lake::ObjectName> ReportBroken(const Context& context, const lake::ObjectName& name);
+
 /// After `name` was replaced: notes the views that are stale now, and warns of those that are no longer valid.
 void ReportReplaced(const Context& context, const lake::ObjectName& name);
 

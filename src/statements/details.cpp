@@ -23,6 +23,8 @@ delta::Properties UserProperties(const lake::Object& object) {
   properties.erase(lake::kFormatProperty);
   properties.erase(lake::kDefinitionProperty);
   properties.erase(write::kClusterByProperty);
+  std::erase_if(properties,
+                [](const auto& property) { return property.first.starts_with("delta.rowTracking.materialized"); });
   return properties;
 }
 

@@ -33,7 +33,23 @@ void Execute(Context& context, const ast::ShowFiles& statement);
 void Execute(Context& context, const ast::CreateTable& statement);
 void Execute(Context& context, const ast::SetProperties& statement);
 void Execute(Context& context, const ast::UnsetProperties& statement);
+void Execute(Context& context, const ast::SetComment& statement);
+void Execute(Context& context, const ast::SetClustering& statement);
+
+// table_columns.cpp
 void Execute(Context& context, const ast::AddColumns& statement);
+void Execute(Context& context, const ast::DropColumns& statement);
+void Execute(Context& context, const ast::AlterColumns& statement);
+void Execute(Context& context, const ast::AddConstraint& statement);
+void Execute(Context& context, const ast::DropConstraint& statement);
+
+// session_variables.cpp
+void Execute(Context& context, const ast::DeclareVariable& statement);
+void Execute(Context& context, const ast::SetVariables& statement);
+void Execute(Context& context, const ast::DropVariable& statement);
+
+// session.cpp
+void Execute(Context& context, const ast::ExecuteImmediate& statement);
 
 // names.cpp
 void Execute(Context& context, const ast::CreateSchema& statement);

@@ -4,12 +4,16 @@
 #include <set>
 
 #include "base/text.h"
+#include "delta/column_rule.h"
 #include "lake/columns.h"
 #include "plan/binder.h"
 #include "plan/coercion.h"
 #include "plan/functions/resolve.h"
+#include "sql/parser.h"
 #include "statements/execute.h"
 #include "statements/partitions.h"
+#include "statements/rewrite.h"
+#include "write/computed_columns.h"
 #include "write/table_writer.h"
 
 namespace mlv::statements {
@@ -43,6 +47,29 @@ plan::ExpressionPtr BindPartitionValue(Context& context, const ast::PartitionVal
   return plan::MakeCast(plan::MakeCall("nullif", {text, plan::MakeString("")}), type, CastMode::kAnsi, zone);
 }
 
+/// Leaves out each column for which every row of VALUES says DEFAULT, and elsewhere puts the default in its place.
+ast::Query WithoutDefaultKeywords(ast::Query query, Schema& columns) {
+  auto* values = std::get_if<ast::Values>(&query.body);
+  const auto fits = [&](const auto& row) { return row.size() == columns.size(); };
+  if (values == nullptr || !std::ranges::all_of(values->rows, fits)) return query;
+  for (size_t index = columns.size(); index-- > 0;) {
+    const auto is_default = [&](const auto& row) { return IsDefaultKeyword(*row[index]); };
+    if (std::ranges::all_of(values->rows, is_default)) {
+      for (auto& row : values->rows) row.erase(row.begin() + static_cast<ptrdiff_t>(index));
+      columns.erase(columns.begin() + static_cast<ptrdiff_t>(index));
+      continue;
+    }
+    for (auto& row : values->rows) {
+      if (!is_default(row)) continue;
+      const delta::ColumnRule rule = delta::RuleOf(columns[index]);
+      if (rule.identity)
+        ThrowUnsupported("DEFAULT for an identity column in only some of the rows", row[index]->position);
+      row[index] = sql::ParseExpression(rule.default_sql.empty() ? "NULL" : rule.default_sql);
+    }
+  }
+  return query;
+}
+
 // The rows to insert, under the names of the table's columns.
 plan::PlanPtr BindInsertedRows(Context& context, const ast::Insert& statement, const lake::Object& table) {
   plan::PlanPtr rows;
@@ -51,8 +78,9 @@ plan::PlanPtr BindInsertedRows(Context& context, const ast::Insert& statement, c
     rows = plan::BindQuery(*statement.query, context.Binding());
     names = FieldNames(plan::SchemaOf(*rows));
   } else {
-    const Schema columns = InsertedColumns(statement, table);
-    rows = plan::BindQueryInto(*statement.query, columns, context.Binding());
+    Schema columns = InsertedColumns(statement, table);
+    const ast::Query query = WithoutDefaultKeywords(*statement.query, columns);
+    rows = plan::BindQueryInto(query, columns, context.Binding());
     names = FieldNames(columns);
   }
   plan::Expressions values = plan::MakeReferences(rows->columns);
@@ -113,8 +141,8 @@ int64_t OverwritePartitions(Context& context, const ast::Insert& statement, cons
                             const plan::PlanPtr& rows) {
   const delta::Snapshot& snapshot = *table.snapshot;
   write::StagedCommit commit(context.LakeOf(table), table.place, table.snapshot, &context.engine());
-  const engine::WriteResult written = commit.Write(
-      context.QueryOf(lake::MatchColumns(rows, snapshot.schema(), table.name, context.session().settings)));
+  const engine::WriteResult written =
+      write::WriteNewRows(commit, context.QueryOf(rows), table.name, context.session().settings);
   delta::Transaction& transaction = commit.transaction();
   for (const delta::AddFile& file : IsDynamicOverwrite(context)
                                         ? FilesOfWrittenPartitions(snapshot, written.files)
@@ -144,7 +172,8 @@ void Execute(Context& context, const ast::Insert& statement) {
                                 .mode = statement.overwrite ? write::WriteMode::kOverwrite : write::WriteMode::kAppend,
                                 .query = context.QueryOf(rows),
                                 .settings = context.session().settings,
-                                .engine = lake::DefaultEngine()};
+                                .engine = lake::DefaultEngine(),
+                                .evolves_schema = statement.by_name && context.session().MergesSchemas()};
   const write::TableWritten written = write::WriteTable(context.catalog().Of(table->name.lake), write);
   context.WarnOfAll(written.warnings);
   const std::string count = Counted(written.rows, "row");

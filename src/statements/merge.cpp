@@ -4,6 +4,7 @@
 
 #include "base/append.h"
 #include "base/text.h"
+#include "delta/column_rule.h"
 #include "engine/engine.h"
 #include "lake/columns.h"
 #include "plan/binder.h"
@@ -54,15 +55,34 @@ std::vector<std::string> SourceQualifier(const ast::Relation& source) {
   return {};
 }
 
+/// The source's columns that a clause writes, for the table to get those that it lacks.
+Schema WrittenColumns(const ast::Merge& statement, const plan::Plan& source) {
+  Schema columns = plan::SchemaOf(source);
+  columns.pop_back();
+  if (std::ranges::any_of(statement.clauses, &ast::MergeClause::star)) return columns;
+  std::erase_if(columns, [&](const Field& column) {
+    return std::ranges::none_of(statement.clauses, [&](const ast::MergeClause& clause) {
+      return std::ranges::any_of(clause.assignments, [&](const ast::Assignment& assignment) {
+        return EqualsIgnoreCase(assignment.column.parts.back(), column.name);
+      });
+    });
+  });
+  return columns;
+}
+
 class MergePlanner {
  public:
   MergePlanner(Context& context, const ast::Merge& statement)
       : context_(&context),
-        table_(context, statement.table, statement.alias),
+        evolves_schema_(statement.evolves_schema || context.session().MergesSchemas()),
         source_(AddColumn(BindMergeSource(context, statement.source), plan::MakeBoolean(true))),
+        table_(context, statement.table, statement.alias,
+               evolves_schema_ ? WrittenColumns(statement, *source_) : Schema()),
         source_columns_{.qualifier = SourceQualifier(*statement.source),
                         .columns = {source_->columns.begin(), source_->columns.end() - 1}},
-        condition_(plan::BindPredicate(*statement.on, {table_.visible(), source_columns_}, context.Binding())) {
+        old_columns_(
+            WithoutNewColumns(table_.visible(), context.GetWritableTable(statement.table)->snapshot->schema())),
+        condition_(plan::BindPredicate(*statement.on, {old_columns_, source_columns_}, context.Binding())) {
     for (const ast::MergeClause& clause : statement.clauses) clauses_.push_back(BindClause(clause));
   }
 
@@ -84,29 +104,44 @@ class MergePlanner {
   }
 
  private:
+  /// A new column would make the source's of that name ambiguous.
+  static plan::NamedColumns WithoutNewColumns(plan::NamedColumns table, const Schema& before) {
+    table.columns.resize(before.size());
+    return table;
+  }
+
+  static write::EditKind KindOf(ast::MergeAction action) {
+    return action == ast::MergeAction::kUpdate ? write::EditKind::kUpdate : write::EditKind::kDeleteOrInsert;
+  }
+
   BoundClause BindClause(const ast::MergeClause& clause) const {
     std::vector<plan::NamedColumns> scope;
-    if (clause.match != ast::MergeMatch::kNotMatched) scope.push_back(table_.visible());
+    if (clause.match != ast::MergeMatch::kNotMatched) scope.push_back(old_columns_);
     if (clause.match != ast::MergeMatch::kNotMatchedBySource) scope.push_back(source_columns_);
     BoundClause bound{.syntax = &clause,
                       .applies = clause.condition ? plan::BindPredicate(*clause.condition, scope, context_->Binding())
                                                   : plan::MakeBoolean(true)};
     if (clause.action == ast::MergeAction::kDelete) return bound;
-    // Where a row is inserted, the table's columns are NULL, which is what those that it leaves out get.
-    bound.row = clause.star ? At(clause.position, [&] { return SourceRowByName(); })
-                            : table_.Assign(plan::MakeReferences(table_.visible().columns), clause.assignments, scope);
+    bound.row = clause.star ? At(clause.position, [&] { return SourceRowByName(KindOf(clause.action)); })
+                            : table_.Assign(KindOf(clause.action), clause.assignments, scope);
     return bound;
   }
 
-  plan::Expressions SourceRowByName() const {
+  plan::Expressions SourceRowByName(write::EditKind kind) const {
     Schema given = plan::SchemaOf(*source_);
     given.pop_back();
     lake::RefuseDuplicateColumns(given);
-    plan::Expressions row;
-    for (const Field& field : table_.schema()) {
+    plan::Expressions row = table_.UntouchedRow(kind);
+    for (size_t index = 0; index < row.size(); ++index) {
+      const Field& field = table_.schema()[index];
+      const delta::ColumnRule rule = delta::RuleOf(field);
+      const bool may_be_absent =
+          evolves_schema_ || rule.identity || !rule.generated_sql.empty() || !rule.default_sql.empty();
+      if (may_be_absent && !FindField(given, field.name)) continue;
+      Rewrite::RequireAssignable(field, kind);
       const plan::Column& column = source_->columns[lake::RequireColumn(given, field.name, "the source")];
       const plan::ExpressionPtr value = plan::OrderFieldsByName(plan::MakeReference(column), field.type);
-      row.push_back(plan::CastForStore(value, field, context_->session().settings));
+      row[index] = plan::CastForStore(value, field, context_->session().settings);
     }
     return row;
   }
@@ -138,7 +173,8 @@ class MergePlanner {
     return !first->row.empty() || first->syntax->condition != nullptr;
   }
 
-  // For each row of the join that matters: what its clause writes, then the clause's number and the row's address.
+  // For each row of the join that matters: what its clause writes and its id, then the clause's number and the row's
+  // address.
   plan::PlanPtr Decide() const {
     const plan::ExpressionPtr in_table = IsPresent(table_.file_column());
     const plan::ExpressionPtr in_source = IsPresent(source_->columns.back());
@@ -159,10 +195,10 @@ class MergePlanner {
         values[column] = plan::MakeIf(IsClause(number, index), row[column], values[column]);
       }
     }
-    values.insert(values.end(),
-                  {number, plan::MakeReference(table_.file_column()), plan::MakeReference(table_.row_column())});
+    values.insert(values.end(), {table_.RowId(), number, plan::MakeReference(table_.file_column()),
+                                 plan::MakeReference(table_.row_column())});
     return plan::MakeProject(plan::MakeFilter(rows, matters), std::move(values),
-                             Concatenate(FieldNames(table_.schema()), {"clause", "file", "row"}));
+                             Concatenate(FieldNames(table_.schema()), {"id", "clause", "file", "row"}));
   }
 
   MergeRemovals FindRemovals(const plan::PlanPtr& decisions) const {
@@ -190,23 +226,23 @@ class MergePlanner {
   // Adds the rows that the clauses with this action write, and counts them.
   int64_t AddRows(const plan::PlanPtr& decisions, ast::MergeAction action) {
     plan::Expressions values = plan::MakeReferences(decisions->columns);
-    const plan::ExpressionPtr number = values[table_.schema().size()];
-    values.resize(table_.schema().size());
+    const plan::ExpressionPtr number = values[table_.schema().size() + 1];
+    values.resize(table_.schema().size() + 1);
     plan::ExpressionPtr is_written;
     for (size_t index = 0; index < clauses_.size(); ++index) {
       if (clauses_[index].syntax->action != action) continue;
       is_written = is_written ? plan::MakeCall("or", {is_written, IsClause(number, index)}) : IsClause(number, index);
     }
     if (!is_written) return 0;
-    return table_.Add(
-        plan::MakeFilter(decisions, is_written), std::move(values),
-        action == ast::MergeAction::kUpdate ? write::EditKind::kUpdate : write::EditKind::kDeleteOrInsert);
+    return table_.Add(plan::MakeFilter(decisions, is_written), std::move(values), KindOf(action));
   }
 
   Context* context_;
-  Rewrite table_;
+  bool evolves_schema_;
   plan::PlanPtr source_;  // Its last column is TRUE, and so NULL where the join found no source row.
+  Rewrite table_;
   plan::NamedColumns source_columns_;
+  plan::NamedColumns old_columns_;
   plan::ExpressionPtr condition_;
   std::vector<BoundClause> clauses_;
 };

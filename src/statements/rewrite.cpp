@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "delta/column_rule.h"
 #include "delta/deletion_vectors.h"
 #include "engine/sources.h"
 #include "lake/columns.h"
@@ -13,14 +14,12 @@
 #include "plan/coercion.h"
 #include "plan/fields_by_name.h"
 #include "plan/functions/resolve.h"
+#include "write/computed_columns.h"
+#include "write/row_ids.h"
+#include "write/table_writer.h"
 
 namespace mlv::statements {
 namespace {
-
-plan::TablePtr AddressedRows(const lake::Object& table) {
-  return std::make_shared<engine::DeltaSource>(table.rows->name(), table.snapshot, std::nullopt,
-                                               engine::RowAddress::kInclude);
-}
 
 // `old` with the field at `path` set to `value`; the value itself for an empty path.
 plan::ExpressionPtr WithField(const plan::ExpressionPtr& old, const Field& field, std::span<const std::string> path,
@@ -48,13 +47,46 @@ bool StartsAlike(std::span<const std::string> left, std::span<const std::string>
 
 }  // namespace
 
-Rewrite::Rewrite(Context& context, const ast::QualifiedName& name, const std::optional<ast::Identifier>& alias)
+Rewrite::Rewrite(Context& context, const ast::QualifiedName& name, const std::optional<ast::Identifier>& alias,
+                 const Schema& new_columns)
     : context_(&context),
       table_(context.GetWritableTable(name)),
-      all_(plan::MakeScan(AddressedRows(*table_))),
-      visible_{.qualifier = alias ? std::vector{alias->name} : table_->rows->name(),
-               .columns = {all_->columns.begin(), all_->columns.end() - 2}},
-      commit_(context.LakeOf(*table_), table_->place, table_->snapshot) {}
+      commit_(context.LakeOf(*table_), table_->place, table_->snapshot) {
+  if (auto evolved = write::WithNewColumns(table_->snapshot->metadata(), new_columns))
+    commit_.Alter(*std::move(evolved));
+  const delta::SnapshotPtr& table = commit_.base();
+  all_ = keeps_row_ids() ? write::ScanWithRowIds(table_->rows->name(), *table, table->files())
+                         : plan::MakeScan(std::make_shared<engine::DeltaSource>(
+                               table_->rows->name(), table, std::nullopt, engine::RowAddress::kInclude));
+  visible_ = {.qualifier = alias ? std::vector{alias->name} : table_->rows->name(),
+              .columns = {all_->columns.begin(), all_->columns.begin() + std::ssize(schema())}};
+}
+
+plan::ExpressionPtr Rewrite::RowId() const {
+  return keeps_row_ids() ? plan::MakeReference(all_->columns[schema().size() + 2]) : plan::MakeNull(TypeId::kLong);
+}
+
+plan::PlanPtr Rewrite::ScanAt(const write::RowAddresses& addresses) const {
+  if (!keeps_row_ids()) return plan::MakePlan(plan::Scan{edit_.RowsAt(addresses)}, visible_.columns);
+  const plan::PlanPtr rows = write::ScanWithRowIds(table_->rows->name(), *commit_.base(), edit_.FilesAt(addresses));
+  return plan::MakePlan(rows->node, all_->columns, rows->inputs);
+}
+
+plan::Expressions Rewrite::UntouchedRow(write::EditKind kind) const {
+  plan::Expressions row;
+  for (const Field& column : schema()) {
+    const bool stays = kind == write::EditKind::kUpdate && delta::RuleOf(column).generated_sql.empty();
+    row.push_back(stays ? plan::MakeReference(visible_.columns[row.size()])
+                        : write::DefaultOf(column, context_->session().settings));
+  }
+  return row;
+}
+
+void Rewrite::RequireAssignable(const Field& column, write::EditKind kind) {
+  if (kind == write::EditKind::kUpdate && delta::RuleOf(column).identity)
+    throw Error(ErrorCode::kInvalidQuery, fmt::format("the identity column {} cannot be updated", Quote(column.name)));
+  write::RequireTakesValues(column);
+}
 
 write::RowAddresses Rewrite::AllAddresses() const {
   const delta::Log log(place(), context_->lake().database());
@@ -79,11 +111,18 @@ std::vector<std::string> Rewrite::PathOf(const ast::QualifiedName& target) const
   return target.parts;
 }
 
-plan::Expressions Rewrite::Assign(plan::Expressions row, const std::vector<ast::Assignment>& assignments,
+plan::Expressions Rewrite::Assign(write::EditKind kind, const std::vector<ast::Assignment>& assignments,
                                   const std::vector<plan::NamedColumns>& scope) const {
+  plan::Expressions row = UntouchedRow(kind);
   std::vector<std::vector<std::string>> assigned;
   for (const ast::Assignment& assignment : assignments) {
-    const plan::ExpressionPtr value = plan::BindExpression(*assignment.value, scope, context_->Binding());
+    const auto has_default = [](const plan::NamedColumns& table) {
+      return std::ranges::any_of(table.columns,
+                                 [](const plan::Column& column) { return EqualsIgnoreCase(column.name, "default"); });
+    };
+    const bool is_default = IsDefaultKeyword(*assignment.value) && std::ranges::none_of(scope, has_default);
+    plan::ExpressionPtr value =
+        is_default ? nullptr : plan::BindExpression(*assignment.value, scope, context_->Binding());
     At(assignment.column.position, [&] {
       const std::vector<std::string> path = PathOf(assignment.column);
       if (std::ranges::any_of(assigned, [&](const auto& other) { return StartsAlike(other, path); })) {
@@ -91,6 +130,9 @@ plan::Expressions Rewrite::Assign(plan::Expressions row, const std::vector<ast::
       }
       assigned.push_back(path);
       const size_t index = lake::RequireColumn(schema(), path.front(), name().Quoted());
+      if (value || kind == write::EditKind::kUpdate) RequireAssignable(schema()[index], kind);
+      if (!value)
+        value = path.size() == 1 ? write::DefaultOf(schema()[index], context_->session().settings) : plan::MakeNull({});
       row[index] =
           WithField(row[index], schema()[index], std::span(path).subspan(1), value, context_->session().settings);
     });
@@ -99,8 +141,18 @@ plan::Expressions Rewrite::Assign(plan::Expressions row, const std::vector<ast::
 }
 
 int64_t Rewrite::Add(plan::PlanPtr input, plan::Expressions values, write::EditKind kind) {
-  plan::PlanPtr rows = plan::MakeProject(std::move(input), std::move(values), FieldNames(schema()));
-  return edit_.Add(context_->QueryOf(std::move(rows)), {}, kind).rows_written;
+  const bool is_new = kind != write::EditKind::kUpdate;
+  const write::RowIds ids = !is_new && keeps_row_ids() ? write::RowIds::kKept : write::RowIds::kNew;
+  const Schema columns =
+      ids == write::RowIds::kKept ? delta::WithRowIdColumns(commit_.base()->metadata()).schema : schema();
+  // Without a version of its own, a row has that of the commit.
+  values.resize(columns.size(), plan::MakeNull(TypeId::kLong));
+  const plan::PlanPtr rows =
+      write::ComputeColumns(plan::MakeProject(std::move(input), std::move(values), FieldNames(columns)), schema(),
+                            context_->session().settings, is_new);
+  const int64_t count = edit_.Add(context_->QueryOf(rows), {}, kind, ids).rows_written;
+  if (is_new) write::AdvanceIdentities(commit_.transaction(), count);
+  return count;
 }
 
 void Rewrite::Commit(std::string operation, delta::Properties metrics) {
@@ -111,6 +163,11 @@ void Rewrite::Commit(std::string operation, delta::Properties metrics) {
   transaction.SetOperation(std::move(operation), {}, std::move(metrics));
   commit_.Commit();
   context_->WarnOfAll(commit_.warnings());
+}
+
+bool IsDefaultKeyword(const ast::Expression& value) {
+  const auto* name = std::get_if<ast::ColumnReference>(&value.node);
+  return name != nullptr && name->parts.size() == 1 && EqualsIgnoreCase(name->parts[0], "default");
 }
 
 plan::PlanPtr AddColumn(plan::PlanPtr input, const plan::ExpressionPtr& value) {

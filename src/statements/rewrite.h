@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "delta/row_tracking.h"
 #include "plan/binder.h"
 #include "sql/statement.h"
 #include "statements/context.h"
@@ -15,40 +16,55 @@ namespace mlv::statements {
 /// the files that hold them.
 class Rewrite {
  public:
-  Rewrite(Context& context, const ast::QualifiedName& name, const std::optional<ast::Identifier>& alias);
+  /// The table gets those of the `new_columns` that it lacks, in the same commit.
+  Rewrite(Context& context, const ast::QualifiedName& name, const std::optional<ast::Identifier>& alias,
+          const Schema& new_columns = {});
 
   const lake::ObjectName& name() const { return table_->name; }
   const storage::Place& place() const { return table_->place; }
-  const Schema& schema() const { return table_->snapshot->schema(); }
+  const Schema& schema() const { return commit_.base()->schema(); }
   /// The table's own columns, for binding.
   const plan::NamedColumns& visible() const { return visible_; }
   /// Where a row is: a position among the table's files, and a number within that file.
   const plan::Column& file_column() const { return all_->columns[schema().size()]; }
-  const plan::Column& row_column() const { return all_->columns.back(); }
+  const plan::Column& row_column() const { return all_->columns[schema().size() + 1]; }
+  /// The id that an updated row keeps. It is NULL unless the table tracks its rows.
+  plan::ExpressionPtr RowId() const;
 
   const plan::PlanPtr& ScanAll() const { return all_; }
+  /// The rows at some addresses, with the table's columns and what RowId reads.
+  plan::PlanPtr ScanAt(const write::RowAddresses& addresses) const;
   /// Those of every row, without reading any.
   write::RowAddresses AllAddresses() const;
 
-  /// `row` after the assignments, whose values may name the columns in `scope`.
-  plan::Expressions Assign(plan::Expressions row, const std::vector<ast::Assignment>& assignments,
+  /// A row that gets no values. In an update that is the old one, of which the generated columns are computed again.
+  plan::Expressions UntouchedRow(write::EditKind kind) const;
+  /// Throws if a statement may not give the column a value.
+  static void RequireAssignable(const Field& column, write::EditKind kind);
+  /// That row after the assignments, whose values may name the columns in `scope`.
+  plan::Expressions Assign(write::EditKind kind, const std::vector<ast::Assignment>& assignments,
                            const std::vector<plan::NamedColumns>& scope) const;
 
   write::RowEdit& edit() { return edit_; }
-  /// Adds a row of `values`, one for each of the table's columns, for each row of `input`.
+  /// Adds a row of `values`, one for each of the table's columns, for each row of `input`. An update gives the row's id
+  /// as one more value.
   int64_t Add(plan::PlanPtr input, plan::Expressions values, write::EditKind kind);
   void Commit(std::string operation, delta::Properties metrics);
 
  private:
+  bool keeps_row_ids() const { return delta::KeepsRowIds(commit_.base()->metadata()); }
   std::vector<std::string> PathOf(const ast::QualifiedName& target) const;
 
   Context* context_;
   lake::ObjectPtr table_;
+  write::StagedCommit commit_;
   plan::PlanPtr all_;
   plan::NamedColumns visible_;
-  write::StagedCommit commit_;
   write::RowEdit edit_{commit_};
 };
+
+/// `DEFAULT` where a value may stand.
+bool IsDefaultKeyword(const ast::Expression& value);
 
 /// The input's columns with their ids, and then one more. Its value is computed once, however often it is used.
 plan::PlanPtr AddColumn(plan::PlanPtr input, const plan::ExpressionPtr& value);

@@ -1,4 +1,7 @@
+#include "base/base64.h"
 #include "base/json.h"
+#include "base/value_text.h"
+#include "sql/parser.h"
 #include "statements/context.h"
 
 namespace mlv::statements {
@@ -33,18 +36,46 @@ TemporaryView TemporaryViewFromJson(const std::string& name, const Json& json) {
   return view;
 }
 
+DataType TypeOfVariablePart(const DataType& type, size_t index) {
+  if (type.Is(TypeId::kMap)) return DataType::Struct(type.fields());
+  return type.fields().at(type.Is(TypeId::kArray) ? 0 : index).type;
+}
+
+/// Anything that is not nested is a text, from which the type gives the same value again.
+Json VariableToJson(const Value& value, const DataType& type) {
+  if (value.is_null()) return nullptr;
+  if (!type.IsNested()) return type.HoldsBytes() ? WriteBase64(value.text()) : FormatValue(value, type);
+  Json items = Json::array();
+  for (const Value& item : value.items()) items.push_back(VariableToJson(item, TypeOfVariablePart(type, items.size())));
+  return items;
+}
+
+Value VariableFromJson(const Json& json, const DataType& type) {
+  if (json.is_null()) return {};
+  if (type.HoldsBytes()) return Value(ReadBase64(json.get<std::string>()).value_or(""));
+  if (!type.IsNested()) return ParseValue(json.get<std::string>(), type).value_or(Value());
+  Value::Items items;
+  for (const Json& item : json) items.push_back(VariableFromJson(item, TypeOfVariablePart(type, items.size())));
+  return Value(std::move(items));
+}
+
 }  // namespace
 
 std::string Session::Save() const {
   const SessionState fresh;
-  if (state_->schema == fresh.schema && state_->AllSettings() == fresh.AllSettings() && state_->temporary_views.empty())
+  if (state_->schema == fresh.schema && state_->AllSettings() == fresh.AllSettings() &&
+      state_->temporary_views.empty() && state_->variables.empty())
     return {};
   Json views = Json::object();
   for (const auto& [name, view] : state_->temporary_views) views[name] = TemporaryViewToJson(view);
+  Json variables = Json::object();
+  for (const auto& [name, variable] : state_->variables)
+    variables[name] = {{"type", variable.type.ToSql()}, {"value", VariableToJson(variable.value, variable.type)}};
   return Dump({{"schema", state_->schema},
                {"settings", SettingsToJson(state_->settings)},
                {"otherSettings", state_->other_settings},
-               {"views", views}});
+               {"views", views},
+               {"variables", variables}});
 }
 
 void Session::Restore(std::string_view saved) {
@@ -56,6 +87,10 @@ void Session::Restore(std::string_view saved) {
     json.at("otherSettings").get_to(state_->other_settings);
     for (const auto& [name, view] : json.at("views").items())
       state_->temporary_views[name] = TemporaryViewFromJson(name, view);
+    for (const auto& [name, variable] : json.at("variables").items()) {
+      const DataType type = sql::ParseDataType(TextAt(variable, "type"));
+      state_->variables[name] = {.type = type, .value = VariableFromJson(variable.at("value"), type)};
+    }
   });
 }
 

@@ -1,7 +1,9 @@
 #include "statements/session.h"
 
+#include "base/text.h"
 #include "sql/parser.h"
 #include "statements/execute.h"
+#include "statements/session_variables.h"
 #include "statements/variables.h"
 #include "write/locks.h"
 #include "write/namespace.h"
@@ -15,12 +17,13 @@ bool IsOneOf(const ast::Statement& statement) {
   return (std::holds_alternative<Kinds>(statement.node) || ...);
 }
 
-// A new kind of statement counts as writing until it is listed here.
+// A new kind of statement counts as writing until it is listed here. EXECUTE IMMEDIATE has its own statement checked.
 bool OnlyReads(const ast::Statement& statement) {
   return IsOneOf<ast::QueryPtr, ast::Use, ast::Set, ast::Reset, ast::ShowLakeViews, ast::ShowSchemas, ast::ShowTables,
                  ast::ShowViews, ast::ShowColumns, ast::ShowProperties, ast::ShowFunctions, ast::ShowCreate,
                  ast::ShowAutomation, ast::DescribeTable, ast::DescribeHistory, ast::DescribeDetail, ast::DescribeQuery,
-                 ast::DescribeFunction, ast::ShowLakes, ast::ShowDropped, ast::ShowFiles>(statement) ||
+                 ast::DescribeFunction, ast::ShowLakes, ast::ShowDropped, ast::ShowFiles, ast::DeclareVariable,
+                 ast::SetVariables, ast::DropVariable, ast::ExecuteImmediate>(statement) ||
          (IsOneOf<ast::CreateView>(statement) && std::get<ast::CreateView>(statement.node).temporary);
 }
 
@@ -47,27 +50,84 @@ void RunStatement(SessionState& session, const ast::Statement& statement, std::s
   });
 }
 
+/// Gives the session's parameter markers their values for as long as it lives.
+class GivenParameters {
+ public:
+  GivenParameters(Context& context, const std::vector<ast::ExpressionPtr>& arguments) : session_(context.session()) {
+    std::map<std::string, Variable> values;
+    size_t count = 0;
+    for (const ast::ExpressionPtr& argument : arguments) {
+      const auto* alias = std::get_if<ast::Alias>(&argument->node);
+      const Variable value = ComputeValue(context, alias != nullptr ? *alias->operand : *argument);
+      values["?" + std::to_string(++count)] = value;
+      if (alias != nullptr) values[":" + ToLower(alias->names[0].name)] = value;
+      if (const auto* variable = std::get_if<ast::ColumnReference>(&argument->node))
+        values[":" + ToLower(variable->parts.back())] = value;
+    }
+    session_.parameters = std::move(values);
+  }
+
+  ~GivenParameters() { session_.parameters.reset(); }
+  GivenParameters(const GivenParameters&) = delete;
+  GivenParameters& operator=(const GivenParameters&) = delete;
+
+ private:
+  SessionState& session_;
+};
+
+std::vector<Substitution> FindNamesIn(SessionState& session, std::string_view executed) try {
+  return FindComputedNames(session, executed, 0);
+} catch (Error& error) {
+  error.Locate(executed, "the executed statement");
+  throw;
+}
+
 /// Runs what follows `offset`. The position of an error is in the script as it was written, unless the error is
 /// located in other text, such as that of a view.
 void RunFilled(SessionState& session, const FilledScript& script, size_t offset, Output& output) {
-  sql::Script statements(script.text(), {}, offset);
+  FilledScript named(script.text(), {});
   bool is_running = false;
   try {
+    named = FilledScript(script.text(), FindComputedNames(session, script.text(), offset));
+    sql::Script statements(named.text(), {}, offset);
     while (const std::optional<ast::Statement> statement = statements.Next()) {
       is_running = true;
-      RunStatement(session, *statement, script.text(), output);
+      RunStatement(session, *statement, named.text(), output);
       is_running = false;
     }
   } catch (const Error& error) {
     ErrorDetails details = error.details();
     if (!details.position || (is_running && details.location)) throw;
-    details.position = script.AsWritten(*details.position);
+    details.position = script.AsWritten(named.AsWritten(*details.position));
     details.location.reset();
     throw Error(std::move(details));
   }
 }
 
 }  // namespace
+
+void Execute(Context& context, const ast::ExecuteImmediate& statement) {
+  SessionState& session = context.session();
+  if (session.parameters) ThrowUnsupported("EXECUTE IMMEDIATE within another");
+  const Variable text = ComputeValue(context, *statement.text);
+  if (!text.type.Is(TypeId::kString) || text.value.is_null())
+    throw Error(ErrorCode::kTypeMismatch, "EXECUTE IMMEDIATE needs a STRING that is not NULL");
+  const GivenParameters parameters(context, statement.arguments);
+  const FilledScript named(text.value.text(), FindNamesIn(session, text.value.text()));
+  try {
+    if (!statement.into.empty()) {
+      AssignVariables(context, statement.into, *sql::ParseQuery(named.text()));
+      return;
+    }
+    sql::Script statements(named.text());
+    const std::optional<ast::Statement> only = statements.Next();
+    if (!only || statements.Next()) throw Error(ErrorCode::kSyntax, "EXECUTE IMMEDIATE takes exactly one statement");
+    RunStatement(session, *only, named.text(), context.output());
+  } catch (Error& error) {
+    error.Locate(named.text(), "the executed statement");
+    throw;
+  }
+}
 
 void RequireAccessOutsideLake(Access access, std::string_view what) {
   if (access == Access::kAll) return;

@@ -38,7 +38,8 @@ class Session {
   /// Runs statements that were stored, whose variables have been filled in already.
   void RunStored(std::string_view script, Output& output, std::string_view origin = {});
 
-  /// The current schema, the settings and the temporary views, as a text with which another process can go on.
+  /// The current schema, the settings, the variables and the temporary views, as a text with which another process can
+  /// go on.
   std::string Save() const;
   /// An empty text is that of a new session.
   void Restore(std::string_view saved);

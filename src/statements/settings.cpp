@@ -88,7 +88,8 @@ void Execute(Context& context, const ast::Set& statement) {
   } else {
     const std::string key = ToLower(*statement.key);
     const bool has_effect = key.starts_with(kDefaultPropertyPrefix) || key == kViewVectorsKey ||
-                            EqualsIgnoreCase(key, kOverwriteModeKey) || EqualsIgnoreCase(key, kRetentionCheckKey);
+                            EqualsIgnoreCase(key, kOverwriteModeKey) || EqualsIgnoreCase(key, kAutoMergeKey) ||
+                            EqualsIgnoreCase(key, kRetentionCheckKey);
     // As in Spark, a variable keeps its quotes, so that `${name}` can stand for a whole string.
     session.other_settings[key] = has_effect ? value : *statement.value;
     if (!has_effect) ReportNoEffect(context.output(), *statement.key);

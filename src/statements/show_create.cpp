@@ -3,6 +3,7 @@
 
 #include "base/append.h"
 #include "base/text.h"
+#include "delta/column_rule.h"
 #include "lake/documents.h"
 #include "lake/flows.h"
 #include "sql/parser.h"
@@ -40,8 +41,7 @@ std::string ClausesSql(const lake::Object& object) {
       object.definition ? object.definition->partition_columns : std::vector<std::string>();
   if (object.snapshot) Append(partition_columns, object.snapshot->metadata().partition_columns);
   if (!partition_columns.empty()) sql += "\nPARTITIONED BY " + NameList(partition_columns);
-  const auto cluster_by =
-      object.snapshot ? write::ClusterColumns(object.snapshot->metadata()) : std::vector<std::string>();
+  const auto cluster_by = object.snapshot ? write::ClusterColumns(*object.snapshot) : std::vector<std::string>();
   if (!cluster_by.empty()) sql += "\nCLUSTER BY " + NameList(cluster_by);
   if (!object.comment.empty()) sql += "\nCOMMENT " + QuoteString(object.comment);
   delta::Properties properties = UserProperties(object);
@@ -54,12 +54,20 @@ std::string ClausesSql(const lake::Object& object) {
   return sql + PairsSql("TBLPROPERTIES", properties);
 }
 
+std::string RuleSql(const delta::ColumnRule& rule) {
+  if (!rule.default_sql.empty()) return " DEFAULT " + rule.default_sql;
+  if (!rule.generated_sql.empty()) return fmt::format(" GENERATED ALWAYS AS ({})", rule.generated_sql);
+  if (!rule.identity) return {};
+  return fmt::format(" GENERATED {} AS IDENTITY (START WITH {} INCREMENT BY {})",
+                     rule.identity->takes_values ? "BY DEFAULT" : "ALWAYS", rule.identity->start, rule.identity->step);
+}
+
 std::string TableSql(const lake::Object& table) {
   std::vector<std::string> columns;
   for (const Field& field : table.RequireSnapshot()->schema()) {
     const auto comment = lake::DecodeColumnComment(field.metadata);
-    columns.push_back(fmt::format("{} {}{}{}", QuoteIfNeeded(field.name), field.type.ToDeclaredSql(),
-                                  field.nullable ? "" : " NOT NULL",
+    columns.push_back(fmt::format("{} {}{}{}{}", QuoteIfNeeded(field.name), field.type.ToDeclaredSql(),
+                                  field.nullable ? "" : " NOT NULL", RuleSql(delta::RuleOf(field)),
                                   comment ? " COMMENT " + QuoteString(*comment) : ""));
   }
   return fmt::format("CREATE TABLE {}{}\nUSING delta{}", table.name.ToSql(), Block(columns), ClausesSql(table));

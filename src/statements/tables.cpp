@@ -10,6 +10,7 @@
 #include "statements/execute.h"
 #include "view/sensitivity.h"
 #include "write/catalog_entries.h"
+#include "write/clustering.h"
 #include "write/namespace.h"
 #include "write/table_writer.h"
 
@@ -121,17 +122,33 @@ void Execute(Context& context, const ast::UnsetProperties& statement) {
   StoreProperties(context, *object, std::move(properties), "UNSET TBLPROPERTIES");
 }
 
-void Execute(Context& context, const ast::AddColumns& statement) {
-  const lake::ObjectPtr table = context.GetWritableTable(statement.name);
-  for (const ast::ColumnDefinition& column : statement.columns) {
-    if (!column.nullable) ThrowUnsupported("adding a NOT NULL column", column.name.position);
+void Execute(Context& context, const ast::SetComment& statement) {
+  const lake::ObjectPtr object = context.GetObject(statement.name);
+  At(statement.name.position, [&] { object->RequireChangeable(); });
+  if (object->kind == lake::ObjectKind::kPlainView) {
+    write::StorePlainView(context.lake(), object->name,
+                          {object->RequireDefinition(), statement.comment, object->properties}, true);
+  } else {
+    delta::Metadata metadata = object->RequireSnapshot()->metadata();
+    metadata.description = statement.comment;
+    CommitMetadata(context, *object, std::move(metadata), "SET TBLPROPERTIES");
   }
+  context.output().Note("changed the comment of " + object->name.ToString());
+}
+
+void Execute(Context& context, const ast::SetClustering& statement) {
+  const lake::ObjectPtr table = context.GetWritableTable(statement.name);
   delta::Metadata metadata = table->snapshot->metadata();
-  for (Field& field : FieldsOf(statement.columns)) metadata.schema.push_back(std::move(field));
-  lake::RefuseDuplicateColumns(metadata.schema);
-  CommitMetadata(context, *table, std::move(metadata), "ADD COLUMNS");
-  context.output().Note(
-      fmt::format("added {} to {}", Counted(std::ssize(statement.columns), "column"), table->name.ToString()));
+  metadata.properties.erase(write::kClusterByProperty);
+  write::StoreClusterColumns(lake::RequireColumns(metadata.schema, NamesOf(statement.columns), table->name.Quoted()),
+                             metadata.properties);
+  write::StagedCommit commit(context.LakeOf(*table), table->place, table->snapshot);
+  commit.transaction().Alter(std::move(metadata));
+  write::UpdateLiquidClustering(*table->snapshot, commit.transaction());
+  commit.transaction().SetOperation("CLUSTER BY");
+  commit.Commit();
+  context.WarnOfAll(commit.warnings());
+  context.output().Note("changed the order of the rows that are added to " + table->name.ToString());
 }
 
 }  // namespace mlv::statements

@@ -20,13 +20,13 @@ write::RowAddresses FindMatches(Context& context, const Rewrite& table, const as
 
 void Execute(Context& context, const ast::Update& statement) {
   Rewrite table(context, statement.table, statement.alias);
-  const plan::Columns& columns = table.visible().columns;
-  const plan::Expressions row = table.Assign(plan::MakeReferences(columns), statement.assignments, {table.visible()});
+  plan::Expressions row = table.Assign(write::EditKind::kUpdate, statement.assignments, {table.visible()});
+  row.push_back(table.RowId());
   const write::RowAddresses matches = FindMatches(context, table, statement.where);
   const int64_t count = write::CountAddresses(matches);
   if (count > 0) {
     table.edit().Remove(matches, write::EditKind::kUpdate);
-    table.Add(plan::MakePlan(plan::Scan{table.edit().RowsAt(matches)}, columns), row, write::EditKind::kUpdate);
+    table.Add(table.ScanAt(matches), row, write::EditKind::kUpdate);
     table.Commit("UPDATE", {{"numUpdatedRows", std::to_string(count)}});
   }
   context.output().Note(fmt::format("updated {} of {}", Counted(count, "row"), table.name().ToString()));

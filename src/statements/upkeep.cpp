@@ -19,6 +19,7 @@
 #include "statements/execute.h"
 #include "statements/partitions.h"
 #include "view/partition_times.h"
+#include "write/clustering.h"
 #include "write/dropped.h"
 #include "write/staged_commit.h"
 
@@ -100,6 +101,7 @@ void Execute(Context& context, const ast::Optimize& statement) {
       lake::RequireColumns(table->snapshot->schema(), NamesOf(statement.zorder_by), table->name.Quoted());
   std::vector<delta::AddFile> files = FilesInScope(context, *table, statement.where);
   const int64_t considered = std::ssize(files);
+  files = write::WithoutClusteredFiles(std::move(files));
   if (order.empty()) files = delta::FilesToOptimize(table->snapshot->metadata(), files);
   const std::vector<delta::AddFile> copies = write::Compact(context.lake(), table->snapshot, files, order);
 

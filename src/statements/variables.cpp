@@ -52,9 +52,8 @@ std::string EscapeVariables(std::string text) {
   return text;
 }
 
-FilledScript::FilledScript(std::string_view script, Position statement, const SessionState& session)
-    : substitutions_(FindSubstitutions(script, statement, session)),
-      written_(script.substr(0, statement.offset + statement.length)) {
+FilledScript::FilledScript(std::string_view written, std::vector<Substitution> substitutions)
+    : substitutions_(std::move(substitutions)), written_(written) {
   if (substitutions_.empty()) return;
   size_t done = 0;
   for (const auto& [position, value] : substitutions_) {

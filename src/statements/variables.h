@@ -27,7 +27,10 @@ std::string EscapeVariables(std::string text);
 /// A script up to the end of one statement, in which that statement's variables are filled in.
 class FilledScript {
  public:
-  FilledScript(std::string_view script, Position statement, const SessionState& session);
+  FilledScript(std::string_view script, Position statement, const SessionState& session)
+      : FilledScript(script.substr(0, statement.offset + statement.length),
+                     FindSubstitutions(script, statement, session)) {}
+  FilledScript(std::string_view written, std::vector<Substitution> substitutions);
 
   std::string_view text() const { return substitutions_.empty() ? written_ : filled_; }
   /// The place in the script of a position in text(). Within a value, it is that of its variable.

@@ -51,6 +51,7 @@ class Place {
   }
   void CreateFolder() const { store_->CreateFolder(path_); }
   void Delete() const { store_->Delete(path_); }
+  void DeleteFile() const { store_->DeleteFile(path_); }
   void DeleteFolder() const { store_->DeleteFolder(path_); }
   [[nodiscard]] bool RenameTo(const Place& to) const { return store_->Rename(path_, to.path_); }
   [[nodiscard]] std::unique_ptr<Lock> Acquire(LockWait wait = LockWait::kWait) const {

@@ -120,6 +120,8 @@ class Store {
 
   /// Deletes a file, or a folder if it is empty. A missing one is no error.
   virtual void Delete(const std::string& path) = 0;
+  /// The same for what is known not to be a folder, which saves a request.
+  virtual void DeleteFile(const std::string& path) { Delete(path); }
   /// Deletes a folder with all that it holds. Not atomic, and does not follow links.
   virtual void DeleteFolder(const std::string& folder) = 0;
   /// Moves a file or folder. False, with nothing changed, if `to` exists. In a cloud it is not atomic.

@@ -1,9 +1,59 @@
 #include "write/clustering.h"
 
+#include <algorithm>
+
 #include "base/json.h"
+#include "delta/columns.h"
 #include "lake/documents.h"
 
 namespace mlv::write {
+
+namespace {
+
+constexpr const char* kClusteringDomain = "delta.clustering";
+
+/// Each is a path of physical names.
+std::vector<std::vector<std::string>> LiquidColumns(const delta::Snapshot& table) {
+  const auto domain = table.domains().find(kClusteringDomain);
+  if (domain == table.domains().end()) return {};
+  return Decode(domain->second.configuration, "the table's list of clustering columns", [](const Json& json) {
+    return json.at("clusteringColumns").get<std::vector<std::vector<std::string>>>();
+  });
+}
+
+}  // namespace
+
+std::vector<std::string> ClusterColumns(const delta::Snapshot& table) {
+  if (!table.domains().contains(kClusteringDomain)) return ClusterColumns(table.metadata());
+  const Schema physical = delta::PhysicalSchema(table.metadata());
+  std::vector<std::string> columns;
+  for (const std::vector<std::string>& path : LiquidColumns(table)) {
+    if (const auto index = path.size() == 1 ? FindField(physical, path[0]) : std::nullopt)
+      columns.push_back(table.schema()[*index].name);
+  }
+  return columns;
+}
+
+bool IsLiquidClusteredBy(const delta::Snapshot& table, size_t column) {
+  const std::string name = delta::PhysicalSchema(table.metadata())[column].name;
+  return std::ranges::any_of(LiquidColumns(table), [&](const auto& path) { return !path.empty() && path[0] == name; });
+}
+
+void UpdateLiquidClustering(const delta::Snapshot& table, delta::Transaction& transaction) {
+  if (!table.domains().contains(kClusteringDomain)) return;
+  const delta::Metadata& metadata = transaction.metadata();
+  const Schema physical = delta::PhysicalSchema(metadata);
+  std::vector<std::vector<std::string>> paths;
+  for (const std::string& name : ClusterColumns(metadata))
+    paths.push_back({physical[FindField(metadata.schema, name).value()].name});
+  transaction.SetDomain({.domain = kClusteringDomain,
+                         .configuration = Dump({{"clusteringColumns", paths}, {"domainName", kClusteringDomain}})});
+}
+
+std::vector<delta::AddFile> WithoutClusteredFiles(std::vector<delta::AddFile> files) {
+  std::erase_if(files, [](const delta::AddFile& file) { return !file.clustering_provider.empty(); });
+  return files;
+}
 
 void StoreClusterColumns(std::span<const std::string> columns, delta::Properties& properties) {
   if (!columns.empty()) properties[kClusterByProperty] = Json(columns).dump();

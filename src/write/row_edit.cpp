@@ -51,13 +51,13 @@ plan::TablePtr RowEdit::RowsOf(std::vector<delta::AddFile> files) const {
   return std::make_shared<engine::DeltaSource>(std::vector{base->location().name()}, base, std::move(files));
 }
 
-plan::TablePtr RowEdit::RowsAt(const RowAddresses& addresses) const {
+std::vector<delta::AddFile> RowEdit::FilesAt(const RowAddresses& addresses) const {
   std::vector<delta::AddFile> files;
   files.reserve(addresses.size());
   for (const auto& [file, rows] : addresses) {
     files.push_back(delta::WithOnlyRows(log(), commit_->base()->files().at(file), rows));
   }
-  return RowsOf(std::move(files));
+  return files;
 }
 
 void RowEdit::Remove(const RowAddresses& addresses, EditKind kind) {
@@ -65,9 +65,9 @@ void RowEdit::Remove(const RowAddresses& addresses, EditKind kind) {
   if (!MergeAddresses(removed_[kind], addresses)) ThrowInternal("a row is removed twice");
 }
 
-engine::WriteResult RowEdit::Add(const engine::Query& rows, const std::vector<engine::RowCheck>& checks,
-                                 EditKind kind) {
-  engine::WriteResult written = commit_->Write(rows, checks);
+engine::WriteResult RowEdit::Add(const engine::Query& rows, const std::vector<engine::RowCheck>& checks, EditKind kind,
+                                 RowIds ids) {
+  engine::WriteResult written = commit_->Write(rows, checks, {}, ids);
   if (!written.files.empty()) Append(added_[kind], written.files);
   return written;
 }

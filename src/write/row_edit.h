@@ -39,13 +39,15 @@ class RowEdit {
   explicit RowEdit(StagedCommit& commit) : commit_(&commit) {}
 
   /// The rows at some addresses in the commit's base, to scan.
-  plan::TablePtr RowsAt(const RowAddresses& addresses) const;
+  plan::TablePtr RowsAt(const RowAddresses& addresses) const { return RowsOf(FilesAt(addresses)); }
+  /// Their files, in which all other rows count as deleted.
+  std::vector<delta::AddFile> FilesAt(const RowAddresses& addresses) const;
 
   /// The addresses are in the commit's base. Each must be that of a live row, and none may be removed twice.
   void Remove(const RowAddresses& addresses, EditKind kind = EditKind::kDeleteOrInsert);
   /// Writes new rows, as StagedCommit::Write does. The query runs once, before this returns.
   engine::WriteResult Add(const engine::Query& rows, const std::vector<engine::RowCheck>& checks = {},
-                          EditKind kind = EditKind::kDeleteOrInsert);
+                          EditKind kind = EditKind::kDeleteOrInsert, RowIds ids = RowIds::kNew);
 
   /// Writes what the removals need, and the change files. Call it once, before the commit.
   void Finish();

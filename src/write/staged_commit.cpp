@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "delta/paths.h"
 #include "delta/properties.h"
+#include "delta/row_tracking.h"
 #include "engine/engine.h"
 #include "engine/sources.h"
 #include "lake/definition.h"
@@ -14,6 +15,7 @@
 #include "write/clustering.h"
 #include "write/locks.h"
 #include "write/power_bi.h"
+#include "write/row_ids.h"
 #include "write/table_rules.h"
 #include "write/upkeep.h"
 
@@ -39,20 +41,28 @@ StagedCommit::~StagedCommit() {
   }
 }
 
-engine::WriteTarget StagedCommit::DataTarget(const std::vector<std::string>& sort_columns) const {
+void StagedCommit::Alter(delta::Metadata metadata) {
+  transaction_.Alter(std::move(metadata));
+  const delta::Actions change{.protocol = transaction_.actions().protocol, .metadata = transaction_.metadata()};
+  base_ = delta::Snapshot::Replay(table_, base_.get(), {change}, base_->version(), base_->entry());
+}
+
+engine::WriteTarget StagedCommit::DataTarget(const std::vector<std::string>& sort_columns, RowIds ids) const {
   const delta::Metadata& metadata = transaction_.metadata();
   std::optional<int64_t> row_group_rows = delta::RowGroupRows(metadata);
   if (!row_group_rows && metadata.properties.contains(lake::kFormatProperty)) row_group_rows = kDirectLakeRowGroupRows;
+  const std::vector<std::string> clustered =
+      base_ && !transaction_.actions().metadata ? ClusterColumns(*base_) : ClusterColumns(metadata);
   return {.location = table_,
-          .metadata = metadata,
-          .sort_columns = sort_columns.empty() ? ClusterColumns(metadata) : sort_columns,
+          .metadata = ids == RowIds::kKept ? delta::WithRowIdColumns(metadata) : metadata,
+          .sort_columns = sort_columns.empty() ? clustered : sort_columns,
           .row_group_rows = row_group_rows};
 }
 
 engine::WriteResult StagedCommit::Write(const engine::Query& query, const std::vector<engine::RowCheck>& checks,
-                                        const std::vector<std::string>& sort_columns) {
+                                        const std::vector<std::string>& sort_columns, RowIds ids) {
   const TableRules rules(table_, transaction_.metadata(), query.plan->columns);
-  engine::WriteResult result = WriteFiles(query, rules.After(checks), DataTarget(sort_columns));
+  engine::WriteResult result = WriteFiles(query, rules.After(checks), DataTarget(sort_columns, ids));
   rules.Enforce(result);
   transaction_.Add(result.files);
   return result;
@@ -60,8 +70,17 @@ engine::WriteResult StagedCommit::Write(const engine::Query& query, const std::v
 
 std::vector<delta::AddFile> StagedCommit::Copy(std::vector<delta::AddFile> files,
                                                const std::vector<std::string>& sort_columns) {
+  if (delta::KeepsRowIds(base_->metadata())) {
+    const plan::PlanPtr tracked = ScanWithRowIds({table_.name()}, *base_, std::move(files));
+    const engine::WriteTarget target = DataTarget(sort_columns, RowIds::kKept);
+    plan::Expressions values = plan::MakeReferences(tracked->columns);
+    // The address of a row is not stored.
+    values.erase(values.end() - 4, values.end() - 2);
+    return WriteFiles({.plan = plan::MakeProject(tracked, std::move(values), FieldNames(target.schema()))}, {}, target)
+        .files;
+  }
   const auto rows = std::make_shared<engine::DeltaSource>(std::vector{table_.name()}, base_, std::move(files));
-  return WriteFiles({.plan = plan::MakeScan(rows)}, {}, DataTarget(sort_columns)).files;
+  return WriteFiles({.plan = plan::MakeScan(rows)}, {}, DataTarget(sort_columns, RowIds::kNew)).files;
 }
 
 engine::WriteResult StagedCommit::WriteFiles(const engine::Query& query, const std::vector<engine::RowCheck>& checks,

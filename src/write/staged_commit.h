@@ -10,6 +10,9 @@
 
 namespace mlv::write {
 
+/// With kKept, a query's rows end with the two hidden columns of delta::WithRowIdColumns.
+enum class RowIds : uint8_t { kNew, kKept };
+
 /// A Delta transaction with the files that were written for it. Unless it commits, it deletes them again.
 class StagedCommit {
  public:
@@ -25,10 +28,13 @@ class StagedCommit {
   const delta::SnapshotPtr& base() const { return base_; }
   delta::Transaction& transaction() { return transaction_; }
 
+  /// Alters the table before any rows are written. From then on base() shows its files under the new columns.
+  void Alter(delta::Metadata metadata);
+
   /// Writes a query's rows, which have the table's columns, as data files and adds them to the transaction. Enforces
   /// the table's own rules (see TableRules). The rows are sorted by `sort_columns`, or else by the table's CLUSTER BY.
   engine::WriteResult Write(const engine::Query& query, const std::vector<engine::RowCheck>& checks = {},
-                            const std::vector<std::string>& sort_columns = {});
+                            const std::vector<std::string>& sort_columns = {}, RowIds ids = RowIds::kNew);
   /// Copies the live rows of some of the table's files to new files, sorted in the same way. The caller adds these to
   /// the transaction.
   std::vector<delta::AddFile> Copy(std::vector<delta::AddFile> files,
@@ -49,7 +55,7 @@ class StagedCommit {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  engine::WriteTarget DataTarget(const std::vector<std::string>& sort_columns) const;
+  engine::WriteTarget DataTarget(const std::vector<std::string>& sort_columns, RowIds ids) const;
 
   lake::Lake* lake_;
   engine::Engine* engine_;

@@ -4,7 +4,6 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "delta/features.h"
 #include "delta/properties.h"
 #include "delta/schema_json.h"
 #include "lake/layout.h"
@@ -17,15 +16,6 @@
 namespace mlv::write {
 namespace {
 
-class NoTables final : public plan::Catalog {
- public:
-  std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override {
-    // The caller then reports the function as unknown.
-    if (request.name.parts.back().ends_with(ast::kFunctionSuffix)) throw Error(ErrorCode::kTableNotFound, "");
-    ThrowUnsupported("reading a table");
-  }
-};
-
 // The annotation is {"expression": {"expression": "x > 3"}}. Anything else is given as it is, and fails to parse.
 std::string InvariantSql(const std::string& annotation) {
   const auto json = Json::parse(annotation, nullptr, false);
@@ -37,7 +27,6 @@ std::string InvariantSql(const std::string& annotation) {
 
 TableRules::TableRules(const storage::Place& table, const delta::Metadata& metadata, plan::Columns columns)
     : table_name_(lake::NameOfFolder(table).Quoted()), columns_(std::move(columns)) {
-  delta::CheckTakesNewRows(metadata, table);
   for (size_t index = 0; index < metadata.schema.size(); ++index) columns_.at(index).name = metadata.schema[index].name;
   for (size_t index = 0; index < metadata.schema.size(); ++index) {
     const Field& column = metadata.schema[index];
@@ -73,11 +62,9 @@ void TableRules::AddColumnRules(const Field& field, const std::string& path, con
 }
 
 void TableRules::AddCheck(const std::string& what, const std::string& sql) {
-  NoTables catalog;
   try {
-    rules_.push_back(
-        {.breach = fmt::format("{} ({}) of {} would be violated by", what, sql, table_name_),
-         .predicate = plan::BindPredicate(*sql::ParseExpression(sql), {{.columns = columns_}}, {.catalog = &catalog})});
+    rules_.push_back({.breach = fmt::format("{} ({}) of {} would be violated by", what, sql, table_name_),
+                      .predicate = plan::BindPredicate(*sql::ParseExpression(sql), {{.columns = columns_}}, {})});
   } catch (const Error& error) {
     throw Error(
         ErrorCode::kDeltaUnsupportedFeature,

@@ -4,14 +4,19 @@
 
 #include <algorithm>
 
+#include "base/append.h"
+#include "delta/schema_rules.h"
 #include "engine/engine.h"
 #include "engine/sources.h"
 #include "lake/columns.h"
 #include "lake/layout.h"
 #include "lake/ledger_tables.h"
+#include "plan/fields_by_name.h"
 #include "write/clustering.h"
+#include "write/computed_columns.h"
 #include "write/locks.h"
 #include "write/namespace.h"
+#include "write/table_rules.h"
 
 namespace mlv::write {
 namespace {
@@ -43,6 +48,48 @@ delta::Metadata NewTableMetadata(const TableWrite& write) {
   StoreClusterColumns(lake::RequireColumns(metadata.schema, write.cluster_by, write.name.Quoted()),
                       metadata.properties);
   return metadata;
+}
+
+void PrepareTable(StagedCommit& commit, const TableWrite& write) {
+  delta::Transaction& transaction = commit.transaction();
+  if (commit.base() && write.mode != WriteMode::kAppend) transaction.RemoveAll();
+  if (!commit.base() || write.mode == WriteMode::kReplace) {
+    transaction.SetMetadata(NewTableMetadata(write));
+    CheckColumnRules(transaction.metadata().schema, write.settings);
+    // Constraints that cannot be checked are refused now, and not with the first row.
+    const TableRules rules(commit.folder(), transaction.metadata(),
+                           plan::MakeValues(transaction.metadata().schema, {})->columns);
+    if (commit.base()) UpdateLiquidClustering(*commit.base(), transaction);
+  } else if (write.evolves_schema) {
+    if (auto evolved = WithNewColumns(transaction.metadata(), plan::SchemaOf(*write.query.plan)))
+      commit.Alter(*std::move(evolved));
+  }
+}
+
+/// Says whether there were any.
+bool AddNewFields(Schema& fields, const Schema& given) {
+  bool has_grown = false;
+  for (const Field& field : given) {
+    const std::optional<size_t> index = FindField(fields, field.name);
+    if (!index) {
+      Append(fields, delta::AdoptColumns(lake::StorableColumns({field}), {}));
+      has_grown = true;
+    } else if (DataType& type = fields[*index].type; type.IsNested() && type.id() == field.type.id()) {
+      Schema inner = type.fields();
+      has_grown = AddNewFields(inner, field.type.fields()) || has_grown;
+      type = type.WithFields(std::move(inner));
+    }
+  }
+  return has_grown;
+}
+
+/// New fields come last in the table, wherever the query has them.
+plan::PlanPtr WithFieldsByName(const plan::PlanPtr& rows, const Schema& table) {
+  plan::Expressions values;
+  for (const plan::Column& column : rows->columns)
+    values.push_back(
+        plan::OrderFieldsByName(plan::MakeReference(column), table[FindField(table, column.name).value()].type));
+  return plan::MakeProject(rows, std::move(values), FieldNames(plan::SchemaOf(*rows)));
 }
 
 void DescribeWrite(delta::Transaction& transaction, const TableWrite& write, bool is_new, int64_t rows) {
@@ -80,14 +127,13 @@ TableWritten WriteTable(lake::Catalog& catalog, const TableWrite& write) {
   StagedCommit commit(lake, folder, table ? table->RequireSnapshot() : nullptr,
                       &lake.engine(write.engine, write.settings));
   delta::Transaction& transaction = commit.transaction();
-  if (table && write.mode != WriteMode::kAppend) transaction.RemoveAll();
-  if (!table || write.mode == WriteMode::kReplace) transaction.SetMetadata(NewTableMetadata(write));
+  PrepareTable(commit, write);
 
   int64_t rows = 0;
   if (engine::Query query = write.query; query.plan) {
     if (write.mode != WriteMode::kAppend || ReadsTable(query.plan, folder)) transaction.MarkTableRead();
-    query.plan = lake::MatchColumns(query.plan, transaction.metadata().schema, write.name, write.settings);
-    rows = commit.Write(query).rows_written;
+    if (write.evolves_schema) query.plan = WithFieldsByName(query.plan, transaction.metadata().schema);
+    rows = WriteNewRows(commit, query, write.name, write.settings).rows_written;
   }
   if (table && write.mode == WriteMode::kAppend && rows == 0) return {.version = table->snapshot->version()};
   // Whoever emptied the table may have left the marks of its former rows.
@@ -109,6 +155,11 @@ lake::ObjectPtr GetWritableTable(lake::Catalog& catalog, const lake::ObjectName&
   RefuseView(*table);
   table->RequireSnapshot();
   return table;
+}
+
+std::optional<delta::Metadata> WithNewColumns(delta::Metadata metadata, const Schema& given) {
+  lake::RefuseDuplicateColumns(given);
+  return AddNewFields(metadata.schema, given) ? std::optional(std::move(metadata)) : std::nullopt;
 }
 
 std::optional<Schema> FindColumns(lake::Lake& lake, const lake::ObjectName& name) {

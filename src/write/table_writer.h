@@ -24,7 +24,7 @@ enum class WriteMode : uint8_t {
 };
 
 /// Every mode creates a table that is missing. Where the table's columns stay, the query's are matched to them by
-/// name and converted as a store does; columns that the query lacks are NULL.
+/// name and converted as a store does; columns that the query lacks get their defaults.
 struct TableWrite {
   lake::ObjectName name;
   WriteMode mode = WriteMode::kCreate;
@@ -32,6 +32,8 @@ struct TableWrite {
   engine::Query query;
   plan::Settings settings;
   lake::EngineKind engine = lake::EngineKind::kEmbedded;
+  /// Where the table's columns stay, it gets those of the query that it lacks.
+  bool evolves_schema = false;
   /// Otherwise a missing schema is a kSchemaNotFound.
   bool create_schema = false;
   /// If set, it is called between writing the rows and committing them, and gives their row marks. Of two concurrent
@@ -62,6 +64,9 @@ TableWritten WriteTable(lake::Catalog& catalog, const TableWrite& write);
 
 /// The table whose rows a statement may change. Throws kViewIsReadOnly for a view and for the ledger.
 lake::ObjectPtr GetWritableTable(lake::Catalog& catalog, const lake::ObjectName& name);
+
+/// The metadata with the columns, and the fields of its structs, that only `given` has. Empty if there are none.
+std::optional<delta::Metadata> WithNewColumns(delta::Metadata metadata, const Schema& given);
 
 /// The columns of a table or view; empty if there is none of that name.
 std::optional<Schema> FindColumns(lake::Lake& lake, const lake::ObjectName& name);

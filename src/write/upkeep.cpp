@@ -19,6 +19,7 @@
 #include "lake/ledger_tables.h"
 #include "lake/links.h"
 #include "lake/record.h"
+#include "write/clustering.h"
 #include "write/dropped.h"
 #include "write/locks.h"
 #include "write/power_bi.h"
@@ -83,7 +84,7 @@ void DoUpkeep(lake::Lake& lake, const delta::Snapshot& before, const delta::Snap
     }
   }
   if (delta::IsEnabled(metadata, "delta.autoOptimize.autoCompact", is_ours)) {
-    Compact(lake, after, delta::FilesToAutoCompact(metadata, after->files()));
+    Compact(lake, after, WithoutClusteredFiles(delta::FilesToAutoCompact(metadata, after->files())));
   }
   if (is_due) DeleteExpiredDrops(lake);
 }

@@ -159,7 +159,7 @@ def test_a_view_changes_engine_at_the_cost_of_one_rebuild(mlv):
 
 
 def test_what_the_embedded_engine_lacks_runs_on_spark_with_its_lineage(mlv):
-    query = "SELECT id, soundex(country) AS sound, xpath_int('<a>7</a>', 'a') AS seven FROM orders WHERE id IN (0, 300)"
+    query = "SELECT id, soundex(country) AS sound, length(collate('seventy', 'UTF8_LCASE')) AS seven FROM orders WHERE id IN (0, 300)"
     refusal = mlv.sql(f"{ORDERS}; CREATE MATERIALIZED LAKE VIEW sounds AS {query}", status=1).stderr
     assert "'mlv.engine' = 'spark'" in refusal
     mlv.sql(f"""CREATE MATERIALIZED LAKE VIEW sounds {ON_SPARK} AS {query};

@@ -3,6 +3,8 @@ import shutil
 from pathlib import Path
 
 import pytest
+from real_spark import Spark
+from spark.client import open_session
 from cloud_lakes import CloudMlv
 from cloud_servers import NO_METADATA, Azurite, Minio
 from faulty_proxy import Proxy
@@ -120,3 +122,9 @@ def proxied(cloud, tmp_path):
     """As `remote`, through a proxy."""
     with Proxy(cloud) as proxy:
         yield CloudMlv(cloud, tmp_path, proxy)
+
+
+@pytest.fixture
+def spark(mlv):
+    with open_session() as session:
+        yield Spark(session, mlv)

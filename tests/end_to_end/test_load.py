@@ -76,3 +76,15 @@ def test_view_cannot_be_loaded_into(mlv, parquet, mode):
     file = parquet(pa.table({"id": [2]}))
     assert "MLV_READ_ONLY" in mlv.run("load", file, "--into", "v", "--mode", mode, status=1).stderr
     assert mlv.rows("SELECT * FROM v") == [[1]]
+
+
+def test_merging_the_schema_adds_the_columns_of_a_later_file(mlv, parquet):
+    mlv.run("load", parquet(pa.table({"id": [1], "name": ["a"]})), "--into", "t")
+    later = parquet(pa.table({"ID": [2], "weight": [1.5]}))
+    assert "--merge-schema" in mlv.run("load", later, "--into", "t", "--mode", "append", status=1).stderr
+    mlv.run("load", later, "--into", "t", "--mode", "append", "--merge-schema")
+    assert mlv.read_with_delta_rs("dbo.t").sort_by("id").to_pydict() == {
+        "id": [1, 2],
+        "name": ["a", None],
+        "weight": [None, 1.5],
+    }

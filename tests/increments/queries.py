@@ -33,7 +33,7 @@ class QueryMaker:
             self.names_read.add(source.sql)
             return self.select(self.some(source.columns, fewest=3), source.sql)
         shapes: list[Callable[[int], Relation]] = [self.projection, self.generator, self.top, self.common_table]
-        shapes += [self.running_totals, self.distinct_calls]
+        shapes += [self.running_totals, self.distinct_calls, self.pipe, self.time_window]
         shapes += [self.lateral, self.product, self.distinct] + [self.set_operation, self.subquery] * 2
         shapes += [self.aggregate, self.window] * 3 + [self.join] * 5
         return self.random.choice(shapes)(depth - 1)
@@ -68,6 +68,26 @@ class QueryMaker:
         source = self.query(depth)
         items = self.some(source.columns) + self.computed(source.columns, self.random.choices(list(VALUES), k=2))
         return self.select(items, f"({source.sql}){self.where(source.columns, 0.7)}")
+
+    def pipe(self, depth: int) -> Relation:
+        source = self.query(depth)
+        key, total = Column(self.new_name(), "int"), Column(self.new_name(), "int")
+        steps = [
+            f"FROM ({source.sql})",
+            f"WHERE {condition(self.random, source.columns)}",
+            f"EXTEND {expression(self.random, source.columns, 'int')} AS {key.name}",
+            f"AGGREGATE CAST(count(*) AS INT) AS {total.name} GROUP BY {key.name}",
+        ]
+        return Relation(" |> ".join(steps), [key, total])
+
+    def time_window(self, depth: int) -> Relation:
+        source = self.query(depth)
+        name, spans = self.random.choice(
+            [("window", "'2 seconds'"), ("window", "'2 seconds', '1 second'"), ("session_window", "'1 second'")]
+        )
+        items = [(f"CAST(unix_seconds({name}.end) AS INT)", "int"), self.aggregate_call(source.columns)]
+        time = f"timestamp_seconds({pick(self.random, source.columns, 'int')})"
+        return self.select(items, f"({source.sql}) GROUP BY {name}({time}, {spans})")
 
     def distinct(self, depth: int) -> Relation:
         source = self.query(depth)

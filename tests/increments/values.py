@@ -33,6 +33,8 @@ def expression(random: Random, columns: list[Column], type_name: str) -> str:
     choices = [one, one, one, f"coalesce({one}, {other})", f"if({condition(random, columns)}, {one}, {other})"]
     if type_name == "int":
         choices += [f"{one} % 2", f"{one} + {other}", f"length({pick(random, columns, 'string')})"]
+        record = f"to_json(named_struct('n', {one}))"
+        choices += [random.choice([f"parse_json({record}):n::int", f"CAST({record}:n AS INT)"])]
     if type_name == "string":
         choices += [f"concat({one}, {other})", f"CAST({pick(random, columns, 'double')} AS STRING)"]
     if type_name == "double":

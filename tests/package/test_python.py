@@ -232,3 +232,10 @@ def test_the_cell_magic(tmp_path, monkeypatch):
     assert "dbo.both" in shown("%mlv --lineage")
     with pytest.raises(lakeviews.LakeError, match="--nope"):
         shown("%mlv --nope")
+
+
+def test_parameters_are_values_and_never_sql(lake):
+    text = "it's \\ ${x} :y ? --"
+    assert lake.sql("SELECT ? AS a, -? AS b", [text, -1]).to_pylist() == [{"a": text, "b": 1}]
+    query = """SELECT '{"n": 2}':n AS part, :n AS n"""
+    assert lake.stream(query, {"n": 5}).read_all().to_pylist() == [{"part": "2", "n": 5}]

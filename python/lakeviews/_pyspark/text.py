@@ -2,12 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from typing import NoReturn
 
 from .._errors import LakeError
+
+Parameters = Mapping[str, object] | Sequence[object]
 
 NAME = r"(?:`(?:[^`]|``)*`|[^\W\d]\w*)"
 TOKEN = re.compile(
@@ -70,10 +72,23 @@ def nested_value_sql(value: object) -> str:
     if isinstance(value, dict):
         return f"named_struct({', '.join(value_sql(part) for field in value.items() for part in field)})"
     if not isinstance(value, list):
-        refuse(f"a value of type {type(value).__name__}")
+        raise LakeError("UNSUPPORTED_FEATURE", f"a value of type {type(value).__name__} has no form in SQL")
     if value and isinstance(value[0], tuple):
         return f"map({', '.join(value_sql(part) for entry in value for part in entry)})"
     return f"array({', '.join(map(value_sql, value))})"
+
+
+def with_parameters(statement: str, parameters: Parameters | None) -> str:
+    """The engine finds the markers itself, since only a parser tells `:name` from `column:path`."""
+    if not parameters:
+        return statement
+    if isinstance(parameters, str | bytes):
+        raise TypeError("parameters are a list or a dictionary, and not text")
+    if isinstance(parameters, Mapping):
+        arguments = [f"{value_sql(value)} AS {quote(name)}" for name, value in parameters.items()]
+    else:
+        arguments = [value_sql(value) for value in parameters]
+    return f"EXECUTE IMMEDIATE {value_sql(statement)} USING {', '.join(arguments)}"
 
 
 def replace_names(sql: str, replace: Callable[[list[str]], str | None]) -> str:

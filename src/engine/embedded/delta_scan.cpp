@@ -10,6 +10,7 @@
 #include "base/append.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/variant.h"
 #include "delta/columns.h"
 #include "delta/parquet_sql.h"
 #include "delta/statistics.h"
@@ -19,6 +20,7 @@
 #include "engine/embedded/live_rows.h"
 #include "engine/embedded/remote_files.h"
 #include "engine/embedded/stored_names.h"
+#include "engine/embedded/variant_files.h"
 #include "engine/file_origin.h"
 #include "engine/files/nested_values.h"
 
@@ -42,7 +44,8 @@ std::string UnreadableColumn(const Field& column, duck::Database& database) {
                      .result = TypeId::kString,
                      .is_volatile = true,
                      .body = [](const duck::Batch& arguments, duck::Vector&) {
-                       ThrowUnsupported("reading the VARIANT column " + Quote(arguments.columns[0].GetText(0)));
+                       ThrowUnsupported("reading the shredded VARIANT column " +
+                                        Quote(arguments.columns[0].GetText(0)));
                      }});
   return fmt::format("CASE WHEN mlv_unreadable_column({}) IS NULL THEN {} END", duck::StringLiteral(column.name),
                      duck::Literal(Value(), column.type));
@@ -85,7 +88,7 @@ Schema StoredColumns(const delta::Metadata& metadata) {
   for (size_t i = 0; i < physical.size(); ++i) {
     if (std::ranges::count(partition_indexes, i) == 0) stored.push_back(physical[i]);
   }
-  return stored;
+  return WithVariantsAsStructs(DataType::Struct(std::move(stored))).fields();
 }
 
 // Some files of a source that one call of read_parquet reads.
@@ -96,6 +99,7 @@ struct FileBatch {
   FileOrigin origin = FileOrigin::kUnknown;
   // The stored columns, under the names that they have in these files.
   Schema columns;
+  bool has_shredded_variants = false;
 };
 
 // Whether DuckDB's Parquet reader gives the right rows when it applies a filter on a column itself. It rounds the
@@ -138,7 +142,7 @@ std::vector<std::string> ColumnExpressions(const delta::Metadata& metadata, cons
       continue;
     }
     const Field& column = *next_stored++;
-    if (column.type.Contains(TypeId::kVariant)) {
+    if (batch.has_shredded_variants && metadata.schema[i].type.Contains(TypeId::kVariant)) {
       expressions.push_back(UnreadableColumn(metadata.schema[i], database));
       continue;
     }
@@ -191,11 +195,14 @@ std::vector<FileBatch> BatchesOf(const DeltaSource& source, std::span<const size
   }
   all.paths = PathsForScan(source, all.files, database);
   all.origin = OriginOf(all.files, all.columns);
+  if (all.origin == FileOrigin::kUnknown && DataType::Struct(snapshot.schema()).Contains(TypeId::kVariant))
+    all.has_shredded_variants = !ShowVariantsAsStructs(snapshot.location(), all.files, all.paths, database);
   if (!MayHaveOtherNames(snapshot.metadata(), all.columns, all.origin)) return {std::move(all)};
 
   std::vector<FileBatch> batches;
   for (NamedFiles& group : GroupByStoredNames(snapshot.metadata(), all.columns, all.files, all.paths, database)) {
-    FileBatch& batch = batches.emplace_back(FileBatch{.origin = all.origin, .columns = std::move(group.columns)});
+    FileBatch& batch = batches.emplace_back(FileBatch{
+        .origin = all.origin, .columns = std::move(group.columns), .has_shredded_variants = all.has_shredded_variants});
     for (const size_t position : group.positions) {
       batch.indexes.push_back(all.indexes[position]);
       batch.files.push_back(all.files[position]);

@@ -3,11 +3,26 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/variant.h"
 #include "delta/columns.h"
 #include "duck/quoting.h"
 
 namespace mlv::engine {
 namespace {
+
+std::string JoinVariantSql(const std::string& parts) {
+  return fmt::format(
+      "(encode(printf('%0{1}x', octet_length(struct_extract({0}, 'metadata')))) || struct_extract({0}, 'metadata') || "
+      "struct_extract({0}, 'value'))",
+      parts, kDigitsOfMetadataLength);
+}
+
+std::string SplitVariantSql(const std::string& variant) {
+  const std::string end =
+      fmt::format("{1} + CAST('0x' || decode(({0})[:{1}]) AS BIGINT)", variant, kDigitsOfMetadataLength);
+  return fmt::format("CASE WHEN {0} IS NOT NULL THEN {{'value': ({0})[{1} + 1:], 'metadata': ({0})[{2}:{1}]}} END",
+                     variant, end, kDigitsOfMetadataLength + 1);
+}
 
 std::vector<std::string> FieldIdEntries(const Schema& fields) {
   std::vector<std::string> entries;
@@ -24,6 +39,8 @@ std::vector<std::string> FieldIdEntries(const Schema& fields) {
 
 std::string RenameFields(const std::string& value, const DataType& from, const DataType& to,
                          const LeafConversion& convert, int depth) {
+  if (from.id() != to.id() && (from.Is(TypeId::kVariant) || to.Is(TypeId::kVariant)))
+    return to.Is(TypeId::kVariant) ? JoinVariantSql(value) : SplitVariantSql(value);
   if (convert && !to.IsNested()) return convert(value, to);
   if (!convert && duck::TypeName(from) == duck::TypeName(to)) return value;
   const std::string item = fmt::format("item{}", depth);

@@ -53,7 +53,7 @@ delta::FileStatistics ToFileStatistics(const Row& row, const Schema& stored) {
 
 // A guess at the memory that a value takes while its row group is gathered and encoded.
 int64_t BufferedBytes(const DataType& type) {
-  if (type.Is(TypeId::kString) || type.Is(TypeId::kBinary)) return 64;
+  if (type.HoldsBytes()) return 64;
   int64_t bytes = 0;
   for (const Field& field : type.fields()) bytes += BufferedBytes(field.type);
   constexpr int64_t kTypicalElements = 8;

@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/variant.h"
 #include "delta/columns.h"
 #include "delta/parquet_sql.h"
 #include "delta/paths.h"
@@ -37,7 +38,7 @@ class DataFileWriter {
       : connection_(&connection),
         target_(&target),
         options_(options),
-        columns_(delta::PhysicalSchema(target.metadata)),
+        columns_(WithVariantsAsStructs(DataType::Struct(delta::PhysicalSchema(target.metadata))).fields()),
         target_bytes_(delta::TargetFileBytes(target.metadata)) {
     const std::vector<size_t> indexes = delta::PartitionIndexes(target.metadata);
     for (const size_t index : indexes) partition_columns_.push_back(columns_[index]);

@@ -62,7 +62,6 @@ class ScannedRows {
     Rows rows{.count = count_};
     for (size_t index = 0; index < positions_.size(); ++index) {
       const plan::Column& column = node_.columns[positions_[index]];
-      Require(!column.type.Contains(TypeId::kVariant));
       rows.columns[column.id] = arena_.Join(column.type, pieces_[index]);
     }
     return rows;

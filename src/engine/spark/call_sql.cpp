@@ -18,6 +18,8 @@ std::string ExactText(const std::string& value, const DataType& type, int depth 
   std::string text = CastSql(value, TypeId::kString);
   if (type.Is(TypeId::kString) || type.Is(TypeId::kBinary)) {
     text = fmt::format("hex({})", value);
+  } else if (type.Is(TypeId::kVariant)) {
+    text = fmt::format("concat(schema_of_variant({0}), to_json({0}))", value);
   } else if (type.Is(TypeId::kTimestamp)) {
     text = fmt::format("string(unix_micros({}))", value);
   } else if (type.Is(TypeId::kStruct)) {

@@ -8,6 +8,7 @@
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "base/value_text.h"
+#include "base/variant.h"
 #include "engine/spark/call_sql.h"
 #include "plan/functions/function.h"
 
@@ -31,6 +32,17 @@ std::string NestedLiteralSql(const Value& value, const DataType& type) {
   }
   const char* function = type.Is(TypeId::kStruct) ? "struct" : "array";
   return CastSql(fmt::format("{}({})", type.Is(TypeId::kMap) ? "map" : function, CommaList(items)), type);
+}
+
+std::string VariantLiteralSql(const VariantTree& variant) {
+  if (variant.type.Is(TypeId::kNull)) return "parse_json('null')";
+  if (!variant.type.IsNested()) return CastSql(LiteralSql(variant.value, variant.type), TypeId::kVariant);
+  const bool is_array = variant.type.Is(TypeId::kArray);
+  if (variant.items.empty()) return is_array ? "parse_json('[]')" : "parse_json('{}')";
+  Texts items;
+  for (const VariantTree& item : variant.items)
+    items.push_back((is_array ? "" : QuoteString(item.key) + ", ") + VariantLiteralSql(item));
+  return fmt::format("to_variant_object({}({}))", is_array ? "array" : "map", CommaList(items));
 }
 
 bool IsInOrItsNegation(const plan::Expression& expression) {
@@ -57,6 +69,7 @@ std::string LiteralSql(const Value& value, const DataType& type) {
   if (value.is_null()) return type.Is(TypeId::kNull) ? "NULL" : CastSql("NULL", type);
   if (type.IsNested()) return NestedLiteralSql(value, type);
   if (type.Is(TypeId::kBinary)) return BytesSql(value.text());
+  if (type.Is(TypeId::kVariant)) return VariantLiteralSql(VariantView(value.text()).ToTree());
   if (type.Is(TypeId::kString)) {
     return ToValidUtf8(value.text()) == value.text() ? QuoteString(value.text())
                                                      : CastSql(BytesSql(value.text()), type);

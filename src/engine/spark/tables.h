@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -45,7 +46,9 @@ class HeldFiles final : public HeldTable {
     constexpr int64_t kMostRows = 200'000;
     int64_t bytes = 0;
     for (const WrittenFile& file : files_) bytes += file.size;
-    return !schema_.empty() && !files_.empty() && bytes <= kMostBytes && row_count() <= kMostRows;
+    const bool is_encoded =
+        std::ranges::any_of(schema_, [](const Field& column) { return column.type.Contains(TypeId::kVariant); });
+    return !is_encoded && !schema_.empty() && !files_.empty() && bytes <= kMostBytes && row_count() <= kMostRows;
   }
 
  private:

@@ -4,14 +4,18 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/text.h"
+#include "plan/binder/call_arguments.h"
 #include "plan/binder/star.h"
 #include "plan/binder/window_binder.h"
 #include "plan/constant.h"
 #include "plan/declared_text.h"
 #include "plan/functions/registry.h"
 #include "plan/functions/resolve.h"
+#include "plan/transform.h"
+#include "sql/parser.h"
 
 namespace mlv::plan {
 namespace {
@@ -29,7 +33,6 @@ const FunctionSpec& RequireFunction(const std::string& name, const Environment& 
 
 void CheckModifiers(const ast::Call& call, const FunctionSpec& function) {
   const bool is_aggregate = function.kind == FunctionKind::kAggregate;
-  if (!call.argument_names.empty()) ThrowUnsupported("a named argument of a built-in function");
   const auto refuse_if = [&](bool is_wrong, std::string_view problem) {
     if (is_wrong) throw Error(ErrorCode::kInvalidQuery, fmt::format("{} {}", Quote(call.name), problem));
   };
@@ -96,6 +99,8 @@ bool PadsChars(const CallSite& call) {
 
 ExpressionPtr BindArgumentsAndResolve(const ast::Call& call, const FunctionSpec& function,
                                       const ExpressionBinder& binder) {
+  if (const std::optional<ast::Call> plain = WithPlainArguments(call, function))
+    return BindArgumentsAndResolve(*plain, function, binder);
   CallSite site{.function = &function,
                 .name = call.name,
                 .settings = binder.settings(),
@@ -193,11 +198,25 @@ ExpressionPtr BindAggregateBody(const ast::Call& call, const FunctionSpec& funct
                .hint = clause.name == "WHERE" ? fmt::format("Filter on it with {}.", right_clause) : ""});
 }
 
+bool ReadsOnlyRowsOf(const Clause& clause, const ExpressionPtr& expression) {
+  std::set<ColumnId> own;
+  for (const Name& name : *clause.input_scope->names) own.merge(ColumnsIn(name.value));
+  const std::set<ColumnId> read = ColumnsIn(expression);
+  return !read.empty() && std::ranges::includes(own, read);
+}
+
 ExpressionPtr BindAggregate(const ast::Call& call, const FunctionSpec& function, const ExpressionBinder& binder) {
-  const Clause& clause = binder.clause();
+  const Clause& own = binder.clause();
+  const Clause* outer = binder.environment().aggregating_clause;
+  if (own.aggregates == nullptr && outer == nullptr) ThrowNotAllowedIn("aggregate", call, own, "HAVING");
+  const ExpressionBinder inner(
+      binder.environment(),
+      {.name = "another aggregate", .scope = own.aggregates != nullptr ? own.input_scope : own.scope});
+  const ExpressionPtr body = BindAggregateBody(call, function, inner);
+  // Spark lets a subquery in HAVING use the groups' aggregates.
+  const Clause& clause = outer != nullptr && outer->name == "HAVING" && ReadsOnlyRowsOf(*outer, body) ? *outer : own;
   if (clause.aggregates == nullptr) ThrowNotAllowedIn("aggregate", call, clause, "HAVING");
-  const ExpressionBinder inner(binder.environment(), {.name = "another aggregate", .scope = clause.input_scope});
-  return Rewrite(BindAggregateBody(call, function, inner), [&](const ExpressionPtr& part) -> ExpressionPtr {
+  return Rewrite(body, [&](const ExpressionPtr& part) -> ExpressionPtr {
     if (part->As<AggregateCall>() == nullptr) return nullptr;
     if (clause.aggregates->IsUsedBy(part) || (clause.windows != nullptr && clause.windows->IsUsedBy(part))) {
       throw Error(ErrorCode::kInvalidQuery, "an aggregate cannot take the alias of an aggregate or window function");
@@ -209,6 +228,12 @@ ExpressionPtr BindAggregate(const ast::Call& call, const FunctionSpec& function,
 ExpressionPtr BindOver(const ast::Call& call, const FunctionSpec& function, const ExpressionBinder& binder) {
   const Clause& clause = binder.clause();
   if (clause.windows == nullptr) ThrowNotAllowedIn("window function", call, clause, "QUALIFY, or in an outer query");
+  // Spark takes the keys of the order as the arguments of a rank, and passes over any that are written.
+  if (function.name.ends_with("rank") && !call.arguments.empty()) {
+    ast::Call bare = call;
+    binder.BindAll(std::exchange(bare.arguments, {}));
+    return BindOver(bare, function, binder);
+  }
   Clause inner_clause = clause;
   inner_clause.name = "another window function";
   inner_clause.scope = clause.input_scope;
@@ -223,6 +248,48 @@ ExpressionPtr BindOver(const ast::Call& call, const FunctionSpec& function, cons
     }
     return clause.windows->Add(windowed);
   });
+}
+
+ExpressionPtr BindTimeWindow(const ast::Call& call, const FunctionSpec& function, const ExpressionBinder& binder) {
+  TimeWindow* window = binder.clause().time_window;
+  if (window == nullptr) ThrowNotAllowedIn("function", call, binder.clause(), "HAVING, or in an outer query");
+  const ExpressionBinder inner(binder.environment(), {.name = "a window of time", .scope = window->scope});
+  const ExpressionPtr value = BindArgumentsAndResolve(call, function, inner);
+  if (!window->value) {
+    window->value = value;
+    window->column = NewColumn(call.name, value->type.Is(TypeId::kArray) ? value->type.element() : value->type);
+  }
+  if (window->column.name != call.name || !AreEquivalent(window->value, value))
+    ThrowUnsupported("more than one window of time in a SELECT");
+  return MakeReference(window->column);
+}
+
+ExpressionPtr BindInputFileName(const ExpressionBinder& binder) {
+  for (const std::vector<std::string>& parts : {std::vector<std::string>{"_metadata", "file_path"}, {"__filepath__"}}) {
+    if (FindName(binder.clause().scope, parts).name != nullptr)
+      return binder.Bind({.node = ast::ColumnReference{parts}});
+  }
+  throw Error({.code = ErrorCode::kUnsupported,
+               .message = "`input_file_name` is supported only in a SELECT that reads files directly",
+               .hint = "A table's rows move from file to file. Keep the name as a column where the files are read.",
+               .holds_on_spark = true});
+}
+
+/// The functions without arguments whose values depend on where they stand. Null for any other.
+ExpressionPtr TryBindFunctionOfPlace(const ast::Call& call, std::string_view name, const ExpressionBinder& binder) {
+  if (!call.arguments.empty()) return nullptr;
+  const BindContext& context = *binder.environment().context;
+  if (name == "input_file_name") return BindInputFileName(binder);
+  // A view's default schema goes on to say in which lake the view was written.
+  if (name == "current_schema") return MakeString(context.default_schema.substr(0, context.default_schema.find('/')));
+  if (name == "current_catalog") {
+    ExpressionPtr lake = context.catalog != nullptr ? context.catalog->FindVariable("current_catalog()") : nullptr;
+    if (!lake) ThrowUnsupported("`current_catalog` in a stored view");
+    return lake;
+  }
+  if (name != "monotonically_increasing_id") return nullptr;
+  if (binder.clause().windows == nullptr) ThrowNotAllowedIn("function", call, binder.clause(), "an outer query");
+  return binder.Bind(*sql::ParseExpression("row_number() OVER (ORDER BY TRUE) - 1L"));
 }
 
 }  // namespace
@@ -243,6 +310,8 @@ ExpressionPtr BindCall(const ast::Call& call, const ExpressionBinder& binder) {
     return BindAggregateBody(call, function, binder);
   }
   if (function.kind == FunctionKind::kAggregate) return BindAggregate(call, function, binder);
+  if (ExpressionPtr value = TryBindFunctionOfPlace(call, function.name, binder)) return value;
+  if (function.name == "window" || function.name == "session_window") return BindTimeWindow(call, function, binder);
   if (function.name == "struct") return BindStruct(call, binder);
   if (function.name == "arrays_zip") return NameZippedFields(call, BindArgumentsAndResolve(call, function, binder));
   return BindArgumentsAndResolve(call, function, binder);

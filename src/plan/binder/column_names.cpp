@@ -4,12 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/append.h"
 #include "base/overloaded.h"
 #include "base/scanning.h"
 #include "base/text.h"
 #include "base/value_text.h"
+#include "plan/binder/call_arguments.h"
 #include "plan/binder/star.h"
 #include "plan/binder/window_binder.h"
 #include "plan/coercion.h"
@@ -67,14 +69,15 @@ std::string FillDisplay(std::string_view display, std::string_view name, const T
 }
 
 /// Spark shows the arguments that were left to their defaults.
-void AddDefaultArguments(const FunctionSpec& function, Texts& arguments) {
-  const auto* form = std::ranges::find_if(
-      function.forms, [&](const FunctionForm& candidate) { return SignatureOf(candidate).Takes(arguments.size()); });
+void AddDefaultArguments(const FunctionSpec& function, bool takes_bytes, Texts& arguments) {
+  const auto* form = std::ranges::find_if(function.forms, [&](const FunctionForm& candidate) {
+    return SignatureOf(candidate).Takes(arguments.size()) && (!takes_bytes || candidate.signature.starts_with("bytes"));
+  });
   if (form == function.forms.end()) return;
   const std::vector<Parameter>& parameters = SignatureOf(*form).parameters;
   while (arguments.size() < parameters.size()) {
     std::string& text = arguments.emplace_back(parameters[arguments.size()].default_sql);
-    std::erase(text, '\'');
+    if (text.starts_with('\'')) std::erase(text, '\'');
   }
 }
 
@@ -101,6 +104,25 @@ std::optional<std::string> NameTimeArithmetic(std::string_view sign, ShownOperan
   return fmt::format("date_add({}, {})", left.text, adds ? days : "(- " + days + ")");
 }
 
+/// Empty if the path has only indexes.
+std::string LastKeyOf(const ast::Expression& path) {
+  const auto* literal = std::get_if<ast::Literal>(&path.node);
+  std::string_view rest =
+      literal != nullptr && literal->type.Is(TypeId::kString) ? literal->value.text() : std::string_view();
+  std::string key;
+  while (!rest.empty()) {
+    if (ConsumePrefix(rest, "['")) {
+      key = rest.substr(0, rest.find('\''));
+      rest.remove_prefix(key.size());
+    } else if (ConsumePrefix(rest, ".")) {
+      key = rest.substr(0, rest.find_first_of(".["));
+    } else {
+      rest.remove_prefix(1);
+    }
+  }
+  return key;
+}
+
 class ExpressionNamer {
  public:
   explicit ExpressionNamer(const ExpressionBinder& binder) : binder_(binder) {}
@@ -114,6 +136,7 @@ class ExpressionNamer {
         [&](const ast::Call& call) { return ShowCall(call) + ShowModifiers(call); },
         [&](const ast::Alias& alias) { return Show(*alias.operand) + " AS " + alias.names[0].name; },
         [&](const ast::Cast& cast) {
+          if (cast.type.IsNested()) return Show(*cast.operand);
           return fmt::format("{}CAST({} AS {})", cast.is_try ? "TRY_" : "", Show(*cast.operand), cast.type.ToSql());
         },
         [&](const ast::Case& choice) { return ShowCase(choice); },
@@ -145,6 +168,13 @@ class ExpressionNamer {
     return column != nullptr && lambda_parameters_.empty() ? binder_.Bind(expression)->type : DataType();
   }
 
+  /// Binding again is too costly for nested subqueries, and impossible in a lambda. There it gives the type of NULL.
+  DataType TypeOfOperand(const ast::Expression& operand) const {
+    const bool can_bind =
+        !has_subquery_ && lambda_parameters_.empty() && !std::holds_alternative<ast::Star>(operand.node);
+    return can_bind ? binder_.Bind(operand)->type : DataType();
+  }
+
   static std::string ShowPart(const std::string& whole, const DataType& type, const std::string& part) {
     return type.Is(TypeId::kStruct) ? fmt::format("{}.{}", whole, part) : fmt::format("{}[{}]", whole, part);
   }
@@ -158,12 +188,19 @@ class ExpressionNamer {
                        fixed != nullptr ? FormatValue(fixed->value, literal.type, zone) : literal.text);
   }
 
+  std::string ShowVariable(const Texts& parts) const {
+    const ExpressionPtr value = binder_.Bind({.node = ast::ColumnReference{parts}});
+    const bool is_marker = parts[0].starts_with(':') || parts[0].starts_with('?');
+    return is_marker ? ShowLiteral(std::get<Literal>(value->node).value, value->type) : parts.back();
+  }
+
   std::string ShowColumn(Texts parts) const {
     if (std::ranges::count(lambda_parameters_, ToLower(parts[0])) > 0) {
       parts[0] = kLambdaVariable;
       return fmt::format("{}", fmt::join(parts, "."));
     }
     const NameMatch match = FindName(binder_.clause().scope, parts);
+    if (match.name == nullptr && FindFunction(ToLower(parts[0])) == nullptr) return ShowVariable(parts);
     if (match.name == nullptr) return EqualsIgnoreCase(parts[0], "grouping__id") ? parts[0] : ToLower(parts[0]) + "()";
     std::string text = parts[match.parts_used - 1];
     ExpressionPtr value = match.name->value;
@@ -175,9 +212,12 @@ class ExpressionNamer {
   }
 
   std::string ShowCall(const ast::Call& call) {
-    Texts arguments = ShowAll(call.arguments);
-    if (FindFunction(call.name) == nullptr) return FillDisplay("{name}({*})", call.name, arguments);
+    if (FindFunction(call.name) == nullptr) return FillDisplay("{name}({*})", call.name, ShowAll(call.arguments));
     const FunctionSpec& function = *FindFunction(call.name);
+    if (const std::optional<ast::Call> plain = WithPlainArguments(call, function)) return ShowCall(*plain);
+    Texts arguments = ShowAll(call.arguments);
+    if (function.name == "to_char" && TypeOfOperand(*call.arguments[0]).IsDatetime())
+      return FillDisplay("date_format({*})", call.name, arguments);
     const bool counts_rows = function.name == "count" && !call.distinct && call.arguments.size() == 1 &&
                              std::holds_alternative<ast::Star>(call.arguments[0]->node);
     if (counts_rows) arguments = {"1"};
@@ -189,7 +229,8 @@ class ExpressionNamer {
       return text;
     }
     if (std::optional<std::string> text = ShowOperatorOnTimes(call, arguments)) return *text;
-    AddDefaultArguments(function, arguments);
+    const bool pads = function.name == "lpad" || function.name == "rpad";
+    AddDefaultArguments(function, pads && TypeOfOperand(*call.arguments[0]).Is(TypeId::kBinary), arguments);
     if (call.distinct && !arguments.empty()) arguments[0].insert(0, "DISTINCT ");
     // Spark forgets which of its names a function was called by when it applies these clauses.
     const bool forgets_alias = call.ignore_nulls.value_or(false) || !call.within_group.empty();
@@ -284,9 +325,32 @@ class ExpressionNamer {
 
   std::string ShowSubquery(const ast::Subquery& subquery) {
     has_subquery_ = true;
-    if (subquery.kind == ast::SubqueryKind::kScalar) return "scalarsubquery()";
-    if (subquery.kind == ast::SubqueryKind::kExists) return "exists()";
-    return fmt::format("({} IN (listquery()))", fmt::join(ShowAll(subquery.operands), ", "));
+    Texts outer;
+    const auto* plans = binder_.environment().subqueries;
+    std::set<const Plan*> seen;
+    if (plans != nullptr && plans->contains(&subquery)) ListOuterColumns(*plans->at(&subquery), seen, outer);
+    if (subquery.kind != ast::SubqueryKind::kIn)
+      return FillDisplay("{name}({*})", subquery.kind == ast::SubqueryKind::kScalar ? "scalarsubquery" : "exists",
+                         outer);
+    return fmt::format("({} IN (listquery({})))", fmt::join(ShowAll(subquery.operands), ", "), fmt::join(outer, ", "));
+  }
+
+  /// Spark lists each mention of a column of this query, from the top of the subquery's plan down.
+  void ListOuterColumns(const Plan& plan, std::set<const Plan*>& seen, Texts& names) const {
+    if (!seen.insert(&plan).second) return;
+    const Names& columns = *binder_.clause().scope->names;
+    for (const ExpressionPtr& expression : ExpressionsOf(plan)) {
+      AnyOf(expression, [&](const Expression& part) {
+        const auto* column = part.As<ColumnReference>();
+        const auto found = std::ranges::find_if(columns, [&](const Name& name) {
+          const auto* own = name.value->As<ColumnReference>();
+          return column != nullptr && own != nullptr && own->id == column->id;
+        });
+        if (found != columns.end()) names.push_back(found->name);
+        return false;
+      });
+    }
+    for (const PlanPtr& input : plan.inputs) ListOuterColumns(*input, seen, names);
   }
 
   const ExpressionBinder& binder_;
@@ -297,8 +361,12 @@ class ExpressionNamer {
 }  // namespace
 
 std::string DefaultColumnName(const ast::Expression& expression, const ExpressionBinder& binder) {
-  // A column keeps its name under one cast.
+  // A column keeps its name under one cast, and so does a path after a colon its last key.
   const auto* cast = std::get_if<ast::Cast>(&expression.node);
+  if (const auto* path = std::get_if<ast::Call>(cast != nullptr ? &cast->operand->node : &expression.node);
+      path != nullptr && path->name == ":") {
+    if (std::string key = LastKeyOf(*path->arguments.at(1)); !key.empty()) return key;
+  }
   const auto* column = std::get_if<ast::ColumnReference>(cast != nullptr ? &cast->operand->node : &expression.node);
   const NameMatch match = column != nullptr ? FindName(binder.clause().scope, column->parts) : NameMatch();
   if (match.name != nullptr && (cast == nullptr || match.parts_used == column->parts.size()))

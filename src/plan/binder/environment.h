@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -11,6 +12,7 @@
 namespace mlv::plan {
 
 class ExpressionBinder;
+struct Clause;
 
 /// A table from WITH, linked to those declared before it.
 struct CommonTable {
@@ -35,6 +37,10 @@ struct Environment {
   ExpressionPtr (*try_bind_own_function)(const ast::Call&, const ExpressionBinder&) = nullptr;
   std::shared_ptr<const CommonTable> common_tables;
   const Scope* outer = nullptr;
+  /// The nearest clause around this query that may have aggregates. One that reads only its rows is computed there.
+  const Clause* aggregating_clause = nullptr;
+  /// Learns the plans of subqueries, from which their default names are made.
+  std::map<const ast::Subquery*, PlanPtr>* subqueries = nullptr;
   int view_depth = 0;
   /// Binding a function's definition, which may call internal functions.
   bool is_definition = false;

@@ -93,12 +93,28 @@ ExpressionPtr ExpressionBinder::BindName(const ast::ColumnReference& reference, 
   if (match.name == nullptr) {
     const std::string word = ToLower(reference.parts[0]);
     if (reference.parts.size() == 1 && IsCallWithoutParentheses(word)) return BindCall({.name = word}, *this);
-    ThrowUnresolvedName(clause_.scope, reference.parts);
+    return BindVariable(reference.parts);
   }
   ExpressionPtr value = Mention(match.name->value, position);
   for (size_t part = match.parts_used; part < reference.parts.size(); ++part) {
     value = BindField(value, reference.parts[part], settings());
   }
+  return value;
+}
+
+ExpressionPtr ExpressionBinder::BindVariable(std::span<const std::string> parts) const {
+  Catalog* catalog = environment_.context->catalog;
+  size_t used =
+      parts.size() > 2 && EqualsIgnoreCase(parts[0], "system") && EqualsIgnoreCase(parts[1], "session") ? 1 : 0;
+  if (parts.size() > used + 1 && EqualsIgnoreCase(parts[used], "session")) ++used;
+  ExpressionPtr value = catalog != nullptr ? catalog->FindVariable(ToLower(parts[used])) : nullptr;
+  if (!value && (parts[0].starts_with(':') || parts[0].starts_with('?'))) {
+    throw Error({.code = ErrorCode::kUnknownVariable,
+                 .message = "this parameter marker has no value",
+                 .hint = "Give it one with EXECUTE IMMEDIATE ... USING. A stored view cannot have parameters."});
+  }
+  if (!value) ThrowUnresolvedName(clause_.scope, parts);
+  for (const std::string& field : parts.subspan(used + 1)) value = BindField(value, field, settings());
   return value;
 }
 
@@ -114,7 +130,6 @@ ExpressionPtr ExpressionBinder::BindCast(const ast::Cast& cast) const {
   ExpressionPtr operand = Bind(*cast.operand);
   const CastMode session_mode = settings().ansi ? CastMode::kAnsi : CastMode::kLegacy;
   const CastMode mode = cast.is_try ? CastMode::kTry : session_mode;
-  if (cast.type.Contains(TypeId::kVariant)) ThrowUnsupported("a cast to VARIANT");
   if (!CanCast(operand->type, cast.type, mode)) {
     throw Error(ErrorCode::kTypeMismatch,
                 fmt::format("{} cannot be cast to {}{}", operand->type.ToSql(), cast.type.ToSql(),
@@ -166,7 +181,10 @@ ExpressionPtr ExpressionBinder::BindSubscript(const ast::Subscript& subscript) c
 }
 
 ExpressionPtr ExpressionBinder::BindSubquery(const ast::Subquery& subquery) const {
-  PlanPtr plan = environment_.bind_query(*subquery.query, environment_.Within(clause_.scope));
+  Environment inner = environment_.Within(clause_.scope);
+  if (clause_.aggregates != nullptr) inner.aggregating_clause = &clause_;
+  PlanPtr plan = environment_.bind_query(*subquery.query, inner);
+  if (environment_.subqueries != nullptr) (*environment_.subqueries)[&subquery] = plan;
   if (subquery.kind == ast::SubqueryKind::kExists) {
     return MakeExpression(Subquery{.kind = SubqueryKind::kExists, .plan = std::move(plan)}, TypeId::kBoolean);
   }

@@ -10,6 +10,16 @@
 
 namespace mlv::plan {
 
+/// The one call of `window` or `session_window` that a SELECT may have, which becomes a column of its input.
+struct TimeWindow {
+  /// That of the call's arguments.
+  const Scope* scope = nullptr;
+  /// What the function gives, or null while no call has been met.
+  ExpressionPtr value;
+  /// It has the function's name.
+  Column column;
+};
+
 /// Where an expression stands, which decides what it may name and hold.
 struct Clause {
   /// For messages: "WHERE".
@@ -21,6 +31,7 @@ struct Clause {
   ComputedColumns* aggregates = nullptr;
   ComputedColumns* windows = nullptr;
   const std::vector<ast::NamedWindow>* named_windows = nullptr;
+  TimeWindow* time_window = nullptr;
   /// Learns where each column reference was written, for later errors.
   std::map<ExpressionPtr, Position>* positions = nullptr;
 };
@@ -48,6 +59,7 @@ class ExpressionBinder {
 
  private:
   ExpressionPtr BindName(const ast::ColumnReference& reference, Position position) const;
+  ExpressionPtr BindVariable(std::span<const std::string> parts) const;
   ExpressionPtr BindCast(const ast::Cast& cast) const;
   ExpressionPtr BindCase(const ast::Case& choice) const;
   ExpressionPtr BindSubscript(const ast::Subscript& subscript) const;

@@ -18,13 +18,45 @@ bool IsGroupingCall(const Expression& aggregate) {
   return aggregate.As<AggregateCall>()->call.function->name.starts_with("grouping");
 }
 
+using PartConversion = std::function<ExpressionPtr(const ExpressionPtr& part, const DataType& type)>;
+
+/// Converts each element, value or field of a nested value. `type` gives the types that `convert` is told.
+ExpressionPtr ConvertParts(const ExpressionPtr& value, const DataType& type, const PartConversion& convert) {
+  if (!type.Is(TypeId::kStruct)) {
+    return CallWithLambda(type.Is(TypeId::kMap) ? "transform_values" : "transform", value, type.fields().size() - 1,
+                          [&](const ExpressionPtr& part) { return convert(part, type.fields().back().type); });
+  }
+  Expressions parts;
+  for (const Field& field : type.fields())
+    Append(parts, Expressions{MakeString(field.name), convert(MakeFieldAccess(value, parts.size() / 2), field.type)});
+  const ExpressionPtr converted = MakeCall("named_struct", std::move(parts));
+  return MakeIf(MakeCall("isnull", {value}), MakeNull(converted->type), converted);
+}
+
+ExpressionPtr WithSortedEntries(const ExpressionPtr& value, const DataType& type) {
+  if (!type.Contains(TypeId::kMap)) return value;
+  const ExpressionPtr converted = ConvertParts(value, type, WithSortedEntries);
+  return type.Is(TypeId::kMap) ? MakeCall("array_sort", {MakeCall("map_entries", {converted})}) : converted;
+}
+
+ExpressionPtr WithMapsAgain(const ExpressionPtr& key, const DataType& type) {
+  if (!type.Contains(TypeId::kMap)) return key;
+  return ConvertParts(type.Is(TypeId::kMap) ? MakeCall("map_from_entries", {key}) : key, type, WithMapsAgain);
+}
+
 }  // namespace
+
+ExpressionPtr ComparableKey(const ExpressionPtr& key) { return WithSortedEntries(key, key->type); }
 
 Grouping::Grouping(const BoundRelation& input, const Expressions& keys, const std::vector<std::vector<size_t>>& sets,
                    const ComputedColumns& aggregates, const std::map<ExpressionPtr, Position>& positions)
     : input_(input), positions_(positions) {
   std::vector<size_t> places;
-  for (const ExpressionPtr& key : keys) places.push_back(AddKey(key));
+  for (const ExpressionPtr& key : keys) {
+    places.push_back(AddKey(ComparableKey(key)));
+    if (key->type.Contains(TypeId::kMap))
+      keys_with_maps_.emplace_back(key, WithMapsAgain(MakeReference(keys_.columns[places.back()]), key->type));
+  }
   Aggregate node{.keys = keys_.expressions};
   for (const std::vector<size_t>& set : sets) {
     std::set<size_t> members;
@@ -85,6 +117,9 @@ ExpressionPtr Grouping::Lift(const ExpressionPtr& expression) const {
   return Rewrite(expression, [&](const ExpressionPtr& part) -> ExpressionPtr {
     if (part->As<Literal>() != nullptr && part != expression) return part;
     if (ExpressionPtr key = keys_.Find(part)) return key;
+    for (const auto& [written, lifted] : keys_with_maps_) {
+      if (AreEquivalent(written, part)) return lifted;
+    }
     if (const auto* column = part->As<ColumnReference>()) RequireGrouped(column->id, part);
     if (const auto* subquery = part->As<Subquery>()) {
       for (const ColumnId outer : OuterColumns(subquery->plan)) RequireGrouped(outer, part);

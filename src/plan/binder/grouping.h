@@ -8,6 +8,9 @@
 
 namespace mlv::plan {
 
+/// The value with each map in it as its sorted entries, by which equal maps fall into one group.
+ExpressionPtr ComparableKey(const ExpressionPtr& key);
+
 /// The GROUP BY of one query: builds its Aggregate, and moves expressions from the input's rows to the groups.
 class Grouping {
  public:
@@ -28,6 +31,8 @@ class Grouping {
   const BoundRelation& input_;
   const std::map<ExpressionPtr, Position>& positions_;
   ComputedColumns keys_;
+  /// Each key that has a map, and the same value over plan().
+  std::vector<std::pair<ExpressionPtr, ExpressionPtr>> keys_with_maps_;
   PlanPtr plan_;
 };
 

@@ -31,9 +31,14 @@ PlanPtr KeepQueryColumns(const PlanPtr& query, const std::vector<std::string>& n
   Columns rest = query->columns;
   Columns kept;
   for (const std::string& name : names) {
-    const auto column = std::ranges::find_if(rest, [&](const Column& one) { return EqualsIgnoreCase(one.name, name); });
+    auto column = std::ranges::find_if(rest, [&](const Column& one) { return EqualsIgnoreCase(one.name, name); });
+    // The name that is made up for a call may be spelled otherwise by the release that stored it.
+    if (column == rest.end() && name.ends_with(')'))
+      column = std::ranges::find_if(
+          rest, [&](const Column& one) { return one.name.ends_with(')') && std::ranges::count(names, one.name) == 0; });
     if (column == rest.end()) continue;
     kept.push_back(*column);
+    kept.back().name = EqualsIgnoreCase(column->name, name) ? column->name : name;
     rest.erase(column);
   }
   if (!kept.empty()) return MakeSelection(query, kept);

@@ -172,7 +172,8 @@ Result BindCallOf(const ast::Call& call, const ExpressionBinder& binder, Result 
 
 bool IsBuiltIn(const std::string& name) {
   const FunctionSpec* function = FindFunction(name);
-  return (function != nullptr && !function->summary.empty()) || name == "range" || name == "rejected_rows";
+  return (function != nullptr && !function->summary.empty()) || name == "range" || name == "rejected_rows" ||
+         name == "table_changes";
 }
 
 ast::QualifiedName ViewOfCall(const std::string& name) {

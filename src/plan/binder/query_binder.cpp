@@ -13,6 +13,7 @@
 #include "plan/binder/select_binder.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"
+#include "plan/transform.h"
 
 namespace mlv::plan {
 namespace {
@@ -167,6 +168,23 @@ std::optional<int64_t> BindRowCount(const ast::ExpressionPtr& count, std::string
   });
 }
 
+/// Each step of a recursion gives a row at least, so one that never ends can still be read under a LIMIT.
+PlanPtr WithEnoughSteps(const PlanPtr& plan, int64_t rows) {
+  if (const auto* recursion = plan->As<Recursion>())
+    return MakePlan(Recursion{.id = recursion->id, .enough_steps = rows}, plan->columns, plan->inputs);
+  if (plan->As<Project>() == nullptr) return plan;
+  const PlanPtr input = WithEnoughSteps(plan->inputs[0], rows);
+  return input == plan->inputs[0] ? plan : WithInputs(plan, {input});
+}
+
+PlanPtr WithLimit(PlanPtr plan, const ast::Query& query, const Environment& environment) {
+  if (!query.limit && !query.offset) return plan;
+  const std::optional<int64_t> count = BindRowCount(query.limit, "LIMIT", environment);
+  const int64_t offset = BindRowCount(query.offset, "OFFSET", environment).value_or(0);
+  if (count && *count <= INT32_MAX && offset <= INT32_MAX) plan = WithEnoughSteps(plan, *count + offset);
+  return MakeLimit(std::move(plan), count, offset);
+}
+
 PlanPtr BindQueryBody(const ast::Query& query, const Environment& environment) {
   const auto sorted = [&](PlanPtr plan) { return BindOrderBy(std::move(plan), query.order_by, environment); };
   const Overloaded rules{
@@ -175,10 +193,7 @@ PlanPtr BindQueryBody(const ast::Query& query, const Environment& environment) {
       [&](const ast::SetOperation& operation) { return sorted(BindSetOperation(operation, environment)); },
       [](const ast::UnreadQuery& unread) -> PlanPtr { throw Error(*unread.refusal); },
       [&](const ast::QueryPtr& inner) { return sorted(BindQueryIn(*inner, environment)); }};
-  PlanPtr plan = std::visit(rules, query.body);
-  if (!query.limit && !query.offset) return plan;
-  return MakeLimit(std::move(plan), BindRowCount(query.limit, "LIMIT", environment),
-                   BindRowCount(query.offset, "OFFSET", environment).value_or(0));
+  return WithLimit(std::visit(rules, query.body), query, environment);
 }
 
 }  // namespace
@@ -191,6 +206,12 @@ PlanPtr BindQueryIn(const ast::Query& query, const Environment& environment) {
   return BindAt(query.position, [&] {
     return query.function ? BindFunctionAlone(query, environment) : BindQueryBody(query, BindWith(query, environment));
   });
+}
+
+BoundRelation BindPipeStep(const ast::Query& query, const Environment& environment) {
+  BoundRelation rows = BindSelectAsStep(std::get<ast::Select>(query.body), query.order_by, environment);
+  rows.plan = WithLimit(rows.plan, query, environment);
+  return rows;
 }
 
 std::vector<Expressions> BindValueRows(const ast::Values& values, const Environment& environment) {
@@ -207,25 +228,6 @@ std::vector<Expressions> BindValueRows(const ast::Values& values, const Environm
     for (const ast::ExpressionPtr& cell : row) cells.push_back(binder.Bind(WithoutAlias(cell)));
   }
   return rows;
-}
-
-PlanPtr CoerceColumns(PlanPtr input, const std::vector<DataType>& types, const Settings& settings) {
-  if (ColumnTypes(*input) == types) return input;
-  Names names = NamesOfColumns(input->columns);
-  for (size_t index = 0; index < names.size(); ++index) {
-    names[index].value = Coerce(names[index].value, types[index], settings);
-  }
-  return ProjectNames(std::move(input), names);
-}
-
-PlanPtr ProjectNames(PlanPtr input, const Names& names) {
-  Expressions values;
-  std::vector<std::string> labels;
-  for (const Name& name : names) {
-    values.push_back(name.value);
-    labels.push_back(name.name);
-  }
-  return MakeProject(std::move(input), std::move(values), labels);
 }
 
 }  // namespace mlv::plan

@@ -14,6 +14,7 @@
 #include "plan/coercion.h"
 #include "plan/constant.h"
 #include "plan/declared_text.h"
+#include "plan/functions/registry.h"
 #include "sql/parser.h"
 
 namespace mlv::plan {
@@ -88,6 +89,7 @@ BoundRelation BindTable(const ast::TableReference& table, const Environment& env
                              .version = BindTimeTravel(table.version, TypeId::kLong, environment),
                              .timestamp_micros = BindTimeTravel(table.timestamp, TypeId::kTimestamp, environment),
                              .streaming = table.streaming};
+  if (PlanPtr rows = environment.context->catalog->FindInformation(request)) return AsRelation(std::move(rows), parts);
   const Overloaded rules{
       [&](const TablePtr& stored) { return AsRelation(WithPaddedChars(MakeScan(stored)), stored->name()); },
       [&](const InlineView& view) { return InlineViewQuery(view, environment); }};
@@ -104,12 +106,20 @@ BoundRelation BindFiles(const ast::FileRead& files, const Environment& environme
   return relation;
 }
 
+/// A literal, if the binder or the catalog can compute the value.
+ExpressionPtr Folded(const ExpressionPtr& expression, const Environment& environment) {
+  Catalog* catalog = environment.context->catalog;
+  std::optional<Value> value = EvaluateConstant(expression);
+  if (!value && catalog != nullptr && IsConstant(expression)) value = catalog->Evaluate(expression);
+  return value ? MakeLiteral(*value, expression->type) : expression;
+}
+
 PlanPtr BindRange(const ast::Call& call, const ExpressionBinder& binder) {
   std::vector<int64_t> numbers;
   for (const ExpressionPtr& argument : binder.BindAll(call.arguments)) {
     const bool converts = CanCastImplicitly(argument->type, TypeId::kLong);
-    numbers.push_back(RequireConstantInteger(converts ? Coerce(argument, TypeId::kLong, binder.settings()) : argument,
-                                             "each argument of range"));
+    const ExpressionPtr number = converts ? Coerce(argument, TypeId::kLong, binder.settings()) : argument;
+    numbers.push_back(RequireConstantInteger(Folded(number, binder.environment()), "each argument of range"));
   }
   // A fourth argument is Spark's number of partitions.
   if (numbers.empty() || numbers.size() > 4) {
@@ -138,12 +148,36 @@ PlanPtr BindRejectedRows(const ast::Call& call, const Environment& environment) 
   return BindAt(argument->position, [&] { return environment.context->catalog->ResolveRejectedRows(request); });
 }
 
+PlanPtr BindTableChanges(const ast::Call& call, const ExpressionBinder& binder) {
+  const Environment& environment = binder.environment();
+  if (call.arguments.size() < 2 || call.arguments.size() > 3) {
+    throw Error({.code = ErrorCode::kWrongArgumentCount,
+                 .message = "table_changes takes a table's name, the first version or time, and perhaps the last",
+                 .hint = "Write table_changes('silver.orders', 2)."});
+  }
+  if (environment.context->catalog == nullptr) ThrowUnsupported("reading a table here");
+  Expressions bounds = binder.BindAll(call.arguments);
+  const TableRequest request{.name = sql::ParseName(RequireConstantString(bounds[0], "the table of table_changes")),
+                             .default_schema = environment.context->default_schema};
+  bounds.erase(bounds.begin());
+  for (ExpressionPtr& bound : bounds) {
+    const TypeId type = bound->type.IsIntegral() ? TypeId::kLong : TypeId::kTimestamp;
+    if (CanCastImplicitly(bound->type, type))
+      bound = Folded(MakeCast(bound, type, CastMode::kTry, binder.settings().time_zone), environment);
+    if (!bound->type.Is(type) || bound->As<Literal>() == nullptr || bound->As<Literal>()->value.is_null())
+      throw Error(ErrorCode::kTypeMismatch, "each bound of table_changes must be a constant version or time");
+  }
+  return environment.context->catalog->ResolveChanges(request, bounds);
+}
+
 BoundRelation BindTableFunction(const ast::Expression& call, const Environment& environment) {
   const ExpressionBinder binder(environment, {.name = "FROM", .scope = environment.outer});
   const auto& written = std::get<ast::Call>(call.node);
   if (PlanPtr rows = TryBindOwnTableFunction(written, binder))
     return AsRelation(std::move(rows), {std::string(Split(written.name, '.').back())});
-  if (!written.argument_names.empty()) ThrowUnsupported("a named argument of a built-in function");
+  if (!written.argument_names.empty() && FindFunction(written.name) == nullptr)
+    ThrowUnsupported("a named argument of " + Quote(written.name));
+  if (written.name == "table_changes") return AsRelation(BindTableChanges(written, binder), {written.name});
   if (written.name == "range") return AsRelation(BindRange(written, binder));
   if (written.name == "rejected_rows") return AsRelation(BindRejectedRows(written, environment), {written.name});
   if (environment.context->catalog != nullptr &&
@@ -183,7 +217,9 @@ BoundRelation BindRelation(const ast::Relation& relation, const Environment& env
       [&](const ast::TableReference& table) { return BindTable(table, environment); },
       [&](const ast::FileRead& files) { return BindFiles(files, environment); },
       [&](const ast::DerivedTable& table) {
-        return AsDerivedTable(BindQueryIn(*table.query, surroundings(table.lateral)));
+        const Environment inner = surroundings(table.lateral);
+        return table.keeps_tables ? BindPipeStep(*table.query, inner)
+                                  : AsDerivedTable(BindQueryIn(*table.query, inner));
       },
       [&](const ast::TableFunction& table) { return BindTableFunction(*table.call, surroundings(table.lateral)); },
       [&](const ast::AliasedRelation& aliased) {

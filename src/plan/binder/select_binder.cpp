@@ -13,6 +13,8 @@
 #include "plan/binder/grouping.h"
 #include "plan/binder/relation_binder.h"
 #include "plan/binder/star.h"
+#include "plan/binder/time_windows.h"
+#include "plan/coercion.h"
 #include "plan/constant.h"
 #include "plan/functions/function.h"
 #include "plan/transform.h"
@@ -32,16 +34,32 @@ const Name* FindNameAll(const Names& nearer, const Names& farther) {
 class SelectBinder {
  public:
   SelectBinder(const ast::Select& select, BoundRelation input, const Environment& environment)
-      : select_(select), environment_(environment), input_(std::move(input)) {}
+      : select_(select), environment_(environment), input_(std::move(input)) {
+    environment_.subqueries = &subqueries_;
+  }
+
+  /// A step of a pipe, after which each column can still be named with its table, even if the step has dropped it.
+  BoundRelation BindAsStep(const std::vector<ast::SortItem>& order_by) {
+    keeps_tables_ = true;
+    BoundRelation rows{.plan = Bind(order_by), .names = items_};
+    if (!aggregates_.empty()) throw Error(ErrorCode::kInvalidQuery, "in a pipe, aggregates belong in AGGREGATE");
+    for (size_t index = 0; index < items_.size(); ++index)
+      rows.names[index].value = MakeReference(rows.plan->columns[index]);
+    return rows;
+  }
 
   PlanPtr Bind(const std::vector<ast::SortItem>& order_by) {
     if (select_.where) input_.plan = MakeFilter(input_.plan, RowBinder("WHERE").BindPredicate(*select_.where));
+    NameTimeWindow();
     for (const ast::ExpressionPtr& item : select_.items) BindItem(*item);
-    if (items_.empty()) throw Error(ErrorCode::kInvalidQuery, "the query has no columns");
+    if (items_.empty() && !select_.from) throw Error(ErrorCode::kInvalidQuery, "the query has no columns");
+    if (items_.empty()) ThrowUnsupported("a query without columns");
     if (select_.group_by) BindGroupBy(*select_.group_by);
     if (select_.having) BindHaving(*select_.having);
     if (select_.qualify) qualify_ = GroupBinder("QUALIFY", &input_scope_).BindPredicate(*select_.qualify);
     for (const ast::SortItem& item : order_by) BindSortItem(item);
+    if (keeps_tables_) KeepColumnsOfTables();
+    if (time_window_.value) input_.plan = AddTimeWindow(input_.plan, time_window_, keys_);
     return Output(AddWindowsAndGenerators(Group()));
   }
 
@@ -57,7 +75,56 @@ class SelectBinder {
             .aggregates = &aggregates_,
             .windows = &windows_,
             .named_windows = &select_.windows,
+            .time_window = &time_window_,
             .positions = &positions_};
+  }
+
+  ExpressionBinder KeyBinder() {
+    return {environment_, {.name = "GROUP BY", .scope = &input_scope_, .time_window = &time_window_}};
+  }
+
+  /// After `GROUP BY window(...)`, the other clauses have a column `window`.
+  void NameTimeWindow() {
+    if (!select_.group_by) return;
+    for (const ast::ExpressionPtr& key : select_.group_by->keys) {
+      const auto* call = std::get_if<ast::Call>(&key->node);
+      if (call == nullptr || (call->name != "window" && call->name != "session_window")) continue;
+      const ExpressionPtr column = KeyBinder().Bind(*key);
+      names_before_window_ = input_.names;
+      time_window_.scope = &scope_before_window_;
+      for (Name& name : input_.names) name.hidden = name.hidden || EqualsIgnoreCase(name.name, call->name);
+      input_.names.push_back({.name = call->name, .value = column, .is_metadata = true});
+      return;
+    }
+  }
+
+  void KeepColumnsOfTables() {
+    const Names selected = items_;
+    for (Name name : input_.names) {
+      const auto is_same = [&](const Name& item) {
+        return item.name == name.name && item.qualifier == name.qualifier && AreEquivalent(item.value, name.value);
+      };
+      if ((name.qualifier.empty() && !name.is_metadata) || std::ranges::any_of(selected, is_same)) continue;
+      name.hidden = name.hidden || !name.is_metadata;
+      name.is_metadata = name.is_metadata || !name.qualifier.empty();
+      items_.push_back(std::move(name));
+    }
+  }
+
+  /// Where a name is both an item and a column, and the nearer meaning does not fit, Spark takes the other.
+  template <typename BindIn>
+  static ExpressionPtr BindInEitherScope(const Scope& usual, const Scope& other, const BindIn& bind) {
+    try {
+      return bind(&usual);
+    } catch (const Error& error) {
+      using enum ErrorCode;
+      if (error.code() != kAmbiguousReference && error.code() != kFieldNotFound && error.code() != kTypeMismatch) throw;
+      try {
+        return bind(&other);
+      } catch (const Error&) {
+        throw Error(error);
+      }
+    }
   }
 
   ExpressionBinder GroupBinder(std::string_view name, const Scope* scope) {
@@ -67,7 +134,11 @@ class SelectBinder {
   void BindItem(const ast::Expression& item) {
     const ExpressionBinder binder = GroupBinder("the select list", &input_scope_);
     if (std::holds_alternative<ast::Star>(item.node)) {
-      for (const Name& name : ExpandStar(item, binder)) items_.push_back({.name = name.name, .value = name.value});
+      for (const Name& name : ExpandStar(item, binder)) {
+        items_.push_back({.qualifier = keeps_tables_ ? name.qualifier : std::vector<std::string>(),
+                          .name = name.name,
+                          .value = name.value});
+      }
       return;
     }
     const auto* alias = std::get_if<ast::Alias>(&item.node);
@@ -82,7 +153,9 @@ class SelectBinder {
       RenameColumns(columns, names);
     }
     Append(items_, columns);
-    if (alias != nullptr) Append(aliases_, columns);
+    const auto* path = std::get_if<ast::ColumnReference>(&value.node);
+    const bool is_field = path != nullptr && FindName(&input_scope_, path->parts).parts_used < path->parts.size();
+    if (alias != nullptr || is_field) Append(aliases_, columns);
   }
 
   /// The item that a whole number stands for, or null for any other expression.
@@ -98,7 +171,7 @@ class SelectBinder {
   }
 
   void BindGroupBy(const ast::GroupBy& group_by) {
-    const ExpressionBinder binder(environment_, {.name = "GROUP BY", .scope = &input_scope_});
+    const ExpressionBinder binder = KeyBinder();
     for (const ast::ExpressionPtr& written : group_by.keys) {
       const ExpressionPtr item = FindOrdinal(*written, "GROUP BY");
       BindAt(written->position, [&] { AddGroupKey(item ? item : binder.Bind(*written)); });
@@ -121,7 +194,7 @@ class SelectBinder {
     if (aggregates_.IsUsedBy(key) || windows_.IsUsedBy(key) || std::ranges::any_of(generators_, makes_key)) {
       throw Error(ErrorCode::kInvalidQuery, "GROUP BY cannot use an aggregate, a window function or a generator");
     }
-    RequireOrdered(key->type, "GROUP BY");
+    RequireOrdered(ComparableKey(key)->type, "GROUP BY");
     keys_.push_back(key);
   }
 
@@ -133,9 +206,18 @@ class SelectBinder {
     });
     const Scope alias_scope{.names = &aliases_, .next = &column_scope_};
     const Scope scope{.names = &grouped, .next = &alias_scope};
-    Clause clause = GroupClause("HAVING", &scope);
-    clause.windows = nullptr;
-    having_ = ExpressionBinder(environment_, clause).BindPredicate(having);
+    having_ = BindInEitherScope(scope, alias_scope, [&](const Scope* names) {
+      Clause clause = GroupClause("HAVING", names);
+      clause.windows = nullptr;
+      return ExpressionBinder(environment_, clause).Bind(having);
+    });
+    // Unlike WHERE, it takes a number.
+    if (!having_->type.Is(TypeId::kBoolean) && !having_->type.Is(TypeId::kNull) && !having_->type.IsNumeric()) {
+      throw Error({.code = ErrorCode::kTypeMismatch,
+                   .message = "HAVING needs a BOOLEAN, not " + having_->type.ToSql(),
+                   .position = having.position});
+    }
+    having_ = Coerce(having_, TypeId::kBoolean, environment_.settings());
     if (windows_.IsUsedBy(having_)) {
       throw Error({.code = ErrorCode::kInvalidQuery,
                    .message = "HAVING cannot use a window function",
@@ -160,7 +242,8 @@ class SelectBinder {
       return;
     }
     const ExpressionPtr ordinal = FindOrdinal(written, "ORDER BY");
-    add_key(ordinal ? ordinal : GroupBinder("ORDER BY", &scope).Bind(written));
+    const auto bind = [&](const Scope* names) { return GroupBinder("ORDER BY", names).Bind(written); };
+    add_key(ordinal ? ordinal : BindInEitherScope(scope, column_scope_, bind));
   }
 
   /// SQL has the enclosing query compute such an aggregate.
@@ -239,13 +322,18 @@ class SelectBinder {
   }
 
   const ast::Select& select_;
-  const Environment& environment_;
+  Environment environment_;
   BoundRelation input_;
   Names items_;
   Names aliases_;
   const Scope column_scope_{.names = &input_.names, .next = environment_.outer};
   const Scope alias_scope_{.names = &aliases_, .next = environment_.outer};
   const Scope input_scope_{.names = &input_.names, .next = &alias_scope_};
+  Names names_before_window_;
+  const Scope scope_before_window_{.names = &names_before_window_, .next = environment_.outer};
+  TimeWindow time_window_{.scope = &column_scope_};
+  bool keeps_tables_ = false;
+  std::map<const ast::Subquery*, PlanPtr> subqueries_;
   ComputedColumns aggregates_;
   ComputedColumns windows_;
   std::vector<BoundGenerator> generators_;
@@ -268,6 +356,13 @@ PlanPtr BindSelect(const ast::Select& select, const std::vector<ast::SortItem>& 
     outermost->input = input;
   }
   return SelectBinder(select, std::move(input), environment).Bind(order_by);
+}
+
+BoundRelation BindSelectAsStep(const ast::Select& select, const std::vector<ast::SortItem>& order_by,
+                               const Environment& environment) {
+  Environment of_from = environment;
+  of_from.filters = {select.where};
+  return SelectBinder(select, BindRelation(*select.from, of_from), environment).BindAsStep(order_by);
 }
 
 PlanPtr BindOrderBy(PlanPtr input, const std::vector<ast::SortItem>& order_by, const Environment& environment) {

@@ -47,12 +47,22 @@ void RemoveName(Names& names, std::span<const std::string> parts, const Settings
   }
   Names fields = FieldsAsNames(place->value, "EXCEPT with a dot");
   RemoveName(fields, parts.subspan(match.parts_used), settings);
+  if (fields.empty()) ThrowUnsupported("a struct without fields");
   Expressions arguments;
   for (const Name& field : fields) {
     arguments.push_back(MakeString(field.name));
     arguments.push_back(field.value);
   }
   place->value = MakeCall("named_struct", std::move(arguments), settings);
+}
+
+void ReplaceName(Names& names, const ast::Expression& replacement, const ExpressionBinder& binder) {
+  const auto& alias = std::get<ast::Alias>(replacement.node);
+  const std::span parts(&alias.names[0].name, 1);
+  const Scope scope{.names = &names};
+  const NameMatch match = FindName(&scope, parts);
+  if (match.name == nullptr) ThrowUnresolvedName(&scope, parts);
+  names[static_cast<size_t>(match.name - names.data())] = {.name = parts[0], .value = binder.Bind(*alias.operand)};
 }
 
 }  // namespace
@@ -62,6 +72,17 @@ Names ExpandStar(const ast::Expression& star, const ExpressionBinder& binder) {
   Names names = BindAt(star.position, [&] { return NamesUnder(written.qualifier, star.position, binder); });
   for (const ast::QualifiedName& excluded : written.except) {
     BindAt(excluded.position, [&] { RemoveName(names, excluded.parts, binder.settings()); });
+  }
+  if (written.replacement)
+    BindAt(written.replacement->position, [&] { ReplaceName(names, *written.replacement, binder); });
+  if (written.only) {
+    if (*written.only < 1 || *written.only > std::ssize(names)) {
+      throw Error({.code = ErrorCode::kInvalidQuery,
+                   .message = fmt::format("GROUP BY {} is outside the input, which has {}", *written.only,
+                                          Counted(std::ssize(names), "column")),
+                   .position = star.position});
+    }
+    names = Names{names[static_cast<size_t>(*written.only - 1)]};
   }
   for (Name& name : names) name.value = binder.Mention(name.value, star.position);
   return names;

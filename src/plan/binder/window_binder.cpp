@@ -17,7 +17,7 @@ namespace {
 
 /// The type of a distance between two values of a RANGE frame's key.
 DataType RangeOffsetType(const DataType& key, const DataType& offset) {
-  if (key.IsNumeric() && offset.IsNumeric()) return key;
+  if (key.IsNumeric() && (offset.IsNumeric() || offset.Is(TypeId::kString))) return key;
   if (key.Is(TypeId::kDate) && offset.IsIntegral()) return TypeId::kInt;
   const bool is_interval = (key.IsTimestamp() && offset.IsInterval()) ||
                            (key.IsInterval() && key.id() == offset.id()) ||

@@ -80,6 +80,13 @@ constexpr FunctionForm kAverageOfIntervals = {
 constexpr FunctionForm kFirstValue = {
     .signature = "value any -> $0", .duckdb = "first({0}){over:{kept}}", .windowed = "nth_value({0}, 1{nulls}){over}"};
 
+ExpressionPtr TakeSecondsOfTimestamp(CallSite& call) {
+  for (ExpressionPtr& value : call.arguments) {
+    if (value->type.Is(TypeId::kTimestamp)) value = Coerce(value, TypeId::kDouble, call.settings);
+  }
+  return nullptr;
+}
+
 constexpr FunctionSpec kAggregateFunctions[] = {
     {.name = "count",
      .summary = "The number of rows, or of those where no argument is NULL.",
@@ -105,6 +112,7 @@ constexpr FunctionSpec kAggregateFunctions[] = {
                 .refine = SizeSumOfDecimals},
                {"value interval -> $0", kPlainSum}},
      .kind = kAggregate,
+     .prepare = TakeSecondsOfTimestamp,
      .order_effect = OrderEffect::kFloatRounding,
      .repeatable = "repeatable_sum",
      .partials = Partials::kSum},
@@ -129,6 +137,7 @@ constexpr FunctionSpec kAggregateFunctions[] = {
                 .refine = SizeAverageOfDecimals},
                kAverageOfIntervals},
      .kind = kAggregate,
+     .prepare = TakeSecondsOfTimestamp,
      .order_effect = OrderEffect::kFloatRounding,
      .repeatable = "repeatable_avg",
      .partials = Partials::kMean},

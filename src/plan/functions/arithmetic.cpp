@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "plan/coercion.h"
 #include "plan/functions/families.h"
 #include "plan/functions/resolve.h"
@@ -11,13 +13,17 @@ namespace {
 
 bool HasOperandOfTime(const CallSite& call) {
   return std::ranges::any_of(call.arguments, [](const ExpressionPtr& operand) {
-    return operand->type.IsDatetime() || operand->type.IsInterval();
+    return operand->type.IsDatetime() || operand->type.IsInterval() || operand->type.Is(TypeId::kCalendarInterval);
   });
 }
 
 /// Arithmetic on dates, timestamps and intervals is that of the internal function "time" + name, such as "time+".
+/// With a calendar interval it is that of "calendar" + name.
 ExpressionPtr ResolveOnTimes(CallSite& call) {
-  const FunctionSpec* on_times = FindFunction(fmt::format("time{}", call.function->name));
+  const bool has_calendar = std::ranges::count(TypesOf(call.arguments), TypeId::kCalendarInterval, &DataType::id) > 0;
+  const FunctionSpec* on_times =
+      FindFunction(fmt::format("{}{}", has_calendar ? "calendar" : "time", call.function->name));
+  if (on_times == nullptr && has_calendar) ThrowUnsupported(fmt::format("{} of a calendar interval", Quote(call.name)));
   if (on_times == nullptr) ThrowBadArguments(call, "it needs numbers");
   call.function = on_times;
   return ResolveCall(call);
@@ -171,12 +177,14 @@ constexpr FunctionSpec kArithmeticFunctions[] = {
      .forms = {{"value floating -> $0", "-{0}"},
                {"value integral -> $0", "@negate"},
                {"value decimal -> $0", "-{0}"},
-               {"value interval -> $0", "-{0}"}},
+               {"value interval -> $0", "-{0}"},
+               {"value calendar -> calendar", "@negate_calendar"}},
      .display = "(- {0})"},
     {.name = "positive",
      .summary = "The value itself; also written `+x`.",
      .forms = {{.signature = "value numeric -> $0", .refine = KeepOperand},
-               {.signature = "value interval -> $0", .refine = KeepOperand}},
+               {.signature = "value interval -> $0", .refine = KeepOperand},
+               {.signature = "value calendar -> $0", .refine = KeepOperand}},
      .display = "(+ {0})"},
     {.name = "abs",
      .summary = "The value without its sign.",

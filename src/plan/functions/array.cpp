@@ -21,7 +21,8 @@ ExpressionPtr RefuseUntypedNull(CallSite& call) {
 /// The binder renames the fields that come from columns.
 ExpressionPtr TypeZippedArrays(CallSite& call) {
   Schema fields;
-  for (const ExpressionPtr& array : call.arguments) {
+  for (ExpressionPtr& array : call.arguments) {
+    if (array->type.Is(TypeId::kNull)) array = MakeNull(DataType::Array({}));
     if (!array->type.Is(TypeId::kArray)) ThrowBadArguments(call, "it needs arrays");
     fields.push_back({.name = std::to_string(fields.size()), .type = array->type.element()});
   }

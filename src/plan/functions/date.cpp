@@ -55,6 +55,8 @@ ExpressionPtr ChooseExtractedField(CallSite& call) {
   });
   const ExpressionPtr& source = call.arguments[1];
   const DataType& type = source->type;
+  if (field != kExtractedFields.end() && field->unit && type.Is(TypeId::kCalendarInterval))
+    return MakeCall("calendar_" + ToLower(IntervalUnitName(*field->unit)), {source});
   if (field != kExtractedFields.end() && !type.IsInterval()) return MakeCall(field->function, {source}, call.settings);
   if (field == kExtractedFields.end() || !field->unit || *field->unit < type.first_unit() ||
       *field->unit > type.last_unit()) {

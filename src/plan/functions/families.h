@@ -9,12 +9,14 @@ FunctionTable AggregateFunctions();
 FunctionTable ArithmeticFunctions();
 FunctionTable ArrayFunctions();
 FunctionTable BitwiseFunctions();
+FunctionTable CalendarIntervalFunctions();
 FunctionTable ConditionalFunctions();
 FunctionTable ConstructorFunctions();
 FunctionTable ConversionFunctions();
 FunctionTable DateFunctions();
 FunctionTable DatetimeTextFunctions();
 FunctionTable EncodingFunctions();
+FunctionTable EncryptionFunctions();
 FunctionTable FormattingFunctions();
 FunctionTable GeneratorFunctions();
 FunctionTable HashFunctions();
@@ -27,9 +29,12 @@ FunctionTable MathFunctions();
 FunctionTable MiscellaneousFunctions();
 FunctionTable PatternFunctions();
 FunctionTable PredicateFunctions();
+FunctionTable RecordFunctions();
 FunctionTable StatisticalFunctions();
 FunctionTable StringFunctions();
 FunctionTable TimestampFunctions();
+FunctionTable TimeWindowFunctions();
+FunctionTable VariantFunctions();
 FunctionTable WindowFunctions();
 
 }  // namespace mlv::plan

@@ -35,9 +35,9 @@ ExpressionPtr StackIntoArray(CallSite& call) {
   return nullptr;
 }
 
-constexpr std::initializer_list<FunctionForm> kArrayOrMap = {{"array array<E> -> E"},
-                                                             {"map map<K, V> -> struct<key: K, value: V>"}};
-constexpr std::initializer_list<FunctionForm> kArrayOfStructs = {{"array array<struct> -> struct"}};
+constexpr std::initializer_list<FunctionForm> kArrayOrMap = {{"collection array<E> -> E"},
+                                                             {"collection map<K, V> -> struct<key: K, value: V>"}};
+constexpr std::initializer_list<FunctionForm> kArrayOfStructs = {{"input array<struct> -> struct"}};
 
 constexpr FunctionSpec kGeneratorFunctions[] = {
     {.name = "explode",

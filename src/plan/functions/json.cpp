@@ -9,7 +9,6 @@
 #include "plan/functions/json_schema.h"
 #include "plan/functions/resolve.h"
 #include "plan/plan.h"
-#include "sql/parser.h"
 
 namespace mlv::plan {
 namespace {
@@ -38,31 +37,16 @@ void SpreadJsonOptions(CallSite& call, size_t map_index, std::string_view own_op
   }
 }
 
-DataType ParseJsonSchema(const std::string& text) {
-  if (Trim(text).starts_with('{')) ThrowUnsupported("a schema that is itself written in JSON");
-  try {
-    return sql::ParseDataType(text);
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): then it must be a list of columns
-  }
-  try {
-    return DataType::Struct(sql::ParseSchema(text));
-  } catch (const Error& error) {
-    // Its position is in the schema, and not in the statement.
-    throw Error(error.code(), fmt::format("in the schema {}: {}", QuoteString(text), error.message()));
-  }
-}
-
 ExpressionPtr TypeFromJson(CallSite& call) {
   call.result = ParseJsonSchema(RequireConstantString(call.arguments[1], "the schema"));
-  if (!call.result.IsNested()) ThrowBadArguments(call, "the schema must be a struct, an array or a map");
+  if (!call.result.IsNested() && !call.result.Is(TypeId::kVariant))
+    ThrowBadArguments(call, "the schema must be a struct, an array, a map or a variant");
   if (AnyNestedType(call.result,
                     [](const DataType& type) { return type.Is(TypeId::kMap) && !type.key().Is(TypeId::kString); })) {
     ThrowBadArguments(call, "the keys of a map must be strings");
   }
-  if (AnyNestedType(call.result, [](const DataType& type) {
-        return type.IsInterval() || type.Is(TypeId::kVariant) || (type.IsNested() && type.fields().empty());
-      })) {
-    ThrowUnsupported("an interval, a variant or an empty struct in the schema of `from_json`");
+  if (AnyNestedType(call.result, [](const DataType& type) { return type.IsNested() && type.fields().empty(); })) {
+    ThrowUnsupported("an empty struct in the schema of `from_json`");
   }
   SpreadJsonOptions(call, 2, "mode");
   if (EqualsIgnoreCase(RequireConstantString(call.arguments.back(), "the mode"), "DROPMALFORMED")) {
@@ -72,12 +56,13 @@ ExpressionPtr TypeFromJson(CallSite& call) {
 }
 
 ExpressionPtr CheckToJson(CallSite& call) {
-  if (!call.arguments[0]->type.IsNested()) ThrowBadArguments(call, "it needs a struct, an array or a map");
+  const DataType& given = call.arguments[0]->type;
+  if (!given.IsNested() && !given.Is(TypeId::kVariant))
+    ThrowBadArguments(call, "it needs a struct, an array, a map or a variant");
   if (AnyNestedType(call.arguments[0]->type, [](const DataType& type) {
-        return type.Is(TypeId::kVariant) ||
-               (type.Is(TypeId::kMap) && (type.key().IsNested() || type.key().Is(TypeId::kBinary)));
+        return type.Is(TypeId::kMap) && (type.key().IsNested() || type.key().Is(TypeId::kBinary));
       })) {
-    ThrowUnsupported("`to_json` of a variant, or of a map with nested or binary keys,");
+    ThrowUnsupported("`to_json` of a map with nested or binary keys");
   }
   SpreadJsonOptions(call, 1, "ignoreNullFields");
   return nullptr;
@@ -88,6 +73,11 @@ ExpressionPtr FoldSchemaOfJson(CallSite& call) {
       ReadJson(RequireConstantString(call.arguments[0], "the example"), JsonDialect::kRecords);
   if (!example) throw Error(ErrorCode::kInvalidParameter, "the example of `schema_of_json` is not valid JSON");
   return MakeString(InferJsonType(*example).ToSql());
+}
+
+ExpressionPtr RefuseOptions(CallSite& call) {
+  if (call.arguments.size() == 2) ThrowUnsupported("an option of " + Quote(call.name));
+  return nullptr;
 }
 
 ExpressionPtr TypeJsonFields(CallSite& call) {
@@ -109,6 +99,11 @@ constexpr FunctionSpec kJsonFunctions[] = {
     {.name = "get_json_object",
      .summary = "What a path such as `$.a[0].b` or `$.a[*]` finds in the JSON, as text; NULL if nothing.",
      .forms = {{"json string, path string -> string", "@get_json_object"}}},
+    // Spark lacks this, and its get_json_object minds the letter case of every key.
+    {.name = "json_path",
+     .forms = {{"json string, path string -> string", "@json_path"}},
+     .spark = "coalesce(get_json_object({*}), IF(get_json_object(lower({0}), lower({1})) IS NULL, NULL, raise_error("
+              "'[UNSUPPORTED_FEATURE] in a view on Spark, a path must spell its keys in their own letter case')))"},
     {.name = "json_tuple",
      .summary = "One row with the values of these keys, as text, in the columns `c0`, `c1` and so on.",
      .forms = {{.signature = kJsonAndKeys, .refine = JsonFieldsAsOneRow}},
@@ -132,16 +127,17 @@ constexpr FunctionSpec kJsonFunctions[] = {
                 .refine = TypeFromJson}},
      .display = "from_json({0})"},
     {.name = "to_json",
-     .summary =
-         "The struct, array or map as JSON. The options are ignoreNullFields and the formats and zone of `from_json`.",
-     .forms = {{.signature = "value nested -> string", .duckdb = "@to_json", .refine = CheckToJson},
-               {.signature = "value nested, options const map<K, V> -> string",
+     .summary = "The struct, array, map or variant as JSON. The options are ignoreNullFields and the formats and zone "
+                "of `from_json`.",
+     .forms = {{.signature = "value any -> string", .duckdb = "@to_json", .refine = CheckToJson},
+               {.signature = "value any, options const map<K, V> -> string",
                 .duckdb = "@to_json",
                 .refine = CheckToJson}},
      .display = "to_json({0})"},
     {.name = "schema_of_json",
      .summary = "A schema for `from_json` that fits the example.",
-     .forms = {{.signature = "example const string -> string", .refine = FoldSchemaOfJson}}},
+     .forms = {{.signature = "example const string -> string", .refine = FoldSchemaOfJson}},
+     .prepare = RefuseOptions},
 };
 
 }  // namespace

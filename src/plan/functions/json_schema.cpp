@@ -1,10 +1,14 @@
 #include "plan/functions/json_schema.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "plan/coercion.h"
+#include "sql/parser.h"
 
 namespace mlv::plan {
 namespace {
@@ -71,6 +75,20 @@ DataType InferJsonType(const JsonNode& example) {
   if (!type.IsNested()) return WithoutEmptyTypes(type).value();
   return WithoutEmptyTypes(type).value_or(type.Is(TypeId::kArray) ? DataType::Array(DataType::Struct({}))
                                                                   : DataType::Struct({}));
+}
+
+DataType ParseJsonSchema(const std::string& text) {
+  if (Trim(text).starts_with('{')) ThrowUnsupported("a schema that is itself written in JSON");
+  try {
+    return sql::ParseDataType(text);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): then it must be a list of columns
+  }
+  try {
+    return DataType::Struct(sql::ParseSchema(text));
+  } catch (const Error& error) {
+    // Its position is in the schema, and not in the statement.
+    throw Error(error.code(), fmt::format("in the schema {}: {}", QuoteString(text), error.message()));
+  }
 }
 
 }  // namespace mlv::plan

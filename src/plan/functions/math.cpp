@@ -55,6 +55,9 @@ constexpr std::initializer_list<FunctionForm> kCeilingForms = {
     {.signature = kDecimalToWhole, .duckdb = "@ceil", .refine = RoundDecimalToWhole},
     {.signature = kDecimalToScale, .duckdb = "@ceil", .refine = SizeRoundedDecimal}};
 
+constexpr std::string_view kBucketOfInterval =
+    "width_bucket(interval_amount(amount), interval_amount(`first`), interval_amount(`last`), buckets)";
+
 constexpr FunctionSpec kMathFunctions[] = {
     {.name = "round",
      .summary = "The number rounded to so many digits after the point, with halves going away from zero.",
@@ -168,7 +171,11 @@ constexpr FunctionSpec kMathFunctions[] = {
      .forms = {{"number int -> bigint", "@factorial"}}},
     {.name = "width_bucket",
      .summary = "Which of so many equal buckets between two bounds holds the number, from 1. Before them is 0.",
-     .forms = {{"number double, first double, last double, buckets bigint -> bigint", "@width_bucket"}}},
+     .forms = {{"number double, first double, last double, buckets bigint -> bigint", "@width_bucket"},
+               {.signature = "amount yearmonth, first yearmonth, last yearmonth, buckets bigint",
+                .definition = kBucketOfInterval},
+               {.signature = "amount daytime, first daytime, last daytime, buckets bigint",
+                .definition = kBucketOfInterval}}},
 };
 
 }  // namespace

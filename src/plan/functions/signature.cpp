@@ -14,6 +14,8 @@ namespace mlv::plan {
 namespace {
 
 std::optional<DataType> FindFlatType(std::string_view name) {
+  if (name == "variant") return TypeId::kVariant;
+  if (name == "calendar") return TypeId::kCalendarInterval;
   for (auto id = static_cast<int>(TypeId::kBoolean); id <= static_cast<int>(TypeId::kTimestampNtz); ++id) {
     DataType type(static_cast<TypeId>(id));
     if (type.ToString() == name) return type;

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "base/text.h"
+#include "plan/coercion.h"
 #include "plan/constant.h"
 #include "plan/functions/families.h"
 #include "plan/functions/resolve.h"
@@ -83,6 +84,12 @@ constexpr FunctionForm ApproximatePercentiles(std::string_view signature) {
   return {.signature = signature,
           .duckdb = "{@discrete_percentiles:array<$0>, $1, $2}(list({distinct}{0}){over:{0} IS NOT NULL}, {1}, {2})",
           .refine = CheckPercentagesAndAccuracy};
+}
+
+ExpressionPtr PrepareMode(CallSite& call) {
+  if (!call.arguments.empty() && !IsOrdered(call.arguments[0]->type))
+    ThrowUnsupported("`mode` of " + call.arguments[0]->type.ToSql());
+  return TakeConstantAsItIs(call);
 }
 
 constexpr FunctionSpec kStatisticalFunctions[] = {
@@ -231,7 +238,7 @@ constexpr FunctionSpec kStatisticalFunctions[] = {
      .forms = {{"value ordered -> $0", "mode({distinct}{0} ORDER BY {key0}){over}"},
                {"value ordered, deterministic const boolean -> $0", "mode({distinct}{0} ORDER BY {key0}){over}"}},
      .kind = kStatistic,
-     .prepare = TakeConstantAsItIs,
+     .prepare = PrepareMode,
      .has_order = true,
      .order_effect = OrderEffect::kSortsValues},
     {.name = "approx_count_distinct",

@@ -218,8 +218,8 @@ constexpr FunctionSpec kStringFunctions[] = {
      .forms = {{"digits string -> boolean", "@luhn_check"}}},
     {.name = "mask",
      .summary = "The text with each kind of character replaced, or kept where the mask is NULL.",
-     .forms = {{.signature = "text string, upper const string = 'X', lower const string = 'x', digit const string = "
-                             "'n', other const string = NULL -> string",
+     .forms = {{.signature = "str string, upperChar const string = 'X', lowerChar const string = 'x', digitChar const "
+                             "string = 'n', otherChar const string = NULL -> string",
                 .duckdb = "@mask",
                 .refine = CheckMaskCharacters}}},
     {.name = "quote",

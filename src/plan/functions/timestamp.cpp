@@ -4,6 +4,7 @@
 #include "base/calendar.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "plan/coercion.h"
 #include "plan/constant.h"
 #include "plan/functions/families.h"
 #include "plan/functions/resolve.h"
@@ -53,6 +54,17 @@ ExpressionPtr RequireInstant(CallSite& call) {
       ThrowBadArguments(call, "it needs a TIMESTAMP");
   }
   return nullptr;
+}
+
+/// A date alone means its midnight. The second of two or three arguments is a TIME, of which only NULL can be had.
+ExpressionPtr MakeTimestampOfDate(CallSite& call) {
+  if (call.arguments.empty() || call.arguments.size() > 3) return nullptr;
+  const DataType type = call.function->name.ends_with("ntz") ? TypeId::kTimestampNtz : TypeId::kTimestamp;
+  const ExpressionPtr& date = call.arguments[0];
+  if (!CanCastImplicitly(date->type, TypeId::kDate)) return nullptr;
+  if (call.arguments.size() == 1) return Coerce(Coerce(date, TypeId::kDate, call.settings), type, call.settings);
+  if (!call.arguments[1]->type.Is(TypeId::kNull)) ThrowUnsupported("the TIME type");
+  return MakeNull(type);
 }
 
 constexpr std::string_view kPartsOfTimestamp =
@@ -106,18 +118,23 @@ constexpr FunctionSpec kTimestampFunctions[] = {
                 .refine = MeasureUnit}}},
     {.name = "make_timestamp",
      .aliases = "make_timestamp_ltz",
-     .summary = "The moment at which the clocks of a zone, or of the session's, show these parts.",
-     .forms = {{kPartsOfTimestamp, "@make_timestamp"}, {kPartsWithZone, "@make_timestamp"}}},
+     .summary =
+         "The moment at which the clocks of a zone, or of the session's, show these parts, or the midnight of a date.",
+     .forms = {{kPartsOfTimestamp, "@make_timestamp"}, {kPartsWithZone, "@make_timestamp"}},
+     .prepare = MakeTimestampOfDate},
     {.name = "try_make_timestamp",
      .aliases = "try_make_timestamp_ltz",
      .summary = "As `make_timestamp`, but NULL for invalid parts.",
-     .forms = {{kPartsOfTimestamp, "@try_make_timestamp"}, {kPartsWithZone, "@try_make_timestamp"}}},
+     .forms = {{kPartsOfTimestamp, "@try_make_timestamp"}, {kPartsWithZone, "@try_make_timestamp"}},
+     .prepare = MakeTimestampOfDate},
     {.name = "make_timestamp_ntz",
      .summary = "The TIMESTAMP_NTZ with these parts.",
-     .forms = {{kPartsOfLocalTime, "@make_timestamp"}}},
+     .forms = {{kPartsOfLocalTime, "@make_timestamp"}},
+     .prepare = MakeTimestampOfDate},
     {.name = "try_make_timestamp_ntz",
      .summary = "As `make_timestamp_ntz`, but NULL for invalid parts.",
-     .forms = {{kPartsOfLocalTime, "@try_make_timestamp"}}},
+     .forms = {{kPartsOfLocalTime, "@try_make_timestamp"}},
+     .prepare = MakeTimestampOfDate},
     {.name = "from_utc_timestamp",
      .summary = "What the zone's clocks show when those of UTC show the time.",
      .forms = {{"time timestamp, zone string -> timestamp", "{@convert_zone:string, string, $0}('UTC', {1}, {0})"}}},

@@ -47,8 +47,9 @@ class Gateway final : public ServedFiles {
     origin_ = fmt::format("http://127.0.0.1:{}", port);
   }
 
-  std::string UrlOf(const Place& file, int64_t size) {
+  std::string UrlOf(const Place& file, int64_t size, ChangedBytes changes) {
     const std::scoped_lock lock(mutex_);
+    if (!changes.empty()) changes_[{file.path(), size}] = std::move(changes);
     auto known = std::ranges::find(stores_, &file.store(), [](const Place& place) { return &place.store(); });
     if (known == stores_.end()) known = stores_.insert(known, file);
     return fmt::format("{}/{}/{}/{}/{}", origin_, secret_, known - stores_.begin(), size,
@@ -65,8 +66,10 @@ class Gateway final : public ServedFiles {
     if (!file) return std::nullopt;
     try {
       const int64_t tail = StartOfTail(file->size);
-      if (offset < tail) return ReadInParts(*file, offset, size);
-      return ReadTail(*file)->substr(static_cast<size_t>(offset - tail), static_cast<size_t>(size));
+      return WithChanges(*file, offset,
+                         offset < tail
+                             ? ReadInParts(*file, offset, size)
+                             : ReadTail(*file)->substr(static_cast<size_t>(offset - tail), static_cast<size_t>(size)));
     } catch (const std::exception& fault) {
       const auto* error = dynamic_cast<const Error*>(&fault);
       const std::scoped_lock lock(mutex_);
@@ -115,6 +118,16 @@ class Gateway final : public ServedFiles {
     return ServedFile{stores_[static_cast<size_t>(*store)].InSameStore(DecodePercents(parts[4])), *size};
   }
 
+  std::string WithChanges(const ServedFile& file, int64_t offset, std::string bytes) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = changes_.find({file.place.path(), file.size});
+    if (found == changes_.end()) return bytes;
+    for (const auto& [place, byte] : found->second) {
+      if (place >= offset && place - offset < std::ssize(bytes)) bytes[static_cast<size_t>(place - offset)] = byte;
+    }
+    return bytes;
+  }
+
   static std::string ReadExactly(const ServedFile& file, int64_t offset, int64_t size) {
     const std::string& path = file.place.path();
     std::optional<std::string> bytes = file.place.store().ReadRange(path, offset, size);
@@ -151,6 +164,7 @@ class Gateway final : public ServedFiles {
   std::vector<Place> stores_;
   /// By the file's path and size.
   std::map<std::pair<std::string, int64_t>, std::shared_ptr<const std::string>> tails_;
+  std::map<std::pair<std::string, int64_t>, ChangedBytes> changes_;
   int64_t bytes_kept_ = 0;
   std::map<std::string, std::string> failures_;
 };
@@ -163,7 +177,9 @@ Gateway& TheGateway() {
 
 }  // namespace
 
-std::string GatewayUrl(const Place& file, int64_t size) { return TheGateway().UrlOf(file, size); }
+std::string GatewayUrl(const Place& file, int64_t size, ChangedBytes changes) {
+  return TheGateway().UrlOf(file, size, std::move(changes));
+}
 
 void FetchFooter(const Place& file, int64_t size) try {
   if (size > 0) TheGateway().ReadTail({file, size});

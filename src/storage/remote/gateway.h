@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -11,8 +12,12 @@
 // no secret.
 namespace mlv::storage {
 
+/// By their offsets in a file.
+using ChangedBytes = std::map<int64_t, char>;
+
 /// Where DuckDB can read a remote file that never changes. It holds a random word without which nothing is served.
-std::string GatewayUrl(const Place& file, int64_t size);
+/// From then on, DuckDB is shown the file with the `changes`.
+std::string GatewayUrl(const Place& file, int64_t size, ChangedBytes changes = {});
 
 /// Fetches the end of such a file now, so that DuckDB need not wait for it. A failure is left for DuckDB to meet.
 void FetchFooter(const Place& file, int64_t size);

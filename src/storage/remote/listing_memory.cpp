@@ -31,10 +31,14 @@ std::optional<FileStatus> ListingMemory::FindFile(const std::string& path) const
 }
 
 void ListingMemory::NoteFolders(const std::string& parent, const std::vector<Entry>& entries) {
-  const std::scoped_lock lock(mutex_);
   for (const Entry& entry : entries) {
-    if (entry.is_folder) folders_[parent + '/' + entry.name] = NowMillis();
+    if (entry.is_folder) NoteFolder(parent + '/' + entry.name);
   }
+}
+
+void ListingMemory::NoteFolder(const std::string& path) {
+  const std::scoped_lock lock(mutex_);
+  folders_[path] = NowMillis();
 }
 
 bool ListingMemory::HasFolder(const std::string& path) const {

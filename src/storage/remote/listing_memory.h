@@ -19,6 +19,7 @@ class ListingMemory {
   std::optional<FileStatus> FindFile(const std::string& path) const;
 
   void NoteFolders(const std::string& parent, const std::vector<Entry>& entries);
+  void NoteFolder(const std::string& path);
   /// Whether it was seen a moment ago.
   bool HasFolder(const std::string& path) const;
 

@@ -92,7 +92,13 @@ class ObjectStore final : public Store {
   }
 
   bool KnowsFolder(const std::string& path) override { return memory_.HasFolder(path); }
-  bool HasFolder(const std::string& path) override { return memory_.HasFolder(path) || Store::HasFolder(path); }
+
+  bool HasFolder(const std::string& path) override {
+    if (memory_.HasFolder(path)) return true;
+    if (!Store::HasFolder(path)) return false;
+    memory_.NoteFolder(path);
+    return true;
+  }
 
   std::optional<std::string> Read(const std::string& path) override {
     const std::optional<FileStatus> listed = memory_.FindFile(path);
@@ -178,21 +184,23 @@ class ObjectStore final : public Store {
   void Delete(const std::string& path) override {
     const std::optional<FileStatus> status = Stat(path);
     const std::string key = KeyToWrite(path);
-    if (status && !status->is_folder) DeleteFile(key);
+    if (status && !status->is_folder) DeleteObject(key);
     if (status && status->is_folder && !HasChildren(key)) DeleteMarker(key);
   }
+
+  void DeleteFile(const std::string& path) override { DeleteObject(KeyToWrite(path)); }
 
   void DeleteFolder(const std::string& folder) override {
     const std::optional<FileStatus> status = Stat(folder);
     const std::string key = KeyToWrite(folder);
     if (!status) return;
     if (!status->is_folder) {
-      DeleteFile(key);
+      DeleteObject(key);
       return;
     }
     std::vector<ObjectInfo> objects = requests_.List({.prefix = PrefixOf(key), .is_recursive = true});
     ForEachInParallel(objects.size(), kRequestsAtOnce, [&](size_t index) {
-      if (!objects[index].is_folder) DeleteFile(objects[index].key);
+      if (!objects[index].is_folder) DeleteObject(objects[index].key);
     });
     // Where folders are real, only an empty one can go.
     std::ranges::sort(objects, std::greater(), &ObjectInfo::key);
@@ -251,7 +259,7 @@ class ObjectStore final : public Store {
     return std::ranges::any_of(requests_.List({.prefix = PrefixOf(key), .page_size = 2}, has_child), is_child);
   }
 
-  void DeleteFile(const std::string& key) {
+  void DeleteObject(const std::string& key) {
     leases_.Abandon(key);
     requests_.Delete(key);
   }

@@ -8,7 +8,10 @@ from .values import DATE_FORMATS, LITERALS, MEANINGFUL_TEXTS, SMALL_NUMBERS, col
 
 LONGEST_OPERAND = 150
 # Their results are not determined, or they are not called like functions.
-LEFT_OUT = re.compile(r"any_value|collect_set|grouping.*|approx.*|.*_approx|mode|m(in|ax)_by|current_.*|version|typeof")
+LEFT_OUT = re.compile(
+    r"any_value|collect_set|grouping.*|approx.*|.*_approx|mode|m(in|ax)_by|current_.*|version|typeof|"
+    r"aes_encrypt|monotonically_increasing_id|input_file_name|(session_)?(window|user)|:"
+)
 # A large number would make them fill the memory.
 GROWING = re.compile(r"repeat|space|[lr]pad|array_(repeat|insert)|sequence|format_number|b?round|ceil|floor|lag|lead")
 INFIX = re.compile(r"[^\w\[~]+|and|or|div")

@@ -150,10 +150,8 @@ TEST_F(TransactionTest, WhatDeltaCannotStoreIsRefused) {
 
 TEST_F(TransactionTest, WriterFeaturesThatAreNotHonouredAreRefusedByName) {
   const auto refuses = [](const char* name) { return FailsWith(ErrorCode::kDeltaUnsupportedFeature, name); };
-  EXPECT_THAT([&] { Create(OneColumn({{"delta.enableRowTracking", "true"}})); }, refuses("rowTracking"));
-  Metadata generated = Create()->metadata();
-  generated.schema[0].metadata = R"({"delta.generationExpression":"1"})";
-  EXPECT_THAT([&] { CheckTakesNewRows(generated, place()); }, refuses("generatedColumns"));
+  EXPECT_THAT([&] { Create(OneColumn({{"delta.enableIcebergCompatV2", "true"}})); }, refuses("icebergCompatV2"));
+  Create();
   CommitText(1, R"({"protocol":{"minReaderVersion":1,"minWriterVersion":7,"writerFeatures":["novel"]}})");
   EXPECT_THAT([&] { Append("a"); }, refuses("novel"));
 }

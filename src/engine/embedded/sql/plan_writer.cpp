@@ -359,8 +359,9 @@ class PlanWriter {
     return Nested(fmt::format(
         "WITH RECURSIVE recursion_{0}({1}, depth, total) AS (SELECT *, 1, CAST(0 AS BIGINT) FROM ({2}) UNION ALL "
         "SELECT step.*, {4}, {5} FROM ({3}) AS step, (SELECT max(depth) AS depth, max(total) AS total FROM "
-        "recursion_{0})) SELECT {1} FROM recursion_{0} WHERE depth > 0 AND total >= 0",
-        recursion.id, names, Select(node.inputs[0]), Select(node.inputs[1]), depth, total));
+        "recursion_{0}){6}) SELECT {1} FROM recursion_{0} WHERE depth > 0 AND total >= 0",
+        recursion.id, names, Select(node.inputs[0]), Select(node.inputs[1]), depth, total,
+        recursion.enough_steps ? fmt::format(" WHERE depth < {}", *recursion.enough_steps) : ""));
   }
 
   Source Write(const plan::Plan& node, const plan::RecursionStep& step) {

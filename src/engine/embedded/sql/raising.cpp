@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view kNeverRaising =
     "substring right trim ltrim rtrim concat_ws locate translate reverse substring_index greatest least order_key "
     "exact_key exact_bits high_part low_part join_parts "
-    "upper lower initcap get_json_object murmur3 xxhash64 sha2 crc32 sqrt power exp ln log log2 log10 "
+    "upper lower initcap get_json_object json_path murmur3 xxhash64 sha2 crc32 sqrt power exp ln log log2 log10 "
     "truncate_date truncate_timestamp micros_of_day dated try_cast try_add try_subtract try_multiply try_divide";
 constexpr std::string_view kRaisingInAnsiMode =
     "add subtract multiply divide whole_quotient remainder positive_remainder negate absolute fit_sum average cast "
@@ -45,7 +45,7 @@ bool CallCanRaise(const plan::Call& call, const plan::Expressions& arguments) {
 }
 
 bool CastCanRaise(const DataType& from, const DataType& to, CastMode mode) {
-  if (from.Contains(TypeId::kBinary) && from != to) return true;
+  if ((from.Contains(TypeId::kBinary) || from.Contains(TypeId::kVariant)) && from != to) return true;
   const bool always_fits = from == to || to.Is(TypeId::kString) || to.Is(TypeId::kBinary) ||
                            (from.IsNumeric() && to.IsFloating()) || (from.IsDatetime() && to.IsDatetime());
   if (mode == CastMode::kTry || always_fits || IsNativeCastExact(from, to)) return false;

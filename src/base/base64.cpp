@@ -1,11 +1,9 @@
-#include "kernels/base64.h"
-
-#include <openssl/evp.h>
+#include "base/base64.h"
 
 #include <algorithm>
 #include <cstdint>
 
-namespace mlv::kernels {
+namespace mlv {
 namespace {
 
 constexpr std::string_view kBase64Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -13,9 +11,14 @@ constexpr std::string_view kBase64Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghij
 }  // namespace
 
 std::string WriteBase64(std::string_view bytes) {
-  std::string text((2 * bytes.size()) + 4, '\0');
-  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                              reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())));
+  std::string text;
+  for (; !bytes.empty(); bytes.remove_prefix(std::min<size_t>(bytes.size(), 3))) {
+    uint32_t bits = 0;
+    for (size_t index = 0; index < 3; ++index)
+      bits = (bits << 8U) | (index < bytes.size() ? static_cast<uint8_t>(bytes[index]) : 0U);
+    for (size_t index = 0; index < 4; ++index)
+      text += index <= bytes.size() ? kBase64Digits[(bits >> (18 - (6 * index))) & 63U] : '=';
+  }
   return text;
 }
 
@@ -47,4 +50,4 @@ std::optional<std::string> ReadStrictBase64(std::string_view text) {
   return ReadBase64(text);
 }
 
-}  // namespace mlv::kernels
+}  // namespace mlv

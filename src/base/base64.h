@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace mlv::kernels {
+namespace mlv {
 
 /// Padded, on one line.
 std::string WriteBase64(std::string_view bytes);
@@ -14,4 +14,4 @@ std::optional<std::string> ReadBase64(std::string_view text);
 /// Allows only blanks beside the digits, and no spare padding.
 std::optional<std::string> ReadStrictBase64(std::string_view text);
 
-}  // namespace mlv::kernels
+}  // namespace mlv

@@ -1,0 +1,68 @@
+#include "kernels/record_format.h"
+
+#include <fmt/format.h>
+
+#include <tuple>
+
+#include "base/calendar.h"
+#include "base/text.h"
+#include "base/value_text.h"
+#include "kernels/characters.h"
+
+namespace mlv::kernels {
+
+RecordFormat::RecordFormat(const Arguments& arguments, size_t count, PatternUse use) : zone_(arguments.call().zone) {
+  const Value given = arguments.size() > count ? arguments.Get(count) : Value(Value::Items());
+  for (const Value& entry : given.items()) options_[ToLower(entry.items()[0].text())] = entry.items()[1].text();
+  if (const std::optional<std::string> zone = Option("timezone")) zone_ = TimeZone::Get(*zone);
+  for (const auto& [type, name, standard] :
+       {std::tuple(TypeId::kDate, "dateformat", "yyyy-MM-dd"),
+        std::tuple(TypeId::kTimestamp, "timestampformat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"),
+        std::tuple(TypeId::kTimestampNtz, "timestampntzformat", "yyyy-MM-dd'T'HH:mm:ss.SSS")}) {
+    const std::optional<std::string> pattern = Option(name);
+    if (pattern || use == PatternUse::kFormat)
+      patterns_[type] = CompileDatetimePattern(pattern.value_or(standard), use);
+  }
+}
+
+std::optional<std::string> RecordFormat::Option(const std::string& name) const {
+  const auto found = options_.find(name);
+  return found == options_.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool RecordFormat::IsOn(const std::string& name, bool by_default) const {
+  return ParseBoolean(Option(name).value_or("")).value_or(by_default);
+}
+
+std::optional<Value> RecordFormat::Read(std::string_view text, const DataType& type) const {
+  if (const auto pattern = patterns_.find(type.id()); pattern != patterns_.end()) {
+    const std::optional<ParsedDatetime> parsed = ParseWithPattern(pattern->second, text);
+    if (!parsed) return std::nullopt;
+    if (type.Is(TypeId::kDate)) return Value(FloorDivide(parsed->local, kMicrosPerDay));
+    return Value(type.Is(TypeId::kTimestamp) ? parsed->zone.value_or(zone_).ToInstant(parsed->local) : parsed->local);
+  }
+  // Java's own parsers are stricter than CAST.
+  if ((type.IsIntegral() || type.Is(TypeId::kDecimal)) && Trim(text) != text) return std::nullopt;
+  if (type.Is(TypeId::kBoolean) && !EqualsIgnoreCase(text, "true") && !EqualsIgnoreCase(text, "false"))
+    return std::nullopt;
+  if (!type.Is(TypeId::kDecimal)) return ParseValue(text, type, zone_);
+  std::string digits(text);
+  std::erase(digits, ',');
+  return ParseValue(digits, type);
+}
+
+std::string RecordFormat::Write(const Value& value, const DataType& type) const {
+  if (!type.IsDatetime()) return FormatValue(value, type, zone_, SmallDecimals::kWithExponent);
+  return FormatWithPattern(patterns_.at(type.id()), value.integer() * (type.Is(TypeId::kDate) ? kMicrosPerDay : 1),
+                           type.Is(TypeId::kTimestamp) ? zone_ : TimeZone());
+}
+
+void RecordFormat::ReportMisfit(std::string_view record, const DataType& type) const {
+  if (!EqualsIgnoreCase(Option("mode").value_or(""), "FAILFAST")) return;
+  throw Error({.code = ErrorCode::kMalformedRecord,
+               .message = fmt::format("{} is not a record of the type {}", QuoteString(FirstCharacters(record, 200)),
+                                      type.ToSql()),
+               .hint = "Without the mode FAILFAST, what does not fit is NULL."});
+}
+
+}  // namespace mlv::kernels

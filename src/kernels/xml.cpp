@@ -1,0 +1,220 @@
+#include <fmt/format.h>
+
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "base/text.h"
+#include "kernels/characters.h"
+#include "kernels/last_read.h"
+#include "kernels/map_builder.h"
+#include "kernels/record_format.h"
+#include "kernels/rows.h"
+#include "kernels/tables.h"
+
+namespace mlv::kernels {
+namespace {
+
+// pugixml expands no entity of a document's own, and fetches nothing.
+
+/// How the fields of a struct are named after attributes and text.
+struct XmlNaming {
+  explicit XmlNaming(const RecordFormat& options)
+      : attribute_prefix(options.Option("attributeprefix").value_or("_")),
+        value_tag(options.Option("valuetag").value_or("_VALUE")) {}
+
+  std::string attribute_prefix;
+  std::string value_tag;
+};
+
+bool LoadXml(pugi::xml_document& document, std::string_view text, unsigned options) {
+  return static_cast<bool>(document.load_buffer(text.data(), text.size(), options, pugi::encoding_utf8));
+}
+
+std::string OwnTextOf(pugi::xml_node element) {
+  std::string text;
+  for (const pugi::xml_node child : element) {
+    if (child.type() != pugi::node_element) text += child.value();
+  }
+  return text;
+}
+
+bool HasChildElements(pugi::xml_node element) {
+  return !element.find_child([](pugi::xml_node child) { return child.type() == pugi::node_element; }).empty();
+}
+
+class XmlToValue {
+ public:
+  explicit XmlToValue(const KernelCall& call) : type_(call.result) {}
+
+  Value operator()(const Arguments& arguments) {
+    if (!options_) naming_.emplace(options_.emplace(arguments, 2, PatternUse::kParse));
+    pugi::xml_document document;
+    fits_ = LoadXml(document, arguments.Text(0), pugi::parse_default);
+    Value record = ReadStruct(document.document_element(), type_);
+    if (fits_) return record;
+    options_->ReportMisfit(arguments.Text(0), type_);
+    return Value(Value::Items(type_.fields().size()));
+  }
+
+ private:
+  Value ReadText(std::string_view text, const DataType& type) {
+    text = Trim(text);
+    if (text == options_->Option("nullvalue") || (text.empty() && !type.Is(TypeId::kString))) return {};
+    std::optional<Value> value = options_->Read(text, type);
+    fits_ = fits_ && value;
+    return std::move(value).value_or(Value());
+  }
+
+  Value ReadElement(pugi::xml_node element, const DataType& type) {
+    if (type.Is(TypeId::kStruct)) return ReadStruct(element, type);
+    if (type.Is(TypeId::kMap)) return ReadMap(element, type);
+    if (!HasChildElements(element)) return ReadText(OwnTextOf(element), type);
+    std::ostringstream inner;
+    for (const pugi::xml_node child : element)
+      child.print(inner, "", pugi::format_raw | pugi::format_no_empty_element_tags);
+    return ReadText(inner.str(), type);
+  }
+
+  Value ReadMap(pugi::xml_node element, const DataType& type) {
+    Value::Items entries;
+    for (const pugi::xml_attribute attribute : element.attributes())
+      entries.emplace_back(
+          Value::Items{Value(naming_->attribute_prefix + attribute.name()), ReadText(attribute.value(), type.value())});
+    for (const pugi::xml_node child : element) {
+      if (child.type() == pugi::node_element)
+        entries.emplace_back(Value::Items{Value(child.name()), ReadElement(child, type.value())});
+    }
+    return BuildMap(std::move(entries), TypeId::kString);
+  }
+
+  /// An element that is repeated makes an array.
+  Value ReadField(pugi::xml_node element, const Field& field) {
+    const bool is_array = field.type.Is(TypeId::kArray);
+    Value::Items items;
+    for (const pugi::xml_node child : element.children(field.name.c_str()))
+      items.push_back(ReadElement(child, is_array ? field.type.element() : field.type));
+    if (!items.empty()) return is_array ? Value(std::move(items)) : items.back();
+    if (const std::string text = OwnTextOf(element); field.name == naming_->value_tag && !Trim(text).empty())
+      return ReadText(text, field.type);
+    for (const pugi::xml_attribute attribute : element.attributes()) {
+      if (field.name == naming_->attribute_prefix + attribute.name()) return ReadText(attribute.value(), field.type);
+    }
+    return {};
+  }
+
+  Value ReadStruct(pugi::xml_node element, const DataType& type) {
+    Value::Items items;
+    for (const Field& field : type.fields()) items.push_back(ReadField(element, field));
+    return Value(std::move(items));
+  }
+
+  const DataType& type_;
+  std::optional<RecordFormat> options_;
+  std::optional<XmlNaming> naming_;
+  bool fits_ = true;
+};
+
+class ValueToXml {
+ public:
+  explicit ValueToXml(const KernelCall& call) : type_(call.arguments[0]) {}
+
+  std::string operator()(const Arguments& arguments) {
+    if (!options_) naming_.emplace(options_.emplace(arguments, 1, PatternUse::kFormat));
+    pugi::xml_document document;
+    WriteField(document, options_->Option("rowtag").value_or("ROW"), arguments.Get(0), type_);
+    std::ostringstream text;
+    document.print(text, "    ", pugi::format_indent, pugi::encoding_utf8);
+    // Java's writer has no space before the end of an empty tag. Within a text, pugixml has escaped the bracket.
+    std::string xml(Trim(text.str()));
+    for (size_t at = xml.find(" />"); at != std::string::npos; at = xml.find(" />", at)) xml.erase(at, 1);
+    return xml;
+  }
+
+ private:
+  void WriteField(pugi::xml_node parent, const std::string& name, const Value& value, const DataType& type) const {
+    if (value.is_null()) return;
+    if (type.Is(TypeId::kArray)) {
+      for (const Value& item : value.items()) WriteField(parent, name, item, type.element());
+    } else if (type.IsNested()) {
+      WriteItems(parent.append_child(name.c_str()), value.items(), type);
+    } else if (name == naming_->value_tag) {
+      parent.append_child(pugi::node_pcdata).set_value(options_->Write(value, type).c_str());
+    } else if (name.starts_with(naming_->attribute_prefix)) {
+      parent.append_attribute(name.substr(naming_->attribute_prefix.size()).c_str())
+          .set_value(options_->Write(value, type).c_str());
+    } else {
+      parent.append_child(name.c_str()).text().set(options_->Write(value, type).c_str());
+    }
+  }
+
+  void WriteItems(pugi::xml_node element, const Value::Items& items, const DataType& type) const {
+    for (size_t index = 0; index < items.size(); ++index) {
+      if (type.Is(TypeId::kMap)) {
+        WriteField(element, items[index].items()[0].text(), items[index].items()[1], type.value());
+      } else {
+        WriteField(element, type.fields()[index].name, items[index], type.fields()[index].type);
+      }
+    }
+  }
+
+  const DataType& type_;
+  std::optional<RecordFormat> options_;
+  std::optional<XmlNaming> naming_;
+};
+
+pugi::xpath_query CompileXpath(std::string_view path) try {
+  return pugi::xpath_query(std::string(path).c_str());
+} catch (const pugi::xpath_exception& fault) {
+  throw Error(ErrorCode::kInvalidParameter, fmt::format("{} is not an XPath: {}", QuoteString(path), fault.what()));
+}
+
+/// The kernel's type of result says what is wanted.
+class XpathFinder {
+ public:
+  explicit XpathFinder(const KernelCall& call) : type_(call.result) {}
+
+  Value operator()(const Arguments& arguments) {
+    if (arguments.Text(0).empty() || arguments.Text(1).empty()) return {};
+    const pugi::xpath_query& query = query_(arguments.Text(1));
+    pugi::xml_document document;
+    if (!LoadXml(document, arguments.Text(0), pugi::parse_default | pugi::parse_ws_pcdata | pugi::parse_comments))
+      throw Error(ErrorCode::kMalformedRecord, QuoteString(FirstCharacters(arguments.Text(0), 200)) + " is not XML");
+    if (type_.Is(TypeId::kBoolean)) return Value(query.evaluate_boolean(document));
+    if (type_.Is(TypeId::kString)) return Value(ToValidUtf8(query.evaluate_string(document)));
+    if (type_.Is(TypeId::kArray)) return ValuesOfNodes(query, document);
+    return CastValue(Value(query.evaluate_number(document)), {TypeId::kDouble, type_});
+  }
+
+ private:
+  static Value ValuesOfNodes(const pugi::xpath_query& query, const pugi::xml_document& document) {
+    if (query.return_type() != pugi::xpath_type_node_set)
+      throw Error(ErrorCode::kInvalidParameter, "the path of `xpath` must choose nodes");
+    pugi::xpath_node_set nodes = query.evaluate_node_set(document);
+    nodes.sort();
+    Value::Items values;
+    for (const pugi::xpath_node& found : nodes) {
+      // An element has no value of its own.
+      if (found.node().type() == pugi::node_element) {
+        values.emplace_back();
+      } else {
+        values.emplace_back(ToValidUtf8(found.attribute().empty() ? found.node().value() : found.attribute().value()));
+      }
+    }
+    return Value(std::move(values));
+  }
+
+  const DataType& type_;
+  LastRead<CompileXpath> query_;
+};
+
+constexpr Kernel kXmlKernels[] = {
+    {"from_xml", StrictObject<XmlToValue>},
+    {"to_xml", StrictObject<ValueToXml>},
+    {"xpath", StrictObject<XpathFinder>},
+};
+
+}  // namespace
+
+KernelTable XmlKernels() { return kXmlKernels; }
+
+}  // namespace mlv::kernels

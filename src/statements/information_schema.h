@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "lake/catalog.h"
+#include "plan/plan.h"
+
+namespace mlv::statements {
+
+inline constexpr std::string_view kInformationSchema = "information_schema";
+
+/// The rows of one of its tables, with the names of Databricks's columns. Throws kTableNotFound.
+plan::PlanPtr PlanInformation(lake::Catalog& catalog, const std::string& table);
+
+}  // namespace mlv::statements

@@ -1,0 +1,129 @@
+#include "statements/table_changes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/append.h"
+#include "base/calendar.h"
+#include "base/text.h"
+#include "delta/change_feed.h"
+#include "delta/changes.h"
+#include "delta/schema_rules.h"
+#include "engine/sources.h"
+
+namespace mlv::statements {
+namespace {
+
+/// A time means the first version at or after it as a start, and the last at or before it as an end.
+delta::Version VersionOfBound(const plan::Expression& bound, bool is_start, const delta::Log& log) {
+  const int64_t number = std::get<plan::Literal>(bound.node).value.integer();
+  if (bound.type.Is(TypeId::kLong)) return number;
+  std::optional<delta::Version> found;
+  for (const delta::Commit& commit : log.History()) {
+    const int64_t time = commit.timestamp * kMicrosPerMilli;
+    if (is_start ? time >= number : (time <= number && !found)) found = commit.version;
+  }
+  if (found) return *found;
+  throw Error(ErrorCode::kDeltaVersionNotFound,
+              fmt::format("the table has no version at or {} that time", is_start ? "after" : "before"));
+}
+
+class FeedPlanner {
+ public:
+  FeedPlanner(const lake::Object& table, delta::Log log, delta::SnapshotPtr last)
+      : table_(table), log_(std::move(log)), last_(std::move(last)), with_types_(delta::ChangeFileTable(*last_)) {}
+
+  /// Without the feed, the log does not tell the rows that a commit changed from those that it only copied.
+  void RequireFeed(const delta::Metadata& metadata, delta::Version version) const {
+    if (!delta::HasChangeFeed(metadata)) {
+      throw Error({.code = ErrorCode::kDeltaVersionNotFound,
+                   .message = fmt::format("{} had no change data feed at version {}", table_.name.Quoted(), version),
+                   .hint = "It starts with the version that sets the property delta.enableChangeDataFeed to true."});
+    }
+    if (!delta::KeepsFilesValid(metadata, last_->metadata())) {
+      throw Error({.code = ErrorCode::kSchemaMismatch,
+                   .message = fmt::format("the columns of {} changed between the versions {} and {}",
+                                          table_.name.Quoted(), version, last_->version()),
+                   .hint = "Read the changes before and after that apart."});
+    }
+  }
+
+  void Add(const delta::Commit& commit) {
+    const delta::Actions& actions = commit.actions;
+    if (actions.metadata) RequireFeed(*actions.metadata, commit.version);
+    std::vector<delta::AddFile> files;
+    for (const delta::ChangeDataFile& file : actions.change_files)
+      files.push_back({.path = file.path, .partition_values = file.partition_values, .size = file.size});
+    if (!files.empty()) {
+      AddRows(commit, std::move(files), nullptr);
+    } else if (std::ranges::none_of(actions.removes, &delta::RemoveFile::data_change)) {
+      std::ranges::copy_if(actions.adds, std::back_inserter(files), &delta::AddFile::data_change);
+      AddRows(commit, std::move(files), "insert");
+    } else {
+      const delta::ChangeResult result =
+          delta::ReadChange(log_, last_->metadata().id, commit.version - 1, log_.AtVersion(commit.version));
+      if (const auto* unknown = std::get_if<delta::UnknownChange>(&result))
+        throw Error(ErrorCode::kDeltaVersionNotFound, table_.name.Quoted() + " " + unknown->description);
+      AddRows(commit, std::get<delta::TableChange>(result).removed, "delete");
+      AddRows(commit, std::get<delta::TableChange>(result).added, "insert");
+    }
+  }
+
+  plan::PlanPtr Finish() && {
+    constexpr size_t kMostParts = 2000;
+    if (parts_.size() > kMostParts) {
+      throw Error(
+          {.code = ErrorCode::kLimitExceeded,
+           .message = fmt::format("table_changes reads at most {} sets of changes at once", WithThousands(kMostParts)),
+           .hint = "Give it a shorter range of versions."});
+    }
+    if (parts_.empty()) return plan::MakeValues(columns(), {});
+    return parts_.size() == 1 ? parts_[0] : plan::MakeSetOperation(plan::SetOperator::kUnion, true, std::move(parts_));
+  }
+
+ private:
+  Schema columns() const {
+    return Concatenate(with_types_->schema(),
+                       {{"_commit_version", TypeId::kLong}, {"_commit_timestamp", TypeId::kTimestamp}});
+  }
+
+  /// Without a `change_type`, the files have one for each row.
+  void AddRows(const delta::Commit& commit, std::vector<delta::AddFile> files, const char* change_type) {
+    if (files.empty()) return;
+    const plan::PlanPtr rows = plan::MakeScan(std::make_shared<engine::DeltaSource>(
+        table_.rows->name(), change_type == nullptr ? with_types_ : last_, std::move(files)));
+    plan::Expressions values = plan::MakeReferences(rows->columns);
+    if (change_type != nullptr) values.push_back(plan::MakeString(change_type));
+    values.push_back(plan::MakeLiteral(Value(commit.version), TypeId::kLong));
+    values.push_back(plan::MakeLiteral(Value(commit.timestamp * kMicrosPerMilli), TypeId::kTimestamp));
+    parts_.push_back(plan::MakeProject(rows, std::move(values), FieldNames(columns())));
+  }
+
+  const lake::Object& table_;
+  delta::Log log_;
+  delta::SnapshotPtr last_;
+  delta::SnapshotPtr with_types_;
+  std::vector<plan::PlanPtr> parts_;
+};
+
+}  // namespace
+
+plan::PlanPtr PlanTableChanges(const lake::Object& table, const plan::Expressions& bounds, duck::Database& database) {
+  const delta::SnapshotPtr& latest = table.RequireSnapshot();
+  const delta::Log log(latest->location(), database);
+  const delta::SnapshotPtr first = log.AtVersion(VersionOfBound(*bounds[0], true, log));
+  const delta::Version last =
+      bounds.size() > 1 ? std::min(VersionOfBound(*bounds[1], false, log), latest->version()) : latest->version();
+  if (last < first->version())
+    throw Error(ErrorCode::kInvalidParameter,
+                fmt::format("the changes cannot start at version {} and end at {}", first->version(), last));
+  FeedPlanner feed(table, log, last == latest->version() ? latest : log.AtVersion(last));
+  feed.RequireFeed(first->metadata(), first->version());
+  const std::optional<std::vector<delta::Commit>> commits = log.ReadCommits(first->version(), last);
+  if (!commits) throw Error(ErrorCode::kDeltaVersionNotFound, "the log no longer has all of these versions");
+  for (const delta::Commit& commit : *commits) feed.Add(commit);
+  return std::move(feed).Finish();
+}
+
+}  // namespace mlv::statements

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "lake/object.h"
+#include "plan/plan.h"
+
+namespace mlv::statements {
+
+/// The change data feed of a table or view: its columns, then `_change_type`, `_commit_version` and
+/// `_commit_timestamp`. The one or two bounds are literals, each a version or a time, and are both included.
+plan::PlanPtr PlanTableChanges(const lake::Object& table, const plan::Expressions& bounds, duck::Database& database);
+
+}  // namespace mlv::statements

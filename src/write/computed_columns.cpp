@@ -1,0 +1,167 @@
+#include "write/computed_columns.h"
+
+#include <fmt/format.h>
+
+#include "base/append.h"
+#include "base/text.h"
+#include "base/value_text.h"
+#include "delta/column_rule.h"
+#include "lake/columns.h"
+#include "plan/binder.h"
+#include "plan/coercion.h"
+#include "plan/functions/resolve.h"
+#include "plan/transform.h"
+#include "plan/volatility.h"
+#include "sql/parser.h"
+
+namespace mlv::write {
+namespace {
+
+/// Binds a default, or with `visible` columns the expression of a generated column.
+plan::ExpressionPtr BindColumnRule(const Field& column, const std::string& sql, const plan::Columns& visible,
+                                   const plan::Settings& settings) try {
+  const plan::ExpressionPtr value =
+      plan::BindExpression(*sql::ParseExpression(sql), {{.columns = visible}}, {.settings = settings});
+  if (plan::HasSubquery(value)) throw Error(ErrorCode::kInvalidQuery, "it has a subquery");
+  if (!visible.empty() && plan::VolatilityOf(value) != plan::Volatility::kImmutable)
+    throw Error(ErrorCode::kInvalidQuery, "it reads the clock or is random");
+  return plan::CastForStore(value, column, settings);
+} catch (const Error& error) {
+  // Its position would be in the rule, and not in the statement.
+  throw Error(
+      {.code = error.code(),
+       .message = fmt::format("the column {} cannot be computed as {}: {}", Quote(column.name), sql, error.message()),
+       .hint = error.details().hint});
+}
+
+/// A generated column may read only the columns that are stored as they are given.
+plan::Columns GivenColumns(const Schema& table, const plan::Columns& columns) {
+  plan::Columns given;
+  for (size_t index = 0; index < table.size(); ++index) {
+    const delta::ColumnRule rule = delta::RuleOf(table[index]);
+    if (rule.generated_sql.empty() && !rule.identity)
+      given.push_back({columns[index].id, table[index].name, columns[index].type});
+  }
+  return given;
+}
+
+plan::ExpressionPtr GeneratedValue(const Field& column, const plan::ExpressionPtr& given,
+                                   const plan::ExpressionPtr& computed) {
+  const std::string fault = fmt::format("the column {} is generated as {}, but is given another value",
+                                        Quote(column.name), delta::RuleOf(column).generated_sql);
+  plan::ExpressionPtr fits = plan::MakeCall("isnull", {given});
+  if (plan::IsOrdered(column.type)) fits = plan::MakeCall("or", {fits, plan::MakeCall("<=>", {given, computed})});
+  return plan::MakeIf(fits, computed,
+                      plan::Coerce(plan::MakeCall("raise_error", {plan::MakeString(fault)}), column.type, {}));
+}
+
+/// The value before the first that has not been given out.
+Int128 LastIdentity(const delta::Identity& identity) {
+  return identity.high_water_mark ? Int128{*identity.high_water_mark} : Int128{identity.start} - identity.step;
+}
+
+/// `number` counts the rows from 1.
+plan::ExpressionPtr IdentityValue(const delta::Identity& identity, const plan::ExpressionPtr& number) {
+  const auto literal = [](Int128 value) {
+    return plan::MakeLiteral(Value(static_cast<int64_t>(value)), TypeId::kLong);
+  };
+  return plan::MakeCall("+", {literal(LastIdentity(identity)), plan::MakeCall("*", {number, literal(identity.step)})});
+}
+
+plan::PlanPtr WithRowNumbers(const plan::PlanPtr& rows) {
+  const plan::ExpressionPtr number =
+      plan::MakeExpression(plan::WindowCall{.order = {plan::SortOrder()}}, TypeId::kInt,
+                           {plan::MakeAggregateCall("row_number", {}), plan::MakeBoolean(true)});
+  return plan::MakePlan(plan::Window{{number}}, Concatenate(rows->columns, {plan::NewColumn("number", TypeId::kInt)}),
+                        {rows});
+}
+
+}  // namespace
+
+void CheckColumnRules(const Schema& columns, const plan::Settings& settings) {
+  const plan::Columns given = GivenColumns(columns, plan::MakeValues(columns, {})->columns);
+  for (const Field& column : columns) {
+    const delta::ColumnRule rule = delta::RuleOf(column);
+    DefaultOf(column, settings);
+    if (!rule.generated_sql.empty()) BindColumnRule(column, rule.generated_sql, given, settings);
+    if (rule.identity && !column.type.Is(TypeId::kLong))
+      throw Error(ErrorCode::kTypeMismatch, fmt::format("the identity column {} must be a BIGINT", Quote(column.name)));
+  }
+}
+
+plan::ExpressionPtr DefaultOf(const Field& column, const plan::Settings& settings) {
+  const std::string sql = delta::RuleOf(column).default_sql;
+  return sql.empty() ? plan::MakeNull(column.type) : BindColumnRule(column, sql, {}, settings);
+}
+
+void RequireTakesValues(const Field& column) {
+  const std::optional<delta::Identity> identity = delta::RuleOf(column).identity;
+  if (!identity || identity->takes_values) return;
+  throw Error({.code = ErrorCode::kInvalidQuery,
+               .message = fmt::format("the column {} is GENERATED ALWAYS AS IDENTITY, so it takes no value",
+                                      Quote(column.name)),
+               .hint = "List the other columns, or give it DEFAULT."});
+}
+
+plan::PlanPtr ComputeColumns(plan::PlanPtr rows, const Schema& columns, const plan::Settings& settings,
+                             bool numbers_rows) {
+  const plan::Columns given = GivenColumns(columns, rows->columns);
+  if (given.size() == columns.size()) return rows;
+  const std::vector<std::string> names = FieldNames(plan::SchemaOf(*rows));
+  plan::Expressions values = plan::MakeReferences(rows->columns);
+  for (size_t index = 0; index < columns.size(); ++index) {
+    const Field& column = columns[index];
+    const delta::ColumnRule rule = delta::RuleOf(column);
+    if (!rule.generated_sql.empty())
+      values[index] =
+          GeneratedValue(column, values[index], BindColumnRule(column, rule.generated_sql, given, settings));
+    if (!rule.identity || !numbers_rows) continue;
+    if (rows->columns.size() == values.size()) rows = WithRowNumbers(rows);
+    values[index] = plan::MakeCall(
+        "coalesce", {values[index], IdentityValue(*rule.identity, plan::MakeReference(rows->columns.back()))});
+  }
+  return plan::MakeProject(std::move(rows), std::move(values), names);
+}
+
+void AdvanceIdentities(delta::Transaction& transaction, int64_t rows) {
+  delta::Metadata metadata = transaction.metadata();
+  bool has_identity = false;
+  for (Field& column : metadata.schema) {
+    delta::ColumnRule rule = delta::RuleOf(column);
+    if (!rule.identity) continue;
+    const Int128 last = LastIdentity(*rule.identity) + (Int128{rule.identity->step} * rows);
+    if (!FitsIntegral(last, TypeId::kLong))
+      throw Error(ErrorCode::kArithmeticOverflow,
+                  fmt::format("the identity column {} has no values left", Quote(column.name)));
+    rule.identity->high_water_mark = static_cast<int64_t>(last);
+    delta::SetRule(column, rule);
+    has_identity = true;
+  }
+  // Two writers that both move the mark conflict, so no value is given out twice.
+  if (has_identity && rows > 0) transaction.Alter(std::move(metadata));
+}
+
+engine::WriteResult WriteNewRows(StagedCommit& commit, engine::Query query, const lake::ObjectName& name,
+                                 const plan::Settings& settings) {
+  const Schema columns = commit.transaction().metadata().schema;
+  const Schema given = plan::SchemaOf(*query.plan);
+  plan::Expressions defaults;
+  plan::Columns added;
+  bool numbers_rows = false;
+  for (const Field& column : columns) {
+    if (FindField(given, column.name)) {
+      RequireTakesValues(column);
+      continue;
+    }
+    numbers_rows = numbers_rows || delta::RuleOf(column).identity;
+    defaults.push_back(DefaultOf(column, settings));
+    added.push_back(plan::NewColumn(column.name, column.type));
+  }
+  query.plan = lake::MatchColumns(plan::MakeExtension(query.plan, defaults, added), columns, name, settings);
+  query.plan = ComputeColumns(query.plan, columns, settings, numbers_rows);
+  engine::WriteResult written = commit.Write(query);
+  if (numbers_rows) AdvanceIdentities(commit.transaction(), written.rows_written);
+  return written;
+}
+
+}  // namespace mlv::write
