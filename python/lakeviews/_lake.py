@@ -60,7 +60,14 @@ class Lake:
 
         return open_session(self._sql)
 
-    def load(self, data: object, table: str, *, mode: Literal["create", "append", "replace"] = "create", merge_schema: bool = False) -> int:
+    def load(
+        self,
+        data: object,
+        table: str,
+        *,
+        mode: Literal["create", "append", "replace"] = "create",
+        merge_schema: bool = False,
+    ) -> int:
         """Writes a data frame (pandas, Polars, Arrow, or what `pyarrow.table` takes) or a list of dictionaries to a
         table; or the files that a path or URL names, as `mlv load` does. Gives the number of rows."""
         flags = ["--merge-schema"] * merge_schema

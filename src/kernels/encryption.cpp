@@ -35,7 +35,7 @@ class AesCipher {
     const std::string padding = ToUpper(arguments.Text(3));
     if ((!is_gcm() && mode_ != "CBC" && mode_ != "ECB") ||
         (padding != "DEFAULT" && padding != (is_gcm() ? "NONE" : "PKCS")))
-      ThrowBadCipher("AES takes the mode GCM with the padding NONE, or CBC or ECB with PKCS");
+      throw Error(ErrorCode::kUnsupported, "AES takes the mode GCM with the padding NONE, or CBC or ECB with PKCS");
     if (!signed_data_.empty() && !is_gcm()) ThrowBadCipher("only the mode GCM of AES takes authenticated data");
     cipher_ = EVP_get_cipherbyname(ToLower(fmt::format("aes-{}-{}", key_.size() * 8, mode_)).c_str());
   }

@@ -127,6 +127,10 @@ class ValueToXml {
     // Java's writer has no space before the end of an empty tag. Within a text, pugixml has escaped the bracket.
     std::string xml(Trim(text.str()));
     for (size_t at = xml.find(" />"); at != std::string::npos; at = xml.find(" />", at)) xml.erase(at, 1);
+    // Java's escapes that bracket only where it would end a CDATA section.
+    for (size_t at = xml.find("&gt;"); at != std::string::npos; at = xml.find("&gt;", at + 1)) {
+      if (!std::string_view(xml).substr(0, at).ends_with("]]")) xml.replace(at, std::size("&gt;") - 1, ">");
+    }
     return xml;
   }
 

@@ -172,6 +172,8 @@ struct Subquery {
   SubqueryKind kind = SubqueryKind::kScalar;
   QueryPtr query;
   std::vector<ExpressionPtr> operands;  // The left side of IN: several for `(a, b) IN (SELECT ...)`.
+  /// The same for two that are written alike, so that one can be grouped by. Empty if that is not known.
+  std::string spelling;
 };
 
 struct Expression {

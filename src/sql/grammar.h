@@ -53,6 +53,7 @@ DataType ReadIntervalType(TokenStream& tokens);
 
 // operators.cpp
 ast::ExpressionPtr ReadExpression(TokenStream& tokens);
+ast::Subquery ReadSubqueryOfKind(TokenStream& tokens, ast::SubqueryKind kind);
 /// An expression that stops before AND, OR, IN, LIKE, BETWEEN and IS.
 ast::ExpressionPtr ReadValueExpression(TokenStream& tokens);
 /// An expression whose position covers any parentheses around it, so that its text can be stored.

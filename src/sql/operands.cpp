@@ -35,8 +35,8 @@ ast::ExpressionPtr ReadCast(TokenStream& tokens) {
 ast::ExpressionPtr ReadSubquery(TokenStream& tokens) {
   const size_t start = tokens.offset();
   const ast::SubqueryKind kind = tokens.Accept("EXISTS") ? ast::SubqueryKind::kExists : ast::SubqueryKind::kScalar;
-  ast::QueryPtr query = ReadQueryInParentheses(tokens);
-  return MakeExpression(ast::Subquery{.kind = kind, .query = std::move(query)}, tokens.Since(start));
+  ast::Subquery subquery = ReadSubqueryOfKind(tokens, kind);
+  return MakeExpression(std::move(subquery), tokens.Since(start));
 }
 
 ast::ExpressionPtr ReadLambda(TokenStream& tokens) {
@@ -174,6 +174,19 @@ ast::ExpressionPtr ReadOperand(TokenStream& tokens) {
     operand = std::move(longer);
   }
   return operand;
+}
+
+ast::Subquery ReadSubqueryOfKind(TokenStream& tokens, ast::SubqueryKind kind) {
+  constexpr size_t kLongestCompared = 10'000;
+  const size_t start = tokens.offset();
+  ast::Subquery subquery{.kind = kind, .query = ReadQueryInParentheses(tokens)};
+  const std::string_view text = tokens.TextSince(start);
+  // Each question mark may stand for another parameter.
+  if (text.size() > kLongestCompared || text.find('?') != std::string_view::npos) return subquery;
+  Lexer lexer(text, 0);
+  for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next())
+    (subquery.spelling += token.text) += ' ';
+  return subquery;
 }
 
 }  // namespace mlv::sql

@@ -96,7 +96,8 @@ ast::ExpressionPtr ReadBetween(TokenStream& tokens, const PredicateSubject& subj
 
 ast::ExpressionPtr ReadIn(TokenStream& tokens, const PredicateSubject& subject) {
   if (tokens.At("(") && StartsQuery(tokens, 1)) {
-    ast::Subquery subquery{ast::SubqueryKind::kIn, ReadQueryInParentheses(tokens), RowFields(subject.operand)};
+    ast::Subquery subquery = ReadSubqueryOfKind(tokens, ast::SubqueryKind::kIn);
+    subquery.operands = RowFields(subject.operand);
     return NegateIf(subject.negated, MakeExpression(std::move(subquery), tokens.Since(subject.start)));
   }
   std::vector<ast::ExpressionPtr> arguments = tokens.ListInParentheses(ReadExpression);

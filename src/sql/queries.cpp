@@ -92,6 +92,7 @@ void ReadOrdering(TokenStream& tokens, ast::Query& query) {
   }
   if (tokens.Accept({"DISTRIBUTE", "BY"})) tokens.List(ReadExpression);
   if (tokens.Accept({"SORT", "BY"})) query.order_by = tokens.List(ReadSortItem);
+  if (tokens.Accept({"DISTRIBUTE", "BY"})) tokens.List(ReadExpression);
 }
 
 ast::CommonTable ReadCommonTable(TokenStream& tokens) {

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "delta/change_feed.h"
 #include "delta/changes.h"
-#include "delta/schema_rules.h"
+#include "delta/columns.h"
 #include "engine/sources.h"
 
 namespace mlv::statements {
@@ -29,6 +29,16 @@ delta::Version VersionOfBound(const plan::Expression& bound, bool is_start, cons
               fmt::format("the table has no version at or {} that time", is_start ? "after" : "before"));
 }
 
+bool OnlyGainsFields(const Schema& before, const Schema& after) {
+  return std::ranges::all_of(before, [&](const Field& old) {
+    const std::optional<size_t> index = FindField(after, old.name);
+    if (!index) return false;
+    const DataType& type = after[*index].type;
+    return type.IsNested() ? old.type.Is(type.id()) && OnlyGainsFields(old.type.fields(), type.fields())
+                           : type == old.type;
+  });
+}
+
 class FeedPlanner {
  public:
   FeedPlanner(const lake::Object& table, delta::Log log, delta::SnapshotPtr last)
@@ -41,7 +51,8 @@ class FeedPlanner {
                    .message = fmt::format("{} had no change data feed at version {}", table_.name.Quoted(), version),
                    .hint = "It starts with the version that sets the property delta.enableChangeDataFeed to true."});
     }
-    if (!delta::KeepsFilesValid(metadata, last_->metadata())) {
+    if (metadata.partition_columns != last_->metadata().partition_columns ||
+        !OnlyGainsFields(delta::PhysicalSchema(metadata), delta::PhysicalSchema(last_->metadata()))) {
       throw Error({.code = ErrorCode::kSchemaMismatch,
                    .message = fmt::format("the columns of {} changed between the versions {} and {}",
                                           table_.name.Quoted(), version, last_->version()),

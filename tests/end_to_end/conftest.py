@@ -3,15 +3,15 @@ import shutil
 from pathlib import Path
 
 import pytest
-from real_spark import Spark
-from spark.client import open_session
 from cloud_lakes import CloudMlv
 from cloud_servers import NO_METADATA, Azurite, Minio
 from faulty_proxy import Proxy
 from loading import Loader
 from program import Mlv, find_shared
 from projects import Project, deploy_shop
+from real_spark import Spark
 from serving import SHOP, Server
+from spark.client import open_session
 
 # delta-rs runs in this process.
 os.environ.update(NO_METADATA)

@@ -65,10 +65,14 @@ def test_variants_pass_both_ways(mlv, spark, creator):
     else:
         spark.run(f"CREATE TABLE {{t}} {create}")
     text = json.dumps({"b": [1, 2.5, None], "a": "é" * 70}).replace("{", "{{").replace("}", "}}")
-    insert = f"INSERT INTO {{t}} VALUES (#1, parse_json('{text}'), struct(array(parse_json('1'), NULL))), (#2, NULL, NULL)"
+    insert = (
+        f"INSERT INTO {{t}} VALUES (#1, parse_json('{text}'), struct(array(parse_json('1'), NULL))), (#2, NULL, NULL)"
+    )
     spark.run(insert.replace("#", "1"))
     mlv.sql(insert.replace("#", "2").format(t="t"))
-    mlv.sql("UPDATE t SET id = 13 WHERE id = 11; CREATE MATERIALIZED LAKE VIEW parts AS SELECT id, v:b[1] AS part FROM t")
+    mlv.sql(
+        "UPDATE t SET id = 13 WHERE id = 11; CREATE MATERIALIZED LAKE VIEW parts AS SELECT id, v:b[1] AS part FROM t"
+    )
     assert len(spark.agreed_rows("t")) == 4
     assert spark.agreed_rows("parts") == [["12", None], ["13", "2.5"], ["21", "2.5"], ["22", None]]
 

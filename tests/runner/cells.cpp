@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/cast.h"
 #include "base/text.h"
 #include "base/value_text.h"
 
@@ -76,6 +77,10 @@ std::string SpellText(std::string_view text) {
 
 std::string SpellValue(const Value& value, const DataType& type, TimeZone zone) {
   if (value.is_null()) return "NULL";
+  if (type.Is(TypeId::kVariant)) {
+    const DataType text = TypeId::kString;
+    return SpellValue(CastValue(value, {.from = type, .to = text, .zone = zone}), text, zone);
+  }
   return SpellText(type.Is(TypeId::kBinary) ? value.text() : FormatValue(value, type, zone));
 }
 

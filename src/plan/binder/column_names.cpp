@@ -88,6 +88,10 @@ struct ShownOperand {
 
 /// Spark names +, - and * after what it makes of them for dates, timestamps and intervals.
 std::optional<std::string> NameTimeArithmetic(std::string_view sign, ShownOperand left, ShownOperand right) {
+  if (sign == "*" && right.type.Is(TypeId::kCalendarInterval)) std::swap(left, right);
+  if ((sign == "*" || sign == "/") && left.type.Is(TypeId::kCalendarInterval))
+    return fmt::format("{}_interval({}, {})", sign == "*" ? "multiply" : "divide", left.text, right.text);
+  if (sign == "/") return std::nullopt;
   if (sign == "*")
     return right.type.IsInterval() ? std::optional(fmt::format("({} * {})", right.text, left.text)) : std::nullopt;
   const auto is_start = [](const DataType& type) { return type.IsDatetime() || type.Is(TypeId::kString); };
@@ -96,9 +100,10 @@ std::optional<std::string> NameTimeArithmetic(std::string_view sign, ShownOperan
   const bool is_date = left.type.Is(TypeId::kDate);
   if (is_date && right.type.IsIntegral())
     return fmt::format("date_{}({}, {})", adds ? "add" : "sub", left.text, right.text);
-  const bool moves = right.type.IsInterval() || (adds && left.type.IsDatetime());
+  const bool moves =
+      right.type.IsInterval() || right.type.Is(TypeId::kCalendarInterval) || (adds && left.type.IsDatetime());
   if (!is_start(left.type) || !moves) return std::nullopt;
-  if (!is_date || right.type.last_unit() != IntervalUnit::kDay)
+  if (!is_date || !right.type.IsInterval() || right.type.last_unit() != IntervalUnit::kDay)
     return fmt::format("{} {} {}", left.text, sign, right.text);
   const std::string days = fmt::format("extractansiintervaldays({})", right.text);
   return fmt::format("date_add({}, {})", left.text, adds ? days : "(- " + days + ")");
@@ -239,7 +244,7 @@ class ExpressionNamer {
   }
 
   std::optional<std::string> ShowOperatorOnTimes(const ast::Call& call, const Texts& operands) const {
-    const bool is_operator = operands.size() == 2 && (call.name == "+" || call.name == "-" || call.name == "*");
+    const bool is_operator = operands.size() == 2 && call.name.size() == 1 && call.name.find_first_of("+-*/") == 0;
     // Finding the types binds the operands again: too costly for nested subqueries, and impossible in a lambda.
     if (!is_operator || has_subquery_ || !lambda_parameters_.empty()) return std::nullopt;
     const DataType right = binder_.Bind(*call.arguments[1])->type;
@@ -326,9 +331,12 @@ class ExpressionNamer {
   std::string ShowSubquery(const ast::Subquery& subquery) {
     has_subquery_ = true;
     Texts outer;
-    const auto* plans = binder_.environment().subqueries;
-    std::set<const Plan*> seen;
-    if (plans != nullptr && plans->contains(&subquery)) ListOuterColumns(*plans->at(&subquery), seen, outer);
+    if (const auto* known = binder_.environment().subqueries) {
+      const auto bound =
+          std::ranges::find(*known, subquery.query, [](const BoundSubquery& other) { return other.written.query; });
+      std::set<const Plan*> seen;
+      if (bound != known->end()) ListOuterColumns(*bound->value->As<Subquery>()->plan, seen, outer);
+    }
     if (subquery.kind != ast::SubqueryKind::kIn)
       return FillDisplay("{name}({*})", subquery.kind == ast::SubqueryKind::kScalar ? "scalarsubquery" : "exists",
                          outer);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "plan/bind_context.h"
 #include "plan/binder/inlined_views.h"
@@ -28,6 +28,12 @@ struct OutermostSelect {
   BoundRelation input;
 };
 
+struct BoundSubquery {
+  ast::Subquery written;
+  const Scope* scope = nullptr;
+  ExpressionPtr value;
+};
+
 /// What a query can see besides its own FROM clause.
 struct Environment {
   const BindContext* context = nullptr;
@@ -39,8 +45,8 @@ struct Environment {
   const Scope* outer = nullptr;
   /// The nearest clause around this query that may have aggregates. One that reads only its rows is computed there.
   const Clause* aggregating_clause = nullptr;
-  /// Learns the plans of subqueries, from which their default names are made.
-  std::map<const ast::Subquery*, PlanPtr>* subqueries = nullptr;
+  /// Learns the subqueries of a SELECT, for their default names and for GROUP BY.
+  std::vector<BoundSubquery>* subqueries = nullptr;
   int view_depth = 0;
   /// Binding a function's definition, which may call internal functions.
   bool is_definition = false;

@@ -15,6 +15,7 @@
 #include "plan/declared_text.h"
 #include "plan/functions/registry.h"
 #include "plan/functions/resolve.h"
+#include "plan/volatility.h"
 
 namespace mlv::plan {
 namespace {
@@ -181,10 +182,27 @@ ExpressionPtr ExpressionBinder::BindSubscript(const ast::Subscript& subscript) c
 }
 
 ExpressionPtr ExpressionBinder::BindSubquery(const ast::Subquery& subquery) const {
+  ExpressionPtr value = BindNewSubquery(subquery);
+  if (environment_.subqueries == nullptr) return value;
+  // Plans are not compared, so a key of GROUP BY must be the very subquery that the select list has.
+  for (const BoundSubquery& earlier : *environment_.subqueries) {
+    if (!subquery.spelling.empty() && earlier.scope == clause_.scope && earlier.written.spelling == subquery.spelling &&
+        earlier.written.kind == subquery.kind &&
+        std::ranges::equal(earlier.value->children, value->children, AreEquivalent) &&
+        OuterColumns(earlier.value->As<Subquery>()->plan) == OuterColumns(value->As<Subquery>()->plan) &&
+        VolatilityOf(value) != Volatility::kRandom) {
+      value = earlier.value;
+      break;
+    }
+  }
+  environment_.subqueries->push_back({subquery, clause_.scope, value});
+  return value;
+}
+
+ExpressionPtr ExpressionBinder::BindNewSubquery(const ast::Subquery& subquery) const {
   Environment inner = environment_.Within(clause_.scope);
   if (clause_.aggregates != nullptr) inner.aggregating_clause = &clause_;
   PlanPtr plan = environment_.bind_query(*subquery.query, inner);
-  if (environment_.subqueries != nullptr) (*environment_.subqueries)[&subquery] = plan;
   if (subquery.kind == ast::SubqueryKind::kExists) {
     return MakeExpression(Subquery{.kind = SubqueryKind::kExists, .plan = std::move(plan)}, TypeId::kBoolean);
   }

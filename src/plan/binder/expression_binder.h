@@ -64,6 +64,7 @@ class ExpressionBinder {
   ExpressionPtr BindCase(const ast::Case& choice) const;
   ExpressionPtr BindSubscript(const ast::Subscript& subscript) const;
   ExpressionPtr BindSubquery(const ast::Subquery& subquery) const;
+  ExpressionPtr BindNewSubquery(const ast::Subquery& subquery) const;
   ExpressionPtr BindTimestamp(const ast::TimestampLiteral& literal) const;
 
   const Environment& environment_;

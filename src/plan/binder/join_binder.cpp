@@ -18,7 +18,10 @@ std::vector<ast::Identifier> CommonColumnNames(const Names& left, const Names& r
   std::vector<ast::Identifier> common;
   for (const Name& name : left) {
     const auto is_twin = [&](const Name& other) { return !other.hidden && EqualsIgnoreCase(other.name, name.name); };
-    if (!name.hidden && !name.is_metadata && std::ranges::any_of(right, is_twin)) common.push_back({.name = name.name});
+    const auto is_known = [&](const ast::Identifier& known) { return EqualsIgnoreCase(known.name, name.name); };
+    if (!name.hidden && !name.is_metadata && std::ranges::any_of(right, is_twin) &&
+        std::ranges::none_of(common, is_known))
+      common.push_back({.name = name.name});
   }
   return common;
 }
@@ -26,10 +29,12 @@ std::vector<ast::Identifier> CommonColumnNames(const Names& left, const Names& r
 Name TakeName(Names& names, const ast::Identifier& column) {
   const Scope scope{.names = &names};
   const std::span parts(&column.name, 1);
-  const NameMatch match = FindName(&scope, parts);
-  if (match.name == nullptr) ThrowUnresolvedName(&scope, parts);
-  Name taken = *match.name;
-  names.erase(names.begin() + (match.name - names.data()));
+  // Of several columns of that name, Spark takes the first.
+  const auto found = std::ranges::find_if(
+      names, [&](const Name& name) { return !name.hidden && EqualsIgnoreCase(name.name, column.name); });
+  if (found == names.end()) ThrowUnresolvedName(&scope, parts);
+  Name taken = *found;
+  names.erase(found);
   return taken;
 }
 

@@ -52,8 +52,10 @@ class SelectBinder {
     if (select_.where) input_.plan = MakeFilter(input_.plan, RowBinder("WHERE").BindPredicate(*select_.where));
     NameTimeWindow();
     for (const ast::ExpressionPtr& item : select_.items) BindItem(*item);
-    if (items_.empty() && !select_.from) throw Error(ErrorCode::kInvalidQuery, "the query has no columns");
+    if (items_.empty() && !select_.from && environment_.outer == nullptr)
+      throw Error(ErrorCode::kInvalidQuery, "the query has no columns");
     if (items_.empty()) ThrowUnsupported("a query without columns");
+    Append(aliases_, unnamed_values_);
     if (select_.group_by) BindGroupBy(*select_.group_by);
     if (select_.having) BindHaving(*select_.having);
     if (select_.qualify) qualify_ = GroupBinder("QUALIFY", &input_scope_).BindPredicate(*select_.qualify);
@@ -150,6 +152,8 @@ class SelectBinder {
     } else {
       columns.push_back({.value = BindAt(value.position, [&] { return RequireModestSize(binder.Bind(value)); })});
       if (alias == nullptr) columns[0].name = DefaultColumnName(value, binder);
+      if (alias == nullptr && !std::holds_alternative<ast::ColumnReference>(value.node))
+        Append(unnamed_values_, columns);
       RenameColumns(columns, names);
     }
     Append(items_, columns);
@@ -326,6 +330,8 @@ class SelectBinder {
   BoundRelation input_;
   Names items_;
   Names aliases_;
+  /// Their default names serve as aliases too, but only after the select list.
+  Names unnamed_values_;
   const Scope column_scope_{.names = &input_.names, .next = environment_.outer};
   const Scope alias_scope_{.names = &aliases_, .next = environment_.outer};
   const Scope input_scope_{.names = &input_.names, .next = &alias_scope_};
@@ -333,7 +339,7 @@ class SelectBinder {
   const Scope scope_before_window_{.names = &names_before_window_, .next = environment_.outer};
   TimeWindow time_window_{.scope = &column_scope_};
   bool keeps_tables_ = false;
-  std::map<const ast::Subquery*, PlanPtr> subqueries_;
+  std::vector<BoundSubquery> subqueries_;
   ComputedColumns aggregates_;
   ComputedColumns windows_;
   std::vector<BoundGenerator> generators_;
