@@ -96,7 +96,8 @@ size_t ColumnSet::Place(const DataFile& file, const std::string& name, bool may_
     std::string hint =
         name == "_c0" ? fmt::format("The file has no header, so name its columns with {}.", inspection_.SchemaOption())
                       : SuggestNames(storable, FieldNames(request_.known));
-    if (hint.empty() && is_load) hint = "Add it with ALTER TABLE ... ADD COLUMNS, or use --mode replace.";
+    if (hint.empty() && is_load)
+      hint = "Add it with --merge-schema or ALTER TABLE ... ADD COLUMNS, or use --mode replace.";
     throw Error({.code = is_load ? ErrorCode::kUnresolvedColumn : ErrorCode::kSchemaMismatch,
                  .message = fmt::format("{}: {} no column {}", file.name,
                                         is_load ? "the table has" : "earlier files have", Quote(name)),

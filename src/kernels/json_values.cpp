@@ -61,7 +61,7 @@ class JsonToValue {
     const std::optional<JsonNode> root = ReadJson(text, JsonDialect::kRecords);
     std::optional<Value> value = root ? ConvertRoot(*root) : std::nullopt;
     if ((!value || has_misfit_) && options_->own_option() == "failfast") {
-      throw Error({.code = ErrorCode::kInvalidParameter,
+      throw Error({.code = ErrorCode::kMalformedRecord,
                    .message = fmt::format("{} is not JSON of the type {}", QuoteString(FirstCharacters(text, 200)),
                                           type_.ToSql()),
                    .hint = "Without the mode FAILFAST, from_json gives NULL instead."});

@@ -69,13 +69,34 @@ def sample_of_scenarios():
     return [replace(whole, views=whole.views[:4], edits=[edit for edit in whole.edits if edit.step < 2])]
 
 
+def run_on_spark(cluster, test_file):
+    variables = environment(**cluster.variables(), MLV_ENGINE="spark")
+    command = [PROGRAM.with_name("sql_file_tests"), test_file]
+    done = subprocess.run(command, env=variables, capture_output=True, text=True, timeout=4 * TIMEOUT_SECONDS)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
 @pytest.mark.parametrize("scenario", sample_of_scenarios())
 def test_random_increments_equal_the_embedded_engines_recompute(cluster, tmp_path, scenario):
     (tmp_path / "scenario.test").write_text(scenario.script())
-    variables = environment(**cluster.variables(), MLV_ENGINE="spark")
-    command = [PROGRAM.with_name("sql_file_tests"), tmp_path / "scenario.test"]
-    done = subprocess.run(command, env=variables, capture_output=True, text=True, timeout=4 * TIMEOUT_SECONDS)
-    assert done.returncode == 0, done.stdout + done.stderr
+    run_on_spark(cluster, tmp_path / "scenario.test")
+
+
+@pytest.mark.parametrize("name", ["incremental/variants_and_windows", "spark/queries/time_windows"])
+def test_variants_and_time_windows_are_the_same_on_spark(cluster, name):
+    run_on_spark(cluster, ROOT / f"tests/sql/{name}.test")
+
+
+def test_spark_gives_a_second_opinion_on_a_views_own_text(mlv):
+    mlv.embedded.sql(f"""{ORDERS}; CREATE MATERIALIZED LAKE VIEW sums AS {SUMS};
+      CREATE MATERIALIZED LAKE VIEW dated AS SELECT id, current_date() AS day FROM orders""")
+    notes = mlv.run("verify", "--engine", "spark").stderr
+    assert "dbo.dated needs the clock" in notes
+    assert "dbo.sums" not in notes
+
+    # Spark has no QUALIFY, so this shows that it was not given our plan.
+    mlv.embedded.sql("CREATE MATERIALIZED LAKE VIEW top AS SELECT id FROM orders QUALIFY rank() OVER (ORDER BY id) = 1")
+    assert "PARSE_SYNTAX_ERROR" in mlv.run("verify", "top", "--engine", "spark", status=1).stderr
 
 
 def test_ties_are_settled_alike_by_an_increment_and_a_recompute(mlv):

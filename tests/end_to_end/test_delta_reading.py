@@ -47,7 +47,6 @@ def test_every_table_has_its_expected_version_and_rows(foreign):
         ("versions_not_contiguous", "00000000000000000001.json is missing"),
         ("deltalog_state_reconstruction_without_metadata", "no metaData action"),
         ("deltalog_state_reconstruction_without_protocol", "no protocol action"),
-        ("spark_variant_checkpoint", "VARIANT column `v`"),
     ],
 )
 def test_what_cannot_be_read_is_refused_by_name(foreign, table, words):
@@ -70,9 +69,9 @@ def test_cells_are_those_that_delta_rs_reads(foreign):
         assert repr(rows_in_delta_rs(mlv, f"{name}_copy")) == repr(rows_in_delta_rs(mlv, name)), name
 
 
-def test_the_other_columns_of_a_variant_table_are_read(foreign):
-    assert readable_columns(foreign[0], "spark_variant_checkpoint") == "`id`"
-    assert foreign[0].rows("SELECT min(id), max(id) FROM spark_variant_checkpoint") == [[0, 99]]
+def test_the_variants_that_spark_wrote_are_read(foreign):
+    query = "SELECT DISTINCT v:key::int = id, array_of_variants[2]:key::int = id FROM spark_variant_checkpoint"
+    assert foreign[0].rows(query) == [[True, True]]
 
 
 def test_widened_types_keep_their_values(foreign):

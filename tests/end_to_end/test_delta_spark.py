@@ -7,7 +7,6 @@ from delta_tables import (
     WITH_VECTORS,
     age,
     copy_foreign_tables,
-    readable_columns,
     versions,
 )
 from real_spark import Spark
@@ -24,7 +23,7 @@ def test_cells_of_other_writers_tables(mlv, shared):
         if line["row_count"] != "refuse":
             # A session for each, so that other callers of the one server get their turns.
             with open_session() as session:
-                rows = Spark(session, mlv).agreed_rows(name.removeprefix("dbo."), readable_columns(mlv, name))
+                rows = Spark(session, mlv).agreed_rows(name.removeprefix("dbo."))
             assert len(rows) == int(line["row_count"])
 
 

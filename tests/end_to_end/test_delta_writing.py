@@ -155,7 +155,7 @@ def test_rules_that_another_writer_gave_a_table_are_kept(mlv):
     assert_rows(mlv, "dbo.t", [[1, 1], [2, 2]])
 
 
-def test_generated_column_stops_new_rows_but_not_deletes(mlv):
+def test_another_writers_generated_column_is_computed(mlv):
     mlv.sql("CREATE TABLE t AS SELECT id, id * 2 AS twice FROM range(3)")
     metadata = actions(mlv.folder("dbo.t"), "metaData")[0]
     schema = json.loads(metadata["schemaString"])
@@ -164,9 +164,8 @@ def test_generated_column_stops_new_rows_but_not_deletes(mlv):
     write_commit(
         mlv.folder("dbo.t"), 1, {"protocol": protocol}, {"metaData": metadata | {"schemaString": json.dumps(schema)}}
     )
-    assert "`generatedColumns` for the column `twice`" in mlv.sql("UPDATE t SET id = 5", status=1).stderr
-    mlv.sql("DELETE FROM t WHERE id = 0")
-    assert_rows(mlv, "dbo.t", [[1, 2], [2, 4]])
+    mlv.sql("DELETE FROM t WHERE id = 0; UPDATE t SET id = 5 WHERE id = 2; INSERT INTO t (id) VALUES (7)")
+    assert_rows(mlv, "dbo.t", [[1, 2], [5, 10], [7, 14]])
 
 
 @pytest.mark.parametrize("kind", ["TABLE", "MATERIALIZED LAKE VIEW"])

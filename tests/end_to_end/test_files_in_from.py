@@ -73,6 +73,7 @@ def test_folders_give_columns_and_metadata_names_the_file(mlv, folder):
     write(folder / "year=2024/city=S%C3%A3o Paulo/a.csv", "id\n1\n")
     write(folder / "year=2025/city=__HIVE_DEFAULT_PARTITION__/b.csv", "id\n22\n")
     assert list(columns(mlv, f"SELECT * FROM {FILES}")) == ["id", "year", "city", "_rescued_data"]
+    assert mlv.rows(f"SELECT input_file_name() FROM {FILES} WHERE id = 22")[0][0].endswith("/b.csv")
     assert mlv.rows(f"SELECT id, year, city, _metadata.file_name, _metadata.file_size FROM {FILES} ORDER BY id") == [
         [1, 2024, "São Paulo", "a.csv", 5],
         [22, 2025, None, "b.csv", 6],

@@ -86,7 +86,8 @@ TEST(FunctionTables, EveryFunctionIsComparedWithSpark) {
   const std::set<std::string> keywords = {"and", "between", "div", "grouping__id", "in", "not", "or"};
   std::vector<std::string> untested;
   for (const std::string& name : plan::FunctionNames()) {
-    if (!called.contains(name) && !keywords.contains(name)) untested.push_back(name);
+    // The name of a file differs from run to run, so an end-to-end test has that function.
+    if (!called.contains(name) && !keywords.contains(name) && name != "input_file_name") untested.push_back(name);
   }
   EXPECT_THAT(untested, testing::IsEmpty());
 }
