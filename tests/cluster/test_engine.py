@@ -180,11 +180,12 @@ def test_a_view_changes_engine_at_the_cost_of_one_rebuild(mlv):
 
 
 def test_what_the_embedded_engine_lacks_runs_on_spark_with_its_lineage(mlv):
-    query = "SELECT id, soundex(country) AS sound, length(collate('seventy', 'UTF8_LCASE')) AS seven FROM orders WHERE id IN (0, 300)"
+    query = """SELECT id, soundex(country) AS sound, length(collate('seventy', 'UTF8_LCASE')) AS seven
+      FROM orders WHERE id IN (0, 300)"""
     refusal = mlv.sql(f"{ORDERS}; CREATE MATERIALIZED LAKE VIEW sounds AS {query}", status=1).stderr
     assert "'mlv.engine' = 'spark'" in refusal
     mlv.sql(f"""CREATE MATERIALIZED LAKE VIEW sounds {ON_SPARK} AS {query};
-      CREATE MATERIALIZED LAKE VIEW piped {ON_SPARK} AS FROM sounds |> AGGREGATE sum(seven) AS total""")
+      CREATE MATERIALIZED LAKE VIEW piped {ON_SPARK} AS FROM sounds |> AGGREGATE hll_sketch_estimate(hll_sketch_agg(id)) * 7 AS total""")
 
     # Neither lineage nor a refresh that has nothing to do needs Spark.
     assert {"dbo.orders", "dbo.piped"} < {row["name"] for row in mlv.embedded.records("lineage", "sounds")}

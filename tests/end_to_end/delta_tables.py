@@ -68,9 +68,3 @@ def copy_foreign_tables(shared, mlv):
     for name, line in tables.items():
         shutil.copytree(source / line["name"], mlv.folder(name))
     return tables
-
-
-def readable_columns(mlv, table):
-    """As a select list: all but those that hold a VARIANT."""
-    columns = mlv.json("sql", f"SELECT * FROM {table} WHERE false")["columns"]
-    return ", ".join(f"`{column['name']}`" for column in columns if "variant" not in column["type"])

@@ -14,7 +14,6 @@ from delta_tables import (
     bag,
     commit_file,
     copy_foreign_tables,
-    readable_columns,
     rows_in_delta_rs,
     write_commit,
 )

@@ -27,7 +27,7 @@ def test_rows_keep_their_ids_through_our_changes(mlv, spark, more):
         UPDATE t SET n = 1 WHERE id = 1;
         DELETE FROM t WHERE id = 2;
         MERGE INTO t USING (SELECT explode(array(3, 7)) AS id) s ON t.id = s.id
-          WHEN MATCHED THEN UPDATE SET n = 2 WHEN NOT MATCHED THEN INSERT VALUES (s.id, 3);
+          WHEN MATCHED THEN UPDATE SET n = 2 WHEN NOT MATCHED THEN INSERT (id, n) VALUES (s.id, 3);
         INSERT INTO t VALUES (8, 4);
         OPTIMIZE t""")
     second = row_ids(spark)

@@ -1,9 +1,16 @@
 #include "engine/spark/read_back.h"
 
-#include <algorithm>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
+#include <utility>
+
+#include "base/variant.h"
 #include "delta/parquet_sql.h"
+#include "duck/quoting.h"
 #include "engine/embedded/memory_table.h"
+#include "engine/files/nested_values.h"
 #include "engine/spark/written_files.h"
 #include "plan/functions/function.h"
 #include "plan/transform.h"
@@ -31,8 +38,15 @@ bool OnlySummarises(const plan::Plan& node) {
 }  // namespace
 
 std::string ReadBackSql(const HeldFiles& held, duck::Database& database) {
-  return "SELECT * FROM " +
-         delta::ReadParquetSql(PathsForQuery(held.files(), database), delta::ColumnsByName(held.schema()));
+  Schema stored = held.schema();
+  std::vector<std::string> columns;
+  for (Field& column : stored) {
+    const DataType type = std::exchange(column.type, WithVariantsAsStructs(column.type));
+    const std::string name = duck::Identifier(column.name);
+    columns.push_back(RenameFields(name, column.type, type) + " AS " + name);
+  }
+  return fmt::format("SELECT {} FROM {}", fmt::join(columns, ", "),
+                     delta::ReadParquetSql(PathsForQuery(held.files(), database), delta::ColumnsByName(stored)));
 }
 
 plan::PlanPtr ReadBackSummary(const plan::PlanPtr& plan, duck::Database& database) {

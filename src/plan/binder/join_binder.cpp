@@ -84,6 +84,20 @@ PlanPtr JoinWithSubqueries(JoinKind kind, const PlanPtr& left, const PlanPtr& ri
                        MakeJoin(kind, left, right, plain)->columns);
 }
 
+/// `t, LATERAL explode(t.a)` needs no join, and Spark could not join by a variant or a map.
+PlanPtr MakeLateralJoin(JoinKind kind, const PlanPtr& left, const PlanPtr& right, const ExpressionPtr& condition) {
+  const auto* outputs = right->As<Project>();
+  const Plan* generator = outputs != nullptr ? right->inputs[0].get() : nullptr;
+  const auto* seed =
+      generator != nullptr && generator->As<Generate>() != nullptr ? generator->inputs[0]->As<Values>() : nullptr;
+  if (kind != JoinKind::kInner || seed == nullptr || seed->rows.size() != 1 || !seed->rows[0].empty())
+    return MakeJoin(kind, left, right, condition, true);
+  const PlanPtr rows = MakePlan(generator->node, Concatenate(left->columns, generator->columns), {left});
+  const PlanPtr joined = MakeSelection(MakeExtension(rows, outputs->expressions, right->columns),
+                                       Concatenate(left->columns, right->columns));
+  return condition ? MakeFilter(joined, condition) : joined;
+}
+
 /// DuckDB cannot run a full, semi or anti join that reads the columns of an enclosing query.
 PlanPtr MakeRunnableJoin(JoinKind kind, const PlanPtr& left, const PlanPtr& right, const ExpressionPtr& condition) {
   PlanPtr join = MakeJoin(kind, left, right, condition);
@@ -134,7 +148,7 @@ BoundRelation BindJoin(const ast::Join& join, const Environment& environment) {
 
   Names names = Concatenate(Concatenate(std::move(shared.visible), shared.hidden), left.names);
   if (join.kind != JoinKind::kSemi && join.kind != JoinKind::kAnti) Append(names, right.names);
-  if (lateral) return {.plan = MakeJoin(join.kind, left.plan, right.plan, condition, true), .names = std::move(names)};
+  if (lateral) return {.plan = MakeLateralJoin(join.kind, left.plan, right.plan, condition), .names = std::move(names)};
   const auto make = [&] { return MakeRunnableJoin(join.kind, left.plan, right.plan, condition); };
   return {.plan = BindAt(join.on ? join.on->position : join.right->position, make), .names = std::move(names)};
 }
