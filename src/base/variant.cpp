@@ -36,8 +36,8 @@ enum VariantCode : uint8_t {
   kFloatCode,
   kBinaryCode,
   kStringCode,
-  kUuidCode = 20,
 };
+constexpr uint8_t kUuidCode = 20;
 
 constexpr size_t kLongestShortString = 63;
 constexpr size_t kMostItemsOfSmallContainer = 255;
@@ -197,6 +197,7 @@ class VariantEncoder {
     if (!tree.type.IsNested()) return EncodeScalar(tree.value, tree.type);
     const bool is_object = tree.type.Is(TypeId::kStruct);
     std::vector<const VariantTree*> items;
+    items.reserve(tree.items.size());
     for (const VariantTree& item : tree.items) items.push_back(&item);
     // Readers find a key by halving.
     if (is_object) std::ranges::sort(items, {}, &VariantTree::key);

@@ -74,7 +74,7 @@ plan::PlanPtr Catalog::ResolveFiles(const plan::FileRequest& request) {
 
 ObjectName Catalog::NameOf(const plan::TableRequest& request) {
   const NameScope scope = NameScope::Decode(request.default_schema);
-  const ObjectName name = lakes_.Resolve(request.name.parts, scope);
+  ObjectName name = lakes_.Resolve(request.name.parts, scope);
   if (request.name.parts.size() != 2 || FindReadable(name)) return name;
   // In Databricks's pipelines, LIVE.x means x. In Fabric, lakehouse.x means a table of a lakehouse without schemas.
   // Here they do unless there is a schema of that name.

@@ -64,6 +64,7 @@ class FeedPlanner {
     const delta::Actions& actions = commit.actions;
     if (actions.metadata) RequireFeed(*actions.metadata, commit.version);
     std::vector<delta::AddFile> files;
+    files.reserve(actions.change_files.size());
     for (const delta::ChangeDataFile& file : actions.change_files)
       files.push_back({.path = file.path, .partition_values = file.partition_values, .size = file.size});
     if (!files.empty()) {

@@ -185,7 +185,8 @@ def test_what_the_embedded_engine_lacks_runs_on_spark_with_its_lineage(mlv):
     refusal = mlv.sql(f"{ORDERS}; CREATE MATERIALIZED LAKE VIEW sounds AS {query}", status=1).stderr
     assert "'mlv.engine' = 'spark'" in refusal
     mlv.sql(f"""CREATE MATERIALIZED LAKE VIEW sounds {ON_SPARK} AS {query};
-      CREATE MATERIALIZED LAKE VIEW piped {ON_SPARK} AS FROM sounds |> AGGREGATE hll_sketch_estimate(hll_sketch_agg(id)) * 7 AS total""")
+      CREATE MATERIALIZED LAKE VIEW piped {ON_SPARK}
+      AS FROM sounds |> AGGREGATE hll_sketch_estimate(hll_sketch_agg(id)) * 7 AS total""")
 
     # Neither lineage nor a refresh that has nothing to do needs Spark.
     assert {"dbo.orders", "dbo.piped"} < {row["name"] for row in mlv.embedded.records("lineage", "sounds")}

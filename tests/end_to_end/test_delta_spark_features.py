@@ -93,7 +93,8 @@ def test_spark_reads_the_columns_that_we_changed(mlv, spark):
         CREATE TABLE t (p STRING, v INT, old INT, s STRUCT<a: INT, b: INT>) PARTITIONED BY (p);
         INSERT INTO t VALUES ('a', 1, 7, named_struct('a', 1, 'b', 2));
         ALTER TABLE t SET TBLPROPERTIES (delta.columnMapping.mode = 'name', delta.enableTypeWidening = true);
-        ALTER TABLE t RENAME COLUMN p TO q; ALTER TABLE t DROP COLUMNS (old, s.a); ALTER TABLE t ADD COLUMNS (old INT, s.a INT);
+        ALTER TABLE t RENAME COLUMN p TO q; ALTER TABLE t DROP COLUMNS (old, s.a);
+        ALTER TABLE t ADD COLUMNS (old INT, s.a INT);
         ALTER TABLE t ALTER COLUMN v TYPE BIGINT; ALTER TABLE t ADD CONSTRAINT positive CHECK (v > 0)""")
     spark.run("INSERT INTO {t} VALUES ('b', 5000000000, named_struct('b', 3, 'a', 4), 5)")
     assert spark.agreed_rows("t") == [["a", "1", "{2, null}", None], ["b", "5000000000", "{3, 4}", "5"]]

@@ -33,8 +33,8 @@ const Name* FindNameAll(const Names& nearer, const Names& farther) {
 /// Then stacks the steps in SQL's order: group, HAVING, generators, windows, QUALIFY, select, DISTINCT, sort.
 class SelectBinder {
  public:
-  SelectBinder(const ast::Select& select, BoundRelation input, const Environment& environment)
-      : select_(select), environment_(environment), input_(std::move(input)) {
+  SelectBinder(const ast::Select& select, BoundRelation input, Environment environment)
+      : select_(select), environment_(std::move(environment)), input_(std::move(input)) {
     environment_.subqueries = &subqueries_;
   }
 

@@ -138,7 +138,8 @@ class QueryGenerator:
             f"WITH {name} AS (SELECT * FROM {source}) SELECT a, x.b, y.s FROM {name} x FULL JOIN {name} y USING (a)",
             f"SELECT a, int((SELECT {self._aggregate(name)} {matches})) AS b, s FROM {source}",
             f"SELECT a, n AS b, s FROM {source} LEFT JOIN LATERAL (SELECT {name}.b AS n {matches})",
-            f"FROM {source} |> SET b = a + b |> WHERE b > 0 |> AGGREGATE int(count(b)) AS b GROUP BY a, s |> SELECT a, b, s",
+            f"FROM {source} |> SET b = a + b |> WHERE b > 0 "
+            "|> AGGREGATE int(count(b)) AS b GROUP BY a, s |> SELECT a, b, s",
             f"SELECT int(window.end) AS a, int(sum(b)) AS b, s FROM {source} "
             "GROUP BY s, window(timestamp_seconds(a), '2 seconds', '1 second')",
             f"SELECT int(session_window.end) AS a, int(sum(b)) AS b, s FROM {source} "
