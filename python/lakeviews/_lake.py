@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Literal
 
 from ._errors import RefreshError
+from ._fabric import locate
 from ._lineage import Lineage, parse_lineage
 from ._program import Outcome
 from ._pyspark.text import Parameters, with_parameters
@@ -153,9 +154,9 @@ def open(
     allow_python: bool = False,
 ) -> Lake:
     """A lake by its path or URL, or by a target of the nearest mlv.toml. With neither, the one that `mlv` would take.
-    The first write creates it."""
+    In a Fabric notebook that is the attached lakehouse. The first write creates it."""
     named = {
-        "lake": location and os.fspath(location),
+        "lake": locate(None if location is None else os.fspath(location), target),
         "target": target,
         "threads": threads,
         "memory-limit": memory_limit,

@@ -8,6 +8,7 @@
 #include "lake/layout.h"
 #include "lineage/links.h"
 #include "notify/open_lineage_facets.h"
+#include "storage/remote/url.h"
 #include "view/sensitivity.h"
 
 namespace mlv::notify {
@@ -22,11 +23,13 @@ Json DatasetIdentity(lake::Catalog& catalog, const lake::ObjectName& name) {
     if (name.is_attached() && (!object || object->place.path().empty()))
       return {{"namespace", name.lake}, {"name", name.WithoutLake().ToString()}};
     path = (object ? object->place : lake::TableFolder(root, name)).path();
-  } else if (!path.starts_with('/')) {
+  } else if (!path.starts_with('/') && !storage::IsUrl(path)) {
     path = root.path() + "/" + path;
   }
   if (path.size() > 1 && path.ends_with('/')) path.pop_back();
-  return {{"namespace", "file"}, {"name", path}};
+  if (!storage::IsUrl(path)) return {{"namespace", "file"}, {"name", path}};
+  const storage::Url url = storage::ParseUrl(path);
+  return {{"namespace", url.root}, {"name", url.cloud == storage::Cloud::kS3 ? url.key : "/" + url.key}};
 }
 
 Json FieldsJson(const Schema& schema) {
@@ -98,7 +101,9 @@ Json DatasetJson(lake::Catalog& catalog, const lake::ObjectName& name) {
   facets["storage"] = Facet("StorageDatasetFacet", "1-0-1", {{"storageLayer", "delta"}, {"fileFormat", "parquet"}});
   lake::Catalog& owner = catalog.Of(name.lake);
   const storage::Place& root = owner.Find(name.WithoutLake()) ? owner.lake().root() : owner.lake().base().value();
-  const Json table{{"namespace", "file:" + root.path()}, {"name", name.WithoutLake().ToString()}, {"type", "TABLE"}};
+  const Json table{{"namespace", (root.IsLocal() ? "file:" : "") + root.path()},
+                   {"name", name.WithoutLake().ToString()},
+                   {"type", "TABLE"}};
   facets["symlinks"] = Facet("SymlinksDatasetFacet", "1-0-1", {{"identifiers", Json::array({table})}});
   AddDescriptiveFacets("Dataset", object->comment, view::WithInheritedSensitivity(catalog, *object), facets);
   return dataset;

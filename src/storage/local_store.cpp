@@ -21,6 +21,7 @@
 #include "base/calendar.h"
 #include "base/error.h"
 #include "base/uuid.h"
+#include "storage/bucket_mounts.h"
 
 namespace mlv::storage {
 namespace {
@@ -222,6 +223,7 @@ class LocalStore final : public Store {
   }
 
   PutOutcome PutIfAbsent(const std::string& path, std::string_view bytes) override {
+    RefuseBucketMount(path);
     const Draft draft(path);
     draft.Write(bytes);
     if (!RenameWithoutReplacing(draft.path(), path)) {
@@ -241,6 +243,7 @@ class LocalStore final : public Store {
 
   bool ReplaceIf(const std::string& path, const std::optional<std::string>& before,
                  const std::optional<std::string>& after) override {
+    RefuseBucketMount(path);
     if (Read(path) != before) return false;
     after ? Replace(path, *after) : Delete(path);
     return true;
@@ -272,6 +275,7 @@ class LocalStore final : public Store {
   }
 
   bool Rename(const std::string& from, const std::string& to) override {
+    RefuseBucketMount(to);
     MakeFolders(FolderOf(to));
     if (!RenameWithoutReplacing(from, to)) {
       if (errno == EEXIST || errno == ENOTEMPTY) return false;
@@ -291,6 +295,8 @@ class LocalStore final : public Store {
   }
 
   std::unique_ptr<Lock> Acquire(const std::string& path, LockWait wait) override {
+    // Whoever waits for a lock is about to write.
+    if (wait != LockWait::kGiveUp) RefuseBucketMount(path);
     while (true) {
       MakeFolders(FolderOf(path));
       auto file = std::make_unique<Descriptor>(path, O_RDONLY);

@@ -14,6 +14,7 @@ from enum import Enum
 
 import attrs
 import pytest
+from cloud_lakes import CloudMlv
 from openlineage.client import generated
 from openlineage.client.event_v2 import RunEvent
 from openlineage.client.generated import base
@@ -289,3 +290,13 @@ def test_apply_and_rollback_are_told_with_the_git_commit(mlv, log, tmp_path, ser
     jobs = log.take()
     assert endings(jobs) == {"rollback": "COMPLETE", "gold.large": "COMPLETE"}
     assert jobs["gold.large"]["job"]["facets"]["sql"]["query"].startswith("SELECT 2 * total")
+
+
+def test_a_dataset_in_a_bucket_is_named_as_the_specification_has_it(minio, tmp_path):
+    mlv, file = CloudMlv(minio, tmp_path), tmp_path / "events.jsonl"
+    mlv.sql("CREATE TABLE t AS SELECT 1 AS n; CREATE MATERIALIZED LAKE VIEW v AS SELECT * FROM t")
+    mlv.run("refresh", "--full", env={"MLV_OPENLINEAGE": file})
+    inputs = [dataset for line in file.read_text().splitlines() for dataset in json.loads(line).get("inputs", [])]
+    assert {(dataset["namespace"], dataset["name"]) for dataset in inputs} == {
+        (f"s3://{mlv.bucket}", "lake/Tables/dbo/t")
+    }

@@ -82,7 +82,11 @@ std::optional<Account> FromVariables() {
 }
 
 Account Choose(const std::string& host) {
-  if (host.ends_with(kFabricDomain)) return {.name = "onelake"};
+  if (host.ends_with(kFabricDomain)) {
+    // OneLake has no keys, and one account behind all of its hosts.
+    const std::optional<Account> named = FromVariables();
+    return {.name = "onelake", .signature = named && named->name == "onelake" ? named->signature : ""};
+  }
   for (const std::optional<Account>& account : {FromConnectionString(), FromVariables()}) {
     if (account && (host.empty() || account->name == FirstLabel(host))) return *account;
   }

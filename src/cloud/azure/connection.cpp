@@ -8,6 +8,7 @@
 #include <memory>
 #include <utility>
 
+#include "cloud/azure/given_token.h"
 #include "cloud/azure/transport.h"
 #include "cloud/environment.h"
 #include "cloud/replies.h"
@@ -79,7 +80,8 @@ Azure::Storage::Blobs::BlobContainerClient Connect(
         url, std::make_shared<Azure::Storage::StorageSharedKeyCredential>(account.name, account.key), options);
   }
   if (!account.signature.empty()) return BlobContainerClient(url + "?" + account.signature, options);
-  return BlobContainerClient(url, UsualChain(), options);
+  static const auto given = FindGivenToken();
+  return given ? BlobContainerClient(url, given, options) : BlobContainerClient(url, UsualChain(), options);
 }
 
 Failure FailureOf(const Azure::Core::RequestFailedException& error) {
@@ -135,6 +137,9 @@ storage::Answer Connection::Send(const std::function<storage::Answer()>& request
     return NoAnswer(error.what());
   } catch (const Azure::Core::RequestFailedException& error) {
     return AnswerByCode(FailureOf(error));
+  } catch (const TokenCommandFailure& error) {
+    return {.outcome = has_signed_in_ ? storage::Outcome::kTryAgain : storage::Outcome::kRefused,
+            .cause = error.what()};
   } catch (const Azure::Core::Credentials::AuthenticationException&) {
     // What gave a token once will probably do so again.
     if (has_signed_in_) return {.outcome = storage::Outcome::kTryAgain, .cause = "the token could not be renewed"};

@@ -27,9 +27,12 @@ constexpr std::string_view kSchemeEnd = "://";
 
 // A table's log may name any URL, and the token that goes with the request opens every account of its owner.
 bool IsHostOfAzure(std::string_view host) {
-  constexpr std::array<std::string_view, 4> kDomains{".core.windows.net", ".core.usgovcloudapi.net",
-                                                     ".core.chinacloudapi.cn", ".fabric.microsoft.com"};
-  const std::vector<std::string_view> labels = Split(host, '.');
+  constexpr std::array<std::string_view, 5> kDomains{".core.windows.net", ".core.usgovcloudapi.net",
+                                                     ".storage.azure.net", ".core.chinacloudapi.cn",
+                                                     ".fabric.microsoft.com"};
+  std::vector<std::string_view> labels = Split(host, '.');
+  // A DNS zone, or a workspace's private link, has a further label such as `z12`.
+  if (labels.size() == 6 && labels[1].starts_with('z')) labels.erase(labels.begin() + 1);
   const auto is_domain = [&](std::string_view domain) { return host.ends_with(domain); };
   return labels.size() == 5 && (labels[1] == "dfs" || labels[1] == "blob") &&
          std::ranges::any_of(kDomains, is_domain) &&

@@ -89,6 +89,7 @@ TEST(UrlTest, EverySpellingOfAPlaceHasOneRootAndKey) {
   };
   EXPECT_EQ(spelled("S3A://b//lake/./x/"), "s3://b lake/x");
   EXPECT_EQ(spelled("az://c"), "az://c ");
+  EXPECT_EQ(spelled("https://a.z12.blob.storage.azure.net/c/x"), "abfss://c@a.z12.dfs.storage.azure.net x");
   EXPECT_EQ(spelled("https://Acct.blob.core.windows.net/c/a%20b"), "abfss://c@acct.dfs.core.windows.net a b");
   EXPECT_EQ(spelled("https://westus-onelake.dfs.fabric.microsoft.com/My%20Space/s.Lakehouse"),
             "abfss://My Space@westus-onelake.dfs.fabric.microsoft.com s.Lakehouse");
