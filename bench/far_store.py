@@ -38,6 +38,8 @@ class Relay:
                     self.requests += 1
                     time.sleep(self._delay)
                 target.sendall(data)
+        # A reset must be passed on too, or the client would wait for a reply that never comes.
+        with suppress(OSError):
             target.shutdown(socket.SHUT_WR)
 
 
