@@ -83,8 +83,7 @@ def test_merging_the_schema_adds_the_columns_of_a_later_file(mlv, parquet):
     later = parquet(pa.table({"ID": [2], "weight": [1.5]}))
     assert "--merge-schema" in mlv.run("load", later, "--into", "t", "--mode", "append", status=1).stderr
     mlv.run("load", later, "--into", "t", "--mode", "append", "--merge-schema")
-    assert mlv.read_with_delta_rs("dbo.t").sort_by("id").to_pydict() == {
-        "id": [1, 2],
-        "name": ["a", None],
-        "weight": [None, 1.5],
-    }
+    assert sorted(mlv.read_with_delta_rs("dbo.t").to_pylist(), key=lambda row: row["id"]) == [
+        {"id": 1, "name": "a", "weight": None},
+        {"id": 2, "name": None, "weight": 1.5},
+    ]
