@@ -76,7 +76,7 @@ def is_lake_chosen_elsewhere() -> bool:
 
 
 def locate(location: str | None, target: str | None) -> str | None:
-    """In a notebook, no location and the mount both mean the lakehouse's URL, since the mount cannot keep commits safe."""
+    """In a notebook, no location means the lakehouse's URL. So does the mount, which cannot keep commits safe."""
     if not (utilities := enter_notebook()):
         return location
     if location is None:

@@ -264,4 +264,13 @@ void RequireOrdered(const DataType& type, std::string_view use) {
                .hint = type.Is(TypeId::kMap) ? "Compare array_sort(map_entries(...)) instead." : ""});
 }
 
+PlanPtr CoerceColumns(PlanPtr input, const std::vector<DataType>& types, const Settings& settings) {
+  if (ColumnTypes(*input) == types) return input;
+  Names names = NamesOfColumns(input->columns);
+  for (size_t index = 0; index < names.size(); ++index) {
+    names[index].value = Coerce(names[index].value, types[index], settings);
+  }
+  return ProjectNames(std::move(input), names);
+}
+
 }  // namespace mlv::plan

@@ -80,4 +80,7 @@ ExpressionPtr RequireModestSize(ExpressionPtr expression);
 /// Throws unless the values of `type` can be compared, as `use` ("ORDER BY") needs.
 void RequireOrdered(const DataType& type, std::string_view use);
 
+/// The same rows, cast to `types`.
+PlanPtr CoerceColumns(PlanPtr input, const std::vector<DataType>& types, const Settings& settings);
+
 }  // namespace mlv::plan

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "plan/coercion.h"
 
 namespace mlv::plan {
 namespace {
@@ -90,15 +89,6 @@ std::string QuoteParts(std::span<const std::string> parts) {
   std::string text;
   for (const std::string& part : parts) text += (text.empty() ? "" : ".") + Quote(part);
   return text;
-}
-
-PlanPtr CoerceColumns(PlanPtr input, const std::vector<DataType>& types, const Settings& settings) {
-  if (ColumnTypes(*input) == types) return input;
-  Names names = NamesOfColumns(input->columns);
-  for (size_t index = 0; index < names.size(); ++index) {
-    names[index].value = Coerce(names[index].value, types[index], settings);
-  }
-  return ProjectNames(std::move(input), names);
 }
 
 PlanPtr ProjectNames(PlanPtr input, const Names& names) {

@@ -48,9 +48,6 @@ bool HasQualifier(const Name& name, std::span<const std::string> qualifier);
 
 Names NamesOfColumns(const Columns& columns, const std::vector<std::string>& qualifier = {});
 
-/// The same rows, cast to `types`.
-PlanPtr CoerceColumns(PlanPtr input, const std::vector<DataType>& types, const Settings& settings);
-
 /// A plan that outputs exactly these names.
 PlanPtr ProjectNames(PlanPtr input, const Names& names);
 

@@ -19,7 +19,8 @@ SHARE_OF_ERRORS = 0.1
 ROUNDS = 3
 # Spark refuses the SQL or breaks down on it, and we give a result. No view that works in Spark can meet these.
 SPARK_CANNOT_RUN = re.compile(
-    r"expected(: !| the error) (\w+ analysis|(INTERNAL_ERROR|(NegativeArraySize|NullPointer|NoSuchElement)Exception) runtime)"
+    r"expected(: !| the error) (\w+ analysis|"
+    r"(INTERNAL_ERROR|(NegativeArraySize|NullPointer|NoSuchElement)Exception) runtime)"
     r"(, but it succeeded|\s+got: =)"
 )
 
