@@ -13,7 +13,8 @@ void ParseAgain(std::string_view text, const mlv::ast::Statement& statement) {
   Require(statement.position.offset + statement.position.length <= text.size());
   const auto* view = std::get_if<mlv::ast::CreateLakeView>(&statement.node);
   const auto* query = view != nullptr ? &view->query : std::get_if<mlv::ast::QueryPtr>(&statement.node);
-  if (query == nullptr) return;
+  // A streaming table has flows instead.
+  if (query == nullptr || *query == nullptr) return;
   try {
     mlv::sql::ParseQuery(text.substr((*query)->position.offset, (*query)->position.length));
   } catch (const mlv::Error&) {

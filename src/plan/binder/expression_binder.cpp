@@ -265,7 +265,7 @@ void RequireOrdered(const DataType& type, std::string_view use) {
 }
 
 PlanPtr CoerceColumns(PlanPtr input, const std::vector<DataType>& types, const Settings& settings) {
-  if (ColumnTypes(*input) == types) return input;
+  if (std::ranges::equal(input->columns, types, {}, &Column::type)) return input;
   Names names = NamesOfColumns(input->columns);
   for (size_t index = 0; index < names.size(); ++index) {
     names[index].value = Coerce(names[index].value, types[index], settings);
