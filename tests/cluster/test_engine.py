@@ -148,6 +148,11 @@ def test_what_spark_would_read_in_another_way_keeps_its_meaning(mlv):
     assert mlv.json("sql", "--engine=spark", query)["rows"] == [[count, 50331654.0, 3] for count in (1, 2, 2)]
 
 
+def count_connections(cluster):
+    applications = cluster.status()["completedapps"] + cluster.status()["activeapps"]
+    return [application["name"] for application in applications].count("LakeViews")
+
+
 def test_engines_mix_in_one_run_over_one_connection_to_the_master(mlv, cluster):
     mlv.sql(f"""{ORDERS};
       CREATE MATERIALIZED LAKE VIEW silver (CONSTRAINT positive CHECK (total > 0) ON MISMATCH DROP)
@@ -155,6 +160,7 @@ def test_engines_mix_in_one_run_over_one_connection_to_the_master(mlv, cluster):
       CREATE MATERIALIZED LAKE VIEW middle AS SELECT * FROM silver;
       CREATE MATERIALIZED LAKE VIEW gold {ON_SPARK} AS SELECT country, sum(total) AS total FROM middle GROUP BY country;
       DELETE FROM orders WHERE id IN (1, 70, 199); INSERT INTO orders VALUES (300, 'DE', 9), (301, 'DE', -9)""")
+    connections = count_connections(cluster)
     views = mlv.refresh("--incremental", "--spark", cluster.master_url)
 
     assert [view["policy"] for view in views.values()] == ["IncrementalRefresh"] * 3
@@ -163,8 +169,7 @@ def test_engines_mix_in_one_run_over_one_connection_to_the_master(mlv, cluster):
     assert bag(mlv.rows("SELECT * FROM gold")) == bag(mlv.rows(SUMS))
     assert sorted(row["id"] for row in mlv.records("rejects", "silver")) == [0, 2, 3, 4, 5, 301]
     assert Counter(mlv.read_with_delta_rs("dbo.silver")["country"].to_pylist())["a/b=c"] == 63
-    applications = cluster.status()["completedapps"] + cluster.status()["activeapps"]
-    assert [application["name"] for application in applications].count("LakeViews") == 1
+    assert count_connections(cluster) == connections + 1
     assert leftovers(mlv) == []
 
 

@@ -16,7 +16,8 @@ void ParseAgain(std::string_view text, const mlv::ast::Statement& statement) {
   // A streaming table has flows instead.
   if (query == nullptr || *query == nullptr) return;
   try {
-    mlv::sql::ParseQuery(text.substr((*query)->position.offset, (*query)->position.length));
+    (view != nullptr ? mlv::sql::ParseViewQuery
+                     : mlv::sql::ParseQuery)(text.substr((*query)->position.offset, (*query)->position.length));
   } catch (const mlv::Error&) {
     std::abort();
   }
