@@ -8,7 +8,7 @@ include(cmake/folders.cmake)
 # The architecture: each folder under src/, and every folder that it includes directly. See docs/architecture.md.
 mlv_folder(base USES fmt::fmt nlohmann_json::nlohmann_json PRIVATELY ICU::i18n ICU::uc)
 mlv_folder(storage USES base PRIVATELY xxHash::xxhash ${CMAKE_DL_LIBS})
-mlv_folder(duck USES base PRIVATELY DuckDB::duckdb)
+mlv_folder(duck USES base PRIVATELY DuckDB::duckdb Thrift::thrift)
 mlv_folder(sql USES base)
 mlv_folder(plan USES base sql)
 mlv_folder(incremental USES base plan)
@@ -39,7 +39,7 @@ mlv_folder(project USES base storage duck sql plan delta engine lake write state
 mlv_folder(exchange USES base storage sql plan lake runs schedule statements project
            PRIVATELY ICU::uc tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
 mlv_folder(server USES base sql lake runs refresh pipeline report lineage schedule statements)
-mlv_folder(cli USES base duck sql plan engine formats lake write runs ingest refresh pipeline report lineage diff notify
+mlv_folder(cli USES base storage duck sql plan engine formats lake write runs ingest refresh pipeline report lineage diff notify
            schedule statements project exchange server
            PRIVATELY CLI11::CLI11 LibEdit::edit ICU::uc)
 

@@ -22,6 +22,7 @@ endfunction()
 
 mlv_import(DuckDB::duckdb duckdb duckdb.h)
 mlv_import(LibEdit::edit edit histedit.h)
+mlv_import(Thrift::thrift thrift thrift/Thrift.h)
 mlv_import(xxHash::xxhash xxhash xxhash.h)
 
 # Only the headers: src/ingest loads these libraries on first use, so that they cost nothing at start-up.

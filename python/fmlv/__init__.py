@@ -1,8 +1,10 @@
 """Microsoft Fabric's decorators for PySpark views, on LakeViews."""
 
+import atexit
+import functools
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 
 from lakeviews import LakeError, _views
 
@@ -21,9 +23,7 @@ def materialized_lake_view(
     """Declares a view of the DataFrame that the function returns. Without `replace`, one that exists stays as it is."""
     if not isinstance(name, str):
         raise LakeError("MLV_USAGE", "materialized_lake_view needs the view's name")
-    if not _views.receivers:
-        raise LakeError("MLV_USAGE", "no lake is open for PySpark", "First run: spark = lakeviews.open(path).spark()")
-    caller = sys._getframe(1)
+    receiver, caller = _receiver(), sys._getframe(1)
     place = caller.f_code.co_filename, caller.f_lineno
     columns = [partition_cols] if isinstance(partition_cols, str) else list(partition_cols or [])
     given = (table_properties or {}).items()
@@ -32,7 +32,7 @@ def materialized_lake_view(
     def declare(function: _Function) -> _Function:
         checks = vars(function).get("_mlv_checks", [])
         vars(function)["_mlv_is_declared"] = True
-        _views.receivers[-1](_views.View(name, function, checks, comment or "", columns, properties, replace, *place))
+        receiver(_views.View(name, function, checks, comment or "", columns, properties, replace, *place))
         return function
 
     return declare
@@ -42,23 +42,59 @@ def check(name: str, condition: str, action: str = "FAIL") -> Callable[[_Functio
     """A rule on each row, in SQL. It stands below `materialized_lake_view`. The action is DROP, FAIL or WARN."""
     if action.upper() not in ("DROP", "FAIL", "WARN"):
         raise LakeError("MLV_USAGE", f"the action of the check {name} must be DROP, FAIL or WARN, not {action!r}")
+    rule = _views.Check(name, condition, action.upper())
+    return _noting("_mlv_checks", rule, f"the check {name} must stand below materialized_lake_view")
 
+
+def dq_suite(mlv_name: str, replace: bool = False) -> Callable[[_Function], _Function]:
+    """Turns the `validate` and `analyze` below it into constraints of a view, and into a view of its metrics. Without
+    `replace`, a view that has a suite keeps it."""
+    receiver, caller = _receiver(), sys._getframe(1)
+    place = caller.f_code.co_filename, caller.f_lineno
+
+    def declare(function: _Function) -> _Function:
+        validations, analyses = (vars(function).get(key, []) for key in ("_mlv_validations", "_mlv_analyses"))
+        vars(function)["_mlv_is_declared"] = True
+        suite = _views.Suite(mlv_name, validations, analyses, function.__globals__, replace, *place)
+        _views.waiting_suites.append((suite, receiver))
+        _settle_after_cells()
+        return function
+
+    return declare
+
+
+def validate(function_name: str, action: str = "FAIL") -> Callable[[_Function], _Function]:
+    """Names a function that takes the view's DataFrame and runs PyDeequ's checks. The action is FAIL or WARN."""
+    if action.upper() not in ("FAIL", "WARN"):
+        raise LakeError("MLV_USAGE", f"the action of {function_name} must be FAIL or WARN, not {action!r}")
+    return _noting("_mlv_validations", (function_name, action.upper()), "validate must stand below dq_suite")
+
+
+def analyze(function_name: str) -> Callable[[_Function], _Function]:
+    """Names a function that takes the view's DataFrame and runs PyDeequ's analyzers."""
+    return _noting("_mlv_analyses", function_name, "analyze must stand below dq_suite")
+
+
+def _noting(key: str, entry: object, misplaced: str) -> Callable[[_Function], _Function]:
     def attach(function: _Function) -> _Function:
         if vars(function).get("_mlv_is_declared"):
-            raise LakeError("MLV_USAGE", f"the check {name} must stand below materialized_lake_view")
+            raise LakeError("MLV_USAGE", misplaced)
         # Decorators are applied from the bottom up.
-        vars(function).setdefault("_mlv_checks", []).insert(0, _views.Check(name, condition, action.upper()))
+        vars(function).setdefault(key, []).insert(0, entry)
         return function
 
     return attach
 
 
-def dq_suite(*_: object, **__: object) -> NoReturn:
-    raise LakeError(
-        "UNSUPPORTED_FEATURE",
-        "suites of PyDeequ checks are not supported",
-        "A check may hold aggregates, as in count(DISTINCT id) = count(*).",
-    )
+def _receiver() -> Callable[[_views.Declaration | _views.Suite], None]:
+    if not _views.receivers:
+        raise LakeError("MLV_USAGE", "no lake is open for PySpark", "First run: spark = lakeviews.open(path).spark()")
+    return _views.receivers[-1]
 
 
-validate = analyze = dq_suite
+@functools.cache
+def _settle_after_cells() -> None:
+    """Or in a script, when it ends."""
+    atexit.register(_views.settle)
+    if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
+        shell.events.register("post_run_cell", lambda _: _views.settle())

@@ -33,15 +33,16 @@ def enter_notebook() -> Any:
             return None
     except (ImportError, AttributeError, KeyError, TypeError):
         return None
-    if "MLV_AZURE_TOKEN_COMMAND" not in os.environ:
-        os.environ["MLV_AZURE_TOKEN_COMMAND"] = serve_tokens(utilities.credentials)
+    for variable, audience in {"MLV_AZURE_TOKEN_COMMAND": "storage", "MLV_POWER_BI_TOKEN_COMMAND": "pbi"}.items():
+        if variable not in os.environ:
+            os.environ[variable] = serve_tokens(utilities.credentials, audience)
     # The usual temporary folder has only 19 GB there.
     if (work := Path.home() / "work").is_dir():
         os.environ.setdefault("TMPDIR", str(work))
     return utilities
 
 
-def serve_tokens(credentials: Any) -> str:
+def serve_tokens(credentials: Any, audience: str) -> str:
     """Gives a command that prints a token. Only this process can get one, and this way none is put on a disk."""
     folder = tempfile.mkdtemp(prefix="mlv-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
@@ -53,7 +54,7 @@ def serve_tokens(credentials: Any) -> str:
         while True:
             # A caller that gets no token reports that, and asks again.
             with listener.accept()[0] as caller, contextlib.suppress(Exception):
-                caller.sendall(credentials.getToken("storage").encode())
+                caller.sendall(credentials.getToken(audience).encode())
 
     threading.Thread(target=answer, name="lakeviews tokens", daemon=True).start()
     return shlex.join([sys.executable, "-I", "-S", "-c", ASK_FOR_TOKEN, f"{folder}/token"])

@@ -13,6 +13,7 @@ from ._pyspark.text import Parameters, with_parameters
 from ._runs import Run, parse_run
 from ._session import Session
 from ._tables import read_listing, write_frame
+from ._views import settle
 from ._workers import Workers
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ class Lake:
     def sql(self, text: str, parameters: Parameters | None = None) -> "pa.Table":
         """Runs statements, stopping at the first error. Gives the rows of the last that returns any. With `parameters`
         for the markers `?` or `:name`, the text is one statement."""
+        settle()
         return self._session.read_last(self._workers, with_parameters(text, parameters))
 
     def stream(self, query: str, parameters: Parameters | None = None) -> "pa.RecordBatchReader":
@@ -55,11 +57,16 @@ class Lake:
         return self._session.stream(self._workers, with_parameters(query, parameters))
 
     def spark(self) -> "SparkSession":
-        """A PySpark session that reads this lake, with no JVM. From now on, the decorators of `fmlv` create their
+        """A PySpark session on this lake, with no JVM. From now on, the decorators of `fmlv` create their
         views here."""
         from ._pyspark.notebook import open_session
 
-        return open_session(self._sql)
+        session = Session()
+
+        def run(text: str, allows_python: bool) -> "pa.Table":
+            return session.read_last(self._python_workers if allows_python else self._workers, text)
+
+        return open_session(run).spark
 
     def load(
         self,
@@ -100,6 +107,13 @@ class Lake:
         """The tables and views, with their size and freshness, as `mlv ls` lists them."""
         return read_listing(self._json("ls"))
 
+    def doctor(self) -> "pa.Table":
+        """What `mlv doctor` finds of the lake's store. Each result should be "ok"."""
+        outcome = self._run("doctor")
+        if not outcome.output:
+            outcome.check()
+        return read_listing(json.loads(outcome.output))
+
     def lineage(self, name: str | None = None) -> Lineage:
         """What reads what: in the whole lake, or upstream and downstream of one table or view."""
         listing = self._json("lineage", *([] if name is None else ["--", name]))
@@ -125,9 +139,9 @@ class Lake:
         is_beside = self._sql("SHOW TABLES IN dbo LIKE 'sys_mlv_dq_metrics'").num_rows > 0
         return self._sql(f"SELECT * FROM dbo.sys_{'mlv_' if is_beside else ''}dq_metrics ORDER BY RefreshTimestamp")
 
-    def _sql(self, text: str, allows_python: bool = False) -> "pa.Table":
+    def _sql(self, text: str) -> "pa.Table":
         """Runs the package's own statements, which the user's session must not affect."""
-        return Session().read_last(self._python_workers if allows_python else self._workers, text)
+        return Session().read_last(self._workers, text)
 
     def _load(self, path: str, table: str, mode: str, *flags: str) -> int:
         listing = self._json("load", f"--into={table}", f"--mode={mode}", *flags, "--", path)
@@ -139,6 +153,7 @@ class Lake:
         return dict(json.loads(outcome.output))
 
     def _run(self, *arguments: str) -> Outcome:
+        settle()
         return self._workers.run_command(list(arguments))
 
 

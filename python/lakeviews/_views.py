@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class View:
     # Of the decorator.
     file: str
     line: int
+    # In a project, those that a suite adds, in SQL.
+    suite_constraints: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -78,7 +81,31 @@ class Flow:
     settings: dict[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Suite:
+    """Fabric's column-level checks of a view that is declared elsewhere."""
+
+    name: str
+    # Each validation is a function's name and an action. Fabric's examples define those functions after the suite.
+    validations: list[tuple[str, str]]
+    analyses: list[str]
+    # Where those names are looked up.
+    variables: dict[str, Any]
+    replace: bool
+    file: str
+    line: int
+
+
 Declaration = View | Dataset | Flow
 
 # The last one takes the declarations: that of the newest session.
-receivers: list[Callable[[Declaration], None]] = []
+receivers: list[Callable[[Declaration | Suite], None]] = []
+# The code that has declared them may not have reached their functions yet.
+waiting_suites: list[tuple[Suite, Callable[[Suite], None]]] = []
+
+
+def settle() -> None:
+    """Hands over the suites that wait. It is called at the end of a cell or a file, and before a lake is used."""
+    while waiting_suites:
+        suite, receiver = waiting_suites.pop(0)
+        receiver(suite)

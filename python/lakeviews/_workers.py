@@ -14,8 +14,17 @@ import threading
 import weakref
 from collections.abc import Generator, Iterator
 from pathlib import Path
+from typing import IO
 
 from ._program import Outcome, find_program
+
+
+def read_messages(stream: IO[bytes]) -> Iterator[tuple[str, bytes]]:
+    """Each with the letter of its kind."""
+    while (header := stream.readline()).endswith(b"\n"):
+        payload = stream.read(int(header[1:]))
+        if len(payload) == int(header[1:]):
+            yield chr(header[0]), payload
 
 
 class Worker:
@@ -66,10 +75,7 @@ class Worker:
 
     def _receive(self) -> Iterator[tuple[str, bytes]]:
         assert self._process.stdout
-        while (header := self._process.stdout.readline()).endswith(b"\n"):
-            payload = self._process.stdout.read(int(header[1:]))
-            if len(payload) == int(header[1:]):
-                yield chr(header[0]), payload
+        return read_messages(self._process.stdout)
 
     def stop(self) -> None:
         """A job that is under way is cancelled, and has time to enter its run in the ledger."""

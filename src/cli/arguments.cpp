@@ -53,10 +53,10 @@ class ArgumentParser final : public CommandList {
     app_.get_formatter()->enable_footer_formatting(false);
     app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
     AddCommonOptions();
-    for (const auto add :
-         {AddTableCommands, AddRefreshCommand, AddScheduleCommand, AddExplainCommand, AddVerifyCommand, AddListCommand,
-          AddLineageCommand, AddRunsCommand, AddRejectsCommand, AddReportCommand, AddProjectCommands, AddTestCommand,
-          AddDiffCommand, AddExchangeCommands, AddServeCommand, AddWorkerCommand, AddCompletionCommand}) {
+    for (const auto add : {AddTableCommands, AddRefreshCommand, AddScheduleCommand, AddExplainCommand, AddVerifyCommand,
+                           AddDoctorCommand, AddListCommand, AddLineageCommand, AddRunsCommand, AddRejectsCommand,
+                           AddReportCommand, AddProjectCommands, AddTestCommand, AddDiffCommand, AddExchangeCommands,
+                           AddServeCommand, AddWorkerCommand, AddCompletionCommand}) {
       add(*this);
     }
   }
@@ -115,7 +115,7 @@ class ArgumentParser final : public CommandList {
         ->option_text("URL");
     app_.add_flag_callback(
         "--allow-python", [] { setenv(engine::spark::kAllowPythonVariable, "1", 1); },
-        "Let views run the Python functions that are stored with them");
+        "Run a notebook's Python cells, and the Python that views store");
     app_.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::Throw);
     const auto set_variable = [this](const std::string& text) {
       invocation_.place.variables.insert_or_assign(NameBeforeEquals(text, "--var"), text.substr(text.find('=') + 1));

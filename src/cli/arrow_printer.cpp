@@ -114,7 +114,7 @@ class ArrowArray {
 
 class ArrowPrinter final : public CellPrinter {
  public:
-  explicit ArrowPrinter(runs::ParentChannel& parent) : parent_(parent) {}
+  explicit ArrowPrinter(SendMessage send) : send_(std::move(send)) {}
 
   void AddRow(const Row& row) override {
     constexpr size_t kRowsPerBatch = 65'536;
@@ -131,7 +131,7 @@ class ArrowPrinter final : public CellPrinter {
   void EndResult() override {
     std::string message;
     for (const ArrowArray& array : arrays_) array.Write(message);
-    if (rows_ > 0) parent_.Send(runs::MessageKind::kRows, message);
+    if (rows_ > 0) send_(runs::MessageKind::kRows, message);
     StartBatch();
   }
 
@@ -140,7 +140,7 @@ class ArrowPrinter final : public CellPrinter {
     columns_ = ExportedColumns(schema());
     is_text_.clear();
     for (const Field& field : schema()) is_text_.push_back(IsWrittenAsText(field.type));
-    parent_.Send(runs::MessageKind::kColumns, Dump(FieldsToJson(columns_)));
+    send_(runs::MessageKind::kColumns, Dump(FieldsToJson(columns_)));
     StartBatch();
   }
 
@@ -150,7 +150,7 @@ class ArrowPrinter final : public CellPrinter {
     for (const Field& column : columns_) arrays_.emplace_back(column.type);
   }
 
-  runs::ParentChannel& parent_;
+  SendMessage send_;
   Schema columns_;
   std::vector<bool> is_text_;
   std::vector<ArrowArray> arrays_;
@@ -159,8 +159,6 @@ class ArrowPrinter final : public CellPrinter {
 
 }  // namespace
 
-std::unique_ptr<Printer> MakeArrowPrinter(runs::ParentChannel& parent) {
-  return std::make_unique<ArrowPrinter>(parent);
-}
+std::unique_ptr<Printer> MakeArrowPrinter(SendMessage send) { return std::make_unique<ArrowPrinter>(std::move(send)); }
 
 }  // namespace mlv::cli

@@ -27,6 +27,7 @@ void AddRefreshCommand(CommandList& commands);
 void AddScheduleCommand(CommandList& commands);
 void AddExplainCommand(CommandList& commands);
 void AddVerifyCommand(CommandList& commands);
+void AddDoctorCommand(CommandList& commands);
 void AddListCommand(CommandList& commands);
 void AddRunsCommand(CommandList& commands);
 void AddRejectsCommand(CommandList& commands);

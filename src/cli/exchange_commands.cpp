@@ -36,6 +36,7 @@ struct ImportOptions {
   std::vector<std::string> paths;
   std::optional<std::string> folder;
   bool may_replace = false;
+  bool may_skip_code = false;
 };
 
 struct ExportOptions {
@@ -61,6 +62,12 @@ bool RunImport(const ImportOptions& options, const Invocation& invocation) {
   for (const exchange::WrittenFile& file : import.Write(options.may_replace))
     rows.push_back({Value(file.path), Value(file.outcome), file.origin.empty() ? Value() : Value(file.origin)});
   MakePrinter(invocation.format)->Print(statements::TextColumns({"file", "outcome", "from"}), rows);
+  if (import.omits_code() && !options.may_skip_code) {
+    FlushResults();
+    throw Error({.code = ErrorCode::kUnsupported,
+                 .message = "code was passed over, as the warnings say, so the project may lack views",
+                 .hint = "If that is wanted, add --skip-code."});
+  }
   return import.errors().empty();
 }
 
@@ -96,6 +103,7 @@ void AddImportCommand(CommandList& commands) {
   app.add_option("PATH", options->paths, "What to import")->type_name("");
   AddText(app, "--into", options->folder, "By default the nearest project, or else this folder")->option_text("FOLDER");
   app.add_flag("--force", options->may_replace, "Replace files that have another text");
+  app.add_flag("--skip-code", options->may_skip_code, "Succeed even if a notebook's code is passed over");
 }
 
 void AddExportCommand(CommandList& commands) {

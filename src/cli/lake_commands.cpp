@@ -52,6 +52,10 @@ void PrintExplanation(const refresh::Explanation& explanation) {
   if (!explanation.stale_upstream.empty()) {
     WriteResults(fmt::format("stale upstream: {}\n", JoinNames(explanation.stale_upstream)));
   }
+  if (const write::FileLayout& layout = explanation.layout; layout.kind == lake::Layout::kDirectLake) {
+    WriteResults(fmt::format("layout: {}, {}\n", lake::LayoutName(layout.kind),
+                             layout.order.empty() ? "not sorted" : "sorted by " + Printable(QuoteAll(layout.order))));
+  }
   if (!explanation.sources.empty()) {
     WriteResults("\n");
     PrintSources(explanation.sources);

@@ -8,6 +8,7 @@
 
 #include "cli/exported_columns.h"
 #include "duck/database.h"
+#include "duck/encoding_stats.h"
 #include "duck/quoting.h"
 
 namespace mlv::cli {
@@ -31,6 +32,7 @@ class ParquetPrinter final : public CellPrinter {
     Flush();
     connection_.Execute(
         fmt::format("COPY printed TO {} (FORMAT parquet, PRESERVE_ORDER true)", duck::StringLiteral(path_)));
+    if (std::filesystem::is_regular_file(path_)) duck::AddEncodingStats(path_);
   }
 
  private:

@@ -6,13 +6,14 @@
 #include "base/text.h"
 #include "cli/command_list.h"
 #include "cli/interrupts.h"
+#include "cli/notebook_run.h"
 #include "cli/parquet_printer.h"
 #include "cli/printer.h"
 #include "cli/progress_bar.h"
 #include "cli/script.h"
 #include "cli/shell.h"
 #include "cli/terminal.h"
-#include "exchange/notebook/steps.h"
+#include "exchange/notebook/notebook.h"
 #include "ingest/load.h"
 #include "statements/session.h"
 
@@ -91,7 +92,10 @@ bool RunSql(const SqlCommand& command, lake::Lake& lake, Format format) {
   const std::unique_ptr<Printer> printer =
       command.parquet_file ? MakeParquetPrinter(lake.database(), *command.parquet_file) : MakeQueryPrinter(format);
   if (exchange::IsNotebook(file, script)) {
-    exchange::RunNotebook(file.empty() || file == "-" ? "the input" : file, script, lake, *printer);
+    RunNotebook({.name = file.empty() || file == "-" ? "the input" : file,
+                 .text = script,
+                 .may_skip_code = command.may_skip_code},
+                lake, *printer);
   } else {
     statements::Session(lake).Run(script, *printer, file);
   }
@@ -122,6 +126,7 @@ void AddTableCommands(CommandList& commands) {
   AddText(sql_app, "-f,--file", sql.file, "A script, or a Fabric notebook")->option_text("FILE")->excludes(text);
   AddText(sql_app, "--parquet", sql.parquet_file, "Write the last result to a file, and print none")
       ->option_text("FILE");
+  sql_app.add_flag("--skip-code", sql.may_skip_code, "Succeed even if a notebook's code is passed over");
 
   auto [app, load] =
       AddLakeCommand(commands, "load", "Write CSV, JSON or Parquet files to a table", kLoadExamples, LoadFiles);

@@ -111,7 +111,7 @@ class ResidentWorker {
     statements::Session session(*options_.open_lake);
     session.Restore(TextAt(job, "session"));
     try {
-      session.Run(script, *MakeArrowPrinter(parent_));
+      session.Run(script, *MakeArrowPrinter(std::bind_front(&runs::ParentChannel::Send, &parent_)));
     } catch (const Error&) {
       // What the statements before the error did stays done.
       parent_.Send(runs::MessageKind::kSession, session.Save());

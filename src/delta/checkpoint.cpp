@@ -20,6 +20,7 @@
 #include "delta/paths.h"
 #include "delta/properties.h"
 #include "duck/database.h"
+#include "duck/encoding_stats.h"
 #include "duck/quoting.h"
 #include "storage/temporary_folder.h"
 
@@ -125,6 +126,7 @@ void WriteCheckpoint(const Snapshot& snapshot, duck::Database& database) {
     // Fabric's SQL endpoint has refused checkpoints with dictionary-encoded columns.
     connection.Execute(
         fmt::format("COPY actions TO {} (FORMAT parquet, DICTIONARY_SIZE_LIMIT 0)", duck::StringLiteral(draft.path())));
+    duck::AddEncodingStats(draft.path());
     folder.store().Publish(std::array{storage::Move{.from = draft.path(), .to = file.path()}});
   } catch (const Error&) {
     draft.Delete();

@@ -5,12 +5,14 @@
 
 #include <string>
 
+#include "base/json.h"
 #include "duck/quoting.h"
 
 namespace mlv::engine {
 namespace {
 
 constexpr const char* kColumnsTag = "mlv.columns";
+constexpr const char* kDirectLakeTag = "mlv.directLake";
 
 std::string HashOfStoredColumns(const Schema& stored) {
   const std::string text = duck::TypeName(DataType::Struct(stored));
@@ -20,6 +22,24 @@ std::string HashOfStoredColumns(const Schema& stored) {
 }  // namespace
 
 delta::Properties TagsOfOwnFile(const Schema& stored) { return {{kColumnsTag, HashOfStoredColumns(stored)}}; }
+
+void TagAsForDirectLake(delta::AddFile& file, const std::vector<std::string>& sort_columns) {
+  file.tags[kDirectLakeTag] = Dump(Json(sort_columns));
+}
+
+std::optional<std::vector<std::string>> FindDirectLakeOrder(std::span<const delta::AddFile> files,
+                                                            const Schema& columns) {
+  const delta::AddFile* largest = nullptr;
+  for (const delta::AddFile& file : files) {
+    if (file.tags.contains(kDirectLakeTag) && (largest == nullptr || file.size > largest->size)) largest = &file;
+  }
+  if (largest == nullptr) return std::nullopt;
+  std::vector<std::string> order;
+  for (const Json& name : Json::parse(largest->tags.at(kDirectLakeTag), nullptr, false)) {
+    if (name.is_string() && FindField(columns, name.get<std::string>())) order.push_back(name.get<std::string>());
+  }
+  return order;
+}
 
 FileOrigin OriginOf(std::span<const delta::AddFile* const> files, const Schema& stored) {
   const std::string hash = HashOfStoredColumns(stored);

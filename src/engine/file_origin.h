@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "base/data_type.h"
 #include "delta/actions.h"
@@ -19,6 +22,13 @@ enum class FileOrigin : uint8_t {
 
 /// The tags for a file that was written with these physical columns. Pass no columns if they are not known.
 delta::Properties TagsOfOwnFile(const Schema& stored);
+
+/// Marks a file that was written for Direct Lake, with its rows in the order of these columns.
+void TagAsForDirectLake(delta::AddFile& file, const std::vector<std::string>& sort_columns);
+/// The order of the largest such file among a table's, less the columns that it no longer has. Empty if there is no
+/// such file.
+std::optional<std::vector<std::string>> FindDirectLakeOrder(std::span<const delta::AddFile> files,
+                                                            const Schema& columns);
 
 /// The least known origin among some files, which are to be read with the physical columns `stored`.
 FileOrigin OriginOf(std::span<const delta::AddFile* const> files, const Schema& stored);

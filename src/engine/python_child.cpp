@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
+
+#include "base/cancellation.h"
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -40,6 +43,15 @@ PythonChild::~PythonChild() {
 }
 
 void PythonChild::Send(const std::string& line) { process_.Send(line + '\n'); }
+
+std::string PythonChild::Receive() {
+  while (true) {
+    if (std::optional<std::string> line = TryReceive()) return *std::move(line);
+    if (CurrentCancellation().stop_requested()) process_.Signal(SIGKILL);
+    ThrowIfCancelled();
+    process_.WaitForOutput(std::chrono::milliseconds(50));
+  }
+}
 
 std::optional<std::string> PythonChild::TryReceive() {
   const std::optional<ProcessResult> exit = process_.Wait({});

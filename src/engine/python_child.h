@@ -22,6 +22,8 @@ class PythonChild {
   void Send(const std::string& line);
   /// The next whole line, if there is one yet. Throws kExecution once the process has ended without one.
   std::optional<std::string> TryReceive();
+  /// Waits for that line. Throws kCancelled too.
+  std::string Receive();
 
  private:
   std::string purpose_;

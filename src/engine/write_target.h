@@ -20,6 +20,9 @@ struct WriteTarget {
   std::vector<std::string> sort_columns;
   /// How many rows a row group should have, memory permitting. Without it, the engine writes what is quickest.
   std::optional<int64_t> row_group_rows;
+  /// Whether the files are to have dictionaries wherever values repeat, and even row groups. Without `sort_columns`,
+  /// the engine may then choose an order, which it notes in the files' tags (see engine/file_origin.h).
+  bool is_for_direct_lake = false;
 
   const Schema& schema() const { return metadata.schema; }
 };

@@ -55,6 +55,9 @@ class Import {
   void Warn(std::string text) { warnings_.push_back(std::move(text)); }
   /// For a view that was meant to be imported, and could not be.
   void Fail(Error error) { errors_.push_back(std::move(error)); }
+  /// For code of which it is unknown whether it declares anything. A warning gives its place.
+  void NoteOmission() { omits_code_ = true; }
+  bool omits_code() const { return omits_code_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
   const std::vector<Error>& errors() const { return errors_; }
   bool empty() const { return files_.empty(); }
@@ -78,6 +81,7 @@ class Import {
 
   std::filesystem::path folder_;
   bool has_config_ = false;
+  bool omits_code_ = false;
   std::string name_;
   std::string lake_;
   std::string lakehouse_;
@@ -94,7 +98,7 @@ class Import {
 /// depth.
 void ImportPath(const std::string& path, Import& import);
 
-void ImportNotebook(const std::string& name, const Notebook& notebook, Import& import);
+void ImportNotebook(const std::string& name, Notebook notebook, Import& import);
 void ImportLake(lake::Lake& lake, Import& import);
 void ImportManifest(const std::string& path, Import& import);
 

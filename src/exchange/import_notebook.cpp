@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "exchange/import.h"
+#include "exchange/notebook/python_declarations.h"
 #include "exchange/notebook/steps.h"
 #include "exchange/sql_text.h"
 #include "lake/ledger_tables.h"
@@ -54,6 +55,11 @@ bool CreatesStoredView(std::span<const sql::Token> tokens) {
   const auto kind = std::ranges::find_if(
       tokens, [](const sql::Token& token) { return !token.IsAny({"CREATE", "OR", "REPLACE", "REFRESH"}); });
   return kind != tokens.end() && kind->IsAny({"MATERIALIZED", "VIEW"});
+}
+
+/// In Git, that of its folder.
+std::string TitleOfNotebook(const std::filesystem::path& file) {
+  return (file.stem() == "notebook-content" ? std::filesystem::absolute(file).parent_path() : file).stem().string();
 }
 
 /// Follows the statements of one notebook, to find what they would leave in an empty lake.
@@ -302,15 +308,20 @@ class NotebookImporter {
 
 }  // namespace
 
-void ImportNotebook(const std::string& name, const Notebook& notebook, Import& import) {
+void ImportNotebook(const std::string& name, Notebook notebook, Import& import) {
   if (notebook.is_t_sql) {
     import.Warn(name + ": passed over a notebook of T-SQL");
     return;
   }
+  if (const std::string script = TakePythonDeclarations(notebook); !script.empty()) {
+    if (!notebook.lakehouse.empty()) import.OfferLakehouse(notebook.lakehouse);
+    import.CopyFile(fmt::format("views/{}.py", TitleOfNotebook(name)), script, name);
+  }
   NotebookImporter importer(import, notebook.lakehouse);
   for (const Step& step : StepsOf(notebook)) {
     if (!step.remark.empty()) import.Warn(step.Warning());
-    if (!importer.Read(step.sql)) break;
+    if (step.omits_code()) import.NoteOmission();
+    if (!importer.Read(step.code)) break;
   }
   importer.Finish(name);
 }

@@ -22,8 +22,7 @@
 namespace mlv::lake {
 namespace {
 
-std::string ReadLakeName(const storage::Place& root) {
-  if (std::string stored = ReadLakeSettings(root).name; !stored.empty()) return stored;
+std::string NameOfLakeFolder(const storage::Place& root) {
   constexpr std::string_view kSuffix = ".lakehouse";
   std::string name = root.name();
   if (name.size() > kSuffix.size() && ToLower(name).ends_with(kSuffix)) name.resize(name.size() - kSuffix.size());
@@ -84,7 +83,7 @@ struct Lake::State {
   Lake* host = nullptr;
 
   std::mutex mutex;
-  std::optional<std::string> name;
+  std::optional<LakeSettings> settings;
   std::vector<std::string> aliases;
   std::map<std::string, KnownSnapshot> snapshots;  // By folder.
   std::vector<std::unique_ptr<Lake>> neighbours;
@@ -120,11 +119,16 @@ Lake& Lake::Neighbour(const storage::Place& root) {
   return *host.state_->neighbours.emplace_back(std::move(opened));
 }
 
-const std::string& Lake::name() const {
+const LakeSettings& Lake::settings() const {
   const std::scoped_lock lock(state_->mutex);
-  if (!state_->name) state_->name = ReadLakeName(state_->root);
-  return *state_->name;
+  if (!state_->settings) {
+    LakeSettings& read = state_->settings.emplace(ReadLakeSettings(state_->root));
+    if (read.name.empty()) read.name = NameOfLakeFolder(state_->root);
+  }
+  return *state_->settings;
 }
+
+const std::string& Lake::name() const { return settings().name; }
 
 void Lake::AddAlias(std::string alias) {
   const std::scoped_lock lock(state_->mutex);

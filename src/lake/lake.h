@@ -31,6 +31,7 @@ struct Settings;
 namespace mlv::lake {
 
 class RunWatcher;
+struct LakeSettings;
 
 struct LakeOptions {
   /// A folder's path or URL.
@@ -66,6 +67,8 @@ class Lake {
   Lake& Neighbour(const storage::Place& root);
   /// The stored setting, else the folder's name less a ".Lakehouse" suffix.
   const std::string& name() const;
+  /// As they were when this was first called.
+  const LakeSettings& settings() const;
   /// Whether new views that are large get deletion vectors, which the stored settings may forbid.
   bool AllowsAutomaticVectors() const;
   /// Lets names call it this too, from now on and in the views that are defined from now on.

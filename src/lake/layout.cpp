@@ -61,6 +61,19 @@ TopFolders ListTopFolders(const storage::Place& root) {
   return folders;
 }
 
+/// Whether a new table belongs directly under Tables, where alone Fabric would show it. A lakehouse with schemas always
+/// has the default one.
+bool LacksSchemas(const storage::Place& root, const storage::Place& new_table) {
+  if (!root.IsInOneLake() || SchemaFolder(root, kDefaultSchema).IsFolder() || !TablesFolder(root).IsFolder())
+    return false;
+  std::vector<std::string> others = NamedFolders(TablesFolder(root));
+  std::erase(others, new_table.name());
+  return others.empty() || std::ranges::any_of(others, [&](const std::string& name) {
+           const storage::Place folder = TablesFolder(root).Child(name);
+           return HasLog(folder) || MarkOfNewTable(folder).Exists();
+         });
+}
+
 bool IsPlainFolder(const storage::Entry& entry) {
   return entry.is_folder && !entry.is_link && !delta::IsStagingName(entry.name);
 }
@@ -102,7 +115,7 @@ storage::Place TableFolder(const storage::Place& root, const ObjectName& name) {
   if (name.schema != kDefaultSchema || (folder.IsLocal() ? HasLog(folder) : folder.IsFolder())) return folder;
   // A lakehouse without schemas has its tables directly under Tables. They count as the default schema's.
   storage::Place outer = ChildInAnyCase(TablesFolder(root), name.name);
-  return HasLog(outer) ? outer : folder;
+  return HasLog(outer) || LacksSchemas(root, outer) ? outer : folder;
 }
 
 ObjectName NameOfFolder(const storage::Place& table) {

@@ -16,15 +16,19 @@
 namespace mlv::notify {
 namespace {
 
-struct PostOutcome {
-  CURLcode code = CURLE_OK;
-  long status = 0;
-  curl_off_t retry_after_seconds = 0;
-};
+size_t KeepReply(char* bytes, size_t size, size_t count, void* reply) {
+  constexpr size_t kMostBytes = size_t{16} << 20U;
+  std::string& kept = *static_cast<std::string*>(reply);
+  if (kept.size() < kMostBytes) kept.append(bytes, size * count);
+  return size * count;
+}
 
-size_t DiscardReply(char* /*bytes*/, size_t size, size_t count, void* /*context*/) { return size * count; }
+}  // namespace
 
-PostOutcome PostOnce(const std::string& url, const std::string& body, const PostOptions& options) {
+HttpReply Request(const std::string& url, const std::optional<std::string>& body, const PostOptions& options) {
+  // A receiver that asks for longer is more likely broken than busy, and must not silence alerts for days.
+  constexpr curl_off_t kLongestRetryAfterSeconds = 3600;
+  HttpReply reply;
   const std::unique_ptr<CURL, void (*)(CURL*)> curl(MLV_CURL(curl_easy_init)(), MLV_CURL(curl_easy_cleanup));
   const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(
       MLV_CURL(curl_slist_append)(nullptr, "Content-Type: application/json"), MLV_CURL(curl_slist_free_all));
@@ -32,9 +36,10 @@ PostOutcome PostOnce(const std::string& url, const std::string& body, const Post
   set(curl.get(), CURLOPT_URL, url.c_str());
   set(curl.get(), CURLOPT_PROTOCOLS_STR, "http,https");
   set(curl.get(), CURLOPT_HTTPHEADER, headers.get());
-  set(curl.get(), CURLOPT_POSTFIELDS, body.c_str());
+  if (body) set(curl.get(), CURLOPT_POSTFIELDS, body->c_str());
   set(curl.get(), CURLOPT_USERAGENT, "LakeViews/" MLV_VERSION);
-  set(curl.get(), CURLOPT_WRITEFUNCTION, DiscardReply);
+  set(curl.get(), CURLOPT_WRITEFUNCTION, KeepReply);
+  set(curl.get(), CURLOPT_WRITEDATA, &reply.body);
   set(curl.get(), CURLOPT_TIMEOUT, options.timeout_seconds);
   set(curl.get(), CURLOPT_NOSIGNAL, 1L);
   const std::optional<std::string> chosen = FromEnvironment("SSL_CERT_FILE");
@@ -44,28 +49,28 @@ PostOutcome PostOnce(const std::string& url, const std::string& body, const Post
     set(curl.get(), CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     set(curl.get(), CURLOPT_XOAUTH2_BEARER, options.bearer_key.c_str());
   }
-  PostOutcome outcome{.code = MLV_CURL(curl_easy_perform)(curl.get())};
-  MLV_CURL(curl_easy_getinfo)(curl.get(), CURLINFO_RESPONSE_CODE, &outcome.status);
-  MLV_CURL(curl_easy_getinfo)(curl.get(), CURLINFO_RETRY_AFTER, &outcome.retry_after_seconds);
-  return outcome;
+  if (const CURLcode code = MLV_CURL(curl_easy_perform)(curl.get()); code != CURLE_OK)
+    return {.body = MLV_CURL(curl_easy_strerror)(code)};
+  curl_off_t seconds = 0;
+  MLV_CURL(curl_easy_getinfo)(curl.get(), CURLINFO_RESPONSE_CODE, &reply.status);
+  MLV_CURL(curl_easy_getinfo)(curl.get(), CURLINFO_RETRY_AFTER, &seconds);
+  reply.retry_after = std::chrono::seconds(std::clamp<curl_off_t>(seconds, 0, kLongestRetryAfterSeconds));
+  if (curl_header* header = nullptr;
+      MLV_CURL(curl_easy_header)(curl.get(), "Location", 0, CURLH_HEADER, -1, &header) == CURLHE_OK)
+    reply.location = header->value;
+  return reply;
 }
-
-}  // namespace
 
 std::optional<PostFailure> PostJson(const std::string& url, const std::string& body, const PostOptions& options) {
   using std::chrono::milliseconds;
-  // A receiver that asks for longer is more likely broken than busy, and must not silence alerts for days.
-  constexpr curl_off_t kLongestRetryAfterSeconds = 3600;
   milliseconds patience = std::chrono::seconds(30);
   for (int attempt = 1;; ++attempt) {
-    const auto [code, status, retry_after_seconds] = PostOnce(url, body, options);
-    if (code == CURLE_OK && status / 100 == 2) return std::nullopt;
-    const std::chrono::seconds retry_after(std::clamp<curl_off_t>(retry_after_seconds, 0, kLongestRetryAfterSeconds));
+    const auto [status, text, location, retry_after] = Request(url, body, options);
+    if (status / 100 == 2) return std::nullopt;
     const milliseconds pause = std::max<milliseconds>(retry_after, milliseconds(500 * attempt));
-    const bool may_pass = code != CURLE_OK || status == 429 || status >= 500;
+    const bool may_pass = status == 0 || status == 429 || status >= 500;
     if (!may_pass || attempt == options.attempts || pause > patience) {
-      return PostFailure{.cause = code != CURLE_OK ? std::string(MLV_CURL(curl_easy_strerror)(code))
-                                                   : fmt::format("it answered with status {}", status),
+      return PostFailure{.cause = status == 0 ? text : fmt::format("it answered with status {}", status),
                          .retry_after = retry_after};
     }
     std::this_thread::sleep_for(pause);

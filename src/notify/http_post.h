@@ -21,6 +21,19 @@ struct PostFailure {
   std::chrono::seconds retry_after{0};
 };
 
+struct HttpReply {
+  /// 0 if there was no answer, and then `body` has the cause.
+  long status = 0;
+  std::string body;
+  std::string location;
+  /// How long the receiver asks to be left alone.
+  std::chrono::seconds retry_after{0};
+};
+
+/// One attempt: a POST of JSON, or without a body a GET. It follows no redirection, and keeps the start of a long
+/// reply.
+HttpReply Request(const std::string& url, const std::optional<std::string>& body, const PostOptions& options);
+
 /// Empty if the receiver took the body. Between attempts it waits as Retry-After says, for up to half a minute in all.
 [[nodiscard]] std::optional<PostFailure> PostJson(const std::string& url, const std::string& body,
                                                   const PostOptions& options = {});

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <thread>
 
 #include "base/json.h"
 #include "base/text.h"
@@ -55,9 +54,7 @@ class PythonReader {
 
   SortedJson Exchange(const SortedJson& request) {
     child_.Send(request.dump(-1, ' ', false, SortedJson::error_handler_t::replace));
-    std::optional<std::string> line;
-    while (!(line = child_.TryReceive())) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    return SortedJson::parse(*line);
+    return SortedJson::parse(child_.Receive());
   }
 
   /// Runs the USE and SET statements of a script, and then calls `action` with its last statement, if any.

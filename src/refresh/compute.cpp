@@ -13,6 +13,7 @@
 #include "refresh/cost.h"
 #include "refresh/deletion_vectors.h"
 #include "refresh/increment.h"
+#include "refresh/layout.h"
 #include "refresh/partial_aggregates.h"
 #include "refresh/workspaces.h"
 #include "view/history/flow_binder.h"
@@ -143,6 +144,7 @@ void StageIncrement(const RefreshPlan& plan, StagedRows& rows) {
 StagedRows Compute(lake::Lake& lake, const RefreshPlan& plan) {
   StagedRows rows{.commit = std::make_unique<write::StagedCommit>(lake, plan.view->place, plan.view->snapshot,
                                                                   &plan.bound().EngineIn(lake))};
+  rows.commit->SetLayout(LayoutOfNewFiles(plan));
   if (plan.bound().appends()) {
     StageAppend(plan, rows);
   } else if (plan.decision.policy() == lake::Policy::kIncremental) {

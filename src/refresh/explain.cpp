@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "engine/engine.h"
 #include "refresh/increment.h"
+#include "refresh/layout.h"
 #include "refresh/listing.h"
 #include "refresh/workspaces.h"
 #include "runs/result_json.h"
@@ -30,6 +31,13 @@ std::vector<IndexOfTable> ListIndexes(lake::Catalog& catalog, const lake::Object
       indexes.push_back({.table = catalog.lakes().Translate(view.lake, table->name), .index = std::move(index)});
   }
   return indexes;
+}
+
+write::FileLayout ExplainLayout(lake::Catalog& catalog, const lake::Object& view) {
+  write::FileLayout layout{.kind = ChooseLayout(catalog, view), .order = view.RequireDefinition().cluster_by};
+  if (layout.order.empty() && layout.kind == lake::Layout::kDirectLake)
+    layout.order = write::LayoutOf(*view.snapshot).order;
+  return layout;
 }
 
 Json SourceJson(const source::Change& source) {
@@ -59,6 +67,7 @@ Explanation Explain(lake::Lake& lake, const lake::ObjectName& view, Mode mode, b
           .sources = std::move(changes),
           .stale_upstream = FindStaleAbove(catalog, {view}),
           .indexes = ListIndexes(catalog, view, plan),
+          .layout = ExplainLayout(catalog.Of(view.lake), *plan.view),
           .sql = with_sql ? SqlOfRefresh(lake, plan) : ""};
 }
 
@@ -75,6 +84,8 @@ Json ExplanationJson(const Explanation& explanation) {
     json["indexes"].push_back(
         {{"table", table.ToString()}, {"key", index.key}, {"files", index.files}, {"bytes", index.bytes}});
   }
+  json["layout"] = lake::LayoutName(explanation.layout.kind);
+  json["sorted_by"] = explanation.layout.order;
   if (!explanation.sql.empty()) json["sql"] = explanation.sql;
   return json;
 }

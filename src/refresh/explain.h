@@ -8,6 +8,7 @@
 #include "lake/lake.h"
 #include "refresh/decide.h"
 #include "refresh/mode.h"
+#include "write/file_layout.h"
 
 namespace mlv::refresh {
 
@@ -24,6 +25,8 @@ struct Explanation {
   std::vector<lake::ObjectName> stale_upstream;
   /// The indexes that this user's cache has of the view and its sources.
   std::vector<IndexOfTable> indexes;
+  /// That of new files, with the order that the view's rows have.
+  write::FileLayout layout;
   /// The engine's SQL for the view's change, or else for its query, if it was asked for.
   std::string sql;
 };

@@ -10,6 +10,7 @@
 #include "refresh/compute.h"
 #include "refresh/decide.h"
 #include "refresh/increment.h"
+#include "refresh/layout.h"
 #include "refresh/result.h"
 #include "refresh/workspaces.h"
 
@@ -140,6 +141,7 @@ lake::ViewResult CarryOut(lake::Catalog& catalog, RefreshPlan plan, write::Commi
     RefuseForbidden(plan);
     if (plan.decision.policy() == lake::Policy::kNone) return KeepAsItIs(catalog, plan, committer);
     FetchSources(catalog, plan);
+    plan.layout = ChooseLayout(catalog, *plan.view);
     attempt = ComputeAndCheckOrRebuild(lake, plan);
     if (attempt->quality.failure) throw Error(*attempt->quality.failure);
 

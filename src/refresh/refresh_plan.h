@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/clock.h"
+#include "lake/settings_file.h"
 #include "refresh/mode.h"
 #include "refresh/reason.h"
 #include "source/inputs.h"
@@ -26,6 +27,7 @@ struct RefreshPlan {
   /// What was asked for, or else what the view's property asks for.
   Mode mode = Mode::kFull;
   Decision decision;
+  lake::Layout layout = lake::Layout::kPlain;
   /// Whether the view that is replaced was sensitive. Until the commit, its successor shows no values either.
   bool replaces_sensitive = false;
 

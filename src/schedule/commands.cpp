@@ -37,6 +37,18 @@ std::string VariableOfCommand(std::string_view name) {
   return "MLV_COMMAND_" + upper;
 }
 
+ProcessResult RunInShell(const std::string& line, const std::map<std::string, std::string>& variables,
+                         size_t most_bytes) {
+  // A loader that outlived its run would still be at work beside that of the retry.
+  ProcessRequest request{.arguments = {"/bin/sh", "-c", line},
+                         .environment = WithoutTokens(),
+                         .most_bytes = most_bytes,
+                         .dies_with_parent = true};
+  request.environment.insert(variables.begin(), variables.end());
+  Process process(request);
+  return WaitUnlessCancelled(process);
+}
+
 void RunCommand(lake::Lake& lake, const lake::Task& task, const std::string& run_id) {
   constexpr size_t kBytesShown = 500;
   const std::string variable = VariableOfCommand(task.command);
@@ -47,15 +59,10 @@ void RunCommand(lake::Lake& lake, const lake::Task& task, const std::string& run
                  .hint = fmt::format("Start mlv with --allow-command {}='PROGRAM ARGUMENTS', or set {}.", task.command,
                                      variable)});
   }
-  // A loader that outlived its run would still be at work beside that of the retry.
-  ProcessRequest request{.arguments = {"/bin/sh", "-c", *text},
-                         .environment = WithoutTokens(),
-                         .most_bytes = kBytesShown,
-                         .dies_with_parent = true};
-  request.environment.insert(
-      {{"MLV_LAKE", lake.location()}, {"MLV_TARGET", ""}, {"MLV_RUN_ID", run_id}, {"MLV_TASK", task.name.ToString()}});
-  Process process(request);
-  const ProcessResult exit = WaitUnlessCancelled(process);
+  const ProcessResult exit = RunInShell(
+      *text,
+      {{"MLV_LAKE", lake.location()}, {"MLV_TARGET", ""}, {"MLV_RUN_ID", run_id}, {"MLV_TASK", task.name.ToString()}},
+      kBytesShown);
   if (exit.exit_status == 0 && exit.signal == 0) return;
   const std::string said = ToValidUtf8(Trim(exit.errors));
   const std::string ending = fmt::format("the command {} {}", Quote(task.command), DescribeExit(exit));

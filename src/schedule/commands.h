@@ -17,6 +17,10 @@ std::string VariableOfCommand(std::string_view name);
 /// Throws kNotAllowed, kTaskFailed with the end of what it printed, or kCancelled.
 void RunCommand(lake::Lake& lake, const lake::Task& task, const std::string& run_id);
 
+/// Runs a line of the shell with further variables and without the server's tokens. Throws kCancelled.
+ProcessResult RunInShell(const std::string& line, const std::map<std::string, std::string>& variables,
+                         size_t most_bytes = size_t{1} << 16U);
+
 /// For ProcessRequest::environment.
 std::map<std::string, std::string> WithoutTokens();
 /// "ended with status 3" or "was killed by signal 9".

@@ -130,6 +130,19 @@ void ReadConstraint(TokenStream& tokens, std::vector<ast::Constraint>& constrain
   AppendConstraint(std::move(constraint), constraints);
 }
 
+ast::AlterViewConstraints ReadConstraintChanges(TokenStream& tokens, const ast::QualifiedName& view) {
+  ast::AlterViewConstraints changes{.name = view};
+  for (bool more = true; more; more = tokens.Accept(",")) {
+    if (tokens.Accept({"DROP", "CONSTRAINT"})) {
+      changes.dropped.push_back({view, tokens.Accept({"IF", "EXISTS"}), tokens.TakeName("the name of a constraint")});
+      continue;
+    }
+    if (!tokens.Accept("ADD") || !tokens.At("CONSTRAINT")) tokens.Fail("ADD CONSTRAINT or DROP CONSTRAINT");
+    ReadConstraint(tokens, changes.added);
+  }
+  return changes;
+}
+
 bool TryReadKeyOfColumn(TokenStream& tokens, const ast::Identifier& column, std::vector<ast::Constraint>& constraints) {
   const size_t ahead = tokens.At("CONSTRAINT") ? 2 : 0;
   if (!tokens.Peek(ahead).IsAny({"PRIMARY", "FOREIGN", "REFERENCES"})) return false;

@@ -225,6 +225,8 @@ StatementNode ReadAlter(TokenStream& tokens) {
   }
   if (kind == ast::ObjectKind::kLakeView) {
     if (std::optional<StatementNode> node = TryReadAlterHistory(tokens, name)) return *std::move(node);
+    if (tokens.Peek().IsAny({"ADD", "DROP"}) && tokens.Peek(1).Is("CONSTRAINT"))
+      return ReadConstraintChanges(tokens, name);
     if (tokens.Accept("FORGET")) return ReadForgetFiles(tokens, std::move(name));
   }
   if (kind == ast::ObjectKind::kTable) {

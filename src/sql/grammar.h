@@ -142,6 +142,7 @@ ast::Rule ReadRule(TokenStream& tokens);
 bool TryReadKeyOfColumn(TokenStream& tokens, const ast::Identifier& column, std::vector<ast::Constraint>& constraints);
 /// Adds one to the view's.
 void ReadConstraint(TokenStream& tokens, std::vector<ast::Constraint>& constraints);
+ast::AlterViewConstraints ReadConstraintChanges(TokenStream& tokens, const ast::QualifiedName& view);
 
 // automation.cpp
 Trigger ReadTrigger(TokenStream& tokens);

@@ -87,9 +87,9 @@ StatementNode ReadInsert(TokenStream& tokens) {
   tokens.Accept("TABLE");
   insert.table = tokens.TakeQualifiedName("a table name");
   if (tokens.Accept("PARTITION")) insert.partition = tokens.ListInParentheses(ReadPartitionValue);
-  tokens.Refuse({"REPLACE", "WHERE"}, "INSERT with REPLACE WHERE");
   insert.by_name = tokens.Accept({"BY", "NAME"});
   if (!insert.by_name && tokens.At("(") && !StartsQuery(tokens, 1)) insert.columns = tokens.TakeColumnNames();
+  if (!insert.overwrite && tokens.Accept({"REPLACE", "WHERE"})) insert.replaced = ReadExpression(tokens);
   insert.query = ReadQuery(tokens);
   return insert;
 }

@@ -356,6 +356,8 @@ struct Insert {
   std::vector<Identifier> columns;
   bool by_name = false;
   QueryPtr query;
+  /// The condition of REPLACE WHERE, or null.
+  ExpressionPtr replaced;
 };
 
 /// The column may be qualified by the table, and may go on to a field of a struct.
@@ -535,6 +537,13 @@ struct Restore {
   ExpressionPtr timestamp;
 };
 
+/// `ALTER MATERIALIZED LAKE VIEW name DROP CONSTRAINT [IF EXISTS] a, ADD CONSTRAINT b ...`. The drops come first.
+struct AlterViewConstraints {
+  QualifiedName name;
+  std::vector<DropConstraint> dropped;
+  std::vector<Constraint> added;
+};
+
 struct Statement {
   std::variant<QueryPtr, CreateLakeView, ShowLakeViews, RefreshLakeView, ForgetFiles, CreateSchema, DropSchema,
                CreateTable, CreateView, Drop, Rename, SetProperties, UnsetProperties, AddColumns, Insert, Update,
@@ -544,7 +553,7 @@ struct Statement {
                DropAutomation, ShowAutomation, AttachLake, DetachLake, ShowLakes, Undrop, ShowDropped, CreateFlow,
                DropFlow, ForgetHistory, AcceptRows, RestartStreams, SetFrozen, ShowFiles, DropColumns, AlterColumns,
                AddConstraint, DropConstraint, SetComment, SetClustering, DeclareVariable, SetVariables, DropVariable,
-               ExecuteImmediate>
+               ExecuteImmediate, AlterViewConstraints>
       node;
   Position position;  // All of its text, without the semicolon.
 };

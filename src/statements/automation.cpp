@@ -14,6 +14,7 @@
 #include "runs/ledger.h"
 #include "schedule/commands.h"
 #include "schedule/documents.h"
+#include "schedule/semantic_model.h"
 #include "schedule/service.h"
 #include "schedule/timetable.h"
 #include "sql/parser.h"
@@ -87,6 +88,7 @@ lake::ObjectName ReadSource(Context& context, const ast::QualifiedName& name, co
 void CheckTaskBody(const lake::Task& task) {
   if (!task.command.empty()) {
     schedule::VariableOfCommand(task.command);
+    if (schedule::RefreshesSemanticModel(task)) schedule::CheckSemanticModel(task);
     return;
   }
   sql::Script script(task.sql, "the task's statements");

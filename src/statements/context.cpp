@@ -16,6 +16,7 @@
 #include "statements/table_changes.h"
 #include "view/partition_times.h"
 #include "view/rejected_rows.h"
+#include "write/file_layout.h"
 #include "write/table_writer.h"
 
 namespace mlv::statements {
@@ -26,6 +27,7 @@ void RefuseUnknownValue(const delta::Properties& property, lake::ObjectKind kind
   lake::MaxAgeOf(property);
   delta::PartitionTimeZone({.properties = property});
   lake::EngineOf(property);
+  write::DeclaredLayout(property);
   if (property.contains(lake::kEngineProperty) && kind != lake::ObjectKind::kMaterializedView)
     throw Error(ErrorCode::kInvalidProperty,
                 fmt::format("only a materialized view can have {}", lake::kEngineProperty));

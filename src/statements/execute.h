@@ -40,6 +40,7 @@ void Execute(Context& context, const ast::SetClustering& statement);
 void Execute(Context& context, const ast::AddColumns& statement);
 void Execute(Context& context, const ast::DropColumns& statement);
 void Execute(Context& context, const ast::AlterColumns& statement);
+void Execute(Context& context, const ast::AlterViewConstraints& statement);
 void Execute(Context& context, const ast::AddConstraint& statement);
 void Execute(Context& context, const ast::DropConstraint& statement);
 

@@ -170,6 +170,33 @@ void Execute(Context& context, const ast::SetFrozen& statement) {
   Redefine(context, view, std::move(amendment));
 }
 
+void Execute(Context& context, const ast::AlterViewConstraints& statement) {
+  const lake::ObjectPtr view = GetOwnView(context, statement.name);
+  Amendment amendment{.definition = view->RequireDefinition(), .reason = "its constraints are others"};
+  std::vector<lake::Constraint>& constraints = amendment.definition.constraints;
+  const auto is_called = [](const ast::Identifier& name) {
+    return [&name](const lake::Constraint& constraint) { return EqualsIgnoreCase(constraint.name, name.name); };
+  };
+  const auto refuse = [&](const ast::Identifier& name, std::string_view verb) {
+    throw Error({.code = ErrorCode::kInvalidQuery,
+                 .message = fmt::format("{} {} constraint {}", view->name.Quoted(), verb, Quote(name.name)),
+                 .position = name.position});
+  };
+  for (const auto& [unused, if_exists, name] : statement.dropped) {
+    if (std::erase_if(constraints, is_called(name)) == 0 && !if_exists) refuse(name, "has no");
+  }
+  for (const ast::Constraint& added : statement.added) {
+    if (std::ranges::any_of(constraints, is_called(added.name))) refuse(added.name, "already has the");
+    constraints.push_back(
+        {.name = added.name.name, .rule = context.TextAt(added.rule.position), .action = added.on_mismatch});
+  }
+  if (constraints == view->RequireDefinition().constraints) {
+    context.output().Note(view->name.ToString() + " already has these constraints");
+    return;
+  }
+  Redefine(context, view, std::move(amendment));
+}
+
 void RefreshFrozenRows(Context& context, const ast::RefreshLakeView& statement) {
   const lake::ObjectPtr view = GetOwnView(context, statement.name);
   if (!view->RequireDefinition().freeze) {

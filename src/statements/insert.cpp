@@ -162,6 +162,10 @@ void Execute(Context& context, const ast::Insert& statement) {
   const lake::ObjectPtr table = context.GetWritableTable(statement.table);
   const std::string name = table->name.ToString();
   const plan::PlanPtr rows = BindInsertedRows(context, statement, *table);
+  if (statement.replaced) {
+    ReplaceRows(context, statement, rows);
+    return;
+  }
   if (statement.overwrite && !table->snapshot->metadata().partition_columns.empty() &&
       (IsDynamicOverwrite(context) || std::ranges::any_of(statement.partition, HasValue))) {
     const int64_t count = OverwritePartitions(context, statement, *table, rows);

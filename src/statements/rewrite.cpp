@@ -140,7 +140,8 @@ plan::Expressions Rewrite::Assign(write::EditKind kind, const std::vector<ast::A
   return row;
 }
 
-int64_t Rewrite::Add(plan::PlanPtr input, plan::Expressions values, write::EditKind kind) {
+int64_t Rewrite::Add(plan::PlanPtr input, plan::Expressions values, write::EditKind kind,
+                     const ast::ExpressionPtr& condition) {
   const bool is_new = kind != write::EditKind::kUpdate;
   const write::RowIds ids = !is_new && keeps_row_ids() ? write::RowIds::kKept : write::RowIds::kNew;
   const Schema columns =
@@ -150,7 +151,17 @@ int64_t Rewrite::Add(plan::PlanPtr input, plan::Expressions values, write::EditK
   const plan::PlanPtr rows =
       write::ComputeColumns(plan::MakeProject(std::move(input), std::move(values), FieldNames(columns)), schema(),
                             context_->session().settings, is_new);
-  const int64_t count = edit_.Add(context_->QueryOf(rows), {}, kind, ids).rows_written;
+  std::vector<engine::RowCheck> checks;
+  if (condition)
+    checks.push_back({plan::BindPredicate(*condition, {{visible_.qualifier, rows->columns}}, context_->Binding())});
+  const engine::WriteResult written = edit_.Add(context_->QueryOf(rows), checks, kind, ids);
+  if (written.failed) {
+    throw Error({.code = ErrorCode::kDeltaConstraint,
+                 .message = fmt::format("this condition does not hold for {} to be written, so nothing is replaced",
+                                        Counted(written.checks.at(0).violations, "row")),
+                 .position = condition->position});
+  }
+  const int64_t count = written.rows_written;
   if (is_new) write::AdvanceIdentities(commit_.transaction(), count);
   return count;
 }

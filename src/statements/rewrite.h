@@ -47,8 +47,9 @@ class Rewrite {
 
   write::RowEdit& edit() { return edit_; }
   /// Adds a row of `values`, one for each of the table's columns, for each row of `input`. An update gives the row's id
-  /// as one more value.
-  int64_t Add(plan::PlanPtr input, plan::Expressions values, write::EditKind kind);
+  /// as one more value. Throws kDeltaConstraint unless the new rows all meet the `condition`, if there is one.
+  int64_t Add(plan::PlanPtr input, plan::Expressions values, write::EditKind kind,
+              const ast::ExpressionPtr& condition = nullptr);
   void Commit(std::string operation, delta::Properties metrics);
 
  private:
@@ -62,6 +63,9 @@ class Rewrite {
   plan::NamedColumns visible_;
   write::RowEdit edit_{commit_};
 };
+
+/// `INSERT ... REPLACE WHERE`, whose `rows` have the names of the table's columns.
+void ReplaceRows(Context& context, const ast::Insert& statement, const plan::PlanPtr& rows);
 
 /// `DEFAULT` where a value may stand.
 bool IsDefaultKeyword(const ast::Expression& value);

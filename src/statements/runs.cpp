@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "notify/alerts.h"
 #include "schedule/commands.h"
+#include "schedule/semantic_model.h"
 #include "statements/session.h"
 
 namespace mlv::statements {
@@ -22,7 +23,11 @@ void RunTaskStatements(lake::Lake& lake, const lake::Task& task) {
 
 lake::RunResult RunWithTasks(lake::Lake& lake, const pipeline::RunRequest& request, pipeline::RunOptions options) {
   options.run_task = [&lake](const lake::Task& task, const std::string& run_id) {
-    task.command.empty() ? RunTaskStatements(lake, task) : schedule::RunCommand(lake, task, run_id);
+    if (schedule::RefreshesSemanticModel(task)) {
+      schedule::RefreshSemanticModel(task);
+    } else {
+      task.command.empty() ? RunTaskStatements(lake, task) : schedule::RunCommand(lake, task, run_id);
+    }
   };
   return pipeline::Run(lake, request, options);
 }

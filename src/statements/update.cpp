@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "lake/columns.h"
 #include "plan/binder.h"
 #include "statements/execute.h"
 #include "statements/rewrite.h"
@@ -30,6 +31,25 @@ void Execute(Context& context, const ast::Update& statement) {
     table.Commit("UPDATE", {{"numUpdatedRows", std::to_string(count)}});
   }
   context.output().Note(fmt::format("updated {} of {}", Counted(count, "row"), table.name().ToString()));
+}
+
+void ReplaceRows(Context& context, const ast::Insert& statement, const plan::PlanPtr& rows) {
+  Rewrite table(context, statement.table, std::nullopt);
+  const plan::PlanPtr matched = lake::MatchColumns(rows, table.schema(), table.name(), context.session().settings);
+  const Schema given = plan::SchemaOf(*rows);
+  plan::Expressions values = table.UntouchedRow(write::EditKind::kDeleteOrInsert);
+  for (size_t index = 0; index < values.size(); ++index) {
+    if (!FindField(given, table.schema()[index].name)) continue;
+    Rewrite::RequireAssignable(table.schema()[index], write::EditKind::kDeleteOrInsert);
+    values[index] = plan::MakeReference(matched->columns[index]);
+  }
+  const write::RowAddresses matches = FindMatches(context, table, statement.replaced);
+  const int64_t added = table.Add(matched, std::move(values), write::EditKind::kDeleteOrInsert, statement.replaced);
+  const int64_t removed = write::CountAddresses(matches);
+  table.edit().Remove(matches);
+  table.Commit("WRITE", {{"numOutputRows", std::to_string(added)}, {"numDeletedRows", std::to_string(removed)}});
+  context.output().Note(fmt::format("replaced {} of {} with {}", Counted(removed, "row"), table.name().ToString(),
+                                    Counted(added, "row")));
 }
 
 void Execute(Context& context, const ast::Delete& statement) {

@@ -24,6 +24,7 @@ class Place {
   /// Absolute, with no '/' at the end. In a cloud it is a URL, which holds no secret.
   const std::string& path() const { return path_; }
   bool IsLocal() const { return store_->root().empty(); }
+  bool IsInOneLake() const { return store_->IsOneLake(); }
   /// How many requests to its store are worth having under way at once.
   size_t parallelism() const { return IsLocal() ? 1 : kRequestsAtOnce; }
   Place InSameStore(std::string path) const { return {store_, std::move(path)}; }

@@ -70,6 +70,7 @@ class Store {
 
   /// How its paths start: the URL of a bucket, or nothing for the local disk.
   virtual std::string_view root() const { return {}; }
+  bool IsOneLake() const { return root().ends_with(".fabric.microsoft.com"); }
 
   /// Those of a folder's direct children that are in `range`, in order of name; none if it does not exist.
   virtual std::vector<Entry> List(const std::string& folder, const NameRange& range) = 0;

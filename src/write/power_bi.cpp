@@ -4,19 +4,41 @@
 
 #include "base/text.h"
 #include "delta/columns.h"
+#include "delta/properties.h"
+#include "delta/statistics.h"
+#include "write/file_layout.h"
 
 namespace mlv::write {
 
-std::vector<std::string> FileCountWarnings(const lake::ObjectName& view, const delta::Snapshot& table) {
-  if (table.files().size() <= kMostDirectLakeFiles) return {};
-  return {
-      fmt::format("{} has {} files, and Power BI's Direct Lake reads at most {} on capacities up to F32; for a "
-                  "report, use fewer partitions or OPTIMIZE",
-                  view.ToString(), WithThousands(std::ssize(table.files())), WithThousands(kMostDirectLakeFiles))};
+namespace {
+
+/// The log does not count them, so this goes by the size that they were to have. A lack of memory makes more.
+int64_t EstimateRowGroups(const delta::Snapshot& table) {
+  const bool is_laid_out = LayoutOf(table).kind == lake::Layout::kDirectLake;
+  const int64_t size =
+      delta::RowGroupRows(table.metadata()).value_or(is_laid_out ? kDirectLakeRowGroupRows : kViewRowGroupRows);
+  int64_t groups = 0;
+  for (const delta::AddFile& file : table.files()) groups += (delta::CountLiveRows(file).value_or(1) + size - 1) / size;
+  return groups;
+}
+
+}  // namespace
+
+std::vector<std::string> SizeWarnings(const lake::ObjectName& view, const delta::Snapshot& table) {
+  const auto warning = [&](const std::string& amount, std::string_view advice) {
+    return fmt::format(
+        "{} has {}, and Power BI's Direct Lake reads at most {} on capacities up to F32; for a report, {}",
+        view.ToString(), amount, WithThousands(kMostDirectLakeFiles), advice);
+  };
+  if (table.files().size() > kMostDirectLakeFiles)
+    return {warning(Counted(std::ssize(table.files()), "file"), "use fewer partitions or OPTIMIZE")};
+  const int64_t groups = EstimateRowGroups(table);
+  if (std::cmp_less_equal(groups, kMostDirectLakeFiles)) return {};
+  return {warning("about " + Counted(groups, "row group"), "use larger ones, as mlv.layout = directLake does")};
 }
 
 std::vector<std::string> PowerBiWarnings(const lake::ObjectName& view, const delta::Snapshot& table) {
-  std::vector<std::string> warnings = FileCountWarnings(view, table);
+  std::vector<std::string> warnings = SizeWarnings(view, table);
   if (const size_t reserved = view.name.find_first_of("\"'#%+:?`"); reserved != std::string::npos) {
     warnings.push_back(
         fmt::format("Fabric and Power BI do not allow {} in the name of a table; for a report, rename {}",

@@ -47,16 +47,29 @@ void StagedCommit::Alter(delta::Metadata metadata) {
   base_ = delta::Snapshot::Replay(table_, base_.get(), {change}, base_->version(), base_->entry());
 }
 
+FileLayout StagedCommit::ChooseLayout() const {
+  if (layout_) return *layout_;
+  if (base_ && !transaction_.actions().metadata) return LayoutOf(*base_);
+  return {.kind = DeclaredLayout(transaction_.metadata().properties).value_or(lake::Layout::kPlain)};
+}
+
 engine::WriteTarget StagedCommit::DataTarget(const std::vector<std::string>& sort_columns, RowIds ids) const {
   const delta::Metadata& metadata = transaction_.metadata();
-  std::optional<int64_t> row_group_rows = delta::RowGroupRows(metadata);
-  if (!row_group_rows && metadata.properties.contains(lake::kFormatProperty)) row_group_rows = kDirectLakeRowGroupRows;
-  const std::vector<std::string> clustered =
-      base_ && !transaction_.actions().metadata ? ClusterColumns(*base_) : ClusterColumns(metadata);
-  return {.location = table_,
-          .metadata = ids == RowIds::kKept ? delta::WithRowIdColumns(metadata) : metadata,
-          .sort_columns = sort_columns.empty() ? clustered : sort_columns,
-          .row_group_rows = row_group_rows};
+  const FileLayout layout = ChooseLayout();
+  engine::WriteTarget target{.location = table_,
+                             .metadata = ids == RowIds::kKept ? delta::WithRowIdColumns(metadata) : metadata,
+                             .sort_columns = sort_columns,
+                             .row_group_rows = delta::RowGroupRows(metadata),
+                             .is_for_direct_lake = layout.kind == lake::Layout::kDirectLake};
+  if (target.sort_columns.empty())
+    target.sort_columns = base_ && !transaction_.actions().metadata ? ClusterColumns(*base_) : ClusterColumns(metadata);
+  if (target.is_for_direct_lake) {
+    if (target.sort_columns.empty()) target.sort_columns = layout.order;
+    if (!target.row_group_rows) target.row_group_rows = kDirectLakeRowGroupRows;
+  }
+  if (!target.row_group_rows && metadata.properties.contains(lake::kFormatProperty))
+    target.row_group_rows = kViewRowGroupRows;
+  return target;
 }
 
 engine::WriteResult StagedCommit::Write(const engine::Query& query, const std::vector<engine::RowCheck>& checks,

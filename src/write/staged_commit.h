@@ -1,12 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "delta/transaction.h"
 #include "engine/engine.h"
 #include "lake/lake.h"
+#include "write/file_layout.h"
 
 namespace mlv::write {
 
@@ -30,6 +32,9 @@ class StagedCommit {
 
   /// Alters the table before any rows are written. From then on base() shows its files under the new columns.
   void Alter(delta::Metadata metadata);
+
+  /// Without this, new files have the layout of the table's others.
+  void SetLayout(FileLayout layout) { layout_ = std::move(layout); }
 
   /// Writes a query's rows, which have the table's columns, as data files and adds them to the transaction. Enforces
   /// the table's own rules (see TableRules). The rows are sorted by `sort_columns`, or else by the table's CLUSTER BY.
@@ -56,12 +61,14 @@ class StagedCommit {
 
  private:
   engine::WriteTarget DataTarget(const std::vector<std::string>& sort_columns, RowIds ids) const;
+  FileLayout ChooseLayout() const;
 
   lake::Lake* lake_;
   engine::Engine* engine_;
   storage::Place table_;
   delta::SnapshotPtr base_;
   delta::Transaction transaction_;
+  std::optional<FileLayout> layout_;
   std::vector<storage::Place> files_;
   std::vector<std::string> warnings_;
   bool is_released_ = false;

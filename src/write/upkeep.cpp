@@ -90,12 +90,13 @@ void DoUpkeep(lake::Lake& lake, const delta::Snapshot& before, const delta::Snap
 }
 
 // Only the commit that passes the limit warns, and only if the compaction after it has not helped.
-std::vector<std::string> WarnOfPassingFileLimit(lake::Lake& lake, const delta::Snapshot& before,
+std::vector<std::string> WarnOfPassingSizeLimit(lake::Lake& lake, const delta::Snapshot& before,
                                                 const delta::Snapshot& after) {
-  const bool passes = before.files().size() <= kMostDirectLakeFiles && after.files().size() > kMostDirectLakeFiles;
-  if (!passes || !after.metadata().properties.contains(lake::kFormatProperty)) return {};
+  if (!after.metadata().properties.contains(lake::kFormatProperty)) return {};
+  const lake::ObjectName name = lake::NameOfFolder(after.location());
+  if (SizeWarnings(name, after).empty() || !SizeWarnings(name, before).empty()) return {};
   const delta::SnapshotPtr now = lake.ReadLatest(after.location());
-  return now ? FileCountWarnings(lake::NameOfFolder(after.location()), *now) : std::vector<std::string>();
+  return now ? SizeWarnings(name, *now) : std::vector<std::string>();
 }
 
 }  // namespace
@@ -158,7 +159,7 @@ std::vector<std::string> TryUpkeep(lake::Lake& lake, const delta::Snapshot& befo
           [&] { delta::RetryCheckpoint(*after, lake.database()); });
   attempt(name + " could not be compacted or cleaned up", [&] {
     DoUpkeep(lake, before, after);
-    Append(warnings, WarnOfPassingFileLimit(lake, before, *after));
+    Append(warnings, WarnOfPassingSizeLimit(lake, before, *after));
   });
   return warnings;
 }

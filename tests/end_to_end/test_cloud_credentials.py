@@ -2,17 +2,14 @@
 
 import base64
 import json
-import subprocess
-import sys
 import time
 from datetime import UTC, datetime
 from xml.etree import ElementTree
 
 import pytest
 from cloud_lakes import CloudMlv
-from cloud_servers import TOOLS, Azurite
 from faulty_proxy import Proxy, answer, first, forward
-from program import PROGRAM, ROOT, TIMEOUT_SECONDS, environment
+from onelake import bare_token, open_lakehouse, token_of_az
 from serving import SHOP
 
 CREATE = "CREATE TABLE t AS SELECT 1 AS n"
@@ -135,26 +132,9 @@ def test_azure_uses_a_key_only_for_its_account(azurite, tmp_path, host):
         assert proxy.take() == []
 
 
-def token_of_az(end):
-    """What `az account get-access-token` prints. Azurite checks a token's claims, and not its signature."""
-    issuer = "https://sts.windows.net/00000000-0000-0000-0000-000000000000/"
-    claims = {"aud": "https://storage.azure.com", "iss": issuer, "iat": 1, "nbf": 1, "exp": int(end)}
-    parts = [json.dumps(part).encode() for part in ({"alg": "RS256", "typ": "JWT"}, claims, "unsigned")]
-    token = ".".join(base64.urlsafe_b64encode(part).decode().rstrip("=") for part in parts)
-    return json.dumps({"accessToken": token, "expires_on": int(end)})
-
-
 @pytest.fixture
 def onelake(tmp_path):
-    """A lakehouse on an Azurite that takes only tokens and signatures, with a PATH that starts at `tmp_path`."""
-    certificate = tmp_path / "server.pem"
-    request = ["req", "-x509", "-newkey", "rsa:2048", "-noenc", "-subj", "/CN=test"]
-    request += ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", certificate, "-out", certificate]
-    subprocess.run([TOOLS / "toolchain/bin/openssl", *request], check=True, capture_output=True)
-    with Azurite(tmp_path, certificate, account="onelake") as server:
-        mlv = CloudMlv(server, tmp_path)
-        mlv.lake = f"abfss://{mlv.bucket}@westeurope-onelake.dfs.fabric.microsoft.com/Sales.Lakehouse"
-        mlv.variables |= {"PATH": f"{tmp_path}:/usr/bin:/bin", "SSL_CERT_FILE": certificate}
+    with open_lakehouse(tmp_path) as mlv:
         yield mlv
 
 
@@ -179,10 +159,6 @@ def test_onelake_is_opened_by_tokens_that_renew(onelake, tmp_path):
     assert "certificate is not trusted" in mlv.run("ls", env={"SSL_CERT_FILE": None}, status=1).stderr
 
 
-def bare_token(end):
-    return json.loads(token_of_az(end))["accessToken"]
-
-
 def test_onelake_takes_a_given_token_a_command_or_a_signature(onelake):
     token = bare_token(time.time() + 3600)
     onelake.lake = f"abfss://{onelake.bucket}@0123abcd.z01.dfs.fabric.microsoft.com/Sales.Lakehouse"
@@ -195,40 +171,3 @@ def test_onelake_takes_a_given_token_a_command_or_a_signature(onelake):
         refusal = onelake.run("ls", env={"MLV_AZURE_TOKEN_COMMAND": command}, status=1).stderr
         assert "MLV_AZURE_TOKEN_COMMAND" in refusal
         assert token not in refusal
-
-
-NOTEBOOK_UTILITIES = """
-import time
-from types import SimpleNamespace
-
-def get_token(audience):
-    assert audience == "storage"
-    return {first!r} if time.time() < {end} - 2 else {later!r}
-
-credentials = SimpleNamespace(getToken=get_token)
-runtime = SimpleNamespace(context=dict(
-    currentWorkspaceId="1", defaultLakehouseWorkspaceName={workspace!r}, defaultLakehouseName="Sales"))
-"""
-NOTEBOOK = """
-import os, time, lakeviews
-lake = lakeviews.open()
-lake.load([dict(n=1), dict(n=2)], "t")
-lake.sql("CREATE MATERIALIZED LAKE VIEW v AS SELECT sum(n) AS total FROM Sales.dbo.t")
-time.sleep(max(0, {end} + 1 - time.time()))
-lake.sql("INSERT INTO t VALUES (4)")
-print(lake.refresh().views["dbo.v"].status, os.environ["TMPDIR"])
-print(lakeviews.open("/lakehouse/default/").sql("SELECT * FROM v").to_pylist())
-"""
-
-
-def test_a_fabric_notebook_works_in_its_lakehouse_beyond_its_first_token(onelake, tmp_path):
-    end = int(time.time()) + 8
-    tokens = {"first": bare_token(end), "later": bare_token(end + 3600)}
-    (tmp_path / "notebookutils.py").write_text(NOTEBOOK_UTILITIES.format(end=end, workspace=onelake.bucket, **tokens))
-    (tmp_path / "work").mkdir()
-    variables = environment(**onelake.environment({"HOME": tmp_path, "MLV": PROGRAM, "PYTHONPATH": ROOT / "python"}))
-    variables.pop("TMPDIR", None)
-    command = [sys.executable, "-c", NOTEBOOK.format(end=end)]
-    done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
-    assert done.stdout == f"Completed {tmp_path}/work\n[{{'total': 7}}]\n", done.stderr
-    assert onelake.cloud.sizes(onelake.bucket, "Sales.Lakehouse/Tables/dbo/v/_delta_log/")

@@ -10,7 +10,14 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 # Their code is compiled into the program, so no library stands for them.
-HEADER_PACKAGES = {"cli11", "cpp-httplib", "nlohmann_json", "tomlplusplus", "duckdb-extension-httpfs"}
+HEADER_PACKAGES = {
+    "cli11",
+    "libboost-headers",
+    "cpp-httplib",
+    "nlohmann_json",
+    "tomlplusplus",
+    "duckdb-extension-httpfs",
+}
 
 
 def output_of(*command: str | Path) -> str:

@@ -23,6 +23,7 @@ package() {
 
 test_package() (
   package || exit
+  need_cloud_servers
   folder=$(mktemp --directory)
   trap 'rm -rf "$folder"' EXIT
   python -m venv "$folder/environment" &&

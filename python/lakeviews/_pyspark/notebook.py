@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 import pyarrow as pa
-from pyspark.sql.connect.session import SparkSession
 
 from .. import _views
 from .session import Session
+from .suites import attach_suite
 
-# Runs a script, and says whether it may run the Python that it stores.
+# Runs a script in one lasting session, and says whether it may run the Python that it stores.
 RunSql = Callable[[str, bool], pa.Table]
 
 
@@ -21,18 +21,25 @@ class LakeHost:
         return [(column["col_name"], column["data_type"]) for column in columns]
 
     def run(self, preamble: str, statement: str) -> pa.Table:
-        return self._run_sql(preamble + statement, False)
+        _views.settle()
+        return self._run_sql(statement, False)
+
+    def configure(self, statement: str) -> None:
+        self._run_sql(statement, False)
 
 
-def open_session(run_sql: RunSql) -> SparkSession:
+def open_session(run_sql: RunSql) -> Session:
     session = Session(LakeHost(run_sql))
 
-    def create(declaration: _views.Declaration) -> None:
+    def create(declaration: _views.Declaration | _views.Suite) -> None:
+        if isinstance(declaration, _views.Suite):
+            attach_suite(declaration, session, lambda statement: run_sql(statement, False))
+            return
         statement = session.statement_of(declaration)
         if isinstance(declaration, _views.Dataset) and declaration.function:
             vars(declaration.function)["_mlv_is_created"] = True
         # The only Python that this statement can run is the caller's own.
-        run_sql(session.server.state.preamble() + statement, True)
+        run_sql(statement, True)
 
     _views.receivers.append(create)
-    return session.spark
+    return session

@@ -57,11 +57,15 @@ class ProjectReader:
         self.statements.append({"file": self._file, "sql": preamble + statement})
         return pa.table({})
 
+    def configure(self, statement: str) -> None:
+        """Each declaration gets these as its preamble."""
+
     def read_file(self, file: str) -> None:
         self._file = file
         self._session.server.state = deepcopy(self._first_state)
         # Under its path in the project, which its functions' pickles then have wherever the project is.
         exec(compile(Path(file).read_bytes(), file, "exec"), {"__name__": "__main__", "__file__": file})
+        _views.settle()
 
     def translate(self, position: int) -> str:
         view, _, state = self.views[position]
@@ -69,9 +73,25 @@ class ProjectReader:
         statement = self._session.statement_of(view)
         return self._session.server.state.preamble() + statement
 
-    def _note(self, view: _views.Declaration) -> None:
+    def _note_suite(self, suite: _views.Suite) -> None:
+        from .suites import constraints_of, metrics_view_sql
+
+        if constraints := constraints_of(suite, self._session):
+            named = [view for view, _, _ in self.views if view.name.lower() == suite.name.lower()]
+            if not named or not isinstance(named[0], _views.View):
+                message = f"the suite of {suite.name} must follow that view's function in Python"
+                raise LakeError("MLV_INVALID_PROJECT", message, f"A view in SQL takes: ({', '.join(constraints)})")
+            named[0].suite_constraints.extend(constraints)
+        if statement := metrics_view_sql(suite, self._session):
+            self.run(self._session.server.state.preamble(), statement)
+
+    def _note(self, view: _views.Declaration | _views.Suite) -> None:
         # A file that another imports is run again, and its views are its own.
-        if view.file == self._file or not Path(view.file).is_relative_to(Path("views").resolve()):
+        if view.file != self._file and Path(view.file).is_relative_to(Path("views").resolve()):
+            return
+        if isinstance(view, _views.Suite):
+            self._note_suite(view)
+        else:
             self.views.append((view, self._file, deepcopy(self._session.server.state)))
 
 

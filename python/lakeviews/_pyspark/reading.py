@@ -14,14 +14,34 @@ def table_of(read: Message) -> list[str] | None:
     if not read.HasField("data_source"):
         return split_name(read.named_table.unparsed_identifier)
     source = read.data_source
-    path = re.fullmatch(r"Tables/([^/]+(?:/[^/]+)?)/?", source.paths[0]) if len(source.paths) == 1 else None
-    return path[1].split("/") if path and source.format == "delta" else None
+    return table_at(source.paths[0]) if len(source.paths) == 1 and source.format.lower() in ("", "delta") else None
+
+
+def within_lake(path: str) -> str:
+    """Fabric mounts the default lakehouse at this folder."""
+    return re.sub(r"^(file:/*)?/lakehouse/default/", "", path)
+
+
+def table_at(path: str) -> list[str] | None:
+    """The parts of the name of the lake's table that has this folder."""
+    found = re.fullmatch(r"Tables/([^/]+(?:/[^/]+)?)/?", within_lake(path))
+    if not found:
+        return None
+    return found[1].split("/") if "/" in found[1] else ["dbo", found[1]]
+
+
+def time_travel_sql(option: str, value: str) -> str:
+    if option.lower() == "versionasof" and value.isdigit():
+        return f"VERSION AS OF {value}"
+    return (
+        f"TIMESTAMP AS OF {value_sql(value)}" if option.lower() == "timestampasof" else refuse(f"the option {option}")
+    )
 
 
 def table_sql(read: Message, parts: list[str]) -> str:
     options = sorted({**read.named_table.options, **read.data_source.options}.items())
     if not read.is_streaming:
-        return refuse("a table that is read with options") if options else quote_path(parts)
+        return " ".join([quote_path(parts), *(time_travel_sql(key, value) for key, value in options)])
     pairs = ", ".join(f"{value_sql(key)} = {value_sql(value)}" for key, value in options)
     return f"STREAM({quote_path(parts)})" + (f" WITH ({pairs})" if pairs else "")
 
@@ -45,4 +65,4 @@ def files_sql(read: Message) -> str:
     if kind == "csv":
         defaults |= {"header": "false", "inferschema": "false"}
     arguments = "".join(f", {quote(key)} => {value_sql(value)}" for key, value in sorted((defaults | options).items()))
-    return f"{'STREAM ' * read.is_streaming}read_files({value_sql(paths[0])}{arguments})"
+    return f"{'STREAM ' * read.is_streaming}read_files({value_sql(within_lake(paths[0]))}{arguments})"

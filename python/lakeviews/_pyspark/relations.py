@@ -12,6 +12,7 @@ from . import combining, missing_values, reading
 from .expressions import Message, Writer
 from .frames import Column, Frame, Item, items_of, named
 from .steps import Describe, Steps
+from .temporary_views import TemporaryViews
 from .text import names_in, quote, refuse, replace_markers, value_sql
 from .types import parse_type, type_sql
 
@@ -24,7 +25,7 @@ METHODS = {"map_partitions": "mapInPandas or mapInArrow", "group_map": "applyInP
 class SessionObjects:
     """What a session's code has registered, by name in lower case."""
 
-    temporary_views: dict[str, Message] = field(default_factory=dict)
+    temporary_views: TemporaryViews = field(default_factory=TemporaryViews)
     functions: dict[str, Function] = field(default_factory=dict)
 
 
@@ -33,7 +34,11 @@ class Translator:
 
     def __init__(self, describe: Describe, objects: SessionObjects) -> None:
         self.steps = Steps(describe, objects.functions)
-        self._views = dict(objects.temporary_views)
+        self._views = objects.temporary_views
+        # The DataFrames that are arguments of spark.sql, by the names that its text has for them.
+        self._arguments: dict[str, Message] = {}
+        # That of the relation which is about to be translated.
+        self._plan_id = 0
         self._references: dict[int, Message] = {}
         self._frames: dict[int, Frame] = {}
 
@@ -46,6 +51,7 @@ class Translator:
         method = getattr(self, f"_{kind}", None)
         if method is None and kind not in PASSED_OVER:
             refuse(METHODS.get(kind, f"the DataFrame operation {kind}"))
+        self._plan_id = plan_id
         frame: Frame = method(node) if method else self.translate(node.input)
         if not relation.common.HasField("plan_id"):
             return frame
@@ -57,22 +63,14 @@ class Translator:
     def _writer(self, columns: list[Column]) -> Writer:
         return Writer(columns, self.steps.functions, lambda plan_id: self.translate(self._references[plan_id]))
 
-    def _temporary_view(self, name: str) -> Frame:
-        # A view that replaced one of its name may read a table of that name.
-        relation = self._views.pop(name)
-        try:
-            return self.translate(relation)
-        finally:
-            self._views[name] = relation
-
     def _read(self, read: Message) -> Frame:
         parts = reading.table_of(read)
         if parts is None:
             source = reading.files_sql(read)
             columns = self.steps.of_sql(f"SELECT * FROM {source}", []).columns
             return self.steps.select(items_of([*columns, Column("_metadata", "_metadata", distance=1)]), source, [])
-        if len(parts) == 1 and parts[0].lower() in self._views:
-            return with_qualifier(self._temporary_view(parts[0].lower()), parts)
+        if len(parts) == 1 and (view := self._views.find(parts[0].lower(), self._plan_id)):
+            return with_qualifier(self.translate(view), parts)
         return with_qualifier(self.steps.of_sql(f"SELECT * FROM {reading.table_sql(read, parts)}", []), parts)
 
     def _input_of(self, node: Message, expressions: Message) -> Frame:
@@ -80,12 +78,18 @@ class Translator:
         frame = self.translate(node.input)
         return self.steps.widen(frame) if any(b"_metadata" in e.SerializeToString() for e in expressions) else frame
 
-    def _sql(self, query: Message) -> Frame:
+    def with_arguments(self, query: Message) -> str:
         writer = self._writer([])
         named_values = {name: writer.write(value) for name, value in query.named_arguments.items()}
-        text = replace_markers(query.query, named_values, [writer.write(value) for value in query.pos_arguments])
-        text = text.strip().rstrip(";") + "\n"
-        views = {name: self._temporary_view(name) for name in names_in(text, called=False) if name in self._views}
+        return replace_markers(query.query, named_values, [writer.write(value) for value in query.pos_arguments])
+
+    def _sql(self, query: Message) -> Frame:
+        plan_id = self._plan_id
+        text = self.with_arguments(query).strip().rstrip(";") + "\n"
+        found = {
+            name: self._arguments.get(name) or self._views.find(name, plan_id) for name in names_in(text, called=False)
+        }
+        views = {name: self.translate(relation) for name, relation in found.items() if relation}
         definitions = [
             f"{quote(name)} AS (SELECT {', '.join(named(c.sql, c.name) for c in view.columns)} FROM {view.step})"
             for name, view in views.items()
@@ -100,7 +104,7 @@ class Translator:
                 # PySpark has made up a random name for a DataFrame that is an argument.
                 alias, name = relation.subquery_alias.alias, f"_frame{len(self._references)}"
                 node.root.sql.query = node.root.sql.query.replace(alias, name)
-                self._views[name] = relation
+                self._arguments[name] = relation
         return self.translate(node.root)
 
     def _local_relation(self, node: Message) -> Frame:

@@ -1,8 +1,9 @@
 """Stands in for a Spark Connect server, within this process."""
 
+import functools
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import pyarrow as pa
@@ -10,15 +11,22 @@ from pyspark.sql.connect import proto
 from pyspark.sql.connect.types import pyspark_types_to_proto_types
 from pyspark.sql.types import StructType, _parse_datatype_json_string
 
+from . import writing
+from .catalog import Catalog
 from .expressions import Message, function_of
 from .frames import Frame
 from .relations import SessionObjects, Translator
-from .text import first_word, refuse, value_sql
+from .text import first_word, is_query, names_in, quote, refuse, value_sql, views_changed_by
 from .types import parse_type, type_sql
 
-QUERY_WORDS = {"SELECT", "WITH", "VALUES", "FROM", "TABLE"}
 # They change what a query means, so a view keeps them.
 VIEW_SETTINGS = {"spark.sql.ansi.enabled": "false", "spark.sql.session.timeZone": "UTC"}
+LAKE_SETTINGS = {
+    *VIEW_SETTINGS,
+    writing.OVERWRITE_MODE,
+    writing.MERGES_SCHEMA,
+    "spark.databricks.delta.retentionDurationCheck.enabled",
+}
 # The client asks for these.
 CLIENT_SETTINGS = {
     "spark.sql.timestampType": "TIMESTAMP_LTZ",
@@ -41,6 +49,9 @@ class Host(Protocol):
 
     def run(self, preamble: str, statement: str) -> pa.Table: ...
 
+    def configure(self, statement: str) -> None:
+        """Takes a USE or a SET. A host that keeps a session of its own runs it, and then has no use for `preamble`."""
+
 
 @dataclass
 class State:
@@ -61,6 +72,7 @@ class Server:
         self.state = State()
         # While a view's function runs, what it learned of the rows would be frozen into the view.
         self.is_declaring = False
+        self.catalog = Catalog(self._run, lambda: self._share_views(list(self.state.objects.temporary_views.current())))
 
     def translator(self) -> Translator:
         known: dict[str, StructType] = {}
@@ -90,12 +102,19 @@ class Server:
         refuse(f"the request {method}")
 
     def _configure(self, operation: Message) -> list[Message]:
-        self.state.settings |= {pair.key: pair.value for pair in operation.set.pairs}
+        for pair in operation.set.pairs:
+            self._set(pair.key, pair.value)
         defaults = dict.fromkeys([*operation.get.keys, *operation.get_option.keys])
         defaults |= {p.key: p.value if p.HasField("value") else None for p in operation.get_with_default.pairs}
         return [
             proto.KeyValue(key=key, value=self.state.settings.get(key, default)) for key, default in defaults.items()
         ]
+
+    def _set(self, key: str, value: str) -> None:
+        # The lake warns of settings that it ignores, which are most of Spark's.
+        if key in LAKE_SETTINGS or not key.startswith("spark."):
+            self.host.configure(f"SET {quote(key)} = {quote(value).replace('${', '$${')}")
+        self.state.settings[key] = value
 
     def _schema_of(self, relation: Message) -> StructType:
         translator = self.translator()
@@ -125,16 +144,18 @@ class Server:
             return
         if self.is_declaring:
             refuse(
-                "reading rows, as collect() and count() do,",
+                "reading rows in a view's function, as collect() and count() do,",
                 "The view would keep today's values. Join with them instead.",
             )
-        if plan.root.HasField("show_string"):
+        if plan.root.HasField("catalog"):
+            rows = self.catalog.answer(plan.root.catalog)
+        elif plan.root.HasField("show_string"):
             rows = pa.table({"show_string": [self._show(plan.root.show_string)]})
         else:
             translator = self.translator()
             frame = translator.translate(plan.root)
             yield {"schema": pyspark_types_to_proto_types(translator.steps.schema_of(frame))}
-            rows = self._rows_of(frame, "{}")
+            rows = self._rows_of(frame, "{}").rename_columns([column.name for column in frame.columns])
         yield {"arrow_batch": {"row_count": rows.num_rows, "data": serialise(rows)}}
 
     def _rows_of(self, frame: Frame, form: str, rest: str = "") -> pa.Table:
@@ -164,26 +185,65 @@ class Server:
                 self.state.objects.functions[name] = function_of(command.register_function, name)
             case "create_dataframe_view":
                 view = command.create_dataframe_view
-                self.state.objects.temporary_views[view.name.lower()] = view.input
+                self.state.objects.temporary_views.register(view.name.lower(), view.input)
+            case "write_operation":
+                self._write(writing.read_write(command.write_operation), command.write_operation.input)
+            case "write_operation_v2":
+                self._write(writing.read_write_to(command.write_operation_v2), command.write_operation_v2.input)
             case "sql_command":
                 relation = command.sql_command.input
                 text = (relation.with_relations.root if relation.HasField("with_relations") else relation).sql.query
-                if first_word(text) not in QUERY_WORDS:
+                if not is_query(text):
+                    if relation.HasField("with_relations"):
+                        refuse("a DataFrame as the argument of a statement", "Register it as a temporary view.")
+                    text = self.translator().with_arguments(relation.sql)
                     yield {"sql_command_result": {"relation": {"local_relation": {"data": serialise(self._run(text))}}}}
             case "ml_command":
                 pass
             case _:
-                refuse(f"the command {kind}", "lake.load writes a table, and a view's function returns its rows.")
+                refuse(f"the command {kind}")
+
+    def _write(self, write: writing.Write, relation: Message) -> None:
+        translator = self.translator()
+        frame = translator.translate(relation)
+        if translator.steps.functions_called_in(frame.query()):
+            refuse("writing rows that a UDF computes", "Declare them as a view, which then runs on Spark.")
+        # A write means the table, even where a temporary view has its name.
+        if len(write.table) == 1:
+            write = replace(write, table=[self._run("SELECT current_schema()")[0][0].as_py(), *write.table])
+        stored, columns = self.catalog.find_table(write.table), translator.steps.schema_of(frame)
+        run = functools.partial(self.host.run, self.state.preamble())
+        writing.carry_out(write, frame.query(), columns, stored, self.state.settings, run)
+
+    def prepare_for(self, sql: str) -> None:
+        """Before statements that the host runs as they are, which may read, replace or drop a DataFrame's view."""
+        views = self.state.objects.temporary_views
+        self._share_views(names_in(sql, called=False))
+        for name in views_changed_by(sql) & views.current().keys():
+            views.register(name, None)
+            del views.shared[name]
+
+    def _share_views(self, names: list[str]) -> None:
+        views = self.state.objects.temporary_views
+        for name, relation in views.current().items():
+            if name not in names or views.shared.get(name) is relation:
+                continue
+            query = self.translator().translate(relation).query()
+            self.host.run(self.state.preamble(), f"CREATE OR REPLACE TEMPORARY VIEW {quote(name)} AS {query}")
+            views.shared[name] = relation
 
     def _run(self, statement: str) -> pa.Table:
         if first_word(statement) == "USE":
+            self.host.configure(statement)
             self.state.use = statement.strip().rstrip(";") + "\n;\n"
         elif setting := re.fullmatch(r"\s*SET\s+([\w.]+)\s*=\s*'?(.*?)'?\s*;?\s*", statement, re.IGNORECASE):
-            self.state.settings[setting[1]] = setting[2]
-        elif self.is_declaring or first_word(statement) == "SET":
+            self._set(setting[1], setting[2])
+        elif self.is_declaring:
             refuse("this statement", "A view's function may only query, and settings go through spark.conf.set.")
-        elif (rows := self.host.run(self.state.preamble(), statement)).num_columns:
-            return rows
+        else:
+            self.prepare_for(statement)
+            if (rows := self.host.run(self.state.preamble(), statement)).num_columns:
+                return rows
         return pa.table({"result": pa.array([], pa.string())})
 
 

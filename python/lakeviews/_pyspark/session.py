@@ -14,6 +14,7 @@ from .. import pipelines
 from .._errors import LakeError
 from .._functions import encode_functions
 from .._views import Declaration, Flow, View
+from . import pydeequ
 from .pipeline_statements import PipelineWriter, clauses_sql
 from .relations import Translator
 from .server import Host, Server
@@ -56,6 +57,8 @@ class Session:
         SparkSession._default_session = SparkSession._active_session.session = self.spark
         # PySpark's own decorators work only under its own runner of pipelines.
         sys.modules["pyspark.pipelines"] = pyspark.pipelines = pipelines
+        for module in ("", ".analyzers", ".checks", ".verification"):
+            sys.modules["pydeequ" + module] = pydeequ
 
     def statement_of(self, declaration: Declaration) -> str:
         """Calls its function, and gives its CREATE statement."""
@@ -80,6 +83,7 @@ class Session:
     def _view_sql(self, view: View) -> str:
         query, translator = self.query_of(view.name, view.function)
         checks = [f"CONSTRAINT {quote(c.name)} CHECK ({c.condition}\n) ON MISMATCH {c.action}" for c in view.checks]
+        checks += view.suite_constraints
         properties = dict(view.properties)
         if functions := translator.steps.functions_called_in("\n".join([query, *checks])):
             properties["mlv.python"] = encode_functions(functions)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
+from itertools import pairwise
 from typing import NoReturn
 
 from .._errors import LakeError
@@ -20,7 +21,7 @@ TOKEN = re.compile(
 
 
 def refuse(what: str, hint: str | None = None) -> NoReturn:
-    raise LakeError("UNSUPPORTED_FEATURE", f"{what} is not supported in a PySpark view", hint)
+    raise LakeError("UNSUPPORTED_FEATURE", f"{what} is not supported in PySpark here", hint)
 
 
 def quote(name: str) -> str:
@@ -144,3 +145,23 @@ def reads_stream(sql: str) -> bool:
 
 def first_word(sql: str) -> str:
     return next((token["name"].upper() for token in TOKEN.finditer(sql) if token["name"]), "")
+
+
+def is_query(sql: str) -> bool:
+    """A statement that writes may start as a query does: `WITH new AS (...) INSERT ...`."""
+    depth, outermost = 0, []
+    for token in TOKEN.finditer(sql):
+        if depth == 0 and token["name"] and not token["call"]:
+            outermost.append(token["name"].upper())
+        depth += (bool(token["call"]) or token[0] == "(") - (token[0] == ")")
+    writes = {("INSERT", "INTO"), ("INSERT", "OVERWRITE"), ("MERGE", "INTO"), ("DELETE", "FROM")} & set(
+        pairwise(outermost)
+    )
+    return first_word(sql) in ("SELECT", "WITH", "VALUES", "FROM", "TABLE") and not writes
+
+
+def views_changed_by(sql: str) -> set[str]:
+    """The names, in lower case, that its statements drop or give to a temporary view."""
+    words = " ".join(token["name"].lower() for token in TOKEN.finditer(sql) if token["name"])
+    found = re.findall(rf"\b(?:temp(?:orary)? view|drop (?:view|table)(?: if exists)?) ({NAME})(?= |$)", words)
+    return {split_name(name)[0] for name in found}

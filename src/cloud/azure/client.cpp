@@ -159,6 +159,18 @@ class ContainerClient final : public storage::ObjectClient {
     });
   }
 
+  Answer Describe(const std::string& key, storage::ObjectInfo& object) override {
+    return connection_.Send([&] {
+      const blobs::Models::BlobProperties found = Blob(key).GetProperties().Value;
+      object = {.key = key,
+                .is_folder = IsFolder(found.Metadata),
+                .size = found.BlobSize,
+                .modified_micros = MicrosOf(found.LastModified),
+                .tag = TagOf(found.ETag)};
+      return Answer{};
+    });
+  }
+
   Answer FindShortcut(const std::string& key, bool& is_shortcut) override {
     return connection_.FindShortcut(key, is_shortcut);
   }
@@ -216,10 +228,10 @@ class ContainerClient final : public storage::ObjectClient {
 
   /// kMissing also where the key is a file's.
   Answer FindFolder(const std::string& key) {
-    return connection_.Send([&]() -> Answer {
-      if (IsFolder(Blob(key).GetProperties().Value.Metadata)) return {};
-      return {.outcome = Outcome::kMissing, .cause = "it is a file"};
-    });
+    storage::ObjectInfo object;
+    Answer answer = Describe(key, object);
+    if (answer.outcome != Outcome::kDone || object.is_folder) return answer;
+    return {.outcome = Outcome::kMissing, .cause = "it is a file"};
   }
 
   Connection connection_;

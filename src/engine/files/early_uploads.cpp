@@ -5,6 +5,7 @@
 #include "base/cancellation.h"
 #include "base/error.h"
 #include "base/uuid.h"
+#include "duck/encoding_stats.h"
 
 namespace mlv::engine {
 
@@ -24,7 +25,7 @@ EarlyUploads::EarlyUploads(const storage::Place& folder, storage::Place table) :
 }
 
 EarlyUploads::~EarlyUploads() {
-  thread_ = {};
+  Stop();
   try {
     for (const auto& [local_path, attempt] : attempts_) table_.Child(attempt.name).Delete();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): no commit names what is left
@@ -33,9 +34,9 @@ EarlyUploads::~EarlyUploads() {
 
 void EarlyUploads::Upload(const std::string& local_path) try {
   const auto [entry, is_first] = attempts_.try_emplace(local_path, Attempt{.name = NewDataFileName(attempts_.size())});
-  // A file that is closed a second time may have changed.
-  entry->second.has_succeeded = false;
+  // The next step closes the file again. It fails for one that DuckDB has not finished.
   if (!is_first) return;
+  duck::AddEncodingStats(local_path);
   const storage::Move move{.from = local_path, .to = table_.Child(entry->second.name).path()};
   table_.store().Publish({&move, 1});
   entry->second.has_succeeded = true;
@@ -43,7 +44,6 @@ void EarlyUploads::Upload(const std::string& local_path) try {
 }
 
 std::optional<std::string> EarlyUploads::Claim(const std::string& local_path) {
-  thread_ = {};
   const auto found = attempts_.find(local_path);
   if (found == attempts_.end() || !found->second.has_succeeded) return std::nullopt;
   return std::move(attempts_.extract(found).mapped().name);

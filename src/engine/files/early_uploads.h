@@ -24,7 +24,9 @@ class EarlyUploads {
   EarlyUploads(const EarlyUploads&) = delete;
   EarlyUploads& operator=(const EarlyUploads&) = delete;
 
-  /// Stops uploading, and gives the file's name in the table's folder if it is there.
+  /// Waits for the upload that is under way, and starts no other. Until then a finished file's footer may be changing.
+  void Stop() { thread_ = {}; }
+  /// After Stop: gives the file's name in the table's folder if it is there.
   std::optional<std::string> Claim(const std::string& local_path);
 
  private:

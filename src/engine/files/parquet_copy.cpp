@@ -73,14 +73,14 @@ Value ParseBound(const std::string& text, const DataType& type) {
   return ParseValue(text, type).value_or(Value());
 }
 
-std::string RowGroupOptions(duck::Connection& connection, int64_t rows, const Schema& stored) {
+int64_t AffordableRowGroup(duck::Connection& connection, int64_t rows, const Schema& stored) {
   // The query needs memory too, and so do other views that are refreshed at the same time.
   constexpr int64_t kShareOfMemory = 4;
   constexpr int64_t kDuckDbsRows = 122880;
-  if (rows <= kDuckDbsRows) return fmt::format("ROW_GROUP_SIZE {}", rows);
+  if (rows <= kDuckDbsRows) return rows;
   const auto [threads, memory_bytes] = connection.resources();
   const int64_t affordable = memory_bytes / threads / kShareOfMemory / BufferedBytes(DataType::Struct(stored));
-  return fmt::format("ROW_GROUP_SIZE {}", std::min(rows, std::max(affordable, kDuckDbsRows)));
+  return std::min(rows, std::max(affordable, kDuckDbsRows));
 }
 
 std::vector<CopiedFile> CopyToParquet(duck::Connection& connection, const std::string& select_sql,

@@ -24,8 +24,8 @@ struct CopiedFile {
 /// A column's lowest or highest value as DuckDB reports it; NULL where that cannot be trusted.
 Value ParseBound(const std::string& text, const DataType& type);
 
-/// Options of a COPY for row groups of `rows` rows of `stored`, or of fewer if each thread could not hold that many.
-std::string RowGroupOptions(duck::Connection& connection, int64_t rows, const Schema& stored);
+/// The size of row groups of `stored`: `rows`, or fewer if each thread could not hold that many.
+int64_t AffordableRowGroup(duck::Connection& connection, int64_t rows, const Schema& stored);
 
 /// Runs `COPY (select_sql) TO destination` with further `options`, and gives the files that have rows. `stored` are
 /// the columns that go into the files.

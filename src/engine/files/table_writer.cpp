@@ -19,8 +19,10 @@
 #include "delta/properties.h"
 #include "delta/schema_rules.h"
 #include "delta/staging_folder.h"
+#include "duck/encoding_stats.h"
 #include "duck/quoting.h"
 #include "engine/file_origin.h"
+#include "engine/files/column_variety.h"
 #include "engine/files/early_uploads.h"
 #include "engine/files/nested_values.h"
 #include "engine/files/not_null.h"
@@ -46,13 +48,8 @@ class DataFileWriter {
       if (std::ranges::count(indexes, i) == 0) stored_.push_back(columns_[i]);
     }
     for (const std::string& name : target.sort_columns) {
-      const auto index = FindField(stored_, columns_[FindField(target.schema(), name).value()].name);
-      if (!index) continue;
-      // DuckDB reads a sorted column back from its key, in which -0.0 has become 0.0.
-      const Field& column = stored_[*index];
-      order_.push_back(
-          (column.type.IsFloating() ? duck::Identifier(column.name) + " + 0" : std::to_string(*index + 1)) +
-          " NULLS FIRST");
+      if (const auto index = FindField(stored_, columns_[FindField(target.schema(), name).value()].name))
+        SortBy(*index);
     }
   }
 
@@ -60,10 +57,15 @@ class DataFileWriter {
     try {
       staging_.emplace(target_->location);
       if (target_->row_group_rows)
-        row_groups_ = ", " + RowGroupOptions(*connection_, *target_->row_group_rows, stored_);
+        row_groups_ =
+            fmt::format(", ROW_GROUP_SIZE {}", AffordableRowGroup(*connection_, *target_->row_group_rows, stored_));
       if (partition_columns_.empty()) {
         const std::string rows = WithPhysicalNames(select_sql);
-        Accept(CopyRows(order_.empty() ? rows : fmt::format("SELECT * FROM ({})", rows)), {});
+        if (target_->is_for_direct_lake && !FitsOneFile()) {
+          Accept(CopyForDirectLake(Copy(rows, "PRESERVE_ORDER false")), {});
+        } else {
+          Accept(CopyRows(order_.empty() ? rows : fmt::format("SELECT * FROM ({})", rows)), {});
+        }
       } else {
         WritePartitions(WithPhysicalNames(select_sql));
       }
@@ -78,6 +80,15 @@ class DataFileWriter {
   }
 
  private:
+  void SortBy(size_t stored_index) {
+    const Field& column = stored_[stored_index];
+    sort_columns_.push_back(target_->schema()[FindField(columns_, column.name).value()].name);
+    // DuckDB reads a sorted column back from its key, in which -0.0 has become 0.0.
+    order_.push_back(
+        (column.type.IsFloating() ? duck::Identifier(column.name) + " + 0" : std::to_string(stored_index + 1)) +
+        " NULLS FIRST");
+  }
+
   std::vector<std::string> StoredNames() const {
     std::vector<std::string> names;
     for (const Field& column : stored_) names.push_back(duck::Identifier(column.name));
@@ -108,6 +119,7 @@ class DataFileWriter {
     constexpr int64_t kFewest = 256;
     constexpr int64_t kMost = 32768;
     if (options_.dictionaries == Dictionaries::kAvoid) return 0;
+    if (dictionary_entries_) return std::max(*dictionary_entries_, kFewest);
     return std::clamp(options_.distinct_values.value_or(kMost), kFewest, kMost);
   }
 
@@ -127,6 +139,21 @@ class DataFileWriter {
     return single.empty() || !IsTooLarge(single.front()) ? single : CutUp(single.front());
   }
 
+  // The order, the row groups and the dictionaries all depend on the rows, so these are written plainly first.
+  std::vector<CopiedFile> CopyForDirectLake(const std::vector<CopiedFile>& staged) {
+    if (staged.empty()) return {};
+    const int64_t rows = CountCopiedRows(staged);
+    const ColumnVariety variety(*connection_, SelectStaged(staged), stored_, rows);
+    if (order_.empty()) {
+      for (const size_t index : variety.SortColumns()) SortBy(index);
+    }
+    const int64_t most = AffordableRowGroup(*connection_, target_->row_group_rows.value_or(rows), stored_);
+    const int64_t groups = (rows + most - 1) / most;
+    row_groups_ = fmt::format(", ROW_GROUP_SIZE {}", (rows + groups - 1) / groups);
+    dictionary_entries_ = variety.DictionaryEntries(rows / groups);
+    return CopyRows(SelectStaged(staged));
+  }
+
   // Several files need a folder, and making one is much of the time of a small write.
   bool FitsOneFile() const {
     constexpr int64_t kBytesOfWideRow = 10'000;
@@ -138,7 +165,7 @@ class DataFileWriter {
   // Threads that share a file wait for each other while one writes a row group, which costs a sixth of a large write.
   bool FillsAFilePerThread() const {
     constexpr int64_t kRowsPerThread = 2'000'000;
-    return options_.expected_rows >= kRowsPerThread &&
+    return !target_->is_for_direct_lake && options_.expected_rows >= kRowsPerThread &&
            options_.expected_rows >= kRowsPerThread * connection_->resources().threads;
   }
 
@@ -183,7 +210,11 @@ class DataFileWriter {
       // row groups would be held in memory for all partitions at once.
       const bool fills_row_group = target_->row_group_rows && CountCopiedRows(files) >= *target_->row_group_rows;
       const bool is_final = files.size() == 1 && !IsTooLarge(files[0]) && order_.empty() && !fills_row_group;
-      Accept(is_final ? files : CopyRows(SelectStaged(files)), values);
+      if (target_->is_for_direct_lake && !FitsOneFile()) {
+        Accept(CopyForDirectLake(files), values);
+      } else {
+        Accept(is_final ? files : CopyRows(SelectStaged(files)), values);
+      }
     }
   }
 
@@ -203,6 +234,7 @@ class DataFileWriter {
   }
 
   void Accept(std::vector<CopiedFile> copied, const delta::PartitionValues& values) {
+    if (uploads_) uploads_->Stop();
     CheckNotNull(*connection_, copied, stored_);
     std::string folder;
     for (const Field& column : partition_columns_) {
@@ -216,10 +248,11 @@ class DataFileWriter {
       if (!uploaded) moves_.push_back({.from = file.path, .to = target_->location.Child(path).path()});
       files_.push_back({.path = delta::EncodePath(path),
                         .partition_values = values,
-                        .size = file.size,
+                        .size = duck::AddEncodingStats(file.path),
                         .modification_time = NowMillis(),
                         .stats = delta::FormatStatistics(file.statistics, stored_),
                         .tags = TagsOfOwnFile(stored_)});
+      if (target_->is_for_direct_lake) TagAsForDirectLake(files_.back(), sort_columns_);
     }
   }
 
@@ -228,7 +261,9 @@ class DataFileWriter {
   WriteOptions options_;
   Schema columns_;
   int64_t target_bytes_;
-  std::vector<std::string> order_;
+  std::vector<std::string> sort_columns_;  // By the names that users know.
+  std::vector<std::string> order_;         // The same, as terms of ORDER BY.
+  std::optional<int64_t> dictionary_entries_;
   std::string row_groups_;  // Options of a COPY, after a comma.
   std::optional<delta::StagingFolder> staging_;
   std::optional<EarlyUploads> uploads_;

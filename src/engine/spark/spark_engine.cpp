@@ -32,7 +32,7 @@ std::chrono::seconds PatienceAtStart() {
 }
 
 void RefusePythonUnlessAllowed(const Job& job) {
-  if (job.functions.empty() || FromEnvironment(kAllowPythonVariable).value_or("0") == "1") return;
+  if (job.functions.empty() || IsPythonAllowed()) return;
   throw Error({.code = ErrorCode::kNotAllowed,
                .message = "the view calls Python functions, and Python that is stored in a lake is not allowed here",
                .hint = fmt::format("If you trust all who can write to the lake, add --allow-python or set {}=1.",
@@ -247,5 +247,7 @@ Schema Cluster::Describe(const QueryText& text, const plan::Settings& settings) 
   for (auto& [name, rows] : empty.sources) rows = plan::MakePlan(plan::Values{}, rows->columns);
   return link_->connection().Describe(PlanJob(empty, settings, link_->keeper()));
 }
+
+bool IsPythonAllowed() { return FromEnvironment(kAllowPythonVariable) == "1"; }
 
 }  // namespace mlv::engine::spark

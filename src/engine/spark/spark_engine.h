@@ -13,6 +13,8 @@ namespace mlv::engine::spark {
 inline constexpr const char* kAddressVariable = "MLV_SPARK";
 inline constexpr const char* kAllowPythonVariable = "MLV_ALLOW_PYTHON";
 
+bool IsPythonAllowed();
+
 /// One connection to Spark, which is made when there is first work for it. Safe to share between threads.
 class Cluster {
  public:

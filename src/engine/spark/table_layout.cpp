@@ -13,6 +13,7 @@
 #include "delta/columns.h"
 #include "delta/paths.h"
 #include "delta/properties.h"
+#include "engine/file_origin.h"
 #include "engine/files/not_null.h"
 #include "engine/files/table_writer.h"
 #include "engine/spark/expression_sql.h"
@@ -112,6 +113,11 @@ Destination TableLayout::DestinationIn(const storage::Place& folder) const {
   }
   if (target_.row_group_rows)
     destination.options["parquet.block.row.count.limit"] = std::to_string(*target_.row_group_rows);
+  if (target_.is_for_direct_lake) {
+    // By default a dictionary ends at 1 MB, and a row group at 128 MB.
+    destination.options["parquet.dictionary.page.size"] = std::to_string(int64_t{128} << 20U);
+    destination.options["parquet.block.size"] = std::to_string(int64_t{512} << 20U);
+  }
   return destination;
 }
 
@@ -138,6 +144,7 @@ WriteResult TableLayout::Judge(std::vector<WrittenFile>& files) const {
 
 delta::AddFile TableLayout::Describe(const WrittenFile& file, size_t number) const {
   delta::AddFile added{.size = file.size, .modification_time = NowMillis()};
+  if (target_.is_for_direct_lake) TagAsForDirectLake(added, target_.sort_columns);
   std::string folder;
   std::span<const std::string> keys = std::span(file.keys).subspan((checks_.size() + kDigitsOfKey - 1) / kDigitsOfKey);
   for (const Field& column : partitions_) {

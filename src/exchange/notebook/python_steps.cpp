@@ -77,6 +77,13 @@ std::optional<Excerpt> TakeSettingArguments(const Excerpt& code, PythonTokens& t
   return sql;
 }
 
+bool IsOfIPython(const PythonToken& token) { return token.text.starts_with('%') || token.text.starts_with('!'); }
+
+Step OmissionOfMagic(const Excerpt& code, const PythonToken& line) {
+  const std::string_view shown = line.text.starts_with("%run") ? line.text : Split(line.text, ' ')[0];
+  return {code.Part(line.offset, 0), "passed over " + Quote(shown), StepKind::kOmission};
+}
+
 /// Reads the lines of one cell in turn.
 class PythonCellReader {
  public:
@@ -84,8 +91,8 @@ class PythonCellReader {
 
   void Read(const PythonLine& line, bool is_certain) {
     const PythonToken& first = line.tokens.front();
-    if (first.text.starts_with('%') || first.text.starts_with('!')) {
-      PassOver(first, Quote(first.text.starts_with("%run") ? first.text : Split(first.text, ' ')[0]));
+    if (IsOfIPython(first)) {
+      steps_.push_back(OmissionOfMagic(code_, first));
       return;
     }
     bool does_more = false;
@@ -120,12 +127,12 @@ class PythonCellReader {
   bool ReadDecorator(PythonTokens& tokens) {
     const PythonToken& start = tokens.front();
     if (!AcceptPython(tokens, {"@", "fmlv", ".", "materialized_lake_view"})) return false;
-    PassOver(start, "a view that is written in PySpark; copy it into a .py file under a project's views/");
+    PassOver(start, "a view that is written in PySpark");
     return true;
   }
 
   void PassOver(const PythonToken& place, const std::string& what) {
-    steps_.push_back({code_.Part(place.offset, 0), "passed over " + what});
+    steps_.push_back({code_.Part(place.offset, 0), "passed over " + what, StepKind::kOmittedPython});
   }
 
   const Excerpt& code_;
@@ -140,17 +147,33 @@ bool ExitsNotebook(PythonTokens tokens) {
 
 }  // namespace
 
+void AddPythonCell(const Excerpt& code, std::vector<Step>& steps) {
+  Excerpt kept = code.Part(0, 0);
+  size_t copied = 0;
+  for (const PythonLine& line : SplitPython(code.text()).value_or(std::vector<PythonLine>())) {
+    const PythonToken& first = line.tokens.front();
+    if (!IsOfIPython(first)) continue;
+    steps.push_back(OmissionOfMagic(code, first));
+    kept.Append(code.Part(copied, first.offset - copied));
+    kept.AppendFor("pass", code, first.offset);
+    copied = first.offset + first.text.size();
+  }
+  kept.Append(code.Part(copied));
+  steps.push_back({.code = std::move(kept), .kind = StepKind::kPython});
+}
+
 bool AddPythonSteps(const Excerpt& code, std::vector<Step>& steps) {
   const std::optional<std::vector<PythonLine>> lines = SplitPython(code.text());
   if (!lines) {
-    steps.push_back({code.Part(0, 0), "passed over a Python cell in which a string or a bracket is never closed"});
+    steps.push_back({code.Part(0, 0), "passed over a Python cell in which a string or a bracket is never closed",
+                     StepKind::kOmittedPython});
     return true;
   }
   PythonCellReader reader(code, steps);
   for (const PythonLine& line : *lines) {
     const bool is_outermost = line.indent <= lines->front().indent;
     if (is_outermost && ExitsNotebook(line.tokens)) {
-      steps.push_back({code.Part(line.tokens.front().offset, 0), "the notebook exits here"});
+      steps.push_back({code.Part(line.tokens.front().offset, 0), "the notebook exits here", StepKind::kRemark});
       return false;
     }
     reader.Read(line, is_outermost && !HasCondition(line));

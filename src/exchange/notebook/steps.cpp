@@ -2,15 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/text.h"
-#include "statements/session.h"
 
 namespace mlv::exchange {
-namespace {
 
-/// The cell without its magic, such as `%%sql`, and in the language that this names.
 Cell WithoutMagic(const Cell& cell) {
   const std::string& text = cell.code.text();
   for (const std::string_view written : Split(text, '\n')) {
@@ -27,48 +22,37 @@ Cell WithoutMagic(const Cell& cell) {
   return cell;
 }
 
-std::string WhyPassedOver(const Cell& cell, const std::string& language, bool has_ended) {
+namespace {
+
+/// Empty if Fabric would run it.
+std::string WhyNotRun(const Cell& cell, bool has_ended) {
   if (cell.language.empty()) return "text that is in no code cell";
   if (cell.is_frozen) return "a frozen cell";
-  if (has_ended) return "a cell after the notebook's exit";
-  return language == kSparkSql || language == kPython ? "" : fmt::format("a {} cell", language);
+  return has_ended ? "a cell after the notebook's exit" : "";
 }
 
 }  // namespace
 
-std::vector<Step> StepsOf(const Notebook& notebook) {
+std::vector<Step> StepsOf(const Notebook& notebook, PythonCells python) {
   std::vector<Step> found;
   bool has_ended = false;
   for (const Cell& written : notebook.cells) {
     if (Trim(written.code.text()).empty()) continue;
     const Cell cell = WithoutMagic(written);
-    if (const std::string reason = WhyPassedOver(written, cell.language, has_ended); !reason.empty()) {
-      found.push_back({written.code.Part(0, 0), "passed over " + reason});
+    if (const std::string reason = WhyNotRun(written, has_ended); !reason.empty()) {
+      found.push_back({written.code.Part(0, 0), "passed over " + reason, StepKind::kRemark});
     } else if (cell.language == kSparkSql) {
       found.push_back({cell.code});
+    } else if (cell.language != kPython) {
+      found.push_back(
+          {written.code.Part(0, 0), fmt::format("passed over a {} cell", cell.language), StepKind::kOmission});
+    } else if (python == PythonCells::kRun) {
+      AddPythonCell(cell.code, found);
     } else {
       has_ended = !AddPythonSteps(cell.code, found);
     }
   }
   return found;
-}
-
-void RunNotebook(const std::string& name, const std::string& text, lake::Lake& lake, statements::Output& output) {
-  const Notebook notebook = ParseNotebook(name, text);
-  if (notebook.is_t_sql) throw Error(ErrorCode::kInvalidFile, name + " is a notebook of T-SQL, and not of Spark SQL");
-  if (!notebook.lakehouse.empty()) lake.AddAlias(notebook.lakehouse);
-  statements::Session session(lake);
-  const std::vector<Step> steps = StepsOf(notebook);
-  for (const Step& step : steps) {
-    if (!step.remark.empty()) output.Warn(step.Warning());
-    try {
-      session.Run(step.sql.text(), output);
-    } catch (const Error& error) {
-      throw step.sql.Locate(error);
-    }
-  }
-  if (std::ranges::none_of(steps, [](const Step& step) { return step.remark.empty(); }))
-    throw Error(ErrorCode::kInvalidFile, name + " has no SQL that can be run");
 }
 
 }  // namespace mlv::exchange

@@ -1,31 +1,44 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "exchange/notebook/notebook.h"
-#include "lake/lake.h"
-#include "statements/output.h"
 
-// What "Run all" would do with a notebook, as far as that is SQL.
+// What "Run all" would do with a notebook.
 namespace mlv::exchange {
 
-/// Some statements; or with a `remark`, a warning about a place, such as that it is passed over.
-struct Step {
-  Excerpt sql;
-  std::string remark;
-
-  std::string Warning() const { return sql.PlaceOf() + ": " + remark; }
+enum class StepKind : uint8_t {
+  kSql,
+  kPython,         // A cell for Python to run.
+  kRemark,         // A place that Fabric would not run either, such as a frozen cell.
+  kOmission,       // Code that is passed over.
+  kOmittedPython,  // Code that is passed over, and that Python could have run.
 };
 
-std::vector<Step> StepsOf(const Notebook& notebook);
+struct Step {
+  /// Of a remark or an omission, only the place.
+  Excerpt code;
+  std::string remark;
+  StepKind kind = StepKind::kSql;
+
+  bool omits_code() const { return kind == StepKind::kOmission || kind == StepKind::kOmittedPython; }
+  std::string Warning() const { return code.PlaceOf() + ": " + remark; }
+};
+
+/// With kRead, only the literal SQL of a Python cell is taken.
+enum class PythonCells : uint8_t { kRead, kRun };
+
+std::vector<Step> StepsOf(const Notebook& notebook, PythonCells python = PythonCells::kRead);
+
+/// The cell without its magic, such as `%%sql`, and in the language that this names.
+Cell WithoutMagic(const Cell& cell);
 
 /// Adds the literal `spark.sql` and `spark.conf.set` calls that a cell makes for certain, and remarks on the rest.
 /// False if the cell ends the notebook.
 bool AddPythonSteps(const Excerpt& code, std::vector<Step>& steps);
-
-/// Runs the steps in one session, in which the default lakehouse means `lake`. Throws the first error, located in the
-/// notebook.
-void RunNotebook(const std::string& name, const std::string& text, lake::Lake& lake, statements::Output& output);
+/// Adds the cell for Python to run, less the lines that are IPython's, such as `%pip`.
+void AddPythonCell(const Excerpt& code, std::vector<Step>& steps);
 
 }  // namespace mlv::exchange

@@ -108,6 +108,9 @@ class ObjectClient {
   /// Where folders are real, one that is not empty stays, and that is kDone too.
   virtual Answer DeleteFolder(const std::string& key) = 0;
 
+  /// The file or the real folder of that key, without a listing. Only OneLake is asked this.
+  virtual Answer Describe(const std::string& /*key*/, ObjectInfo& /*object*/) { return {.outcome = Outcome::kMissing}; }
+
   /// Asks whether a folder is a shortcut of OneLake. One that does not exist is kDone too.
   virtual Answer FindShortcut(const std::string& /*key*/, bool& /*is_shortcut*/) { return {}; }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/append.h"
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/parallel.h"
@@ -15,6 +16,7 @@
 #include "storage/remote/listing_memory.h"
 #include "storage/remote/local_cache.h"
 #include "storage/remote/modules.h"
+#include "storage/remote/onelake.h"
 #include "storage/remote/transfers.h"
 #include "storage/remote/url.h"
 
@@ -53,10 +55,8 @@ class ObjectStore final : public Store {
 
   std::vector<Entry> List(const std::string& folder, const NameRange& range) override {
     const std::string prefix = PrefixOf(KeyOf(folder));
-    ListRequest request{.prefix = prefix + CommonStart(range.first, range.end)};
-    if (range.first.size() > 1 && IsAscii(range.first)) request.start_after = prefix + NameBefore(range.first);
     std::map<std::string, Entry> by_name;
-    for (const ObjectInfo& object : requests_.List(request)) {
+    for (const ObjectInfo& object : IsOneLake() ? ListOnOneLake(prefix) : ListRange(prefix, range)) {
       const std::string name = object.key.starts_with(prefix) ? object.key.substr(prefix.size()) : "";
       // A key may be any text, but a name that leads elsewhere must not become part of a path.
       if (name.empty() || name == "." || name == ".." || name.find('/') != std::string::npos) continue;
@@ -79,6 +79,7 @@ class ObjectStore final : public Store {
     const std::string key = KeyOf(path);
     if (IsManagedFolder(key))
       return HasChildren(key) || key.empty() ? std::optional(FileStatus{.is_folder = true}) : std::nullopt;
+    if (IsOneLake()) return StatOnOneLake(key);
     const auto is_it = [&](const ObjectInfo& object) { return object.key == key; };
     const auto is_past = [&](const ObjectInfo& object) { return is_it(object) || object.key > key + '/'; };
     std::optional<FileStatus> status;
@@ -198,7 +199,7 @@ class ObjectStore final : public Store {
       DeleteObject(key);
       return;
     }
-    std::vector<ObjectInfo> objects = requests_.List({.prefix = PrefixOf(key), .is_recursive = true});
+    std::vector<ObjectInfo> objects = ListTree(PrefixOf(key));
     ForEachInParallel(objects.size(), kRequestsAtOnce, [&](size_t index) {
       if (!objects[index].is_folder) DeleteObject(objects[index].key);
     });
@@ -228,6 +229,39 @@ class ObjectStore final : public Store {
   }
 
  private:
+  std::vector<ObjectInfo> ListRange(const std::string& prefix, const NameRange& range) {
+    ListRequest request{.prefix = prefix + CommonStart(range.first, range.end)};
+    if (range.first.size() > 1 && IsAscii(range.first)) request.start_after = prefix + NameBefore(range.first);
+    return requests_.List(request);
+  }
+
+  /// OneLake does not promise to list by part of a name, so it is only ever asked for whole folders.
+  std::vector<ObjectInfo> ListOnOneLake(const std::string& prefix) {
+    std::vector<ObjectInfo> objects = requests_.List({.prefix = prefix});
+    RespellKeys(prefix, objects);
+    HideVirtualFolder(prefix, objects);
+    return objects;
+  }
+
+  std::optional<FileStatus> StatOnOneLake(const std::string& key) {
+    ObjectInfo object;
+    if (requests_.Send("read", key, [&] { return requests_.client().Describe(key, object); }))
+      return !object.is_folder && IsEmptied(key, object.size) ? std::nullopt : std::optional(StatusOf(object));
+    return HasChildren(key) ? std::optional(FileStatus{.is_folder = true}) : std::nullopt;
+  }
+
+  std::vector<ObjectInfo> ListTree(const std::string& prefix) {
+    if (!IsOneLake()) return requests_.List({.prefix = prefix, .is_recursive = true});
+    std::map<std::string, ObjectInfo> children;
+    for (const ObjectInfo& object : ListOnOneLake(prefix)) children[object.key] = object;
+    std::vector<ObjectInfo> objects;
+    for (const auto& [key, child] : children) {
+      if (child.is_folder && key.starts_with(prefix)) Append(objects, ListTree(key + '/'));
+      objects.push_back(child);
+    }
+    return objects;
+  }
+
   /// A text that sorts just before it.
   static std::string NameBefore(std::string name) {
     --name.back();
@@ -254,7 +288,7 @@ class ObjectStore final : public Store {
   }
 
   bool HasChildren(const std::string& key) {
-    const auto is_child = [&](const ObjectInfo& object) { return object.key != key; };
+    const auto is_child = [&](const ObjectInfo& object) { return !EqualsIgnoreCase(object.key, key); };
     const auto has_child = [&](const ListPage& page) { return std::ranges::any_of(page.objects, is_child); };
     return std::ranges::any_of(requests_.List({.prefix = PrefixOf(key), .page_size = 2}, has_child), is_child);
   }

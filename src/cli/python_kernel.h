@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "base/json.h"
+#include "base/work_folder.h"
+#include "engine/python_child.h"
+#include "statements/session.h"
+
+namespace mlv::cli {
+
+/// A Python process that runs the cells of one notebook (python/lakeviews/_pyspark/kernel.py). Its `spark` sends SQL
+/// back to the session of the SQL cells.
+class PythonKernel {
+ public:
+  PythonKernel(statements::Session& session, statements::Output& output) : session_(session), output_(output) {}
+
+  /// False if the cell ends the notebook. An error has its position in `code`.
+  bool RunCell(const std::string& code);
+  /// Lets a SQL cell read the temporary views of Python's that it names.
+  void PrepareFor(const std::string& sql);
+
+ private:
+  /// Serves Python until it is done with the request, and gives its last message.
+  Json Converse(const Json& request);
+  Json RunForPython(const std::string& sql, bool is_displayed);
+
+  statements::Session& session_;
+  statements::Output& output_;
+  /// Holds the rows of one result at a time, which Python reads from there.
+  WorkFolder folder_;
+  engine::PythonChild child_{"lakeviews._pyspark.kernel", "a notebook's Python"};
+};
+
+}  // namespace mlv::cli

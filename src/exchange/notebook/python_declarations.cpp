@@ -1,0 +1,133 @@
+#include "exchange/notebook/python_declarations.h"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+#include <utility>
+
+#include "base/text.h"
+#include "exchange/notebook/python_text.h"
+#include "exchange/notebook/steps.h"
+
+namespace mlv::exchange {
+namespace {
+
+/// A statement at the outermost level of a cell, with its decorators and its block.
+struct OuterStatement {
+  size_t cell = 0;
+  size_t start = 0;
+  size_t end = 0;
+  /// Its tokens without the blanks between them, in lower case.
+  std::string spelling;
+  /// The names that it may give a value.
+  std::set<std::string> defined;
+  /// Every word in it. Those of strings count too, since an f-string or a suite names things there.
+  std::set<std::string> words;
+  bool is_taken = false;
+};
+
+void AddWords(std::string_view text, std::set<std::string>& words) {
+  std::string word;
+  for (const char character : std::string(text) + ' ') {
+    if (std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_' || !IsAscii({&character, 1})) {
+      word += character;
+    } else if (!word.empty()) {
+      words.insert(std::exchange(word, {}));
+    }
+  }
+}
+
+void AddLine(const PythonLine& line, bool is_in_function, OuterStatement& statement) {
+  const std::vector<PythonToken>& tokens = line.tokens;
+  statement.end = tokens.back().offset + tokens.back().text.size();
+  for (const PythonToken& token : tokens) {
+    statement.spelling += ToLower(token.text);
+    AddWords(token.text, statement.words);
+  }
+  if (is_in_function) return;
+  if (tokens.size() > 1 && (tokens[0].text == "def" || tokens[0].text == "class")) {
+    statement.defined.emplace(tokens[1].text);
+    return;
+  }
+  // The names before the first sign of equality, unless that is within a call.
+  const auto sign =
+      std::ranges::find_if(tokens, [](const auto& token) { return token.text == "=" || token.text == "("; });
+  if (sign == tokens.end() || sign->text != "=") return;
+  for (auto token = tokens.begin(); token != sign; ++token) AddWords(token->text, statement.defined);
+}
+
+void SplitCell(const std::string& code, size_t cell, std::vector<OuterStatement>& statements) {
+  const std::vector<PythonLine> lines = SplitPython(code).value_or(std::vector<PythonLine>());
+  bool follows_decorator = false;
+  bool is_definition = false;
+  for (const PythonLine& line : lines) {
+    const std::string_view first = line.tokens.front().text;
+    const bool is_inner = line.indent > lines.front().indent;
+    const bool goes_on =
+        follows_decorator || first == "else" || first == "elif" || first == "except" || first == "finally";
+    if (&line == &lines.front() || (!is_inner && !goes_on))
+      statements.push_back({.cell = cell, .start = line.tokens.front().offset});
+    AddLine(line, is_inner && is_definition, statements.back());
+    if (is_inner) continue;
+    follows_decorator = first == "@";
+    is_definition = first == "def" || first == "class";
+  }
+}
+
+bool IsDeclaration(const OuterStatement& statement) { return statement.spelling.find("@fmlv.") != std::string::npos; }
+
+/// Whether it prepares the session, and so serves the statements that stay in the notebook too.
+bool IsPreparation(const OuterStatement& statement) {
+  const bool is_import = statement.words.contains("import") &&
+                         (statement.spelling.starts_with("import") || statement.spelling.starts_with("from"));
+  return is_import ||
+         std::ranges::any_of(
+             std::initializer_list<std::string_view>{"spark.conf.set(", "spark.sql(\"use ", "spark.sql('use "},
+             [&](std::string_view start) { return statement.spelling.starts_with(start); });
+}
+
+void TakeWhatIsUsed(std::vector<OuterStatement>& statements) {
+  std::set<std::string> used;
+  const auto is_used = [&](const std::string& name) { return used.contains(name) && name != "spark"; };
+  for (bool has_grown = true; has_grown;) {
+    has_grown = false;
+    for (OuterStatement& statement : statements) {
+      const bool is_needed = IsDeclaration(statement) || IsPreparation(statement) ||
+                             statement.spelling.starts_with("spark.udf.register(") ||
+                             std::ranges::any_of(statement.defined, is_used);
+      if (statement.is_taken || !is_needed) continue;
+      statement.is_taken = has_grown = true;
+      used.insert(statement.words.begin(), statement.words.end());
+    }
+  }
+}
+
+}  // namespace
+
+std::string TakePythonDeclarations(Notebook& notebook) {
+  std::vector<OuterStatement> statements;
+  for (size_t index = 0; index < notebook.cells.size(); ++index) {
+    Cell& cell = notebook.cells[index];
+    if (cell.is_frozen || cell.language.empty() || WithoutMagic(cell).language != kPython) continue;
+    cell = WithoutMagic(cell);
+    SplitCell(cell.code.text(), index, statements);
+  }
+  if (std::ranges::none_of(statements, IsDeclaration)) return {};
+  TakeWhatIsUsed(statements);
+  std::string script;
+  // From the end, so that the places of the earlier statements stay right.
+  for (auto statement = statements.rbegin(); statement != statements.rend(); ++statement) {
+    if (!statement->is_taken) continue;
+    Excerpt& code = notebook.cells[statement->cell].code;
+    script.insert(
+        0, code.text().substr(statement->start, statement->end - statement->start) + (script.empty() ? "\n" : "\n\n"));
+    if (IsPreparation(*statement)) continue;
+    Excerpt rest = code.Part(0, statement->start);
+    rest.Append(code.Part(statement->end));
+    code = std::move(rest);
+  }
+  // Fabric has this module without an import.
+  return script.find("import fmlv") == std::string::npos ? "import fmlv\n\n" + script : script;
+}
+
+}  // namespace mlv::exchange
