@@ -18,6 +18,8 @@ Json LakehouseJson(const Call& call, const std::string& id) {
   json["description"] = "";
   json["workspaceId"] = call.parts.at("workspaceId");
   json["properties"]["defaultSchema"] = lake::kDefaultSchema;
+  json["properties"]["oneLakeTablesPath"] = call.api.lake().location() + "/Tables";
+  json["properties"]["oneLakeFilesPath"] = call.api.lake().location() + "/Files";
   return json;
 }
 
