@@ -38,7 +38,8 @@ mlv_folder(project USES base storage duck sql plan delta engine lake write state
            PRIVATELY tomlplusplus::tomlplusplus)
 mlv_folder(exchange USES base storage sql plan lake runs schedule statements project
            PRIVATELY ICU::uc tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
-mlv_folder(server USES base sql lake runs refresh pipeline report lineage schedule statements)
+mlv_folder(server USES base sql delta lake runs refresh pipeline report lineage schedule statements
+           PRIVATELY OpenSSL::SSL Thrift::thrift)
 mlv_folder(cli USES base storage duck sql plan engine formats lake write runs ingest refresh pipeline report lineage diff notify
            schedule statements project exchange server
            PRIVATELY CLI11::CLI11 LibEdit::edit ICU::uc)

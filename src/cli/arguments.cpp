@@ -56,7 +56,7 @@ class ArgumentParser final : public CommandList {
     for (const auto add : {AddTableCommands, AddRefreshCommand, AddScheduleCommand, AddExplainCommand, AddVerifyCommand,
                            AddDoctorCommand, AddListCommand, AddLineageCommand, AddRunsCommand, AddRejectsCommand,
                            AddReportCommand, AddProjectCommands, AddTestCommand, AddDiffCommand, AddExchangeCommands,
-                           AddServeCommand, AddWorkerCommand, AddCompletionCommand}) {
+                           AddServeCommand, AddTokenCommand, AddWorkerCommand, AddCompletionCommand}) {
       add(*this);
     }
   }

@@ -33,6 +33,7 @@ void AddRunsCommand(CommandList& commands);
 void AddRejectsCommand(CommandList& commands);
 void AddReportCommand(CommandList& commands);
 void AddServeCommand(CommandList& commands);
+void AddTokenCommand(CommandList& commands);
 void AddWorkerCommand(CommandList& commands);
 void AddLineageCommand(CommandList& commands);
 void AddProjectCommands(CommandList& commands);
@@ -56,6 +57,13 @@ DeclaredCommand<Options> AddLakeCommand(CommandList& commands, const std::string
     return run(*options, *OpenLake(invocation), invocation.format);
   };
   return {commands.Add(name, help, footer, action), *options};
+}
+
+/// Adds a word that may follow a command, as in `mlv schedule pause`. If it is given, `chosen` becomes its name.
+inline CLI::App& AddAction(CLI::App& command, std::string& chosen, const char* name, const char* help) {
+  return *command.add_subcommand(name, help)->footer(command.get_footer())->callback([&chosen, name] {
+    chosen = name;
+  });
 }
 
 inline std::string CheckCount(const std::string& text) {

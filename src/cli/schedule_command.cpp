@@ -60,9 +60,7 @@ void AddScheduleCommand(CommandList& commands) {
   CLI::App& app = declared.app;
   ScheduleCommand& command = declared.options;
   const auto add_action = [&](const char* name, const char* help) -> CLI::App& {
-    CLI::App& action = *app.add_subcommand(name, help)->footer(kScheduleExamples)->callback([&command, name] {
-      command.action = name;
-    });
+    CLI::App& action = AddAction(app, command.action, name, help);
     if (std::string_view(name) != "list") action.add_option("NAME", command.name)->required()->type_name("");
     return action;
   };

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <utility>
 
 #include "base/error.h"
 
@@ -27,6 +28,15 @@ bool Worker::Wait(std::chrono::milliseconds timeout) {
   output_ += process_->TakeOutput();
   while (std::optional<ChildMessage> message = TakeMessage(output_)) messages_.push_back(*std::move(message));
   return exit_ || (!messages_.empty() && messages_.back().kind == MessageKind::kDone);
+}
+
+std::vector<ChildMessage> Worker::TakeResults() {
+  std::vector<ChildMessage> results;
+  for (ChildMessage& message : std::exchange(messages_, {})) {
+    const bool is_result = message.kind == MessageKind::kColumns || message.kind == MessageKind::kRows;
+    (is_result ? results : messages_).push_back(std::move(message));
+  }
+  return results;
 }
 
 void Worker::Signal(int number) {

@@ -29,6 +29,8 @@ class Worker {
 
   /// What it has sent during this job.
   const std::vector<ChildMessage>& messages() const { return messages_; }
+  /// Removes the columns and rows from those.
+  std::vector<ChildMessage> TakeResults();
   /// Empty while it runs.
   const std::optional<ProcessResult>& exit() const { return exit_; }
   pid_t id() const { return process_->id(); }

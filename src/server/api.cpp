@@ -17,14 +17,15 @@ constexpr int64_t kNewestRuns = 250;
 Api::Api(lake::Lake& lake, const Options& options, const std::string& url)
     : lake_(&lake),
       options_(options),
-      queries_(options),
+      queries_(options, [this] { NoteChange(); }),
       readers_(kReaders),
       service_(options.lake, {.program = ProgramOn(options.lake),
                               .poll = options.poll,
                               .retry_delay = options.retry_delay,
                               .console_url = url,
                               .log = LogEvent,
-                              .run_finished = [this](const lake::RunResult& run) { counters_.CountRun(run); }}) {}
+                              .run_finished = [this](const lake::RunResult& run) { counters_.CountRun(run); }}),
+      sessions_(queries_) {}
 
 std::string Api::Revision() { return report::LedgerRevision(*lake_) + std::to_string(changes_); }
 
@@ -65,20 +66,7 @@ std::vector<runs::RunSummary> Api::ReadRuns(int64_t limit, std::optional<int64_t
 void Api::Close() {
   queries_.Close();
   readers_.Close();
-}
-
-Answer Call::Ask(QueryJob job) const {
-  job.access = right == Right::kWrite ? statements::Access::kWithinLake : statements::Access::kReadOnly;
-  if (right != Right::kWrite || request.method == "GET") return api.queries().Run(std::move(job), request);
-  try {
-    Answer answer = api.queries().Run(std::move(job), request);
-    api.NoteChange();
-    return answer;
-  } catch (const Refusal&) {
-    // A job that was stopped may have changed something first.
-    api.NoteChange();
-    throw;
-  }
+  sessions_.CloseAll();
 }
 
 }  // namespace mlv::server

@@ -62,26 +62,26 @@ class Api {
   Options options_;
   Counters counters_;
   QueryRunner queries_;
-  SqlSessions sessions_;
   Semaphore readers_;
   std::atomic<int64_t> changes_ = 0;
   SharedResult<Lineage> lineage_;
   SharedResult<lake::Graph> graph_;
   SharedResult<std::vector<runs::RunSummary>> newest_runs_;
   schedule::Service service_;
+  /// Last, since its operations use the others until they end.
+  SqlSessions sessions_;
 };
 
 /// One request to one route.
 struct Call {
   Api& api;
   const Request& request;
-  Right right = Right::kNone;
+  const Caller& caller;
   /// By the names in the route's pattern.
   std::map<std::string, std::string> parts;
 
   /// Runs a job with the access that the token gives.
-  Response Run(QueryJob job) const { return Ask(std::move(job)).response; }
-  Answer Ask(QueryJob job) const;
+  Response Run(QueryJob job) const { return api.queries().Run(std::move(job), caller, request).response; }
 };
 
 struct Route {

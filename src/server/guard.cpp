@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 
+#include "base/base64.h"
 #include "base/text.h"
 #include "server/replies.h"
 
@@ -36,17 +37,37 @@ std::string AuthorityOf(const std::string& origin) {
   return {};
 }
 
+bool IsLoopback(std::string_view address) {
+  return address == "::1" || address.starts_with("127.") || address.starts_with("::ffff:127.");
+}
+
+std::string TokenIn(std::string_view authorization) {
+  const size_t end = std::min(authorization.find(' '), authorization.size());
+  const std::string scheme = ToLower(authorization.substr(0, end));
+  const std::string_view value = Trim(authorization.substr(end));
+  if (scheme == "bearer") return std::string(value);
+  const std::string pair = scheme == "basic" ? ReadBase64(value).value_or("") : "";
+  const size_t colon = pair.find(':');
+  return colon == std::string::npos ? "" : pair.substr(colon + 1);
+}
+
 }  // namespace
 
-Guard::Guard(const Options& options, Tokens tokens)
-    : tokens_(std::move(tokens)), host_names_{"localhost", ToLower(options.host)}, public_origin_(options.public_url) {
+Guard::Guard(const lake::Lake& lake, const Options& options, Tokens tokens)
+    : tokens_(std::move(tokens)),
+      named_tokens_(lake),
+      has_tls_(options.tls.has_value()),
+      is_behind_proxy_(options.is_behind_proxy || options.public_url.starts_with("https:")),
+      host_names_{"localhost", ToLower(options.host)},
+      public_origin_(options.public_url) {
   if (!public_origin_.empty()) host_names_.insert(WithoutPort(AuthorityOf(public_origin_)));
 }
 
 void Guard::CheckSite(const Request& request) const {
-  // Another site can point its own name at this machine, but it cannot be reached under a bare address of ours.
+  // Another site can point its own name at this machine, but it cannot be reached under a bare address of ours,
+  // nor has it our certificate.
   const std::string authority = ToLower(request.Header("host"));
-  if (const std::string host = WithoutPort(authority); !IsAddress(host) && !host_names_.contains(host)) {
+  if (const std::string host = WithoutPort(authority); !has_tls_ && !IsAddress(host) && !host_names_.contains(host)) {
     throw Refusal(403, "MLV_UNKNOWN_HOST", "this server does not go by the name in the Host header",
                   "Use its address, or start it with --public-url.");
   }
@@ -56,18 +77,27 @@ void Guard::CheckSite(const Request& request) const {
                 "Behind a proxy, start it with --public-url.");
 }
 
-Right Guard::Authorize(const Request& request, Right needed) const {
-  constexpr std::string_view kScheme = "bearer ";
-  const std::string header = request.Header("authorization");
-  const bool is_bearer = EqualsIgnoreCase(header.substr(0, kScheme.size()), kScheme);
-  const std::string_view given = is_bearer ? Trim(std::string_view(header).substr(kScheme.size())) : "";
-  Right right = Right::kNone;
-  if (IsToken(given, tokens_.read)) right = Right::kRead;
-  if (IsToken(given, tokens_.write)) right = Right::kWrite;
-  if (right >= needed) return right;
-  if (right == Right::kRead) throw Refusal(Error(ErrorCode::kNotAllowed, "this token may only read"));
-  throw Refusal(401, "MLV_UNAUTHORIZED", given.empty() ? "a token is required" : "the token is not valid",
-                "Send `Authorization: Bearer TOKEN`, with MLV_TOKEN or the token that `mlv serve` printed.");
+Caller Guard::Identify(std::string_view token, const std::string& peer) {
+  if (!has_tls_ && !is_behind_proxy_ && !IsLoopback(peer)) {
+    throw Refusal(403, "MLV_TLS_REQUIRED", "without TLS, this server takes no token from another machine",
+                  "Start it with --tls-cert and --tls-key, or with --behind-proxy if a proxy has TLS.");
+  }
+  if (IsToken(token, tokens_.write)) return {.name = "MLV_TOKEN", .id = "write", .right = Right::kWrite};
+  if (IsToken(token, tokens_.read)) return {.name = "MLV_READ_TOKEN", .id = "read", .right = Right::kRead};
+  if (std::optional<Caller> holder = named_tokens_.FindHolder(token)) return *std::move(holder);
+  throw Refusal(401, "MLV_UNAUTHORIZED", token.empty() ? "a token is required" : "the token is not valid",
+                "Send `Authorization: Bearer TOKEN`, or the token as a password. It is MLV_TOKEN, the one that "
+                "`mlv serve` printed, or one from `mlv token create`.");
+}
+
+Caller Guard::Identify(const Request& request) {
+  return Identify(TokenIn(request.Header("authorization")), request.peer);
+}
+
+void RequireRight(const Caller& caller, Right needed) {
+  if (caller.right >= needed) return;
+  throw Refusal(Error(ErrorCode::kNotAllowed, caller.right == Right::kRead ? "this token may only read"
+                                                                           : "this token may only query its schemas"));
 }
 
 std::string OriginOfUrl(const std::string& url) {

@@ -5,6 +5,7 @@
 #define CPPHTTPLIB_FORM_URL_ENCODED_PAYLOAD_MAX_LENGTH SIZE_MAX
 // Routes are matched by a regular expression, which takes stack for each character.
 #define CPPHTTPLIB_REQUEST_URI_MAX_LENGTH 4096
+#define CPPHTTPLIB_OPENSSL_SUPPORT
 #include <httplib.h>
 
 #include <cerrno>
@@ -57,6 +58,7 @@ class ThreadForEachConnection final : public httplib::TaskQueue {
 Request ToRequest(const httplib::Request& source) {
   Request request{.method = source.method == "HEAD" ? "GET" : source.method,
                   .body = source.body,
+                  .peer = source.remote_addr,
                   .is_abandoned = source.is_connection_closed};
   // Split before decoding, since a name may hold an encoded slash.
   const std::string_view target = source.target;
@@ -73,6 +75,17 @@ void Send(Response response, httplib::Response& target) {
   target.status = response.status;
   for (const auto& [name, value] : response.headers) target.set_header(name, value);
   if (!response.body.empty()) target.set_content(std::move(response.body), response.content_type);
+}
+
+std::unique_ptr<httplib::Server> MakeServer(const std::optional<Tls>& tls) {
+  if (!tls) return std::make_unique<httplib::Server>();
+  // With a password, OpenSSL does not ask the terminal for one.
+  auto server =
+      std::make_unique<httplib::SSLServer>(tls->certificate.c_str(), tls->key.c_str(), nullptr, nullptr, "none");
+  if (server->is_valid()) return server;
+  throw Error({.code = ErrorCode::kUsage,
+               .message = tls->certificate + " and " + tls->key + " are not a certificate and its key",
+               .hint = "Give two files in PEM. The key must have no password."});
 }
 
 }  // namespace
@@ -94,16 +107,19 @@ std::vector<std::string> Request::Parameters(const std::string& name) const {
 }
 
 struct HttpServer::State {
-  httplib::Server server;
+  std::unique_ptr<httplib::Server> server;
   int port = 0;
   Handler handler;
   std::thread listener;
 };
 
-HttpServer::HttpServer(const std::string& host, int port, int64_t most_body_bytes) : state_(std::make_unique<State>()) {
-  httplib::Server& server = state_->server;
+HttpServer::HttpServer(const Options& options) : state_(std::make_unique<State>()) {
+  const std::string& host = options.host;
+  const int port = options.port;
+  state_->server = MakeServer(options.tls);
+  httplib::Server& server = *state_->server;
   server.new_task_queue = [] { return new ThreadForEachConnection(); };
-  server.set_payload_max_length(static_cast<size_t>(most_body_bytes));
+  server.set_payload_max_length(static_cast<size_t>(options.limits.body_bytes));
   server.set_keep_alive_timeout(kIdleSeconds);
   server.set_tcp_nodelay(true);
   // The library's default lets a second server share the port, and half of the requests.
@@ -118,7 +134,7 @@ HttpServer::HttpServer(const std::string& host, int port, int64_t most_body_byte
 }
 
 HttpServer::~HttpServer() {
-  state_->server.stop();
+  state_->server->stop();
   if (state_->listener.joinable()) state_->listener.join();
 }
 
@@ -126,7 +142,7 @@ int HttpServer::port() const { return state_->port; }
 
 void HttpServer::Start(Handler handler) {
   state_->handler = std::move(handler);
-  httplib::Server& server = state_->server;
+  httplib::Server& server = *state_->server;
   const httplib::Server::Handler answer = [this](const httplib::Request& request, httplib::Response& response) {
     Send(state_->handler(ToRequest(request)), response);
   };

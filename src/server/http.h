@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "server/options.h"
+
 // HTTP/1.1, as plain values.
 namespace mlv::server {
 
@@ -20,6 +22,8 @@ struct Request {
   /// By name in lower case.
   std::map<std::string, std::string> headers;
   std::string body;
+  /// The client's IP address.
+  std::string peer;
   /// The status for a request that could not be read in full, such as 413; else 0.
   int fault = 0;
   /// Whether the client has hung up.
@@ -42,8 +46,8 @@ class HttpServer {
   /// Must not throw. It is called on many threads.
   using Handler = std::function<Response(const Request&)>;
 
-  /// Takes the port, and answers nothing yet. Throws kExecution.
-  HttpServer(const std::string& host, int port, int64_t most_body_bytes);
+  /// Takes the port, and answers nothing yet. Throws kExecution, or kUsage for a certificate.
+  explicit HttpServer(const Options& options);
   /// Waits for the requests that are being answered.
   ~HttpServer();
   HttpServer(const HttpServer&) = delete;

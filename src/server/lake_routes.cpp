@@ -38,7 +38,7 @@ Response GetLake(const Call& call) {
   Json json;
   json["name"] = call.api.lake().name();
   json["version"] = MLV_VERSION;
-  json["can_write"] = call.right == Right::kWrite;
+  json["can_write"] = call.caller.right == Right::kWrite;
   json["fires_schedules"] = call.api.service().fires_schedules();
   json["limits"]["body_bytes"] = limits.body_bytes;
   json["limits"]["result_rows"] = limits.result_rows;
@@ -78,19 +78,20 @@ Response RunSql(const Call& call) {
   QueryJob job{.text = fields.Text("sql"),
                .most_rows = fields.Has("max_rows") ? fields.Number("max_rows", 0, INT32_MAX) : INT32_MAX};
   if (!fields.Has("session")) return call.Run(std::move(job));
-  Answer answer;
-  call.api.sessions().Use(fields.Text("session"), call.right, [&](const std::string& saved) {
-    job.session = saved;
-    answer = call.Ask(std::move(job));
-    return answer.session;
-  });
+  const std::shared_ptr<SqlSession> session = call.api.sessions().Get(fields.Text("session"), call.caller);
+  const std::unique_ptr<Permit> claim = session->Claim();
+  job.session = session->saved()->Get();
+  const Answer answer = call.api.queries().Run(std::move(job), call.caller, call.request);
+  if (answer.session) session->saved()->Set(*answer.session);
   return answer.response;
 }
 
-Response OpenSession(const Call& call) { return Reply({{"id", call.api.sessions().Open(call.right)}}, 201); }
+Response OpenSession(const Call& call) { return Reply({{"id", call.api.sessions().Open(call.caller)->id()}}, 201); }
 
 Response CloseSession(const Call& call) {
-  call.api.sessions().Close(call.parts.at("id"), call.right);
+  const std::shared_ptr<SqlSession> session = call.api.sessions().Get(call.parts.at("id"), call.caller);
+  const std::unique_ptr<Permit> claim = session->Claim();
+  call.api.sessions().Close(session->id());
   return {.status = 204};
 }
 
@@ -100,12 +101,12 @@ std::vector<Route> LakeRoutes() {
   return {{"GET", "/health", Right::kNone, GetHealth},
           {"GET", "/metrics", Right::kRead, GetMetrics},
           {"GET", "/api/v1/openapi.json", Right::kNone, GetOpenApi},
-          {"GET", "/api/v1/lake", Right::kRead, GetLake},
+          {"GET", "/api/v1/lake", Right::kQuery, GetLake},
           {"GET", "/api/v1/lineage", Right::kRead, GetLineage},
           {"GET", "/api/v1/quality", Right::kRead, GetQuality},
-          {"POST", "/api/v1/sql", Right::kRead, RunSql},
-          {"POST", "/api/v1/sessions", Right::kRead, OpenSession},
-          {"DELETE", "/api/v1/sessions/{id}", Right::kRead, CloseSession}};
+          {"POST", "/api/v1/sql", Right::kQuery, RunSql},
+          {"POST", "/api/v1/sessions", Right::kQuery, OpenSession},
+          {"DELETE", "/api/v1/sessions/{id}", Right::kQuery, CloseSession}};
 }
 
 }  // namespace mlv::server

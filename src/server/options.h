@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "lake/lake.h"
@@ -13,10 +14,18 @@ struct Limits {
   int64_t result_rows = 10'000;
   int64_t result_bytes = 16'000'000;
   std::chrono::milliseconds query_time{120'000};
+  /// For a statement of Thrift or Livy, less the time that its rows wait for the client.
+  std::chrono::milliseconds statement_time{3'600'000};
   /// The memory of the process that runs one request's SQL.
   int64_t query_bytes = 2'000'000'000;
   /// How many such processes run at once.
   int64_t queries = 4;
+};
+
+/// The paths of two files in PEM.
+struct Tls {
+  std::string certificate;
+  std::string key;
 };
 
 struct Options {
@@ -24,6 +33,11 @@ struct Options {
   std::string host = "127.0.0.1";
   /// 0 picks a free one.
   int port = 8480;
+  /// For Thrift in binary.
+  std::optional<int> sql_port;
+  std::optional<Tls> tls;
+  /// Whether the operator says that something else keeps the tokens of other machines from being read on their way.
+  bool is_behind_proxy = false;
   /// Such as "https://lake.example.com", or empty.
   std::string public_url;
   Limits limits;

@@ -9,7 +9,11 @@
 #include "base/value_text.h"
 #include "runs/child_channel.h"
 #include "server/bounded_output.h"
+#include "server/livy/row_json.h"
 #include "server/reject_queries.h"
+#include "server/row_stream.h"
+#include "server/thrift/cells.h"
+#include "server/thrift/listings.h"
 #include "sql/parser.h"
 
 namespace mlv::server {
@@ -23,6 +27,7 @@ QueryJob DecodeJob(std::string_view encoded) {
                     .rules = json.at("rules").get<std::vector<std::string>>(),
                     .rule = json.contains("rule") ? std::optional(TextAt(json, "rule")) : std::nullopt,
                     .access = static_cast<statements::Access>(NumberAt(json, "access")),
+                    .schemas = json.at("schemas").get<std::set<std::string>>(),
                     .most_rows = NumberAt(json, "most_rows"),
                     .most_bytes = NumberAt(json, "most_bytes"),
                     .session = json.contains("session") ? std::optional(TextAt(json, "session")) : std::nullopt};
@@ -80,7 +85,7 @@ Response AnswerScript(statements::Session& session, const QueryJob& job, Bounded
   return response;
 }
 
-Response AnswerCreate(lake::Lake& lake, const QueryJob& job, BoundedOutput& output) {
+Response AnswerCreate(statements::Session& session, const QueryJob& job, BoundedOutput& output) {
   // Each part is parsed alone first, so that none can be more than it claims to be.
   for (const std::string& rule : job.rules) {
     try {
@@ -91,7 +96,7 @@ Response AnswerCreate(lake::Lake& lake, const QueryJob& job, BoundedOutput& outp
   }
   sql::ParseQuery(job.text);
   try {
-    UntilFull([&] { statements::Session(lake, job.access).Run(job.prefix + job.text, output); });
+    UntilFull([&] { session.Run(job.prefix + job.text, output); });
   } catch (const Error& error) {
     throw RefusalIn(job.text, -std::ssize(job.prefix), error);
   }
@@ -117,21 +122,74 @@ Response AnswerDrop(lake::Lake& lake, const QueryJob& job, BoundedOutput& output
   return {.status = 204};
 }
 
-Response AnswerByKind(lake::Lake& lake, statements::Session& session, const QueryJob& job) {
+/// These protocols have one result for a request, so it is that of the last statement.
+Response StreamScript(statements::Session& session, std::string_view text, RowStream output) {
+  session.RefreshUnchangedViews();
+  const std::vector<Position> parts = sql::SplitStatements(text);
+  for (const Position& part : parts) {
+    output.KeepResults(&part == &parts.back());
+    // A comment before the statement stays with it, since dbt says there what the statement is for.
+    const size_t start = &part == &parts.front() ? 0 : part.offset;
+    try {
+      session.Run(text.substr(start, part.offset + part.length - start), output);
+    } catch (const Error& error) {
+      throw RefusalIn(text, static_cast<ptrdiff_t>(start), error);
+    }
+  }
+  return Reply(output.messages());
+}
+
+Response AnswerByKind(lake::Lake& lake, statements::Session& session, const QueryJob& job,
+                      runs::ParentChannel& server) {
   BoundedOutput output(job.most_rows, job.most_bytes);
   switch (job.kind) {
     case QueryJob::Kind::kScript:
       return AnswerScript(session, job, output);
     case QueryJob::Kind::kCreate:
-      return AnswerCreate(lake, job, output);
+      return AnswerCreate(session, job, output);
     case QueryJob::Kind::kDrop:
       return AnswerDrop(lake, job, output);
     case QueryJob::Kind::kRows:
       return AnswerRows(lake, job, output);
     case QueryJob::Kind::kRejects:
       return AnswerRejects(lake, job, output);
+    case QueryJob::Kind::kThriftScript:
+      return StreamScript(session, job.text, RowStream(server, thrift::AppendRow));
+    case QueryJob::Kind::kLivyScript:
+      return StreamScript(session, job.text, RowStream(server, livy::AppendRow));
+    case QueryJob::Kind::kThriftListing: {
+      RowStream rows(server, thrift::AppendRow);
+      thrift::List(session, job.text, rows);
+      return Reply(rows.messages());
+    }
   }
   ThrowInternal("the job is of no known kind");
+}
+
+/// What the statements before an error did to the session stays done.
+Response AnswerInSession(lake::Lake& lake, const QueryJob& job, runs::ParentChannel& server) {
+  statements::Session session(lake, job.access, job.schemas);
+  session.Restore(job.session.value_or(""));
+  statements::NoOutput no_output;
+  if (job.kind == QueryJob::Kind::kThriftScript) session.Run(job.prefix, no_output);
+  const std::string before = session.Save();
+  Response response;
+  try {
+    response = AnswerByKind(lake, session, job, server);
+  } catch (const std::exception&) {
+    response = RefusalReply(CurrentRefusal());
+  }
+  if (const std::string after = session.Save(); job.session && after != before)
+    server.Send(runs::MessageKind::kSession, after);
+  const auto& [verbs, objects, may_have_written] = session.activity();
+  server.Send(runs::MessageKind::kNotes, Dump({{"verbs", verbs}, {"objects", objects}, {"writes", may_have_written}}));
+  return response;
+}
+
+statements::Activity DecodeActivity(const Json& json) {
+  return {.verbs = json.at("verbs").get<std::set<std::string>>(),
+          .objects = json.at("objects").get<std::set<std::string>>(),
+          .may_have_written = IsTrueAt(json, {"writes"})};
 }
 
 }  // namespace
@@ -144,6 +202,7 @@ std::string EncodeJob(const QueryJob& job) {
   json["rules"] = job.rules;
   if (job.rule) json["rule"] = *job.rule;
   json["access"] = static_cast<int>(job.access);
+  json["schemas"] = job.schemas;
   json["most_rows"] = job.most_rows;
   json["most_bytes"] = job.most_bytes;
   if (job.session) json["session"] = *job.session;
@@ -153,11 +212,7 @@ std::string EncodeJob(const QueryJob& job) {
 bool AnswerJob(lake::Lake& lake, std::string_view encoded, runs::ParentChannel& server) {
   Response response;
   try {
-    const QueryJob job = DecodeJob(encoded);
-    statements::Session session(lake, job.access);
-    session.Restore(job.session.value_or(""));
-    response = AnswerByKind(lake, session, job);
-    if (job.session) server.Send(runs::MessageKind::kSession, session.Save());
+    response = AnswerInSession(lake, DecodeJob(encoded), server);
   } catch (const std::exception&) {
     response = RefusalReply(CurrentRefusal());
   }
@@ -170,6 +225,7 @@ std::optional<Answer> DecodeAnswer(const std::vector<runs::ChildMessage>& messag
   Answer answer;
   for (const auto& [kind, payload] : messages) {
     if (kind == runs::MessageKind::kSession) answer.session = payload;
+    if (kind == runs::MessageKind::kNotes) answer.activity = DecodeActivity(Json::parse(payload));
     if (kind == runs::MessageKind::kStatus)
       answer.response.status = static_cast<int>(ParseInteger(payload).value_or(500));
     if (kind != runs::MessageKind::kBody) continue;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,10 @@ struct QueryJob {
     kDrop,    // `text` is the name of a view, as for the rest.
     kRows,
     kRejects,
+    // These send their rows as they come; see row_stream.h.
+    kThriftScript,   // `prefix` has settings that hold for the script alone.
+    kThriftListing,  // `text` is as thrift::EncodeListing spells it.
+    kLivyScript,
   };
 
   Kind kind = Kind::kScript;
@@ -31,6 +36,8 @@ struct QueryJob {
   /// The name of the one whose rejected rows are wanted.
   std::optional<std::string> rule;
   statements::Access access = statements::Access::kReadOnly;
+  /// See statements::Session.
+  std::set<std::string> schemas;
   int64_t most_rows = 0;
   int64_t most_bytes = 0;
   /// For a script: the saved session that it goes on with, if it is part of one.
@@ -43,8 +50,9 @@ bool AnswerJob(lake::Lake& lake, std::string_view encoded, runs::ParentChannel& 
 
 struct Answer {
   Response response;
-  /// The saved session after a script that was part of one.
+  /// The saved session after a script that has changed it.
   std::optional<std::string> session;
+  statements::Activity activity;
 };
 /// Empty if the answer is not whole.
 std::optional<Answer> DecodeAnswer(const std::vector<runs::ChildMessage>& messages);

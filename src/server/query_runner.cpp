@@ -1,5 +1,7 @@
 #include "server/query_runner.h"
 
+#include <fmt/ranges.h>
+
 #include <csignal>
 
 #include "base/clock.h"
@@ -11,6 +13,7 @@ namespace {
 constexpr std::chrono::milliseconds kWatchInterval{10};
 /// From SIGINT to SIGKILL.
 constexpr int64_t kGraceMillis = 2000;
+constexpr int64_t kWaitingPlaces = 16;
 /// For columns and messages, beside the rows.
 constexpr int64_t kAnswerMargin = 4'000'000;
 
@@ -42,6 +45,42 @@ Refusal RefusalWithoutAnswer(const ProcessResult& result) {
   return Refusal(Error(ErrorCode::kExecution, "the process of the query ended with " + ending));
 }
 
+/// An HTTP request that waits for the whole answer.
+class WaitingRequest final : public JobClient {
+ public:
+  WaitingRequest(const Request& request, std::chrono::milliseconds longest) : request_(&request), longest_(longest) {}
+
+  std::optional<Refusal> ReasonToStop() override {
+    if (stopwatch_.ElapsedMillis() > longest_.count()) {
+      return Refusal(400, "MLV_QUERY_TIMEOUT",
+                     fmt::format("the SQL took more than {} s", static_cast<double>(longest_.count()) / 1000),
+                     "Run it with `mlv sql`, or start the server with a higher --query-timeout.");
+    }
+    if (request_->is_abandoned()) return Refusal(Error(ErrorCode::kCancelled, "the client has hung up"));
+    return std::nullopt;
+  }
+
+ private:
+  const Request* request_;
+  std::chrono::milliseconds longest_;
+  Stopwatch stopwatch_;
+};
+
+/// The SQL itself is left out, since it may hold values.
+void LogJob(const QueryJob& job, const Caller& caller, statements::Activity activity, const std::string& code,
+            const Stopwatch& stopwatch) {
+  using enum QueryJob::Kind;
+  const std::map<QueryJob::Kind, std::string> verbs{{kDrop, "DROP"}, {kRows, "PREVIEW"}, {kRejects, "REJECTS"}};
+  if (verbs.contains(job.kind)) activity = {.verbs = {verbs.at(job.kind)}, .objects = {job.text}};
+  if (job.kind == kThriftListing) activity.verbs = {"LIST"};
+  std::map<std::string, std::string> details{{"token", caller.name},
+                                             {"statements", fmt::to_string(fmt::join(activity.verbs, ","))},
+                                             {"objects", fmt::to_string(fmt::join(activity.objects, ","))},
+                                             {"duration_ms", std::to_string(stopwatch.ElapsedMillis())}};
+  if (!code.empty()) details["code"] = code;
+  LogEvent("sql", details);
+}
+
 }  // namespace
 
 // Unlike its path, this is the same program even after an upgrade has replaced the file.
@@ -53,20 +92,48 @@ std::vector<std::string> ProgramOn(const lake::LakeOptions& lake) {
   return program;
 }
 
-QueryRunner::QueryRunner(const Options& options)
-    : limits_(options.limits), workers_(QueryProgramOn(options.lake, limits_)), semaphore_(options.limits.queries) {}
+QueryRunner::QueryRunner(const Options& options, std::function<void()> note_change)
+    : limits_(options.limits),
+      note_change_(std::move(note_change)),
+      workers_(QueryProgramOn(options.lake, limits_)),
+      places_(options.limits.queries),
+      waiting_places_(kWaitingPlaces) {}
 
-Answer QueryRunner::Run(QueryJob job, const Request& request) {
+Answer QueryRunner::Run(QueryJob job, const Caller& caller, const Request& request) {
   job.most_rows = std::min(job.most_rows, limits_.result_rows);
   job.most_bytes = limits_.result_bytes;
-  const Permit permit(semaphore_);
+  const Permit permit(places_);
+  WaitingRequest client(request, limits_.query_time);
+  return Run(std::move(job), caller, client);
+}
+
+Answer QueryRunner::Run(QueryJob job, const Caller& caller, JobClient& client) {
+  const bool may_write = caller.right == Right::kWrite;
+  job.access = may_write ? statements::Access::kWithinLake : statements::Access::kReadOnly;
+  job.schemas = caller.schemas;
+  const Stopwatch stopwatch;
+  try {
+    Answer answer = RunInWorker(job, client);
+    if (answer.activity.may_have_written || job.kind == QueryJob::Kind::kDrop) note_change_();
+    LogJob(job, caller, answer.activity, answer.response.status < 400 ? "" : RefusalOf(answer.response).code,
+           stopwatch);
+    return answer;
+  } catch (const Refusal& refusal) {
+    // A job that was stopped may have changed something first.
+    if (may_write) note_change_();
+    LogJob(job, caller, {}, refusal.code, stopwatch);
+    throw;
+  }
+}
+
+Answer QueryRunner::RunInWorker(const QueryJob& job, JobClient& client) {
   std::unique_ptr<runs::Worker> worker;
   try {
     worker = workers_.Start(runs::MessageKind::kQuery, EncodeJob(job));
   } catch (const Error& error) {
     throw Refusal(429, "MLV_BUSY", error.message(), "Try again in a moment.");
   }
-  Answer answer = Await(*worker, request);
+  Answer answer = Await(*worker, client);
   // What a worker still holds would count against the limit of the next query.
   if (runs::PrivateBytesOf(worker->id()) <= limits_.query_bytes / 4) workers_.Return(std::move(worker));
   return answer;
@@ -74,36 +141,32 @@ Answer QueryRunner::Run(QueryJob job, const Request& request) {
 
 void QueryRunner::Close() {
   is_closed_ = true;
-  semaphore_.Close();
-}
-
-std::optional<Refusal> QueryRunner::ReasonToStop(const Request& request, int64_t elapsed_ms) const {
-  if (elapsed_ms > limits_.query_time.count()) {
-    return Refusal(400, "MLV_QUERY_TIMEOUT",
-                   fmt::format("the SQL took more than {} s", static_cast<double>(limits_.query_time.count()) / 1000),
-                   "Run it with `mlv sql`, or start the server with a higher --query-timeout.");
-  }
-  if (is_closed_) return Refusal(Error(ErrorCode::kCancelled, "the server is stopping"));
-  if (request.is_abandoned()) return Refusal(Error(ErrorCode::kCancelled, "the client has hung up"));
-  return std::nullopt;
+  places_.Close();
 }
 
 // After a refusal, the worker is killed with its object.
-Answer QueryRunner::Await(runs::Worker& worker, const Request& request) const {
+Answer QueryRunner::Await(runs::Worker& worker, JobClient& client) const {
   Stopwatch stopwatch;
   std::optional<Refusal> stop;
-  while (!worker.Wait(kWatchInterval)) {
+  bool has_lost_rows = false;
+  while (true) {
+    const bool has_ended = worker.Wait(kWatchInterval);
+    for (runs::ChildMessage& result : worker.TakeResults()) {
+      has_lost_rows = stop.has_value();
+      if (!stop) client.Take(std::move(result));
+    }
+    if (has_ended) break;
     if (runs::PrivateBytesOf(worker.id()) > limits_.query_bytes) throw OutOfMemory(limits_.query_bytes);
     if (stop && stopwatch.ElapsedMillis() > kGraceMillis) throw Refusal(*stop);
     if (stop) continue;
-    stop = ReasonToStop(request, stopwatch.ElapsedMillis());
+    stop = is_closed_ ? Refusal(Error(ErrorCode::kCancelled, "the server is stopping")) : client.ReasonToStop();
     if (!stop) continue;
     worker.Signal(SIGINT);
     stopwatch = {};
   }
   std::optional<Answer> answer = DecodeAnswer(worker.messages());
   // Work that was done just in time is not reported as stopped.
-  if (stop && (!answer || answer->response.status >= 400)) throw Refusal(*stop);
+  if (stop && (has_lost_rows || !answer || answer->response.status >= 400)) throw Refusal(*stop);
   if (!answer) throw RefusalWithoutAnswer(worker.exit().value_or(ProcessResult()));
   if (std::ssize(answer->response.body) > limits_.result_bytes + kAnswerMargin) throw AnswerIsTooLarge();
   return std::move(*answer);

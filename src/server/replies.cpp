@@ -78,6 +78,24 @@ Json RefusalJson(const Refusal& refusal) {
   return json;
 }
 
+Refusal RefusalOf(const Response& response) {
+  const Json json = Json::parse(response.body).at("error");
+  Refusal refusal(response.status, TextAt(json, "code"), TextAt(json, "message"), StringAt(json, {"hint"}));
+  if (!json.contains("line")) return refusal;
+  Location& place = refusal.location.emplace();
+  json.at("line").get_to(place.line);
+  json.at("column").get_to(place.column);
+  json.at("width").get_to(place.width);
+  return refusal;
+}
+
+std::string RefusalText(const Refusal& refusal) {
+  std::string text = fmt::format("[{}] {}", refusal.code, refusal.message);
+  if (!refusal.hint.empty()) text += ". " + refusal.hint;
+  if (refusal.location) text += fmt::format(" (line {}, column {})", refusal.location->line, refusal.location->column);
+  return text;
+}
+
 Response Reply(const Json& body, int status) { return {.status = status, .body = Dump(body)}; }
 
 Response RefusalReply(const Refusal& refusal) {

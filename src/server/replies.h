@@ -28,6 +28,10 @@ struct Refusal : std::exception {
 /// To be called in a catch block.
 Refusal CurrentRefusal();
 Json RefusalJson(const Refusal& refusal);
+/// The reverse of RefusalReply.
+Refusal RefusalOf(const Response& response);
+/// "[CODE] message. Hint. (line 1, column 8)", since Spark's clients look for a code in brackets.
+std::string RefusalText(const Refusal& refusal);
 
 Response Reply(const Json& body, int status = 200);
 Response RefusalReply(const Refusal& refusal);

@@ -7,7 +7,9 @@
 #include "base/text.h"
 #include "server/console.h"
 #include "server/fabric/routes.h"
+#include "server/livy/routes.h"
 #include "server/log.h"
+#include "server/thrift/service.h"
 
 namespace mlv::server {
 namespace {
@@ -64,15 +66,16 @@ void AddCommonHeaders(Response& response) {
 
 }  // namespace
 
-Router::Router(Api& api, Guard guard) : api_(&api), guard_(std::move(guard)) {
-  for (const auto& group : {LakeRoutes(), ViewRoutes(), RunRoutes(), ScheduleRoutes(), fabric::Routes()})
+Router::Router(Api& api, Guard& guard) : api_(&api), guard_(&guard) {
+  for (const auto& group :
+       {LakeRoutes(), ViewRoutes(), RunRoutes(), ScheduleRoutes(), fabric::Routes(), livy::Routes(), thrift::Routes()})
     Append(routes_, group);
   for (const Route& route : routes_) api.counters().DeclareRoute(route.method, route.pattern);
 }
 
-Response Router::Dispatch(const Request& request, const Route*& route) const {
+Response Router::Dispatch(const Request& request, const Route*& route, Caller& caller) const {
   if (request.fault != 0) ThrowUnreadable(request.fault, api_->options().limits);
-  guard_.CheckSite(request);
+  guard_->CheckSite(request);
   std::vector<std::string_view> methods;
   for (const Route& candidate : routes_) {
     std::optional<PathParts> parts = MatchPath(candidate.pattern, request.path);
@@ -80,8 +83,9 @@ Response Router::Dispatch(const Request& request, const Route*& route) const {
     methods.push_back(candidate.method);
     if (candidate.method != request.method) continue;
     route = &candidate;
-    const Call call{
-        .api = *api_, .request = request, .right = guard_.Authorize(request, route->needs), .parts = std::move(*parts)};
+    if (route->needs != Right::kNone) caller = guard_->Identify(request);
+    RequireRight(caller, route->needs);
+    const Call call{.api = *api_, .request = request, .caller = caller, .parts = std::move(*parts)};
     if (IsUnder(request, "v1")) fabric::CheckPath(call);
     return route->answer(call);
   }
@@ -94,9 +98,10 @@ Response Router::Answer(const Request& request) const {
   const Stopwatch stopwatch;
   const Route* route = nullptr;
   std::map<std::string, std::string> details;
+  Caller caller;
   Response response;
   try {
-    response = Dispatch(request, route);
+    response = Dispatch(request, route, caller);
   } catch (const std::exception&) {
     const Refusal refusal = CurrentRefusal();
     response = IsUnder(request, "v1") ? fabric::FabricRefusal(refusal) : RefusalReply(refusal);
@@ -104,11 +109,14 @@ Response Router::Answer(const Request& request) const {
     if (refusal.status >= 500) details["message"] = refusal.message;
   }
   AddCommonHeaders(response);
+  if (response.status == 401 && route != nullptr && route->pattern == thrift::kPath)
+    response.headers["WWW-Authenticate"] = R"(Basic realm="LakeViews")";
   const std::string method(route != nullptr ? route->method : "");
   const std::string pattern = route != nullptr ? route->pattern : "";
   api_->counters().CountRequest(method, pattern, response.status, stopwatch.ElapsedMillis());
-  // A console that is open reads every second.
-  if (request.method == "GET" && response.status < 400) return response;
+  // A console that is open reads every second, and Thrift posts for each page of rows.
+  if ((request.method == "GET" || pattern == thrift::kPath) && response.status < 400) return response;
+  if (!caller.name.empty()) details["token"] = caller.name;
   details.insert({{"method", method},
                   {"route", pattern},
                   {"status", std::to_string(response.status)},

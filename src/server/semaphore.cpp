@@ -21,11 +21,25 @@ void Semaphore::Close() {
   changed_.notify_all();
 }
 
-Permit::Permit(Semaphore& semaphore) : semaphore_(&semaphore) {
+std::unique_ptr<Permit> Semaphore::TryTake() {
+  const std::scoped_lock lock(mutex_);
+  if (free_ == 0) return nullptr;
+  --free_;
+  return std::unique_ptr<Permit>(new Permit(this));
+}
+
+Permit::Permit(Semaphore& semaphore) : semaphore_(&semaphore) { Await({}, kLongestWait); }
+
+Permit::Permit(Semaphore& semaphore, const std::stop_token& cancellation) : semaphore_(&semaphore) {
+  Await(cancellation, std::chrono::days(1));
+}
+
+void Permit::Await(const std::stop_token& cancellation, std::chrono::seconds longest) {
+  Semaphore& semaphore = *semaphore_;
   std::unique_lock lock(semaphore.mutex_);
-  if (semaphore.waiting_.size() >= kMostWaiting) ThrowBusy();
+  if (!cancellation.stop_possible() && semaphore.waiting_.size() >= kMostWaiting) ThrowBusy();
   const auto place = semaphore.waiting_.insert(semaphore.waiting_.end(), this);
-  const bool is_due = semaphore.changed_.wait_for(lock, kLongestWait, [&] {
+  const bool is_due = semaphore.changed_.wait_for(lock, cancellation, longest, [&] {
     return semaphore.is_closed_ || (semaphore.free_ > 0 && place == semaphore.waiting_.begin());
   });
   semaphore.waiting_.erase(place);

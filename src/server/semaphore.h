@@ -1,11 +1,16 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <list>
+#include <memory>
 #include <mutex>
+#include <stop_token>
 
 namespace mlv::server {
+
+class Permit;
 
 /// Lets only so many requests do one kind of work at once. The others wait, in the order in which they came.
 class Semaphore {
@@ -14,12 +19,14 @@ class Semaphore {
 
   /// Refuses those that wait, and all later ones.
   void Close();
+  /// Null if none is free.
+  std::unique_ptr<Permit> TryTake();
 
  private:
   friend class Permit;
 
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable_any changed_;
   int64_t free_;
   std::list<const void*> waiting_;
   bool is_closed_ = false;
@@ -29,11 +36,18 @@ class Permit {
  public:
   /// Throws a Refusal with the status 429 if too many wait already, or if the wait grows long.
   explicit Permit(Semaphore& semaphore);
+  /// Waits for as long as it takes. Throws the same if the semaphore is closed, or the wait is cancelled.
+  Permit(Semaphore& semaphore, const std::stop_token& cancellation);
   ~Permit();
   Permit(const Permit&) = delete;
   Permit& operator=(const Permit&) = delete;
 
  private:
+  friend class Semaphore;
+
+  explicit Permit(Semaphore* taken) : semaphore_(taken) {}
+  void Await(const std::stop_token& cancellation, std::chrono::seconds longest);
+
   Semaphore* semaphore_;
 };
 

@@ -3,14 +3,16 @@
 #include "lake/layout.h"
 #include "server/log.h"
 #include "server/router.h"
+#include "server/thrift/sql_port.h"
 
 namespace mlv::server {
 namespace {
 
-std::string LocalUrl(const std::string& host, int port) {
-  if (host == "0.0.0.0") return LocalUrl("127.0.0.1", port);
-  if (host == "::") return LocalUrl("::1", port);
-  return fmt::format("http://{}:{}", host.find(':') == std::string::npos ? host : '[' + host + ']', port);
+std::string LocalUrl(const Options& options, int port) {
+  std::string host = options.host == "0.0.0.0" ? "127.0.0.1" : options.host;
+  if (host == "::") host = "::1";
+  return fmt::format("{}://{}:{}", options.tls ? "https" : "http",
+                     host.find(':') == std::string::npos ? host : '[' + host + ']', port);
 }
 
 }  // namespace
@@ -19,8 +21,10 @@ std::string LocalUrl(const std::string& host, int port) {
 struct Server::State {
   std::optional<lake::Lake> lake;
   std::optional<Api> api;
+  std::optional<Guard> guard;
   std::optional<Router> router;
   std::optional<HttpServer> http;
+  std::optional<thrift::SqlPort> sql_port;
 };
 
 Server::Server(Options options, const Tokens& tokens) : state_(std::make_unique<State>()) {
@@ -28,13 +32,20 @@ Server::Server(Options options, const Tokens& tokens) : state_(std::make_unique<
   // Each run adds files to the ledger, which the server reads for as long as it lives.
   options.lake.database.keeps_footers = false;
   lake::Lake& lake = state_->lake.emplace(options.lake);
-  HttpServer& http = state_->http.emplace(options.host, options.port, options.limits.body_bytes);
-  url_ = LocalUrl(options.host, http.port());
+  HttpServer& http = state_->http.emplace(options);
+  if (options.sql_port) state_->sql_port.emplace(options);
+  url_ = LocalUrl(options, http.port());
   lake::StateFolder(lake.root()).CreateFolder();
   LogEvent("server_started", {{"url", url_}, {"lake", lake.location()}, {"version", MLV_VERSION}});
   Api& api = state_->api.emplace(lake, options, options.public_url.empty() ? url_ : options.public_url);
-  const Router& router = state_->router.emplace(api, Guard(options, tokens));
+  Guard& guard = state_->guard.emplace(lake, options, tokens);
+  const Router& router = state_->router.emplace(api, guard);
   http.Start([&router](const Request& request) { return router.Answer(request); });
+  if (state_->sql_port) state_->sql_port->Start(api, guard);
+}
+
+std::optional<int> Server::sql_port() const {
+  return state_->sql_port ? std::optional(state_->sql_port->port()) : std::nullopt;
 }
 
 Server::~Server() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "lake/lake.h"
@@ -21,6 +22,8 @@ class Server {
 
   /// Where it listens, such as "http://127.0.0.1:8480".
   const std::string& url() const { return url_; }
+  /// Where it listens for Thrift in binary, if it does.
+  std::optional<int> sql_port() const;
 
  private:
   struct State;

@@ -1,80 +1,122 @@
 #include "server/sql_sessions.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "base/uuid.h"
-#include "server/replies.h"
 
 namespace mlv::server {
 namespace {
 
+// Each token has its own share, so that a dashboard cannot use up those of writers.
 constexpr size_t kMostSessions = 200;
-constexpr size_t kMostBytesOfSession = 1'000'000;
-constexpr int64_t kUnusedHours = 8;
+constexpr int64_t kMostBusyOperations = 200;
+constexpr size_t kMostOperationsOfSession = 1000;
+constexpr std::chrono::hours kUnusedTime{8};
+/// Many tools never close a session over HTTP.
+constexpr std::chrono::minutes kUnusedTimeIfCrowded{10};
+
+bool HasNotEnded(const SqlSession::Operations::value_type& entry) { return entry.second->Await().ended_micros == 0; }
 
 }  // namespace
 
-void SqlSessions::ForgetUnused() {
-  std::erase_if(entries_, [](const auto& entry) {
-    return !entry.second.is_busy && entry.second.since_use.ElapsedMillis() > kUnusedHours * 3'600'000;
-  });
+std::unique_ptr<Permit> SqlSession::Claim() {
+  if (std::unique_ptr<Permit> permit = claims_.TryTake()) return permit;
+  throw Refusal(409, "MLV_SESSION_BUSY", "the session is running other statements");
 }
 
-SqlSessions::Entry& SqlSessions::Get(const std::string& id, Right right) {
-  ForgetUnused();
-  const auto found = entries_.find(id);
-  if (found == entries_.end() || found->second.right != right) {
-    throw Refusal(404, "MLV_SESSION_NOT_FOUND", "there is no session " + Quote(id),
-                  fmt::format("A session ends with the server, or after {} hours without use.", kUnusedHours));
+int64_t SqlSession::Add(std::shared_ptr<Operation> operation) {
+  const std::scoped_lock lock(mutex_);
+  operations_[next_number_] = std::move(operation);
+  return next_number_++;
+}
+
+std::shared_ptr<Operation> SqlSession::Get(int64_t number) const {
+  const std::scoped_lock lock(mutex_);
+  if (const auto found = operations_.find(number); found != operations_.end()) return found->second;
+  throw Refusal(404, "MLV_STATEMENT_NOT_FOUND", fmt::format("the session has no statement {}", number));
+}
+
+void SqlSession::Remove(int64_t number) {
+  // Its end is awaited outside the lock.
+  const std::shared_ptr<Operation> operation = Get(number);
+  operation->Cancel();
+  const std::scoped_lock lock(mutex_);
+  operations_.erase(number);
+}
+
+SqlSession::Operations SqlSession::operations() const {
+  const std::scoped_lock lock(mutex_);
+  return operations_;
+}
+
+void SqlSession::CancelAll() const {
+  for (const auto& [number, operation] : operations()) operation->Cancel();
+}
+
+std::vector<std::shared_ptr<SqlSession>> SqlSessions::Of(const Caller& caller) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::shared_ptr<SqlSession>> owned;
+  for (const auto& [id, session] : sessions_) {
+    if (session->owner() == caller.id) owned.push_back(session);
   }
-  if (found->second.is_busy) throw Refusal(409, "MLV_SESSION_BUSY", "the session is running other statements");
+  return owned;
+}
+
+void SqlSessions::CloseUnused(const Caller& caller, std::chrono::minutes longest) {
+  for (const std::shared_ptr<SqlSession>& session : Of(caller)) {
+    const std::chrono::milliseconds unused(NowMillis() - session->used_millis_);
+    if (unused > longest && std::ranges::none_of(session->operations(), HasNotEnded)) Close(session->id());
+  }
+}
+
+std::shared_ptr<SqlSession> SqlSessions::Open(const Caller& caller, Ids ids) {
+  CloseUnused(caller, Of(caller).size() >= kMostSessions ? kUnusedTimeIfCrowded : kUnusedTime);
+  if (Of(caller).size() >= kMostSessions)
+    throw Refusal(429, "MLV_BUSY", fmt::format("{} sessions are open", kMostSessions), "Close one that is not needed.");
+  const std::scoped_lock lock(mutex_);
+  const std::string id = ids == Ids::kUuid ? NewUuid() : std::to_string(next_number_++);
+  return sessions_[id] = std::make_shared<SqlSession>(id, caller.id);
+}
+
+std::shared_ptr<SqlSession> SqlSessions::Get(const std::string& id, const Caller& caller) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = sessions_.find(id);
+  if (found == sessions_.end() || found->second->owner() != caller.id) {
+    throw Refusal(404, "MLV_SESSION_NOT_FOUND", "there is no session " + Quote(id),
+                  fmt::format("A session ends with the server, or after {} hours without use.", kUnusedTime.count()));
+  }
+  found->second->used_millis_ = NowMillis();
   return found->second;
 }
 
-std::string SqlSessions::Open(Right right) {
-  const std::scoped_lock lock(mutex_);
-  ForgetUnused();
-  // Each right has its own share, so that readers cannot use up the sessions of writers.
-  const auto count = std::ranges::count_if(entries_, [&](const auto& entry) { return entry.second.right == right; });
-  if (static_cast<size_t>(count) >= kMostSessions)
-    throw Refusal(429, "MLV_BUSY", fmt::format("{} sessions are open", count), "Close one that is not needed.");
-  return entries_.emplace(NewUuid(), Entry{.right = right}).first->first;
-}
-
-void SqlSessions::Close(const std::string& id, Right right) {
-  const std::scoped_lock lock(mutex_);
-  Get(id, right);
-  entries_.erase(id);
-}
-
-void SqlSessions::Use(const std::string& id, Right right,
-                      const std::function<std::optional<std::string>(const std::string&)>& work) {
+void SqlSessions::Close(const std::string& id) {
   std::unique_lock lock(mutex_);
-  // Nothing removes or changes an entry while it is busy.
-  Entry& entry = Get(id, right);
-  entry.is_busy = true;
+  const auto closed = sessions_.extract(id);
   lock.unlock();
-  const auto release = [&] {
-    lock.lock();
-    entry.is_busy = false;
-    entry.since_use = {};
-  };
-  std::optional<std::string> saved;
-  try {
-    saved = work(entry.saved);
-  } catch (const std::exception&) {
-    release();
-    throw;
+  if (closed) closed.mapped()->CancelAll();
+}
+
+void SqlSessions::CloseAll() {
+  std::unique_lock lock(mutex_);
+  const auto closed = std::exchange(sessions_, {});
+  lock.unlock();
+  for (const auto& [id, session] : closed) session->CancelAll();
+}
+
+int64_t SqlSessions::Start(SqlSession& session, Operation::Order order) {
+  int64_t busy = 0;
+  for (const std::shared_ptr<SqlSession>& owned : Of(order.caller)) {
+    busy += std::ranges::count_if(owned->operations(), [](const auto& entry) {
+      constexpr size_t kNegligibleBytes = 64'000;
+      return HasNotEnded(entry) || entry.second->Await().held_bytes > kNegligibleBytes;
+    });
   }
-  release();
-  if (saved && saved->size() > kMostBytesOfSession) {
-    throw Refusal(Error({.code = ErrorCode::kLimitExceeded,
-                         .message = "the statements ran, but their settings and temporary views are not kept, since a "
-                                    "session has at most 1 MB of them",
-                         .hint = "Drop some temporary views."}));
-  }
-  if (saved) entry.saved = *std::move(saved);
+  if (busy >= kMostBusyOperations || session.operations().size() >= kMostOperationsOfSession)
+    throw Refusal(429, "MLV_BUSY", "too many statements are open", "Close those whose results are not needed.");
+  order.session = session.saved();
+  return session.Add(std::make_shared<Operation>(*runner_, std::move(order)));
 }
 
 }  // namespace mlv::server

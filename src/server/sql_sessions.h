@@ -1,42 +1,78 @@
 #pragma once
 
-#include <functional>
+#include <atomic>
+#include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
+#include <vector>
 
-#include "base/clock.h"
-#include "server/guard.h"
+#include "server/operation.h"
 
 namespace mlv::server {
 
-/// What USE, SET and temporary views have left, for the clients that have asked for a session. The server keeps it as
-/// text, so a session can use any worker and outlasts each. Safe to share between threads.
-class SqlSessions {
+/// One client's settings, temporary views and operations. Safe to share between threads.
+class SqlSession {
  public:
-  /// Gives the new session's id. Only a token with the same right can use it. Throws a Refusal if there are too many.
-  std::string Open(Right right);
-  /// These two throw a Refusal if there is no such session, or if it is running statements.
-  void Close(const std::string& id, Right right);
-  /// `work` takes the saved session, and gives the new one if it has changed.
-  void Use(const std::string& id, Right right,
-           const std::function<std::optional<std::string>(const std::string&)>& work);
+  using Operations = std::map<int64_t, std::shared_ptr<Operation>>;
+
+  SqlSession(std::string id, std::string owner) : id_(std::move(id)), owner_(std::move(owner)) {}
+
+  const std::string& id() const { return id_; }
+  /// The id of the only token that can use it.
+  const std::string& owner() const { return owner_; }
+  const std::shared_ptr<SavedSession>& saved() const { return saved_; }
+  /// For the API's requests, which a session takes one at a time. Throws a Refusal while another holds it.
+  std::unique_ptr<Permit> Claim();
+
+  /// Gives the operation's number.
+  int64_t Add(std::shared_ptr<Operation> operation);
+  /// Throws a Refusal if there is none.
+  std::shared_ptr<Operation> Get(int64_t number) const;
+  void Remove(int64_t number);
+  Operations operations() const;
+  void CancelAll() const;
 
  private:
-  struct Entry {
-    Right right = Right::kNone;
-    std::string saved;
-    Stopwatch since_use;
-    bool is_busy = false;
-  };
+  friend class SqlSessions;
 
-  /// The caller holds the mutex for these.
-  void ForgetUnused();
-  Entry& Get(const std::string& id, Right right);
+  std::string id_;
+  std::string owner_;
+  std::shared_ptr<SavedSession> saved_ = std::make_shared<SavedSession>();
+  Semaphore claims_{1};
+  std::atomic<int64_t> used_millis_ = NowMillis();
+  mutable std::mutex mutex_;
+  Operations operations_;
+  int64_t next_number_ = 0;
+};
 
+/// The sessions of all protocols. Its methods throw a Refusal. Safe to share between threads.
+class SqlSessions {
+ public:
+  enum class Ids : uint8_t { kUuid, kNumber };
+
+  explicit SqlSessions(QueryRunner& runner) : runner_(&runner) {}
+
+  std::shared_ptr<SqlSession> Open(const Caller& caller, Ids ids = Ids::kUuid);
+  std::shared_ptr<SqlSession> Get(const std::string& id, const Caller& caller);
+  std::vector<std::shared_ptr<SqlSession>> Of(const Caller& caller);
+  /// Cancels its operations. There need be no such session.
+  void Close(const std::string& id);
+  void CloseAll();
+
+  /// Starts an operation in the session, and gives its number.
+  int64_t Start(SqlSession& session, Operation::Order order);
+
+ private:
+  /// Closes those that have not been used for so long.
+  void CloseUnused(const Caller& caller, std::chrono::minutes longest);
+
+  QueryRunner* runner_;
   std::mutex mutex_;
-  std::map<std::string, Entry> entries_;
+  std::map<std::string, std::shared_ptr<SqlSession>> sessions_;
+  /// It starts from the clock, so that a client of an earlier server does not find another's session under its number.
+  int64_t next_number_ = NowMillis() / 100 % 1'000'000'000;
 };
 
 }  // namespace mlv::server

@@ -26,6 +26,8 @@ std::string TakeToken(const char* variable) {
                .hint = "Use letters, digits and punctuation of ASCII, with no blanks."});
 }
 
+}  // namespace
+
 std::string GenerateToken() {
   std::array<unsigned char, 24> bytes{};
   if (::getrandom(bytes.data(), bytes.size(), 0) != std::ssize(bytes)) {
@@ -33,8 +35,6 @@ std::string GenerateToken() {
   }
   return fmt::format("{:02x}", fmt::join(bytes, ""));
 }
-
-}  // namespace
 
 Tokens TakeTokens() {
   Tokens tokens{.write = TakeToken("MLV_TOKEN"), .read = TakeToken("MLV_READ_TOKEN")};

@@ -16,4 +16,6 @@ struct Tokens {
 /// generates those that are missing. Call it before any thread starts. Throws kUsage.
 Tokens TakeTokens();
 
+std::string GenerateToken();
+
 }  // namespace mlv::server

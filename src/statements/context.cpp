@@ -1,6 +1,7 @@
 #include "statements/context.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -11,8 +12,10 @@
 #include "ingest/folder/settings.h"
 #include "lake/ages.h"
 #include "lake/layout.h"
+#include "lake/ledger_tables.h"
 #include "refresh/mode.h"
 #include "statements/information_schema.h"
+#include "statements/materialized_tables.h"
 #include "statements/table_changes.h"
 #include "view/partition_times.h"
 #include "view/rejected_rows.h"
@@ -34,6 +37,8 @@ void RefuseUnknownValue(const delta::Properties& property, lake::ObjectKind kind
   if (lake::TargetLagOf(property) && kind != lake::ObjectKind::kMaterializedView)
     throw Error(ErrorCode::kInvalidProperty,
                 fmt::format("only a materialized view can have {}", lake::kTargetLagProperty));
+  if (AsksToMaterialize(property) && kind != lake::ObjectKind::kMaterializedView)
+    throw Error(ErrorCode::kInvalidProperty, fmt::format("{} is for CREATE TABLE with a query", kMaterializedProperty));
   const bool is_sensitive = lake::IsMarkedSensitive(property);
   if (kind == lake::ObjectKind::kMaterializedView) {
     ingest::ModesOf(property);
@@ -61,6 +66,10 @@ std::string SessionState::Setting(std::string_view key) const {
   return found == other_settings.end() ? "" : found->second;
 }
 
+bool SessionState::MaySee(const lake::ObjectName& name) const {
+  return schemas.empty() || (schemas.contains(name.schema) && !name.is_attached() && !lake::IsLedger(name));
+}
+
 bool SessionState::MergesSchemas() const { return EqualsIgnoreCase(Setting(kAutoMergeKey), "true"); }
 
 Context::Context(SessionState& session, std::string_view script, Output& output, lake::Catalog& catalog)
@@ -77,11 +86,15 @@ class Context::ViewScope final : public plan::Catalog {
   std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override {
     const bool is_temporary =
         MayBeTemporary(context_->lake(), request.name) && temporary_views_.contains(ToLower(request.name.parts.back()));
-    return is_temporary ? context_->ResolveTemporary(request) : context_->ResolveStored(request);
+    if (is_temporary) return context_->ResolveTemporary(request);
+    // A stored view may show a part of what its readers cannot read themselves.
+    if (is_temporary_) context_->Admit(context_->catalog_.NameOf(request));
+    return context_->ResolveStored(request);
   }
 
   /// Whoever made the view was allowed to read them.
   plan::PlanPtr ResolveFiles(const plan::FileRequest& request) override {
+    if (is_temporary_) context_->RequireWholeLake("files");
     return context_->catalog_.ResolveFiles(request);
   }
 
@@ -110,7 +123,24 @@ class Context::ViewScope final : public plan::Catalog {
 };
 
 std::variant<plan::TablePtr, plan::InlineView> Context::Resolve(const plan::TableRequest& request) {
-  return FindTemporaryView(request.name) != nullptr ? ResolveTemporary(request) : ResolveStored(request);
+  if (FindTemporaryView(request.name) != nullptr) return ResolveTemporary(request);
+  Admit(catalog_.NameOf(request));
+  return ResolveStored(request);
+}
+
+lake::ObjectName Context::Admit(lake::ObjectName name) const {
+  constexpr size_t kMostNoted = 100;
+  if (session_->activity.objects.size() < kMostNoted) session_->activity.objects.insert(name.ToString());
+  if (session_->MaySee(name)) return name;
+  // The binder asks here for any function that it does not know.
+  throw Error({.code = name.is_of_function() ? ErrorCode::kTableNotFound : ErrorCode::kNotAllowed,
+               .message = "this token may not read " + name.Quoted(),
+               .hint = fmt::format("It reads the schemas {}.", fmt::join(session_->schemas, ", "))});
+}
+
+void Context::RequireWholeLake(std::string_view what) const {
+  if (!session_->schemas.empty())
+    throw Error(ErrorCode::kNotAllowed, fmt::format("a token that is limited to schemas may not read {}", what));
 }
 
 std::variant<plan::TablePtr, plan::InlineView> Context::ResolveTemporary(const plan::TableRequest& request) {
@@ -135,6 +165,7 @@ std::variant<plan::TablePtr, plan::InlineView> Context::ResolveStored(const plan
 }
 
 void Context::RequireAccessTo(const ast::FileRead& files) const {
+  RequireWholeLake("files");
   const std::string location = lake::NormalizeLocation(lake(), files.path);
   if (lake::IsOutsideLake(location))
     RequireAccessOutsideLake(session_->access, location.starts_with('/') ? "an absolute path" : "a URL");
@@ -146,18 +177,20 @@ plan::PlanPtr Context::ResolveFiles(const plan::FileRequest& request) {
 }
 
 plan::PlanPtr Context::ResolveRejectedRows(const plan::TableRequest& view) {
-  return view::PlanRejectedRows(catalog_, catalog_.NameOf(view));
+  RequireWholeLake("rejected rows");
+  return view::PlanRejectedRows(catalog_, Admit(catalog_.NameOf(view)));
 }
 
 plan::PlanPtr Context::ResolveChanges(const plan::TableRequest& table, const plan::Expressions& bounds) {
-  return PlanTableChanges(*catalog_.GetReadable(catalog_.NameOf(table)), bounds, lake().database());
+  return PlanTableChanges(*catalog_.GetReadable(Admit(catalog_.NameOf(table))), bounds, lake().database());
 }
 
 plan::PlanPtr Context::FindInformation(const plan::TableRequest& request) {
   const std::vector<std::string>& parts = request.name.parts;
   if (parts.size() < 2 || !EqualsIgnoreCase(parts[parts.size() - 2], kInformationSchema)) return nullptr;
   const lake::ObjectName name = catalog_.NameOf(request);
-  return catalog_.FindReadable(name) ? nullptr : PlanInformation(catalog_.Of(name.lake), name.name);
+  if (name.is_attached()) RequireWholeLake("other lakes");
+  return catalog_.FindReadable(name) ? nullptr : PlanInformation(catalog_.Of(name.lake), *session_, name.name);
 }
 
 plan::ExpressionPtr Context::FindVariable(const std::string& name) {
@@ -194,11 +227,11 @@ lake::ObjectName Context::NameOf(const ast::QualifiedName& name) const {
   lake::ObjectName resolved = At(name.position, [&] { return lake().ResolveName(name.parts, session_->schema); });
   if (name.parts.size() == 2 && lake().IsCalled(resolved.schema) && !lake::SchemaExists(lake().root(), resolved.schema))
     resolved.schema = lake::kDefaultSchema;
-  return resolved;
+  return Admit(std::move(resolved));
 }
 
 lake::ObjectName Context::NameInAnyLake(const ast::QualifiedName& name) {
-  return At(name.position, [&] { return catalog_.NameOf({.name = name, .default_schema = session_->schema}); });
+  return At(name.position, [&] { return Admit(catalog_.NameOf({.name = name, .default_schema = session_->schema})); });
 }
 
 std::string Context::SchemaOf(const ast::QualifiedName& name) const {
@@ -207,9 +240,11 @@ std::string Context::SchemaOf(const ast::QualifiedName& name) const {
 
 std::string Context::GetSchema(const ast::QualifiedName& name) const {
   std::string schema = SchemaOf(name);
-  if (name.parts.size() == 1 && lake().IsCalled(schema) && !lake::SchemaExists(lake().root(), schema)) {
+  // Spark's clients start with `USE default`.
+  const bool is_alias = schema == "default" || (name.parts.size() == 1 && lake().IsCalled(schema));
+  if (schema == lake::kDefaultSchema || (is_alias && !lake::SchemaExists(lake().root(), schema)))
     return std::string(lake::kDefaultSchema);
-  }
+  if (!session_->MaySee(schema)) RequireWholeLake("the schema " + Quote(schema));
   At(name.position, [&] { lake::RequireSchema(lake().root(), schema); });
   return schema;
 }
@@ -269,7 +304,7 @@ delta::Properties PropertiesOf(const std::vector<ast::Property>& properties, lak
   delta::Properties result;
   for (const ast::Property& property : properties) {
     At(property.position, [&] {
-      lake::RefuseReservedProperty(property.key);
+      if (property.key != kMaterializedProperty) lake::RefuseReservedProperty(property.key);
       RefuseUnknownValue({{property.key, property.value}}, kind);
       if (kind == lake::ObjectKind::kMaterializedView) RefuseAppendOnly(property);
       result.merge(delta::NormalizeProperties({{property.key, property.value}}));

@@ -40,6 +40,12 @@ struct Variable {
 struct SessionState {
   lake::Lake* lake = nullptr;
   Access access = Access::kAll;
+  /// If there are any, only their tables and views may be read.
+  std::set<std::string> schemas;
+  bool refreshes_unchanged_views = false;
+  Activity activity;
+  /// See materialized_tables.h.
+  std::optional<lake::ObjectName> postponed_drop;
   std::string schema{lake::kDefaultSchema};
   plan::Settings settings;
   /// All other settings that were accepted, by key in lower case.
@@ -50,6 +56,8 @@ struct SessionState {
   /// While EXECUTE IMMEDIATE runs, the values of its markers, by names such as ":day" and "?1".
   std::optional<std::map<std::string, Variable>> parameters;
 
+  bool MaySee(const std::string& name) const { return schemas.empty() || schemas.contains(name); }
+  bool MaySee(const lake::ObjectName& name) const;
   /// One of `other_settings`; empty if it is not set.
   std::string Setting(std::string_view key) const;
   bool MergesSchemas() const;
@@ -87,12 +95,15 @@ class Context final : public plan::Catalog {
   /// The temporary views that binding has met, at any depth.
   const std::set<std::string>& temporary_views_read() const { return temporary_views_read_; }
 
-  /// A name in this lake.
+  /// Throws kNotAllowed if the session is limited to some schemas.
+  void RequireWholeLake(std::string_view what) const;
+
+  /// A name in this lake. This and the next throw kNotAllowed for one that the session may not see.
   lake::ObjectName NameOf(const ast::QualifiedName& name) const;
   /// A name in this lake or an attached one.
   lake::ObjectName NameInAnyLake(const ast::QualifiedName& name);
   std::string SchemaOf(const ast::QualifiedName& name) const;
-  /// Throws kSchemaNotFound. Unless a schema has the lake's name, that stands for the default schema.
+  /// Throws kSchemaNotFound. Unless a schema has such a name, the lake's and `default` stand for the default schema.
   std::string GetSchema(const ast::QualifiedName& name) const;
   /// Throws kTableNotFound, or kWrongObjectType for a temporary view.
   lake::ObjectPtr GetObject(const ast::QualifiedName& name);
@@ -117,6 +128,7 @@ class Context final : public plan::Catalog {
 
   std::variant<plan::TablePtr, plan::InlineView> ResolveTemporary(const plan::TableRequest& request);
   std::variant<plan::TablePtr, plan::InlineView> ResolveStored(const plan::TableRequest& request);
+  lake::ObjectName Admit(lake::ObjectName name) const;
   void RefuseTemporaryView(const ast::QualifiedName& name) const;
 
   SessionState* session_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "statements/materialized_tables.h"
 #include "write/clustering.h"
 
 namespace mlv::statements {
@@ -11,6 +12,7 @@ namespace {
 const char* TypeLabel(const lake::Object& object) {
   const lake::ObjectKind kind = object.kind;
   if (object.shortcut) return "EXTERNAL";
+  if (IsMaterializedTable(object)) return "MANAGED";
   if (object.definition && object.definition->is_streaming) return "STREAMING_TABLE";
   if (kind == lake::ObjectKind::kMaterializedView) return "MATERIALIZED_LAKE_VIEW";
   return kind == lake::ObjectKind::kPlainView ? "VIEW" : "MANAGED";

@@ -46,14 +46,6 @@ std::vector<Row> InformOfRoutine(lake::Catalog& /*catalog*/, const lake::Object&
   return {{Value("FUNCTION"), Value(object.RequireDefinition().query), TextOrNull(object.comment)}};
 }
 
-/// An object that cannot be read has none.
-Schema ColumnsOfObject(lake::Catalog& catalog, const lake::Object& object) try {
-  return object.snapshot ? object.snapshot->schema() : view::ColumnsOfPlainView(catalog, object.name);
-} catch (const Error& error) {
-  if (error.code() == ErrorCode::kCancelled) throw;
-  return {};
-}
-
 std::vector<Row> InformOfColumns(lake::Catalog& catalog, const lake::Object& object) {
   const auto partitions = object.snapshot ? object.snapshot->metadata().partition_columns : std::vector<std::string>();
   std::vector<Row> rows;
@@ -109,12 +101,38 @@ constexpr auto kInformationTables = std::to_array<InformationTable>({
 
 }  // namespace
 
-plan::PlanPtr PlanInformation(lake::Catalog& catalog, const std::string& table) {
+Schema ColumnsOfObject(lake::Catalog& catalog, const lake::Object& object) try {
+  return object.snapshot ? object.snapshot->schema() : view::ColumnsOfPlainView(catalog, object.name);
+} catch (const Error& error) {
+  if (error.code() == ErrorCode::kCancelled) throw;
+  return {};
+}
+
+std::vector<Relation> Session::ListRelations(const std::function<bool(const lake::ObjectName&)>& is_wanted,
+                                             bool with_columns) {
+  lake::Catalog catalog(*state_->lake);
+  std::vector<Relation> relations;
+  for (const std::string& schema : lake::ListSchemas(state_->lake->root())) {
+    for (const lake::ObjectName& name : lake::ListCandidates(state_->lake->root(), schema)) {
+      if (name.is_of_function() || !state_->MaySee(name) || !is_wanted(name)) continue;
+      const lake::ObjectPtr object = catalog.Find(name);
+      if (!object || lake::IsPrivate(object->properties)) continue;
+      relations.push_back({.name = name,
+                           .is_plain_view = object->kind == lake::ObjectKind::kPlainView,
+                           .comment = object->comment,
+                           .columns = with_columns ? ColumnsOfObject(catalog, *object) : Schema()});
+    }
+  }
+  return relations;
+}
+
+plan::PlanPtr PlanInformation(lake::Catalog& catalog, const SessionState& session, const std::string& table) {
   const Value lake_name(catalog.lake().name());
   std::vector<Row> rows;
   if (table == "schemata") {
-    for (const std::string& schema : lake::ListSchemas(catalog.lake().root()))
-      rows.push_back({lake_name, Value(schema)});
+    for (const std::string& schema : lake::ListSchemas(catalog.lake().root())) {
+      if (session.MaySee(schema)) rows.push_back({lake_name, Value(schema)});
+    }
     return plan::MakeValues(sql::ParseSchema("catalog_name STRING, schema_name STRING"), rows);
   }
   const auto* kind = std::ranges::find(kInformationTables, table, &InformationTable::name);
@@ -125,7 +143,7 @@ plan::PlanPtr PlanInformation(lake::Catalog& catalog, const std::string& table) 
   }
   const bool lists_functions = kind->inform == InformOfRoutine;
   for (const lake::ObjectPtr& object : catalog.List()) {
-    if (IsFunction(*object) != lists_functions) continue;
+    if (IsFunction(*object) != lists_functions || !session.MaySee(object->name)) continue;
     std::string name = object->name.name;
     if (lists_functions) name.resize(name.size() - ast::kFunctionSuffix.size());
     for (const Row& row : kind->inform(catalog, *object))

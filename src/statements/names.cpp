@@ -8,6 +8,7 @@
 #include "lake/links.h"
 #include "statements/dependants.h"
 #include "statements/execute.h"
+#include "statements/materialized_tables.h"
 #include "statements/new_views.h"
 #include "write/catalog_entries.h"
 #include "write/dropped.h"
@@ -54,8 +55,9 @@ lake::ObjectPtr GetOfKind(Context& context, ast::ObjectKind kind, const ast::Qua
     if (kind == ast::ObjectKind::kLakeView) return context.catalog().GetView(context.NameOf(name));
     lake::ObjectPtr object = context.GetObject(name);
     // Databricks drops and renames a streaming table as a TABLE.
-    if (kind != ast::ObjectKind::kTable || !object->definition || !object->definition->is_streaming)
-      object->RequireKind(KindOf(kind));
+    const bool is_called_table =
+        (object->definition && object->definition->is_streaming) || IsMaterializedTable(*object);
+    if (kind != ast::ObjectKind::kTable || !is_called_table) object->RequireKind(KindOf(kind));
     return object;
   });
 }
@@ -127,6 +129,7 @@ void Execute(Context& context, const ast::Drop& statement) {
     return;
   }
   const lake::ObjectPtr object = GetOfKind(context, statement.kind, statement.name);
+  if (PostponeDrop(context, statement, *object)) return;
   const lake::Graph graph(context.catalog(), {});
   const std::vector<lake::ObjectName>& dependants = graph.Get(name).dependants;
   if (statement.behavior == ast::DropBehavior::kRestrict && !dependants.empty()) {

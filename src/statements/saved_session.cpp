@@ -64,7 +64,7 @@ Value VariableFromJson(const Json& json, const DataType& type) {
 std::string Session::Save() const {
   const SessionState fresh;
   if (state_->schema == fresh.schema && state_->AllSettings() == fresh.AllSettings() &&
-      state_->temporary_views.empty() && state_->variables.empty())
+      state_->temporary_views.empty() && state_->variables.empty() && !state_->postponed_drop)
     return {};
   Json views = Json::object();
   for (const auto& [name, view] : state_->temporary_views) views[name] = TemporaryViewToJson(view);
@@ -74,16 +74,22 @@ std::string Session::Save() const {
   return Dump({{"schema", state_->schema},
                {"settings", SettingsToJson(state_->settings)},
                {"otherSettings", state_->other_settings},
+               {"postponedDrop", state_->postponed_drop ? Json(state_->postponed_drop->Parts()) : Json()},
                {"views", views},
                {"variables", variables}});
 }
 
 void Session::Restore(std::string_view saved) {
-  *state_ = {.lake = state_->lake, .access = state_->access};
+  *state_ = {.lake = state_->lake,
+             .access = state_->access,
+             .schemas = state_->schemas,
+             .refreshes_unchanged_views = state_->refreshes_unchanged_views};
   if (saved.empty()) return;
   Decode(saved, "the session", [&](const Json& json) {
     state_->schema = TextAt(json, "schema");
     state_->settings = SettingsFromJson(json.at("settings"));
+    if (const std::vector<std::string> parts = StringsAt(json, {"postponedDrop"}); !parts.empty())
+      state_->postponed_drop = {.schema = parts.at(0), .name = parts.at(1)};
     json.at("otherSettings").get_to(state_->other_settings);
     for (const auto& [name, view] : json.at("views").items())
       state_->temporary_views[name] = TemporaryViewFromJson(name, view);

@@ -1,8 +1,10 @@
 #include "statements/session.h"
 
 #include "base/text.h"
+#include "sql/lexer.h"
 #include "sql/parser.h"
 #include "statements/execute.h"
+#include "statements/materialized_tables.h"
 #include "statements/session_variables.h"
 #include "statements/variables.h"
 #include "write/locks.h"
@@ -38,16 +40,40 @@ void RequireAccess(Access access, const ast::Statement& statement) {
   if (table != nullptr && table->clauses.location) RequireAccessOutsideLake(access, "a shortcut");
 }
 
-void RunStatement(SessionState& session, const ast::Statement& statement, std::string_view script, Output& output) {
+std::string VerbOf(const ast::Statement& statement, std::string_view script) {
+  if (IsOneOf<ast::QueryPtr>(statement)) return "SELECT";
+  return ToUpper(sql::Lexer(script, statement.position.offset).Next().text);
+}
+
+void RunAttempts(SessionState& session, const ast::Statement& statement, std::string_view script, Output& output) {
+  const std::optional<lake::ObjectName> postponed = session.postponed_drop;
+  write::RetryOnConflict([&] {
+    lake::Catalog catalog(*session.lake);
+    Context context(session, script, output, catalog);
+    if (IsOneOf<ast::ShowAutomation, ast::ShowLakes, ast::ShowDropped, ast::ShowFiles>(statement))
+      context.RequireWholeLake("how the lake is run");
+    if (postponed && !OnlyReads(statement) && SettlePostponedDrop(context, *postponed, statement)) return;
+    std::visit([&](const auto& node) { Execute(context, node); }, statement.node);
+  });
+}
+
+void RunStatement(SessionState& session, const ast::Statement& statement, std::string_view script, Output& output) try {
+  session.activity.verbs.insert(VerbOf(statement, script));
   At(statement.position, [&] {
     RequireAccess(session.access, statement);
-    if (!OnlyReads(statement)) write::FinishIntents(*session.lake);
-    write::RetryOnConflict([&] {
-      lake::Catalog catalog(*session.lake);
-      Context context(session, script, output, catalog);
-      std::visit([&](const auto& node) { Execute(context, node); }, statement.node);
-    });
+    if (!OnlyReads(statement)) {
+      session.activity.may_have_written = true;
+      write::FinishIntents(*session.lake);
+    }
+    RunAttempts(session, statement, script, output);
   });
+} catch (const Error& error) {
+  const bool suggests_names = error.code() == ErrorCode::kTableNotFound || error.code() == ErrorCode::kSchemaNotFound;
+  if (session.schemas.empty() || !suggests_names) throw;
+  // The nearest names may be those of other schemas.
+  ErrorDetails details = error.details();
+  details.hint.clear();
+  throw Error(std::move(details));
 }
 
 /// Gives the session's parameter markers their values for as long as it lives.
@@ -136,8 +162,11 @@ void RequireAccessOutsideLake(Access access, std::string_view what) {
                .hint = "Run the statement with `mlv sql` on the lake's machine."});
 }
 
-Session::Session(lake::Lake& lake, Access access)
-    : state_(std::make_unique<SessionState>(SessionState{.lake = &lake, .access = access})) {}
+Session::Session(lake::Lake& lake, Access access, std::set<std::string> schemas)
+    : state_(std::make_unique<SessionState>(
+          SessionState{.lake = &lake, .access = access, .schemas = std::move(schemas)})) {
+  if (!state_->schemas.empty()) state_->access = Access::kReadOnly;
+}
 
 Session::~Session() = default;
 
@@ -161,6 +190,10 @@ void Session::RunStored(std::string_view script, Output& output, std::string_vie
     throw;
   }
 }
+
+void Session::RefreshUnchangedViews() { state_->refreshes_unchanged_views = true; }
+
+const Activity& Session::activity() const { return state_->activity; }
 
 const std::string& Session::current_schema() const { return state_->schema; }
 

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "lake/lake.h"
 #include "plan/settings.h"
@@ -23,11 +26,28 @@ enum class Access : uint8_t {
 /// Throws kNotAllowed unless the access is kAll.
 void RequireAccessOutsideLake(Access access, std::string_view what);
 
+/// What a session's statements have been about, for a log that must have no values.
+struct Activity {
+  /// The first word of each.
+  std::set<std::string> verbs;
+  /// The tables and views that they named.
+  std::set<std::string> objects;
+  bool may_have_written = false;
+};
+
+/// A table or a view, for the tools that browse a lake.
+struct Relation {
+  lake::ObjectName name;
+  bool is_plain_view = false;
+  std::string comment;
+  Schema columns;
+};
+
 /// One user's conversation with a lake: a current schema, settings and temporary views. For one thread at a time.
 class Session {
  public:
-  /// The lake must outlive the session.
-  explicit Session(lake::Lake& lake, Access access = Access::kAll);
+  /// The lake must outlive the session. With `schemas`, it may only read, and only their tables and views.
+  explicit Session(lake::Lake& lake, Access access = Access::kAll, std::set<std::string> schemas = {});
   ~Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -44,6 +64,14 @@ class Session {
   /// An empty text is that of a new session.
   void Restore(std::string_view saved);
 
+  /// From now on, OR REPLACE with the definition that a materialized view already has is a refresh. This is for
+  /// clients such as dbt, which declare everything again at each run.
+  void RefreshUnchangedViews();
+
+  /// Reads only the objects that are wanted, among those that the session may see.
+  std::vector<Relation> ListRelations(const std::function<bool(const lake::ObjectName&)>& is_wanted, bool with_columns);
+
+  const Activity& activity() const;
   const std::string& current_schema() const;
   const plan::Settings& settings() const;
 

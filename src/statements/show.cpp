@@ -7,6 +7,7 @@
 #include "plan/functions/registry.h"
 #include "statements/details.h"
 #include "statements/execute.h"
+#include "statements/information_schema.h"
 
 namespace mlv::statements {
 namespace {
@@ -34,8 +35,11 @@ bool MatchesPattern(std::string_view name, const std::optional<std::string>& pat
 std::vector<lake::ObjectPtr> ListInSchema(Context& context, const ast::QualifiedName& schema) {
   ast::QualifiedName member = schema;
   member.parts.emplace_back("any");
-  const lake::ObjectName name = context.NameInAnyLake(member);
+  const lake::ObjectName name = At(schema.position, [&] {
+    return context.catalog().NameOf({.name = member, .default_schema = context.session().schema});
+  });
   if (!name.is_attached()) return context.catalog().List(context.GetSchema(schema));
+  context.RequireWholeLake("other lakes");
   return At(schema.position, [&] {
     lake::Catalog& other = context.catalog().Of(name.lake);
     lake::RequireSchema(other.lake().root(), name.schema);
@@ -50,8 +54,9 @@ template <typename Show>
 std::vector<lake::ObjectPtr> ListShown(Context& context, const Show& statement) {
   std::vector<lake::ObjectPtr> objects =
       statement.schema ? ListInSchema(context, *statement.schema) : context.catalog().List(context.session().schema);
-  std::erase_if(objects,
-                [&](const lake::ObjectPtr& object) { return !MatchesPattern(object->name.name, statement.pattern); });
+  std::erase_if(objects, [&](const lake::ObjectPtr& object) {
+    return !MatchesPattern(object->name.name, statement.pattern) || !context.session().MaySee(object->name);
+  });
   return objects;
 }
 
@@ -72,9 +77,13 @@ void AddTemporaryViews(const Context& context, const std::optional<std::string>&
   }
 }
 
-std::string InformationOf(const lake::Lake& lake, const lake::Object& object) {
+// dbt takes an object's kind and columns from this text.
+std::string InformationOf(lake::Catalog& catalog, const lake::Object& object) {
   std::string text;
-  for (const auto& [label, value] : DetailsOf(lake, object)) text += fmt::format("{}: {}\n", label, value);
+  for (const auto& [label, value] : DetailsOf(catalog.lake(), object)) text += fmt::format("{}: {}\n", label, value);
+  text += "Schema: root\n";
+  for (const Field& column : ColumnsOfObject(catalog, object))
+    text += fmt::format(" |-- {}: {} (nullable = {})\n", column.name, column.type.ToString(), column.nullable);
   return text;
 }
 
@@ -83,7 +92,7 @@ std::string InformationOf(const lake::Lake& lake, const lake::Object& object) {
 void Execute(Context& context, const ast::ShowSchemas& statement) {
   std::vector<Row> rows;
   for (const std::string& schema : lake::ListSchemas(context.lake().root())) {
-    if (MatchesPattern(schema, statement.pattern)) rows.push_back({Value(schema)});
+    if (MatchesPattern(schema, statement.pattern) && context.session().MaySee(schema)) rows.push_back({Value(schema)});
   }
   context.Show(TextColumns({"namespace"}), rows);
 }
@@ -94,7 +103,7 @@ void Execute(Context& context, const ast::ShowTables& statement) {
   for (const lake::ObjectPtr& object : ListShown(context, statement)) {
     if (lake::IsPrivate(object->properties) || object->name.is_of_function()) continue;
     rows.push_back(ListingRow(*object));
-    if (statement.extended) rows.back().emplace_back(InformationOf(context.lake(), *object));
+    if (statement.extended) rows.back().emplace_back(InformationOf(context.catalog(), *object));
   }
   AddTemporaryViews(context, statement.pattern, rows);
   if (statement.extended) columns.push_back({.name = "information", .type = TypeId::kString});
@@ -148,8 +157,9 @@ void Execute(Context& context, const ast::ShowFunctions& statement) {
     if (statement.has_built_in) add("", name);
   }
   for (const auto& [name, view] : context.session().temporary_views) add_own("", name);
-  for (const lake::ObjectPtr& object : context.catalog().List(context.session().schema))
-    add_own(object->name.schema + ".", object->name.name);
+  for (const lake::ObjectPtr& object : context.catalog().List(context.session().schema)) {
+    if (context.session().MaySee(object->name)) add_own(object->name.schema + ".", object->name.name);
+  }
   context.Show(TextColumns({"function"}), rows);
 }
 

@@ -8,6 +8,7 @@
 #include "statements/declarations.h"
 #include "statements/dependants.h"
 #include "statements/execute.h"
+#include "statements/materialized_tables.h"
 #include "view/sensitivity.h"
 #include "write/catalog_entries.h"
 #include "write/clustering.h"
@@ -79,6 +80,7 @@ void Execute(Context& context, const ast::CreateTable& statement) {
     CreateShortcut(context, name, statement);
     return;
   }
+  if (CreateOrReplaceMaterializedTable(context, statement)) return;
   write::TableWrite write{
       .name = name,
       .mode = statement.or_replace ? write::WriteMode::kReplace : write::WriteMode::kCreate,

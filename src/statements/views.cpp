@@ -16,7 +16,9 @@
 #include "sql/parser.h"
 #include "statements/declarations.h"
 #include "statements/dependants.h"
+#include "statements/details.h"
 #include "statements/execute.h"
+#include "statements/materialized_tables.h"
 #include "statements/new_views.h"
 #include "write/namespace.h"
 
@@ -54,6 +56,27 @@ bool KeepsExistingView(Context& context, const Create& statement, lake::ObjectKi
     }
     return true;
   });
+}
+
+/// Others may have set Delta's properties since, as dbt does on each view's sources.
+bool HasProperties(const lake::Object& old, const delta::Properties& declared) {
+  delta::Properties stored = UserProperties(old);
+  std::erase_if(stored, [&](const auto& property) {
+    return !declared.contains(property.first) &&
+           (property.first.starts_with("delta.") || property.first == lake::kAutomaticVectorsProperty);
+  });
+  return stored == declared;
+}
+
+bool IsUnchanged(const lake::Object& old, const refresh::NewView& view) {
+  const lake::Definition& declared = view.bound.definition;
+  if (!old.definition || !old.snapshot || declared.keeps_history() || declared.files || !declared.folders.empty())
+    return false;
+  lake::Definition stored = *old.definition;
+  if (sql::CanonicalSql(stored.query) == sql::CanonicalSql(declared.query)) stored.query = declared.query;
+  const delta::Metadata& metadata = old.snapshot->metadata();
+  return stored == declared && HaveSameColumns(metadata.schema, view.bound.schema) && old.comment == view.comment &&
+         metadata.partition_columns == view.partition_columns && HasProperties(old, view.properties);
 }
 
 /// Those of other statements, which stay when the table's own is run again.
@@ -115,6 +138,12 @@ void Execute(Context& context, const ast::CreateLakeView& statement) {
     refresh::IngestFirstFiles(context.lake(), view);
   });
   BindLakeView(context, statement, view);
+  const bool may_refresh = context.session().refreshes_unchanged_views || AsksToMaterialize(view.properties);
+  if (may_refresh && old && IsUnchanged(*old, view)) {
+    Execute(context, ast::RefreshLakeView{.name = statement.name});
+    SetScheduleOfView(context, view.name, statement.schedule);
+    return;
+  }
   At(statement.name.position, [&] {
     CreateAndTell(context, view);
     if (old || statement.schedule) SetScheduleOfView(context, view.name, statement.schedule);

@@ -41,6 +41,8 @@ attempt("ignore", lambda: rows("9L AS id, 'z' AS p").mode("ignore").saveAsTable(
 attempt("by name", lambda: rows("'c' AS P, 3L AS id").mode("append").saveAsTable("t"))
 attempt("missing column", lambda: rows("'c' AS p").mode("append").saveAsTable("t"))
 attempt("fraction", lambda: rows("1.5D AS id, 'c' AS p").mode("append").saveAsTable("t"))
+attempt("text", lambda: rows("'1' AS id, 'c' AS p").mode("append").saveAsTable("t"))
+attempt("overwrite fraction", lambda: rows("1.5D AS id, 'c' AS p").mode("overwrite").saveAsTable("t"))
 attempt("new column", lambda: rows("4L AS id, 'd' AS p, 1 AS n").mode("append").saveAsTable("t"))
 attempt("merged", lambda: rows("4L AS id, 'd' AS p, 1 AS n").mode("append").option("mergeSchema", True).saveAsTable("t"))
 attempt("other partitions", lambda: rows("5L AS id, 'e' AS p").mode("append").partitionBy("id").saveAsTable("t"))

@@ -104,7 +104,7 @@ def test_import_takes_the_views_and_what_they_use(mlv, tmp_path):
     script = (project / "views/Shops.py").read_text()
     assert "FLOOR = 0" in script and "saveAsTable" not in script and "display" not in script
     mlv.run("apply", cwd=project, env=PYTHON)
-    assert mlv.rows("SELECT sum(total) FROM gold.shops") == [[19.5]]
+    assert mlv.rows("SELECT sum(total) FROM gold.shops") == [["19.5"]]
     assert "dq_unique_shop" in mlv.rows("SHOW CREATE TABLE gold.shops")[0][0]
     assert ["Dataset", "*", "Size", 2.0] in mlv.rows("SELECT * FROM gold.shops_dq_metrics")
 

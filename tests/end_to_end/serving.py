@@ -26,6 +26,9 @@ OPERATIONS = {
 TOKEN = "token-that-writes"
 READ_TOKEN = "token-that-reads"
 TOKENS = {"MLV_TOKEN": TOKEN, "MLV_READ_TOKEN": READ_TOKEN}
+# There the statement decides what a token may do.
+ROUTES_OF_SQL = re.compile(r"/sql$|[sS]essions|/cliservice")
+ENDLESS = "SELECT max(a.id * b.id % 7) FROM range(100000000) a, range(10000000) b"
 
 SHOP = """
 CREATE SCHEMA bronze; CREATE SCHEMA silver; CREATE SCHEMA gold;
@@ -86,10 +89,9 @@ def close_objects(schema):
 def validators_of(operation, status):
     """By media type."""
     responses = OPERATIONS[operation]["responses"]
-    if status < 400:
-        response = responses[str(status)]
-    else:
-        response = DOCUMENT["components"]["responses"][responses["default"]["$ref"].split("/")[-1]]
+    response = responses[str(status) if status < 400 else "default"]
+    if "$ref" in response:
+        response = DOCUMENT["components"]["responses"][response["$ref"].split("/")[-1]]
     content = response.get("content", {})
     return {kind: Draft202012Validator(close_objects(media["schema"])) for kind, media in content.items()}
 
@@ -110,6 +112,16 @@ def wait_for(condition):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.05)
     return value
+
+
+def make_certificate(folder, *names):
+    """A certificate that signs itself, for loopback and the names. Gives its file, and the options that serve it."""
+    certificate, key = folder / "lake.crt", folder / "lake.key"
+    alternatives = ",".join(["IP:127.0.0.1", *(f"DNS:{name}" for name in ("localhost", *names))])
+    command = [ROOT / ".env/toolchain/bin/openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2"]
+    command += ["-subj", "/CN=localhost", "-addext", f"subjectAltName={alternatives}", "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    return certificate, ["--tls-cert", certificate, "--tls-key", key]
 
 
 def children_of(server):
@@ -136,9 +148,10 @@ class Server:
                 env=environment(TMPDIR=self.folder / "spill", **tokens, **(variables or {})),
             )
         self.greeting = self.process.stdout.read1().decode()
-        found = re.search(r"http://127\.0\.0\.1:(\d+)", self.greeting)
+        found = re.search(r"https?://127\.0\.0\.1:(\d+)", self.greeting)
         assert found, self.log_file.read_text()
         self.url, self.port = found[0], int(found[1])
+        self.sql_port = int(found[1]) if (found := re.search(r"SQL port: +(\d+)", self.greeting)) else None
 
     def stop(self, number=signal.SIGTERM):
         """Gives the exit status."""

@@ -15,7 +15,8 @@ def results(run):
 
 def run_python(mlv, tmp_path, code):
     """The results of a cell and of a last one that selects 'end', and the warnings."""
-    run = mlv.run("--format", "json", "sql", "-f", write_notebook(tmp_path / "n.py", python(code), sql("SELECT 'end'")))
+    notebook = write_notebook(tmp_path / "n.py", python(code), sql("SELECT 'end'"))
+    run = mlv.run("--format", "json", "sql", "--skip-code", "-f", notebook)
     return [rows[0][0] for rows in results(run)], run.stderr
 
 
@@ -128,7 +129,8 @@ def test_error_in_a_jupyter_notebook_names_the_cell(mlv, tmp_path):
 def test_language_of_a_jupyter_notebook_holds_for_cells_without_one(mlv):
     cells = [{"cell_type": "code", "source": "SELECT 1"}, {"cell_type": "code", "source": "%%pyspark\nx = 1"}]
     text = json.dumps({"cells": cells, "metadata": {"microsoft": {"language": "sparksql"}}})
-    assert mlv.rows(text) == [[1]]
+    assert mlv.json("sql", "--skip-code", input=text)["rows"] == [[1]]
+    assert "--allow-python" in mlv.run("sql", input=text, status=1).stderr
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -73,7 +73,7 @@ def test_a_lakehouse_without_schemas_gets_its_tables_where_fabric_shows_them(lak
         "v",
         "w",
         "sys_dq_metrics",
-        "sys_mlv_runs",
+        "sys_runs",
     }
 
 
@@ -94,9 +94,11 @@ def test_the_doctor_names_what_a_store_gets_wrong_and_no_secret(lakehouse):
     for fault, cause in [
         (lambda _: strip_conditions, "condition"),
         (forgets_new_files, "listing"),
-        (lambda _: answer(403), "403"),
+        (lambda exchange: answer(403) if exchange.method == "PUT" else forward, "403"),
     ]:
         lakehouse.proxy.choose = fault
         done = lakehouse.run("doctor", status=1)
         assert re.search(f"FAILED .*{cause}", done.stdout) and "is not safe" in done.stderr
         assert "sig=" not in done.stdout + done.stderr
+    lakehouse.proxy.choose = lambda _: answer(403)
+    assert "access is denied" in lakehouse.run("doctor", status=1).stderr

@@ -8,11 +8,9 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from serving import OPERATIONS, READ_TOKEN, TOKEN, TOKENS, children_of, wait_for
+from serving import ENDLESS, OPERATIONS, READ_TOKEN, ROUTES_OF_SQL, TOKEN, TOKENS, children_of, wait_for
 
-ENDLESS = "SELECT max(a.id * b.id % 7) FROM range(100000000) a, range(10000000) b"
 OPEN_ROUTES = {"/health", "/api/v1/openapi.json"}
-ROUTES_THAT_ONLY_READ = {"/api/v1/sql", "/api/v1/timetable", "/api/v1/sessions", "/api/v1/sessions/{id}"}
 
 
 def test_every_route_checks_its_token(serve):
@@ -22,8 +20,9 @@ def test_every_route_checks_its_token(serve):
             continue
         path = re.sub(r"{\w+}", "x", pattern)
         for token in (None, "wrong", TOKEN[:-1], TOKEN + TOKEN):
-            assert server.request(method, path, status=401, token=token).headers["WWW-Authenticate"] == "Bearer"
-        if method != "GET" and pattern not in ROUTES_THAT_ONLY_READ:
+            challenge = server.request(method, path, status=401, token=token).headers["WWW-Authenticate"]
+            assert challenge.split()[0] == ("Basic" if pattern == "/cliservice" else "Bearer")
+        if method != "GET" and not ROUTES_OF_SQL.search(pattern) and pattern != "/api/v1/timetable":
             server.request(method, path, status=403, token=READ_TOKEN)
     assert server.get("lake", token=READ_TOKEN)["can_write"] is False
 

@@ -31,6 +31,7 @@ class Write:
     properties: dict[str, str] = field(default_factory=dict)
     needs_table: bool = False
     is_by_position: bool = False
+    is_by_path: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def read_write(operation: Message) -> Write:
     elif not inserts and mode == "overwrite" and options.get("overwriteschema", "").lower() == "true":
         mode = "replace"
     columns = list(operation.partitioning_columns), list(operation.clustering_columns)
-    return Write(table, mode, options, *columns, needs_table=inserts, is_by_position=inserts)
+    return Write(table, mode, options, *columns, needs_table=inserts, is_by_position=inserts, is_by_path=operation.HasField("path"))
 
 
 def read_write_to(operation: Message) -> Write:
@@ -104,7 +105,8 @@ def fits(given: types.DataType, stored: types.DataType) -> bool:
 def new_columns(write: Write, given: types.StructType, stored: StoredTable, may_add: bool) -> list[types.StructField]:
     known = {column.name.lower(): column.dataType for column in stored.columns}
     name, hint = quote_path(write.table), 'Cast it, or overwrite with option("overwriteSchema", "true").'
-    for column in given:
+    # Only an append to a table's name casts as INSERT does.
+    for column in given if write.is_by_path or write.mode != "append" else ():
         if not fits(column.dataType, kind := known.get(column.name.lower(), column.dataType)):
             types_differ = f"is {column.dataType.simpleString()}, and {kind.simpleString()} in {name}"
             raise LakeError("DELTA_FAILED_TO_MERGE_FIELDS", f"the column {quote(column.name)} {types_differ}", hint)

@@ -21,7 +21,8 @@ std::string QuotePathPart(std::string_view part) {
 
 std::string UrlOf(const Call& call, const std::vector<std::string>& path) {
   const std::string& public_url = call.api.options().public_url;
-  std::string url = public_url.empty() ? "http://" + call.request.Header("host") : public_url;
+  const std::string scheme = call.api.options().tls ? "https://" : "http://";
+  std::string url = public_url.empty() ? scheme + call.request.Header("host") : public_url;
   for (const std::string& part : path) url += '/' + QuotePathPart(part);
   return url;
 }

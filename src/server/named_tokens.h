@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.h"
+#include "lake/lake.h"
+#include "server/caller.h"
+
+namespace mlv::server {
+
+struct NamedToken {
+  Caller holder;
+  int64_t created_micros = 0;
+};
+
+/// The tokens of `mlv token`. The lake has only their hashes. Safe to share between threads.
+class NamedTokens {
+ public:
+  explicit NamedTokens(const lake::Lake& lake);
+
+  /// Gives the token, which cannot be had again. These two throw kUsage.
+  std::string Create(const Caller& holder) const;
+  void Revoke(const std::string& name) const;
+  std::vector<NamedToken> List() const;
+
+  std::optional<Caller> FindHolder(std::string_view token);
+
+ private:
+  struct Remembered {
+    Caller holder;
+    Stopwatch age;
+  };
+
+  storage::Place FileOf(std::string_view name) const;
+  std::optional<NamedToken> Read(std::string_view name) const;
+  std::optional<Caller> Recall(const std::string& name);
+
+  storage::Place folder_;
+  std::mutex mutex_;
+  std::map<std::string, Remembered> remembered_;
+};
+
+}  // namespace mlv::server

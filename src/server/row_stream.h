@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runs/child_channel.h"
+#include "statements/output.h"
+
+// How a worker sends a result of any size: its columns, and then blocks of rows. Each row is a piece, which the worker
+// has spelled for the client's protocol, so that the server only passes it on.
+namespace mlv::server {
+
+template <typename Number>
+void AppendNumber(std::string& bytes, Number number) {
+  bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+}
+
+template <typename Number>
+Number TakeNumber(std::string_view& bytes) {
+  Number number{};
+  std::memcpy(&number, bytes.data(), sizeof number);
+  bytes.remove_prefix(sizeof number);
+  return number;
+}
+
+/// A piece is some bytes after their count.
+void AppendPiece(std::string& bytes, std::string_view piece);
+std::string_view TakePiece(std::string_view& bytes);
+
+Schema DecodeColumns(std::string_view payload);
+
+class RowStream final : public statements::Output {
+ public:
+  using AppendRow = void (*)(std::string& bytes, const Row& row, const Schema& schema, TimeZone zone);
+
+  RowStream(runs::ParentChannel& server, AppendRow append_row) : server_(&server), append_row_(append_row) {}
+
+  void KeepResults(bool keeps) { keeps_results_ = keeps; }
+  /// The notes and warnings.
+  const std::vector<std::string>& messages() const { return messages_; }
+
+  void BeginResult(const Schema& schema, TimeZone zone) override;
+  void AddRow(const Row& row) override;
+  void EndResult() override { SendBlock(); }
+  void Note(std::string_view text) override { messages_.emplace_back(text); }
+  void Warn(std::string_view text) override { messages_.push_back("warning: " + std::string(text)); }
+
+ private:
+  void SendBlock();
+
+  runs::ParentChannel* server_;
+  AppendRow append_row_;
+  bool keeps_results_ = true;
+  Schema schema_;
+  TimeZone zone_;
+  std::string row_;
+  std::string block_;
+  std::vector<std::string> messages_;
+};
+
+}  // namespace mlv::server

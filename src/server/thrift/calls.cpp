@@ -1,0 +1,257 @@
+#include "server/thrift/calls.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/text_file.h"
+#include "base/value_text.h"
+#include "server/row_stream.h"
+#include "server/thrift/cells.h"
+#include "server/thrift/row_sets.h"
+
+namespace mlv::server::thrift {
+namespace {
+
+// The protocol counts its versions from 0. The sixth was the first with results in columns.
+constexpr int32_t kOldestVersion = 5;
+constexpr int32_t kNewestVersion = 9;
+
+constexpr int32_t kErrorStatus = 3;
+enum WireState : uint8_t { kRunning = 1, kFinished = 2, kCancelled = 3, kFailed = 5, kPending = 7, kTimedOut = 8 };
+enum Orientation : uint8_t { kNext = 0, kFirst = 4 };
+constexpr int16_t kFromLog = 1;
+
+/// As in Spark. Some clients sleep for seconds after they hear that a statement still runs.
+constexpr std::chrono::seconds kLongPoll{5};
+
+// Both halves of a handle have 16 bytes. One is the session's UUID, and the other an operation's number in digits.
+
+std::string BytesOfUuid(std::string text) {
+  std::erase(text, '-');
+  std::string bytes;
+  for (size_t index = 0; index < text.size(); index += 2)
+    bytes += static_cast<char>(std::stoi(text.substr(index, 2), nullptr, 16));
+  return bytes;
+}
+
+std::string UuidOfBytes(const std::string& bytes) {
+  std::string text;
+  for (size_t index = 0; index < std::min<size_t>(bytes.size(), 17); ++index) {
+    if (index >= 4 && index <= 10 && index % 2 == 0) text += '-';
+    text += fmt::format("{:02x}", static_cast<unsigned char>(bytes[index]));
+  }
+  return text;
+}
+
+std::shared_ptr<SqlSession> SessionOf(Calls& calls, const std::string& id_bytes) {
+  return calls.client.api.sessions().Get(UuidOfBytes(id_bytes), calls.caller);
+}
+
+int64_t NumberOf(const wire::OperationHandle& handle) { return ParseInteger(handle.id.guid).value_or(-1); }
+
+std::shared_ptr<Operation> OperationOf(Calls& calls, const wire::OperationHandle& handle) {
+  return SessionOf(calls, handle.id.secret)->Get(NumberOf(handle));
+}
+
+/// Hive's keys may have a prefix that says which kind of setting they are, and we have only one kind.
+std::string StatementsOf(const std::map<std::string, std::string>& settings) {
+  std::string script;
+  for (const auto& [key, value] : settings) {
+    const std::string name = key.substr(key.rfind(':') + 1);
+    if (key == "use:database") {
+      if (!value.empty() && value != "default") script += fmt::format("USE {};\n", Quote(value));
+    } else if (!key.starts_with("use:") && !name.starts_with("hive.") && !name.starts_with("impala.")) {
+      script += fmt::format("SET {} = {};\n", Quote(name), Quote(value));
+    }
+  }
+  return script;
+}
+
+/// Throws the operation's failure, having removed it.
+void AwaitReady(const Calls& calls, SqlSession& session, int64_t number) {
+  const std::shared_ptr<Operation> operation = session.Get(number);
+  Operation::Status status;
+  while ((status = operation->Await(std::chrono::milliseconds(100))).state < Operation::State::kReady) {
+    if (calls.client.has_hung_up()) operation->Cancel();
+  }
+  if (!status.failure) return;
+  session.Remove(number);
+  throw Refusal(*status.failure);
+}
+
+void Start(Calls& calls, const wire::SessionHandle& handle, Operation::Order order, bool waits,
+           wire::StartReply& reply) {
+  const std::shared_ptr<SqlSession> session = SessionOf(calls, handle.id.guid);
+  order.caller = calls.caller;
+  const int64_t number = calls.client.api.sessions().Start(*session, std::move(order));
+  if (waits) AwaitReady(calls, *session, number);
+  wire::OperationHandle operation;
+  operation.id.guid = fmt::format("{:016}", number);
+  operation.id.secret = handle.id.guid;
+  operation.has_result = true;
+  reply.__set_operation(operation);
+}
+
+/// As in Spark, a statement without a result has one column and no rows.
+Schema ColumnsOf(Operation& operation) {
+  Schema columns = operation.Columns();
+  if (columns.empty()) columns.push_back({.name = "Result", .type = TypeId::kString});
+  return columns;
+}
+
+WireState WireStateOf(const Operation::Status& status) {
+  if (status.state == Operation::State::kWaiting) return kPending;
+  if (status.state == Operation::State::kRunning) return kRunning;
+  if (!status.failure) return kFinished;
+  if (status.failure->code == "MLV_QUERY_TIMEOUT") return kTimedOut;
+  return status.failure->code == ErrorCodeName(ErrorCode::kCancelled) ? kCancelled : kFailed;
+}
+
+std::string SqlStateOf(const Refusal& refusal) {
+  static const std::map<std::string, std::string> kByCode{
+      {"MLV_QUERY_TIMEOUT", "HYT00"},       {"MLV_CANCELLED", "HY008"},         {"MLV_UNAUTHORIZED", "28000"},
+      {"MLV_NOT_ALLOWED", "42501"},         {"MLV_SESSION_NOT_FOUND", "08S01"}, {"PARSE_SYNTAX_ERROR", "42601"},
+      {"TABLE_OR_VIEW_NOT_FOUND", "42P01"}, {"SCHEMA_NOT_FOUND", "42704"}};
+  return kByCode.contains(refusal.code) ? kByCode.at(refusal.code) : "HY000";
+}
+
+/// SQLAlchemy's dialect for Hive knows that a table is missing only by Hive's words for it.
+void AddWordsOfHive(Refusal& refusal, std::string_view statement) {
+  constexpr std::string_view kDescribe = "DESCRIBE ";
+  if (refusal.code == ErrorCodeName(ErrorCode::kTableNotFound) && statement.starts_with(kDescribe))
+    refusal.hint += fmt::format(" (SemanticException: Table not found {})", statement.substr(kDescribe.size()));
+}
+
+void FetchLog(Operation& operation, bool from_start, wire::RowSet& result) {
+  const Schema schema{{.name = "operation_log", .type = TypeId::kString}};
+  std::string rows;
+  for (const std::string& message : operation.TakeMessages(from_start)) {
+    std::string row;
+    AppendRow(row, {Value(message)}, schema, {});
+    AppendPiece(rows, row);
+  }
+  result.columns = ColumnsOfRows(rows, schema);
+}
+
+}  // namespace
+
+wire::Status StatusOf(const Refusal& refusal) {
+  wire::Status status;
+  status.code = kErrorStatus;
+  status.__set_sql_state(SqlStateOf(refusal));
+  status.__set_error_code(0);
+  status.__set_error_message(RefusalText(refusal));
+  return status;
+}
+
+void OpenSession(Calls& calls, const wire::OpenRequest& request, wire::OpenReply& reply) {
+  reply.version = std::clamp(request.version, kOldestVersion, kNewestVersion);
+  if (request.version < kOldestVersion) ThrowInvalid("the client is older than Hive 0.13", "Use a newer driver.");
+  SqlSessions& sessions = calls.client.api.sessions();
+  const std::shared_ptr<SqlSession> session = sessions.Open(calls.caller);
+  if (const std::string script = StatementsOf(request.configuration); !script.empty()) {
+    try {
+      const int64_t number = sessions.Start(
+          *session, {.job = {.kind = QueryJob::Kind::kThriftScript, .text = script}, .caller = calls.caller});
+      AwaitReady(calls, *session, number);
+      session->Remove(number);
+    } catch (const Refusal&) {
+      sessions.Close(session->id());
+      throw;
+    }
+  }
+  calls.client.sessions.insert(session->id());
+  wire::SessionHandle handle;
+  handle.id.guid = handle.id.secret = BytesOfUuid(session->id());
+  reply.__set_session(handle);
+}
+
+void CloseSession(Calls& calls, const wire::SessionRequest& request, wire::StatusReply& /*reply*/) {
+  const std::string id = SessionOf(calls, request.session.id.guid)->id();
+  calls.client.api.sessions().Close(id);
+  calls.client.sessions.erase(id);
+}
+
+// Drivers choose their dialect by the product's name and version.
+void GetInfo(Calls& calls, const wire::InfoRequest& request, wire::InfoReply& reply) {
+  static const std::map<int32_t, std::string> kTexts{{13, "LakeViews"}, {17, "Spark SQL"}, {18, "4.1.1"}, {10'006, ""}};
+  static const std::set<int32_t> kLengthsOfNames{30, 32, 35};
+  if (kLengthsOfNames.contains(request.kind)) {
+    reply.info.__set_length(128);
+    return;
+  }
+  // Even a refusal must have a value.
+  reply.info.__set_text(kTexts.contains(request.kind) ? kTexts.at(request.kind) : "");
+  SessionOf(calls, request.session.id.guid);
+  if (!kTexts.contains(request.kind)) ThrowInvalid(fmt::format("there is no information of the kind {}", request.kind));
+}
+
+void ExecuteStatement(Calls& calls, const wire::ExecuteRequest& request, wire::StartReply& reply) {
+  RequireUtf8(request.statement, "the statement");
+  Operation::Order order{.job = {.kind = QueryJob::Kind::kThriftScript,
+                                 .text = request.statement,
+                                 .prefix = StatementsOf(request.settings)}};
+  if (request.timeout_seconds > 0)
+    order.timeout = std::chrono::seconds(std::min<int64_t>(request.timeout_seconds, INT32_MAX));
+  try {
+    Start(calls, request.session, std::move(order), !request.is_asynchronous, reply);
+  } catch (Refusal& refusal) {
+    AddWordsOfHive(refusal, request.statement);
+    throw;
+  }
+}
+
+void StartListing(Calls& calls, const wire::SessionHandle& session, const Listing& listing, wire::StartReply& reply) {
+  Start(calls, session, {.job = {.kind = QueryJob::Kind::kThriftListing, .text = EncodeListing(listing)}}, true, reply);
+  reply.operation.kind = static_cast<int32_t>(listing.kind);
+}
+
+void GetOperationStatus(Calls& calls, const wire::OperationRequest& request, wire::StateReply& reply) {
+  const Operation::Status status = OperationOf(calls, request.operation)->Await(kLongPoll);
+  reply.__set_state(WireStateOf(status));
+  reply.__set_has_result(true);
+  reply.__set_started_millis(status.started_micros / 1000);
+  reply.__set_ended_millis(status.ended_micros / 1000);
+  if (!status.failure) return;
+  reply.__set_sql_state(SqlStateOf(*status.failure));
+  reply.__set_error_code(0);
+  reply.__set_error_message(RefusalText(*status.failure));
+}
+
+void GetResultSetMetadata(Calls& calls, const wire::OperationRequest& request, wire::SchemaReply& reply) {
+  reply.__set_schema(DescribeResult(ColumnsOf(*OperationOf(calls, request.operation))));
+}
+
+void FetchResults(Calls& calls, const wire::FetchRequest& request, wire::FetchReply& reply) {
+  constexpr int64_t kUsualRows = 1000;
+  const std::shared_ptr<Operation> operation = OperationOf(calls, request.operation);
+  if (request.source == kFromLog) {
+    reply.__set_rows({});
+    FetchLog(*operation, request.orientation == kFirst, reply.rows);
+    return;
+  }
+  if (request.orientation != kNext && (request.orientation != kFirst || operation->fetched_rows() > 0))
+    ThrowInvalid("a result can only be read forward, and once", "Run the query again.");
+  const Operation::Page page = operation->Fetch(request.most_rows > 0 ? request.most_rows : kUsualRows);
+  const Schema columns = ColumnsOf(*operation);
+  reply.__set_has_more(!page.is_last);
+  reply.__set_rows({});
+  reply.rows.first_row = page.first_row;
+  reply.rows.columns = ColumnsOfRows(page.rows, columns);
+}
+
+void CancelOperation(Calls& calls, const wire::OperationRequest& request, wire::StatusReply& /*reply*/) {
+  OperationOf(calls, request.operation)->Cancel();
+}
+
+void CloseOperation(Calls& calls, const wire::OperationRequest& request, wire::StatusReply& /*reply*/) {
+  SessionOf(calls, request.operation.id.secret)->Remove(NumberOf(request.operation));
+}
+
+void GetQueryId(Calls& calls, const wire::OperationRequest& request, wire::QueryIdReply& reply) {
+  reply.id = fmt::format("{}-{}", SessionOf(calls, request.operation.id.secret)->id(), NumberOf(request.operation));
+}
+
+}  // namespace mlv::server::thrift

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "statements/session.h"
+
+// The results of JDBC's DatabaseMetaData, with the columns that Spark's Thrift server gives.
+namespace mlv::server::thrift {
+
+struct Listing {
+  /// With the numbers that the protocol gives to these kinds of operation.
+  enum class Kind : uint8_t { kTypes = 1, kCatalogs, kSchemas, kTables, kTableTypes, kColumns, kFunctions, kKeys };
+
+  Kind kind = Kind::kSchemas;
+  /// Patterns of LIKE, in any case. An empty one matches all.
+  std::string schema;
+  std::string name;
+  std::string column;
+  std::vector<std::string> table_types;
+};
+
+std::string EncodeListing(const Listing& listing);
+void List(statements::Session& session, std::string_view encoded, statements::Output& output);
+
+}  // namespace mlv::server::thrift

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "server/api.h"
+
+namespace mlv::server::thrift {
+
+/// Serves the protocol in binary, to clients that sign in by SASL PLAIN with a token as their password.
+class SqlPort {
+ public:
+  /// Takes the port, and answers nothing yet. Throws kExecution.
+  explicit SqlPort(const Options& options);
+  /// Ends the connections, and waits for the messages that are being answered.
+  ~SqlPort();
+  SqlPort(const SqlPort&) = delete;
+  SqlPort& operator=(const SqlPort&) = delete;
+
+  int port() const;
+  void Start(Api& api, Guard& guard);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace mlv::server::thrift

@@ -1,0 +1,118 @@
+#include "statements/materialized_tables.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/cancellation.h"
+#include "base/text.h"
+#include "base/value_text.h"
+#include "plan/binder.h"
+#include "sql/table_names.h"
+#include "statements/execute.h"
+#include "write/dropped.h"
+#include "write/namespace.h"
+
+namespace mlv::statements {
+namespace {
+
+void DropForUndrop(Context& context, const lake::Object& object) {
+  if (write::DropObject(context.lake(), object, write::DropMode::kKeepForUndrop))
+    context.output().Note(fmt::format("dropped {} {}", object.NameOfKind(), object.name.ToString()));
+  context.catalog().Forget(object.name);
+}
+
+/// A table cannot become a view in one commit, nor the reverse. If `create` fails, the old one comes back.
+void ReplaceByOtherKind(Context& context, const lake::Object& old, const ast::Query& query,
+                        const std::function<void()>& create) {
+  for (const ast::QualifiedName& name : plan::ObjectsNamedIn(query)) {
+    if (context.NameInAnyLake(name) != old.name) continue;
+    throw Error(ErrorCode::kCycle,
+                fmt::format("{} cannot read itself while {} changes", old.name.Quoted(), kMaterializedProperty));
+  }
+  write::RequireMovable(old);
+  DropForUndrop(context, old);
+  try {
+    create();
+  } catch (const Error&) {
+    const CancellationScope uncancelled({});
+    for (const write::DroppedTable& dropped : write::ListDropped(context.lake())) {
+      if (write::TableIdOf(*dropped.object) == write::TableIdOf(old) && !lake::ReadObject(context.lake(), old.name))
+        write::UndropTable(context.lake(), *dropped.object);
+    }
+    throw;
+  }
+}
+
+/// dbt starts each statement with a comment such as {"app": "dbt", "node_id": "model.shop.orders"}.
+bool IsSentForModel(std::string_view comment, const std::string& model) {
+  constexpr std::string_view kKey = R"("node_id": "model.)";
+  const size_t start = comment.find(kKey);
+  if (start == std::string_view::npos) return false;
+  const std::string_view rest = comment.substr(start + kKey.size());
+  return ToLower(rest.substr(0, rest.find('"'))).ends_with("." + model);
+}
+
+}  // namespace
+
+bool AsksToMaterialize(const delta::Properties& properties) {
+  const auto found = properties.find(kMaterializedProperty);
+  if (found == properties.end()) return false;
+  if (const std::optional<bool> asks = ParseBoolean(found->second)) return *asks;
+  throw Error(ErrorCode::kInvalidProperty,
+              fmt::format("{} must be true or false, not {}", kMaterializedProperty, QuoteString(found->second)));
+}
+
+bool IsMaterializedTable(const lake::Object& object) {
+  return object.kind == lake::ObjectKind::kMaterializedView && AsksToMaterialize(object.properties);
+}
+
+bool CreateOrReplaceMaterializedTable(Context& context, const ast::CreateTable& statement) {
+  if (!statement.query) return false;
+  const lake::ObjectPtr old = statement.or_replace ? context.catalog().Find(context.NameOf(statement.name)) : nullptr;
+  const bool materializes = std::ranges::any_of(statement.clauses.properties, [](const ast::Property& property) {
+    return At(property.position, [&] { return AsksToMaterialize({{property.key, property.value}}); });
+  });
+  if (!materializes) {
+    if (!old || !IsMaterializedTable(*old)) return false;
+    ReplaceByOtherKind(context, *old, *statement.query, [&] { Execute(context, statement); });
+    return true;
+  }
+  const ast::CreateLakeView view{.name = statement.name,
+                                 .or_replace = statement.or_replace,
+                                 .clauses = statement.clauses,
+                                 .query = statement.query};
+  if (old && old->kind == lake::ObjectKind::kTable) {
+    ReplaceByOtherKind(context, *old, *statement.query, [&] { Execute(context, view); });
+  } else {
+    Execute(context, view);
+  }
+  return true;
+}
+
+bool PostponeDrop(Context& context, const ast::Drop& statement, const lake::Object& object) {
+  const bool is_plain = statement.if_exists && !statement.purge && statement.behavior == ast::DropBehavior::kDefault;
+  if (!is_plain || !IsMaterializedTable(object) ||
+      !IsSentForModel(context.TextAt({.offset = 0, .length = statement.name.position.offset}), object.name.name))
+    return false;
+  context.session().postponed_drop = object.name;
+  context.output().Note(object.name.ToString() +
+                        " stays until the next statement that writes, which may create it again");
+  return true;
+}
+
+bool SettlePostponedDrop(Context& context, const lake::ObjectName& name, const ast::Statement& next) {
+  context.session().postponed_drop.reset();
+  const auto* create = std::get_if<ast::CreateTable>(&next.node);
+  if (create != nullptr && create->query && !create->if_not_exists && context.NameOf(create->name) == name) {
+    ast::CreateTable replacement = *create;
+    replacement.or_replace = true;
+    Execute(context, replacement);
+    return true;
+  }
+  if (const lake::ObjectPtr object = context.catalog().Find(name); object && IsMaterializedTable(*object))
+    DropForUndrop(context, *object);
+  return false;
+}
+
+}  // namespace mlv::statements
