@@ -24,6 +24,7 @@ from .suites import (
     on_spark,
     plans,
     special,
+    sql_clients,
     view_tests,
 )
 from .timing import compare
@@ -33,7 +34,7 @@ from .workloads.customers import Customers
 from .workloads.many_views import ManyViews
 from .workloads.medallion import Medallion
 from .workloads.recent_days import RecentDays
-from .workloads.sales import Sales
+from .workloads.sales import Report, Sales
 from .workloads.small import Stream, WideView
 from .workloads.tpch import Tpch
 from .workloads.warehouse import Warehouse
@@ -73,6 +74,7 @@ WORKLOADS = {
     "warehouse-large": Entry(lambda _: Warehouse(30_000_000), (everyday.everyday_at_scale,), general_suites=()),
     "customers": Entry(lambda _: Customers(3_000_000, 3000), (change_capture.scattered_events,), general_suites=()),
     "sales": Entry(lambda _: Sales(10_000_000), (layout.layout,), general_suites=()),
+    "report": Entry(lambda _: Report(), (sql_clients.dashboard_query, sql_clients.million_rows), general_suites=()),
     "recent-days": Entry(lambda _: RecentDays(), (everyday.new_day,), general_suites=()),
     # Spark takes over a second for each Delta table, however small.
     "views100": Entry(lambda _: ManyViews(100), (special.more_commits,), peers=("dbt",)),

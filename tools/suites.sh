@@ -33,7 +33,7 @@ suite_interop() { interop --durations=5 && increments --writer spark --count 4; 
 
 suite_dbt() {
   need_virtual_environment dbt
-  MLV=$build_dir/bin/mlv DBT=$env_dir/dbt/bin/dbt pytest tests/end_to_end/test_dbt.py
+  MLV=$build_dir/bin/mlv DBT=$env_dir/dbt/bin/dbt pytest tests/end_to_end/test_dbt{,_adapters}.py --numprocesses "$jobs"
 }
 
 # The seeds differ each day. A scenario that fails is printed with its own.

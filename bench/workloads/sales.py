@@ -23,3 +23,11 @@ class Sales(Workload):
               concat('category ', pmod(hash(id, 3), 60000) % 25) AS category, pmod(hash(id, 4), 10) AS quantity,
               CAST(pmod(hash(id, 5), 100000) / 100 AS DECIMAL(10, 2)) AS amount, hex(xxhash64(id)) AS receipt
             FROM range({self.rows})""")
+
+
+class Report(Sales):
+    """A million of them, and their sums by day, country and channel."""
+
+    def __init__(self) -> None:
+        super().__init__(1_000_000)
+        self.views = [View("daily_sales", "SELECT day, country, channel, sum(amount) AS amount FROM sales GROUP BY ALL")]

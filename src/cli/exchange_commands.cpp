@@ -12,6 +12,7 @@
 #include "cli/terminal.h"
 #include "exchange/export.h"
 #include "exchange/import.h"
+#include "ingest/load.h"
 
 namespace mlv::cli {
 namespace {
@@ -51,6 +52,35 @@ std::filesystem::path FolderOfImport(const ImportOptions& options) {
   return config ? config->folder : std::filesystem::current_path();
 }
 
+/// Into the lake of the project that was written. Says whether all are there.
+bool LoadSeeds(const exchange::Import& import, bool may_replace, const Invocation& invocation, std::vector<Row>& rows) {
+  if (import.seeds().empty()) return true;
+  const project::Config config = project::ReadConfigFile(std::filesystem::absolute(import.folder()) / "mlv.toml");
+  const std::shared_ptr<lake::Lake> lake = OpenLake(project::ChooseTarget(config, invocation.place), invocation);
+  bool are_loaded = true;
+  for (const exchange::Seed& seed : import.seeds()) {
+    const bool exists = lake::ReadObject(*lake, seed.name) != nullptr;
+    if (exists && !may_replace) {
+      ShowWarning(Printable(
+          fmt::format("{} is there already, and --force would load {} again", seed.name.ToString(), seed.origin)));
+      continue;
+    }
+    try {
+      ingest::Load(*lake,
+                   {.paths = {seed.file},
+                    .table = seed.name.ToSql(),
+                    .mode = exists ? ingest::LoadMode::kReplace : ingest::LoadMode::kCreate,
+                    .options = {.header = true, .delimiter = seed.delimiter, .null_value = "null", .keep_totals = true},
+                    .schema = seed.types});
+      rows.push_back({Value(seed.name.ToString()), Value("loaded"), Value(seed.origin)});
+    } catch (const Error& error) {
+      ShowError(error);
+      are_loaded = false;
+    }
+  }
+  return are_loaded;
+}
+
 bool RunImport(const ImportOptions& options, const Invocation& invocation) {
   exchange::Import import(FolderOfImport(options));
   if (options.paths.empty()) exchange::ImportLake(*OpenLake(invocation), import);
@@ -61,6 +91,7 @@ bool RunImport(const ImportOptions& options, const Invocation& invocation) {
   std::vector<Row> rows;
   for (const exchange::WrittenFile& file : import.Write(options.may_replace))
     rows.push_back({Value(file.path), Value(file.outcome), file.origin.empty() ? Value() : Value(file.origin)});
+  const bool has_seeds = LoadSeeds(import, options.may_replace, invocation, rows);
   MakePrinter(invocation.format)->Print(statements::TextColumns({"file", "outcome", "from"}), rows);
   if (import.omits_code() && !options.may_skip_code) {
     FlushResults();
@@ -68,7 +99,7 @@ bool RunImport(const ImportOptions& options, const Invocation& invocation) {
                  .message = "code was passed over, as the warnings say, so the project may lack views",
                  .hint = "If that is wanted, add --skip-code."});
   }
-  return import.errors().empty();
+  return has_seeds && import.errors().empty();
 }
 
 bool RunExport(const ExportOptions& options, const Invocation& invocation) {

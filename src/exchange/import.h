@@ -24,6 +24,16 @@ struct WrittenFile {
   std::string origin;
 };
 
+/// A CSV file whose rows belong to the project.
+struct Seed {
+  lake::ObjectName name;
+  std::string file;
+  std::string origin;
+  std::string delimiter;
+  /// Those of some columns, as `mlv load --schema` takes them.
+  std::string types;
+};
+
 /// Gathers files in memory, so that nothing is written before all is read.
 class Import {
  public:
@@ -39,6 +49,9 @@ class Import {
   /// The file also gets the statements that bring about `session`.
   void AddDeclaration(const lake::ObjectName& name, statements::SessionState session, const std::string& sql,
                       const std::string& origin);
+
+  void AddSeed(Seed seed) { seeds_.push_back(std::move(seed)); }
+  const std::vector<Seed>& seeds() const { return seeds_; }
 
   // The first of each goes into a new mlv.toml.
   void OfferName(const std::string& name);
@@ -90,6 +103,7 @@ class Import {
   std::map<std::string, schedule::Schedule> schedules_;
   std::map<std::string, File> files_;
   std::map<std::string, File> disputed_;
+  std::vector<Seed> seeds_;
   std::vector<std::string> warnings_;
   std::vector<Error> errors_;
 };

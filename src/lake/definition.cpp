@@ -109,13 +109,11 @@ void RefuseReservedProperty(std::string_view key) {
                  .message = fmt::format("the property {} is reserved", Quote(key)),
                  .hint = "It marks a view that Fabric manages, which LakeViews could never change or drop again."});
   }
-  constexpr std::array kForUsers = {kTagsProperty,          kAreaProperty,
-                                    kRefreshProperty,       kSensitiveProperty,
-                                    kChangedFilesProperty,  kTargetLagProperty,
-                                    kMaxAgeProperty,        kOwnerProperty,
-                                    kEngineProperty,        kLayoutProperty,
-                                    kRepeatedFilesProperty, kBadFilesProperty,
-                                    kPrivateProperty,       delta::kPartitionTimeZoneProperty};
+  constexpr std::array kForUsers = {kTagsProperty,      kAreaProperty,          kRefreshProperty,
+                                    kSensitiveProperty, kChangedFilesProperty,  kTargetLagProperty,
+                                    kMaxAgeProperty,    kOwnerProperty,         kEngineProperty,
+                                    kLayoutProperty,    kRepeatedFilesProperty, kBadFilesProperty,
+                                    kPrivateProperty,   kMaterializedProperty,  delta::kPartitionTimeZoneProperty};
   if (!ToLower(key).starts_with("mlv.") || std::ranges::count(kForUsers, key) > 0) return;
   throw Error({.code = ErrorCode::kInvalidProperty,
                .message = fmt::format("the property {} is reserved", Quote(key)),

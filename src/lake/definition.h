@@ -37,6 +37,8 @@ inline constexpr const char* kMaxAgeProperty = "mlv.maxAge";
 inline constexpr const char* kOwnerProperty = "mlv.owner";
 inline constexpr const char* kEngineProperty = "mlv.engine";
 inline constexpr const char* kLayoutProperty = "mlv.layout";
+/// Makes CREATE TABLE ... AS a materialized view.
+inline constexpr const char* kMaterializedProperty = "mlv.materialized";
 inline constexpr const char* kVectorsProperty = "delta.enableDeletionVectors";
 /// Says that LakeViews chose that property because the view was large, and that its definition does not declare it.
 inline constexpr const char* kAutomaticVectorsProperty = "mlv.automaticDeletionVectors";

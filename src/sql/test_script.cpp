@@ -88,6 +88,8 @@ ast::UnitTest ReadUnitTest(TokenStream& tokens, std::string_view text) {
     const size_t start = tokens.offset();
     test.clock = {.name = tokens.TakeString("a time in quotes"), .position = tokens.Since(start)};
   }
+  test.ignores_rules = tokens.Accept("WITHOUT");
+  if (test.ignores_rules) tokens.Expect("RULES");
   if (!tokens.Peek().IsAny({"GIVEN", "EXPECT"})) tokens.Fail("GIVEN or EXPECT");
   const std::vector<size_t> starts = FindTestClauses(tokens);
   for (size_t index = 0; index + 1 < starts.size(); ++index) {

@@ -47,6 +47,8 @@ struct Expectation {
 struct UnitTest {
   QualifiedName view;
   std::optional<Identifier> clock;
+  /// WITHOUT RULES.
+  bool ignores_rules = false;
   std::vector<Given> inputs;
   /// At least one. Either all of them are of a failure, or none is.
   std::vector<Expectation> expectations;

@@ -38,7 +38,8 @@ void RefuseUnknownValue(const delta::Properties& property, lake::ObjectKind kind
     throw Error(ErrorCode::kInvalidProperty,
                 fmt::format("only a materialized view can have {}", lake::kTargetLagProperty));
   if (AsksToMaterialize(property) && kind != lake::ObjectKind::kMaterializedView)
-    throw Error(ErrorCode::kInvalidProperty, fmt::format("{} is for CREATE TABLE with a query", kMaterializedProperty));
+    throw Error(ErrorCode::kInvalidProperty,
+                fmt::format("{} is for CREATE TABLE with a query", lake::kMaterializedProperty));
   const bool is_sensitive = lake::IsMarkedSensitive(property);
   if (kind == lake::ObjectKind::kMaterializedView) {
     ingest::ModesOf(property);
@@ -304,7 +305,7 @@ delta::Properties PropertiesOf(const std::vector<ast::Property>& properties, lak
   delta::Properties result;
   for (const ast::Property& property : properties) {
     At(property.position, [&] {
-      if (property.key != kMaterializedProperty) lake::RefuseReservedProperty(property.key);
+      lake::RefuseReservedProperty(property.key);
       RefuseUnknownValue({{property.key, property.value}}, kind);
       if (kind == lake::ObjectKind::kMaterializedView) RefuseAppendOnly(property);
       result.merge(delta::NormalizeProperties({{property.key, property.value}}));

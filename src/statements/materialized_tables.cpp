@@ -28,7 +28,7 @@ void ReplaceByOtherKind(Context& context, const lake::Object& old, const ast::Qu
   for (const ast::QualifiedName& name : plan::ObjectsNamedIn(query)) {
     if (context.NameInAnyLake(name) != old.name) continue;
     throw Error(ErrorCode::kCycle,
-                fmt::format("{} cannot read itself while {} changes", old.name.Quoted(), kMaterializedProperty));
+                fmt::format("{} cannot read itself while {} changes", old.name.Quoted(), lake::kMaterializedProperty));
   }
   write::RequireMovable(old);
   DropForUndrop(context, old);
@@ -56,11 +56,11 @@ bool IsSentForModel(std::string_view comment, const std::string& model) {
 }  // namespace
 
 bool AsksToMaterialize(const delta::Properties& properties) {
-  const auto found = properties.find(kMaterializedProperty);
+  const auto found = properties.find(lake::kMaterializedProperty);
   if (found == properties.end()) return false;
   if (const std::optional<bool> asks = ParseBoolean(found->second)) return *asks;
   throw Error(ErrorCode::kInvalidProperty,
-              fmt::format("{} must be true or false, not {}", kMaterializedProperty, QuoteString(found->second)));
+              fmt::format("{} must be true or false, not {}", lake::kMaterializedProperty, QuoteString(found->second)));
 }
 
 bool IsMaterializedTable(const lake::Object& object) {

@@ -6,8 +6,6 @@
 // materialized view, and the same statement again refreshes it. To DROP, RENAME and DESCRIBE, such a view is a table.
 namespace mlv::statements {
 
-inline constexpr const char* kMaterializedProperty = "mlv.materialized";
-
 /// Throws kInvalidProperty.
 bool AsksToMaterialize(const delta::Properties& properties);
 bool IsMaterializedTable(const lake::Object& object);

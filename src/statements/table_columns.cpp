@@ -18,6 +18,7 @@
 #include "statements/declarations.h"
 #include "statements/dependants.h"
 #include "statements/execute.h"
+#include "statements/view_comments.h"
 #include "write/clustering.h"
 #include "write/computed_columns.h"
 #include "write/table_rules.h"
@@ -287,6 +288,7 @@ void Execute(Context& context, const ast::DropColumns& statement) {
 }
 
 void Execute(Context& context, const ast::AlterColumns& statement) {
+  if (CommentOnViewColumns(context, statement)) return;
   Alteration table(context, statement.name);
   for (const ast::ColumnChange& change : statement.changes) At(change.column.position, [&] { table.Change(change); });
   const bool renames = statement.changes[0].new_name.has_value();

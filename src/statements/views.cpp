@@ -74,6 +74,8 @@ bool IsUnchanged(const lake::Object& old, const refresh::NewView& view) {
     return false;
   lake::Definition stored = *old.definition;
   if (sql::CanonicalSql(stored.query) == sql::CanonicalSql(declared.query)) stored.query = declared.query;
+  // dbt adds these by later statements.
+  if (declared.column_comments.empty()) stored.column_comments.clear();
   const delta::Metadata& metadata = old.snapshot->metadata();
   return stored == declared && HaveSameColumns(metadata.schema, view.bound.schema) && old.comment == view.comment &&
          metadata.partition_columns == view.partition_columns && HasProperties(old, view.properties);

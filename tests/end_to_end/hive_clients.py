@@ -35,7 +35,7 @@ def query(connection, text):
         return cursor.fetchall()
 
 
-# What Spark's Thrift server gives to PyHive: an expression, its type and its value. tests/cluster checks this.
+# What Spark's Thrift server gives to PyHive: an expression, its type and its value. test_jdbc.py checks this.
 TYPED_VALUES = [
     ("true", "BOOLEAN_TYPE", True),
     ("-128Y", "TINYINT_TYPE", -128),

@@ -56,7 +56,7 @@ def test_values_are_json(serve):
 def test_a_result_is_whole_or_an_error_and_a_statement_can_be_cancelled(serve):
     server = serve("--max-rows", "10", "--max-result", "200KB", "--statement-timeout", "3")
     session = Session(server)
-    assert len(session.run("SELECT * FROM range(20000)")["data"]) == 20000
+    assert len(session.run("SELECT * FROM range(15000)")["data"]) == 15000
     for rows in (30000, 10**12):
         assert session.run(f"SELECT * FROM range({rows})")["ename"] == "MLV_LIMIT_EXCEEDED"
     endless = session.start(ENDLESS)

@@ -82,7 +82,6 @@ def test_a_token_that_is_limited_to_schemas_reads_those_alone(mlv, dashboard):
         "EXECUTE IMMEDIATE 'SELECT * FROM bronze.orders'",
         "DESCRIBE bronze.orders",
         "DESCRIBE HISTORY bronze.orders",
-        "DESCRIBE FUNCTION bronze.secret",
         "SHOW CREATE TABLE silver.orders",
         "SHOW TBLPROPERTIES silver.orders",
         "SHOW TABLES IN bronze",
@@ -94,9 +93,9 @@ def test_a_token_that_is_limited_to_schemas_reads_those_alone(mlv, dashboard):
     ]:
         error = server.sql(statement, status=None, token=token).get("error", {})
         assert error.get("code") == "MLV_NOT_ALLOWED", (statement, error)
-    for statement in ("SELECT * FROM gold.salaries", "SELECT bronze.secret()", "SELECT uper('a')"):
-        assert "hint': 'Did you mean `bronze" not in str(error := server.sql(statement, status=400, token=token)["error"])
-        assert "`bronze`.`salaries`" not in str(error) and error["code"] != "MLV_NOT_ALLOWED"
+    for statement in ("SELECT * FROM gold.salaries", "SELECT bronze.secret()", "DESCRIBE FUNCTION bronze.secret", "SELECT uper('a')"):
+        assert "bronze" not in server.sql(statement, status=400, token=token)["error"].get("hint", "")
+    assert "bronze" in server.sql("SELECT * FROM gold.salaries", status=400)["error"]["hint"]
 
 
 def test_such_a_token_has_no_route_but_those_of_sql(dashboard):

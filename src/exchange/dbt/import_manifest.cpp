@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>
@@ -8,7 +9,9 @@
 #include "exchange/dbt/manifest.h"
 #include "exchange/dbt/model.h"
 #include "exchange/dbt/snapshot.h"
+#include "exchange/dbt/spellings.h"
 #include "exchange/dbt/test_rules.h"
+#include "exchange/dbt/unit_tests.h"
 #include "exchange/import.h"
 
 namespace mlv::exchange {
@@ -16,13 +19,15 @@ namespace {
 
 class ManifestImporter {
  public:
-  ManifestImporter(const std::string& path, Import& import) : manifest_(path), rules_(manifest_), import_(import) {}
+  ManifestImporter(const std::string& path, Import& import)
+      : path_(path), manifest_(path), rules_(manifest_), import_(import) {}
 
   void ImportAll() {
     import_.OfferName(StringAt(manifest_.json(), {"metadata", "project_name"}));
     if (!SpeaksSparkSql(manifest_.adapter())) {
-      import_.Warn(fmt::format("the models are for the adapter {}; only their quotes are changed to Spark's",
-                               Quote(manifest_.adapter())));
+      import_.Warn(fmt::format(
+          "the models are for the adapter {}; their quotes, the types in casts and AT TIME ZONE are changed to Spark's",
+          Quote(manifest_.adapter())));
     }
     ForEach("model", &ManifestImporter::TakeModel);
     ForEach("source", &ManifestImporter::TakeSource);
@@ -30,8 +35,8 @@ class ManifestImporter {
     ForEach("snapshot", &ManifestImporter::TakeSnapshot);
     ForEach("operation", &ManifestImporter::TakeHook);
     ForEach("test", &ManifestImporter::TakeTest);
-    for (const SortedJson& test : JsonAt(manifest_.json(), {"unit_tests"}))
-      import_.Warn(DescribeNode(test) + " is passed over");
+    for (const SortedJson& test : JsonAt(manifest_.json(), {"unit_tests"})) TakeUnitTest(test);
+    NameTheRest();
     for (const auto& [id, view] : views_)
       import_.AddDeclaration(view.object.name, {}, view.Sql(), StringAt(manifest_.Node(id), {"original_file_path"}));
   }
@@ -73,6 +78,11 @@ class ManifestImporter {
   }
 
   void TakeSource(const SortedJson& source) {
+    for (const char* limit : {"warn_after", "error_after"}) {
+      if (JsonAt(source, {"freshness", limit, "count"}).is_null()) continue;
+      import_.Warn(DescribeNode(source) + " has a freshness, which is left out; set its table's mlv.maxAge");
+      break;
+    }
     const std::string database = StringAt(source, {"database"});
     if (database.empty() || databases_.contains(ToLower(database))) return;
     import_.Warn(fmt::format("{} is in the database {}; the views read it from their own lake", DescribeNode(source),
@@ -80,7 +90,55 @@ class ManifestImporter {
   }
 
   void TakeSeed(const SortedJson& seed) {
-    PassOver(seed, fmt::format("`mlv load` its file into {}", NameOfRelation(seed).ToString()));
+    // The manifest is in the project's folder `target`, unless someone has moved it.
+    const std::string file = StringAt(seed, {"original_file_path"});
+    std::filesystem::path source = std::filesystem::absolute(path_).parent_path().parent_path() / file;
+    const std::string root = StringAt(seed, {"root_path"});
+    if (!root.empty() && (!std::filesystem::exists(source) || IsOfOtherPackage(seed)))
+      source = std::filesystem::path(root) / file;
+    const lake::ObjectName name = NameOfRelation(seed);
+    if (!std::filesystem::is_regular_file(source)) {
+      PassOver(seed, fmt::format("its file is not in dbt's project, so `mlv load` it into {}", name.ToString()));
+      return;
+    }
+    std::vector<std::string> types;
+    for (const auto& [column, type] : JsonAt(seed, {"config", "column_types"}).items())
+      types.push_back(Quote(column) + " " + SparkTypeOf(StringAt(type, {}), manifest_.adapter()));
+    import_.AddSeed({.name = name,
+                     .file = source.string(),
+                     .origin = file,
+                     .delimiter = StringAt(seed, {"config", "delimiter"}),
+                     .types = fmt::to_string(fmt::join(types, ", "))});
+  }
+
+  bool IsOfOtherPackage(const SortedJson& node) const {
+    return StringAt(node, {"package_name"}) != StringAt(manifest_.json(), {"metadata", "project_name"});
+  }
+
+  void TakeUnitTest(const SortedJson& test) try {
+    if (ParentsOf(test).empty() || !views_.contains(ParentsOf(test).front()))
+      throw Error(ErrorCode::kUnsupported, "its model is no view here");
+    const std::string sql = UnitTestSql(manifest_, test);
+    import_.AddFile(NewTestPath(test), sql, StringAt(test, {"original_file_path"}));
+  } catch (const Error& error) {
+    PassOver(test, error.message());
+  }
+
+  void NameTheRest() {
+    const std::set<std::string> taken{"model", "source", "seed", "snapshot", "operation", "test"};
+    const auto name = [&](const SortedJson& node) { PassOver(node, "LakeViews has nothing of that kind"); };
+    for (const auto& [id, node] : manifest_.nodes()) {
+      if (!taken.contains(StringAt(*node, {"resource_type"}))) name(*node);
+    }
+    for (const char* section : {"metrics", "semantic_models", "saved_queries", "exposures"})
+      std::ranges::for_each(JsonAt(manifest_.json(), {section}), name);
+    for (const SortedJson& function : JsonAt(manifest_.json(), {"functions"}))
+      PassOver(function, "declare it with CREATE FUNCTION");
+    for (const SortedJson& versions : JsonAt(manifest_.json(), {"disabled"})) {
+      for (const SortedJson& node : versions) {
+        if (!IsOfOtherPackage(node)) PassOver(node, "it is disabled");
+      }
+    }
   }
 
   void TakeSnapshot(const SortedJson& snapshot) {
@@ -106,16 +164,22 @@ class ManifestImporter {
     }
   }
 
-  void AddDataTest(const SortedJson& test) {
+  std::string NewTestPath(const SortedJson& test) {
     constexpr size_t kLongestName = 120;
     std::string name = ToValidUtf8(ToLower(StringAt(test, {"name"})).substr(0, kLongestName));
     for (char& byte : name) byte = lake::IsValidNamePart({&byte, 1}) ? byte : '_';
     std::string path = fmt::format("tests/dbt/{}.sql", name);
     for (int number = 2; !test_paths_.insert(path).second; ++number)
       path = fmt::format("tests/dbt/{}_{}.sql", name, number);
-    import_.AddFile(path, manifest_.Translate(Trim(CompiledSqlOf(test))), StringAt(test, {"original_file_path"}));
+    return path;
   }
 
+  void AddDataTest(const SortedJson& test) {
+    import_.AddFile(NewTestPath(test), manifest_.Translate(Trim(CompiledSqlOf(test))),
+                    StringAt(test, {"original_file_path"}));
+  }
+
+  std::filesystem::path path_;
   Manifest manifest_;
   TestRules rules_;
   Import& import_;

@@ -8,7 +8,9 @@
 #include "base/text.h"
 #include "base/text_file.h"
 #include "exchange/dbt/dialect.h"
+#include "exchange/dbt/spellings.h"
 #include "exchange/sql_text.h"
+#include "sql/parser.h"
 
 namespace mlv::exchange {
 namespace {
@@ -48,6 +50,29 @@ Manifest::Manifest(const std::string& path)
   }
   is_full_refresh_ = RanWithFullRefresh(path, json_);
   ListRelations(path);
+  const std::string catalog = std::filesystem::path(path).replace_filename("catalog.json").string();
+  if (std::filesystem::exists(catalog)) catalog_ = ParseJson(ReadTextFile(catalog, catalog), catalog);
+}
+
+Schema Manifest::KnownColumns(const SortedJson& node) const {
+  std::map<std::string, std::string> types;
+  for (const auto& [name, column] : JsonAt(node, {"columns"}).items())
+    types[ToLower(name)] = StringAt(column, {"data_type"});
+  for (const auto& [name, type] : JsonAt(node, {"config", "column_types"}).items())
+    types[ToLower(name)] = StringAt(type, {});
+  const std::string id = StringAt(node, {"unique_id"});
+  for (const auto& [name, column] :
+       JsonAt(catalog_, {id.starts_with("source.") ? "sources" : "nodes", id, "columns"}).items())
+    types[ToLower(name)] = StringAt(column, {"type"});
+  Schema columns;
+  for (const auto& [name, type] : types) {
+    try {
+      columns.push_back({.name = name, .type = sql::ParseDataType(SparkTypeOf(type, adapter_)).WithPlainText()});
+    } catch (const Error&) {
+      columns.push_back({.name = name});
+    }
+  }
+  return columns;
 }
 
 // A lake has no databases, so their tables must differ in more than that.
@@ -72,7 +97,7 @@ const SortedJson& Manifest::Node(const std::string& id) const {
 }
 
 std::string Manifest::Translate(std::string_view sql) const {
-  const std::string quoted = WithSparkQuotes(sql, adapter_);
+  const std::string quoted = WithSparkSpellings(WithSparkQuotes(sql, adapter_), adapter_);
   std::string result;
   size_t copied = 0;
   for (const DottedName& name : DottedNamesIn(quoted)) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/data_type.h"
 #include "base/json.h"
 #include "lake/object_name.h"
 
@@ -28,13 +29,17 @@ class Manifest {
   /// Whether the run_results.json beside it says that dbt ran with --full-refresh.
   bool is_full_refresh() const { return is_full_refresh_; }
 
-  /// With Spark's quotes, and with the lake's names for dbt's tables. Throws kUnsupported or kSyntax.
+  /// As the node's YAML and the catalog.json beside the manifest tell. An unknown type is that of NULL.
+  Schema KnownColumns(const SortedJson& node) const;
+
+  /// With Spark's quotes and spellings, and with the lake's names for dbt's tables. Throws kUnsupported or kSyntax.
   std::string Translate(std::string_view sql) const;
 
  private:
   void ListRelations(const std::string& path);
 
   SortedJson json_;
+  SortedJson catalog_;
   std::string adapter_;
   bool is_full_refresh_ = false;
   std::map<std::string, const SortedJson*> nodes_;

@@ -214,7 +214,17 @@ class UnitTestRun {
 void RunUnitTest(const Test& test, Workbench& workbench, TestResult& result) {
   // The sample of an earlier test's failure would count among this one's rejects.
   workbench.scratch.root().DeleteFolder();
-  UnitTestRun(test, workbench, result).Run();
+  if (!std::get<ast::UnitTest>(test.syntax.body).ignores_rules) {
+    UnitTestRun(test, workbench, result).Run();
+    return;
+  }
+  Project project = workbench.project;
+  for (auto& [name, declaration] : project.declarations) {
+    if (auto* view = std::get_if<ast::CreateLakeView>(&declaration.statement.node)) view->constraints.clear();
+  }
+  const lake::Graph outline = OutlineOf(project, *test.session.lake, {});
+  Workbench without_rules{.project = project, .outline = outline, .scratch = workbench.scratch};
+  UnitTestRun(test, without_rules, result).Run();
 }
 
 }  // namespace mlv::project::testing

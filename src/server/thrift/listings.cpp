@@ -14,13 +14,13 @@
 namespace mlv::server::thrift {
 namespace {
 
-/// As in Spark, `*` means what `%` does.
+/// As in Spark, `*` also means what `%` does, and `.` what `_` does.
 class NamePattern {
  public:
   explicit NamePattern(std::string_view like) : glob_(like.empty() ? "*" : "") {
     bool is_escaped = false;
     for (const char character : ToLower(like)) {
-      if (!is_escaped && (character == '%' || character == '_')) {
+      if (!is_escaped && (character == '%' || character == '_' || character == '.')) {
         glob_ += character == '%' ? '*' : '?';
       } else {
         if (!is_escaped && (character == '?' || character == '[')) glob_ += '\\';

@@ -1,0 +1,43 @@
+"""Spark's own Thrift server, on loopback."""
+
+import os
+import socket
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..process import BenchError
+from .spark import SETTINGS
+
+STARTING_SECONDS = 240
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def spark_thrift_server(folder: Path) -> Iterator[int]:
+    """Gives its port. It takes any password."""
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = int(taken.getsockname()[1])
+    python = Path(os.environ["MLV_SPARK_PYTHON"])
+    settings = SETTINGS | {"spark.jars": ",".join(map(str, Path(os.environ["MLV_DELTA_JARS"]).glob("*.jar")))}
+    command = ["env", "SPARK_LOCAL_IP=127.0.0.1", f"PYSPARK_PYTHON={python}", str(python.with_name("spark-submit"))]
+    command += [part for name, value in settings.items() for part in ("--conf", f"{name}={value}")]
+    command += ["--class", "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2", "spark-internal"]
+    command += ["--hiveconf", f"hive.server2.thrift.port={port}", "--hiveconf", "hive.server2.thrift.bind.host=127.0.0.1"]
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "log").open("w") as log, subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as process:
+        try:
+            deadline = time.monotonic() + STARTING_SECONDS
+            while not is_listening(port):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise BenchError(f"Spark's Thrift server did not start:\n{(folder / 'log').read_text()[-4000:]}")
+                time.sleep(0.5)
+            yield port
+        finally:
+            process.kill()
