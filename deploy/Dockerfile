@@ -1,6 +1,8 @@
 # From the top of a checkout, after ./dev package:
 #   docker build --file deploy/Dockerfile --tag lakeviews dist
-#   docker run --publish 127.0.0.1:8480:8480 --env MLV_TOKEN --volume lake:/lake lakeviews
+#   docker run --publish 127.0.0.1:8480:8480 --env MLV_TOKEN --volume lake:/lake lakeviews \
+#     serve --host 0.0.0.0 --behind-proxy
+# That option suits a port that is published on loopback alone. Otherwise give --tls-cert and --tls-key.
 FROM debian:13-slim
 
 RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates tini \

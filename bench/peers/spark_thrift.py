@@ -25,11 +25,17 @@ def spark_thrift_server(folder: Path) -> Iterator[int]:
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = int(taken.getsockname()[1])
     python = Path(os.environ["MLV_SPARK_PYTHON"])
-    settings = SETTINGS | {"spark.jars": ",".join(map(str, Path(os.environ["MLV_DELTA_JARS"]).glob("*.jar")))}
+    # A session that names its database does not see the jars of spark.jars.
+    settings = SETTINGS | {"spark.driver.extraClassPath": os.environ["MLV_DELTA_JARS"] + "/*"}
     command = ["env", "SPARK_LOCAL_IP=127.0.0.1", f"PYSPARK_PYTHON={python}", str(python.with_name("spark-submit"))]
     command += [part for name, value in settings.items() for part in ("--conf", f"{name}={value}")]
     command += ["--class", "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2", "spark-internal"]
-    command += ["--hiveconf", f"hive.server2.thrift.port={port}", "--hiveconf", "hive.server2.thrift.bind.host=127.0.0.1"]
+    command += [
+        "--hiveconf",
+        f"hive.server2.thrift.port={port}",
+        "--hiveconf",
+        "hive.server2.thrift.bind.host=127.0.0.1",
+    ]
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "log").open("w") as log, subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as process:
         try:

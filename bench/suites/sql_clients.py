@@ -42,7 +42,9 @@ def open_cursors(arena: Arena[Report], stack: ExitStack) -> dict[str, Any]:
 
     cursors = {"mlv serve": cursor_on(stack.enter_context(sql_port(arena.lake)))}
     if "spark" in arena.peers:
-        cursor = cursors["Spark's Thrift server"] = cursor_on(stack.enter_context(spark_thrift_server(arena.folder / "thrift")))
+        cursor = cursors["Spark's Thrift server"] = cursor_on(
+            stack.enter_context(spark_thrift_server(arena.folder / "thrift"))
+        )
         for name in ("sales", "daily_sales"):
             cursor.execute(f"CREATE TABLE IF NOT EXISTS {name} {stored_in(arena.lake.table_folder(name))}")
     return cursors

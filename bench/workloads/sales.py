@@ -30,4 +30,6 @@ class Report(Sales):
 
     def __init__(self) -> None:
         super().__init__(1_000_000)
-        self.views = [View("daily_sales", "SELECT day, country, channel, sum(amount) AS amount FROM sales GROUP BY ALL")]
+        self.views = [
+            View("daily_sales", "SELECT day, country, channel, sum(amount) AS amount FROM sales GROUP BY ALL")
+        ]

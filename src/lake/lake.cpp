@@ -144,7 +144,7 @@ std::string Lake::alias() const {
 bool Lake::AllowsAutomaticVectors() const { return ReadLakeSettings(root()).allows_automatic_vectors; }
 
 bool Lake::IsCalled(std::string_view text) const {
-  if (EqualsIgnoreCase(text, name())) return true;
+  if (EqualsIgnoreCase(text, name()) || EqualsIgnoreCase(text, "spark_catalog")) return true;
   const std::scoped_lock lock(state_->mutex);
   return std::ranges::any_of(state_->aliases, [&](const std::string& alias) { return EqualsIgnoreCase(text, alias); });
 }

@@ -72,7 +72,8 @@ StatementNode ReadShow(TokenStream& tokens) {
     tokens.Expect("VIEWS");
     return ast::ShowLakeViews{TryReadInSchema(tokens), TryReadPattern(tokens)};
   }
-  if (tokens.AcceptAny({"SCHEMAS", "DATABASES", "NAMESPACES"})) return ast::ShowSchemas{TryReadPattern(tokens)};
+  if (tokens.AcceptAny({"SCHEMAS", "DATABASES", "NAMESPACES"}))
+    return ast::ShowSchemas{TryReadInSchema(tokens), TryReadPattern(tokens)};
   if (const std::optional<ast::AutomationKind> kind = TryReadAutomationKind(tokens)) return ast::ShowAutomation{*kind};
   if (tokens.Accept({"FILES", "IN"})) return ast::ShowFiles{tokens.TakeQualifiedName("a view name")};
   if (tokens.Accept("LAKES")) return ast::ShowLakes{};
@@ -89,9 +90,11 @@ StatementNode ReadShow(TokenStream& tokens) {
   if (tokens.Accept("TBLPROPERTIES")) return ReadShowProperties(tokens);
   if (tokens.Accept("CREATE")) return ReadShowCreate(tokens);
   if (tokens.At("FUNCTIONS") || tokens.Peek(1).Is("FUNCTIONS")) return ReadShowFunctions(tokens);
-  if (tokens.Peek().IsAny({"PARTITIONS", "CATALOGS", "CURRENT"})) {
-    ThrowUnsupported("SHOW " + ToUpper(tokens.Peek().text), tokens.Peek().position());
-  }
+  if (tokens.Accept("CATALOGS")) return ParseQuery("SELECT current_catalog() AS catalog");
+  if (tokens.Accept({"CURRENT", "NAMESPACE"}) || tokens.Accept({"CURRENT", "SCHEMA"}) ||
+      tokens.Accept({"CURRENT", "DATABASE"}))
+    return ParseQuery("SELECT current_catalog() AS catalog, current_schema() AS namespace");
+  tokens.Refuse({"PARTITIONS"}, "SHOW PARTITIONS");
   tokens.Fail("MATERIALIZED LAKE VIEWS, SCHEMAS, TABLES, VIEWS, COLUMNS, TBLPROPERTIES, FUNCTIONS or CREATE");
 }
 

@@ -451,6 +451,7 @@ struct ExecuteImmediate {
 // Looking at the lake. A pattern is Spark's: `*` stands for any text, and `|` separates alternatives.
 
 struct ShowSchemas {
+  std::optional<QualifiedName> lake;
   std::optional<std::string> pattern;
 };
 
@@ -530,6 +531,11 @@ struct Vacuum {
   bool dry_run = false;
 };
 
+/// ANALYZE TABLE or REFRESH TABLE, which tools send for Spark's statistics and caches.
+struct NeedlessUpkeep {
+  QualifiedName table;
+};
+
 /// Has either a version or a timestamp.
 struct Restore {
   QualifiedName table;
@@ -553,7 +559,7 @@ struct Statement {
                DropAutomation, ShowAutomation, AttachLake, DetachLake, ShowLakes, Undrop, ShowDropped, CreateFlow,
                DropFlow, ForgetHistory, AcceptRows, RestartStreams, SetFrozen, ShowFiles, DropColumns, AlterColumns,
                AddConstraint, DropConstraint, SetComment, SetClustering, DeclareVariable, SetVariables, DropVariable,
-               ExecuteImmediate, AlterViewConstraints>
+               ExecuteImmediate, AlterViewConstraints, NeedlessUpkeep>
       node;
   Position position;  // All of its text, without the semicolon.
 };

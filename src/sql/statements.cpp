@@ -148,6 +148,19 @@ StatementNode ReadQueryOrInsert(TokenStream& tokens) {
   return node;
 }
 
+StatementNode ReadAnalyze(TokenStream& tokens) {
+  tokens.Expect("TABLE");
+  const ast::NeedlessUpkeep upkeep{tokens.TakeQualifiedName("a table name")};
+  tokens.Expect("COMPUTE");
+  tokens.Expect("STATISTICS");
+  if (tokens.Accept("NOSCAN") || tokens.Accept({"FOR", "ALL", "COLUMNS"}) || !tokens.Accept({"FOR", "COLUMNS"}))
+    return upkeep;
+  do {
+    tokens.TakeName("a column name");
+  } while (tokens.Accept(","));
+  return upkeep;
+}
+
 struct StatementRule {
   std::string_view keyword;
   StatementNode (*read)(TokenStream&);
@@ -165,19 +178,20 @@ constexpr auto kStatementRules = std::to_array<StatementRule>({{"CREATE", ReadCr
                                                                {"ATTACH", ReadAttach},     {"DETACH", ReadDetach},
                                                                {"UNDROP", ReadUndrop},     {"APPLY", ReadApplyChanges},
                                                                {"AUTO", ReadApplyChanges}, {"COMMENT", ReadComment},
-                                                               {"DECLARE", ReadDeclare},   {"EXECUTE", ReadExecute}});
+                                                               {"DECLARE", ReadDeclare},   {"EXECUTE", ReadExecute},
+                                                               {"ANALYZE", ReadAnalyze}});
 
 StatementNode ReadStatementNode(TokenStream& tokens) {
   const Token& first = tokens.Peek();
   if (first.IsAny({"SELECT", "WITH", "VALUES", "TABLE", "FROM", "("})) return ReadQueryOrInsert(tokens);
+  if (tokens.Accept({"REFRESH", "TABLE"})) return ast::NeedlessUpkeep{tokens.TakeQualifiedName("a table name")};
   std::vector<std::string> keywords{"SELECT", "WITH"};
   for (const StatementRule& rule : kStatementRules) {
     if (tokens.Accept(rule.keyword)) return rule.read(tokens);
     keywords.emplace_back(rule.keyword);
   }
-  if (first.IsAny({"EXPLAIN", "ANALYZE", "CACHE",    "UNCACHE", "CLEAR",   "CALL",    "BEGIN",
-                   "START",   "COMMIT",  "ROLLBACK", "GRANT",   "REVOKE",  "LOAD",    "COPY",
-                   "MSCK",    "REPAIR",  "REORG",    "CONVERT", "REPLACE", "GENERATE"})) {
+  if (first.IsAny({"EXPLAIN", "CACHE", "UNCACHE", "CLEAR", "CALL", "BEGIN", "START", "COMMIT", "ROLLBACK", "GRANT",
+                   "REVOKE", "LOAD", "COPY", "MSCK", "REPAIR", "REORG", "CONVERT", "REPLACE", "GENERATE"})) {
     ThrowUnsupported("the " + ToUpper(first.text) + " statement", first.position());
   }
   tokens.Fail("a statement", first.kind == TokenKind::kWord ? SuggestNames(first.text, keywords) : "");

@@ -82,6 +82,7 @@ void Execute(Context& context, const ast::Merge& statement);
 void Execute(Context& context, const ast::Optimize& statement);
 void Execute(Context& context, const ast::Vacuum& statement);
 void Execute(Context& context, const ast::Restore& statement);
+void Execute(Context& context, const ast::NeedlessUpkeep& statement);
 
 // settings.cpp
 void Execute(Context& context, const ast::Use& statement);

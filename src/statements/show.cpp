@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/append.h"
 #include "base/text.h"
 #include "lake/layout.h"
 #include "plan/functions/registry.h"
@@ -90,6 +91,7 @@ std::string InformationOf(lake::Catalog& catalog, const lake::Object& object) {
 }  // namespace
 
 void Execute(Context& context, const ast::ShowSchemas& statement) {
+  if (const auto& name = statement.lake) context.SchemaOf({Concatenate(name->parts, {"any"}), name->position});
   std::vector<Row> rows;
   for (const std::string& schema : lake::ListSchemas(context.lake().root())) {
     if (MatchesPattern(schema, statement.pattern) && context.session().MaySee(schema)) rows.push_back({Value(schema)});

@@ -133,6 +133,14 @@ void Execute(Context& context, const ast::Vacuum& statement) {
                   Counted(result.still_needed, "expired file"), needed_by->ToString()));
 }
 
+void Execute(Context& context, const ast::NeedlessUpkeep& statement) {
+  if (context.FindTemporaryView(statement.table) != nullptr) return;
+  const bool is_view = context.GetReadable(statement.table)->kind == lake::ObjectKind::kMaterializedView;
+  context.output().Note(
+      fmt::format("nothing was done, since LakeViews keeps statistics and caches up to date by itself{}",
+                  is_view ? "; for a view's rows, use REFRESH MATERIALIZED LAKE VIEW" : ""));
+}
+
 void Execute(Context& context, const ast::Restore& statement) {
   const lake::ObjectPtr table = context.GetWritableTable(statement.table);
   const delta::SnapshotPtr earlier = FindEarlierVersion(context, *table, statement);

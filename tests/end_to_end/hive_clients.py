@@ -72,4 +72,7 @@ def read_typed_values(connection):
         request = hive.ttypes.TFetchResultsReq(cursor._operationHandle, maxRows=10)
         columns = connection.client.FetchResults(request).results.columns
         values = [hive._unwrap_column(column)[0] for column in columns]
-        return [(given[0], kind[1], value) for given, kind, value in zip(TYPED_VALUES, cursor.description, values, strict=True)]
+        return [
+            (given[0], kind[1], value)
+            for given, kind, value in zip(TYPED_VALUES, cursor.description, values, strict=True)
+        ]

@@ -119,7 +119,16 @@ def make_certificate(folder, *names):
     certificate, key = folder / "lake.crt", folder / "lake.key"
     alternatives = ",".join(["IP:127.0.0.1", *(f"DNS:{name}" for name in ("localhost", *names))])
     command = [ROOT / ".env/toolchain/bin/openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2"]
-    command += ["-subj", "/CN=127.0.0.1", "-addext", f"subjectAltName={alternatives}", "-keyout", key, "-out", certificate]
+    command += [
+        "-subj",
+        "/CN=127.0.0.1",
+        "-addext",
+        f"subjectAltName={alternatives}",
+        "-keyout",
+        key,
+        "-out",
+        certificate,
+    ]
     subprocess.run(command, check=True, capture_output=True)
     return certificate, ["--tls-cert", certificate, "--tls-key", key]
 

@@ -17,7 +17,9 @@ class Shop:
 
     def __init__(self, folder):
         self.manifest = json.loads((HERE / "manifest.json").read_text())
-        self.path = folder / "manifest.json"
+        self.path = folder / "dbt/target/manifest.json"
+        self.path.parent.mkdir(parents=True)
+        shutil.copytree(HERE / "seeds", folder / "dbt/seeds")
         self.project = folder / "project"
         self.lake = Mlv(self.project / "lake")
 
@@ -35,7 +37,6 @@ class Shop:
 
     def load(self, more_orders):
         self.lake.sql(SOURCES.format(CUSTOMERS, ORDERS, more_orders))
-        self.lake.run("load", HERE / "seeds/countries.csv", "--into", "gold.countries")
 
     def build(self):
         run_program("apply", cwd=self.project)
@@ -67,7 +68,6 @@ def test_models_become_views_with_the_rows_of_dbt(shop):
     for text in [
         "the model paid_orders is ephemeral",
         "the model order_log is incremental",
-        "the seed countries is passed over: `mlv load` its file into gold.countries",
         "the snapshot customer_history starts anew as",
         "the model large_orders has a post-hook",
         "the model large_orders was written for duckdb, and Spark may give other results for: ORDER BY",
@@ -148,6 +148,54 @@ def test_quotes_of_each_adapter_become_those_of_spark(shop, adapter, code, query
     shop.node("sales")["compiled_code"] = code
     shop.run_import()
     assert shop.view("sales_by_country").endswith(f"\nAS\n{query}\n")
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("cast(1 as text) || 2::varchar || cast(3 as character varying(5))", "123"),
+        ("cast(cast('0.1' as double precision) as text)", "0.1"),
+        ("'2.5'::numeric", "2.500"),
+        ("(select text from (select 'a' as text) as text)", "a"),
+        ("timestamp '2024-07-01 12:00' at time zone 'Europe/Oslo'", "2024-07-01 10:00:00"),
+        ("t.at_noon at time zone 'UTC' at time zone t.zone", "2024-07-01 14:00:00"),
+        ("'2024-07-01 12:00:00Z'::timestamptz at time zone 'Europe/Oslo'", "2024-07-01 14:00:00"),
+        ("cast(coalesce(null, at_noon) at time zone ('Pacific/' || 'Auckland') as date)", "2024-07-02"),
+    ],
+)
+def test_spellings_of_other_databases_keep_their_meaning(shop, expression, expected):
+    shop.manifest["nodes"] = {"model.shop.sales": shop.node("sales")}
+    rows = "(select timestamp '2024-07-01 12:00' as at_noon, 'Europe/Oslo' as zone) t"
+    shop.node("sales")["compiled_code"] = f"select {expression} as value from {rows}"
+    shop.run_import()
+    shop.build()
+    assert shop.lake.rows("SELECT * FROM gold.sales_by_country") == [[expected]]
+
+
+def test_seeds_are_loaded_once_and_what_is_left_out_is_named(shop):
+    shop.manifest["metrics"] = {"m": {"name": "revenue", "resource_type": "metric", "original_file_path": "m.yml"}}
+    shop.node("countries")["config"]["column_types"] = {"code": "text"}
+    assert "m.yml: the metric revenue is passed over" in shop.run_import()
+    shop.lake.sql("DELETE FROM gold.countries WHERE code = 'FR'")
+    assert "gold.countries is there already" in shop.run_import()
+    assert shop.lake.rows("SELECT * FROM gold.countries") == [["NO", "Norway"]]
+    shutil.rmtree(shop.path.parent.parent / "seeds")
+    assert "the seed countries is passed over" in shop.run_import()
+
+
+@pytest.mark.parametrize(("total", "status"), [("12", 0), ("13", 1)])
+def test_unit_tests_become_ours_and_ignore_the_rules(shop, total, status):
+    orders = [{"order-status": "paid", "id": None, "customer_id": 1, "total": 12}]
+    test = {
+        "name": "keeps_the_total",
+        "resource_type": "unit_test",
+        "depends_on": {"nodes": ["model.shop.stg_orders"]},
+        "given": [{"input": "source('bronze', 'orders')", "rows": orders, "format": "dict"}],
+        "expect": {"rows": [{"status": "paid", "total": total}], "format": "csv"},
+    }
+    shop.manifest["unit_tests"] = {"a": test, "b": test | {"name": "mocked", "overrides": {"vars": {"day": 1}}}}
+    assert "mocked is passed over: it overrides day" in shop.run_import()
+    assert "keeps_the_total" in run_program("test", "--unit", cwd=shop.project, status=status).stdout
 
 
 def test_settings_of_the_adapter_for_fabric_are_kept(shop):

@@ -105,7 +105,10 @@ def test_a_project_is_seeded_run_tested_snapshotted_and_documented(mlv, dbt):
     assert mlv.rows("SELECT count(*), count(dbt_valid_to) FROM gold.book_history") == [[4, 1]]
     assert mlv.rows("SELECT count(*) FROM gold.loan_log") == [[4]]
     for view in ["fees", "months"] + ["large_fees"] * dbt.target.startswith("fabric"):
-        assert [policy for policy in policies(mlv, view) if policy != "NoRefresh"] == ["FullRefresh", "IncrementalRefresh"]
+        assert [policy for policy in policies(mlv, view) if policy != "NoRefresh"] == [
+            "FullRefresh",
+            "IncrementalRefresh",
+        ]
     catalog = json.loads((dbt.project / "target/catalog.json").read_text())["nodes"]
     assert catalog["model.library.titled_loans"]["metadata"]["type"] == "view"
     assert catalog["model.library.fees"]["columns"]["loans"]["type"] == "bigint"

@@ -1,6 +1,7 @@
 """beeline with Hive's JDBC driver, and Spark's own Thrift server beside ours. Both come with PySpark."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -36,7 +37,11 @@ def test_beeline_queries_writes_and_browses(mlv, serve, tmp_path, transport, has
     mlv.sql(SHOP)
     certificate, options = make_certificate(tmp_path)
     server = serve("--sql-port", "0", *(options if has_tls else []))
-    url = f"{server.sql_port}/gold" if transport == "binary" else f"{server.port}/gold;transportMode=http;httpPath=cliservice"
+    url = (
+        f"{server.sql_port}/gold"
+        if transport == "binary"
+        else f"{server.port}/gold;transportMode=http;httpPath=cliservice"
+    )
     if has_tls:
         trust = ["-keystore", tmp_path / "trust", "-storepass", "secret", "-file", certificate, "-noprompt"]
         subprocess.run([f"{os.environ['JAVA_HOME']}/bin/keytool", "-importcert", *trust], check=True)
@@ -53,10 +58,22 @@ def test_beeline_queries_writes_and_browses(mlv, serve, tmp_path, transport, has
         "!columns revenue",
         "!dbinfo",
     )
-    for text in ["IncrementalRefresh", "42,30", "\n2499\n", "silver,totals,VIEW", "gold,revenue,revenue,-5,BIGINT", "Spark SQL"]:
+    for text in [
+        "IncrementalRefresh",
+        "42,30",
+        "\n2499\n",
+        "silver,totals,VIEW",
+        "gold,revenue,revenue,-5,BIGINT",
+        "Spark SQL",
+    ]:
         assert text in done.stdout, done.stderr
     assert "[UNRESOLVED_COLUMN" in done.stderr
     assert "42" not in beeline(tmp_path, url, "SELECT 6 * 7;", password="wrong").stdout
+
+
+def without_prompts(output):
+    """beeline shows "null" for its prompt when it has no terminal."""
+    return re.sub(r"^(null *)+", "", output, flags=re.MULTILINE).split()
 
 
 def test_values_are_those_of_the_thrift_server_of_spark(serve, tmp_path):
@@ -65,4 +82,4 @@ def test_values_are_those_of_the_thrift_server_of_spark(serve, tmp_path):
         assert read_typed_values(hive.connect("127.0.0.1", port)) == TYPED_VALUES
         statements = [f"SELECT {expression} AS v;" for expression, _, _ in TYPED_VALUES]
         theirs, ours = (beeline(tmp_path, each, *statements).stdout for each in (port, server.sql_port))
-    assert "1234567890123456789" in theirs and ours.splitlines() == theirs.splitlines()
+    assert "1234567890123456789" in theirs and without_prompts(ours) == without_prompts(theirs)

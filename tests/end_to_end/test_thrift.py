@@ -11,7 +11,15 @@ from decimal import Decimal
 
 import pytest
 import sqlalchemy
-from hive_clients import CLIENTS, TYPED_VALUES, connect_impyla, connect_pyhive, connect_pyhive_by_http, query, read_typed_values
+from hive_clients import (
+    CLIENTS,
+    TYPED_VALUES,
+    connect_impyla,
+    connect_pyhive,
+    connect_pyhive_by_http,
+    query,
+    read_typed_values,
+)
 from pyhive import hive
 from serving import ENDLESS, READ_TOKEN, SHOP, TOKEN, children_of, wait_for
 from TCLIService import TCLIService, ttypes
@@ -62,7 +70,9 @@ def test_every_type_is_as_spark_sends_it(server):
 
 
 def test_settings_come_with_the_session_or_with_one_statement(server):
-    connection = connect_pyhive(server, database="gold", configuration={"set:hiveconf:spark.sql.session.timeZone": "Asia/Tokyo"})
+    connection = connect_pyhive(
+        server, database="gold", configuration={"set:hiveconf:spark.sql.session.timeZone": "Asia/Tokyo"}
+    )
     assert query(connection, "SELECT hour(timestamp_seconds(0)), revenue FROM revenue") == [(9, 30)]
     cursor = connect_impyla(server).cursor()
     for settings, hour in [({"spark.sql.session.timeZone": "Europe/Paris"}, 1), (None, 0)]:
@@ -93,7 +103,9 @@ def listed(connection, method, **patterns):
 
 
 def test_metadata_calls_take_patterns(mlv, server):
-    mlv.sql("CREATE TABLE gold.a_b (n DECIMAL(9, 2) NOT NULL COMMENT 'amount', s STRING); CREATE TABLE gold.axb (n INT)")
+    mlv.sql(
+        "CREATE TABLE gold.a_b (n DECIMAL(9, 2) NOT NULL COMMENT 'amount', s STRING); CREATE TABLE gold.axb (n INT)"
+    )
     connection = connect_pyhive(server)
 
     def tables(**patterns):
@@ -219,7 +231,9 @@ def test_malformed_and_oversized_messages_are_refused(server):
         connect_pyhive(server).cursor().execute("SELECT 1" + " " * 5_000_000)
 
     connection = connect_pyhive_by_http(server)
-    execution = message("ExecuteStatement", ttypes.TExecuteStatementReq(connection.sessionHandle, "SELECT 1", {"a": "b"}))
+    execution = message(
+        "ExecuteStatement", ttypes.TExecuteStatementReq(connection.sessionHandle, "SELECT 1", {"a": "b"})
+    )
     chance = random.Random(1)
     for _ in range(300):
         damaged = bytearray(chance.choice([opening, execution]))

@@ -35,7 +35,9 @@ def test_a_token_is_created_used_logged_and_revoked(mlv, serve):
     server.request("GET", "lake", status=401, token=writer)
     with pytest.raises(Exception, match="MLV_UNAUTHORIZED"):
         query(connection, "SELECT 1")
-    done = {(line.get("token"), line.get("statements") or line.get("route"), line.get("objects")) for line in server.log()}
+    done = {
+        (line.get("token"), line.get("statements") or line.get("route"), line.get("objects")) for line in server.log()
+    }
     assert done >= {
         ("night_job", "INSERT", "bronze.orders"),
         ("night_job", "/api/v1/runs", None),
@@ -93,7 +95,12 @@ def test_a_token_that_is_limited_to_schemas_reads_those_alone(mlv, dashboard):
     ]:
         error = server.sql(statement, status=None, token=token).get("error", {})
         assert error.get("code") == "MLV_NOT_ALLOWED", (statement, error)
-    for statement in ("SELECT * FROM gold.salaries", "SELECT bronze.secret()", "DESCRIBE FUNCTION bronze.secret", "SELECT uper('a')"):
+    for statement in (
+        "SELECT * FROM gold.salaries",
+        "SELECT bronze.secret()",
+        "DESCRIBE FUNCTION bronze.secret",
+        "SELECT uper('a')",
+    ):
         assert "bronze" not in server.sql(statement, status=400, token=token)["error"].get("hint", "")
     assert "bronze" in server.sql("SELECT * FROM gold.salaries", status=400)["error"]["hint"]
 

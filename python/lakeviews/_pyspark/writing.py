@@ -63,7 +63,15 @@ def read_write(operation: Message) -> Write:
     elif not inserts and mode == "overwrite" and options.get("overwriteschema", "").lower() == "true":
         mode = "replace"
     columns = list(operation.partitioning_columns), list(operation.clustering_columns)
-    return Write(table, mode, options, *columns, needs_table=inserts, is_by_position=inserts, is_by_path=operation.HasField("path"))
+    return Write(
+        table,
+        mode,
+        options,
+        *columns,
+        needs_table=inserts,
+        is_by_position=inserts,
+        is_by_path=operation.HasField("path"),
+    )
 
 
 def read_write_to(operation: Message) -> Write:

@@ -22,7 +22,7 @@ const SortedJson& NodeOfInput(const Manifest& manifest, const SortedJson& given)
   const bool is_source = Trim(call).starts_with("source");
   for (const auto& [id, node] : manifest.nodes()) {
     if (names.empty() || StringAt(*node, {"name"}) != names.back() || id.starts_with("source.") != is_source) continue;
-    if (is_source && StringAt(*node, {"source_name"}) != names.front()) continue;
+    if (is_source && !id.ends_with(fmt::format(".{}.{}", names.front(), names.back()))) continue;
     if (IsRelation(*node)) return *node;
   }
   throw Error(ErrorCode::kUnsupported, fmt::format("its input {} is no table or view here", call));
