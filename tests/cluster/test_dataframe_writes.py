@@ -25,6 +25,9 @@ WRITES = """
 def rows(text):
     return spark.sql("SELECT " + text).write
 
+def save(text, mode, **options):
+    rows(text).mode(mode).options(**options).saveAsTable("t")
+
 def attempt(label, write):
     try:
         write()
@@ -44,15 +47,15 @@ attempt("fraction", lambda: rows("1.5D AS id, 'c' AS p").mode("append").saveAsTa
 attempt("text", lambda: rows("'1' AS id, 'c' AS p").mode("append").saveAsTable("t"))
 attempt("overwrite fraction", lambda: rows("1.5D AS id, 'c' AS p").mode("overwrite").saveAsTable("t"))
 attempt("new column", lambda: rows("4L AS id, 'd' AS p, 1 AS n").mode("append").saveAsTable("t"))
-attempt("merged", lambda: rows("4L AS id, 'd' AS p, 1 AS n").mode("append").option("mergeSchema", True).saveAsTable("t"))
+attempt("merged", lambda: save("4L AS id, 'd' AS p, 1 AS n", "append", mergeSchema=True))
 attempt("other partitions", lambda: rows("5L AS id, 'e' AS p").mode("append").partitionBy("id").saveAsTable("t"))
 attempt("by position", lambda: rows("5, 'e', 2").insertInto("t"))
-attempt("dynamic", lambda: rows("6L AS id, 'a' AS p, 0 AS n").mode("overwrite").option("partitionOverwriteMode", "dynamic").saveAsTable("t"))
-attempt("where", lambda: rows("7L AS id, 'b' AS p, 0 AS n").mode("overwrite").option("replaceWhere", "id = 7 OR id < 3").saveAsTable("t"))
-attempt("outside where", lambda: rows("8L AS id, 'b' AS p, 0 AS n").mode("overwrite").option("replaceWhere", "id = 7").saveAsTable("t"))
+attempt("dynamic", lambda: save("6L AS id, 'a' AS p, 0 AS n", "overwrite", partitionOverwriteMode="dynamic"))
+attempt("where", lambda: save("7L AS id, 'b' AS p, 0 AS n", "overwrite", replaceWhere="id = 7 OR id < 3"))
+attempt("outside where", lambda: save("8L AS id, 'b' AS p, 0 AS n", "overwrite", replaceWhere="id = 7"))
 attempt("of itself", lambda: spark.table("t").where("id > 4").write.mode("overwrite").saveAsTable("t"))
 attempt("overwrite columns", lambda: rows("'x' AS name").mode("overwrite").saveAsTable("t"))
-attempt("overwrite schema", lambda: rows("'x' AS name").mode("overwrite").option("overwriteSchema", True).saveAsTable("t"))
+attempt("overwrite schema", lambda: save("'x' AS name", "overwrite", overwriteSchema=True))
 attempt("writeTo append", lambda: spark.sql("SELECT 'y' AS name").writeTo("t").append())
 attempt("writeTo replace", lambda: spark.range(2).writeTo("t").using("delta").createOrReplace())
 """

@@ -69,7 +69,7 @@ assert [row.id for row in spark.table("staged").orderBy("id").collect()] == [11,
 spark.sql("CREATE TABLE ids AS SELECT id FROM staged WHERE id > :least", args={"least": 11})
 spark.sql("WITH more AS (SELECT 99) INSERT INTO ids SELECT * FROM more")
 assert spark.catalog.currentDatabase() == "gold"
-assert [(t.name, t.isTemporary) for t in spark.catalog.listTables()] == [("ids", False), ("large", True), ("staged", True)]
+assert {t.name: t.isTemporary for t in spark.catalog.listTables()} == {"ids": False, "large": True, "staged": True}
 assert spark.catalog.dropTempView("staged") and not spark.catalog.tableExists("staged")
 assert [(c.name, c.dataType) for c in spark.catalog.listColumns("bronze.orders")][2] == ("total", "double")
 assert [d.name for d in spark.catalog.listDatabases()] == ["bronze", "dbo", "gold"]
@@ -144,7 +144,8 @@ def test_a_suite_becomes_rules_and_metrics(mlv, run):
 
 
 # Each with whether Deequ's definition passes it on these rows.
-ROWS = "VALUES (1, 'a', 1.0, 'x@y.org'), (2, 'a', 3.0, NULL), (3, NULL, NULL, 'http://y.org'), (4, 'b', 0.0, 'z') AS t(id, k, v, m)"
+ROWS = "VALUES (1, 'a', 1.0, 'x@y.org'), (2, 'a', 3.0, NULL), "
+ROWS += "(3, NULL, NULL, 'http://y.org'), (4, 'b', 0.0, 'z') AS t(id, k, v, m)"
 CHECKS = {
     "isComplete('id')": True,
     "isComplete('k')": False,

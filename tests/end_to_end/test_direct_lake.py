@@ -31,7 +31,8 @@ def dictionary_columns(file):
 def test_every_file_counts_its_pages_by_encoding(mlv, tmp_path):
     columns = "id, 'a' AS kind, array(id, 1) AS list, CAST(NULL AS INT) AS nothing, id % 2 = 0 AS flag, id % 2 AS part"
     mlv.sql(f"""
-        CREATE TABLE t PARTITIONED BY (part) TBLPROPERTIES (delta.enableChangeDataFeed = true, delta.checkpointInterval = 1)
+        CREATE TABLE t PARTITIONED BY (part)
+        TBLPROPERTIES (delta.enableChangeDataFeed = true, delta.checkpointInterval = 1)
         AS SELECT {columns} FROM range(300000); UPDATE t SET kind = 'b' WHERE id = 1;
         CREATE MATERIALIZED LAKE VIEW v AS SELECT * FROM t""")
     mlv.run("sql", "SELECT * FROM t LIMIT 5", "--parquet", tmp_path / "rows.parquet")

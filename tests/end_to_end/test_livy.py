@@ -45,10 +45,9 @@ def test_statements_run_in_order_in_their_session(mlv, serve, base):
 
 
 def test_values_are_json(serve):
-    result = Session(
-        serve()
-    ).run("""SELECT 1234567890123456789L AS a, 1.50 AS b, double('nan') AS c, X'00ff' AS d,
-        TIMESTAMP'2020-01-02 03:04:05.5' AS e, DATE'2020-01-02' AS f, map(1, named_struct('x', array('"', NULL))) AS g""")
+    result = Session(serve()).run("""SELECT 1234567890123456789L AS a, 1.50 AS b, double('nan') AS c, X'00ff' AS d,
+        TIMESTAMP'2020-01-02 03:04:05.5' AS e, DATE'2020-01-02' AS f,
+        map(1, named_struct('x', array('"', NULL))) AS g""")
     assert result["data"] == [
         [1234567890123456789, 1.5, "NaN", "AP8=", "2020-01-02T03:04:05.5Z", "2020-01-02", {"1": {"x": ['"', None]}}]
     ]

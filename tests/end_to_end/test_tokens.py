@@ -5,6 +5,7 @@ import re
 import socket
 import ssl
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from hive_clients import connect_impyla, connect_impyla_by_http, connect_pyhive, query
@@ -133,8 +134,7 @@ def test_tls_serves_both_ports(mlv, serve, tmp_path):
 
 def own_address():
     """One of this machine beside loopback, from the kernel's table of local addresses."""
-    with open("/proc/net/fib_trie") as table:
-        addresses = re.findall(r"([\d.]+)\n +/32 host LOCAL", table.read())
+    addresses = re.findall(r"([\d.]+)\n +/32 host LOCAL", Path("/proc/net/fib_trie").read_text())
     return next((address for address in addresses if not address.startswith("127.")), None)
 
 
