@@ -16,7 +16,7 @@ mlv_folder(delta USES base storage duck PRIVATELY simdjson::simdjson roaring::ro
 mlv_folder(kernels USES base duck plan PRIVATELY ICU::i18n ICU::uc OpenSSL::Crypto pugixml::pugixml xxHash::xxhash)
 mlv_folder(engine USES base storage duck plan delta kernels PRIVATELY ICU::i18n ICU::uc xxHash::xxhash)
 mlv_folder(formats USES base storage duck sql plan engine
-           PRIVATELY ICU::uc simdjson::simdjson Compression::headers ${CMAKE_DL_LIBS})
+           PRIVATELY ICU::uc pugixml::pugixml simdjson::simdjson Compression::headers ${CMAKE_DL_LIBS})
 mlv_folder(lake USES base storage duck sql plan delta engine formats PRIVATELY xxHash::xxhash)
 mlv_folder(write USES base storage sql plan delta engine lake)
 mlv_folder(state USES base storage incremental delta engine lake write)
@@ -26,7 +26,7 @@ mlv_folder(ingest USES base storage sql plan incremental delta engine formats la
 mlv_folder(source USES base sql plan incremental delta engine formats lake write state view ingest)
 mlv_folder(refresh USES base plan incremental delta kernels engine lake write state view runs source)
 mlv_folder(pipeline USES base delta lake write state view runs ingest refresh)
-mlv_folder(report USES base lake runs refresh)
+mlv_folder(report USES base delta lake runs refresh)
 mlv_folder(lineage USES base sql plan lake view)
 mlv_folder(diff USES base sql plan incremental delta engine lake view runs lineage)
 mlv_folder(notify USES base storage delta lake view refresh lineage PRIVATELY ${CMAKE_DL_LIBS})
@@ -38,7 +38,8 @@ mlv_folder(project USES base storage duck sql plan delta engine lake write state
            PRIVATELY tomlplusplus::tomlplusplus)
 mlv_folder(exchange USES base storage sql plan lake runs schedule statements project
            PRIVATELY ICU::uc tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
-mlv_folder(server USES base sql delta lake runs refresh pipeline report lineage schedule statements
+mlv_folder(server USES base storage sql delta formats lake view runs ingest refresh pipeline report lineage schedule
+           statements project
            PRIVATELY OpenSSL::SSL Thrift::thrift)
 mlv_folder(cli USES base storage duck sql plan engine formats lake write runs ingest refresh pipeline report lineage diff notify
            schedule statements project exchange server

@@ -56,4 +56,14 @@ std::string CsvLineFormat::Write(std::string_view field) const {
   return text + quote;
 }
 
+void AppendCsvField(std::string& line, std::string_view field) {
+  if (!field.empty() && field.find_first_of(",\"\r\n") == std::string_view::npos) {
+    line += field;
+    return;
+  }
+  line += '"';
+  for (const char character : field) line.append(character == '"' ? 2 : 1, character);
+  line += '"';
+}
+
 }  // namespace mlv

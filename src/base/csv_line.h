@@ -18,4 +18,7 @@ struct CsvLineFormat {
   std::string Write(std::string_view field) const;
 };
 
+/// A field of a file that we write, in quotes if it is empty or needs them. A quote within is doubled.
+void AppendCsvField(std::string& line, std::string_view field);
+
 }  // namespace mlv

@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "base/csv_line.h"
 #include "base/value_text.h"
 #include "cli/table_printer.h"
 #include "cli/terminal.h"
@@ -18,7 +19,7 @@ class CsvPrinter final : public CellPrinter {
     std::string line;
     for (size_t column = 0; column < row.size(); ++column) {
       if (column > 0) line += ',';
-      if (!row[column].is_null()) AppendField(line, Text(row, column));
+      if (!row[column].is_null()) AppendCsvField(line, Text(row, column));
     }
     WriteResults(line += '\n');
   }
@@ -30,19 +31,9 @@ class CsvPrinter final : public CellPrinter {
     std::string line;
     for (const Field& field : schema()) {
       if (!line.empty()) line += ',';
-      AppendField(line, field.name);
+      AppendCsvField(line, field.name);
     }
     WriteResults(line += '\n');
-  }
-
-  static void AppendField(std::string& line, const std::string& text) {
-    if (!text.empty() && text.find_first_of(",\"\r\n") == std::string::npos) {
-      line += text;
-      return;
-    }
-    line += '"';
-    for (const char character : text) line.append(character == '"' ? 2 : 1, character);
-    line += '"';
   }
 };
 

@@ -110,6 +110,7 @@ void AddServeCommand(CommandList& commands) {
 
   server::Limits& limits = options.limits;
   AddSize(app, "--max-body", limits.body_bytes, "Of a request; by default 1MB");
+  AddSize(app, "--max-upload", limits.upload_bytes, "Of a file that is uploaded; by default 2GB");
   AddCount(app, "--max-rows", limits.result_rows, "Of a result; by default 10,000");
   AddSize(app, "--max-result", limits.result_bytes, "Of all the results of a request; by default 16MB");
   AddDuration(app, "--query-timeout", limits.query_time, "For the SQL of a request; by default 120");

@@ -13,7 +13,8 @@
 namespace mlv::engine {
 
 /// TSV is CSV with tabs, and JSON Lines is JSON.
-enum class FileFormat { kCsv, kJson, kParquet };
+/// A sheet of Excel is turned into CSV before it is read.
+enum class FileFormat { kCsv, kJson, kParquet, kExcel };
 
 /// Local Parquet files that have the same columns in the same order. Every value must fit its column's type.
 struct FileGroup {

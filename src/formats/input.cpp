@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
 #include "base/scanning.h"
 #include "base/text.h"
+#include "formats/excel/sheet_text.h"
 #include "formats/files/encoding.h"
 #include "formats/files/unpack.h"
 #include "formats/formats.h"
@@ -105,15 +107,24 @@ class FilePreparer {
   int64_t bytes_ = 0;
 };
 
-}  // namespace
+bool IsOfWorkbooks(const InputRequest& request) {
+  if (request.files.empty()) return IsWorkbook("", request.options);
+  return std::ranges::all_of(request.files,
+                             [&](const InputPath& file) { return IsWorkbook(file.label, request.options); });
+}
 
-Input InspectInput(duck::Database& database, const InputRequest& request) {
-  Inspection inspection(database, request);
+Input InspectFiles(duck::Database& database, const InputRequest& request, const ReadOptions* workbook_options) {
+  Inspection inspection(database, request, workbook_options);
   FilePreparer preparer(inspection);
   inspection.StartStage("opening", 0);
   for (const InputPath& given : request.files) {
     const DataFile packed = MakeDataFile(std::filesystem::absolute(given.path), given.label, given.label);
-    for (const DataFile& file : Unpack(inspection, packed)) preparer.Add(file);
+    for (const DataFile& file : Unpack(inspection, packed)) {
+      if (workbook_options != nullptr && file.path == packed.path && !given.is_unpacked)
+        RefuseFile(file.name, "this is not a workbook of Excel",
+                   fmt::format("If it is text, give {}.", inspection.Option("format", "csv")));
+      preparer.Add(file);
+    }
     inspection.Advance(0);
   }
   Input input = preparer.Inspect();
@@ -124,6 +135,19 @@ Input InspectInput(duck::Database& database, const InputRequest& request) {
                                 WithThousands(kMostColumns)));
   }
   return input;
+}
+
+}  // namespace
+
+bool IsWorkbook(std::string_view file_name, const ReadOptions& options) {
+  return options.format ? options.format == FileFormat::kExcel : MayHoldFormat(file_name, FileFormat::kExcel);
+}
+
+Input InspectInput(duck::Database& database, const InputRequest& request) {
+  if (!IsOfWorkbooks(request)) return InspectFiles(database, request, nullptr);
+  InputRequest of_text = request;
+  of_text.options = OptionsOfSheetText(request.options);
+  return InspectFiles(database, of_text, &request.options);
 }
 
 }  // namespace mlv::formats

@@ -17,6 +17,8 @@ struct InputPath {
   std::string path;
   /// What messages and the path column show.
   std::string label;
+  /// The path is of what was taken out of the file, so that of a workbook is text.
+  bool is_unpacked = false;
 };
 
 /// Under every rule, a key that JSON records lack is NULL.
@@ -64,5 +66,8 @@ struct Input {
 /// Reads all of the files, which have one format. Throws kInvalidFile with the file, line and cause of a fault, and
 /// also when neither the request nor the files name any column.
 Input InspectInput(duck::Database& database, const InputRequest& request);
+
+/// Whether a file of this name is read as a workbook of Excel.
+bool IsWorkbook(std::string_view file_name, const ReadOptions& options);
 
 }  // namespace mlv::formats

@@ -22,11 +22,15 @@ struct UnpackingSizes {
 /// What the steps of one InspectInput share.
 class Inspection {
  public:
-  Inspection(duck::Database& database, const InputRequest& request) : database_(database), request_(request) {}
+  /// For workbooks, `request` is for the CSV that they are turned into, and the user's own options come beside it.
+  Inspection(duck::Database& database, const InputRequest& request, const ReadOptions* workbook_options = nullptr)
+      : database_(database), request_(request), workbook_options_(workbook_options) {}
 
   duck::Database& database() const { return database_; }
   const InputRequest& request() const { return request_; }
   const ReadOptions& options() const { return request_.options; }
+  /// Null unless the files are workbooks.
+  const ReadOptions* workbook_options() const { return workbook_options_; }
   const std::shared_ptr<ScratchFolder>& scratch() const { return scratch_; }
   UnpackingSizes& unpacking() { return unpacking_; }
 
@@ -57,6 +61,7 @@ class Inspection {
 
   duck::Database& database_;
   const InputRequest& request_;
+  const ReadOptions* workbook_options_;
   std::shared_ptr<ScratchFolder> scratch_ = std::make_shared<ScratchFolder>();
   UnpackingSizes unpacking_;
   std::vector<Remark> remarks_;

@@ -17,8 +17,9 @@ namespace mlv::formats {
 namespace {
 
 constexpr auto kReadOptionSpecs = std::to_array<ReadOptionSpec>({
-    {"format", "--file-format", "NAME", "csv, tsv, json, jsonl or parquet"},
+    {"format", "--file-format", "NAME", "csv, tsv, json, jsonl, parquet or excel"},
     {"header", "--header", "", "Whether the first row names the columns"},
+    {"sheet", "--sheet", "NAME", "Which sheet of a workbook to read"},
     {"delimiter", "--delimiter", "TEXT", "What stands between fields; \\t is a tab"},
     {"encoding", "--encoding", "NAME", "Such as UTF-8, windows-1251 or Shift_JIS"},
     {"skipRows", "--skip-rows", "N", "Lines to pass over at the top of each file"},
@@ -182,9 +183,16 @@ ReadOptions ParseReadOptions(const std::map<std::string, std::string>& options, 
   using enum engine::FileFormat;
   const OptionValues values(options, style);
   ReadOptions result;
-  values.ReadChoice("format", result.format, "csv, tsv, json, jsonl or parquet",
-                    {{"csv", kCsv}, {"tsv", kCsv}, {"json", kJson}, {"jsonl", kJson}, {"parquet", kParquet}});
+  values.ReadChoice("format", result.format, "csv, tsv, json, jsonl, parquet or excel",
+                    {{"csv", kCsv},
+                     {"tsv", kCsv},
+                     {"json", kJson},
+                     {"jsonl", kJson},
+                     {"parquet", kParquet},
+                     {"excel", kExcel},
+                     {"xlsx", kExcel}});
   if (result.format && EqualsIgnoreCase(*values.Find("format"), "tsv")) result.delimiter = "\t";
+  values.ReadText("sheet", result.sheet);
   values.ReadText("encoding", result.encoding);
   values.Require(result.encoding.empty() || IsKnownEncoding(result.encoding), "encoding",
                  "an encoding such as UTF-8 or windows-1252");

@@ -22,6 +22,8 @@ struct ReadOptions {
   /// The zone of the times in CSV and JSON that name none.
   std::string time_zone = "UTC";
   std::string encoding;
+  /// Of a workbook.
+  std::string sheet;
   std::string delimiter;
   /// NUL for none, as for `comment`.
   char quote = '"';

@@ -41,7 +41,8 @@ const LedgerTable& RunsTable() {
                                             {"IsAtomic", TypeId::kBoolean},
                                             {"GitCommit", TypeId::kString},
                                             {"Warnings", TypeId::kString},
-                                            {"TotalWarnings", TypeId::kLong}}};
+                                            {"TotalWarnings", TypeId::kLong},
+                                            {"IsFull", TypeId::kBoolean}}};
   return table;
 }
 
@@ -76,7 +77,8 @@ const LedgerTable& MetricsTable() {
                                             {"StandingRowsDropped", TypeId::kLong},
                                             {"StandingViolations", TypeId::kLong},
                                             {"StandingViolationsPerConstraint", TypeId::kString},
-                                            {"Warnings", TypeId::kString}}};
+                                            {"Warnings", TypeId::kString},
+                                            {"IsRefusedEdit", TypeId::kBoolean}}};
   return table;
 }
 

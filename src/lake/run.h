@@ -49,6 +49,8 @@ struct ViewResult {
   ObjectName name;
   /// A task has no counts, and a policy only if it had nothing to do.
   bool is_task = false;
+  /// Whether it tried a new definition and failed, which says nothing of the view as it stays.
+  bool is_refused_edit = false;
   Status status = Status::kCompleted;
   /// Empty for a view that was skipped, or cancelled before a policy was chosen.
   std::optional<Policy> policy;
@@ -114,6 +116,8 @@ struct RunOrigin {
   std::string schedule;
   /// Whether it publishes all its views or none.
   bool is_atomic = false;
+  /// Whether it was asked to rebuild, which a retry must then do too.
+  bool is_full = false;
   /// The Git commit of the project that is applied to the lake, if any.
   std::string git_commit;
 

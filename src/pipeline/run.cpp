@@ -76,7 +76,9 @@ lake::RunResult Run(lake::Lake& lake, const RunRequest& request, const RunOption
   write::FinishIntents(lake);
   runs::RunContext context(lake, options.run_id.value_or(NewUuid()));
   lake::Catalog& catalog = context.pins();
-  PendingRegistration registration(context, lake, request.origin);
+  lake::RunOrigin origin = request.origin;
+  origin.is_full = request.mode == refresh::Mode::kFull;
+  PendingRegistration registration(context, lake, origin);
   const Agenda agenda(catalog, request, options);
   const lake::Graph& graph = agenda.graph;
   const std::vector<lake::ObjectName>& order = agenda.order;

@@ -64,6 +64,7 @@ lake::RunResult CreateView(lake::Catalog& catalog, const refresh::NewView& view)
   run.NoteStart(view.name);
   ClaimingCommitter committer(context.id(), view);
   lake::ViewResult result = refresh::CarryOut(context.pins(), std::move(plan), committer);
+  result.is_refused_edit = result.error && catalog.Find(view.name) != nullptr;
   if (result.error && !BelongsInLedger(*result.error, result)) {
     run.Discard();
     throw Error(*result.error);

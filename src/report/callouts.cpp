@@ -7,6 +7,8 @@
 #include <map>
 #include <set>
 
+#include "base/append.h"
+#include "report/breaks.h"
 #include "report/period_reader.h"
 
 namespace mlv::report {
@@ -88,10 +90,25 @@ std::optional<Callout> FindRebuilds(const Refreshes& refreshes) {
                                kRebuildsInRow, last.back()->view.reason));
 }
 
+/// Each view costs some of its old versions, so only those that changed last are looked at.
+std::vector<Callout> FindBreaksOfLatest(lake::Lake& lake, std::vector<runs::ViewEntry> entries) {
+  constexpr size_t kMostViews = 100;
+  std::ranges::sort(entries, std::greater(), [](const runs::ViewEntry& entry) { return entry.view.started_micros; });
+  std::set<lake::ObjectName> seen;
+  std::vector<Callout> callouts;
+  for (const runs::ViewEntry& entry : entries) {
+    if (seen.size() == kMostViews || !entry.view.HasWritten() || !seen.insert(entry.view.name).second) continue;
+    for (Callout& callout : FindBreaks(lake, entry.view.name))
+      callouts.emplace_back(std::move(callout)).run_id = entry.run_id;
+  }
+  return callouts;
+}
+
 }  // namespace
 
 std::string_view CalloutName(CalloutKind kind) {
-  constexpr std::array<std::string_view, 3> kNames{"repeated_failure", "slowdown", "always_rebuilds"};
+  constexpr std::array<std::string_view, 5> kNames{"repeated_failure", "slowdown", "always_rebuilds", "row_count",
+                                                   "null_share"};
   return kNames.at(static_cast<size_t>(kind));
 }
 
@@ -113,7 +130,9 @@ std::vector<Callout> ReadCallouts(lake::Lake& lake, const Report& report) {
     if (view.exists) views.insert(view.name);
   }
   constexpr size_t kMostLookedAt = std::max({kRecentAttempts, kEarlierDurations + kRecentDurations, kRebuildsInRow});
-  return FindCallouts(PeriodReader(lake, views).ReadLatestOfEachKind(report.period, kMostLookedAt));
+  const std::vector<runs::ViewEntry> entries =
+      PeriodReader(lake, views).ReadLatestOfEachKind(report.period, kMostLookedAt);
+  return Concatenate(FindCallouts(entries), FindBreaksOfLatest(lake, entries));
 }
 
 }  // namespace mlv::report

@@ -12,9 +12,9 @@
 // Patterns in a view's refreshes that somebody should look at.
 namespace mlv::report {
 
-enum class CalloutKind : uint8_t { kRepeatedFailure, kSlowdown, kAlwaysRebuilds };
+enum class CalloutKind : uint8_t { kRepeatedFailure, kSlowdown, kAlwaysRebuilds, kRowCount, kNullShare };
 
-/// "repeated_failure", "slowdown" or "always_rebuilds".
+/// "repeated_failure", "slowdown", "always_rebuilds", "row_count" or "null_share".
 std::string_view CalloutName(CalloutKind kind);
 
 struct Callout {

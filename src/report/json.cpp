@@ -1,6 +1,8 @@
 #include "report/json.h"
 
 #include "base/datetime_text.h"
+#include "report/ranking.h"
+#include "report/series.h"
 #include "report/wording.h"
 
 namespace mlv::report {
@@ -120,6 +122,22 @@ Json ReportJson(const Report& report) {
   json["views"] = ArrayJson(report.views, ViewJson);
   json["failures"] = ArrayJson(report.failures, FailureJson);
   return json;
+}
+
+Json WorstRulesJson(const Report& report) {
+  constexpr size_t kMostRules = 100;
+  Json rules = Json::array();
+  for (const auto& [view, rule] : WorstRules(report)) {
+    if (rules.size() == kMostRules) break;
+    rules.push_back({{"view", view->name.ToString()},
+                     {"name", rule->name},
+                     {"exists", view->exists && !rule->removed},
+                     {"action", rule->action ? Json(ActionName(*rule->action)) : Json()},
+                     {"violations", rule->violations ? Json(*rule->violations) : Json()},
+                     {"change", FormatChange(RuleChange(RuleSeries(report, *view, *rule), *rule))},
+                     {"failures", rule->failures}});
+  }
+  return rules;
 }
 
 }  // namespace mlv::report

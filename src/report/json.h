@@ -8,4 +8,6 @@ namespace mlv::report {
 /// The object that docs/report.md describes. Scripts depend on it: add keys, and never change one.
 Json ReportJson(const Report& report);
 
+Json WorstRulesJson(const Report& report);
+
 }  // namespace mlv::report

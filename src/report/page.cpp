@@ -14,7 +14,6 @@ namespace {
 
 // These limits keep the page of a large lake small enough to send by mail.
 constexpr size_t kMostViews = 1000;
-constexpr size_t kMostRules = 100;
 constexpr size_t kMostFailures = 100;
 constexpr size_t kMostSparklinePoints = 16;
 
@@ -27,21 +26,6 @@ Json SparklineJson(const Report& report, const ViewReport& view) {
     if (shortened[index]) points.push_back({{"step", index * width}, {"rows_dropped", *shortened[index]}});
   }
   return points;
-}
-
-Json WorstRulesJson(const Report& report) {
-  Json rules = Json::array();
-  for (const auto& [view, rule] : WorstRules(report)) {
-    if (rules.size() == kMostRules) break;
-    rules.push_back({{"view", view->name.ToString()},
-                     {"name", rule->name},
-                     {"exists", view->exists && !rule->removed},
-                     {"action", rule->action ? Json(ActionName(*rule->action)) : Json()},
-                     {"violations", rule->violations ? Json(*rule->violations) : Json()},
-                     {"change", FormatChange(RuleChange(RuleSeries(report, *view, *rule), *rule))},
-                     {"failures", rule->failures}});
-  }
-  return rules;
 }
 
 /// The report without what the page does not show.

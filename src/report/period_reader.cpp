@@ -54,11 +54,11 @@ PeriodReader::PeriodReader(lake::Lake& lake, const std::optional<std::set<lake::
         fmt::format(" OR SchemaName = {} AND MLVName IN ({})", QuoteString(schema), fmt::join(names, ", "));
 }
 
-std::vector<RunGroup> PeriodReader::RunsByHour(const Period& period) const {
+std::vector<RunGroup> PeriodReader::RunsByStep(const Period& period, int64_t step_micros) const {
   return ReadRunGroups(fmt::format(
       "SELECT min(earliest) AS earliest, max(latest) AS latest, count(*) AS runs, sum(successful) AS successful "
       "FROM ({}) GROUP BY unix_micros(earliest) div {} ORDER BY 1",
-      RunsSql(period), kMicrosPerHour));
+      RunsSql(period), step_micros));
 }
 
 std::vector<RunGroup> PeriodReader::EachRun(const Period& period) const {
@@ -87,8 +87,9 @@ std::vector<runs::ViewEntry> PeriodReader::ReadLatestOfEachKind(const Period& pe
 }
 
 std::string PeriodReader::RefreshesSql(const Period& period) const {
-  return fmt::format("FROM ledger WHERE RefreshTimestamp >= {} AND RefreshTimestamp < {} AND ({})",
-                     runs::InstantSql(period.from_micros), runs::InstantSql(period.until_micros), view_condition_);
+  return fmt::format(
+      "FROM ledger WHERE RefreshTimestamp >= {} AND RefreshTimestamp < {} AND IsRefusedEdit IS NOT TRUE AND ({})",
+      runs::InstantSql(period.from_micros), runs::InstantSql(period.until_micros), view_condition_);
 }
 
 std::string PeriodReader::RunsSql(const Period& period) const {

@@ -12,7 +12,7 @@
 // A year of frequent runs is millions of refreshes. These queries let the engine pick out the few that a report needs.
 namespace mlv::report {
 
-/// Runs that started together: one run, or those of an hour.
+/// Runs that started together: one run, or those of an hour or a minute.
 struct RunGroup {
   /// Only of a single run.
   std::string run_id;
@@ -31,7 +31,7 @@ class PeriodReader {
   PeriodReader(lake::Lake& lake, const std::optional<std::set<lake::ObjectName>>& views);
 
   /// Both are oldest first.
-  std::vector<RunGroup> RunsByHour(const Period& period) const;
+  std::vector<RunGroup> RunsByStep(const Period& period, int64_t step_micros) const;
   std::vector<RunGroup> EachRun(const Period& period) const;
 
   /// Takes a refresh, and how many it stands for: itself and those of its view that were left out just before it.

@@ -12,7 +12,8 @@ constexpr std::string_view kLastRefreshesSql = R"(
            max(RefreshTimestamp) AS started, max_by(StandingRows, known) AS StandingRows,
            max_by(StandingRowsDropped, known) AS StandingRowsDropped,
            max_by(StandingViolationsPerConstraint, known) AS StandingViolationsPerConstraint
-    FROM (SELECT *, CASE WHEN StandingRows IS NOT NULL THEN RefreshTimestamp END AS known FROM ledger)
+    FROM (SELECT *, CASE WHEN StandingRows IS NOT NULL THEN RefreshTimestamp END AS known FROM ledger
+          WHERE IsRefusedEdit IS NOT TRUE)
     GROUP BY SchemaName, MLVName)";
 
 }  // namespace

@@ -15,7 +15,7 @@
 namespace mlv::report {
 
 /// What one step of a trend stands for.
-enum class Grain : uint8_t { kRun, kHour, kDay };
+enum class Grain : uint8_t { kRun, kMinute, kHour, kDay };
 
 /// These count whole views, so they do not depend on whether a refresh was full or incremental.
 struct Totals {

@@ -8,19 +8,28 @@ namespace mlv::report {
 namespace {
 
 constexpr int64_t kFewRuns = 60;
-/// Days would draw a history shorter than this as a point or two.
+constexpr int64_t kMostRunsOfBurst = 500;
+// The next longer step would draw a history shorter than these as a few points.
+constexpr int64_t kLongestBurst = 20 * kMicrosPerMinute;
+constexpr int64_t kLongestByMinute = 6 * kMicrosPerHour;
 constexpr int64_t kLongestByHour = 2 * kMicrosPerDay;
 
 }  // namespace
 
 Timeline::Timeline(const PeriodReader& reader, const Period& period) {
-  const std::vector<RunGroup> hours = reader.RunsByHour(period);
+  const std::vector<RunGroup> hours = reader.RunsByStep(period, kMicrosPerHour);
   int64_t runs = 0;
   for (const RunGroup& hour : hours) runs += hour.runs;
-  if (runs > kFewRuns) {
-    DivideByTime(hours);
-  } else if (runs > 0) {
+  if (runs == 0) return;
+  const int64_t span = std::ranges::max(hours, {}, &RunGroup::last_micros).last_micros - hours.front().first_micros;
+  if (runs <= (span < kLongestBurst ? kMostRunsOfBurst : kFewRuns)) {
     DivideByRun(reader.EachRun(period));
+  } else if (span < kLongestByMinute) {
+    DivideByTime(reader.RunsByStep(period, kMicrosPerMinute), Grain::kMinute, kMicrosPerMinute);
+  } else if (span < kLongestByHour) {
+    DivideByTime(hours, Grain::kHour, kMicrosPerHour);
+  } else {
+    DivideByTime(hours, Grain::kDay, kMicrosPerDay);
   }
 }
 
@@ -35,17 +44,17 @@ void Timeline::DivideByRun(const std::vector<RunGroup>& runs) {
   }
 }
 
-void Timeline::DivideByTime(const std::vector<RunGroup>& hours) {
-  const int64_t first_micros = hours.front().first_micros;
-  const int64_t last_micros = std::ranges::max(hours, {}, &RunGroup::last_micros).last_micros;
-  grain_ = last_micros - first_micros < kLongestByHour ? Grain::kHour : Grain::kDay;
-  step_micros_ = grain_ == Grain::kHour ? kMicrosPerHour : kMicrosPerDay;
+void Timeline::DivideByTime(const std::vector<RunGroup>& groups, Grain grain, int64_t step_micros) {
+  const int64_t first_micros = groups.front().first_micros;
+  const int64_t last_micros = std::ranges::max(groups, {}, &RunGroup::last_micros).last_micros;
+  grain_ = grain;
+  step_micros_ = step_micros;
   const int64_t start = first_micros - FloorModulo(first_micros, step_micros_);
   for (int64_t micros = start; micros <= last_micros; micros += step_micros_) steps_.push_back({.micros = micros});
-  for (const RunGroup& hour : hours) {
-    Step& step = steps_[StepAt(hour.first_micros)];
-    step.runs += hour.runs;
-    step.successful_runs += hour.successful_runs;
+  for (const RunGroup& group : groups) {
+    Step& step = steps_[StepAt(group.first_micros)];
+    step.runs += group.runs;
+    step.successful_runs += group.successful_runs;
   }
 }
 

@@ -24,7 +24,7 @@ class Timeline {
 
  private:
   void DivideByRun(const std::vector<RunGroup>& runs);
-  void DivideByTime(const std::vector<RunGroup>& hours);
+  void DivideByTime(const std::vector<RunGroup>& groups, Grain grain, int64_t step_micros);
   size_t StepAt(int64_t micros) const;
 
   Grain grain_ = Grain::kRun;

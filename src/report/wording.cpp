@@ -35,6 +35,7 @@ std::string FormatChange(std::optional<int64_t> change) {
 
 std::string_view GrainName(Grain grain) {
   if (grain == Grain::kRun) return "run";
+  if (grain == Grain::kMinute) return "minute";
   return grain == Grain::kHour ? "hour" : "day";
 }
 

@@ -44,7 +44,8 @@ Row RunRow(const lake::RunResult& run) {
           Value(run.origin.is_atomic),
           run.origin.git_commit.empty() ? Value() : TextCell(run.origin.git_commit),
           WarningsCell(run.warnings),
-          Value(sum.warnings)};
+          Value(sum.warnings),
+          Value(run.origin.is_full)};
 }
 
 Row StandingCells(const std::optional<lake::StandingTotals>& standing) {
@@ -80,6 +81,7 @@ std::vector<Row> MetricsRows(const lake::Lake& lake, const lake::RunResult& run)
                     Value(view.is_task)});
     Append(rows.back(), StandingCells(view.standing));
     rows.back().push_back(WarningsCell(view.WarningsWithoutValues()));
+    rows.back().emplace_back(view.is_refused_edit);
   }
   return rows;
 }
@@ -128,6 +130,7 @@ RunSummary ToSummary(const LedgerRow& row) {
           .origin = lake::RunOrigin{.trigger = lake::TriggerNamed(row.Text("Trigger")),
                                     .schedule = row.Text("Schedule"),
                                     .is_atomic = row.Flag("IsAtomic"),
+                                    .is_full = row.Flag("IsFull"),
                                     .git_commit = row.Text("GitCommit")},
           .status = lake::FindStatus(row.Text("Status")).value_or(lake::Status::kFailed),
           .started_micros = row.Number("StartTimestamp"),
@@ -200,9 +203,12 @@ RunSummary Summarize(const lake::RunResult& run) {
   return sum;
 }
 
-std::vector<RunSummary> ReadRuns(lake::Lake& lake, int64_t limit, std::optional<int64_t> before_micros) {
+std::vector<RunSummary> ReadRuns(lake::Lake& lake, int64_t limit, std::optional<int64_t> before_micros,
+                                 std::optional<lake::Status> status) {
   lake.RequireExists();
-  const std::string filter = before_micros ? "WHERE StartTimestamp < " + InstantSql(*before_micros) : "";
+  std::string filter = "WHERE TRUE";
+  if (before_micros) filter += " AND StartTimestamp < " + InstantSql(*before_micros);
+  if (status) filter += " AND Status = " + QuoteString(lake::StatusName(*status));
   std::vector<RunSummary> runs;
   LedgerReader(lake, lake::RunsTable())
       .Query(fmt::format("SELECT * FROM ledger {} ORDER BY StartTimestamp DESC LIMIT {}", filter, AsLimit(limit)),

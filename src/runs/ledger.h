@@ -38,7 +38,8 @@ struct RunSummary {
 RunSummary Summarize(const lake::RunResult& run);
 
 /// The newest runs, or the newest that started before an instant; newest first.
-std::vector<RunSummary> ReadRuns(lake::Lake& lake, int64_t limit, std::optional<int64_t> before_micros = {});
+std::vector<RunSummary> ReadRuns(lake::Lake& lake, int64_t limit, std::optional<int64_t> before_micros = {},
+                                 std::optional<lake::Status> status = {});
 
 /// The one run whose id starts with `id`. Throws kRunNotFound.
 lake::RunResult ReadRun(lake::Lake& lake, std::string_view id);

@@ -68,6 +68,7 @@ std::string InstantSql(int64_t micros) {
 ViewEntry ToViewEntry(const LedgerRow& row) {
   lake::ViewResult view{.name = {row.Text("SchemaName"), row.Text("MLVName")},
                         .is_task = row.Flag("IsTask"),
+                        .is_refused_edit = row.Flag("IsRefusedEdit"),
                         .status = lake::FindStatus(row.Text("Status")).value_or(lake::Status::kFailed),
                         .policy = lake::FindPolicy(row.Text("RefreshPolicy")),
                         .reason = row.Text("Reason"),

@@ -28,12 +28,13 @@ namespace {
 
 storage::Place MarkerFolder(const lake::Lake& lake) { return lake::StateFolder(lake.root()).Child("runs"); }
 
+constexpr std::string_view kFullSuffix = "+full";
 constexpr std::string_view kAtomicSuffix = "+atomic";
 
 std::string MarkerName(const lake::RunResult& run) {
-  return fmt::format("{}_{}{}_{}{}{}", run.started_micros, lake::TriggerName(run.origin.trigger),
-                     run.origin.is_atomic ? kAtomicSuffix : "", run.run_id, run.origin.schedule.empty() ? "" : "_",
-                     run.origin.schedule);
+  return fmt::format("{}_{}{}{}_{}{}{}", run.started_micros, lake::TriggerName(run.origin.trigger),
+                     run.origin.is_full ? kFullSuffix : "", run.origin.is_atomic ? kAtomicSuffix : "", run.run_id,
+                     run.origin.schedule.empty() ? "" : "_", run.origin.schedule);
 }
 
 std::optional<lake::RunResult> ParseMarkerName(std::string_view name) {
@@ -42,9 +43,10 @@ std::optional<lake::RunResult> ParseMarkerName(std::string_view name) {
   if (!started) return std::nullopt;
   return lake::RunResult{
       .run_id = std::string(parts[2]),
-      .origin = lake::RunOrigin{.trigger = lake::TriggerNamed(parts[1].substr(0, parts[1].find(kAtomicSuffix))),
+      .origin = lake::RunOrigin{.trigger = lake::TriggerNamed(parts[1].substr(0, parts[1].find('+'))),
                                 .schedule = fmt::to_string(fmt::join(std::span(parts).subspan(3), "_")),
-                                .is_atomic = parts[1].ends_with(kAtomicSuffix)},
+                                .is_atomic = parts[1].ends_with(kAtomicSuffix),
+                                .is_full = parts[1].find(kFullSuffix) != std::string_view::npos},
       .started_micros = *started};
 }
 

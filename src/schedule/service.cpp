@@ -11,6 +11,7 @@
 #include "base/calendar.h"
 #include "base/clock.h"
 #include "notify/alerts.h"
+#include "refresh/listing.h"
 #include "runs/journal.h"
 #include "runs/ledger.h"
 #include "runs/run_progress.h"
@@ -224,7 +225,13 @@ pipeline::RunRequest RetryOf(lake::Lake& lake, std::string_view run_id) {
                  .message = fmt::format("the run {} changes definitions, which a retry cannot do", run.run_id),
                  .hint = fmt::format("Run `mlv {}` again.", TriggerName(run.origin.trigger))});
   }
-  const lake::Graph graph = lake::Graph::Load(lake);
+  if (run.origin.trigger == lake::RunTrigger::kCreate) {
+    throw Error({.code = ErrorCode::kSelectedNotFound,
+                 .message = fmt::format("the run {} defines a view, which a retry cannot do", run.run_id),
+                 .hint = "Run its statement again, or save the view again."});
+  }
+  lake::Catalog catalog(lake);
+  const lake::Graph graph(catalog);
   std::vector<lake::ObjectName> steps;
   for (const lake::ViewResult& step : run.views) {
     const auto node = graph.nodes().find(step.name);
@@ -236,7 +243,13 @@ pipeline::RunRequest RetryOf(lake::Lake& lake, std::string_view run_id) {
                  .message = "the run " + run.run_id + " has nothing to retry",
                  .hint = "No view or task that still exists is on record as failed, skipped or cancelled in it."});
   }
+  // The cause may have been mended further up. A rebuild is not spread to views whose rows are history.
+  for (const lake::ObjectName& name : refresh::FindStaleAbove(catalog, {steps.begin(), steps.end()})) {
+    if (name.is_attached()) continue;
+    if (!run.origin.is_full || !catalog.Get(name)->RequireDefinition().keeps_history()) steps.push_back(name);
+  }
   return {.selectors = SelectorsOf(steps),
+          .mode = run.origin.is_full ? refresh::Mode::kFull : refresh::Mode::kAutomatic,
           .origin = lake::RunOrigin{
               .trigger = lake::RunTrigger::kRetry, .schedule = run.origin.schedule, .is_atomic = run.origin.is_atomic}};
 }

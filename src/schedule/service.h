@@ -72,7 +72,8 @@ class Service {
   std::unique_ptr<State> state_;
 };
 
-/// What failed, or was skipped or cancelled, in the run whose id starts with `run_id`. Throws kRunNotFound, or
+/// What failed, or was skipped or cancelled, in the run whose id starts with `run_id`, after the stale views
+/// above it, and in full if that run was. Throws kRunNotFound, or
 /// kSelectedNotFound if there is nothing to retry.
 pipeline::RunRequest RetryOf(lake::Lake& lake, std::string_view run_id);
 

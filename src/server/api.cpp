@@ -53,10 +53,11 @@ std::shared_ptr<const lake::Graph> Api::GetGraph() {
   return graph_.Get(Revision(), kLineageAge, [this] { return lake::Graph::Load(*lake_); });
 }
 
-std::vector<runs::RunSummary> Api::ReadRuns(int64_t limit, std::optional<int64_t> before_micros) {
-  if (before_micros || limit > kNewestRuns) {
+std::vector<runs::RunSummary> Api::ReadRuns(int64_t limit, std::optional<int64_t> before_micros,
+                                            std::optional<lake::Status> status) {
+  if (before_micros || status || limit > kNewestRuns) {
     const Permit permit(readers_);
-    return runs::ReadRuns(*lake_, limit, before_micros);
+    return runs::ReadRuns(*lake_, limit, before_micros, status);
   }
   const auto runs = newest_runs_.Get(report::LedgerRevision(*lake_), std::chrono::hours(1),
                                      [this] { return runs::ReadRuns(*lake_, kNewestRuns); });

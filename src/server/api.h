@@ -50,7 +50,8 @@ class Api {
   /// As old as GetLineage at most, and much cheaper.
   std::shared_ptr<const lake::Graph> GetGraph();
   /// As lake::ReadRuns.
-  std::vector<runs::RunSummary> ReadRuns(int64_t limit, std::optional<int64_t> before_micros = {});
+  std::vector<runs::RunSummary> ReadRuns(int64_t limit, std::optional<int64_t> before_micros = {},
+                                         std::optional<lake::Status> status = {});
 
   /// Ends the requests that would take long.
   void Close();
@@ -94,6 +95,7 @@ struct Route {
 
 std::vector<Route> LakeRoutes();
 std::vector<Route> ViewRoutes();
+std::vector<Route> FileRoutes();
 std::vector<Route> RunRoutes();
 std::vector<Route> ScheduleRoutes();
 

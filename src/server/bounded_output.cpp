@@ -1,8 +1,20 @@
 #include "server/bounded_output.h"
 
+#include "base/text.h"
+#include "base/value_text.h"
 #include "runs/result_json.h"
 
 namespace mlv::server {
+namespace {
+
+std::string RowAsTexts(const Row& row, const Schema& schema, TimeZone zone) {
+  Json texts = Json::array();
+  for (size_t column = 0; column < row.size(); ++column)
+    texts.push_back(row[column].is_null() ? Json() : Json(FormatValue(row[column], schema[column].type, zone)));
+  return Dump(texts);
+}
+
+}  // namespace
 
 void BoundedOutput::BeginResult(const Schema& schema, TimeZone zone) {
   schema_ = schema;
@@ -12,7 +24,7 @@ void BoundedOutput::BeginResult(const Schema& schema, TimeZone zone) {
 }
 
 void BoundedOutput::AddRow(const Row& row) {
-  const std::string text = (row_count_ == 0 ? "" : ",") + runs::RowJson(row, schema_, zone_);
+  const std::string text = (row_count_ == 0 ? "" : ",") + (as_text_ ? RowAsTexts : runs::RowJson)(row, schema_, zone_);
   if (row_count_ == most_rows_ || std::ssize(text) > bytes_left_) {
     Keep(/*is_truncated=*/true);
     throw ResultIsFull();
@@ -31,6 +43,21 @@ void BoundedOutput::AddMessage(std::string_view level, std::string_view text) {
   Json& message = messages_.emplace_back();
   message["level"] = level;
   message["text"] = text;
+}
+
+SearchedOutput::SearchedOutput(statements::Output& next, std::string_view text) : next_(&next), text_(ToLower(text)) {}
+
+void SearchedOutput::BeginResult(const Schema& schema, TimeZone zone) {
+  schema_ = schema;
+  zone_ = zone;
+  next_->BeginResult(schema, zone);
+}
+
+void SearchedOutput::AddRow(const Row& row) {
+  bool has_text = text_.empty();
+  for (size_t column = 0; column < row.size() && !has_text; ++column)
+    has_text = ToLower(FormatValue(row[column], schema_[column].type, zone_)).find(text_) != std::string::npos;
+  if (has_text) next_->AddRow(row);
 }
 
 }  // namespace mlv::server

@@ -12,10 +12,21 @@ namespace mlv::server {
 /// Thrown through a statement to stop it, once its result has no room for another row.
 struct ResultIsFull : std::exception {};
 
+template <typename Work>
+void UntilFull(Work work) {
+  try {
+    work();
+  } catch (const ResultIsFull&) {
+    return;
+  }
+}
+
 /// Keeps results as JSON, up to so many rows each and so many bytes in all.
 class BoundedOutput final : public statements::Output {
  public:
-  BoundedOutput(int64_t most_rows, int64_t most_bytes) : most_rows_(most_rows), bytes_left_(most_bytes) {}
+  /// With `as_text`, numbers are strings too, for clients whose numbers would lose digits.
+  BoundedOutput(int64_t most_rows, int64_t most_bytes, bool as_text)
+      : most_rows_(most_rows), bytes_left_(most_bytes), as_text_(as_text) {}
 
   void BeginResult(const Schema& schema, TimeZone zone) override;
   /// Throws ResultIsFull, having ended the result.
@@ -34,6 +45,7 @@ class BoundedOutput final : public statements::Output {
 
   int64_t most_rows_;
   int64_t bytes_left_;
+  bool as_text_;
   std::vector<std::string> results_;
   Json messages_ = Json::array();
 
@@ -41,6 +53,24 @@ class BoundedOutput final : public statements::Output {
   TimeZone zone_;
   std::string rows_;
   int64_t row_count_ = 0;
+};
+
+/// Passes on the rows in which some value has a text, in any case. An empty text is in all.
+class SearchedOutput final : public statements::Output {
+ public:
+  SearchedOutput(statements::Output& next, std::string_view text);
+
+  void BeginResult(const Schema& schema, TimeZone zone) override;
+  void AddRow(const Row& row) override;
+  void EndResult() override { next_->EndResult(); }
+  void Note(std::string_view text) override { next_->Note(text); }
+  void Warn(std::string_view text) override { next_->Warn(text); }
+
+ private:
+  statements::Output* next_;
+  std::string text_;
+  Schema schema_;
+  TimeZone zone_;
 };
 
 }  // namespace mlv::server

@@ -11,8 +11,10 @@
 #include <cerrno>
 #include <condition_variable>
 #include <mutex>
+#include <set>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -74,7 +76,64 @@ Request ToRequest(const httplib::Request& source) {
 void Send(Response response, httplib::Response& target) {
   target.status = response.status;
   for (const auto& [name, value] : response.headers) target.set_header(name, value);
-  if (!response.body.empty()) target.set_content(std::move(response.body), response.content_type);
+  if (!response.read_more) {
+    if (!response.body.empty()) target.set_content(std::move(response.body), response.content_type);
+    return;
+  }
+  const std::string type = response.content_type;
+  target.set_chunked_content_provider(type, [response = std::move(response)](size_t offset, httplib::DataSink& sink) {
+    try {
+      const std::string piece = offset == 0 ? response.body : response.read_more();
+      if (!piece.empty()) return sink.write(piece.data(), piece.size());
+      sink.done();
+      return true;
+    } catch (const std::exception&) {
+      return false;
+    }
+  });
+}
+
+/// A body that is read once, when and if its route wants it.
+class BodyReader {
+ public:
+  BodyReader(const httplib::Request& source, const httplib::ContentReader& reader)
+      : reader_(&reader), is_unread_(!source.is_multipart_form_data()) {}
+
+  /// A client reads the answer only once it has sent all, so some more of a body that is refused is read and dropped.
+  bool Read(const std::function<bool(std::string_view)>& take) {
+    constexpr size_t kMostDropped = size_t{64} << 20U;
+    if (!std::exchange(is_unread_, false)) return false;
+    size_t dropped = 0;
+    is_at_end_ = (*reader_)([&](const char* bytes, size_t size) {
+      if (dropped > 0 || !take({bytes, size})) dropped += size;
+      return dropped < kMostDropped;
+    });
+    return is_at_end_ && dropped == 0;
+  }
+
+  /// Whether the connection can take another request.
+  bool Finish() {
+    Read([](std::string_view) { return false; });
+    return is_at_end_;
+  }
+
+ private:
+  const httplib::ContentReader* reader_;
+  bool is_unread_;
+  bool is_at_end_ = false;
+};
+
+Response AnswerWithBody(const HttpServer::Handler& handler, const httplib::Request& source, BodyReader body,
+                        size_t most_bytes) {
+  Request request = ToRequest(source);
+  if (request.method == "PUT" && source.path.starts_with(kUploadsPath)) {
+    request.read_body = [&body](const auto& take) { return body.Read(take); };
+  } else if (!body.Read([&](std::string_view bytes) { return (request.body += bytes).size() <= most_bytes; })) {
+    request.fault = request.body.size() > most_bytes ? 413 : 400;
+  }
+  Response response = handler(request);
+  if (!body.Finish()) response.headers["Connection"] = "close";
+  return response;
 }
 
 std::unique_ptr<httplib::Server> MakeServer(const std::optional<Tls>& tls) {
@@ -109,6 +168,7 @@ std::vector<std::string> Request::Parameters(const std::string& name) const {
 struct HttpServer::State {
   std::unique_ptr<httplib::Server> server;
   int port = 0;
+  size_t most_body_bytes = 0;
   Handler handler;
   std::thread listener;
 };
@@ -119,7 +179,8 @@ HttpServer::HttpServer(const Options& options) : state_(std::make_unique<State>(
   state_->server = MakeServer(options.tls);
   httplib::Server& server = *state_->server;
   server.new_task_queue = [] { return new ThreadForEachConnection(); };
-  server.set_payload_max_length(static_cast<size_t>(options.limits.body_bytes));
+  state_->most_body_bytes = static_cast<size_t>(options.limits.body_bytes);
+  server.set_payload_max_length(SIZE_MAX);
   server.set_keep_alive_timeout(kIdleSeconds);
   server.set_tcp_nodelay(true);
   // The library's default lets a second server share the port, and half of the requests.
@@ -147,12 +208,26 @@ void HttpServer::Start(Handler handler) {
     Send(state_->handler(ToRequest(request)), response);
   };
   const std::string any = R"([\s\S]*)";
+  const httplib::Server::HandlerWithContentReader read_and_answer =
+      [this](const httplib::Request& request, httplib::Response& response, const httplib::ContentReader& reader) {
+        Send(AnswerWithBody(state_->handler, request, BodyReader(request, reader), state_->most_body_bytes), response);
+      };
   server.Get(any, answer)
       .Post(any, answer)
       .Put(any, answer)
       .Patch(any, answer)
       .Delete(any, answer)
       .Options(any, answer);
+  server.Post(any, read_and_answer).Put(any, read_and_answer).Patch(any, read_and_answer).Delete(any, read_and_answer);
+  // The library would hold the body of any other method whole, and no route of those wants it.
+  server.set_pre_routing_handler([answer](const httplib::Request& request, httplib::Response& response) {
+    const bool has_body = request.has_header("Transfer-Encoding") || request.get_header_value_u64("Content-Length") > 0;
+    const std::set<std::string> read_by_us{"POST", "PUT", "PATCH", "DELETE"};
+    if (!has_body || read_by_us.contains(request.method)) return httplib::Server::HandlerResponse::Unhandled;
+    answer(request, response);
+    response.set_header("Connection", "close");
+    return httplib::Server::HandlerResponse::Handled;
+  });
   // The library calls this for our own refusals too, which have a body.
   server.set_error_handler([this](const httplib::Request& source, httplib::Response& response) {
     if (!response.body.empty()) return;

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "server/options.h"
@@ -22,6 +23,9 @@ struct Request {
   /// By name in lower case.
   std::map<std::string, std::string> headers;
   std::string body;
+  /// Only for an upload, whose `body` is empty: passes it on piece by piece, for as long as `take` returns true. False
+  /// unless all of it came and was taken.
+  std::function<bool(const std::function<bool(std::string_view)>& take)> read_body;
   /// The client's IP address.
   std::string peer;
   /// The status for a request that could not be read in full, such as 413; else 0.
@@ -39,7 +43,12 @@ struct Response {
   std::string body;
   std::string content_type = "application/json";
   std::map<std::string, std::string> headers;
+  /// If set, it gives the pieces that follow `body`, and then an empty one. If it throws, the connection is cut.
+  std::function<std::string()> read_more;
 };
+
+/// A PUT below this path has its body streamed.
+inline constexpr std::string_view kUploadsPath = "/api/v1/files/";
 
 class HttpServer {
  public:

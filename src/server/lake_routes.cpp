@@ -6,8 +6,12 @@
 #include "report/callouts.h"
 #include "report/json.h"
 #include "server/api.h"
+#include "server/csv_rows.h"
 #include "server/fields.h"
+#include "server/node_json.h"
 #include "server/openapi.h"
+#include "server/row_stream.h"
+#include "statements/context.h"
 
 namespace mlv::server {
 namespace {
@@ -41,6 +45,7 @@ Response GetLake(const Call& call) {
   json["can_write"] = call.caller.right == Right::kWrite;
   json["fires_schedules"] = call.api.service().fires_schedules();
   json["limits"]["body_bytes"] = limits.body_bytes;
+  json["limits"]["upload_bytes"] = limits.upload_bytes;
   json["limits"]["result_rows"] = limits.result_rows;
   json["limits"]["result_bytes"] = limits.result_bytes;
   json["limits"]["query_seconds"] = std::chrono::ceil<std::chrono::seconds>(limits.query_time).count();
@@ -49,18 +54,6 @@ Response GetLake(const Call& call) {
 
 Response GetLineage(const Call& call) { return {.body = call.api.GetLineage()->json}; }
 
-Json CalloutsJson(const std::vector<report::Callout>& callouts) {
-  Json list = Json::array();
-  for (const report::Callout& callout : callouts) {
-    Json& json = list.emplace_back();
-    json["kind"] = report::CalloutName(callout.kind);
-    json["view"] = callout.view.ToString();
-    json["message"] = callout.message;
-    json["run_id"] = callout.run_id;
-  }
-  return list;
-}
-
 Response GetQuality(const Call& call) {
   const Request& request = call.request;
   const report::Period period =
@@ -68,15 +61,18 @@ Response GetQuality(const Call& call) {
   const Permit permit(call.api.readers());
   const report::Report report = report::ReadReport(call.api.lake(), request.Parameters("selector"), period);
   return {.body = Dump(Json{{"report", report::ReportJson(report)},
+                            {"worst_rules", report::WorstRulesJson(report)},
                             {"callouts", CalloutsJson(report::ReadCallouts(call.api.lake(), report))}})};
 }
 
 Response RunSql(const Call& call) {
   const Json body = ParseBody(call.request);
   const Fields fields(body);
-  fields.RefuseOthers({"sql", "max_rows", "session"});
+  fields.RefuseOthers({"sql", "max_rows", "session", "search", "as_text"});
   QueryJob job{.text = fields.Text("sql"),
-               .most_rows = fields.Has("max_rows") ? fields.Number("max_rows", 0, INT32_MAX) : INT32_MAX};
+               .most_rows = fields.Has("max_rows") ? fields.Number("max_rows", 0, INT32_MAX) : INT32_MAX,
+               .search = fields.Text("search", ""),
+               .as_text = fields.Has("as_text") && fields.Flag("as_text")};
   if (!fields.Has("session")) return call.Run(std::move(job));
   const std::shared_ptr<SqlSession> session = call.api.sessions().Get(fields.Text("session"), call.caller);
   const std::unique_ptr<Permit> claim = session->Claim();
@@ -84,6 +80,38 @@ Response RunSql(const Call& call) {
   const Answer answer = call.api.queries().Run(std::move(job), call.caller, call.request);
   if (answer.session) session->saved()->Set(*answer.session);
   return answer.response;
+}
+
+/// The rows of a query as CSV, however many. It may only read, since a download should never repeat a write.
+Response Download(const Call& call) {
+  const Json body = ParseBody(call.request);
+  const Fields fields(body);
+  fields.RefuseOthers({"sql", "session", "search", "for_spreadsheet"});
+  const bool is_for_spreadsheet = !fields.Has("for_spreadsheet") || fields.Flag("for_spreadsheet");
+  Operation::Order order{
+      .job = QueryJob{.kind = is_for_spreadsheet ? QueryJob::Kind::kSpreadsheetScript : QueryJob::Kind::kCsvScript,
+                      .text = fields.Text("sql"),
+                      .search = fields.Text("search", "")},
+      .caller = call.caller,
+      .session = std::make_shared<SavedSession>()};
+  order.caller.right = std::min(call.caller.right, Right::kRead);
+  if (fields.Has("session"))
+    order.session->Set(call.api.sessions().Get(fields.Text("session"), call.caller)->saved()->Get());
+  const auto operation = std::make_shared<Operation>(call.api.queries(), std::move(order));
+  while (operation->Await(std::chrono::milliseconds(100)).state < Operation::State::kReady) {
+    if (call.request.is_abandoned()) operation->Cancel();
+  }
+  const std::vector<std::string> names = FieldNames(operation->Columns());
+  // Without this mark, Excel does not take the file for UTF-8.
+  std::string header = is_for_spreadsheet ? "\xEF\xBB\xBF" : "";
+  (is_for_spreadsheet ? AppendSpreadsheetRow : AppendCsvRow)(header, Row(names.begin(), names.end()),
+                                                             statements::TextColumns(names), {});
+  return {.body = header, .content_type = "text/csv; charset=utf-8", .read_more = [operation] {
+            const Operation::Page page = operation->Fetch(10'000);
+            std::string lines;
+            for (std::string_view rest = page.rows; !rest.empty();) lines += TakePiece(rest);
+            return lines;
+          }};
 }
 
 Response OpenSession(const Call& call) { return Reply({{"id", call.api.sessions().Open(call.caller)->id()}}, 201); }
@@ -105,6 +133,7 @@ std::vector<Route> LakeRoutes() {
           {"GET", "/api/v1/lineage", Right::kRead, GetLineage},
           {"GET", "/api/v1/quality", Right::kRead, GetQuality},
           {"POST", "/api/v1/sql", Right::kQuery, RunSql},
+          {"POST", "/api/v1/downloads", Right::kQuery, Download},
           {"POST", "/api/v1/sessions", Right::kQuery, OpenSession},
           {"DELETE", "/api/v1/sessions/{id}", Right::kQuery, CloseSession}};
 }

@@ -69,7 +69,7 @@ std::optional<NamedToken> NamedTokens::Read(std::string_view name) const {
   const std::string origin = "the token " + Quote(name);
   return Decode(*text, origin, [&](const Json& json) {
     lake::RefuseNewerFormat(NumberAt(json, "format"), origin, kTokenFormat);
-    NamedToken token{.holder = {.name = std::string(name), .id = TextAt(json, "sha256")},
+    NamedToken token{.holder = Caller{.name = std::string(name), .id = TextAt(json, "sha256")},
                      .created_micros = NumberAt(json, "created")};
     json.at("schemas").get_to(token.holder.schemas);
     token.holder.right = json.at("writes").get<bool>() ? Right::kWrite : Right::kRead;

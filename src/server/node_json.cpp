@@ -6,6 +6,7 @@
 #include "lake/task.h"
 #include "lineage/stored_query.h"
 #include "runs/result_json.h"
+#include "server/rule_queries.h"
 #include "statements/details.h"
 
 namespace mlv::server {
@@ -59,12 +60,26 @@ Json DescribedColumnsJson(lake::Lake& lake, const lake::Object& object) {
   return columns;
 }
 
+void WriteHowToEdit(const lake::Object& object, const lake::Definition& view, Json& json) {
+  json["settings"] = {
+      {"default_schema", view.default_schema}, {"time_zone", view.settings.time_zone}, {"ansi", view.settings.ansi}};
+  json["cluster_by"] = view.cluster_by;
+  json["has_only_common_clauses"] = object.kind == lake::ObjectKind::kMaterializedView && !view.files &&
+                                    !view.keeps_history() && view.hints.empty() && view.declared_columns.empty() &&
+                                    view.python_functions.empty();
+  constexpr std::string_view kCreate = "CREATE ";
+  const std::string statement = CreateStatementOf(object);
+  if (!statement.starts_with(kCreate)) return;
+  json["replacement_sql"] = SettingsSql(view) + "CREATE OR REPLACE " + statement.substr(kCreate.size());
+}
+
 void WriteObject(lake::Lake& lake, const lake::Object& object, const report::NodeState& state, Json& json) {
   json["sql"] = JsonText(CreateStatementOf(object));
   json["properties"] = PropertiesJson(statements::UserProperties(object));
   if (object.definition) {
     json["query"] = JsonText(object.definition->query);
     json["rules"] = RulesJson(*object.definition, state);
+    WriteHowToEdit(object, *object.definition, json);
   }
   json["columns"] = DescribedColumnsJson(lake, object);
   if (object.snapshot) json["partition_columns"] = object.snapshot->metadata().partition_columns;
@@ -138,6 +153,18 @@ Json DetailedNodeJson(lake::Lake& lake, const report::Overview& overview, const 
     WriteTask(*task, json);
   }
   return json;
+}
+
+Json CalloutsJson(const std::vector<report::Callout>& callouts) {
+  Json list = Json::array();
+  for (const report::Callout& callout : callouts) {
+    Json& json = list.emplace_back();
+    json["kind"] = report::CalloutName(callout.kind);
+    json["view"] = callout.view.ToString();
+    json["message"] = callout.message;
+    json["run_id"] = callout.run_id;
+  }
+  return list;
 }
 
 }  // namespace mlv::server

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "report/callouts.h"
 #include "report/overview.h"
 #include "server/replies.h"
 
@@ -12,5 +13,7 @@ Json NodeJson(const report::Overview& overview, const lake::GraphNode& node);
 std::string LineageJson(const report::Overview& overview);
 /// NodeJson, with the node's definition. Throws kTableNotFound.
 Json DetailedNodeJson(lake::Lake& lake, const report::Overview& overview, const lake::ObjectName& name);
+
+Json CalloutsJson(const std::vector<report::Callout>& callouts);
 
 }  // namespace mlv::server

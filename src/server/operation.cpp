@@ -109,7 +109,7 @@ std::optional<Refusal> Operation::ReasonToStop() {
   return stop_;
 }
 
-void Operation::Take(runs::ChildMessage result) {
+void Operation::Take(runs::ChildMessage& result) {
   std::unique_lock lock(mutex_);
   if (result.kind == runs::MessageKind::kColumns) {
     columns_ = DecodeColumns(result.payload);

@@ -94,7 +94,7 @@ class Operation final : private JobClient {
   void Work(Order order);
   void AwaitEnd(const std::stop_token& cancellation);
   std::optional<Refusal> ReasonToStop() override;
-  void Take(runs::ChildMessage result) override;
+  void Take(runs::ChildMessage& result) override;
   /// The caller holds the mutex for these.
   void AwaitRoom(std::unique_lock<std::mutex>& lock);
   void RequireReady(std::unique_lock<std::mutex>& lock);

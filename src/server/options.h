@@ -11,6 +11,7 @@ namespace mlv::server {
 
 struct Limits {
   int64_t body_bytes = 1'000'000;
+  int64_t upload_bytes = 2'000'000'000;
   int64_t result_rows = 10'000;
   int64_t result_bytes = 16'000'000;
   std::chrono::milliseconds query_time{120'000};

@@ -9,11 +9,15 @@
 #include "base/value_text.h"
 #include "runs/child_channel.h"
 #include "server/bounded_output.h"
+#include "server/csv_rows.h"
+#include "server/file_loads.h"
 #include "server/livy/row_json.h"
 #include "server/reject_queries.h"
 #include "server/row_stream.h"
 #include "server/thrift/cells.h"
 #include "server/thrift/listings.h"
+#include "server/view_draft.h"
+#include "sql/lexer.h"
 #include "sql/parser.h"
 
 namespace mlv::server {
@@ -30,41 +34,28 @@ QueryJob DecodeJob(std::string_view encoded) {
                     .schemas = json.at("schemas").get<std::set<std::string>>(),
                     .most_rows = NumberAt(json, "most_rows"),
                     .most_bytes = NumberAt(json, "most_bytes"),
+                    .search = TextAt(json, "search"),
+                    .as_text = IsTrueAt(json, {"as_text"}),
+                    .request = json.at("request"),
                     .session = json.contains("session") ? std::optional(TextAt(json, "session")) : std::nullopt};
   });
 }
 
-/// A refusal for an error in text that starts `shift` bytes into `text`, or before it for a negative shift.
-Refusal RefusalIn(std::string_view text, ptrdiff_t shift, const Error& error) {
-  Refusal refusal(error);
-  const std::optional<Position>& position = error.details().position;
-  if (!refusal.location || !position) return refusal;
-  const ptrdiff_t offset = static_cast<ptrdiff_t>(position->offset) + shift;
-  refusal.location.reset();
-  if (offset < 0) return refusal;
-  Error moved({.position = Position{.offset = static_cast<size_t>(offset), .length = position->length}});
-  moved.Locate(text);
-  refusal.location = moved.details().location;
-  return refusal;
-}
-
-template <typename Work>
-void UntilFull(Work work) {
-  try {
-    work();
-  } catch (const ResultIsFull&) {
-    return;
-  }
-}
-
 // One statement at a time, so that a result which is cut short stops only its own.
-void RunScript(statements::Session& session, std::string_view text, BoundedOutput& output) {
-  for (const auto& [offset, length] : sql::SplitStatements(text)) {
+// `queries` gets the statement of each result that can be asked for again, and null for any other.
+void RunScript(statements::Session& session, const QueryJob& job, BoundedOutput& output, Json& queries) {
+  SearchedOutput searched(output, job.search);
+  for (const auto& [offset, length] : sql::SplitStatements(job.text)) {
+    const std::string statement = job.text.substr(offset, length);
     try {
-      UntilFull([&] { session.Run(text.substr(offset, length), output); });
+      UntilFull([&] { session.Run(statement, searched); });
     } catch (const Error& error) {
-      throw RefusalIn(text, static_cast<ptrdiff_t>(offset), error);
+      throw RefusalIn(job.text, static_cast<ptrdiff_t>(offset), error);
     }
+    const bool only_reads = sql::Lexer(statement, 0)
+                                .Next()
+                                .IsAny({"SELECT", "WITH", "FROM", "VALUES", "TABLE", "(", "SHOW", "DESCRIBE", "DESC"});
+    while (queries.size() < output.results().size()) queries.push_back(only_reads ? Json(statement) : Json());
   }
 }
 
@@ -72,16 +63,17 @@ Response AnswerScript(statements::Session& session, const QueryJob& job, Bounded
   const Stopwatch stopwatch;
   Response response;
   std::string ending;
+  Json queries = Json::array();
   try {
-    RunScript(session, job.text, output);
+    RunScript(session, job, output, queries);
     ending = fmt::format(R"("duration_ms":{})", stopwatch.ElapsedMillis());
   } catch (const std::exception&) {
     const Refusal refusal = CurrentRefusal();
     response.status = refusal.status;
     ending = R"("error":)" + Dump(RefusalJson(refusal));
   }
-  response.body = fmt::format(R"({{"results":[{}],"messages":{},{}}})", fmt::join(output.results(), ","),
-                              Dump(output.messages()), ending);
+  response.body = fmt::format(R"({{"results":[{}],"queries":{},"messages":{},{}}})", fmt::join(output.results(), ","),
+                              Dump(queries), Dump(output.messages()), ending);
   return response;
 }
 
@@ -107,8 +99,8 @@ Response AnswerRejects(lake::Lake& lake, const QueryJob& job, BoundedOutput& out
   const RejectQueries queries(lake, lake.ParseName(job.text), job.rule);
   const RejectCounts counts = queries.Count();
   UntilFull([&] { queries.Show(counts, job.most_rows + 1, output); });
-  return {.body = fmt::format(R"({{"total":{},"failed":{},{})", counts.total, counts.failed,
-                              output.results().at(0).substr(1))};
+  return {.body = fmt::format(R"({{"total":{},"failed":{},"query":{},{})", counts.total, counts.failed,
+                              Dump(queries.Sql(counts)), output.results().at(0).substr(1))};
 }
 
 Response AnswerRows(lake::Lake& lake, const QueryJob& job, BoundedOutput& output) {
@@ -123,7 +115,9 @@ Response AnswerDrop(lake::Lake& lake, const QueryJob& job, BoundedOutput& output
 }
 
 /// These protocols have one result for a request, so it is that of the last statement.
-Response StreamScript(statements::Session& session, std::string_view text, RowStream output) {
+Response StreamScript(statements::Session& session, const QueryJob& job, RowStream output) {
+  const std::string_view text = job.text;
+  SearchedOutput searched(output, job.search);
   session.RefreshUnchangedViews();
   const std::vector<Position> parts = sql::SplitStatements(text);
   for (const Position& part : parts) {
@@ -131,7 +125,7 @@ Response StreamScript(statements::Session& session, std::string_view text, RowSt
     // A comment before the statement stays with it, since dbt says there what the statement is for.
     const size_t start = &part == &parts.front() ? 0 : part.offset;
     try {
-      session.Run(text.substr(start, part.offset + part.length - start), output);
+      session.Run(text.substr(start, part.offset + part.length - start), searched);
     } catch (const Error& error) {
       throw RefusalIn(text, static_cast<ptrdiff_t>(start), error);
     }
@@ -141,7 +135,7 @@ Response StreamScript(statements::Session& session, std::string_view text, RowSt
 
 Response AnswerByKind(lake::Lake& lake, statements::Session& session, const QueryJob& job,
                       runs::ParentChannel& server) {
-  BoundedOutput output(job.most_rows, job.most_bytes);
+  BoundedOutput output(job.most_rows, job.most_bytes, job.as_text);
   switch (job.kind) {
     case QueryJob::Kind::kScript:
       return AnswerScript(session, job, output);
@@ -154,9 +148,17 @@ Response AnswerByKind(lake::Lake& lake, statements::Session& session, const Quer
     case QueryJob::Kind::kRejects:
       return AnswerRejects(lake, job, output);
     case QueryJob::Kind::kThriftScript:
-      return StreamScript(session, job.text, RowStream(server, thrift::AppendRow));
+      return StreamScript(session, job, RowStream(server, thrift::AppendRow));
     case QueryJob::Kind::kLivyScript:
-      return StreamScript(session, job.text, RowStream(server, livy::AppendRow));
+      return StreamScript(session, job, RowStream(server, livy::AppendRow));
+    case QueryJob::Kind::kCsvScript:
+      return StreamScript(session, job, RowStream(server, AppendCsvRow));
+    case QueryJob::Kind::kSpreadsheetScript:
+      return StreamScript(session, job, RowStream(server, AppendSpreadsheetRow));
+    case QueryJob::Kind::kDraft:
+      return AnswerDraft(lake, session, job, output);
+    case QueryJob::Kind::kLoad:
+      return AnswerLoad(lake, job, output);
     case QueryJob::Kind::kThriftListing: {
       RowStream rows(server, thrift::AppendRow);
       thrift::List(session, job.text, rows);
@@ -194,6 +196,19 @@ statements::Activity DecodeActivity(const Json& json) {
 
 }  // namespace
 
+Refusal RefusalIn(std::string_view text, ptrdiff_t shift, const Error& error) {
+  Refusal refusal(error);
+  const std::optional<Position>& position = error.details().position;
+  if (!refusal.location || !position) return refusal;
+  const ptrdiff_t offset = static_cast<ptrdiff_t>(position->offset) + shift;
+  refusal.location.reset();
+  if (offset < 0) return refusal;
+  Error moved({.position = Position{.offset = static_cast<size_t>(offset), .length = position->length}});
+  moved.Locate(text);
+  refusal.location = moved.details().location;
+  return refusal;
+}
+
 std::string EncodeJob(const QueryJob& job) {
   Json json;
   json["kind"] = static_cast<int>(job.kind);
@@ -205,6 +220,9 @@ std::string EncodeJob(const QueryJob& job) {
   json["schemas"] = job.schemas;
   json["most_rows"] = job.most_rows;
   json["most_bytes"] = job.most_bytes;
+  json["search"] = job.search;
+  json["as_text"] = job.as_text;
+  json["request"] = job.request;
   if (job.session) json["session"] = *job.session;
   return Dump(json);
 }

@@ -10,6 +10,7 @@
 #include "lake/lake.h"
 #include "runs/child_channel.h"
 #include "server/http.h"
+#include "server/replies.h"
 #include "statements/session.h"
 
 // The work of a process that answers one request, and how the server tells it.
@@ -22,10 +23,14 @@ struct QueryJob {
     kDrop,    // `text` is the name of a view, as for the rest.
     kRows,
     kRejects,
+    kDraft,  // `text` is a query, and `request` says what to find out about it; see view_draft.h.
+    kLoad,   // `request` is as file_loads.h takes it.
     // These send their rows as they come; see row_stream.h.
     kThriftScript,   // `prefix` has settings that hold for the script alone.
     kThriftListing,  // `text` is as thrift::EncodeListing spells it.
     kLivyScript,
+    kCsvScript,
+    kSpreadsheetScript,
   };
 
   Kind kind = Kind::kScript;
@@ -40,9 +45,16 @@ struct QueryJob {
   std::set<std::string> schemas;
   int64_t most_rows = 0;
   int64_t most_bytes = 0;
+  /// For scripts: only the rows with this text are wanted.
+  std::string search;
+  bool as_text = false;
+  Json request;
   /// For a script: the saved session that it goes on with, if it is part of one.
   std::optional<std::string> session;
 };
+
+/// A refusal for an error in text that starts `shift` bytes into `text`, or before it for a negative shift.
+Refusal RefusalIn(std::string_view text, ptrdiff_t shift, const Error& error);
 
 std::string EncodeJob(const QueryJob& job);
 /// Does an encoded job, and sends the response to the server, a refusal included. Says whether the job succeeded.

@@ -72,6 +72,8 @@ void LogJob(const QueryJob& job, const Caller& caller, statements::Activity acti
   using enum QueryJob::Kind;
   const std::map<QueryJob::Kind, std::string> verbs{{kDrop, "DROP"}, {kRows, "PREVIEW"}, {kRejects, "REJECTS"}};
   if (verbs.contains(job.kind)) activity = {.verbs = {verbs.at(job.kind)}, .objects = {job.text}};
+  if (job.kind == kLoad && job.request.contains("table"))
+    activity = {.verbs = {"LOAD"}, .objects = {TextAt(job.request, "table")}};
   if (job.kind == kThriftListing) activity.verbs = {"LIST"};
   std::map<std::string, std::string> details{{"token", caller.name},
                                              {"statements", fmt::to_string(fmt::join(activity.verbs, ","))},
@@ -114,7 +116,8 @@ Answer QueryRunner::Run(QueryJob job, const Caller& caller, JobClient& client) {
   const Stopwatch stopwatch;
   try {
     Answer answer = RunInWorker(job, client);
-    if (answer.activity.may_have_written || job.kind == QueryJob::Kind::kDrop) note_change_();
+    if (answer.activity.may_have_written || job.kind == QueryJob::Kind::kDrop || job.kind == QueryJob::Kind::kLoad)
+      note_change_();
     LogJob(job, caller, answer.activity, answer.response.status < 400 ? "" : RefusalOf(answer.response).code,
            stopwatch);
     return answer;
@@ -153,7 +156,7 @@ Answer QueryRunner::Await(runs::Worker& worker, JobClient& client) const {
     const bool has_ended = worker.Wait(kWatchInterval);
     for (runs::ChildMessage& result : worker.TakeResults()) {
       has_lost_rows = stop.has_value();
-      if (!stop) client.Take(std::move(result));
+      if (!stop) client.Take(result);
     }
     if (has_ended) break;
     if (runs::PrivateBytesOf(worker.id()) > limits_.query_bytes) throw OutOfMemory(limits_.query_bytes);

@@ -24,7 +24,7 @@ class JobClient {
   /// Asked every few milliseconds.
   virtual std::optional<Refusal> ReasonToStop() = 0;
   /// Takes the columns or a block of rows. While it waits for room, so does the job.
-  virtual void Take(runs::ChildMessage /*result*/) {}
+  virtual void Take(runs::ChildMessage& /*result*/) {}
 };
 
 /// Runs each job in a worker and within the limits, so that no query can take the server down. Safe to

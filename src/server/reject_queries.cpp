@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "lake/catalog.h"
 #include "lake/object.h"
+#include "server/rule_queries.h"
 
 namespace mlv::server {
 namespace {
@@ -37,22 +39,43 @@ void RefuseUnknownRule(lake::Lake& lake, const lake::ObjectName& view, const std
 
 RejectQueries::RejectQueries(lake::Lake& lake, const lake::ObjectName& view, const std::optional<std::string>& rule)
     : lake_(&lake), view_(view), rule_(rule), source_(fmt::format("rejected_rows({})", view.ToSql())) {
-  if (rule) source_ += fmt::format(" WHERE exists(_rules, _rule -> lower(_rule) = lower({}))", QuoteString(*rule));
+  if (!rule) return;
+  source_ += fmt::format(" WHERE exists(_rules, _rule -> lower(_rule) = lower({}))", QuoteString(*rule));
+  // The rows that a rule only warns of are in the view itself.
+  const lake::ObjectPtr object = lake::Catalog(lake).FindReadable(view);
+  if (!object || !object->definition || view.is_attached()) return;
+  for (const lake::Constraint& constraint : object->definition->constraints) {
+    if (!EqualsIgnoreCase(constraint.name, *rule) || constraint.action != MismatchAction::kWarn) continue;
+    const std::string rows = ViolatingRowsSql(constraint.rule, view.ToSql()).value_or("");
+    try {
+      statements::NoOutput nothing;
+      RunOwnSql(lake, SettingsSql(*object->definition) + "DESCRIBE QUERY " + rows, nothing);
+    } catch (const Error&) {
+      return;  // It judges the view as a whole, or reads columns that the view does not have.
+    }
+    settings_ = SettingsSql(*object->definition);
+    source_ = "(" + rows + ")";
+    has_status_ = false;
+  }
+}
+
+std::string RejectQueries::Sql(const RejectCounts& counts) const {
+  return fmt::format("{}SELECT * FROM {}{}", settings_, source_,
+                     counts.failed > 0 ? " ORDER BY _status = 'failed' DESC" : "");
 }
 
 RejectCounts RejectQueries::Count() const {
   CountsOutput output;
-  RunOwnSql(*lake_, fmt::format("SELECT count(*), count(CASE WHEN _status = 'failed' THEN 1 END) FROM {}", source_),
+  RunOwnSql(*lake_,
+            fmt::format("{}SELECT count(*), count_if({}) FROM {}", settings_,
+                        has_status_ ? "_status = 'failed'" : "FALSE", source_),
             output);
   if (output.counts.total == 0 && rule_) RefuseUnknownRule(*lake_, view_, *rule_);
   return output.counts;
 }
 
 void RejectQueries::Show(const RejectCounts& counts, std::optional<int64_t> limit, statements::Output& output) const {
-  RunOwnSql(*lake_,
-            fmt::format("SELECT * FROM {}{}{}", source_, counts.failed > 0 ? " ORDER BY _status = 'failed' DESC" : "",
-                        limit && *limit < counts.total ? fmt::format(" LIMIT {}", *limit) : ""),
-            output);
+  RunOwnSql(*lake_, Sql(counts) + (limit && *limit < counts.total ? fmt::format(" LIMIT {}", *limit) : ""), output);
 }
 
 void RunOwnSql(lake::Lake& lake, std::string_view sql, statements::Output& output, statements::Access access) {

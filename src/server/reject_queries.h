@@ -23,13 +23,17 @@ class RejectQueries {
 
   /// Throws kUsage if the view has no such rule.
   RejectCounts Count() const;
+  /// The statements that give the rows, to page, search or download them.
+  std::string Sql(const RejectCounts& counts) const;
   void Show(const RejectCounts& counts, std::optional<int64_t> limit, statements::Output& output) const;
 
  private:
   lake::Lake* lake_;
   lake::ObjectName view_;
   std::optional<std::string> rule_;
+  std::string settings_;
   std::string source_;
+  bool has_status_ = true;
 };
 
 /// Runs SQL that the user did not write, so its errors have no place in it.

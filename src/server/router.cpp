@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <span>
+
 #include "base/append.h"
 #include "base/clock.h"
 #include "base/text.h"
@@ -22,10 +24,12 @@ constexpr const char* kContentPolicy =
 
 std::optional<PathParts> MatchPath(std::string_view pattern, const std::vector<std::string>& path) {
   const std::vector<std::string_view> wanted = Split(pattern.substr(1), '/');
-  if (wanted.size() != path.size()) return std::nullopt;
+  if (wanted.back() == "{path}" ? wanted.size() > path.size() : wanted.size() != path.size()) return std::nullopt;
   PathParts parts;
-  for (size_t index = 0; index < path.size(); ++index) {
-    if (wanted[index].starts_with('{')) {
+  for (size_t index = 0; index < wanted.size(); ++index) {
+    if (wanted[index] == "{path}") {
+      parts.emplace("path", fmt::to_string(fmt::join(std::span(path).subspan(index), "/")));
+    } else if (wanted[index].starts_with('{')) {
       parts.emplace(wanted[index].substr(1, wanted[index].size() - 2), path[index]);
     } else if (!EqualsIgnoreCase(wanted[index], path[index])) {
       return std::nullopt;
@@ -67,8 +71,8 @@ void AddCommonHeaders(Response& response) {
 }  // namespace
 
 Router::Router(Api& api, Guard& guard) : api_(&api), guard_(&guard) {
-  for (const auto& group :
-       {LakeRoutes(), ViewRoutes(), RunRoutes(), ScheduleRoutes(), fabric::Routes(), livy::Routes(), thrift::Routes()})
+  for (const auto& group : {LakeRoutes(), ViewRoutes(), FileRoutes(), RunRoutes(), ScheduleRoutes(), fabric::Routes(),
+                            livy::Routes(), thrift::Routes()})
     Append(routes_, group);
   for (const Route& route : routes_) api.counters().DeclareRoute(route.method, route.pattern);
 }

@@ -56,6 +56,7 @@ void WriteEdges(const lake::Graph& graph, const lake::ObjectName& step, const st
 
 Json StepJson(const lake::ViewResult& step) {
   Json json = runs::RefreshJson(step);
+  json["refused_edit"] = step.is_refused_edit;
   json["kind"] = step.is_task ? "task" : "view";
   json["started"] = step.started_micros > 0 ? Json(TimeText(step.started_micros)) : Json();
   return json;

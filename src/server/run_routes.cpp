@@ -9,7 +9,11 @@ namespace mlv::server {
 namespace {
 
 Response ListRuns(const Call& call) {
-  const RunPage page = ReadRunPage(call.api, LimitOf(call.request, 50, 1000), NumberParameter(call.request, "before"));
+  const std::optional<std::string> wanted = call.request.Parameter("status");
+  const std::optional<lake::Status> status = wanted ? lake::FindStatus(*wanted) : std::nullopt;
+  if (wanted && !status) ThrowInvalid("the parameter `status` must be Completed, Failed or Cancelled");
+  const RunPage page =
+      ReadRunPage(call.api, LimitOf(call.request, 50, 1000), NumberParameter(call.request, "before"), status);
   Json json;
   Json& runs = json["runs"] = Json::array();
   for (const RunListing& run : page.runs) runs.push_back(ListingJson(run));

@@ -68,10 +68,10 @@ RunListing ListingOf(const RunState& state) {
   return {runs::Summarize(state.run), state.phase, std::ssize(state.running) + std::ssize(state.waiting)};
 }
 
-RunPage ReadRunPage(Api& api, int64_t limit, std::optional<int64_t> before_micros) {
-  std::vector<RunState> pending = before_micros ? std::vector<RunState>() : ReadQueuedAndLive(api);
+RunPage ReadRunPage(Api& api, int64_t limit, std::optional<int64_t> before_micros, std::optional<lake::Status> status) {
+  std::vector<RunState> pending = before_micros || status ? std::vector<RunState>() : ReadQueuedAndLive(api);
   std::vector<runs::RunSummary> ended =
-      api.ReadRuns(before_micros ? limit + 1 : std::max(limit + 1, kJustEnded), before_micros);
+      api.ReadRuns(before_micros ? limit + 1 : std::max(limit + 1, kJustEnded), before_micros, status);
   RemoveEnded(pending, ended);
   RunPage page;
   if (std::ssize(ended) > limit) {

@@ -38,6 +38,8 @@ struct RunPage {
   std::optional<int64_t> next_micros;
 };
 
-RunPage ReadRunPage(Api& api, int64_t limit, std::optional<int64_t> before_micros);
+/// With a status, it has only the runs that have ended so.
+RunPage ReadRunPage(Api& api, int64_t limit, std::optional<int64_t> before_micros,
+                    std::optional<lake::Status> status = {});
 
 }  // namespace mlv::server

@@ -1,6 +1,11 @@
 // The routes about schedules.
 
+#include <mutex>
+
 #include "base/clock.h"
+#include "base/text.h"
+#include "base/value_text.h"
+#include "schedule/timekeeper.h"
 #include "schedule/timetable.h"
 #include "server/api.h"
 #include "server/fields.h"
@@ -53,11 +58,26 @@ Response GetSchedule(const Call& call) {
   return ScheduleReply(call, schedule::GetSchedule(call.api.lake(), call.parts.at("name")));
 }
 
+/// The header If-Match may have the `changed` of the schedule that the client has read.
+void RequireVersion(const Call& call, const std::string& name) {
+  std::string expected = call.request.Header("if-match");
+  std::erase(expected, '"');
+  if (expected.empty() || expected == FormatInstant(schedule::GetSchedule(call.api.lake(), name).changed_micros))
+    return;
+  throw Refusal(412, "MLV_SCHEDULE_CHANGED",
+                fmt::format("the schedule {} has been changed elsewhere meanwhile", Quote(name)),
+                "Open it again, and repeat your change.");
+}
+
 Response PutSchedule(const Call& call) {
   schedule::Schedule schedule = ScheduleInBody(call);
   schedule.name = call.parts.at("name");
   const auto if_exists =
       call.request.Header("if-none-match") == "*" ? schedule::IfExists::kFail : schedule::IfExists::kReplace;
+  // Two requests that start from the same version must not both pass the test of it.
+  static std::mutex one_at_a_time;
+  const std::scoped_lock lock(one_at_a_time);
+  RequireVersion(call, schedule.name);
   schedule = schedule::StoreSchedule(call.api.lake(), std::move(schedule), if_exists, NowMicros());
   call.api.NoteChange();
   return ScheduleReply(call, schedule);
@@ -78,12 +98,15 @@ Response PreviewSchedule(const Call& call) {
   schedule::Schedule schedule = ScheduleInBody(call);
   const int64_t now_micros = NowMicros();
   schedule.created_micros = schedule.changed_micros = now_micros;
+  // An interval counts from the creation of the schedule that this one would replace.
+  const std::optional<std::string> replaced = call.request.Parameter("replaces");
+  if (replaced) schedule.created_micros = schedule::GetSchedule(call.api.lake(), *replaced).created_micros;
   schedule.is_enabled = true;
   schedule::CheckTimetable(schedule);
   Json json;
   json["description"] = schedule::TriggerSql(schedule.trigger);
   Json& times = json["times"] = Json::array();
-  for (auto next = schedule::NextTime(schedule, now_micros); next && times.size() < kPreviewedTimes;
+  for (auto next = schedule::NextDue(schedule, {}, now_micros); next && times.size() < kPreviewedTimes;
        next = schedule::NextTime(schedule, *next)) {
     times.push_back(TimeText(*next));
   }

@@ -5,10 +5,12 @@
 #include "base/text.h"
 #include "lineage/column_graph.h"
 #include "refresh/explain.h"
+#include "report/breaks.h"
 #include "runs/result_json.h"
 #include "server/api.h"
 #include "server/fields.h"
 #include "server/node_json.h"
+#include "server/rule_queries.h"
 #include "server/run_json.h"
 
 namespace mlv::server {
@@ -58,27 +60,52 @@ std::vector<std::string> PropertiesSql(const Fields& view) {
   return pairs;
 }
 
+/// Those that are not given are those of the view that is replaced, so that the same query gives the same rows.
+std::string SettingsOfDefinition(const Fields& view, const lake::ObjectPtr& old) {
+  lake::Definition definition =
+      old && old->definition ? *old->definition : lake::Definition{.default_schema = std::string(lake::kDefaultSchema)};
+  if (!view.Has("settings")) return SettingsSql(definition);
+  const Fields settings = view.Object("settings");
+  settings.RefuseOthers({"default_schema", "time_zone", "ansi"});
+  definition.default_schema = settings.Text("default_schema", definition.default_schema.c_str());
+  definition.settings.time_zone = settings.Text("time_zone", definition.settings.time_zone.c_str());
+  if (settings.Has("ansi")) definition.settings.ansi = settings.Flag("ansi");
+  return SettingsSql(definition);
+}
+
+std::string ClauseOfColumns(std::string_view keywords, std::vector<std::string> columns) {
+  for (std::string& column : columns) column = Quote(column);
+  return ListClause(keywords, columns);
+}
+
 /// The statement that creates a view, up to its query.
 QueryJob JobOfDefinition(std::string_view verb, const lake::ObjectName& name, const Fields& view) {
   QueryJob job{.kind = QueryJob::Kind::kCreate, .text = view.Text("query")};
   std::vector<std::string> constraints;
+  for (const Fields& column : view.Objects("descriptions"))
+    constraints.push_back(Quote(column.Text("column")) + " COMMENT " + QuoteString(column.Text("text")));
   for (const Fields& rule : view.Objects("rules")) {
     constraints.push_back(ConstraintSql(rule));
     job.rules.push_back(rule.Text("rule"));
   }
-  std::vector<std::string> partitions = view.Texts("partition_columns");
-  for (std::string& column : partitions) column = Quote(column);
   const std::string comment = view.Text("comment", "");
-  job.prefix = fmt::format("{} MATERIALIZED LAKE VIEW {}\n{}{}{}{}AS\n", verb, name.ToSql(),
-                           ListClause("", constraints), ListClause("PARTITIONED BY", partitions),
-                           comment.empty() ? "" : "COMMENT " + QuoteString(comment) + '\n',
-                           ListClause("TBLPROPERTIES", PropertiesSql(view)));
+  job.prefix =
+      fmt::format("{} MATERIALIZED LAKE VIEW {}\n{}{}{}{}{}AS\n", verb, name.ToSql(), ListClause("", constraints),
+                  ClauseOfColumns("PARTITIONED BY", view.Texts("partition_columns")),
+                  ClauseOfColumns("CLUSTER BY", view.Texts("cluster_by")),
+                  comment.empty() ? "" : "COMMENT " + QuoteString(comment) + '\n',
+                  ListClause("TBLPROPERTIES", PropertiesSql(view)));
   return job;
 }
 
 Response StoreView(const Call& call, const Fields& view, const lake::ObjectName& name, bool replaces) {
-  view.RefuseOthers({"name", "query", "rules", "comment", "properties", "partition_columns"});
-  const Response response = call.Run(JobOfDefinition(replaces ? "CREATE OR REPLACE" : "CREATE", name, view));
+  view.RefuseOthers({"name", "query", "rules", "comment", "properties", "partition_columns", "cluster_by",
+                     "descriptions", "settings", "creates_schema"});
+  QueryJob job = JobOfDefinition(replaces ? "CREATE OR REPLACE" : "CREATE", name, view);
+  job.prefix.insert(0, SettingsOfDefinition(view, replaces ? lake::Catalog(call.api.lake()).Find(name) : nullptr));
+  if (view.Has("creates_schema") && view.Flag("creates_schema"))
+    job.prefix.insert(0, fmt::format("CREATE SCHEMA IF NOT EXISTS {};\n", Quote(name.schema)));
+  const Response response = call.Run(std::move(job));
   return response.status >= 400 ? response : ViewReply(call, name, replaces ? 200 : 201);
 }
 
@@ -96,6 +123,29 @@ Response ReplaceView(const Call& call) {
     ThrowInvalid("the body names another view than the path");
   }
   return StoreView(call, view, name, /*replaces=*/true);
+}
+
+Response TryDraft(const Call& call) {
+  constexpr int64_t kShownRows = 100;
+  Json body = ParseBody(call.request);
+  const Fields draft(body);
+  draft.RefuseOthers({"part", "name", "query", "rules", "settings"});
+  const std::vector<std::string> parts{"rows", "counts", "changes"};
+  const std::string& part = parts[draft.Choice("part", parts)];
+  if (part == "changes") draft.Text("name");
+  for (const Fields& rule : draft.Objects("rules")) rule.Text("rule");
+  body["part"] = part;
+  return call.Run({.kind = QueryJob::Kind::kDraft,
+                   .text = draft.Text("query"),
+                   .prefix = SettingsOfDefinition(draft, nullptr),
+                   .most_rows = kShownRows,
+                   .as_text = true,
+                   .request = body});
+}
+
+Response GetBreaks(const Call& call) {
+  const Permit permit(call.api.readers());
+  return Reply({{"callouts", CalloutsJson(report::FindBreaks(call.api.lake(), NameInPath(call)))}});
 }
 
 Response DropView(const Call& call) {
@@ -157,6 +207,8 @@ std::vector<Route> ViewRoutes() {
           {"DELETE", view, Right::kWrite, DropView},
           {"GET", view + "/explain", Right::kRead, ExplainView},
           {"GET", view + "/lineage", Right::kRead, GetColumnLineage},
+          {"POST", "/api/v1/drafts", Right::kRead, TryDraft},
+          {"GET", view + "/breaks", Right::kRead, GetBreaks},
           {"GET", view + "/history", Right::kRead, GetViewHistory},
           {"GET", view + "/rows", Right::kRead, PreviewView},
           {"GET", view + "/rejects", Right::kRead, GetRejects}};

@@ -150,7 +150,7 @@ StatementNode ReadQueryOrInsert(TokenStream& tokens) {
 
 StatementNode ReadAnalyze(TokenStream& tokens) {
   tokens.Expect("TABLE");
-  const ast::NeedlessUpkeep upkeep{tokens.TakeQualifiedName("a table name")};
+  ast::NeedlessUpkeep upkeep{tokens.TakeQualifiedName("a table name")};
   tokens.Expect("COMPUTE");
   tokens.Expect("STATISTICS");
   if (tokens.Accept("NOSCAN") || tokens.Accept({"FOR", "ALL", "COLUMNS"}) || !tokens.Accept({"FOR", "COLUMNS"}))

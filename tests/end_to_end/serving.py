@@ -27,7 +27,7 @@ TOKEN = "token-that-writes"
 READ_TOKEN = "token-that-reads"
 TOKENS = {"MLV_TOKEN": TOKEN, "MLV_READ_TOKEN": READ_TOKEN}
 # There the statement decides what a token may do.
-ROUTES_OF_SQL = re.compile(r"/sql$|[sS]essions|/cliservice")
+ROUTES_OF_SQL = re.compile(r"/sql$|[sS]essions|/cliservice|/downloads")
 ENDLESS = "SELECT max(a.id * b.id % 7) FROM range(100000000) a, range(10000000) b"
 
 SHOP = """

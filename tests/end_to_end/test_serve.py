@@ -84,6 +84,7 @@ def test_rows_and_rejected_rows(mlv, shop):
     preview = shop.get("views/bronze.orders/rows?limit=2")
     assert (len(preview["rows"]), preview["truncated"]) == (2, True)
     rejects = shop.get("views/silver.orders/rejects", token=READ_TOKEN)
+    assert "silver" in rejects.pop("query")
     assert rejects == mlv.json("rejects", "silver.orders") | {"total": 1, "failed": 0, "truncated": False}
     assert shop.get("views/silver.orders/rejects?rule=has_id")["total"] == 0
     assert "has_total" in shop.refusal(400, "GET", "views/silver.orders/rejects?rule=it's")["hint"]

@@ -22,7 +22,11 @@ def test_every_route_checks_its_token(serve):
         for token in (None, "wrong", TOKEN[:-1], TOKEN + TOKEN):
             challenge = server.request(method, path, status=401, token=token).headers["WWW-Authenticate"]
             assert challenge.split()[0] == ("Basic" if pattern == "/cliservice" else "Bearer")
-        if method != "GET" and not ROUTES_OF_SQL.search(pattern) and pattern != "/api/v1/timetable":
+        if (
+            method != "GET"
+            and not ROUTES_OF_SQL.search(pattern)
+            and pattern not in ("/api/v1/timetable", "/api/v1/drafts")
+        ):
             server.request(method, path, status=403, token=READ_TOKEN)
     assert server.get("lake", token=READ_TOKEN)["can_write"] is False
 

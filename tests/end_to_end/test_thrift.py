@@ -21,7 +21,7 @@ from hive_clients import (
     read_typed_values,
 )
 from pyhive import hive
-from serving import ENDLESS, READ_TOKEN, SHOP, TOKEN, children_of, wait_for
+from serving import ENDLESS, READ_TOKEN, SHOP, TOKEN, wait_for
 from TCLIService import TCLIService, ttypes
 from thrift.protocol.TBinaryProtocol import TBinaryProtocol
 from thrift.Thrift import TApplicationException
@@ -142,10 +142,10 @@ def test_a_statement_runs_in_the_background_until_it_is_cancelled_or_timed_out(m
     assert waiting.fetch_logs() == ["created table dbo.t with 1 row"]
 
 
-def test_a_connection_that_drops_takes_its_statements_along(server):
+def test_a_connection_that_drops_takes_its_statements_along(mlv, server):
     connection = connect_pyhive(server)
-    connection.cursor().execute(ENDLESS, async_=True)
-    wait_for(lambda: children_of(server))
+    connection.cursor().execute(f"CREATE TABLE started (n INT); {ENDLESS}", async_=True)
+    wait_for(mlv.folder("dbo.started").exists)
     connection._transport.close()
     wait_for(lambda: "MLV_CANCELLED" in server.log_file.read_text())
 

@@ -1,5 +1,6 @@
 import { expect } from "@playwright/test";
-import { button, link, region, row, shop, test, writeSql } from "./fixtures";
+import { readFileSync } from "node:fs";
+import { button, goTo, node, region, runSql, shop, test, writeSql } from "./fixtures";
 
 test("an error is marked where it is", async ({ page, lake }) => {
   await lake.sql(shop);
@@ -19,36 +20,50 @@ test("an error is marked where it is", async ({ page, lake }) => {
   await expect(mark).toHaveText("ordrs");
 });
 
-test("a query becomes a view with a rule, which is edited and dropped", async ({ page, lake }) => {
+test("tabs keep their sessions, texts and history, also while another page is shown", async ({ page, lake }) => {
   await lake.sql(shop);
   await page.goto(lake.url("/editor"));
-  await writeSql(page, "SELECT id,\n  totl FROM orders");
-  await button(page, "Create view").click();
-  await page.getByLabel("Name", { exact: true }).fill("large");
-  await button(page, "Add a rule").click();
-  await page.getByLabel("Rule name").fill("over_ten");
-  await page.getByLabel("Rule text").fill("CHECK (total > 10)");
-  await button(page, "Create").click();
-  await expect(page.locator(".cm-lintRange-error")).toHaveText("totl");
-
-  await button(page, "Cancel").click();
-  await writeSql(page, "SELECT id, total FROM orders");
-  await button(page, "Create view").click();
-  await button(page, "Create").click();
-  await link(page, "Rules").click();
-  await expect(row(region(page, "Rules"), "over_ten").getByRole("link")).toHaveText("1");
-
-  await link(page, "Definition").click();
-  await link(page, "Edit").click();
-  await expect(page.getByRole("textbox", { name: "SQL" })).toContainText("CREATE OR REPLACE MATERIALIZED LAKE VIEW");
+  await runSql(page, "CREATE TEMPORARY VIEW mine AS SELECT 1234567890123456789 AS n");
+  await runSql(page, "SELECT * FROM mine");
+  await expect(page.getByRole("cell")).toHaveText("1234567890123456789");
+  await button(page, "New tab").click();
+  await writeSql(page, "SELECT * FROM mine");
   await button(page, "Run").click();
-  await expect(region(page, "Results")).toContainText("Finished in");
+  await expect(page.getByRole("alert")).toContainText("NOT_FOUND");
 
-  await page.goBack();
-  await button(page, "Drop").click();
-  await button(page, "Drop view").click();
-  await expect(page.getByText("3 materialized views")).toBeVisible();
-  await expect(lake.sql("SELECT * FROM large")).rejects.toThrow("NOT_FOUND");
+  await writeSql(page, "CREATE TABLE started (id INT); SELECT max(id % 7) FROM range(1000000000000)");
+  await button(page, "Run").click();
+  await goTo(page, "Lineage");
+  await node(page, "dbo.orders").dblclick();
+  await button(page, "Query").click();
+  await writeSql(page, "SELECT 'typed'");
+  await button(page, "Query 2").click();
+  await expect(page.getByRole("textbox", { name: "SQL" })).toContainText("CREATE TABLE started");
+  await button(page, "Stop").click();
+  await expect(region(page, "Results")).toContainText("Stopped");
+
+  await page.reload();
+  await button(page, "Query 1").click();
+  await button(page, "Run").click();
+  await expect(page.getByRole("cell")).toHaveText("1234567890123456789");
+  await button(page, "History").click();
+  await page.getByRole("button", { name: "CREATE TEMPORARY VIEW" }).click();
+  await expect(page.getByRole("textbox", { name: "SQL" })).toContainText("CREATE TEMPORARY VIEW");
+});
+
+test("a result is paged, filtered and downloaded whole", async ({ page, lake }) => {
+  await page.goto(lake.url("/editor"));
+  await runSql(page, "SELECT id, if(id = 19999, '=1+1', 'plain') AS text, -id AS minus FROM range(20000) ORDER BY id");
+  for (let turn = 1; turn <= 5; turn++) {
+    await button(page, "Next page").click();
+    await expect(page.getByRole("cell").first()).toHaveText(String(100 * turn));
+  }
+  const saving = page.waitForEvent("download");
+  await button(page, "Download").click();
+  const lines = readFileSync(await (await saving).path(), "utf8").split("\r\n");
+  expect([lines.length, lines[0], lines.at(-2)]).toEqual([20002, "\ufeffid,text,minus", "19999,'=1+1,-19999"]);
+  await page.getByLabel("Filter rows").fill("=1");
+  await expect(page.getByRole("cell")).toHaveText(["19999", "=1+1", "-19999"]);
 });
 
 test("a table of the list becomes a query, and an endless query is stopped", async ({ page, lake }) => {

@@ -1,3 +1,4 @@
+import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { Lake } from "./lake";
 
@@ -13,7 +14,8 @@ export const test = base.extend<{ lake: Lake }>({
     );
     page.on("request", (request) => {
       const { protocol, origin } = new URL(request.url());
-      if (protocol !== "data:" && origin !== new URL(lake.link).origin) problems.push(`requested ${request.url()}`);
+      if (!["data:", "blob:"].includes(protocol) && origin !== new URL(lake.link).origin)
+        problems.push(`requested ${request.url()}`);
     });
     try {
       await lake.serve();
@@ -64,6 +66,30 @@ export async function goTo(page: Page, section: string): Promise<void> {
 
 export async function writeSql(page: Page, text: string): Promise<void> {
   await page.getByRole("textbox", { name: "SQL" }).fill(text);
+}
+
+export async function runSql(page: Page, text: string): Promise<void> {
+  await writeSql(page, text);
+  await button(page, "Run").click();
+  await expect(region(page, "Results")).toContainText("Finished in");
+}
+
+/** The page breaks no rule of WCAG 2.1 AA that a program can test, and nothing on it is wider than the window. */
+export async function expectUsable(page: Page): Promise<void> {
+  await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
+  const { violations } = await new AxeBuilder({ page })
+    .withTags(["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"])
+    .analyze();
+  const found = violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary ?? ""}`),
+  );
+  expect(found, page.url()).toEqual([]);
+  const cut = await page
+    .locator("main, main .card, main .table:not(.grid)")
+    .evaluateAll((parts) =>
+      parts.filter((part) => part.scrollWidth > part.clientWidth + 1).map((part) => part.textContent.slice(0, 80)),
+    );
+  expect(cut, page.url()).toEqual([]);
 }
 
 /** Follows the message that a refresh was queued, and waits until the run has this status. */

@@ -29,13 +29,13 @@ export class Lake {
     return this.run("sql", "--format", "csv", text);
   }
 
-  async serve(port = "0"): Promise<void> {
-    const server = spawn(program, ["--lake", join(this.folder, "lake"), "serve", "--port", port], { env });
+  async serve(port = "0", ...options: string[]): Promise<void> {
+    const server = spawn(program, ["--lake", join(this.folder, "lake"), "serve", "--port", port, ...options], { env });
     this.server = server;
     server.stderr.on("data", (text) => (this.log += String(text)));
     const links: string[] = [];
     for await (const line of createInterface(server.stdout)) {
-      links.push(...(/http:\S+/.exec(line) ?? []));
+      links.push(...(/https?:\S+/.exec(line) ?? []));
       if (links.length === 2) break;
     }
     [this.link = "", this.readOnlyLink = ""] = links;

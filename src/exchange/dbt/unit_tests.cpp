@@ -57,7 +57,7 @@ DataType GuessType(const std::vector<SortedJson>& cells, bool is_of_csv) {
 std::string CellSql(const SortedJson& cell, const DataType& type, bool is_type_known) {
   if (cell.is_null()) return "NULL";
   if (cell.is_structured()) throw Error(ErrorCode::kUnsupported, "its rows have a list or a mapping as a value");
-  const std::string text = TextOfCell(cell);
+  std::string text = TextOfCell(cell);
   if (type.IsNested()) return text;
   const bool is_plain_number =
       type.IsNumeric() && ParseDouble(text) && text.find_first_not_of("0123456789-.") == std::string::npos;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -116,14 +117,14 @@ std::string TakePythonDeclarations(Notebook& notebook) {
   TakeWhatIsUsed(statements);
   std::string script;
   // From the end, so that the places of the earlier statements stay right.
-  for (auto statement = statements.rbegin(); statement != statements.rend(); ++statement) {
-    if (!statement->is_taken) continue;
-    Excerpt& code = notebook.cells[statement->cell].code;
+  for (const auto& statement : std::views::reverse(statements)) {
+    if (!statement.is_taken) continue;
+    Excerpt& code = notebook.cells[statement.cell].code;
     script.insert(
-        0, code.text().substr(statement->start, statement->end - statement->start) + (script.empty() ? "\n" : "\n\n"));
-    if (IsPreparation(*statement)) continue;
-    Excerpt rest = code.Part(0, statement->start);
-    rest.Append(code.Part(statement->end));
+        0, code.text().substr(statement.start, statement.end - statement.start) + (script.empty() ? "\n" : "\n\n"));
+    if (IsPreparation(statement)) continue;
+    Excerpt rest = code.Part(0, statement.start);
+    rest.Append(code.Part(statement.end));
     code = std::move(rest);
   }
   // Fabric has this module without an import.

@@ -57,6 +57,7 @@ bool MayHoldFormat(std::string_view file_name, engine::FileFormat format) {
       "toml "
       "ini db py ipynb sh sql png jpg jpeg gif svg avro orc";
   if (IsHiddenName(file_name) || file_name.ends_with('~')) return false;
+  if (format == engine::FileFormat::kExcel) return IsListed(ExtensionOf(PlainName(file_name)), "xlsx xlsm");
   if (const std::optional<engine::FileFormat> named = FormatOfName(file_name)) return named == format;
   const std::string name = PlainName(file_name);
   const std::string extension = ExtensionOf(name);

@@ -1,7 +1,6 @@
 #include "formats/files/unpack.h"
 
 #include <fmt/format.h>
-#include <zip.h>
 
 #include <algorithm>
 #include <array>
@@ -9,55 +8,15 @@
 #include <optional>
 
 #include "base/append.h"
-#include "base/shared_library.h"
+#include "formats/excel/sheet_text.h"
+#include "formats/excel/workbook.h"
 #include "formats/files/compression.h"
+#include "formats/files/zip_archive.h"
 #include "formats/input_files.h"
 #include "formats/limits.h"
 
 namespace mlv::formats {
 namespace {
-
-constexpr const char* kLibzip = "libzip.so.5";
-constexpr std::string_view kWorkbookHint = "Save the sheet as CSV.";
-
-class ZipArchive {
- public:
-  explicit ZipArchive(const DataFile& file)
-      : archive_(MLV_LIBRARY_FUNCTION(kLibzip, zip_open)(file.path.c_str(), ZIP_RDONLY, nullptr),
-                 MLV_LIBRARY_FUNCTION(kLibzip, zip_discard)) {
-    if (!archive_) RefuseFile(file.name, "the ZIP archive is damaged or cut short");
-  }
-
-  /// Lists the names of the archive's members, in the order of their indexes.
-  std::vector<std::string> Names() const {
-    std::vector<std::string> names(MLV_LIBRARY_FUNCTION(kLibzip, zip_get_num_entries)(archive_.get(), 0));
-    for (size_t index = 0; index < names.size(); ++index) {
-      const char* name = MLV_LIBRARY_FUNCTION(kLibzip, zip_get_name)(archive_.get(), index, 0);
-      if (name != nullptr) names[index] = name;
-    }
-    return names;
-  }
-
-  void Extract(size_t index, const std::string& name, const ByteSink& sink) const {
-    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> member(
-        MLV_LIBRARY_FUNCTION(kLibzip, zip_fopen_index)(archive_.get(), index, 0),
-        MLV_LIBRARY_FUNCTION(kLibzip, zip_fclose));
-    if (!member) {
-      RefuseFile(
-          name, fmt::format("it cannot be unpacked ({})", MLV_LIBRARY_FUNCTION(kLibzip, zip_strerror)(archive_.get())));
-    }
-    std::string buffer(size_t{1} << 17U, '\0');
-    while (true) {
-      const int64_t count = MLV_LIBRARY_FUNCTION(kLibzip, zip_fread)(member.get(), buffer.data(), buffer.size());
-      if (count < 0) RefuseFile(name, "the ZIP archive is damaged");
-      if (count == 0) return;
-      sink({buffer.data(), static_cast<size_t>(count)});
-    }
-  }
-
- private:
-  std::unique_ptr<zip_t, decltype(&zip_discard)> archive_;
-};
 
 /// Finds a row that is over the limit while a file is unpacked, before the rest of it takes up the disk.
 class RowLengthGauge {
@@ -80,7 +39,9 @@ bool IsZip(std::string_view content) { return content.starts_with("PK\x03\x04") 
 
 void RefuseUnknownPacking(const DataFile& file, std::string_view content) {
   constexpr size_t kTarMarkOffset = 257;
-  if (content.starts_with("\xD0\xCF\x11\xE0")) RefuseFile(file.name, "this is a workbook", std::string(kWorkbookHint));
+  if (content.starts_with("\xD0\xCF\x11\xE0"))
+    RefuseFile(file.name, "this is a workbook in the old format, or one with a password",
+               "Save it as .xlsx without a password, or as CSV.");
   if (content.size() > kTarMarkOffset && content[kTarMarkOffset - 1] == '\0' &&
       content.substr(kTarMarkOffset).starts_with("ustar")) {
     RefuseFile(file.name, "this is a tar archive", "Unpack it, and name the folder.");
@@ -135,9 +96,15 @@ std::vector<DataFile> Unpacker::UnpackOneLayer(const DataFile& file, const FileB
 std::vector<DataFile> Unpacker::ExtractDataFiles(const DataFile& file) {
   const ZipArchive archive(file);
   const std::vector<std::string> names = archive.Names();
-  if (std::ranges::count(names, "[Content_Types].xml") + std::ranges::count(names, "mimetype") > 0) {
-    RefuseFile(file.name, "this is a workbook or a document", std::string(kWorkbookHint));
+  if (std::ranges::count(names, kWorkbookPart) > 0) {
+    if (inspection_.workbook_options() == nullptr)
+      RefuseFile(file.name, "this is a workbook",
+                 fmt::format("Read workbooks on their own, with {}.", inspection_.Option("format", "excel")));
+    return {WriteCopy(file.name, file.label,
+                      [&](const ByteSink& sink) { WriteSheetAsCsv(inspection_, file, archive, sink); })};
   }
+  if (std::ranges::count(names, "[Content_Types].xml") + std::ranges::count(names, "mimetype") > 0)
+    RefuseFile(file.name, "this is a workbook or a document", "Save the sheet as .xlsx or CSV.");
   std::vector<DataFile> members;
   for (size_t index = 0; index < names.size(); ++index) {
     if (names[index].ends_with('/') || IsHiddenName(names[index])) continue;

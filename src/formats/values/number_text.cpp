@@ -123,8 +123,10 @@ std::string NumberText::ToPlainText() const {
 
 std::optional<NumberText> ScanNumber(std::string_view text, char decimal_mark) {
   NumberText number;
-  const bool has_plus = ConsumePrefix(text, "+");
-  number.is_negative = !has_plus && (ConsumePrefix(text, "-") || ConsumePrefix(text, "\u2212"));
+  const bool is_debit = text.starts_with('(') && text.ends_with(')');
+  if (is_debit) text = text.substr(1, text.size() - 2);
+  const bool has_plus = !is_debit && ConsumePrefix(text, "+");
+  number.is_negative = is_debit || (!has_plus && (ConsumePrefix(text, "-") || ConsumePrefix(text, "\u2212")));
   number.whole = ConsumeDigits(text);
   number.whole_digits = static_cast<int>(number.whole.size());
   if (number.whole.starts_with('0')) {
@@ -140,7 +142,9 @@ std::optional<NumberText> ScanNumber(std::string_view text, char decimal_mark) {
     return std::nullopt;
   }
   if (!text.empty() && !ScanExponent(text, number)) return std::nullopt;
-  number.is_code = number.is_code || (has_plus && number.fraction.empty());
+  // Accounts write (300.00) or (1,200) for a negative amount, but a bare (1) is as likely a footnote or an area code.
+  const bool is_bare = number.fraction.empty() && (has_plus || (is_debit && number.group_mark == '\0'));
+  number.is_code = number.is_code || is_bare;
   return number;
 }
 

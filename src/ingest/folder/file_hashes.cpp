@@ -9,6 +9,7 @@
 #include "base/calendar.h"
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "base/uuid.h"
 #include "formats/files/unpack.h"
 #include "formats/input_files.h"
@@ -56,7 +57,7 @@ bool EndsLine(char byte) { return byte == '\n' || byte == '\r'; }
 }  // namespace
 
 FileHashes::FileHashes(duck::Database& database, formats::InputRequest reading, std::optional<storage::Place> cache)
-    : reading_(std::move(reading)), inspection_(database, reading_), cache_(std::move(cache)) {
+    : reading_(std::move(reading)), inspection_(database, reading_, &reading_.options), cache_(std::move(cache)) {
   if (!cache_) return;
   try {
     for (state::IngestedFile& file : state::DecodeIngestedFiles(cache_->Read().value_or("[]"), cache_->path())) {
@@ -73,11 +74,14 @@ FileHashes::Known& FileHashes::Find(const lake::FoundFile& file) {
   const auto cached = cached_.find(file.path);
   if (cached != cached_.end() && !stamp.empty() && cached->second.stamp == stamp &&
       cached->second.bytes.size == file.status.size) {
-    const bool has_content = !cached->second.unpacked.empty() || !formats::IsNamedAsPacked(file.path);
+    const bool has_content = !cached->second.unpacked.empty() || !(formats::IsNamedAsPacked(file.path) ||
+                                                                   formats::IsWorkbook(file.label, reading_.options));
     return used_[file.path] = {.entry = cached->second, .has_content = has_content};
   }
   const storage::Place local = storage::Place::Parse(copies_.PathsOf({&file, 1}).front());
   state::Digest bytes{.size = file.status.size, .hash = lake::HashContent(local, file.status.size)};
+  // Each sheet of a workbook is loaded on its own account.
+  if (!reading_.options.sheet.empty()) bytes.hash = lake::HashText(bytes.hash + ToLower(reading_.options.sheet));
   has_new_ = true;
   return used_[file.path] = {.entry = {.path = file.path, .bytes = std::move(bytes), .stamp = stamp}};
 }
@@ -144,7 +148,7 @@ bool FileHashes::IsCutAt(const lake::FoundFile& file, int64_t size) {
 formats::InputPath FileHashes::CopyBeginning(const lake::FoundFile& file, int64_t size) {
   const formats::FileBytes bytes(PartsOf(file).front());
   const auto copy = [&](const formats::ByteSink& sink) { sink(bytes.view().substr(0, static_cast<size_t>(size))); };
-  return {.path = inspection_.scratch()->Write(copy), .label = file.label};
+  return {.path = inspection_.scratch()->Write(copy), .label = file.label, .is_unpacked = true};
 }
 
 bool FileHashes::IsNew(const lake::FoundFile& file) {
@@ -158,8 +162,9 @@ std::vector<formats::InputPath> FileHashes::InputsOf(std::span<const lake::Found
   for (const lake::FoundFile& file : files) {
     EntryFor(file);
     const auto parts = parts_.find(file.path);
-    // An archive is opened again, so that messages can name its members.
-    const bool is_one_stream = parts != parts_.end() && parts->second[0].name == parts->second[0].label;
+    // An archive is opened again, so that messages can name its members, and a workbook so that its title is noted.
+    const bool is_one_stream = parts != parts_.end() && parts->second[0].name == parts->second[0].label &&
+                               !formats::IsWorkbook(file.label, reading_.options);
     inputs.push_back({.path = is_one_stream ? parts->second[0].path : paths[inputs.size()], .label = file.label});
   }
   return inputs;

@@ -139,7 +139,7 @@ FileQuery ParseFileQuery(const Lake& lake, const plan::FileRequest& request, con
   std::map<std::string, std::string>& rest = options.rest();
   if (!rest.contains("format"))
     rest["format"] = known_format.empty() ? DetectFormat(lake, query.location) : known_format;
-  for (const char* format : {"text", "binaryFile", "xml", "avro", "orc", "excel", "delta"}) {
+  for (const char* format : {"text", "binaryFile", "xml", "avro", "orc", "delta"}) {
     if (EqualsIgnoreCase(rest["format"], format))
       ThrowUnsupported(fmt::format("reading files of the format {} in FROM", format));
   }

@@ -58,10 +58,11 @@ void ForgetOldStatements(const Call& call, SqlSession& session) {
 int64_t StartStatement(const Call& call, SqlSession& session, std::string text) {
   ForgetOldStatements(call, session);
   const SqlSession::Operations earlier = session.operations();
-  return call.api.sessions().Start(session, {.job = {.kind = QueryJob::Kind::kLivyScript, .text = std::move(text)},
-                                             .caller = call.caller,
-                                             .after = earlier.empty() ? nullptr : earlier.rbegin()->second,
-                                             .is_fetched_whole = true});
+  return call.api.sessions().Start(session,
+                                   {.job = QueryJob{.kind = QueryJob::Kind::kLivyScript, .text = std::move(text)},
+                                    .caller = call.caller,
+                                    .after = earlier.empty() ? nullptr : earlier.rbegin()->second,
+                                    .is_fetched_whole = true});
 }
 
 void ApplySettings(const Call& call, const SqlSession& session, const Json& settings) {

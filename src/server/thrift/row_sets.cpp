@@ -11,7 +11,7 @@ namespace {
 /// Takes the next cell from each row.
 template <typename Cells>
 void FillColumn(Cells& cells, std::vector<std::string_view>& rows) {
-  using Cell = typename decltype(cells.values)::value_type;
+  using Cell = decltype(cells.values)::value_type;
   cells.values.resize(rows.size());
   cells.nulls.assign((rows.size() + 7) / 8, '\0');
   for (size_t index = 0; index < rows.size(); ++index) {

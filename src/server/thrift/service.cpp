@@ -119,7 +119,7 @@ std::string AnswerMessage(Client& client, std::string_view message) try {
   const auto buffer = std::make_shared<TMemoryBuffer>();
   BinaryProtocol output(buffer);
   std::string name;
-  protocol::TMessageType type{};
+  protocol::TMessageType type = protocol::T_CALL;
   int32_t sequence = 0;
   input.readMessageBegin(name, type, sequence);
   const auto method = Methods().find(name);

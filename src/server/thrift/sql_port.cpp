@@ -41,8 +41,7 @@ class SaslConnection {
   void Serve() {
     try {
       Converse();
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): the connection is gone, so nobody is left to tell
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): nobody is left to tell
     }
     for (const std::string& id : client_.sessions) client_.api.sessions().Close(id);
     socket_->close();

@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { showToast } from "../ui/toasts";
 import { answer, api } from "./client";
-import { queryClient } from "./queries";
+import { followsTheLake, queryClient } from "./queries";
 import type { RunRequest, ScheduleRequest } from "./types";
 
 export function readAgain(): void {
-  void queryClient.invalidateQueries();
+  void queryClient.invalidateQueries({ predicate: followsTheLake });
 }
 
 /** A change that has no form to show its error in. */
@@ -41,8 +41,9 @@ export const useRunSchedule = () =>
 export const useDeleteSchedule = () =>
   useAction((name: string) => answer(api.DELETE("/api/v1/schedules/{name}", { params: { path: { name } } })));
 
-export function storeSchedule({ name, body, isNew }: { name: string; body: ScheduleRequest; isNew: boolean }) {
-  const headers = isNew ? { "If-None-Match": "*" } : {};
+/** `changed` is that of the schedule as it was read. Without it, the schedule must be new. */
+export function storeSchedule({ name, body, changed }: { name: string; body: ScheduleRequest; changed?: string }) {
+  const headers = changed ? { "If-Match": `"${changed}"` } : { "If-None-Match": "*" };
   return answer(api.PUT("/api/v1/schedules/{name}", { params: { path: { name } }, body, headers }));
 }
 

@@ -1,13 +1,12 @@
 import createClient from "openapi-fetch";
 import type { paths } from "./schema";
-import { token } from "./token";
+import { authorizationOf, token } from "./token";
 import type { ErrorDetail, Failure } from "./types";
 
 export const api = createClient<paths>();
 api.use({
   onRequest({ request }) {
-    // A header cannot hold other characters, and the server refuses what is left of such a token.
-    request.headers.set("Authorization", `Bearer ${token.get().replace(/[^ -~]/g, "?")}`);
+    request.headers.set("Authorization", authorizationOf(token.get()));
   },
 });
 
@@ -29,9 +28,18 @@ export function hasStatus(error: Error | null, status: number): boolean {
   return error instanceof ApiError && error.status === status;
 }
 
-function unreachable(cause: unknown): never {
+/** Whether the server could not be reached, which a proxy in between says with one of these statuses. */
+export function isAway(error: Error | null): boolean {
+  return [0, 502, 503, 504].some((status) => hasStatus(error, status));
+}
+
+export function unreachable(cause: unknown): never {
   if (cause instanceof DOMException && cause.name === "AbortError") throw cause;
-  const error = { code: "", message: "The server does not answer.", hint: "Check that mlv serve is running." };
+  const error = {
+    code: "",
+    message: "The server does not answer.",
+    hint: "It may be restarting. If this lasts, ask whoever runs it.",
+  };
   throw new ApiError(0, { error });
 }
 

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 import { useSetting } from "../ui/setting";
-import { lakeQuery, progressQuery, queryClient } from "./queries";
+import { followsTheLake, lakeQuery, progressQuery, queryClient } from "./queries";
 import { token } from "./token";
 import type { StepStatus } from "./types";
 
@@ -13,7 +13,9 @@ export function useLiveUpdates(): { activeRuns: number; error: Error | null } {
   const seen = useRef(revision);
   useEffect(() => {
     if (seen.current !== undefined && seen.current !== revision) {
-      void queryClient.invalidateQueries({ predicate: ({ queryKey }) => queryKey[0] !== "progress" });
+      void queryClient.invalidateQueries({
+        predicate: (query) => query.queryKey[0] !== "progress" && followsTheLake(query),
+      });
     }
     seen.current = revision;
   }, [revision]);

@@ -1,6 +1,6 @@
 import { infiniteQueryOptions, keepPreviousData, QueryClient, queryOptions } from "@tanstack/react-query";
 import { answer, api } from "./client";
-import type { RunStatus, ScheduleRequest } from "./types";
+import type { DraftRequest, RunStatus, ScheduleRequest } from "./types";
 
 // The server is often on this machine, so the browser's idea of being offline says nothing about it.
 export const queryClient = new QueryClient({
@@ -11,7 +11,11 @@ const second = 1000;
 /** For what other programs change without the server's noticing: tables, and thus freshness. */
 const unannounced = 5 * second;
 
-export const rowLimit = 200;
+/** These run users' SQL, which may be dear, so they are asked again only when their own keys change. */
+export function followsTheLake({ queryKey }: { queryKey: readonly unknown[] }): boolean {
+  return !["rows", "draft", "load"].includes(String(queryKey[0]));
+}
+
 export const historyLimit = 100;
 
 export function isUnderWay(status: RunStatus): boolean {
@@ -68,30 +72,50 @@ export const historyQuery = (name: string) =>
     select: (history) => history.refreshes,
   });
 
-export const previewQuery = (name: string) =>
+/** `version` is anything that changes with the rows, since other programs write without the server's noticing. */
+export const rowsQuery = (body: { sql: string; session?: string; search?: string; max_rows?: number }, version = "") =>
   queryOptions({
-    queryKey: ["preview", name],
-    queryFn: () =>
-      answer(api.GET("/api/v1/views/{name}/rows", { params: { path: { name }, query: { limit: rowLimit } } })),
+    queryKey: ["rows", body, version],
+    queryFn: ({ signal }) => answer(api.POST("/api/v1/sql", { body: { ...body, as_text: true }, signal })),
+    select: ({ results }) => results.at(-1) ?? { columns: [], rows: [], truncated: false },
+    refetchOnWindowFocus: false,
   });
 
-export const rejectsQuery = (name: string, rule: string) =>
+export const rejectsQuery = (name: string, rule: string, version: string) =>
   queryOptions({
-    queryKey: ["rejects", name, rule],
+    queryKey: ["rejects", name, rule, version],
     queryFn: () => {
-      const query = { limit: rowLimit, rule: rule || undefined };
+      const query = { limit: 1, rule: rule || undefined };
       return answer(api.GET("/api/v1/views/{name}/rejects", { params: { path: { name }, query } }));
     },
   });
 
-export const runsQuery = infiniteQueryOptions({
-  queryKey: ["runs"],
-  queryFn: ({ pageParam }) =>
-    answer(api.GET("/api/v1/runs", { params: { query: { limit: 50, before: pageParam || undefined } } })),
-  initialPageParam: "",
-  getNextPageParam: (page) => page.next,
-  select: ({ pages }) => pages.flatMap((page) => page.runs),
-});
+export const breaksQuery = (name: string, version: string) =>
+  queryOptions({
+    queryKey: ["breaks", name, version],
+    queryFn: () => answer(api.GET("/api/v1/views/{name}/breaks", { params: { path: { name } } })),
+    select: ({ callouts }) => callouts,
+  });
+
+export const draftQuery = (body: DraftRequest) =>
+  queryOptions({
+    queryKey: ["draft", body],
+    queryFn: ({ signal }) => answer(api.POST("/api/v1/drafts", { body, signal })),
+    refetchOnWindowFocus: false,
+    gcTime: 0,
+  });
+
+export type Ending = "Completed" | "Failed" | "Cancelled";
+
+export const runsQuery = (status: Ending | undefined) =>
+  infiniteQueryOptions({
+    queryKey: ["runs", status],
+    queryFn: ({ pageParam }) =>
+      answer(api.GET("/api/v1/runs", { params: { query: { limit: 50, before: pageParam || undefined, status } } })),
+    initialPageParam: "",
+    getNextPageParam: (page) => page.next,
+    select: ({ pages }) => pages.flatMap((page) => page.runs),
+  });
 
 export const runQuery = (id: string) =>
   queryOptions({
@@ -114,9 +138,9 @@ export const schedulesQuery = queryOptions({
   refetchInterval: unannounced,
 });
 
-export const timetableQuery = (body: ScheduleRequest) =>
+export const timetableQuery = (body: ScheduleRequest, replaces: string | undefined) =>
   queryOptions({
-    queryKey: ["timetable", body],
-    queryFn: () => answer(api.POST("/api/v1/timetable", { body })),
+    queryKey: ["timetable", body, replaces],
+    queryFn: () => answer(api.POST("/api/v1/timetable", { body, params: { query: { replaces } } })),
     placeholderData: keepPreviousData,
   });

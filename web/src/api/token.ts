@@ -8,10 +8,26 @@ export function findToken(link: string): string | undefined {
   return found && (new URLSearchParams(`token=${found.replaceAll("+", "%2B")}`).get("token") ?? undefined);
 }
 
+/** A header cannot hold other characters, and the server refuses what is left of such a token. */
+export function authorizationOf(text: string): string {
+  return `Bearer ${text.replace(/[^ -~]/g, "?")}`;
+}
+
+/** All tabs share the token, so an old link must not replace one that works. */
+async function adopt(candidate: string): Promise<void> {
+  if (token.get() && token.get() !== candidate) {
+    const reply = await fetch("/api/v1/lake", { headers: { Authorization: authorizationOf(candidate) } }).catch(
+      () => null,
+    );
+    if (!reply?.ok) return;
+  }
+  token.set(candidate);
+}
+
 /** Keeps the token out of the history, and out of links that are copied from the address bar. */
-export function takeTokenFromAddress(): void {
+export async function takeTokenFromAddress(): Promise<void> {
   const found = findToken(location.hash);
   if (!found) return;
   history.replaceState(null, "", location.pathname + location.search);
-  token.set(found);
+  await adopt(found);
 }

@@ -1,101 +1,141 @@
 import type { EditorView } from "@codemirror/view";
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { Play, Square } from "lucide-react";
-import { useRef, useState } from "react";
-import { readAgain } from "../api/actions";
+import { useMutation } from "@tanstack/react-query";
+import { History, Layers, LoaderCircle, Play, Plus, Square, X } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
 import { answer, api, describeError } from "../api/client";
-import { lineageQuery } from "../api/queries";
-import type { LakeNode } from "../api/types";
-import { quoteName } from "../text/names";
+import type { Settings } from "../api/types";
+import { startNewView } from "../authoring/draft";
 import { useParameter } from "../text/paths";
+import { WriteButton } from "../ui/controls";
+import { Dialog } from "../ui/dialogs";
 import { PageHeader } from "../ui/layout";
-import { makeSetting } from "../ui/setting";
-import { CreateViewButton } from "./CreateViewButton";
-import { clearMarks, type Excerpt, markError, takeExcerpt } from "./marks";
+import { useSetting } from "../ui/setting";
+import { ErrorNotice } from "../ui/states";
+import { Time } from "../ui/Time";
+import { clearMarks, markError, takeExcerpt } from "./marks";
 import { Results } from "./Results";
-import { SqlEditor } from "./SqlEditor";
-import { TableList } from "./TableList";
+import { closeTab, startRun, useRuns } from "./runs";
+import { addTab, changeTab, currentTab, type Tab, useTabs } from "./tabs";
+import { Workbench } from "./Workbench";
 
-const savedText = makeSetting("sql");
-const noNames: string[] = [];
-
-function selectTables({ nodes }: { nodes: LakeNode[] }): LakeNode[] {
-  return nodes.filter(({ kind }) => kind === "table" || kind.endsWith("view"));
+/** What USE and SET have made of a session, which a view of its query must keep. */
+async function readSettings(session: string | undefined): Promise<Settings | undefined> {
+  if (!session) return undefined;
+  const sql = "SELECT current_schema(), current_timezone(); SET spark.sql.ansi.enabled";
+  const { results } = await answer(api.POST("/api/v1/sql", { body: { sql, session } }));
+  const [schema, zone] = results[0]?.rows[0] ?? [];
+  return { default_schema: String(schema), time_zone: String(zone), ansi: results[1]?.rows[0]?.[1] === "true" };
 }
 
-function selectTableNames(lineage: { nodes: LakeNode[] }): string[] {
-  return selectTables(lineage).map(({ name }) => name);
+function TabStrip({ tabs, current }: { tabs: Tab[]; current: Tab }) {
+  const runs = useRuns();
+  return (
+    <nav className="editor-tabs" aria-label="Queries">
+      {tabs.map((tab) => (
+        <div key={tab.id} className={tab === current ? "current" : undefined}>
+          <button className="plain" aria-current={tab === current} onClick={() => currentTab.set(tab.id)}>
+            {runs[tab.id]?.stop && <LoaderCircle className="spin" />}
+            {tab.title}
+          </button>
+          <button className="plain" aria-label={`Close ${tab.title}`} onClick={() => closeTab(tab)}>
+            <X />
+          </button>
+        </div>
+      ))}
+      <button className="plain" aria-label="New tab" onClick={() => addTab()}>
+        <Plus />
+      </button>
+    </nav>
+  );
 }
 
-/** Into an empty editor goes a whole query, so that one click and Run show a table. */
-function insertTable(editor: EditorView, name: string): void {
-  const isEmpty = editor.state.doc.toString().trim() === "";
-  editor.dispatch(editor.state.replaceSelection(isEmpty ? `SELECT *\nFROM ${quoteName(name)}` : quoteName(name)));
-  editor.focus();
-}
-
-export function EditorPage() {
-  const editorRef = useRef<EditorView>(null);
-  // SQL from a link is never run unasked, and replaces the saved text only once it is edited.
-  const [linkedText, setLinkedText] = useParameter("sql");
-  const [initialText] = useState(linkedText || savedText.get());
-  const [isBlank, setBlank] = useState(initialText.trim() === "");
-  const tables = useQuery({ ...lineageQuery, select: selectTables }).data ?? [];
-  const tableNames = useQuery({ ...lineageQuery, select: selectTableNames }).data ?? noNames;
-  const request = useRef<AbortController>(null);
-  const statements = useMutation({
-    mutationFn: ({ text }: Excerpt) => {
-      request.current = new AbortController();
-      return answer(api.POST("/api/v1/sql", { body: { sql: text, max_rows: 500 }, signal: request.current.signal }));
-    },
-    onSettled: readAgain,
-  });
-  const change = (text: string) => {
-    savedText.set(text);
-    setBlank(text.trim() === "");
-    if (linkedText) setLinkedText("");
+function HistoryButton({ tab }: { tab: Tab }) {
+  const [isOpen, setOpen] = useState(false);
+  const restore = (text: string) => {
+    changeTab(tab.id, { text });
+    setOpen(false);
   };
-  const run = () => {
+  return (
+    <>
+      <button disabled={tab.history.length === 0} onClick={() => setOpen(true)}>
+        <History />
+        History
+      </button>
+      {isOpen && (
+        <Dialog title={`What ${tab.title} has run`} className="broad" onClose={() => setOpen(false)}>
+          <p className="muted">Choose one to put it in the editor. Ctrl-Z takes that back.</p>
+          {tab.history.map(({ text, time }) => (
+            <button key={time} className="plain past-run" onClick={() => restore(text)}>
+              <code className="clipped">{text}</code>
+              <Time value={time} />
+            </button>
+          ))}
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function TabPage({ tabs, tab }: { tabs: Tab[]; tab: Tab }) {
+  const editorRef = useRef<EditorView>(null);
+  const run = useRuns()[tab.id];
+  const isBlank = tab.text.trim() === "";
+  const createView = useMutation({
+    mutationFn: () => readSettings(tab.session),
+    onSuccess: (settings) => startNewView(tab.text.trim().replace(/;$/, ""), settings),
+  });
+  useEffect(() => {
     const editor = editorRef.current;
-    if (!editor || statements.isPending || isBlank) return;
+    if (!editor) return;
     clearMarks(editor);
-    statements.mutate(takeExcerpt(editor), {
-      onError: (error, excerpt) => markError(editor, excerpt, describeError(error)),
-    });
+    if (run?.error) markError(editor, run.excerpt, describeError(run.error));
+  }, [run]);
+  const start = () => {
+    if (editorRef.current && !run?.stop && !isBlank) void startRun(tab, takeExcerpt(editorRef.current));
   };
   return (
     <div className="page">
-      <PageHeader title="Editor" summary="Run Spark SQL on the lake, and keep a query as a view">
-        <CreateViewButton editorRef={editorRef} disabled={isBlank} />
-        {statements.isPending && (
-          // The server cancels the SQL of a client that hangs up.
-          <button onClick={() => request.current?.abort()}>
+      <PageHeader title="Editor" summary="Run Spark SQL on the lake. Each tab keeps its USE, SET and temporary views">
+        <HistoryButton tab={tab} />
+        <WriteButton disabled={isBlank || run?.stop !== undefined} onClick={() => createView.mutate()}>
+          <Layers />
+          Create view
+        </WriteButton>
+        {run?.stop && (
+          <button onClick={run.stop}>
             <Square />
             Stop
           </button>
         )}
-        <button className="primary" disabled={statements.isPending || isBlank} onClick={run}>
+        <button
+          className="primary"
+          disabled={run?.stop !== undefined || isBlank}
+          onClick={(event) => event.detail < 2 && start()}
+        >
           <Play />
           Run
         </button>
       </PageHeader>
-      <div className="workbench">
-        <div className="card">
-          <SqlEditor
-            editorRef={editorRef}
-            initialText={initialText}
-            tables={tableNames}
-            onChange={change}
-            onRun={run}
-          />
-        </div>
-        {tables.length > 0 && (
-          <TableList tables={tables} onChoose={(name) => editorRef.current && insertTable(editorRef.current, name)} />
-        )}
-      </div>
+      <TabStrip tabs={tabs} current={tab} />
+      <Workbench editorRef={editorRef} text={tab.text} onChange={(text) => changeTab(tab.id, { text })} onRun={start} />
+      {createView.error && <ErrorNotice error={describeError(createView.error)} />}
       <section className="stack" aria-label="Results">
-        <Results isPending={statements.isPending} data={statements.data} error={statements.error} />
+        <Results key={run?.started} run={run} session={tab.session} />
       </section>
     </div>
   );
+}
+
+export function EditorPage() {
+  const tabs = useTabs();
+  const id = useSetting(currentTab);
+  // SQL from a link gets a tab of its own, and is never run unasked.
+  const [linkedText, setLinkedText] = useParameter("sql");
+  useEffect(() => {
+    if (!linkedText) return;
+    addTab("", linkedText);
+    setLinkedText("");
+  }, [linkedText, setLinkedText]);
+  const tab = tabs.find((other) => other.id === id) ?? tabs.at(-1);
+  return tab && <TabPage key={tab.id} tabs={tabs} tab={tab} />;
 }

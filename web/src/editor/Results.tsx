@@ -1,19 +1,13 @@
 import { SquareCode } from "lucide-react";
 import { ApiError, describeError } from "../api/client";
-import type { Message, Rows } from "../api/types";
 import { formatDuration } from "../text/times";
-import { Card } from "../ui/layout";
-import { describeRows, RowsGrid } from "../ui/RowsGrid";
+import { RowsExplorer } from "../ui/RowsExplorer";
 import { Empty, ErrorNotice, Loading, Notice } from "../ui/states";
+import type { EditorRun } from "./runs";
 
-interface ResultsProps {
-  isPending: boolean;
-  data: { results: Rows[]; messages: Message[]; duration_ms: number } | undefined;
-  error: Error | null;
-}
-
-export function Results({ isPending, data, error }: ResultsProps) {
-  if (isPending) return <Loading />;
+export function Results({ run, session }: { run: EditorRun | undefined; session: string | undefined }) {
+  const { data, error, stop } = run ?? {};
+  if (stop) return <Loading />;
   if (error?.name === "AbortError") return <Notice tone="quiet">Stopped. Statements that had ended stay done.</Notice>;
   if (!data && !error) {
     return (
@@ -25,7 +19,7 @@ export function Results({ isPending, data, error }: ResultsProps) {
     );
   }
   // The statements before an error have run, and what they gave is shown too.
-  const { results = [], messages = [] } = (error instanceof ApiError ? error.failure : data) ?? {};
+  const { results = [], queries = [], messages = [] } = (error instanceof ApiError ? error.failure : data) ?? {};
   return (
     <>
       {error && <ErrorNotice error={describeError(error)} />}
@@ -36,9 +30,7 @@ export function Results({ isPending, data, error }: ResultsProps) {
         </Notice>
       ))}
       {results.map((result, index) => (
-        <Card key={index} title={describeRows(result)}>
-          <RowsGrid result={result} />
-        </Card>
+        <RowsExplorer key={index} sql={queries[index] ?? null} session={session} given={result} fileName="result" />
       ))}
     </>
   );

@@ -4,7 +4,7 @@ import { bracketMatching } from "@codemirror/language";
 import { lintGutter } from "@codemirror/lint";
 import { Compartment, EditorState } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
-import { type RefObject, useEffect, useEffectEvent, useRef } from "react";
+import { type RefObject, useEffect, useEffectEvent, useRef, useState } from "react";
 import "./editor.css";
 import { colours, language } from "./language";
 
@@ -18,6 +18,8 @@ export function SqlListing({ text }: { text: string }) {
       language([]),
       EditorState.readOnly.of(true),
       EditorView.editable.of(false),
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ "aria-label": "Definition" }),
     ];
     const view = new EditorView({ doc: text, extensions, parent: parent.current ?? undefined });
     return () => view.destroy();
@@ -27,7 +29,7 @@ export function SqlListing({ text }: { text: string }) {
 
 interface SqlEditorProps {
   editorRef: RefObject<EditorView | null>;
-  initialText: string;
+  text: string;
   tables: string[];
   onChange: (text: string) => void;
   onRun: () => void;
@@ -47,12 +49,13 @@ const editing = [
   // Tab is left alone, so that the keyboard can leave the editor.
   keymap.of([...defaultKeymap, ...historyKeymap]),
   placeholder("Spark SQL, such as SHOW MATERIALIZED LAKE VIEWS"),
-  EditorView.contentAttributes.of({ "aria-label": "SQL" }),
+  EditorView.contentAttributes.of({ "aria-label": "SQL", tabindex: "0" }),
   completions.of([]),
 ];
 
-export function SqlEditor({ editorRef, initialText, tables, onChange, onRun }: SqlEditorProps) {
+export function SqlEditor({ editorRef, text, tables, onChange, onRun }: SqlEditorProps) {
   const parent = useRef<HTMLDivElement>(null);
+  const [initialText] = useState(text);
   const change = useEffectEvent(onChange);
   const run = useEffectEvent(onRun);
   useEffect(() => {
@@ -80,5 +83,11 @@ export function SqlEditor({ editorRef, initialText, tables, onChange, onRun }: S
   useEffect(() => {
     editorRef.current?.dispatch({ effects: completions.reconfigure(language(tables)) });
   }, [editorRef, initialText, tables]);
+  // The text may also be changed from outside: by the history, or in another tab of the browser.
+  useEffect(() => {
+    const view = editorRef.current;
+    if (view && view.state.doc.toString() !== text)
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text } });
+  }, [editorRef, text]);
   return <div className="sql editable" ref={parent} />;
 }

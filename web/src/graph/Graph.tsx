@@ -31,6 +31,8 @@ interface GraphProps {
   highlighted?: Set<string>;
   /** On a page that scrolls, the wheel is the page's. */
   isEmbedded?: boolean;
+  /** Whether all nodes are in view at first, however small that makes them. */
+  showsAll?: boolean;
   onSelect: (name: string) => void;
   onOpen: (name: string) => void;
 }
@@ -42,6 +44,7 @@ const embeddedFitting: FitViewOptions = { padding: { x: "56px", y: "24px" }, max
 const indirectStyle = { stroke: "var(--muted)", strokeDasharray: "5 4", strokeWidth: 1.2 };
 const embeddedRatio = 3.5;
 const readableZoom = 0.3;
+const legibleZoom = 0.6;
 const comfortableZoom = 0.8;
 /** Beyond this many nodes a graph does not fit on a screen with its names. */
 const fewNodes = 40;
@@ -91,11 +94,12 @@ function makeEdges(items: GraphItem[], topology: Topology, lineage: Set<string> 
   return isMap ? edges.filter((edge) => edge.className === "traced") : edges;
 }
 
-/** Brings the selected node into view if it is out of it, or too small to read. */
-function FollowSelection({ centre }: { centre: XYPosition | undefined }) {
+/** Brings the selected node into view if it is out of it, or too small to read. A graph may open as it is instead. */
+function FollowSelection({ centre, keepsOpening }: { centre: XYPosition | undefined; keepsOpening: boolean }) {
   const flow = useReactFlow();
+  const [kept] = useState(keepsOpening ? centre : undefined);
   useEffect(() => {
-    if (!centre || !flow.viewportInitialized) return;
+    if (!centre || centre === kept || !flow.viewportInitialized) return;
     const frame = requestAnimationFrame(() => {
       const { x, y } = flow.flowToScreenPosition(centre);
       const isInSight = document.elementFromPoint(x, y)?.closest(".node") && flow.getZoom() >= readableZoom;
@@ -103,11 +107,19 @@ function FollowSelection({ centre }: { centre: XYPosition | undefined }) {
         void flow.setCenter(centre.x, centre.y, { zoom: Math.max(flow.getZoom(), comfortableZoom), duration: 250 });
     });
     return () => cancelAnimationFrame(frame);
-  }, [centre, flow]);
+  }, [centre, kept, flow]);
   return null;
 }
 
-export function Graph({ items, selected, highlighted, isEmbedded = false, onSelect, onOpen }: GraphProps) {
+export function Graph({
+  items,
+  selected,
+  highlighted,
+  isEmbedded = false,
+  showsAll = false,
+  onSelect,
+  onOpen,
+}: GraphProps) {
   const isMap = items.length > (isEmbedded ? fewNodes : mostNodesWithEdges);
   const { topology, positions, blocks } = useArrangement(items, isMap, isEmbedded ? embeddedRatio : screenRatio);
   const [isFarAway, setFarAway] = useState(isMap);
@@ -115,6 +127,8 @@ export function Graph({ items, selected, highlighted, isEmbedded = false, onSele
   const lineage = useMemo(() => centre && topology.lineageOf(selected), [centre, topology, selected]);
   const edges = useMemo(() => makeEdges(items, topology, lineage, isMap), [items, topology, lineage, isMap]);
   const states = useMemo(() => new Map(items.map(({ name, state }) => [name, state])), [items]);
+  const opening = showsAll ? fitting : openingView(items.length, isMap, centre && selected);
+  const embeddedOpening = { ...embeddedFitting, minZoom: isMap ? undefined : legibleZoom };
   const bright = highlighted ?? lineage;
   const nodes = useMemo(
     () =>
@@ -147,7 +161,7 @@ export function Graph({ items, selected, highlighted, isEmbedded = false, onSele
       nodeTypes={nodeTypes}
       nodeOrigin={[0.5, 0.5]}
       fitView
-      fitViewOptions={isEmbedded ? embeddedFitting : openingView(items.length, isMap, centre && selected)}
+      fitViewOptions={isEmbedded ? embeddedOpening : opening}
       minZoom={0.02}
       maxZoom={1.6}
       onlyRenderVisibleElements={isMap}
@@ -185,7 +199,7 @@ export function Graph({ items, selected, highlighted, isEmbedded = false, onSele
           Select a title to zoom in, or a node to trace its lineage.
         </Panel>
       )}
-      {!isEmbedded && <FollowSelection centre={centre} />}
+      {!isEmbedded && <FollowSelection centre={centre} keepsOpening={showsAll} />}
     </ReactFlow>
   );
 }

@@ -8,7 +8,7 @@ import { lineageQuery } from "../api/queries";
 import type { LakeNode } from "../api/types";
 import { Graph, type GraphItem } from "../graph/Graph";
 import { Topology } from "../graph/topology";
-import { matchesSearch, quoteName } from "../text/names";
+import { quoteName, rankMatches } from "../text/names";
 import { countOf } from "../text/numbers";
 import { paths, useParameter } from "../text/paths";
 import { isSource, stateOf } from "../text/statuses";
@@ -51,14 +51,14 @@ function Header({ items }: { items: GraphItem[] }) {
   );
 }
 
-function Canvas({ items, scope }: { items: GraphItem[]; scope: string }) {
+function Canvas({ items, scope, isFocused }: { items: GraphItem[]; scope: string; isFocused: boolean }) {
   const [search, setSearch] = useParameter("search");
   const [state] = useParameter("state");
   const [selected, select] = useParameter("select");
   const found = useMemo(
     () =>
       search || state
-        ? items.filter((item) => matchesSearch(item.name, search) && (!state || item.state === state))
+        ? rankMatches(items, ({ name }) => name, search).filter((item) => !state || item.state === state)
         : undefined,
     [items, search, state],
   );
@@ -81,6 +81,7 @@ function Canvas({ items, scope }: { items: GraphItem[]; scope: string }) {
           items={items}
           selected={selected}
           highlighted={highlighted}
+          showsAll={isFocused}
           onSelect={select}
           onOpen={(name) => navigate(paths.view(name))}
         />
@@ -111,7 +112,7 @@ function Lineage({ nodes }: { nodes: LakeNode[] }) {
       onKeyDown={({ key, target }) => key === "Escape" && !(target instanceof HTMLInputElement) && select("")}
     >
       <Header items={items} />
-      <Canvas items={items} scope={focus || area} />
+      <Canvas items={items} scope={focus || area} isFocused={focus !== ""} />
       {node && (
         <NodePanel
           node={node}

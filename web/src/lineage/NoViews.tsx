@@ -1,6 +1,8 @@
 import { Workflow } from "lucide-react";
 import { Link } from "wouter";
 import type { LakeNode } from "../api/types";
+import { startNewView } from "../authoring/draft";
+import { openInEditor } from "../editor/tabs";
 import { quoteName } from "../text/names";
 import { paths } from "../text/paths";
 import { PageHeader } from "../ui/layout";
@@ -27,10 +29,18 @@ export function NoViews({ tables }: { tables: LakeNode[] }) {
       <PageHeader title="Lineage" summary="What each view reads, and how fresh it is" />
       <Empty icon={Workflow} title="This lake has no views yet">
         <p>Load a file as a table, and define a view over it. The graph draws itself from the queries.</p>
-        <pre>mlv load orders.csv --into bronze.orders</pre>
-        <Link className="button primary" to={paths.editor(first ? `SELECT *\nFROM ${quoteName(first.name)}` : example)}>
-          {first ? "Create a view" : "Try an example"}
-        </Link>
+        <div className="row">
+          <Link className={first ? "button" : "button primary"} to={paths.load()}>
+            Load a file
+          </Link>
+          {first ? (
+            <button className="primary" onClick={() => startNewView(`SELECT *\nFROM ${quoteName(first.name)}`)}>
+              Create a view
+            </button>
+          ) : (
+            <button onClick={() => openInEditor("Example", example)}>Try an example</button>
+          )}
+        </div>
       </Empty>
     </div>
   );

@@ -1,10 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { Crosshair, X } from "lucide-react";
+import { type MouseEvent, useRef } from "react";
 import { Link } from "wouter";
+import { navigate } from "wouter/use-browser-location";
 import { historyQuery } from "../api/queries";
 import type { LakeNode } from "../api/types";
 import { paths } from "../text/paths";
-import { isRefreshable, type State } from "../text/statuses";
+import { isOfStoredView, isRefreshable, type State } from "../text/statuses";
 import { StateBadge } from "../ui/badges";
 import { RefreshOutcome } from "../view/RefreshOutcome";
 import { NodeFacts, NodeNotices } from "./NodeFacts";
@@ -34,9 +36,18 @@ function Neighbours({ title, names, onSelect }: { title: string; names: string[]
 }
 
 export function NodePanel({ node, state, readers, onSelect, onFocus }: NodePanelProps) {
-  const last = useQuery({ ...historyQuery(node.name), enabled: isRefreshable(node) }).data?.[0];
+  const last = useQuery({ ...historyQuery(node.name), enabled: isRefreshable(node) }).data?.find(isOfStoredView);
+  // The panel may open under the pointer, and then gets the second half of a double click on the node.
+  const hasFirstClick = useRef(false);
+  const onClickCapture = (event: MouseEvent) => {
+    hasFirstClick.current ||= event.detail < 2;
+    if (hasFirstClick.current) return;
+    event.preventDefault();
+    event.stopPropagation();
+    navigate(paths.view(node.name));
+  };
   return (
-    <aside className="node-panel stack" aria-label="Selected node">
+    <aside className="node-panel stack" aria-label="Selected node" onClickCapture={onClickCapture}>
       <header>
         <h2>{node.name}</h2>
         <button className="plain" aria-label="Close" onClick={() => onSelect("")}>

@@ -8,9 +8,9 @@ import { PageHeader } from "../ui/layout";
 import { Empty, Loaded } from "../ui/states";
 import { Callouts, Failures } from "./findings";
 import { PeriodChoice, usePeriod } from "./period";
-import { Summary, Trends, WorstViews } from "./sections";
+import { Summary, Trends, WorstRules, WorstViews } from "./sections";
 
-function Overview({ quality: { report, callouts } }: { quality: Quality }) {
+function Overview({ quality: { report, callouts, worst_rules } }: { quality: Quality }) {
   if (report.views.length === 0) {
     return (
       <Empty icon={ShieldCheck} title="Nothing was refreshed in this period">
@@ -24,6 +24,7 @@ function Overview({ quality: { report, callouts } }: { quality: Quality }) {
       <Summary summary={report.summary} />
       <Callouts callouts={callouts} />
       <Trends report={report} />
+      <WorstRules rules={worst_rules} />
       <WorstViews report={report} />
       <Failures failures={report.failures} />
     </>

@@ -1,48 +1,16 @@
-import type { Action, Report } from "../api/types";
-import { formatCount } from "../text/numbers";
-import { ActionBadge } from "../ui/badges";
+import type { Quality, Report } from "../api/types";
 import { EngineText } from "../ui/EngineText";
-import { Card, PageHeader } from "../ui/layout";
+import { PageHeader } from "../ui/layout";
 import { HasPages } from "../ui/links";
-import { Table, type TableColumn } from "../ui/Table";
 import { Failures } from "./findings";
-import { Summary, Trends, WorstViews } from "./sections";
-
-interface Rule {
-  view: string;
-  name: string;
-  exists: boolean;
-  action: Action | null;
-  violations: number | null;
-  change: string;
-  failures: number;
-}
+import { Summary, Trends, WorstRules, WorstViews } from "./sections";
 
 /** What src/report/page.cpp puts into the page. */
 export interface Saved {
   scope: string;
   notes: string[];
   report: Report;
-  rules: Rule[];
-}
-
-const ruleColumns: TableColumn<Rule>[] = [
-  { title: "Rule", kind: "wide", cell: ({ name, exists }) => (exists ? name : `${name} (gone)`) },
-  { title: "View", cell: ({ view }) => view },
-  { title: "Action", cell: ({ action }) => action && <ActionBadge action={action} /> },
-  { title: "Violations now", kind: "number", cell: ({ violations }) => formatCount(violations) },
-  { title: "Change", kind: "number", cell: ({ change }) => change },
-  { title: "Refreshes stopped", kind: "number", cell: ({ failures }) => formatCount(failures) },
-];
-
-function WorstRules({ rules }: Pick<Saved, "rules">) {
-  return (
-    rules.length > 0 && (
-      <Card title="Rules" aside="worst first">
-        <Table columns={ruleColumns} items={rules} firstRows={15} itemKey={({ view, name }) => `${view} ${name}`} />
-      </Card>
-    )
-  );
+  rules: Quality["worst_rules"];
 }
 
 export function SavedReport({ scope, notes, report, rules }: Saved) {

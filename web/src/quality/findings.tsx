@@ -1,7 +1,7 @@
-import { CircleX, Hammer, Snail } from "lucide-react";
+import { CircleOff, CircleX, Hammer, Snail, TrendingUpDown } from "lucide-react";
 import type { Quality, Report } from "../api/types";
 import { formatCount } from "../text/numbers";
-import { BriefText } from "../ui/EngineText";
+import { BriefText, EngineText } from "../ui/EngineText";
 import { Card } from "../ui/layout";
 import { RunLink, ViewLink, ViolationLinks } from "../ui/links";
 import { Table, type TableColumn } from "../ui/Table";
@@ -12,6 +12,8 @@ const calloutKinds = {
   repeated_failure: { title: "Keeps failing", icon: CircleX, tone: "bad" },
   slowdown: { title: "Has slowed down", icon: Snail, tone: "warn" },
   always_rebuilds: { title: "Always rebuilds", icon: Hammer, tone: "busy" },
+  row_count: { title: "Unusual row count", icon: TrendingUpDown, tone: "warn" },
+  null_share: { title: "Unusual NULLs", icon: CircleOff, tone: "warn" },
 };
 
 export function Callouts({ callouts }: { callouts: Quality["callouts"] }) {
@@ -21,14 +23,16 @@ export function Callouts({ callouts }: { callouts: Quality["callouts"] }) {
         {callouts.map(({ kind, view, message, run_id }) => {
           const { title, icon: Icon, tone } = calloutKinds[kind];
           return (
-            <article key={kind + view} className={`card stack tight ${tone}`}>
+            <article key={kind + view + message} className={`card stack tight ${tone}`}>
               <div className="row">
                 <Icon className="toned" />
                 <strong className="toned">{title}</strong>
-                <RunLink id={run_id} />
+                {run_id && <RunLink id={run_id} />}
               </div>
               <ViewLink name={view} tab="history" />
-              <p className="muted sentence">{message}</p>
+              <p className="muted sentence">
+                <EngineText text={message} />
+              </p>
             </article>
           );
         })}

@@ -1,9 +1,9 @@
 // The parts of a report that the console's quality page and a saved report have in common.
-import type { Report, ViewReport } from "../api/types";
+import type { Quality, Report, ViewReport } from "../api/types";
 import { countOf, formatCount, formatPercent } from "../text/numbers";
-import { StateBadge } from "../ui/badges";
+import { ActionBadge, StateBadge } from "../ui/badges";
 import { Card, Figure } from "../ui/layout";
-import { ViewLink } from "../ui/links";
+import { CountLink, ViewLink } from "../ui/links";
 import { Table, type TableColumn } from "../ui/Table";
 import { Sparkline } from "./Sparkline";
 import { TrendChart } from "./TrendChart";
@@ -100,5 +100,29 @@ export function WorstViews({ report }: { report: Report }) {
     <Card title="Views" aside="worst first">
       <Table columns={columns} items={report.views} firstRows={15} itemKey={(view) => view.name} />
     </Card>
+  );
+}
+
+const ruleColumns: TableColumn<Quality["worst_rules"][number]>[] = [
+  { title: "Rule", kind: "wide", cell: ({ name, exists }) => (exists ? name : `${name} (gone)`) },
+  { title: "View", cell: ({ view, exists }) => (exists ? <ViewLink name={view} tab="quality" /> : view) },
+  { title: "Action", cell: ({ action }) => action && <ActionBadge action={action} /> },
+  {
+    title: "Violations now",
+    kind: "number",
+    cell: ({ view, name, exists, violations }) =>
+      exists && violations ? <CountLink view={view} rule={name} count={violations} /> : formatCount(violations),
+  },
+  { title: "Change", kind: "number", cell: ({ change }) => change },
+  { title: "Refreshes stopped", kind: "number", cell: ({ failures }) => formatCount(failures) },
+];
+
+export function WorstRules({ rules }: { rules: Quality["worst_rules"] }) {
+  return (
+    rules.length > 0 && (
+      <Card title="Rules" aside="worst first">
+        <Table columns={ruleColumns} items={rules} firstRows={15} itemKey={({ view, name }) => `${view} ${name}`} />
+      </Card>
+    )
   );
 }

@@ -34,6 +34,8 @@ function RunActions({ run }: { run: Run }) {
       </WriteButton>
     );
   }
+  // A retry repeats a refresh, and cannot repeat a definition.
+  if (["create", "apply", "rollback"].includes(run.trigger)) return null;
   const start = () => retry.mutate(run.run_id, { onSuccess: ({ run_id }) => navigate(paths.run(run_id)) });
   return (
     run.views.some((step) => step.status !== "Completed") && (

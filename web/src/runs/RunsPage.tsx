@@ -1,9 +1,9 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { Activity } from "lucide-react";
-import { isUnderWay, progressQuery, runsQuery } from "../api/queries";
+import { type Ending, isUnderWay, progressQuery, runsQuery } from "../api/queries";
 import type { RunSummary } from "../api/types";
 import { RefreshSelection } from "../lineage/RefreshMenu";
-import { countOf, formatCount } from "../text/numbers";
+import { formatCount } from "../text/numbers";
 import { useParameter } from "../text/paths";
 import { formatDuration } from "../text/times";
 import { StateBadge } from "../ui/badges";
@@ -62,6 +62,8 @@ const statuses = [
   ["Cancelled", "Cancelled"],
 ] as const;
 
+const endings: Ending[] = ["Completed", "Failed", "Cancelled"];
+
 function RunList({ runs, status }: { runs: RunSummary[]; status: string }) {
   const shown = runs.filter((run) => !status || status === (isUnderWay(run.status) ? "Running" : run.status));
   if (shown.length > 0)
@@ -70,12 +72,10 @@ function RunList({ runs, status }: { runs: RunSummary[]; status: string }) {
         <Table columns={columns} items={shown} itemKey={(run) => run.run_id} />
       </div>
     );
-  if (runs.length > 0) return <Empty icon={Activity} title={`None among the last ${countOf(runs.length, "run")}`} />;
+  if (status) return <Empty icon={Activity} title="There are no such runs" />;
   return (
     <Empty icon={Activity} title="Nothing has run yet">
-      <p>
-        Every refresh appears here, whether the console, a schedule or <code>mlv refresh</code> started it.
-      </p>
+      <p>Every refresh appears here, whether the console, a schedule or the command line started it.</p>
     </Empty>
   );
 }
@@ -83,7 +83,10 @@ function RunList({ runs, status }: { runs: RunSummary[]; status: string }) {
 export function RunsPage() {
   const [status, setStatus] = useParameter("status");
   const isBusy = useQuery({ ...progressQuery, select: ({ runs }) => runs.length > 0 }).data;
-  const runs = useInfiniteQuery({ ...runsQuery, refetchInterval: isBusy ? 1000 : false });
+  const runs = useInfiniteQuery({
+    ...runsQuery(endings.find((ending) => ending === status)),
+    refetchInterval: isBusy ? 1000 : false,
+  });
   return (
     <div className="page">
       <PageHeader title="Runs" summary="Every refresh of this lake, newest first">
@@ -91,7 +94,7 @@ export function RunsPage() {
         <RefreshSelection text="Refresh all" selectors={[]} />
       </PageHeader>
       <Loaded query={runs}>{(list) => <RunList runs={list} status={status} />}</Loaded>
-      {runs.hasNextPage && (
+      {runs.hasNextPage && status !== "Running" && (
         <button className="centred" disabled={runs.isFetchingNextPage} onClick={() => void runs.fetchNextPage()}>
           Show older runs
         </button>

@@ -21,8 +21,8 @@ const types = [
 ] as const;
 const timeZones = ["UTC", ...Intl.supportedValuesOf("timeZone")];
 
-function Timetable({ draft }: { draft: Draft }) {
-  const { data, error } = useQuery(timetableQuery(timingOf(draft)));
+function Timetable({ draft, replaces }: { draft: Draft; replaces: string | undefined }) {
+  const { data, error } = useQuery(timetableQuery(timingOf(draft), replaces));
   if (error)
     return (
       <Notice tone="warn">
@@ -71,18 +71,25 @@ function TimeZone({ draft, change }: DraftProps) {
 export function ScheduleForm({
   name,
   original,
+  changed,
   onClose,
 }: {
   name: string;
   original: ScheduleRequest;
+  changed?: string;
   onClose: () => void;
 }) {
   const isNew = name === "";
   const [draft, setDraft] = useState(() => makeDraft(name, original));
+  // The list is read again while the form is open, but the draft is of the schedule as it was then.
+  const [draftedFrom] = useState(changed);
   const change = (fields: Partial<Draft>) => setDraft({ ...draft, ...fields });
   const store = useMutation({ mutationFn: storeSchedule, onSettled: readAgain });
   const submit = () =>
-    store.mutate({ name: draft.name.trim(), body: applyDraft(draft, original), isNew }, { onSuccess: onClose });
+    store.mutate(
+      { name: draft.name.trim(), body: applyDraft(draft, original), changed: draftedFrom },
+      { onSuccess: onClose },
+    );
   return (
     <FormDialog
       title={isNew ? "New schedule" : `Schedule ${name}`}
@@ -115,7 +122,7 @@ export function ScheduleForm({
       <Validity draft={draft} change={change} />
       <Checkbox label="Always rebuild in full" checked={draft.full} onChange={(full) => change({ full })} />
       <Checkbox label="Publish all or none" checked={draft.atomic} onChange={(atomic) => change({ atomic })} />
-      <Timetable draft={draft} />
+      <Timetable draft={draft} replaces={isNew ? undefined : name} />
       {store.error && <ErrorNotice error={describeError(store.error)} />}
     </FormDialog>
   );

@@ -31,7 +31,8 @@ function Actions({ schedule }: { schedule: Schedule }) {
   const run = useRunSchedule();
   const store = useStoreSchedule();
   const remove = useDeleteSchedule();
-  const toggle = () => store.mutate({ name, body: { ...toRequest(schedule), enabled: !enabled }, isNew: false });
+  const toggle = () =>
+    store.mutate({ name, body: { ...toRequest(schedule), enabled: !enabled }, changed: schedule.changed });
   const close = () => setAsking(false);
   return (
     <div className="row">
@@ -134,7 +135,8 @@ function OpenForm({ schedules }: { schedules: Schedule[] }) {
       <ScheduleForm name="" original={{ trigger: { type: "interval" }, selectors: [selectors] }} onClose={close} />
     );
   const schedule = schedules.find((candidate) => candidate.name === name);
-  if (schedule) return <ScheduleForm name={name} original={toRequest(schedule)} onClose={close} />;
+  if (schedule)
+    return <ScheduleForm name={name} original={toRequest(schedule)} changed={schedule.changed} onClose={close} />;
   return name && <Notice tone="warn">There is no schedule named {name}.</Notice>;
 }
 

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { lineageQuery } from "../api/queries";
-import { matchesSearch } from "../text/names";
+import { rankMatches } from "../text/names";
 import { paths } from "../text/paths";
 import { KindIcon } from "../ui/badges";
 import { Dialog } from "../ui/dialogs";
@@ -36,7 +36,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
         label="A page, view or table"
         search={search}
         onSearch={setSearch}
-        matches={places.filter(({ text }) => matchesSearch(text, search))}
+        matches={rankMatches(places, ({ text }) => text, search)}
       />
     </Dialog>
   );

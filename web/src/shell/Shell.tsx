@@ -2,6 +2,7 @@ import { Compass } from "lucide-react";
 import { lazy, Suspense, useEffect, useState } from "react";
 import { Link, Route, Switch } from "wouter";
 import { useLiveUpdates } from "../api/live";
+import { useDroppedFiles } from "../files/dropped";
 import { LineagePage } from "../lineage/LineagePage";
 import { RunPage } from "../runs/RunPage";
 import { RunsPage } from "../runs/RunsPage";
@@ -18,6 +19,8 @@ import { Sidebar } from "./Sidebar";
 const ViewPage = lazy(async () => ({ default: (await import("../view/ViewPage")).ViewPage }));
 const QualityPage = lazy(async () => ({ default: (await import("../quality/QualityPage")).QualityPage }));
 const EditorPage = lazy(async () => ({ default: (await import("../editor/EditorPage")).EditorPage }));
+const LoadPage = lazy(async () => ({ default: (await import("../files/LoadPage")).LoadPage }));
+const ViewEditor = lazy(async () => ({ default: (await import("../authoring/ViewEditor")).ViewEditor }));
 
 function Pages() {
   return (
@@ -29,6 +32,8 @@ function Pages() {
       <Route path="/quality" component={QualityPage} />
       <Route path="/schedules/:name?" component={SchedulesPage} />
       <Route path="/editor" component={EditorPage} />
+      <Route path="/load" component={LoadPage} />
+      <Route path="/edit/:name?" component={ViewEditor} />
       <Route>
         <Empty icon={Compass} title="There is no such page">
           <Link to={paths.lineage()}>Go to the lineage</Link>
@@ -45,6 +50,7 @@ export function Shell({ lakeName }: { lakeName: string }) {
   const place = `${useSegment(0)}/${useSegment(1)}`;
   useEffect(dismissToast, [place]);
   useShortcuts(setPaletteOpen);
+  useDroppedFiles();
   return (
     <div className="shell">
       <Sidebar lakeName={lakeName} activeRuns={activeRuns} onSearch={() => setPaletteOpen(true)} />

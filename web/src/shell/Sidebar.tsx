@@ -1,11 +1,11 @@
 import { Lock, LogOut, Search } from "lucide-react";
 import { Link } from "wouter";
 import { useCanWrite } from "../api/live";
-import { token } from "../api/token";
 import { paths, useSegment } from "../text/paths";
 import { Segments } from "../ui/controls";
 import { useSetting } from "../ui/setting";
 import { sections } from "./sections";
+import { signOut } from "./signOut";
 import { theme } from "./theme";
 
 const themes = [
@@ -27,7 +27,7 @@ export function Sidebar({
   const canWrite = useCanWrite();
   const currentTheme = useSetting(theme);
   return (
-    <aside className="sidebar">
+    <aside className="sidebar" aria-label="Console">
       <div className="brand">
         <img src="/icon.svg" alt="" width={30} height={30} />
         <div>
@@ -58,7 +58,7 @@ export function Sidebar({
           </span>
         )}
         <Segments label="Theme" value={currentTheme} options={themes} onChange={theme.set} />
-        <button className="plain" onClick={() => token.set("")}>
+        <button className="plain" onClick={signOut}>
           <LogOut />
           Sign out
         </button>

@@ -1,4 +1,4 @@
-import { Activity, CalendarClock, ShieldCheck, SquareCode, Workflow } from "lucide-react";
+import { Activity, CalendarClock, FileUp, Layers, ShieldCheck, SquareCode, Workflow } from "lucide-react";
 import { paths } from "../text/paths";
 
 /** `key` follows G as a shortcut. `segments` are the first parts of the paths that belong to the section. */
@@ -8,4 +8,6 @@ export const sections = [
   { title: "Quality", to: paths.quality(), icon: ShieldCheck, key: "q", segments: ["quality"] },
   { title: "Schedules", to: paths.schedules(), icon: CalendarClock, key: "s", segments: ["schedules"] },
   { title: "Editor", to: paths.editor(), icon: SquareCode, key: "e", segments: ["editor"] },
+  { title: "Load files", to: paths.load(), icon: FileUp, key: "f", segments: ["load"] },
+  { title: "New view", to: paths.newView(), icon: Layers, key: "v", segments: ["edit"] },
 ];

@@ -4,7 +4,7 @@ import { sections } from "./sections";
 
 function isForThePage(event: KeyboardEvent): boolean {
   const isTyping =
-    event.target instanceof Element && event.target.closest("input, select, dialog, [contenteditable=true]");
+    event.target instanceof Element && event.target.closest("input, textarea, select, dialog, [contenteditable=true]");
   return !isTyping && !event.ctrlKey && !event.metaKey && !event.altKey;
 }
 

@@ -19,7 +19,10 @@ export const paths = {
   schedules: () => address(["schedules"]),
   schedule: (name: string) => address(["schedules", name]),
   newSchedule: (selectors = "") => address(["schedules"], { new: "true", selectors }),
-  editor: (sql = "") => address(["editor"], { sql }),
+  editor: () => address(["editor"]),
+  load: () => address(["load"]),
+  newView: () => address(["edit"]),
+  editView: (name: string) => address(["edit", name]),
 };
 
 /** A part of the path, or "". The router's own parameters are half decoded, which damages a name with a % in it. */

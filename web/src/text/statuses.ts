@@ -54,3 +54,8 @@ export function isSource(kind: Kind): boolean {
 export function hasRun({ started, status }: Refresh): boolean {
   return started !== null && status !== "Skipped";
 }
+
+/** A refused edit says nothing of the view as it is. */
+export function isOfStoredView(refresh: { refused_edit?: boolean }): boolean {
+  return !refresh.refused_edit;
+}

@@ -20,14 +20,13 @@ export function Table<Item>({ columns, items, itemKey, firstRows = Infinity }: T
   const [limit, setLimit] = useState(firstRows);
   return (
     <>
-      {" "}
-      <div className="table">
+      <div className="table" tabIndex={0}>
         <table>
           <thead>
             <tr>
               {columns.map(({ title, kind }) => (
                 <th key={title} className={kind}>
-                  {title}
+                  {title || <span className="unseen">Actions</span>}
                 </th>
               ))}
             </tr>

@@ -1,13 +1,14 @@
 import type { ComponentProps, ReactNode } from "react";
 import { useCanWrite } from "../api/live";
 
-/** A button that changes the lake, which a read-only token cannot press. */
-export function WriteButton({ disabled, title, ...rest }: ComponentProps<"button">) {
+/** A button that changes the lake, which a read-only token cannot press. A double click presses it once. */
+export function WriteButton({ disabled, title, onClick, ...rest }: ComponentProps<"button">) {
   const canWrite = useCanWrite();
   return (
     <button
       type="button"
       {...rest}
+      onClick={(event) => (event.detail > 1 ? event.preventDefault() : onClick?.(event))}
       disabled={!canWrite || disabled}
       title={canWrite ? title : "This token is read-only"}
     />

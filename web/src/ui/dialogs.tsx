@@ -26,10 +26,19 @@ interface FormDialogProps extends DialogProps {
   action: string;
   isDangerous?: boolean;
   isPending: boolean;
+  isBlocked?: boolean;
   onSubmit: () => void;
 }
 
-export function FormDialog({ action, isDangerous, isPending, onSubmit, children, ...dialog }: FormDialogProps) {
+export function FormDialog({
+  action,
+  isDangerous,
+  isPending,
+  isBlocked,
+  onSubmit,
+  children,
+  ...dialog
+}: FormDialogProps) {
   return (
     <Dialog {...dialog}>
       <form
@@ -44,7 +53,7 @@ export function FormDialog({ action, isDangerous, isPending, onSubmit, children,
           <button type="button" onClick={dialog.onClose}>
             Cancel
           </button>
-          <WriteButton type="submit" className={isDangerous ? "danger" : "primary"} disabled={isPending}>
+          <WriteButton type="submit" className={isDangerous ? "danger" : "primary"} disabled={isPending || isBlocked}>
             {action}
           </WriteButton>
         </footer>

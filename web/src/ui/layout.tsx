@@ -29,7 +29,7 @@ export function Card({ title, aside, children }: { title: string; aside?: ReactN
     <section className="card" aria-label={title}>
       <header>
         <h2>{title}</h2>
-        <div className="row muted">{aside}</div>
+        <div className="row wrap muted">{aside}</div>
       </header>
       {children}
     </section>

@@ -30,6 +30,15 @@ export function RunLink({ id }: { id: string }) {
   );
 }
 
+/** Leads to the rows that a rule has counted. */
+export function CountLink({ view, rule, count }: { view: string; rule: string; count: number }) {
+  return (
+    <Link className="" to={paths.rejects(view, rule)}>
+      {formatCount(count)}
+    </Link>
+  );
+}
+
 /** Each broken rule with its count, leading to the rows that broke it. */
 export function ViolationLinks({ view, violations }: { view: string; violations: Record<string, number> }) {
   return (

@@ -7,8 +7,10 @@ export interface Setting {
   subscribe: (listener: () => void) => () => void;
 }
 
+const prefix = "lakeviews.";
+
 export function makeSetting(name: string): Setting {
-  const key = `lakeviews.${name}`;
+  const key = prefix + name;
   return {
     get: () => localStorage.getItem(key) ?? "",
     set(value) {
@@ -22,6 +24,11 @@ export function makeSetting(name: string): Setting {
       return () => removeEventListener("storage", listener);
     },
   };
+}
+
+export function clearSettings(kept: string[]): void {
+  const names = Object.keys(localStorage).flatMap((key) => (key.startsWith(prefix) ? [key.slice(prefix.length)] : []));
+  for (const name of names) if (!kept.includes(name)) makeSetting(name).set("");
 }
 
 export function useSetting(setting: Setting): string {

@@ -1,9 +1,10 @@
 import { CircleAlert, LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { describeError, hasStatus } from "../api/client";
+import { describeError, isAway } from "../api/client";
 import type { ErrorDetail } from "../api/types";
 import type { Tone } from "../text/statuses";
 import { BriefText, EngineText } from "./EngineText";
+import { Hint } from "./Hint";
 
 export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children?: ReactNode }) {
   return (
@@ -18,7 +19,7 @@ export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title
 export function Loading() {
   return (
     <div className="empty loading" aria-busy="true">
-      <LoaderCircle className="spin" aria-label="Loading" />
+      <LoaderCircle className="spin" role="img" aria-label="Loading" />
     </div>
   );
 }
@@ -71,11 +72,7 @@ export function ErrorNotice({
           <EngineText text={error.message} />
         </p>
       )}
-      {error.hint && (
-        <p className="message muted">
-          <EngineText text={error.hint} />
-        </p>
-      )}
+      {error.hint && <Hint hint={error.hint} />}
       {children}
     </Notice>
   );
@@ -88,8 +85,7 @@ interface LoadedProps<Data> {
 
 /** What was last read stays on the page while the server is away; the shell says that it is. */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
-  const isAway = hasStatus(query.error, 0);
-  if (query.data !== undefined && (!query.error || isAway)) return children(query.data);
+  if (query.data !== undefined && (!query.error || isAway(query.error))) return children(query.data);
   return query.error ? (
     <div className="failure">
       <ErrorNotice error={describeError(query.error)} />

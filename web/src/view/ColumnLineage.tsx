@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useMemo, useRef } from "react";
+import { useEffect, useMemo } from "react";
 import { Link } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { columnLineageQuery } from "../api/queries";
@@ -16,8 +16,8 @@ type ColumnNode = ColumnGraph["nodes"][number];
 type ColumnEdge = ColumnGraph["edges"][number];
 
 const reaches = [
-  ["", "All"],
-  ["direct", "Direct only"],
+  ["", "Direct only"],
+  ["all", "All"],
 ] as const;
 
 function addressOf({ table, kind, column }: ColumnNode): string {
@@ -78,7 +78,8 @@ function Paths({ graph, isDirectOnly }: { graph: ColumnGraph; isDirectOnly: bool
     const node = nodes.find((other) => other.name === name);
     if (node) navigate(addressOf(node));
   };
-  if (edges.length === 0) return <p className="body muted">No other column is linked to this one.</p>;
+  if (edges.length === 0)
+    return <p className="body muted">No other column is {isDirectOnly && "directly "}linked to this one.</p>;
   return (
     <>
       <div style={{ height: Math.min(60 * nodes.length + 80, 460) }}>
@@ -100,13 +101,12 @@ function Paths({ graph, isDirectOnly }: { graph: ColumnGraph; isDirectOnly: bool
 export function ColumnLineage({ table, column }: { table: string; column: string }) {
   const [reach, setReach] = useParameter("reach");
   const lineage = useQuery(columnLineageQuery(table, column));
-  const top = useRef<HTMLDivElement>(null);
   // The column may have been chosen far down a long list.
   useEffect(() => {
-    top.current?.scrollIntoView({ block: "nearest" });
+    document.querySelector("main")?.scrollTo({ top: 0 });
   }, []);
   return (
-    <div ref={top} className="stack">
+    <div className="stack">
       {lineage.data?.gaps.map(({ view, reason }) => (
         <Notice key={view} tone="warn">
           The lineage stops at {view}: <EngineText text={reason} />
@@ -121,7 +121,7 @@ export function ColumnLineage({ table, column }: { table: string; column: string
           </>
         }
       >
-        <Loaded query={lineage}>{(graph) => <Paths graph={graph} isDirectOnly={reach === "direct"} />}</Loaded>
+        <Loaded query={lineage}>{(graph) => <Paths graph={graph} isDirectOnly={reach !== "all"} />}</Loaded>
       </Card>
     </div>
   );

@@ -22,9 +22,9 @@ const columns: TableColumn<Refresh & { run_id: string }>[] = [
   {
     title: "Why",
     kind: "wide",
-    cell: ({ reason, error, warnings }) => (
+    cell: ({ reason, refused_edit, error, warnings }) => (
       <>
-        <p className="sentence">{reason}</p>
+        <p className="sentence">{refused_edit ? "An edit was refused, and the view stayed as it was" : reason}</p>
         {error && error.message !== reason && (
           <small className="toned bad">
             <BriefText text={error.message} />

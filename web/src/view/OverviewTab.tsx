@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { explanationQuery, historyQuery } from "../api/queries";
 import type { View } from "../api/types";
 import { NodeFacts, NodeNotices } from "../lineage/NodeFacts";
-import { isRefreshable } from "../text/statuses";
+import { isOfStoredView, isRefreshable } from "../text/statuses";
 import { PolicyBadge } from "../ui/badges";
 import { Card, Fact } from "../ui/layout";
 import { RunLink, ViewLink } from "../ui/links";
@@ -13,7 +13,7 @@ import { Surroundings } from "./Surroundings";
 
 function LastRefresh({ name }: { name: string }) {
   const history = useQuery(historyQuery(name));
-  const last = history.data?.[0];
+  const last = history.data?.find(isOfStoredView);
   // "Nothing has changed" does not say how the rows came to be.
   const lastWork = history.data?.find(({ status, policy }) => status === "Completed" && policy !== "NoRefresh");
   return (

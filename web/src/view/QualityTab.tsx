@@ -11,6 +11,7 @@ import { formatCount } from "../text/numbers";
 import { paths } from "../text/paths";
 import { ActionBadge } from "../ui/badges";
 import { Card } from "../ui/layout";
+import { CountLink } from "../ui/links";
 import { Empty, Loaded } from "../ui/states";
 import { Table, type TableColumn } from "../ui/Table";
 
@@ -30,12 +31,8 @@ function Rules({ view, report }: { view: View; report: Report | undefined }) {
     {
       title: "Violations now",
       kind: "number",
-      cell: ({ name, action, violations }) =>
-        violations && action !== "WARN" ? (
-          <Link to={paths.rejects(view.name, name)}>{formatCount(violations)}</Link>
-        ) : (
-          formatCount(violations)
-        ),
+      cell: ({ name, violations }) =>
+        violations ? <CountLink view={view.name} rule={name} count={violations} /> : formatCount(violations),
     },
   ];
   if (view.rules.length > 0) return <Table columns={columns} items={rules} itemKey={({ name }) => name} />;

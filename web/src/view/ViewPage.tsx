@@ -7,6 +7,7 @@ import { useDropView } from "../api/actions";
 import { useCanWrite, useLiveSteps } from "../api/live";
 import { viewQuery } from "../api/queries";
 import type { View } from "../api/types";
+import { openInEditor } from "../editor/tabs";
 import { RefreshNode } from "../lineage/RefreshMenu";
 import { quoteName } from "../text/names";
 import { countOf } from "../text/numbers";
@@ -64,7 +65,7 @@ function DropButton({ view }: { view: View }) {
           onClose={() => setAsking(false)}
         >
           <p>
-            Its definition and rows are deleted for good.
+            UNDROP can bring it back for a week, unless its retention is shorter.
             {view.dependants.length > 0 && ` It is read by ${countOf(view.dependants.length, "other view")}.`}
           </p>
         </FormDialog>
@@ -88,10 +89,10 @@ function ViewHeader({ view }: { view: View }) {
         Lineage
       </Link>
       {hasRows(view) && (
-        <Link className="button" to={paths.editor(`SELECT *\nFROM ${name}\nLIMIT 100`)}>
+        <button onClick={() => openInEditor(view.name, `SELECT *\nFROM ${name}\nLIMIT 100`)}>
           <SquareCode />
           Query
-        </Link>
+        </button>
       )}
       {canSchedule && (
         <Link className="button" to={paths.newSchedule(`+${name}`)}>

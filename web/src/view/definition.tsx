@@ -2,25 +2,34 @@ import { Pencil } from "lucide-react";
 import { Link } from "wouter";
 import type { View } from "../api/types";
 import { SqlListing } from "../editor/SqlEditor";
+import { openInEditor } from "../editor/tabs";
 import { paths } from "../text/paths";
 import { Card, Fact } from "../ui/layout";
 
-function EditLink({ sql }: { sql: string }) {
-  const replacement = sql.replace(/^\s*CREATE\s+(?!OR\s)/i, "CREATE OR REPLACE ");
-  return (
-    <Link className="button" to={paths.editor(replacement)}>
+/** The form has the common clauses. Any other view is edited as its statement, after its settings. */
+function EditControl({ view: { name, has_only_common_clauses, replacement_sql } }: { view: View }) {
+  const label = (
+    <>
       <Pencil />
       Edit
-    </Link>
+    </>
   );
+  if (has_only_common_clauses) {
+    return (
+      <Link className="button" to={paths.editView(name)}>
+        {label}
+      </Link>
+    );
+  }
+  return replacement_sql && <button onClick={() => openInEditor(name, replacement_sql)}>{label}</button>;
 }
 
-export function DefinitionTab({ view: { kind, sql, command, properties } }: { view: View }) {
-  const isView = kind === "materialized view" || kind === "view";
+export function DefinitionTab({ view }: { view: View }) {
+  const { sql, command, properties } = view;
   return (
     <>
       {sql && (
-        <Card title="SQL" aside={isView && <EditLink sql={sql} />}>
+        <Card title="SQL" aside={view.lake === null && <EditControl view={view} />}>
           <SqlListing text={sql} />
         </Card>
       )}

@@ -1,0 +1,169 @@
+#include "server/view_draft.h"
+
+#include <fmt/ranges.h>
+
+#include "base/text.h"
+#include "lake/graph.h"
+#include "project/draft.h"
+#include "runs/result_json.h"
+#include "server/rule_queries.h"
+#include "sql/parser.h"
+#include "view/binding.h"
+
+namespace mlv::server {
+namespace {
+
+// Temporary views: the query's rows, and those of them that no rule drops.
+constexpr const char* kAllRows = "`rows of the draft`";
+constexpr const char* kKeptRows = "`kept rows of the draft`";
+
+struct LastResult final : statements::Output {
+  void BeginResult(const Schema& schema, TimeZone /*zone*/) override { columns = schema; }
+  void AddRow(const Row& values) override { row = values; }
+  void EndResult() override {}
+  void Note(std::string_view /*text*/) override {}
+  void Warn(std::string_view /*text*/) override {}
+
+  Schema columns;
+  Row row;
+};
+
+class ViewDraft {
+ public:
+  ViewDraft(statements::Session& session, const QueryJob& job)
+      : session_(session), rules_(JsonAt(job.request, {"rules"})) {
+    const std::string head = fmt::format("{}CREATE TEMPORARY VIEW {} AS\n", job.prefix, kAllRows);
+    sql::ParseQuery(job.text);
+    try {
+      Ask(head + job.text);
+    } catch (const Error& error) {
+      throw RefusalIn(job.text, -std::ssize(head), error);
+    }
+  }
+
+  Json Counts() {
+    DefineKeptRows();
+    Json json{{"rows", Count(kAllRows)},
+              {"rows_kept", is_kept_known_ ? Json(Count(kKeptRows)) : Json()},
+              {"rules", Json::array()}};
+    for (const Json& rule : rules_) json["rules"].push_back(Judge(TextAt(rule, "rule")));
+    return json;
+  }
+
+  Json Changes(lake::Lake& lake, const lake::ObjectName& name) {
+    DefineKeptRows();
+    const Schema columns = Ask(fmt::format("SELECT * FROM {} LIMIT 0", kAllRows)).columns;
+    lake::Catalog catalog(lake);
+    const lake::ObjectPtr old = catalog.Find(name);
+    const Schema before = old && old->snapshot ? old->snapshot->schema() : Schema();
+    Json json{{"columns", runs::ColumnsJson(columns)},
+              {"old_columns", runs::ColumnsJson(before)},
+              {"rows", Count(kKeptRows)},
+              {"old_rows", before.empty() ? Json() : Json(Count(name.ToSql()))},
+              {"rows_are_exact", is_kept_known_}};
+    json["rows_added"] = CountMissing(kKeptRows, name.ToSql(), SharedColumns(before, columns));
+    json["rows_removed"] = CountMissing(name.ToSql(), kKeptRows, SharedColumns(before, columns));
+    json["broken"] = before.empty() ? Json::array() : BrokenReaders(catalog, name, columns);
+    return json;
+  }
+
+ private:
+  LastResult Ask(const std::string& sql) {
+    LastResult result;
+    session_.Run(sql, result);
+    return result;
+  }
+
+  int64_t Count(std::string_view relation) {
+    return Ask(fmt::format("SELECT count(*) FROM {}", relation)).row.at(0).integer();
+  }
+
+  /// False for SQL that is not valid here, though it may be as a rule.
+  bool Binds(const std::string& query) try {
+    Ask("DESCRIBE QUERY " + query);
+    return true;
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kCancelled) throw;
+    return false;
+  }
+
+  void DefineKeptRows() {
+    std::string filter = "TRUE";
+    for (const Json& rule : rules_) {
+      if (StringAt(rule, {"action"}) != "DROP") continue;
+      std::string condition = "no condition";
+      try {
+        condition = ConditionOfCheck(TextAt(rule, "rule")).value_or(condition);
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the rule's own count has its error
+      }
+      const bool is_known = Binds(fmt::format("SELECT 1 FROM {} WHERE {}", kAllRows, condition));
+      is_kept_known_ = is_kept_known_ && is_known;
+      if (is_known) filter += " AND " + condition;
+    }
+    Ask(fmt::format("CREATE TEMPORARY VIEW {} AS SELECT * FROM {} WHERE {}", kKeptRows, kAllRows, filter));
+  }
+
+  Json Judge(const std::string& rule) try {
+    const std::optional<std::string> condition = ConditionOfCheck(rule);
+    std::optional<std::string> rows = ViolatingRowsSql(rule, condition ? kAllRows : kKeptRows);
+    if (!rows) return Json::object();
+    if (const std::string of_whole = fmt::format("SELECT 1 FROM {} HAVING NOT {}", kKeptRows, condition.value_or(""));
+        condition && !Binds(*rows) && Binds(of_whole))
+      rows = of_whole;
+    return {{"violations", Count("(" + *rows + ")")}};
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kCancelled) throw;
+    return {{"problem", error.message()}};
+  }
+
+  static std::string SharedColumns(const Schema& before, const Schema& after) {
+    std::vector<std::string> names;
+    for (const Field& column : after) {
+      const std::optional<size_t> place = FindField(before, column.name);
+      if (place && before[*place].type == column.type) names.push_back(column.name);
+    }
+    return QuoteAll(names);
+  }
+
+  Json CountMissing(const std::string& from, const std::string& in, const std::string& columns) {
+    const std::string query = fmt::format("SELECT {0} FROM {1} EXCEPT ALL SELECT {0} FROM {2}", columns, from, in);
+    return !columns.empty() && Binds(query) ? Json(Count("(" + query + ")")) : Json();
+  }
+
+  /// Those that are valid now, and would not be over the new columns.
+  static Json BrokenReaders(lake::Catalog& now, const lake::ObjectName& name, const Schema& columns) {
+    lake::Catalog later(now.lake());
+    later.Advance(project::MakeEmptyObject(now.lake(), name, {.schema = columns}));
+    Json broken = Json::array();
+    for (const lake::ObjectName& reader : lake::Graph(now, {}).Readers(name)) {
+      const lake::ObjectPtr view = now.Get(reader);
+      const std::optional<Error> fault = view::FindFault(later, *view);
+      if (fault && !view::FindFault(now, *view))
+        broken.push_back({{"name", reader.ToString()}, {"message", fault->message()}});
+    }
+    return broken;
+  }
+
+  statements::Session& session_;
+  const Json& rules_;
+  bool is_kept_known_ = true;
+};
+
+}  // namespace
+
+Response AnswerDraft(lake::Lake& lake, statements::Session& session, const QueryJob& job, BoundedOutput& output) {
+  ViewDraft draft(session, job);
+  const std::string part = TextAt(job.request, "part");
+  try {
+    if (part == "counts") return Reply({{"counts", draft.Counts()}});
+    if (part == "changes")
+      return Reply({{"changes", draft.Changes(lake, lake.ParseName(TextAt(job.request, "name")))}});
+    UntilFull([&] { session.Run(fmt::format("SELECT * FROM {} LIMIT {}", kAllRows, job.most_rows + 1), output); });
+    return {.body = fmt::format(R"({{"rows":{}}})", output.results().at(0))};
+  } catch (const Error& error) {
+    // Its place would be in our own SQL.
+    throw Error({.code = error.code(), .message = error.message(), .hint = error.details().hint});
+  }
+}
+
+}  // namespace mlv::server

@@ -1,0 +1,106 @@
+"""Workbooks as openpyxl and XlsxWriter save them."""
+
+import zipfile
+from datetime import date, datetime, time
+
+import openpyxl
+import pytest
+import xlsxwriter
+
+ROWS = [
+    ["day", "at", "hour", "zip", "amount", "paid", "note"],
+    [date(2024, 2, 29), datetime(2024, 2, 29, 23, 59, 58), time(8, 30), "00123", 0.1 + 0.2, True, 'a, "b"\nç'],
+    [date(1999, 12, 31), datetime(2000, 1, 1), time(0, 0, 5), "99999", "(300.00)", False, None],
+]
+EXPECTED = [
+    ["2024-02-29", "2024-02-29 23:59:58", "08:30:00", "00123", "0.30", True, 'a, "b"\nç'],
+    ["1999-12-31", "2000-01-01 00:00:00", "00:00:05", "99999", "-300.00", False, None],
+]
+
+
+def save(path, *sheets, epoch=None):
+    """Each sheet is its name and its rows."""
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    book.epoch = epoch or book.epoch
+    for name, rows in sheets:
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    book.save(path)
+    return path
+
+
+def load(mlv, path, *options):
+    mlv.run("load", path, "--into", "t", "--mode", "replace", *options)
+    return mlv.rows("SELECT * FROM t")
+
+
+@pytest.mark.parametrize("epoch", [None, datetime(1904, 1, 1)])
+@pytest.mark.parametrize(
+    "title",
+    [[], [["Accounts"]], [[], ["Accounts"], ["Printed on", date(2024, 1, 1)], []], [[None, None, "Centred"], []]],
+)
+def test_values_keep_their_kinds_below_any_title(mlv, tmp_path, title, epoch):
+    assert load(mlv, save(tmp_path / "a.xlsx", ("Empty", []), ("Data", title + ROWS), epoch=epoch)) == EXPECTED
+    assert [row[:2] for row in mlv.rows("DESCRIBE t")[:2]] == [["day", "date"], ["at", "timestamp"]]
+
+
+def test_formulas_formats_and_inline_texts_of_another_writer(mlv, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx", {"constant_memory": True}) as book:
+        sheet, padded = book.add_worksheet(), book.add_format({"num_format": "00000"})
+        money = book.add_format({"num_format": '#,##0 "days";[Red](#,##0)'})
+        sheet.write_row(2, 1, ["code", "amount", "joined", "odd"])
+        for row in range(3, 20003):
+            sheet.write_number(row, 1, row, padded)
+            sheet.write_formula(row, 2, "=1+1", money, -1.234)
+            sheet.write_formula(row, 3, '="a"&"b"', None, "ab")
+            sheet.write_string(row, 4, "</row>\r_x0041_")
+    rows = load(mlv, tmp_path / "a.xlsx")
+    assert len(rows) == 20000 and min(rows) == ["00003", "-1.234", "ab", "</row>\r_x0041_"]
+
+
+def test_what_is_in_doubt_or_damaged_is_named(mlv, tmp_path):
+    def refusal(path, *options):
+        return mlv.run("load", path, "--into", "u", *options, status=1).stderr
+
+    book = save(tmp_path / "a.xlsx", ("First half", ROWS), ("Second", [["n"], [1]]))
+    assert "--sheet 'First half' or --sheet Second" in refusal(book)
+    assert "no sheet 'Third'" in refusal(book, "--sheet", "Third")
+    assert load(mlv, book, "--sheet", "second") == [[1]]
+    assert "A2 has never been computed" in refusal(save(tmp_path / "b.xlsx", ("S", [["n"], ["=1+1"]])))
+    totals = [["Report"], [], ["item", "n"], ["a", 1], ["b", 2], ["c", 4], ["Total", 7]]
+    assert "line 7" in refusal(save(tmp_path / "c.xlsx", ("S", totals)))
+    with zipfile.ZipFile(tmp_path / "c.xlsx") as whole, zipfile.ZipFile(tmp_path / "d.xlsx", "w") as cut:
+        for name in whole.namelist():
+            cut.writestr(name, whole.read(name)[: -150 if "sheet1" in name else None])
+    assert "damaged" in refusal(tmp_path / "d.xlsx")
+    (tmp_path / "e.xlsx").write_text("a,b\n1,2\n")
+    assert "not a workbook" in refusal(tmp_path / "e.xlsx")
+
+
+@pytest.mark.parametrize("rows", [[[None, "n"], ["a", 1]], [["a", None], ["b", 1], ["c", 2]], [["a"], ["b"], ["c"]]])
+def test_a_short_first_row_is_no_title(mlv, tmp_path, rows):
+    assert "title" not in mlv.run("load", save(tmp_path / "a.xlsx", ("S", rows)), "--into", "t", status=None).stderr
+
+
+def test_each_sheet_and_each_added_row_is_loaded_once(mlv, tmp_path):
+    for sheet, january in (("Jan", [1]), ("Feb", [1]), ("Jan", [1]), ("Jan", [1, 3]), ("Feb", [1, 3])):
+        book = save(tmp_path / "a.xlsx", ("Jan", [["n"], *([n] for n in january)]), ("Feb", [["n"], [2]]))
+        mlv.run("load", book, "--into", "t", "--mode", "append", "--sheet", sheet)
+    assert mlv.rows("SELECT n FROM t ORDER BY n") == [[1], [2], [3]]
+
+
+def test_a_view_takes_the_workbooks_of_a_folder(mlv):
+    save(mlv.lake / "Files/in/a.xlsx", ("S", [["Title"], [], *ROWS]))
+    (mlv.lake / "Files/in/~$a.xlsx").write_text("a lock of Excel")
+    mlv.sql("CREATE MATERIALIZED LAKE VIEW v USING OneLake_Files OPTIONS (format = 'excel', path = 'Files/in/')")
+    save(mlv.lake / "Files/in/b.xlsx", ("S", ROWS[:2]))
+    assert mlv.refresh()["dbo.v"]["files_processed"] == 1
+    assert mlv.rows("SELECT count(*), sum(amount) FROM v") == [[3, "-299.40"]]
+
+
+def test_parentheses_make_an_amount_negative_but_not_a_bare_number(mlv, tmp_path):
+    (tmp_path / "a.csv").write_text('amount,note\n"(1,200.50)",(1)\n3.25,(2)\n')
+    assert load(mlv, tmp_path / "a.csv") == [["-1200.50", "(1)"], ["3.25", "(2)"]]

@@ -1,0 +1,106 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useEffect, useRef } from "react";
+import { readAgain } from "../api/actions";
+import { answer, api, describeError } from "../api/client";
+import { draftQuery } from "../api/queries";
+import type { DraftFindings } from "../api/types";
+import { SqlListing } from "../editor/SqlEditor";
+import { quoteName } from "../text/names";
+import { countOf, formatCount } from "../text/numbers";
+import { FormDialog } from "../ui/dialogs";
+import { EngineText } from "../ui/EngineText";
+import { Fact } from "../ui/layout";
+import { ErrorNotice, Loaded, Notice } from "../ui/states";
+import { toDefinition, type ViewDraft } from "./draft";
+
+type Changes = NonNullable<DraftFindings["changes"]>;
+
+function describeColumns({ columns, old_columns }: Changes): string[] {
+  const oldTypes = new Map(old_columns.map(({ name, type }) => [name, type]));
+  const gone = old_columns.filter(({ name }) => !columns.some((column) => column.name === name));
+  return [
+    ...columns.flatMap(({ name, type }) => {
+      if (!oldTypes.has(name)) return [`${old_columns.length > 0 ? "Adds " : ""}${name} (${type})`];
+      return oldTypes.get(name) === type ? [] : [`Changes ${name} from ${oldTypes.get(name) ?? ""} to ${type}`];
+    }),
+    ...gone.map(({ name }) => `Removes ${name}`),
+  ];
+}
+
+function describeRowChanges({ rows, old_rows, rows_are_exact, rows_added, rows_removed }: Changes): string {
+  const count = `${rows_are_exact ? "" : "At most "}${countOf(rows, "row")}`;
+  if (old_rows === null) return count;
+  const difference =
+    rows_added === null ? "" : `: ${formatCount(rows_added)} new or changed, ${formatCount(rows_removed)} gone`;
+  return `${count}, where it has ${formatCount(old_rows)} now${difference}`;
+}
+
+function ChangeList({ changes }: { changes: Changes }) {
+  return (
+    <section className="stack" aria-label="Changes">
+      <dl className="facts">
+        <Fact label="Columns">
+          {describeColumns(changes).join(changes.old_rows === null ? ", " : ". ") || "They stay the same"}
+        </Fact>
+        <Fact label="Rows">{describeRowChanges(changes)}</Fact>
+      </dl>
+      {changes.broken.map(({ name, message }) => (
+        <Notice key={name} tone="warn">
+          <EngineText text={`This breaks ${name}: ${message}`} />
+        </Notice>
+      ))}
+    </section>
+  );
+}
+
+interface ReviewProps {
+  draft: ViewDraft;
+  isNew: boolean;
+  onSaved: (name: string) => void;
+  onClose: () => void;
+}
+
+/** Shows what saving would do, and then does it. */
+export function Review({ draft, isNew, onSaved, onClose }: ReviewProps) {
+  const { query, rules, settings } = draft;
+  const name = isNew ? draft.name.trim() : quoteName(draft.name);
+  const findings = useQuery(draftQuery({ part: "changes", name, query, rules, settings }));
+  const changes = findings.data?.changes;
+  // The server cancels the work of a client that hangs up, so closing this leaves the lake as it was.
+  const request = useRef<AbortController>(null);
+  useEffect(() => () => request.current?.abort(), []);
+  const save = useMutation({
+    mutationFn: () => {
+      const body = toDefinition(
+        draft,
+        changes?.columns.map((column) => column.name) ?? draft.descriptions.map(({ column }) => column),
+      );
+      const { signal } = (request.current = new AbortController());
+      return isNew
+        ? answer(api.POST("/api/v1/views", { body: { ...body, name }, signal }))
+        : answer(api.PUT("/api/v1/views/{name}", { params: { path: { name } }, body, signal }));
+    },
+    onSettled: readAgain,
+  });
+  return (
+    <FormDialog
+      title={`${isNew ? "Create" : "Change"} ${name}?`}
+      action={isNew ? "Create" : "Save"}
+      className="broad"
+      isDangerous={Boolean(changes?.broken.length)}
+      isPending={save.isPending}
+      isBlocked={!isNew && findings.isPending}
+      onSubmit={() => save.mutate(undefined, { onSuccess: (view) => onSaved(view.name) })}
+      onClose={onClose}
+    >
+      <div className="card reviewed">
+        <SqlListing text={query} />
+      </div>
+      <Loaded query={findings}>{() => changes && <ChangeList changes={changes} />}</Loaded>
+      {save.isPending && (
+        <Notice tone="busy">Its rows are being computed. Cancel stops that, and saves nothing.</Notice>
+      )}
+      {save.error && <ErrorNotice error={describeError(save.error)} />}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,80 @@
+export type ReadOptions = Record<string, string>;
+
+/** The options that have a field. Any other comes from a suggestion. */
+export const optionFields: { key: string; label: string; choices?: readonly (readonly [string, string])[] }[] = [
+  {
+    key: "header",
+    label: "First row",
+    choices: [
+      ["", "Detect"],
+      ["true", "Has the names"],
+      ["false", "Is data"],
+    ],
+  },
+  {
+    key: "dateOrder",
+    label: "Dates such as 03/04",
+    choices: [
+      ["", "Detect"],
+      ["dmy", "Day first"],
+      ["mdy", "Month first"],
+    ],
+  },
+  {
+    key: "decimalMark",
+    label: "Decimal mark",
+    choices: [
+      ["", "Detect"],
+      [".", "Point"],
+      [",", "Comma"],
+    ],
+  },
+  { key: "delimiter", label: "Delimiter" },
+  { key: "encoding", label: "Encoding" },
+  { key: "sheet", label: "Sheet" },
+  { key: "skipRows", label: "Rows to skip above" },
+  { key: "skipLastRows", label: "Rows to skip below" },
+  { key: "nullValue", label: "Text for NULL" },
+  { key: "dateFormat", label: "Date format" },
+];
+
+export interface Suggestion {
+  key: string;
+  value: string;
+  text: string;
+}
+
+const switches = ["header", "keepTotals", "multiLine", "inferSchema"];
+const flags = /--(no-)?([a-z][a-z-]*)(?: (?:'([^']*)'|(?!or\b|and\b|to\b|if\b)([.,](?= |[.,]|$)|[^\s,]*[^\s.,])))?/g;
+
+function keyOf(flag: string): string {
+  return flag === "file-format" ? "format" : flag.replace(/-./g, (letter) => letter.slice(1).toUpperCase());
+}
+
+function describe(key: string, value: string): string {
+  const field = optionFields.find((other) => other.key === key);
+  const label = field?.label ?? key.replace(/[A-Z]/g, " $&").toLowerCase();
+  if (!field && value === "true") return label;
+  return `${label}: ${field?.choices?.find(([choice]) => choice === value)?.[1] ?? value}`;
+}
+
+/** The engine says how to settle a doubt with the flags of its command line. This gives them as options to choose. */
+export function readSuggestions(hint: string): { text: string; suggestions: Suggestion[] } {
+  const suggestions: Suggestion[] = [];
+  const text = hint.replace(flags, (whole, no: string | undefined, flag: string, quoted?: string, bare?: string) => {
+    const key = keyOf(flag);
+    const isSwitch = switches.includes(key);
+    const value = isSwitch ? String(!no) : (quoted ?? bare);
+    if (key === "schema") return "the types of the columns";
+    if (value === undefined) return `“${optionFields.find((field) => field.key === key)?.label ?? flag}”`;
+    suggestions.push({ key, value, text: describe(key, value) });
+    return `“${describe(key, value)}”${isSwitch ? whole.replace(/^\S+/, "") : ""}`;
+  });
+  return { text, suggestions };
+}
+
+/** A view of files must be told its format. */
+export function formatOf(fileName: string): string {
+  const ending = /\.(tsv|jsonl?|ndjson|parquet|xls[xm])(\.\w+)?$/i.exec(fileName)?.[1]?.toLowerCase() ?? "csv";
+  return ending.startsWith("xls") ? "excel" : ending.replace("ndjson", "jsonl");
+}
