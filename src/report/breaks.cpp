@@ -30,11 +30,7 @@ struct VersionFigures {
 };
 
 VersionFigures FiguresOf(const delta::Snapshot& table) {
-  Schema columns;
-  for (Field column : table.schema()) {
-    column.name = delta::PhysicalName(column);
-    columns.push_back(std::move(column));
-  }
+  const Schema columns = delta::PhysicalSchema(table.metadata());
   std::vector<double> nulls(columns.size());
   double stored_rows = 0;
   for (const delta::AddFile& file : table.files()) {
@@ -58,14 +54,11 @@ std::vector<VersionFigures> ReadFigures(lake::Lake& lake, const delta::Snapshot&
   std::vector<VersionFigures> versions;
   try {
     for (const delta::Commit& commit : log.History(3 * kComparedVersions)) {
-      const auto changes_rows = [](const auto& file) { return file.data_change; };
-      if (std::ranges::none_of(commit.actions.adds, changes_rows) &&
-          std::ranges::none_of(commit.actions.removes, changes_rows))
-        continue;
-      if (versions.size() < kComparedVersions) versions.push_back(FiguresOf(*log.AtVersion(commit.version)));
+      if (commit.actions.ChangesRows() && versions.size() < kComparedVersions)
+        versions.push_back(FiguresOf(*log.AtVersion(commit.version)));
     }
   } catch (const Error& error) {
-    // Old versions may have been cleaned up.
+    // Old versions may have been cleaned up, and one damaged log must not hide the findings of other views.
     if (error.code() == ErrorCode::kCancelled) throw;
   }
   return versions;

@@ -18,6 +18,7 @@ test("a column's lineage is traced both ways, and leads to other columns", async
   await expect(row(page, "amount")).toContainText("In <b>euros</b>");
   await link(page, "amount").click();
   const card = region(page, "Lineage of amount");
+  await button(card, "All").click();
   await expect(row(card, "aggregation")).toContainText("dbo.paid.`<u>net</u>`");
   await expect(row(card, "dbo.raw.paid")).toContainText("filterindirect");
   await expect(row(card, "dbo.doubled.twice")).toContainText("downstream");

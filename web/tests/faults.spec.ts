@@ -73,7 +73,7 @@ test("a focus has all its nodes in view, and a column's lineage starts with the 
 }) => {
   const views = Array.from(
     { length: 55 },
-    (_, index) => `CREATE VIEW v${index + 1} AS FROM v${Math.floor(index / 3)} WHERE b > 0;`,
+    (_, index) => `CREATE VIEW v${index + 1} AS SELECT * FROM v${Math.floor(index / 3)} WHERE b > 0;`,
   );
   await lake.sql(`CREATE TABLE v0 (a INT, b INT); ${views.join("")}`);
   await page.goto(lake.url("/?focus=dbo.v0&select=dbo.v0"));

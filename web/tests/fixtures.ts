@@ -56,7 +56,7 @@ export function row(scope: Page | Locator, text: string): Locator {
 
 /** A node of the graph. */
 export function node(page: Page, name: string): Locator {
-  return button(page.locator(".react-flow"), name);
+  return page.locator(".react-flow").getByTitle(name, { exact: true });
 }
 
 export async function goTo(page: Page, section: string): Promise<void> {
@@ -83,13 +83,13 @@ export async function expectUsable(page: Page): Promise<void> {
   const found = violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary ?? ""}`),
   );
-  expect(found, page.url()).toEqual([]);
+  expect.soft(found, page.url()).toEqual([]);
   const cut = await page
     .locator("main, main .card, main .table:not(.grid)")
     .evaluateAll((parts) =>
       parts.filter((part) => part.scrollWidth > part.clientWidth + 1).map((part) => part.textContent.slice(0, 80)),
     );
-  expect(cut, page.url()).toEqual([]);
+  expect.soft(cut, page.url()).toEqual([]);
 }
 
 /** Follows the message that a refresh was queued, and waits until the run has this status. */

@@ -15,7 +15,7 @@ test("the graph goes on into an attached lake, which it does not change", async 
     await page.goto(lake.link);
     await expect(page.locator(".node")).toHaveCount(5);
     await expect(page.locator(".node.outside")).toHaveCount(4);
-    await expect(node(page, "dbo.report")).toHaveAttribute("aria-description", "Stale");
+    await expect(node(page, "dbo.report")).toHaveAccessibleName(/Stale/);
 
     await node(page, "sales.dbo.orders").click();
     const panel = page.getByLabel("Selected node");

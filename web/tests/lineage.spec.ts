@@ -67,7 +67,7 @@ test("a crowded graph is a map that traces the selected node", async ({ page, la
 
 test("an empty lake leads to an example, whose graph has straight edges and a margin", async ({ page, lake }) => {
   await page.goto(lake.link);
-  await link(page, "Try an example").click();
+  await button(page, "Try an example").click();
   await button(page, "Run").click();
   await expect(region(page, "Results")).toContainText("Kenya");
   await goTo(page, "Lineage");

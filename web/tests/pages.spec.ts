@@ -77,7 +77,7 @@ test("HTML in names and data stays text", async ({ page, lake }) => {
     await link(page, tab).click();
     await expectText(region(page, card));
   }
-  await link(page, "Query").click();
+  await button(page, "Query").click();
   await button(page, "Run").click();
   await expectText(region(page, "Results"));
   await writeSql(page, `SELECT \`${markup}?\` FROM source`);

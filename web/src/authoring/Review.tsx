@@ -15,16 +15,19 @@ import { toDefinition, type ViewDraft } from "./draft";
 
 type Changes = NonNullable<DraftFindings["changes"]>;
 
-function describeColumns({ columns, old_columns }: Changes): string[] {
-  const oldTypes = new Map(old_columns.map(({ name, type }) => [name, type]));
-  const gone = old_columns.filter(({ name }) => !columns.some((column) => column.name === name));
-  return [
-    ...columns.flatMap(({ name, type }) => {
-      if (!oldTypes.has(name)) return [`${old_columns.length > 0 ? "Adds " : ""}${name} (${type})`];
-      return oldTypes.get(name) === type ? [] : [`Changes ${name} from ${oldTypes.get(name) ?? ""} to ${type}`];
-    }),
-    ...gone.map(({ name }) => `Removes ${name}`),
-  ];
+function describeColumns({ columns, old_columns }: Changes): string {
+  const typeIn = (list: Changes["columns"], wanted: string) =>
+    list.find(({ name }) => name.toLowerCase() === wanted.toLowerCase())?.type;
+  const added = columns.filter(({ name }) => !typeIn(old_columns, name)).map(({ name, type }) => `${name} (${type})`);
+  if (old_columns.length === 0) return added.join(", ");
+  const retyped = columns.flatMap(({ name, type }) => {
+    const old = typeIn(old_columns, name) ?? type;
+    return old === type ? [] : [`${name} from ${old} to ${type}`];
+  });
+  const gone = old_columns.filter(({ name }) => !typeIn(columns, name)).map(({ name }) => name);
+  return Object.entries({ Adds: added, Changes: retyped, Removes: gone })
+    .flatMap(([verb, names]) => (names.length > 0 ? [`${verb} ${names.join(", ")}`] : []))
+    .join(". ");
 }
 
 function describeRowChanges({ rows, old_rows, rows_are_exact, rows_added, rows_removed }: Changes): string {
@@ -39,9 +42,7 @@ function ChangeList({ changes }: { changes: Changes }) {
   return (
     <section className="stack" aria-label="Changes">
       <dl className="facts">
-        <Fact label="Columns">
-          {describeColumns(changes).join(changes.old_rows === null ? ", " : ". ") || "They stay the same"}
-        </Fact>
+        <Fact label="Columns">{describeColumns(changes) || "They stay the same"}</Fact>
         <Fact label="Rows">{describeRowChanges(changes)}</Fact>
       </dl>
       {changes.broken.map(({ name, message }) => (

@@ -50,8 +50,7 @@ const Face = memo(function Face({ isSelected, isDimmed, isFarAway, ...face }: No
     <button
       className={classes.join(" ")}
       title={name}
-      aria-label={name}
-      aria-description={state}
+      aria-label={isFarAway ? [name, state].join(" ") : undefined}
       aria-pressed={isSelected}
     >
       {!isFarAway && <Content {...face} />}

@@ -29,7 +29,7 @@ export function ColumnsTab({ view }: { view: View }) {
     { title: "Type", cell: ({ type }) => <code>{type}</code> },
     { title: "Description", kind: "wide", cell: ({ description }) => description },
   ];
-  const column = view.columns.find(({ name }) => name === chosen);
+  const column = view.columns.find(({ name }) => name.toLowerCase() === chosen.toLowerCase());
   const breaks = useQuery(breaksQuery(view.name, useVersion(view))).data ?? [];
   return (
     <>
