@@ -19,7 +19,7 @@ mlv_folder(formats USES base storage duck sql plan engine
            PRIVATELY ICU::uc pugixml::pugixml simdjson::simdjson Compression::headers ${CMAKE_DL_LIBS})
 mlv_folder(lake USES base storage duck sql plan delta engine formats PRIVATELY xxHash::xxhash)
 mlv_folder(write USES base storage sql plan delta engine lake)
-mlv_folder(state USES base storage incremental delta engine lake write)
+mlv_folder(state USES base storage plan incremental delta engine lake write)
 mlv_folder(view USES base sql plan incremental delta engine lake write state)
 mlv_folder(runs USES base sql plan delta engine lake write)
 mlv_folder(ingest USES base storage sql plan incremental delta engine formats lake write state PRIVATELY xxHash::xxhash)
@@ -29,9 +29,11 @@ mlv_folder(pipeline USES base delta lake write state view runs ingest refresh)
 mlv_folder(report USES base delta lake runs refresh)
 mlv_folder(lineage USES base sql plan lake view)
 mlv_folder(diff USES base sql plan incremental delta engine lake view runs lineage)
+mlv_folder(trace USES base sql plan incremental delta engine lake view runs ingest refresh)
+mlv_folder(erase USES base storage plan incremental delta engine lake write state view runs ingest refresh pipeline trace)
 mlv_folder(notify USES base storage delta lake view refresh lineage PRIVATELY ${CMAKE_DL_LIBS})
 mlv_folder(schedule USES base storage delta lake write view runs ingest refresh pipeline notify)
-mlv_folder(statements USES base sql plan delta engine lake write state view runs ingest source refresh pipeline notify
+mlv_folder(statements USES base sql plan delta engine lake write state view runs ingest source refresh pipeline trace notify
            schedule)
 mlv_folder(project USES base storage duck sql plan delta engine lake write state view runs ingest refresh pipeline
            notify schedule statements
@@ -41,7 +43,7 @@ mlv_folder(exchange USES base storage sql plan lake runs schedule statements pro
 mlv_folder(server USES base storage sql delta formats lake view runs ingest refresh pipeline report lineage schedule
            statements project
            PRIVATELY OpenSSL::SSL Thrift::thrift)
-mlv_folder(cli USES base storage duck sql plan engine formats lake write runs ingest refresh pipeline report lineage diff notify
+mlv_folder(cli USES base storage duck sql plan engine formats lake write runs ingest refresh pipeline report lineage diff trace erase notify
            schedule statements project exchange server
            PRIVATELY CLI11::CLI11 LibEdit::edit ICU::uc)
 

@@ -53,10 +53,12 @@ class ArgumentParser final : public CommandList {
     app_.get_formatter()->enable_footer_formatting(false);
     app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
     AddCommonOptions();
-    for (const auto add : {AddTableCommands, AddRefreshCommand, AddScheduleCommand, AddExplainCommand, AddVerifyCommand,
-                           AddDoctorCommand, AddListCommand, AddLineageCommand, AddRunsCommand, AddRejectsCommand,
-                           AddReportCommand, AddProjectCommands, AddTestCommand, AddDiffCommand, AddExchangeCommands,
-                           AddServeCommand, AddTokenCommand, AddWorkerCommand, AddCompletionCommand}) {
+    for (const auto add :
+         {AddTableCommands,    AddRefreshCommand,   AddScheduleCommand, AddExplainCommand,  AddVerifyCommand,
+          AddDoctorCommand,    AddListCommand,      AddLineageCommand,  AddRunsCommand,     AddRejectsCommand,
+          AddTraceCommand,     AddEraseCommand,     AddReportCommand,   AddProjectCommands, AddTestCommand,
+          AddDiffCommand,      AddExchangeCommands, AddServeCommand,    AddTokenCommand,    AddWorkerCommand,
+          AddCompletionCommand}) {
       add(*this);
     }
   }

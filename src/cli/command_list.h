@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <optional>
@@ -31,6 +33,8 @@ void AddDoctorCommand(CommandList& commands);
 void AddListCommand(CommandList& commands);
 void AddRunsCommand(CommandList& commands);
 void AddRejectsCommand(CommandList& commands);
+void AddTraceCommand(CommandList& commands);
+void AddEraseCommand(CommandList& commands);
 void AddReportCommand(CommandList& commands);
 void AddServeCommand(CommandList& commands);
 void AddTokenCommand(CommandList& commands);

@@ -101,6 +101,10 @@ struct DomainMetadata {
   bool removed = false;
 };
 
+/// Among the parameters of a commit that removes erased rows, or rows that came of them. Streams pass over what it
+/// removes.
+inline constexpr const char* kErasureParameter = "erasure";
+
 struct CommitInfo {
   std::optional<int64_t> timestamp;
   std::optional<int64_t> in_commit_timestamp;

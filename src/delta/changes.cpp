@@ -197,8 +197,12 @@ std::variant<TableChange, UnknownChange> ReadChange(const Log& log, const std::s
                                                          since)};
   }
 
-  const TableChange change{
-      .before = before, .after = after, .is_column_stable = FindStableColumns(*before, *commits, *after)};
+  const TableChange change{.before = before,
+                           .after = after,
+                           .is_column_stable = FindStableColumns(*before, *commits, *after),
+                           .has_erasure = std::ranges::any_of(*commits, [](const Commit& commit) {
+                             return commit.actions.info.parameters.contains(kErasureParameter);
+                           })};
   // With the tags, the change may need a file that came and went, and so has been deleted.
   for (const RewriteTags tags : {RewriteTags::kUse, RewriteTags::kIgnore}) {
     if (std::optional<TableChange> found = WithChangedFiles(log, change, *commits, tags)) return *std::move(found);
@@ -206,6 +210,15 @@ std::variant<TableChange, UnknownChange> ReadChange(const Log& log, const std::s
   return UnknownChange{
       kFileDeleted,
       fmt::format("no longer has all the files that changed since version {}, as happens after a VACUUM", since)};
+}
+
+std::vector<AddFile> FilesOnlyIn(const Snapshot& one, const Snapshot& other) {
+  const auto key = [&](const AddFile& file) { return FileKey(one.location(), file.path, file.deletion_vector); };
+  std::set<std::string> shared;
+  for (const AddFile& file : other.files()) shared.insert(key(file));
+  std::vector<AddFile> files = one.files();
+  std::erase_if(files, [&](const AddFile& file) { return shared.contains(key(file)); });
+  return files;
 }
 
 }  // namespace mlv::delta

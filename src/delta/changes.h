@@ -32,6 +32,8 @@ struct TableChange {
   std::vector<bool> is_column_stable;
   /// False once a clean-up has deleted files of `before`. The two lists can be read even then.
   bool can_read_before = true;
+  /// Whether one of the commits has kErasureParameter.
+  bool has_erasure = false;
 
   bool empty() const { return added.empty() && removed.empty() && from_feed.empty(); }
 };
@@ -52,5 +54,8 @@ std::optional<std::vector<Commit>> ReadCommitsSince(const Log& log, Version sinc
 /// The change from version `since` of the table with the id `table_id` to `after`, which may be a preview. It reads the
 /// commits between them and the deletion vectors that changed, but no rows.
 ChangeResult ReadChange(const Log& log, const std::string& table_id, Version since, const SnapshotPtr& after);
+
+/// The live files of one version that the other lacks, or has with another deletion vector.
+std::vector<AddFile> FilesOnlyIn(const Snapshot& one, const Snapshot& other);
 
 }  // namespace mlv::delta

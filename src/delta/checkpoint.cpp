@@ -114,12 +114,13 @@ void RetryCheckpoint(const Snapshot& snapshot, duck::Database& database) {
   if (latest && latest->metadata().id == snapshot.metadata().id) WriteCheckpoint(snapshot, database);
 }
 
-void WriteCheckpoint(const Snapshot& snapshot, duck::Database& database) {
+void WriteCheckpoint(const Snapshot& snapshot, duck::Database& database, std::optional<int64_t> removed_after) {
   const storage::Place folder = LogFolder(snapshot.location());
   const auto scratch = folder.IsLocal() ? nullptr : std::make_unique<storage::TemporaryFolder>();
   const storage::Place draft = (scratch ? scratch->place() : folder).Child(fmt::format(".{}.tmp", NewUuid()));
   const storage::Place file = folder.Child(VersionPrefix(snapshot.version()) + ".checkpoint.parquet");
-  const std::vector<Row> rows = ToCheckpointRows(snapshot, NowMillis() - TombstoneRetention(snapshot.metadata()));
+  const std::vector<Row> rows =
+      ToCheckpointRows(snapshot, removed_after.value_or(NowMillis() - TombstoneRetention(snapshot.metadata())));
   try {
     duck::Connection connection(database);
     connection.CreateTable("actions", CheckpointSchemaToWrite(snapshot.metadata()), rows);

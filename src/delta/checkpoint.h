@@ -22,7 +22,8 @@ void RememberCheckpoint(const storage::Place& table, Version version);
 bool IsCheckpointDue(const Snapshot& snapshot);
 
 /// Writes a classic checkpoint and points _last_checkpoint at it. The caller holds the log's lock.
-void WriteCheckpoint(const Snapshot& snapshot, duck::Database& database);
+/// It names the files that were removed after `removed_after`, by default those within the table's retention.
+void WriteCheckpoint(const Snapshot& snapshot, duck::Database& database, std::optional<int64_t> removed_after = {});
 /// The same after a commit, if one is due. It never throws an Error.
 void CheckpointIfDue(const Snapshot& snapshot, duck::Database& database);
 /// Tries again if that has failed, and then throws what goes wrong. It takes the log's lock itself.

@@ -36,4 +36,12 @@ VacuumResult Vacuum(const Log& log, const Retention& retention, VacuumMode mode)
 /// Deletes the log's entries before the newest checkpoint from which every retained version can be read.
 void CleanUpLog(const Log& log, const Retention& retention);
 
+// These two leave nothing of the versions before `first`, whatever the table's retention. Call them in this order.
+
+/// Deletes their files, and those that were never committed. Returns any that it spares, since another program may be
+/// about to commit them, or since they lie outside the table's folder.
+std::vector<storage::Place> DeleteFilesBefore(const Log& log, const Snapshot& first);
+/// Makes the log start with a checkpoint of that version.
+void CutLogBefore(const Log& log, const Snapshot& first);
+
 }  // namespace mlv::delta

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 #include <ranges>
 
 #include "base/calendar.h"
@@ -79,6 +80,23 @@ void CleanUpLog(const Log& log, const Retention& retention) {
     DeleteEntriesBefore(table, checkpoint.version, retention.cutoff);
     return;
   }
+}
+
+void CutLogBefore(const Log& log, const Snapshot& first) {
+  const storage::Place folder = LogFolder(log.location());
+  const auto lock = folder.LockFolder();
+  if (!lock) return;
+  const PostedNotice notice(log.location(), Work::kDelete);
+  // Any checkpoint so far names removed files, whose paths have the values of their partitions.
+  const LogListing listing = ListLog(log.location(), first.version());
+  WriteCheckpoint(first, log.database(), std::numeric_limits<int64_t>::max());
+  for (const CheckpointFiles& checkpoint : listing.checkpoints) {
+    for (const std::string& part : checkpoint.parts) {
+      if (part != VersionPrefix(first.version()) + ".checkpoint.parquet") folder.Child(part).Delete();
+    }
+  }
+  DeleteEntriesBefore(log.location(), first.version(), NowMillis());
+  folder.Child("_sidecars").DeleteFolder();
 }
 
 }  // namespace mlv::delta

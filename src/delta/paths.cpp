@@ -76,4 +76,9 @@ std::string PartitionFolder(std::string_view column, const std::optional<std::st
   return fmt::format("{}={}", escape(column), value ? escape(*value) : "__HIVE_DEFAULT_PARTITION__");
 }
 
+bool IsNamedLikeOurData(std::string_view name) {
+  constexpr size_t kLength = std::string_view("part-00000-00000000-0000-0000-0000-000000000000.snappy.parquet").size();
+  return name.size() == kLength && name.starts_with("part-") && name.ends_with(".snappy.parquet");
+}
+
 }  // namespace mlv::delta

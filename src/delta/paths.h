@@ -31,4 +31,7 @@ std::string FileKey(const storage::Place& table, std::string_view uri, const std
 /// "column=value", escaped as Hive does. Readers take partition values from the log, so a long value is cut short.
 std::string PartitionFolder(std::string_view column, const std::optional<std::string>& value);
 
+/// Our data files are named part-<5 digits>-<UUID>.snappy.parquet. Those of Spark and delta-rs have longer names.
+bool IsNamedLikeOurData(std::string_view name);
+
 }  // namespace mlv::delta

@@ -62,6 +62,10 @@ class NamedFiles {
   std::unordered_set<std::string> names_;
 };
 
+int64_t ModifiedMicros(const storage::Place& file) {
+  return file.Stat().value_or(storage::FileStatus()).modified_micros;
+}
+
 bool IsHidden(const storage::Entry& entry) {
   // A partition column's name may start with an underscore.
   if (entry.is_folder && (entry.name == kChangeDataFolder || entry.name.find('=') != std::string::npos)) return false;
@@ -151,6 +155,44 @@ VacuumResult Vacuum(const Log& log, const Retention& retention, VacuumMode mode)
   }
   DeleteAbandonedStaging(table);
   return result;
+}
+
+std::vector<storage::Place> DeleteFilesBefore(const Log& log, const Snapshot& first) {
+  const storage::Place& table = log.location();
+  std::vector<storage::Place> files;
+  ListVisibleFiles(table, files);
+  const auto lock = LogFolder(table).LockFolder();
+  const PostedNotice notice(table, Work::kDelete, 0, files);
+  if (!table.IsLocal()) files = notice.Unlisted(std::move(files), {Work::kCommit, Work::kCreate});
+  const SnapshotPtr latest = lock ? log.Latest() : nullptr;
+  if (!latest || latest->metadata().id != first.metadata().id) return {};
+  NamedFiles needed =
+      FilesOfRecentCommits(*latest, [&](const Commit& commit) { return commit.version > first.version(); });
+  for (const AddFile& file : first.files()) needed.Add(file);
+  needed.EraseFrom(files);
+
+  std::vector<storage::Place> spared = files;
+  NamedFiles committed = FilesOfRecentCommits(first, [](const Commit&) { return true; });
+  for (const RemoveFile& file : first.Tombstones()) committed.Add(file);
+  committed.EraseFrom(spared);
+  // A writer of ours finds that its files are gone, and starts again. Another would commit without them.
+  std::erase_if(spared, [](const storage::Place& file) {
+    return IsNamedLikeOurData(file.name()) || ModifiedMicros(file) < NowMicros() - kMicrosPerDay;
+  });
+  for (const storage::Place& file : files) {
+    if (std::ranges::count(spared, file) > 0) continue;
+    for (storage::Place place = file; place != table; place = place.Parent()) place.Delete();
+  }
+  DeleteAbandonedStaging(table);
+  // Deletion vectors hold no values.
+  std::erase_if(spared, [&](const storage::Place& file) {
+    return file.name().ends_with(".bin") || ModifiedMicros(file) > first.timestamp() * kMicrosPerMilli;
+  });
+  for (const RemoveFile& file : first.Tombstones()) {
+    const storage::Place place = ResolvePath(table, file.path);
+    if (!place.path().starts_with(table.path() + '/')) spared.push_back(place);
+  }
+  return spared;
 }
 
 }  // namespace mlv::delta

@@ -137,4 +137,18 @@ std::set<std::string> LoadMarks::MarksFor(const std::vector<state::IngestedFile>
   return marks;
 }
 
+std::vector<std::string> FilesOfMarks(std::span<const delta::AppTransaction> actions) {
+  std::set<std::string> paths;
+  for (const delta::AppTransaction& action : actions) {
+    std::string_view rest = action.app_id;
+    if (action.version <= 0 || !ConsumePrefix(rest, delta::kRowMarkPrefix) || !ConsumePrefix(rest, kEntryMark))
+      continue;
+    TakeMarkNumber(rest);
+    TakeMarkNumber(rest);
+    for (const state::IngestedFile& file : state::DecodeIngestedFiles(rest, "the mark of a loaded file"))
+      paths.insert(file.seen_at);
+  }
+  return {paths.begin(), paths.end()};
+}
+
 }  // namespace mlv::ingest

@@ -53,4 +53,7 @@ class LoadMarks {
   std::optional<delta::Version> overwritten_;
 };
 
+/// The paths of the files that these `txn` actions mark as loaded.
+std::vector<std::string> FilesOfMarks(std::span<const delta::AppTransaction> actions);
+
 }  // namespace mlv::ingest

@@ -114,6 +114,8 @@ struct Record {
   /// Set for a streaming table.
   std::optional<History> history;
 
+  /// Whether rows have since been erased from what the view holds, so that it must be computed again.
+  bool has_erased_inputs = false;
   /// The view's version that the refresh started from; -1 for a new view.
   delta::Version base_version = -1;
   /// A hash of the view's columns as the commit leaves them.

@@ -171,6 +171,7 @@ Record RecordFromJson(const Json& json) {
                 .files_hash = TextAt(json, "filesHash"),
                 .result = ResultFromJson(json.at("metrics"))};
   if (json.contains("validUntil")) record.valid_until_micros = NumberAt(json, "validUntil");
+  record.has_erased_inputs = json.contains("erased");
   if (json.contains("rejects")) record.rejects = StateFilesFromJson(json.at("rejects"));
   if (json.contains("taken")) record.ingested[""] = IngestedFromJson(json.at("taken"));
   const Json slots = json.value("slots", Json::object());
@@ -276,6 +277,7 @@ std::string EncodeRecord(const Record& record) {
             {"filesHash", record.files_hash},
             {"metrics", ResultToJson(record.result)}};
   if (record.valid_until_micros) json["validUntil"] = *record.valid_until_micros;
+  if (record.has_erased_inputs) json["erased"] = true;
   if (record.rejects) json["rejects"] = StateFilesToJson(*record.rejects);
   for (const auto& [slot, taken] : record.ingested)
     (slot.empty() ? json["taken"] : json["slots"][slot]) = IngestedToJson(taken);

@@ -14,8 +14,8 @@ namespace {
 constexpr std::array<std::string_view, 4> kStatusNames{"Completed", "Failed", "Skipped", "Cancelled"};
 constexpr std::array<std::string_view, 3> kPolicyNames{"FullRefresh", "IncrementalRefresh", "NoRefresh"};
 
-constexpr std::array<std::string_view, 8> kRunTriggerNames{"refresh", "create",   "apply", "rollback",
-                                                           "api",     "schedule", "lag",   "retry"};
+constexpr std::array<std::string_view, 9> kRunTriggerNames{"refresh",  "create", "apply", "rollback", "api",
+                                                           "schedule", "lag",    "retry", "erase"};
 
 template <typename Enumeration>
 std::optional<Enumeration> FindEnumerator(std::span<const std::string_view> names, std::string_view name) {

@@ -102,7 +102,7 @@ struct ViewResult {
 };
 
 /// What started a run.
-enum class RunTrigger : uint8_t { kRefresh, kCreate, kApply, kRollback, kApi, kSchedule, kLag, kRetry };
+enum class RunTrigger : uint8_t { kRefresh, kCreate, kApply, kRollback, kApi, kSchedule, kLag, kRetry, kErase };
 
 /// The enumerator in lower case, such as "refresh".
 std::string_view TriggerName(RunTrigger trigger);

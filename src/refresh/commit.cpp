@@ -17,10 +17,12 @@ namespace {
 /// Says what the view's history is to show of the commit.
 void DescribeOperation(const RefreshPlan& plan, const lake::Record& record, delta::Transaction& transaction) {
   const char* defines = plan.view->snapshot ? "REPLACE MATERIALIZED LAKE VIEW" : "CREATE MATERIALIZED LAKE VIEW";
-  transaction.SetOperation(plan.new_definition ? defines : "REFRESH",
-                           {{"policy", std::string(lake::PolicyName(plan.decision.policy()))},
-                            {"reason", record.result.reason},
-                            {runs::kRunParameter, record.run_id}},
+  delta::Properties parameters{{"policy", std::string(lake::PolicyName(plan.decision.policy()))},
+                               {"reason", record.result.reason},
+                               {runs::kRunParameter, record.run_id}};
+  if (plan.AnySource(&source::Change::has_erasure) || (plan.record && plan.record->has_erased_inputs))
+    parameters[delta::kErasureParameter] = "true";
+  transaction.SetOperation(plan.new_definition ? defines : "REFRESH", std::move(parameters),
                            {{"numOutputRows", std::to_string(record.result.rows_inserted)}});
 }
 

@@ -57,6 +57,7 @@ MaybeReason FindNeedToRebuild(lake::Lake& lake, const RefreshPlan& plan) {
   if (!record || !record->result.standing || !plan.bound().plan) return Reason{ReasonCode::kNoRecord};
   if (!lake::IsUntouchedSince(*record, *plan.view->snapshot, lake.database()))
     return Reason{ReasonCode::kChangedByOthers};
+  if (record->has_erased_inputs) return Reason{ReasonCode::kErased};
   if (MaybeReason reason = FindOtherColumns(plan)) return reason;
   if (record->definition_hash != plan.bound().definition_hash) return Reason{ReasonCode::kNewDefinition};
   for (const source::SourcePtr& source : plan.inputs.sources) {

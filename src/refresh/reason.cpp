@@ -26,6 +26,7 @@ constexpr ReasonMeaning kReasonMeanings[] = {
     {ReasonCode::kReplaced, "its definition was replaced"},
     {ReasonCode::kDeployed, "{}"},
     {ReasonCode::kForgetting, "{}"},
+    {ReasonCode::kErased, "rows were erased from what it holds"},
     {ReasonCode::kNothingFrozen, "it has no rows yet, so none is frozen"},
     {ReasonCode::kNewReadOptions, "its files were last read with other options"},
     {ReasonCode::kNoRecord, "the record of its last refresh is missing, damaged or of another format"},

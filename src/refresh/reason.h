@@ -25,6 +25,7 @@ enum class ReasonCode : uint8_t {
   kReplaced,
   kDeployed,
   kForgetting,
+  kErased,
   kNothingFrozen,
 
   // The stored rows cannot be built on.

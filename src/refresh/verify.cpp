@@ -21,25 +21,6 @@ namespace {
 constexpr double kVerifyTolerance = 1e-9;
 constexpr size_t kDifferencesShown = 10;
 
-/// A catalog in which each source is as the record's refresh read it.
-void PinRecordedSources(lake::Catalog& catalog, const lake::Record& record) {
-  for (const lake::SourceVersion& source : record.sources) {
-    const lake::ObjectPtr now = catalog.GetReadable(source.name);
-    if (now->RequireSnapshot()->metadata().id != source.table_id || now->OutsideLocation() != source.location) {
-      throw Error(ErrorCode::kDeltaVersionNotFound, source.name.Quoted() + " was replaced by another table");
-    }
-    const delta::SnapshotPtr read = now->snapshot->version() == source.version
-                                        ? now->snapshot
-                                        : delta::Log(now->place, catalog.lake().database()).AtVersion(source.version);
-    if (HasOtherHistory(source, *read)) {
-      throw Error({.code = ErrorCode::kDeltaVersionNotFound,
-                   .message = source.name.Quoted() + " " + source::DescribeOtherHistory(source),
-                   .hint = "Refresh the view, and verify again."});
-    }
-    if (read != now->snapshot) catalog.Advance(lake::MakeObject(catalog.lake(), source.name, read));
-  }
-}
-
 bool AreClose(const Value& left, const Value& right, const DataType& type) {
   if (!type.IsFloating() || left.is_null() || right.is_null() || !std::isfinite(left.floating())) return left == right;
   // A different sign of zero is no rounding error.
@@ -195,6 +176,24 @@ std::vector<Verification> Verify(lake::Lake& lake, std::span<const std::string> 
     }
   }
   return results;
+}
+
+void PinRecordedSources(lake::Catalog& catalog, const lake::Record& record) {
+  for (const lake::SourceVersion& source : record.sources) {
+    const lake::ObjectPtr now = catalog.GetReadable(source.name);
+    if (now->RequireSnapshot()->metadata().id != source.table_id || now->OutsideLocation() != source.location) {
+      throw Error(ErrorCode::kDeltaVersionNotFound, source.name.Quoted() + " was replaced by another table");
+    }
+    const delta::SnapshotPtr read = now->snapshot->version() == source.version
+                                        ? now->snapshot
+                                        : delta::Log(now->place, catalog.lake().database()).AtVersion(source.version);
+    if (HasOtherHistory(source, *read)) {
+      throw Error({.code = ErrorCode::kDeltaVersionNotFound,
+                   .message = source.name.Quoted() + " " + source::DescribeOtherHistory(source),
+                   .hint = "Refresh the view, and try again."});
+    }
+    if (read != now->snapshot) catalog.Advance(lake::MakeObject(catalog.lake(), source.name, read));
+  }
 }
 
 }  // namespace mlv::refresh

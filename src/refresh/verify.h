@@ -8,7 +8,8 @@
 
 #include "base/error.h"
 #include "base/value.h"
-#include "lake/lake.h"
+#include "lake/catalog.h"
+#include "lake/record.h"
 
 namespace mlv::refresh {
 
@@ -46,5 +47,8 @@ struct Verification {
 /// Floating-point numbers may differ by one part in 10^9. Writes nothing. Where the default engine is Spark, that is
 /// given the text of each view that it can compute alone.
 std::vector<Verification> Verify(lake::Lake& lake, std::span<const std::string> selectors);
+
+/// Moves each source in the catalog to the version that the record's refresh read. Throws kDeltaVersionNotFound.
+void PinRecordedSources(lake::Catalog& catalog, const lake::Record& record);
 
 }  // namespace mlv::refresh

@@ -39,6 +39,8 @@ struct Change {
   /// Whether it took reading rows to find that none has changed. The new position is then worth recording, so that the
   /// next refresh need not read them again.
   bool is_worth_recording = false;
+  /// Whether rows were erased from it.
+  bool has_erasure = false;
 };
 
 /// What a view can spend on finding the rows that really differ among those that a source has rewritten.

@@ -166,6 +166,7 @@ class TableSource final : public Source {
     change_.effect = Effect::kIncrement;
     change_.description = DescribeRows(files);
     change_.lacks_old_files = !files.can_read_before;
+    change_.has_erasure = files.has_erasure;
     if (files.removed.empty() && files.from_feed.empty()) return;
     change_.rows_to_net =
         delta::EstimateRows(files.added) + delta::EstimateRows(files.removed) + delta::EstimateRows(files.from_feed);

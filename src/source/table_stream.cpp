@@ -31,17 +31,6 @@ std::vector<delta::AddFile> FilesWithNewRows(const delta::Commit& commit) {
   return files;
 }
 
-std::vector<delta::AddFile> FilesOnlyIn(const delta::Snapshot& one, const delta::Snapshot& other) {
-  const auto key = [&](const delta::AddFile& file) {
-    return delta::FileKey(one.location(), file.path, file.deletion_vector);
-  };
-  std::set<std::string> shared;
-  for (const delta::AddFile& file : other.files()) shared.insert(key(file));
-  std::vector<delta::AddFile> files = one.files();
-  std::erase_if(files, [&](const delta::AddFile& file) { return shared.contains(key(file)); });
-  return files;
-}
-
 }  // namespace
 
 lake::SourceVersion PositionAtEnd(const lake::Object& table) {
@@ -151,18 +140,20 @@ plan::PlanPtr TableStream::Read(const delta::SnapshotPtr& layout, std::vector<de
 
 plan::PlanPtr TableStream::RowsOfRewrite(const delta::Commit& commit) const {
   // A view's rebuild may rewrite its rows and add some in one commit, and those must not be skipped with it.
-  if (stream_.skips_changes && !stream_.table->definition) return nullptr;
+  const bool skips = stream_.skips_changes || commit.actions.info.parameters.contains(delta::kErasureParameter);
+  if (skips && !stream_.table->definition) return nullptr;
   const delta::SnapshotPtr before = SnapshotAt(commit.version - 1);
   const delta::SnapshotPtr after = SnapshotAt(commit.version);
-  const plan::PlanPtr added = Read(after, FilesOnlyIn(*after, *before));
-  const plan::PlanPtr removed = Read(before, FilesOnlyIn(*before, *after));
+  const plan::PlanPtr added = Read(after, delta::FilesOnlyIn(*after, *before));
+  const plan::PlanPtr removed = Read(before, delta::FilesOnlyIn(*before, *after));
   incremental::Change net = incremental::Net(incremental::Difference(
       added, plan::MakePlan(plan::Project{plan::MakeReferences(removed->columns)}, added->columns, {removed})));
   engine::Engine& engine = catalog_.lake().engine();
   net.rows = plan::MakePlan(plan::Scan{engine.Hold({.plan = net.rows})}, net.rows->columns);
   const plan::PlanPtr lost =
       plan::MakeFilter(net.rows, plan::MakeCall("<", {plan::MakeReference(net.weight), plan::MakeInt(0)}));
-  if (engine.Collect({.plan = plan::MakeLimit(plan::MakeSelection(lost, {net.weight}), 1)}).empty())
+  if (commit.actions.info.parameters.contains(delta::kErasureParameter) ||
+      engine.Collect({.plan = plan::MakeLimit(plan::MakeSelection(lost, {net.weight}), 1)}).empty())
     return plan::MakeSelection(incremental::InsertedRows(net), added->columns);
   if (stream_.skips_changes) return nullptr;
   throw Error({.code = ErrorCode::kDeltaStreamChanged,

@@ -157,6 +157,17 @@ struct RefreshLakeView {
   ExpressionPtr reopened;
 };
 
+enum class TraceKind { kSources, kRejected, kForward, kHistory };
+
+/// `TRACE [REJECTED | FORWARD | HISTORY] name WHERE condition [LIMIT n | ROWS OF name]`.
+struct Trace {
+  TraceKind kind = TraceKind::kSources;
+  QualifiedName name;
+  ExpressionPtr where;
+  std::optional<int64_t> limit;
+  std::optional<QualifiedName> rows_of;
+};
+
 /// `SHOW FILES IN view`.
 struct ShowFiles {
   QualifiedName name;
@@ -559,7 +570,7 @@ struct Statement {
                DropAutomation, ShowAutomation, AttachLake, DetachLake, ShowLakes, Undrop, ShowDropped, CreateFlow,
                DropFlow, ForgetHistory, AcceptRows, RestartStreams, SetFrozen, ShowFiles, DropColumns, AlterColumns,
                AddConstraint, DropConstraint, SetComment, SetClustering, DeclareVariable, SetVariables, DropVariable,
-               ExecuteImmediate, AlterViewConstraints, NeedlessUpkeep>
+               ExecuteImmediate, AlterViewConstraints, NeedlessUpkeep, Trace>
       node;
   Position position;  // All of its text, without the semicolon.
 };

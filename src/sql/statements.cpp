@@ -99,6 +99,27 @@ StatementNode ReadVacuum(TokenStream& tokens) {
   return vacuum;
 }
 
+StatementNode ReadTrace(TokenStream& tokens) {
+  ast::Trace trace;
+  // These words are not reserved, so before WHERE or a point they are the name.
+  for (const auto& [word, kind] :
+       {std::pair("REJECTED", ast::TraceKind::kRejected), std::pair("FORWARD", ast::TraceKind::kForward),
+        std::pair("HISTORY", ast::TraceKind::kHistory)}) {
+    if (trace.kind == ast::TraceKind::kSources && !tokens.At({word, "WHERE"}) && !tokens.At({word, "."}) &&
+        tokens.Accept(word))
+      trace.kind = kind;
+  }
+  trace.name = tokens.TakeQualifiedName("a table or view name");
+  tokens.Expect("WHERE");
+  trace.where = ReadExpression(tokens);
+  if (tokens.Accept({"ROWS", "OF"})) {
+    trace.rows_of = tokens.TakeQualifiedName("a table or view name");
+  } else if (tokens.Accept("LIMIT")) {
+    trace.limit = tokens.TakeInteger("a number of rows");
+  }
+  return trace;
+}
+
 StatementNode ReadRestore(TokenStream& tokens) {
   tokens.Accept("TABLE");
   ast::TableReference table{.name = tokens.TakeQualifiedName("a table name")};
@@ -166,19 +187,33 @@ struct StatementRule {
   StatementNode (*read)(TokenStream&);
 };
 
-constexpr auto kStatementRules = std::to_array<StatementRule>({{"CREATE", ReadCreate},     {"DROP", ReadDrop},
-                                                               {"ALTER", ReadAlter},       {"REFRESH", ReadRefresh},
-                                                               {"INSERT", ReadInsert},     {"UPDATE", ReadUpdate},
-                                                               {"DELETE", ReadDelete},     {"MERGE", ReadMerge},
-                                                               {"TRUNCATE", ReadTruncate}, {"USE", ReadUse},
-                                                               {"SET", ReadSet},           {"RESET", ReadReset},
-                                                               {"SHOW", ReadShow},         {"DESCRIBE", ReadDescribe},
-                                                               {"DESC", ReadDescribe},     {"OPTIMIZE", ReadOptimize},
-                                                               {"VACUUM", ReadVacuum},     {"RESTORE", ReadRestore},
-                                                               {"ATTACH", ReadAttach},     {"DETACH", ReadDetach},
-                                                               {"UNDROP", ReadUndrop},     {"APPLY", ReadApplyChanges},
-                                                               {"AUTO", ReadApplyChanges}, {"COMMENT", ReadComment},
-                                                               {"DECLARE", ReadDeclare},   {"EXECUTE", ReadExecute},
+constexpr auto kStatementRules = std::to_array<StatementRule>({{"CREATE", ReadCreate},
+                                                               {"DROP", ReadDrop},
+                                                               {"ALTER", ReadAlter},
+                                                               {"REFRESH", ReadRefresh},
+                                                               {"INSERT", ReadInsert},
+                                                               {"UPDATE", ReadUpdate},
+                                                               {"DELETE", ReadDelete},
+                                                               {"MERGE", ReadMerge},
+                                                               {"TRUNCATE", ReadTruncate},
+                                                               {"USE", ReadUse},
+                                                               {"SET", ReadSet},
+                                                               {"RESET", ReadReset},
+                                                               {"SHOW", ReadShow},
+                                                               {"DESCRIBE", ReadDescribe},
+                                                               {"DESC", ReadDescribe},
+                                                               {"OPTIMIZE", ReadOptimize},
+                                                               {"VACUUM", ReadVacuum},
+                                                               {"TRACE", ReadTrace},
+                                                               {"RESTORE", ReadRestore},
+                                                               {"ATTACH", ReadAttach},
+                                                               {"DETACH", ReadDetach},
+                                                               {"UNDROP", ReadUndrop},
+                                                               {"APPLY", ReadApplyChanges},
+                                                               {"AUTO", ReadApplyChanges},
+                                                               {"COMMENT", ReadComment},
+                                                               {"DECLARE", ReadDeclare},
+                                                               {"EXECUTE", ReadExecute},
                                                                {"ANALYZE", ReadAnalyze}});
 
 StatementNode ReadStatementNode(TokenStream& tokens) {

@@ -29,6 +29,9 @@ void RefreshFrozenRows(Context& context, const ast::RefreshLakeView& statement);
 // show_files.cpp
 void Execute(Context& context, const ast::ShowFiles& statement);
 
+// trace.cpp
+void Execute(Context& context, const ast::Trace& statement);
+
 // tables.cpp
 void Execute(Context& context, const ast::CreateTable& statement);
 void Execute(Context& context, const ast::SetProperties& statement);

@@ -128,4 +128,17 @@ plan::PlanPtr WithTypes(const plan::PlanPtr& rows, const Schema& types) {
   return plan::MakeProject(rows, std::move(values), FieldNames(types));
 }
 
+std::vector<lake::StateFile> RewriteRejects(write::StagedCommit& commit, const std::vector<lake::StateFile>& files,
+                                            const std::function<plan::PlanPtr(plan::PlanPtr)>& keep) {
+  const Schema& columns = commit.base()->schema();
+  const state::Store store = StoreOfRejects(commit.lake(), commit.folder(), columns);
+  const incremental::Change net = store.ReadNet(files);
+  const Schema named =
+      Concatenate(Concatenate(Schema{{"__mlv_rules", RuleListType()}, {"__mlv_keys", KeyMapType()}}, columns),
+                  {{"__mlv_weight", TypeId::kInt}});
+  const plan::PlanPtr rows = WithTypes(plan::MakeSelection(net.rows, Concatenate(net.columns(), {net.weight})), named);
+  const plan::PlanPtr kept = keep(plan::MakeProject(rows, plan::MakeReferences(rows->columns), FieldNames(named)));
+  return store.Append({.plan = WithTypes(kept, SignedRejectColumns(columns))}, commit.engine(), state::OwnedBy(commit));
+}
+
 }  // namespace mlv::view

@@ -23,6 +23,11 @@ std::vector<lake::StateFile> WriteRejects(write::StagedCommit& commit, const Bou
 /// For a table that only appends, and whose columns grow: gives files with the same rows under the new columns.
 std::vector<lake::StateFile> CarryRejects(write::StagedCommit& commit, const BoundView& view,
                                           std::vector<lake::StateFile> files);
+/// Writes those that `keep` lets pass anew, without any that were taken back. It is given the view's columns by name,
+/// among others.
+std::vector<lake::StateFile> RewriteRejects(write::StagedCommit& commit, const std::vector<lake::StateFile>& files,
+                                            const std::function<plan::PlanPtr(plan::PlanPtr)>& keep);
+
 /// The explained rows in such files, for a view with these columns.
 plan::PlanPtr ReadRejects(lake::Lake& lake, const storage::Place& view, const Schema& columns,
                           const std::vector<lake::StateFile>& files);

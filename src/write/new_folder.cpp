@@ -11,18 +11,13 @@
 #include "delta/drop.h"
 #include "delta/log_files.h"
 #include "delta/notices.h"
+#include "delta/paths.h"
 #include "delta/staging_folder.h"
 #include "lake/layout.h"
 #include "lake/links.h"
 
 namespace mlv::write {
 namespace {
-
-// Our data files are named part-<5 digits>-<UUID>.snappy.parquet. Those of Spark and delta-rs have longer names.
-bool IsNamedLikeOurData(std::string_view name) {
-  constexpr size_t kLength = std::string_view("part-00000-00000000-0000-0000-0000-000000000000.snappy.parquet").size();
-  return name.size() == kLength && name.starts_with("part-") && name.ends_with(".snappy.parquet");
-}
 
 bool IsDraft(std::string_view name) {
   constexpr size_t kUuidLength = 36;
@@ -53,7 +48,8 @@ class Survey {
     const storage::Place place = folder.Child(entry.name);
     if (entry.is_folder && !entry.is_link) {
       for (const storage::Entry& child : place.List()) Visit(place, child, is_ours);
-    } else if (!entry.is_link && (is_ours || IsDraft(entry.name) || (is_marked_ && IsNamedLikeOurData(entry.name)))) {
+    } else if (!entry.is_link &&
+               (is_ours || IsDraft(entry.name) || (is_marked_ && delta::IsNamedLikeOurData(entry.name)))) {
       leavings_.push_back(place);
     } else {
       other_file_ = place;

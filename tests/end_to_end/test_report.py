@@ -147,7 +147,7 @@ def test_days_keep_totals_between_refreshes_and_show_a_mended_failure(mlv):
     assert column(report["trend"], "rows_dropped") == [1069, 1069, 2069, 2000]
     assert column(report["trend"], "warn_violations") == [2, 2, 2, 0]
     assert column(report["trend"], "fail_violations") == [0, 0, 0, 9]
-    assert mlv.json("report", "--until", "2020-05-01", "--since", "2020-05-01")["grain"] == "hour"
+    assert mlv.json("report", "--until", "2020-05-01", "--since", "2020-05-01")["grain"] == "minute"
 
     rows = csv.DictReader(mlv.run("report", "--format", "csv", *MAY).stdout.splitlines())
     assert {

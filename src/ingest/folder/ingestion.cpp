@@ -17,6 +17,7 @@
 #include "plan/functions/resolve.h"
 #include "plan/plan.h"
 #include "state/clean_up.h"
+#include "state/erased_rows.h"
 #include "state/ingested_rows.h"
 
 namespace mlv::ingest {
@@ -116,7 +117,7 @@ std::vector<lake::StateFile> Ingestion::ReadFiles(const FolderChange& change) {
             ConvertIngestedRows(*lake_, change, ingested.files, rows.schema, rows.untyped_before))
       ingested.files = Write(converted);
   }
-  std::vector<lake::StateFile> added = Write(rows.input.rows);
+  std::vector<lake::StateFile> added = Write(state::WithoutErased(folder_.Parent(), rows.input.rows));
   ForEachInParallel(change.to_take.size(), change.to_take.empty() ? 1 : change.to_take[0].place.parallelism(),
                     [&](size_t index) { lake::RequireUnchanged(change.to_take[index]); });
   CompareColumns(change, std::move(rows.file_columns), added);

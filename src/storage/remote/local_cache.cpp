@@ -90,4 +90,6 @@ std::string CachedFile(std::string_view name, const std::function<void(const std
   return path;
 }
 
+void ClearCached() { LocalDisk()->DeleteFolder(PathOfEntry("").parent_path()); }
+
 }  // namespace mlv::storage

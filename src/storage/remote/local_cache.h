@@ -16,4 +16,7 @@ void WriteCached(std::string_view name, std::string_view bytes);
 /// The path of an entry, which `fetch` writes to the path that it is given unless the cache has it.
 std::string CachedFile(std::string_view name, const std::function<void(const std::string&)>& fetch);
 
+/// Deletes all entries, since their names do not tell which files they are of.
+void ClearCached();
+
 }  // namespace mlv::storage

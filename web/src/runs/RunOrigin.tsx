@@ -11,6 +11,7 @@ const origins: Record<string, string> = {
   schedule: "Schedule",
   lag: "Target lag",
   retry: "Retry",
+  erase: "Erasure",
 };
 
 export function RunOrigin({ run: { trigger, schedule } }: { run: Pick<RunSummary, "trigger" | "schedule"> }) {

@@ -1,0 +1,91 @@
+#include "erase/erase.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/append.h"
+#include "base/clock.h"
+#include "delta/log_files.h"
+#include "erase/held_rows.h"
+#include "erase/purge.h"
+#include "erase/sweep.h"
+#include "lake/columns.h"
+#include "lake/ledger_tables.h"
+#include "plan/volatility.h"
+#include "write/locks.h"
+
+namespace mlv::erase {
+namespace {
+
+void RequireOwnRows(const lake::Object& target) {
+  lake::RefuseLedger(target.name);
+  if (!target.definition || (target.snapshot && HoldsData(*target.definition))) return;
+  throw Error({.code = ErrorCode::kWrongObjectType,
+               .message = fmt::format("the rows of {} follow from its sources, so a refresh would bring them back",
+                                      target.name.Quoted()),
+               .hint = fmt::format("Erase them where they come from. `mlv trace {} --where ...` shows that.",
+                                   target.name.ToString())});
+}
+
+}  // namespace
+
+Erasure::Erasure(lake::Lake& lake, const lake::ObjectName& target, const trace::Condition& condition,
+                 const std::vector<lake::Lake*>& others)
+    : catalog_(lake) {
+  if (target.is_attached()) lake::ThrowInOtherLake(target.lake);
+  const lake::ObjectPtr object = catalog_.Get(target);
+  RequireOwnRows(*object);
+  scope_ = FindScope(lake, target, others);
+  const plan::Columns columns = plan::MakeScan(object->rows)->columns;
+  condition_ = NamedCondition::Over(condition.Bind(columns, catalog_), columns);
+  if (plan::VolatilityOf(condition_.predicate) == plan::Volatility::kRandom)
+    throw Error(ErrorCode::kInvalidQuery, "the condition must choose the same rows each time");
+  for (const Subject& subject : scope_.subjects) preview_.effects.push_back(Foresee(subject));
+  for (const auto& [folder, title] : scope_.retired) preview_.deleted.push_back(title);
+  preview_.unreached = scope_.unreached;
+}
+
+Effect Erasure::Foresee(const Subject& subject) {
+  lake::Catalog catalog(*subject.lake);
+  const lake::ObjectPtr object = catalog.Get(subject.name);
+  const std::vector<delta::Version> commits = delta::ListLog(object->place).commits;
+  Effect effect{.title = subject.title, .action = "refresh"};
+  if (!commits.empty())
+    std::tie(effect.first_version, effect.last_version) = std::pair(commits.front(), commits.back());
+  if (object->definition && object->definition->keeps_history()) effect.action = "refresh, and delete from its history";
+  if (!subject.is_target) return effect;
+  for (const plan::Column& column : condition_.columns)
+    lake::RequireColumns(object->snapshot->schema(), std::array{column.name}, subject.title);
+  if (object->definition)
+    RequireErasable(trace::ViewAsRead(trace::Located::In(catalog, object), trace::Sources::kAsNow), condition_);
+  effect.action = "delete";
+  effect.rows =
+      trace::Finder(catalog_.lake().engine(), NowMicros()).Count(condition_.Filter(plan::MakeScan(object->rows)));
+  return effect;
+}
+
+Outcome Erasure::CarryOut() {
+  const int64_t started_micros = NowMicros();
+  std::vector<std::unique_ptr<storage::Lock>> locks;
+  for (lake::Lake* lake : scope_.lakes) {
+    // A rollback would count on old versions.
+    locks.push_back(write::LockDeployments(*lake));
+    write::FinishIntents(*lake);
+  }
+  Outcome outcome = preview_;
+  const Swept swept = Sweep(scope_, condition_);
+  for (size_t index = 0; index < outcome.effects.size(); ++index) outcome.effects[index].rows = swept.rows[index];
+  Append(outcome.unreached, swept.unreached);
+  for (lake::Lake* lake : scope_.lakes) {
+    lake::ObjectPtr ledger;
+    write::RetryOnConflict([&] { ledger = BlankOldMessages(*lake, scope_, started_micros); });
+    // The ledger is a table like any other, and views may read it.
+    if (ledger) Append(outcome.unreached, Sweep(FindScope(*lake, ledger->name, {}), std::nullopt).unreached);
+  }
+  DeleteLeavings(scope_);
+  return outcome;
+}
+
+}  // namespace mlv::erase

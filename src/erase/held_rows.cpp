@@ -1,0 +1,239 @@
+#include "erase/held_rows.h"
+
+#include <fmt/format.h>
+
+#include "base/append.h"
+#include "base/text.h"
+#include "base/uuid.h"
+#include "plan/conform.h"
+#include "plan/transform.h"
+#include "state/erased_rows.h"
+#include "state/ingested_files.h"
+#include "state/ingested_rows.h"
+#include "state/kept_rows.h"
+#include "view/history/doubt.h"
+#include "view/rejects.h"
+#include "write/record_commit.h"
+
+namespace mlv::erase {
+namespace {
+
+bool KeepsRowsBeside(const lake::Record& record) { return record.history && !record.history->kept.empty(); }
+
+/// What the flows would add to some kept rows if each stream were its whole table. Null if none adds to them any more.
+plan::PlanPtr RowsOfCaptures(const view::BoundFlows& flows, size_t kept, const view::Holdings& holdings) {
+  plan::PlanPtr all;
+  for (const view::BoundFlow& flow : flows.flows) {
+    std::map<plan::TablePtr, plan::PlanPtr> whole;
+    for (const view::BoundStream& stream : flow.streams)
+      whole[stream.stand_in] =
+          plan::MakeScan(stream.table ? stream.table->rows : holdings.RequireIngested(stream.slot));
+    if (flow.snapshots) {
+      for (const plan::TablePtr& version : {flow.snapshots->last_version, flow.snapshots->current_version}) {
+        if (version) whole[version] = plan::MakeValues(version->schema(), {{Value()}});
+      }
+    }
+    for (const view::Capture& capture : flow.captures) {
+      if (capture.kept != kept) continue;
+      const plan::PlanPtr rows = plan::ReplaceTables(flow.snapshots ? flow.snapshots->rows : capture.rows, whole);
+      all = trace::Together(all, plan::ConformRows(rows, flows.kept[kept].stored.schema, {}));
+    }
+  }
+  if (!all) return nullptr;
+  plan::Columns columns = all->columns;
+  std::erase_if(columns, [](const plan::Column& column) { return column.name.starts_with("__mlv_"); });
+  return trace::WithoutVolatileColumns(plan::MakeSelection(all, std::move(columns)));
+}
+
+/// One commit that removes rows from what a view holds.
+class HoldingsEdit {
+ public:
+  HoldingsEdit(const trace::ViewAsRead& view, trace::Finder& finder)
+      : view_(*view.view().object),
+        commit_(*view.view().lake, view_.place, view_.snapshot),
+        record_(view.record()),
+        finder_(finder) {
+    view::RefuseDoubt(commit_.lake(), view_, record_);
+  }
+
+  void EraseOwnRows(const ErasedRows& erased, const plan::PlanPtr& now) {
+    const plan::PlanPtr stored = trace::ScanWithAddresses(*view_.rows);
+    const write::RowAddresses addresses = FindAddresses(stored, erased, now, finder_);
+    removal_.rows = write::CountAddresses(addresses);
+    if (removal_.rows > 0) {
+      write::RowEdit edit(commit_);
+      edit.Remove(addresses);
+      edit.Finish();
+      if (record_.result.standing) record_.result.standing->rows -= removal_.rows;
+      NoteChange(view_.RequireDefinition().freeze.has_value());
+    }
+    if (!view_.RequireDefinition().freeze) EraseRejected(erased);
+    if (erased.condition) return;
+    const auto left = lake::MakeObject(commit_.lake(), view_.name, commit_.transaction().Preview());
+    NoteUnexplained(CountUnexplained(plan::MakeScan(left->rows), now, finder_));
+  }
+
+  /// The condition and the rows have the names of the kept columns.
+  void EraseKept(const view::BoundKept& bound, const ErasedRows& erased, const plan::PlanPtr& now) {
+    std::vector<lake::KeptRows>& all = record_.history.value().kept;
+    const auto kept = std::ranges::find(all, bound.stored.name, &lake::KeptRows::name);
+    if (kept == all.end()) return;
+    const state::Store store = state::StoreOfKept(commit_.lake(), view_.place, *kept);
+    const auto read = [&](const state::Files& files) {
+      const plan::PlanPtr rows = plan::MakeScan(store.Read(files, engine::RowAddress::kInclude));
+      return plan::MakeProject(rows, plan::MakeReferences(rows->columns),
+                               Concatenate(FieldNames(kept->schema), {"__mlv_file", "__mlv_row"}));
+    };
+    write::RowAddresses addresses = FindAddresses(read(kept->files), erased, now, finder_);
+    if (!addresses.empty() && !bound.keys.empty()) {
+      // Without its last event, an earlier one of the key would come to light.
+      const plan::PlanPtr gone = trace::Without(read(kept->files), read(Remove(store, kept->files, addresses)));
+      plan::Columns keys;
+      for (const std::string& key : bound.keys) keys.push_back(gone->columns[FindField(kept->schema, key).value()]);
+      const plan::PlanPtr events = finder_.Alike(read(kept->files), plan::MakeSelection(gone, keys));
+      addresses = write::CollectAddresses(finder_.engine(), finder_.QueryOf(trace::OnlyAddresses(events)));
+    }
+    kept->files = Rewrite(store, kept->files, addresses);
+    if (!addresses.empty()) NoteChange(true);
+    if (!erased.condition) NoteUnexplained(CountUnexplained(read(kept->files), now, finder_));
+  }
+
+  void EraseIngested(const std::string& slot, const NamedCondition& condition) {
+    lake::IngestedRows& ingested = record_.ingested.at(slot);
+    const storage::Place folder = state::FolderOfIngested(view_.place, slot);
+    const state::Store store = state::StoreOfIngested(commit_.lake(), folder, ingested.schema);
+    const plan::PlanPtr rows =
+        finder_.Hold(condition.Filter(plan::MakeScan(store.Read(ingested.files, engine::RowAddress::kInclude))));
+    if (!rows) return;
+    std::optional<state::Manifest> manifest = state::ReadManifest(folder, ingested);
+    if (!manifest) throw Error(ErrorCode::kDataAtRisk, "the list of the files that it has taken is missing or damaged");
+    state::RememberErased(view_.place, plan::ConformRows(rows, state::ColumnsOfFiles(ingested), {}), finder_.engine());
+    ingested.files = Rewrite(store, ingested.files,
+                             write::CollectAddresses(finder_.engine(), finder_.QueryOf(trace::OnlyAddresses(rows))));
+    ingested.list = fmt::format("files-{}.json", NewUuid());
+    manifest->ingested = ingested;
+    folder.Child(ingested.list).Replace(state::EncodeIngestedFiles(manifest->files));
+    commit_.Own(folder.Child(ingested.list));
+    state::WriteManifest(folder, *manifest);
+    commit_.Own(state::ManifestFile(folder, ingested));
+    NoteChange(!view_.RequireDefinition().takes_flows() || KeepsRowsBeside(record_));
+  }
+
+  Removal Commit() && {
+    if (!has_changed_) return std::move(removal_);
+    commit_.transaction().MarkTableRead();
+    commit_.transaction().SetOperation("DELETE", {{delta::kErasureParameter, "true"}});
+    write::AttachRecord(std::move(record_), commit_);
+    commit_.CommitAlone();
+    return std::move(removal_);
+  }
+
+ private:
+  void NoteChange(bool needs_rebuild) {
+    has_changed_ = true;
+    record_.has_erased_inputs = record_.has_erased_inputs || needs_rebuild;
+  }
+
+  void NoteUnexplained(int64_t count) {
+    if (count == 0) return;
+    removal_.unreached.push_back(fmt::format(
+        "{} that its sources no longer give, and that may have come of erased rows; erase from it by its own columns",
+        Counted(count, "row")));
+  }
+
+  /// A table that only appends never looks at its rejected rows again.
+  void EraseRejected(const ErasedRows& erased) {
+    if (!record_.rejects || record_.rejects->empty()) return;
+    record_.rejects = view::RewriteRejects(commit_, *record_.rejects, [&](const plan::PlanPtr& rows) {
+      return trace::Without(rows, trace::Together(erased.condition ? erased.condition->Filter(rows) : nullptr,
+                                                  erased.rows ? finder_.Alike(rows, erased.rows) : nullptr));
+    });
+    NoteChange(false);
+  }
+
+  state::Files Remove(const state::Store& store, const state::Files& files, const write::RowAddresses& addresses) {
+    return store.Remove(files, addresses, state::OwnedBy(commit_));
+  }
+
+  state::Files Rewrite(const state::Store& store, const state::Files& files, const write::RowAddresses& addresses) {
+    state::Files kept;
+    state::Files touched;
+    for (const lake::StateFile& file : Remove(store, files, addresses)) (file.deleted ? touched : kept).push_back(file);
+    if (touched.empty()) return kept;
+    return Concatenate(std::move(kept), store.Append({.plan = plan::MakeScan(store.Read(touched))}, finder_.engine(),
+                                                     state::OwnedBy(commit_)));
+  }
+
+  const lake::Object& view_;
+  write::StagedCommit commit_;
+  lake::Record record_;
+  trace::Finder& finder_;
+  bool has_changed_ = false;
+  Removal removal_;
+};
+
+Conditions RequirePushedDown(const view::BoundView& view, const NamedCondition& condition) {
+  std::optional<Conditions> pushed = PushDown(plan::MakeSelection(view.plan, view.columns()), condition);
+  if (pushed) return *std::move(pushed);
+  throw Error(
+      {.code = ErrorCode::kUnsupported,
+       .message = "the condition does not tell which of the rows that the view holds are meant",
+       .hint = "Use columns that come from one of its sources, and not from an aggregate, a window or the clock."});
+}
+
+}  // namespace
+
+bool HoldsData(const lake::Definition& view) { return view.keeps_history() || view.files || !view.folders.empty(); }
+
+void RequireErasable(const trace::ViewAsRead& view, const NamedCondition& condition) {
+  if (!view.holdings().ingested.empty()) RequirePushedDown(view.bound(), condition);
+  if (KeepsRowsBeside(view.record())) RequirePushedDown(view.BindWithHistory(), condition);
+}
+
+Removal EraseChosen(const trace::ViewAsRead& view, const NamedCondition& condition, trace::Finder& finder) {
+  RequireErasable(view, condition);
+  HoldingsEdit edit(view, finder);
+  const Conditions pushed = PushDown(view.bound().plan, condition).value_or(Conditions());
+  for (const auto& [slot, table] : view.holdings().ingested) {
+    if (pushed.contains(table)) edit.EraseIngested(slot, pushed.at(table));
+  }
+  if (KeepsRowsBeside(view.record())) {
+    const view::BoundView bound = view.BindWithHistory();
+    const Conditions of_kept = RequirePushedDown(bound, condition);
+    for (const view::BoundKept& kept : bound.flows.value().kept) {
+      if (!of_kept.contains(kept.table)) continue;
+      NamedCondition named = of_kept.at(kept.table);
+      for (plan::Column& column : named.columns)
+        column.name = kept.stored.schema[FindField(kept.table->schema(), column.name).value()].name;
+      edit.EraseKept(kept, {.condition = named}, nullptr);
+    }
+  } else if (view.bound().definition.keeps_history()) {
+    edit.EraseOwnRows({.condition = condition}, nullptr);
+  }
+  Removal removal = std::move(edit).Commit();
+  for (const auto& [table, own] : pushed) {
+    const std::optional<trace::Located> source = view.FindSource(table);
+    if (const int64_t count = source ? finder.Count(own.Filter(plan::MakeScan(table))) : 0; count > 0)
+      removal.unreached.push_back(
+          fmt::format("{} in its source {}", Counted(count, "such row"), source->name.ToString()));
+  }
+  return removal;
+}
+
+Removal EraseDerived(const trace::ViewAsRead& view, const ErasedByTable& sources, trace::Finder& finder) {
+  HoldingsEdit edit(view, finder);
+  if (KeepsRowsBeside(view.record())) {
+    const view::BoundView bound = view.BindWithHistory();
+    const view::BoundFlows& flows = bound.flows.value();
+    for (size_t index = 0; index < flows.kept.size(); ++index) {
+      const plan::PlanPtr now = RowsOfCaptures(flows, index, view.holdings());
+      edit.EraseKept(flows.kept[index], now ? Derive(now, sources, finder) : ErasedRows(), now);
+    }
+  } else {
+    const plan::PlanPtr now = view.AllRows();
+    edit.EraseOwnRows(Derive(now, sources, finder), now);
+  }
+  return std::move(edit).Commit();
+}
+
+}  // namespace mlv::erase

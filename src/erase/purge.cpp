@@ -1,0 +1,168 @@
+#include "erase/purge.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "delta/changes.h"
+#include "delta/clean_up.h"
+#include "engine/index/index_cache.h"
+#include "lake/hashes.h"
+#include "lake/ledger_tables.h"
+#include "plan/binder.h"
+#include "plan/functions/resolve.h"
+#include "state/clean_up.h"
+#include "state/erased_rows.h"
+#include "state/ingested_rows.h"
+#include "storage/remote/local_cache.h"
+#include "trace/finder.h"
+#include "view/rejects.h"
+#include "write/failure_folders.h"
+#include "write/record_commit.h"
+#include "write/row_edit.h"
+
+namespace mlv::erase {
+namespace {
+
+constexpr std::string_view kBlankMessage = "The message was removed by an erasure.";
+
+/// A view's records and side files.
+std::vector<storage::Place> ListSideFiles(const storage::Place& view) {
+  std::vector<storage::Place> files;
+  for (const storage::Entry& entry : view.List(storage::NamesStartingWith("_mlv"))) {
+    const storage::Place folder = view.Child(entry.name);
+    if (!entry.is_folder || entry.is_link || folder == state::FolderOfErased(view)) continue;
+    for (const storage::Entry& file : folder.List()) files.push_back(folder.Child(file.name));
+  }
+  return files;
+}
+
+std::set<std::string> NamesOfSideFiles(const storage::Place& view, const lake::Record& record) {
+  std::set<std::string> names = state::NamesOf(record.rejects.value_or(state::Files()));
+  names.insert(state::kHashCacheName);
+  for (const auto& [slot, ingested] : record.ingested)
+    names.merge(state::NamesOfIngested(state::FolderOfIngested(view, slot), ingested));
+  for (const lake::KeptRows& kept : record.history.value_or(lake::History()).kept)
+    names.merge(state::NamesOf(kept.files));
+  return names;
+}
+
+/// Moves a position past the commits that change no rows, up to the source's first version.
+void Advance(lake::Catalog& catalog, lake::SourceVersion& position, const FirstVersions& sources) {
+  const lake::ObjectPtr source = catalog.FindReadable(position.name);
+  const auto found = source ? sources.find(KeyOf(*source)) : sources.end();
+  if (found == sources.end()) return;
+  const delta::Snapshot& first = *found->second;
+  if (first.metadata().id != position.table_id || position.version >= first.version()) return;
+  const auto commits =
+      delta::ReadCommitsSince(delta::Log(first.location(), catalog.lake().database()), position.version, first);
+  if (!commits || std::ranges::any_of(*commits, [](const auto& commit) { return commit.actions.ChangesRows(); }))
+    return;
+  position.version = first.version();
+  position.version_hash = lake::HashVersion(first);
+}
+
+lake::Record SealRecord(lake::Catalog& catalog, const lake::Object& view, const FirstVersions& sources,
+                        write::StagedCommit& commit) {
+  std::optional<lake::Record> record = lake::ReadTrustedRecord(*view.snapshot, catalog.lake().database());
+  if (!record) throw Error(ErrorCode::kDataAtRisk, "another program has changed it since its refresh");
+  // Partial results hide old rows behind deletion vectors, and are computed again when they are needed.
+  record->partials.clear();
+  // Rejected rows are taken back by later files.
+  if (record->rejects && record->rejects->size() > 1)
+    record->rejects = view::RewriteRejects(commit, *record->rejects, [](plan::PlanPtr rows) { return rows; });
+  record->result.warnings.clear();
+  for (lake::SourceVersion& position : record->sources) Advance(catalog, position, sources);
+  if (!record->history) return *std::move(record);
+  for (auto& [name, flow] : record->history->flows) {
+    for (lake::SourceVersion& position : flow.positions) Advance(catalog, position, sources);
+  }
+  return *std::move(record);
+}
+
+void RewriteFilesWithVectors(write::StagedCommit& commit) {
+  std::vector<delta::AddFile> files = commit.base()->files();
+  std::erase_if(files, [](const delta::AddFile& file) { return !file.deletion_vector; });
+  if (files.empty()) return;
+  std::vector<delta::AddFile> copies = commit.Copy(files);
+  for (delta::AddFile& file : copies) file.data_change = false;
+  for (const delta::AddFile& file : files) commit.transaction().Remove(file, false);
+  commit.transaction().Add(std::move(copies));
+}
+
+}  // namespace
+
+delta::SnapshotPtr Seal(lake::Catalog& catalog, const lake::Object& object, const FirstVersions& sources) {
+  // A refresh that starts after the commit writes files that are not in this list, and an earlier one conflicts.
+  const std::vector<storage::Place> side_files = ListSideFiles(object.place);
+  write::StagedCommit commit(catalog.lake(), object.place, object.snapshot);
+  RewriteFilesWithVectors(commit);
+  commit.transaction().SetOperation("ERASE");
+  if (!object.definition) return commit.CommitAlone();
+  const lake::Record record = SealRecord(catalog, object, sources, commit);
+  write::AttachRecord(record, commit);
+  delta::SnapshotPtr sealed = commit.CommitAlone();
+  const std::set<std::string> needed = NamesOfSideFiles(object.place, record);
+  for (const storage::Place& file : side_files) {
+    if (!needed.contains(file.name())) file.Delete();
+  }
+  return sealed;
+}
+
+std::vector<storage::Place> DeleteEarlierVersions(lake::Lake& lake, const delta::Snapshot& first) {
+  const delta::Log log(first.location(), lake.database());
+  std::vector<storage::Place> spared = delta::DeleteFilesBefore(log, first);
+  delta::CutLogBefore(log, first);
+  engine::IndexCache(lake.database(), first.location()).Clear();
+  return spared;
+}
+
+void DeleteLeavings(const Scope& scope) {
+  // A table that was read by another goes after it, so that an interruption leaves none that cannot be found again.
+  for (const auto& [folder, title] : scope.retired | std::views::reverse) {
+    // It first takes a name by which any later erasure knows that it is to go, also without its log.
+    const storage::Place doomed = folder.Parent().Child(kDoomedPrefix + folder.name());
+    const bool is_renamed =
+        folder.IsLocal() && folder.Exists() && !folder.name().starts_with(kDoomedPrefix) && folder.RenameTo(doomed);
+    (is_renamed ? doomed : folder).DeleteFolder();
+  }
+  for (const lake::Lake* lake : scope.lakes) {
+    // A refused definition may have read anything.
+    for (const lake::ObjectName& view : write::ListFailures(*lake)) write::ForgetFailure(*lake, view);
+    if (!lake->root().IsLocal()) storage::ClearCached();
+  }
+}
+
+lake::ObjectPtr BlankOldMessages(lake::Lake& lake, const Scope& scope, int64_t since_micros) {
+  const lake::LocatedTable ledger = lake::Locate(lake, lake::MetricsTable());
+  if (!ledger.snapshot) return nullptr;
+  std::vector<Row> others;
+  for (const lake::ObjectPtr& object : lake::Catalog(lake).List()) {
+    const auto is_it = [&](const Subject& subject) { return subject.lake == &lake && subject.name == object->name; };
+    if (std::ranges::none_of(scope.subjects, is_it)) others.push_back({Value(object->name.ToString())});
+  }
+  const lake::ObjectPtr table = lake::MakeObject(lake, ledger.name, ledger.snapshot);
+  trace::Finder finder(lake.engine(), since_micros);
+  const plan::PlanPtr rows = finder.Hold(
+      plan::BindOwnQuery("SELECT * FROM ledger ANTI JOIN others ON SchemaName || '.' || MLVName = other "
+                         "WHERE RefreshTimestamp < now() AND (ErrorMessage IS NOT NULL OR Reason LIKE '%failed%:%')",
+                         {{"ledger", trace::ScanWithAddresses(*table->rows)},
+                          {"others", plan::MakeValues({{"other", TypeId::kString}}, others)}},
+                         {}));
+  if (!rows) return nullptr;
+  const plan::PlanPtr old = trace::WithoutAddresses(rows);
+  plan::Expressions values = plan::MakeReferences(old->columns);
+  for (const char* name : {"ErrorMessage", "Message", "Reason"}) {
+    plan::ExpressionPtr& value = values[FindField(ledger.snapshot->schema(), name).value()];
+    value = plan::MakeIf(plan::MakeCall("isnull", {value}), value, plan::MakeString(std::string(kBlankMessage)));
+  }
+  write::StagedCommit commit(lake, ledger.folder, ledger.snapshot);
+  write::RowEdit edit(commit);
+  edit.Remove(write::CollectAddresses(lake.engine(), {.plan = trace::OnlyAddresses(rows)}));
+  edit.Add({.plan = plan::MakeProject(old, std::move(values), FieldNames(ledger.snapshot->schema()))});
+  edit.Finish();
+  commit.transaction().SetOperation("UPDATE", {{delta::kErasureParameter, "true"}});
+  commit.CommitAlone();
+  return table;
+}
+
+}  // namespace mlv::erase

@@ -1,0 +1,203 @@
+#include "erase/scope.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <ranges>
+
+#include "delta/log.h"
+#include "ingest/load_marks.h"
+#include "lake/graph.h"
+#include "lake/layout.h"
+#include "lake/links.h"
+
+namespace mlv::erase {
+namespace {
+
+using Names = std::set<lake::ObjectName>;
+
+/// The folders `<schema>/<name>` below one.
+std::vector<storage::Place> TablesBelow(const storage::Place& folder) {
+  std::vector<storage::Place> tables;
+  for (const storage::Entry& schema : folder.List()) {
+    if (!schema.is_folder || schema.is_link) continue;
+    for (const storage::Entry& table : folder.Child(schema.name).List()) {
+      if (table.is_folder && !table.is_link) tables.push_back(folder.Child(schema.name).Child(table.name));
+    }
+  }
+  return tables;
+}
+
+/// A table that is kept only so that its removal can be undone.
+struct Retired {
+  /// What must be deleted with it.
+  storage::Place folder;
+  lake::ObjectName name;
+  std::vector<lake::ObjectName> sources;
+  std::string title;
+};
+
+std::vector<Retired> ListRetired(lake::Lake& lake) {
+  std::vector<Retired> all;
+  const auto add = [&](const storage::Place& whole, const storage::Place& tables, const std::string& title) {
+    for (const storage::Place& table : TablesBelow(tables)) {
+      const lake::ObjectName name = lake::NameOfFolder(table);
+      Retired& retired = all.emplace_back(whole, name, std::vector<lake::ObjectName>(), title + name.ToString());
+      try {
+        const delta::SnapshotPtr snapshot = delta::Log(table, lake.database()).Latest();
+        const auto definition = snapshot ? lake::MakeObject(lake, name, snapshot)->definition : std::nullopt;
+        if (definition) retired.sources = definition->sources;
+      } catch (const Error& error) {
+        // One that cannot be read is still known by its name.
+        if (error.code() == ErrorCode::kCancelled) throw;
+      }
+    }
+  };
+  const storage::Place drops = lake::StateFolder(lake.root()).Child("dropped");
+  for (const storage::Entry& entry : drops.List())
+    add(drops.Child(entry.name), drops.Child(entry.name), "the dropped ");
+  const storage::Place runs = lake::StateFolder(lake.root()).Child("undo");
+  for (const storage::Entry& entry : runs.List()) {
+    const storage::Place run = runs.Child(entry.name);
+    for (const char* part : {"removed", "taken"})
+      add(run, run.Child(part), fmt::format("what a rollback of the run {} needs, since it has rows of ", entry.name));
+  }
+  return all;
+}
+
+class ScopeFinder {
+ public:
+  explicit ScopeFinder(lake::Lake& first) : first_(first) {}
+
+  void AddTarget(lake::Lake& lake, const lake::Object& target) {
+    target.RequireChangeable();
+    target.RequireSnapshot();
+    lake::RefuseLink(target.place);
+    Add(lake, target, true);
+    const auto actions = target.snapshot->transactions() | std::views::values;
+    for (const std::string& file : ingest::FilesOfMarks(std::vector(actions.begin(), actions.end()))) {
+      if (file.find("://") != std::string::npos || storage::Place::Parse(file).Exists())
+        NoteUnreached(fmt::format("the file {}, which was loaded into {}", file, TitleOf(lake, target.name)));
+    }
+    for (const lake::ObjectName& input : target.definition.value_or(lake::Definition()).Inputs()) {
+      if (input.schema.empty())
+        NoteUnreached(fmt::format("the files in {}, which {} reads", input.name, TitleOf(lake, target.name)));
+    }
+  }
+
+  /// Adds the lake's views that read what has been found so far.
+  void Explore(lake::Lake& lake, bool is_writable) {
+    lake::Catalog catalog(lake);
+    const lake::Graph graph(catalog, lake::ListTasks(lake));
+    Names& reached = reached_[&lake];
+    Names downstream;
+    for (const auto& [name, node] : graph.nodes()) {
+      const bool has_rows = !name.schema.empty() && node.kind != lake::ObjectKind::kTask;
+      const lake::ObjectPtr object = has_rows ? catalog.FindReadable(name) : nullptr;
+      if (!object || !keys_.contains(KeyOf(*object))) continue;
+      reached.insert(name);
+      downstream.merge(graph.Downstream(name));
+    }
+    for (const lake::ObjectName& name : graph.InDependencyOrder(downstream)) {
+      const lake::GraphNode& node = graph.Get(name);
+      if (std::ranges::none_of(node.sources, [&](const auto& source) { return reached.contains(source); })) continue;
+      if (node.kind == lake::ObjectKind::kTask) {
+        NoteUnreached(fmt::format("what the task {} has written{}{}", TitleOf(lake, name),
+                                  node.dependants.empty() ? "" : ": ", lake::JoinNames(node.dependants)));
+      } else if (reached.insert(name).second && node.kind == lake::ObjectKind::kMaterializedView) {
+        AddView(lake, catalog.Find(name), is_writable);
+      }
+    }
+  }
+
+  void AddRetired(lake::Lake& lake) {
+    Names& reached = reached_[&lake];
+    std::vector<Retired> left = ListRetired(lake);
+    const auto is_reached = [&](const lake::ObjectName& name) { return reached.contains(name); };
+    const auto take = [&](const Retired& retired) {
+      if (!retired.folder.name().starts_with(kDoomedPrefix) && !is_reached(retired.name) &&
+          std::ranges::none_of(retired.sources, is_reached))
+        return false;
+      reached.insert(retired.name);
+      scope_.retired.emplace_back(retired.folder, retired.title);
+      return true;
+    };
+    // One may have read another.
+    while (std::erase_if(left, take) > 0) {
+    }
+  }
+
+  void NoteUnreached(std::string text) {
+    if (std::ranges::count(scope_.unreached, text) == 0) scope_.unreached.push_back(std::move(text));
+  }
+
+  Scope& scope() { return scope_; }
+
+ private:
+  std::string TitleOf(const lake::Lake& lake, const lake::ObjectName& name) const {
+    return &lake == &first_ ? name.ToString() : fmt::format("{} in {}", name.ToString(), lake.location());
+  }
+
+  void AddView(lake::Lake& lake, const lake::ObjectPtr& view, bool is_writable) {
+    // A development lake only borrows some views.
+    if (!view || keys_.contains(KeyOf(*view))) return;
+    if (is_writable && !lake::FindLink(view->place)) {
+      Add(lake, *view, false);
+    } else {
+      keys_.insert(KeyOf(*view));
+      NoteUnreached(fmt::format("the view {}, which is read-only here", TitleOf(lake, view->name)));
+    }
+  }
+
+  void Add(lake::Lake& lake, const lake::Object& object, bool is_target) {
+    keys_.insert(KeyOf(object));
+    scope_.subjects.push_back({&lake, object.name, TitleOf(lake, object.name), is_target});
+  }
+
+  lake::Lake& first_;
+  std::set<std::string> keys_;
+  std::map<const lake::Lake*, Names> reached_;
+  Scope scope_;
+};
+
+}  // namespace
+
+std::string KeyOf(const lake::Object& object) {
+  const storage::Place& place = object.place;
+  return place.IsLocal() ? std::filesystem::weakly_canonical(place.path()).string() : place.path();
+}
+
+Scope FindScope(lake::Lake& lake, const lake::ObjectName& target, const std::vector<lake::Lake*>& others) {
+  ScopeFinder finder(lake);
+  finder.AddTarget(lake, *lake::Catalog(lake).Get(target));
+  std::vector<lake::Lake*>& writable = finder.scope().lakes = {&lake};
+  const auto is_known = [&](const lake::Lake* other) {
+    return std::ranges::any_of(writable,
+                               [&](const lake::Lake* it) { return lake::IsSameFolder(it->root(), other->root()); });
+  };
+  for (lake::Lake* other : others) {
+    other->RequireExists();
+    if (is_known(other)) continue;
+    writable.push_back(other);
+    // A development lake may have a table of its own in place of the one in its base.
+    const bool is_for_development = other->base() && lake::IsSameFolder(*other->base(), lake.root());
+    const lake::ObjectPtr copy = is_for_development ? lake::Catalog(*other).Find(target) : nullptr;
+    if (copy && copy->snapshot && !copy->shortcut) finder.AddTarget(*other, *copy);
+  }
+  std::vector<lake::Lake*> read_only;
+  for (const lake::Attachment& attachment : lake::ListAttachments(lake)) {
+    lake::Lake& other = lake.Neighbour(storage::Place::Parse(attachment.location));
+    if (!is_known(&other)) (attachment.is_writable ? writable : read_only).push_back(&other);
+  }
+  // Lakes may read each other.
+  for (size_t count = 0; count != finder.scope().subjects.size();) {
+    count = finder.scope().subjects.size();
+    for (lake::Lake* each : writable) finder.Explore(*each, true);
+  }
+  for (lake::Lake* each : read_only) finder.Explore(*each, false);
+  for (lake::Lake* each : writable) finder.AddRetired(*each);
+  return std::move(finder.scope());
+}
+
+}  // namespace mlv::erase
