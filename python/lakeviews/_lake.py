@@ -125,6 +125,21 @@ class Lake:
         """The JSON of `mlv lineage` for one column."""
         return self._json("lineage", f"--column={column}", "--", table)
 
+    def trace(
+        self,
+        name: str,
+        where: str,
+        kind: Literal["sources", "forward", "history", "rejected"] = "sources",
+        *,
+        limit: int = 10,
+        rows_of: str | None = None,
+    ) -> "pa.Table":
+        """The findings of `mlv trace`, or with `rows_of` all the traced rows of that table or view."""
+        options = [f"--where={where}", f"--limit={limit}"]
+        options += [] if kind == "sources" else [f"--{kind}"]
+        options += [] if rows_of is None else [f"--rows-of={rows_of}"]
+        return read_listing(self._json("trace", *options, "--", name))
+
     def runs(self, limit: int = 20) -> "pa.Table":
         """The newest first."""
         return read_listing(self._json("runs", f"--limit={limit}"))

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <limits>
 #include <ranges>
+#include <set>
 
 #include "base/calendar.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "delta/action_json.h"
 #include "delta/checkpoint.h"
 #include "delta/clean_up.h"
 #include "delta/features.h"
@@ -46,11 +48,12 @@ bool IsReadable(const Log& log, const CheckpointFiles& checkpoint) {
 
 // In order of name, so that an interruption leaves no checkpoint without the commits that follow it. Hidden files are
 // the drafts of writers that died, and Hadoop's checksums.
-void DeleteEntriesBefore(const storage::Place& table, Version version, int64_t cutoff) {
+void DeleteEntriesBefore(const storage::Place& table, Version version, int64_t cutoff,
+                         const std::set<std::string>& spared = {}) {
   const storage::Place folder = LogFolder(table);
   const std::string first_kept = VersionPrefix(version);
   for (const storage::Entry& entry : folder.List({.first = VersionPrefix(0), .end = first_kept})) {
-    if (!entry.is_folder) folder.Child(entry.name).Delete();
+    if (!entry.is_folder && !spared.contains(entry.name)) folder.Child(entry.name).Delete();
   }
   for (const storage::Entry& entry : folder.List(storage::NamesStartingWith("."))) {
     const storage::Place file = folder.Child(entry.name);
@@ -58,6 +61,28 @@ void DeleteEntriesBefore(const storage::Place& table, Version version, int64_t c
     if (is_checksum ? entry.name.substr(1) < first_kept : entry.name.ends_with(".tmp") && WasWrittenBy(file, cutoff)) {
       file.Delete();
     }
+  }
+}
+
+// A writer that read an earlier version would find the next name free, and commit where no reader looks. So recent
+// entries are not deleted but replaced, by a protocol that no program knows. That fails such a writer, and any reader
+// that would follow the log across the gap.
+void EraseEntriesBefore(const storage::Place& table, Version first) {
+  constexpr int64_t kLongestWrite = 7 * kMicrosPerDay / kMicrosPerMilli;
+  std::vector<Version> recent = ListLog(table, 1).commits;
+  std::erase_if(recent, [&](Version version) {
+    return version >= first || WasWrittenBy(CommitFile(table, version), NowMillis() - kLongestWrite);
+  });
+  std::set<std::string> names;
+  for (const Version version : recent) names.insert(CommitFile(table, version).name());
+  DeleteEntriesBefore(table, first, NowMillis(), names);
+  for (const Version version : recent) {
+    const std::optional<Commit> commit = ReadCommit(table, version);
+    if (!commit) continue;
+    Actions erased{.info = NewCommitInfo(std::string(kErasedOperation)),
+                   .protocol = Protocol{3, 7, {"versionWasErased"}, {"versionWasErased"}}};
+    erased.info.in_commit_timestamp = commit->actions.info.in_commit_timestamp;
+    CommitFile(table, version).Replace(FormatActions(erased));
   }
 }
 
@@ -95,7 +120,7 @@ void CutLogBefore(const Log& log, const Snapshot& first) {
       if (part != VersionPrefix(first.version()) + ".checkpoint.parquet") folder.Child(part).Delete();
     }
   }
-  DeleteEntriesBefore(log.location(), first.version(), NowMillis());
+  EraseEntriesBefore(log.location(), first.version());
   folder.Child("_sidecars").DeleteFolder();
 }
 

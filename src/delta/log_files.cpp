@@ -74,6 +74,7 @@ std::optional<Commit> ReadCommit(const storage::Place& table, Version version) {
   if (!text || !status) return std::nullopt;
   if (Trim(*text).empty()) RequireNothingLost(table, version, status->modified_micros);
   Commit commit{.version = version, .actions = ParseActions(*std::move(text), file.path()).actions};
+  if (commit.actions.info.operation == kErasedOperation) return std::nullopt;
   commit.timestamp = commit.actions.info.in_commit_timestamp.value_or(status->modified_micros / kMicrosPerMilli);
   return commit;
 }

@@ -36,7 +36,10 @@ struct LogListing {
 /// Lists the log from version `first` to its end. Compacted logs are optional, and are ignored.
 LogListing ListLog(const storage::Place& table, Version first = 0);
 
-/// Empty if the log has no such entry.
+/// The operation of an entry that only keeps the name of an erased commit taken.
+inline constexpr std::string_view kErasedOperation = "ERASED VERSION";
+
+/// Empty if the log has no such entry, or if it was erased.
 std::optional<Commit> ReadCommit(const storage::Place& table, Version version);
 
 /// kTaken if another writer has that version, and kUnknown if the store kept failing to answer. `text` must differ

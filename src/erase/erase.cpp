@@ -50,10 +50,10 @@ Erasure::Erasure(lake::Lake& lake, const lake::ObjectName& target, const trace::
 Effect Erasure::Foresee(const Subject& subject) {
   lake::Catalog catalog(*subject.lake);
   const lake::ObjectPtr object = catalog.Get(subject.name);
-  const std::vector<delta::Version> commits = delta::ListLog(object->place).commits;
-  Effect effect{.title = subject.title, .action = "refresh"};
-  if (!commits.empty())
-    std::tie(effect.first_version, effect.last_version) = std::pair(commits.front(), commits.back());
+  const delta::LogListing log = delta::ListLog(object->place);
+  Effect effect{.title = subject.title, .action = "refresh", .last_version = log.LastVersion().value_or(0)};
+  if (!log.checkpoints.empty() && std::ranges::count(log.commits, 0) == 0)
+    effect.first_version = log.checkpoints.front().version;
   if (object->definition && object->definition->keeps_history()) effect.action = "refresh, and delete from its history";
   if (!subject.is_target) return effect;
   for (const plan::Column& column : condition_.columns)

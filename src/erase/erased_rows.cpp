@@ -1,10 +1,11 @@
 #include "erase/erased_rows.h"
 
+#include <fmt/format.h>
+
 #include "base/append.h"
 #include "incremental/change.h"
 #include "plan/binder.h"
 #include "plan/conform.h"
-#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 
 namespace mlv::erase {
@@ -25,18 +26,21 @@ Schema SharedColumns(const plan::PlanPtr& stored, const plan::PlanPtr& query) {
   return columns;
 }
 
-/// One value for all these columns of a row, and then its address if it is `stored`.
+/// One value for all these columns of a row, and then its address if it is stored, or else zeros.
 plan::PlanPtr Keyed(const plan::PlanPtr& rows, const Schema& columns, bool is_stored = false) {
-  plan::Expressions fields{plan::MakeInt(0)};
+  plan::Expressions values;
+  std::vector<std::string> names;
+  std::string fields = "0";
   for (const Field& field : columns) {
     const plan::Column& column = rows->columns[FindField(plan::SchemaOf(*rows), field.name).value()];
-    fields.push_back(plan::Conform(plan::MakeReference(column), field.type, {}));
+    values.push_back(plan::Conform(plan::MakeReference(column), field.type, {}));
+    fields += ", " + names.emplace_back(fmt::format("c{}", names.size()));
   }
-  const plan::ExpressionPtr key = incremental::ExactKey(plan::MakeCall("struct", std::move(fields)));
-  if (!is_stored) return plan::MakeProject(rows, {key}, {"key"});
-  return plan::MakeProject(
-      rows, Concatenate(plan::Expressions{key}, plan::MakeReferences(trace::OnlyAddresses(rows)->columns)),
-      {"key", "file", "number"});
+  Append(values, is_stored ? plan::MakeReferences(trace::OnlyAddresses(rows)->columns)
+                           : plan::Expressions(2, plan::MakeInt(0)));
+  Append(names, std::vector<std::string>{"file", "number"});
+  return plan::BindOwnQuery(fmt::format("SELECT exact_key(struct({})) AS key, file, number FROM given", fields),
+                            {{"given", plan::MakeProject(rows, std::move(values), names)}}, {});
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "delta/changes.h"
 #include "delta/clean_up.h"
 #include "engine/index/index_cache.h"
+#include "ingest/load_marks.h"
 #include "lake/hashes.h"
 #include "lake/ledger_tables.h"
 #include "plan/binder.h"
@@ -97,7 +98,11 @@ delta::SnapshotPtr Seal(lake::Catalog& catalog, const lake::Object& object, cons
   write::StagedCommit commit(catalog.lake(), object.place, object.snapshot);
   RewriteFilesWithVectors(commit);
   commit.transaction().SetOperation("ERASE");
-  if (!object.definition) return commit.CommitAlone();
+  if (!object.definition) {
+    const ingest::LoadMarks loads(delta::Log(object.place, catalog.lake().database()), *object.snapshot);
+    commit.transaction().SetRowMarks(loads.MarksOfCheck(object.snapshot->version()));
+    return commit.CommitAlone();
+  }
   const lake::Record record = SealRecord(catalog, object, sources, commit);
   write::AttachRecord(record, commit);
   delta::SnapshotPtr sealed = commit.CommitAlone();

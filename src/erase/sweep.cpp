@@ -91,7 +91,8 @@ class Sweeper {
   void NoteFailure(const Subject& subject, const lake::Object& object, const Error& error) {
     swept_.rows.emplace_back();
     swept_.unreached.push_back(
-        fmt::format("{}, which failed: {}. Mend that, and erase again", subject.title, error.MessageWithoutValues()));
+        fmt::format("{}, which failed: {}. Mend that, and erase again", subject.title,
+                    error.code() == ErrorCode::kInternal ? error.message() : error.MessageWithoutValues()));
     failed_.insert(KeyOf(object));
     // The next attempt works out the erased rows from the target on.
     held_back_.merge(KeysUpstream(subject));

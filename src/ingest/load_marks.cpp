@@ -16,6 +16,7 @@ namespace {
 // Two loads of one file at the same time both set the first kind of mark, so that one of them conflicts.
 constexpr std::string_view kHashMark = "file.";
 constexpr std::string_view kEntryMark = "load.";
+constexpr std::string_view kCheckedMark = "checked.";
 constexpr std::string_view kOverwriteMark = "overwritten.";
 
 /// Takes a number, and the point after it, from the start of the text.
@@ -67,6 +68,8 @@ void LoadMarks::ReadMark(const std::string& name, const delta::AppTransaction& a
     if (millis <= NowMillis()) last_load_millis_ = std::max(last_load_millis_, millis);
   } else if (ConsumePrefix(rest, kOverwriteMark)) {
     overwritten_ = std::max(overwritten_.value_or(0), TakeMarkNumber(rest));
+  } else if (ConsumePrefix(rest, kCheckedMark)) {
+    last_version_ = std::max(last_version_, TakeMarkNumber(rest));
   } else if (ConsumePrefix(rest, kEntryMark)) {
     const delta::Version version = TakeMarkNumber(rest);
     last_version_ = std::max(last_version_, version);
@@ -134,6 +137,13 @@ std::set<std::string> LoadMarks::MarksFor(const std::vector<state::IngestedFile>
     marks.insert(fmt::format("{}{}", kHashMark, file.bytes.hash));
     marks.insert(fmt::format("{}{}.{}.{}", kEntryMark, version, now, state::EncodeIngestedFiles({file})));
   }
+  return marks;
+}
+
+std::set<std::string> LoadMarks::MarksOfCheck(delta::Version version) const {
+  if (files_.empty() && bare_hashes_.empty()) return {};
+  std::set<std::string> marks = MarksFor({}, version);
+  marks.insert(fmt::format("{}{}", kCheckedMark, version));
   return marks;
 }
 

@@ -33,6 +33,8 @@ class LoadMarks {
 
   /// The marks for a commit at `version` or later, after which the table has the rows of `files`.
   std::set<std::string> MarksFor(const std::vector<state::IngestedFile>& files, delta::Version version) const;
+  /// The marks after which no load needs the commits up to `version` to find an overwrite.
+  std::set<std::string> MarksOfCheck(delta::Version version) const;
 
  private:
   void ReadMark(const std::string& name, const delta::AppTransaction& action);

@@ -37,8 +37,9 @@ bool LooksOnlyBack(const plan::ExpressionPtr& call) {
   if (window.order.empty() || name == "lead" || name == "ntile" || name == "percent_rank" || name == "cume_dist")
     return false;
   if (name == "row_number" || name == "rank" || name == "dense_rank" || name == "lag") return true;
-  return window.frame && !window.frame->end.offset.is_null() && window.frame->offset_type.IsIntegral() &&
-         window.frame->end.offset.integer() <= 0;
+  if (!window.frame) return true;
+  const Value& end = window.frame->end.offset;
+  return !end.is_null() && window.frame->offset_type.IsIntegral() && end.integer() <= 0;
 }
 
 /// One rule for each kind of node. Each is given some of the node's rows, and finds those of its inputs. Within a

@@ -65,6 +65,8 @@ def test_a_token_that_is_limited_to_schemas_reads_those_alone(mlv, dashboard):
     cursor = connect_impyla(server, token).cursor()
     cursor.get_tables()
     assert [row[2] for row in cursor.fetchall()] == ["largest", "revenue"]
+    traced = query(connection, "TRACE gold.revenue WHERE true")
+    assert [row[1] for row in traced] == ["rows", "remark"] and "silver" not in str(traced)
     folder = mlv.folder("bronze.orders").relative_to(mlv.lake)
     for statement in [
         "SELECT * FROM bronze.orders",
@@ -91,6 +93,11 @@ def test_a_token_that_is_limited_to_schemas_reads_those_alone(mlv, dashboard):
         "SHOW TABLES DROPPED",
         "SHOW SCHEDULES",
         "SHOW LAKES",
+        "TRACE bronze.orders WHERE true",
+        "TRACE gold.revenue WHERE true ROWS OF silver.orders",
+        "TRACE gold.revenue WHERE EXISTS (TABLE bronze.orders)",
+        "TRACE HISTORY gold.revenue WHERE true",
+        "TRACE REJECTED gold.revenue WHERE true",
         "USE bronze",
         "REFRESH MATERIALIZED LAKE VIEW gold.revenue",
     ]:

@@ -1,5 +1,5 @@
 import { expect, type Page } from "@playwright/test";
-import { button, goTo, link, node, region, row, runSql, shop, test, writeSql } from "./fixtures";
+import { button, expectUsable, goTo, link, node, region, row, runSql, shop, test, writeSql } from "./fixtures";
 
 async function save(page: Page, action: string): Promise<void> {
   await button(page, "Review and save").click();
@@ -116,4 +116,25 @@ test("a column's profile makes a rule, and unusual changes are called out", asyn
   await goTo(page, "Quality");
   await link(row(region(page, "Rules"), "kind_not_null"), "92").click();
   await expect(region(page, "92 flagged rows").getByRole("row")).toHaveCount(93);
+});
+
+test("any row of a preview or of rejected rows can be traced", async ({ page, lake }) => {
+  await lake.sql(`CREATE TABLE t AS SELECT id, 'it\\'s' AS a, array(0.1D) AS b, now() AS c FROM range(-1, 9);
+    CREATE MATERIALIZED LAKE VIEW v (CHECK (id >= 0) ON MISMATCH DROP) AS FROM t;
+    CREATE MATERIALIZED LAKE VIEW total AS SELECT a, b, c, count(*) AS n FROM v GROUP BY ALL`);
+  const dialog = page.getByRole("dialog");
+  await page.goto(lake.url("/views/dbo.total/preview"));
+  await button(page, "Trace this row").click();
+  await expect(dialog).toContainText("dbo.t version 0 9 rows; read by dbo.v");
+  await expectUsable(page);
+  await button(dialog, "History").click();
+  await expect(dialog).toContainText("1 row added by CREATE");
+  await button(dialog, "Came from").click();
+  await button(dialog, "Open all in the editor").last().click();
+  await button(page, "Run").click();
+  await expect(region(page, "Results").getByRole("row")).toHaveCount(10);
+
+  await page.goto(lake.url("/views/dbo.v/rejects"));
+  await button(page, "Trace this row").click();
+  await expect(dialog).toContainText("dbo.t version 0 1 row; read by dbo.v");
 });

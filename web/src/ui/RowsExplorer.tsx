@@ -8,7 +8,7 @@ import type { Rows } from "../api/types";
 import { formatCount } from "../text/numbers";
 import { Input, Select } from "./controls";
 import { Card } from "./layout";
-import { describeRows, RowsGrid } from "./RowsGrid";
+import { describeRows, type RowHandler, RowsGrid } from "./RowsGrid";
 import { ErrorNotice, Loaded } from "./states";
 import { useSettled } from "./useSettled";
 
@@ -28,9 +28,17 @@ interface RowsExplorerProps {
   fileName: string;
   aside?: ReactNode;
   arrange?: (rows: Rows) => Rows;
+  onTrace?: RowHandler;
 }
 
-function Pages({ rows, canGrow, onGrow }: { rows: Rows; canGrow: boolean; onGrow: () => void }) {
+interface PagesProps {
+  rows: Rows;
+  canGrow: boolean;
+  onGrow: () => void;
+  onTrace?: RowHandler;
+}
+
+function Pages({ rows, canGrow, onGrow, onTrace }: PagesProps) {
   const [wanted, setPage] = useState(0);
   const count = rows.rows.length;
   const page = Math.min(wanted, Math.max(Math.ceil(count / pageRows) - 1, 0));
@@ -42,7 +50,7 @@ function Pages({ rows, canGrow, onGrow }: { rows: Rows; canGrow: boolean; onGrow
   };
   return (
     <>
-      <RowsGrid result={shown} />
+      <RowsGrid result={shown} onTrace={onTrace} />
       {count === 0 && <p className="body muted">There are no such rows.</p>}
       {(count > pageRows || rows.truncated) && (
         <footer className="row pager">
@@ -71,7 +79,17 @@ const formats = [
  * Rows to page, filter and download. The server filters and downloads all of them. Further pages are fetched together
  * with the earlier ones, since a query need not give its rows in the same order twice.
  */
-export function RowsExplorer({ sql, session, given, version, title, fileName, aside, arrange }: RowsExplorerProps) {
+export function RowsExplorer({
+  sql,
+  session,
+  given,
+  version,
+  title,
+  fileName,
+  aside,
+  arrange,
+  onTrace,
+}: RowsExplorerProps) {
   const [typed, setTyped] = useState("");
   const [limit, setLimit] = useState(firstRows);
   const [format, setFormat] = useState<"spreadsheet" | "exact">("spreadsheet");
@@ -115,6 +133,7 @@ export function RowsExplorer({ sql, session, given, version, title, fileName, as
           <Pages
             key={search}
             rows={all}
+            onTrace={onTrace}
             canGrow={sql !== null && all.truncated && all.rows.length >= limit}
             onGrow={() => setLimit(4 * limit)}
           />

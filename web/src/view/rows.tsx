@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { ShieldCheck } from "lucide-react";
+import { type ComponentProps, useState } from "react";
 import { historyQuery, rejectsQuery } from "../api/queries";
 import type { Rows, View } from "../api/types";
 import { quoteName } from "../text/names";
@@ -9,11 +10,28 @@ import { Select } from "../ui/controls";
 import { Card } from "../ui/layout";
 import { RowsExplorer } from "../ui/RowsExplorer";
 import { Empty, Loaded } from "../ui/states";
+import { TraceDialog } from "./TraceDialog";
 import { useVersion } from "./version";
+
+/** Rows of a table or view, any of which can be traced. */
+function TraceableRows({
+  view,
+  isRejected = false,
+  ...rest
+}: { view: View; isRejected?: boolean } & ComponentProps<typeof RowsExplorer>) {
+  const [row, setRow] = useState<Rows>();
+  return (
+    <>
+      <RowsExplorer {...rest} onTrace={view.rows === null && !isRejected ? undefined : setRow} />
+      {row && <TraceDialog name={view.name} row={row} isRejected={isRejected} onClose={() => setRow(undefined)} />}
+    </>
+  );
+}
 
 export function PreviewTab({ view }: { view: View }) {
   return (
-    <RowsExplorer
+    <TraceableRows
+      view={view}
       sql={`SELECT * FROM ${quoteName(view.name)}`}
       version={useVersion(view)}
       title={view.rows === null ? undefined : countOf(view.rows, "row")}
@@ -59,7 +77,9 @@ export function RejectsTab({ view }: { view: View }) {
       </>
     );
     return (
-      <RowsExplorer
+      <TraceableRows
+        view={view}
+        isRejected={noun === "rejected row"}
         key={rule}
         sql={query}
         version={version}

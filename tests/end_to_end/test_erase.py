@@ -1,0 +1,245 @@
+"""`mlv erase`."""
+
+import random
+import shutil
+from urllib.parse import unquote
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from deltalake import write_deltalake
+from deltalake.exceptions import DeltaError
+from program import PROGRAM, Mlv, run_program
+
+SECRET = "ann@x.org"
+ERASE = ("erase", "people", "--where", f"email = '{SECRET}'", "--yes")
+
+LAKE = f"""
+    CREATE TABLE people (id INT, email STRING, country STRING)
+      TBLPROPERTIES (delta.enableDeletionVectors = true, delta.enableChangeDataFeed = true, delta.checkpointInterval = 2);
+    INSERT INTO people VALUES (1, '{SECRET}', 'FR'), (2, 'bob@x.org', 'FR'), (3, 'cy@x.org', 'KE');
+    CREATE TABLE orders AS SELECT id, int(id % 3 + 1) AS person, id - 2 AS total FROM range(9);
+    CREATE MATERIALIZED LAKE VIEW sales (CHECK (total > 0) ON MISMATCH DROP) PARTITIONED BY (email) AS
+      SELECT o.id, total, email, country FROM orders o JOIN people p ON person = p.id;
+    CREATE MATERIALIZED LAKE VIEW by_country TBLPROPERTIES (delta.enableDeletionVectors = true) AS
+      SELECT country, min(email) AS first, count(DISTINCT email) AS n FROM sales GROUP BY country;
+    CREATE STREAMING TABLE seen (CHECK (id > 1) ON MISMATCH DROP) AS SELECT id, email FROM STREAM(people);
+    CREATE STREAMING TABLE sold AS SELECT id, upper(email) AS email, current_timestamp() AS at FROM STREAM(sales);
+    CREATE STREAMING TABLE current FLOW AUTO CDC FROM STREAM(people) KEYS (id) SEQUENCE BY country STORED AS SCD TYPE 2;
+    CREATE MATERIALIZED LAKE VIEW closed FROZEN WHERE (id < 7) AS SELECT id, email FROM sales;
+    CREATE MATERIALIZED LAKE VIEW old AS SELECT email FROM people;
+    DROP MATERIALIZED LAKE VIEW old;
+    INSERT INTO people VALUES (4, '{SECRET}', 'DE'), (5, 'di@x.org', 'DE');
+"""
+AFTERWARDS = {
+    "people": [2, 3, 5],
+    "sales": [4, 5, 7, 8],
+    "seen": [2, 3, 5],
+    "sold": [4, 5, 7, 8],
+    "current": [2, 3, 5],
+    "closed": [4, 5, 7, 8],
+}
+
+
+def traces_in(*folders, secret=SECRET):
+    """The files that have the text in their name, their bytes or, decoded, their rows."""
+    found = []
+    for path in (path for folder in folders for path in folder.rglob("*")):
+        text = unquote(unquote(path.name))
+        if path.is_file():
+            content = path.read_bytes()
+            text += unquote(unquote(content.decode("latin-1")))
+            if content[:4] == b"PAR1" == content[-4:]:
+                text += unquote(unquote(str(pq.ParquetFile(path).read().to_pylist())))
+        if secret in text.lower():
+            found.append(str(path))
+    return found
+
+
+def ids(mlv, name):
+    return [row[0] for row in mlv.rows(f"SELECT id FROM {name} ORDER BY id")]
+
+
+def check_erased(mlv):
+    assert traces_in(mlv.lake) == []
+    for name, expected in AFTERWARDS.items():
+        assert sorted(mlv.read_with_delta_rs(f"dbo.{name}")["id"].to_pylist()) == expected, name
+    mlv.run("verify")
+
+
+@pytest.fixture(scope="module")
+def template(tmp_path_factory):
+    mlv = Mlv(tmp_path_factory.mktemp("erase") / "lake")
+    mlv.sql(LAKE)
+    mlv.sql("CREATE MATERIALIZED LAKE VIEW refused (CHECK (id > 1)) AS SELECT * FROM people", status=1)
+    return mlv.lake
+
+
+@pytest.fixture
+def lake(template, tmp_path):
+    return Mlv(shutil.copytree(template, tmp_path / "lake"))
+
+
+def test_a_preview_changes_nothing(lake):
+    before = sorted(lake.lake.rglob("*"))
+    preview = lake.json(*ERASE[:-1])
+    assert preview["objects"][0] == {"name": "dbo.people", "action": "delete", "rows": 2, "versions_lost": [0, 2]}
+    assert (len(preview["objects"]), preview["deleted"]) == (7, ["the dropped dbo.old"])
+    assert sorted(lake.lake.rglob("*")) == before
+    assert "follow from its sources" in lake.run("erase", "sales", "--where", "id = 1", status=1).stderr
+
+
+def test_no_file_keeps_the_rows_and_views_go_on_incrementally(lake):
+    assert len(traces_in(lake.lake)) > 20
+    assert lake.json(*ERASE)["status"] == "Completed"
+    check_erased(lake)
+    assert lake.rows("SELECT RowsDeleted FROM sys_dq_metrics WHERE MLVName = 'people'") == [[2]]
+    assert lake.records("runs")[0]["trigger"] == "erase"
+    lake.sql("INSERT INTO people VALUES (6, 'ed@x.org', 'FR'); INSERT INTO orders VALUES (9, 6, 1)")
+    assert {view["policy"] for view in lake.refresh().values()} == {"IncrementalRefresh"}
+    lake.refresh("--full")
+    assert traces_in(lake.lake) == [] and ids(lake, "sold") == [4, 5, 7, 8, 9]
+
+
+def test_an_erasure_that_is_killed_is_resumed(template, tmp_path, long):
+    def erase_with(**fault):
+        shutil.rmtree(tmp_path / "lake", ignore_errors=True)
+        mlv = Mlv(shutil.copytree(template, tmp_path / "lake"))
+        variables = {"LD_PRELOAD": PROGRAM.with_name("libfile_faults.so"), "FAULT_FOLDER": mlv.lake}
+        killed = mlv.run(*ERASE, status=None, env=variables | fault).returncode == -9
+        assert killed == ("FAULT_KIND" in fault)
+        return mlv
+
+    erase_with(FAULT_TRACE=tmp_path / "steps")
+    steps = range(len((tmp_path / "steps").read_text().splitlines()) - 3)
+    for step in steps if long else random.Random(1).sample(steps, 6):
+        print(f"killed at step {step} of {len(steps)}")
+        mlv = erase_with(FAULT_KIND="kill", FAULT_STEP=step)
+        assert set(ids(mlv, "people")) in ({1, 2, 3, 4, 5}, {2, 3, 5})
+        # A schedule may come first.
+        if step % 2:
+            mlv.refresh()
+        mlv.run(*ERASE)
+        check_erased(mlv)
+
+
+def test_rows_that_were_deleted_or_have_expired_are_erased_too(mlv):
+    mlv.sql(f"""CREATE TABLE people AS SELECT * FROM VALUES (1, '{SECRET}'), (2, 'bob@x.org') AS t (id, email);
+        CREATE STREAMING TABLE seen AS SELECT id, email AS address FROM STREAM(people) WITH (skipChangeCommits);
+        CREATE STREAMING TABLE counted AS SELECT address, count(*) AS n FROM STREAM(seen) GROUP BY address;
+        CREATE STREAMING TABLE hashed AS SELECT id, md5(email) AS hash FROM STREAM(people) WITH (skipChangeCommits);
+        DELETE FROM people""")
+    outcome = mlv.json(*ERASE, status=1)
+    assert traces_in(mlv.lake) == []
+    assert (ids(mlv, "seen"), ids(mlv, "hashed")) == ([2], [2])
+    assert mlv.rows("SELECT * FROM counted") == [["bob@x.org", 1]]
+    (doubt,) = outcome["unreached"]
+    assert doubt.startswith("dbo.hashed: 1 row that its sources no longer give")
+
+
+def test_rows_that_others_share_stay(mlv):
+    mlv.sql(f"""CREATE TABLE people AS SELECT * FROM VALUES ('{SECRET}', 'FR'), ('bob@x.org', 'FR') AS t (email, country);
+        CREATE STREAMING TABLE countries AS SELECT country FROM STREAM(people);
+        CREATE MATERIALIZED LAKE VIEW totals FROZEN WHERE (true) AS SELECT country, count(*) AS n FROM people GROUP BY 1""")
+    (doubt,) = mlv.json(*ERASE, status=1)["unreached"]
+    assert doubt.startswith("dbo.totals")
+    assert (mlv.rows("TABLE countries"), mlv.rows("TABLE totals")) == ([["FR"]], [["FR", 2]])
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "MATERIALIZED LAKE VIEW people USING OneLake_Files OPTIONS (format = 'csv', path = '{}', header = 'true') AS {}",
+        "STREAMING TABLE people AS {1} FROM STREAM read_files('{0}', format => 'csv', header => true)",
+    ],
+)
+def test_a_view_of_files_never_takes_erased_rows_again(mlv, tmp_path, definition):
+    file = tmp_path / "in/a.csv"
+    file.parent.mkdir()
+    file.write_text(f"id,email\n1,{SECRET.upper()}\n2,bob@x.org\n")
+    mlv.sql("CREATE " + definition.format(file.parent, "SELECT id, lower(email) AS email"))
+    mlv.sql("CREATE STREAMING TABLE seen AS SELECT md5(email) AS hash, id FROM STREAM(people)")
+    (files,) = mlv.json(*ERASE, status=1)["unreached"]
+    assert str(file.parent) in files
+    (file.parent / "b.csv").write_text("id,email,note\n5000000000,cy@x.org,new\n")
+    mlv.refresh("--full")
+    assert ids(mlv, "people") == ids(mlv, "seen") == [2, 5000000000]
+    assert traces_in(mlv.lake) == []
+    mlv.run("verify")
+
+
+def test_what_is_beyond_reach_is_named_and_other_lakes_are_erased_from(mlv, tmp_path):
+    (tmp_path / "a.csv").write_text(f"id,email\n1,{SECRET}\n2,bob@x.org\n")
+    mlv.run("load", tmp_path / "a.csv", "--into", "people")
+    reader, theirs = Mlv(tmp_path / "reader"), Mlv(tmp_path / "theirs")
+    for other in (reader, theirs):
+        other.sql(f"ATTACH LAKE crm LOCATION '{mlv.lake}'; CREATE MATERIALIZED LAKE VIEW copy AS TABLE crm.dbo.people")
+    mlv.sql(f"""ATTACH LAKE theirs LOCATION '{theirs.lake}'; CREATE TABLE sent (id INT);
+                CREATE TASK send READS (people) WRITES (sent) AS INSERT INTO sent SELECT id FROM people""")
+    file, task, view = mlv.json(*ERASE, "--also", reader.lake, status=1)["unreached"]
+    assert "a.csv" in file and "dbo.sent" in task and "read-only" in view
+    assert traces_in(mlv.lake, reader.lake) == [] and ids(reader, "copy") == [2]
+    mlv.run("load", tmp_path / "a.csv", "--into", "people", "--mode", "append")
+    assert ids(mlv, "people") == [2]
+
+
+def test_a_view_that_fails_is_named_and_keeps_what_it_needs(lake):
+    lake.sql("CREATE MATERIALIZED LAKE VIEW enough (CHECK (n > 4)) AS SELECT count(*) AS n FROM people")
+    assert "dbo.enough, which failed" in lake.json(*ERASE, status=1)["unreached"][0]
+    lake.sql("DROP MATERIALIZED LAKE VIEW enough")
+    lake.run(*ERASE)
+    check_erased(lake)
+
+
+def test_indexes_and_old_ledger_messages_go(mlv, tmp_path):
+    cache = {"MLV_CACHE_DIR": tmp_path / "cache"}
+    mlv.sql(f"""CREATE TABLE people AS SELECT id, if(id = 7, '{SECRET}', string(id)) AS email FROM range(400000);
+        CREATE TABLE visits (id BIGINT);
+        CREATE MATERIALIZED LAKE VIEW v AS SELECT * FROM visits JOIN people USING (id)""")
+    for turn in range(6):
+        mlv.sql(f"INSERT INTO visits SELECT id * 997 + {turn} FROM range(400); REFRESH MATERIALIZED LAKE VIEW v", env=cache)
+    ledger = mlv.read_with_delta_rs("dbo.sys_dq_metrics").slice(0, 1).to_pylist()[0] | {"ErrorMessage": SECRET}
+    schema = pa.schema(mlv.delta_table("dbo.sys_dq_metrics").schema().to_arrow())
+    write_deltalake(mlv.folder("dbo.sys_dq_metrics"), pa.Table.from_pylist([ledger], schema), mode="append")
+    assert traces_in(tmp_path / "cache")
+    mlv.run(*ERASE, env=cache)
+    assert traces_in(mlv.lake, tmp_path / "cache") == []
+
+
+def test_a_writer_that_began_earlier_is_refused_and_its_files_stay(mlv):
+    mlv.sql(f"CREATE TABLE people AS SELECT 0L AS id, '{SECRET}' AS email")
+    stale, row = mlv.delta_table("dbo.people"), pa.table({"id": [1], "email": ["x"]})
+    pending = mlv.folder("dbo.people") / "part-00000-of-another-writer-c000.snappy.parquet"
+    pq.write_table(row, pending)
+    (named,) = mlv.json(*ERASE, status=1)["unreached"]
+    assert pending.name in named and pending.exists()
+    with pytest.raises(DeltaError):
+        write_deltalake(stale, row, mode="append")
+    write_deltalake(mlv.folder("dbo.people"), row, mode="append")
+    assert ids(mlv, "people") == [1] and len(list(mlv.delta_table("dbo.people").history())) >= 2
+    assert "VERSION_NOT_FOUND" in mlv.sql("SELECT * FROM people VERSION AS OF 1", status=1).stderr
+
+
+def test_a_development_lake_is_erased_from(mlv, tmp_path):
+    mlv.sql(f"CREATE TABLE people AS SELECT * FROM VALUES (1, '{SECRET}'), (2, 'bob@x.org') AS t (id, email)")
+    (tmp_path / "mlv.toml").write_text('[targets.prod]\nlake = "lake"\n[targets.dev]\nlake = "dev"\nreads_from = "prod"\n')
+    (tmp_path / "views").mkdir()
+    for name in ("kept", "pruned"):
+        (tmp_path / f"views/{name}.sql").write_text(f"CREATE MATERIALIZED LAKE VIEW {name} AS TABLE people")
+    run_program("apply", "--target", "dev", cwd=tmp_path)
+    (tmp_path / "views/pruned.sql").unlink()
+    run_program("apply", "--target", "dev", "--prune", cwd=tmp_path)
+    assert "dbo.pruned" in mlv.json(*ERASE, "--also", tmp_path / "dev")["deleted"][0]
+    assert traces_in(tmp_path) == [] and ids(Mlv(tmp_path / "dev"), "kept") == [2]
+
+
+@pytest.mark.spark
+def test_spark_reads_and_writes_every_table_afterwards(lake, spark):
+    spark.mlv = lake
+    assert len(spark.rows("SELECT id FROM {people}")) == 5
+    lake.run(*ERASE)
+    for name, expected in AFTERWARDS.items():
+        assert spark.rows(f"SELECT id FROM {spark[name]} ORDER BY id") == [[id_] for id_ in expected]
+        assert spark.rows(f"SELECT operation FROM (DESCRIBE HISTORY {spark[name]}) ORDER BY version DESC")[0] == ["ERASE"]
+    spark.rows("INSERT INTO {people} VALUES (6, 'ed@x.org', 'FR')")
+    assert lake.refresh()["dbo.seen"]["rows_processed"] == 1
