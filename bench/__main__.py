@@ -15,6 +15,7 @@ from .duckdb_shell import duckdb
 from .process import ROOT, BenchError
 from .suites import (
     Suite,
+    accounting,
     change_capture,
     everyday,
     far_away,
@@ -69,7 +70,9 @@ WORKLOADS = {
     ),
     "tpch": Entry(lambda _: Tpch(1), (everyday.refresh_functions,)),
     "medallion": Entry(lambda _: Medallion()),
-    "warehouse": Entry(lambda _: Warehouse(3_000_000), (everyday.everyday,), general_suites=(general.full,)),
+    "warehouse": Entry(
+        lambda _: Warehouse(3_000_000), (everyday.everyday, accounting.accounting), general_suites=(general.full,)
+    ),
     "warehouse-small": Entry(lambda _: Warehouse(600_000), (everyday.choice,), general_suites=()),
     "warehouse-large": Entry(lambda _: Warehouse(30_000_000), (everyday.everyday_at_scale,), general_suites=()),
     "customers": Entry(lambda _: Customers(3_000_000, 3000), (change_capture.scattered_events,), general_suites=()),

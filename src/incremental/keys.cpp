@@ -118,8 +118,8 @@ std::vector<plan::Expressions> BoundsOf(const KeyPart& part, int64_t most_listed
   return conditions;
 }
 
-plan::PlanPtr WithWantedKeys(const plan::PlanPtr& scan, const Keys& keys) {
-  auto wanted = std::make_shared<plan::WantedKeys>();
+plan::PlanPtr WithWantedKeys(const plan::PlanPtr& scan, const Keys& keys, bool may_recur) {
+  auto wanted = std::make_shared<plan::WantedKeys>(plan::WantedKeys{.may_recur = may_recur});
   for (const KeyPart& part : keys.parts) {
     const auto* target = part.target->As<plan::ColumnReference>();
     if (target == nullptr || !part.summary.values) continue;
@@ -210,8 +210,9 @@ plan::PlanPtr WithKeys(const plan::PlanPtr& rows, const Keys& keys) {
 
 plan::PlanPtr ScanForKeys(const plan::PlanPtr& scan, const Keys& keys, Workspace& workspace) {
   const Thresholds& thresholds = workspace.thresholds();
-  const plan::PlanPtr rows =
-      workspace.CountInputRows(scan) >= thresholds.indexed_file_rows ? WithWantedKeys(scan, keys) : scan;
+  const plan::PlanPtr rows = workspace.CountInputRows(scan) >= thresholds.indexed_file_rows
+                                 ? WithWantedKeys(scan, keys, workspace.lookups_recur())
+                                 : scan;
   // A long list takes more time to plan than a small table takes to read.
   constexpr int64_t kRowsPerListedKey = 2000;
   const int64_t most_listed = workspace.CountInputRows(scan) >= thresholds.skippable_rows

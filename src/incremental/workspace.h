@@ -40,6 +40,8 @@ class Workspace {
   /// The same from the rows themselves, which costs a query.
   virtual double MeasureRowsPerKey(const plan::PlanPtr& plan, const plan::Expressions& key) = 0;
   virtual const Thresholds& thresholds() const = 0;
+  /// See plan::WantedKeys.
+  virtual bool lookups_recur() const { return true; }
 };
 
 }  // namespace mlv::incremental

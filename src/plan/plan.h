@@ -23,6 +23,8 @@ struct WantedKeys {
     std::vector<Value> values;
   };
   std::vector<Column> columns;
+  /// Whether such look-ups are likely to come again, so that an index may be worth building.
+  bool may_recur = true;
   /// What an engine has looked up for these keys. It lives as long as the plan.
   mutable std::shared_ptr<void> found;
 };

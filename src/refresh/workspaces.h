@@ -24,7 +24,7 @@ class EstimatingWorkspace : public incremental::Workspace {
 };
 
 /// Runs the steps of an increment on an engine.
-class EngineWorkspace final : public EstimatingWorkspace {
+class EngineWorkspace : public EstimatingWorkspace {
  public:
   /// Throws RebuildIsCheaper once it has kept, or is to compute again, more rows than `budget`.
   EngineWorkspace(engine::Engine& engine, int64_t clock_micros, std::optional<int64_t> budget = {})

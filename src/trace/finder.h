@@ -30,9 +30,15 @@ class Finder {
   plan::PlanPtr Alike(const plan::PlanPtr& rows, const plan::PlanPtr& wanted);
 
  private:
+  /// It uses the indexes that there are, and builds none.
+  struct Workspace final : refresh::EngineWorkspace {
+    using EngineWorkspace::EngineWorkspace;
+    bool lookups_recur() const override { return false; }
+  };
+
   engine::Engine& engine_;
   int64_t clock_micros_;
-  refresh::EngineWorkspace workspace_{engine_, clock_micros_};
+  Workspace workspace_{engine_, clock_micros_};
 };
 
 /// A form of the value that can be compared, which a map cannot.

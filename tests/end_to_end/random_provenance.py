@@ -51,7 +51,9 @@ def distinct(rows):
     return list(set(merged(rows)))
 
 
-JOINED = "SELECT coalesce(l.k, r.k) AS k, coalesce(l.v, 0) + coalesce(r.v, 0) AS v FROM {0} l KIND JOIN {1} r ON l.k = r.k"
+JOINED = (
+    "SELECT coalesce(l.k, r.k) AS k, coalesce(l.v, 0) + coalesce(r.v, 0) AS v FROM {0} l KIND JOIN {1} r ON l.k = r.k"
+)
 
 # Each operator has its SQL over one or two inputs, and its model.
 MONOTONE = [

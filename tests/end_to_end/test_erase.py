@@ -137,6 +137,31 @@ def test_rows_that_were_deleted_or_have_expired_are_erased_too(mlv):
     assert doubt.startswith("dbo.hashed: 1 row that its sources no longer give")
 
 
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "STREAMING TABLE people AS SELECT * FROM STREAM(events) WITH (skipChangeCommits)",
+        "STREAMING TABLE people FLOW AUTO CDC FROM STREAM(events) WITH (skipChangeCommits) KEYS (id) SEQUENCE BY day",
+        "STREAMING TABLE people FLOW AUTO CDC FROM SNAPSHOT (SELECT * FROM events WHERE day = 2) KEYS (id) STORED AS SCD TYPE 2",
+        "MATERIALIZED LAKE VIEW people FROZEN WHERE (day < 9) AS TABLE events",
+    ],
+)
+@pytest.mark.parametrize("target", ["people", "events"])
+def test_history_is_erased_from_directly_or_through_its_source(mlv, definition, target):
+    mlv.sql(f"""CREATE TABLE events AS
+                  SELECT * FROM VALUES (1, 'old@x.org', 1), (1, '{SECRET}', 2), (2, 'bob@x.org', 2) AS t (id, email, day);
+                CREATE {definition}""")
+    erase = ("erase", target, *ERASE[2:])
+    if target == "people":
+        assert any("in its source dbo.events" in text for text in mlv.json(*erase, status=1)["unreached"])
+        mlv.sql(f"DELETE FROM events WHERE email = '{SECRET}'")
+    mlv.run(*erase)
+    mlv.refresh("--full")
+    assert traces_in(mlv.folder("dbo.people")) == []
+    assert ids(mlv, "people") == ([2] if "CDC" in definition else [1, 2])
+    mlv.run("verify")
+
+
 def test_rows_that_others_share_stay(mlv):
     mlv.sql(f"""CREATE TABLE people AS SELECT * FROM VALUES ('{SECRET}', 'FR'), ('bob@x.org', 'FR') AS t (email, country);
         CREATE STREAMING TABLE countries AS SELECT country FROM STREAM(people);
@@ -197,7 +222,9 @@ def test_indexes_and_old_ledger_messages_go(mlv, tmp_path):
         CREATE TABLE visits (id BIGINT);
         CREATE MATERIALIZED LAKE VIEW v AS SELECT * FROM visits JOIN people USING (id)""")
     for turn in range(6):
-        mlv.sql(f"INSERT INTO visits SELECT id * 997 + {turn} FROM range(400); REFRESH MATERIALIZED LAKE VIEW v", env=cache)
+        mlv.sql(
+            f"INSERT INTO visits SELECT id * 997 + {turn} FROM range(400); REFRESH MATERIALIZED LAKE VIEW v", env=cache
+        )
     ledger = mlv.read_with_delta_rs("dbo.sys_dq_metrics").slice(0, 1).to_pylist()[0] | {"ErrorMessage": SECRET}
     schema = pa.schema(mlv.delta_table("dbo.sys_dq_metrics").schema().to_arrow())
     write_deltalake(mlv.folder("dbo.sys_dq_metrics"), pa.Table.from_pylist([ledger], schema), mode="append")
@@ -222,7 +249,9 @@ def test_a_writer_that_began_earlier_is_refused_and_its_files_stay(mlv):
 
 def test_a_development_lake_is_erased_from(mlv, tmp_path):
     mlv.sql(f"CREATE TABLE people AS SELECT * FROM VALUES (1, '{SECRET}'), (2, 'bob@x.org') AS t (id, email)")
-    (tmp_path / "mlv.toml").write_text('[targets.prod]\nlake = "lake"\n[targets.dev]\nlake = "dev"\nreads_from = "prod"\n')
+    (tmp_path / "mlv.toml").write_text(
+        '[targets.prod]\nlake = "lake"\n[targets.dev]\nlake = "dev"\nreads_from = "prod"\n'
+    )
     (tmp_path / "views").mkdir()
     for name in ("kept", "pruned"):
         (tmp_path / f"views/{name}.sql").write_text(f"CREATE MATERIALIZED LAKE VIEW {name} AS TABLE people")
@@ -236,10 +265,23 @@ def test_a_development_lake_is_erased_from(mlv, tmp_path):
 @pytest.mark.spark
 def test_spark_reads_and_writes_every_table_afterwards(lake, spark):
     spark.mlv = lake
-    assert len(spark.rows("SELECT id FROM {people}")) == 5
+    assert len(spark.run("SELECT id FROM {people}").rows) == 5
     lake.run(*ERASE)
     for name, expected in AFTERWARDS.items():
-        assert spark.rows(f"SELECT id FROM {spark[name]} ORDER BY id") == [[id_] for id_ in expected]
-        assert spark.rows(f"SELECT operation FROM (DESCRIBE HISTORY {spark[name]}) ORDER BY version DESC")[0] == ["ERASE"]
-    spark.rows("INSERT INTO {people} VALUES (6, 'ed@x.org', 'FR')")
+        assert sorted(int(row[0]) for row in spark.run(f"SELECT id FROM {spark[name]}").rows) == expected
+        assert "ERASE" in spark.run(f"DESCRIBE HISTORY {spark[name]}").rows[0]
+    spark.run("INSERT INTO {people} VALUES (6, 'ed@x.org', 'FR')")
     assert lake.refresh()["dbo.seen"]["rows_processed"] == 1
+
+
+def test_a_lake_in_a_cloud_and_its_cached_files_are_erased_from(remote, tmp_path):
+    cache = {"MLV_CACHE_DIR": tmp_path / "cache"}
+    remote.sql(LAKE, env=cache)
+    assert traces_in(tmp_path / "cache")
+    remote.run(*ERASE, env=cache)
+    (tmp_path / "copy").mkdir()
+    for index, name in enumerate(remote.sizes()):
+        assert "ann" not in name
+        (tmp_path / f"copy/{index}").write_bytes(remote.get(name))
+    assert traces_in(tmp_path / "copy", tmp_path / "cache") == []
+    assert {name: ids(remote, name) for name in AFTERWARDS} == AFTERWARDS

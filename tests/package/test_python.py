@@ -210,6 +210,13 @@ def test_lineage_is_data_and_a_picture(shop):
     assert "dbo.orders.total" in [node["name"] for node in shop.column_lineage("both", "total")["nodes"]]
 
 
+def test_a_row_is_traced(shop):
+    findings = shop.trace("kept", "true").to_pylist()
+    assert (findings[1]["object"], findings[1]["row_count"]) == ("dbo.orders", findings[0]["row_count"])
+    assert shop.trace("kept", "true", rows_of="orders").num_rows == findings[1]["row_count"]
+    assert "dbo.kept" in shop.trace("orders", "true", "forward")["object"].to_pylist()
+
+
 def test_the_cell_magic(tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     shell = InteractiveShell()

@@ -65,6 +65,7 @@ class IndexLookup {
         table_(*source.snapshot()),
         columns_(columns),
         scans_(scans),
+        may_build_(wanted.may_recur),
         database_(database),
         thresholds_(database.options().thresholds),
         indexes_(source, columns, database),
@@ -118,7 +119,7 @@ class IndexLookup {
     }
     const delta::AddFile& file = source_.files()[position];
     const LookupKey& best = keys_.front();
-    return !has_index && IsWorthIndexing(file, best) &&
+    return may_build_ && !has_index && IsWorthIndexing(file, best) &&
            indexes_.BuildIfDue(file, best.column, scans_, ScansToWait(position)) &&
            Read(position, best) == Outcome::kFound;
   }
@@ -149,8 +150,8 @@ class IndexLookup {
     bool is_waiting = false;
     for (size_t index = 0; index < files.size() && !(is_waiting && !IsLarge(files[index])); ++index) {
       if (indexes_.Read(files[index], {.column = key.column}, {}) == Outcome::kFound) continue;
-      const bool is_built =
-          indexes_.BuildIfDue(files[index], key.column, scans_, IsLarge(files[index]) ? ScansToWait(index) : 0);
+      const bool is_built = may_build_ && indexes_.BuildIfDue(files[index], key.column, scans_,
+                                                              IsLarge(files[index]) ? ScansToWait(index) : 0);
       (is_built ? has_built : is_waiting) = true;
     }
     return has_built && !is_waiting;
@@ -191,6 +192,7 @@ class IndexLookup {
   const delta::Snapshot& table_;
   const std::vector<size_t>& columns_;
   int64_t scans_;
+  bool may_build_;
   duck::Database& database_;
   const Thresholds& thresholds_;
   FileIndexes indexes_;
