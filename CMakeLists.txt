@@ -40,7 +40,7 @@ mlv_folder(project USES base storage duck sql plan delta engine lake write state
            PRIVATELY tomlplusplus::tomlplusplus)
 mlv_folder(exchange USES base storage sql plan lake runs schedule statements project
            PRIVATELY ICU::uc tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
-mlv_folder(server USES base storage sql delta formats lake view runs ingest refresh pipeline report lineage schedule
+mlv_folder(server USES base storage sql delta lake view runs ingest refresh pipeline report lineage schedule
            statements project
            PRIVATELY OpenSSL::SSL Thrift::thrift)
 mlv_folder(cli USES base storage duck sql plan engine formats lake write runs ingest refresh pipeline report lineage diff trace erase notify

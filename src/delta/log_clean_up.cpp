@@ -55,7 +55,9 @@ void DeleteEntriesBefore(const storage::Place& table, Version version, int64_t c
   for (const storage::Entry& entry : folder.List({.first = VersionPrefix(0), .end = first_kept})) {
     if (!entry.is_folder && !spared.contains(entry.name)) folder.Child(entry.name).Delete();
   }
-  for (const storage::Entry& entry : folder.List(storage::NamesStartingWith("."))) {
+  // MinIO refuses a prefix that ends in "/.".
+  for (const storage::Entry& entry : folder.List({.end = VersionPrefix(0)})) {
+    if (!entry.name.starts_with('.')) continue;
     const storage::Place file = folder.Child(entry.name);
     const bool is_checksum = entry.name.starts_with(".0") && entry.name.ends_with(".crc");
     if (is_checksum ? entry.name.substr(1) < first_kept : entry.name.ends_with(".tmp") && WasWrittenBy(file, cutoff)) {

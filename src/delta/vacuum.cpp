@@ -84,6 +84,15 @@ void ListVisibleFiles(const storage::Place& folder, std::vector<storage::Place>&
   }
 }
 
+// The name of a partition's folder is a value of its rows.
+void DeleteEmptyFolders(const storage::Place& folder) {
+  for (const storage::Entry& entry : folder.List()) {
+    if (!entry.is_folder || entry.is_link || IsHidden(entry)) continue;
+    DeleteEmptyFolders(folder.Child(entry.name));
+    folder.Child(entry.name).Delete();
+  }
+}
+
 // The files of the commits from the snapshot's backwards, for as long as they are `wanted` and in the log.
 NamedFiles FilesOfRecentCommits(const Snapshot& snapshot, const std::function<bool(const Commit&)>& wanted) {
   NamedFiles files(snapshot.location());
@@ -180,9 +189,9 @@ std::vector<storage::Place> DeleteFilesBefore(const Log& log, const Snapshot& fi
     return IsNamedLikeOurData(file.name()) || ModifiedMicros(file) < NowMicros() - kMicrosPerDay;
   });
   for (const storage::Place& file : files) {
-    if (std::ranges::count(spared, file) > 0) continue;
-    for (storage::Place place = file; place != table; place = place.Parent()) place.Delete();
+    if (std::ranges::count(spared, file) == 0) file.Delete();
   }
+  DeleteEmptyFolders(table);
   DeleteAbandonedStaging(table);
   // Deletion vectors hold no values.
   std::erase_if(spared, [&](const storage::Place& file) {

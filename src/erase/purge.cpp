@@ -145,7 +145,7 @@ lake::ObjectPtr BlankOldMessages(lake::Lake& lake, const Scope& scope, int64_t s
     const auto is_it = [&](const Subject& subject) { return subject.lake == &lake && subject.name == object->name; };
     if (std::ranges::none_of(scope.subjects, is_it)) others.push_back({Value(object->name.ToString())});
   }
-  const lake::ObjectPtr table = lake::MakeObject(lake, ledger.name, ledger.snapshot);
+  lake::ObjectPtr table = lake::MakeObject(lake, ledger.name, ledger.snapshot);
   trace::Finder finder(lake.engine(), since_micros);
   const plan::PlanPtr rows = finder.Hold(
       plan::BindOwnQuery("SELECT * FROM ledger ANTI JOIN others ON SchemaName || '.' || MLVName = other "

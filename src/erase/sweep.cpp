@@ -155,6 +155,12 @@ class Sweeper {
       lake::Catalog catalog(*subject.lake);
       const int64_t deleted = result.rows_deleted;
       result = refresh::RefreshView(catalog, run, subject.name, refresh::Mode::kAutomatic);
+      // A rebuild replaces all rows, and only those that it does not bring back count as erased.
+      if (result.policy == lake::Policy::kFull) {
+        const int64_t replaced = std::min(result.rows_deleted, result.rows_inserted);
+        result.rows_deleted -= replaced;
+        result.rows_inserted -= replaced;
+      }
       result.rows_deleted += deleted;
       if (result.error) throw Error(*result.error);
     };

@@ -16,7 +16,8 @@ ERASE = ("erase", "people", "--where", f"email = '{SECRET}'", "--yes")
 
 LAKE = f"""
     CREATE TABLE people (id INT, email STRING, country STRING)
-      TBLPROPERTIES (delta.enableDeletionVectors = true, delta.enableChangeDataFeed = true, delta.checkpointInterval = 2);
+      TBLPROPERTIES (delta.enableDeletionVectors = true, delta.enableChangeDataFeed = true,
+        delta.checkpointInterval = 2);
     INSERT INTO people VALUES (1, '{SECRET}', 'FR'), (2, 'bob@x.org', 'FR'), (3, 'cy@x.org', 'KE');
     CREATE TABLE orders AS SELECT id, int(id % 3 + 1) AS person, id - 2 AS total FROM range(9);
     CREATE MATERIALIZED LAKE VIEW sales (CHECK (total > 0) ON MISMATCH DROP) PARTITIONED BY (email) AS
@@ -142,14 +143,15 @@ def test_rows_that_were_deleted_or_have_expired_are_erased_too(mlv):
     [
         "STREAMING TABLE people AS SELECT * FROM STREAM(events) WITH (skipChangeCommits)",
         "STREAMING TABLE people FLOW AUTO CDC FROM STREAM(events) WITH (skipChangeCommits) KEYS (id) SEQUENCE BY day",
-        "STREAMING TABLE people FLOW AUTO CDC FROM SNAPSHOT (SELECT * FROM events WHERE day = 2) KEYS (id) STORED AS SCD TYPE 2",
+        "STREAMING TABLE people FLOW AUTO CDC FROM SNAPSHOT (SELECT * FROM events WHERE day = 2) "
+        "KEYS (id) STORED AS SCD TYPE 2",
         "MATERIALIZED LAKE VIEW people FROZEN WHERE (day < 9) AS TABLE events",
     ],
 )
 @pytest.mark.parametrize("target", ["people", "events"])
 def test_history_is_erased_from_directly_or_through_its_source(mlv, definition, target):
-    mlv.sql(f"""CREATE TABLE events AS
-                  SELECT * FROM VALUES (1, 'old@x.org', 1), (1, '{SECRET}', 2), (2, 'bob@x.org', 2) AS t (id, email, day);
+    mlv.sql(f"""CREATE TABLE events (id INT, email STRING, day INT);
+                INSERT INTO events VALUES (1, 'old@x.org', 1), (1, '{SECRET}', 2), (2, 'bob@x.org', 2);
                 CREATE {definition}""")
     erase = ("erase", target, *ERASE[2:])
     if target == "people":
@@ -163,9 +165,11 @@ def test_history_is_erased_from_directly_or_through_its_source(mlv, definition, 
 
 
 def test_rows_that_others_share_stay(mlv):
-    mlv.sql(f"""CREATE TABLE people AS SELECT * FROM VALUES ('{SECRET}', 'FR'), ('bob@x.org', 'FR') AS t (email, country);
+    mlv.sql(f"""CREATE TABLE people AS
+          SELECT * FROM VALUES ('{SECRET}', 'FR'), ('bob@x.org', 'FR') AS t (email, country);
         CREATE STREAMING TABLE countries AS SELECT country FROM STREAM(people);
-        CREATE MATERIALIZED LAKE VIEW totals FROZEN WHERE (true) AS SELECT country, count(*) AS n FROM people GROUP BY 1""")
+        CREATE MATERIALIZED LAKE VIEW totals FROZEN WHERE (true) AS
+          SELECT country, count(*) AS n FROM people GROUP BY 1""")
     (doubt,) = mlv.json(*ERASE, status=1)["unreached"]
     assert doubt.startswith("dbo.totals")
     assert (mlv.rows("TABLE countries"), mlv.rows("TABLE totals")) == ([["FR"]], [["FR", 2]])
@@ -174,7 +178,8 @@ def test_rows_that_others_share_stay(mlv):
 @pytest.mark.parametrize(
     "definition",
     [
-        "MATERIALIZED LAKE VIEW people USING OneLake_Files OPTIONS (format = 'csv', path = '{}', header = 'true') AS {}",
+        "MATERIALIZED LAKE VIEW people USING OneLake_Files OPTIONS (format = 'csv', path = '{}', "
+        "header = 'true') AS {}",
         "STREAMING TABLE people AS {1} FROM STREAM read_files('{0}', format => 'csv', header => true)",
     ],
 )
