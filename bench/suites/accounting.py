@@ -3,8 +3,7 @@
 from contextlib import ExitStack
 
 from ..arena import Arena
-from ..judges import expect
-from ..process import measure
+from ..process import expect, measure
 from ..timing import Contender
 from ..workloads.warehouse import Warehouse
 
