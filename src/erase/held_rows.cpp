@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/append.h"
 #include "base/text.h"
 #include "base/uuid.h"
@@ -184,6 +186,14 @@ Conditions RequirePushedDown(const view::BoundView& view, const NamedCondition& 
 }  // namespace
 
 bool HoldsData(const lake::Definition& view) { return view.keeps_history() || view.files || !view.folders.empty(); }
+
+bool HasRowsOfOtherFlows(const trace::ViewAsRead& view) {
+  const std::vector<lake::Flow>& flows = view.bound().definition.flows;
+  return std::ranges::any_of(view.record().history.value_or(lake::History()).flows, [&](const auto& taken) {
+    const auto flow = std::ranges::find(flows, taken.first, &lake::Flow::name);
+    return flow == flows.end() || flow->is_once;
+  });
+}
 
 void RequireErasable(const trace::ViewAsRead& view, const NamedCondition& condition) {
   if (!view.holdings().ingested.empty()) RequirePushedDown(view.bound(), condition);

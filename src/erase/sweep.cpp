@@ -194,6 +194,9 @@ class Sweeper {
       for (const lake::ObjectPtr& source : view.bound().sources) {
         if (erased_.contains(KeyOf(*source))) sources[source->rows] = erased_.at(KeyOf(*source));
       }
+      if (HasRowsOfOtherFlows(view)) {
+        for (auto& [table, erased] : sources) erased.condition.reset();
+      }
       erased_[KeyOf(*object)] =
           Derive(plan::MakeSelection(view.bound().plan, view.bound().columns()), sources, finder_);
       if (holds_rows) removal = EraseDerived(view, sources, finder_);

@@ -164,6 +164,18 @@ def test_history_is_erased_from_directly_or_through_its_source(mlv, definition, 
     mlv.run("verify")
 
 
+def test_the_same_value_from_another_source_stays(mlv):
+    mlv.sql("""CREATE TABLE east AS SELECT 7 AS id, 'ann' AS name; CREATE TABLE west AS SELECT 7 AS id, 'bob' AS name;
+        CREATE STREAMING TABLE visits;
+        CREATE FLOW east AS INSERT INTO visits BY NAME SELECT * FROM STREAM(east);
+        CREATE FLOW west AS INSERT INTO visits BY NAME SELECT * FROM STREAM(west)""")
+    mlv.run("erase", "east", "--where", "id = 7", "--yes")
+    assert mlv.rows("TABLE visits") == [[7, "bob"]]
+    mlv.sql("DROP FLOW west ON visits")
+    assert "dbo.visits: 1 row" in mlv.run("erase", "east", "--where", "id = 7", "--yes", status=1).stderr
+    assert mlv.rows("TABLE visits") == [[7, "bob"]]
+
+
 def test_rows_that_others_share_stay(mlv):
     mlv.sql(f"""CREATE TABLE people AS
           SELECT * FROM VALUES ('{SECRET}', 'FR'), ('bob@x.org', 'FR') AS t (email, country);
