@@ -39,6 +39,7 @@ void ShowAsJson(const erase::Outcome& outcome, std::string_view status) {
 
 void ShowAsTable(const erase::Outcome& outcome, bool is_done, Format format) {
   std::vector<Row> rows;
+  rows.reserve(outcome.effects.size());
   for (const erase::Effect& effect : outcome.effects) {
     rows.push_back({Value(effect.title), Value(effect.action), NumberOrNull(effect.rows),
                     Value(fmt::format("{} to {}", effect.first_version, effect.last_version))});

@@ -44,7 +44,7 @@ int64_t ReceiveFile(const Call& call, const storage::Place& draft) {
   int64_t size = 0;
   const bool is_whole = !call.request.read_body || call.request.read_body([&](std::string_view bytes) {
     size += std::ssize(bytes);
-    return size <= most_bytes && file.write(bytes.data(), std::ssize(bytes)).good();
+    return size <= most_bytes && (file << bytes).good();
   });
   file.close();
   if (size > most_bytes) ThrowUploadTooLarge(most_bytes);

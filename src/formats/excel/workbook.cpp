@@ -125,8 +125,8 @@ void Workbook::Parse(std::string_view part, pugi::xml_document& document) const 
   if (std::ranges::count(parts_, part) == 0) return;
   std::string xml;
   Extract(part, [&](std::string_view bytes) {
-    if ((xml += bytes).size() > kMostXmlBytes)
-      RefuseOverLimit(name_, "its texts take more than 512 MB", "Save it as CSV.");
+    xml += bytes;
+    if (xml.size() > kMostXmlBytes) RefuseOverLimit(name_, "its texts take more than 512 MB", "Save it as CSV.");
   });
   if (!document.load_buffer(xml.data(), xml.size(), kXmlOptions)) RefuseDamage();
 }
@@ -185,7 +185,8 @@ void Workbook::Read(const Sheet& sheet, const std::function<void(const SheetRow&
   bool is_in_rows = false;
   Extract(sheet.part, [&](std::string_view bytes) {
     ThrowIfCancelled();
-    if ((xml += bytes).size() > kLongestRow) RefuseOverLimit(name_, "a row of the sheet is too long");
+    xml += bytes;
+    if (xml.size() > kLongestRow) RefuseOverLimit(name_, "a row of the sheet is too long");
     if (!is_in_rows) {
       const size_t tag_end = xml.find('>', std::min(xml.find("sheetData"), xml.size()));
       is_in_rows = tag_end != std::string::npos;

@@ -8,8 +8,8 @@
 #include "formats/files/zip_archive.h"
 
 namespace pugi {
-class xml_document;
-class xml_node;
+class xml_document;  // NOLINT(readability-identifier-naming): the library's name
+class xml_node;      // NOLINT(readability-identifier-naming): the library's name
 }  // namespace pugi
 
 namespace mlv::formats {
