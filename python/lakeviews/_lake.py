@@ -9,7 +9,7 @@ from ._errors import RefreshError
 from ._fabric import locate
 from ._lineage import Lineage, parse_lineage
 from ._program import Outcome
-from ._pyspark.text import Parameters, with_parameters
+from ._pyspark.text import Parameters, quote_path, split_name, with_parameters
 from ._runs import Run, parse_run
 from ._session import Session
 from ._tables import read_listing, write_frame
@@ -135,10 +135,9 @@ class Lake:
         rows_of: str | None = None,
     ) -> "pa.Table":
         """The findings of `mlv trace`, or with `rows_of` all the traced rows of that table or view."""
-        options = [f"--where={where}", f"--limit={limit}"]
-        options += [] if kind == "sources" else [f"--{kind}"]
-        options += [] if rows_of is None else [f"--rows-of={rows_of}"]
-        return read_listing(self._json("trace", *options, "--", name))
+        word = {"sources": "", "forward": "FORWARD", "history": "HISTORY", "rejected": "REJECTED"}[kind]
+        end = f"LIMIT {limit:d}" if rows_of is None else f"ROWS OF {quote_path(split_name(rows_of))}"
+        return self.sql(f"TRACE {word} {quote_path(split_name(name))} WHERE ({where}\n) {end}")
 
     def runs(self, limit: int = 20) -> "pa.Table":
         """The newest first."""

@@ -43,6 +43,7 @@ test("a workbook becomes a view of its folder, which takes a later file", async 
   await expect(page.getByRole("note")).toContainText("Passed over the title");
   await page.getByRole("combobox", { name: "Kind" }).selectOption("view");
   await button(page, "Load").click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("bronze.accounts");
   await expect(page.getByRole("row").nth(2)).toContainText("2024-02-29Rent-300.00");
 
   await goTo(page, "Load files");

@@ -118,7 +118,7 @@ TEST_F(InputTest, TypesLoseNothing) {
 }
 
 TEST_F(InputTest, SaysWhySeemingNumbersAndDatesStayText) {
-  for (const std::string value : {"4-Mar-24", "03/04/24", "12 kg", "€5", "(7.25)", "007"}) {
+  for (const std::string value : {"4-Mar-24", "03/04/24", "12 kg", "€5", "(7)", "007"}) {
     EXPECT_THAT(Inspect({Write("a\n" + value)}).notes, ElementsAre(HasSubstr(value)));
   }
   EXPECT_THAT(Inspect({Write("a\n1\nn/a\n2")}).notes, ElementsAre(HasSubstr("'n/a'")));
