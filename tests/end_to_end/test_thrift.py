@@ -129,7 +129,9 @@ def test_a_statement_runs_in_the_background_until_it_is_cancelled_or_timed_out(m
     server = serve("--sql-port", "0", "--max-queries", "1")
     connection = connect_pyhive(server)
     running, waiting = connection.cursor(), connection.cursor()
-    running.execute(ENDLESS, async_=True)
+    running.execute(f"CREATE SCHEMA started; {ENDLESS}", async_=True)
+    # Otherwise the second statement may get the one worker first.
+    wait_for((mlv.lake / "Tables/started").exists)
     waiting.execute("CREATE TABLE t AS SELECT 1 AS n", async_=True)
     for cursor in (waiting, running):
         cursor.cancel()
@@ -138,7 +140,7 @@ def test_a_statement_runs_in_the_background_until_it_is_cancelled_or_timed_out(m
     request = ttypes.TExecuteStatementReq(connection.sessionHandle, ENDLESS, queryTimeout=1)
     assert connection.client.ExecuteStatement(request).status.sqlState == "HYT00"
     waiting.execute("CREATE TABLE t AS SELECT 1 AS n", async_=True)
-    assert waiting.poll().operationState == State.FINISHED_STATE
+    wait_for(lambda: waiting.poll().operationState == State.FINISHED_STATE)
     assert waiting.fetch_logs() == ["created table dbo.t with 1 row"]
 
 
