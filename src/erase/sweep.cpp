@@ -170,7 +170,12 @@ class Sweeper {
     refresh();
     const lake::ObjectPtr view = lake::Catalog(*subject.lake).Get(subject.name);
     const bool holds_rows = subject.is_target || view->RequireDefinition().keeps_history();
-    if (!condition_ || (!holds_rows && !needs_rows_) || view->RequireDefinition().is_spark_only) return;
+    if (!condition_ || (!holds_rows && !needs_rows_)) return;
+    if (view->RequireDefinition().is_spark_only) {
+      if (holds_rows)
+        swept_.unreached.push_back(subject.title + ": its frozen rows, since only Spark can run its query");
+      return;
+    }
     write::RetryOnConflict([&] { result.rows_deleted += EraseFromHoldings(subject, holds_rows); });
     if (!holds_rows) return;
     refresh();
