@@ -20,6 +20,7 @@
 #include "write/failure_folders.h"
 #include "write/record_commit.h"
 #include "write/row_edit.h"
+#include "write/upkeep.h"
 
 namespace mlv::erase {
 namespace {
@@ -83,11 +84,7 @@ lake::Record SealRecord(lake::Catalog& catalog, const lake::Object& view, const 
 void RewriteFilesWithVectors(write::StagedCommit& commit) {
   std::vector<delta::AddFile> files = commit.base()->files();
   std::erase_if(files, [](const delta::AddFile& file) { return !file.deletion_vector; });
-  if (files.empty()) return;
-  std::vector<delta::AddFile> copies = commit.Copy(files);
-  for (delta::AddFile& file : copies) file.data_change = false;
-  for (const delta::AddFile& file : files) commit.transaction().Remove(file, false);
-  commit.transaction().Add(std::move(copies));
+  if (!files.empty()) write::StageCompaction(commit, files);
 }
 
 }  // namespace

@@ -11,6 +11,8 @@
 #include "lake/graph.h"
 #include "lake/layout.h"
 #include "lake/links.h"
+#include "write/dropped.h"
+#include "write/undo.h"
 
 namespace mlv::erase {
 namespace {
@@ -54,10 +56,10 @@ std::vector<Retired> ListRetired(lake::Lake& lake) {
       }
     }
   };
-  const storage::Place drops = lake::StateFolder(lake.root()).Child("dropped");
+  const storage::Place drops = write::FolderOfDrops(lake);
   for (const storage::Entry& entry : drops.List())
     add(drops.Child(entry.name), drops.Child(entry.name), "the dropped ");
-  const storage::Place runs = lake::StateFolder(lake.root()).Child("undo");
+  const storage::Place runs = write::FolderOfUndo(lake);
   for (const storage::Entry& entry : runs.List()) {
     const storage::Place run = runs.Child(entry.name);
     for (const char* part : {"removed", "taken"})

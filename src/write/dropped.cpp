@@ -17,9 +17,10 @@
 #include "lake/record.h"
 
 namespace mlv::write {
-namespace {
 
 storage::Place FolderOfDrops(const lake::Lake& lake) { return lake::StateFolder(lake.root()).Child("dropped"); }
+
+namespace {
 
 /// The folder <time of the drop>_<time of expiry>_<random id>, which holds <schema>/<name>.
 struct Drop {

@@ -28,4 +28,7 @@ std::vector<DroppedTable> ListDropped(lake::Lake& lake);
 /// Deletes for good the dropped tables that have expired.
 void DeleteExpiredDrops(lake::Lake& lake);
 
+/// The folder that holds them all.
+storage::Place FolderOfDrops(const lake::Lake& lake);
+
 }  // namespace mlv::write

@@ -6,11 +6,8 @@
 #include "lake/layout.h"
 
 namespace mlv::write {
-namespace {
 
 storage::Place FolderOfUndo(const lake::Lake& lake) { return lake::StateFolder(lake.root()).Child("undo"); }
-
-}  // namespace
 
 storage::Place UndoFile(const lake::Lake& lake, const std::string& run_id) {
   return FolderOfUndo(lake).Child(lake::FoldNamePart(run_id)).Child("steps.json");

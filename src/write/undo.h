@@ -23,4 +23,7 @@ std::vector<PublicationStep> ReadUndo(const lake::Lake& lake, const std::string&
 inline constexpr int kDaysOfUndo = 7;
 void DeleteOldUndo(const lake::Lake& lake, int64_t now_micros);
 
+/// The folder that holds them all.
+storage::Place FolderOfUndo(const lake::Lake& lake);
+
 }  // namespace mlv::write

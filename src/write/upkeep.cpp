@@ -101,6 +101,15 @@ std::vector<std::string> WarnOfPassingSizeLimit(lake::Lake& lake, const delta::S
 
 }  // namespace
 
+std::vector<delta::AddFile> StageCompaction(StagedCommit& commit, const std::vector<delta::AddFile>& files,
+                                            const std::vector<std::string>& sort_columns) {
+  std::vector<delta::AddFile> copies = commit.Copy(files, sort_columns);
+  for (delta::AddFile& file : copies) file.data_change = false;
+  for (const delta::AddFile& file : files) commit.transaction().Remove(file, false);
+  commit.transaction().Add(copies);
+  return copies;
+}
+
 std::vector<delta::AddFile> Compact(lake::Lake& lake, const delta::SnapshotPtr& table,
                                     const std::vector<delta::AddFile>& files,
                                     const std::vector<std::string>& sort_columns) {
@@ -109,10 +118,7 @@ std::vector<delta::AddFile> Compact(lake::Lake& lake, const delta::SnapshotPtr& 
   const lake::EngineKind engine =
       properties.contains(lake::kFormatProperty) ? lake::EngineOf(properties) : lake::EngineKind::kEmbedded;
   StagedCommit commit(lake, table->location(), table, &lake.engine(engine, {}));
-  std::vector<delta::AddFile> copies = commit.Copy(files, sort_columns);
-  for (delta::AddFile& file : copies) file.data_change = false;
-  for (const delta::AddFile& file : files) commit.transaction().Remove(file, false);
-  commit.transaction().Add(copies);
+  std::vector<delta::AddFile> copies = StageCompaction(commit, files, sort_columns);
   commit.transaction().SetOperation(
       "OPTIMIZE", {},
       {{"numAddedFiles", std::to_string(copies.size())}, {"numRemovedFiles", std::to_string(files.size())}});

@@ -18,6 +18,12 @@ std::vector<delta::AddFile> Compact(lake::Lake& lake, const delta::SnapshotPtr& 
                                     const std::vector<delta::AddFile>& files,
                                     const std::vector<std::string>& sort_columns = {});
 
+class StagedCommit;
+
+/// The same as part of a commit that the caller completes.
+std::vector<delta::AddFile> StageCompaction(StagedCommit& commit, const std::vector<delta::AddFile>& files,
+                                            const std::vector<std::string>& sort_columns = {});
+
 struct Vacuumed {
   delta::VacuumResult result;
   /// The view that needs the oldest version, if expired files were kept for its sake.
