@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import signal
 from urllib.parse import unquote
 
 import pyarrow as pa
@@ -104,24 +105,31 @@ def test_no_file_keeps_the_rows_and_views_go_on_incrementally(lake):
 
 def test_an_erasure_that_is_killed_is_resumed(template, tmp_path, long):
     def erase_with(**fault):
+        """Erases in a new copy of the lake, and gives that copy, the exit status and the number of steps taken."""
         shutil.rmtree(tmp_path / "lake", ignore_errors=True)
         mlv = Mlv(shutil.copytree(template, tmp_path / "lake"))
+        trace = tmp_path / "steps"
+        trace.write_text("")
         variables = {"LD_PRELOAD": PROGRAM.with_name("libfile_faults.so"), "FAULT_FOLDER": mlv.lake}
-        killed = mlv.run(*ERASE, status=None, env=variables | fault).returncode == -9
-        assert killed == ("FAULT_KIND" in fault)
-        return mlv
+        status = mlv.run(*ERASE, status=None, env=variables | {"FAULT_TRACE": trace} | fault).returncode
+        return mlv, status, len(trace.read_text().splitlines())
 
-    erase_with(FAULT_TRACE=tmp_path / "steps")
-    steps = range(len((tmp_path / "steps").read_text().splitlines()) - 3)
-    for step in steps if long else random.Random(1).sample(steps, 6):
+    steps = range(erase_with()[2])
+    chosen = steps if long else random.Random(1).sample(steps, 6)
+    kills = 0
+    for step in chosen:
         print(f"killed at step {step} of {len(steps)}")
-        mlv = erase_with(FAULT_KIND="kill", FAULT_STEP=step)
+        mlv, status, taken = erase_with(FAULT_KIND="kill", FAULT_STEP=step)
+        # Progress is written by the clock, so a quicker run has a few steps fewer, and may end before its kill.
+        assert status == (-signal.SIGKILL if taken > step else 0)
+        kills += status != 0
         assert set(ids(mlv, "people")) in ({1, 2, 3, 4, 5}, {2, 3, 5})
         # A schedule may come first.
         if step % 2:
             mlv.refresh()
         mlv.run(*ERASE)
         check_erased(mlv)
+    assert kills >= 0.8 * len(chosen)
 
 
 def test_rows_that_were_deleted_or_have_expired_are_erased_too(mlv):
