@@ -14,7 +14,9 @@ mlv_folder(plan USES base sql)
 mlv_folder(incremental USES base plan)
 mlv_folder(delta USES base storage duck PRIVATELY simdjson::simdjson roaring::roaring xxHash::xxhash)
 mlv_folder(kernels USES base duck plan PRIVATELY ICU::i18n ICU::uc OpenSSL::Crypto pugixml::pugixml xxHash::xxhash)
-mlv_folder(engine USES base storage duck plan delta kernels PRIVATELY ICU::i18n ICU::uc xxHash::xxhash)
+mlv_folder(engine USES base storage duck plan delta kernels
+           PRIVATELY ICU::i18n ICU::uc Snappy::snappy Thrift::thrift xxHash::xxhash)
+mlv_add_thrift(mlv_engine src/engine/files/parquet.thrift)
 mlv_folder(formats USES base storage duck sql plan engine
            PRIVATELY ICU::uc pugixml::pugixml simdjson::simdjson Compression::headers ${CMAKE_DL_LIBS})
 mlv_folder(lake USES base storage duck sql plan delta engine formats PRIVATELY xxHash::xxhash)

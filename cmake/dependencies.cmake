@@ -6,6 +6,7 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto SSL)
 find_package(pugixml REQUIRED)
 find_package(roaring REQUIRED)
 find_package(simdjson REQUIRED)
+find_package(Snappy REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_library(JEMALLOC_LIBRARY jemalloc REQUIRED)
@@ -31,3 +32,18 @@ foreach(header bzlib lzma zip zlib zstd)
   find_path(${header}_INCLUDE_DIR ${header}.h REQUIRED)
   target_include_directories(Compression::headers INTERFACE ${${header}_INCLUDE_DIR})
 endforeach()
+
+# Compiles the structs of a Thrift file, with the code that reads and writes them, into a target.
+find_program(THRIFT_COMPILER thrift REQUIRED)
+function(mlv_add_thrift target file)
+  cmake_path(GET file STEM name)
+  set(generated ${PROJECT_BINARY_DIR}/generated)
+  file(MAKE_DIRECTORY ${generated})
+  add_custom_command(OUTPUT ${generated}/${name}_types.cpp ${generated}/${name}_types.h
+                     COMMAND ${THRIFT_COMPILER} -out ${generated} --gen cpp:no_default_operators,moveable_types
+                             ${PROJECT_SOURCE_DIR}/${file}
+                     DEPENDS ${file})
+  target_sources(${target} PRIVATE ${generated}/${name}_types.cpp)
+  target_include_directories(${target} SYSTEM PRIVATE ${generated})
+  set_source_files_properties(${generated}/${name}_types.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -w)
+endfunction()

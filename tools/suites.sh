@@ -14,7 +14,8 @@ suite_browser() { browser --forbid-only; }
 
 suite_package() { test_package; }
 
-suite_sql() { "$build_dir/bin/sql_file_tests" tests/sql; }
+# The tests' tables are small, so the second pass takes the path of large ones.
+suite_sql() { "$build_dir/bin/sql_file_tests" tests/sql && "$build_dir/bin/sql_file_tests" --write-by-duckdb tests/sql; }
 
 suite_increments() { increments --count 20; }
 

@@ -62,6 +62,10 @@ struct Thresholds {
   int64_t interpreted_rows = 250'000;
   /// The interpreter reads files of up to so many rows whole, and keeps them for later steps.
   int64_t cached_scan_rows = 30'000;
+  /// A query whose rows are written is interpreted if it reads fewer rows than this.
+  int64_t interpreted_write_rows = 30'000;
+  /// Up to so many of the interpreter's rows are written without DuckDB, and without dictionaries.
+  int64_t small_file_rows = 4096;
 
   /// Side state in more files than this is merged.
   int64_t state_files = 16;

@@ -174,7 +174,7 @@ WrittenVectors WriteDeletionVectors(const storage::Place& table, std::span<const
     written.vectors.push_back(vector);
     content += BigEndian(bytes.size()) + bytes + BigEndian(Crc32(bytes));
   }
-  written.file.Replace(content);
+  written.file.PutNew(content);
   return written;
 }
 

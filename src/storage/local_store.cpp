@@ -96,6 +96,24 @@ bool RenameWithoutReplacing(const std::string& from, const std::string& to) {
   return true;
 }
 
+/// Syncs the file, but not its folder. An error names `destination`.
+void WriteNewFile(const std::string& path, std::string_view bytes, const std::string& destination) {
+  MakeFolders(FolderOf(path));
+  const Descriptor file(path, O_WRONLY | O_CREAT | O_EXCL);
+  if (!file.is_open()) ThrowSystem("write", destination);
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(file.number(), bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) ThrowSystem("write", destination);
+    if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
+  }
+  // The kernel's own stamp lags by up to a tick, which would date a commit before the statement that made it.
+  timespec now{};
+  ::clock_gettime(CLOCK_REALTIME, &now);
+  const std::array times{now, now};
+  ::futimens(file.number(), times.data());
+  if (::fsync(file.number()) != 0) ThrowSystem("write", destination);
+}
+
 // The durable content of `destination`, beside it under a hidden name until it is renamed.
 class Draft {
  public:
@@ -107,22 +125,7 @@ class Draft {
 
   const std::string& path() const { return path_; }
 
-  void Write(std::string_view bytes) const {
-    MakeFolders(FolderOf(path_));
-    const Descriptor file(path_, O_WRONLY | O_CREAT | O_EXCL);
-    if (!file.is_open()) ThrowSystem("write", destination_);
-    while (!bytes.empty()) {
-      const ssize_t count = ::write(file.number(), bytes.data(), bytes.size());
-      if (count < 0 && errno != EINTR) ThrowSystem("write", destination_);
-      if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
-    }
-    // The kernel's own stamp lags by up to a tick, which would date a commit before the statement that made it.
-    timespec now{};
-    ::clock_gettime(CLOCK_REALTIME, &now);
-    const std::array times{now, now};
-    ::futimens(file.number(), times.data());
-    if (::fsync(file.number()) != 0) ThrowSystem("write", destination_);
-  }
+  void Write(std::string_view bytes) const { WriteNewFile(path_, bytes, destination_); }
 
  private:
   std::string destination_;
@@ -239,6 +242,14 @@ class LocalStore final : public Store {
     draft.Write(bytes);
     if (::rename(draft.path().c_str(), path.c_str()) != 0) ThrowSystem("write", path);
     SyncPath(FolderOf(path));
+  }
+
+  void PutNew(const std::string& path, std::string_view bytes) override try {
+    WriteNewFile(path, bytes, path);
+    SyncPath(FolderOf(path));
+  } catch (const Error&) {
+    ::unlink(path.c_str());
+    throw;
   }
 
   bool ReplaceIf(const std::string& path, const std::optional<std::string>& before,

@@ -46,6 +46,7 @@ class Place {
   std::optional<std::string> ReadUnchanging() const;
   [[nodiscard]] PutOutcome PutIfAbsent(std::string_view bytes) const { return store_->PutIfAbsent(path_, bytes); }
   void Replace(std::string_view bytes) const { store_->Replace(path_, bytes); }
+  void PutNew(std::string_view bytes) const { store_->PutNew(path_, bytes); }
   [[nodiscard]] bool ReplaceIf(const std::optional<std::string>& before,
                                const std::optional<std::string>& after) const {
     return store_->ReplaceIf(path_, before, after);

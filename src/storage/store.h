@@ -110,6 +110,9 @@ class Store {
   [[nodiscard]] virtual PutOutcome PutIfAbsent(const std::string& path, std::string_view bytes) = 0;
   /// Atomic: a reader sees the old content or the new.
   virtual void Replace(const std::string& path, std::string_view bytes) = 0;
+  /// For a file with a name of its own, which nobody reads until a commit names it. It need not be atomic, so a crash
+  /// leaves no hidden draft of it, which a vacuum would not find.
+  virtual void PutNew(const std::string& path, std::string_view bytes) { Replace(path, bytes); }
   /// Gives one of the lake's documents in Files/_mlv the content `after`, but only if it has the content `before`.
   /// Empty stands for no file. On the local disk the caller holds a lock. In a cloud, where a lock can be lost, the
   /// store itself tests the condition.

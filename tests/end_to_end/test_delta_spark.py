@@ -40,15 +40,20 @@ VALUES = {
     "DATE": ["'0001-01-01'", "'9999-12-31'"],
     "TIMESTAMP": ["'1969-12-31 23:59:59.999999'", "'2024-01-01 12:00:00.654321'"],
     "TIMESTAMP_NTZ": ["'1500-01-01 00:00:00.000001'", "'2024-01-01 12:00:00'"],
+    "SMALLINT": ["-32768", "32767"],
+    "INT": ["-2147483647", "0"],
+    "DECIMAL(18,2)": ["'-9999999999999999.99'", "0.01"],
+    "DECIMAL(19,0)": ["'-9999999999999999999'", "-1"],
 }
 
 
-@pytest.mark.parametrize("partitioned", [False, True])
-def test_d3_d4_every_type_is_read_and_found_by_a_filter(mlv, spark, partitioned):
+@pytest.mark.parametrize("layout", ["", "CLUSTER BY (id)", "PARTITIONED BY ({})"])
+def test_d3_d4_every_type_is_read_and_found_by_a_filter(mlv, spark, layout):
+    """DuckDB writes the files of a clustered or partitioned view, however small it is."""
     names = [f"c{index}" for index in range(len(VALUES))]
     rows = [[f"CAST({values[row]} AS {kind})" for kind, values in VALUES.items()] for row in (0, 1)]
     values = ", ".join(f"(1, {', '.join(row)})" for row in rows)
-    layout = f"PARTITIONED BY ({', '.join(names)})" if partitioned else ""
+    layout = layout.format(", ".join(names))
     query = f"SELECT * FROM VALUES {values} AS t(id, {', '.join(names)})"
     mlv.sql(f"CREATE MATERIALIZED LAKE VIEW v {layout} AS {query}")
     assert len(spark.agreed_rows("v")) == 2

@@ -41,6 +41,8 @@ SMALL_THRESHOLDS = {
     "buffered_bytes": [0, 200, 1 << 24, 1 << 24],
     "interpreted_rows": [0, 8, 1000, 1000, 1000],
     "cached_scan_rows": [0, 3, 1000],
+    "interpreted_write_rows": [0, 0, 6, 1000],
+    "small_file_rows": [0, 2, 1000],
     "state_files": [0, 1, 2],
 }
 

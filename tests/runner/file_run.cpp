@@ -75,7 +75,8 @@ Report RunLines(const std::filesystem::path& file, const Lines& lines, RunOption
   std::filesystem::create_directories(folder.path() / "lake");
   Report report(file);
   std::vector<Block> blocks = SplitBlocks(lines);
-  const Thresholds thresholds = TakeThresholds(blocks, report);
+  Thresholds thresholds = TakeThresholds(blocks, report);
+  if (options.writes_by_duckdb) thresholds.interpreted_write_rows = 0;
   const std::filesystem::path indexes = folder.path() / "indexes";
   lake::Lake lake(
       {.location = folder.path() / "lake",

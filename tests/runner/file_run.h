@@ -11,6 +11,8 @@ struct RunOptions {
   bool fill = false;
   /// Give every query to the interpreter first, so that Spark's recorded results judge that too.
   bool interprets_all = false;
+  /// Have DuckDB write even a few rows, as it writes many.
+  bool writes_by_duckdb = false;
 };
 
 /// Runs a test file in a new lake.

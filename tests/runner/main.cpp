@@ -62,11 +62,13 @@ bool RunFiles(const Paths& files, RunOptions options) {
 
 int RunCommandLine(Lines arguments) {
   const RunOptions options{.fill = std::erase(arguments, "--fill") > 0,
-                           .interprets_all = std::erase(arguments, "--interpret") > 0};
+                           .interprets_all = std::erase(arguments, "--interpret") > 0,
+                           .writes_by_duckdb = std::erase(arguments, "--write-by-duckdb") > 0};
   const bool has_other_option = std::ranges::any_of(arguments, [](const auto& text) { return text.starts_with('-'); });
   if (has_other_option || (options.fill && arguments.empty())) {
     fmt::print(stderr,
-               "Usage: sql_file_tests [--interpret] [FILE|FOLDER...], or sql_file_tests --fill FILE|FOLDER...\n");
+               "Usage: sql_file_tests [--interpret] [--write-by-duckdb] [FILE|FOLDER...]\n"
+               "   or: sql_file_tests --fill FILE|FOLDER...\n");
     return 2;
   }
   if (arguments.empty()) arguments.emplace_back("tests/sql");

@@ -30,6 +30,8 @@ Thresholds ParseThresholds(const Block& block) {
       {"buffered_bytes", &thresholds.buffered_bytes},
       {"interpreted_rows", &thresholds.interpreted_rows},
       {"cached_scan_rows", &thresholds.cached_scan_rows},
+      {"interpreted_write_rows", &thresholds.interpreted_write_rows},
+      {"small_file_rows", &thresholds.small_file_rows},
       {"state_files", &thresholds.state_files},
   };
   for (const std::string& line : block.body) {

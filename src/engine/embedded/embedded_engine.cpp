@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "delta/statistics.h"
 #include "duck/quoting.h"
 #include "engine/embedded/damaged_files.h"
@@ -13,6 +15,7 @@
 #include "engine/embedded/row_checker.h"
 #include "engine/embedded/sql/expression_writer.h"
 #include "engine/embedded/sql/plan_writer.h"
+#include "engine/files/small_files.h"
 #include "engine/files/table_writer.h"
 #include "engine/interpreter/interpreter.h"
 #include "engine/sources.h"
@@ -59,6 +62,14 @@ std::optional<int64_t> CountInputRows(const plan::PlanPtr& plan) {
   return is_known ? std::optional(rows) : std::nullopt;
 }
 
+/// Whether the columns start with some that are stored as those of the target are.
+bool HasTypesOf(const plan::Columns& columns, const Schema& target) {
+  return std::ranges::equal(
+      std::span(columns).first(target.size()), target, {},
+      [](const plan::Column& column) { return duck::TypeName(column.type); },
+      [](const Field& field) { return duck::TypeName(field.type); });
+}
+
 bool IsSorted(const plan::Plan& node) {
   const bool keeps_order =
       node.As<plan::Project>() != nullptr || node.As<plan::Filter>() != nullptr || node.As<plan::Limit>() != nullptr;
@@ -80,9 +91,9 @@ class EmbeddedEngine final : public Engine {
   }
 
   WriteResult Write(const Query& query, const std::vector<RowCheck>& checks, const WriteTarget& target) override try {
-    return WriteWith(Dictionaries::kUse, query, checks, target);
+    std::optional<WriteResult> result = TryToWriteInterpreted(query, checks, target);
+    return result ? *std::move(result) : WriteWithDuckDb(query, checks, target);
   } catch (const Error& error) {
-    if (IsNegativeZeroAlarm(error)) return WriteWith(Dictionaries::kAvoid, query, checks, target);
     BlameDamagedFile(error, query.plan, database_);
     throw;
   }
@@ -123,6 +134,40 @@ class EmbeddedEngine final : public Engine {
   }
 
   std::string SqlOf(const Query& query) { return WriteQuery(OrderJoins(query, database_), database_); }
+
+  /// Returns nothing, having written nothing, where the interpreter declines or the query reads more than a few rows.
+  std::optional<WriteResult> TryToWriteInterpreted(const Query& query, const std::vector<RowCheck>& checks,
+                                                   const WriteTarget& target) {
+    if (CountInputRows(query.plan).value_or(INT64_MAX) >= thresholds().interpreted_write_rows ||
+        !TakesSmallFiles(target) || !HasTypesOf(query.plan->columns, target.schema()))
+      return std::nullopt;
+    RowChecker checker(checks, database_);
+    std::optional<WriteResult> result;
+    Interpret(checker.WithResults(query), database_, scan_cache_, [&](const duck::Batch& rows) {
+      const std::vector<uint32_t> kept = checker.Sift(rows);
+      result = checker.Result();
+      if (!kept.empty()) result->files = WriteBatch(rows, kept, target);
+    });
+    return result;
+  }
+
+  std::vector<delta::AddFile> WriteBatch(const duck::Batch& batch, std::span<const uint32_t> rows,
+                                         const WriteTarget& target) {
+    if (std::ssize(rows) <= thresholds().small_file_rows) {
+      if (std::optional<delta::AddFile> file = WriteSmallFile(batch, rows, target)) return {*std::move(file)};
+    }
+    const auto buffer = std::make_shared<duck::RowBuffer>(target.schema());
+    buffer->Append(batch, rows);
+    return WriteWithDuckDb({.plan = plan::MakeScan(std::make_shared<MemoryTable>(database_, buffer))}, {}, target)
+        .files;
+  }
+
+  WriteResult WriteWithDuckDb(const Query& query, const std::vector<RowCheck>& checks, const WriteTarget& target) try {
+    return WriteWith(Dictionaries::kUse, query, checks, target);
+  } catch (const Error& error) {
+    if (!IsNegativeZeroAlarm(error)) throw;
+    return WriteWith(Dictionaries::kAvoid, query, checks, target);
+  }
 
   WriteResult WriteWith(Dictionaries dictionaries, const Query& query, const std::vector<RowCheck>& checks,
                         const WriteTarget& target) {

@@ -170,4 +170,17 @@ std::vector<std::string> PathsForScan(const DeltaSource& source, std::span<const
   return paths;
 }
 
+std::vector<std::optional<std::string>> ReadWholeFiles(const DeltaSource& source,
+                                                       std::span<const delta::AddFile* const> files,
+                                                       duck::Database& database) {
+  const delta::Snapshot& table = *source.snapshot();
+  std::vector<std::optional<std::string>> contents;
+  for (const LocalCopyPtr& copy : FetchAhead(table, files, database)) {
+    const storage::Place file =
+        copy ? storage::Place::Parse(copy->path()) : delta::ResolvePath(table.location(), files[contents.size()]->path);
+    contents.push_back(file.IsLocal() ? file.Read() : std::nullopt);
+  }
+  return contents;
+}
+
 }  // namespace mlv::engine

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,5 +16,10 @@ namespace mlv::engine {
 /// from the user's cache, and it gets local copies. Of larger ones, the footers are fetched at once.
 std::vector<std::string> PathsForScan(const DeltaSource& source, std::span<const delta::AddFile* const> files,
                                       duck::Database& database);
+
+/// The bytes of each of these small files, by way of the same copies. Nothing for one that cannot be had.
+std::vector<std::optional<std::string>> ReadWholeFiles(const DeltaSource& source,
+                                                       std::span<const delta::AddFile* const> files,
+                                                       duck::Database& database);
 
 }  // namespace mlv::engine

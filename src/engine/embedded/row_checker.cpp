@@ -5,7 +5,6 @@
 
 #include <utility>
 
-#include "base/append.h"
 #include "duck/shared_objects.h"
 #include "engine/embedded/memory_table.h"
 #include "engine/embedded/sql/expression_writer.h"
@@ -19,23 +18,29 @@ RowChecker::RowChecker(const std::vector<RowCheck>& checks, duck::Database& data
   violations_.checks.resize(checks.size());
 }
 
-std::string RowChecker::WriteCheckedQuery(const Query& query) {
+Query RowChecker::WithResults(const Query& query) {
   dropped_ = std::make_shared<duck::RowBuffer>(plan::SchemaOf(*query.plan));
   plan::Expressions predicates;
   plan::Columns results;
-  std::vector<std::string> passes{"TRUE"};
   for (const RowCheck& check : checks_) {
     predicates.push_back(check.predicate);
     results.push_back(plan::NewColumn("passes", TypeId::kBoolean));
-    passes.push_back(ColumnName(results.back().id));
   }
+  return {.plan = plan::MakeExtension(query.plan, predicates, results), .clock_micros = query.clock_micros};
+}
+
+std::string RowChecker::WriteCheckedQuery(const Query& query) {
+  const Query tested = WithResults(query);
+  std::vector<std::string> passes{"TRUE"};
+  for (const plan::Column& result : std::span(tested.plan->columns).last(checks_.size()))
+    passes.push_back(ColumnName(result.id));
   const int64_t number = database_.objects().Lend(shared_from_this());
   const auto find = [&objects = database_.objects()](const duck::Batch& rows) {
     return objects.Get<RowChecker>(rows.columns[0].data<int64_t>()[0]);
   };
   std::vector<std::string> arguments{std::to_string(number)};
   std::vector<DataType> types{TypeId::kLong};
-  for (const plan::Column& column : Concatenate(results, query.plan->columns)) {
+  for (const plan::Column& column : tested.plan->columns) {
     arguments.push_back(ColumnName(column.id));
     types.push_back(column.type);
   }
@@ -52,7 +57,6 @@ std::string RowChecker::WriteCheckedQuery(const Query& query) {
        .result = TypeId::kBoolean,
        .is_volatile = true,
        .body = [find](const duck::Batch& rows, duck::Vector& keep) { find(rows)->CountPassing(rows, keep); }});
-  const Query tested{.plan = plan::MakeExtension(query.plan, predicates, results), .clock_micros = query.clock_micros};
   // The counting is in a projection: DuckDB would move a filter below joins, or reorder its terms.
   return fmt::format(
       "SELECT * FROM (SELECT *, CASE WHEN {} THEN mlv_count_passing({}) ELSE {}({}) END AS keep FROM ({})) WHERE keep",
@@ -65,32 +69,37 @@ void RowChecker::CountPassing(const duck::Batch& arguments, const duck::Vector& 
 }
 
 void RowChecker::CountViolating(const duck::Batch& arguments, const duck::Vector& keep) {
-  const std::scoped_lock lock(mutex_);
-  violations_.rows_processed += static_cast<int64_t>(arguments.size);
-  std::vector<uint32_t> dropped;
-  for (uint32_t row = 0; row < arguments.size; ++row) {
-    const bool is_dropped = CountViolationsOfRow(arguments, row);
-    if (is_dropped) dropped.push_back(row);
-    keep.data<bool>()[row] = !is_dropped && !failed_;
-  }
-  violations_.rows_dropped += std::ssize(dropped);
-  KeepDropped(arguments, dropped);
+  std::fill_n(keep.data<bool>(), arguments.size, false);
+  const duck::Batch rows{.size = arguments.size, .columns = {arguments.columns.begin() + 1, arguments.columns.end()}};
+  for (const uint32_t row : Sift(rows)) keep.data<bool>()[row] = true;
 }
 
-void RowChecker::KeepDropped(const duck::Batch& arguments, std::span<const uint32_t> rows) {
+std::vector<uint32_t> RowChecker::Sift(const duck::Batch& rows) {
+  const std::scoped_lock lock(mutex_);
+  violations_.rows_processed += static_cast<int64_t>(rows.size);
+  std::vector<uint32_t> kept;
+  std::vector<uint32_t> dropped;
+  for (uint32_t row = 0; row < rows.size; ++row) (CountViolationsOfRow(rows, row) ? dropped : kept).push_back(row);
+  violations_.rows_dropped += std::ssize(dropped);
+  KeepDropped(rows, dropped);
+  if (failed_) kept.clear();
+  return kept;
+}
+
+void RowChecker::KeepDropped(const duck::Batch& rows, std::span<const uint32_t> positions) {
   if (!dropped_) return;
-  const auto first = arguments.columns.begin() + 1 + std::ssize(checks_);
-  dropped_->Append({.size = arguments.size, .columns = {first, arguments.columns.end()}}, rows);
+  dropped_->Append(rows, positions);
   // The alternative is to run the whole query again, so this may take more memory than other held rows.
   constexpr int64_t kBuffers = 8;
   if (std::cmp_greater(dropped_->bytes(), kBuffers * database_.options().thresholds.buffered_bytes)) dropped_.reset();
 }
 
-bool RowChecker::CountViolationsOfRow(const duck::Batch& arguments, size_t row) {
+bool RowChecker::CountViolationsOfRow(const duck::Batch& rows, size_t row) {
+  const size_t width = rows.columns.size() - checks_.size();
   bool is_dropped = false;
   bool is_sampled = false;
   for (size_t index = 0; index < checks_.size(); ++index) {
-    const duck::Vector& passes = arguments.columns[index + 1];
+    const duck::Vector& passes = rows.columns[width + index];
     if (!passes.IsNull(row) && passes.data<bool>()[row]) continue;
     CheckOutcome& outcome = violations_.checks[index];
     ++outcome.violations;
@@ -98,8 +107,7 @@ bool RowChecker::CountViolationsOfRow(const duck::Batch& arguments, size_t row) 
     if (checks_[index].action != MismatchAction::kFail || outcome.violations > kSampleRows) continue;
     failed_ = true;
     if (!std::exchange(is_sampled, true)) {
-      const Row values = arguments.GetRow(row);
-      violations_.failed_rows.emplace_back(values.begin() + 1 + std::ssize(checks_), values.end());
+      violations_.failed_rows.emplace_back(rows.GetRow(row)).resize(width);
     }
     if (outcome.examples.size() < kExampleRows) outcome.examples.push_back(violations_.failed_rows.back());
   }

@@ -21,16 +21,22 @@ class RowChecker : public std::enable_shared_from_this<RowChecker> {
   /// this object lives. After a check that fails has been violated it keeps no more rows, and only counts.
   std::string WriteCheckedQuery(const Query& query);
 
+  /// The query's rows, with the result of each check after its columns.
+  Query WithResults(const Query& query);
+
+  /// Takes all rows of such a query instead, and gives the positions of those to keep.
+  std::vector<uint32_t> Sift(const duck::Batch& rows);
+
   /// Everything but the files.
   WriteResult Result() const;
 
  private:
   void CountPassing(const duck::Batch& arguments, const duck::Vector& keep);
-  /// Takes this checker's number, the result of each check, then the row.
+  /// Takes this checker's number, then a row with its results.
   void CountViolating(const duck::Batch& arguments, const duck::Vector& keep);
   /// Says whether the row is dropped.
-  bool CountViolationsOfRow(const duck::Batch& arguments, size_t row);
-  void KeepDropped(const duck::Batch& arguments, std::span<const uint32_t> rows);
+  bool CountViolationsOfRow(const duck::Batch& rows, size_t row);
+  void KeepDropped(const duck::Batch& rows, std::span<const uint32_t> positions);
 
   const std::vector<RowCheck>& checks_;
   duck::Database& database_;

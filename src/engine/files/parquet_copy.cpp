@@ -62,12 +62,16 @@ int64_t BufferedBytes(const DataType& type) {
 
 }  // namespace
 
-Value ParseBound(const std::string& text, const DataType& type) {
+bool KeepsBounds(const DataType& type) {
   // DuckDB leaves NaN out of the bounds, and reports one only in a file's last row group. To Spark it is the highest
   // value.
-  if (type.IsFloating()) return {};
+  if (type.IsFloating()) return false;
   // It gives BINARY bounds in hex, and merges those of a 128-bit DECIMAL's row groups in the wrong order.
-  if (type.Is(TypeId::kBinary) || (type.Is(TypeId::kDecimal) && type.precision() > kDigitsOfBigint)) return {};
+  return !type.Is(TypeId::kBinary) && (!type.Is(TypeId::kDecimal) || type.precision() <= kDigitsOfBigint);
+}
+
+Value ParseBound(const std::string& text, const DataType& type) {
+  if (!KeepsBounds(type)) return {};
   // Parsing would take a date before the year 1 for one after it.
   if (type.IsDatetime() && text.find("(BC)") != std::string::npos) return {};
   return ParseValue(text, type).value_or(Value());

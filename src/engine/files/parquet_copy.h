@@ -21,6 +21,9 @@ struct CopiedFile {
   std::map<std::string, std::string> keys;
 };
 
+/// Whether the statistics of a file have the lowest and the highest value of a column of this type.
+bool KeepsBounds(const DataType& type);
+
 /// A column's lowest or highest value as DuckDB reports it; NULL where that cannot be trusted.
 Value ParseBound(const std::string& text, const DataType& type);
 

@@ -4,13 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include "delta/columns.h"
 #include "delta/paths.h"
 #include "engine/embedded/delta_scan.h"
 #include "engine/index/cell_layout.h"
+#include "engine/interpreter/small_scans.h"
 
 namespace mlv::engine {
 namespace {
@@ -54,10 +54,11 @@ ScanCache::Entry ScanCache::Read(const DeltaSource& table, std::span<const size_
   Schema schema;
   for (const size_t column : entry.columns) schema.push_back(source.schema()[column]);
   const auto rows = std::make_shared<duck::RowBuffer>(std::move(schema));
-  std::vector<size_t> all(positions.size());
-  std::iota(all.begin(), all.end(), 0);
-  duck::Connection(database_).Stream(ScanOfFilesSql(source, all, entry.columns, database_),
-                                     [&](const duck::Batch& batch) { rows->Append(batch); });
+  const std::vector<size_t> others = ReadSmallFiles(source, entry.columns, database_, *rows);
+  if (!others.empty()) {
+    duck::Connection(database_).Stream(ScanOfFilesSql(source, others, entry.columns, database_),
+                                       [&](const duck::Batch& batch) { rows->Append(batch); });
+  }
   entry.rows = rows;
   Add(entry);
   return entry;

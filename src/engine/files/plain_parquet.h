@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/data_type.h"
+#include "duck/column.h"
+
+// The simplest form of Parquet: one row group of flat columns, each a single page of values in the plain encoding.
+namespace mlv::engine {
+
+bool HasPlainEncoding(const DataType& type);
+
+/// The bytes of a file with these rows of the batch. The batch starts with the `stored` columns.
+std::string EncodePlainParquet(const Schema& stored, const duck::Batch& batch, std::span<const uint32_t> rows);
+
+/// Reads a file that EncodePlainParquet has made, and no other. It throws a std::exception where the bytes do not fit.
+class PlainParquetReader {
+ public:
+  /// The bytes must outlive it.
+  explicit PlainParquetReader(std::string_view bytes);
+
+  size_t row_count() const { return row_count_; }
+  duck::Column Read(size_t column, const DataType& type) const;
+
+ private:
+  size_t row_count_ = 0;
+  /// Each starts with the header of a column's page.
+  std::vector<std::string_view> pages_;
+};
+
+}  // namespace mlv::engine
