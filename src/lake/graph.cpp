@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/parallel.h"
 #include "base/text.h"
 
 namespace mlv::lake {
@@ -93,14 +94,27 @@ Graph Graph::Load(Lake& lake) {
   return Graph(catalog);
 }
 
+Graph::Graph(Catalog& catalog) {
+  std::vector<ObjectPtr> objects;
+  std::vector<Task> tasks;
+  DoInParallel(catalog.lake().root().parallelism(),
+               {[&] { tasks = ListTasks(catalog.lake()); }, [&] { objects = catalog.List(); }});
+  Link(catalog, objects, tasks, Extent::kUpstream);
+}
+
 Graph::Graph(Catalog& catalog, const std::vector<Task>& tasks, Extent extent) {
+  Link(catalog, catalog.List(), tasks, extent);
+}
+
+void Graph::Link(Catalog& catalog, const std::vector<ObjectPtr>& objects, const std::vector<Task>& tasks,
+                 Extent extent) {
   std::vector<ObjectName> listed;
   const auto add = [&](GraphNode node, std::vector<ObjectName> sources) {
     listed.push_back(node.name);
     node.sources = std::move(sources);
     nodes_[listed.back()] = std::move(node);
   };
-  for (const ObjectPtr& object : catalog.List())
+  for (const ObjectPtr& object : objects)
     add(MakeNode(object->name, object->kind, object->properties), SourcesOfObject(*object));
   for (const Task& task : tasks) add(MakeNode(task.name, ObjectKind::kTask, task.properties), SourcesOfTask(task));
   // The list grows meanwhile.

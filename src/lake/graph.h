@@ -32,7 +32,7 @@ enum class Extent : uint8_t {
 class Graph {
  public:
   static Graph Load(Lake& lake);
-  explicit Graph(Catalog& catalog) : Graph(catalog, ListTasks(catalog.lake()), Extent::kUpstream) {}
+  explicit Graph(Catalog& catalog);
   /// With these tasks in place of the lake's. What a task writes has it as a source.
   Graph(Catalog& catalog, const std::vector<Task>& tasks, Extent extent = Extent::kOneLake);
 
@@ -55,6 +55,7 @@ class Graph {
   std::vector<ObjectName> InDependencyOrder(const std::set<ObjectName>& names) const;
 
  private:
+  void Link(Catalog& catalog, const std::vector<ObjectPtr>& objects, const std::vector<Task>& tasks, Extent extent);
   void AddWriter(const Task& task);
 
   std::map<ObjectName, GraphNode> nodes_;

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/append.h"
 #include "base/clock.h"
+#include "base/parallel.h"
 #include "lake/ages.h"
 #include "refresh/check.h"
 #include "refresh/listing.h"
@@ -13,17 +15,13 @@ namespace mlv::pipeline {
 namespace {
 
 // Asking for each view apart would double the requests of a run that has nothing to do.
-void ForgetMendedFailures(const lake::Lake& lake, runs::LiveRun& run, const std::vector<lake::ViewResult>& results) {
-  try {
-    const std::set<lake::ObjectName> failures = write::ListFailures(lake);
-    for (const lake::ViewResult& result : results) {
-      if (result.policy == lake::Policy::kNone && result.status == lake::Status::kCompleted &&
-          failures.contains(result.name))
-        write::ForgetFailure(lake, result.name);
-    }
-  } catch (const Error& error) {
-    run.Warn("the samples of earlier failures could not be deleted: " + error.MessageWithoutValues());
+std::vector<std::string> ForgetMendedFailures(const lake::Lake& lake, const std::set<lake::ObjectName>& unchanged) try {
+  for (const lake::ObjectName& view : write::ListFailures(lake)) {
+    if (unchanged.contains(view)) write::ForgetFailure(lake, view);
   }
+  return {};
+} catch (const Error& error) {
+  return {"the samples of earlier failures could not be deleted: " + error.MessageWithoutValues()};
 }
 
 void DescribeAsItStands(lake::Catalog& catalog, lake::ViewResult& result) {
@@ -72,12 +70,22 @@ void WarnOfUpstream(lake::Catalog& catalog, const std::vector<lake::ViewResult>&
 }
 
 lake::RunResult FinishRun(lake::Catalog& catalog, runs::LiveRun& run, std::vector<lake::ViewResult> results) {
+  std::set<lake::ObjectName> unchanged;
   for (lake::ViewResult& result : results) {
-    if (result.status != lake::Status::kCompleted) DescribeAsItStands(catalog, result);
+    if (result.status != lake::Status::kCompleted) {
+      DescribeAsItStands(catalog, result);
+    } else if (result.policy == lake::Policy::kNone) {
+      unchanged.insert(result.name);
+    }
   }
-  ForgetMendedFailures(catalog.lake(), run, results);
   ForgetSensitiveRowsAfter(results, catalog, run);
-  return run.Finish(std::move(results));
+  std::vector<std::string> warnings;
+  lake::RunResult finished;
+  DoInParallel(catalog.lake().root().parallelism(),
+               {[&] { warnings = ForgetMendedFailures(catalog.lake(), unchanged); },
+                [&] { finished = run.Finish(std::move(results)); }});
+  Append(finished.warnings, warnings);
+  return finished;
 }
 
 }  // namespace mlv::pipeline

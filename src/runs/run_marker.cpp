@@ -133,8 +133,12 @@ RunProgress RunMarker::ReadProgress() const {
 void RunMarker::WriteProgress(const RunProgress& progress) const { progress_file().Replace(EncodeProgress(progress)); }
 
 void RunMarker::Delete() const {
-  DoInParallel(file_.parallelism(), {[&] { progress_file().DeleteFile(); }, [&] { cancel_file().DeleteFile(); }});
-  file_.DeleteFile();
+  progress_file().DeleteFile();
+  DeleteAfterProgress();
+}
+
+void RunMarker::DeleteAfterProgress() const {
+  DoInParallel(file_.parallelism(), {[&] { cancel_file().DeleteFile(); }, [&] { file_.DeleteFile(); }});
 }
 
 Registration::Registration(const RunContext& context, lake::Lake& lake, lake::RunOrigin origin)
@@ -152,12 +156,14 @@ Registration::Registration(const RunContext& context, lake::Lake& lake, lake::Ru
   } catch (const Error& error) {
     run.warnings.push_back(fmt::format("an interrupted run could not be entered in the ledger: {}", error.what()));
   }
-  lock = marker.file().Acquire();
+  lock = marker.file().Acquire(storage::LockWait::kFirst);
 }
 
 void Registration::Withdraw(const lake::Lake& lake) const {
-  const auto markers = LockMarkers(lake);
-  marker.Delete();
+  std::unique_ptr<storage::Lock> markers;
+  DoInParallel(lake.root().parallelism(),
+               {[&] { markers = LockMarkers(lake); }, [&] { marker.progress_file().DeleteFile(); }});
+  marker.DeleteAfterProgress();
 }
 
 std::unique_ptr<storage::Lock> LockMarkers(const lake::Lake& lake) {

@@ -27,6 +27,8 @@ class RunMarker {
   void WriteProgress(const RunProgress& progress) const;
   const lake::RunResult& run() const { return run_; }
   void Delete() const;
+  /// The same, once the progress file is gone.
+  void DeleteAfterProgress() const;
 
  private:
   lake::RunResult run_;

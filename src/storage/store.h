@@ -56,8 +56,9 @@ class Lock {
   virtual bool IsHeld() const { return true; }
 };
 
-/// A lock that some take with kShare, and so together, the others must take with kWaitForSharers.
-enum class LockWait : uint8_t { kWait, kGiveUp, kShare, kWaitForSharers };
+/// A lock that some take with kShare, and so together, the others must take with kWaitForSharers. kFirst is as kWait,
+/// for a name that is likely to be new, which saves a request.
+enum class LockWait : uint8_t { kWait, kFirst, kGiveUp, kShare, kWaitForSharers };
 
 /// For work that asks a remote store many things.
 inline constexpr size_t kRequestsAtOnce = 16;

@@ -11,6 +11,7 @@
 #include "base/calendar.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/uuid.h"
 #include "storage/remote/processes.h"
 
@@ -58,7 +59,9 @@ class Leases::Lease final : public Lock {
       if (is_deleted_at_end_) {
         leases_.requests_.Delete(key_);
       } else if (!is_lost_) {
-        leases_.requests_.PutIf(key_, "", {.if_tag = tag_});
+        const PutResult emptied = leases_.requests_.PutIf(key_, "", {.if_tag = tag_});
+        const std::scoped_lock lock(leases_.mutex_);
+        if (emptied.outcome == PutOutcome::kWritten) leases_.released_[key_] = emptied.tag;
       }
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it expires by itself
     }
@@ -119,11 +122,24 @@ bool Leases::IsFree(const std::optional<Download>& lease) const {
   return age > (requests_.options().lease.count() * kMicrosPerMilli) + kMicrosPerSecond;
 }
 
-std::unique_ptr<Leases::Lease> Leases::TryTake(const std::string& key, bool is_deleted_at_end) {
-  const std::optional<Download> old = is_deleted_at_end ? std::nullopt : requests_.Get(key);
-  if (!IsFree(old)) return nullptr;
+std::unique_ptr<Leases::Lease> Leases::TryTake(const std::string& key) {
+  const std::optional<Download> old = requests_.Get(key);
+  return IsFree(old) ? TryClaim(key, {.if_absent = !old, .if_tag = old ? old->tag : ""}) : nullptr;
+}
+
+// The store tests the condition, so a wrong guess only costs a request.
+std::unique_ptr<Leases::Lease> Leases::TryGuess(const std::string& key, LockWait wait) {
+  if (wait == LockWait::kFirst) return TryClaim(key, {.if_absent = true});
+  std::unique_lock lock(mutex_);
+  const auto released = released_.extract(key);
+  lock.unlock();
+  return released ? TryClaim(key, {.if_tag = released.mapped()}) : nullptr;
+}
+
+std::unique_ptr<Leases::Lease> Leases::TryClaim(const std::string& key, const PutCondition& condition,
+                                                bool is_deleted_at_end) {
   const int64_t now = NowMillis();
-  const PutResult result = requests_.PutIf(key, NewClaim(), {.if_absent = !old, .if_tag = old ? old->tag : ""});
+  const PutResult result = requests_.PutIf(key, NewClaim(), condition);
   if (result.outcome == PutOutcome::kUnknown) requests_.Fail("lock", key, "the store does not answer");
   if (result.outcome == PutOutcome::kTaken) return nullptr;
   return std::make_unique<Lease>(*this, key, result.tag, now, is_deleted_at_end);
@@ -132,7 +148,7 @@ std::unique_ptr<Leases::Lease> Leases::TryTake(const std::string& key, bool is_d
 // A sharer shows itself and then looks for a sole holder, who does the same the other way round, so one sees the other.
 std::unique_ptr<Lock> Leases::Share(const std::string& key) {
   while (true) {
-    std::unique_ptr<Lease> share = TryTake(FolderOfSharers(key) + NewUuid(), true);
+    std::unique_ptr<Lease> share = TryClaim(FolderOfSharers(key) + NewUuid(), {.if_absent = true}, true);
     if (share && IsFree(requests_.Get(key))) return share;
     share.reset();
     PollUntil([&] { return IsFree(requests_.Get(key)); });
@@ -150,17 +166,18 @@ bool Leases::HasSharers(const std::string& key) {
 
 std::unique_ptr<Lock> Leases::Acquire(const std::string& key, LockWait wait) {
   if (wait == LockWait::kShare) return Share(key);
-  std::unique_ptr<Lease> lease;
-  PollUntil([&] {
-    lease = TryTake(key, false);
-    return lease || wait == LockWait::kGiveUp;
-  });
+  std::unique_ptr<Lease> lease = TryGuess(key, wait);
+  if (wait == LockWait::kGiveUp) return lease ? std::move(lease) : TryTake(key);
+  // A lock is often a command's first write, so the store is tested while the lock is read.
+  if (!lease) DoInParallel(2, {[&] { lease = TryTake(key); }, [&] { requests_.RequireConditions(key); }});
+  if (!lease) PollUntil([&] { return (lease = TryTake(key)) != nullptr; });
   if (wait == LockWait::kWaitForSharers) PollUntil([&] { return !HasSharers(key); });
   return lease;
 }
 
 void Leases::Abandon(const std::string& key) {
   const std::scoped_lock lock(mutex_);
+  released_.erase(key);
   if (const auto held = held_.find(key); held != held_.end()) held->second->Abandon();
 }
 

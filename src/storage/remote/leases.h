@@ -24,7 +24,13 @@ class Leases {
  private:
   class Lease;
 
-  std::unique_ptr<Lease> TryTake(const std::string& key, bool is_deleted_at_end);
+  // These give null if the lock is held.
+  std::unique_ptr<Lease> TryTake(const std::string& key);
+  /// Tries without first reading the lock, if there is reason to expect what it holds.
+  std::unique_ptr<Lease> TryGuess(const std::string& key, LockWait wait);
+  std::unique_ptr<Lease> TryClaim(const std::string& key, const PutCondition& condition,
+                                  bool is_deleted_at_end = false);
+
   std::unique_ptr<Lock> Share(const std::string& key);
   bool IsFree(const std::optional<Download>& lease) const;
   bool HasSharers(const std::string& key);
@@ -32,6 +38,8 @@ class Leases {
   Requests& requests_;
   std::mutex mutex_;
   std::map<std::string, Lease*> held_;
+  /// The tag with which this process left each lock.
+  std::map<std::string, std::string> released_;
 };
 
 }  // namespace mlv::storage

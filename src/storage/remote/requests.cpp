@@ -9,6 +9,7 @@
 #include "base/append.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/uuid.h"
 
 namespace mlv::storage {
@@ -133,14 +134,18 @@ bool Requests::HonoursConditions(const std::string& probe) {
   std::string tag;
   Require("write", probe, [&] { return client_->Put(probe, "probe", {}, tag); });
   const auto is_refused = [&](const PutCondition& condition) {
-    const Answer answer = Try([&] { return client_->Put(probe, "overwritten", condition, tag); });
+    std::string new_tag;
+    const Answer answer = Try([&] { return client_->Put(probe, "overwritten", condition, new_tag); });
     if (answer.outcome != Outcome::kDone && answer.outcome != Outcome::kConditionFailed)
       Fail("write on condition", probe, answer.cause);
     return answer.outcome == Outcome::kConditionFailed;
   };
-  const bool honours = is_refused({.if_absent = true}) && is_refused({.if_tag = "0x8D0000000000000"});
+  bool tests_absence = false;
+  bool tests_tags = false;
+  DoInParallel(2, {[&] { tests_absence = is_refused({.if_absent = true}); },
+                   [&] { tests_tags = is_refused({.if_tag = "0x8D0000000000000"}); }});
   Send("delete", probe, [&] { return client_->Delete(probe); });
-  return honours;
+  return tests_absence && tests_tags;
 }
 
 }  // namespace mlv::storage
