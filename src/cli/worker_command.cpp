@@ -19,6 +19,7 @@
 #include "cli/interrupts.h"
 #include "cli/program.h"
 #include "cli/script.h"
+#include "duck/database.h"
 #include "lake/layout.h"
 #include "runs/journal.h"
 #include "runs/retention.h"
@@ -34,6 +35,7 @@ constexpr int64_t kMostKeptBytes = 256'000'000;
 /// A routine run is in the ledger after this long at most.
 constexpr int64_t kJournalMillis = 10'000;
 constexpr int64_t kExpiryMillis = 3'600'000;
+constexpr int64_t kFooterMillis = 60'000;
 
 /// Differs whenever the lake would be opened in another way.
 std::string DescribeOpening(const project::Target& target) {
@@ -62,6 +64,7 @@ class ResidentWorker {
       }
       if (!job || !goes_on) EnterRoutineRuns();
       if (job) parent_.Send(runs::MessageKind::kDone, goes_on ? runs::kTakesMoreJobs : "");
+      if (goes_on) ForgetOldFiles();
     }
   }
 
@@ -134,6 +137,13 @@ class ResidentWorker {
     }).detach();
   }
 
+  /// A table that is written every second has ever more files, and most are read only once.
+  void ForgetOldFiles() {
+    if (since_forgetting_.ElapsedMillis() < kFooterMillis || !options_.open_lake) return;
+    since_forgetting_ = {};
+    options_.open_lake->database().Restart();
+  }
+
   /// If this fails, the runs stay in the journal for the next attempt.
   void EnterRoutineRuns() try {
     if (!std::exchange(since_routine_run_, std::nullopt) || !options_.open_lake) return;
@@ -153,6 +163,7 @@ class ResidentWorker {
   /// Counts from the oldest one that this worker has left in the journal.
   std::optional<Stopwatch> since_routine_run_;
   std::optional<Stopwatch> since_expiry_;
+  Stopwatch since_forgetting_;
   /// The server hears of it with the next job.
   std::string upkeep_warning_;
 };

@@ -163,9 +163,9 @@ std::optional<TableChange> WithChangedFiles(const Log& log, TableChange change, 
 }
 
 // Null if the log no longer reaches back so far.
-SnapshotPtr FindVersion(const Log& log, Version version) {
+SnapshotPtr FindVersion(const Log& log, Version version, const SnapshotPtr& known) {
   try {
-    return log.AtVersion(version);
+    return log.AtVersion(version, known);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kDeltaVersionNotFound && error.code() != ErrorCode::kDeltaInvalidLog) throw;
     return nullptr;
@@ -182,12 +182,12 @@ std::optional<std::vector<Commit>> ReadCommitsSince(const Log& log, Version sinc
 }
 
 std::variant<TableChange, UnknownChange> ReadChange(const Log& log, const std::string& table_id, Version since,
-                                                    const SnapshotPtr& after) {
+                                                    const SnapshotPtr& after, const SnapshotPtr& known) {
   using enum UnknownChange::Cause;
   if (after->metadata().id != table_id) return UnknownChange{kOtherTable, "was replaced by another table"};
   if (after->version() < since) return UnknownChange{kEarlierVersion, "went back to an earlier version"};
   const std::optional<std::vector<Commit>> commits = ReadCommitsSince(log, since, *after);
-  const SnapshotPtr before = since == after->version() ? after : FindVersion(log, since);
+  const SnapshotPtr before = since == after->version() ? after : FindVersion(log, since, known);
   if (!commits || !before) {
     return UnknownChange{kGapInLog, fmt::format("no longer has version {} and all later ones in its log", since)};
   }

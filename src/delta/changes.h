@@ -52,8 +52,9 @@ using ChangeResult = std::variant<TableChange, UnknownChange>;
 std::optional<std::vector<Commit>> ReadCommitsSince(const Log& log, Version since, const Snapshot& after);
 
 /// The change from version `since` of the table with the id `table_id` to `after`, which may be a preview. It reads the
-/// commits between them and the deletion vectors that changed, but no rows.
-ChangeResult ReadChange(const Log& log, const std::string& table_id, Version since, const SnapshotPtr& after);
+/// commits between them and the deletion vectors that changed, but no rows. `known` is as for Log::AtVersion.
+ChangeResult ReadChange(const Log& log, const std::string& table_id, Version since, const SnapshotPtr& after,
+                        const SnapshotPtr& known = nullptr);
 
 /// The live files of one version that the other lacks, or has with another deletion vector.
 std::vector<AddFile> FilesOnlyIn(const Snapshot& one, const Snapshot& other);

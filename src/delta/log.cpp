@@ -176,7 +176,12 @@ SnapshotPtr Log::Latest(const SnapshotPtr& known) const {
   }
 }
 
-SnapshotPtr Log::AtVersion(Version version) const {
+SnapshotPtr Log::AtVersion(Version version, const SnapshotPtr& known) const {
+  // Beyond this, a checkpoint is likely to be nearer.
+  constexpr Version kMostCommits = 100;
+  if (known && version - known->version() <= kMostCommits) {
+    if (auto snapshot = AdvanceSnapshot(location_, known, version)) return snapshot;
+  }
   const LogListing listing = ListLog(location_);
   const Version latest = RequireLiveVersion(location_, listing);
   if (version < EarliestVersion(listing) || version > latest) {
@@ -206,8 +211,8 @@ SnapshotPtr Log::AtTimestamp(int64_t micros) const {
 
 std::optional<std::vector<Commit>> Log::ReadCommits(Version first, Version last) const {
   std::vector<Commit> commits;
-  // A listing tells which copies on this machine will do.
-  if (!location_.IsLocal() && first <= last) ListLog(location_, first);
+  // A listing tells which copies on this machine will do. For one commit, it would save nothing.
+  if (!location_.IsLocal() && first < last) ListLog(location_, first);
   return AppendCommits(location_, first, last, commits) ? std::nullopt : std::optional(std::move(commits));
 }
 

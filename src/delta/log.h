@@ -26,8 +26,9 @@ class Log {
   std::optional<Version> LatestVersion() const;
   /// Null if there is no table. Given an earlier snapshot of it, reads only what was committed since.
   SnapshotPtr Latest(const SnapshotPtr& known = nullptr) const;
-  /// Throws kDeltaVersionNotFound, naming the versions that there are.
-  SnapshotPtr AtVersion(Version version) const;
+  /// Throws kDeltaVersionNotFound, naming the versions that there are. Given a snapshot of a little earlier, it reads
+  /// only the commits between them.
+  SnapshotPtr AtVersion(Version version, const SnapshotPtr& known = nullptr) const;
   /// The last version committed at or before an instant. Throws kDeltaVersionNotFound.
   SnapshotPtr AtTimestamp(int64_t micros) const;
 

@@ -259,6 +259,13 @@ std::string Database::Offer(const std::shared_ptr<const RowBuffer>& rows) {
 
 SharedObjects& Database::objects() const { return state_->objects; }
 
+void Database::Restart() {
+  const std::scoped_lock lock(state_->mutex);
+  duckdb_close(state_->database.address());
+  state_->functions.clear();
+  state_->allows_http = false;
+}
+
 void Database::AllowHttp(const std::string& module_folder, std::string (*explain)(std::string_view report)) {
   const std::scoped_lock lock(state_->mutex);
   if (state_->allows_http) return;

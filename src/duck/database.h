@@ -60,6 +60,10 @@ class Database {
 
   SharedObjects& objects() const;
 
+  /// Closes DuckDB until the next query. Nothing else frees what it remembers of the files that it has read. Call it
+  /// only while there is no connection, and no table or SQL text that is still to be used.
+  void Restart();
+
   /// Lets queries read http:// URLs of this machine. `explain` then rewrites each of DuckDB's reports of an error.
   void AllowHttp(const std::string& module_folder, std::string (*explain)(std::string_view report));
 

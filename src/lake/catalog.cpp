@@ -212,8 +212,9 @@ const delta::ChangeResult& Catalog::ChangeSince(const Object& table, const std::
     const std::scoped_lock lock(mutex_);
     if (const auto found = changes_.find(key); found != changes_.end()) return found->second;
   }
-  delta::ChangeResult change =
-      delta::ReadChange(delta::Log(table.place, lake_->database()), table_id, version, table.snapshot);
+  delta::ChangeResult change = delta::ReadChange(delta::Log(table.place, lake_->database()), table_id, version,
+                                                 table.snapshot, lake_->RecallStartOfChange(table.place));
+  if (const auto* found = std::get_if<delta::TableChange>(&change)) lake_->RememberStartOfChange(found->before);
   const std::scoped_lock lock(mutex_);
   return changes_.try_emplace(key, std::move(change)).first->second;
 }

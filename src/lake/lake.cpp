@@ -51,6 +51,7 @@ struct KnownSnapshot {
   static constexpr int64_t kTrustedMillis = int64_t{5} * 60 * 1000;
 
   delta::SnapshotPtr snapshot;
+  delta::SnapshotPtr start_of_change;
   Stopwatch since_replay;
 };
 
@@ -221,11 +222,24 @@ delta::SnapshotPtr Lake::ReadLatest(const storage::Place& table) {
   delta::SnapshotPtr latest = delta::Log(table, database()).Latest(known.snapshot);
   const std::scoped_lock lock(state_->mutex);
   if (latest) {
-    state_->snapshots[table.path()] = {.snapshot = latest, .since_replay = known.since_replay};
+    known.snapshot = latest;
+    state_->snapshots[table.path()] = std::move(known);
   } else {
     state_->snapshots.erase(table.path());
   }
   return latest;
+}
+
+delta::SnapshotPtr Lake::RecallStartOfChange(const storage::Place& table) const {
+  const std::scoped_lock lock(state_->mutex);
+  const auto found = state_->snapshots.find(table.path());
+  return found == state_->snapshots.end() ? nullptr : found->second.start_of_change;
+}
+
+void Lake::RememberStartOfChange(const delta::SnapshotPtr& snapshot) {
+  const std::scoped_lock lock(state_->mutex);
+  const auto found = state_->snapshots.find(snapshot->location().path());
+  if (found != state_->snapshots.end()) found->second.start_of_change = snapshot;
 }
 
 void ThrowInOtherLake(const std::string& label) {

@@ -102,6 +102,11 @@ class Lake {
   /// only what is new since the last call.
   delta::SnapshotPtr ReadLatest(const storage::Place& table);
 
+  /// The version from which a table's change was last read, or null. In a process that refreshes again and again, the
+  /// next change starts a commit or two later, so the log need not be listed and replayed for it.
+  delta::SnapshotPtr RecallStartOfChange(const storage::Place& table) const;
+  void RememberStartOfChange(const delta::SnapshotPtr& snapshot);
+
  private:
   struct State;
   explicit Lake(std::unique_ptr<State> state);

@@ -36,6 +36,17 @@ TEST_F(LogTest, TravelsByVersionAndTime) {
   EXPECT_EQ(log().History(2).back().version, 1);
 }
 
+TEST_F(LogTest, TravelsFromAKnownSnapshotWithoutReplayingWhatCameBefore) {
+  Create();
+  const SnapshotPtr known = Append("a");
+  Append("b");
+  const SnapshotPtr later = Append("c");
+  EXPECT_THAT(Paths(log().AtVersion(2, later)), ElementsAre("a", "b"));
+  CommitFile(place(), 0).Delete();
+  EXPECT_THAT(Paths(log().AtVersion(2, known)), ElementsAre("a", "b"));
+  EXPECT_THROW(log().AtVersion(2), Error);
+}
+
 TEST_F(LogTest, AdvancesAKnownSnapshotButNotAcrossADrop) {
   const SnapshotPtr known = Create();
   EXPECT_EQ(log().Latest(known), known);
