@@ -213,7 +213,9 @@ lake::RunResult CarryOutPlan(const Project& project, lake::Lake& lake, const App
     schemas.DeleteIfEmpty();
     throw;
   }
-  pipeline::FindObstacle(results) ? schemas.DeleteIfEmpty() : schemas.Create();
+  const bool is_refused = pipeline::FindObstacle(results).has_value();
+  is_refused ? schemas.DeleteIfEmpty() : schemas.Create();
+  for (lake::ViewResult& result : results) result.is_refused_edit = is_refused;
   return pipeline::FinishRun(context.pins(), run, std::move(results));
 }
 

@@ -86,6 +86,7 @@ def test_a_view_that_fails_leaves_the_lake_as_it_was(project):
     }
     assert stored_files(project.prod) == before
     assert not (project.prod.lake / "Tables/extra").exists()
+    assert project.prod.rows("SELECT DISTINCT IsRefusedEdit FROM sys_dq_metrics WHERE Status = 'Failed'") == [[True]]
     assert "mlv apply" in project.run("runs", run["run_id"], "--retry", status=1).stderr
 
 
