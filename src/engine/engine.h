@@ -30,9 +30,7 @@ struct RowCheck {
 };
 
 /// TRUE or FALSE: whether a row violates the check.
-inline plan::ExpressionPtr Violates(const RowCheck& check) {
-  return plan::MakeIf(check.predicate, plan::MakeBoolean(false), plan::MakeBoolean(true));
-}
+inline plan::ExpressionPtr Violates(const RowCheck& check) { return plan::MakeIsNotTrue(check.predicate); }
 
 inline constexpr int64_t kSampleRows = 100;
 inline constexpr size_t kExampleRows = 5;

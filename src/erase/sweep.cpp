@@ -164,7 +164,8 @@ class Sweeper {
       result.rows_deleted += deleted;
       if (result.error) throw Error(*result.error);
     };
-    if (std::ranges::any_of(KeysUpstream(subject), [&](const std::string& key) { return failed_.contains(key); }))
+    const auto has_failed = [&](const std::string& key) { return failed_.contains(key); };
+    if (!failed_.empty() && std::ranges::any_of(KeysUpstream(subject), has_failed))
       throw Error(ErrorCode::kDataAtRisk, "one of its sources still has the rows");
     // A stream first takes the rows that it has not yet, which may be erased ones.
     refresh();

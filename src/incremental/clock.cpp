@@ -50,7 +50,7 @@ plan::ExpressionPtr Failing(const plan::ExpressionPtr& term, const plan::Express
         return plan::MakeCall(opposite, term->children);
     }
   }
-  return plan::MakeIf(term, plan::MakeBoolean(false), plan::MakeBoolean(true));
+  return plan::MakeIsNotTrue(term);
 }
 
 /// A scan that several filters share skips no file for any of them.

@@ -99,6 +99,10 @@ ExpressionPtr MakeIf(ExpressionPtr condition, ExpressionPtr result, ExpressionPt
   return MakeExpression(Case{}, type, {std::move(condition), std::move(result), std::move(otherwise)});
 }
 
+ExpressionPtr MakeIsNotTrue(ExpressionPtr condition) {
+  return MakeIf(std::move(condition), MakeBoolean(false), MakeBoolean(true));
+}
+
 ExpressionPtr MakeFieldAccess(ExpressionPtr operand, size_t index) {
   const DataType type = operand->type.fields().at(index).type;
   return MakeExpression(FieldAccess{index}, type, {std::move(operand)});

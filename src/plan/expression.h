@@ -144,6 +144,8 @@ ExpressionPtr MakeReference(const Column& column);
 Expressions MakeReferences(const Columns& columns);
 /// `CASE WHEN condition THEN result ELSE otherwise END`, for results of one type.
 ExpressionPtr MakeIf(ExpressionPtr condition, ExpressionPtr result, ExpressionPtr otherwise);
+/// TRUE where the condition is FALSE or NULL, and otherwise FALSE.
+ExpressionPtr MakeIsNotTrue(ExpressionPtr condition);
 ExpressionPtr MakeFieldAccess(ExpressionPtr operand, size_t index);
 
 /// Whether the expression calls the scalar function with this name.

@@ -128,7 +128,7 @@ class Backtracker {
         const plan::ExpressionPtr lacks_key =
             plan::MakeReference(node->columns[node->columns.size() - aggregate.keys.size() + key]);
         const bool has_key = std::ranges::count(set, key) > 0;
-        is_of_set.push_back(has_key ? Fails(lacks_key) : lacks_key);
+        is_of_set.push_back(has_key ? plan::MakeIsNotTrue(lacks_key) : lacks_key);
         if (!has_key) continue;
         keys.push_back(aggregate.keys[key]);
         columns.push_back(node->columns[key]);
@@ -214,7 +214,7 @@ class Backtracker {
     plan::Expressions terms;
     for (const plan::ExpressionPtr& value : plan::MakeReferences(side->columns))
       terms.push_back(plan::MakeCall("isnull", {value}));
-    terms.push_back(Fails(condition));
+    terms.push_back(plan::MakeIsNotTrue(condition));
     const plan::ExpressionPtr is_padded = plan::MakeConjunction(std::move(terms));
     if (const plan::PlanPtr padded = finder_.Hold(plan::MakeFilter(rows, is_padded))) {
       ColumnIds read = plan::ColumnsIn(condition);
@@ -224,7 +224,7 @@ class Backtracker {
       for (const plan::TablePtr& table : plan::TablesRead(side))
         missing.tables.push_back(originals_.contains(table) ? originals_.at(table) : table);
     }
-    return plan::MakeFilter(rows, Fails(is_padded));
+    return plan::MakeFilter(rows, plan::MakeIsNotTrue(is_padded));
   }
 
   /// The rows of `other`, which may be correlated, that meet the condition together with one of `rows`.

@@ -60,10 +60,6 @@ plan::ExpressionPtr Comparable(const plan::ExpressionPtr& value) {
   return value->type.IsNested() || value->type.Is(TypeId::kVariant) ? incremental::ExactKey(value) : value;
 }
 
-plan::ExpressionPtr Fails(const plan::ExpressionPtr& condition) {
-  return plan::MakeIf(condition, plan::MakeBoolean(false), plan::MakeBoolean(true));
-}
-
 plan::PlanPtr Renamed(const plan::PlanPtr& rows, const plan::Columns& columns) {
   const plan::PlanPtr copy = plan::MakeCopy(rows);
   plan::Expressions values = plan::MakeReferences(copy->columns);

@@ -43,8 +43,6 @@ class Finder {
 
 /// A form of the value that can be compared, which a map cannot.
 plan::ExpressionPtr Comparable(const plan::ExpressionPtr& value);
-/// TRUE where the condition is FALSE or NULL.
-plan::ExpressionPtr Fails(const plan::ExpressionPtr& condition);
 /// The plan's first columns, under the ids and names of others.
 plan::PlanPtr Renamed(const plan::PlanPtr& rows, const plan::Columns& columns);
 /// The rows of both, by position. Either may be null.

@@ -73,7 +73,7 @@ class Follower {
     plan::PlanPtr rows = Reach(node->inputs[0]);
     for (const plan::ExpressionPtr& term : plan::SplitConjunction(filter.predicate)) {
       if (!rows) break;
-      NoteStop(wording_.OfFilter(term), plan::MakeFilter(rows, Fails(term)));
+      NoteStop(wording_.OfFilter(term), plan::MakeFilter(rows, plan::MakeIsNotTrue(term)));
       rows = finder_.Hold(plan::MakeFilter(rows, term));
     }
     return rows;
@@ -85,7 +85,8 @@ class Follower {
     const plan::ExpressionPtr has_elements =
         plan::MakeCall(">", {plan::MakeCall("size", {generate.array}), plan::MakeInt(0)});
     if (!generate.outer)
-      NoteStop("exploding the empty " + wording_.Of(generate.array), plan::MakeFilter(rows, Fails(has_elements)));
+      NoteStop("exploding the empty " + wording_.Of(generate.array),
+               plan::MakeFilter(rows, plan::MakeIsNotTrue(has_elements)));
     return plan::WithInputs(node, {rows});
   }
 

@@ -114,6 +114,14 @@ def test_nulls_and_nested_values_survive_in_every_batch(lake):
     ]
 
 
+def test_a_load_adds_columns_only_when_asked_to(lake):
+    lake.load([{"n": 1}], "t")
+    with pytest.raises(lakeviews.LakeError, match="kind"):
+        lake.load([{"n": 2, "kind": "b"}], "t", mode="append")
+    lake.load([{"n": 2, "kind": "b"}], "t", mode="append", merge_schema=True)
+    assert lake.sql("TABLE t ORDER BY n").to_pylist() == [{"n": 1, "kind": None}, {"n": 2, "kind": "b"}]
+
+
 def test_frames_go_in_and_come_out(lake):
     frame = pd.DataFrame(
         {"n": [1, 2, 3], "kind": pd.Categorical(["a", None, "b"]), "at": pd.Timestamp("2024-01-01", tz="UTC")}

@@ -65,7 +65,7 @@ ExpressionPtr SpellOut(const ExpressionPtr& term, const std::set<ColumnId>& cons
     const ExpressionPtr& in = is_negated ? part->children[0] : part;
     if (!IsInOverSubquery(*in)) return nullptr;
     if (!std::ranges::includes(constants, ColumnsIn(in))) {
-      return is_negated ? MakeIf(in, MakeBoolean(false), MakeBoolean(true)) : part;
+      return is_negated ? MakeIsNotTrue(in) : part;
     }
     const ExpressionPtr otherwise = MakeIf(MakeCall("not", {in}), MakeBoolean(is_negated), MakeNull(TypeId::kBoolean));
     return MakeIf(in, MakeBoolean(!is_negated), otherwise);

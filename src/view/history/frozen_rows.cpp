@@ -33,10 +33,6 @@ plan::ExpressionPtr BindCondition(const std::string& text, const plan::Columns& 
   throw;
 }
 
-plan::ExpressionPtr IsNotTrue(const plan::ExpressionPtr& condition) {
-  return plan::MakeIf(condition, plan::MakeBoolean(false), plan::MakeBoolean(true));
-}
-
 /// Parts any rows that start with the view's columns into those that are frozen and those that are open.
 class Divider {
  public:
@@ -44,11 +40,11 @@ class Divider {
       : columns_(plan::MakeValues(columns, {})->columns) {
     const lake::Freeze& freeze = view.freeze.value();
     const plan::ExpressionPtr condition = BindCondition(freeze.condition, columns_, view);
-    frozen_ = freeze.flow ? IsNotTrue(condition) : condition;
-    open_ = freeze.flow ? condition : IsNotTrue(condition);
+    frozen_ = freeze.flow ? plan::MakeIsNotTrue(condition) : condition;
+    open_ = freeze.flow ? condition : plan::MakeIsNotTrue(condition);
     if (reopened.empty()) return;
     open_ = plan::MakeCall("or", {open_, BindCondition(reopened, columns_, view)});
-    frozen_ = IsNotTrue(open_);
+    frozen_ = plan::MakeIsNotTrue(open_);
   }
 
   plan::PlanPtr Frozen(const plan::PlanPtr& rows) const { return Where(frozen_, rows); }
