@@ -56,10 +56,11 @@ bool ShowTrace(const TraceCommand& command, lake::Lake& lake, Format format) {
   const CancelOnInterrupt interruptible;
   lake::Catalog catalog(lake);
   const trace::Condition condition(command.condition);
+  const lake::ObjectName name = lake.ParseName(command.name);
   const std::vector<trace::Finding> findings =
       trace::Trace(catalog, {.kind = command.kind,
-                             .object = catalog.GetReadable(lake.ParseName(command.name)),
-                             .choose = [&](const plan::PlanPtr& rows) { return condition.Filter(rows, catalog); },
+                             .object = catalog.GetReadable(name),
+                             .choose = [&](const plan::PlanPtr& rows) { return condition.Filter(name, rows, catalog); },
                              .sample_rows = command.limit});
   const std::unique_ptr<Printer> printer = MakeQueryPrinter(format);
   if (command.rows_of) {

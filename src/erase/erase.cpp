@@ -39,7 +39,7 @@ Erasure::Erasure(lake::Lake& lake, const lake::ObjectName& target, const trace::
   RequireOwnRows(*object);
   scope_ = FindScope(lake, target, others);
   const plan::Columns columns = plan::MakeScan(object->rows)->columns;
-  condition_ = NamedCondition::Over(condition.Bind(columns, catalog_), columns);
+  condition_ = NamedCondition::Over(condition.Bind(target, columns, catalog_), columns);
   if (plan::VolatilityOf(condition_.predicate) == plan::Volatility::kRandom)
     throw Error(ErrorCode::kInvalidQuery, "the condition must choose the same rows each time");
   for (const Subject& subject : scope_.subjects) preview_.effects.push_back(Foresee(subject));

@@ -1,6 +1,7 @@
 #include "erase/erased_rows.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/append.h"
 #include "incremental/change.h"
@@ -26,29 +27,76 @@ Schema SharedColumns(const plan::PlanPtr& stored, const plan::PlanPtr& query) {
   return columns;
 }
 
-/// One value for all these columns of a row, and then its address if it is stored, or else zeros.
-plan::PlanPtr Keyed(const plan::PlanPtr& rows, const Schema& columns, bool is_stored = false) {
+/// These columns as c0, c1 and so on, and then the row's address if it is stored, or else zeros.
+plan::PlanPtr Numbered(const plan::PlanPtr& rows, const Schema& columns, bool is_stored) {
   plan::Expressions values;
   std::vector<std::string> names;
-  std::string fields = "0";
   for (const Field& field : columns) {
     const plan::Column& column = rows->columns[FindField(plan::SchemaOf(*rows), field.name).value()];
     values.push_back(plan::Conform(plan::MakeReference(column), field.type, {}));
-    fields += ", " + names.emplace_back(fmt::format("c{}", names.size()));
+    names.push_back(fmt::format("c{}", names.size()));
   }
   Append(values, is_stored ? plan::MakeReferences(trace::OnlyAddresses(rows)->columns)
                            : plan::Expressions(2, plan::MakeInt(0)));
   Append(names, std::vector<std::string>{"file", "number"});
+  return plan::MakeProject(rows, std::move(values), names);
+}
+
+/// One value for all these columns of a row, and then its address.
+plan::PlanPtr Keyed(const plan::PlanPtr& rows, const Schema& columns, bool is_stored = false) {
+  std::string fields = "0";
+  for (size_t index = 0; index < columns.size(); ++index) fields += fmt::format(", c{}", index);
   return plan::BindOwnQuery(fmt::format("SELECT exact_key(struct({})) AS key, file, number FROM given", fields),
-                            {{"given", plan::MakeProject(rows, std::move(values), names)}}, {});
+                            {{"given", Numbered(rows, columns, is_stored)}}, {});
+}
+
+/// A row for each of these cells: its row's address, its column's position, and a `value` that starts with that
+/// position unless it is a text.
+plan::PlanPtr Cells(const plan::PlanPtr& rows, const Schema& columns, bool is_stored = false) {
+  std::vector<std::string> values;
+  for (const Field& column : columns) {
+    const size_t index = values.size();
+    values.push_back(column.type.IsIntegral() ? fmt::format("'{0}:' || string(c{0})", index)
+                                              : fmt::format("':' || c{}", index));
+  }
+  return plan::BindOwnQuery(fmt::format("SELECT file, number, posexplode(array({})) AS (position, value) FROM given",
+                                        fmt::join(values, ", ")),
+                            {{"given", Numbered(rows, columns, is_stored)}}, {});
+}
+
+using RowsByTable = std::map<plan::TablePtr, plan::PlanPtr>;
+
+/// The query over only some rows of its tables. Where both sides of a join read such tables, the chosen rows of each
+/// side meet all rows of the other, so that a row which someone else's row has looked up is not missed.
+plan::PlanPtr OverOnly(const plan::PlanPtr& query, const RowsByTable& chosen) {
+  using enum plan::JoinKind;
+  RowsByTable with_others;
+  for (const auto& [table, rows] : chosen) with_others[table] = trace::Together(plan::MakeScan(table), rows);
+  const auto rule = [&](const plan::PlanPtr& original, const plan::PlanPtr& node) {
+    if (node->inputs.empty()) return node->As<plan::Scan>() != nullptr ? plan::ReplaceTables(node, chosen) : node;
+    const auto* join = node->As<plan::Join>();
+    if (join == nullptr || join->lateral || join->kind == kAnti || node->inputs[0] == original->inputs[0] ||
+        node->inputs[1] == original->inputs[1])
+      return node;
+    const auto keeping = [&](plan::JoinKind side) {
+      if (join->kind == kSemi) return kSemi;
+      return join->kind == side || join->kind == kFull ? side : kInner;
+    };
+    const plan::PlanPtr of_left = plan::MakeJoin(
+        keeping(kLeft), node->inputs[0], plan::ReplaceTables(original->inputs[1], with_others), join->condition);
+    const plan::PlanPtr of_right =
+        plan::MakeJoin(keeping(kRight), original->inputs[0], node->inputs[1], join->condition);
+    return trace::Renamed(trace::Together(of_left, of_right), node->columns);
+  };
+  return plan::PlanTransform(rule).Apply(query);
 }
 
 }  // namespace
 
 ErasedRows Derive(const plan::PlanPtr& query, const ErasedByTable& tables, trace::Finder& finder) {
   Conditions conditions;
-  std::map<plan::TablePtr, plan::PlanPtr> only_erased;
-  std::map<plan::TablePtr, plan::PlanPtr> empty;
+  RowsByTable only_erased;
+  RowsByTable empty;
   for (const auto& [table, erased] : tables) {
     if (erased.condition) conditions[table] = *erased.condition;
     if (!erased.rows) continue;
@@ -58,8 +106,8 @@ ErasedRows Derive(const plan::PlanPtr& query, const ErasedByTable& tables, trace
   ErasedRows derived{.condition = CarryUp(query, conditions)};
   if (only_erased.empty()) return derived;
   // What the query gives with no rows at all, as an outer join or a union does, is not theirs.
-  const incremental::Change change = incremental::Net(
-      incremental::Difference(plan::ReplaceTables(query, only_erased), plan::ReplaceTables(query, empty)));
+  const incremental::Change change =
+      incremental::Net(incremental::Difference(OverOnly(query, only_erased), OverOnly(query, empty)));
   derived.rows = finder.Hold(plan::MakeSelection(incremental::InsertedRows(change), query->columns));
   return derived;
 }
@@ -83,6 +131,27 @@ int64_t CountUnexplained(const plan::PlanPtr& stored, const plan::PlanPtr& now, 
   if (!now) return finder.Count(stored);
   const Schema columns = SharedColumns(stored, now);
   return finder.Count(trace::Without(Keyed(stored, columns), Keyed(now, columns)));
+}
+
+std::optional<Echoes> FindEchoes(const plan::PlanPtr& stored, const plan::PlanPtr& erased, const plan::PlanPtr& now,
+                                 trace::Finder& finder) {
+  Schema columns = SharedColumns(stored, erased);
+  std::erase_if(columns,
+                [](const Field& field) { return !field.type.IsIntegral() && !field.type.Is(TypeId::kString); });
+  if (columns.empty()) return std::nullopt;
+  const plan::PlanPtr own =
+      finder.Hold(plan::BindOwnQuery("SELECT value FROM erased WHERE value IS NOT NULL EXCEPT "
+                                     "SELECT value FROM now SEMI JOIN erased USING (value)",
+                                     {{"erased", Cells(erased, columns)}, {"now", Cells(now, columns)}}, {}));
+  if (!own) return std::nullopt;
+  const Row found =
+      finder
+          .Read(plan::BindOwnQuery(
+              "SELECT count(DISTINCT file, number), min(position) FROM stored SEMI JOIN own USING (value)",
+              {{"stored", Cells(stored, columns, true)}, {"own", own}}, {}))
+          .at(0);
+  if (found[1].is_null()) return std::nullopt;
+  return Echoes{.rows = found[0].integer(), .column = columns[static_cast<size_t>(found[1].integer())].name};
 }
 
 }  // namespace mlv::erase

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <string>
 
 #include "erase/moved_condition.h"
 #include "trace/finder.h"
@@ -13,7 +14,7 @@ namespace mlv::erase {
 struct ErasedRows {
   /// Those that could be computed, or null.
   plan::PlanPtr rows;
-  /// If there is one, it finds them all.
+  /// The rows that meet it are erased ones, however old.
   std::optional<NamedCondition> condition;
 };
 
@@ -30,5 +31,16 @@ write::RowAddresses FindAddresses(const plan::PlanPtr& stored, const ErasedRows&
 
 /// How many of the stored rows the query does not give.
 int64_t CountUnexplained(const plan::PlanPtr& stored, const plan::PlanPtr& now, trace::Finder& finder);
+
+struct Echoes {
+  int64_t rows = 0;
+  /// One of the columns in which they were found.
+  std::string column;
+};
+
+/// Finds the stored rows with a value that an erased row has, and no row of `now`: an integer in the same column, or a
+/// text in any. Such a row may be an earlier version of an erased one, or may have taken the value from one.
+std::optional<Echoes> FindEchoes(const plan::PlanPtr& stored, const plan::PlanPtr& erased, const plan::PlanPtr& now,
+                                 trace::Finder& finder);
 
 }  // namespace mlv::erase

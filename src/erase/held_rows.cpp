@@ -70,9 +70,8 @@ class HoldingsEdit {
       NoteChange(view_.RequireDefinition().freeze.has_value());
     }
     if (!view_.RequireDefinition().freeze) EraseRejected(erased);
-    if (erased.condition) return;
     const auto left = lake::MakeObject(commit_.lake(), view_.name, commit_.transaction().Preview());
-    NoteUnexplained(CountUnexplained(plan::MakeScan(left->rows), now, finder_));
+    NoteDoubts(trace::ScanWithAddresses(*left->rows), erased, now);
   }
 
   /// The condition and the rows have the names of the kept columns.
@@ -97,7 +96,7 @@ class HoldingsEdit {
     }
     kept->files = Rewrite(store, kept->files, addresses);
     if (!addresses.empty()) NoteChange(true);
-    if (!erased.condition) NoteUnexplained(CountUnexplained(read(kept->files), now, finder_));
+    NoteDoubts(read(kept->files), erased, now);
   }
 
   void EraseIngested(const std::string& slot, const NamedCondition& condition) {
@@ -136,11 +135,17 @@ class HoldingsEdit {
     record_.has_erased_inputs = record_.has_erased_inputs || needs_rebuild;
   }
 
-  void NoteUnexplained(int64_t count) {
-    if (count == 0) return;
-    removal_.unreached.push_back(fmt::format(
-        "{} that its sources no longer give, and that may have come of erased rows; erase from it by its own columns",
-        Counted(count, "row")));
+  /// Names the rows that are left and may have come of erased ones.
+  void NoteDoubts(const plan::PlanPtr& left, const ErasedRows& erased, const plan::PlanPtr& now) {
+    std::string rows;
+    if (!erased.condition) {
+      if (const int64_t count = CountUnexplained(left, now, finder_); count > 0)
+        rows = Counted(count, "row") + " that its sources no longer give, and that may have come of erased rows";
+    } else if (const auto echoes = erased.rows && now ? FindEchoes(left, erased.rows, now, finder_) : std::nullopt) {
+      rows = fmt::format("{} with a value in {} that only erased rows had", Counted(echoes->rows, "row"),
+                         Quote(echoes->column));
+    }
+    if (!rows.empty()) removal_.unreached.push_back(rows + "; erase from it by its own columns");
   }
 
   /// A table that only appends never looks at its rejected rows again.
@@ -187,11 +192,18 @@ Conditions RequirePushedDown(const view::BoundView& view, const NamedCondition& 
 
 bool HoldsData(const lake::Definition& view) { return view.keeps_history() || view.files || !view.folders.empty(); }
 
-bool HasRowsOfOtherFlows(const trace::ViewAsRead& view) {
+bool HasRowsOfOtherSources(const trace::ViewAsRead& view) {
+  if (view.bound().definition.keeps_history() && !view.record().former_sources.empty()) return true;
   const std::vector<lake::Flow>& flows = view.bound().definition.flows;
+  const auto is_still_read = [&](const lake::SourceVersion& position) {
+    return std::ranges::any_of(view.bound().sources, [&](const lake::ObjectPtr& source) {
+      return source->name == position.name ||
+             (source->snapshot && source->snapshot->metadata().id == position.table_id);
+    });
+  };
   return std::ranges::any_of(view.record().history.value_or(lake::History()).flows, [&](const auto& taken) {
     const auto flow = std::ranges::find(flows, taken.first, &lake::Flow::name);
-    return flow == flows.end() || flow->is_once;
+    return flow == flows.end() || flow->is_once || !std::ranges::all_of(taken.second.positions, is_still_read);
   });
 }
 

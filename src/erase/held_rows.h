@@ -13,8 +13,9 @@ namespace mlv::erase {
 /// Whether the view holds any such rows.
 bool HoldsData(const lake::Definition& view);
 
-/// Whether it has rows of flows that no longer run. In those, the condition's values may mean someone else.
-bool HasRowsOfOtherFlows(const trace::ViewAsRead& view);
+/// Whether it has rows of flows that no longer run, or of tables that it no longer reads. In those, the condition's
+/// values may mean someone else.
+bool HasRowsOfOtherSources(const trace::ViewAsRead& view);
 
 /// Throws kUnsupported if a condition on the view's rows cannot be said of the rows that it holds.
 void RequireErasable(const trace::ViewAsRead& view, const NamedCondition& condition);

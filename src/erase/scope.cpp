@@ -7,10 +7,14 @@
 #include <ranges>
 
 #include "delta/log.h"
+#include "delta/log_files.h"
+#include "ingest/folder/settings.h"
 #include "ingest/load_marks.h"
 #include "lake/graph.h"
 #include "lake/layout.h"
 #include "lake/links.h"
+#include "lake/record.h"
+#include "view/holdings.h"
 #include "write/dropped.h"
 #include "write/undo.h"
 
@@ -31,6 +35,22 @@ std::vector<storage::Place> TablesBelow(const storage::Place& folder) {
   return tables;
 }
 
+/// The ids of the tables whose rows a view may have in any file, whether or not it still reads them.
+std::set<std::string> IdsOfOrigins(const lake::Object& view) {
+  const std::optional<lake::Record> record =
+      view.definition && view.snapshot ? lake::ReadRecord(*view.snapshot) : std::nullopt;
+  std::set<std::string> ids;
+  if (!record) return ids;
+  for (const lake::SourceVersion& source : record->sources) ids.insert(source.table_id);
+  for (const auto& [id, version] : record->former_sources) {
+    if (view.definition.value().keeps_history() || delta::ReadCommit(view.place, version)) ids.insert(id);
+  }
+  for (const auto& [name, flow] : record->history.value_or(lake::History()).flows) {
+    for (const lake::SourceVersion& position : flow.positions) ids.insert(position.table_id);
+  }
+  return ids;
+}
+
 /// A table that is kept only so that its removal can be undone.
 struct Retired {
   /// What must be deleted with it.
@@ -38,6 +58,9 @@ struct Retired {
   lake::ObjectName name;
   std::vector<lake::ObjectName> sources;
   std::string title;
+  /// Empty if it cannot be read.
+  std::string id;
+  std::set<std::string> origins;
 };
 
 std::vector<Retired> ListRetired(lake::Lake& lake) {
@@ -48,8 +71,12 @@ std::vector<Retired> ListRetired(lake::Lake& lake) {
       Retired& retired = all.emplace_back(whole, name, std::vector<lake::ObjectName>(), title + name.ToString());
       try {
         const delta::SnapshotPtr snapshot = delta::Log(table, lake.database()).Latest();
-        const auto definition = snapshot ? lake::MakeObject(lake, name, snapshot)->definition : std::nullopt;
-        if (definition) retired.sources = definition->sources;
+        if (!snapshot) continue;
+        retired.id = snapshot->metadata().id;
+        lake::Object object = *lake::MakeObject(lake, name, snapshot);
+        object.place = table;
+        if (object.definition) retired.sources = object.definition->sources;
+        retired.origins = IdsOfOrigins(object);
       } catch (const Error& error) {
         // One that cannot be read is still known by its name.
         if (error.code() == ErrorCode::kCancelled) throw;
@@ -68,9 +95,17 @@ std::vector<Retired> ListRetired(lake::Lake& lake) {
   return all;
 }
 
+bool MayHaveFiles(const lake::Lake& lake, const ingest::FolderSettings& folder) try {
+  return !ingest::ListFiles(lake, folder).files.empty();
+} catch (const Error& error) {
+  if (error.code() == ErrorCode::kCancelled) throw;
+  return true;
+}
+
 class ScopeFinder {
  public:
-  explicit ScopeFinder(lake::Lake& first) : first_(first) {}
+  /// `ids` are those of tables that are known to be reached.
+  ScopeFinder(lake::Lake& first, std::set<std::string> ids) : first_(first), ids_(std::move(ids)) {}
 
   void AddTarget(lake::Lake& lake, const lake::Object& target) {
     target.RequireChangeable();
@@ -82,9 +117,12 @@ class ScopeFinder {
       if (file.find("://") != std::string::npos || storage::Place::Parse(file).Exists())
         NoteUnreached(fmt::format("the file {}, which was loaded into {}", file, TitleOf(lake, target.name)));
     }
-    for (const lake::ObjectName& input : target.definition.value_or(lake::Definition()).Inputs()) {
-      if (input.schema.empty())
-        NoteUnreached(fmt::format("the files in {}, which {} reads", input.name, TitleOf(lake, target.name)));
+    if (!target.definition) return;
+    lake::Catalog catalog(lake);
+    for (const lake::FolderRead& read : view::HoldingsOf(catalog, target).folders) {
+      const ingest::FolderSettings folder = ingest::SettingsOf(lake, target, read);
+      if (MayHaveFiles(lake, folder))
+        NoteUnreached(fmt::format("the files in {}, which {} reads", folder.location, TitleOf(lake, target.name)));
     }
   }
 
@@ -94,16 +132,25 @@ class ScopeFinder {
     const lake::Graph graph(catalog, lake::ListTasks(lake));
     Names& reached = reached_[&lake];
     Names downstream;
+    Names former_readers;
     for (const auto& [name, node] : graph.nodes()) {
       const bool has_rows = !name.schema.empty() && node.kind != lake::ObjectKind::kTask;
       const lake::ObjectPtr object = has_rows ? catalog.FindReadable(name) : nullptr;
-      if (!object || !keys_.contains(KeyOf(*object))) continue;
-      reached.insert(name);
+      if (!object) continue;
+      if (keys_.contains(KeyOf(*object))) {
+        reached.insert(name);
+      } else if (!name.is_attached() && !object->shortcut && IsAnyReached(IdsOfOrigins(*object))) {
+        former_readers.insert(name);
+        downstream.insert(name);
+      } else {
+        continue;
+      }
       downstream.merge(graph.Downstream(name));
     }
     for (const lake::ObjectName& name : graph.InDependencyOrder(downstream)) {
       const lake::GraphNode& node = graph.Get(name);
-      if (std::ranges::none_of(node.sources, [&](const auto& source) { return reached.contains(source); })) continue;
+      const auto is_reached = [&](const lake::ObjectName& source) { return reached.contains(source); };
+      if (!former_readers.contains(name) && std::ranges::none_of(node.sources, is_reached)) continue;
       if (node.kind == lake::ObjectKind::kTask) {
         NoteUnreached(fmt::format("what the task {} has written{}{}", TitleOf(lake, name),
                                   node.dependants.empty() ? "" : ": ", lake::JoinNames(node.dependants)));
@@ -119,8 +166,9 @@ class ScopeFinder {
     const auto is_reached = [&](const lake::ObjectName& name) { return reached.contains(name); };
     const auto take = [&](const Retired& retired) {
       if (!retired.folder.name().starts_with(kDoomedPrefix) && !is_reached(retired.name) &&
-          std::ranges::none_of(retired.sources, is_reached))
+          std::ranges::none_of(retired.sources, is_reached) && !IsAnyReached(retired.origins))
         return false;
+      ids_.insert(retired.id);
       reached.insert(retired.name);
       scope_.retired.emplace_back(retired.folder, retired.title);
       return true;
@@ -135,8 +183,13 @@ class ScopeFinder {
   }
 
   Scope& scope() { return scope_; }
+  const std::set<std::string>& ids() const { return ids_; }
 
  private:
+  bool IsAnyReached(const std::set<std::string>& ids) const {
+    return std::ranges::any_of(ids, [&](const std::string& id) { return ids_.contains(id); });
+  }
+
   std::string TitleOf(const lake::Lake& lake, const lake::ObjectName& name) const {
     return &lake == &first_ ? name.ToString() : fmt::format("{} in {}", name.ToString(), lake.location());
   }
@@ -154,24 +207,19 @@ class ScopeFinder {
 
   void Add(lake::Lake& lake, const lake::Object& object, bool is_target) {
     keys_.insert(KeyOf(object));
+    if (object.snapshot) ids_.insert(object.snapshot->metadata().id);
     scope_.subjects.push_back({&lake, object.name, TitleOf(lake, object.name), is_target});
   }
 
   lake::Lake& first_;
+  std::set<std::string> ids_;
   std::set<std::string> keys_;
   std::map<const lake::Lake*, Names> reached_;
   Scope scope_;
 };
 
-}  // namespace
-
-std::string KeyOf(const lake::Object& object) {
-  const storage::Place& place = object.place;
-  return place.IsLocal() ? std::filesystem::weakly_canonical(place.path()).string() : place.path();
-}
-
-Scope FindScope(lake::Lake& lake, const lake::ObjectName& target, const std::vector<lake::Lake*>& others) {
-  ScopeFinder finder(lake);
+void Search(ScopeFinder& finder, lake::Lake& lake, const lake::ObjectName& target,
+            const std::vector<lake::Lake*>& others) {
   finder.AddTarget(lake, *lake::Catalog(lake).Get(target));
   std::vector<lake::Lake*>& writable = finder.scope().lakes = {&lake};
   const auto is_known = [&](const lake::Lake* other) {
@@ -199,7 +247,23 @@ Scope FindScope(lake::Lake& lake, const lake::ObjectName& target, const std::vec
   }
   for (lake::Lake* each : read_only) finder.Explore(*each, false);
   for (lake::Lake* each : writable) finder.AddRetired(*each);
-  return std::move(finder.scope());
+}
+
+}  // namespace
+
+std::string KeyOf(const lake::Object& object) {
+  const storage::Place& place = object.place;
+  return place.IsLocal() ? std::filesystem::weakly_canonical(place.path()).string() : place.path();
+}
+
+Scope FindScope(lake::Lake& lake, const lake::ObjectName& target, const std::vector<lake::Lake*>& others) {
+  // A view may once have read one that is found only later. So the search starts over, which keeps the views in order.
+  for (std::set<std::string> ids;;) {
+    ScopeFinder finder(lake, ids);
+    Search(finder, lake, target, others);
+    if (finder.ids() == ids) return std::move(finder.scope());
+    ids = finder.ids();
+  }
 }
 
 }  // namespace mlv::erase

@@ -21,7 +21,8 @@ struct Subject {
 inline constexpr const char* kDoomedPrefix = "erased-";
 
 struct Scope {
-  /// Each stands after those that it reads.
+  /// Also the views that read one of these in the past, and may still have its rows. Each stands after those that it
+  /// reads.
   std::vector<Subject> subjects;
   /// The lakes that may be written to, the first one first.
   std::vector<lake::Lake*> lakes;

@@ -14,6 +14,7 @@
 #include "pipeline/finish.h"
 #include "refresh/refresh.h"
 #include "runs/live_run.h"
+#include "trace/commits.h"
 
 namespace mlv::erase {
 namespace {
@@ -90,9 +91,11 @@ class Sweeper {
 
   void NoteFailure(const Subject& subject, const lake::Object& object, const Error& error) {
     swept_.rows.emplace_back();
-    swept_.unreached.push_back(
-        fmt::format("{}, which failed: {}. Mend that, and erase again", subject.title,
-                    error.code() == ErrorCode::kInternal ? error.message() : error.MessageWithoutValues()));
+    // The message may quote the very values that are to go, and this text may end up in a log.
+    const std::string cause = error.code() == ErrorCode::kInternal ? error.message() : error.MessageWithoutValues();
+    swept_.unreached.push_back(fmt::format("{}, which failed: [{}] {}. {}Mend that, and erase again", subject.title,
+                                           ErrorCodeName(error.code()), cause,
+                                           object.definition ? "`mlv refresh` says more. " : ""));
     failed_.insert(KeyOf(object));
     // The next attempt works out the erased rows from the target on.
     held_back_.merge(KeysUpstream(subject));
@@ -142,7 +145,8 @@ class Sweeper {
       for (const delta::Commit& commit : erased.rows ? std::vector<delta::Commit>() : log.History(kMostCommits)) {
         if (erased.rows || commit.actions.removes.empty() || !commit.actions.ChangesRows()) continue;
         const lake::ObjectPtr before = lake::MakeObject(*subject.lake, target.name, log.AtVersion(commit.version - 1));
-        erased.rows = finder_.Hold(condition_.value().Filter(plan::MakeScan(before->rows)));
+        erased.rows = finder_.Hold(condition_.value().Filter(
+            trace::UnderPresentNames(plan::MakeScan(before->rows), *before->snapshot, *target.snapshot)));
       }
     } catch (const Error& error) {
       // Those versions are gone.
@@ -200,7 +204,7 @@ class Sweeper {
       for (const lake::ObjectPtr& source : view.bound().sources) {
         if (erased_.contains(KeyOf(*source))) sources[source->rows] = erased_.at(KeyOf(*source));
       }
-      if (HasRowsOfOtherFlows(view)) {
+      if (HasRowsOfOtherSources(view)) {
         for (auto& [table, erased] : sources) erased.condition.reset();
       }
       erased_[KeyOf(*object)] =

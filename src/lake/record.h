@@ -114,6 +114,10 @@ struct Record {
   /// Set for a streaming table.
   std::optional<History> history;
 
+  /// The ids of tables that it has stopped reading, each with the view's last version that had read it. Earlier files,
+  /// and any history, may still have their rows.
+  std::map<std::string, delta::Version> former_sources;
+
   /// Whether rows have since been erased from what the view holds, so that it must be computed again.
   bool has_erased_inputs = false;
   /// The view's version that the refresh started from; -1 for a new view.

@@ -172,6 +172,7 @@ Record RecordFromJson(const Json& json) {
                 .result = ResultFromJson(json.at("metrics"))};
   if (json.contains("validUntil")) record.valid_until_micros = NumberAt(json, "validUntil");
   record.has_erased_inputs = json.contains("erased");
+  if (json.contains("formerSources")) json.at("formerSources").get_to(record.former_sources);
   if (json.contains("rejects")) record.rejects = StateFilesFromJson(json.at("rejects"));
   if (json.contains("taken")) record.ingested[""] = IngestedFromJson(json.at("taken"));
   const Json slots = json.value("slots", Json::object());
@@ -278,6 +279,7 @@ std::string EncodeRecord(const Record& record) {
             {"metrics", ResultToJson(record.result)}};
   if (record.valid_until_micros) json["validUntil"] = *record.valid_until_micros;
   if (record.has_erased_inputs) json["erased"] = true;
+  if (!record.former_sources.empty()) json["formerSources"] = record.former_sources;
   if (record.rejects) json["rejects"] = StateFilesToJson(*record.rejects);
   for (const auto& [slot, taken] : record.ingested)
     (slot.empty() ? json["taken"] : json["slots"][slot]) = IngestedToJson(taken);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/append.h"
 #include "base/parallel.h"
 #include "engine/engine.h"
@@ -24,6 +26,16 @@ void DescribeOperation(const RefreshPlan& plan, const lake::Record& record, delt
     parameters[delta::kErasureParameter] = "true";
   transaction.SetOperation(plan.new_definition ? defines : "REFRESH", std::move(parameters),
                            {{"numOutputRows", std::to_string(record.result.rows_inserted)}});
+}
+
+void NoteFormerSources(const lake::Record& earlier, lake::Record& record) {
+  record.former_sources = earlier.former_sources;
+  for (const lake::SourceVersion& source : earlier.sources) {
+    const auto is_it = [&](const lake::SourceVersion& read) {
+      return read.name == source.name || read.table_id == source.table_id;
+    };
+    if (std::ranges::none_of(record.sources, is_it)) record.former_sources[source.table_id] = earlier.base_version + 1;
+  }
 }
 
 // The refresh has succeeded by the time of these two, so a store that fails in them is worth only a warning.
@@ -58,6 +70,7 @@ Committed Commit(const RefreshPlan& plan, const StagedRows& rows, lake::Record r
   record.clock_micros = plan.clock_micros;
   record.partials = rows.partials;
   source::RecordPositions(plan.inputs, record, commit);
+  NoteFormerSources(earlier, record);
 
   commit.transaction().MarkTableRead();
   DescribeOperation(plan, record, commit.transaction());

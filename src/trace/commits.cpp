@@ -9,6 +9,7 @@
 #include "base/calendar.h"
 #include "base/datetime_text.h"
 #include "delta/changes.h"
+#include "delta/columns.h"
 #include "delta/log_files.h"
 #include "engine/sources.h"
 #include "incremental/change.h"
@@ -20,13 +21,30 @@ namespace mlv::trace {
 namespace {
 
 plan::PlanPtr RowsOnlyIn(const delta::SnapshotPtr& one, const delta::SnapshotPtr& other, const Located& table) {
-  if (!one) return plan::MakeValues(table.object->snapshot->schema(), {});
+  const delta::Snapshot& present = *table.object->snapshot;
+  if (!one) return plan::MakeValues(present.schema(), {});
   const auto files = std::make_shared<engine::DeltaSource>(table.object->rows->name(), one,
                                                            other ? delta::FilesOnlyIn(*one, *other) : one->files());
-  return plan::ConformRows(plan::MakeScan(files), table.object->snapshot->schema(), {});
+  return plan::ConformRows(UnderPresentNames(plan::MakeScan(files), *one, present), present.schema(), {});
 }
 
 }  // namespace
+
+plan::PlanPtr UnderPresentNames(const plan::PlanPtr& rows, const delta::Snapshot& earlier,
+                                const delta::Snapshot& present) {
+  const Schema stored_then = delta::PhysicalSchema(earlier.metadata());
+  const Schema stored_now = delta::PhysicalSchema(present.metadata());
+  plan::Expressions values;
+  std::vector<std::string> names;
+  for (size_t index = 0; index < stored_then.size(); ++index) {
+    const std::optional<size_t> same = FindField(stored_now, stored_then[index].name);
+    if (!same) continue;
+    values.push_back(plan::MakeReference(rows->columns[index]));
+    names.push_back(present.schema()[*same].name);
+  }
+  // A table that was replaced stores all its columns under other names.
+  return names.empty() ? rows : plan::MakeProject(rows, std::move(values), names);
+}
 
 RowChange ReadChangeOfCommit(const Located& table, const delta::Commit& commit, const Picker& pick, Finder& finder) {
   if (!commit.actions.ChangesRows()) return {};

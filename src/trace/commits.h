@@ -28,4 +28,8 @@ std::string DescribeCommit(const delta::Commit& commit);
 /// The last commits that added these rows, which have addresses, as far back as the table keeps its files.
 std::vector<Finding> FindOrigins(const Located& table, const plan::PlanPtr& rows, Finder& finder);
 
+/// Rows of an earlier version of a table, with those of its columns that it still has, as they are called now.
+plan::PlanPtr UnderPresentNames(const plan::PlanPtr& rows, const delta::Snapshot& earlier,
+                                const delta::Snapshot& present);
+
 }  // namespace mlv::trace

@@ -14,8 +14,10 @@ Condition::Condition(std::string text) : text_(std::move(text)) {
   }
 }
 
-plan::ExpressionPtr Condition::Bind(const plan::Columns& columns, plan::Catalog& catalog) const try {
-  return plan::BindPredicate(*syntax_, {{.columns = columns}}, {.catalog = &catalog});
+plan::ExpressionPtr Condition::Bind(const lake::ObjectName& table, const plan::Columns& columns,
+                                    plan::Catalog& catalog) const try {
+  return plan::BindPredicate(*syntax_, {{.qualifier = {table.schema, table.name}, .columns = columns}},
+                             {.catalog = &catalog});
 } catch (Error& error) {
   error.Locate(text_, "--where");
   throw;

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "lake/object_name.h"
 #include "plan/plan.h"
 #include "sql/query.h"
 
@@ -12,10 +13,10 @@ class Condition {
  public:
   explicit Condition(std::string text);
 
-  /// Its subqueries read the catalog.
-  plan::ExpressionPtr Bind(const plan::Columns& columns, plan::Catalog& catalog) const;
-  plan::PlanPtr Filter(const plan::PlanPtr& rows, plan::Catalog& catalog) const {
-    return plan::MakeFilter(rows, Bind(rows->columns, catalog));
+  /// The name of the table may qualify its columns. Its subqueries read the catalog.
+  plan::ExpressionPtr Bind(const lake::ObjectName& table, const plan::Columns& columns, plan::Catalog& catalog) const;
+  plan::PlanPtr Filter(const lake::ObjectName& table, const plan::PlanPtr& rows, plan::Catalog& catalog) const {
+    return plan::MakeFilter(rows, Bind(table, rows->columns, catalog));
   }
 
  private:

@@ -184,6 +184,93 @@ def test_the_same_value_from_another_source_stays(mlv):
     assert mlv.rows("TABLE visits") == [[7, "bob"]]
 
 
+STAFF = f"""CREATE TABLE people (id INT, email STRING, boss INT);
+    INSERT INTO people VALUES (1, '{SECRET}', NULL), (2, 'bob@x.org', 1), (3, 'cy@x.org', 2);"""
+
+
+@pytest.mark.parametrize("join", ["JOIN", "LEFT JOIN", "FULL JOIN"])
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "STREAMING TABLE v AS SELECT a.id, a.email, b.email AS boss FROM STREAM(people) a {} people b ON a.boss = b.id",
+        "MATERIALIZED LAKE VIEW v FROZEN WHERE (true) AS "
+        "SELECT a.id, a.email, b.email AS boss FROM people a {} people b ON a.boss = b.id WHERE a.id > 0",
+    ],
+)
+def test_a_row_that_has_looked_up_an_erased_one_goes(mlv, definition, join):
+    mlv.sql(STAFF + "CREATE " + definition.format(join.replace("FULL", "LEFT") if "STREAM" in definition else join))
+    mlv.run(*ERASE)
+    assert traces_in(mlv.lake) == []
+    assert mlv.rows("TABLE v") == [[3, "cy@x.org", "bob@x.org"]]
+
+
+@pytest.mark.parametrize(
+    ("statements", "column"),
+    [
+        (
+            "CREATE MATERIALIZED LAKE VIEW v FROZEN WHERE (true) AS "
+            "SELECT email, lag(email) OVER (ORDER BY id) AS before FROM people",
+            "before",
+        ),
+        (
+            f"""UPDATE people SET email = 'earlier@x.org' WHERE id = 1;
+            CREATE STREAMING TABLE v AS SELECT * FROM STREAM(people) WITH (skipChangeCommits);
+            UPDATE people SET email = '{SECRET}' WHERE id = 1""",
+            "id",
+        ),
+        (
+            """CREATE STREAMING TABLE v AS SELECT id, upper(email) AS email FROM STREAM(people);
+            CREATE OR REPLACE STREAMING TABLE v AS SELECT id, email FROM STREAM(people)""",
+            "id",
+        ),
+    ],
+)
+def test_history_that_keeps_a_value_of_erased_rows_is_named(mlv, statements, column):
+    mlv.sql(STAFF + statements)
+    (doubt,) = mlv.json(*ERASE, status=1)["unreached"]
+    assert doubt.startswith(f"dbo.v: 1 row with a value in `{column}` that only erased rows had")
+
+
+def test_rows_of_a_source_that_was_replaced_are_not_taken_for_those_of_the_new(mlv):
+    mlv.sql("""CREATE TABLE east AS SELECT 7 AS id, 'ann' AS name; CREATE TABLE west AS SELECT 7 AS id, 'bob' AS name;
+        CREATE STREAMING TABLE visits AS SELECT * FROM STREAM(west);
+        CREATE OR REPLACE STREAMING TABLE visits AS SELECT * FROM STREAM(east)""")
+    for table in ("east", "west"):
+        assert "dbo.visits: 1 row" in mlv.run("erase", table, "--where", f"{table}.id = 7", "--yes", status=1).stderr
+        assert mlv.rows("TABLE visits") == [[7, "bob"]]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "CREATE OR REPLACE MATERIALIZED LAKE VIEW v AS SELECT 'none' AS email",
+        "CREATE OR REPLACE VIEW plain AS SELECT 'none' AS email",
+        "CREATE OR REPLACE MATERIALIZED LAKE VIEW w AS SELECT 'none' AS email; DROP MATERIALIZED LAKE VIEW v",
+        "DROP MATERIALIZED LAKE VIEW w; DROP MATERIALIZED LAKE VIEW v; DROP VIEW plain",
+    ],
+)
+def test_views_that_once_read_the_table_lose_those_versions(mlv, change):
+    mlv.sql(f"""{STAFF} CREATE VIEW plain AS SELECT email FROM people;
+        CREATE MATERIALIZED LAKE VIEW v AS TABLE plain; CREATE MATERIALIZED LAKE VIEW w AS TABLE v; {change}""")
+    mlv.refresh()
+    mlv.sql("ALTER TABLE people RENAME TO staff")
+    erase = ("erase", "staff", *ERASE[2:])
+    mlv.run(*erase)
+    assert traces_in(mlv.lake) == []
+    assert [entry["name"] for entry in mlv.json(*erase[:-1])["objects"]] == ["dbo.staff"]
+
+
+def test_rows_that_were_deleted_before_their_column_was_renamed_are_found(mlv):
+    mlv.sql(f"""CREATE TABLE people (id INT, address STRING) TBLPROPERTIES (delta.columnMapping.mode = 'name');
+        INSERT INTO people VALUES (1, '{SECRET}'), (2, 'bob@x.org');
+        CREATE STREAMING TABLE ids AS SELECT id FROM STREAM(people) WITH (skipChangeCommits);
+        DELETE FROM people WHERE id = 1; ALTER TABLE people RENAME COLUMN address TO email""")
+    changes = mlv.run("trace", "people", "--where", f"people.email = '{SECRET}'", "--history").stdout
+    assert changes.count(SECRET) == 2
+    mlv.run(*ERASE)
+    assert ids(mlv, "ids") == [2]
+
+
 def test_rows_that_others_share_stay(mlv):
     mlv.sql(f"""CREATE TABLE people AS
           SELECT * FROM VALUES ('{SECRET}', 'FR'), ('bob@x.org', 'FR') AS t (email, country);
