@@ -53,6 +53,7 @@ Operation::~Operation() { Cancel(); }
 void Operation::Work(Order order) {
   std::optional<Refusal> failure;
   std::vector<std::string> messages;
+  bool has_written = false;
   try {
     if (order.after) std::exchange(order.after, nullptr)->AwaitEnd(cancellation_.get_token());
     place_ = std::make_unique<Permit>(runner_->places(), cancellation_.get_token());
@@ -62,14 +63,16 @@ void Operation::Work(Order order) {
     const Answer answer = runner_->Run(std::move(order.job), order.caller, *this);
     if (answer.session) order.session->Set(*answer.session);
     if (answer.response.status >= 400) throw RefusalOf(answer.response);
+    has_written = answer.activity.may_have_written;
     Json::parse(answer.response.body).get_to(messages);
   } catch (const std::exception&) {
     failure = CurrentRefusal();
   }
   place_.reset();
   const std::scoped_lock lock(mutex_);
-  // Once it was told to stop, it kept no more rows. A statement without any that was done in time stays done.
-  if (stop_ && (failure || !columns_.empty())) failure = stop_;
+  // A statement that has changed the lake in time stays done, and the client must hear so.
+  const bool is_done = !failure && !has_lost_rows_ && (columns_.empty() || has_written);
+  if (stop_ && !is_done) failure = stop_;
   if (failure) blocks_.clear();
   status_ = {.state = failure ? State::kFailed : State::kReady,
              .failure = failure,
@@ -115,13 +118,15 @@ void Operation::Take(runs::ChildMessage& result) {
     columns_ = DecodeColumns(result.payload);
     return;
   }
-  if (stop_) return;
+  has_lost_rows_ = has_lost_rows_ || (stop_ && status_.held_bytes >= kBufferBytes);
+  if (has_lost_rows_) return;
   status_.held_bytes += result.payload.size();
   blocks_.push_back(std::move(result.payload));
   changed_.notify_all();
   if (!is_fetched_whole_) {
     AwaitRoom(lock);
   } else if (std::cmp_greater(status_.held_bytes, runner_->limits().result_bytes)) {
+    has_lost_rows_ = true;
     Stop(ResultIsTooLarge(runner_->limits().result_bytes));
   }
 }

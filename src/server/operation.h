@@ -116,6 +116,7 @@ class Operation final : private JobClient {
   std::condition_variable_any changed_;
   Status status_;
   std::optional<Refusal> stop_;
+  bool has_lost_rows_ = false;
   Schema columns_;
   std::deque<std::string> blocks_;
   /// In the first block.

@@ -13,6 +13,7 @@ namespace {
 constexpr std::chrono::milliseconds kWatchInterval{10};
 /// From SIGINT to SIGKILL.
 constexpr int64_t kGraceMillis = 2000;
+constexpr size_t kMostLateBytes = 1'000'000;
 constexpr int64_t kWaitingPlaces = 16;
 /// For columns and messages, beside the rows.
 constexpr int64_t kAnswerMargin = 4'000'000;
@@ -151,12 +152,17 @@ void QueryRunner::Close() {
 Answer QueryRunner::Await(runs::Worker& worker, JobClient& client) const {
   Stopwatch stopwatch;
   std::optional<Refusal> stop;
-  bool has_lost_rows = false;
+  // What comes after the stop is kept, if it is as little as the result of a statement that writes.
+  std::vector<runs::ChildMessage> late_results;
+  size_t late_bytes = 0;
   while (true) {
     const bool has_ended = worker.Wait(kWatchInterval);
     for (runs::ChildMessage& result : worker.TakeResults()) {
-      has_lost_rows = stop.has_value();
-      if (!stop) client.Take(result);
+      if (!stop) {
+        client.Take(result);
+      } else if ((late_bytes += result.payload.size()) <= kMostLateBytes) {
+        late_results.push_back(std::move(result));
+      }
     }
     if (has_ended) break;
     if (runs::PrivateBytesOf(worker.id()) > limits_.query_bytes) throw OutOfMemory(limits_.query_bytes);
@@ -169,7 +175,9 @@ Answer QueryRunner::Await(runs::Worker& worker, JobClient& client) const {
   }
   std::optional<Answer> answer = DecodeAnswer(worker.messages());
   // Work that was done just in time is not reported as stopped.
-  if (stop && (has_lost_rows || !answer || answer->response.status >= 400)) throw Refusal(*stop);
+  const bool is_done = answer && answer->response.status < 400 && late_bytes <= kMostLateBytes;
+  if (stop && (!is_done || (late_bytes > 0 && !answer->activity.may_have_written))) throw Refusal(*stop);
+  for (runs::ChildMessage& result : late_results) client.Take(result);
   if (!answer) throw RefusalWithoutAnswer(worker.exit().value_or(ProcessResult()));
   if (std::ssize(answer->response.body) > limits_.result_bytes + kAnswerMargin) throw AnswerIsTooLarge();
   return std::move(*answer);

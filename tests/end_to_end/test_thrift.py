@@ -4,6 +4,7 @@ import random
 import socket
 import struct
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from datetime import datetime
@@ -123,6 +124,25 @@ def test_metadata_calls_take_patterns(mlv, server):
     assert {"TABLE_TYPE": "VIEW"} in listed(connection, "GetTableTypes")
     assert "BIGINT" in [row["TYPE_NAME"] for row in listed(connection, "GetTypeInfo")]
     assert listed(connection, "GetCatalogs") == listed(connection, "GetPrimaryKeys", tableName="a_b") == []
+
+
+@pytest.mark.parametrize("create", ["CREATE OR REPLACE MATERIALIZED LAKE VIEW", "CREATE OR REPLACE TABLE"])
+def test_a_cancelled_statement_is_reported_as_done_exactly_if_it_has_committed(mlv, serve, create):
+    mlv.sql(f"CREATE TABLE t AS SELECT id FROM range(50000); {create} v AS SELECT id, -1 AS turn FROM t")
+    connection = connect_pyhive(serve("--sql-port", "0"))
+    cursor = connection.cursor()
+    ends = (State.FINISHED_STATE, State.CANCELED_STATE)
+    # Each turn waits longer, until several statements have ended before their cancellation.
+    turn = finished = 0
+    while finished < 5:
+        query(connection, "SELECT 1")
+        cursor.execute(f"{create} v AS SELECT id, {turn} AS turn FROM t", async_=True)
+        time.sleep(0.002 * 1.15**turn)
+        cursor.cancel()
+        wait_for(lambda: cursor.poll().operationState in ends)
+        has_committed = query(connection, "SELECT max(turn) FROM v") == [(turn,)]
+        assert (cursor.poll().operationState == State.FINISHED_STATE) == has_committed
+        turn, finished = turn + 1, finished + has_committed
 
 
 def test_a_statement_runs_in_the_background_until_it_is_cancelled_or_timed_out(mlv, serve):
