@@ -80,7 +80,9 @@ class Lake:
         table; or the files that a path or URL names, as `mlv load` does. Gives the number of rows."""
         flags = ["--merge-schema"] * merge_schema
         if isinstance(data, str | os.PathLike):
-            return self._load(os.fspath(data), table, mode, *flags)
+            # The worker stays in the folder in which the lake was opened.
+            place = os.fspath(data)
+            return self._load(place if "://" in place else str(Path.cwd() / place), table, mode, *flags)
         with TemporaryDirectory(prefix="mlv-") as folder:
             file = Path(folder, "frame.parquet")
             write_frame(data, file)

@@ -1,8 +1,10 @@
 """Runs SQL in a session, and reads its results."""
 
 import contextlib
+import json
+import threading
 from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ._errors import LakeError
 from ._workers import Workers
@@ -11,11 +13,33 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
+def _with_changes(entries: dict[str, Any], before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in entries.items() if key in after or key not in before}
+    return kept | {key: value for key, value in after.items() if key not in before or value != before[key]}
+
+
 class Session:
-    """What USE, SET and temporary views have left. It is kept here as text, so it outlasts a worker that is stopped."""
+    """What USE, SET and temporary views have left. It is kept here, so it outlasts a worker that is stopped."""
 
     def __init__(self) -> None:
-        self._saved = ""
+        self._saved: dict[str, Any] = {}
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Session, (), {"_saved": self._saved}
+
+    def _keep_changes(self, before: dict[str, Any], after: dict[str, Any]) -> None:
+        """Other threads may have changed the session meanwhile, and that must not be undone."""
+        if after == before:
+            return
+        with self._lock:
+            saved = dict(self._saved or before)
+            for part, value in after.items():
+                if isinstance(value, dict):
+                    saved[part] = _with_changes(saved[part], before[part], value)
+                elif value != before[part]:
+                    saved[part] = value
+            self._saved = saved
 
     def _run(self, workers: Workers, text: str) -> Generator["pa.Schema | pa.RecordBatch", None, None]:
         """Yields the schema of each result, and then its batches."""
@@ -23,8 +47,10 @@ class Session:
 
         from ._arrow import parse_batch, parse_schema
 
-        schema, started_from = pa.schema([]), self._saved
-        with contextlib.closing(workers.run({"sql": text, "session": started_from})) as messages:
+        schema = pa.schema([])
+        before: dict[str, Any] = {}
+        job = {"sql": text, "session": json.dumps(self._saved) if self._saved else ""}
+        with contextlib.closing(workers.run(job)) as messages:
             while True:
                 try:
                     kind, payload = next(messages)
@@ -35,9 +61,10 @@ class Session:
                     yield (schema := parse_schema(payload))
                 elif kind == "a":
                     yield parse_batch(payload, schema)
-                # A long query must not undo what another thread has set meanwhile.
-                elif kind == "v" and payload.decode() != started_from:
-                    self._saved = payload.decode()
+                elif kind == "v" and before:
+                    self._keep_changes(before, json.loads(payload))
+                elif kind == "v":
+                    before = json.loads(payload)
         outcome.warn()
         outcome.check()
 

@@ -113,6 +113,8 @@ class ResidentWorker {
     const CancelOnInterrupt interruptible;
     statements::Session session(*options_.open_lake);
     session.Restore(TextAt(job, "session"));
+    // The session is sent before and after, so that the caller can tell what this job has changed.
+    parent_.Send(runs::MessageKind::kSession, session.Save());
     try {
       session.Run(script, *MakeArrowPrinter(std::bind_front(&runs::ParentChannel::Send, &parent_)));
     } catch (const Error&) {

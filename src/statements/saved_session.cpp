@@ -62,10 +62,6 @@ Value VariableFromJson(const Json& json, const DataType& type) {
 }  // namespace
 
 std::string Session::Save() const {
-  const SessionState fresh;
-  if (state_->schema == fresh.schema && state_->AllSettings() == fresh.AllSettings() &&
-      state_->temporary_views.empty() && state_->variables.empty() && !state_->postponed_drop)
-    return {};
   Json views = Json::object();
   for (const auto& [name, view] : state_->temporary_views) views[name] = TemporaryViewToJson(view);
   Json variables = Json::object();
@@ -80,10 +76,12 @@ std::string Session::Save() const {
 }
 
 void Session::Restore(std::string_view saved) {
-  *state_ = {.lake = state_->lake,
-             .access = state_->access,
-             .schemas = state_->schemas,
-             .refreshes_unchanged_views = state_->refreshes_unchanged_views};
+  SessionState fresh;
+  fresh.lake = state_->lake;
+  fresh.access = state_->access;
+  fresh.schemas = state_->schemas;
+  fresh.refreshes_unchanged_views = state_->refreshes_unchanged_views;
+  *state_ = std::move(fresh);
   if (saved.empty()) return;
   Decode(saved, "the session", [&](const Json& json) {
     state_->schema = TextAt(json, "schema");

@@ -5,6 +5,7 @@ import pickle
 import signal
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -122,6 +123,30 @@ def test_a_load_adds_columns_only_when_asked_to(lake):
     assert lake.sql("TABLE t ORDER BY n").to_pylist() == [{"n": 1, "kind": None}, {"n": 2, "kind": "b"}]
 
 
+def test_a_path_is_taken_from_the_present_folder(tmp_path, monkeypatch):
+    for folder in (tmp_path, tmp_path / "later"):
+        folder.mkdir(exist_ok=True)
+        (folder / "a.csv").write_text(f"folder,n\n{folder.name},1\n")
+    monkeypatch.chdir(tmp_path)
+    with lakeviews.open("lake") as lake:
+        monkeypatch.chdir(tmp_path / "later")
+        lake.load("a.csv", "t")
+        assert lake.sql("SELECT folder FROM t").to_pylist() == [{"folder": "later"}]
+
+
+def test_threads_keep_what_each_other_did_to_the_session(lake):
+    lake.sql("CREATE SCHEMA s; CREATE TEMPORARY VIEW old AS SELECT 1")
+    statements = [
+        "USE s",
+        "DROP VIEW old",
+        *(f"CREATE TEMPORARY VIEW v{n} AS SELECT {n}; SET k{n} = {n}" for n in range(6)),
+    ]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lake.sql, statements))
+    assert lake.sql("SHOW VIEWS")["viewName"].to_pylist() == [f"v{n}" for n in range(6)]
+    assert lake.sql("SELECT current_schema() AS s, ${k0} + ${k5} AS n").to_pylist() == [{"s": "s", "n": 5}]
+
+
 def test_frames_go_in_and_come_out(lake):
     frame = pd.DataFrame(
         {"n": [1, 2, 3], "kind": pd.Categorical(["a", None, "b"]), "at": pd.Timestamp("2024-01-01", tz="UTC")}
@@ -151,9 +176,11 @@ def test_names_and_paths_are_never_options(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "--full.csv").write_text("n\n1\n")
     lake = lakeviews.open("lake")
-    monkeypatch.chdir("/")
     assert lake.load("--full.csv", "t") == 1
-    assert (tmp_path / "lake/Tables/dbo/t").is_dir()
+    monkeypatch.chdir("/")
+    lake.close()
+    lake.load([{"n": 1}], "u")
+    assert (tmp_path / "lake/Tables/dbo/u").is_dir()
     with pytest.raises(lakeviews.LakeError, match="MLV_SELECTED_NOT_FOUND"):
         lake.refresh("--full")
     with pytest.raises(lakeviews.LakeError, match="--lake is empty"):
