@@ -6,6 +6,8 @@
 #include <array>
 #include <cmath>
 
+#include "delta/changes.h"
+#include "delta/deletion_vectors.h"
 #include "engine/engine.h"
 #include "incremental/change.h"
 #include "lake/graph.h"
@@ -156,6 +158,19 @@ void CompareWithQuery(lake::Lake& lake, Verification& result) {
   CompareRows(engine, {.plan = kept, .clock_micros = record->clock_micros}, *view, is_sensitive, result);
 }
 
+/// After a compaction and a vacuum, the present files have the rows that were read.
+void RequireSameRows(lake::Catalog& catalog, const lake::Object& now, const lake::SourceVersion& read) {
+  const auto commits =
+      delta::ReadCommitsSince(delta::Log(now.place, catalog.lake().database()), read.version, *now.snapshot);
+  if (commits &&
+      std::ranges::none_of(*commits, [](const delta::Commit& commit) { return commit.actions.ChangesRows(); }))
+    return;
+  throw Error({.code = ErrorCode::kDeltaVersionNotFound,
+               .message = fmt::format("{} no longer has the files of version {}, which the view read",
+                                      read.name.Quoted(), read.version),
+               .hint = "Refresh the view, and try again."});
+}
+
 }  // namespace
 
 std::string_view VerdictName(Verdict verdict) {
@@ -192,7 +207,13 @@ void PinRecordedSources(lake::Catalog& catalog, const lake::Record& record) {
                    .message = source.name.Quoted() + " " + source::DescribeOtherHistory(source),
                    .hint = "Refresh the view, and try again."});
     }
-    if (read != now->snapshot) catalog.Advance(lake::MakeObject(catalog.lake(), source.name, read));
+    if (read == now->snapshot) continue;
+    const auto is_stored = [&](const delta::AddFile& file) { return delta::IsStored(now->place, file); };
+    if (std::ranges::all_of(delta::FilesOnlyIn(*read, *now->snapshot), is_stored)) {
+      catalog.Advance(lake::MakeObject(catalog.lake(), source.name, read));
+    } else {
+      RequireSameRows(catalog, *now, source);
+    }
   }
 }
 

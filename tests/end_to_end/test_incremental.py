@@ -253,6 +253,16 @@ def test_explain_gives_the_policy_the_pending_changes_and_the_sql_and_changes_no
     assert versions(mlv.folder("dbo.v")) == [0]
 
 
+def test_verify_follows_a_source_that_was_compacted_and_vacuumed(mlv):
+    mlv.sql("CREATE TABLE t AS SELECT 1 AS n; INSERT INTO t VALUES (2); CREATE MATERIALIZED LAKE VIEW v AS TABLE t")
+    source = mlv.delta_table("dbo.t")
+    source.optimize.compact()
+    assert len(source.vacuum(0, dry_run=False, enforce_retention_duration=False)) == 2
+    assert mlv.json("verify")["views"][0]["result"] == "Equal"
+    mlv.sql("INSERT INTO t VALUES (3)")
+    assert "no longer has the files of version 1" in str(mlv.json("verify", status=1))
+
+
 def test_verify_compares_at_the_recorded_versions_and_shows_the_rows_that_differ(mlv):
     mlv.sql("""CREATE TABLE t AS SELECT id, id / 3 AS third FROM range(1, 4);
         CREATE MATERIALIZED LAKE VIEW v AS SELECT * FROM t; CREATE MATERIALIZED LAKE VIEW dice AS SELECT rand() AS r;
