@@ -16,6 +16,7 @@
 #include "delta/change_feed.h"
 #include "delta/checkpoint.h"
 #include "delta/column_mapping.h"
+#include "delta/column_rule.h"
 #include "delta/columns.h"
 #include "delta/commit_guard.h"
 #include "delta/conflicts.h"
@@ -52,6 +53,24 @@ std::set<std::string> FileKeys(const Snapshot& snapshot) {
   return keys;
 }
 
+/// A value that was once generated may be known elsewhere, so it is never generated again.
+void KeepIdentitiesUsed(Metadata& earlier, const Metadata& current) {
+  const Schema stored_then = PhysicalSchema(earlier);
+  const Schema stored_now = PhysicalSchema(current);
+  for (size_t index = 0; index < stored_then.size(); ++index) {
+    ColumnRule rule = RuleOf(earlier.schema[index]);
+    const std::optional<size_t> same = FindField(stored_now, stored_then[index].name);
+    if (!rule.identity || !same) continue;
+    const std::optional<Identity> now = RuleOf(current.schema[*same]).identity;
+    if (!now || !now->high_water_mark || now->step != rule.identity->step || now->start != rule.identity->start)
+      continue;
+    const int64_t then = rule.identity->high_water_mark.value_or(*now->high_water_mark);
+    rule.identity->high_water_mark =
+        now->step > 0 ? std::max(then, *now->high_water_mark) : std::min(then, *now->high_water_mark);
+    SetRule(earlier.schema[index], rule);
+  }
+}
+
 // What says how the log is to be read from some version on does not go back with the rows.
 Metadata RestoredMetadata(Metadata earlier, const Metadata& current) {
   for (const char* key : {"delta.enableInCommitTimestamps", "delta.inCommitTimestampEnablementVersion",
@@ -60,6 +79,7 @@ Metadata RestoredMetadata(Metadata earlier, const Metadata& current) {
     if (current.properties.contains(key)) earlier.properties[key] = current.properties.at(key);
   }
   KeepColumnIdsUsed(earlier, current);
+  KeepIdentitiesUsed(earlier, current);
   return earlier;
 }
 

@@ -173,7 +173,7 @@ class Alteration {
 
   /// A constraint or a generated column may name a column that has gone.
   void RequireRulesToBind() const {
-    write::CheckColumnRules(metadata_.schema, context_.session().settings);
+    write::CheckColumnRules(metadata_.schema, context_.session().settings, context_.lake().engine());
     const write::TableRules rules(table_->place, metadata_, plan::MakeValues(metadata_.schema, {})->columns);
   }
 

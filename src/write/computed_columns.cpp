@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/append.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "delta/column_rule.h"
@@ -17,6 +18,14 @@
 namespace mlv::write {
 namespace {
 
+/// It has no position, which would be in the rule and not in the statement.
+Error ErrorOfRule(const Field& column, const std::string& sql, const Error& error) {
+  return Error(
+      {.code = error.code(),
+       .message = fmt::format("the column {} cannot be computed as {}: {}", Quote(column.name), sql, error.message()),
+       .hint = error.details().hint});
+}
+
 /// Binds a default, or with `visible` columns the expression of a generated column.
 plan::ExpressionPtr BindColumnRule(const Field& column, const std::string& sql, const plan::Columns& visible,
                                    const plan::Settings& settings) try {
@@ -27,11 +36,17 @@ plan::ExpressionPtr BindColumnRule(const Field& column, const std::string& sql, 
     throw Error(ErrorCode::kInvalidQuery, "it reads the clock or is random");
   return plan::CastForStore(value, column, settings);
 } catch (const Error& error) {
-  // Its position would be in the rule, and not in the statement.
-  throw Error(
-      {.code = error.code(),
-       .message = fmt::format("the column {} cannot be computed as {}: {}", Quote(column.name), sql, error.message()),
-       .hint = error.details().hint});
+  throw ErrorOfRule(column, sql, error);
+}
+
+/// A default that cannot be stored is refused now, and not with the first row that needs it.
+void TryDefault(const Field& column, const plan::Settings& settings, engine::Engine& engine) {
+  const plan::PlanPtr row = plan::MakeProject(plan::MakeValues({}, {Row()}), {DefaultOf(column, settings)}, {"value"});
+  try {
+    engine.Collect({.plan = row, .clock_micros = NowMicros(), .is_step = true});
+  } catch (const Error& error) {
+    throw ErrorOfRule(column, delta::RuleOf(column).default_sql, error);
+  }
 }
 
 /// A generated column may read only the columns that are stored as they are given.
@@ -78,11 +93,11 @@ plan::PlanPtr WithRowNumbers(const plan::PlanPtr& rows) {
 
 }  // namespace
 
-void CheckColumnRules(const Schema& columns, const plan::Settings& settings) {
+void CheckColumnRules(const Schema& columns, const plan::Settings& settings, engine::Engine& engine) {
   const plan::Columns given = GivenColumns(columns, plan::MakeValues(columns, {})->columns);
   for (const Field& column : columns) {
     const delta::ColumnRule rule = delta::RuleOf(column);
-    DefaultOf(column, settings);
+    if (!rule.default_sql.empty()) TryDefault(column, settings, engine);
     if (!rule.generated_sql.empty()) BindColumnRule(column, rule.generated_sql, given, settings);
     if (rule.identity && !column.type.Is(TypeId::kLong))
       throw Error(ErrorCode::kTypeMismatch, fmt::format("the identity column {} must be a BIGINT", Quote(column.name)));

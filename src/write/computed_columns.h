@@ -7,7 +7,7 @@
 namespace mlv::write {
 
 /// Throws unless each rule can be computed, always gives a generated column the same value, and fits its column.
-void CheckColumnRules(const Schema& columns, const plan::Settings& settings);
+void CheckColumnRules(const Schema& columns, const plan::Settings& settings, engine::Engine& engine);
 
 /// What a column gets where a statement gives it nothing. For a generated or identity column that is NULL, which
 /// ComputeColumns replaces.

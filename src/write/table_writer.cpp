@@ -55,7 +55,7 @@ void PrepareTable(StagedCommit& commit, const TableWrite& write) {
   if (commit.base() && write.mode != WriteMode::kAppend) transaction.RemoveAll();
   if (!commit.base() || write.mode == WriteMode::kReplace) {
     transaction.SetMetadata(NewTableMetadata(write));
-    CheckColumnRules(transaction.metadata().schema, write.settings);
+    CheckColumnRules(transaction.metadata().schema, write.settings, commit.lake().engine());
     // Constraints that cannot be checked are refused now, and not with the first row.
     const TableRules rules(commit.folder(), transaction.metadata(),
                            plan::MakeValues(transaction.metadata().schema, {})->columns);
