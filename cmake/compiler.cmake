@@ -5,8 +5,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# Rows are processed by DuckDB and by the folders that cmake/folders.cmake calls hot. The rest runs once per
-# statement, where -O1 is as good and compiles in half the time.
+# Rows and requests are handled by DuckDB and by the folders that cmake/folders.cmake calls hot. The rest runs once per
+# view or command, where -O1 is as good and compiles in half the time.
 # A fused multiply and add would round differently from Java.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG -ffp-contract=off")
 set(CMAKE_CXX_FLAGS_DEBUG "-O0")

@@ -1,5 +1,5 @@
 # The folders whose code runs for each row, or for each request to a store or to the server, are optimised further.
-set(MLV_HOT_FOLDERS base storage duck delta kernels engine formats write server cli)
+set(MLV_HOT_FOLDERS base storage duck sql plan delta kernels engine formats lake write runs statements server cli)
 set(MLV_HOT_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 function(mlv_use_precompiled_headers target)
