@@ -19,7 +19,7 @@ lint_web() { run_web_script lint; }
 # Reads the release build's unity files, so that the standard headers are parsed once for each folder.
 lint_tidy() {
   configure
-  cmake --build "$build_dir" --target build.ninja generated/hive_types.h >&2
+  cmake --build "$build_dir" --target build.ninja generated/{hive,parquet}_types.h >&2
   python tools/run_clang_tidy.py --build "$build_dir" --jobs "$jobs" "$@"
 }
 

@@ -49,7 +49,7 @@ class Session:
 
         schema = pa.schema([])
         before: dict[str, Any] = {}
-        job = {"sql": text, "session": json.dumps(self._saved) if self._saved else ""}
+        job: dict[str, object] = {"sql": text, "session": json.dumps(self._saved) if self._saved else ""}
         with contextlib.closing(workers.run(job)) as messages:
             while True:
                 try:
