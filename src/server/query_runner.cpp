@@ -13,7 +13,6 @@ namespace {
 constexpr std::chrono::milliseconds kWatchInterval{10};
 /// From SIGINT to SIGKILL.
 constexpr int64_t kGraceMillis = 2000;
-constexpr size_t kMostLateBytes = 1'000'000;
 constexpr int64_t kWaitingPlaces = 16;
 /// For columns and messages, beside the rows.
 constexpr int64_t kAnswerMargin = 4'000'000;
@@ -65,6 +64,30 @@ class WaitingRequest final : public JobClient {
   const Request* request_;
   std::chrono::milliseconds longest_;
   Stopwatch stopwatch_;
+};
+
+/// What a worker sends after it was told to stop.
+class LateResults {
+ public:
+  void Add(runs::ChildMessage result) {
+    bytes_ += result.payload.size();
+    if (bytes_ <= kMostBytes) results_.push_back(std::move(result));
+  }
+
+  /// Work that was done just in time is not reported as stopped. Then this passes on the results, and returns true.
+  bool Complete(const std::optional<Answer>& answer, JobClient& client) {
+    if (!answer || answer->response.status >= 400 || bytes_ > kMostBytes) return false;
+    if (bytes_ > 0 && !answer->activity.may_have_written) return false;
+    for (runs::ChildMessage& result : results_) client.Take(result);
+    return true;
+  }
+
+ private:
+  /// The result of a statement that writes is small.
+  static constexpr size_t kMostBytes = 1'000'000;
+
+  std::vector<runs::ChildMessage> results_;
+  size_t bytes_ = 0;
 };
 
 /// The SQL itself is left out, since it may hold values.
@@ -152,18 +175,10 @@ void QueryRunner::Close() {
 Answer QueryRunner::Await(runs::Worker& worker, JobClient& client) const {
   Stopwatch stopwatch;
   std::optional<Refusal> stop;
-  // What comes after the stop is kept, if it is as little as the result of a statement that writes.
-  std::vector<runs::ChildMessage> late_results;
-  size_t late_bytes = 0;
+  LateResults late;
   while (true) {
     const bool has_ended = worker.Wait(kWatchInterval);
-    for (runs::ChildMessage& result : worker.TakeResults()) {
-      if (!stop) {
-        client.Take(result);
-      } else if ((late_bytes += result.payload.size()) <= kMostLateBytes) {
-        late_results.push_back(std::move(result));
-      }
-    }
+    for (runs::ChildMessage& result : worker.TakeResults()) stop ? late.Add(std::move(result)) : client.Take(result);
     if (has_ended) break;
     if (runs::PrivateBytesOf(worker.id()) > limits_.query_bytes) throw OutOfMemory(limits_.query_bytes);
     if (stop && stopwatch.ElapsedMillis() > kGraceMillis) throw Refusal(*stop);
@@ -174,10 +189,7 @@ Answer QueryRunner::Await(runs::Worker& worker, JobClient& client) const {
     stopwatch = {};
   }
   std::optional<Answer> answer = DecodeAnswer(worker.messages());
-  // Work that was done just in time is not reported as stopped.
-  const bool is_done = answer && answer->response.status < 400 && late_bytes <= kMostLateBytes;
-  if (stop && (!is_done || (late_bytes > 0 && !answer->activity.may_have_written))) throw Refusal(*stop);
-  for (runs::ChildMessage& result : late_results) client.Take(result);
+  if (stop && !late.Complete(answer, client)) throw Refusal(*stop);
   if (!answer) throw RefusalWithoutAnswer(worker.exit().value_or(ProcessResult()));
   if (std::ssize(answer->response.body) > limits_.result_bytes + kAnswerMargin) throw AnswerIsTooLarge();
   return std::move(*answer);

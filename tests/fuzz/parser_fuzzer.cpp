@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "require.h"
+#include "sql/lexer.h"
 #include "sql/parser.h"
 
 namespace {
@@ -15,6 +16,8 @@ void ParseAgain(std::string_view text, const mlv::ast::Statement& statement) {
   const auto* query = view != nullptr ? &view->query : std::get_if<mlv::ast::QueryPtr>(&statement.node);
   // A streaming table has flows instead.
   if (query == nullptr || *query == nullptr) return;
+  // Some forms of SHOW stand for a query of our own, which is not in the text.
+  if (mlv::sql::Lexer(text, statement.position.offset).Next().Is("SHOW")) return;
   try {
     (view != nullptr ? mlv::sql::ParseViewQuery
                      : mlv::sql::ParseQuery)(text.substr((*query)->position.offset, (*query)->position.length));
