@@ -40,7 +40,7 @@ link_with_release_build() {
   ./dev build mlv_formats
   link "$@" -Wl,--allow-multiple-definition \
     build/libmlv_{formats,engine,fingerprint,kernels,delta,storage,duck,plan,sql}.a \
-    -lduckdb -lroaring -lsimdjson -lxxhash -lcrypto
+    -lduckdb -lroaring -lsimdjson -lxxhash -lcrypto -lpugixml -lsnappy -lthrift
 }
 
 # The seeds are the SQL of each entry in the test files, and the dictionary is the parser's own keywords.
