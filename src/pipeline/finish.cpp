@@ -15,9 +15,9 @@ namespace mlv::pipeline {
 namespace {
 
 // Asking for each view apart would double the requests of a run that has nothing to do.
-std::vector<std::string> ForgetMendedFailures(const lake::Lake& lake, const std::set<lake::ObjectName>& unchanged) try {
+std::vector<std::string> ForgetMendedFailures(const lake::Lake& lake, const std::set<lake::ObjectName>& completed) try {
   for (const lake::ObjectName& view : write::ListFailures(lake)) {
-    if (unchanged.contains(view)) write::ForgetFailure(lake, view);
+    if (completed.contains(view)) write::ForgetFailure(lake, view);
   }
   return {};
 } catch (const Error& error) {
@@ -70,19 +70,19 @@ void WarnOfUpstream(lake::Catalog& catalog, const std::vector<lake::ViewResult>&
 }
 
 lake::RunResult FinishRun(lake::Catalog& catalog, runs::LiveRun& run, std::vector<lake::ViewResult> results) {
-  std::set<lake::ObjectName> unchanged;
+  std::set<lake::ObjectName> completed;
   for (lake::ViewResult& result : results) {
-    if (result.status != lake::Status::kCompleted) {
+    if (result.status == lake::Status::kCompleted) {
+      completed.insert(result.name);
+    } else {
       DescribeAsItStands(catalog, result);
-    } else if (result.policy == lake::Policy::kNone) {
-      unchanged.insert(result.name);
     }
   }
   ForgetSensitiveRowsAfter(results, catalog, run);
   std::vector<std::string> warnings;
   lake::RunResult finished;
   DoInParallel(catalog.lake().root().parallelism(),
-               {[&] { warnings = ForgetMendedFailures(catalog.lake(), unchanged); },
+               {[&] { warnings = ForgetMendedFailures(catalog.lake(), completed); },
                 [&] { finished = run.Finish(std::move(results)); }});
   Append(finished.warnings, warnings);
   return finished;

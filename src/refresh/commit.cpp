@@ -5,12 +5,10 @@
 #include <algorithm>
 
 #include "base/append.h"
-#include "base/parallel.h"
 #include "engine/engine.h"
 #include "runs/run_commits.h"
 #include "state/clean_up.h"
 #include "view/rejects.h"
-#include "write/failure_folders.h"
 #include "write/record_commit.h"
 
 namespace mlv::refresh {
@@ -38,8 +36,7 @@ void NoteFormerSources(const lake::Record& earlier, lake::Record& record) {
   }
 }
 
-// The refresh has succeeded by the time of these two, so a store that fails in them is worth only a warning.
-
+/// The refresh has succeeded by now, so a store that fails here is worth only a warning.
 write::Warnings DeleteOldState(const lake::ObjectName& name, const delta::Snapshot& view, const lake::Record& earlier,
                                const lake::Record& record) try {
   if (lake::IsMarkedSensitive(view.metadata().properties)) view::FolderOfRejects(view.location()).DeleteFolder();
@@ -47,14 +44,6 @@ write::Warnings DeleteOldState(const lake::ObjectName& name, const delta::Snapsh
   return {};
 } catch (const Error& error) {
   return {fmt::format("{} could not be cleaned up: {}", name.ToString(), error.what())};
-}
-
-write::Warnings ForgetEarlierFailure(const lake::Lake& lake, const lake::ObjectName& name) try {
-  write::ForgetFailure(lake, name);
-  return {};
-} catch (const Error& error) {
-  return {
-      fmt::format("the sample of an earlier failure of {} could not be deleted: {}", name.ToString(), error.what())};
 }
 
 }  // namespace
@@ -80,11 +69,7 @@ Committed Commit(const RefreshPlan& plan, const StagedRows& rows, lake::Record r
   const auto clean_up = [name, committed, earlier, record = std::move(record)] {
     return DeleteOldState(name, *committed, earlier, record);
   };
-  write::Warnings warnings;
-  write::Warnings of_failure;
-  DoInParallel(commit.lake().root().parallelism(), {[&] { warnings = committer.Then(clean_up); },
-                                                    [&] { of_failure = ForgetEarlierFailure(commit.lake(), name); }});
-  Append(warnings, of_failure);
+  write::Warnings warnings = committer.Then(clean_up);
   const lake::Definition& definition = plan.bound().definition;
   const bool waits_for_flow = definition.takes_flows() && definition.flows.empty();
   if (committed->files().empty() && !waits_for_flow) warnings.push_back(name.ToString() + " is empty");

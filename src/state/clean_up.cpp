@@ -30,6 +30,9 @@ int64_t AbandonedBefore(const storage::Place& folder, const Kind& kind, const Fi
 }
 
 void DeleteUnneeded(const storage::Place& folder, const Kind& kind, const FileUse& use) {
+  // Only a refresh that died can have left files then. In a cloud they wait for one that has files of this kind.
+  if (!folder.IsLocal() && kind.durability == Durability::kCache && use.needed.empty() && use.superseded.empty())
+    return;
   if (!folder.Exists() || folder.IsLink()) return;
   const int64_t abandoned_before = AbandonedBefore(folder, kind, use);
   const auto is_abandoned = [&](const storage::Place& file) {
