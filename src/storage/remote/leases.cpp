@@ -61,7 +61,8 @@ class Leases::Lease final : public Lock {
       } else if (!is_lost_) {
         const PutResult emptied = leases_.requests_.PutIf(key_, "", {.if_tag = tag_});
         const std::scoped_lock lock(leases_.mutex_);
-        if (emptied.outcome == PutOutcome::kWritten) leases_.released_[key_] = emptied.tag;
+        // An empty tag would be no condition at all.
+        if (emptied.outcome == PutOutcome::kWritten && !emptied.tag.empty()) leases_.released_[key_] = emptied.tag;
       }
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it expires by itself
     }
