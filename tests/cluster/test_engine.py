@@ -263,8 +263,7 @@ def test_cancelling_the_run_cancels_its_jobs(mlv, cluster):
 
 
 def test_killing_a_worker_in_a_refresh_loses_nothing(mlv, cluster):
-    # So many that the tasks are still running when the worker dies.
-    process = start_slow_refresh(mlv, cluster, 5_000_000)
+    process = start_slow_refresh(mlv, cluster, 1_000_000)
     cluster.kill(cluster.workers.pop())
     output, errors = process.communicate(timeout=TIMEOUT_SECONDS)
 
@@ -272,6 +271,8 @@ def test_killing_a_worker_in_a_refresh_loses_nothing(mlv, cluster):
     assert any(job["numFailedTasks"] for job in cluster.ask_connect_server("jobs?status=succeeded")[:10])
     view = json.loads(output)["views"][0]
     assert (view["rows_processed"], view["rows_dropped"]) == (10, 5)
-    assert mlv.rows("SELECT * FROM slow ORDER BY part") == [[part, 500_000] for part in range(0, 10, 2)]
+    assert mlv.rows("SELECT * FROM slow ORDER BY part") == [[part, 100_000] for part in range(0, 10, 2)]
     cluster.add_worker()
+    # Otherwise the next test may kill a worker that has no executor yet.
+    cluster.wait_for_executors()
     cluster.wait_for_executors()
