@@ -264,7 +264,8 @@ def test_cancelling_the_run_cancels_its_jobs(mlv, cluster):
 
 def test_killing_a_worker_in_a_refresh_loses_nothing(mlv, cluster):
     process = start_slow_refresh(mlv, cluster, 1_000_000)
-    cluster.kill(cluster.workers.pop())
+    # The oldest, since a lost executor is replaced on a worker that is there, and one that is added later stays idle.
+    cluster.kill(cluster.workers.pop(0))
     output, errors = process.communicate(timeout=TIMEOUT_SECONDS)
 
     assert process.returncode == 0, errors
@@ -273,6 +274,4 @@ def test_killing_a_worker_in_a_refresh_loses_nothing(mlv, cluster):
     assert (view["rows_processed"], view["rows_dropped"]) == (10, 5)
     assert mlv.rows("SELECT * FROM slow ORDER BY part") == [[part, 100_000] for part in range(0, 10, 2)]
     cluster.add_worker()
-    # Otherwise the next test may kill a worker that has no executor yet.
-    cluster.wait_for_executors()
     cluster.wait_for_executors()
