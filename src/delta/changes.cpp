@@ -181,6 +181,11 @@ std::optional<std::vector<Commit>> ReadCommitsSince(const Log& log, Version sinc
   return commits;
 }
 
+bool HasSameRowsSince(const Log& log, Version since, const Snapshot& after) {
+  const auto commits = ReadCommitsSince(log, since, after);
+  return commits && std::ranges::none_of(*commits, [](const Commit& commit) { return commit.actions.ChangesRows(); });
+}
+
 std::variant<TableChange, UnknownChange> ReadChange(const Log& log, const std::string& table_id, Version since,
                                                     const SnapshotPtr& after, const SnapshotPtr& known) {
   using enum UnknownChange::Cause;

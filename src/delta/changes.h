@@ -51,6 +51,9 @@ using ChangeResult = std::variant<TableChange, UnknownChange>;
 /// The commits after version `since` up to `after`, which may be a preview. Empty if the log lacks one of them.
 std::optional<std::vector<Commit>> ReadCommitsSince(const Log& log, Version since, const Snapshot& after);
 
+/// Whether the log has all those commits, and none of them changes rows.
+bool HasSameRowsSince(const Log& log, Version since, const Snapshot& after);
+
 /// The change from version `since` of the table with the id `table_id` to `after`, which may be a preview. It reads the
 /// commits between them and the deletion vectors that changed, but no rows. `known` is as for Log::AtVersion.
 ChangeResult ReadChange(const Log& log, const std::string& table_id, Version since, const SnapshotPtr& after,

@@ -14,12 +14,13 @@ namespace {
 constexpr const char* kColumnsTag = "mlv.columns";
 constexpr const char* kDirectLakeTag = "mlv.directLake";
 
-std::string HashOfStoredColumns(const Schema& stored) {
-  const std::string text = duck::TypeName(DataType::Struct(stored));
-  return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
-}
+std::string HashOfStoredColumns(const Schema& stored) { return ChecksumText(duck::TypeName(DataType::Struct(stored))); }
 
 }  // namespace
+
+std::string ChecksumText(std::string_view bytes) {
+  return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
+}
 
 delta::Properties TagsOfOwnFile(const Schema& stored) { return {{kColumnsTag, HashOfStoredColumns(stored)}}; }
 

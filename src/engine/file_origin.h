@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/data_type.h"
@@ -19,6 +20,9 @@ enum class FileOrigin : uint8_t {
   kOurs,        // The embedded engine wrote it, perhaps with fewer or narrower columns than are read now.
   kOursAsRead,  // The embedded engine wrote it with exactly the columns that are read now.
 };
+
+/// The form that a checksum has in tags and in the cache.
+std::string ChecksumText(std::string_view bytes);
 
 /// The tags for a file that was written with these physical columns. Pass no columns if they are not known.
 delta::Properties TagsOfOwnFile(const Schema& stored);

@@ -55,9 +55,7 @@ void Advance(lake::Catalog& catalog, lake::SourceVersion& position, const FirstV
   if (found == sources.end()) return;
   const delta::Snapshot& first = *found->second;
   if (first.metadata().id != position.table_id || position.version >= first.version()) return;
-  const auto commits =
-      delta::ReadCommitsSince(delta::Log(first.location(), catalog.lake().database()), position.version, first);
-  if (!commits || std::ranges::any_of(*commits, [](const auto& commit) { return commit.actions.ChangesRows(); }))
+  if (!delta::HasSameRowsSince(delta::Log(first.location(), catalog.lake().database()), position.version, first))
     return;
   position.version = first.version();
   position.version_hash = lake::HashVersion(first);

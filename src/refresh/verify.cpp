@@ -160,11 +160,7 @@ void CompareWithQuery(lake::Lake& lake, Verification& result) {
 
 /// After a compaction and a vacuum, the present files have the rows that were read.
 void RequireSameRows(lake::Catalog& catalog, const lake::Object& now, const lake::SourceVersion& read) {
-  const auto commits =
-      delta::ReadCommitsSince(delta::Log(now.place, catalog.lake().database()), read.version, *now.snapshot);
-  if (commits &&
-      std::ranges::none_of(*commits, [](const delta::Commit& commit) { return commit.actions.ChangesRows(); }))
-    return;
+  if (delta::HasSameRowsSince(delta::Log(now.place, catalog.lake().database()), read.version, *now.snapshot)) return;
   throw Error({.code = ErrorCode::kDeltaVersionNotFound,
                .message = fmt::format("{} no longer has the files of version {}, which the view read",
                                       read.name.Quoted(), read.version),

@@ -13,8 +13,8 @@
 #include "base/work_folder.h"
 #include "delta/paths.h"
 #include "duck/shared_objects.h"
+#include "engine/file_origin.h"
 #include "engine/index/index_cache.h"
-#include "engine/index/index_file.h"
 #include "storage/remote/gateway.h"
 
 namespace mlv::engine {
@@ -78,15 +78,12 @@ class LiveCopies {
   mutable std::map<std::string, std::weak_ptr<const LocalCopy>> copies_;
 };
 
-std::string ChecksumOfCopy(std::string_view bytes) { return fmt::format("{:016x}", HashKey(bytes)); }
-
 /// An entry of the cache is the file, and then its checksum.
 std::optional<std::string> ReadCachedCopy(const std::filesystem::path& entry, size_t size) {
   std::string bytes(size, '\0');
   std::string checksum;
   std::ifstream file(entry, std::ios::binary);
-  if (!(file.read(bytes.data(), std::ssize(bytes)) >> checksum) || checksum != ChecksumOfCopy(bytes))
-    return std::nullopt;
+  if (!(file.read(bytes.data(), std::ssize(bytes)) >> checksum) || checksum != ChecksumText(bytes)) return std::nullopt;
   IndexCache::NoteUse(entry);
   return bytes;
 }
@@ -112,7 +109,7 @@ class Copier {
     const std::optional<std::string> bytes = remote.store().ReadRange(remote.path(), 0, file.size);
     if (!bytes || std::ssize(*bytes) != file.size) return nullptr;
     std::call_once(has_made_room_, [&] { has_room_ = cache_.Prepare() && cache_.MakeRoom(kMostCopiedBytes); });
-    if (has_room_) std::ofstream(entry, std::ios::binary) << *bytes << ChecksumOfCopy(*bytes);
+    if (has_room_) std::ofstream(entry, std::ios::binary) << *bytes << ChecksumText(*bytes);
     return live_->Add(key, *bytes);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kCancelled) throw;

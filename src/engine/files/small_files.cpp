@@ -1,8 +1,5 @@
 #include "engine/files/small_files.h"
 
-#include <fmt/format.h>
-#include <xxhash.h>
-
 #include <algorithm>
 #include <array>
 
@@ -23,10 +20,6 @@ namespace {
 
 /// Its value is a checksum of the file. A file in another form must get another tag.
 constexpr const char* kPlainTag = "mlv.plain";
-
-std::string ChecksumOfFile(std::string_view bytes) {
-  return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
-}
 
 delta::ColumnStatistics MeasureColumn(const duck::Vector& values, const DataType& type,
                                       std::span<const uint32_t> rows) {
@@ -72,7 +65,7 @@ std::optional<delta::AddFile> WriteSmallFile(const duck::Batch& batch, std::span
                       .modification_time = NowMillis(),
                       .stats = delta::FormatStatistics(statistics, stored),
                       .tags = TagsOfOwnFile(stored)};
-  file.tags[kPlainTag] = ChecksumOfFile(bytes);
+  file.tags[kPlainTag] = ChecksumText(bytes);
   try {
     target.location.Child(file.path).PutNew(bytes);
   } catch (...) {
@@ -87,7 +80,7 @@ bool IsSmallFile(const delta::AddFile& file, const Schema& stored) {
 }
 
 bool IsIntactSmallFile(const delta::AddFile& file, std::string_view bytes) {
-  return file.tags.at(kPlainTag) == ChecksumOfFile(bytes);
+  return file.tags.at(kPlainTag) == ChecksumText(bytes);
 }
 
 }  // namespace mlv::engine

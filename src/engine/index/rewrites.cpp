@@ -14,6 +14,7 @@
 #include "delta/statistics.h"
 #include "duck/database.h"
 #include "duck/shared_objects.h"
+#include "engine/file_origin.h"
 #include "engine/index/cell_layout.h"
 #include "engine/index/index_file.h"
 #include "storage/place.h"
@@ -44,8 +45,6 @@ bool HasLostLargeFile(const delta::TableChange& change, const duck::Database& da
     return !paths.contains(file.path) && IsLargeFile(file, database);
   });
 }
-
-std::string ChecksumOfEntry(std::string_view bytes) { return fmt::format("{:016x}", HashKey(bytes)); }
 
 template <typename Texts>
 void AppendTexts(const Texts& texts, ByteBuffer& bytes) {
@@ -94,9 +93,9 @@ std::shared_ptr<const FileRewrite> FileRewrite::Read(const std::filesystem::path
   const auto rewrite = std::make_shared<FileRewrite>();
   rewrite->path_ = path;
   rewrite->bytes_ = storage::Place::Parse(path.string()).Read().value_or("");
-  const size_t checksum_size = ChecksumOfEntry("").size();
+  const size_t checksum_size = ChecksumText("").size();
   std::string_view rest = std::string_view(rewrite->bytes_).substr(std::min(checksum_size, rewrite->bytes_.size()));
-  if (!rewrite->bytes_.starts_with(ChecksumOfEntry(rest))) return nullptr;
+  if (!rewrite->bytes_.starts_with(ChecksumText(rest))) return nullptr;
   rewrite->base_ = delta::ParseActions(std::string(ConsumeSized(rest)), path.string()).actions.adds;
   for (std::string& key : ConsumeTexts(rest)) rewrite->current_.insert(std::move(key));
   rewrite->columns_ = ConsumeTexts(rest);
@@ -115,7 +114,7 @@ void FileRewrite::Write(const std::filesystem::path& path, const IndexCache& cac
   bytes.Append(rows);
   cache.Build(path, bytes.size(), [&](const std::filesystem::path& draft) {
     std::ofstream file(draft, std::ios::binary);
-    file << ChecksumOfEntry(bytes.view()) << bytes.view();
+    file << ChecksumText(bytes.view()) << bytes.view();
     file.close();
     return !file.fail();
   });
