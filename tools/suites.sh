@@ -28,7 +28,7 @@ suite_unit() {
   return "$status"
 }
 
-suite_stress() { stress --durations=5; }
+suite_stress() { stress --numprocesses "$jobs" --dist worksteal --durations=5; }
 
 suite_interop() { interop --durations=5 && increments --writer spark --count 4; }
 

@@ -69,6 +69,10 @@ class CloudServer:
         self.process.kill()
         self.process.wait()
 
+    def restart(self):
+        self.__exit__()
+        self.__enter__()
+
     def connect(self):
         if not self.certificate:
             return http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT_SECONDS)

@@ -11,13 +11,15 @@ from pathlib import Path
 
 import pytest
 from cloud_lakes import CloudMlv
-from cloud_servers import CloudServer
+from cloud_servers import Azurite, CloudServer
 from delta_tables import NO_RETENTION_CHECK, assert_rows, rows_in_delta_rs
 from faulty_proxy import Exchange, Pause, Proxy
 from program import TIMEOUT_SECONDS
 from projects import Project, read_views
 
 SEED = 20240517
+# Azurite slows down with each blob that it has ever held, and its garbage collection then blocks it for minutes.
+TRIALS_PER_SERVER_START = 10
 TABLE = "CREATE TABLE t AS SELECT 1 AS n; INSERT INTO t VALUES (2);"
 NEW_TABLE = "CREATE TABLE t AS SELECT 10 AS n; INSERT INTO t VALUES (11);"
 ANY_WRITE = "CREATE SCHEMA IF NOT EXISTS dbo;"
@@ -325,5 +327,9 @@ def test_a_pause_at_any_request_loses_nothing(
     if not long:
         trials.run(request_number(random.Random(f"{SEED} {scenario.__name__} {cloud.name}").randrange(requests)))
         return
-    paused = next(number for number in itertools.count() if trials.run(request_number(number)) is None)
+    for paused in itertools.count():
+        if paused % TRIALS_PER_SERVER_START == 0 and isinstance(cloud, Azurite):
+            cloud.restart()
+        if trials.run(request_number(paused)) is None:
+            break
     report(f"{scenario.__name__} on {cloud.name}: held up at each of {paused} requests")
