@@ -9,15 +9,15 @@ namespace mlv {
 
 enum class AlertEvent : uint8_t { kFailure, kRecovery, kSuccess, kMissedLag, kStaleSource, kDroppedRows };
 
-/// By enumerator.
+/// The name of each AlertEvent, in the order of the enumerators.
 inline constexpr std::array<std::string_view, 6> kAlertEventNames = {"failure",    "recovery",     "success",
                                                                      "missed_lag", "stale_source", "dropped_rows"};
 
-/// What a webhook is to be told of.
+/// Selects the events that are sent to a webhook.
 struct AlertRules {
   std::set<AlertEvent> events{AlertEvent::kFailure, AlertEvent::kRecovery, AlertEvent::kMissedLag,
                               AlertEvent::kStaleSource};
-  /// kDroppedRows is for a refresh that drops more than this.
+  /// kDroppedRows fires when a refresh drops more than this many rows, or this percentage if `is_percent` is set.
   double most_dropped = 0;
   bool is_percent = false;
 };

@@ -38,7 +38,7 @@ CivilDate ToCivilDate(int64_t days);
 int64_t ToMicros(TimeOfDay time);
 TimeOfDay ToTimeOfDay(int64_t micros);
 
-/// Keeps the day of the month, or takes the last day of a month that is too short.
+/// Adds months to a date. The day of the month is kept, or clamped to the last day if the new month is too short.
 int64_t AddMonths(int64_t days, int64_t months);
 
 }  // namespace mlv

@@ -14,13 +14,13 @@ struct CalendarInterval {
   int32_t days = 0;
   int64_t micros = 0;
 
-  /// A Value holds it in this form.
+  /// Returns the bytes that represent this interval in a Value.
   std::string Encode() const;
   static CalendarInterval Decode(std::string_view bytes);
 
-  /// "1 years 2 months 3.5 seconds".
+  /// Formats the interval as Spark does, such as "1 years 2 months 3.5 seconds".
   std::string ToString() const;
-  /// Reads such text, with or without the word "interval" before it.
+  /// Parses the format of ToString, with or without the word "interval" before it.
   static std::optional<CalendarInterval> Parse(std::string_view text);
 };
 

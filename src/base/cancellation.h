@@ -7,14 +7,14 @@
 // The token travels with the thread, so that the code between a run and its queries need not pass it on.
 namespace mlv {
 
-/// The token of the work that this thread is doing. Outside any scope, it is one that never asks to stop.
+/// Returns the token of the work that this thread is doing. Outside any scope, the token never requests a stop.
 const std::stop_token& CurrentCancellation();
 
-/// Throws kCancelled if the thread's work has been cancelled. Work that takes long between queries calls it.
+/// Throws kCancelled if the thread's work has been cancelled. Long-running code between queries should call this.
 void ThrowIfCancelled();
 
-/// While it lives, the thread works under this token. A thread that helps with another's work starts with one. With an
-/// empty token, the work cannot be cancelled.
+/// Makes `token` the thread's current token until the scope ends. A worker thread opens a scope with the token of the
+/// work that it joins. An empty token makes the work uncancellable.
 class CancellationScope {
  public:
   explicit CancellationScope(std::stop_token token);
@@ -27,8 +27,7 @@ class CancellationScope {
   const std::stop_token* outer_;
 };
 
-/// Makes what this thread does during its life a piece of work that can be cancelled on its own. It is also cancelled
-/// with the work around it.
+/// A scope within which the thread's work can be cancelled on its own. Cancelling the enclosing work cancels it too.
 class CancellableWork {
  public:
   /// Any thread may call this.

@@ -25,7 +25,7 @@ constexpr int kMicrosScale = 6;
 
 bool IsExactNumber(const DataType& type) { return type.IsIntegral() || type.Is(TypeId::kDecimal); }
 
-/// The casts that ANSI mode took away.
+/// Whether the cast is one of those that Spark allows only outside ANSI mode.
 bool IsLegacyOnlyCast(const DataType& from, const DataType& to) {
   if (from.Is(TypeId::kDate)) return to.IsNumeric() || to.Is(TypeId::kBoolean);
   if (from.Is(TypeId::kTimestamp)) return to.Is(TypeId::kBoolean);
@@ -222,7 +222,7 @@ std::string WithAsciiDigits(std::string_view text) {
   return digits;
 }
 
-/// Intervals came after ANSI mode, and raise errors without it too.
+/// Whether a failed cast throws instead of giving NULL. Casts of intervals throw even outside ANSI mode.
 bool Raises(const Conversion& conversion) {
   if (conversion.to.Is(TypeId::kCalendarInterval)) return false;
   const bool has_interval = conversion.from.IsInterval() || conversion.to.IsInterval();

@@ -28,15 +28,16 @@ struct Conversion {
 /// Whether Spark accepts the cast at all.
 bool CanCast(const DataType& from, const DataType& to, CastMode mode);
 
-/// Requires CanCast.
+/// Casts one value. Requires that CanCast accepts the conversion.
 Value CastValue(const Value& value, const Conversion& conversion);
-/// The same from STRING, without copying the text.
+/// Casts a STRING like CastValue, without first copying the text into a Value.
 Value CastText(std::string_view text, const Conversion& conversion);
 
-/// Keeps the low bits that an integral type holds.
+/// Truncates `number` to the width of an integral type, wrapping around as Java does.
 int64_t WrapIntegral(Int128 number, TypeId type);
 
-/// Rounds the number as Java prints it, not its exact binary value. Empty when it is not finite or does not fit.
+/// Converts a double to an unscaled decimal by rounding the digits that Java prints, not the exact binary value.
+/// Returns nothing if the number is not finite or does not fit.
 std::optional<Int128> DoubleToDecimal(double number, int precision, int scale);
 
 }  // namespace mlv

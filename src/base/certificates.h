@@ -6,8 +6,8 @@
 
 namespace mlv {
 
-/// The system's file of trusted certificates; empty if it has none. The libcurl that is shipped with the program would
-/// look only where it was built. It is inline, since the clouds' modules link nothing of the program.
+/// Returns the path of the system's CA bundle, or "" if there is none. The bundled libcurl would look only at the path
+/// of its build machine. The function is inline because the cloud modules do not link against the program.
 inline std::string SystemCertificates() {
   for (const char* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                            "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {

@@ -13,7 +13,7 @@ inline int64_t NowMicros() {
 
 inline int64_t NowMillis() { return NowMicros() / 1000; }
 
-/// Measures from its construction.
+/// Measures the time since its construction, on a monotonic clock.
 class Stopwatch {
  public:
   int64_t ElapsedMillis() const {

@@ -27,7 +27,7 @@ std::string ConsumeQuotedField(std::string_view& line, const CsvLineFormat& form
       line = rest.starts_with(format.separator) ? rest : next;
       return field;
     } else {
-      // After a quote in its midst, Spark takes the field as it stands, up to the next separator.
+      // If text follows the closing quote, Spark takes the field verbatim, up to the next separator.
       return ConsumeBareField(line, index, format);
     }
   }

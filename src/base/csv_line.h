@@ -4,21 +4,21 @@
 #include <string_view>
 #include <vector>
 
-// One line of CSV as `from_csv` and `to_csv` have it. Files are read by formats/csv, which follows other rules.
+// Single lines of CSV, as `from_csv` and `to_csv` read and write them. formats/csv reads files, by other rules.
 namespace mlv {
 
 struct CsvLineFormat {
   std::string separator = ",";
   char quote = '"';
-  /// Within quotes, it comes before a quote that is part of the text.
+  /// Inside a quoted field, this character marks the next quote as part of the text.
   char escape = '\\';
 
   std::vector<std::string> Split(std::string_view line) const;
-  /// In quotes if it needs them.
+  /// Formats one field, and quotes it if it is empty or holds a separator, a quote or a line break.
   std::string Write(std::string_view field) const;
 };
 
-/// A field of a file that we write, in quotes if it is empty or needs them. A quote within is doubled.
+/// Appends a field of a CSV file that we write. It is quoted if it is empty or needs it, with inner quotes doubled.
 void AppendCsvField(std::string& line, std::string_view field);
 
 }  // namespace mlv

@@ -44,7 +44,7 @@ bool HaveSameNameAndType(const Field& left, const Field& right) {
   return left.name == right.name && left.type == right.type;
 }
 
-/// For two equal types.
+/// Whether two equal types also agree on the width of every CHAR in them.
 bool ArePaddedAlike(const DataType& left, const DataType& right) {
   const auto width = [](const DataType& type) { return type.text_kind() == TextKind::kChar ? type.length() : 0; };
   return width(left) == width(right) &&

@@ -9,7 +9,7 @@
 
 namespace mlv {
 
-/// Numeric types stand in order of widening.
+/// The kinds of Spark's types. The numeric ones are listed from narrowest to widest, which comparisons rely on.
 enum class TypeId : uint8_t {
   kNull,
   kBoolean,
@@ -75,9 +75,9 @@ class DataType {
   const DataType& element() const;
   const DataType& key() const;
   const DataType& value() const;
-  /// A struct's fields; "element" for an array; "key" and "value" for a map; else none.
+  /// Returns a struct's fields, an array's "element", or a map's "key" and "value". Other types have no fields.
   const Schema& fields() const;
-  /// The same kind of nested type around other fields.
+  /// Returns a nested type of the same kind (array, map or struct) whose children are `fields`.
   DataType WithFields(Schema fields) const;
 
   bool Is(TypeId id) const { return id_ == id; }
@@ -88,7 +88,7 @@ class DataType {
   bool IsDatetime() const { return id_ == TypeId::kDate || IsTimestamp(); }
   bool IsInterval() const { return id_ == TypeId::kYearMonthInterval || id_ == TypeId::kDayTimeInterval; }
   bool IsNested() const { return id_ >= TypeId::kArray && id_ <= TypeId::kStruct; }
-  /// Whether its values are bytes that only this program understands; see variant.h and calendar_interval.h.
+  /// Whether values are held as opaque bytes in our own encoding. See variant.h and calendar_interval.h.
   bool IsEncoded() const { return id_ >= TypeId::kVariant; }
   /// Whether a Value of this type has text().
   bool HoldsBytes() const { return id_ == TypeId::kString || id_ == TypeId::kBinary || IsEncoded(); }
@@ -97,14 +97,14 @@ class DataType {
   bool Contains(TypeId id) const;
   bool Contains(TextKind kind) const;
   bool HasLengthLimit() const { return Contains(TextKind::kChar) || Contains(TextKind::kVarchar); }
-  /// The same type with a plain STRING in place of each string of this kind, or of any kind.
+  /// Returns this type with plain STRING in place of every string of `kind`, or of every kind if none is given.
   DataType WithPlainText(std::optional<TextKind> kind = std::nullopt) const;
 
   /// Spark's `simpleString`, such as "decimal(10,2)" or "array<int>".
   std::string ToString() const;
-  /// As written in SQL, such as "DECIMAL(10,2)" or "STRUCT<a: INT>".
+  /// Returns the type as SQL writes it, such as "DECIMAL(10,2)" or "STRUCT<a: INT>".
   std::string ToSql() const;
-  /// As those two, but CHAR and VARCHAR are spelled as such.
+  /// Like ToString and ToSql, but these show CHAR(n) and VARCHAR(n) instead of STRING.
   std::string ToDeclaredString() const;
   std::string ToDeclaredSql() const;
 
@@ -132,10 +132,10 @@ struct Field {
 /// Finds a field as Spark does, in any letter case.
 std::optional<size_t> FindField(const Schema& schema, std::string_view name);
 std::vector<std::string> FieldNames(const Schema& schema);
-/// Whether names and types are equal, in order. Here CHAR(n) is a type of its own, since its values are padded.
+/// Whether the schemas have equal names and types, in order. CHAR(n) differs from STRING here, since it is padded.
 bool HaveSameColumns(const Schema& left, const Schema& right);
 
-/// "YEAR", "MONTH", ...
+/// Returns the unit's SQL keyword, such as "YEAR".
 std::string_view IntervalUnitName(IntervalUnit unit);
 
 }  // namespace mlv

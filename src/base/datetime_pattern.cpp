@@ -68,7 +68,7 @@ bool IsPatternLetter(char character) {
   return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');
 }
 
-/// Makes an offset's count that of the letter X with the same layout.
+/// Rewrites an offset so that its count is that of the letter X with the same layout, and sets its text for zero.
 void NormalizeOffset(PatternElement& offset) {
   constexpr Names<5> kZeros = {"+00", "+0000", "+00:00", "+0000", "+00:00"};
   const bool has_z = offset.letter == 'X' || (offset.letter == 'Z' && offset.count == 5);
@@ -76,7 +76,7 @@ void NormalizeOffset(PatternElement& offset) {
   offset.text = has_z ? "Z" : kZeros.at(static_cast<size_t>(offset.count - 1));
 }
 
-/// In "yyyyMMdd", the year must leave four digits.
+/// Sets `reserved_digits` for adjacent numbers. In "yyyyMMdd", the year must leave four digits for the month and day.
 void ReserveDigits(DatetimePattern& elements) {
   PatternElement* leader = nullptr;
   for (PatternElement& element : elements) {

@@ -9,7 +9,7 @@
 
 #include "base/time_zone.h"
 
-// Patterns such as "yyyy-MM-dd HH:mm", which mean to Spark what they mean to Java's strict DateTimeFormatter in
+// Datetime patterns such as "yyyy-MM-dd HH:mm". Spark interprets them as Java's strict DateTimeFormatter does in
 // English.
 namespace mlv {
 
@@ -19,34 +19,35 @@ struct PatternElement {
   enum class Kind : uint8_t { kLiteral, kNumber, kName, kFraction, kOffset, kGmtOffset, kZone, kOptional };
 
   Kind kind = Kind::kLiteral;
-  /// The letter and how often it is repeated. `u` is the year where the pattern has no era.
+  /// The pattern letter and its repeat count. `y` becomes `u` (the proleptic year) if the pattern has no era.
   char letter = 0;
   int count = 0;
-  /// A literal, or how an offset of zero is written.
+  /// The text of a literal. For an offset, the text that stands for zero, such as "Z".
   std::string text;
-  /// A number's most digits, and how many digits it leaves to the numbers of fixed width that follow it directly.
+  /// The most digits that a number may have, and how many it must leave for the fixed-width numbers right after it.
   int most_digits = 0;
   int reserved_digits = 0;
-  /// The names of a field's values, from its least value on.
+  /// The names of the field's values, such as the months, in ascending order.
   std::span<const std::string_view> names;
-  /// What stands in square brackets.
+  /// The elements of an optional section, which the pattern has in square brackets.
   std::vector<PatternElement> optional;
 };
 using DatetimePattern = std::vector<PatternElement>;
 
-/// Throws kInvalidDatetimePattern for what Spark refuses.
+/// Parses a pattern. Throws kInvalidDatetimePattern if Spark would refuse it.
 DatetimePattern CompileDatetimePattern(std::string_view pattern, PatternUse use);
 
-/// Throws kUnsupported for the name or id of a zone other than UTC.
+/// Formats an instant. Throws kUnsupported if the pattern asks for the name or id of a zone other than UTC.
 std::string FormatWithPattern(const DatetimePattern& pattern, int64_t instant, TimeZone zone);
 
 struct ParsedDatetime {
-  /// What the clock shows, in microseconds since 1970.
+  /// The wall-clock time, in microseconds since 1970.
   int64_t local = 0;
   std::optional<TimeZone> zone;
 };
 
-/// Empty when the text does not match, or is no valid time. Throws kUnsupported for most zones' names, such as "IST".
+/// Returns nothing if the text does not match or is not a valid time. Throws kUnsupported for most abbreviations of
+/// zones, such as "IST".
 std::optional<ParsedDatetime> ParseWithPattern(const DatetimePattern& pattern, std::string_view text);
 
 }  // namespace mlv

@@ -58,7 +58,7 @@ class PatternWriter {
     }
   }
 
-  /// A field that has names counts from 1.
+  /// Returns the value of the field that a pattern letter stands for. Fields with names, such as AM/PM, count from 1.
   int64_t FieldValue(char letter) const {
     switch (letter) {
       case 'G':

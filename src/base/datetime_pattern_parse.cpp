@@ -38,7 +38,7 @@ class ParsedFields {
 };
 
 std::optional<int64_t> ResolveParsedDays(const ParsedFields& fields) {
-  // A timestamp holds no more.
+  // The range of a timestamp is about this many years.
   constexpr int64_t kMostYears = 290'000;
   if (!fields.IsWithin('u', -kMostYears, kMostYears) || !fields.IsWithin('y', 1, kMostYears) ||
       !fields.IsWithin('M', 1, 12) || !fields.IsWithin('d', 1, 31) || !fields.IsWithin('D', 1, 366)) {
@@ -72,8 +72,8 @@ std::optional<int64_t> ResolveParsedTime(ParsedFields fields) {
          fields.Get('S');
 }
 
-/// Java takes an abbreviation for a region, whose rules then say whether it is summer. Which region it chooses for the
-/// others depends on its version.
+/// Java maps an abbreviation to a region, whose rules then decide on daylight saving time. For abbreviations other than
+/// these, the region depends on the version of Java.
 TimeZone ZoneOfAbbreviation(std::string_view name) {
   const std::string upper = ToUpper(name);
   if (upper == "EST" || upper == "EDT") return TimeZone::Get("America/New_York");
@@ -83,7 +83,7 @@ TimeZone ZoneOfAbbreviation(std::string_view name) {
   ThrowUnsupported("reading the time zone name " + QuoteString(name));
 }
 
-/// Copied to try an optional section.
+/// Matches text against a pattern. An optional section is tried on a copy of the reader, which is kept on success.
 class PatternReader {
  public:
   explicit PatternReader(std::string_view text) : rest_(text) {}
@@ -157,7 +157,7 @@ class PatternReader {
     return !digits.empty() && fields_.Set('S', ConsumeMicros(digits));
   }
 
-  /// Leaves the text as it is unless the minutes or seconds are there.
+  /// Reads the minutes or seconds of an offset. Consumes nothing if they are absent.
   std::optional<int64_t> AcceptOffsetPart(bool has_colon) {
     std::string_view ahead = rest_;
     if (has_colon && !ConsumePrefix(ahead, ":")) return std::nullopt;

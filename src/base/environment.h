@@ -6,7 +6,7 @@
 
 namespace mlv {
 
-/// An empty variable counts as one that is not set.
+/// Returns an environment variable, or nothing if it is unset or empty.
 inline std::optional<std::string> FromEnvironment(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr && *value != '\0' ? std::optional<std::string>(value) : std::nullopt;

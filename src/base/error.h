@@ -31,9 +31,9 @@ struct ErrorDetails {
   std::optional<Position> position;
   std::string hint;  // Whole sentences.
   std::optional<Location> location;
-  /// What the message says, less any values of rows. Where it is empty, the code decides: see base/row_values.h.
+  /// The message without any values of rows. If this is empty, the error code decides: see base/row_values.h.
   std::string without_values;
-  /// Set for a refusal that running on Spark would not lift.
+  /// Whether an unsupported feature is also unavailable when the query runs on Spark.
   bool holds_on_spark = false;
 };
 
@@ -50,18 +50,18 @@ class Error : public std::exception {
   ErrorCode code() const { return details_.code; }
   const std::string& message() const { return details_.message; }
   std::string MessageWithoutValues() const;
-  /// "[CODE] message", with the message that has no values.
+  /// Returns "[CODE] message", where the message has no values of rows.
   const char* what() const noexcept override { return summary_.c_str(); }
-  /// "[CODE] message", with the whole message.
+  /// Returns "[CODE] message" with the full message, which may quote values of rows.
   std::string Headline() const;
 
   /// Sets the position, unless code nearer to the fault already has.
   void PointAt(Position position);
-  /// Turns the position into a location. Whoever holds the parsed text calls this. A later call can only
-  /// add a missing origin.
+  /// Resolves the position to a line and column of `text`. The code that holds the parsed text calls this. A later call
+  /// can only add a missing origin.
   void Locate(std::string_view text, std::string_view origin = {});
 
-  /// The headline, then the source line with a marker and the hint where there are any. No final newline.
+  /// Returns the headline, then any source line with a marker under it, then any hint. There is no final newline.
   std::string Describe() const;
 
  private:
@@ -69,17 +69,17 @@ class Error : public std::exception {
   std::string summary_;
 };
 
-/// An error whose message is known to quote no value of a row, whatever its code.
+/// Makes an error whose message is known to quote no value of a row, whatever its code.
 Error ErrorWithoutValues(ErrorCode code, const std::string& message, std::string hint = {});
 
-/// For states that only a fault in LakeViews can reach.
+/// Makes the error for a state that only a bug in LakeViews can reach.
 Error InternalError(std::string_view message);
 [[noreturn]] inline void ThrowInternal(std::string_view message) { throw InternalError(message); }
 
-/// For a handler of std::exception: the exception that it has caught, as an Error.
+/// Converts the exception that is being handled to an Error. Call it only inside a handler of std::exception.
 Error CurrentError();
 
-/// Refuses `feature`, such as "TABLESAMPLE", by name.
+/// Throws kUnsupported with a message that names `feature`, such as "TABLESAMPLE".
 [[noreturn]] void ThrowUnsupported(std::string_view feature, std::optional<Position> position = {});
 
 }  // namespace mlv

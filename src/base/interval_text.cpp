@@ -15,13 +15,13 @@ namespace {
 
 IntervalUnit NextUnit(IntervalUnit unit) { return static_cast<IntervalUnit>(static_cast<int>(unit) + 1); }
 
-/// What stands before a unit that is not the first.
+/// Returns the separator between the field of `unit` and the field before it.
 std::string_view SeparatorBefore(IntervalUnit unit) {
   if (unit == IntervalUnit::kMonth) return "-";
   return unit == IntervalUnit::kHour ? " " : ":";
 }
 
-/// "DAY TO SECOND".
+/// Returns the units of an interval type, such as "DAY TO SECOND".
 std::string SpellUnits(const DataType& type) { return type.ToSql().substr(std::string_view("INTERVAL ").size()); }
 
 std::optional<Int128> ParseIntervalFields(std::string_view text, const DataType& type) {

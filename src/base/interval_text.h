@@ -9,10 +9,10 @@
 
 namespace mlv {
 
-/// Months in a YEAR or MONTH; microseconds in any other unit.
+/// Returns the length of a unit: in months for YEAR and MONTH, and in microseconds for the others.
 int64_t IntervalUnitSize(IntervalUnit unit);
 
-/// "INTERVAL '1 02:03' DAY TO MINUTE", from months or microseconds.
+/// Formats an amount of months or microseconds as a literal, such as "INTERVAL '1 02:03' DAY TO MINUTE".
 std::string FormatInterval(int64_t amount, const DataType& type);
 
 /// Reads what FormatInterval writes, or its quoted part alone.

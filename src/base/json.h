@@ -16,10 +16,10 @@ namespace mlv {
 
 /// Keeps its keys in the order in which they were added, which is the order that people and scripts then see.
 using Json = nlohmann::ordered_json;
-/// For the large documents of other programs. It finds a key quickly, and lists its keys sorted.
+/// A JSON value for large documents of other programs. It finds a key quickly, and iterates in sorted order.
 using SortedJson = nlohmann::json;
 
-/// Bytes that are not UTF-8 become U+FFFD.
+/// Serializes on one line. Bytes that are not valid UTF-8 become U+FFFD.
 inline std::string Dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 /// Parses a document of our own and hands it to `read`. Throws kInvalidFile, naming `origin`, if it is not JSON, or if
@@ -35,11 +35,11 @@ auto Decode(std::string_view text, std::string_view origin, Reader read) {
   }
 }
 
-/// These two require the key, so they are for use within Decode.
+/// TextAt and NumberAt throw the JSON library's exception if the key is missing, so use them inside Decode.
 inline std::string TextAt(const Json& json, const char* key) { return json.at(key).get<std::string>(); }
 inline int64_t NumberAt(const Json& json, const char* key) { return json.at(key).get<int64_t>(); }
 
-/// Parses the document of another program. Throws kInvalidFile, which calls the text `name`.
+/// Parses a document of another program. Throws kInvalidFile, whose message refers to the document as `name`.
 inline SortedJson ParseJson(std::string_view text, std::string_view name) try {
   return SortedJson::parse(text);
 } catch (const SortedJson::exception& fault) {
@@ -50,7 +50,7 @@ inline SortedJson ParseJson(std::string_view text, std::string_view name) try {
 
 using JsonPath = std::initializer_list<std::string_view>;
 
-/// Follows optional keys. Returns null if one of them is absent.
+/// Returns the value at a path of keys, or JSON's null if one of the keys is absent.
 template <typename AnyJson>
 const AnyJson& JsonAt(const AnyJson& json, JsonPath keys) {
   static const AnyJson kAbsent;
@@ -63,14 +63,14 @@ const AnyJson& JsonAt(const AnyJson& json, JsonPath keys) {
   return *current;
 }
 
-/// Returns an empty string for anything but a string.
+/// Returns the string at a path of keys, or "" if the value is absent or not a string.
 template <typename AnyJson>
 std::string StringAt(const AnyJson& json, JsonPath keys) {
   const AnyJson& value = JsonAt(json, keys);
   return value.is_string() ? value.template get<std::string>() : "";
 }
 
-/// Returns the strings of an array, or a lone string.
+/// Returns the strings of the array at a path of keys. A lone string counts as an array of one.
 template <typename AnyJson>
 std::vector<std::string> StringsAt(const AnyJson& json, JsonPath keys) {
   std::vector<std::string> strings;

@@ -12,7 +12,7 @@
 namespace mlv {
 namespace {
 
-/// Each step says whether the text was well formed.
+/// A recursive-descent parser. Each Read function returns whether the text was well formed.
 class JsonTreeReader {
  public:
   JsonTreeReader(std::string_view text, JsonDialect dialect) : rest_(text), dialect_(dialect) {}

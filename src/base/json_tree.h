@@ -14,9 +14,9 @@ struct JsonNode {
   enum class Kind : uint8_t { kNull, kBoolean, kInteger, kFloating, kString, kArray, kObject };
 
   Kind kind = Kind::kNull;
-  /// A string's content, or how any other simple value is spelled.
+  /// The content of a string, or the source text of any other scalar.
   std::string text;
-  /// Its name in the object that holds it.
+  /// The node's key, if its parent is an object.
   std::string key;
   std::vector<JsonNode> items;
 
@@ -26,15 +26,15 @@ struct JsonNode {
 enum class JsonDialect : uint8_t {
   kPaths,     // get_json_object and its kin allow control characters in strings.
   kRecords,   // from_json allows NaN and Infinity.
-  kVariants,  // parse_json allows neither those nor single quotes.
+  kVariants,  // parse_json allows none of those extensions, and no single quotes.
 };
 
-/// Empty for malformed text, and for values nested over 1,000 deep.
+/// Parses the first value in `text`. Returns nothing if it is malformed or nested more than 1,000 deep.
 std::optional<JsonNode> ReadJson(std::string_view text, JsonDialect dialect);
-/// The same, and removes what it has read from the front of `text`: the value, or all before the fault.
+/// Like ReadJson, but also advances `text` past the value, or up to the syntax error.
 std::optional<JsonNode> ConsumeJson(std::string_view& text, JsonDialect dialect);
 
-/// With the escapes that Spark writes.
+/// Appends `text` as a JSON string, escaped exactly as Spark does.
 void AppendJsonString(std::string& json, std::string_view text);
 
 }  // namespace mlv

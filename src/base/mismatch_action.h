@@ -12,13 +12,13 @@ enum class MismatchAction : uint8_t {
   kWarn,  // Keeps the row.
 };
 
-/// As SQL spells it.
+/// Returns the action's SQL keyword.
 constexpr std::string_view ActionName(MismatchAction action) {
   if (action == MismatchAction::kDrop) return "DROP";
   return action == MismatchAction::kWarn ? "WARN" : "FAIL";
 }
 
-/// The other way round. An unknown name is the action that can let no bad row through.
+/// The inverse of ActionName. An unknown name gives kFail, so that no bad row can get through.
 constexpr MismatchAction ActionNamed(std::string_view name) {
   if (name == "DROP") return MismatchAction::kDrop;
   return name == "WARN" ? MismatchAction::kWarn : MismatchAction::kFail;

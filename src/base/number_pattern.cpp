@@ -23,7 +23,7 @@ std::string ConsumeSignElement(std::string_view& format) {
   return ConsumePrefix(format, "S") ? "S" : "";
 }
 
-/// Digits and commas, without the blanks among them.
+/// Consumes digits, commas and blanks, and returns them without the blanks.
 std::string ConsumeDigitGroups(std::string_view& text) {
   std::string groups(ConsumeAllOf(text, "0123456789, \t\n\r"));
   std::erase_if(groups, [](char byte) { return byte <= ' '; });
@@ -41,7 +41,7 @@ bool FitsDigitGroups(std::string_view digits, std::string_view pattern) {
   });
 }
 
-/// Adds what the text has for these marks to `seen`. Only a dollar sign must be there.
+/// Consumes the signs and symbols that `marks` allows, and appends them to `seen`. Only a dollar sign is required.
 bool ConsumeMarks(std::string_view& text, std::string_view marks, std::string& seen) {
   for (const char mark : marks) {
     const char sign = mark == 'S' || mark == 'M' ? '-' : mark;

@@ -44,7 +44,7 @@ std::vector<char*> AsPointers(std::vector<std::string>& texts) {
   return pointers;
 }
 
-/// A file in memory, so that no one has to feed a pipe. Negative on failure.
+/// Returns the descriptor of an in-memory file that holds `bytes`, or -1. Unlike a pipe, it needs no writer thread.
 int FileHolding(const std::string& bytes) {
   const int file = ::memfd_create("input", MFD_CLOEXEC);
   if (file < 0 || ::pwrite(file, bytes.data(), bytes.size(), 0) == std::ssize(bytes)) return file;
@@ -52,7 +52,7 @@ int FileHolding(const std::string& bytes) {
   return -1;
 }
 
-/// Gives the far end, or a negative number. Unlike a pipe, it can be written without SIGPIPE.
+/// Makes a socket pair and returns the child's end, or -1. Unlike a pipe, a socket can be written without SIGPIPE.
 int SocketTo(int& near_end) {
   std::array<int, 2> ends{-1, -1};
   ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data());
@@ -60,8 +60,8 @@ int SocketTo(int& near_end) {
   return ends[1];
 }
 
-/// Gives an error number, or 0. `streams` become its standard input, output and error. Without a `group`, it
-/// starts one.
+/// Starts a process with `streams` as its standard input, output and error, in the process group `group` or else a new
+/// one. Returns an errno value, or 0 on success.
 int Spawn(pid_t& id, const ProcessRequest& request, const std::array<int, 3>& streams, pid_t group = 0) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -90,7 +90,7 @@ void CloseStream(int& stream) {
   stream = -1;
 }
 
-/// Gives what is waiting, and closes the stream at its end.
+/// Returns the bytes that can be read without blocking, and closes the stream at end of file.
 std::string ReadWaiting(int& stream) {
   constexpr size_t kMostAtOnce = size_t{4} << 20U;
   std::string bytes;
@@ -124,7 +124,8 @@ Process::Process(const ProcessRequest& request) : most_bytes_(request.most_bytes
   if (request.dies_with_parent) StartWatchdog();
 }
 
-// Nothing is ever written to the pipe, so the read ends only when this process does.
+// The watchdog blocks on a pipe that is never written. Its read returns when this process dies, and it then kills the
+// child's process group.
 void Process::StartWatchdog() {
   std::array<int, 2> ends{-1, -1};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) return;

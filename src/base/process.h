@@ -15,26 +15,26 @@ namespace mlv {
 struct ProcessRequest {
   /// The program, which is looked up on PATH, and its arguments. No shell sees them.
   std::vector<std::string> arguments;
-  /// Added to this process's variables; an empty value removes one.
+  /// Variables that the child gets on top of this process's own. An empty value removes a variable.
   std::map<std::string, std::string> environment;
   std::string input;
-  /// Of each of its two outputs, only so many bytes are kept: the first of one, and the last of the errors.
+  /// The most bytes kept of each stream: the start of standard output, and the end of standard error.
   size_t most_bytes = size_t{1} << 20U;
-  /// It is killed, with its own children, if this process dies while it runs.
+  /// Whether the child and its own children are killed if this process dies first.
   bool dies_with_parent = false;
-  /// Its input is what Send gives it, in place of `input`.
+  /// Whether standard input stays open for Process::Send, instead of holding `input`.
   bool converses = false;
 };
 
 struct ProcessResult {
-  /// One of these is 0.
+  /// The exit status is 0 if a signal ended the process, and the signal is 0 if it exited.
   int exit_status = 0;
   int signal = 0;
   std::string output;
   std::string errors;
 };
 
-/// A child process, in a process group of its own. For one thread at a time. The destructor kills one that still runs.
+/// A child process in its own process group. Not thread-safe. The destructor kills the child if it is still running.
 class Process {
  public:
   /// Throws kExecution if the program cannot be started.
@@ -43,16 +43,16 @@ class Process {
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
 
-  /// Empty if it still runs after `timeout`.
+  /// Waits for the process to end. Returns nothing if it is still running after `timeout`.
   std::optional<ProcessResult> Wait(std::chrono::milliseconds timeout);
-  /// As Wait, but it also returns once there is output to take.
+  /// Like Wait, but also returns as soon as TakeOutput has something to give.
   std::optional<ProcessResult> WaitForOutput(std::chrono::milliseconds timeout);
-  /// What is sent to a process that has ended is lost.
+  /// Writes to the child's standard input. The bytes are silently lost if the child has ended.
   void Send(std::string_view bytes);
   void EndInput();
-  /// What Wait has read of its output since the last call.
+  /// Returns and clears the standard output that Wait has collected since the last call.
   std::string TakeOutput();
-  /// Reaches its own children too.
+  /// Sends a signal to the child's whole process group.
   void Signal(int number) const;
   pid_t id() const { return id_; }
 

@@ -5,17 +5,16 @@
 
 #include "base/error_code.h"
 
-// How an error is told without the values of rows, where the code that threw it has not said how.
+// Fallbacks for reporting an error without values of rows, when the error has no `without_values` message of its own.
 namespace mlv {
 
-/// False only for the kinds of error that are about names, definitions, settings and storage.
+/// Whether errors with this code may quote row values. Only those about names, definitions, settings and storage don't.
 bool MayQuoteValues(ErrorCode code);
 
-/// What went wrong, as far as the code alone says it.
+/// Returns a generic description of the error code, which quotes no values.
 std::string DescribeWithoutValues(ErrorCode code);
 
-/// The path of a data file holds the values of its partition: "t/country=FR/1.parquet" becomes
-/// "t/country=.../1.parquet".
+/// Masks the partition values in any paths within `text`: "t/country=FR/1.parquet" becomes "t/country=.../1.parquet".
 std::string WithoutPartitionValues(std::string_view text);
 
 }  // namespace mlv

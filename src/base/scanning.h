@@ -9,7 +9,7 @@
 // Steps for reading small formats from left to right. Each removes what it has read from the front of `text`.
 namespace mlv {
 
-// Inlined, a constant prefix is a comparison and not a call.
+// Forced inline, so that a constant prefix compiles to a comparison and not a call.
 [[gnu::always_inline]] inline bool ConsumePrefix(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());

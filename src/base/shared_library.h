@@ -6,8 +6,7 @@
 
 #include "base/error.h"
 
-/// A function of a library that is loaded when this is first reached, so that starting the program does not wait for
-/// it.
+/// Gives a pointer to a function of a shared library. The library is loaded on first use, to keep start-up fast.
 #define MLV_LIBRARY_FUNCTION(library, function)                                   \
   ([] {                                                                           \
     static void* const kAddress = ::mlv::FindLibraryFunction(library, #function); \

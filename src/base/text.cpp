@@ -32,7 +32,7 @@ std::string MapCase(std::string_view text, char (*map_ascii)(char), UnicodeCaseM
   return result;
 }
 
-/// Insertions, deletions, replacements and swaps of neighbours that turn one text into the other.
+/// Counts the insertions, deletions, replacements and swaps of neighbours that turn one text into the other.
 size_t EditDistance(std::string_view from, std::string_view to) {
   std::vector<size_t> older(to.size() + 1);
   std::vector<size_t> previous(to.size() + 1);

@@ -24,21 +24,21 @@ void AppendUtf8(std::string& text, char32_t code_point);
 /// Replaces each malformed sequence with U+FFFD.
 std::string ToValidUtf8(std::string_view bytes);
 
-/// A name in backticks: how messages show it, and valid Spark SQL.
+/// Puts a name in backticks, which is how messages show it and is also valid Spark SQL.
 std::string Quote(std::string_view name);
-/// As Quote, but leaves a plain word bare.
+/// Like Quote, but leaves a plain identifier unquoted.
 std::string QuoteIfNeeded(std::string_view name);
-/// "`a`, `b`".
+/// Quotes each name and joins them with commas: "`a`, `b`".
 std::string QuoteAll(std::span<const std::string> names);
-/// A Spark SQL string literal.
+/// Returns `text` as a Spark SQL string literal.
 std::string QuoteString(std::string_view text);
 
-/// "1,851".
+/// Formats a number with thousands separators, such as "1,851".
 std::string WithThousands(long long number);
-/// "1 row", "1,851 rows".
+/// Formats a count with a noun in the singular or plural, such as "1 row" or "1,851 rows".
 std::string Counted(long long number, std::string_view noun);
 
-/// "Did you mean `x`?" for the candidates nearest to `name`, or empty when none is near.
+/// Returns the hint "Did you mean `x`?" with the candidates nearest to `name`, or "" if none is near.
 std::string SuggestNames(std::string_view name, std::span<const std::string> candidates);
 
 }  // namespace mlv

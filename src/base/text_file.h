@@ -4,18 +4,18 @@
 #include <string>
 #include <string_view>
 
-// Text as people's editors save it.
+// Reading text files that people have edited, whatever their line ends and byte order marks.
 namespace mlv {
 
-/// As UTF-8 with LF for line ends, so that a checkout on Windows means the same. The file may be UTF-8, or UTF-16 with
-/// a byte order mark. `name` is for errors. Throws kPathNotFound, kStorage or kInvalidFile.
+/// Returns a file's text as UTF-8 with LF line ends, so that a checkout on Windows means the same. The file may be
+/// UTF-8, or UTF-16 with a byte order mark. Throws kPathNotFound, kStorage or kInvalidFile, which call the file `name`.
 std::string ReadTextFile(const std::string& path, std::string_view name);
 std::string ReadText(std::FILE* stream, std::string_view name);
 
-/// CR and CR LF become LF.
+/// Replaces each CR and CR LF with LF.
 std::string WithLineFeeds(std::string_view text);
 
-/// Throws kInvalidFile with the line.
+/// Throws kInvalidFile, with the number of the first bad line, unless `text` is valid UTF-8.
 void RequireUtf8(std::string_view text, std::string_view name);
 
 }  // namespace mlv

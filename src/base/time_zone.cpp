@@ -21,7 +21,7 @@ struct TimeZone::Rules {
 
 namespace {
 
-/// "+1", "+01", "+0130", "+1:30", "+01:30:15" and the same with a minus.
+/// Parses "+1", "+01", "+0130", "+1:30" or "+01:30:15", or the same with a minus, to microseconds.
 std::optional<int64_t> ParseOffset(std::string_view text) {
   if (!text.starts_with('+') && !text.starts_with('-')) return std::nullopt;
   const bool negative = ConsumeSign(text);

@@ -11,18 +11,19 @@ class TimeZone {
  public:
   TimeZone() = default;
 
-  /// Takes what Spark does: "Europe/Paris", "UTC", "Z", "+01:00", "GMT+1", "PST".
+  /// Looks up a zone by any name that Spark accepts: "Europe/Paris", "UTC", "Z", "+01:00", "GMT+1", "PST".
   static std::optional<TimeZone> Find(std::string_view name);
-  /// As Find, but throws kInvalidTimeZone.
+  /// Like Find, but throws kInvalidTimeZone for an unknown name.
   static TimeZone Get(std::string_view name);
-  /// As Get, and also takes Windows's names, such as "Romance Standard Time".
+  /// Like Get, but also accepts Windows names, such as "Romance Standard Time".
   static TimeZone GetAny(std::string_view name);
 
   bool is_utc() const { return rules_ == nullptr && offset_micros_ == 0; }
 
-  /// What the zone's clocks show at an instant. Both are in microseconds since 1970.
+  /// Converts an instant to the zone's wall-clock time. Both are in microseconds since 1970.
   int64_t ToLocal(int64_t instant) const;
-  /// As in Java, a repeated time takes the earlier instant, and a skipped time moves on by the length of the gap.
+  /// The inverse of ToLocal. As in Java, an ambiguous time gives the earlier instant, and a time in a gap moves forward
+  /// by the length of the gap.
   int64_t ToInstant(int64_t local) const;
 
  private:

@@ -20,11 +20,11 @@ struct Trigger {
   std::string cron;
   /// kDaily, kWeekly, kMonthly: minutes after midnight.
   std::vector<int> times;
-  /// kDaily, kMonthly: every so many days or months, counted from the schedule's start.
+  /// kDaily, kMonthly: the number of days or months between runs, counted from the schedule's start.
   int every = 1;
-  /// kWeekly; and for kMonthly with a `week`, one. Monday is 1 and Sunday 7.
+  /// kWeekly: the days to run on. kMonthly with a `week`: exactly one day. Monday is 1 and Sunday 7.
   std::vector<int> weekdays;
-  /// kMonthly has one of these: the day, 1 to 31, or which occurrence of the weekday, 1 to 5.
+  /// kMonthly sets either `day`, the day of the month (1 to 31), or `week`, the occurrence of the weekday (1 to 5).
   int day = 0;
   int week = 0;
 
@@ -35,9 +35,9 @@ inline constexpr std::array<std::string_view, 7> kWeekdayNames = {"Monday", "Tue
                                                                   "Friday", "Saturday", "Sunday"};
 inline constexpr std::array<std::string_view, 5> kWeekNames = {"FIRST", "SECOND", "THIRD", "FOURTH", "FIFTH"};
 
-/// By its name or first three letters, in any case.
+/// Returns 1 (Monday) to 7 for a weekday's name or its first three letters, in any letter case.
 std::optional<int> FindWeekday(std::string_view name);
-/// "03:00".
+/// Parses a time such as "03:00" to minutes after midnight.
 std::optional<int> ParseMinuteOfDay(std::string_view text);
 std::string FormatMinuteOfDay(int minute);
 

@@ -45,7 +45,7 @@ class Value {
   const std::string& text() const { return std::get<std::string>(content_); }
   const Items& items() const { return std::get<Items>(content_); }
 
-  /// Spark's order for two values of one type: NULL first, NaN last and equal to itself, text by its bytes.
+  /// Compares two values of one type in Spark's order: NULL first, NaN last and equal to itself, text by its bytes.
   friend int Compare(const Value& left, const Value& right);
   bool operator==(const Value& other) const { return Compare(*this, other) == 0; }
 

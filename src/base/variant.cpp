@@ -14,10 +14,10 @@
 namespace mlv {
 namespace {
 
-/// The two lowest bits of a value's first byte.
+/// The basic type of a value, which is in the two lowest bits of its first byte.
 enum VariantForm : uint8_t { kPrimitiveForm, kShortStringForm, kObjectForm, kArrayForm };
 
-/// The other six bits of a primitive's.
+/// The type of a primitive value, which is in the upper six bits of its first byte.
 enum VariantCode : uint8_t {
   kNullCode,
   kTrueCode,
@@ -49,7 +49,7 @@ std::string_view BytesAt(std::string_view bytes, size_t offset, size_t count) {
   return bytes.substr(offset, count);
 }
 
-/// Numbers are little-endian.
+/// Reads a signed little-endian integer of `width` bytes.
 Int128 SignedAt(std::string_view bytes, size_t offset, size_t width) {
   bytes = BytesAt(bytes, offset, width);
   UInt128 number = static_cast<int8_t>(bytes.back()) < 0 ? ~UInt128{0} : 0;
@@ -199,7 +199,7 @@ class VariantEncoder {
     std::vector<const VariantTree*> items;
     items.reserve(tree.items.size());
     for (const VariantTree& item : tree.items) items.push_back(&item);
-    // Readers find a key by halving.
+    // Keys are sorted, because readers find them by binary search.
     if (is_object) std::ranges::sort(items, {}, &VariantTree::key);
     std::vector<size_t> keys;
     std::vector<size_t> offsets{0};
@@ -282,7 +282,7 @@ std::string_view VariantView::KeyNumbered(size_t number) const {
 std::optional<VariantView> VariantView::FindKey(std::string_view key) const {
   if (FormOf(value_) != kObjectForm) return std::nullopt;
   const Container object(value_);
-  // Writers differ in how they sort keys beyond ASCII, so halving could miss one.
+  // Writers differ in how they sort keys beyond ASCII, so a binary search could miss one.
   for (size_t index = 0; index < object.count; ++index) {
     if (KeyNumbered(object.KeyNumber(index)) == key) return VariantView(metadata_, object.Item(index));
   }

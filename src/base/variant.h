@@ -15,26 +15,26 @@ namespace mlv {
 
 inline constexpr size_t kDigitsOfMetadataLength = 8;
 
-/// A variant taken apart. An object has the type STRUCT, an array ARRAY, and JSON's null the type of NULL.
+/// A decoded variant. An object has the type STRUCT, an array the type ARRAY, and JSON's null the type of NULL.
 struct VariantTree {
   DataType type;
-  /// For any other type.
+  /// The value of a scalar. Objects and arrays use `items` instead.
   Value value;
-  /// Its name in the object that holds it.
+  /// The node's key, if its parent is an object.
   std::string key;
   std::vector<VariantTree> items;
 };
 
-/// The keys of each object must be distinct.
+/// Returns the bytes that a Value holds for the variant. The keys of each object must be distinct.
 std::string EncodeVariant(const VariantTree& tree);
 
-/// A variant or a part of one, within bytes that must outlive it. Damaged bytes raise kMalformedRecord.
+/// A view of an encoded variant or of a part of it. The bytes must outlive the view. Damage throws kMalformedRecord.
 class VariantView {
  public:
   explicit VariantView(std::string_view encoded);
 
   bool is_null() const;
-  /// These are empty if there is no such part, or if this is not an object or an array.
+  /// Finds a member of an object or an element of an array. Returns nothing if it is absent or this is of another kind.
   std::optional<VariantView> FindKey(std::string_view key) const;
   std::optional<VariantView> FindElement(size_t index) const;
 
@@ -51,7 +51,7 @@ class VariantView {
   std::string_view value_;
 };
 
-/// The type with each VARIANT in it replaced by the struct of `value` and `metadata` that a data file has for it.
+/// Replaces each VARIANT in `type` with the struct of `value` and `metadata` in which a data file stores it.
 DataType WithVariantsAsStructs(const DataType& type);
 
 }  // namespace mlv

@@ -7,20 +7,20 @@
 #include "base/json_tree.h"
 #include "base/variant.h"
 
-// Between variants and JSON, and between variants and the other types, by Spark's rules.
+// Conversions between variants and JSON, and between variants and other types, by Spark's rules.
 namespace mlv {
 
-/// Empty if an object has a key twice.
+/// Converts parsed JSON to a variant. Returns nothing if an object has a duplicate key.
 std::optional<VariantTree> VariantOfJson(const JsonNode& json);
 void AppendVariantAsJson(std::string& json, const VariantTree& variant, TimeZone zone);
 
 /// Whether a variant can be cast to the type. `to_variant_object` takes the same types.
 bool CanHoldVariant(const DataType& type);
 
-/// Structs and maps become objects.
+/// Converts a value to a variant. Structs and maps become objects.
 VariantTree VariantOfValue(const Value& value, const DataType& type);
 
-/// A part that does not fit is NULL in the mode kTry, and an error in the others.
+/// Casts a variant to a type. A part that does not fit becomes NULL in the mode kTry, and throws in the other modes.
 Value CastVariant(const VariantTree& variant, const DataType& to, CastMode mode, TimeZone zone);
 
 }  // namespace mlv

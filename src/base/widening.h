@@ -6,11 +6,11 @@
 
 namespace mlv {
 
-/// The narrowest type that holds every value of both. A struct has the fields of the first, then any others. The type
-/// of NULL widens to any.
+/// Returns the narrowest type that holds every value of both types, if there is one. A struct gets the fields of
+/// `first` and then the new fields of `second`. The type of NULL widens to any type.
 std::optional<DataType> WiderType(const DataType& first, const DataType& second);
 
-/// The digits before the point in the largest value of an integral or decimal type.
+/// Returns the number of digits before the point in the largest value of an integral or decimal type.
 int WholeDigitsOf(const DataType& type);
 
 }  // namespace mlv

@@ -4,19 +4,18 @@
 
 namespace mlv {
 
-/// A new folder for temporary files, which only this user can read. It is deleted with this object. It is also locked
-/// for as long, so that the folder of a killed process can be told from one in use: making a work folder deletes the
-/// abandoned ones beside it.
+/// A private temporary folder, which is deleted with this object. It stays locked while it is in use, so that the
+/// folder of a killed process can be recognized. Creating a work folder deletes such abandoned ones beside it.
 class WorkFolder {
  public:
-  /// Under $TMPDIR. Throws kStorage if the folder cannot be made.
+  /// Creates the folder under $TMPDIR. Throws kStorage on failure.
   WorkFolder();
   explicit WorkFolder(const std::filesystem::path& parent);
   ~WorkFolder();
   WorkFolder(const WorkFolder&) = delete;
   WorkFolder& operator=(const WorkFolder&) = delete;
 
-  /// Absolute.
+  /// Returns the folder's absolute path.
   const std::filesystem::path& path() const { return path_; }
 
  private:

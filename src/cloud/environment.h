@@ -14,22 +14,23 @@
 namespace mlv::cloud {
 
 inline constexpr std::chrono::seconds kConnectLimit{10};
-/// For which a transfer may move no byte.
+/// How long a transfer may go without moving a byte.
 inline constexpr std::chrono::seconds kStallLimit{30};
 
-/// Its text is shown to the user, so it names a setting and never quotes one.
+/// Thrown for an invalid setting. The message is shown to the user, so it names the setting and never quotes its value.
 class BadSetting : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// Empty if it is not set.
+/// Returns an environment variable, or "" if it is not set.
 inline std::string Variable(const char* name) {
   const char* value = std::getenv(name);
   return value ? value : "";
 }
 
-/// The file of trusted certificates. Empty leaves it to libcurl, which knows only those of the toolchain.
+/// Returns the CA bundle that `variable` names, or else the system's. "" leaves the choice to libcurl, which knows only
+/// the toolchain's bundle.
 inline std::string CertificateFile(const char* variable = "SSL_CERT_FILE") {
   if (std::string file = Variable(variable); !file.empty()) {
     if (access(file.c_str(), R_OK) != 0) throw BadSetting(std::string(variable) + " names a file that cannot be read");
@@ -38,7 +39,8 @@ inline std::string CertificateFile(const char* variable = "SSL_CERT_FILE") {
   return SystemCertificates();
 }
 
-/// Without a closing '/'. An endpoint appears in messages, so it may have no part that could hold a secret.
+/// Validates an endpoint and strips any trailing '/'. Endpoints appear in messages, so any part of a URL that could
+/// hold a secret is refused.
 inline std::string CheckEndpoint(std::string url, std::string_view setting) {
   while (url.ends_with('/')) url.pop_back();
   const bool has_scheme = url.starts_with("http://") || url.starts_with("https://");

@@ -12,13 +12,13 @@
 
 #include "storage/remote/object_client.h"
 
-// What HTTP replies mean in both clouds.
+// Translates HTTP replies to answers, in the ways that S3 and Azure have in common.
 namespace mlv::cloud {
 
 /// A reply that is not a success. Its body is left out, since servers quote keys and signatures there.
 struct Failure {
   int status = 0;
-  /// The service's name for it, such as "NoSuchKey".
+  /// The service's error code, such as "NoSuchKey".
   std::string code;
   std::string retry_after;
 };
@@ -53,8 +53,8 @@ inline storage::Answer AnswerWith(storage::Outcome outcome, const std::string& m
           .retry_after_millis = int64_t{std::max(seconds, 0)} * 1000};
 }
 
-/// For a failure whose code has no meaning of its own. A bare 404 is refused rather than missing: it may come from a
-/// wrong endpoint, and a file that is taken for missing would give wrong rows.
+/// Classifies a failure by its HTTP status, for error codes without a special meaning. A bare 404 is kRefused and not
+/// kMissing: it may come from a wrong endpoint, and a file that is taken for missing would give wrong rows.
 inline storage::Answer AnswerByStatus(const Failure& failure) {
   using enum storage::Outcome;
   switch (failure.status) {
@@ -96,7 +96,7 @@ inline int64_t Micros(std::chrono::system_clock::time_point time) {
   return std::chrono::duration_cast<std::chrono::microseconds>(time.time_since_epoch()).count();
 }
 
-/// An object of a listing. A key that ends with '/' is a folder's.
+/// Makes the entry of a listing for `key`. A key that ends with '/' is a folder.
 inline storage::ObjectInfo Listed(std::string key) {
   const bool is_folder = key.ends_with('/');
   while (key.ends_with('/')) key.pop_back();

@@ -8,7 +8,7 @@
 
 namespace mlv::delta {
 
-/// A file of the log. Only a V2 checkpoint has sidecars, which hold its file actions.
+/// The content of a commit or checkpoint file. Only a V2 checkpoint has sidecars, which hold its file actions.
 struct LogFileContent {
   Actions actions;
   std::vector<std::string> sidecars;
@@ -17,7 +17,7 @@ struct LogFileContent {
 /// Reads a commit or a JSON checkpoint. Errors name `origin` and the line.
 LogFileContent ParseActions(std::string text, std::string_view origin);
 
-/// The text of a commit, with its commitInfo first.
+/// Returns the content of a commit file, with the commitInfo action first.
 std::string FormatActions(const Actions& actions);
 
 }  // namespace mlv::delta

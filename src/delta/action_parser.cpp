@@ -27,7 +27,7 @@ class LogObject {
     }
   }
 
-  /// As Find, for commitInfo, where the protocol allows a writer to put anything.
+  /// Like Find, but a value of the wrong type counts as absent. The protocol lets a writer put anything in commitInfo.
   template <typename T>
   std::optional<T> FindIfTyped(std::string_view key) const {
     T value{};

@@ -13,10 +13,10 @@ namespace mlv::delta {
 
 using Version = int64_t;
 using Properties = std::map<std::string, std::string>;
-/// As text, by the physical name of each partition column.
+/// A file's partition values as text, keyed by the physical name of each partition column.
 using PartitionValues = std::map<std::string, std::optional<std::string>>;
 
-/// Where the numbers of a file's deleted rows are.
+/// The descriptor of a deletion vector: where the positions of a file's deleted rows are stored.
 struct DeletionVector {
   std::string storage_type;  // "u": a file in the table, "p": a file anywhere, "i": inline.
   std::string path_or_inline;
@@ -34,14 +34,14 @@ struct AddFile {
   int64_t size = 0;
   int64_t modification_time = 0;
   bool data_change = true;
-  /// JSON; empty for none.
+  /// The file's statistics as JSON, or "" if it has none.
   std::string stats;
   Properties tags;
   std::optional<DeletionVector> deletion_vector;
-  /// Where the table tracks rows: the id of the file's first row, and the version that added the file.
+  /// With row tracking: the id of the file's first row, and the version that added the file.
   std::optional<int64_t> base_row_id;
   std::optional<Version> row_commit_version;
-  /// The program that has clustered the file, if one has. No other may rearrange it.
+  /// The name of the clustering implementation that wrote the file, if any. No other may rearrange the file.
   std::string clustering_provider;
 };
 
@@ -49,17 +49,17 @@ struct RemoveFile {
   std::string path;
   int64_t deletion_timestamp = 0;
   bool data_change = true;
-  /// Older writers leave out these two.
+  /// Older writers omit the partition values and the size.
   std::optional<PartitionValues> partition_values;
   std::optional<int64_t> size;
   std::optional<DeletionVector> deletion_vector;
-  /// Only commits have them, and checkpoints do not.
+  /// The tags are present in commits, but checkpoints do not keep them.
   Properties tags;
   std::optional<int64_t> base_row_id;
   std::optional<Version> row_commit_version;
 };
 
-/// The action that removes `file`. It repeats the path's spelling and the deletion vector, which identify the file.
+/// Returns the action that removes `file`. It repeats the path's spelling and the deletion vector, which identify it.
 RemoveFile RemovalOf(const AddFile& file, int64_t timestamp);
 
 struct ChangeDataFile {
@@ -69,7 +69,7 @@ struct ChangeDataFile {
 };
 
 struct Metadata {
-  /// Tells a table from an earlier one in the same place.
+  /// The table's UUID, which distinguishes it from an earlier table in the same folder.
   std::string id;
   std::string name;
   std::string description;
@@ -88,7 +88,7 @@ struct Protocol {
   bool operator==(const Protocol&) const = default;
 };
 
-/// A `txn` action: how far an application has come. The latest one of each id survives checkpoints.
+/// A `txn` action, which records an application's progress. The latest one for each id survives checkpoints.
 struct AppTransaction {
   std::string app_id;
   int64_t version = 0;
@@ -101,22 +101,22 @@ struct DomainMetadata {
   bool removed = false;
 };
 
-/// Among the parameters of a commit that removes erased rows, or rows that came of them. Streams pass over what it
-/// removes.
+/// The operation parameter that marks a commit which removes erased rows, or rows derived from them. Streams ignore the
+/// removals of such a commit.
 inline constexpr const char* kErasureParameter = "erasure";
 
 struct CommitInfo {
   std::optional<int64_t> timestamp;
   std::optional<int64_t> in_commit_timestamp;
   std::string operation;
-  /// A value that is not a string in the log is given as JSON.
+  /// The operation's parameters. A value that is not a string in the log is given as JSON.
   Properties parameters;
   Properties metrics;
   std::string engine;
   std::string transaction_id;
   std::optional<Version> read_version;
   std::optional<bool> is_blind_append;
-  /// Only written. It tells readers that rows which were copied or updated have kept their ids.
+  /// Tells readers that copied and updated rows have kept their row ids. It is written to the log but never read back.
   bool keeps_row_ids = false;
 };
 
@@ -137,7 +137,7 @@ struct Actions {
 
 struct Commit {
   Version version = 0;
-  /// The in-commit timestamp, or else when the entry was written.
+  /// The in-commit timestamp, or else the modification time of the commit file.
   int64_t timestamp = 0;
   Actions actions;
 };

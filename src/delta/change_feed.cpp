@@ -53,14 +53,14 @@ SnapshotPtr ChangeFileTable(const Snapshot& table) {
 }
 
 std::vector<AddFile> TakeChangeFiles(Actions& commit, const Snapshot& table) {
-  // The column that tells the kind of change has no id, and a table may have one of its name once the feed is off.
+  // `_change_type` has no field id, and a table may have a column of that name once the feed is off.
   if (!WritesExactFeed(commit.info.engine) || ColumnMappingOf(table.metadata()) == ColumnMapping::kId ||
       FindField(table.schema(), kChangeTypeColumn)) {
     return {};
   }
   int64_t saved_bytes = 0;
   for (const AddFile& file : commit.adds) {
-    // Two deletion vectors tell the change as exactly.
+    // Comparing the old and the new deletion vector gives the change just as exactly.
     if (file.deletion_vector) return {};
     saved_bytes += file.size;
   }

@@ -8,25 +8,25 @@
 // The change data feed: files that say which rows a commit inserted, updated and deleted.
 namespace mlv::delta {
 
-/// In the table's folder.
+/// The subfolder of a table that holds its change files.
 inline constexpr std::string_view kChangeDataFolder = "_change_data";
 
 bool HasChangeFeed(const Metadata& metadata);
 
-/// Throws kDuplicateColumn if a table with the feed has a column of a name that readers of the feed add.
+/// Throws kDuplicateColumn if the feed is on and a column has a name that the feed reserves, such as `_change_type`.
 void CheckChangeFeedColumns(const Metadata& metadata);
 
-/// How to write change files: the table's columns, and then `_change_type`.
+/// Returns the metadata with which change files are written: the table's columns, and then `_change_type`.
 Metadata ChangeFileMetadata(Metadata table);
 
-/// The action for a file that was written with that metadata, with kChangeDataFolder as its table.
+/// Returns the `cdc` action for a file that was written with ChangeFileMetadata, relative to kChangeDataFolder.
 ChangeDataFile AsChangeFile(const AddFile& written);
 
-/// A table without files, with whose columns the change files of `table` can be read.
+/// Returns a snapshot without files, whose schema is the one for reading the change files of `table`.
 SnapshotPtr ChangeFileTable(const Snapshot& table);
 
-/// If a commit's change files are the cheaper way to read what it changed, gives them, and marks its other files as no
-/// change of rows.
+/// If a commit's change files are cheaper to read than its data files, returns them and clears `data_change` on its add
+/// and remove actions. Otherwise returns none.
 std::vector<AddFile> TakeChangeFiles(Actions& commit, const Snapshot& table);
 
 }  // namespace mlv::delta

@@ -20,7 +20,7 @@
 namespace mlv::delta {
 namespace {
 
-// One data file through the commits, in each of which it may have another deletion vector.
+// Follows one data file through a range of commits, in each of which it may get another deletion vector.
 struct FileHistory {
   std::optional<AddFile> at_start;
   std::optional<AddFile> live;
@@ -40,10 +40,10 @@ struct FileHistory {
   }
 };
 
-// For each commit, the rows that it has removed from the files that it rewrote, if it says which.
+// The rows that each commit removed from the files that it rewrote, by path, where its rewrite tags record them.
 using RemovedRowsOfCommits = std::map<Version, std::map<std::string, RowSet>>;
 
-// In the order in which the commits first name the files.
+// Returns the history of each file that the commits touch, in the order in which they first name the files.
 std::vector<FileHistory> TraceFiles(const Log& log, const Snapshot& before, std::span<const Commit> commits,
                                     RemovedRowsOfCommits removed_rows) {
   const auto key = [&](const std::string& path) { return FileKey(before.location(), path, std::nullopt); };
@@ -95,7 +95,8 @@ void AppendDifferences(const Log& log, const FileHistory& history, TableChange& 
   change.removed.insert(change.removed.end(), history.lost.begin() + pairs, history.lost.end());
 }
 
-// Equal for two versions of a column exactly when the files of one can be read as those of the other.
+// Returns a signature for each column, by name. Two versions of a column have equal signatures exactly when the files
+// of one can be read as those of the other.
 std::map<std::string, std::string> StorageOfColumns(const Metadata& metadata) {
   const Schema physical = PhysicalSchema(metadata);
   const std::vector<size_t> partition_indexes = PartitionIndexes(metadata);
@@ -128,7 +129,8 @@ std::vector<bool> FindStableColumns(const Snapshot& before, std::span<const Comm
   return is_stable;
 }
 
-// A checkpoint, or a snapshot in memory, may have been made from a commit that another writer has since overwritten.
+// Whether applying `commits` to `before` gives the files of `after`. A checkpoint, or a snapshot in memory, may have
+// been made from a commit that another writer has since overwritten.
 bool LeadsTo(const Snapshot& before, std::span<const Commit> commits, const Snapshot& after) {
   const auto key = [&](const auto& file) { return FileKey(before.location(), file.path, file.deletion_vector); };
   std::set<std::string> live;
@@ -162,7 +164,7 @@ std::optional<TableChange> WithChangedFiles(const Log& log, TableChange change, 
   return change;
 }
 
-// Null if the log no longer reaches back so far.
+// Returns null if the log no longer reaches back to `version`.
 SnapshotPtr FindVersion(const Log& log, Version version, const SnapshotPtr& known) {
   try {
     return log.AtVersion(version, known);

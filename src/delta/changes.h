@@ -38,20 +38,20 @@ struct TableChange {
   bool empty() const { return added.empty() && removed.empty() && from_feed.empty(); }
 };
 
-/// Why a change cannot be told from the log.
+/// The reason why a change cannot be derived from the log.
 struct UnknownChange {
   enum class Cause : uint8_t { kOtherTable, kEarlierVersion, kGapInLog, kFileDeleted, kOverwrittenCommit };
   Cause cause = Cause::kGapInLog;
-  /// Follows the table's name in a sentence, as in "was replaced by another table".
+  /// A phrase that follows the table's name in a sentence, such as "was replaced by another table".
   std::string description;
 };
 
 using ChangeResult = std::variant<TableChange, UnknownChange>;
 
-/// The commits after version `since` up to `after`, which may be a preview. Empty if the log lacks one of them.
+/// Returns the commits after version `since` up to `after`, which may be a preview, or nothing if the log lacks one.
 std::optional<std::vector<Commit>> ReadCommitsSince(const Log& log, Version since, const Snapshot& after);
 
-/// Whether the log has all those commits, and none of them changes rows.
+/// Whether the log has every commit after version `since` up to `after`, and none of them changes rows.
 bool HasSameRowsSince(const Log& log, Version since, const Snapshot& after);
 
 /// The change from version `since` of the table with the id `table_id` to `after`, which may be a preview. It reads the
@@ -59,7 +59,7 @@ bool HasSameRowsSince(const Log& log, Version since, const Snapshot& after);
 ChangeResult ReadChange(const Log& log, const std::string& table_id, Version since, const SnapshotPtr& after,
                         const SnapshotPtr& known = nullptr);
 
-/// The live files of one version that the other lacks, or has with another deletion vector.
+/// Returns the live files of `one` that `other` lacks, or has with a different deletion vector.
 std::vector<AddFile> FilesOnlyIn(const Snapshot& one, const Snapshot& other);
 
 }  // namespace mlv::delta

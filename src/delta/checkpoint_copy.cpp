@@ -10,7 +10,8 @@ namespace {
 
 storage::Place CopyBeside(const storage::Place& checkpoint) { return checkpoint.Parent().Child("_mlv_checkpoint"); }
 
-/// The first line of a copy, of which the name comes first so that another checkpoint need not be read to be ruled out.
+/// Returns the first line of a copy: the checkpoint's name, and hashes of the checkpoint and of the copy. The name
+/// comes first, so that the copy of another checkpoint is ruled out without reading this one.
 std::string SealOf(const storage::Place& checkpoint, std::string_view text) {
   const std::string bytes = checkpoint.Read().value_or("");
   return fmt::format("{} {:016x} {:016x}\n", checkpoint.name(), XXH3_64bits(bytes.data(), bytes.size()),

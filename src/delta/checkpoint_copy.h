@@ -9,13 +9,13 @@
 // latest one that we write is also kept as JSON, if it is small. The copy is a cache, which no other program reads.
 namespace mlv::delta {
 
-/// `actions` are what was read from the file `checkpoint`.
+/// Writes the copy. `actions` must be what was read from the file `checkpoint`.
 void WriteCheckpointCopy(const storage::Place& checkpoint, const Actions& actions);
 
-/// Empty unless there is an undamaged copy of exactly the bytes that the checkpoint has.
+/// Returns the checkpoint's actions from its copy, or nothing if the copy is missing, damaged or of other bytes.
 std::optional<Actions> ReadCheckpointCopy(const storage::Place& checkpoint);
 
-/// Whether a checkpoint of so many actions gets a copy.
+/// Whether a checkpoint with this many actions is small enough to get a copy.
 bool IsWorthACopy(size_t action_count);
 
 }  // namespace mlv::delta

@@ -12,14 +12,14 @@
 // Actions as the rows of a Parquet checkpoint, which has a column for each kind and one action in each row.
 namespace mlv::delta {
 
-/// The table's properties say in which forms it has statistics.
+/// Returns the schema of a checkpoint that we write. The table's properties decide the forms of its statistics.
 Schema CheckpointSchemaToWrite(const Metadata& metadata);
-/// Has also what only other writers' checkpoints hold.
+/// Returns the schema for reading any checkpoint, which includes columns that only other writers fill.
 Schema CheckpointSchemaToRead();
 
-/// Leaves out the tombstones of files removed before `oldest_tombstone`.
+/// Returns the rows of a checkpoint of `snapshot`, without the tombstones of files removed before `oldest_tombstone`.
 std::vector<Row> ToCheckpointRows(const Snapshot& snapshot, int64_t oldest_tombstone);
-/// Adds the actions in rows of CheckpointSchemaToRead.
+/// Appends the actions in `batch`, whose columns are those of CheckpointSchemaToRead, to `content`.
 void AppendCheckpointRows(const duck::Batch& batch, LogFileContent& content);
 
 }  // namespace mlv::delta

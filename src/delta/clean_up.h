@@ -13,19 +13,19 @@
 namespace mlv::delta {
 
 struct Retention {
-  /// What was in use at or after this time stays. Milliseconds since 1970.
+  /// Whatever was in use at or after this time is kept. In milliseconds since 1970.
   int64_t cutoff = 0;
-  /// The oldest version that must stay readable whatever its age, if there is one. It may be costly to find, so it is
-  /// asked for only when there is something to delete.
+  /// Returns the oldest version that must stay readable whatever its age, if any. That may be costly to find, so it is
+  /// called only when there is something to delete.
   std::function<std::optional<Version>()> oldest_needed = [] { return std::nullopt; };
 };
 
 enum class VacuumMode : uint8_t { kDelete, kDryRun };
 
 struct VacuumResult {
-  /// Those that were deleted, or in a dry run would be.
+  /// The files that were deleted, or in a dry run would be.
   std::vector<storage::Place> files;
-  /// Expired files that stay for the sake of Retention::oldest_needed.
+  /// The number of expired files that were kept because of Retention::oldest_needed.
   int64_t still_needed = 0;
 };
 
@@ -36,12 +36,12 @@ VacuumResult Vacuum(const Log& log, const Retention& retention, VacuumMode mode)
 /// Deletes the log's entries before the newest checkpoint from which every retained version can be read.
 void CleanUpLog(const Log& log, const Retention& retention);
 
-// These two leave nothing of the versions before `first`, whatever the table's retention. Call them in this order.
+// The next two functions erase the versions before `first`, whatever the table's retention. Call them in this order.
 
-/// Deletes their files, and those that were never committed. Returns any that it spares, since another program may be
-/// about to commit them, or since they lie outside the table's folder.
+/// Deletes the data files of those versions, and files that were never committed. Returns the files that it spares,
+/// because another program may be about to commit them or because they lie outside the table's folder.
 std::vector<storage::Place> DeleteFilesBefore(const Log& log, const Snapshot& first);
-/// Makes the log start with a checkpoint of that version.
+/// Makes the log start with a checkpoint of `first`.
 void CutLogBefore(const Log& log, const Snapshot& first);
 
 }  // namespace mlv::delta

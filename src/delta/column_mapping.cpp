@@ -27,8 +27,8 @@ int64_t HighestFieldId(const Schema& fields) {
   return highest;
 }
 
-// `old` is the field that this one carries on, or null. It has no annotations where mapping is being turned on, and
-// its files then have the logical names.
+// `old` is the field's predecessor, or null. If mapping is just being turned on, `old` has no annotations, and the
+// existing files use its logical name.
 void MapField(Field& field, const Field* old, bool is_named, int64_t& last_id) {
   if (is_named) {
     std::string name = "col-" + NewUuid();

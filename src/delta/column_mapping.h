@@ -4,14 +4,14 @@
 
 namespace mlv::delta {
 
-/// If `metadata` maps columns, gives each field at every depth its id and physical name. `previous` is what the table
-/// had, or null: a column that keeps its name and type keeps both, and no id is ever used twice.
+/// If column mapping is on, gives each field at every depth its id and physical name. `previous` is the table's former
+/// metadata, or null. A column with an unchanged name and type keeps both annotations, and no id is ever reused.
 void AssignColumnMapping(Metadata& metadata, const Metadata* previous);
 
-/// The same for a table that is altered, whose fields keep the ids that they carry.
+/// Like AssignColumnMapping, but for ALTER TABLE: fields keep the ids that they carry, and only new fields get one.
 void MapNewFields(Metadata& metadata);
 
-/// For metadata that takes the place of `previous`: makes it remember the ids that `previous` has given out.
+/// Raises maxColumnId in `metadata`, which replaces `previous`, so that no id given out by `previous` is reused.
 void KeepColumnIdsUsed(Metadata& metadata, const Metadata& previous);
 
 }  // namespace mlv::delta

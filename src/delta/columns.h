@@ -21,29 +21,29 @@ inline constexpr const char* kPhysicalNameKey = "delta.columnMapping.physicalNam
 
 ColumnMapping ColumnMappingOf(const Metadata& metadata);
 
-/// The schema with the names, at every depth, that data files, statistics and partition values use.
+/// Returns the schema with physical names at every depth, as data files, statistics and partition values use them.
 Schema PhysicalSchema(const Metadata& metadata);
 
-/// The name and the Parquet field id of a field in a table that maps columns.
+/// Return the physical name and the Parquet field id of a field in a table with column mapping.
 std::string PhysicalName(const Field& field);
 std::optional<int64_t> FindFieldId(const Field& field);
 
-/// The positions in the schema of the partition columns, in their order.
+/// Returns the position in the schema of each partition column, in the order of partitioning.
 std::vector<size_t> PartitionIndexes(const Metadata& metadata);
 
 /// Older versions of Spark wrote the TIMESTAMP values of partitions in their session's zone, and recorded it nowhere.
 inline constexpr const char* kPartitionTimeZoneProperty = "mlv.partitionTimeZone";
-/// The zone that this property names, or else UTC. Throws kInvalidTimeZone.
+/// Returns the zone that kPartitionTimeZoneProperty names, or else UTC. Throws kInvalidTimeZone.
 TimeZone PartitionTimeZone(const Metadata& metadata);
 
-/// The value that all rows of a file have in a partition column, given as a field of PhysicalSchema. `zone` is the
-/// table's PartitionTimeZone.
+/// Returns a file's value for a partition column. `column` is a field of PhysicalSchema, and `zone` is the table's
+/// PartitionTimeZone.
 Value ReadPartitionValue(const AddFile& file, const Field& column, TimeZone zone);
 
-/// A partition value as the log spells it. Empty text is NULL there.
+/// Formats a partition value for the log. NULL and the empty string both give nothing, since Delta conflates them.
 std::optional<std::string> FormatPartitionValue(const Value& value, const Field& column);
 
-/// "2024-05-17T08:30:00.250", with `digits` (3 or 6) of fraction and `separator` in place of the T.
+/// Formats a timestamp like "2024-05-17T08:30:00.250", with `digits` (3 or 6) of fraction and `separator` for the T.
 std::string FormatLogTimestamp(int64_t micros, char separator, int digits);
 
 }  // namespace mlv::delta

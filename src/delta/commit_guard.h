@@ -11,29 +11,29 @@
 
 namespace mlv::delta {
 
-/// The data files, deletion vectors and change files that a commit adds to a table.
+/// Returns the data files, deletion vectors and change files that a commit adds to a table.
 std::vector<storage::Place> FilesNeededBy(const storage::Place& table, const Actions& actions);
 
 bool AllExist(const std::vector<storage::Place>& files);
 
-/// Whether each file is there, and no other process that `notice` has seen is about to delete it.
+/// Whether every file exists, and none is listed for deletion by another notice that `notice` has seen.
 bool AreSafe(const std::vector<storage::Place>& files, const PostedNotice& notice);
 
 /// The version at which a new table in this folder starts. That is 0, except in a cloud while a late request may still
 /// reach the log of an earlier table. Then the new table takes the versions after that table's last.
 Version FirstFreeVersion(const storage::Place& table);
 
-/// Put-if-absent alone would also succeed in the log of a table that has been dropped, moved or made anew, and with
-/// files that a VACUUM has deleted. This keeps those away from a commit, from its checks to its checkpoint: by a lock
-/// on the local disk, and by a notice in a cloud.
+/// Protects a commit from its checks to its checkpoint, by a lock on the local disk and by a notice in a cloud. Without
+/// it, put-if-absent would also succeed in the log of a table that has been dropped, moved or recreated, and with files
+/// that a VACUUM has deleted.
 class CommitGuard {
  public:
   /// `work` is kCommit or kCreate, `version` the first that the commit will try, and `files` those that it needs.
   CommitGuard(Log log, Work work, Version version, std::vector<storage::Place> files);
 
-  /// Why the commit cannot go ahead, if the folder or the files are the cause.
+  /// Returns a conflict if the table is gone, a new table's folder is taken, or a needed file is missing.
   std::optional<Conflict> Check() const;
-  /// As PutCommit, and also kUnknown if the entry was written but may not be part of the table.
+  /// Like PutCommit, but also returns kUnknown if the entry was written and yet may not be part of the table.
   [[nodiscard]] storage::PutOutcome Put(Version version, std::string_view text) const;
 
  private:

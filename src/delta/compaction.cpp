@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kFilesWorthMerging = 16;
 // Files up to this size cost no more to copy than to open.
 constexpr int64_t kTinyFileBytes = int64_t{256} << 10U;
-// A file is written anew once it has fewer live rows than this for each deleted one.
+// A file is rewritten once it has fewer live rows than this for each deleted one.
 constexpr int64_t kLiveRowsPerDeleted = 2;
 
 // The files of each partition that are under half the target size, smallest first.
@@ -27,7 +27,7 @@ std::map<PartitionValues, std::vector<const AddFile*>> SmallFiles(const Metadata
   return partitions;
 }
 
-// The longest start of the list in which the last file is tiny, or no larger than all before it together.
+// Returns the length of the longest prefix whose last file is tiny, or no larger than all before it together.
 size_t CountOfLikeSize(std::span<const AddFile* const> ascending) {
   size_t count = 0;
   int64_t total = 0;
@@ -44,7 +44,8 @@ bool IsMostlyWaste(const AddFile& file) {
   return live && *live < kLiveRowsPerDeleted * file.deletion_vector->cardinality;
 }
 
-// In the table's order, which keeps rows that arrived together close to each other.
+// Returns the files that are in `chosen` or pass the test. They stay in the table's order, which keeps rows that
+// arrived together close to each other.
 template <typename Test>
 std::vector<AddFile> ChosenOr(std::span<const AddFile> files, std::vector<const AddFile*> chosen, Test is_chosen_too) {
   std::ranges::sort(chosen);

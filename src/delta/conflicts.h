@@ -8,7 +8,8 @@
 
 namespace mlv::delta {
 
-/// Why `actions` cannot be committed after `winner`, which their writer had not seen. Empty if they can.
+/// Returns the conflict, if any, that prevents committing `actions` after `winner`, a concurrent commit that came
+/// first.
 std::optional<Conflict> FindConflict(const storage::Place& table, const Actions& actions, bool read_rows,
                                      const Commit& winner);
 

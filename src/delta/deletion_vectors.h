@@ -18,11 +18,11 @@ namespace mlv::delta {
 /// missing or damaged.
 RowSet ReadDeletedRows(const storage::Place& table, const AddFile& file);
 
-/// A set of rows as text, in the form of an inline vector. Parsing gives nothing for text that is damaged.
+/// Converts a set of rows to and from the text of an inline deletion vector. Damaged text parses to nothing.
 std::string FormatRowSet(const RowSet& rows);
 std::optional<RowSet> ParseRowSet(std::string_view text);
 
-/// The URI of the file that holds a vector, as for ResolvePath. Empty for an inline one.
+/// Returns the URI of the file that holds a vector, for ResolvePath. An inline or absent vector gives nothing.
 std::optional<std::string> VectorPath(const storage::Place& table, const std::optional<DeletionVector>& vector);
 
 /// Whether a data file and its deletion vector are both in the store.
@@ -36,14 +36,14 @@ struct WrittenVectors {
 /// Writes one durable file with a vector for each set of deleted rows.
 WrittenVectors WriteDeletionVectors(const storage::Place& table, std::span<const RowSet> deleted);
 
-/// How many rows a file holds, deleted ones included: from its statistics, or else from its footer.
+/// Returns how many rows a file holds, deleted ones included, from its statistics or else from its footer.
 int64_t CountStoredRows(const Log& log, const AddFile& file);
 
-/// `file` with `vector` in place of the one that it has, and with the statistics that the protocol then asks for.
+/// Returns `file` with `vector` as its deletion vector, and with the statistics that the protocol then requires.
 AddFile WithDeletionVector(const Log& log, AddFile file, DeletionVector vector);
 
-/// A stand-in for `file` that has only `rows`, which are among its live ones. It is for scans, not for the log: an
-/// inline vector hides the other rows, so whatever reads deletion vectors reads exactly these.
+/// Returns a stand-in for `file` whose inline deletion vector hides all but `rows`, which must be live rows. It is
+/// meant for scans, and must not be written to the log.
 AddFile WithOnlyRows(const Log& log, const AddFile& file, const RowSet& rows);
 
 }  // namespace mlv::delta

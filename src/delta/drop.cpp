@@ -17,11 +17,11 @@ namespace {
 /// What a folder held when it was listed. A link counts as a file.
 struct FolderContent {
   std::vector<storage::Place> files;
-  /// Each comes after the folders that it holds.
+  /// The subfolders, each listed after those that it contains.
   std::vector<storage::Place> folders;
 };
 
-/// `is_wanted` chooses among the folder's own entries.
+/// Lists a folder recursively into `content`. `is_wanted` filters only its direct children.
 void ListContent(const storage::Place& folder, const std::function<bool(const std::string&)>& is_wanted,
                  FolderContent& content) {
   for (const storage::Entry& entry : folder.List()) {
@@ -47,7 +47,7 @@ void DeleteContent(const FolderContent& content) {
 
 struct Tombstone {
   Version version = 0;
-  /// No two have the same.
+  /// The content of the commit file, which is unique to each tombstone.
   std::string text;
 
   bool operator==(const Tombstone&) const = default;

@@ -6,21 +6,21 @@
 
 #include "delta/log.h"
 
-// Ending a table. A drop names its table by id, so one that was held up cannot take the next table in that folder.
+// Dropping tables. A drop names its table by id, so a delayed drop cannot hit a later table in the same folder.
 namespace mlv::delta {
 
 /// Stands for the id of a table whose log cannot be read. Such a table can still be dropped and moved.
 inline constexpr const char* kUnreadableTable = "unreadable";
 
-/// The table that a folder holds at one moment.
+/// The id and the latest version of the table that a folder holds.
 struct TableHead {
   std::string id;
   Version version = 0;
-  /// Null if the log cannot be read.
+  /// The table at that version, or null if its log cannot be read.
   SnapshotPtr snapshot;
 };
 
-/// Empty if there is no table.
+/// Returns the head of the table in the log's folder, or nothing if there is no table.
 std::optional<TableHead> ReadHead(const Log& log);
 bool HasTable(const Log& log, const std::string& id);
 
@@ -28,8 +28,8 @@ bool HasTable(const Log& log, const std::string& id);
 /// The caller holds the log's lock, or in a cloud has posted a notice.
 void TryPutTombstone(const Log& log, const TableHead& head);
 
-/// Commits a tombstone and then calls ClearDropped. False if the folder does not hold that table. Of a table that is a
-/// link to a folder elsewhere on the local disk, it deletes only the link.
+/// Commits a tombstone and then clears the folder like ClearDropped. Returns false if the folder does not hold that
+/// table. If the table is a symbolic link to another local folder, only the link is deleted.
 bool DropTable(const Log& log, const std::string& id);
 
 /// If the folder's log ends in a tombstone, deletes all that the folder holds, the log last. In a cloud the log stays

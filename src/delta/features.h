@@ -15,17 +15,18 @@ inline constexpr int kWriterWithFeatures = 7;
 
 void CheckReadable(const Protocol& protocol, const storage::Place& table);
 
-/// Whether LakeViews can keep the protocol's rules for the log.
+/// Throws unless LakeViews supports the protocol's writer version and all of its writer features.
 void CheckWritable(const Protocol& protocol, const storage::Place& table);
 
-/// Whether LakeViews has the features that the table's properties and types turn on.
+/// Throws unless LakeViews can write all features that the table's properties and types turn on.
 void CheckWritable(const Metadata& metadata, const storage::Place& table);
 
-/// The lowest protocol that has all of `current` and all that `metadata` needs.
+/// Returns the lowest protocol that has all features of `current` and all that `metadata` needs.
 Protocol RequiredProtocol(Protocol current, const Metadata& metadata);
 
-/// The mode of column mapping counts only where the protocol has the feature, so this removes it elsewhere. Throws
-/// kDeltaInvalidLog if the columns have physical names all the same, since either reading could then give only NULL.
+/// Removes the column mapping mode from `metadata` if the protocol lacks the feature, since it has no effect then.
+/// Throws kDeltaInvalidLog if the columns have physical names anyway, since the wrong choice of names would read only
+/// NULL.
 void IgnoreMappingWithoutFeature(const Protocol& protocol, Metadata& metadata, const storage::Place& table);
 
 /// When Spark drops a feature, it protects the checkpoints that let older programs read on. The log before this version

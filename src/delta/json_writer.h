@@ -8,7 +8,7 @@
 
 namespace mlv::delta {
 
-/// A JSON string.
+/// Returns `text` as a quoted and escaped JSON string.
 std::string JsonText(std::string_view text);
 
 /// Builds a JSON object as text, so that a decimal keeps all its digits. An absent number is left out.

@@ -17,7 +17,7 @@
 namespace mlv::delta {
 namespace {
 
-/// Those that are missing are empty.
+/// Reads the commits from `first` to `last` in parallel. A missing commit gives nullopt.
 std::vector<std::optional<Commit>> ReadEachCommit(const storage::Place& table, Version first, Version last) {
   std::vector<std::optional<Commit>> commits(static_cast<size_t>(std::max<Version>(0, last - first + 1)));
   ForEachInParallel(commits.size(), table.parallelism(),
@@ -25,8 +25,8 @@ std::vector<std::optional<Commit>> ReadEachCommit(const storage::Place& table, V
   return commits;
 }
 
-// Appends some commits, and stops at the first that is missing, which it returns. It reads a batch at a
-// time, since a stray file may claim any version.
+// Appends the commits from `first` to `last`. It stops at the first missing one, and returns its version. It reads a
+// batch at a time, since a stray file may claim any version.
 std::optional<Version> AppendCommits(const storage::Place& table, Version first, Version last,
                                      std::vector<Commit>& commits) {
   constexpr Version kBatch = 128;
@@ -48,8 +48,8 @@ std::optional<Version> AppendActions(const storage::Place& table, Version first,
   return missing;
 }
 
-// For a table that follows an earlier one in its log, and has no checkpoint yet: its own commits. Empty if there is no
-// such table after the version `missing`.
+// A table may continue the log of a dropped one, whose entries are gone. This reads backwards from `version` to the
+// commit that created the table. Returns no steps if there is no such commit after the version `missing`.
 std::vector<Actions> ReadBackToStart(const storage::Place& table, Version missing, Version version) {
   std::vector<Actions> steps;
   for (; version > missing; --version) {
@@ -96,7 +96,7 @@ SnapshotPtr LoadSnapshot(const Log& log, const LogListing& listing, Version vers
   return Snapshot::Replay(table, nullptr, std::move(steps), version, entry);
 }
 
-// Null if the log no longer leads from `known` to `version`.
+// Replays the commits after `known` up to `version`. Returns null if the log no longer leads there from `known`.
 SnapshotPtr AdvanceSnapshot(const storage::Place& table, const SnapshotPtr& known, Version version) {
   if (!known || known->location() != table || !known->entry() || known->version() > version ||
       CommitFile(table, known->version()).Stat() != known->entry()) {
@@ -135,7 +135,7 @@ std::optional<LogListing> ProbeLog(const storage::Place& table, Version first) {
   return CommitFile(table, listing.commits.back() + 2).Exists() ? std::nullopt : std::optional(listing);
 }
 
-// The short way to the latest version, which lists only the end of the log. Null if it does not lead there.
+// The fast path to the latest snapshot, which lists only the end of the log. Returns null if that is not enough.
 SnapshotPtr LoadFromEndOfLog(const Log& log, const SnapshotPtr& known) {
   const storage::Place& table = log.location();
   const Version first = known ? known->version() : HintedCheckpoint(table);
@@ -211,7 +211,7 @@ SnapshotPtr Log::AtTimestamp(int64_t micros) const {
 
 std::optional<std::vector<Commit>> Log::ReadCommits(Version first, Version last) const {
   std::vector<Commit> commits;
-  // A listing tells which copies on this machine will do. For one commit, it would save nothing.
+  // A listing validates the locally cached copies of the commits. For a single commit, it would save no request.
   if (!location_.IsLocal() && first < last) ListLog(location_, first);
   return AppendCommits(location_, first, last, commits) ? std::nullopt : std::optional(std::move(commits));
 }

@@ -22,19 +22,19 @@ class Log {
   const storage::Place& location() const { return location_; }
   duck::Database& database() const { return *database_; }
 
-  /// Empty if there is no table. Lists the log and reads only its last entry.
+  /// Returns the latest version, or nothing if there is no table. It lists the log and reads only the last entry.
   std::optional<Version> LatestVersion() const;
-  /// Null if there is no table. Given an earlier snapshot of it, reads only what was committed since.
+  /// Returns the latest snapshot, or null if there is no table. Given an earlier snapshot, it reads only later commits.
   SnapshotPtr Latest(const SnapshotPtr& known = nullptr) const;
-  /// Throws kDeltaVersionNotFound, naming the versions that there are. Given a snapshot of a little earlier, it reads
-  /// only the commits between them.
+  /// Returns the snapshot of a version, or throws kDeltaVersionNotFound with the range of available versions. If
+  /// `known` is a slightly earlier snapshot, only the commits in between are read.
   SnapshotPtr AtVersion(Version version, const SnapshotPtr& known = nullptr) const;
-  /// The last version committed at or before an instant. Throws kDeltaVersionNotFound.
+  /// Returns the last version committed at or before an instant. Throws kDeltaVersionNotFound.
   SnapshotPtr AtTimestamp(int64_t micros) const;
 
-  /// The commits from `first` to `last`, both included. Empty if one of them is no longer in the log.
+  /// Returns the commits from `first` to `last` inclusive, or nothing if one of them is no longer in the log.
   std::optional<std::vector<Commit>> ReadCommits(Version first, Version last) const;
-  /// The commits that are still in the log, newest first.
+  /// Returns the commits that are still in the log, newest first.
   std::vector<Commit> History(std::optional<size_t> limit = {}) const;
 
  private:

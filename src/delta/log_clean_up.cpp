@@ -46,8 +46,8 @@ bool IsReadable(const Log& log, const CheckpointFiles& checkpoint) {
   }
 }
 
-// In order of name, so that an interruption leaves no checkpoint without the commits that follow it. Hidden files are
-// the drafts of writers that died, and Hadoop's checksums.
+// Deletes in order of name, so that an interruption leaves no checkpoint without the commits that follow it. Hidden
+// files are the temporary files of writers that died, and Hadoop's checksums.
 void DeleteEntriesBefore(const storage::Place& table, Version version, int64_t cutoff,
                          const std::set<std::string>& spared = {}) {
   const storage::Place folder = LogFolder(table);

@@ -12,7 +12,7 @@
 namespace mlv::delta {
 
 storage::Place LogFolder(const storage::Place& table);
-/// How the names of a version's files start.
+/// Returns the zero-padded number with which the names of a version's files start.
 std::string VersionPrefix(Version version);
 storage::Place CommitFile(const storage::Place& table, Version version);
 
@@ -23,10 +23,11 @@ struct CheckpointFiles {
   bool operator==(const CheckpointFiles&) const = default;
 };
 
-/// Both lists ascend. A listing made while others commit may skip a version, so a gap in it proves nothing.
+/// The commits and checkpoints in a log, in ascending order. A listing made while others commit may skip a version, so
+/// a gap in it proves nothing.
 struct LogListing {
   std::vector<Version> commits;
-  /// Only those that have all their parts.
+  /// The complete checkpoints. One that lacks any of its parts is left out.
   std::vector<CheckpointFiles> checkpoints;
 
   std::optional<Version> LastVersion() const;
@@ -36,24 +37,24 @@ struct LogListing {
 /// Lists the log from version `first` to its end. Compacted logs are optional, and are ignored.
 LogListing ListLog(const storage::Place& table, Version first = 0);
 
-/// The operation of an entry that only keeps the name of an erased commit taken.
+/// The operation of a placeholder that replaces an erased commit, so that its version stays taken.
 inline constexpr std::string_view kErasedOperation = "ERASED VERSION";
 
-/// Empty if the log has no such entry, or if it was erased.
+/// Reads one commit. Returns nothing if the log has no such entry, or if it was erased.
 std::optional<Commit> ReadCommit(const storage::Place& table, Version version);
 
-/// kTaken if another writer has that version, and kUnknown if the store kept failing to answer. `text` must differ
-/// from every other writer's, as a txnId makes it.
+/// Writes a commit file if its version is free. Returns kTaken if another writer has that version, and kUnknown if the
+/// store kept failing to answer. `text` must differ from every other writer's, which its txnId ensures.
 [[nodiscard]] storage::PutOutcome PutCommit(const storage::Place& table, Version version, std::string_view text);
 [[noreturn]] void ThrowUnknownOutcome(const storage::Place& table, Version version);
 
-/// The commitInfo of a new commit, with its time, engine and id.
+/// Returns the commitInfo for a new commit, with its time, engine and a random txnId.
 CommitInfo NewCommitInfo(std::string operation);
 
-/// The operation of the commit that ends a table.
+/// The operation of a tombstone, which is the commit that drops a table.
 inline constexpr std::string_view kDropOperation = "DROP TABLE";
 bool IsTombstone(const Commit& commit);
-/// Whether the log's last version is a tombstone. A damaged commit is none.
+/// Whether the commit of version `last` is a tombstone. A damaged commit does not count as one.
 bool EndsInTombstone(const storage::Place& table, Version last);
 /// Whether LakeViews created a table with this commit. What the log has before it belongs to an earlier table; see
 /// FirstFreeVersion.

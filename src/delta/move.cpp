@@ -20,7 +20,7 @@ namespace {
 
 /// The sizes of files, by their paths from some folder.
 using FileSizes = std::map<std::string, int64_t>;
-/// Chooses among a folder's own entries.
+/// A filter on the names of a folder's direct children.
 using NameFilter = std::function<bool(const std::string&)>;
 
 void ListSizes(const storage::Place& folder, const std::string& prefix, const NameFilter& is_wanted, FileSizes& sizes) {
@@ -46,7 +46,7 @@ std::vector<std::string> FindUncopied(const FileSizes& originals, const storage:
   return paths;
 }
 
-/// False if a file is not there in full afterwards, as when a clean-up has deleted the original meanwhile.
+/// Copies the files that `to` lacks. Returns false if one is still incomplete, as when a clean-up deleted the original.
 bool CopyFiles(const storage::Place& from, const storage::Place& to, const NameFilter& is_wanted) {
   FileSizes originals;
   ListSizes(from, "", is_wanted, originals);
@@ -118,8 +118,8 @@ bool CanTake(const storage::Place& to, const PostedNotice& notice, const storage
   });
 }
 
-/// False if something is in the way. The tombstone directly follows the last version that was copied, so no commit is
-/// left behind.
+/// Copies the table and drops the original. Returns false if something is in the way. The tombstone directly follows
+/// the last version that was copied, so no commit is left behind.
 bool CopyAndEnd(const Log& from, const storage::Place& to, const std::string& id,
                 const std::function<bool()>& is_still_wanted) {
   constexpr int kMostIncompleteCopies = 5;

@@ -29,18 +29,18 @@ struct Notice {
   Version version = 0;
   storage::Place file;
 
-  /// What the notice lists. Empty if it has been taken down since.
+  /// Returns the lines of the notice, or none if it has been removed since.
   std::set<std::string> ReadLines() const;
 };
 
-/// The notices of the processes that may still be at work in a table's folder.
+/// Returns the notices of the processes that may still be at work in a table's folder, and deletes stale notices.
 std::vector<Notice> ListNotices(const storage::Place& table);
 bool IsNoticeName(std::string_view name);
 
-/// Says, for an error, whose work is in the way and what to do about it.
+/// Returns an error message that says whose work is in the way and what to do about it.
 std::string DescribeWorkInTheWay(const Notice& notice);
 
-/// A notice of this process, which is taken down with this object.
+/// Posts a notice for this process and lists those of others. The destructor removes the notice.
 class PostedNotice {
  public:
   PostedNotice(storage::Place table, Work work, Version version = 0, const std::vector<std::string>& lines = {});
@@ -51,7 +51,7 @@ class PostedNotice {
 
   /// The notices that were there just after this one was posted. Whoever posts a later one sees this one.
   const std::vector<Notice>& others() const { return others_; }
-  /// Those of `files` that no other notice of these kinds of work lists.
+  /// Returns the `files` that are not listed in another notice for one of these kinds of work.
   std::vector<storage::Place> Unlisted(std::vector<storage::Place> files, const std::set<Work>& kinds) const;
 
  private:

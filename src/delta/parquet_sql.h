@@ -16,15 +16,15 @@ struct ParquetColumn {
   DataType type;
 };
 
-/// DuckDB takes every path for a pattern. This is the pattern that matches only `path`.
+/// Returns the glob pattern that matches only `path`. DuckDB treats every path as a pattern.
 std::string EscapeWildcards(std::string_view path);
 
-/// A call of DuckDB's read_parquet, without its defaults that misread Delta's files. It gives the columns as c0, c1
-/// and so on, which cannot hide its own file_index and file_row_number. `options` are further arguments.
+/// Returns a call of DuckDB's read_parquet, with the defaults that misread Delta files turned off. The columns are
+/// named c0, c1 and so on, so that they cannot hide file_index and file_row_number. `options` are further arguments.
 std::string ReadParquetSql(std::span<const std::string> paths, std::span<const ParquetColumn> columns,
                            const std::string& options = {});
 
-/// The columns of `schema`, found by name.
+/// Returns the columns of `schema`, to be matched in the files by name.
 std::vector<ParquetColumn> ColumnsByName(const Schema& schema);
 
 }  // namespace mlv::delta

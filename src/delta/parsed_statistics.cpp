@@ -11,7 +11,8 @@
 namespace mlv::delta {
 namespace {
 
-/// The first columns that have statistics, which count the fields of structs. `left` is how many more may.
+/// Returns the leading columns that have statistics. Each leaf of a struct counts as one. `left` is the remaining
+/// quota.
 Schema IndexedColumns(const Schema& columns, int64_t& left) {
   Schema indexed;
   for (const Field& column : columns) {
@@ -26,7 +27,8 @@ Schema IndexedColumns(const Schema& columns, int64_t& left) {
   return indexed;
 }
 
-/// The struct of one statistic. `type_for` gives its type for a column's, or that of NULL where there is none.
+/// Appends the struct of one statistic, such as minValues. `type_for` maps a column's type to that of its statistic, or
+/// to the type of NULL if it has none.
 void AddStatistic(Schema& fields, const std::string& name, const Schema& columns,
                   DataType (*type_for)(const DataType&)) {
   Schema members;

@@ -13,9 +13,9 @@ class ParsedStatistics {
  public:
   explicit ParsedStatistics(const Metadata& metadata);
 
-  /// What the struct `add` gains: stats_parsed, and in a partitioned table partitionValues_parsed.
+  /// Returns the extra fields of the struct `add`: stats_parsed, and partitionValues_parsed in a partitioned table.
   const Schema& fields() const { return fields_; }
-  /// One for each of those fields. What the file's statistics lack, or spell in an unknown way, is NULL.
+  /// Returns a file's value for each of fields(). A statistic that is missing or cannot be parsed is NULL.
   Value::Items ValuesOf(const AddFile& file) const;
 
  private:

@@ -69,7 +69,7 @@ std::optional<int64_t> ParseCount(std::string_view text, int64_t lowest) {
   return number && *number >= lowest && *number <= std::numeric_limits<int32_t>::max() ? number : std::nullopt;
 }
 
-// "interval 1 week", "2 days 12 hours".
+// Parses text such as "interval 1 week" or "2 days 12 hours".
 std::optional<int64_t> ParseDurationMillis(std::string_view text) {
   const std::string lower = ToLower(text);
   std::vector<std::string_view> words = Split(lower, ' ');
@@ -87,7 +87,7 @@ std::optional<int64_t> ParseDurationMillis(std::string_view text) {
   return total;
 }
 
-// "134217728", "128mb", "1g".
+// Parses text such as "134217728", "128mb" or "1g".
 std::optional<int64_t> ParseBytes(std::string_view text) {
   std::string lower = ToLower(text);
   if (lower.ends_with('b')) lower.pop_back();
@@ -103,7 +103,7 @@ std::string_view PropertyText(const Metadata& metadata, const std::string& key) 
   return found == metadata.properties.end() ? std::string_view() : found->second;
 }
 
-// What a valid value looks like, or empty if `value` is one.
+// Returns "" if `value` is valid, and otherwise a description of valid values for the error message.
 std::string_view Expectation(PropertyKind kind, const std::string& value) {
   switch (kind) {
     case PropertyKind::kBoolean:

@@ -9,7 +9,7 @@
 // The table properties that Delta defines. A malformed value in another writer's table counts as the default.
 namespace mlv::delta {
 
-/// The value of a boolean property.
+/// Returns the value of a boolean property, or `by_default` if it is unset or malformed.
 bool IsEnabled(const Metadata& metadata, const std::string& key, bool by_default = false);
 
 int64_t CheckpointInterval(const Metadata& metadata);
@@ -26,10 +26,10 @@ int64_t LogRetention(const Metadata& metadata);
 /// The size at which a new data file is full.
 int64_t TargetFileBytes(const Metadata& metadata);
 
-/// How many rows a row group should have, if the table says.
+/// Returns the number of rows for a row group, if the table sets one.
 std::optional<int64_t> RowGroupRows(const Metadata& metadata);
 
-/// The table's CHECK constraints: Spark SQL by name.
+/// Returns the table's CHECK constraints as Spark SQL expressions, keyed by name.
 Properties CheckConstraints(const Metadata& metadata);
 
 /// Gives Delta's properties the letter case that other programs look for. Throws kInvalidProperty for a value that

@@ -27,8 +27,8 @@ struct Condition {
   /// A position in the table's schema. A condition on a column beyond it is ignored.
   size_t column = 0;
   Comparison comparison = Comparison::kEqual;
-  /// Of exactly the column's type: any number for kIn, none for the tests of NULL, else one. kOutside has two, and
-  /// holds up to the first and from the second on.
+  /// The operands, of exactly the column's type: any number for kIn, none for the NULL tests, two for kOutside, and
+  /// otherwise one. kOutside means `column <= values[0] OR column >= values[1]`.
   std::vector<Value> values;
 };
 

@@ -12,12 +12,12 @@
 // Our own commits say in tags which rows went and which files are such copies, so that nobody has to compare the two.
 namespace mlv::delta {
 
-/// Tags the copies, and returns the tags for removing each of the files that lose these rows. There are no tags if they
-/// would swell the log.
+/// Tags the `copies`, and returns the tags for the remove action of each file that loses `removed_rows`. All tags are
+/// left out if they would be too large for the log.
 std::vector<Properties> TagRewrite(std::span<const RowSet> removed_rows, std::vector<AddFile>& copies);
 
-/// If the commit has such tags, marks the rewritten files and their copies as no change of data, and returns the rows
-/// that went, by the path of their file.
+/// If the commit has rewrite tags, clears `data_change` on the rewritten files and their copies, and returns the
+/// removed rows, keyed by the path of their file.
 std::map<std::string, RowSet> TakeRemovedRows(Actions& commit);
 
 }  // namespace mlv::delta

@@ -9,7 +9,7 @@
 
 namespace mlv::delta {
 
-/// Some rows of one data file, by their numbers, which count from 0. It is a compressed bitmap.
+/// A set of row positions in one data file, counted from 0, held as a Roaring bitmap.
 class RowSet {
  public:
   RowSet();
@@ -18,20 +18,20 @@ class RowSet {
   RowSet(RowSet&& other) noexcept;
   RowSet& operator=(RowSet other) noexcept;
 
-  /// Every row of a file that has `count`.
+  /// Returns the set of all rows of a file that has `count` rows.
   static RowSet All(int64_t count);
-  /// From the portable form of a 64-bit Roaring bitmap. Empty if the bytes are damaged.
+  /// Reads the portable format of a 64-bit Roaring bitmap. Returns nothing if the bytes are damaged.
   static std::optional<RowSet> Deserialize(std::string_view bytes);
   std::string Serialize() const;
 
-  /// False if the row was there already.
+  /// Adds a row. Returns false if it was in the set already.
   bool Add(int64_t row);
   bool Contains(int64_t row) const;
-  /// Whether it has any row from `first` to `last`.
+  /// Whether the set has any row from `first` to `last` inclusive.
   bool Overlaps(int64_t first, int64_t last) const;
   int64_t size() const;
   bool empty() const;
-  /// Of a set that is not empty.
+  /// lowest and highest require that the set is not empty.
   int64_t lowest() const;
   int64_t highest() const;
 

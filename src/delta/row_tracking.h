@@ -8,16 +8,16 @@
 // was copied or updated, in which case two hidden columns of the file hold its id and the version of its last change.
 namespace mlv::delta {
 
-/// Whether the table promises its readers such ids.
+/// Whether the table has row tracking enabled, and so promises its readers stable row ids.
 bool KeepsRowIds(const Metadata& metadata);
 
 /// Chooses the names of the hidden columns, if the table needs them and has none. `previous` may be null.
 void NameRowIdColumns(Metadata& metadata, const Metadata* previous);
 
-/// The table's columns, and then the two hidden ones.
+/// Returns the metadata with the two hidden columns appended to its schema.
 Metadata WithRowIdColumns(Metadata table);
 
-/// Gives the next ids to the added files at these positions, for a commit of `version` that follows `previous`.
+/// Gives the next row ids to the adds at the indexes `files`, for a commit of `version` that follows `previous`.
 void AssignRowIds(Actions& actions, std::span<const size_t> files, const Log& log, const Snapshot* previous,
                   Version version);
 

@@ -8,20 +8,20 @@
 
 namespace mlv::delta {
 
-/// The `schemaString` of a table.
+/// Serializes a schema in Spark's JSON format. For the log, use WriteSchemaString, which restores user-defined types.
 std::string SchemaToJson(const Schema& schema);
-/// Throws kDeltaInvalidLog, or kDeltaUnsupportedFeature for a type that LakeViews does not know.
+/// Parses that format. Throws kDeltaInvalidLog, or kDeltaUnsupportedFeature for a type that LakeViews does not know.
 Schema SchemaFromJson(std::string_view json);
 
-/// The entries of a field's metadata. A value that is not a string is given as JSON.
+/// Returns the entries of a field's metadata, its annotations. A value that is not a string is given as JSON.
 std::map<std::string, std::string> FieldAnnotations(const Field& field);
 /// Sets an entry of a field's metadata to a JSON value.
 void SetAnnotation(Field& field, const std::string& key, const std::string& json);
 void RemoveAnnotation(Field& field, const std::string& key);
-/// Tells readers that older files have the field in a narrower type.
+/// Records in the field's metadata that its type was widened, so readers know that older files have the type `from`.
 void NoteTypeChange(Field& field, const DataType& from);
-/// A field's metadata without the entries that Delta reserves, which hold only for the table they came from. A
-/// column's rule stays.
+/// Returns a field's metadata without the entries that Delta reserves, which are valid only in the table that they came
+/// from. The column's rule is kept.
 std::string WithoutDeltaAnnotations(const Field& field);
 
 }  // namespace mlv::delta

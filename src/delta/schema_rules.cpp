@@ -36,7 +36,7 @@ void CheckFieldNames(const Schema& fields) {
   }
 }
 
-// What to do about a type that cannot be stored; empty for one that can.
+// Returns the hint for a type that cannot be stored, or "" for one that can.
 std::string_view StorageAdvice(const DataType& type) {
   if (type.Is(TypeId::kNull)) return "Give the NULL a type, as in CAST(NULL AS STRING).";
   if (type.IsInterval()) return "Cast the interval to BIGINT or STRING. For the days between two dates, use datediff.";

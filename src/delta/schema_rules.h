@@ -8,8 +8,8 @@ namespace mlv::delta {
 /// Throws, with a hint, unless Delta can store the columns' types and partition by the partition columns.
 void CheckStorable(const Metadata& metadata);
 
-/// Throws, with a hint, for a name that needs column mapping in a table without it. Some writers allow such names, so
-/// the columns that the table had as `previous` pass.
+/// Throws, with a hint, for a name that needs column mapping in a table without it. Columns that are already in
+/// `previous` are accepted, since some writers allow such names.
 void CheckColumnNames(const Metadata& metadata, const Schema& previous);
 
 /// Fits columns from elsewhere to a table that had the columns `previous`. A column that is new or changed loses the

@@ -13,8 +13,8 @@
 namespace mlv::delta {
 namespace {
 
-/// Its value has the definitions by where they stand in the field's type, as JSON pointers. Like all annotations that
-/// start with "delta.", it does not pass to another table.
+/// This annotation maps JSON pointers into the field's type to the definitions of user-defined types. Like all
+/// annotations that start with "delta.", it does not pass to another table.
 constexpr const char* kUserTypesKey = "delta.mlv.userTypes";
 constexpr std::array kTypeMembers{"elementType", "keyType", "valueType"};
 
@@ -44,7 +44,7 @@ void UnwrapType(Json& type, const std::string& pointer, Json& found) {
       field["metadata"][kPhysicalNameKey] = field.at("name").get<std::string>();
     });
   }
-  // A definition holds those within it.
+  // A definition includes those nested in it, so they are not recorded again.
   Json inner = Json::object();
   for (const char* member : kTypeMembers) {
     if (type.contains(member))

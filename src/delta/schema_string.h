@@ -10,7 +10,7 @@
 // an annotation, so that a checkpoint or a change of the table gives it back to Spark.
 namespace mlv::delta {
 
-/// Throws as SchemaFromJson does.
+/// Parses a `schemaString`. Throws the errors of SchemaFromJson.
 Schema ReadSchemaString(std::string_view text);
 std::string WriteSchemaString(const Schema& schema);
 

@@ -16,16 +16,16 @@ struct SealedCommit {
   /// The content of its file in the log.
   std::string text;
 
-  /// `latest` is null where there is no table.
+  /// Whether this commit is the direct successor of `latest`, which is null if there is no table.
   bool Follows(const SnapshotPtr& latest) const;
   /// Whether the table's log has this very commit.
   bool IsIn(const storage::Place& table) const;
-  /// The files that it adds to the table.
+  /// Returns the files that the commit adds to the table.
   std::vector<storage::Place> NeededFiles(const storage::Place& table) const;
 };
 
-/// Whether the log has the commit now, as it may have had already. `known` is an earlier snapshot of the table, or
-/// null. The commit is not written if one of the files that it adds is gone.
+/// Writes a sealed commit, unless another writer has its version or one of its files is gone. Returns whether the log
+/// has the commit now, as it may have had already. `known` is an earlier snapshot of the table, or null.
 [[nodiscard]] bool PutSealed(const Log& log, const SealedCommit& commit, const SnapshotPtr& known);
 
 }  // namespace mlv::delta

@@ -18,7 +18,7 @@
 namespace mlv::delta {
 namespace {
 
-// Takes file actions from the newest to the oldest, to tell which is the last word on each file.
+// Is given file actions from the newest to the oldest, and tells which is the latest action on each file.
 class Reconciler {
  public:
   explicit Reconciler(const storage::Place& table) : table_(&table) {}

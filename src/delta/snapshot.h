@@ -38,15 +38,15 @@ class Snapshot {
   const std::map<std::string, AppTransaction>& transactions() const { return transactions_; }
   const std::map<std::string, DomainMetadata>& domains() const { return domains_; }
   const std::optional<storage::FileStatus>& entry() const { return entry_; }
-  /// Of a preview: the commit that the log does not have yet. Otherwise null.
+  /// For a preview, returns the commit that is not in the log yet. Otherwise returns null.
   const Actions* pending() const { return pending_.get(); }
 
-  /// The removals of files that are not live, oldest first. Only checkpoints and clean-ups need them.
+  /// Returns the remove actions of files that are not live, oldest first. Only checkpoints and clean-ups need them.
   std::vector<RemoveFile> Tombstones() const;
   std::optional<std::string> Property(const std::string& key) const;
   /// The version in the latest `txn` action of an application.
   std::optional<int64_t> TransactionVersion(const std::string& app_id) const;
-  /// From the files' statistics, less deleted rows. Empty if a file has none.
+  /// Counts the live rows from the files' statistics. Returns nothing if a file has no statistics.
   std::optional<int64_t> CountRows() const;
   int64_t SizeInBytes() const;
 
@@ -62,7 +62,7 @@ class Snapshot {
   Protocol protocol_;
   Metadata metadata_;
   std::vector<AddFile> files_;
-  /// As they were committed. A table that is often written has many, so later versions share them.
+  /// The remove actions in commit order, in chunks that later snapshots share, since a busy table has many.
   std::vector<std::shared_ptr<const std::vector<RemoveFile>>> removals_;
   std::map<std::string, AppTransaction> transactions_;
   std::map<std::string, DomainMetadata> domains_;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* kStagingPrefix = "_staging-";
 
-// A cloud has no locks on folders, so a name starts with its time.
+// The name starts with the time of creation. In a cloud, which has no folder locks, only age shows abandonment.
 std::string NameFrom(int64_t millis) { return kStagingPrefix + std::to_string(millis) + '-'; }
 
 /// A table that is written every second has very many files until they expire, and listing them would be most of the
@@ -34,7 +34,7 @@ StagingFolder::StagingFolder(const storage::Place& table, Writer writer) {
   // Until it is locked, another writer may take the folder for an abandoned one.
   while (!lock_) {
     place_ = table.Child(NameFrom(NowMillis()) + NewUuid());
-    // The folder need not outlast a power cut, so this spares the wait for the disk wherever the table's is there.
+    // The folder need not survive a power cut, so it is created without an fsync if the table's folder exists.
     std::error_code failure;
     if (!table.IsLocal() || !std::filesystem::create_directory(place_.path(), failure)) place_.CreateFolder();
     lock_ = place_.LockFolder();

@@ -9,7 +9,7 @@
 
 namespace mlv::delta {
 
-/// Whether a folder is written by this process or by other machines.
+/// Who writes into a staging folder: this process, or other machines.
 enum class Writer : uint8_t { kHere, kElsewhere };
 
 /// A hidden folder in a table's, for files that are unfinished or only needed for a while. It is deleted with this

@@ -44,7 +44,7 @@ std::string FormatTimestampBound(int64_t micros, const DataType& type, Bound bou
   return JsonText(FormatLogTimestamp(micros, 'T', 3) + (type.Is(TypeId::kTimestamp) ? "Z" : ""));
 }
 
-// JSON; empty for none.
+// Returns the bound as JSON, or "" if it has no portable form.
 std::string FormatBound(const Value& value, const DataType& type, Bound bound) {
   if (value.is_null()) return "";
   if (type.IsIntegral()) return std::to_string(value.integer());

@@ -20,26 +20,26 @@ struct ColumnStatistics {
 };
 
 struct FileStatistics {
-  /// With the rows that a deletion vector hides.
+  /// The number of stored rows, including those that a deletion vector hides.
   std::optional<int64_t> row_count;
-  /// One for each of the columns that were asked for or written.
+  /// The statistics of each column that was asked for or written.
   std::vector<ColumnStatistics> columns;
 };
 
-/// The `stats` of an add action, in the forms that every reader takes. Bounds that have no such form are left out.
+/// Formats the `stats` of an add action. A bound is left out if it has no form that every reader accepts.
 std::string FormatStatistics(const FileStatistics& statistics, const Schema& columns);
 
 /// Reads what the log says of some physical columns. It widens or leaves out any bound that a known writer gets
 /// wrong, and takes malformed statistics for none.
 FileStatistics ReadStatistics(const AddFile& file, const Schema& columns);
 
-/// The `stats` of a file that gets a deletion vector: its bounds may then be those of deleted rows, and it must say how
-/// many rows it stores.
+/// Returns the `stats` for a file that gets a deletion vector. They mark the bounds as not tight, since those may now
+/// belong to deleted rows, and they always give the number of stored rows.
 std::string LoosenStatistics(const std::string& stats, int64_t stored_rows);
 
-/// A file's rows less its deleted ones. Empty if it has no statistics.
+/// Returns a file's rows less its deleted ones, or nothing if it has no statistics.
 std::optional<int64_t> CountLiveRows(const AddFile& file);
-/// The live rows of some files, from their statistics or else their sizes.
+/// Estimates the live rows of some files, from their statistics or else from their sizes.
 int64_t EstimateRows(std::span<const AddFile> files);
 
 }  // namespace mlv::delta

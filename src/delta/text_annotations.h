@@ -5,12 +5,12 @@
 // A Delta schema has only the type "string". Spark keeps CHAR, VARCHAR and collations in a field's metadata.
 namespace mlv::delta {
 
-/// The field's type, with the TextKind that its metadata gives each string.
+/// Returns the field's type, in which each string has the TextKind that the field's metadata gives it.
 DataType AnnotatedType(const Field& field);
 
-/// Records in a column's metadata the lengths that its type has, if it has any.
+/// Records the CHAR and VARCHAR lengths of a column's type in its metadata, unless that has lengths already.
 void AnnotateLengths(Field& column);
-/// The same for a column whose type has been altered, and whose metadata may tell of the former one.
+/// Like AnnotateLengths, but first drops the recorded lengths. Use it after altering a column's type.
 void AnnotateLengthsAnew(Field& column);
 
 }  // namespace mlv::delta

@@ -32,7 +32,7 @@
 namespace mlv::delta {
 namespace {
 
-// Adding one would need a check of the rows that the table has.
+// Adding a constraint would need a check of the table's existing rows.
 void RefuseNewConstraints(const Metadata& metadata, const Metadata& previous) {
   Properties known = CheckConstraints(previous);
   for (const auto& [name, check] : CheckConstraints(metadata)) {
@@ -71,7 +71,8 @@ void KeepIdentitiesUsed(Metadata& earlier, const Metadata& current) {
   }
 }
 
-// What says how the log is to be read from some version on does not go back with the rows.
+// Returns the metadata to restore. Properties that say how to read the log from some version on keep their current
+// values.
 Metadata RestoredMetadata(Metadata earlier, const Metadata& current) {
   for (const char* key : {"delta.enableInCommitTimestamps", "delta.inCommitTimestampEnablementVersion",
                           "delta.inCommitTimestampEnablementTimestamp", kProtectedBeforeProperty}) {
@@ -292,7 +293,8 @@ std::vector<storage::Place> Transaction::NeededFiles() const {
 
 bool Transaction::IsBaseStillInLog() const {
   const storage::Place& table = log_.location();
-  // A remote store would answer from its last listing. There, a drop may also be deleting the entries after the base's.
+  // A remote store would answer Stat from its last listing. There, a drop may also be deleting the entries after the
+  // base.
   const bool may_be_dropped = !table.IsLocal() && ListLog(table, base_->version()).LastVersion() != base_->version();
   if (!may_be_dropped && base_->entry() && CommitFile(table, base_->version()).Stat() == base_->entry()) return true;
   // The base's entry may only have been touched or cleaned up. That does no harm if all later ones can be checked.

@@ -15,8 +15,8 @@
 
 namespace mlv::delta {
 
-/// A `txn` action whose id starts with this says, with a version above 0, that the table holds certain rows. So it goes
-/// and comes back with them: see RemoveAll and Restore.
+/// A row mark is a `txn` action whose id has this prefix. With a version above 0, it says that the table holds certain
+/// rows, such as those of a loaded file. So it is cleared and restored with the rows: see RemoveAll and Restore.
 inline constexpr std::string_view kRowMarkPrefix = "mlv.rows.";
 
 /// The `lastUpdated` of a row mark: the end of the year 9999. Spark's checkpoints leave out the `txn` actions that are
@@ -28,23 +28,23 @@ class CommitGuard;
 enum class ConflictKind : uint8_t {
   kTableExists,      // Another writer created the table first.
   kTableGone,        // It was dropped, moved or made anew, or has lost files that the commit needs.
-  kMetadataChanged,  // Its schema, properties or protocol.
+  kMetadataChanged,  // Another writer changed the schema, the properties or the protocol.
   kSameApplication,  // Both commits have a `txn` action with one id.
   kRowsChanged,
 };
 
 struct Conflict {
   ConflictKind kind = ConflictKind::kRowsChanged;
-  /// Fit for the message of a kDeltaConflict error.
+  /// The message for a kDeltaConflict error.
   std::string message;
 };
 
-/// Has exactly one of the two.
+/// The outcome of a commit: either the new snapshot or a conflict.
 struct [[nodiscard]] CommitResult {
   SnapshotPtr snapshot;
   std::optional<Conflict> conflict;
 
-  /// For callers that do not try again: throws a conflict as kDeltaConflict.
+  /// Returns the snapshot, or throws the conflict as kDeltaConflict. It is for callers that do not retry.
   SnapshotPtr OrThrow() const;
 };
 
@@ -65,15 +65,15 @@ class Transaction {
   /// Fields are known by their annotations, so one with a new name is still the same field.
   void Alter(Metadata metadata);
   void SetDomain(DomainMetadata domain) { actions_.domains.push_back(std::move(domain)); }
-  /// As it will be after the commit.
+  /// Returns the metadata as it will be after the commit.
   const Metadata& metadata() const;
 
   void Add(std::vector<AddFile> files);
-  /// `file` is one of the base's files.
+  /// Removes a file, which must be one of the base's.
   void Remove(const AddFile& file, bool data_change = true, Properties tags = {});
-  /// Also clears the row marks.
+  /// Removes all of the base's files, and clears the row marks.
   void RemoveAll();
-  /// Once a commit has any of these, readers of the change feed take them for all that it changed.
+  /// Adds a `cdc` action. Once a commit has any, readers of the change feed take them for all that it changed.
   void AddChangeFile(ChangeDataFile file) { actions_.change_files.push_back(std::move(file)); }
   /// Gives the table the files, row marks, columns and properties of one of its earlier versions. Nothing else may
   /// change them. Throws kDeltaVersionNotFound if a file has been deleted since.
@@ -86,9 +86,9 @@ class Transaction {
   void MarkTableRead() { reads_table_ = true; }
   /// Says that the commit must not be written unless these files are still there, though its actions do not name them.
   void SetOtherNeededFiles(std::vector<storage::Place> files) { other_needed_files_ = std::move(files); }
-  /// All files without which the commit is not written.
+  /// Returns all files that must exist for the commit to be written.
   std::vector<storage::Place> NeededFiles() const;
-  /// What the table's history shows, such as "WRITE" with {"mode": "Append"} and {"numOutputRows": "3"}.
+  /// Sets what the table's history shows, such as "WRITE" with {"mode": "Append"} and {"numOutputRows": "3"}.
   void SetOperation(std::string name, Properties parameters = {}, Properties metrics = {});
 
   const Actions& actions() const { return actions_; }
@@ -98,9 +98,10 @@ class Transaction {
   /// Writes the next version, moving past other writers' commits that do not conflict, and a checkpoint when one is
   /// due. Call it once. After a conflict nothing is committed.
   CommitResult Commit();
-  /// In place of Commit: fixes the commit, for PutSealed to write later.
+  /// An alternative to Commit: fixes the commit's version and content, for PutSealed to write later.
   SealedCommit Seal();
-  /// Unless this is so, the added files are the caller's to delete. It may be so after an error.
+  /// Whether the commit may be in the log, which is possible after an error too. If not, the caller must delete the
+  /// added files.
   bool MayBeCommitted() const;
 
  private:
@@ -122,7 +123,7 @@ class Transaction {
   bool reads_table_ = false;
   bool restores_ = false;
   bool alters_ = false;
-  /// Positions among the added files. Their ids depend on the commits that come first.
+  /// The indexes of the adds that need row ids. They get them on each attempt, since the ids depend on earlier commits.
   std::vector<size_t> files_without_row_ids_;
   /// The version of the put that is under way, or that failed with an error.
   std::optional<Version> attempted_;

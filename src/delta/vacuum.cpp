@@ -18,7 +18,7 @@
 namespace mlv::delta {
 namespace {
 
-// The files that some actions name.
+// Collects the data files, deletion vectors and change files that some actions refer to.
 class NamedFiles {
  public:
   explicit NamedFiles(const storage::Place& table) : table_(&table) {}
@@ -35,7 +35,7 @@ class NamedFiles {
     for (const ChangeDataFile& file : actions.change_files) AddPath(file.path);
   }
 
-  /// Takes these out of `files`, and says how many that were.
+  /// Removes the collected files from `files`, and returns how many were removed.
   int64_t EraseFrom(std::vector<storage::Place>& files) const {
     return std::erase_if(files, [&](const storage::Place& file) {
       return paths_.contains(file.path()) || names_.contains(file.name());
@@ -84,7 +84,7 @@ void ListVisibleFiles(const storage::Place& folder, std::vector<storage::Place>&
   }
 }
 
-// The name of a partition's folder is a value of its rows.
+// Empty folders must be erased too, because the name of a partition's folder is a value of its rows.
 void DeleteEmptyFolders(const storage::Place& folder) {
   for (const storage::Entry& entry : folder.List()) {
     if (!entry.is_folder || entry.is_link || IsHidden(entry)) continue;
@@ -93,7 +93,7 @@ void DeleteEmptyFolders(const storage::Place& folder) {
   }
 }
 
-// The files of the commits from the snapshot's backwards, for as long as they are `wanted` and in the log.
+// Collects the files of the commits from the snapshot's version backwards, while they are `wanted` and in the log.
 NamedFiles FilesOfRecentCommits(const Snapshot& snapshot, const std::function<bool(const Commit&)>& wanted) {
   NamedFiles files(snapshot.location());
   for (Version version = snapshot.version(); version >= 0; --version) {

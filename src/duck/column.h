@@ -8,11 +8,11 @@
 
 namespace mlv::duck {
 
-/// A vector of any length that owns its memory. Its values are not set at first.
+/// A DuckDB vector of any length that owns its memory. Its values start uninitialized.
 class Column {
  public:
   Column(const DataType& type, size_t size);
-  /// It has exactly the type of `model`.
+  /// Makes a column with exactly the DuckDB type of `model`.
   Column(const Vector& model, size_t size);
 
   Vector& values() { return values_; }

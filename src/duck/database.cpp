@@ -144,7 +144,7 @@ struct Database::State {
   std::once_flag has_resources;
   Resources resources;
 
-  /// The caller holds the mutex.
+  /// Opens a connection, and the database first if need be. The caller holds the mutex.
   ConnectionHandle Connect() {
     if (database.get() == nullptr) Open();
     ConnectionHandle connection;
@@ -154,7 +154,7 @@ struct Database::State {
     return connection;
   }
 
-  /// Returns the call of the function on the object.
+  /// Registers the table function if need be, and returns SQL that calls it on `object`.
   std::string Offer(const TableFunction& described, const std::shared_ptr<const void>& object) {
     const std::scoped_lock lock(mutex);
     if (!functions.contains(described.name)) Register(described);
@@ -175,7 +175,7 @@ struct Database::State {
     functions.insert(described.name);
   }
 
-  /// Empty where there is no temporary folder, as in a read-only container. Work that fits in memory can still be done.
+  /// Returns "" if there is no temporary folder, as in a read-only container. Work that fits in memory still runs.
   std::string MakeSpillFolder() try { return spill_folder.emplace().path(); } catch (const Error&) {
     return {};
   }

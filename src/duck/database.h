@@ -17,14 +17,14 @@ namespace mlv::duck {
 class RowBuffer;
 class SharedObjects;
 
-/// Such as "v1.5.1".
+/// Returns DuckDB's version, such as "v1.5.1".
 std::string LibraryVersion();
 
 /// Whether MLV_TRACE is set, so that each statement is printed to standard error with its time.
 bool IsTracing();
 void Trace(int64_t millis, const std::string& statement);
 
-/// What DuckDB may use.
+/// The threads and the memory that DuckDB may use.
 struct Resources {
   int64_t threads = 1;
   int64_t memory_bytes = 0;
@@ -54,17 +54,18 @@ class Database {
   /// Makes a function callable on every connection. A name that is already registered keeps its first function.
   void Register(ScalarFunction function);
 
-  /// A table expression that gives the feed's rows in no fixed order, on any connection, for as long as the feed lives.
+  /// Returns a table expression that scans the feed, in no fixed order. It works on any connection while the feed
+  /// lives.
   std::string Offer(const std::shared_ptr<const RowFeed>& feed);
   std::string Offer(const std::shared_ptr<const RowBuffer>& rows);
 
   SharedObjects& objects() const;
 
-  /// Closes DuckDB until the next query. Nothing else frees what it remembers of the files that it has read. Call it
-  /// only while there is no connection, and no table or SQL text that is still to be used.
+  /// Closes DuckDB until the next query, which is the only way to free its cache of file metadata. Call it only while
+  /// there is no connection, and no table or generated SQL that is still to be used.
   void Restart();
 
-  /// Lets queries read http:// URLs of this machine. `explain` then rewrites each of DuckDB's reports of an error.
+  /// Lets queries read http:// URLs on this machine. From then on, `explain` rewrites each of DuckDB's error messages.
   void AllowHttp(const std::string& module_folder, std::string (*explain)(std::string_view report));
 
  private:
@@ -85,13 +86,14 @@ class Connection {
   const Resources& resources();
 
   void Execute(const std::string& sql);
-  /// Passes on the result of a SELECT as it is produced.
+  /// Runs a SELECT, and passes each batch of its result to `consume` as it is produced.
   void Stream(const std::string& select, const std::function<void(const Batch&)>& consume);
   std::vector<Row> Query(const std::string& sql);
-  /// The same as Query(before + select + after), but a SELECT that reads files is planned once and not twice.
+  /// Equivalent to Query(before + select + after), but a SELECT that reads files is planned once instead of twice.
   std::vector<Row> QueryAround(std::string_view before, const std::string& select, std::string_view after = "");
 
-  /// The columns that a query would give, as the nearest Spark types. A column that has none is a kUnsupportedType.
+  /// Returns the columns of a query as the nearest Spark types, without running it. Throws kUnsupportedType if a column
+  /// has no such type.
   Schema Describe(const std::string& sql);
 
   /// Makes a temporary table, which only this connection sees.

@@ -32,7 +32,7 @@ constexpr int16_t kDictionaryPage = 11;
 constexpr int16_t kEncodingStats = 13;
 constexpr int16_t kPageType = 1;
 constexpr int16_t kPageBytes = 3;
-/// In the header of a data page and in that of a dictionary page alike.
+/// The encoding has this field number in the headers of both data pages and dictionary pages.
 constexpr int16_t kPageEncoding = 2;
 
 constexpr std::string_view kParquetMark = "PAR1";
@@ -44,12 +44,12 @@ std::string ReadAt(std::fstream& file, int64_t offset, int64_t size) {
   return bytes;
 }
 
-/// The bytes must outlive it.
+/// Returns a Thrift reader over `bytes`, which must outlive it.
 CompactProtocol ReaderOf(std::string& bytes) {
   return {std::make_shared<TMemoryBuffer>(reinterpret_cast<uint8_t*>(bytes.data()), bytes.size())};
 }
 
-/// Calls `read` with the number and the type of each field of a struct. It must take the field's value.
+/// Calls `read` with the number and the type of each field of a struct. `read` must consume the field's value.
 template <typename Read>
 void ForEachField(CompactProtocol& input, const Read& read) {
   std::string name;
@@ -64,7 +64,7 @@ void ForEachField(CompactProtocol& input, const Read& read) {
 struct Page {
   int32_t type = 0;
   int32_t encoding = 0;
-  /// With its header.
+  /// The size of the page, including its header.
   int64_t bytes = 0;
 };
 
@@ -153,7 +153,8 @@ class FooterCopier {
     }
   }
 
-  /// By the type of page and its encoding. The dictionary's type has the higher number, and its page comes first.
+  /// Counts a chunk's pages by type and encoding. Descending order puts the dictionary page first, as it is in the
+  /// file.
   std::map<std::pair<int32_t, int32_t>, int32_t, std::greater<>> CountPages(const std::map<int16_t, int64_t>& chunk) {
     constexpr int64_t kMostHeaderBytes = 256;
     std::map<std::pair<int32_t, int32_t>, int32_t, std::greater<>> counts;

@@ -9,14 +9,14 @@
 
 namespace mlv::duck {
 
-/// An Error as text that DuckDB can carry out of a function. SQL raises one with `error('[CODE] message')`.
+/// Encodes an Error as text that DuckDB can carry out of a function. SQL raises one with `error('[CODE] message')`.
 std::string EncodeError(const Error& error);
 
-/// The Error that was encoded, or else one that says in our terms what DuckDB reported. The kind of
-/// error is read from the text, since not every call of DuckDB gives it apart.
+/// Converts DuckDB's error message to an Error, which is the original one if it came from EncodeError. The kind of
+/// error is parsed from the text, since not every call of DuckDB reports it separately.
 Error TranslateError(std::string_view report);
 
-/// From now on, TranslateError passes each report through this first.
+/// Makes TranslateError pass each message through `explain` first, from now on.
 void ExplainReportsBy(std::string (*explain)(std::string_view report));
 
 }  // namespace mlv::duck

@@ -41,7 +41,7 @@ inline std::string TakeText(const char* text) {
 }
 
 Batch ViewChunk(duckdb_data_chunk chunk);
-/// Copies these rows, with their texts and nested values, to those of `to` from `offset` on.
+/// Deep-copies the given rows of `from` into `to`, starting at row `offset`.
 void CopyValues(duckdb_vector from, duckdb_vector to, std::span<const uint32_t> rows, size_t offset);
 
 LogicalType ToLogicalType(const DataType& type);

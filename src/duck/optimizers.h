@@ -4,7 +4,7 @@
 
 namespace mlv::duck {
 
-/// The passes of DuckDB's optimiser that give wrong rows for some queries, as a list for its `disabled_optimizers`.
+/// Returns the passes of DuckDB's optimiser that can give wrong rows, as a value for its `disabled_optimizers`.
 std::string_view FaultyOptimizers();
 
 }  // namespace mlv::duck

@@ -12,14 +12,14 @@ namespace mlv::duck {
 
 std::string Identifier(std::string_view name);
 std::string StringLiteral(std::string_view text);
-/// "['a', 'b']".
+/// Returns a list literal, such as "['a', 'b']".
 std::string StringList(std::span<const std::string> texts);
 
 /// The DuckDB type that holds a Spark type. TIMESTAMP is TIMESTAMPTZ and TIMESTAMP_NTZ is TIMESTAMP; intervals are
 /// their months (INTEGER) or microseconds (BIGINT); the type of NULL is BOOLEAN; encoded types are BLOB.
 std::string TypeName(const DataType& type);
 
-/// An expression of exactly TypeName(type).
+/// Returns a constant expression for `value`, whose DuckDB type is exactly TypeName(type).
 std::string Literal(const Value& value, const DataType& type);
 
 }  // namespace mlv::duck

@@ -48,7 +48,7 @@ void RowBuffer::Append(const Batch& batch) { Append(batch, FirstRows(batch.size)
 
 void RowBuffer::Append(const Batch& batch, std::span<const uint32_t> rows) {
   if (rows.empty()) return;
-  // SQL has no rows without columns, so a query gives those one.
+  // SQL has no rows without columns, so rows of an empty schema come with one dummy column.
   const auto columns = std::span(batch.columns).first(std::max<size_t>(schema_.size(), 1));
   for (const Vector& column : columns) {
     if (row_count_ == 0)

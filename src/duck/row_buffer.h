@@ -21,13 +21,13 @@ class RowBuffer {
   RowBuffer(const RowBuffer&) = delete;
   RowBuffer& operator=(const RowBuffer&) = delete;
 
-  /// Copies these rows of the batch. It may have more columns, which are left out.
+  /// Copies the given rows of the batch. Any columns beyond those of the schema are left out.
   void Append(const Batch& batch, std::span<const uint32_t> rows);
   void Append(const Batch& batch);
 
   const Schema& schema() const { return schema_; }
   int64_t row_count() const { return row_count_; }
-  /// Roughly the memory that the rows take.
+  /// Returns roughly the memory that the rows take.
   size_t bytes() const { return bytes_; }
   std::vector<Batch> Batches() const;
 

@@ -12,7 +12,7 @@ namespace mlv::duck {
 class PieceReader {
  public:
   virtual ~PieceReader() = default;
-  /// Adds rows to `batch` until it has `capacity`. False once the piece has no more. May throw Error.
+  /// Appends rows to `batch` until it has `capacity` rows. Returns false once the piece is exhausted. May throw Error.
   virtual bool Fill(Batch& batch, size_t capacity) = 0;
 };
 
@@ -23,7 +23,7 @@ class RowFeed {
   /// Queries see the columns as c0, c1 and so on.
   virtual const Schema& schema() const = 0;
   virtual size_t piece_count() const = 0;
-  /// One thread reads the pieces in order.
+  /// Returns how many threads may read at once. With one thread, the pieces are read in order.
   virtual size_t most_threads() const = 0;
   virtual std::unique_ptr<PieceReader> Open(size_t piece) const = 0;
 };

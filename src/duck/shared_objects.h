@@ -15,9 +15,9 @@ namespace mlv::duck {
 /// threads.
 class SharedObjects {
  public:
-  /// The number is good for as long as the caller keeps the object.
+  /// Registers an object without owning it. The returned number is valid for as long as the caller keeps the object.
   int64_t Lend(const std::shared_ptr<const void>& object) { return Add({.object = object, .lifetime = object}); }
-  /// This keeps the object until `lifetime` has expired.
+  /// Registers an object, and keeps it alive until `lifetime` has expired.
   int64_t Keep(const std::shared_ptr<const void>& object, std::weak_ptr<const void> lifetime) {
     return Add({.object = object, .lifetime = std::move(lifetime), .owned = object});
   }
@@ -28,7 +28,7 @@ class SharedObjects {
     return std::const_pointer_cast<Kind>(std::static_pointer_cast<const Kind>(Find(number)));
   }
 
-  /// What `make` gave for this key, if that is among the last few. Null is not remembered.
+  /// Memoizes `make` by `key`, for the last few keys. A null result is not cached.
   std::shared_ptr<const void> Remember(const std::string& key,
                                        const std::function<std::shared_ptr<const void>()>& make);
 

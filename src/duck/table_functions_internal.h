@@ -7,7 +7,7 @@
 #include "duck/handle_internal.h"
 #include "duck/shared_objects.h"
 
-// The table functions through which queries read rows that C++ has. Each takes the number of one of SharedObjects.
+// The table functions through which queries read rows from C++. Each takes the number of an object in SharedObjects.
 namespace mlv::duck {
 
 struct TableFunction {

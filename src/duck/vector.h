@@ -12,7 +12,7 @@
 
 namespace mlv::duck {
 
-/// In a list of rows, this stands for one whose values are NULL.
+/// In a list of row numbers, this stands for a row whose values are all NULL.
 inline constexpr uint32_t kNoRow = UINT32_MAX;
 
 /// A view of one column of values in DuckDB's memory, valid while the call that received it lasts.
@@ -32,7 +32,7 @@ class Vector {
     return static_cast<T*>(data_);
   }
 
-  /// A STRING or BINARY.
+  /// Returns the bytes of a STRING or BINARY.
   std::string_view GetText(size_t row) const {
     const StoredText& text = data<StoredText>()[row];
     if (text.length <= sizeof text.bytes) return {&text.bytes[0], text.length};
@@ -41,7 +41,7 @@ class Vector {
     return {pointer, text.length};
   }
 
-  /// Any type that is stored as an integer; for a DECIMAL, its unscaled digits.
+  /// Reads any type that is stored as an integer. A DECIMAL gives its unscaled value.
   Int128 GetWide(size_t row) const {
     if (width_ == 8) return data<int64_t>()[row];
     if (width_ == 4) return data<int32_t>()[row];
@@ -66,7 +66,7 @@ class Vector {
     }
   }
 
-  /// A FLOAT or DOUBLE.
+  /// Reads a FLOAT or DOUBLE.
   double GetFloating(size_t row) const { return layout_ == Layout::kFloat ? data<float>()[row] : data<double>()[row]; }
   void SetFloating(size_t row, double number) const {
     if (layout_ == Layout::kFloat) {
@@ -80,15 +80,15 @@ class Vector {
   /// Text for a STRING must be valid UTF-8.
   void SetText(size_t row, std::string_view text);
 
-  /// A value of any type. Slower than the typed accessors.
+  /// Reads a value of any type. Slower than the typed accessors.
   Value Get(size_t row) const;
   void Set(size_t row, const Value& value);
 
-  /// Sets the values from `offset` on to those that these rows of `from` have, which is of the same type. Texts are not
-  /// copied, so `from` must outlive this vector.
+  /// Gathers the given rows of `from`, which has the same type, into this vector, starting at row `offset`. Strings are
+  /// shared and not copied, so `from` must outlive this vector.
   void Share(const Vector& from, std::span<const uint32_t> rows, size_t offset);
 
-  /// Whether this is the form in which DuckDB keeps values of the type.
+  /// Whether this vector has the DuckDB type in which values of `type` are held.
   bool IsStoredAs(const DataType& type) const;
   bool is_text() const { return layout_ == Layout::kText; }
   bool is_floating() const { return layout_ == Layout::kFloat || layout_ == Layout::kDouble; }

@@ -6,16 +6,16 @@
 
 #include "storage/place.h"
 
-// What LakeViews takes for granted of a store, in a form that can be tried.
+// The guarantees that LakeViews needs from a store, each with a test that can be run against a real one.
 namespace mlv::storage {
 
 struct Assumption {
   std::string_view claim;
-  /// Works in a folder of its own, which does not exist yet. Throws an Error that says what happened instead.
+  /// Tests the claim in `folder`, which must not exist yet. Throws an Error that says what happened instead.
   std::function<void(const Place& folder)> test;
 };
 
-/// The others all rest on the first.
+/// Returns all assumptions. If the first one fails, the tests of the others are meaningless.
 std::vector<Assumption> AssumptionsOfStores();
 
 }  // namespace mlv::storage

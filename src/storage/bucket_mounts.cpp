@@ -17,8 +17,8 @@
 namespace mlv::storage {
 namespace {
 
-/// The name of each one's driver, by its device as "major:minor". They are known by name, since they accept the calls
-/// that they do not honour, and since other FUSE drivers, such as those of containers, are sound.
+/// Maps the device ("major:minor") of each bucket mount to its driver. Drivers are recognized by name, since they
+/// accept the calls that they do not honour, and since other FUSE drivers, such as those of containers, are sound.
 std::map<std::string, std::string> FindBucketMounts() {
   constexpr std::array<std::string_view, 8> kDrivers{"blobfuse", "blobfuse2", "gcsfuse",       "geesefs",
                                                      "goofys",   "rclone",    "mountpoint-s3", "s3fs"};

@@ -6,11 +6,11 @@
 
 namespace mlv::storage {
 
-/// The folder of one kind of cache, in $MLV_CACHE_DIR or else in mlv/ under $XDG_CACHE_HOME or ~/.cache. The path is
-/// empty if none of these is known.
+/// Returns the folder for one kind of cache, under $MLV_CACHE_DIR, $XDG_CACHE_HOME/mlv or ~/.cache/mlv. The path is
+/// empty if none of these is set.
 std::filesystem::path CacheFolder(std::string_view kind);
 
-/// A file name that stands for any text.
+/// Hashes any text to a name that is safe for a file.
 std::string CacheName(std::string_view text);
 
 /// Makes the folder if it is missing, for this user alone, since caches hold values of rows. Returns whether it can be

@@ -10,18 +10,17 @@
 
 namespace mlv::storage {
 
-/// Hears from the system what happens in some folders of the local disk. It does not hear of what other machines write
-/// to a shared one. Safe to share between threads.
+/// Watches local folders with inotify. It misses what other machines write to a network share. Thread-safe.
 class FolderWatch {
  public:
   enum class Events : uint8_t {
     kClosedFiles,  // A file that was open for writing has been closed.
-    kNewFiles,     // Also when one is made, linked or moved there, and when the folder itself goes.
+    kNewFiles,  // Also reports a file that is created, linked or moved there, and the folder's removal.
   };
 
   struct Event {
     std::string folder;
-    /// Empty if it is about the folder, or if the system has lost count of what happened there.
+    /// The file's name. Empty if the event is about the folder itself, or if the kernel's event queue overflowed.
     std::string name;
   };
 
@@ -30,18 +29,18 @@ class FolderWatch {
   FolderWatch(const FolderWatch&) = delete;
   FolderWatch& operator=(const FolderWatch&) = delete;
 
-  /// False if there is no such folder, or if the system allows no more watches. Adding one again does no harm.
+  /// Starts to watch a folder, which may be watched already. Returns false if it is missing or no watches are left.
   bool Add(const std::string& folder, Events events);
   void KeepOnly(const std::set<std::string>& folders);
 
-  /// Gives what has happened since the last call. If nothing has, it waits until the timeout or a request to stop.
+  /// Returns the events since the last call. If there are none, it waits for one until the timeout or a stop request.
   std::vector<Event> Wait(std::chrono::milliseconds timeout, const std::stop_token& stop);
 
  private:
   int events_;
   int alarm_;
   std::mutex mutex_;
-  /// By the system's number for the watch. Links may give one folder several paths.
+  /// Each watch descriptor with its folder. Symbolic links may give one descriptor several paths.
   std::set<std::pair<int, std::string>> folders_;
 };
 

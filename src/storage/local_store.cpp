@@ -38,7 +38,7 @@ bool MeansAbsent(int number) { return number == ENOENT || number == ENOTDIR; }
 
 std::string FolderOf(const std::string& path) { return std::filesystem::path(path).parent_path(); }
 
-// Closing it also releases its flock.
+// An open file descriptor. It also serves as a Lock, since closing it releases its flock.
 class Descriptor final : public Lock {
  public:
   Descriptor(const std::string& path, int flags) : number_(::open(path.c_str(), flags | O_CLOEXEC, kFileMode)) {}
@@ -84,7 +84,7 @@ void MakeFolders(const std::string& folder) {
   }
 }
 
-// False, with errno set, if nothing was moved.
+// Returns false, with errno set, if nothing was moved.
 bool RenameWithoutReplacing(const std::string& from, const std::string& to) {
   if (::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return true;
   if (errno != EINVAL && errno != ENOSYS) return false;
@@ -114,7 +114,7 @@ void WriteNewFile(const std::string& path, std::string_view bytes, const std::st
   if (::fsync(file.number()) != 0) ThrowSystem("write", destination);
 }
 
-// The durable content of `destination`, beside it under a hidden name until it is renamed.
+// A hidden temporary file beside `destination`, which is written and synced before it is renamed into place.
 class Draft {
  public:
   explicit Draft(const std::string& destination)
@@ -153,7 +153,7 @@ struct CloseFolder {
   void operator()(DIR* stream) const { ::closedir(stream); }
 };
 
-// Null at the end. An error must not pass for the end: a short listing of a log is an old version of its table.
+// Returns null at the end. An error must not pass for the end: a short listing of a log is an old version of its table.
 const dirent* NextItem(DIR* stream, const std::string& folder) {
   errno = 0;
   const dirent* item = ::readdir(stream);

@@ -6,7 +6,7 @@
 
 namespace mlv::storage {
 
-/// The one store of the local file system.
+/// Returns the store for the local file system, of which there is one per process.
 std::shared_ptr<Store> LocalDisk();
 
 }  // namespace mlv::storage

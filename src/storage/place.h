@@ -11,7 +11,7 @@
 
 namespace mlv::storage {
 
-/// A file or folder in a store, which need not exist. Store has the contract of each operation.
+/// A file or folder in a store, which need not exist. See Store for the contract of each operation.
 class Place {
  public:
   Place() = default;
@@ -21,17 +21,17 @@ class Place {
   static Place Parse(std::string_view location);
 
   Store& store() const { return *store_; }
-  /// Absolute, with no '/' at the end. In a cloud it is a URL, which holds no secret.
+  /// Returns the absolute path, without a trailing '/'. In a cloud it is a URL, which never holds a secret.
   const std::string& path() const { return path_; }
   bool IsLocal() const { return store_->root().empty(); }
   bool IsInOneLake() const { return store_->IsOneLake(); }
-  /// How many requests to its store are worth having under way at once.
+  /// Returns how many concurrent requests to the store are worthwhile.
   size_t parallelism() const { return IsLocal() ? 1 : kRequestsAtOnce; }
   Place InSameStore(std::string path) const { return {store_, std::move(path)}; }
-  /// The last part of the path.
+  /// Returns the last component of the path.
   std::string name() const;
   Place Parent() const;
-  /// `relative` may have several parts.
+  /// Returns a place below this folder. `relative` may have several components.
   Place Child(std::string_view relative) const;
 
   std::vector<Entry> List(const NameRange& range = {}) const { return store_->List(path_, range); }
@@ -42,7 +42,7 @@ class Place {
   /// Whether it is a symbolic link on the local disk.
   bool IsLink() const;
   std::optional<std::string> Read() const { return store_->Read(path_); }
-  /// For a file whose name is never used again, so that a copy on this machine will do.
+  /// Reads a file whose name is never reused, so that a copy cached on this machine can be returned.
   std::optional<std::string> ReadUnchanging() const;
   [[nodiscard]] PutOutcome PutIfAbsent(std::string_view bytes) const { return store_->PutIfAbsent(path_, bytes); }
   void Replace(std::string_view bytes) const { store_->Replace(path_, bytes); }
@@ -59,9 +59,9 @@ class Place {
   [[nodiscard]] std::unique_ptr<Lock> Acquire(LockWait wait = LockWait::kWait) const {
     return store_->Acquire(path_, wait);
   }
-  /// Null if the lock is held.
+  /// Takes the lock without waiting. Returns null if it is held.
   [[nodiscard]] std::unique_ptr<Lock> TryAcquire() const { return store_->Acquire(path_, LockWait::kGiveUp); }
-  /// Null if there is no such folder, and after kGiveUp if the lock is held.
+  /// Locks an existing folder. Returns null if it does not exist, or with kGiveUp if the lock is held.
   [[nodiscard]] std::unique_ptr<Lock> LockFolder(LockWait wait = LockWait::kWait) const {
     return store_->AcquireExisting(path_, wait);
   }

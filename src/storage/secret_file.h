@@ -7,10 +7,10 @@
 // Files on the local disk that only their owner may read.
 namespace mlv::storage {
 
-/// As Place::Replace. At no moment can another user open the new content.
+/// Like Place::Replace, but no other user can open the new content at any moment.
 void ReplaceSecret(const Place& file, std::string_view bytes);
 
-/// Does nothing to a file that is in a cloud, is another user's, or is on a disk that cannot be written.
+/// Sets a file's mode to 0600. Does nothing if it is in a cloud, belongs to another user, or is on a read-only disk.
 void RestrictToOwner(const Place& file);
 
 }  // namespace mlv::storage

@@ -38,7 +38,7 @@ std::string BlobEndpointOf(std::string host) {
   return "https://" + host;
 }
 
-/// By their names in lower case.
+/// Returns the fields of a connection string, keyed by their names in lower case.
 std::map<std::string, std::string> SplitConnectionString(const std::string& text) {
   std::map<std::string, std::string> fields;
   std::istringstream stream(text);
@@ -94,7 +94,8 @@ Account Choose(const std::string& host) {
   return {.name = FirstLabel(host)};
 }
 
-/// Empty if there is none for this account. Another account's endpoint could serve a container of the same name.
+/// Returns AZURE_STORAGE_ENDPOINT, or "" if it is unset or meant for another account, whose endpoint could serve a
+/// container of the same name.
 std::string OverriddenEndpoint(const std::string& account) {
   std::string endpoint = Variable("AZURE_STORAGE_ENDPOINT");
   if (endpoint.empty()) return "";

@@ -4,17 +4,17 @@
 
 namespace mlv::cloud::azure {
 
-/// Where an account's Blob API is, and what opens it. With neither a key nor a signature, Entra tokens do.
+/// A storage account's Blob API endpoint and credentials. With neither a key nor a signature, Entra tokens are used.
 struct Account {
   std::string name;
-  /// Without a closing '/'.
+  /// The URL of the Blob API, without a trailing '/'.
   std::string endpoint;
   std::string key;
   /// A shared access signature, without its '?'.
   std::string signature;
 };
 
-/// The account of a URL's host, or with an empty host that of the environment. Throws BadSetting.
+/// Returns the account for a URL's host, or the one that the environment names if `host` is empty. Throws BadSetting.
 Account FindAccount(const std::string& host);
 
 }  // namespace mlv::cloud::azure

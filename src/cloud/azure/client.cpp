@@ -24,7 +24,7 @@ namespace blobs = Azure::Storage::Blobs;
 using storage::Answer;
 using storage::Outcome;
 
-/// How the Blob API shows a real directory, and how Hadoop marks a folder where there are none.
+/// The metadata key by which the Blob API marks a real directory, and Hadoop marks a folder in a flat namespace.
 constexpr const char* kFolderMark = "hdi_isfolder";
 
 bool IsFolder(const Azure::Storage::Metadata& metadata) {
@@ -129,7 +129,7 @@ class ContainerClient final : public storage::ObjectClient {
       for (const std::string& folder : result.BlobPrefixes) page.objects.push_back(Listed(folder));
       return ReadPage(result, page);
     });
-    // Where folders are real, the prefix may be in one that does not exist.
+    // In a hierarchical namespace, the prefix may be in a folder that does not exist.
     return answer.outcome == Outcome::kMissing ? Answer{} : answer;
   }
 
@@ -226,7 +226,7 @@ class ContainerClient final : public storage::ObjectClient {
  private:
   blobs::BlockBlobClient Blob(const std::string& key) const { return connection_.container().GetBlockBlobClient(key); }
 
-  /// kMissing also where the key is a file's.
+  /// Returns kDone if `key` is a folder, and kMissing if it is a file or does not exist.
   Answer FindFolder(const std::string& key) {
     storage::ObjectInfo object;
     Answer answer = Describe(key, object);

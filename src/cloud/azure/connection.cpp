@@ -19,10 +19,10 @@ namespace {
 // The SDK's own version is newer than OneLake and emulators may know, and nothing that is used here needs it.
 constexpr const char* kServiceVersion = "2023-11-03";
 
-/// One for all containers, so that they share its tokens.
+/// Returns Azure's default credential chain. All containers share one, and so share its tokens.
 std::shared_ptr<Azure::Identity::DefaultAzureCredential> UsualChain() {
   static const auto chain = [] {
-    // The SDK's own transport, since the chain's links set their own time limits in it.
+    // This uses the SDK's own transport, since the credentials in the chain set their own time limits on it.
     Azure::Core::Http::CurlTransportOptions transport;
     transport.CAInfo = CertificateFile();
     transport.ConnectionTimeout = kConnectLimit;
@@ -39,7 +39,7 @@ struct ShortcutReply : std::exception {
   bool is_shortcut;
 };
 
-/// Takes the reply to a request for properties past the SDK's parser, which knows only the replies of the Blob API.
+/// Intercepts the reply to GetProperties and throws a ShortcutReply, since the SDK can parse only Blob API replies.
 class ShortcutReader final : public Azure::Core::Http::Policies::HttpPolicy {
  public:
   std::unique_ptr<HttpPolicy> Clone() const override { return std::make_unique<ShortcutReader>(); }
@@ -103,7 +103,7 @@ storage::Answer AnswerByCode(const Failure& failure) {
   if (code == "ContainerNotFound" || code == "FilesystemNotFound") {
     return AnswerWith(kRefused, "the container does not exist", failure);
   }
-  // This has the status of a failed condition too.
+  // A lease error has the same HTTP status as a failed condition.
   if (code.starts_with("Lease")) return AnswerWith(kRefused, "another program has leased the object", failure);
   return AnswerByStatus(failure);
 }
@@ -141,7 +141,7 @@ storage::Answer Connection::Send(const std::function<storage::Answer()>& request
     return {.outcome = has_signed_in_ ? storage::Outcome::kTryAgain : storage::Outcome::kRefused,
             .cause = error.what()};
   } catch (const Azure::Core::Credentials::AuthenticationException&) {
-    // What gave a token once will probably do so again.
+    // Credentials that gave a token once will probably do so again.
     if (has_signed_in_) return {.outcome = storage::Outcome::kTryAgain, .cause = "the token could not be renewed"};
     return {.outcome = storage::Outcome::kRefused,
             .cause =

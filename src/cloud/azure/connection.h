@@ -10,7 +10,7 @@
 
 namespace mlv::cloud::azure {
 
-/// The SDK's client for one container, and the meaning of what it throws.
+/// Holds the SDK's client for one container, and translates the SDK's exceptions to answers.
 class Connection {
  public:
   Connection(const Account& account, const std::string& container);
@@ -18,16 +18,16 @@ class Connection {
   const std::string& endpoint() const { return endpoint_; }
   const Azure::Storage::Blobs::BlobContainerClient& container() const { return container_; }
 
-  /// Runs requests of the SDK, and lets no exception out.
+  /// Calls `requests`, and turns any exception that it throws into an answer.
   storage::Answer Send(const std::function<storage::Answer()>& requests);
 
-  /// As ObjectClient::FindShortcut.
+  /// Implements ObjectClient::FindShortcut.
   storage::Answer FindShortcut(const std::string& key, bool& is_shortcut);
 
  private:
   std::string endpoint_;
   Azure::Storage::Blobs::BlobContainerClient container_;
-  /// The same container, for nothing but FindShortcut.
+  /// A second client for the same container, on the DFS endpoint. Only FindShortcut uses it.
   Azure::Storage::Blobs::BlobContainerClient shortcuts_;
   std::atomic<bool> has_signed_in_ = false;
 };

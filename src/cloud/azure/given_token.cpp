@@ -19,14 +19,14 @@ namespace {
 using Azure::Core::Credentials::AccessToken;
 using Clock = std::chrono::system_clock;
 
-/// Empty unless the text is one token, since it goes into a header.
+/// Returns the text without trailing white space, or "" unless it is a single word that is safe in a header.
 std::string TokenIn(std::string text) {
   text.erase(text.find_last_not_of(" \t\r\n") + 1);
   const auto is_allowed = [](unsigned char letter) { return std::isgraph(letter) != 0; };
   return std::ranges::all_of(text, is_allowed) ? text : "";
 }
 
-/// By the claim `exp` of a JSON Web Token. Any other token counts as ending now, and so is asked for again.
+/// Returns the expiry of a JSON Web Token from its `exp` claim. Any other token expires now, and so is fetched again.
 Clock::time_point EndOfToken(const std::string& token) try {
   const size_t start = token.find('.') + 1;
   const auto bytes =
@@ -58,7 +58,8 @@ class GivenToken final : public Azure::Core::Credentials::TokenCredential {
   GivenToken(std::string token, std::string command)
       : TokenCredential("GivenToken"), command_(std::move(command)), token_{std::move(token), Clock::time_point()} {}
 
-  /// Near the end of a token the SDK asks before every request, so a new one serves for a moment at least.
+  /// When a token is about to expire the SDK asks before every request, so each new one is reused for at least a
+  /// second.
   AccessToken GetToken(const Azure::Core::Credentials::TokenRequestContext& /*request*/,
                        const Azure::Core::Context& /*context*/) const override {
     const std::scoped_lock lock(mutex_);

@@ -91,7 +91,7 @@ class Transport final : public http::HttpTransport {
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, body.empty() ? "" : reinterpret_cast<const char*>(body.data()));
   }
 
-  /// A handle that was used before still has its connection.
+  /// Returns an idle handle if there is one, since that still has its connection, and else a new one.
   Handle Borrow() {
     Handle handle(nullptr, curl_easy_cleanup);
     if (const std::scoped_lock lock(mutex_); !idle_.empty()) {

@@ -6,11 +6,11 @@
 
 namespace mlv::cloud::azure {
 
-/// What the transport throws when the server's certificate is not trusted.
+/// Thrown by the transport when the server's certificate is not trusted.
 class Distrust : public std::exception {};
 
-/// HTTP for the SDK, by libcurl. The SDK's own transport asks for leave before each put, which costs a round trip, and
-/// waits in vain when the leave and the reply arrive together. Throws BadSetting.
+/// Makes an HTTP transport on libcurl. The SDK's own sends `Expect: 100-continue` with each put, which costs a round
+/// trip, and it hangs when the interim and the final reply arrive together. Throws BadSetting.
 std::shared_ptr<Azure::Core::Http::HttpTransport> MakeTransport();
 
 }  // namespace mlv::cloud::azure

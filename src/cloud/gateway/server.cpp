@@ -11,7 +11,8 @@
 namespace mlv::cloud {
 namespace {
 
-/// DuckDB keeps a connection open for each file of a scan, and in a pool of fixed size those would starve the next.
+/// Gives each connection its own thread. DuckDB keeps a connection open for each file of a scan, and in a pool of fixed
+/// size those would starve the next.
 class ThreadForEach final : public httplib::TaskQueue {
  public:
   bool enqueue(std::function<void()> work) override {
@@ -34,7 +35,7 @@ void Answer(storage::ServedFiles& files, const httplib::Request& request, httpli
     return;
   }
   const auto [first, last] = request.ranges.empty() ? httplib::Range(0, *size - 1) : request.ranges.front();
-  // Before the headers go out, while a failure can still be told.
+  // The bytes are read before the headers are sent, while a failure can still be reported by the status.
   std::optional<std::string> bytes = "";
   if (request.method != "HEAD")
     bytes =

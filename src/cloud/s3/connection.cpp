@@ -26,7 +26,7 @@ void StartSdk() {
 Aws::S3::S3ClientConfiguration Configure() {
   using std::chrono::milliseconds;
   StartSdk();
-  // Off a cloud's machines, asking the metadata service for the region costs seconds. The bucket will tell it.
+  // Outside AWS, asking the instance metadata service for the region costs seconds. A redirect will name the region.
   Aws::S3::S3ClientConfiguration configuration(Aws::Client::ClientConfigurationInitValues{.shouldDisableIMDS = true});
   configuration.retryStrategy = std::make_shared<Aws::Client::DefaultRetryStrategy>(0);
   configuration.followRedirects = Aws::Client::FollowRedirectsPolicy::NEVER;

@@ -16,13 +16,14 @@ namespace mlv::cloud::s3 {
 /// The SDK's client for one bucket, which follows the bucket to its region.
 class Connection {
  public:
-  /// Throws BadSetting.
+  /// Configures the client from the environment. Throws BadSetting.
   Connection();
 
   const std::string& endpoint() const { return endpoint_; }
   std::shared_ptr<const Aws::S3::S3Client> client() const;
 
-  /// Whether the error says that the bucket is in another region than `used` is for. If so, client() is now for that.
+  /// If `error` says that the bucket is in another region, switches client() to that region. Returns whether the
+  /// request, which was sent with `used`, should be repeated.
   bool FollowRedirect(const Aws::S3::S3Error& error, const Aws::S3::S3Client& used);
   storage::Answer Explain(const Aws::S3::S3Error& error) const;
 

@@ -27,8 +27,8 @@ struct ServedFile {
   int64_t size = 0;
 };
 
-/// The tail of a file is fetched at once, and kept. That is all of a small file, of which a scan would otherwise ask
-/// for the footer and each column apart, and of a larger one what DuckDB takes for its footer.
+/// Returns where the tail of a file starts, which is fetched in one request and cached. A small file is all tail, since
+/// a scan would request its footer and each column separately. In a larger file it is what DuckDB reads as the footer.
 int64_t StartOfTail(int64_t size) {
   constexpr int64_t kShortest = 16 << 10;
   constexpr int64_t kLongest = 256 << 10;
@@ -36,8 +36,8 @@ int64_t StartOfTail(int64_t size) {
   return size <= kLongest ? 0 : size - std::clamp(size / kBytesPerFooterByte, kShortest, kLongest);
 }
 
-/// A target is /<secret>/<number of the store>/<size>/<path>. With the size in it, opening a file asks the store
-/// nothing.
+/// Serves request paths of the form /<secret>/<index of the store>/<size>/<path>. Since the size is in the path,
+/// opening a file costs no request to the store.
 class Gateway final : public ServedFiles {
  public:
   Gateway() {
@@ -137,7 +137,7 @@ class Gateway final : public ServedFiles {
     return *std::move(bytes);
   }
 
-  /// One connection to a cloud is slower than the machine, however few its cores.
+  /// Reads a large range in parallel parts, since one connection to a cloud is slower than even a small machine.
   static std::string ReadInParts(const ServedFile& file, int64_t offset, int64_t size) {
     constexpr int64_t kPartBytes = int64_t{4} << 20U;
     constexpr size_t kPartsAtOnce = 8;
@@ -150,7 +150,7 @@ class Gateway final : public ServedFiles {
     return bytes;
   }
 
-  // It stays, since another query may have failed on the same file.
+  // The failure is not erased, since another query may have failed on the same file.
   std::optional<std::string> FindFailure(const std::string& target) {
     const std::scoped_lock lock(mutex_);
     const auto found = failures_.find(target);
@@ -160,9 +160,9 @@ class Gateway final : public ServedFiles {
   std::string secret_ = NewUuid();
   std::string origin_;
   std::mutex mutex_;
-  /// A place in each store that has been served.
+  /// One place in each store that has been served, which keeps the store alive and gives it an index.
   std::vector<Place> stores_;
-  /// By the file's path and size.
+  /// The cached tails and the changed bytes, keyed by the file's path and size.
   std::map<std::pair<std::string, int64_t>, std::shared_ptr<const std::string>> tails_;
   std::map<std::pair<std::string, int64_t>, ChangedBytes> changes_;
   int64_t bytes_kept_ = 0;

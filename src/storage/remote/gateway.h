@@ -7,22 +7,22 @@
 
 #include "storage/place.h"
 
-// DuckDB's C API cannot add a file system, so DuckDB reads remote files by HTTP from a server within this process,
-// which asks their store for the same ranges. So there is one way to sign in, renew tokens and retry, and DuckDB holds
-// no secret.
+// DuckDB's C API cannot add a file system, so DuckDB reads remote files by HTTP from the gateway: a server in this
+// process that forwards each range request to the file's store. That leaves one way to sign in, renew tokens and retry,
+// and DuckDB holds no secret.
 namespace mlv::storage {
 
-/// By their offsets in a file.
+/// Bytes that replace those of a file when it is served, keyed by their offsets.
 using ChangedBytes = std::map<int64_t, char>;
 
-/// Where DuckDB can read a remote file that never changes. It holds a random word without which nothing is served.
-/// From then on, DuckDB is shown the file with the `changes`.
+/// Returns the URL at which DuckDB can read an immutable remote file. The URL holds a random secret, without which
+/// nothing is served. From now on, the file is served with `changes` applied.
 std::string GatewayUrl(const Place& file, int64_t size, ChangedBytes changes = {});
 
-/// Fetches the end of such a file now, so that DuckDB need not wait for it. A failure is left for DuckDB to meet.
+/// Prefetches the end of a file into the gateway's cache. A failure is ignored here, and DuckDB meets it later.
 void FetchFooter(const Place& file, int64_t size);
 
-/// DuckDB's report of an error, with the store's own words for a read that failed, and real paths for gateway URLs.
+/// Rewrites an error message of DuckDB: a failed read gets the store's own message, and gateway URLs become real paths.
 std::string ExplainGatewayReport(std::string_view report);
 
 }  // namespace mlv::storage

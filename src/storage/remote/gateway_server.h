@@ -4,21 +4,23 @@
 #include <optional>
 #include <string>
 
-// The HTTP server of the gateway, which is a module like the clouds' clients.
+// The interface to the gateway's HTTP server, which is a loadable module like the cloud clients.
 namespace mlv::storage {
 
-/// What it serves. These are called on many threads, and must not throw. `target` is the request's path as it was sent.
+/// The files that the server serves. `target` is the raw request path. The methods run on many threads and must not
+/// throw.
 class ServedFiles {
  public:
   virtual ~ServedFiles() = default;
 
-  /// Empty for a path that is not served.
+  /// Returns the file's size, or nothing if the path is not served.
   virtual std::optional<int64_t> SizeOf(const std::string& target) = 0;
-  /// Empty if they cannot be had.
+  /// Returns a range of the file's bytes, or nothing if they cannot be read.
   virtual std::optional<std::string> Read(const std::string& target, int64_t offset, int64_t size) = 0;
 };
 
 }  // namespace mlv::storage
 
-/// What libmlv_gateway.so exports. It serves on the loopback address until the process ends, and gives its port, or -1.
+/// The entry point of libmlv_gateway.so. Serves on the loopback address until the process ends. Returns the port, or
+/// -1.
 extern "C" int MlvStartGateway(mlv::storage::ServedFiles& files);

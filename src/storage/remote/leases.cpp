@@ -18,7 +18,7 @@
 namespace mlv::storage {
 namespace {
 
-/// No two are alike.
+/// Returns the content for a lock object: this process's name and a random id, so that every write is unique.
 std::string NewClaim() { return fmt::format("{} {}", ThisProcess(), NewUuid()); }
 
 bool IsHolderDead(std::string_view claim) { return HasEnded(claim.substr(0, claim.find(' '))); }
@@ -146,7 +146,7 @@ std::unique_ptr<Leases::Lease> Leases::TryClaim(const std::string& key, const Pu
   return std::make_unique<Lease>(*this, key, result.tag, now, is_deleted_at_end);
 }
 
-// A sharer shows itself and then looks for a sole holder, who does the same the other way round, so one sees the other.
+// A sharer registers and then looks for an exclusive holder, who does the reverse, so at least one sees the other.
 std::unique_ptr<Lock> Leases::Share(const std::string& key) {
   while (true) {
     std::unique_ptr<Lease> share = TryClaim(FolderOfSharers(key) + NewUuid(), {.if_absent = true}, true);

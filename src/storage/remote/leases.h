@@ -9,24 +9,24 @@
 
 namespace mlv::storage {
 
-/// Locks in a bucket. A lock is an object that names its holder, who writes it anew every so often, and empties it at
-/// the end. It is also free once the store's own clock shows it to be old, or its holder was on this machine and is
-/// gone. Those who share a lock each have an object in a folder beside it.
+/// Locks in a bucket, implemented as leases. A lock is an object that names its holder, who rewrites it periodically
+/// and empties it on release. A lock is also free once it has expired by the store's clock, or its holder was a process
+/// on this machine that has ended. Each holder of a shared lock has its own object in a folder beside the lock.
 class Leases {
  public:
   explicit Leases(Requests& requests) : requests_(requests) {}
 
-  /// As Store::Acquire. This must outlive the lock.
+  /// Implements Store::Acquire. This object must outlive the lock.
   std::unique_ptr<Lock> Acquire(const std::string& key, LockWait wait);
-  /// Call it before deleting an object, so that a lock on it does not bring it back.
+  /// Stops renewing any lease on `key`. Call it before deleting an object, so that a renewal does not recreate it.
   void Abandon(const std::string& key);
 
  private:
   class Lease;
 
-  // These give null if the lock is held.
+  // The Try functions return null if the lock is held.
   std::unique_ptr<Lease> TryTake(const std::string& key);
-  /// Tries without first reading the lock, if there is reason to expect what it holds.
+  /// Tries to claim the lock without reading it first, if its state can be predicted.
   std::unique_ptr<Lease> TryGuess(const std::string& key, LockWait wait);
   std::unique_ptr<Lease> TryClaim(const std::string& key, const PutCondition& condition,
                                   bool is_deleted_at_end = false);
@@ -38,7 +38,7 @@ class Leases {
   Requests& requests_;
   std::mutex mutex_;
   std::map<std::string, Lease*> held_;
-  /// The tag with which this process left each lock.
+  /// The ETag that each lock had when this process last released it.
   std::map<std::string, std::string> released_;
 };
 

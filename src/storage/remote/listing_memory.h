@@ -10,26 +10,25 @@
 
 namespace mlv::storage {
 
-/// What listings have shown, to save asking again. Safe to share between threads.
+/// Caches what listings have shown, to save requests. Thread-safe.
 class ListingMemory {
  public:
-  /// These take the place of all that was known of the folder's files, which may have been those of a table that is
-  /// gone.
+  /// Replaces all that is cached about the folder's files, since the old entries may belong to a dropped table.
   void NoteFiles(const std::string& folder, const std::vector<Entry>& entries);
   std::optional<FileStatus> FindFile(const std::string& path) const;
 
   void NoteFolders(const std::string& parent, const std::vector<Entry>& entries);
   void NoteFolder(const std::string& path);
-  /// Whether it was seen a moment ago.
+  /// Whether the folder was seen in the last half minute.
   bool HasFolder(const std::string& path) const;
 
-  /// A file, or a folder with all below it.
+  /// Forgets a file, or a folder and everything below it.
   void Forget(const std::string& path);
 
  private:
   mutable std::mutex mutex_;
   std::map<std::string, FileStatus> files_;
-  /// With when each was seen, in milliseconds since 1970.
+  /// When each folder was last seen, in milliseconds since 1970.
   std::map<std::string, int64_t> folders_;
 };
 

@@ -68,7 +68,7 @@ std::optional<std::string> ReadCached(std::string_view name) {
   }
 }
 
-// It goes through the store, so that a power cut cannot leave half of a commit that passes for a whole one.
+// The store writes atomically, so a power cut cannot leave half of a commit that passes for a whole one.
 void WriteCached(std::string_view name, std::string_view bytes) {
   try {
     LocalDisk()->Replace(PathOfEntry(name), bytes);

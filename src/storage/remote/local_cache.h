@@ -5,18 +5,18 @@
 #include <string>
 #include <string_view>
 
-// Copies of remote files that never change, in $MLV_CACHE_DIR or else mlv/ under $XDG_CACHE_HOME or ~/.cache. Processes
-// share it, and it may be deleted at any time. Where it cannot be written, nothing is kept, and nothing fails.
+// A disk cache of immutable remote files, in a CacheFolder. Processes share it, and it may be deleted at any time. If
+// it cannot be written, nothing is kept and nothing fails.
 namespace mlv::storage {
 
-/// `name` is any text.
+/// Returns the cached bytes for `name`, which may be any text, or nothing on a miss.
 std::optional<std::string> ReadCached(std::string_view name);
 void WriteCached(std::string_view name, std::string_view bytes);
 
-/// The path of an entry, which `fetch` writes to the path that it is given unless the cache has it.
+/// Returns the path of a cached file. On a miss, it first calls `fetch` with a path to write the file to.
 std::string CachedFile(std::string_view name, const std::function<void(const std::string&)>& fetch);
 
-/// Deletes all entries, since their names do not tell which files they are of.
+/// Deletes all entries. They cannot be deleted selectively, since their names are hashes.
 void ClearCached();
 
 }  // namespace mlv::storage

@@ -4,10 +4,10 @@
 
 namespace mlv::storage {
 
-/// The folder of this program, which has its modules.
+/// Returns the folder of the running executable, which is where its modules are.
 std::string ModuleFolder();
 
-/// A function of a module such as "s3", which is loaded on first use. Throws kUnsupported.
+/// Returns the address of a function in a module such as "s3", which is loaded on first use. Throws kUnsupported.
 void* FindInModule(const std::string& module, const char* function);
 
 }  // namespace mlv::storage

@@ -6,15 +6,15 @@
 #include <string_view>
 #include <vector>
 
-// What LakeViews asks of a cloud's SDK. Each SDK is in a module of its own, under src/cloud, which is loaded when a URL
-// first needs it. A module uses nothing of the program but this header, and lets no exception out.
+// The interface between LakeViews and a cloud's SDK. Each SDK is in its own module under src/cloud, which is loaded
+// when a URL first needs it. A module uses nothing of the program but this header, and lets no exception escape.
 namespace mlv::storage {
 
 /// A bucket of S3, or a container of Azure.
 struct Bucket {
   std::string name;
-  /// Of Azure: the URL's host, such as "account.dfs.core.windows.net" or "onelake.dfs.fabric.microsoft.com", in lower
-  /// case. Empty for az://, whose account is in the environment.
+  /// Azure only: the URL's host in lower case, such as "account.dfs.core.windows.net". Empty for az://, whose account
+  /// comes from the environment.
   std::string host;
 };
 
@@ -28,14 +28,14 @@ enum class Outcome : uint8_t {
 
 struct Answer {
   Outcome outcome = Outcome::kDone;
-  /// Unless it is done: the cause, in lower case and on one line. It never holds a key, a token or a signature.
+  /// Why the request failed, in lower case and on one line. It never holds a key, a token or a signature.
   std::string cause;
-  /// From the reply's Retry-After; otherwise 0.
+  /// The delay that the reply's Retry-After header asks for, or 0.
   int64_t retry_after_millis = 0;
 };
 
 struct ObjectInfo {
-  /// From the top of the bucket, with no '/' at either end.
+  /// The path from the top of the bucket, with no '/' at either end.
   std::string key;
   bool is_folder = false;
   int64_t size = 0;
@@ -45,53 +45,52 @@ struct ObjectInfo {
 };
 
 struct Download {
-  /// Exactly those that were asked for, as far as the object has them. A body that is cut short is kTryAgain.
+  /// Exactly the requested bytes, as far as the object has them. A truncated body gives kTryAgain instead.
   std::string bytes;
   int64_t modified_micros = 0;
   std::string tag;
-  /// The store's own clock, from the reply's Date; 0 without one.
+  /// The store's own clock, from the reply's Date header. 0 if the reply has none.
   int64_t now_micros = 0;
 };
 
 struct ByteRange {
   int64_t offset = 0;
-  /// Above 0.
+  /// The number of bytes, which must be positive.
   int64_t size = 0;
 };
 
 struct PutCondition {
   bool if_absent = false;
-  /// Unless empty: the object must exist, and have this tag.
+  /// If not empty, the object must exist and have this ETag.
   std::string if_tag;
 };
 
 struct ListRequest {
-  /// Of the keys. It need not end with '/'.
+  /// Only keys with this prefix are listed. It need not end with '/'.
   std::string prefix;
-  /// Keys up to this one are not wanted. A client that cannot skip them may give them all the same.
+  /// Keys up to and including this one may be skipped. A client that cannot skip them returns them anyway.
   std::string start_after;
-  /// Without it, what lies beyond the next '/' is given as one folder.
+  /// If false, all keys that continue past the next '/' are returned as one folder.
   bool is_recursive = false;
-  /// 0 leaves it to the store.
+  /// The most objects in a page, or 0 for the store's default.
   int page_size = 0;
   std::string page_token;
 };
 
 struct ListPage {
-  /// In any order, and a folder may come twice. The marker of an empty folder is given as that folder, even where it
-  /// is the prefix itself.
+  /// The objects, in any order. A folder may appear twice. The marker of an empty folder is returned as that folder,
+  /// even if it is the prefix itself.
   std::vector<ObjectInfo> objects;
-  /// Empty on the last page. Any page may have no objects.
+  /// The token for the next page, or "" on the last page. Any page may have no objects.
   std::string next_token;
 };
 
-/// One bucket. Each call is one attempt, with a time limit: ObjectStore does the retrying. Safe to share between
-/// threads.
+/// A client for one bucket. Each call is a single attempt with a time limit, and the caller retries. Thread-safe.
 class ObjectClient {
  public:
   virtual ~ObjectClient() = default;
 
-  /// The server and account that it talks to, without secrets.
+  /// Identifies the server and the account, without any secrets.
   virtual std::string Endpoint() const = 0;
 
   /// A range that starts beyond the end is kDone, with no bytes.
@@ -100,21 +99,21 @@ class ObjectClient {
                      std::string& tag) = 0;
   virtual Answer List(const ListRequest& request, ListPage& page) = 0;
   virtual Answer Delete(const std::string& key) = 0;
-  /// Within the store. It may refuse to replace an object. Unless it is done, the caller copies the bytes itself.
+  /// Copies on the server's side, and may refuse to overwrite. On any failure, the caller copies the bytes itself.
   virtual Answer Copy(const std::string& from, const std::string& to) = 0;
 
-  /// The marker of a folder, as the store's other programs write it. One that exists already is kDone.
+  /// Writes a folder marker as the store's other clients do. A folder that exists already is kDone.
   virtual Answer PutFolder(const std::string& key) = 0;
-  /// Where folders are real, one that is not empty stays, and that is kDone too.
+  /// Deletes a folder marker. In a hierarchical namespace, a folder that is not empty stays, which is kDone too.
   virtual Answer DeleteFolder(const std::string& key) = 0;
 
-  /// The file or the real folder of that key, without a listing. Only OneLake is asked this.
+  /// Gets the properties of a file or a real folder without a listing. This is called only for OneLake.
   virtual Answer Describe(const std::string& /*key*/, ObjectInfo& /*object*/) { return {.outcome = Outcome::kMissing}; }
 
   /// Asks whether a folder is a shortcut of OneLake. One that does not exist is kDone too.
   virtual Answer FindShortcut(const std::string& /*key*/, bool& /*is_shortcut*/) { return {}; }
 
-  /// An object in parts, which count from 1 and may come at the same time. It appears whole at the finish.
+  /// A multipart upload. Parts count from 1 and may be sent concurrently. The object appears whole at FinishUpload.
   virtual Answer StartUpload(const std::string& key, std::string& upload) = 0;
   virtual Answer PutPart(const std::string& key, const std::string& upload, int number, std::string_view bytes,
                          std::string& part) = 0;
@@ -125,6 +124,6 @@ class ObjectClient {
 
 }  // namespace mlv::storage
 
-/// What the modules libmlv_s3.so and libmlv_azure.so export. It sends no request. Null, with the `cause`, where the
-/// settings are wrong. The client is never deleted.
+/// The entry point of libmlv_s3.so and libmlv_azure.so. It sends no request. If the settings are wrong, it sets `cause`
+/// and returns null. The client is never deleted.
 extern "C" mlv::storage::ObjectClient* MlvOpenBucket(const mlv::storage::Bucket& bucket, std::string& cause);

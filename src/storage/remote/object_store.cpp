@@ -106,7 +106,7 @@ class ObjectStore final : public Store {
     if (auto cached = listed ? ReadCached(CacheName(path, listed->tag)) : std::nullopt) return cached;
     std::optional<Download> download = requests_.Get(KeyOf(path));
     if (!download || IsEmptied(path, std::ssize(download->bytes))) return std::nullopt;
-    // The listed file is gone, and its successor must not be mixed with the other files of that listing.
+    // The file was replaced since the listing, and the new one must not be mixed with the other files of that listing.
     if (listed && listed->tag != download->tag) return std::nullopt;
     if (listed) WriteCached(CacheName(path, download->tag), download->bytes);
     return std::move(download->bytes);
@@ -203,7 +203,7 @@ class ObjectStore final : public Store {
     ForEachInParallel(objects.size(), kRequestsAtOnce, [&](size_t index) {
       if (!objects[index].is_folder) DeleteObject(objects[index].key);
     });
-    // Where folders are real, only an empty one can go.
+    // In a hierarchical namespace only an empty folder can be deleted, so children go first.
     std::ranges::sort(objects, std::greater(), &ObjectInfo::key);
     for (const ObjectInfo& object : objects) {
       if (object.is_folder && object.key != key) DeleteMarker(object.key);
@@ -262,13 +262,13 @@ class ObjectStore final : public Store {
     return objects;
   }
 
-  /// A text that sorts just before it.
+  /// Returns a string that sorts just before `name`.
   static std::string NameBefore(std::string name) {
     --name.back();
     return name + '~';
   }
 
-  /// OneLake lists nothing above an item, so what is at the top is known by what it holds.
+  /// OneLake cannot list above an item such as a lakehouse, so a top folder is known to exist only by its children.
   static bool IsManagedFolder(const std::string& key) { return key.empty() || ToLower(key).ends_with(".lakehouse"); }
 
   std::string KeyOf(const std::string& path) const {

@@ -8,11 +8,11 @@
 
 namespace mlv::storage {
 
-/// A store over a bucket, whose paths start with `root`, the bucket's URL.
+/// Makes a store over a bucket. Its paths start with `root`, the bucket's URL.
 std::shared_ptr<Store> MakeObjectStore(std::shared_ptr<ObjectClient> client, std::string root,
                                        RemoteOptions options = {});
 
-/// The place that a URL names. The first URL of a bucket loads its cloud's SDK; none sends a request.
+/// Returns the place that a URL names, without sending a request. The first URL of a bucket loads its cloud's SDK.
 Place OpenUrl(std::string_view text);
 
 }  // namespace mlv::storage

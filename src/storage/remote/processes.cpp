@@ -16,7 +16,7 @@
 namespace mlv::storage {
 namespace {
 
-/// How the names of all processes start that can see each other's ids.
+/// Returns the name prefix shared by all processes of this boot and PID namespace, which can see each other's ids.
 const std::string& PrefixOfThisMachine() {
   static const std::string prefix = [] {
     std::string boot;

@@ -39,7 +39,7 @@ Answer Requests::Try(const std::function<Answer()>& attempt) {
       impatient_until_millis_ = NowMillis() + patience;
       return answer;
     }
-    // At random, so that writers who were throttled together do not come back together.
+    // The pause is random, so that writers who were throttled together do not come back together.
     const int64_t drawn = (ceiling / 2) + (static_cast<int64_t>(std::random_device()()) % ceiling);
     const int64_t pause = std::min(std::max(drawn, answer.retry_after_millis), patience - waited);
     std::this_thread::sleep_for(std::chrono::milliseconds(pause));
@@ -71,7 +71,7 @@ std::vector<ObjectInfo> Requests::List(ListRequest request, const std::function<
   std::vector<ObjectInfo> objects;
   while (true) {
     ListPage page;
-    // Where folders are real, a missing one has no listing.
+    // In a hierarchical namespace, listing a missing folder is kMissing.
     if (!Send("list", request.prefix, [&] { return client_->List(request, page = {}); })) return objects;
     const bool is_last = page.next_token.empty() || (is_enough && is_enough(page));
     Append(objects, page.objects);
@@ -121,7 +121,7 @@ PutResult Requests::PutIf(const std::string& key, std::string_view bytes, const 
 
 void Requests::RequireConditions(const std::string& key) {
   const std::scoped_lock lock(probe_mutex_);
-  // Beside the first file, since the rest of the bucket may be closed to us.
+  // The probe goes beside the first file written, since we may have no access to the rest of the bucket.
   if (!honours_conditions_)
     honours_conditions_ = HonoursConditions(fmt::format("{}.mlv-{}.tmp", key.substr(0, key.rfind('/') + 1), NewUuid()));
   if (*honours_conditions_) return;

@@ -16,11 +16,11 @@
 namespace mlv::storage {
 
 struct RemoteOptions {
-  /// For how long a request is tried again. $MLV_STORAGE_PATIENCE sets it, in seconds.
+  /// How long a failing request is retried. $MLV_STORAGE_PATIENCE sets it, in seconds.
   std::chrono::milliseconds patience = std::chrono::seconds(30);
-  /// A lock whose holder has not been heard of for so long is free.
+  /// How long a lock stays held without being renewed.
   std::chrono::milliseconds lease = std::chrono::seconds(30);
-  /// Larger files travel in parts. S3 takes none under 5 MiB.
+  /// Files larger than this are transferred in parts of this size. S3 accepts no parts under 5 MiB.
   int64_t part_bytes = int64_t{16} << 20U;
 };
 
@@ -29,8 +29,8 @@ struct PutResult {
   std::string tag;
 };
 
-/// The requests to one bucket, tried again while their faults may pass. A lasting one is a kStorage error that names
-/// the URL. Safe to share between threads.
+/// Sends requests to one bucket, and retries them after transient faults. A lasting fault throws kStorage with the URL.
+/// Thread-safe.
 class Requests {
  public:
   Requests(std::shared_ptr<ObjectClient> client, std::string root, RemoteOptions options)
@@ -38,28 +38,29 @@ class Requests {
 
   ObjectClient& client() const { return *client_; }
   const RemoteOptions& options() const { return options_; }
-  /// How many attempts have waited in vain for an answer.
+  /// Returns how many attempts failed only after a long wait. Those may still take effect.
   int64_t unanswered() const { return unanswered_; }
   std::string UrlOf(std::string_view key) const;
 
-  /// Gives the last answer, which is kTryAgain once the patience is used up.
+  /// Repeats `attempt` with backoff and returns the last answer, which is kTryAgain if the patience ran out.
   Answer Try(const std::function<Answer()>& attempt);
-  /// The same, but it throws unless that is kDone or kMissing, and says which. `deed` is such as "read".
+  /// Like Try, but returns true for kDone and false for kMissing, and otherwise throws "cannot <verb> <URL>".
   bool Send(std::string_view deed, const std::string& key, const std::function<Answer()>& attempt);
-  /// And here kMissing is a failure too.
+  /// Like Send, but throws for kMissing too.
   void Require(std::string_view deed, const std::string& key, const std::function<Answer()>& attempt);
   [[noreturn]] void Fail(std::string_view deed, std::string_view key, std::string_view cause) const;
 
   std::optional<Download> Get(const std::string& key, std::optional<ByteRange> range = {});
-  /// All pages, or those up to the one of which `is_enough` holds.
+  /// Returns the objects of all pages, or stops after the first page for which `is_enough` returns true.
   std::vector<ObjectInfo> List(ListRequest request, const std::function<bool(const ListPage&)>& is_enough = {});
   void Put(const std::string& key, std::string_view bytes);
   void Delete(const std::string& key);
 
-  /// After a lost reply it reads the object back, so `bytes` must differ from those of every other writer.
+  /// A conditional put. After a lost reply it reads the object back, so `bytes` must differ from any other writer's.
   PutResult PutIf(const std::string& key, std::string_view bytes, const PutCondition& condition);
 
-  /// Before the first write, which is to `key`: throws kUnsupported if the store ignores conditions.
+  /// Throws kUnsupported if the store ignores conditional writes. Call it before each write: the first call probes the
+  /// store with a temporary object beside `key`.
   void RequireConditions(const std::string& key);
 
  private:
@@ -68,7 +69,7 @@ class Requests {
   std::shared_ptr<ObjectClient> client_;
   std::string root_;
   RemoteOptions options_;
-  /// Since 1970. Until then each request gets one attempt, so that a dead store costs its patience once.
+  /// Until this time (since 1970) each request gets one attempt, so that a dead store is waited for only once.
   std::atomic<int64_t> impatient_until_millis_ = 0;
   std::atomic<int64_t> unanswered_ = 0;
   std::mutex probe_mutex_;

@@ -39,7 +39,7 @@ void UploadParts(Requests& requests, const std::string& path, int64_t size, cons
     requests.Require("write", key,
                      [&] { return client.PutPart(key, upload, static_cast<int>(index) + 1, bytes, parts[index]); });
   });
-  // A finish whose reply was lost leaves no upload for the next attempt to find.
+  // If the reply to a successful FinishUpload was lost, the retry finds no upload, but the object is there.
   if (!requests.Send("write", key, [&] { return client.FinishUpload(key, upload, parts); }) &&
       !HasObject(requests, key, size))
     requests.Fail("write", key, "the store has lost the upload");

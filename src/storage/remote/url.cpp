@@ -41,7 +41,7 @@ bool IsHostOfAzure(std::string_view host) {
 
 Url InAzure(std::string_view text, std::string container, std::string host) {
   if (!IsHostOfAzure(host)) RefuseUrl(text, "has a host that is neither Azure Storage's nor OneLake's");
-  // The two are doors to the same files.
+  // The Blob and DFS endpoints serve the same files, so both get the same root.
   if (const size_t blob = host.find(".blob."); blob != std::string::npos) host.replace(blob, 6, ".dfs.");
   std::string root = fmt::format("abfss://{}@{}", container, host);
   return {.cloud = Cloud::kAzure, .bucket = {std::move(container), std::move(host)}, .root = std::move(root)};

@@ -15,22 +15,23 @@ struct Url {
   Bucket bucket;
   /// The URL of the bucket, such as "s3://sales" or "abfss://sales@account.dfs.core.windows.net".
   std::string root;
-  /// With no '/' at either end; empty for the bucket itself.
+  /// The path within the bucket, with no '/' at either end. Empty for the bucket itself.
   std::string key;
 };
 
-/// Whether it starts with a scheme and "://".
+/// Whether `location` starts with a scheme and "://".
 bool IsUrl(std::string_view location);
 
 /// Throws kUsage, without showing it, for a URL with a password or a query, which may be a secret.
 void RefuseSecretInUrl(std::string_view url);
 
-/// Takes s3://, s3a://, az://, abfs://, abfss://, and https:// with a host of Azure Storage or OneLake.
+/// Parses s3://, s3a://, az://, abfs://, abfss://, and https:// with a host of Azure Storage or OneLake. Throws kUsage,
+/// without showing the URL, if it has a password or a query, which may be a secret.
 Url ParseUrl(std::string_view text);
 
-/// Undoes percent signs; one that starts no escape stays.
+/// Decodes percent-encoding. A percent sign that starts no valid escape is kept.
 std::string DecodePercents(std::string_view text);
-/// Keeps ASCII letters and digits, and those of `also_kept`.
+/// Percent-encodes every byte except ASCII letters, digits and the characters of `also_kept`.
 std::string EncodePercents(std::string_view text, std::string_view also_kept);
 
 }  // namespace mlv::storage
