@@ -14,7 +14,7 @@ void ForEachInParallel(size_t count, size_t threads, const std::function<void(si
   std::atomic<size_t> next = 0;
   std::atomic<bool> has_failed = false;
   std::exception_ptr failure;
-  const auto take_turns = [&, cancellation = CurrentCancellation()] {
+  const auto run_worker = [&, cancellation = CurrentCancellation()] {
     const CancellationScope scope(cancellation);
     try {
       for (size_t index = next++; index < count && !has_failed; index = next++) work(index);
@@ -23,8 +23,8 @@ void ForEachInParallel(size_t count, size_t threads, const std::function<void(si
     }
   };
   std::vector<std::jthread> workers;
-  while (workers.size() + 1 < std::min(count, threads)) workers.emplace_back(take_turns);
-  take_turns();
+  while (workers.size() + 1 < std::min(count, threads)) workers.emplace_back(run_worker);
+  run_worker();
   workers.clear();
   if (failure) std::rethrow_exception(failure);
 }

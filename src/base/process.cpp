@@ -19,11 +19,6 @@
 namespace mlv {
 namespace {
 
-[[noreturn]] void ThrowCannotStart(const std::string& program, int number) {
-  throw Error(ErrorCode::kExecution,
-              fmt::format("cannot start {}: {}", program, std::generic_category().message(number)));
-}
-
 std::vector<std::string> EnvironmentWith(const std::map<std::string, std::string>& changes) {
   std::vector<std::string> variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -119,8 +114,11 @@ Process::Process(const ProcessRequest& request) : most_bytes_(request.most_bytes
     if (failure != 0) CloseStream(*stream);
     if (*stream >= 0) ::fcntl(*stream, F_SETFL, O_NONBLOCK);
   }
-  if (failure != 0) EndInput();
-  if (failure != 0) ThrowCannotStart(request.arguments.at(0), failure);
+  if (failure != 0) {
+    EndInput();
+    throw Error(ErrorCode::kExecution,
+                fmt::format("cannot start {}: {}", request.arguments.at(0), std::generic_category().message(failure)));
+  }
   if (request.dies_with_parent) StartWatchdog();
 }
 

@@ -17,4 +17,11 @@ std::string NewUuid() {
                      (words[3] & 0x0FFFU) | 0x4000U, (words[4] & 0x3FFFU) | 0x8000U, words[5], words[6], words[7]);
 }
 
+std::string FormatUuid(std::string_view bytes) {
+  std::string text;
+  for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<uint8_t>(byte));
+  for (const size_t dash : {8, 13, 18, 23}) text.insert(dash, "-");
+  return text;
+}
+
 }  // namespace mlv

@@ -103,7 +103,6 @@ std::optional<Value> ToOptionalValue(const std::optional<T>& content) {
 }  // namespace
 
 std::string FormatDouble(double number) { return FormatLikeJava(number); }
-std::string FormatFloat(float number) { return FormatLikeJava(number); }
 std::optional<double> ParseDouble(std::string_view text) { return ParseLikeJava<double>(text); }
 std::optional<float> ParseFloat(std::string_view text) { return ParseLikeJava<float>(text); }
 
@@ -140,7 +139,7 @@ std::string FormatValue(const Value& value, const DataType& type, TimeZone zone,
       return small_decimals == SmallDecimals::kPlain ? FormatDecimal(value.unscaled(), type.scale())
                                                      : FormatSmallDecimal(value.unscaled(), type.scale());
     case TypeId::kFloat:
-      return FormatFloat(static_cast<float>(value.floating()));
+      return FormatLikeJava(static_cast<float>(value.floating()));
     case TypeId::kDouble:
       return FormatDouble(value.floating());
     case TypeId::kString:

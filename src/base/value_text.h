@@ -22,7 +22,6 @@ std::optional<Value> ParseValue(std::string_view text, const DataType& type, Tim
 
 /// Formats a number as Java does: "1.0", "1.0E10", "NaN", "-Infinity".
 std::string FormatDouble(double number);
-std::string FormatFloat(float number);
 
 std::optional<double> ParseDouble(std::string_view text);
 std::optional<float> ParseFloat(std::string_view text);

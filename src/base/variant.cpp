@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/uuid.h"
 #include "base/value_text.h"
 
 namespace mlv {
@@ -80,13 +81,6 @@ VariantTree DecimalTree(Int128 unscaled, int scale) {
 
 VariantTree StringTree(std::string_view text) { return {.type = TypeId::kString, .value = Value(ToValidUtf8(text))}; }
 
-VariantTree UuidTree(std::string_view bytes) {
-  std::string text;
-  for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<uint8_t>(byte));
-  for (const size_t dash : {8, 13, 18, 23}) text.insert(dash, "-");
-  return StringTree(text);
-}
-
 VariantTree PrimitiveTree(std::string_view value) {
   const auto code = static_cast<unsigned>(SizeAt(value, 0, 1) >> 2U);
   const auto integer = [&](TypeId type, size_t width) {
@@ -118,7 +112,7 @@ VariantTree PrimitiveTree(std::string_view value) {
     case kStringCode:
       return StringTree(BytesAt(value, 5, SizeAt(value, 1, 4)));
     case kUuidCode:
-      return UuidTree(BytesAt(value, 1, 16));
+      return StringTree(FormatUuid(BytesAt(value, 1, 16)));
     default:
       ThrowUnsupported(fmt::format("a VARIANT value of the primitive type {}", code));
   }

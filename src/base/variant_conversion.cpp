@@ -10,7 +10,6 @@
 #include "base/calendar.h"
 #include "base/datetime_text.h"
 #include "base/error.h"
-#include "base/text.h"
 #include "base/value_text.h"
 
 namespace mlv {
@@ -52,38 +51,29 @@ std::string JsonOfVariant(const VariantTree& variant, TimeZone zone) {
   return json;
 }
 
-/// Each is NULL if the variant does not fit.
-class VariantCaster {
- public:
-  VariantCaster(CastMode mode, TimeZone zone) : mode_(mode), zone_(zone) {}
+/// Returns NULL if the variant does not fit, as VariantToNested does.
+Value VariantToScalar(const VariantTree& variant, const DataType& to, TimeZone zone) {
+  if (variant.type.IsNested()) return to.Is(TypeId::kString) ? Value(JsonOfVariant(variant, zone)) : Value();
+  if (!CanCast(variant.type, to, CastMode::kAnsi)) return {};
+  return CastValue(variant.value, {variant.type, to, CastMode::kTry, zone});
+}
 
-  Value ToScalar(const VariantTree& variant, const DataType& to) const {
-    if (variant.type.IsNested()) return to.Is(TypeId::kString) ? Value(JsonOfVariant(variant, zone_)) : Value();
-    if (!CanCast(variant.type, to, CastMode::kAnsi)) return {};
-    return CastValue(variant.value, {variant.type, to, CastMode::kTry, zone_});
-  }
-
-  Value ToNested(const VariantTree& variant, const DataType& to) const {
-    if (!variant.type.Is(to.Is(TypeId::kArray) ? TypeId::kArray : TypeId::kStruct)) return {};
-    Value::Items items;
-    if (to.Is(TypeId::kStruct)) {
-      for (const Field& field : to.fields()) {
-        const auto found = std::ranges::find(variant.items, field.name, &VariantTree::key);
-        items.push_back(found == variant.items.end() ? Value() : CastVariant(*found, field.type, mode_, zone_));
-      }
-      return Value(std::move(items));
-    }
-    for (const VariantTree& item : variant.items) {
-      Value value = CastVariant(item, to.fields().back().type, mode_, zone_);
-      items.push_back(to.Is(TypeId::kMap) ? Value(Value::Items{Value(item.key), std::move(value)}) : std::move(value));
+Value VariantToNested(const VariantTree& variant, const DataType& to, CastMode mode, TimeZone zone) {
+  if (!variant.type.Is(to.Is(TypeId::kArray) ? TypeId::kArray : TypeId::kStruct)) return {};
+  Value::Items items;
+  if (to.Is(TypeId::kStruct)) {
+    for (const Field& field : to.fields()) {
+      const auto found = std::ranges::find(variant.items, field.name, &VariantTree::key);
+      items.push_back(found == variant.items.end() ? Value() : CastVariant(*found, field.type, mode, zone));
     }
     return Value(std::move(items));
   }
-
- private:
-  CastMode mode_;
-  TimeZone zone_;
-};
+  for (const VariantTree& item : variant.items) {
+    Value value = CastVariant(item, to.fields().back().type, mode, zone);
+    items.push_back(to.Is(TypeId::kMap) ? Value(Value::Items{Value(item.key), std::move(value)}) : std::move(value));
+  }
+  return Value(std::move(items));
+}
 
 }  // namespace
 
@@ -146,8 +136,7 @@ VariantTree VariantOfValue(const Value& value, const DataType& type) {
 Value CastVariant(const VariantTree& variant, const DataType& to, CastMode mode, TimeZone zone) {
   if (to.Is(TypeId::kVariant)) return Value(EncodeVariant(variant));
   if (variant.type.Is(TypeId::kNull)) return {};
-  const VariantCaster caster(mode, zone);
-  Value value = to.IsNested() ? caster.ToNested(variant, to) : caster.ToScalar(variant, to);
+  Value value = to.IsNested() ? VariantToNested(variant, to, mode, zone) : VariantToScalar(variant, to, zone);
   if (!value.is_null() || mode == CastMode::kTry) return value;
   throw Error(
       {.code = ErrorCode::kInvalidVariantCast,

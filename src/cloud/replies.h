@@ -38,7 +38,7 @@ inline storage::Answer NoAnswer(const std::string& message) {
   return {.outcome = storage::Outcome::kTryAgain, .cause = "no answer from the store: " + AsCause(message)};
 }
 
-inline storage::Answer Distrusted() {
+inline storage::Answer UntrustedServer() {
   return {.outcome = storage::Outcome::kRefused,
           .cause = "the server's certificate is not trusted; SSL_CERT_FILE can name a file of those that are"};
 }

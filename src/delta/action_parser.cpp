@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
-#include <utility>
+#include <type_traits>
 
 #include "base/error.h"
 #include "base/text.h"

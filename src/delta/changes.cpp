@@ -15,6 +15,7 @@
 #include "delta/columns.h"
 #include "delta/deletion_vectors.h"
 #include "delta/paths.h"
+#include "delta/properties.h"
 #include "delta/rewrite_tags.h"
 
 namespace mlv::delta {
@@ -102,12 +103,11 @@ std::map<std::string, std::string> StorageOfColumns(const Metadata& metadata) {
   const std::vector<size_t> partition_indexes = PartitionIndexes(metadata);
   std::map<std::string, std::string> storage;
   for (size_t i = 0; i < physical.size(); ++i) {
-    storage[metadata.schema[i].name] = fmt::format("{}\n{}\n{}\n{}", metadata.schema[i].type.ToSql(), physical[i].name,
-                                                   physical[i].type.ToSql(), std::ranges::count(partition_indexes, i));
-    const auto zone = metadata.properties.find(kPartitionTimeZoneProperty);
-    if (zone != metadata.properties.end() && physical[i].type.Is(TypeId::kTimestamp)) {
-      storage[metadata.schema[i].name] += zone->second;
-    }
+    const std::string_view zone =
+        physical[i].type.Is(TypeId::kTimestamp) ? PropertyText(metadata, kPartitionTimeZoneProperty) : "";
+    storage[metadata.schema[i].name] =
+        fmt::format("{}\n{}\n{}\n{}{}", metadata.schema[i].type.ToSql(), physical[i].name, physical[i].type.ToSql(),
+                    std::ranges::count(partition_indexes, i), zone);
   }
   return storage;
 }
@@ -188,8 +188,8 @@ bool HasSameRowsSince(const Log& log, Version since, const Snapshot& after) {
   return commits && std::ranges::none_of(*commits, [](const Commit& commit) { return commit.actions.ChangesRows(); });
 }
 
-std::variant<TableChange, UnknownChange> ReadChange(const Log& log, const std::string& table_id, Version since,
-                                                    const SnapshotPtr& after, const SnapshotPtr& known) {
+ChangeResult ReadChange(const Log& log, const std::string& table_id, Version since, const SnapshotPtr& after,
+                        const SnapshotPtr& known) {
   using enum UnknownChange::Cause;
   if (after->metadata().id != table_id) return UnknownChange{kOtherTable, "was replaced by another table"};
   if (after->version() < since) return UnknownChange{kEarlierVersion, "went back to an earlier version"};
@@ -217,15 +217,6 @@ std::variant<TableChange, UnknownChange> ReadChange(const Log& log, const std::s
   return UnknownChange{
       kFileDeleted,
       fmt::format("no longer has all the files that changed since version {}, as happens after a VACUUM", since)};
-}
-
-std::vector<AddFile> FilesOnlyIn(const Snapshot& one, const Snapshot& other) {
-  const auto key = [&](const AddFile& file) { return FileKey(one.location(), file.path, file.deletion_vector); };
-  std::set<std::string> shared;
-  for (const AddFile& file : other.files()) shared.insert(key(file));
-  std::vector<AddFile> files = one.files();
-  std::erase_if(files, [&](const AddFile& file) { return shared.contains(key(file)); });
-  return files;
 }
 
 }  // namespace mlv::delta

@@ -59,7 +59,4 @@ bool HasSameRowsSince(const Log& log, Version since, const Snapshot& after);
 ChangeResult ReadChange(const Log& log, const std::string& table_id, Version since, const SnapshotPtr& after,
                         const SnapshotPtr& known = nullptr);
 
-/// Returns the live files of `one` that `other` lacks, or has with a different deletion vector.
-std::vector<AddFile> FilesOnlyIn(const Snapshot& one, const Snapshot& other);
-
 }  // namespace mlv::delta

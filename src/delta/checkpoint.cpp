@@ -29,6 +29,10 @@ namespace {
 
 constexpr std::string_view kPointerFile = "_last_checkpoint";
 
+bool IsCheckpointDue(const Snapshot& snapshot) {
+  return snapshot.version() > 0 && snapshot.version() % CheckpointInterval(snapshot.metadata()) == 0;
+}
+
 std::vector<std::string> LocalCopiesOf(const storage::Place& log_folder, std::vector<std::string> paths) {
   try {
     ForEachInParallel(paths.size(), log_folder.parallelism(),
@@ -94,10 +98,6 @@ Version HintedCheckpoint(const storage::Place& table) {
   return parser.parse(text)["version"].get(version) == simdjson::SUCCESS && version > 0 ? version : 0;
 }
 
-bool IsCheckpointDue(const Snapshot& snapshot) {
-  return snapshot.version() > 0 && snapshot.version() % CheckpointInterval(snapshot.metadata()) == 0;
-}
-
 void CheckpointIfDue(const Snapshot& snapshot, duck::Database& database) {
   try {
     if (IsCheckpointDue(snapshot)) WriteCheckpoint(snapshot, database);
@@ -137,7 +137,7 @@ void WriteCheckpoint(const Snapshot& snapshot, duck::Database& database, std::op
   if (folder.IsLocal()) folder.Child(fmt::format(".{}.crc", kPointerFile)).Delete();
   folder.Child(kPointerFile)
       .Replace(JsonObject().Number("version", snapshot.version()).Number("size", std::ssize(rows)).ToString());
-  if (folder.IsLocal() && IsWorthACopy(rows.size()))
+  if (folder.IsLocal() && rows.size() <= kMostActionsInCopy)
     WriteCheckpointCopy(file, ReadCheckpoint(folder, std::array{file.name()}, database));
 }
 

@@ -18,9 +18,6 @@ Version HintedCheckpoint(const storage::Place& table);
 /// Caches that hint on this machine, which saves later processes a request to a remote store.
 void RememberCheckpoint(const storage::Place& table, Version version);
 
-/// Whether a checkpoint should follow the commit of this version.
-bool IsCheckpointDue(const Snapshot& snapshot);
-
 /// Writes a classic checkpoint and points _last_checkpoint at it. The caller holds the log's lock. The checkpoint keeps
 /// the tombstones of files removed after `removed_after`, which defaults to the start of the table's retention period.
 void WriteCheckpoint(const Snapshot& snapshot, duck::Database& database, std::optional<int64_t> removed_after = {});

@@ -20,11 +20,6 @@ std::string SealOf(const storage::Place& checkpoint, std::string_view text) {
 
 }  // namespace
 
-bool IsWorthACopy(size_t action_count) {
-  constexpr size_t kMostActions = 2000;
-  return action_count <= kMostActions;
-}
-
 void WriteCheckpointCopy(const storage::Place& checkpoint, const Actions& actions) {
   const std::string text = FormatActions(actions);
   CopyBeside(checkpoint).Replace(SealOf(checkpoint, text) + text);

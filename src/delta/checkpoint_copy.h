@@ -15,7 +15,7 @@ void WriteCheckpointCopy(const storage::Place& checkpoint, const Actions& action
 /// Returns the checkpoint's actions from its copy, or nothing if the copy is missing, damaged or of other bytes.
 std::optional<Actions> ReadCheckpointCopy(const storage::Place& checkpoint);
 
-/// Whether a checkpoint with this many actions is small enough to get a copy.
-bool IsWorthACopy(size_t action_count);
+/// A checkpoint with more actions than this gets no copy.
+inline constexpr size_t kMostActionsInCopy = 2000;
 
 }  // namespace mlv::delta

@@ -96,23 +96,9 @@ Value ToCell(const Protocol& protocol) {
                  protocol.writer_version == kWriterWithFeatures ? ToCell(protocol.writer_features) : Value()});
 }
 
-void RequirePresent(const Value& cell) {
+const Value& Required(const Value& cell) {
   if (cell.is_null()) throw Error(ErrorCode::kDeltaInvalidLog, "an action lacks a required field");
-}
-
-std::string RequiredText(const Value& cell) {
-  RequirePresent(cell);
-  return cell.text();
-}
-
-bool RequiredFlag(const Value& cell) {
-  RequirePresent(cell);
-  return cell.boolean();
-}
-
-int64_t RequiredNumber(const Value& cell) {
-  RequirePresent(cell);
-  return cell.integer();
+  return cell;
 }
 
 std::string TextOf(const Value& cell) { return cell.is_null() ? "" : cell.text(); }
@@ -144,10 +130,10 @@ std::optional<DeletionVector> VectorOf(const Value& cell) {
   if (cell.is_null() || TextOf(cell.items()[0]).empty()) return std::nullopt;
   const Row& fields = cell.items();
   return DeletionVector{.storage_type = fields[0].text(),
-                        .path_or_inline = RequiredText(fields[1]),
+                        .path_or_inline = Required(fields[1]).text(),
                         .offset = NumberOf(fields[2]),
-                        .size_in_bytes = RequiredNumber(fields[3]),
-                        .cardinality = RequiredNumber(fields[4])};
+                        .size_in_bytes = Required(fields[3]).integer(),
+                        .cardinality = Required(fields[4]).integer()};
 }
 
 // A checkpoint has very many file actions, so their fields are taken straight from DuckDB's vectors.
@@ -174,7 +160,7 @@ class ActionFields {
 AddFile AddOf(const ActionFields& fields) {
   AddFile file{.path = fields.Text(0),
                .partition_values = MapOf<PartitionValues>(fields.Get(1)),
-               .size = RequiredNumber(fields.Get(2)),
+               .size = Required(fields.Get(2)).integer(),
                .modification_time = fields.Number(3).value_or(0),
                .stats = fields.Text(5),
                .base_row_id = fields.Number(8),
@@ -199,7 +185,7 @@ Metadata MetadataOfRow(const Row& fields) {
   return {.id = fields[0].text(),
           .name = TextOf(fields[1]),
           .description = TextOf(fields[2]),
-          .schema = ReadSchemaString(RequiredText(fields[4])),
+          .schema = ReadSchemaString(Required(fields[4]).text()),
           .partition_columns = TextsOf(fields[5]),
           .properties = MapOf<Properties>(fields[6]),
           .created_time = NumberOf(fields[7])};
@@ -214,19 +200,19 @@ void AppendOtherAction(const Row& row, LogFileContent& content) {
   if (const Row* fields = fields_of(kSidecar)) content.sidecars.push_back(fields->at(0).text());
   if (const Row* fields = fields_of(kProtocol)) {
     actions.protocol = {.reader_version = static_cast<int>(fields->at(0).integer()),
-                        .writer_version = static_cast<int>(RequiredNumber(fields->at(1))),
+                        .writer_version = static_cast<int>(Required(fields->at(1)).integer()),
                         .reader_features = TextsOf(fields->at(2)),
                         .writer_features = TextsOf(fields->at(3))};
   }
   if (const Row* fields = fields_of(kTxn)) {
     actions.transactions.push_back({.app_id = fields->at(0).text(),
-                                    .version = RequiredNumber(fields->at(1)),
+                                    .version = Required(fields->at(1)).integer(),
                                     .last_updated = NumberOf(fields->at(2))});
   }
   if (const Row* fields = fields_of(kDomain)) {
     actions.domains.push_back({.domain = fields->at(0).text(),
                                .configuration = TextOf(fields->at(1)),
-                               .removed = RequiredFlag(fields->at(2))});
+                               .removed = Required(fields->at(2)).boolean()});
   }
 }
 

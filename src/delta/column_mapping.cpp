@@ -7,6 +7,7 @@
 #include "base/value_text.h"
 #include "delta/columns.h"
 #include "delta/json_writer.h"
+#include "delta/properties.h"
 #include "delta/schema_json.h"
 
 namespace mlv::delta {
@@ -15,8 +16,7 @@ namespace {
 constexpr const char* kMaxColumnIdProperty = "delta.columnMapping.maxColumnId";
 
 int64_t MaxColumnId(const Metadata& metadata) {
-  const auto found = metadata.properties.find(kMaxColumnIdProperty);
-  return found == metadata.properties.end() ? 0 : ParseInteger(found->second).value_or(0);
+  return ParseInteger(PropertyText(metadata, kMaxColumnIdProperty)).value_or(0);
 }
 
 int64_t HighestFieldId(const Schema& fields) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/append.h"
 #include "delta/properties.h"
 #include "delta/statistics.h"
 
@@ -38,7 +39,7 @@ size_t CountOfLikeSize(std::span<const AddFile* const> ascending) {
   return count;
 }
 
-bool IsMostlyWaste(const AddFile& file) {
+bool HasManyDeletedRows(const AddFile& file) {
   if (!file.deletion_vector) return false;
   const auto live = CountLiveRows(file);
   return live && *live < kLiveRowsPerDeleted * file.deletion_vector->cardinality;
@@ -47,7 +48,8 @@ bool IsMostlyWaste(const AddFile& file) {
 // Returns the files that are in `chosen` or pass the test. They stay in the table's order, which keeps rows that
 // arrived together close to each other.
 template <typename Test>
-std::vector<AddFile> ChosenOr(std::span<const AddFile> files, std::vector<const AddFile*> chosen, Test is_chosen_too) {
+std::vector<AddFile> InTableOrder(std::span<const AddFile> files, std::vector<const AddFile*> chosen,
+                                  Test is_chosen_too) {
   std::ranges::sort(chosen);
   std::vector<AddFile> result;
   for (const AddFile& file : files) {
@@ -61,9 +63,9 @@ std::vector<AddFile> ChosenOr(std::span<const AddFile> files, std::vector<const 
 std::vector<AddFile> FilesToOptimize(const Metadata& metadata, std::span<const AddFile> files) {
   std::vector<const AddFile*> chosen;
   for (const auto& [values, small] : SmallFiles(metadata, files)) {
-    if (small.size() > 1) chosen.insert(chosen.end(), small.begin(), small.end());
+    if (small.size() > 1) Append(chosen, small);
   }
-  return ChosenOr(files, std::move(chosen), [](const AddFile& file) { return file.deletion_vector.has_value(); });
+  return InTableOrder(files, std::move(chosen), [](const AddFile& file) { return file.deletion_vector.has_value(); });
 }
 
 std::vector<AddFile> FilesToAutoCompact(const Metadata& metadata, std::span<const AddFile> files) {
@@ -72,8 +74,8 @@ std::vector<AddFile> FilesToAutoCompact(const Metadata& metadata, std::span<cons
     const size_t count = CountOfLikeSize(small);
     if (count >= kFilesWorthMerging) chosen.insert(chosen.end(), small.begin(), small.begin() + count);
   }
-  return ChosenOr(files, std::move(chosen),
-                  [](const AddFile& file) { return file.size > kTinyFileBytes && IsMostlyWaste(file); });
+  return InTableOrder(files, std::move(chosen),
+                      [](const AddFile& file) { return file.size > kTinyFileBytes && HasManyDeletedRows(file); });
 }
 
 }  // namespace mlv::delta

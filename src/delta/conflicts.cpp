@@ -34,10 +34,10 @@ bool TouchesRemovedFile(const storage::Place& table, const Actions& actions, con
 
 std::optional<Conflict> FindConflict(const storage::Place& table, const Actions& actions, bool read_rows,
                                      const Commit& winner) {
-  const auto conflict = [&](ConflictKind kind, std::string_view deed) {
+  const auto conflict = [&](ConflictKind kind, std::string_view verb) {
     return Conflict{
         .kind = kind,
-        .message = fmt::format("another writer {} the table at {} in version {}", deed, table.path(), winner.version)};
+        .message = fmt::format("another writer {} the table at {} in version {}", verb, table.path(), winner.version)};
   };
   if (IsTombstone(winner)) return TableGone(table);
   if (winner.version == 0) return conflict(ConflictKind::kTableExists, "created");

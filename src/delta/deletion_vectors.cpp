@@ -149,11 +149,7 @@ std::optional<std::string> VectorPath(const storage::Place& table, const std::op
     ThrowBadVector(LogOrigin(table), "has an unknown kind of path");
   }
   const std::string_view folder = text.substr(0, text.size() - kZ85UuidLength);
-  std::string uuid;
-  for (const char byte : DecodeZ85(text.substr(folder.size()), LogOrigin(table))) {
-    uuid += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-  }
-  for (const size_t dash : {8U, 13U, 18U, 23U}) uuid.insert(dash, "-");
+  const std::string uuid = FormatUuid(DecodeZ85(text.substr(folder.size()), LogOrigin(table)));
   return EncodePath(fmt::format("{}{}deletion_vector_{}.bin", folder, folder.empty() ? "" : "/", uuid));
 }
 

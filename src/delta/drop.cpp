@@ -1,6 +1,5 @@
 #include "delta/drop.h"
 
-#include <algorithm>
 #include <functional>
 
 #include "base/clock.h"

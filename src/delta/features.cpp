@@ -193,8 +193,7 @@ void IgnoreMappingWithoutFeature(const Protocol& protocol, Metadata& metadata, c
 }
 
 Version ProtectedBeforeVersion(const Metadata& metadata) {
-  const auto found = metadata.properties.find(kProtectedBeforeProperty);
-  return found == metadata.properties.end() ? 0 : ParseInteger(found->second).value_or(0);
+  return ParseInteger(PropertyText(metadata, kProtectedBeforeProperty)).value_or(0);
 }
 
 bool AllowsDeletionVectors(const Protocol& protocol, const Metadata& metadata) {

@@ -1,6 +1,9 @@
 #include "delta/json_writer.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <ranges>
 
 #include "base/text.h"
 
@@ -29,9 +32,7 @@ JsonObject& JsonObject::Number(std::string_view key, std::optional<int64_t> numb
 }
 
 JsonObject& JsonObject::Texts(std::string_view key, const std::vector<std::string>& texts) {
-  std::string items;
-  for (const std::string& text : texts) items += (items.empty() ? "" : ",") + JsonText(text);
-  return Raw(key, '[' + items + ']');
+  return Raw(key, fmt::format("[{}]", fmt::join(texts | std::views::transform(JsonText), ",")));
 }
 
 }  // namespace mlv::delta

@@ -98,11 +98,6 @@ std::optional<int64_t> ParseBytes(std::string_view text) {
   return count ? std::optional(*count << (10 * (unit + 1))) : std::nullopt;
 }
 
-std::string_view PropertyText(const Metadata& metadata, const std::string& key) {
-  const auto found = metadata.properties.find(key);
-  return found == metadata.properties.end() ? std::string_view() : found->second;
-}
-
 // Returns "" if `value` is valid, and otherwise a description of valid values for the error message.
 std::string_view Expectation(PropertyKind kind, const std::string& value) {
   switch (kind) {
@@ -123,6 +118,11 @@ std::string_view Expectation(PropertyKind kind, const std::string& value) {
 }
 
 }  // namespace
+
+std::string_view PropertyText(const Metadata& metadata, const std::string& key) {
+  const auto found = metadata.properties.find(key);
+  return found == metadata.properties.end() ? std::string_view() : found->second;
+}
 
 bool IsEnabled(const Metadata& metadata, const std::string& key, bool by_default) {
   return ParseBoolean(PropertyText(metadata, key)).value_or(by_default);

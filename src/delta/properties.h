@@ -3,11 +3,15 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "delta/actions.h"
 
 // The table properties that Delta defines. A malformed value in another writer's table counts as the default.
 namespace mlv::delta {
+
+/// Returns the value of a property, or "" if it is unset.
+std::string_view PropertyText(const Metadata& metadata, const std::string& key);
 
 /// Returns the value of a boolean property, or `by_default` if it is unset or malformed.
 bool IsEnabled(const Metadata& metadata, const std::string& key, bool by_default = false);

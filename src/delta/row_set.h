@@ -7,15 +7,19 @@
 #include <string>
 #include <string_view>
 
+namespace roaring::api {
+struct roaring64_bitmap_s;
+}
+
 namespace mlv::delta {
 
 /// A set of row positions in one data file, counted from 0, held as a Roaring bitmap.
 class RowSet {
  public:
   RowSet();
-  ~RowSet();
+  ~RowSet() = default;
   RowSet(const RowSet& other);
-  RowSet(RowSet&& other) noexcept;
+  RowSet(RowSet&& other) noexcept = default;
   RowSet& operator=(RowSet other) noexcept;
 
   /// Returns the set of all rows of a file that has `count` rows.
@@ -41,8 +45,12 @@ class RowSet {
   RowSet operator-(const RowSet& other) const;
 
  private:
-  struct Bitmap;
-  std::unique_ptr<Bitmap> bitmap_;
+  using Bitmap = ::roaring::api::roaring64_bitmap_s;
+
+  /// Takes ownership of `bitmap`.
+  explicit RowSet(Bitmap* bitmap);
+
+  std::unique_ptr<Bitmap, void (*)(Bitmap*)> bitmap_;
 };
 
 }  // namespace mlv::delta

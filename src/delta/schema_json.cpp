@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/scanning.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "delta/column_rule.h"
@@ -79,9 +80,9 @@ DataType PrimitiveFromName(std::string_view text) {
     if (text == name) return id;
   }
   if (text.starts_with("varchar(") || text.starts_with("char(")) return TypeId::kString;
-  constexpr std::string_view kDecimal = "decimal(";
-  if (!text.starts_with(kDecimal) || !text.ends_with(')')) ThrowUnknownType(text);
-  const auto numbers = Split(text.substr(kDecimal.size(), text.size() - kDecimal.size() - 1), ',');
+  std::string_view rest = text;
+  if (!ConsumePrefix(rest, "decimal(") || !rest.ends_with(')')) ThrowUnknownType(text);
+  const auto numbers = Split(rest.substr(0, rest.size() - 1), ',');
   if (numbers.size() != 2) ThrowUnknownType(text);
   const int64_t precision = ParseInteger(numbers[0]).value_or(-1);
   const int64_t scale = ParseInteger(numbers[1]).value_or(-1);
@@ -91,7 +92,7 @@ DataType PrimitiveFromName(std::string_view text) {
 
 DataType TypeFromJson(const Json& json) {
   if (json.is_string()) return PrimitiveFromName(json.get<std::string>());
-  const auto kind = json.at("type").get<std::string>();
+  const std::string kind = TextAt(json, "type");
   if (kind == "array") return DataType::Array(TypeFromJson(json.at("elementType")), json.value("containsNull", true));
   if (kind == "map") {
     return DataType::Map(TypeFromJson(json.at("keyType")), TypeFromJson(json.at("valueType")),
@@ -100,7 +101,7 @@ DataType TypeFromJson(const Json& json) {
   if (kind != "struct") ThrowUnknownType(kind);
   Schema fields;
   for (const Json& field : json.at("fields")) {
-    fields.push_back({.name = field.at("name").get<std::string>(),
+    fields.push_back({.name = TextAt(field, "name"),
                       .type = TypeFromJson(field.at("type")),
                       .nullable = field.value("nullable", true),
                       .metadata = field.contains("metadata") ? MetadataText(field.at("metadata")) : ""});
@@ -111,9 +112,7 @@ DataType TypeFromJson(const Json& json) {
 
 }  // namespace
 
-std::string SchemaToJson(const Schema& schema) {
-  return TypeToJson(DataType::Struct(schema)).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
+std::string SchemaToJson(const Schema& schema) { return Dump(TypeToJson(DataType::Struct(schema))); }
 
 Schema SchemaFromJson(std::string_view json) {
   try {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 
 #include "base/error.h"
@@ -73,13 +72,13 @@ void CheckPartitionColumns(const Metadata& metadata) {
   }
 }
 
-void Loosen(Field& field) {
+void AdoptField(Field& field) {
   field.metadata = WithoutDeltaAnnotations(field);
   if (!field.type.IsNested()) return;
   Schema children = field.type.fields();
   for (Field& child : children) {
     child.nullable = true;
-    Loosen(child);
+    AdoptField(child);
   }
   if (field.type.Is(TypeId::kMap)) children.front().nullable = false;
   field.type = field.type.WithFields(std::move(children));
@@ -105,7 +104,7 @@ Schema AdoptColumns(Schema columns, const Schema& previous) {
   for (Field& column : columns) {
     AnnotateLengths(column);
     const auto index = FindField(previous, column.name);
-    if (!index || SchemaToJson({previous[*index]}) != SchemaToJson({column})) Loosen(column);
+    if (!index || SchemaToJson({previous[*index]}) != SchemaToJson({column})) AdoptField(column);
   }
   return columns;
 }

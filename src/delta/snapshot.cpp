@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <ranges>
 #include <unordered_set>
 #include <utility>
@@ -142,6 +143,15 @@ int64_t Snapshot::SizeInBytes() const {
   int64_t total = 0;
   for (const AddFile& file : files_) total += file.size;
   return total;
+}
+
+std::vector<AddFile> FilesOnlyIn(const Snapshot& one, const Snapshot& other) {
+  Reconciler shared(one.location());
+  for (const AddFile& file : other.files()) shared.Take(file);
+  std::vector<AddFile> files;
+  std::ranges::copy_if(one.files(), std::back_inserter(files),
+                       [&](const AddFile& file) { return !shared.HasTaken(file); });
+  return files;
 }
 
 }  // namespace mlv::delta

@@ -68,4 +68,7 @@ class Snapshot {
   std::map<std::string, DomainMetadata> domains_;
 };
 
+/// Returns the live files of `one` that `other` lacks, or has with a different deletion vector.
+std::vector<AddFile> FilesOnlyIn(const Snapshot& one, const Snapshot& other);
+
 }  // namespace mlv::delta

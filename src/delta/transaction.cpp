@@ -46,13 +46,6 @@ void RefuseNewConstraints(const Metadata& metadata, const Metadata& previous) {
 
 bool IsRowMark(const AppTransaction& action) { return action.app_id.starts_with(kRowMarkPrefix); }
 
-std::set<std::string> FileKeys(const Snapshot& snapshot) {
-  std::set<std::string> keys;
-  for (const AddFile& file : snapshot.files())
-    keys.insert(FileKey(snapshot.location(), file.path, file.deletion_vector));
-  return keys;
-}
-
 /// A value that was once generated may be known elsewhere, so it is never generated again.
 void KeepIdentitiesUsed(Metadata& earlier, const Metadata& current) {
   const Schema stored_then = PhysicalSchema(earlier);
@@ -177,13 +170,8 @@ void Transaction::Restore(const Snapshot& earlier) {
     throw Error(ErrorCode::kDeltaVersionNotFound,
                 fmt::format("version {} belongs to a table that was dropped from {}", earlier.version(), table.path()));
   }
-  const std::set<std::string> wanted = FileKeys(earlier);
-  for (const AddFile& file : base_->files()) {
-    if (!wanted.contains(FileKey(table, file.path, file.deletion_vector))) Remove(file);
-  }
-  const std::set<std::string> live = FileKeys(*base_);
-  for (const AddFile& file : earlier.files()) {
-    if (live.contains(FileKey(table, file.path, file.deletion_vector))) continue;
+  for (const AddFile& file : FilesOnlyIn(*base_, earlier)) Remove(file);
+  for (const AddFile& file : FilesOnlyIn(earlier, *base_)) {
     if (!IsStored(table, file)) {
       throw Error({.code = ErrorCode::kDeltaVersionNotFound,
                    .message = fmt::format("version {} needs the file {}{}, which has been deleted", earlier.version(),

@@ -394,14 +394,10 @@ Schema Connection::Describe(const std::string& sql) {
 }
 
 void Connection::CreateTable(const std::string& name, const Schema& schema, const std::vector<Row>& rows) {
-  std::string columns;
   std::vector<LogicalType> owned;
   std::vector<duckdb_logical_type> types;
-  for (const Field& field : schema) {
-    columns += fmt::format("{}{} {}", columns.empty() ? "" : ", ", Identifier(field.name), TypeName(field.type));
-    types.push_back(owned.emplace_back(ToLogicalType(field.type)).get());
-  }
-  Execute(fmt::format("CREATE OR REPLACE TEMPORARY TABLE {} ({})", Identifier(name), columns));
+  for (const Field& field : schema) types.push_back(owned.emplace_back(ToLogicalType(field.type)).get());
+  Execute(fmt::format("CREATE OR REPLACE TEMPORARY TABLE {} ({})", Identifier(name), ColumnDefinitions(schema)));
 
   Handle<duckdb_appender, duckdb_appender_destroy> appender;
   const auto check = [&](duckdb_state outcome) {

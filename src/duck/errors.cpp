@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/row_values.h"
+#include "base/scanning.h"
 #include "base/text.h"
 #include "duck/errors_internal.h"
 
@@ -67,7 +68,7 @@ std::string EncodeError(const Error& error) {
 void ExplainReportsBy(std::string (*explain)(std::string_view report)) { report_explainer = explain; }
 
 Error TranslateError(std::string_view report) {
-  if (report.starts_with(kLateErrorPrefix)) report.remove_prefix(kLateErrorPrefix.size());
+  ConsumePrefix(report, kLateErrorPrefix);
   const auto explain = report_explainer.load();
   const std::string explained = explain != nullptr ? explain(report) : "";
   if (explain != nullptr) report = explained;

@@ -12,13 +12,9 @@
 namespace mlv::duck {
 namespace {
 
-struct FeedScan {
-  std::atomic<size_t> next_piece = 0;
-};
-
-struct FeedThread {
-  std::unique_ptr<PieceReader> reader;
-};
+/// The state of a scan is the next piece to hand out, and that of each thread the reader of its current piece.
+using FeedScan = std::atomic<size_t>;
+using FeedThread = std::unique_ptr<PieceReader>;
 
 void BindFeed(duckdb_bind_info call) try {
   const auto feed = BindToObject<const RowFeed>(call);
@@ -33,7 +29,7 @@ void BindFeed(duckdb_bind_info call) try {
 void StartFeedScan(duckdb_init_info call) {
   const auto& feed = BoundObject<const RowFeed>(duckdb_init_get_bind_data(call));
   duckdb_init_set_max_threads(call, std::max<size_t>(feed.most_threads(), 1));
-  duckdb_init_set_init_data(call, new FeedScan, DeleteState<FeedScan>);
+  duckdb_init_set_init_data(call, new FeedScan(0), DeleteState<FeedScan>);
 }
 
 void StartFeedThread(duckdb_init_info call) {
@@ -42,12 +38,12 @@ void StartFeedThread(duckdb_init_info call) {
 
 void ReadFeed(duckdb_function_info call, duckdb_data_chunk output) try {
   const auto& feed = BoundObject<const RowFeed>(duckdb_function_get_bind_data(call));
-  auto& scan = *static_cast<FeedScan*>(duckdb_function_get_init_data(call));
-  std::unique_ptr<PieceReader>& reader = static_cast<FeedThread*>(duckdb_function_get_local_init_data(call))->reader;
+  auto& next_piece = *static_cast<FeedScan*>(duckdb_function_get_init_data(call));
+  auto& reader = *static_cast<FeedThread*>(duckdb_function_get_local_init_data(call));
   Batch batch = ViewChunk(output);
   while (batch.size < duckdb_vector_size()) {
     if (!reader) {
-      const size_t piece = scan.next_piece++;
+      const size_t piece = next_piece++;
       if (piece >= feed.piece_count()) break;
       reader = feed.Open(piece);
     }

@@ -1,6 +1,10 @@
 #include "duck/quoting.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <ranges>
+#include <vector>
 
 #include "base/datetime_text.h"
 #include "base/error.h"
@@ -15,13 +19,6 @@ std::string Enclose(std::string_view text, char quote) {
   return quoted + quote;
 }
 
-template <typename Items, typename Write>
-std::string JoinWritten(const Items& items, Write write) {
-  std::string text;
-  for (size_t index = 0; index < items.size(); ++index) text += (index == 0 ? "" : ", ") + write(items[index], index);
-  return text;
-}
-
 std::string BinaryLiteral(std::string_view bytes) {
   std::string text = "unhex('";
   for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
@@ -32,6 +29,23 @@ std::string DateLiteral(int64_t days) {
   const std::string text = FormatDate(days);
   const bool has_ordinary_year = IsDigit(text.front()) && !text.starts_with("0000");
   return has_ordinary_year ? fmt::format("DATE '{}'", text) : fmt::format("(DATE '1970-01-01' + {})", days);
+}
+
+std::string NestedLiteral(const Value::Items& items, const DataType& type) {
+  std::vector<std::string> parts;
+  for (const Value& item : items) {
+    if (type.Is(TypeId::kArray)) {
+      parts.push_back(Literal(item, type.element()));
+    } else if (type.Is(TypeId::kMap)) {
+      parts.push_back(Literal(item.items()[0], type.key()) + ": " + Literal(item.items()[1], type.value()));
+    } else {
+      const Field& field = type.fields()[parts.size()];
+      parts.push_back(Identifier(field.name) + " := " + Literal(item, field.type));
+    }
+  }
+  if (type.Is(TypeId::kArray)) return fmt::format("[{}]", fmt::join(parts, ", "));
+  if (type.Is(TypeId::kMap)) return fmt::format("MAP {{{}}}", fmt::join(parts, ", "));
+  return fmt::format("struct_pack({})", fmt::join(parts, ", "));
 }
 
 /// A literal that may still need a cast to get the right type.
@@ -45,26 +59,8 @@ std::string UntypedLiteral(const Value& value, const DataType& type) {
       return fmt::format("'{}'", value.floating());
     case TypeId::kString:
       return StringLiteral(value.text());
-    case TypeId::kArray:
-      return "[" +
-             JoinWritten(value.items(), [&](const Value& item, size_t) { return Literal(item, type.element()); }) + "]";
-    case TypeId::kMap:
-      return "MAP {" +
-             JoinWritten(value.items(),
-                         [&](const Value& entry, size_t) {
-                           return Literal(entry.items()[0], type.key()) + ": " +
-                                  Literal(entry.items()[1], type.value());
-                         }) +
-             "}";
-    case TypeId::kStruct:
-      return "struct_pack(" +
-             JoinWritten(type.fields(),
-                         [&](const Field& field, size_t index) {
-                           return Identifier(field.name) + " := " + Literal(value.items()[index], field.type);
-                         }) +
-             ")";
     default:
-      return std::to_string(value.integer());
+      return type.IsNested() ? NestedLiteral(value.items(), type) : std::to_string(value.integer());
   }
 }
 
@@ -84,7 +80,7 @@ std::string StringLiteral(std::string_view text) {
 }
 
 std::string StringList(std::span<const std::string> texts) {
-  return "[" + JoinWritten(texts, [](const std::string& text, size_t) { return StringLiteral(text); }) + "]";
+  return fmt::format("[{}]", fmt::join(texts | std::views::transform(StringLiteral), ", "));
 }
 
 std::string TypeName(const DataType& type) {
@@ -111,13 +107,15 @@ std::string TypeName(const DataType& type) {
     case TypeId::kMap:
       return fmt::format("MAP({}, {})", TypeName(type.key()), TypeName(type.value()));
     case TypeId::kStruct:
-      return "STRUCT(" +
-             JoinWritten(type.fields(), [](const Field& field,
-                                           size_t) { return Identifier(field.name) + " " + TypeName(field.type); }) +
-             ")";
+      return fmt::format("STRUCT({})", ColumnDefinitions(type.fields()));
     default:
       return type.ToSql();
   }
+}
+
+std::string ColumnDefinitions(const Schema& fields) {
+  const auto define = [](const Field& field) { return Identifier(field.name) + " " + TypeName(field.type); };
+  return fmt::format("{}", fmt::join(fields | std::views::transform(define), ", "));
 }
 
 std::string Literal(const Value& value, const DataType& type) {

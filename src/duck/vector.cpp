@@ -173,9 +173,8 @@ Value Vector::Get(size_t row) const {
     case Layout::kDecimal:
       return Value::Decimal(GetWide(row));
     case Layout::kFloat:
-      return Value(double{data<float>()[row]});
     case Layout::kDouble:
-      return Value(data<double>()[row]);
+      return Value(GetFloating(row));
     case Layout::kText:
       return Value(std::string(GetText(row)));
     case Layout::kList: {
@@ -208,10 +207,8 @@ void Vector::Set(size_t row, const Value& value) {
       SetWide(row, value.unscaled());
       break;
     case Layout::kFloat:
-      data<float>()[row] = static_cast<float>(value.floating());
-      break;
     case Layout::kDouble:
-      data<double>()[row] = value.floating();
+      SetFloating(row, value.floating());
       break;
     case Layout::kText:
       SetText(row, value.text());

@@ -16,7 +16,6 @@
 #include <limits>
 #include <set>
 #include <system_error>
-#include <utility>
 
 #include "base/calendar.h"
 #include "base/error.h"
@@ -115,20 +114,17 @@ void WriteNewFile(const std::string& path, std::string_view bytes, const std::st
 }
 
 // A hidden temporary file beside `destination`, which is written and synced before it is renamed into place.
-class Draft {
+class TemporaryFile {
  public:
-  explicit Draft(const std::string& destination)
-      : destination_(destination), path_(fmt::format("{}/.{}.tmp", FolderOf(destination), NewUuid())) {}
-  ~Draft() { ::unlink(path_.c_str()); }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
+  explicit TemporaryFile(const std::string& destination)
+      : path_(fmt::format("{}/.{}.tmp", FolderOf(destination), NewUuid())) {}
+  ~TemporaryFile() { ::unlink(path_.c_str()); }
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
 
   const std::string& path() const { return path_; }
 
-  void Write(std::string_view bytes) const { WriteNewFile(path_, bytes, destination_); }
-
  private:
-  std::string destination_;
   std::string path_;
 };
 
@@ -184,7 +180,7 @@ class LocalStore final : public Store {
     std::vector<Entry> entries;
     while (const dirent* item = NextItem(stream.get(), folder)) {
       const std::string_view name = &item->d_name[0];
-      if (name == "." || name == ".." || name < range.first || (!range.end.empty() && name >= range.end)) continue;
+      if (name == "." || name == ".." || !range.Contains(name)) continue;
       entries.push_back(ToEntry(folder, name, item->d_type));
     }
     std::ranges::sort(entries, {}, &Entry::name);
@@ -227,9 +223,9 @@ class LocalStore final : public Store {
 
   PutOutcome PutIfAbsent(const std::string& path, std::string_view bytes) override {
     RefuseBucketMount(path);
-    const Draft draft(path);
-    draft.Write(bytes);
-    if (!RenameWithoutReplacing(draft.path(), path)) {
+    const TemporaryFile temporary(path);
+    WriteNewFile(temporary.path(), bytes, path);
+    if (!RenameWithoutReplacing(temporary.path(), path)) {
       if (errno == EEXIST) return PutOutcome::kTaken;
       ThrowSystem("write", path);
     }
@@ -238,9 +234,9 @@ class LocalStore final : public Store {
   }
 
   void Replace(const std::string& path, std::string_view bytes) override {
-    const Draft draft(path);
-    draft.Write(bytes);
-    if (::rename(draft.path().c_str(), path.c_str()) != 0) ThrowSystem("write", path);
+    const TemporaryFile temporary(path);
+    WriteNewFile(temporary.path(), bytes, path);
+    if (::rename(temporary.path().c_str(), path.c_str()) != 0) ThrowSystem("write", path);
     SyncPath(FolderOf(path));
   }
 

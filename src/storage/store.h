@@ -37,6 +37,8 @@ struct Entry {
 struct NameRange {
   std::string first;
   std::string end;
+
+  bool Contains(std::string_view name) const { return name >= first && (end.empty() || name < end); }
 };
 
 inline NameRange NamesStartingWith(const std::string& prefix) { return {.first = prefix, .end = prefix + '\xFF'}; }

@@ -9,7 +9,6 @@
 #include <string>
 #include <string_view>
 #include <thread>
-#include <utility>
 #include <vector>
 
 #include "cloud/azure/account.h"
@@ -104,10 +103,9 @@ class ContainerClient final : public storage::ObjectClient {
     blobs::UploadBlockBlobOptions options;
     if (condition.if_absent) options.AccessConditions.IfNoneMatch = Azure::ETag::Any();
     if (!condition.if_tag.empty()) options.AccessConditions.IfMatch = Azure::ETag(Quoted(condition.if_tag));
-    Answer answer = connection_.Send([&] {
+    Answer answer = Call([&] {
       auto body = BodyOf(bytes);
       tag = TagOf(Blob(key).Upload(body, options).Value.ETag);
-      return Answer{};
     });
     if (answer.outcome == Outcome::kMissing) {
       answer.outcome = condition.if_tag.empty() ? Outcome::kRefused : Outcome::kConditionFailed;
@@ -134,10 +132,7 @@ class ContainerClient final : public storage::ObjectClient {
   }
 
   Answer Delete(const std::string& key) override {
-    return connection_.Send([&] {
-      Blob(key).Delete();
-      return Answer{};
-    });
+    return Call([&] { Blob(key).Delete(); });
   }
 
   // The target is empty while a copy is pending, and stays so if the copy is aborted. So no object is ever replaced.
@@ -160,14 +155,13 @@ class ContainerClient final : public storage::ObjectClient {
   }
 
   Answer Describe(const std::string& key, storage::ObjectInfo& object) override {
-    return connection_.Send([&] {
+    return Call([&] {
       const blobs::Models::BlobProperties found = Blob(key).GetProperties().Value;
       object = {.key = key,
                 .is_folder = IsFolder(found.Metadata),
                 .size = found.BlobSize,
                 .modified_micros = MicrosOf(found.LastModified),
                 .tag = TagOf(found.ETag)};
-      return Answer{};
     });
   }
 
@@ -179,10 +173,9 @@ class ContainerClient final : public storage::ObjectClient {
     blobs::UploadBlockBlobOptions options;
     options.Metadata[kFolderMark] = "true";
     options.AccessConditions.IfNoneMatch = Azure::ETag::Any();
-    Answer answer = connection_.Send([&] {
+    Answer answer = Call([&] {
       auto body = BodyOf("");
       Blob(key).Upload(body, options);
-      return Answer{};
     });
     if (answer.outcome == Outcome::kDone || answer.outcome == Outcome::kTryAgain) return answer;
     // OneLake refuses to make the folders that it manages, such as Tables, though they exist.
@@ -207,24 +200,28 @@ class ContainerClient final : public storage::ObjectClient {
 
   Answer PutPart(const std::string& key, const std::string& upload, int number, std::string_view bytes,
                  std::string& part) override {
-    return connection_.Send([&] {
+    return Call([&] {
       auto body = BodyOf(bytes);
       part = BlockName(upload, number);
       Blob(key).StageBlock(part, body);
-      return Answer{};
     });
   }
 
   Answer FinishUpload(const std::string& key, const std::string& /*upload*/,
                       const std::vector<std::string>& parts) override {
-    return connection_.Send([&] {
-      Blob(key).CommitBlockList(parts);
-      return Answer{};
-    });
+    return Call([&] { Blob(key).CommitBlockList(parts); });
   }
 
  private:
   blobs::BlockBlobClient Blob(const std::string& key) const { return connection_.container().GetBlockBlobClient(key); }
+
+  /// Makes SDK calls that succeed unless they throw.
+  Answer Call(const std::function<void()>& requests) {
+    return connection_.Send([&] {
+      requests();
+      return Answer{};
+    });
+  }
 
   /// Returns kDone if `key` is a folder, and kMissing if it is a file or does not exist.
   Answer FindFolder(const std::string& key) {

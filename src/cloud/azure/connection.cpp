@@ -20,7 +20,7 @@ namespace {
 constexpr const char* kServiceVersion = "2023-11-03";
 
 /// Returns Azure's default credential chain. All containers share one, and so share its tokens.
-std::shared_ptr<Azure::Identity::DefaultAzureCredential> UsualChain() {
+std::shared_ptr<Azure::Identity::DefaultAzureCredential> DefaultCredentials() {
   static const auto chain = [] {
     // This uses the SDK's own transport, since the credentials in the chain set their own time limits on it.
     Azure::Core::Http::CurlTransportOptions transport;
@@ -81,7 +81,7 @@ Azure::Storage::Blobs::BlobContainerClient Connect(
   }
   if (!account.signature.empty()) return BlobContainerClient(url + "?" + account.signature, options);
   static const auto given = FindGivenToken();
-  return given ? BlobContainerClient(url, given, options) : BlobContainerClient(url, UsualChain(), options);
+  return given ? BlobContainerClient(url, given, options) : BlobContainerClient(url, DefaultCredentials(), options);
 }
 
 Failure FailureOf(const Azure::Core::RequestFailedException& error) {
@@ -131,8 +131,8 @@ storage::Answer Connection::Send(const std::function<storage::Answer()>& request
     storage::Answer answer = requests();
     has_signed_in_ = true;
     return answer;
-  } catch (const Distrust&) {
-    return Distrusted();
+  } catch (const UntrustedCertificate&) {
+    return UntrustedServer();
   } catch (const Azure::Core::Http::TransportException& error) {
     return NoAnswer(error.what());
   } catch (const Azure::Core::RequestFailedException& error) {

@@ -74,7 +74,7 @@ class Transport final : public http::HttpTransport {
     curl_easy_setopt(handle.get(), CURLOPT_WRITEDATA, &received);
     SetMethod(handle.get(), request.GetMethod(), sent);
     const CURLcode code = curl_easy_perform(handle.get());
-    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) throw Distrust();
+    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) throw UntrustedCertificate();
     if (code != CURLE_OK) throw http::TransportException(curl_easy_strerror(code));
     std::unique_ptr<http::RawResponse> response = ResponseOf(handle.get(), std::move(received));
     const std::scoped_lock lock(mutex_);

@@ -13,7 +13,7 @@ namespace {
 
 /// Gives each connection its own thread. DuckDB keeps a connection open for each file of a scan, and in a pool of fixed
 /// size those would starve the next.
-class ThreadForEach final : public httplib::TaskQueue {
+class ThreadPerConnection final : public httplib::TaskQueue {
  public:
   bool enqueue(std::function<void()> work) override {
     try {
@@ -66,7 +66,7 @@ void Serve(httplib::Server& server) {
 
 [[gnu::visibility("default")]] int MlvStartGateway(mlv::storage::ServedFiles& files) {
   static httplib::Server& server = *new httplib::Server();
-  server.new_task_queue = [] { return new mlv::cloud::ThreadForEach(); };
+  server.new_task_queue = [] { return new mlv::cloud::ThreadPerConnection(); };
   // The library's default would let another process listen on the same port.
   server.set_socket_options([](int /*socket*/) {});
   server.set_tcp_nodelay(true).set_keep_alive_max_count(1'000'000).set_write_timeout(std::chrono::minutes(10));

@@ -48,7 +48,8 @@ Aws::S3::S3ClientConfiguration Configure() {
   return configuration;
 }
 
-std::shared_ptr<Aws::Auth::AWSCredentialsProvider> UsualChain(const Aws::S3::S3ClientConfiguration& configuration) {
+std::shared_ptr<Aws::Auth::AWSCredentialsProvider> DefaultCredentials(
+    const Aws::S3::S3ClientConfiguration& configuration) {
   auto settings = configuration.ResolveCredentialProviderConfig();
   // A machine's role is still the last link of the chain.
   settings.imdsConfig.disableImds = LowerCase(Variable("AWS_EC2_METADATA_DISABLED")) == "true";
@@ -84,7 +85,7 @@ storage::Answer AnswerByCode(const Failure& failure) {
 Connection::Connection()
     : configuration_(Configure()),
       endpoint_(configuration_.endpointOverride.empty() ? "https://s3.amazonaws.com" : configuration_.endpointOverride),
-      credentials_(UsualChain(configuration_)) {
+      credentials_(DefaultCredentials(configuration_)) {
   Connect();
 }
 
@@ -111,9 +112,9 @@ storage::Answer Connection::Explain(const Aws::S3::S3Error& error) const {
   using enum storage::Outcome;
   if (error.GetErrorType() == Aws::S3::S3Errors::NETWORK_CONNECTION) {
     // libcurl's codes for a certificate that is not trusted, and for a file of them that it cannot use.
-    const bool is_distrust =
+    const bool is_untrusted =
         error.GetMessage().starts_with("curlCode: 60,") || error.GetMessage().starts_with("curlCode: 77,");
-    return is_distrust ? Distrusted() : NoAnswer(error.GetMessage());
+    return is_untrusted ? UntrustedServer() : NoAnswer(error.GetMessage());
   }
   if (error.GetResponseCode() == Aws::Http::HttpResponseCode::REQUEST_NOT_MADE) {
     return {.outcome = error.ShouldRetry() ? kTryAgain : kRefused, .cause = AsCause(error.GetMessage())};

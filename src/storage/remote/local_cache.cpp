@@ -60,12 +60,10 @@ fs::path PathOfEntry(std::string_view name) {
 
 }  // namespace
 
-std::optional<std::string> ReadCached(std::string_view name) {
-  try {
-    return LocalDisk()->Read(PathOfEntry(name));
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+std::optional<std::string> ReadCached(std::string_view name) try {
+  return LocalDisk()->Read(PathOfEntry(name));
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 // The store writes atomically, so a power cut cannot leave half of a commit that passes for a whole one.

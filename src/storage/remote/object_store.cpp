@@ -13,7 +13,7 @@
 #include "base/text.h"
 #include "base/value_text.h"
 #include "storage/remote/leases.h"
-#include "storage/remote/listing_memory.h"
+#include "storage/remote/listing_cache.h"
 #include "storage/remote/local_cache.h"
 #include "storage/remote/modules.h"
 #include "storage/remote/onelake.h"
@@ -61,7 +61,7 @@ class ObjectStore final : public Store {
       // A key may be any text, but a name that leads elsewhere must not become part of a path.
       if (name.empty() || name == "." || name == ".." || name.find('/') != std::string::npos) continue;
       if (!object.is_folder && IsEmptied(object.key, object.size)) continue;
-      if (name < range.first || (!range.end.empty() && name >= range.end) || by_name[name].is_folder) continue;
+      if (!range.Contains(name) || by_name[name].is_folder) continue;
       by_name[name] = {.name = name,
                        .is_folder = object.is_folder,
                        .status = object.is_folder ? std::nullopt : std::optional(StatusOf(object))};
@@ -69,13 +69,13 @@ class ObjectStore final : public Store {
     std::vector<Entry> entries;
     entries.reserve(by_name.size());
     for (auto& [name, entry] : by_name) entries.push_back(std::move(entry));
-    memory_.NoteFolders(folder, entries);
+    listings_.NoteFolders(folder, entries);
     return entries;
   }
 
   // One listing finds a file or a folder, and spells a file's time as the listing of its folder does.
   std::optional<FileStatus> Stat(const std::string& path) override {
-    if (std::optional<FileStatus> known = memory_.FindFile(path)) return known;
+    if (std::optional<FileStatus> known = listings_.FindFile(path)) return known;
     const std::string key = KeyOf(path);
     if (IsManagedFolder(key))
       return HasChildren(key) || key.empty() ? std::optional(FileStatus{.is_folder = true}) : std::nullopt;
@@ -92,17 +92,17 @@ class ObjectStore final : public Store {
     return status;
   }
 
-  bool KnowsFolder(const std::string& path) override { return memory_.HasFolder(path); }
+  bool KnowsFolder(const std::string& path) override { return listings_.HasFolder(path); }
 
   bool HasFolder(const std::string& path) override {
-    if (memory_.HasFolder(path)) return true;
+    if (listings_.HasFolder(path)) return true;
     if (!Store::HasFolder(path)) return false;
-    memory_.NoteFolder(path);
+    listings_.NoteFolder(path);
     return true;
   }
 
   std::optional<std::string> Read(const std::string& path) override {
-    const std::optional<FileStatus> listed = memory_.FindFile(path);
+    const std::optional<FileStatus> listed = listings_.FindFile(path);
     if (auto cached = listed ? ReadCached(CacheName(path, listed->tag)) : std::nullopt) return cached;
     std::optional<Download> download = requests_.Get(KeyOf(path));
     if (!download || IsEmptied(path, std::ssize(download->bytes))) return std::nullopt;
@@ -120,7 +120,7 @@ class ObjectStore final : public Store {
 
   std::vector<Entry> ListUnchanging(const std::string& folder, const NameRange& range) override {
     std::vector<Entry> entries = List(folder, range);
-    memory_.NoteFiles(folder, entries);
+    listings_.NoteFiles(folder, entries);
     return entries;
   }
 
@@ -279,7 +279,7 @@ class ObjectStore final : public Store {
   }
 
   std::string KeyToWrite(const std::string& path) {
-    memory_.Forget(path);
+    listings_.Forget(path);
     return KeyOf(path);
   }
 
@@ -315,7 +315,7 @@ class ObjectStore final : public Store {
   std::string root_;
   Requests requests_;
   Leases leases_;
-  ListingMemory memory_;
+  ListingCache listings_;
 };
 
 RemoteOptions OptionsOfEnvironment() {

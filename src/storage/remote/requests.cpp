@@ -14,10 +14,6 @@
 
 namespace mlv::storage {
 
-std::string Requests::UrlOf(std::string_view key) const {
-  return key.empty() ? root_ : fmt::format("{}/{}", root_, key);
-}
-
 Answer Requests::Try(const std::function<Answer()>& attempt) {
   constexpr int64_t kLongestPauseMillis = 5000;
   // A quick failure is a refusal or a broken connection. After a long wait, the request may be held up somewhere.
@@ -47,18 +43,19 @@ Answer Requests::Try(const std::function<Answer()>& attempt) {
   }
 }
 
-bool Requests::Send(std::string_view deed, const std::string& key, const std::function<Answer()>& attempt) {
+bool Requests::Send(std::string_view verb, const std::string& key, const std::function<Answer()>& attempt) {
   const Answer answer = Try(attempt);
-  if (answer.outcome != Outcome::kDone && answer.outcome != Outcome::kMissing) Fail(deed, key, answer.cause);
+  if (answer.outcome != Outcome::kDone && answer.outcome != Outcome::kMissing) Fail(verb, key, answer.cause);
   return answer.outcome == Outcome::kDone;
 }
 
-void Requests::Require(std::string_view deed, const std::string& key, const std::function<Answer()>& attempt) {
-  if (const Answer answer = Try(attempt); answer.outcome != Outcome::kDone) Fail(deed, key, answer.cause);
+void Requests::Require(std::string_view verb, const std::string& key, const std::function<Answer()>& attempt) {
+  if (const Answer answer = Try(attempt); answer.outcome != Outcome::kDone) Fail(verb, key, answer.cause);
 }
 
-void Requests::Fail(std::string_view deed, std::string_view key, std::string_view cause) const {
-  throw Error(ErrorCode::kStorage, fmt::format("cannot {} {}: {}", deed, UrlOf(key), cause));
+void Requests::Fail(std::string_view verb, std::string_view key, std::string_view cause) const {
+  throw Error(ErrorCode::kStorage,
+              fmt::format("cannot {} {}{}{}: {}", verb, root_, key.empty() ? "" : "/", key, cause));
 }
 
 std::optional<Download> Requests::Get(const std::string& key, std::optional<ByteRange> range) {

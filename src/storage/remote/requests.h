@@ -40,15 +40,14 @@ class Requests {
   const RemoteOptions& options() const { return options_; }
   /// Returns how many attempts failed only after a long wait. Those may still take effect.
   int64_t unanswered() const { return unanswered_; }
-  std::string UrlOf(std::string_view key) const;
 
   /// Repeats `attempt` with backoff and returns the last answer, which is kTryAgain if the patience ran out.
   Answer Try(const std::function<Answer()>& attempt);
   /// Like Try, but returns true for kDone and false for kMissing, and otherwise throws "cannot <verb> <URL>".
-  bool Send(std::string_view deed, const std::string& key, const std::function<Answer()>& attempt);
+  bool Send(std::string_view verb, const std::string& key, const std::function<Answer()>& attempt);
   /// Like Send, but throws for kMissing too.
-  void Require(std::string_view deed, const std::string& key, const std::function<Answer()>& attempt);
-  [[noreturn]] void Fail(std::string_view deed, std::string_view key, std::string_view cause) const;
+  void Require(std::string_view verb, const std::string& key, const std::function<Answer()>& attempt);
+  [[noreturn]] void Fail(std::string_view verb, std::string_view key, std::string_view cause) const;
 
   std::optional<Download> Get(const std::string& key, std::optional<ByteRange> range = {});
   /// Returns the objects of all pages, or stops after the first page for which `is_enough` returns true.

@@ -47,13 +47,6 @@ Url InAzure(std::string_view text, std::string container, std::string host) {
   return {.cloud = Cloud::kAzure, .bucket = {std::move(container), std::move(host)}, .root = std::move(root)};
 }
 
-}  // namespace
-
-bool IsUrl(std::string_view location) {
-  const size_t end = location.find(kSchemeEnd);
-  return end != std::string_view::npos && location.find('/') > end;
-}
-
 void RefuseSecretInUrl(std::string_view url) {
   const std::string_view rest = url.substr(url.find(kSchemeEnd) + kSchemeEnd.size());
   const size_t at = rest.find('@');
@@ -64,6 +57,13 @@ void RefuseSecretInUrl(std::string_view url) {
   throw Error({.code = ErrorCode::kUsage,
                .message = "a URL must not hold a password or a query, since it is stored and shown",
                .hint = "Give credentials in the environment, such as AWS_PROFILE or AZURE_STORAGE_SAS_TOKEN."});
+}
+
+}  // namespace
+
+bool IsUrl(std::string_view location) {
+  const size_t end = location.find(kSchemeEnd);
+  return end != std::string_view::npos && location.find('/') > end;
 }
 
 Url ParseUrl(std::string_view text) {

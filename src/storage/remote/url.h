@@ -22,9 +22,6 @@ struct Url {
 /// Whether `location` starts with a scheme and "://".
 bool IsUrl(std::string_view location);
 
-/// Throws kUsage, without showing it, for a URL with a password or a query, which may be a secret.
-void RefuseSecretInUrl(std::string_view url);
-
 /// Parses s3://, s3a://, az://, abfs://, abfss://, and https:// with a host of Azure Storage or OneLake. Throws kUsage,
 /// without showing the URL, if it has a password or a query, which may be a secret.
 Url ParseUrl(std::string_view text);

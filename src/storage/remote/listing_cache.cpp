@@ -1,4 +1,4 @@
-#include "storage/remote/listing_memory.h"
+#include "storage/remote/listing_cache.h"
 
 #include "base/clock.h"
 
@@ -6,7 +6,7 @@ namespace mlv::storage {
 namespace {
 
 // Long enough to read the tables of a large lake after listing them.
-constexpr int64_t kFolderMemoryMillis = 30'000;
+constexpr int64_t kFolderLifetimeMillis = 30'000;
 
 template <typename Map>
 void EraseBelow(Map& known, const std::string& folder) {
@@ -16,7 +16,7 @@ void EraseBelow(Map& known, const std::string& folder) {
 
 }  // namespace
 
-void ListingMemory::NoteFiles(const std::string& folder, const std::vector<Entry>& entries) {
+void ListingCache::NoteFiles(const std::string& folder, const std::vector<Entry>& entries) {
   const std::scoped_lock lock(mutex_);
   EraseBelow(files_, folder);
   for (const Entry& entry : entries) {
@@ -24,30 +24,30 @@ void ListingMemory::NoteFiles(const std::string& folder, const std::vector<Entry
   }
 }
 
-std::optional<FileStatus> ListingMemory::FindFile(const std::string& path) const {
+std::optional<FileStatus> ListingCache::FindFile(const std::string& path) const {
   const std::scoped_lock lock(mutex_);
   const auto found = files_.find(path);
   return found == files_.end() ? std::nullopt : std::optional(found->second);
 }
 
-void ListingMemory::NoteFolders(const std::string& parent, const std::vector<Entry>& entries) {
+void ListingCache::NoteFolders(const std::string& parent, const std::vector<Entry>& entries) {
   for (const Entry& entry : entries) {
     if (entry.is_folder) NoteFolder(parent + '/' + entry.name);
   }
 }
 
-void ListingMemory::NoteFolder(const std::string& path) {
+void ListingCache::NoteFolder(const std::string& path) {
   const std::scoped_lock lock(mutex_);
   folders_[path] = NowMillis();
 }
 
-bool ListingMemory::HasFolder(const std::string& path) const {
+bool ListingCache::HasFolder(const std::string& path) const {
   const std::scoped_lock lock(mutex_);
   const auto found = folders_.find(path);
-  return found != folders_.end() && NowMillis() - found->second < kFolderMemoryMillis;
+  return found != folders_.end() && NowMillis() - found->second < kFolderLifetimeMillis;
 }
 
-void ListingMemory::Forget(const std::string& path) {
+void ListingCache::Forget(const std::string& path) {
   const std::scoped_lock lock(mutex_);
   files_.erase(path);
   folders_.erase(path);

@@ -11,7 +11,7 @@
 namespace mlv::storage {
 
 /// Caches what listings have shown, to save requests. Thread-safe.
-class ListingMemory {
+class ListingCache {
  public:
   /// Replaces all that is cached about the folder's files, since the old entries may belong to a dropped table.
   void NoteFiles(const std::string& folder, const std::vector<Entry>& entries);
