@@ -12,12 +12,14 @@
 // that DuckDB would do differently.
 namespace mlv {
 
+/// What a cast does with invalid text and with numbers that do not fit.
 enum class CastMode : uint8_t {
   kLegacy,  // Bad text gives NULL, and integers wrap around.
   kAnsi,    // Both are errors.
   kTry,     // Both give NULL.
 };
 
+/// Describes one cast. It refers to its two types, which must outlive it.
 struct Conversion {
   const DataType& from;
   const DataType& to;

@@ -15,6 +15,7 @@ namespace mlv {
 
 enum class PatternUse : uint8_t { kFormat, kParse };
 
+/// One element of a compiled pattern: a literal, a run of one pattern letter, or an optional section.
 struct PatternElement {
   enum class Kind : uint8_t { kLiteral, kNumber, kName, kFraction, kOffset, kGmtOffset, kZone, kOptional };
 

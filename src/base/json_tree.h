@@ -23,6 +23,7 @@ struct JsonNode {
   bool Is(Kind wanted) const { return kind == wanted; }
 };
 
+/// The extensions of JSON that are accepted, which differ between Spark's functions.
 enum class JsonDialect : uint8_t {
   kPaths,     // get_json_object and its kin allow control characters in strings.
   kRecords,   // from_json allows NaN and Infinity.

@@ -12,6 +12,7 @@
 
 namespace mlv {
 
+/// Describes a child process to start.
 struct ProcessRequest {
   /// The program, which is looked up on PATH, and its arguments. No shell sees them.
   std::vector<std::string> arguments;

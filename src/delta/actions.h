@@ -27,6 +27,7 @@ struct DeletionVector {
   bool operator==(const DeletionVector&) const = default;
 };
 
+/// An `add` action, which makes a data file part of the table.
 struct AddFile {
   /// A URI, usually relative to the table, spelled exactly as in the log. See delta/paths.h.
   std::string path;
@@ -45,6 +46,7 @@ struct AddFile {
   std::string clustering_provider;
 };
 
+/// A `remove` action, which takes a data file out of the table.
 struct RemoveFile {
   std::string path;
   int64_t deletion_timestamp = 0;
@@ -62,12 +64,14 @@ struct RemoveFile {
 /// Returns the action that removes `file`. It repeats the path's spelling and the deletion vector, which identify it.
 RemoveFile RemovalOf(const AddFile& file, int64_t timestamp);
 
+/// A `cdc` action, which names a file of the change data feed.
 struct ChangeDataFile {
   std::string path;
   PartitionValues partition_values;
   int64_t size = 0;
 };
 
+/// A `metaData` action: the table's identity, schema and properties.
 struct Metadata {
   /// The table's UUID, which distinguishes it from an earlier table in the same folder.
   std::string id;
@@ -79,6 +83,7 @@ struct Metadata {
   std::optional<int64_t> created_time;
 };
 
+/// A `protocol` action: the versions and features that readers and writers must support.
 struct Protocol {
   int reader_version = 1;
   int writer_version = 2;
@@ -105,6 +110,7 @@ struct DomainMetadata {
 /// removals of such a commit.
 inline constexpr const char* kErasureParameter = "erasure";
 
+/// A `commitInfo` action, which describes a commit for the table's history.
 struct CommitInfo {
   std::optional<int64_t> timestamp;
   std::optional<int64_t> in_commit_timestamp;

@@ -12,6 +12,7 @@
 // Deleting what a table no longer needs. Nothing here deletes outside the table's folder, or follows a link.
 namespace mlv::delta {
 
+/// Says what a clean-up must keep.
 struct Retention {
   /// Whatever was in use at or after this time is kept. In milliseconds since 1970.
   int64_t cutoff = 0;

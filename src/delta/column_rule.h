@@ -8,6 +8,7 @@
 
 namespace mlv::delta {
 
+/// The settings and the progress of an identity column.
 struct Identity {
   int64_t start = 1;
   int64_t step = 1;

@@ -16,6 +16,7 @@
 // The local disk has real locks, so there nothing is posted and nothing is found.
 namespace mlv::delta {
 
+/// The kind of work that a notice announces.
 enum class Work : uint8_t {
   kCommit,  // Adds to the log of a table. The notice lists the files that the commit needs.
   kCreate,  // Starts a table at the notice's version, and lists the files that it needs.
@@ -24,6 +25,7 @@ enum class Work : uint8_t {
   kClear,   // Deletes the listed files of a dropped table, and then its log before the notice's version.
 };
 
+/// A small file in a table's folder that announces what a process is about to do there.
 struct Notice {
   Work work = Work::kCommit;
   Version version = 0;

@@ -33,6 +33,7 @@ enum class ConflictKind : uint8_t {
   kRowsChanged,
 };
 
+/// Why a transaction could not be committed.
 struct Conflict {
   ConflictKind kind = ConflictKind::kRowsChanged;
   /// The message for a kDeltaConflict error.

@@ -24,6 +24,7 @@ struct FileStatus {
   bool operator==(const FileStatus&) const = default;
 };
 
+/// A file or folder in a listing.
 struct Entry {
   std::string name;
   /// Whether the entry is a folder, or a symbolic link to one.
@@ -48,6 +49,7 @@ struct Move {
   std::string to;
 };
 
+/// The result of a conditional write. kTaken: another writer came first. kUnknown: the store did not answer.
 enum class PutOutcome : uint8_t { kWritten, kTaken, kUnknown };
 
 /// A lock that is held until it is destroyed or its process ends. It excludes other threads as well as other processes.

@@ -6,7 +6,7 @@
 #include <string_view>
 
 // A disk cache of immutable remote files, in a CacheFolder. Processes share it, and it may be deleted at any time. If
-// it cannot be written, nothing is kept and nothing fails.
+// that folder cannot be written, the process uses a temporary folder of its own.
 namespace mlv::storage {
 
 /// Returns the cached bytes for `name`, which may be any text, or nothing on a miss.

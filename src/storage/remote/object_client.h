@@ -26,6 +26,7 @@ enum class Outcome : uint8_t {
   kRefused,          // It did not take effect, and would not on a second try.
 };
 
+/// The result of one attempt at a request.
 struct Answer {
   Outcome outcome = Outcome::kDone;
   /// Why the request failed, in lower case and on one line. It never holds a key, a token or a signature.
@@ -34,6 +35,7 @@ struct Answer {
   int64_t retry_after_millis = 0;
 };
 
+/// An object or a folder in a listing.
 struct ObjectInfo {
   /// The path from the top of the bucket, with no '/' at either end.
   std::string key;
