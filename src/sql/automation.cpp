@@ -18,7 +18,7 @@ int ReadSmallNumber(TokenStream& tokens, std::string_view what) {
   return static_cast<int>(std::min(tokens.TakeInteger(what), kAboveAnyLimit));
 }
 
-// From after the number.
+// Reads the unit that follows the number `count`, and returns the duration in seconds.
 int64_t ReadUnitOfTime(TokenStream& tokens, int count) {
   const std::optional<int64_t> seconds = ParseDuration(std::to_string(count) + std::string(tokens.Peek().text));
   if (!seconds || tokens.Peek().kind != TokenKind::kWord) tokens.Fail("SECONDS, MINUTES, HOURS, DAYS or WEEKS");
@@ -178,7 +178,8 @@ ast::CreateWebhook ReadCreateWebhook(TokenStream& tokens, ast::NewName name) {
   }
 }
 
-/// Quartz's expressions, which Databricks uses, also have seconds and perhaps a year, and count Sunday as 1.
+/// Converts a Quartz cron expression, as Databricks uses, to the five-field form. Quartz also has seconds and perhaps a
+/// year, and counts Sunday as 1. Text with another number of fields is returned unchanged.
 std::string CronOfQuartz(const std::string& quartz, Position position) {
   std::vector<std::string_view> fields = Split(quartz, ' ');
   std::erase(fields, "");
@@ -204,7 +205,7 @@ std::optional<ast::ScheduleClause> TryReadScheduleClause(TokenStream& tokens) {
     ast::ScheduleClause clause{.trigger = Trigger{.kind = TriggerKind::kChange, .seconds = kUsualQuietSeconds}};
     if (!tokens.Accept({"AT", "MOST", "EVERY"})) return clause;
     tokens.Accept("INTERVAL");
-    // Most runs of such a schedule find nothing changed, which costs next to nothing.
+    // AT MOST EVERY becomes a fixed interval. Most of its runs find nothing changed, which costs next to nothing.
     clause.trigger = ReadEvery(tokens);
     return clause;
   }

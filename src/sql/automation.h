@@ -36,7 +36,7 @@ struct AlterSchedule {
   bool is_enabled = false;
 };
 
-/// Has either SQL or a command.
+/// `CREATE TASK`. Exactly one of `sql` and `command` is given.
 struct CreateTask {
   NewName name;
   std::vector<QualifiedName> reads;

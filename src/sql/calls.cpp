@@ -3,7 +3,7 @@
 namespace mlv::sql {
 namespace {
 
-// Whether `keyword` stands directly within the parentheses that were just opened.
+// Whether `keyword` occurs in the argument list that was just opened, outside any nested parentheses.
 bool ArgumentsHold(const TokenStream& tokens, std::string_view keyword) {
   for (size_t ahead = 0; tokens.Peek(ahead).kind != TokenKind::kEnd && !tokens.Peek(ahead).Is(")");) {
     if (tokens.Peek(ahead).Is(keyword)) return true;
@@ -33,7 +33,7 @@ void ReadTrimArguments(TokenStream& tokens, ast::Call& call) {
   call.arguments.push_back(ReadValueExpression(tokens));
 }
 
-// Arguments with keywords between them, then an optional length after FOR.
+// Reads arguments that are separated by `keywords` or commas, and then an optional length after FOR.
 void ReadSeparatedArguments(TokenStream& tokens, ast::Call& call, std::initializer_list<std::string_view> keywords) {
   call.arguments.push_back(ReadValueExpression(tokens));
   for (const std::string_view keyword : keywords) {

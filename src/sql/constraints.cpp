@@ -46,7 +46,7 @@ decltype(ast::Rule::node) ReadRuleNode(TokenStream& tokens) {
   tokens.Fail("CHECK, UNIQUE, PRIMARY KEY, FOREIGN KEY or DROP LIMIT");
 }
 
-// Databricks's spelling of ON MISMATCH.
+// Reads ON VIOLATION, which is Databricks's spelling of ON MISMATCH.
 MismatchAction ReadViolationAction(TokenStream& tokens) {
   if (!tokens.Accept({"ON", "VIOLATION"})) return MismatchAction::kWarn;
   if (tokens.Accept({"DROP", "ROW"})) return MismatchAction::kDrop;
@@ -55,7 +55,7 @@ MismatchAction ReadViolationAction(TokenStream& tokens) {
 }
 
 MismatchAction ReadMismatchAction(TokenStream& tokens) {
-  // Databricks's words after a key only tell its optimiser what to believe.
+  // Databricks's options after a key, such as RELY, only inform its optimiser, so all but NOT ENFORCED are skipped.
   bool is_enforced = true;
   while (true) {
     if (tokens.Accept({"NOT", "ENFORCED"})) {
@@ -84,7 +84,7 @@ std::string DefaultConstraintName(const ast::Rule& rule, size_t number) {
   return std::visit(names, rule.node);
 }
 
-/// Gives the constraint a name if it has none.
+/// Appends the constraint, with a default name if it has none. Throws if its name is already taken.
 void AppendConstraint(ast::Constraint constraint, std::vector<ast::Constraint>& constraints) {
   if (constraint.name.name.empty())
     constraint.name = {DefaultConstraintName(constraint.rule, constraints.size() + 1), constraint.rule.position};

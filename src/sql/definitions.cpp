@@ -39,7 +39,8 @@ void RejectContentOfShortcut(const ast::CreateTable& table) {
                .hint = "LOCATION makes a shortcut to a Delta table that exists, and that has its own."});
 }
 
-/// Fills in the columns, and gives the constraints as the properties in which Delta keeps them.
+/// Reads the list in parentheses. Adds its columns to `table`, and returns its CHECK constraints as the table
+/// properties in which Delta stores them.
 std::vector<ast::Property> ReadTableElements(TokenStream& tokens, ast::CreateTable& table) {
   std::vector<ast::Property> checks;
   tokens.Expect("(");
@@ -167,7 +168,7 @@ StatementNode ReadCreate(TokenStream& tokens) {
   if (tokens.At("FUNCTION")) return ReadCreateFunction(tokens, or_replace, is_private);
   // INCREMENTAL is the oldest word for STREAMING.
   const bool is_streaming = tokens.At("STREAMING") || tokens.Accept("INCREMENTAL");
-  // A pipeline declares its views anew each time that it runs.
+  // A Databricks pipeline declares its views again on each run, so a LIVE VIEW is temporary and replaces an older one.
   if (tokens.Accept({"LIVE", "VIEW"}) || tokens.Accept({"STREAMING", "LIVE", "VIEW"}) ||
       tokens.Accept({"STREAMING", "VIEW"}))
     return ReadCreateView(tokens, true, true);

@@ -30,7 +30,7 @@ struct QualifiedName {
   Position position;
 };
 
-/// One pair of TBLPROPERTIES, however it was spelled. The keys of one list are distinct.
+/// One key and value of TBLPROPERTIES, without any quotes. The keys of one list are distinct.
 struct Property {
   std::string key;
   std::string value;
@@ -50,9 +50,9 @@ struct TimestampLiteral {
   TypeId type = TypeId::kTimestamp;
 };
 
-/// `a`, `t.a` or `t.a.field`; which part is the column is for the binder to find. `current_date` and its like without
-/// parentheses come as this too, since a column may have that name. So do the parameter markers, as one
-/// part such as `:name` or, for the first question mark, `?1`.
+/// `a`, `t.a` or `t.a.field`. The binder decides which part is the column. A function without parentheses, such as
+/// `current_date`, is also parsed as a ColumnReference, since a column may have that name. So is a parameter marker,
+/// with a single part such as `:name`, or `?1` for the first question mark.
 struct ColumnReference {
   std::vector<std::string> parts;
 };
@@ -61,8 +61,8 @@ struct ColumnReference {
 struct Star {
   std::vector<std::string> qualifier;
   std::vector<QualifiedName> except;
-  /// For pipe syntax: an Alias that takes the place of the column of its name, or the number of the only column to
-  /// keep.
+  /// Pipe syntax sets these two. For `|> SET`, `replacement` is an Alias that replaces the column of the same name. For
+  /// `|> AGGREGATE ... GROUP BY 2`, `only` is the position, from 1, of the one column that the star stands for.
   ExpressionPtr replacement;
   std::optional<int64_t> only;
 };
@@ -77,7 +77,7 @@ enum class FrameEdge { kUnboundedPreceding, kPreceding, kCurrentRow, kFollowing,
 
 struct FrameBound {
   FrameEdge edge = FrameEdge::kCurrentRow;
-  ExpressionPtr offset;  // For kPreceding and kFollowing.
+  ExpressionPtr offset;  // Null unless `edge` is kPreceding or kFollowing.
 };
 
 struct WindowFrame {
@@ -172,7 +172,8 @@ struct Subquery {
   SubqueryKind kind = SubqueryKind::kScalar;
   QueryPtr query;
   std::vector<ExpressionPtr> operands;  // The left side of IN: several for `(a, b) IN (SELECT ...)`.
-  /// The same for two that are written alike, so that one can be grouped by. Empty if that is not known.
+  /// The subquery's tokens, joined by spaces, by which the binder matches a GROUP BY key with an item of the select
+  /// list. Empty if the subquery is too long to compare, or has a question mark.
   std::string spelling;
 };
 
@@ -180,7 +181,7 @@ struct Expression {
   std::variant<Literal, TimestampLiteral, ColumnReference, Star, Call, Alias, Cast, Case, Subscript, FieldAccess,
                Lambda, Subquery>
       node;
-  Position position;  // All of its text.
+  Position position;  // Covers the whole text of the expression.
 };
 
 }  // namespace mlv::ast

@@ -18,7 +18,7 @@ enum class FlowKind : uint8_t {
   kSnapshots,     // AUTO CDC FROM SNAPSHOT
 };
 
-/// `a, b` or `* EXCEPT (a, b)`. By default it chooses all columns.
+/// A choice of columns, written `a, b` or `* EXCEPT (a, b)`. The default value chooses all columns.
 struct ColumnChoice {
   bool is_except = true;
   std::vector<Identifier> columns;
@@ -27,27 +27,27 @@ struct ColumnChoice {
 struct Flow {
   FlowKind kind = FlowKind::kAppend;
   bool is_once = false;
-  /// The source of AUTO CDC comes as `SELECT * FROM STREAM(source)`.
+  /// The query that gives the flow's rows. The source of AUTO CDC is parsed as `SELECT * FROM STREAM(source)`.
   QueryPtr query;
   /// The condition of REPLACE WHERE.
   ExpressionPtr replaced;
 
   std::vector<Identifier> keys;
-  /// Null for snapshots that are ordered by their versions.
+  /// The expression of SEQUENCE BY. Null if there is none, as for snapshots that are ordered by their versions.
   ExpressionPtr sequence;
   ExpressionPtr is_delete;
   ExpressionPtr is_truncate;
   ColumnChoice columns;
   bool is_type_2 = false;
   ColumnChoice tracked;
-  /// Set by IGNORE NULL UPDATES.
+  /// The columns of IGNORE NULL UPDATES, if the flow has that clause.
   std::optional<ColumnChoice> ignored_nulls;
 
   /// The query of WITH VERSION, or null.
   QueryPtr next_version;
   bool ignores_missing_keys = false;
 
-  /// The text after INSERT or AUTO CDC, ONCE and the target. It can be parsed again by sql::ParseFlow.
+  /// Where the flow's body is: the text after INSERT or AUTO CDC, ONCE and the target. sql::ParseFlow parses it again.
   Position body;
 
   bool is_auto_cdc() const { return kind == FlowKind::kChanges || kind == FlowKind::kSnapshots; }

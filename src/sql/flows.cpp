@@ -13,14 +13,14 @@ ast::ColumnChoice ReadColumnChoice(TokenStream& tokens) {
   return {.is_except = false, .columns = tokens.At("(") ? tokens.TakeColumnNames() : tokens.List(read)};
 }
 
-/// From after SEQUENCE BY. Several expressions order as a struct of them does.
+/// Reads the expressions after SEQUENCE BY. Several are combined into a struct, which compares them in order.
 ast::ExpressionPtr ReadSequence(TokenStream& tokens) {
   const size_t start = tokens.offset();
   std::vector<ast::ExpressionPtr> parts = tokens.List(ReadExpression);
   return parts.size() == 1 ? parts[0] : MakeCall("struct", std::move(parts), tokens.Since(start));
 }
 
-/// A table that is named without STREAM is read as one all the same.
+/// Reads the source of AUTO CDC. A table is read as a stream even if it is named without STREAM.
 ast::QueryPtr ReadSourceOfEvents(TokenStream& tokens) {
   ast::RelationPtr source = ReadUnaliasedRelation(tokens);
   if (const auto* table = std::get_if<ast::TableReference>(&source->node);
@@ -76,7 +76,7 @@ bool AcceptAutoCdc(TokenStream& tokens) {
   return tokens.Accept({"AUTO", "CDC"}) || tokens.Accept({"APPLY", "CHANGES"});
 }
 
-/// From after INSERT or AUTO CDC.
+/// Reads the rest of CREATE FLOW or APPLY CHANGES, starting after INSERT or AUTO CDC.
 void ReadTargetAndBody(TokenStream& tokens, bool is_auto_cdc, ast::CreateFlow& statement) {
   bool is_once = tokens.Accept("ONCE");
   tokens.Expect("INTO");
@@ -88,7 +88,7 @@ void ReadTargetAndBody(TokenStream& tokens, bool is_auto_cdc, ast::CreateFlow& s
   statement.flow.is_once = is_once;
 }
 
-/// The last part of the name of the table or folder that the events come from.
+/// Returns the unqualified name of the flow's source table, or the path of its files, or else "query".
 std::string NameOfSource(const ast::Flow& flow) {
   const auto* select = std::get_if<ast::Select>(&flow.query->body);
   if (select == nullptr || !select->from) return "query";

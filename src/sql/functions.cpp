@@ -46,7 +46,8 @@ void ReadCharacteristics(TokenStream& tokens, ast::Function& function) {
   }
 }
 
-/// A query that only names a value is that value, and so can also stand within a lambda.
+/// Turns a function's query into an expression. `SELECT x` without other clauses becomes just `x`, because a subquery
+/// could not be called within a lambda.
 ast::ExpressionPtr ValueOfQuery(const ast::QueryPtr& query) {
   const auto* select = std::get_if<ast::Select>(&query->body);
   if (select != nullptr && select->items.size() == 1 && !select->from && !select->where && !select->group_by &&

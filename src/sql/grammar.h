@@ -20,13 +20,13 @@ ast::ExpressionPtr MakeCall(std::string name, std::vector<ast::ExpressionPtr> ar
 ast::ExpressionPtr MakeString(std::string text, Position position);
 ast::RelationPtr MakeRelation(decltype(ast::Relation::node) node, Position position);
 ast::QueryPtr MakeQuery(ast::Query query, Position position);
-/// `SELECT * FROM relation`.
+/// Builds `SELECT * FROM relation`.
 ast::Select SelectAllFrom(ast::RelationPtr relation);
-/// The fields of `(a, b)`, or else the expression alone.
+/// Returns the fields of a row such as `(a, b)`. Any other expression is a row with one field.
 std::vector<ast::ExpressionPtr> RowFields(const ast::ExpressionPtr& row);
 
 // parser.cpp
-/// `what` should have ended, such as "query".
+/// Throws a syntax error if any token is left. `what` names the construct that should have ended, such as "query".
 void ExpectEnd(const TokenStream& tokens, std::string_view what);
 
 // lookahead.cpp
@@ -38,27 +38,27 @@ bool StartsClause(const TokenStream& tokens);
 bool FollowsOperand(const Token& token);
 
 // types.cpp
-/// CHAR and VARCHAR are STRING here, as in a cast.
+/// Reads a type as a cast does: CHAR(n) and VARCHAR(n) become STRING.
 DataType ReadDataType(TokenStream& tokens);
-/// The type of a table's column, which keeps their lengths.
+/// Reads the type of a table's column, keeping CHAR(n) and VARCHAR(n).
 DataType ReadDeclaredType(TokenStream& tokens);
 Field ReadField(TokenStream& tokens);
 
 // literals.cpp and intervals.cpp
 ast::ExpressionPtr TryReadLiteral(TokenStream& tokens);
 ast::ExpressionPtr TryReadInterval(TokenStream& tokens);
-/// `DAY` or `DAY TO SECOND`.
+/// Reads the units of an interval type, such as `DAY` or `DAY TO SECOND`.
 DataType ReadIntervalType(TokenStream& tokens);
 [[noreturn]] void ThrowInvalidLiteral(std::string message, Position position, std::string hint = {});
 
 // operators.cpp
 ast::ExpressionPtr ReadExpression(TokenStream& tokens);
 ast::Subquery ReadSubqueryOfKind(TokenStream& tokens, ast::SubqueryKind kind);
-/// An expression that stops before AND, OR, IN, LIKE, BETWEEN and IS.
+/// Reads an expression that stops before AND, OR, IN, LIKE, BETWEEN and IS.
 ast::ExpressionPtr ReadValueExpression(TokenStream& tokens);
-/// An expression whose position covers any parentheses around it, so that its text can be stored.
+/// Reads an expression whose position covers any parentheses around it, so that its text can be stored.
 ast::ExpressionPtr ReadStoredExpression(TokenStream& tokens);
-/// An expression with an optional alias.
+/// Reads an expression with an optional alias.
 ast::ExpressionPtr ReadNamedExpression(TokenStream& tokens);
 std::optional<ast::Identifier> TryReadColumnAlias(TokenStream& tokens);
 
@@ -66,7 +66,7 @@ std::optional<ast::Identifier> TryReadColumnAlias(TokenStream& tokens);
 ast::ExpressionPtr ReadOperand(TokenStream& tokens);
 
 // calls.cpp
-/// From the `(` after a function's name, which began at `start`.
+/// Reads a call, starting at the `(` after the function's name. `start` is the offset of that name.
 ast::ExpressionPtr ReadCall(TokenStream& tokens, std::string name, size_t start);
 
 // windows.cpp
@@ -74,11 +74,11 @@ ast::SortItem ReadSortItem(TokenStream& tokens);
 ast::WindowSpecification ReadWindow(TokenStream& tokens);
 
 // grouping.cpp
-/// From after GROUP BY.
+/// Reads the keys and grouping sets that follow GROUP BY.
 ast::GroupBy ReadGroupBy(TokenStream& tokens);
 
 // relations.cpp
-/// From after FROM.
+/// Reads the tables, joins, lateral views and pivots that follow FROM.
 ast::RelationPtr ReadFrom(TokenStream& tokens);
 ast::RelationPtr ReadUnaliasedRelation(TokenStream& tokens);
 ast::RelationPtr ReadRelationOperand(TokenStream& tokens);
@@ -88,19 +88,19 @@ std::optional<ast::Identifier> TryReadTableAlias(TokenStream& tokens);
 ast::RelationPtr ReadAliasOf(TokenStream& tokens, ast::RelationPtr input);
 void ReadTimeTravel(TokenStream& tokens, ast::TableReference& table);
 
-/// Null unless a join starts here. A comma counts as one.
+/// Reads one join of `left` with the relation that follows. A comma counts as a join.
 ast::RelationPtr TryReadJoin(TokenStream& tokens, const ast::RelationPtr& left);
 
 // pipes.cpp
-/// From the first `|>` after a query.
+/// Reads the steps of a pipe, starting at the `|>` after the query `first`, which began at the offset `start`.
 ast::Query ReadPipe(TokenStream& tokens, ast::Query first, size_t start);
 /// Wraps `input` in the TABLESAMPLE that follows, if one does.
 ast::RelationPtr ReadSampleOf(TokenStream& tokens, ast::RelationPtr input);
 
 // streams.cpp
-/// `STREAM source`, with its options.
+/// Reads `STREAM source` with its options.
 ast::RelationPtr TryReadStream(TokenStream& tokens);
-/// `read_files(...)` and its other spellings.
+/// Reads `read_files(...)` or one of its other spellings; see ast::FileRead.
 std::optional<ast::FileRead> TryReadFiles(TokenStream& tokens);
 
 // pivots.cpp
@@ -108,86 +108,89 @@ ast::RelationPtr TryReadPivotOrUnpivot(TokenStream& tokens, const ast::RelationP
 
 // queries.cpp
 ast::QueryPtr ReadQuery(TokenStream& tokens);
-/// From the word FUNCTION on.
-ast::QueryPtr ReadFunction(TokenStream& tokens);
-ast::CreateView ReadCreateFunction(TokenStream& tokens, bool or_replace, bool is_temporary);
 ast::QueryPtr ReadQueryInParentheses(TokenStream& tokens);
-/// A query with only its WITH clause, which may be absent, filled in.
+/// Reads an optional WITH clause, and returns a query in which only that clause is filled in.
 ast::Query ReadWith(TokenStream& tokens);
 ast::QueryPtr ReadQueryAfterWith(TokenStream& tokens, ast::Query with, size_t start);
-/// From after SELECT. `from` is given where the query began with FROM.
+/// Reads what follows SELECT. `from` is null unless the query began with its FROM clause.
 ast::Query ReadSelect(TokenStream& tokens, ast::RelationPtr from);
 ast::Query ReadQueryPrimary(TokenStream& tokens);
-/// ORDER BY and its kin, LIMIT and OFFSET.
+/// Reads the ordering clauses, WINDOW, LIMIT and OFFSET into `query`.
 void ReadQueryTail(TokenStream& tokens, ast::Query& query);
-/// From VALUES, without an alias.
+/// Reads the keyword VALUES and its rows, but not an alias after them.
 ast::QueryPtr ReadValues(TokenStream& tokens);
+
+// functions.cpp
+/// Reads the definition of a function, starting at the keyword FUNCTION.
+ast::QueryPtr ReadFunction(TokenStream& tokens);
+ast::CreateView ReadCreateFunction(TokenStream& tokens, bool or_replace, bool is_temporary);
 
 // table_clauses.cpp
 std::optional<ast::ObjectKind> TryReadObjectKind(TokenStream& tokens);
 ast::ColumnDefinition ReadColumnDefinition(TokenStream& tokens);
-/// The text of the expression that comes next.
+/// Reads an expression with `read`, and returns its text as written.
 std::string ReadExpressionText(TokenStream& tokens, ast::ExpressionPtr (*read)(TokenStream&));
 std::string ReadPropertyKey(TokenStream& tokens);
 std::vector<ast::Property> ReadProperties(TokenStream& tokens);
-/// Partition columns that are declared with a type are added to `columns`, where that is given.
+/// Reads the clauses of a table if `columns` is given, or else of a view. Only a table may have LOCATION, or partition
+/// columns that are declared with a type, which are added to `columns`.
 ast::TableClauses ReadTableClauses(TokenStream& tokens, std::vector<ast::ColumnDefinition>* columns = nullptr);
 
 // constraints.cpp
 bool StartsConstraint(const TokenStream& tokens);
-/// From after DROP LIMIT.
+/// Reads a limit such as `5 PERCENT` or `100 ROWS`.
 ast::DropLimitRule ReadDropLimitRule(TokenStream& tokens);
 ast::Rule ReadRule(TokenStream& tokens);
-/// After a column's type: adds its PRIMARY KEY or REFERENCES to the view's, if one comes next.
+/// Reads a PRIMARY KEY or REFERENCES that follows the type of `column`, and appends it to `constraints`.
 bool TryReadKeyOfColumn(TokenStream& tokens, const ast::Identifier& column, std::vector<ast::Constraint>& constraints);
-/// Adds one to the view's.
+/// Reads one constraint, and appends it to `constraints`.
 void ReadConstraint(TokenStream& tokens, std::vector<ast::Constraint>& constraints);
 ast::AlterViewConstraints ReadConstraintChanges(TokenStream& tokens, const ast::QualifiedName& view);
 
 // automation.cpp
 Trigger ReadTrigger(TokenStream& tokens);
-/// From after CREATE [OR REPLACE].
+/// Reads a schedule, task or webhook, starting after CREATE [OR REPLACE].
 std::optional<StatementNode> TryReadCreateAutomation(TokenStream& tokens, bool or_replace);
 std::optional<ast::AutomationKind> TryReadAutomationKind(TokenStream& tokens);
 std::optional<ast::ScheduleClause> TryReadScheduleClause(TokenStream& tokens);
-/// From after ALTER SCHEDULE.
+/// Reads what follows ALTER SCHEDULE.
 ast::AlterSchedule ReadAlterSchedule(TokenStream& tokens);
 
 // lake_views.cpp
-/// From after MATERIALIZED LAKE VIEW or STREAMING TABLE. `view` has what the words before have said.
+/// Reads what follows MATERIALIZED LAKE VIEW or STREAMING TABLE. `view` holds the flags that the earlier keywords set.
 ast::CreateLakeView ReadCreateLakeView(TokenStream& tokens, ast::CreateLakeView view);
-/// From after FROZEN.
+/// Reads the `WHERE (condition)` that follows FROZEN.
 ast::ExpressionPtr ReadFrozenCondition(TokenStream& tokens);
 
 // flows.cpp
-/// From after CREATE FLOW.
+/// Reads what follows CREATE FLOW.
 ast::CreateFlow ReadCreateFlow(TokenStream& tokens);
-/// From after APPLY.
+/// Reads APPLY CHANGES or AUTO CDC as a statement, starting after its first keyword.
 StatementNode ReadApplyChanges(TokenStream& tokens);
-/// From after the FLOW in the statement of a streaming table.
+/// Reads what follows the keyword FLOW in the statement of a streaming table.
 ast::Flow ReadInlineFlow(TokenStream& tokens);
-/// These two read a flow's body.
+/// These read the body of an INSERT flow and of an AUTO CDC flow; see ast::Flow::body.
 ast::Flow ReadInsertFlow(TokenStream& tokens);
 ast::Flow ReadChangeFlow(TokenStream& tokens);
-/// From after the name in ALTER MATERIALIZED LAKE VIEW.
+/// Reads an action on a view's history, starting after the name in ALTER MATERIALIZED LAKE VIEW.
 std::optional<StatementNode> TryReadAlterHistory(TokenStream& tokens, const ast::QualifiedName& name);
 
-// Statements, each from after its first keyword.
+// The rules for statements follow. Each starts after the statement's first keyword.
 // definitions.cpp
 bool ReadIfNotExists(TokenStream& tokens);
 StatementNode ReadCreate(TokenStream& tokens);
 StatementNode ReadDrop(TokenStream& tokens);
 StatementNode ReadAlter(TokenStream& tokens);
 // table_changes.cpp
-/// From after the name in ALTER TABLE.
+/// Reads a change to columns, constraints or clustering, starting after the name in ALTER TABLE.
 std::optional<StatementNode> TryReadTableChange(TokenStream& tokens, const ast::QualifiedName& table);
-/// From after CONSTRAINT.
+/// Reads the `name CHECK (condition)` that follows CONSTRAINT.
 ast::TableCheck ReadTableCheck(TokenStream& tokens);
 StatementNode ReadComment(TokenStream& tokens);
 
 // variables.cpp
 StatementNode ReadDeclare(TokenStream& tokens);
-/// From after SET VARIABLE.
+/// Reads the assignments that follow SET VARIABLE.
 StatementNode ReadSetVariables(TokenStream& tokens);
 StatementNode ReadExecute(TokenStream& tokens);
 

@@ -46,7 +46,7 @@ class GroupByReader {
     return keys_.size() - 1;
   }
 
-  // `a`, `(a, b)` or `()`.
+  // Reads one grouping set: `a`, `(a, b)` or `()`.
   KeySet ReadSet() {
     if (tokens_.Accept({"(", ")"})) return {};
     const bool is_list =

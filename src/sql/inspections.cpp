@@ -43,7 +43,7 @@ ast::ShowCreate ReadShowCreate(TokenStream& tokens) {
   return {*kind, tokens.TakeQualifiedName("a name")};
 }
 
-// `DESCRIBE history` describes a table of that name.
+// Accepts one of the keywords only if a name follows, since `DESCRIBE history` describes a table called history.
 bool AcceptBeforeName(TokenStream& tokens, std::initializer_list<std::string_view> keywords) {
   return tokens.Peek(1).IsName() && tokens.AcceptAny(keywords);
 }

@@ -16,7 +16,7 @@ struct UnitSpelling {
   int64_t size;  // In months or microseconds.
 };
 
-// The units that a type can name come first.
+// The first kTypeUnitCount spellings are the units that an interval type can name.
 constexpr size_t kTypeUnitCount = 6;
 constexpr auto kUnitSpellings = std::to_array<UnitSpelling>({
     {"YEAR", IntervalUnit::kYear, 12},
@@ -103,7 +103,7 @@ bool StartsIntervalPart(const TokenStream& tokens, size_t ahead) {
 ast::Literal ReadUnitToUnit(TokenStream& tokens, bool negative, const Token& value) {
   const DataType type = ReadIntervalType(tokens);
   std::string text = Unquote(value);
-  // The least interval has no opposite, so the sign must be read with the digits.
+  // The most negative interval overflows if it is read as positive, so the sign is parsed together with the digits.
   if (negative && !text.empty() && IsDigit(text[0])) {
     text.insert(0, "-");
     negative = false;
@@ -133,7 +133,7 @@ ast::Literal ReadIntervalParts(TokenStream& tokens) {
   return sum.Finish(tokens.Since(start));
 }
 
-// INTERVAL '1 day 2 hours'
+// Parses the string of `INTERVAL '1 day 2 hours'`.
 ast::Literal IntervalFromString(const Token& token) {
   std::string text = ToLower(Unquote(token));
   std::ranges::replace_if(text, [](char byte) { return byte >= '\t' && byte <= '\r'; }, ' ');

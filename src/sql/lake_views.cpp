@@ -8,7 +8,7 @@
 namespace mlv::sql {
 namespace {
 
-// The columns that a view of files declares are those of the files, and its USING clause comes after them.
+// Looks ahead for USING ONELAKE_FILES. That clause follows the column list, but decides how the list is read.
 bool ReadsFiles(const TokenStream& tokens) {
   for (size_t ahead = 0; tokens.Peek(ahead).kind != TokenKind::kEnd; ++ahead) {
     if (tokens.Peek(ahead).Is("USING") && tokens.Peek(ahead + 1).Is("ONELAKE_FILES")) return true;
@@ -61,7 +61,8 @@ void ReadViewElement(TokenStream& tokens, ast::CreateLakeView& view) {
   }
 }
 
-/// A list in which each column has just a comment describes some of the query's columns, and declares none.
+/// Clears the declared columns if each has only a comment. Such a list describes some of the query's columns and
+/// declares none. A view of files keeps its declared columns in `files` instead.
 void DropMereDescriptions(ast::CreateLakeView& view) {
   const auto is_bare = [](const ast::DeclaredColumn& column) {
     return column.type.Is(TypeId::kNull) && column.nullable;

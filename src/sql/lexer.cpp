@@ -23,7 +23,7 @@ constexpr auto kWideBlanks = std::to_array<std::string_view>(
 constexpr auto kLongSymbols = std::to_array<std::string_view>(
     {"<=>", "<=", "<>", "<<", ">=", "==", "!=", "!<", "!>", "||", "|>", "::", "->", "=>"});
 
-// This comment parts the cells of a Databricks notebook, whose last statements need no semicolon.
+// This comment separates the cells of a Databricks notebook. The last statement of a cell needs no semicolon.
 constexpr std::string_view kCellMark = "-- COMMAND ----------";
 
 }  // namespace

@@ -12,13 +12,13 @@ namespace mlv::sql {
 
 enum class TokenKind : uint8_t { kEnd, kWord, kQuotedName, kString, kNumber, kSymbol };
 
-/// Keywords are words like any other, since Spark lets nearly all of them be names.
+/// One token of SQL text. A keyword has the kind kWord like any name, since Spark lets nearly every keyword be a name.
 struct Token {
   TokenKind kind = TokenKind::kEnd;
   std::string_view text;  // As written, quotes included.
   size_t offset = 0;
 
-  /// Whether this is a symbol, or a keyword in any letter case. `spelling` is in upper case.
+  /// Whether the token is this symbol, or this keyword in any letter case. `spelling` must be in upper case.
   bool Is(std::string_view spelling) const;
   bool IsAny(std::initializer_list<std::string_view> spellings) const;
   bool IsName() const { return kind == TokenKind::kWord || kind == TokenKind::kQuotedName; }
@@ -26,14 +26,15 @@ struct Token {
   Position position() const { return {offset, text.size()}; }
 };
 
-/// Splits text into tokens, passing over blanks, comments and hints. A character that means nothing in SQL is a symbol,
-/// for the parser to refuse. `>>` comes as two tokens, because it may close two types. The
-/// mark between two cells of a Databricks notebook comes as a semicolon.
+/// Splits text into tokens, skipping white space, comments and hints. A character that means nothing in SQL becomes a
+/// symbol, for the parser to refuse. `>>` is two tokens, because it may close two nested types. The separator between
+/// two cells of a Databricks notebook becomes a semicolon.
 class Lexer {
  public:
   Lexer(std::string_view text, size_t offset) : text_(text), offset_(offset) {}
 
-  /// Throws kSyntax for a quote or comment that is never closed.
+  /// Returns the next token, or a kEnd token after the last. Throws kSyntax for a quote or comment that is never
+  /// closed.
   Token Next();
 
  private:
@@ -54,7 +55,7 @@ class Lexer {
   size_t offset_;
 };
 
-/// The text that a string token stands for, or the name that a word or quoted name does.
+/// Returns a string's value or a quoted name without its quotes and escapes. Any other token is returned as written.
 std::string Unquote(const Token& token);
 
 [[noreturn]] void ThrowSyntax(std::string message, Position position, std::string hint = {});

@@ -60,7 +60,7 @@ ast::ExpressionPtr ReadParenthesized(TokenStream& tokens) {
   return items[0];
 }
 
-// From after the `*`.
+// Reads the optional EXCEPT list of a star. The `*` has already been taken.
 ast::ExpressionPtr ReadStar(TokenStream& tokens, std::vector<std::string> qualifier, size_t start) {
   ast::Star star{.qualifier = std::move(qualifier)};
   if (tokens.At({"EXCEPT", "("}) && !StartsQuery(tokens, 2)) {
@@ -81,7 +81,8 @@ ast::ExpressionPtr ReadColumnOrCall(TokenStream& tokens) {
   return MakeExpression(ast::ColumnReference{std::move(parts)}, tokens.Since(start));
 }
 
-// A keyword that stands where an expression is missing would otherwise pass for a column, and the error come later.
+// Throws for a keyword that stands where an expression is missing. Otherwise it would be read as a column's name, and
+// the error would point at a later token.
 void RejectMisplacedKeyword(const TokenStream& tokens) {
   const Token& next = tokens.Peek(1);
   if (FollowsOperand(next)) return;
@@ -105,7 +106,7 @@ std::string KeyInBrackets(const std::string& key) {
   return key.find('\'') == std::string::npos ? "['" + key + "']" : "[\"" + key + "\"]";
 }
 
-/// From after the colon. It gives the path as `variant_get` and `get_json_object` take it.
+/// Reads the path after the colon in `value:a.b[0]`, and returns it in the form that `variant_get` takes, "$.a.b[0]".
 ast::ExpressionPtr ReadPathAfterColon(TokenStream& tokens) {
   const size_t start = tokens.offset();
   std::string path = "$";
@@ -181,7 +182,7 @@ ast::Subquery ReadSubqueryOfKind(TokenStream& tokens, ast::SubqueryKind kind) {
   const size_t start = tokens.offset();
   ast::Subquery subquery{.kind = kind, .query = ReadQueryInParentheses(tokens)};
   const std::string_view text = tokens.TextSince(start);
-  // Each question mark may stand for another parameter.
+  // Two subqueries with question marks differ even if their texts match, since each mark is a parameter of its own.
   if (text.size() > kLongestCompared || text.find('?') != std::string_view::npos) return subquery;
   Lexer lexer(text, 0);
   for (Token token = lexer.Next(); token.kind != TokenKind::kEnd; token = lexer.Next())

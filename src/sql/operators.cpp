@@ -69,7 +69,7 @@ ast::ExpressionPtr ReadBinary(TokenStream& tokens, int lowest_precedence) {
   return left;
 }
 
-/// What stands to the left of IS, IN, BETWEEN or LIKE.
+/// The operand to the left of IS, IN, BETWEEN or LIKE, and whether NOT follows it.
 struct PredicateSubject {
   ast::ExpressionPtr operand;
   size_t start = 0;

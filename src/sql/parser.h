@@ -9,29 +9,30 @@
 #include "base/data_type.h"
 #include "sql/statement.h"
 
-// Spark SQL text to syntax trees. Trees do not refer to the text, and every Error thrown here is already located.
+// Parses Spark SQL text into syntax trees. A tree holds no reference to the text, and every Error thrown here already
+// has its line and column. Each Parse function requires the whole text to be one construct.
 namespace mlv::sql {
 
-/// Each of these reads the whole text as one thing. A query may end with semicolons.
+/// Parses a query, which may end with semicolons, or the stored text of a function.
 ast::QueryPtr ParseQuery(std::string_view text);
-/// Whether the stored query is a function's. ParseQuery takes those too.
+/// Whether the stored query of a plain view is the definition of a function; see ast::Function.
 bool IsFunctionText(std::string_view text);
-/// The name of the view that keeps the function.
+/// Returns the name of the plain view in which the function called `written` is stored.
 ast::QualifiedName NameOfFunction(ast::QualifiedName written);
-/// May give an ast::UnreadQuery.
+/// Parses like ParseQuery, except that a query in unsupported syntax gets an ast::UnreadQuery body instead of an error.
 ast::QueryPtr ParseViewQuery(std::string_view text);
 ast::ExpressionPtr ParseExpression(std::string_view text);
 ast::Rule ParseRule(std::string_view text);
-/// Reads the text of an ast::Flow's body.
+/// Parses the text that ast::Flow::body covers.
 ast::Flow ParseFlow(std::string_view body, bool is_auto_cdc);
-/// Such as "EVERY 15 MINUTES".
+/// Parses the trigger of a schedule, such as "EVERY 15 MINUTES".
 Trigger ParseTrigger(std::string_view text);
 DataType ParseDataType(std::string_view text);
-/// Keeps the lengths of CHAR and VARCHAR.
+/// Parses a column's type. Unlike ParseDataType, it keeps CHAR(n) and VARCHAR(n) instead of making them STRING.
 DataType ParseDeclaredType(std::string_view text);
-/// "a INT, b STRING NOT NULL", or "STRUCT<a: INT, b: STRING>".
+/// Parses a list of fields, written "a INT, b STRING NOT NULL" or "STRUCT<a: INT, b: STRING>".
 Schema ParseSchema(std::string_view text);
-/// "schema.table", with backticks where a part needs them.
+/// Parses a name such as "schema.table", whose parts may be in backticks.
 ast::QualifiedName ParseName(std::string_view text);
 
 /// Statements separated by semicolons, read one at a time, so that those before a faulty one can run.
@@ -41,9 +42,9 @@ class Script {
   /// The first statement starts at `offset`.
   explicit Script(std::string_view text, std::string origin = {}, size_t offset = 0);
 
-  /// The next statement that is not empty, or nothing at the end. Positions are offsets into the whole text.
+  /// Parses the next statement that is not empty, or returns nothing at the end. Positions count from the text's start.
   std::optional<ast::Statement> Next();
-  /// Where the next statement starts, also after one with a syntax error.
+  /// The offset at which the next statement starts. It also advances past a statement with a syntax error.
   size_t offset() const { return offset_; }
 
  private:
@@ -52,15 +53,15 @@ class Script {
   size_t offset_ = 0;
 };
 
-/// The parts of a script that each end with a semicolon, or with the script. Nothing is parsed, and a quote or comment
-/// that is never closed makes the rest one part.
+/// Splits a script after each semicolon token, without parsing it. If a quote or comment is never closed, the rest of
+/// the script is one part.
 std::vector<Position> SplitStatements(std::string_view text);
 
-/// Whether the SQL may give rows that spell the names of columns or fields, as to_json does.
+/// Whether the SQL may put the names of columns or fields into its result values, as to_json does.
 bool TurnsNamesIntoValues(std::string_view text);
 
-/// A text that is the same for two texts of SQL which differ only in comments, layout and letter case that does not
-/// matter. The case of the names that a query gives its columns is not kept.
+/// Normalises SQL, so that texts which differ only in comments, layout or insignificant letter case become equal. The
+/// case of column names and aliases counts as insignificant, unless `keeps_case` is set.
 std::string CanonicalSql(std::string_view text, bool keeps_case = false);
 
 /// Whether the last token is a semicolon and no quote or comment is open, so that a shell can run what was typed.

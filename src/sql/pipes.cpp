@@ -1,4 +1,4 @@
-// Pipe syntax and TABLESAMPLE, which are written here as queries within queries.
+// Pipe syntax and TABLESAMPLE, both of which the parser rewrites as nested queries.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -14,7 +14,7 @@ ast::ExpressionPtr MakeNumber(int64_t number, TypeId type, Position position) {
   return MakeExpression(ast::Literal{Value(number), type}, position);
 }
 
-/// Reads one operator of a pipe, and gives the rows after it.
+/// Reads one operator of a pipe, and returns the relation that applies the operator to `input`.
 class PipeStep {
  public:
   PipeStep(TokenStream& tokens, ast::RelationPtr input)
@@ -47,7 +47,7 @@ class PipeStep {
     return Derive(std::move(query), true);
   }
 
-  /// With a seed, a hash of each row decides, so the same rows are chosen each time.
+  /// Reads TABLESAMPLE. With REPEATABLE, a hash of the seed and the row decides, so every run chooses the same rows.
   ast::RelationPtr ReadSample() {
     constexpr int64_t kParts = int64_t{1} << 40U;
     tokens_.Expect("TABLESAMPLE");
@@ -79,7 +79,7 @@ class PipeStep {
         ast::DerivedTable{.query = MakeQuery(std::move(query), position()), .keeps_tables = keeps_tables}, position());
   }
 
-  /// `10 PERCENT` or `BUCKET 1 OUT OF 10`.
+  /// Reads `10 PERCENT` or `BUCKET 1 OUT OF 10` as a fraction from 0 to 1.
   std::optional<double> TryReadShare() {
     const size_t start = tokens_.offset();
     std::optional<double> share;
@@ -97,7 +97,7 @@ class PipeStep {
     return share;
   }
 
-  /// Each assignment sees those before it.
+  /// Reads the assignments of `|> SET`. Each becomes a SELECT of its own, so it sees the results of those before it.
   ast::RelationPtr ReadSet() {
     for (bool more = true; more; more = tokens_.Accept(",")) {
       const ast::Identifier column = tokens_.TakeName("a column name");
@@ -110,7 +110,7 @@ class PipeStep {
     return input_;
   }
 
-  /// A whole number is the position of one of the input's columns.
+  /// Reads a key of AGGREGATE's GROUP BY. An integer there is a position among the input's columns.
   static ast::ExpressionPtr ReadGroupingItem(TokenStream& tokens) {
     if (tokens.Peek().IsAny({"ROLLUP", "CUBE", "GROUPING", "ALL"}) && tokens.Peek(1).IsAny({"(", "SETS", "", "|>"}))
       ThrowUnsupported("ROLLUP, CUBE, GROUPING SETS or ALL after AGGREGATE", tokens.Peek().position());
@@ -120,7 +120,7 @@ class PipeStep {
     return MakeExpression(ast::Star{.only = literal->value.integer()}, item->position);
   }
 
-  /// The keys come before the aggregates.
+  /// Reads `|> AGGREGATE`, whose output has the grouping keys first and then the aggregates.
   ast::RelationPtr ReadAggregate() {
     ast::Select select{.from = input_, .group_by = ast::GroupBy{}};
     const auto aggregates =
@@ -153,7 +153,7 @@ class PipeStep {
 
 ast::Query ReadPipe(TokenStream& tokens, ast::Query first, size_t start) {
   const auto* select = std::get_if<ast::Select>(&first.body);
-  // After `FROM t` and `TABLE t`, whose star has no text of its own, the steps can name `t`.
+  // After a bare `FROM t` or `TABLE t`, the steps can still name `t`. There the star has the position of the table.
   const bool is_bare =
       select != nullptr && select->from && select->items[0]->position.offset == select->from->position.offset;
   ast::RelationPtr rows = MakeRelation(

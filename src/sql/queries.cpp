@@ -14,7 +14,7 @@ void ReadWindowClause(TokenStream& tokens, ast::Select& select) {
   for (ast::NamedWindow& window : tokens.List(ReadNamedWindow)) select.windows.push_back(std::move(window));
 }
 
-// T-SQL's `TOP (n)`, which people paste from Fabric's SQL endpoint.
+// Reads T-SQL's `TOP (n)`, which people paste from Fabric's SQL endpoint.
 ast::ExpressionPtr TryReadTop(TokenStream& tokens) {
   if (!tokens.At("TOP") || (!tokens.Peek(1).Is("(") && tokens.Peek(1).kind != TokenKind::kNumber)) return nullptr;
   tokens.Take();
@@ -61,7 +61,7 @@ std::optional<ast::SetOperator> TryReadSetOperator(TokenStream& tokens, bool int
   return std::nullopt;
 }
 
-// INTERSECT binds more tightly than UNION and EXCEPT.
+// Reads a chain of INTERSECT if `intersections` is set, or else of UNION and EXCEPT, which bind less tightly.
 ast::Query ReadSetOperations(TokenStream& tokens, bool intersections) {
   const auto read_input = [&] { return intersections ? ReadQueryPrimary(tokens) : ReadSetOperations(tokens, true); };
   const size_t start = tokens.offset();
@@ -102,7 +102,7 @@ ast::CommonTable ReadCommonTable(TokenStream& tokens) {
   tokens.Refuse({"MAX", "RECURSION"}, "MAX RECURSION LEVEL");
   tokens.Accept("AS");
   table.query = ReadQueryInParentheses(tokens);
-  // Each may read the one before it, and so deepen the plan.
+  // A common table may read the one before it, so each counts towards the height of the tree.
   Nesting::Grow(tokens);
   return table;
 }

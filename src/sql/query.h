@@ -17,7 +17,7 @@ namespace mlv::ast {
 struct Relation;
 using RelationPtr = std::shared_ptr<const Relation>;
 
-/// `STREAM` before a table or files, with which a flow reads each row once.
+/// Whether `STREAM` precedes a table, so that a flow reads each row once. kSkippingChanges adds `skipChangeCommits`.
 enum class Streaming : uint8_t { kNo, kYes, kSkippingChanges };
 
 struct TableReference {
@@ -27,7 +27,8 @@ struct TableReference {
   Streaming streaming = Streaming::kNo;
 };
 
-/// `read_files(...)`, `cloud_files(...)` or ``csv.`path` ``. The last two come as the first, with their own defaults.
+/// `read_files(...)`. `cloud_files(...)` and ``csv.`path` `` are parsed to the same node, with their own default
+/// options.
 struct FileRead {
   std::string path;
   /// The keys are in lower case, and have no prefix `cloudFiles.`.
@@ -37,11 +38,11 @@ struct FileRead {
   bool operator==(const FileRead&) const = default;
 };
 
-/// A query in FROM; `VALUES ...` there is one too.
+/// A query in FROM, including `VALUES ...`.
 struct DerivedTable {
   QueryPtr query;
   bool lateral = false;
-  /// For a step of pipe syntax, whose query is a SELECT: the tables in that SELECT's FROM can still be named after it.
+  /// Set for a step of pipe syntax, whose query is a SELECT, if later steps can still name the tables in its FROM.
   bool keeps_tables = false;
 };
 
@@ -57,7 +58,7 @@ struct AliasedRelation {
   std::vector<Identifier> columns;
 };
 
-/// A comma and CROSS JOIN are kInner.
+/// A comma and CROSS JOIN are both parsed as kInner without a condition.
 enum class JoinKind { kInner, kLeft, kRight, kFull, kSemi, kAnti };
 
 struct Join {
@@ -81,7 +82,7 @@ struct Pivot {
   RelationPtr input;
   std::vector<ExpressionPtr> aggregates;  // Each may be an Alias.
   std::vector<ExpressionPtr> columns;
-  std::vector<ExpressionPtr> values;  // Each may be an Alias; a call of struct for several columns.
+  std::vector<ExpressionPtr> values;  // Each may be an Alias. With several `columns`, each is a call of `struct`.
 };
 
 struct UnpivotGroup {
@@ -117,7 +118,7 @@ struct NamedWindow {
   WindowSpecification specification;
 };
 
-/// `TABLE t` is `SELECT * FROM t`.
+/// One SELECT without its ORDER BY and LIMIT, which Query holds. `TABLE t` is parsed as `SELECT * FROM t`.
 struct Select {
   bool distinct = false;
   std::vector<ExpressionPtr> items;
@@ -148,7 +149,8 @@ struct CommonTable {
   QueryPtr query;
 };
 
-/// In syntax that the parser refuses. Only a view on Spark can have one.
+/// The body of a query whose syntax the parser does not support. Only a view that runs on Spark can use such a query.
+/// `refusal` is the parser's error, and `tables` are the names found by scanning the tokens.
 struct UnreadQuery {
   std::shared_ptr<const Error> refusal;
   std::vector<QualifiedName> tables;
@@ -161,16 +163,16 @@ struct Parameter {
   ExpressionPtr default_value;
 };
 
-/// A function in SQL is kept as a plain view whose name ends in kFunctionSuffix, and whose query is the text of its
-/// statement from the word FUNCTION on. So it is stored, planned and followed as views are.
+/// A function written in SQL. It is stored as a plain view whose name ends in kFunctionSuffix, and whose query is the
+/// text of its statement from the word FUNCTION on. So storage, project plans and lineage treat it as any other view.
 struct Function {
-  /// As written, without the suffix.
+  /// The function's name as written, without kFunctionSuffix.
   QualifiedName name;
   std::vector<Parameter> parameters;
   std::optional<std::string> comment;
-  /// Null for a function that gives a table.
+  /// The expression of a scalar function. Null for a table function.
   ExpressionPtr value;
-  /// What RETURNS says, if it does.
+  /// The result that RETURNS declares, if any: `type` for a scalar function, and `columns` for a table function.
   std::optional<DataType> type;
   Schema columns;
 };
@@ -182,11 +184,11 @@ struct Query {
   bool recursive = false;
   /// A QueryPtr is a query in parentheses.
   std::variant<Select, Values, SetOperation, QueryPtr, UnreadQuery> body;
-  std::vector<SortItem> order_by;  // SORT BY and CLUSTER BY too. ORDER BY ALL is a ColumnReference to `all`.
-  ExpressionPtr limit;             // `TOP (n)` too.
+  std::vector<SortItem> order_by;  // Also holds SORT BY and CLUSTER BY. ORDER BY ALL is a ColumnReference to `all`.
+  ExpressionPtr limit;             // Also holds `TOP (n)`.
   ExpressionPtr offset;
   Position position;
-  /// Set if this is a function, whose body is then its query, or for a scalar one a SELECT of its value.
+  /// Set if the query defines a function. `body` is then a table function's query, or a SELECT of a scalar one's value.
   std::optional<Function> function;
 };
 

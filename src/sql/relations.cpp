@@ -7,7 +7,7 @@
 namespace mlv::sql {
 namespace {
 
-// Words that may follow a table, and so need AS or backticks to be its alias.
+// Whether the next word may follow a table as a keyword. To be the table's alias, such a word needs AS or backticks.
 bool ContinuesRelation(const TokenStream& tokens) {
   if (tokens.Peek().IsAny({"PIVOT", "UNPIVOT", "TABLESAMPLE"}))
     return tokens.Peek(1).IsAny({"(", "INCLUDE", "EXCLUDE"});
@@ -22,7 +22,7 @@ bool AtWatermark(const TokenStream& tokens) {
   return false;
 }
 
-// A watermark lets Spark forget old state, at the price of the rows that come later. Here no row is too late.
+// Skips a WATERMARK clause. It lets Spark discard old state and drop late rows, but LakeViews takes every late row.
 void SkipWatermark(TokenStream& tokens) {
   if (!AtWatermark(tokens)) return;
   tokens.Take();

@@ -28,25 +28,25 @@ struct ColumnDefinition {
   DataType type;
   bool nullable = true;
   std::optional<std::string> comment;
-  /// The texts of `DEFAULT expression` and `GENERATED ALWAYS AS (expression)`, or empty.
+  /// The text of the expression in `DEFAULT ...` and in `GENERATED ALWAYS AS (...)`. Empty if the clause is absent.
   std::string default_sql;
   std::string generated_sql;
   std::optional<Identity> identity;
 };
 
-/// What may follow the name of a new table or view, in any order.
+/// The clauses that may follow the name of a new table or view, in any order.
 struct TableClauses {
   std::vector<Identifier> partitioned_by;
   std::vector<Identifier> cluster_by;
   std::optional<std::string> comment;
   std::vector<Property> properties;
-  /// Makes a table a shortcut.
+  /// The path of LOCATION, which makes the table a shortcut to an existing Delta table.
   std::optional<std::string> location;
 };
 
 // Materialized lake views
 
-/// `CHECK (condition)`, on each row, or with aggregates on the whole view.
+/// `CHECK (condition)`. It tests each row, or the whole view if the condition has aggregates.
 struct CheckRule {
   ExpressionPtr condition;
 };
@@ -73,7 +73,7 @@ struct DropLimitRule {
 struct Rule {
   std::variant<CheckRule, UniqueRule, ForeignKeyRule, DropLimitRule> node;
   Position position;
-  /// Whether it follows a column's type, so that its text does not name the column.
+  /// Whether the rule was written after a column's type, in which case its text does not name the column.
   bool is_on_column = false;
 };
 
@@ -106,7 +106,7 @@ struct ColumnComment {
 /// A column in the list after a view's name.
 struct DeclaredColumn {
   Identifier name;
-  /// The type of NULL if none is given.
+  /// The declared type, or TypeId::kNull if the column has none.
   DataType type;
   bool nullable = true;
   /// `GENERATED ALWAYS AS (expression)` and `DEFAULT expression`, or null.
@@ -120,7 +120,7 @@ struct ScheduleClause {
   std::optional<std::string> time_zone;
 };
 
-/// A materialized view or a streaming table.
+/// The CREATE statement of a materialized view or a streaming table.
 struct CreateLakeView {
   QualifiedName name;
   bool or_replace = false;
@@ -130,7 +130,8 @@ struct CreateLakeView {
   std::vector<ColumnComment> column_comments;
   TableClauses clauses;
   std::optional<FileClause> files;
-  /// With `files` it is a SELECT without FROM, or null. A streaming table has none, since its queries are in flows.
+  /// The view's query. A view of files has a SELECT without FROM, or null. A streaming table has null, since its
+  /// queries are in its flows.
   QueryPtr query;
 
   std::vector<DeclaredColumn> columns;
@@ -138,10 +139,10 @@ struct CreateLakeView {
   ExpressionPtr frozen;
   std::optional<ScheduleClause> schedule;
   bool is_streaming = false;
-  /// The flow that stands in the statement of a streaming table.
+  /// The flow that is written inside a streaming table's own statement, after AS or FLOW.
   std::optional<Flow> flow;
   bool is_private = false;
-  /// Whether it is spelled as in Databricks's pipelines, where it may read temporary views.
+  /// Whether the statement uses the keywords of Databricks's pipelines. Such a view may read temporary views.
   bool is_of_pipeline = false;
 };
 
@@ -179,7 +180,7 @@ struct ForgetFiles {
 
   QualifiedName name;
   Scope scope = Scope::kMatching;
-  /// Empty unless the scope is kMatching.
+  /// The paths or patterns of the files to forget, if `scope` is kMatching.
   std::vector<std::string> patterns;
 };
 
@@ -204,7 +205,8 @@ struct DropSchema {
   bool purge = false;
 };
 
-/// Has columns, a query or a location. Columns declared with a type in PARTITIONED BY are at the end of `columns`.
+/// CREATE TABLE, which has columns, a query or a location. Columns that PARTITIONED BY declares with a type are at the
+/// end of `columns`.
 struct CreateTable {
   QualifiedName name;
   bool or_replace = false;
@@ -214,7 +216,7 @@ struct CreateTable {
   QueryPtr query;
 };
 
-/// Also CREATE FUNCTION; see Function.
+/// CREATE VIEW for a plain view, and also CREATE FUNCTION; see ast::Function.
 struct CreateView {
   QualifiedName name;
   bool or_replace = false;
@@ -224,7 +226,7 @@ struct CreateView {
   std::optional<std::string> comment;
   std::vector<Property> properties;
   QueryPtr query;
-  /// Only a pipeline's LIVE VIEW has these.
+  /// The `CONSTRAINT ... EXPECT` rules, which only a LIVE VIEW of a Databricks pipeline has.
   std::vector<Constraint> expectations;
 };
 
@@ -264,15 +266,15 @@ struct UnsetProperties {
   std::vector<std::string> keys;
 };
 
-// Changes to a table's definition. The name of a column may go on to a field of a struct.
+// Changes to a table's definition. A column's name may continue with dots to a field of a struct.
 
-/// `AFTER column`, or without a column `FIRST`.
+/// Where a column goes: `AFTER column`, or `FIRST` if `after` is empty.
 struct Placement {
   std::optional<Identifier> after;
 };
 
 struct AddedColumn : ColumnDefinition {
-  /// The struct that gets the field, if it is not a column.
+  /// The path of the struct that gets the new field. It has no parts if a top-level column is added.
   QualifiedName within;
   std::optional<Placement> placement;
 };
@@ -288,7 +290,8 @@ struct DropColumns {
   std::vector<QualifiedName> columns;
 };
 
-/// What is empty stays as it is. An empty text removes the comment or the default.
+/// A change to one column. An unset member leaves that property as it is. An empty `comment` or `default_sql` removes
+/// the comment or the default.
 struct ColumnChange {
   QualifiedName column;
   std::optional<Identifier> new_name;
@@ -371,7 +374,7 @@ struct Insert {
   ExpressionPtr replaced;
 };
 
-/// The column may be qualified by the table, and may go on to a field of a struct.
+/// `column = value` in UPDATE or MERGE. The column may be qualified by its table, and may continue to a struct's field.
 struct Assignment {
   QualifiedName column;
   ExpressionPtr value;
@@ -393,7 +396,7 @@ struct Delete {
 enum class MergeMatch { kMatched, kNotMatched, kNotMatchedBySource };
 enum class MergeAction { kUpdate, kDelete, kInsert };
 
-/// `INSERT (a, b) VALUES (x, y)` is the assignments a = x and b = y.
+/// One WHEN clause of MERGE. `INSERT (a, b) VALUES (x, y)` is parsed as the assignments a = x and b = y.
 struct MergeClause {
   MergeMatch match = MergeMatch::kMatched;
   ExpressionPtr condition;
@@ -437,11 +440,11 @@ struct DeclareVariable {
   std::vector<QualifiedName> names;
   bool or_replace = false;
   std::optional<DataType> type;
-  /// May be null if there is a type.
+  /// The variable's initial value. It may be null if `type` is set.
   ExpressionPtr value;
 };
 
-/// The variables take the values in the query's one row, or NULL if it has none.
+/// SET VARIABLE. The variables take the values of the query's single row, or NULL if it has no row.
 struct SetVariables {
   std::vector<QualifiedName> names;
   QueryPtr query;
@@ -455,11 +458,11 @@ struct DropVariable {
 struct ExecuteImmediate {
   ExpressionPtr text;
   std::vector<QualifiedName> into;
-  /// An Alias gives its value to the marker of that name.
+  /// The values after USING. An Alias gives its value to the parameter marker of that name.
   std::vector<ExpressionPtr> arguments;
 };
 
-// Looking at the lake. A pattern is Spark's: `*` stands for any text, and `|` separates alternatives.
+// SHOW and DESCRIBE. A pattern is Spark's: `*` stands for any text, and `|` separates alternatives.
 
 struct ShowSchemas {
   std::optional<QualifiedName> lake;
@@ -507,7 +510,7 @@ struct ShowCreate {
 
 struct DescribeTable {
   QualifiedName table;
-  bool extended = false;  // FORMATTED too.
+  bool extended = false;  // Set by EXTENDED or FORMATTED.
 };
 
 struct DescribeHistory {
@@ -542,12 +545,12 @@ struct Vacuum {
   bool dry_run = false;
 };
 
-/// ANALYZE TABLE or REFRESH TABLE, which tools send for Spark's statistics and caches.
+/// ANALYZE TABLE or REFRESH TABLE. Tools send these to update Spark's statistics and caches, and here they do nothing.
 struct NeedlessUpkeep {
   QualifiedName table;
 };
 
-/// Has either a version or a timestamp.
+/// RESTORE TABLE. Exactly one of `version` and `timestamp` is set.
 struct Restore {
   QualifiedName table;
   ExpressionPtr version;
@@ -572,7 +575,7 @@ struct Statement {
                AddConstraint, DropConstraint, SetComment, SetClustering, DeclareVariable, SetVariables, DropVariable,
                ExecuteImmediate, AlterViewConstraints, NeedlessUpkeep, Trace>
       node;
-  Position position;  // All of its text, without the semicolon.
+  Position position;  // Covers the whole text of the statement, without its semicolon.
 };
 
 }  // namespace mlv::ast

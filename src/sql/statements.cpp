@@ -1,4 +1,4 @@
-// The choice among statements, and the short ones: those of the session and of upkeep.
+// Chooses a statement's rule by its first keyword, and reads the short statements about the session and upkeep.
 
 #include <array>
 
@@ -39,8 +39,8 @@ StatementNode ReadUse(TokenStream& tokens) {
   return ast::Use{tokens.TakeQualifiedName("a schema name")};
 }
 
-// Keys and values of settings are free text, such as `Europe/Paris`, unless they are quoted as a whole. A value
-// loses only backticks.
+// Reads the key or the value of SET, which is free text such as `Europe/Paris`. A key that is one quoted token loses
+// its quotes. A value loses backticks, but keeps the quotes of a string.
 std::string ReadSettingText(TokenStream& tokens, bool is_key) {
   const Token& first = tokens.Peek();
   while (!tokens.AtEnd() && !(is_key && tokens.At("="))) tokens.Take();
@@ -101,7 +101,7 @@ StatementNode ReadVacuum(TokenStream& tokens) {
 
 StatementNode ReadTrace(TokenStream& tokens) {
   ast::Trace trace;
-  // These words are not reserved, so before WHERE or a point they are the name.
+  // These words are not reserved, so directly before WHERE or a dot they are part of the name.
   for (const auto& [word, kind] :
        {std::pair("REJECTED", ast::TraceKind::kRejected), std::pair("FORWARD", ast::TraceKind::kForward),
         std::pair("HISTORY", ast::TraceKind::kHistory)}) {

@@ -7,7 +7,7 @@
 namespace mlv::sql {
 namespace {
 
-/// A literal, or strings that are joined by `||` or concat.
+/// Returns the text of a literal, or of literals that are joined by `||` or concat. Throws for any other expression.
 std::string TextOfConstant(const ast::Expression& expression) {
   if (const auto* literal = std::get_if<ast::Literal>(&expression.node);
       literal != nullptr && !literal->value.is_null()) {
@@ -34,7 +34,7 @@ void AddFileOption(ast::FileRead& files, const std::string& written, std::string
     ThrowSyntax("the option " + QuoteString(written) + " is given twice", position);
 }
 
-/// From after `read_files(`.
+/// Reads the arguments of `read_files(`, up to the closing parenthesis.
 ast::FileRead ReadNamedOptions(TokenStream& tokens) {
   tokens.Accept({"PATH", "=>"});
   ast::FileRead files{.path = ReadConstant(tokens)};
@@ -47,7 +47,7 @@ ast::FileRead ReadNamedOptions(TokenStream& tokens) {
   return files;
 }
 
-/// From after `cloud_files(`.
+/// Reads the arguments of `cloud_files(`, up to the closing parenthesis.
 ast::FileRead ReadOptionMap(TokenStream& tokens) {
   ast::FileRead files{.path = ReadConstant(tokens), .is_stream = true};
   tokens.Expect(",");
@@ -65,7 +65,7 @@ ast::FileRead ReadOptionMap(TokenStream& tokens) {
   return files;
 }
 
-// No table's name has a slash or a dot in it.
+// Whether a path such as csv.`a/b` comes next. No table's name contains a slash or a dot, so these mark a path.
 bool AtPathOfFiles(const TokenStream& tokens) {
   const Token& path = tokens.Peek(2);
   return tokens.Peek().IsAny({"CSV", "JSON", "PARQUET", "TEXT", "ORC", "AVRO", "XML", "BINARYFILE", "DELTA"}) &&
@@ -73,7 +73,7 @@ bool AtPathOfFiles(const TokenStream& tokens) {
          path.text.find_first_of("/.") != std::string_view::npos;
 }
 
-/// It has the defaults of Spark's readers: a CSV file has no header, and only text.
+/// Reads a path such as csv.`a/b`, with the defaults of Spark's readers: a CSV file has no header, and only strings.
 ast::FileRead ReadPathOfFiles(TokenStream& tokens) {
   const std::string format = ToLower(tokens.Take().text);
   tokens.Take();
@@ -101,7 +101,7 @@ ast::Streaming ReadStreamOptions(TokenStream& tokens) {
   return streaming;
 }
 
-// A table may be called `stream`, and then a clause or a join follows it.
+// Whether the keyword STREAM comes next. If a clause or a join follows the word, it is the name of a table instead.
 bool AtStream(const TokenStream& tokens) {
   if (!tokens.At("STREAM")) return false;
   const Token& next = tokens.Peek(1);

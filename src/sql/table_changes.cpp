@@ -4,7 +4,7 @@
 namespace mlv::sql {
 namespace {
 
-/// With or without parentheses around it.
+/// Reads a list with or without parentheses around it.
 template <typename Parse>
 auto ReadItems(TokenStream& tokens, const Parse& parse) {
   return tokens.At("(") ? tokens.ListInParentheses(parse) : tokens.List(parse);

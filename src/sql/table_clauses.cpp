@@ -33,7 +33,7 @@ int64_t ReadSignedInteger(TokenStream& tokens) {
   return sign * tokens.TakeInteger("a whole number");
 }
 
-/// From after GENERATED.
+/// Reads the expression or the identity that follows GENERATED in a column's definition.
 void ReadGeneration(TokenStream& tokens, ast::ColumnDefinition& column) {
   const bool takes_values = tokens.Accept({"BY", "DEFAULT"});
   if (!takes_values && !tokens.Accept("ALWAYS")) tokens.Fail("ALWAYS or BY DEFAULT");
@@ -73,7 +73,7 @@ bool TryReadTableClause(TokenStream& tokens, ast::TableClauses& clauses, std::ve
         tokens.ListInParentheses([&](TokenStream& item) { return ReadPartitionColumn(item, columns); });
   } else if (tokens.Accept("CLUSTER")) {
     tokens.Expect("BY");
-    // Indexes do for a refresh what automatic clustering would, so AUTO leaves the rows in the order that they come in.
+    // AUTO sets no clustering columns, because indexes give a refresh what automatic clustering would.
     if (!tokens.AcceptAny({"AUTO", "NONE"})) clauses.cluster_by = tokens.TakeColumnNames();
   } else if (tokens.Accept("COMMENT")) {
     clauses.comment = tokens.TakeString("a comment in quotes");

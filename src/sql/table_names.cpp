@@ -13,7 +13,8 @@
 namespace mlv::sql {
 namespace {
 
-/// Has a Walk for each kind of node and none for the rest, so that a new kind cannot be passed over.
+/// Collects the tables, files and functions that a query names. Walk has an overload for each kind of node and no
+/// catch-all, so a new kind does not compile until it is handled.
 class TableFinder {
  public:
   explicit TableFinder(const ast::Query& query) { Walk(query); }

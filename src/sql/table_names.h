@@ -8,14 +8,14 @@
 
 namespace mlv::sql {
 
-/// The tables and views that a query names at any depth, also in `rejected_rows`, but not its own common tables. For
-/// where the columns that binding needs are not known.
+/// Returns the tables and views that a query names at any depth, including in `rejected_rows`, but not its own common
+/// tables. It looks only at the syntax, so it works where the query cannot be bound.
 std::vector<ast::QualifiedName> TablesNamedIn(const ast::Query& query);
 
-/// The names of the functions that it calls, as ast::Call has them.
+/// Returns the names of the functions that a query calls at any depth, in lower case.
 std::set<std::string> FunctionsCalledIn(const ast::Query& query);
 
-/// The files that a query names, likewise.
+/// Returns the files that a query reads at any depth.
 std::vector<ast::FileRead> FilesNamedIn(const ast::Query& query);
 
 }  // namespace mlv::sql

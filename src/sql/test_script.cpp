@@ -31,7 +31,7 @@ ast::Identifier ReadExpectedCode(TokenStream& tokens) {
   return code;
 }
 
-/// From after EXPECT.
+/// Reads what follows the keyword EXPECT.
 ast::Expectation ReadExpectation(TokenStream& tokens) {
   using enum ast::Expected;
   const auto rule_if = [&](bool is_named) {
@@ -64,8 +64,8 @@ void ReadTestClause(TokenStream& tokens, ast::UnitTest& test) {
   }
 }
 
-/// Where each GIVEN and EXPECT starts, and then where the test ends. A query would take either word for an alias, so
-/// each clause is read as a text of its own.
+/// Returns the offset of each GIVEN and EXPECT, and then that of the test's end. A query would take either word for an
+/// alias, so each clause is parsed as a text of its own.
 std::vector<size_t> FindTestClauses(const TokenStream& tokens) {
   std::vector<size_t> starts;
   size_t ahead = 0;
@@ -80,7 +80,7 @@ std::vector<size_t> FindTestClauses(const TokenStream& tokens) {
   return starts;
 }
 
-/// From after OF.
+/// Reads a unit test, starting after the keyword OF.
 ast::UnitTest ReadUnitTest(TokenStream& tokens, std::string_view text) {
   if (tokens.Peek().IsAny({"GIVEN", "EXPECT"}) && !tokens.Peek(1).Is(".")) tokens.Fail("the name of a view");
   ast::UnitTest test{.view = tokens.TakeQualifiedName("the name of a view")};

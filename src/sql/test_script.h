@@ -21,7 +21,7 @@ struct TestColumn {
 /// `[(column [type], ...)] query`, or `NO ROWS` in place of the query.
 struct TestRows {
   std::vector<TestColumn> columns;
-  /// Null for no rows.
+  /// The query that gives the rows, or null for NO ROWS.
   QueryPtr query;
 };
 
@@ -35,7 +35,7 @@ enum class Expected : uint8_t { kRows, kRejects, kWarning, kNoWarnings, kFailure
 
 struct Expectation {
   Expected kind = Expected::kRows;
-  /// A rule, or for kError a known code.
+  /// The name of the rule that the expectation is about, if any. For kError it is the name of an error code.
   std::optional<Identifier> name;
   TestRows rows;
   Position position;
@@ -47,17 +47,17 @@ struct Expectation {
 struct UnitTest {
   QualifiedName view;
   std::optional<Identifier> clock;
-  /// WITHOUT RULES.
+  /// Set by WITHOUT RULES.
   bool ignores_rules = false;
   std::vector<Given> inputs;
-  /// At least one. Either all of them are of a failure, or none is.
+  /// The EXPECT clauses, of which there is at least one. Either all of them expect a failure, or none does.
   std::vector<Expectation> expectations;
 };
 
 struct Test {
-  /// Empty for a bare query.
+  /// The test's name. Empty for a query that stands in the file without TEST.
   std::string name;
-  /// A query is a data test.
+  /// A unit test, or the query of a data test.
   std::variant<UnitTest, QueryPtr> body;
   Position position;
 };
@@ -66,15 +66,15 @@ struct Test {
 
 namespace mlv::sql {
 
-/// As Script, for a text that may also hold tests. Its errors are not located.
+/// Reads a test file one test or statement at a time, like Script. Its errors have a position, but no line and column.
 class TestScript {
  public:
   /// `text` must outlive the script.
   explicit TestScript(std::string_view text) : text_(text) {}
 
-  /// A query is a test, and never a statement.
+  /// Parses the next test or statement, or returns nothing at the end. A bare query is returned as a test.
   std::optional<std::variant<ast::Test, ast::Statement>> Next();
-  /// Where the next one starts, also after one with a syntax error.
+  /// The offset at which the next test or statement starts. It also advances past one with a syntax error.
   size_t offset() const { return offset_; }
 
  private:

@@ -12,49 +12,50 @@
 
 namespace mlv::sql {
 
-/// The tokens of one statement, and a place among them that only moves forward.
+/// The tokens of one statement, with a cursor that only moves forward. At... tests the next tokens, Accept... takes
+/// them if they match, and Expect and Take... throw kSyntax if they do not. Keywords are given in upper case.
 class TokenStream {
  public:
   /// Reads from `offset`, past empty statements, to the next semicolon or the end of the text.
   TokenStream(std::string_view text, size_t offset);
 
-  /// Where the following statement starts.
+  /// The offset at which the following statement starts.
   size_t next_offset() const { return tokens_.back().end(); }
 
-  /// Past the last token there is always one of kind kEnd.
+  /// Returns the token that is `ahead` places after the cursor, or a kEnd token if there are not so many.
   const Token& Peek(size_t ahead = 0) const;
   const Token& Take();
   bool AtEnd() const { return Peek().kind == TokenKind::kEnd; }
   bool At(std::string_view spelling) const { return Peek().Is(spelling); }
   bool At(std::initializer_list<std::string_view> sequence) const;
   bool Accept(std::string_view spelling) { return Accept({spelling}); }
-  /// Takes the whole sequence or nothing.
+  /// Takes the whole sequence if it comes next, and otherwise takes nothing.
   bool Accept(std::initializer_list<std::string_view> sequence);
   bool AcceptAny(std::initializer_list<std::string_view> spellings);
   void Expect(std::string_view spelling);
 
-  /// How far ahead the token after the `(` at `ahead` and its `)` is. Looking there spares the parser backtracking.
+  /// Given a `(` at `ahead`, returns the look-ahead distance of the token after its `)`. This saves backtracking.
   size_t AfterParentheses(size_t ahead) const;
 
   size_t offset() const { return Peek().offset; }
-  /// From `start` to the end of the last token taken.
+  /// Returns the range from the offset `start` to the end of the last token taken.
   Position Since(size_t start) const;
   std::string_view TextSince(size_t start) const { return text_.substr(start, Since(start).length); }
 
-  /// `what` names the thing for an error, such as "a column name".
+  /// Takes a one-part name. Here and below, `what` says in an error what was expected, such as "a column name".
   ast::Identifier TakeName(std::string_view what);
   ast::QualifiedName TakeQualifiedName(std::string_view what);
-  /// One name, or the parts of the name in `IDENTIFIER('a.b')`.
+  /// Takes one name, or `IDENTIFIER('a.b')`, whose string may have several parts.
   std::vector<std::string> TakeNameParts(std::string_view what);
-  /// The number of the question mark that comes next, from 1.
+  /// Takes a `?`, and returns its number among the statement's question marks, from 1.
   size_t TakeQuestionMark();
-  /// Names in parentheses.
+  /// Takes a list of column names in parentheses.
   std::vector<ast::Identifier> TakeColumnNames();
-  /// Adjacent strings are one.
+  /// Takes a string literal and returns its value. Adjacent literals are concatenated.
   std::string TakeString(std::string_view what);
   int64_t TakeInteger(std::string_view what);
 
-  /// One or more items with commas between them.
+  /// Reads one or more items that are separated by commas, calling `parse` for each.
   template <typename Parse>
   auto List(const Parse& parse) {
     std::vector<std::invoke_result_t<const Parse&, TokenStream&>> items;
@@ -71,9 +72,9 @@ class TokenStream {
     return items;
   }
 
-  /// Says that `expected` should stand where the next token does.
+  /// Throws a syntax error at the next token, saying that `expected` should stand there.
   [[noreturn]] void Fail(std::string_view expected, std::string hint = {}) const;
-  /// Refuses `feature` by name if the sequence comes next.
+  /// Throws kUnsupported, naming `feature`, if the sequence comes next.
   void Refuse(std::initializer_list<std::string_view> sequence, std::string_view feature) const;
 
  private:
@@ -86,14 +87,14 @@ class TokenStream {
 
   std::string_view text_;
   std::vector<Token> tokens_;
-  std::vector<size_t> closers_;  // For each `(`, the index of its `)`, or of the end.
+  std::vector<size_t> closers_;  // For each `(`, the index of the matching `)`, or of the kEnd token if there is none.
   size_t index_ = 0;
   size_t question_marks_ = 0;
   size_t depth_ = 0;
-  size_t height_ = 0;  // Of the tallest tree made within the innermost Nesting.
+  size_t height_ = 0;  // The height of the tallest tree made so far within the innermost Nesting.
 };
 
-/// Held by each rule that can recurse, to enforce kMaxNesting and kMaxTreeHeight.
+/// A scope guard that enforces kMaxNesting and kMaxTreeHeight. Each grammar rule that can recurse holds one.
 class Nesting {
  public:
   explicit Nesting(TokenStream& tokens);

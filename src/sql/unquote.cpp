@@ -16,13 +16,14 @@ std::optional<char32_t> ReadCodeDigits(std::string_view text, size_t count, int 
   return code;
 }
 
-// Java writes half of a surrogate pair as a question mark.
+// Appends the code point, or a question mark if it is no character, as Java does for half of a surrogate pair.
 void AppendCodePoint(std::string& text, char32_t code) {
   const bool is_character = code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
   AppendUtf8(text, is_character ? code : U'?');
 }
 
-// `escape` starts after the backslash. Returns the number of bytes used, or 0 when it is no numeric escape.
+// Appends the character of a \u, \U or octal escape. `escape` starts after the backslash. Returns the number of bytes
+// read, or 0 if the escape is of another kind.
 size_t AppendNumericEscape(std::string& text, std::string_view escape) {
   if (const auto code = ReadCodeDigits(escape.substr(1), 4, 16); code && escape[0] == 'u') {
     const std::string_view rest = escape.substr(5);
@@ -47,7 +48,7 @@ size_t AppendEscape(std::string& text, std::string_view escape) {
   constexpr std::string_view kLetters = "0bnrtZ";
   constexpr std::string_view kMeanings("\0\b\n\r\t\x1A", kLetters.size());
   const size_t index = kLetters.find(escape[0]);
-  // These two keep their backslash, for LIKE.
+  // \% and \_ keep their backslash, so that they can escape the wildcards of LIKE.
   if (escape[0] == '%' || escape[0] == '_') text += '\\';
   text += index == std::string_view::npos ? escape[0] : kMeanings[index];
   return 1;

@@ -53,7 +53,7 @@ class TableScanner {
     if (!is_common && !tokens_.At("(")) found.push_back(std::move(name));
   }
 
-  /// False, with only WITH taken, for its other uses.
+  /// Scans a WITH clause and notes its names. Returns false, having taken only WITH, if the word has another use here.
   bool ScanCommonTables() {
     tokens_.Take();
     if (tokens_.Peek().IsAny({"(", "ROLLUP", "CUBE", "ORDINALITY"})) return false;

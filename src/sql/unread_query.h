@@ -3,10 +3,10 @@
 #include "sql/query.h"
 #include "sql/token_stream.h"
 
-// Queries in syntax that Spark has and the parser refuses. Only their tokens are looked at.
+// Handles queries in syntax that Spark has and this parser does not support, by scanning their tokens for table names.
 namespace mlv::sql {
 
-/// Reads a query that ends its statement. One that uses such syntax comes with an ast::UnreadQuery for its body.
+/// Reads a query that ends its statement. If its syntax is unsupported, its body is an ast::UnreadQuery.
 ast::QueryPtr ReadQueryOrKeepText(TokenStream& tokens);
 
 }  // namespace mlv::sql
