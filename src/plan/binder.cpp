@@ -24,7 +24,7 @@ void RequireColumnCount(size_t count, const Schema& target) {
                .hint = fmt::format("The columns to fill are {}.", QuoteAll(FieldNames(target)))});
 }
 
-/// Each cell is converted on its own, so a column's cells need no common type.
+/// Binds `INSERT ... VALUES`. Each cell is converted on its own, so the cells of a column need no common type.
 PlanPtr BindValuesInto(const ast::Values& values, const Schema& target, const Environment& environment) {
   std::vector<Expressions> rows = BindValueRows(values, environment);
   RequireColumnCount(rows[0].size(), target);

@@ -10,32 +10,34 @@
 #include "plan/plan.h"
 #include "sql/query.h"
 
-// Turns syntax trees into typed plans. Errors carry a position in the parsed text; the caller locates it.
+// The binder turns syntax trees into typed plans. Its errors carry an offset into the parsed text, and the caller turns
+// that into a line and column with Error::Locate.
 namespace mlv::plan {
 
-/// The plan's columns have the names that Spark would give them; two may have the same.
+/// Binds a query. The plan's columns have the names that Spark would give them, so two may have the same name.
 PlanPtr BindQuery(const ast::Query& query, const BindContext& context);
 
-/// The tables and views that a query names, and the views that would keep the functions it calls but does not find
-/// built in.
+/// Returns the tables and views that a query names. For each function that it calls and that is not built in, the
+/// result also has the plain view in which that function would be stored.
 std::vector<ast::QualifiedName> ObjectsNamedIn(const ast::Query& query);
 
 /// Binds SQL that the program has written itself. It reads only `tables`, and may call internal functions.
 PlanPtr BindOwnQuery(std::string_view sql, const std::map<std::string, PlanPtr>& tables, const Settings& settings);
 
-/// As BindQuery for the rows of an INSERT, but converts them to `target` as a store does, column by column.
+/// Binds the query of an INSERT, and converts its columns by position to those of `target`, as CastForStore does.
 PlanPtr BindQueryInto(const ast::Query& query, const Schema& target, const BindContext& context);
 
-/// Columns that a lone expression may name, and the parts that may qualify them.
+/// Columns that an expression outside a query may refer to, and the name by which it may qualify them.
 struct NamedColumns {
   std::vector<std::string> qualifier;
   Columns columns;
 };
 
-/// For UPDATE, DELETE, MERGE and constraints. Subqueries are allowed; aggregates, windows and generators are not.
+/// Binds an expression of UPDATE, DELETE, MERGE or a constraint. It may have subqueries, but no aggregates, window
+/// functions or generators.
 ExpressionPtr BindExpression(const ast::Expression& expression, const std::vector<NamedColumns>& visible,
                              const BindContext& context);
-/// As BindExpression, and the result is BOOLEAN.
+/// Binds like BindExpression, and requires the result to be BOOLEAN.
 ExpressionPtr BindPredicate(const ast::Expression& expression, const std::vector<NamedColumns>& visible,
                             const BindContext& context);
 

@@ -27,13 +27,13 @@ class Table {
   virtual const std::vector<std::string>& name() const = 0;
   virtual const Schema& schema() const = 0;
 
-  /// The number of rows, as far as it is known without reading any.
+  /// Estimates the number of rows without reading any, or returns nothing if that is not possible.
   virtual std::optional<int64_t> EstimateRows() const { return std::nullopt; }
   /// The most distinct values that a column can have, as far as its statistics tell.
   virtual std::optional<double> CountPossibleValues(size_t /*column*/) const { return std::nullopt; }
   /// Whether an engine has computed these rows and keeps them, in which case their number is exact.
   virtual bool is_materialized() const { return false; }
-  /// Tells an engine how to scan the table; see engine/table_storage.h. One that stands only for columns says nothing.
+  /// Tells an engine how to scan the table; see engine/table_storage.h. A table without stored rows fills in nothing.
   virtual void DescribeStorage(engine::TableStorage& /*storage*/) const {}
 };
 using TablePtr = std::shared_ptr<const Table>;
@@ -58,54 +58,55 @@ struct Plan;
 struct InlineView {
   std::vector<std::string> name;
   std::string query;
-  std::vector<std::string> query_columns;  // Those that the query had when the view was made, or empty for all.
-  std::vector<std::string> columns;        // New names for them, or empty.
+  std::vector<std::string> query_columns;  // The query's column names when the view was made. Empty means all.
+  std::vector<std::string> columns;        // The names that the view gives those columns, or empty to keep theirs.
   std::string default_schema;
   Settings settings;
-  /// Where its names are looked up, if not in the catalog that gave it.
+  /// The catalog in which the query's names are looked up. Null means the catalog that returned this view.
   std::shared_ptr<Catalog> catalog;
 };
 
 struct TableRequest {
   ast::QualifiedName name;
-  std::string default_schema;               // Of a one-part name.
+  std::string default_schema;               // The schema in which a one-part name is looked up.
   std::optional<int64_t> version;           // VERSION AS OF
   std::optional<int64_t> timestamp_micros;  // TIMESTAMP AS OF
-  /// Only the catalog of a flow gives other rows for a stream than for the table.
+  /// Whether the query has STREAM before the name. Only a flow's catalog gives other rows for a stream than for a
+  /// table.
   ast::Streaming streaming = ast::Streaming::kNo;
 };
 
 struct FileRequest {
   ast::FileRead files;
-  /// As in a TableRequest. It also tells in which lake the query was written.
+  /// The query's default schema, which also tells in which lake the query was written.
   std::string default_schema;
-  /// The zone of the times that name none.
+  /// The time zone for timestamps in the files that name no zone.
   std::string time_zone;
 };
 
-/// What the binder needs to know of a lake.
+/// The binder's view of a lake: it resolves names to tables, plain views and files. Only Resolve must be implemented.
 class Catalog {
  public:
   virtual ~Catalog() = default;
-  /// Throws kTableNotFound. The binder adds the position.
+  /// Finds a table or plain view. Throws kTableNotFound if there is none, and the binder adds the position.
   virtual std::variant<TablePtr, InlineView> Resolve(const TableRequest& request) = 0;
-  /// The rows of files. The last column is `_metadata`, which `*` leaves out.
+  /// Returns a plan that reads the files. Its last column is `_metadata`, which `*` leaves out.
   virtual std::shared_ptr<const Plan> ResolveFiles(const FileRequest& /*request*/) {
     ThrowUnsupported("reading files here");
   }
-  /// The rows of `last_snapshot_version()` or `current_snapshot_version()`.
+  /// Returns the table of `last_snapshot_version()` or `current_snapshot_version()`.
   virtual TablePtr ResolveSnapshotVersion(const std::string& function) {
     throw Error(ErrorCode::kInvalidQuery,
                 function + "() is only for a flow that has AUTO CDC FROM SNAPSHOT and WITH VERSION");
   }
-  /// The rows of `rejected_rows(view)`.
+  /// Returns the plan of `rejected_rows(view)`.
   virtual std::shared_ptr<const Plan> ResolveRejectedRows(const TableRequest& /*view*/) {
     throw Error({.code = ErrorCode::kUnsupported,
                  .message = "a stored view cannot read rejected_rows",
                  .hint = "Copy those rows to a table with CREATE TABLE ... AS SELECT, and read the copy.",
                  .holds_on_spark = true});
   }
-  /// The rows of `table_changes`. Each bound is a BIGINT version or a TIMESTAMP, and the second may be absent.
+  /// Returns the plan of `table_changes`. Each of the one or two bounds is a BIGINT version or a TIMESTAMP.
   virtual std::shared_ptr<const Plan> ResolveChanges(const TableRequest& /*table*/,
                                                      const std::vector<std::shared_ptr<const Expression>>& /*bounds*/) {
     throw Error({.code = ErrorCode::kUnsupported,
@@ -114,19 +115,19 @@ class Catalog {
                  .holds_on_spark = true});
   }
 
-  /// The rows of a table in `information_schema`. Null for any other name.
+  /// Returns the plan of a table in `information_schema`, or null for any other name.
   virtual std::shared_ptr<const Plan> FindInformation(const TableRequest& /*request*/) { return nullptr; }
 
-  /// The value of a session's variable, of a parameter marker such as `:name`, or of "current_catalog()". Null if there
-  /// is none. Names are in lower case.
+  /// Returns the value of a session's variable, of a parameter marker such as `:name`, or of "current_catalog()".
+  /// Returns null if there is none. `name` is in lower case.
   virtual std::shared_ptr<const Expression> FindVariable(const std::string& /*name*/) { return nullptr; }
 
   /// Computes a constant that the binder cannot, such as the instant in `TIMESTAMP AS OF now() - INTERVAL 1 HOUR`.
-  /// Empty where the catalog has no engine to do so.
+  /// Returns nothing if the catalog has no engine.
   virtual std::optional<Value> Evaluate(const std::shared_ptr<const Expression>& /*constant*/) { return std::nullopt; }
 };
 
-/// For InlineView::catalog, where the catalog outlives the binding.
+/// Returns a pointer for InlineView::catalog that does not own the catalog. The catalog must outlive the binding.
 inline std::shared_ptr<Catalog> Borrow(Catalog& catalog) { return {std::shared_ptr<void>(), &catalog}; }
 
 }  // namespace mlv::plan

@@ -40,8 +40,8 @@ bool MentionsWord(const ExpressionPtr& text, std::string_view word) {
   });
 }
 
-/// For a constant that only an engine can compute, such as lower('TODAY'). Testing for every word would make each such
-/// cast read the clock, so this tests for those that the constant mentions.
+/// Casts a constant that only an engine can compute, such as lower('TODAY'). Testing for every word would make each
+/// such cast read the clock, so the result tests only for the words that the constant mentions.
 ExpressionPtr CastComputedText(const ExpressionPtr& text, const DataType& type, const Cast& cast) {
   ExpressionPtr result;
   for (const std::string_view word : kNamedTimes) {
@@ -63,7 +63,7 @@ ExpressionPtr CastClockText(const ExpressionPtr& text, const DataType& type, Cas
   try {
     value = EvaluateConstant(text);
   } catch (const Error&) {
-    // It is an error only if a row reaches it.
+    // A constant that fails to evaluate is an error only if a row reaches it.
     return nullptr;
   }
   if (!value) return CastComputedText(text, type, cast);

@@ -33,7 +33,7 @@ DataType WiderNumber(const DataType& left, const DataType& right, const Settings
   return has_float && settings.ansi ? TypeId::kDouble : std::max(left.id(), right.id());
 }
 
-/// What ANSI mode makes of a string beside `other`.
+/// Returns the type to which ANSI mode casts a string that is combined with a value of type `other`.
 MaybeType AnsiTypeForString(const DataType& other) {
   if (other.IsIntegral()) return TypeId::kLong;
   if (other.IsNumeric()) return TypeId::kDouble;
@@ -77,7 +77,7 @@ MaybeType WiderType(const DataType& left, const DataType& right, const Settings&
                             std::max(left.last_unit(), right.last_unit()));
 }
 
-/// An integer beside a decimal becomes one. A literal takes only the digits that it has.
+/// Casts an integer operand to a decimal if `other` is one. A literal gets only as many digits as it has.
 void PromoteBesideDecimal(ExpressionPtr& operand, const DataType& other, const Settings& settings) {
   if (!operand->type.IsIntegral() || !IsDecimal(other)) return;
   DataType type = DecimalFor(operand->type);

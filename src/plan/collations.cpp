@@ -27,7 +27,7 @@ class CollationChecker {
 
   void Check(const Plan& node) const {
     for (const ExpressionPtr& root : ExpressionsOf(node)) {
-      // What a projection gives keeps its collation. The other nodes compare or take apart their expressions.
+      // A projection passes a value on with its collation. Every other node compares or takes apart its expressions.
       if (node.As<Project>() == nullptr) RefuseValue(*root);
       CheckOperands(*root);
     }
@@ -53,7 +53,7 @@ class CollationChecker {
     if (IsCollated(value.type)) ThrowCollated("comparing or computing with", NameOf(value));
   }
 
-  /// Only a column and a field of one can have a collation.
+  /// Names a collated value for the error. Only a column, or a field of one, can have a collation.
   std::string NameOf(const Expression& value) const {
     if (const auto* field = value.As<FieldAccess>()) return value.children[0]->type.fields()[field->index].name;
     std::string name;

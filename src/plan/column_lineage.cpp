@@ -14,8 +14,8 @@ namespace {
 /// The origins of one value.
 struct ValueTrace {
   Origins origins;
-  /// Of a struct that the query builds, or an array of them: each field's own. They keep the columns of UNPIVOT and
-  /// `stack` apart.
+  /// The origins of each field, if the value is a struct that the query builds, or an array of such structs. This keeps
+  /// the columns of UNPIVOT and `stack` apart.
   std::vector<ValueTrace> fields;
 };
 
@@ -34,7 +34,7 @@ ValueTrace TraceThrough(const ValueTrace& value, Influence step) {
   return result;
 }
 
-/// A value that is one or the other.
+/// Merges two traces, for a value that may come from either.
 ValueTrace EitherTrace(ValueTrace left, const ValueTrace& right) {
   if (left.origins.empty()) return right;
   if (right.origins.empty()) return left;
@@ -63,7 +63,8 @@ class ColumnTracer {
     return recursions_ != before;
   }
 
-  /// Also traces the node's columns. Inputs come before subqueries and left before right, since those may refer back.
+  /// Returns the origins of the node's rows, and records those of its columns. Inputs are traced before subqueries and
+  /// left before right, since the later ones may refer to the earlier.
   const Origins& RowsOf(const PlanPtr& plan) {
     if (const auto known = rows_.find(plan.get()); known != rows_.end()) return known->second;
     for (const PlanPtr& input : plan->inputs) RowsOf(input);
@@ -166,7 +167,8 @@ class ColumnTracer {
       values_[columns[index].id] = ValueOf(expressions[index]);
   }
 
-  /// For calls of aggregates and window functions. One that reads no column, as count(*), is made of the rows.
+  /// Traces calls of aggregates and window functions. A call that reads no column, like count(*), derives from the
+  /// rows.
   void DefineOverRows(std::span<const Column> columns, const Expressions& calls, const Origins& rows) {
     Define(columns, calls);
     for (size_t index = 0; index < calls.size(); ++index) {
@@ -201,7 +203,7 @@ class ColumnTracer {
     const Expressions& children = expression->children;
     const Overloaded rules{
         [](const Literal&) { return ValueTrace(); },
-        // A lambda's parameter has none: what it stands for is another argument of the same call.
+        // A lambda's parameter has no origins, since its values come from another argument of the same call.
         [&](const ColumnReference& column) { return values_[column.id]; },
         [&](const Lambda&) { return Computed(children); },
         [&](const Cast&) { return TraceThrough(ValueOf(children[0]), Influence::kTransformation); },
@@ -250,7 +252,7 @@ class ColumnTracer {
   ValueTrace ValueOfSubquery(const Subquery& subquery, const Expressions& left_side) {
     ValueTrace value = Computed(left_side);
     for (Origin origin : RowsOf(subquery.plan)) {
-      // They are not rows of the query around it, which count(*) would count.
+      // A subquery's rows are not rows of the enclosing query, so that query's count(*) must not derive from them.
       if (origin.influence == Influence::kRows) origin.influence = Influence::kCondition;
       value.origins.insert(std::move(origin));
     }
@@ -273,7 +275,7 @@ class ColumnTracer {
 
   std::map<ColumnId, ValueTrace> values_;
   std::map<const Plan*, Origins> rows_;
-  /// The columns of each Recursion, as far as the passes have found them.
+  /// The origins of each Recursion's columns, as far as the passes have found them.
   std::map<uint64_t, std::vector<Origins>> recursions_;
 };
 

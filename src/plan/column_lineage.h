@@ -9,15 +9,16 @@
 
 #include "plan/plan.h"
 
-// Which columns of its tables a plan's columns and rows come from.
+// Traces which columns of its tables each of a plan's columns, and its set of rows, depends on.
 namespace mlv::plan {
 
+/// How a column of a table affects a value or a row of the result.
 enum class Influence : uint8_t {
-  // Direct: the value is made of the other. Of two steps, the one that is later here names both.
+  // Direct influence: the value is computed from the origin. Over several steps, the one listed later here wins.
   kIdentity,
   kTransformation,
   kAggregation,
-  // Indirect: it only decides which values or rows there are.
+  // Indirect influence: the origin only decides which values or rows there are.
   kCondition,  // CASE WHEN, and the FILTER of an aggregate.
   kWindow,     // PARTITION BY and ORDER BY under OVER.
   kFilter,
@@ -31,9 +32,10 @@ constexpr bool IsDirect(Influence influence) { return influence <= Influence::kA
 /// "identity", "filter" and so on.
 std::string_view InfluenceName(Influence influence);
 
+/// A table's column on which a value depends, and the way in which it does.
 struct Origin {
   TablePtr table;
-  /// A position in its schema. Empty for its rows as such, which is all that count(*) reads.
+  /// The column's position in the table's schema. Empty if only the table's rows matter, as for count(*).
   std::optional<size_t> column;
   Influence influence = Influence::kIdentity;
 
@@ -42,14 +44,14 @@ struct Origin {
 using Origins = std::set<Origin>;
 
 struct ColumnLineage {
-  /// For each of the plan's columns.
+  /// The origins of each of the plan's columns, in order.
   std::vector<Origins> columns;
-  /// What decides which rows there are, and so bears on every column.
+  /// The origins that decide which rows there are, and so bear on every column.
   Origins rows;
 };
 
-/// `filters` are further conditions on the rows, over any columns within the plan. It takes a plan as the binder gives
-/// it: a repeatable one reads whole rows to settle ties.
+/// Traces the lineage of a plan. `filters` are further conditions on the rows, over any columns within the plan. Pass
+/// the plan as the binder gives it, since a repeatable plan reads whole rows to settle ties.
 ColumnLineage TraceColumns(const PlanPtr& plan, const Expressions& filters = {});
 
 }  // namespace mlv::plan

@@ -12,10 +12,12 @@ namespace mlv::plan {
 /// Whether the value is the same for every row of one query.
 bool IsConstant(const ExpressionPtr& expression);
 
-/// The value of a literal, or of casts, integer arithmetic, concatenation and arrays over literals.
+/// Computes a literal, or casts, integer arithmetic, concatenation, arrays and structs over literals. Returns nothing
+/// for any other expression. A cast that fails throws.
 std::optional<Value> EvaluateConstant(const ExpressionPtr& expression);
 
-/// These throw kTypeMismatch, naming `role` ("the count of LIMIT"), for anything else, NULL included.
+/// These return the value of a constant of that type. For NULL or any other expression they throw kTypeMismatch, with a
+/// message that names `role`, such as "the count of LIMIT".
 int64_t RequireConstantInteger(const ExpressionPtr& expression, std::string_view role);
 std::string RequireConstantString(const ExpressionPtr& expression, std::string_view role);
 

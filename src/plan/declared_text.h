@@ -9,14 +9,14 @@ namespace mlv::plan {
 /// Pads with spaces each string that `declared` says is a CHAR. A longer one stays as it is.
 ExpressionPtr PadChars(const ExpressionPtr& value, const DataType& declared);
 
-/// The plan's rows with their CHAR columns padded, which not every writer of a table does.
+/// Pads the plan's CHAR columns with spaces, since not every writer of a table stores them padded.
 PlanPtr WithPaddedChars(PlanPtr plan);
 
-/// TRUE or FALSE: whether no string in the value is longer than `declared` allows.
+/// Builds a condition, never NULL, that no string within the value is longer than `declared` allows.
 ExpressionPtr FitsLengths(const ExpressionPtr& value, const DataType& declared);
 
-/// Where CHAR columns are compared only with one another and with constants, trailing spaces do not count. This pads
-/// such operands to one length, and gives any others as they are.
+/// Pads the operands of a comparison to one length if they are all CHAR columns and constants, since trailing spaces do
+/// not count there. Any other operands are returned unchanged.
 Expressions PadForComparison(Expressions operands);
 
 }  // namespace mlv::plan

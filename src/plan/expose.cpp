@@ -12,7 +12,7 @@ const Column* FindColumnById(const Columns& columns, ColumnId id) {
   return found == columns.end() ? nullptr : &*found;
 }
 
-/// The output column of `node` that only repeats `column`. `values` give its first columns.
+/// Finds the output column of `node` that is a plain copy of `column`. `values` compute the node's first columns.
 const Column* FindRepetition(const Plan& node, const Expressions& values, const Column& column) {
   const auto found = std::ranges::find_if(values, [&](const ExpressionPtr& value) {
     return value->As<ColumnReference>() != nullptr && value->As<ColumnReference>()->id == column.id;
@@ -29,7 +29,7 @@ Exposed ThroughProject(const PlanPtr& node, const Exposed& below) {
   return {.plan = MakePlan(std::move(project), columns, {below.plan}), .column = columns.back()};
 }
 
-/// Takes the node's input number `index` with a column exposed.
+/// Carries an exposed column through `node`. `below` replaces the node's input number `index`.
 std::optional<Exposed> PassUp(const PlanPtr& node, size_t index, const Exposed& below) {
   if (node->As<Project>() != nullptr) return ThroughProject(node, below);
   if (const auto* aggregate = node->As<Aggregate>()) {
@@ -47,7 +47,7 @@ std::optional<Exposed> PassUp(const PlanPtr& node, size_t index, const Exposed& 
   return Exposed{.plan = MakeSelection(wider, std::move(columns)), .column = below.column};
 }
 
-/// `searched` keeps a plan that is used many times from being searched as often.
+/// Searches for `wanted` below `node`. `searched` keeps a shared plan from being searched once for each use.
 std::optional<Exposed> ExposeOnce(const PlanPtr& node, ColumnId wanted, std::set<const Plan*>& searched) {
   if (const Column* column = FindColumnById(node->columns, wanted)) return Exposed{node, *column};
   if (node->As<SetOperation>() != nullptr || node->As<Recursion>() != nullptr) return std::nullopt;
@@ -58,7 +58,8 @@ std::optional<Exposed> ExposeOnce(const PlanPtr& node, ColumnId wanted, std::set
   return std::nullopt;
 }
 
-/// Adds the nodes in the order of the query's text. False unless each row is made of single rows of its tables.
+/// Collects the nodes other than projections, in the order of the query's text. Returns false unless each output row is
+/// made of single rows of the tables.
 bool CollectJoinsAndScans(const PlanPtr& node, std::vector<PlanPtr>& nodes) {
   // The keys of a plan that is used twice would be those of only one use.
   if (std::ranges::count(nodes, node) > 0) return node->As<Join>() == nullptr;
@@ -71,7 +72,7 @@ bool CollectJoinsAndScans(const PlanPtr& node, std::vector<PlanPtr>& nodes) {
   return true;
 }
 
-/// A comma between tables leaves the join's condition to WHERE.
+/// Returns the join conditions that the node holds. For tables joined by commas, those are equalities in a Filter.
 Expressions JoinConditionsOf(const Plan& node) {
   if (const auto* join = node.As<Join>()) return join->condition ? Expressions{join->condition} : Expressions();
   if (node.As<Filter>() == nullptr || node.inputs[0]->As<Join>() == nullptr) return {};

@@ -10,25 +10,27 @@
 namespace mlv::plan {
 
 struct Exposed {
-  /// The same rows. It has the columns of the original, in place, and perhaps one more after them.
+  /// A plan with the same rows and columns as the original, and perhaps one more column at the end.
   PlanPtr plan;
-  /// The one of them that has the wanted value.
+  /// The column of `plan` that has the wanted value.
   Column column;
 };
 
-/// Empty where a row of the plan has no single such value, as above DISTINCT, a set operation or GROUP BY.
+/// Makes the column `wanted`, from anywhere within the plan, part of its output. Returns nothing if an output row has
+/// no single value for it, as above DISTINCT, a set operation or GROUP BY.
 std::optional<Exposed> Expose(const PlanPtr& plan, ColumnId wanted);
 
 struct JoinKey {
-  /// In the original plan.
+  /// The column's id in the original plan.
   ColumnId origin = 0;
-  /// The table that has it; empty for a computed column.
+  /// The name of the table that the column belongs to. Empty for a computed column.
   std::string table;
-  /// Of the extended plan, under the name that it has in the join.
+  /// The output column of the extended plan that carries the key, under the name that it has in the join.
   Column column;
 };
 
-/// If the plan only joins, filters and computes columns: extends it by the columns that its joins compare.
+/// Extends `plan` by the columns that its joins compare, and returns them. It does nothing unless the plan only joins,
+/// filters, sorts and computes columns.
 std::vector<JoinKey> ExposeJoinKeys(PlanPtr& plan);
 
 }  // namespace mlv::plan

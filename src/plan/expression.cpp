@@ -20,7 +20,7 @@ bool AreSameLiteral(const Value& left, const Value& right, const DataType& type)
   return !type.IsFloating() || left.is_null() || std::signbit(left.floating()) == std::signbit(right.floating());
 }
 
-/// Compares two expressions, taking the parameters of corresponding lambdas for the same.
+/// Compares the structure of two expressions. The parameters of corresponding lambdas count as equal.
 class Equivalence {
  public:
   bool Holds(const ExpressionPtr& left, const ExpressionPtr& right) {
@@ -70,7 +70,7 @@ Column NewColumn(std::string name, DataType type) {
 }
 
 ExpressionPtr MakeExpression(Expression::Node node, DataType type, Expressions children) {
-  // Only a column, or a field of one, has the length or collation with which it was declared.
+  // Only a column, or a field of one, keeps the CHAR length or collation with which it was declared.
   if (!std::holds_alternative<ColumnReference>(node) && !std::holds_alternative<FieldAccess>(node)) {
     type = type.WithPlainText();
   }

@@ -35,7 +35,7 @@ struct Column {
 };
 using Columns = std::vector<Column>;
 
-/// A column with an id that no other has.
+/// Creates a column with an id that no other column in this process has.
 Column NewColumn(std::string name, DataType type);
 
 struct Literal {
@@ -61,10 +61,10 @@ struct Call {
   bool operator==(const Call&) const = default;
 };
 
-/// Its children are conditions and results in turn, then the ELSE result.
+/// A CASE expression. Its children are conditions and results in turn, then the ELSE result.
 struct Case {};
 
-/// A field of its one child, a struct.
+/// Reads the field at `index` from its only child, which is a struct.
 struct FieldAccess {
   size_t index = 0;
 };
@@ -76,7 +76,7 @@ struct Lambda {
 
 enum class SubqueryKind : uint8_t { kScalar, kExists, kIn };
 
-/// Its children are the left side of IN.
+/// A subquery used as a value. For IN, its children are the operands on the left, and otherwise it has none.
 struct Subquery {
   SubqueryKind kind = SubqueryKind::kScalar;
   PlanPtr plan;
@@ -88,7 +88,8 @@ struct SortOrder {
   bool operator==(const SortOrder&) const = default;
 };
 
-/// Its children are the arguments, then one for each of `order`, then the filter if there is one.
+/// A call of an aggregate or window function. Its children are the arguments, then a key for each of `order`, then the
+/// FILTER condition if there is one.
 struct AggregateCall {
   Call call;
   size_t argument_count = 0;
@@ -100,7 +101,8 @@ struct AggregateCall {
 };
 
 struct FrameBound {
-  /// Rows, or a distance in the order's value, after the current row; negative for before. NULL means unbounded.
+  /// The distance from the current row, in rows or for RANGE in the key's values. Negative is before, NULL is
+  /// unbounded.
   Value offset;
   bool operator==(const FrameBound&) const = default;
 };
@@ -113,7 +115,7 @@ struct WindowFrame {
   bool operator==(const WindowFrame&) const = default;
 };
 
-/// Its children are the function (an AggregateCall), the partition keys, then one for each of `order`.
+/// A call with OVER. Its children are the AggregateCall, the partition keys, then a key for each of `order`.
 struct WindowCall {
   size_t partition_count = 0;
   std::vector<SortOrder> order;
@@ -121,6 +123,7 @@ struct WindowCall {
   bool operator==(const WindowCall&) const = default;
 };
 
+/// One immutable node of a typed expression. The kind of `node` says what its children mean.
 struct Expression {
   using Node = std::variant<Literal, ColumnReference, Cast, Call, Case, FieldAccess, Lambda, Subquery, AggregateCall,
                             WindowCall>;
@@ -142,9 +145,9 @@ ExpressionPtr MakeInt(int value);
 ExpressionPtr MakeString(std::string text);
 ExpressionPtr MakeReference(const Column& column);
 Expressions MakeReferences(const Columns& columns);
-/// `CASE WHEN condition THEN result ELSE otherwise END`, for results of one type.
+/// Builds `CASE WHEN condition THEN result ELSE otherwise END`. The two results must have the same type.
 ExpressionPtr MakeIf(ExpressionPtr condition, ExpressionPtr result, ExpressionPtr otherwise);
-/// TRUE where the condition is FALSE or NULL, and otherwise FALSE.
+/// Builds `condition IS NOT TRUE`, which is TRUE where the condition is FALSE or NULL.
 ExpressionPtr MakeIsNotTrue(ExpressionPtr condition);
 ExpressionPtr MakeFieldAccess(ExpressionPtr operand, size_t index);
 

@@ -11,7 +11,8 @@
 namespace mlv::plan {
 namespace {
 
-/// The position in `given` of what goes to the target's field at `index`. The types are of one kind and size.
+/// Returns the position of the field of `given` that is assigned to the target's field at `index`. The two types are of
+/// the same kind, and have equally many fields.
 size_t SourceOfField(const DataType& given, const DataType& target, size_t index) {
   const auto is_given = [&](const Field& field) { return FindField(given.fields(), field.name).has_value(); };
   const std::string& name = target.fields()[index].name;

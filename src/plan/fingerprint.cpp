@@ -33,7 +33,7 @@ std::string SpellFrame(const WindowFrame& frame) {
                      SpellValue(frame.end.offset, frame.offset_type));
 }
 
-/// Spells what a node is besides its expressions and inputs.
+/// Spells out the settings of a node, which are everything but its expressions and inputs.
 std::string SpellOptions(const Plan::Node& node) {
   const Overloaded spell{
       // The lake's own name is left out, since a copy of the lake has another.
@@ -58,7 +58,7 @@ std::string SpellOptions(const Plan::Node& node) {
   return std::visit(spell, node);
 }
 
-/// Writes a line for each node, inputs first. A column is called after the node that first gives it.
+/// Writes a line for each node, inputs first. A column is named after the node that first outputs it.
 class Fingerprinter {
  public:
   explicit Fingerprinter(std::unordered_set<ColumnId> used) : used_(std::move(used)) {}
@@ -85,7 +85,8 @@ class Fingerprinter {
   }
 
  private:
-  /// A `*` passes on every column of a table, so a new one must not count unless it is read.
+  /// Leaves out a projection's unused expressions. `*` passes on every column, so otherwise a column that is added to a
+  /// table would change the fingerprint.
   Expressions UsedExpressions(const Plan& node) const {
     const auto* project = node.As<Project>();
     if (project == nullptr) return ExpressionsOf(node);
@@ -96,7 +97,7 @@ class Fingerprinter {
     return used;
   }
 
-  /// A lambda's parameter, or a column of an enclosing query, is numbered when it is first met.
+  /// Returns a column's name. A lambda's parameter, or an enclosing query's column, is numbered when it is first met.
   const std::string& NameOf(ColumnId column) {
     if (!columns_.contains(column)) columns_[column] = fmt::format("${}", other_columns_++);
     return columns_.at(column);

@@ -16,8 +16,9 @@ ExpressionPtr InnerConditionOf(const Plan& node);
 /// The positions of those `inputs` whose columns the expression reads.
 std::set<size_t> InputsRead(const ExpressionPtr& expression, const std::vector<PlanPtr>& inputs);
 
-/// A key over a projection's `columns` as a key over its input, where those have these `values`. Null if that needs a
-/// subquery or grows large, as it would down a chain of projections that each read a column several times.
+/// Rewrites a key over a projection's `columns` as a key over the projection's input, by substituting their `values`.
+/// Returns null if the result has a subquery or is large, as it would be down a chain of projections that each read a
+/// column several times.
 ExpressionPtr KeyBelow(const ExpressionPtr& key, const Columns& columns, const Expressions& values);
 
 }  // namespace mlv::plan

@@ -67,13 +67,13 @@ class KeyFinder {
     return std::visit(rules, plan.node);
   }
 
-  /// The first column that had these values.
+  /// Follows a column back through plain copies, and returns the id of the original.
   ColumnId Source(ColumnId column) const {
     const auto found = copies_.find(column);
     return found == copies_.end() ? column : found->second;
   }
 
-  /// Empty unless all are columns.
+  /// Returns the original of each value, or an empty key unless all the values are column references.
   Key Sources(std::span<const ExpressionPtr> values) const {
     Key key;
     for (const ExpressionPtr& value : values) {
@@ -99,7 +99,7 @@ class KeyFinder {
     }
   }
 
-  /// Of a predicate that keeps the rows with one row number.
+  /// Returns the partition keys of a row number that the predicate equates to a literal, or else an empty key.
   Key PartitionOfFirstRows(const ExpressionPtr& predicate) const {
     for (const ExpressionPtr& term : SplitConjunction(predicate)) {
       if (!IsCallOf(*term, "=") || term->children[1]->As<Literal>() == nullptr) continue;
@@ -112,7 +112,7 @@ class KeyFinder {
   const std::function<KeyPositions(const TablePtr&)>* key_of_table_;
   std::map<const Plan*, Key> keys_;
   std::map<ColumnId, ColumnId> copies_;
-  /// By the column of a row number.
+  /// The partition keys of each row_number() call, by the id of its result column.
   std::map<ColumnId, Key> partitions_;
 };
 

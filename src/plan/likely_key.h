@@ -7,11 +7,11 @@
 
 namespace mlv::plan {
 
-/// Positions of columns. Empty for no key.
+/// The positions of a key's columns. Empty if there is no key.
 using KeyPositions = std::vector<size_t>;
 
-/// The columns that tell a plan's rows apart, going by GROUP BY, `row_number() = 1` and the keys of its tables. It
-/// takes a join to look up one row for each of its first table, so whoever relies on the key must check it.
+/// Guesses which columns identify a plan's rows, from GROUP BY, `row_number() = 1` and the keys of its tables. It
+/// assumes that a join finds at most one partner for each row of its first table, so the caller must verify the key.
 KeyPositions FindLikelyKey(const PlanPtr& plan, const std::function<KeyPositions(const TablePtr&)>& key_of_table);
 
 }  // namespace mlv::plan

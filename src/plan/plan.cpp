@@ -17,7 +17,7 @@ Columns NewColumns(const Schema& schema) {
   return columns;
 }
 
-/// For nodes that output their input's columns.
+/// Makes a node that outputs the same columns as its input.
 PlanPtr MakeOver(PlanPtr input, Plan::Node node) {
   Columns columns = input->columns;
   return MakePlan(std::move(node), std::move(columns), {std::move(input)});

@@ -19,17 +19,17 @@ namespace mlv::plan {
 struct WantedKeys {
   struct Column {
     size_t position = 0;
-    /// These are distinct, and may include NULL.
+    /// The column's wanted values, which are distinct and may include NULL.
     std::vector<Value> values;
   };
   std::vector<Column> columns;
   /// Whether such look-ups are likely to come again, so that an index may be worth building.
   bool may_recur = true;
-  /// What an engine has looked up for these keys. It lives as long as the plan.
+  /// An engine's cache of what it has looked up for these keys. The cache lives as long as the plan.
   mutable std::shared_ptr<void> found;
 };
 
-/// Outputs the table's columns in order.
+/// Reads a table, and outputs its columns in order.
 struct Scan {
   TablePtr table;
   /// If this is set, an engine may leave out any of the rows that are not wanted.
@@ -40,7 +40,7 @@ struct Values {
   std::vector<Expressions> rows;
 };
 
-/// The numbers from `start` up to but without `end`.
+/// Outputs the numbers from `start` up to, but not including, `end`.
 struct Range {
   int64_t start = 0;
   int64_t end = 0;
@@ -51,7 +51,7 @@ struct Filter {
   ExpressionPtr predicate;
 };
 
-/// One expression for each output column.
+/// Computes each output column from the expression at the same position.
 struct Project {
   Expressions expressions;
 };
@@ -87,7 +87,7 @@ struct Distinct {};
 
 using SetOperator = ast::SetOperator;
 
-/// The inputs have the output's types.
+/// UNION, INTERSECT or EXCEPT. Every input already has the types of the output.
 struct SetOperation {
   SetOperator kind = SetOperator::kUnion;
   bool all = false;
@@ -103,18 +103,19 @@ struct Limit {
   int64_t offset = 0;
 };
 
-/// The rows of the first input, then those of the second again and again until it gives none.
+/// A recursive common table. It outputs its first input, then evaluates its second repeatedly until that gives no rows.
 struct Recursion {
   uint64_t id = 0;
-  /// Under a LIMIT, it may stop after so many steps, counting the first input as one.
+  /// If a LIMIT sets this, the recursion may stop after so many steps, counting the first input as one.
   std::optional<int64_t> enough_steps;
 };
 
-/// The rows that the previous step of a Recursion gave.
+/// Within the second input of the Recursion with this `id`, outputs the rows of the previous step.
 struct RecursionStep {
   uint64_t id = 0;
 };
 
+/// One immutable relational operator, with its output columns and its inputs.
 struct Plan {
   using Node = std::variant<Scan, Values, Range, Filter, Project, Join, Aggregate, Window, Generate, Distinct,
                             SetOperation, Sort, Limit, Recursion, RecursionStep>;
@@ -132,16 +133,16 @@ PlanPtr MakePlan(Plan::Node node, Columns columns, std::vector<PlanPtr> inputs =
 PlanPtr MakeScan(TablePtr table);
 PlanPtr MakeValues(const Schema& schema, const std::vector<Row>& rows);
 PlanPtr MakeFilter(PlanPtr input, ExpressionPtr predicate);
-/// Adds a column for each expression to the input's.
+/// Outputs the input's columns, followed by `columns`, which `expressions` compute.
 PlanPtr MakeExtension(PlanPtr input, const Expressions& expressions, const Columns& columns);
-/// Gives every expression a new column.
+/// Outputs a new column, with a new id, for each expression.
 PlanPtr MakeProject(PlanPtr input, Expressions expressions, const std::vector<std::string>& names);
 /// Keeps some of the input's columns, with their ids.
 PlanPtr MakeSelection(PlanPtr input, Columns columns);
-/// The same rows under new column ids.
+/// Outputs the same rows under new column ids.
 PlanPtr MakeCopy(PlanPtr input);
 PlanPtr MakeJoin(JoinKind kind, PlanPtr left, PlanPtr right, ExpressionPtr condition, bool lateral = false);
-/// The inputs must have the same types. The names are those of the first.
+/// Combines inputs that have the same column types. The output takes the names of the first input.
 PlanPtr MakeSetOperation(SetOperator kind, bool all, std::vector<PlanPtr> inputs);
 /// Outputs the keys, then the aggregates.
 PlanPtr MakeAggregate(PlanPtr input, Expressions keys, Expressions aggregates);
@@ -152,10 +153,10 @@ PlanPtr MakeLimit(PlanPtr input, std::optional<int64_t> count, int64_t offset = 
 /// The names and types of a plan's columns, all nullable.
 Schema SchemaOf(const Plan& plan);
 
-/// The expressions of this node alone.
+/// Returns the expressions of this node, without those of its inputs.
 Expressions ExpressionsOf(const Plan& plan);
 
-/// The node's inputs, then the plans of its subqueries.
+/// Returns the node's inputs, followed by the plans of its subqueries.
 std::vector<PlanPtr> PlansUsedBy(const Plan& plan);
 
 /// Visits each node once, inputs and subqueries before the node that uses them.

@@ -20,7 +20,7 @@ Expressions ArgumentsOf(const ExpressionPtr& call) {
   return {call->children.begin(), call->children.begin() + static_cast<ptrdiff_t>(AggregateOf(call).argument_count)};
 }
 
-/// Gives kNone, kRounding or kChoice, which is all that matters for sorting the rows of a call.
+/// Reduces the call's OrderEffect to kNone, kRounding or kChoice, which is all that matters for sorting its rows.
 OrderEffect EffectOfOrder(const ExpressionPtr& call) {
   switch (const OrderEffect effect = FunctionOf(call).order_effect) {
     case OrderEffect::kSortsValues:
@@ -44,7 +44,7 @@ struct Ordering {
   }
 };
 
-/// Orders rows that differ in any of `values` in an arbitrary but fixed way. It sorts faster than the values do.
+/// Builds a hash of `values` as a sort key. It orders rows in an arbitrary but fixed way, faster than the values would.
 ExpressionPtr DigestOf(Expressions values) {
   for (ExpressionPtr& value : values) {
     // DuckDB hashes 0.0 and -0.0 alike, and also 0 and -1 in a decimal of 128 bits.
@@ -55,7 +55,7 @@ ExpressionPtr DigestOf(Expressions values) {
   return values.empty() ? MakeInt(0) : MakeCall("digest", std::move(values));
 }
 
-/// The commonest aggregates of floating-point numbers have forms that need no sorting.
+/// Replaces sum, avg, min or max of floating-point numbers by a variant that is repeatable without sorting.
 ExpressionPtr WithRepeatableFunction(const ExpressionPtr& call) {
   const AggregateCall& aggregate = AggregateOf(call);
   const FunctionSpec& function = FunctionOf(call);
@@ -66,7 +66,7 @@ ExpressionPtr WithRepeatableFunction(const ExpressionPtr& call) {
   return MakeExpression(std::move(replaced), call->type, call->children);
 }
 
-/// Where either zero could stand for both, it is 0.0.
+/// Turns -0.0 into 0.0 for an aggregate that treats the two as one value, and so could return either.
 ExpressionPtr WithOneZero(const ExpressionPtr& call) {
   const bool compares_values = AggregateOf(call).distinct || FunctionOf(call).order_effect == OrderEffect::kSortsValues;
   if (!compares_values || !call->children[0]->type.IsFloating()) return call;
@@ -75,7 +75,7 @@ ExpressionPtr WithOneZero(const ExpressionPtr& call) {
   return MakeExpression(call->node, call->type, std::move(children));
 }
 
-/// `choices` is the order for a function whose result is a choice of rows.
+/// Makes one aggregate call repeatable. `choices` is the ordering to use if its OrderEffect is kChoice.
 ExpressionPtr RepeatableAggregate(const ExpressionPtr& written, const Ordering& choices) {
   ExpressionPtr call = WithOneZero(WithRepeatableFunction(written));
   const OrderEffect effect = EffectOfOrder(call);
@@ -147,8 +147,8 @@ bool HaveSameWindow(const ExpressionPtr& one, const ExpressionPtr& other) {
          std::ranges::equal(WindowKeysOf(one), WindowKeysOf(other), AreEquivalent);
 }
 
-/// Gives each kind of window a node of its own. Rows that were equal may differ after one, so the next digest covers
-/// its results too.
+/// Makes window calls repeatable, with a node for each distinct partitioning and order. Rows that were equal may differ
+/// after one node, so the next node's digest covers its results too.
 PlanPtr RepeatableWindows(const PlanPtr& plan, const Window& node) {
   PlanPtr result = plan->inputs[0];
   const size_t input_count = result->columns.size();
@@ -169,7 +169,7 @@ PlanPtr RepeatableWindows(const PlanPtr& plan, const Window& node) {
   return MakeSelection(result, plan->columns);
 }
 
-/// The plan without the sort that gives its rows their order, unless a limit depends on that.
+/// Removes the sort that gives the plan's rows their order, unless a limit depends on that sort.
 PlanPtr Unsorted(const PlanPtr& plan) {
   if (plan->As<Sort>() != nullptr) return plan->inputs[0];
   const bool keeps_order = plan->As<Project>() != nullptr || plan->As<Filter>() != nullptr;
@@ -193,7 +193,7 @@ PlanPtr MakeRepeatable(const PlanPtr& plan) {
     if (const auto* window = node->As<Window>()) return RepeatableWindows(node, *window);
     return node->As<Limit>() != nullptr ? RepeatableLimit(node) : node;
   };
-  // Pruned first, so that a column which the query does not use has no say in ties.
+  // Columns are pruned first, so that a column which the query does not use cannot decide a tie.
   return PlanTransform(rule).Apply(PruneColumns(plan));
 }
 

@@ -12,7 +12,7 @@ PlanPtr MakeRepeatable(const PlanPtr& plan);
 /// Whether the order in which an aggregate call takes its rows can change its result.
 bool DependsOnOrder(const ExpressionPtr& call);
 
-/// The aggregate call, taking its rows in its own order and then in this one.
+/// Returns the aggregate call with `keys` appended to its own ordering, so that they break its ties.
 ExpressionPtr WithOrder(const ExpressionPtr& call, const Expressions& keys, const std::vector<SortOrder>& order);
 
 }  // namespace mlv::plan

@@ -4,20 +4,20 @@
 
 #include "plan/expression.h"
 
-// Expressions that reach the strings inside a value, however deep they lie in arrays, maps and structs. `guide` is a
-// type of the value's shape. A string is reached where the guide has a type that `is_wanted`.
+// Builds expressions over the strings inside a value, at any depth of arrays, maps and structs. `guide` is a type with
+// the same shape as the value's. A string is visited if `is_wanted` accepts the guide's type at its place.
 namespace mlv::plan {
 
 struct TextVisit {
   std::function<bool(const DataType& guide)> is_wanted;
-  /// Takes a string, and the guide's type at its place.
+  /// Builds the expression for one string, given the guide's type at the string's place.
   std::function<ExpressionPtr(const ExpressionPtr& text, const DataType& guide)> visit;
 };
 
-/// The value with each of those strings replaced by its visit. The value itself if there are none.
+/// Replaces each wanted string by the result of `visit`. If there is none, the value is returned unchanged.
 ExpressionPtr ReplaceTextsWithin(const ExpressionPtr& value, const DataType& guide, const TextVisit& texts);
 
-/// TRUE or FALSE: whether the visit is TRUE for each of those strings that is not NULL.
+/// Builds a condition, never NULL, that `visit` is TRUE for every wanted string that is not NULL.
 ExpressionPtr AllTextsWithin(const ExpressionPtr& value, const DataType& guide, const TextVisit& texts);
 
 }  // namespace mlv::plan

@@ -48,7 +48,7 @@ class ColumnPruner {
   }
 
  private:
-  /// Those of `columns` at whose position `judged` has a used one.
+  /// Keeps each of `columns` for which the column at the same position in `judged` is used.
   Columns UsedOf(const Columns& columns, const Columns& judged) const {
     Columns kept;
     for (size_t index = 0; index < judged.size(); ++index) {
@@ -57,7 +57,7 @@ class ColumnPruner {
     return kept;
   }
 
-  /// `values` give the columns from `first` on.
+  /// Removes the unused columns together with their expressions. `values` compute the columns from position `first` on.
   void DropUnused(Columns& columns, Expressions& values, size_t first) const {
     for (auto index = std::ssize(values) - 1; index >= 0; --index) {
       const auto column = columns.begin() + static_cast<ptrdiff_t>(first) + index;

@@ -9,17 +9,17 @@
 // Tools for rewrites. Each gives a new plan and leaves the old one as it is.
 namespace mlv::plan {
 
-/// The same node over other inputs. A node that passes on its inputs' columns passes on those of the new ones.
+/// Rebuilds the node over other inputs. If it passes its inputs' columns on, it passes on those of the new inputs.
 PlanPtr WithInputs(const PlanPtr& node, std::vector<PlanPtr> inputs);
 
-/// The same node with each of ExpressionsOf replaced.
+/// Rebuilds the node with `replace` applied to each of the expressions that ExpressionsOf lists.
 PlanPtr WithExpressions(const PlanPtr& node, const std::function<ExpressionPtr(const ExpressionPtr&)>& replace);
 
 /// Rebuilds plans from the leaves up, subqueries included. A node is rebuilt once, so what was shared stays shared, and
 /// a part in which nothing is replaced stays the same object.
 class PlanTransform {
  public:
-  /// Takes a node, and the same over its transformed inputs. Gives what stands for it.
+  /// Returns the replacement for one node. `rebuilt` is `original` over its already transformed inputs and subqueries.
   using Rule = std::function<PlanPtr(const PlanPtr& original, const PlanPtr& rebuilt)>;
 
   explicit PlanTransform(Rule rule) : rule_(std::move(rule)) {}
@@ -33,26 +33,26 @@ class PlanTransform {
   std::map<PlanPtr, PlanPtr> results_;
 };
 
-/// The plan with each scan of one of these tables replaced by rows that have the table's types.
+/// Replaces each scan of a table in `replacements` by the plan given for it, which must have the table's column types.
 PlanPtr ReplaceTables(const PlanPtr& plan, const std::map<TablePtr, PlanPtr>& replacements);
 
-/// The same rows from a plan whose nodes have no columns but its UsedColumns.
+/// Removes every column that UsedColumns does not list. The plan's rows stay the same.
 PlanPtr PruneColumns(const PlanPtr& plan);
 
-/// The expression with each of `columns` replaced by the value at its position.
+/// Replaces each reference to one of `columns` by the expression at the same position in `values`.
 ExpressionPtr Substitute(const ExpressionPtr& expression, const Columns& columns, const Expressions& values);
 
 /// The columns that an expression takes from outside itself, those in its subqueries included.
 std::set<ColumnId> ColumnsIn(const ExpressionPtr& expression);
-/// Whether ColumnsIn the expression are all among `columns`.
+/// Whether every column that ColumnsIn finds in the expression is among `columns`.
 bool IsOver(const ExpressionPtr& expression, const Columns& columns);
 
 bool HasSubquery(const ExpressionPtr& expression);
 
-/// An aggregate call that has no FILTER, with this one.
+/// Adds a FILTER condition to an aggregate call that has none.
 ExpressionPtr WithFilter(const ExpressionPtr& call, ExpressionPtr condition);
 
-/// TRUE for no terms.
+/// Joins the terms with AND. Without any terms, the result is TRUE.
 ExpressionPtr MakeConjunction(Expressions terms);
 
 /// Whether the plan only filters and projects one table, so that reading it twice is as cheap as keeping its rows.

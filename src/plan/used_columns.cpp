@@ -13,9 +13,9 @@ class ColumnUse {
     std::vector<PlanPtr> nodes;
     VisitPlans(root, [&](const PlanPtr& node) { nodes.push_back(node); });
     UseAll(root->columns);
-    // Backwards, every node comes after all that use it. A correlated subquery is the exception: if two nodes share it,
-    // it is met only once, which may be after the node that gives it its outer columns. So passes go on until one
-    // finds nothing new.
+    // In reverse order, every node comes after all that use it. A correlated subquery is the exception: if two nodes
+    // share it, it is met only once, which may be after the node that gives it its outer columns. So the passes repeat
+    // until one finds nothing new.
     size_t known = 0;
     do {
       known = used_.size();
@@ -36,7 +36,7 @@ class ColumnUse {
     for (const ExpressionPtr& child : expression->children) Use(child);
   }
 
-  /// `expressions` give the plan's columns from `first` on.
+  /// Marks what the used ones among `expressions` read. The expressions compute the plan's columns from `first` on.
   void UseWhereNeeded(const Plan& plan, const Expressions& expressions, size_t first) {
     for (size_t index = 0; index < expressions.size(); ++index) {
       if (used_.contains(plan.columns[first + index].id)) Use(expressions[index]);

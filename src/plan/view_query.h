@@ -11,21 +11,22 @@ namespace mlv::plan {
 
 struct ViewQuery {
   PlanPtr plan;
-  /// What the FROM clause of its outermost SELECT offers. The values are over columns within the plan.
+  /// The names that the FROM clause of the outermost SELECT offers. Their values refer to columns within `plan`.
   Names inputs;
 };
 
-/// With `files`, the query is a SELECT without FROM that reads that table. `*` leaves out the table's last column.
+/// Binds a view's query. If `files` is given, the query is a SELECT without FROM that reads that table, and `*` leaves
+/// out the table's last column.
 ViewQuery BindViewQuery(const ast::Query& query, const BindContext& context, const TablePtr& files = nullptr);
 
 struct BoundCheck {
-  /// Over the view's columns and its inputs; or, if there are aggregates, over their results.
+  /// The condition, over the view's columns and inputs. If it has `aggregates`, it reads their columns in `results`.
   ExpressionPtr condition;
   Expressions aggregates;
   Columns results;
 };
 
-/// A name means one of the view's `columns`, or else one of its `inputs`.
+/// Binds a CHECK constraint. A name in it means one of the view's `columns`, or else one of its `inputs`.
 BoundCheck BindCheck(const ast::Expression& check, const Columns& columns, const Names& inputs,
                      const BindContext& context);
 

@@ -6,7 +6,7 @@
 
 namespace mlv::plan {
 
-/// What, besides its inputs, a result depends on. Later ones change more often.
+/// What a result depends on besides its inputs. The values are ordered from the most stable to the least.
 enum class Volatility : uint8_t {
   kImmutable,
   kDate,    // current_date
@@ -14,6 +14,7 @@ enum class Volatility : uint8_t {
   kRandom,  // rand, uuid
 };
 
+/// These return the greatest volatility of any function that is called, including in subqueries.
 Volatility VolatilityOf(const ExpressionPtr& expression);
 Volatility VolatilityOf(const PlanPtr& plan);
 

@@ -24,6 +24,7 @@ struct ColumnChoice {
   std::vector<Identifier> columns;
 };
 
+/// One query that fills a streaming table, with the clauses that say how its rows are applied.
 struct Flow {
   FlowKind kind = FlowKind::kAppend;
   bool is_once = false;

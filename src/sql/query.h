@@ -179,6 +179,7 @@ struct Function {
 
 inline constexpr std::string_view kFunctionSuffix = "()";
 
+/// A whole query: its WITH clause, its body, and the ordering and limits that follow.
 struct Query {
   std::vector<CommonTable> with;
   bool recursive = false;

@@ -12,7 +12,8 @@
 namespace mlv::plan {
 namespace {
 
-/// Empty if the signature lacks one of the names, or is left with a gap that has no default.
+/// Puts the call's arguments in the signature's order, and fills gaps with defaults. Returns nothing if a name is
+/// unknown or repeated, or if a gap has no default.
 std::optional<std::vector<ast::ExpressionPtr>> TryOrderArguments(const ast::Call& call, const Signature& signature) {
   const size_t unnamed = call.arguments.size() - call.argument_names.size();
   std::vector<ast::ExpressionPtr> ordered = call.arguments;
@@ -63,7 +64,7 @@ std::optional<ast::Call> WithLambdas(const ast::Call& call, const FunctionSpec& 
       const ast::ExpressionPtr& body = call.arguments[index];
       if (pattern.kind != TypePattern::Kind::kLambda || std::holds_alternative<ast::Lambda>(body->node)) continue;
       if (!changed) changed = call;
-      // Parameters without a name hide no column.
+      // The lambda's parameters get empty names, so that they hide no column.
       const ast::Lambda lambda{.parameters = std::vector<ast::Identifier>(pattern.children.size() - 1), .body = body};
       changed->arguments[index] = std::make_shared<const ast::Expression>(lambda, body->position);
     }

@@ -7,8 +7,8 @@
 
 namespace mlv::plan {
 
-/// The call with its named arguments in their places, and with a lambda around any other expression that stands where
-/// the function takes one. Empty if it is so already.
+/// Rewrites a call so that its named arguments are positional, and so that a plain expression becomes a lambda where
+/// the function takes one. Returns nothing if the call needs neither change.
 std::optional<ast::Call> WithPlainArguments(const ast::Call& call, const FunctionSpec& function);
 
 }  // namespace mlv::plan

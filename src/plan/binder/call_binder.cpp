@@ -89,7 +89,8 @@ ExpressionPtr BindStruct(const ast::Call& call, const ExpressionBinder& binder) 
   return MakeCall("named_struct", std::move(arguments), binder.settings());
 }
 
-/// Spark does not pad for BETWEEN and nullif, nor for IN with a constant on its left.
+/// Whether the call is a comparison whose CHAR operands are padded to one length. Spark does not pad for BETWEEN and
+/// nullif, nor for IN with a constant on its left.
 bool PadsChars(const CallSite& call) {
   constexpr std::array<std::string_view, 7> kComparisons = {"=", "<=>", "<", "<=", ">", ">=", "equal_null"};
   if (!call.lambda_sizes.empty() || call.arguments.empty()) return false;
@@ -126,7 +127,7 @@ ExpressionPtr BindArgumentsAndResolve(const ast::Call& call, const FunctionSpec&
   return ResolveCall(std::move(site));
 }
 
-/// The structs of `arrays_zip(a, b)` have the fields a and b.
+/// Names the fields of the structs that `arrays_zip(a, b)` gives after its column arguments, here `a` and `b`.
 ExpressionPtr NameZippedFields(const ast::Call& call, const ExpressionPtr& zipped) {
   Schema fields = zipped->type.element().fields();
   for (size_t index = 0; index < std::min(fields.size(), call.arguments.size()); ++index) {
@@ -141,7 +142,8 @@ ExpressionPtr NameZippedFields(const ast::Call& call, const ExpressionPtr& zippe
   return MakeExpression(zipped->node, DataType::Array(DataType::Struct(std::move(fields))), zipped->children);
 }
 
-/// Rebuilds each aggregate call in the expression. A function's definition may have made several of one.
+/// Applies `modify` to each aggregate call in the expression. One written call may have expanded to several, as corr
+/// does.
 ExpressionPtr ModifyAggregates(const ExpressionPtr& expression,
                                const std::function<void(AggregateCall&, Expressions&)>& modify) {
   return Rewrite(expression, [&](const ExpressionPtr& part) -> ExpressionPtr {
@@ -153,20 +155,22 @@ ExpressionPtr ModifyAggregates(const ExpressionPtr& expression,
   });
 }
 
-/// Some aggregates take their values from WITHIN GROUP. Each has two internal functions, such as "mode ascending".
+/// Finds the internal function, such as "mode ascending", for an aggregate that takes its values from the key of WITHIN
+/// GROUP. Returns null for any other call.
 const FunctionSpec* FindFunctionOverKey(const ast::Call& call) {
   if (call.within_group.empty()) return nullptr;
   return FindFunction(call.name + (call.within_group[0].descending ? " descending" : " ascending"));
 }
 
-/// Distinct values can be sorted only by themselves. listagg collects bytes as their digits, which have the same order.
+/// Returns the sort key in the form in which the aggregate collects it, since distinct values can be sorted only by
+/// themselves. listagg collects binary values as hexadecimal text, which sorts the same way.
 ExpressionPtr AsCollected(const ExpressionPtr& key, const Expressions& arguments) {
   const bool is_collected =
       key->type.Is(TypeId::kBinary) && IsCallOf(*arguments[0], "hex") && AreEquivalent(arguments[0]->children[0], key);
   return is_collected ? arguments[0] : key;
 }
 
-/// An aggregate with its DISTINCT, WITHIN GROUP and FILTER, but without its OVER.
+/// Binds an aggregate with its DISTINCT, WITHIN GROUP and FILTER, but without its OVER.
 ExpressionPtr BindAggregateBody(const ast::Call& call, const FunctionSpec& function, const ExpressionBinder& binder) {
   if (const FunctionSpec* over_key = FindFunctionOverKey(call)) {
     if (call.distinct || call.within_group.size() > 1) {
@@ -228,7 +232,7 @@ ExpressionPtr BindAggregate(const ast::Call& call, const FunctionSpec& function,
 ExpressionPtr BindOver(const ast::Call& call, const FunctionSpec& function, const ExpressionBinder& binder) {
   const Clause& clause = binder.clause();
   if (clause.windows == nullptr) ThrowNotAllowedIn("window function", call, clause, "QUALIFY, or in an outer query");
-  // Spark takes the keys of the order as the arguments of a rank, and passes over any that are written.
+  // Spark ignores any arguments that are written for a rank function, and uses the keys of ORDER BY instead.
   if (function.name.ends_with("rank") && !call.arguments.empty()) {
     ast::Call bare = call;
     binder.BindAll(std::exchange(bare.arguments, {}));
@@ -275,12 +279,13 @@ ExpressionPtr BindInputFileName(const ExpressionBinder& binder) {
                .holds_on_spark = true});
 }
 
-/// The functions without arguments whose values depend on where they stand. Null for any other.
+/// Binds a function without arguments whose value depends on the query around it, such as current_schema. Returns null
+/// for any other call.
 ExpressionPtr TryBindFunctionOfPlace(const ast::Call& call, std::string_view name, const ExpressionBinder& binder) {
   if (!call.arguments.empty()) return nullptr;
   const BindContext& context = *binder.environment().context;
   if (name == "input_file_name") return BindInputFileName(binder);
-  // A view's default schema goes on to say in which lake the view was written.
+  // A view's default schema may continue, after a slash, with the lake in which the view was written.
   if (name == "current_schema") return MakeString(context.default_schema.substr(0, context.default_schema.find('/')));
   if (name == "current_catalog") {
     ExpressionPtr lake = context.catalog != nullptr ? context.catalog->FindVariable("current_catalog()") : nullptr;
@@ -305,7 +310,7 @@ ExpressionPtr BindCall(const ast::Call& call, const ExpressionBinder& binder) {
                  .hint = "Make it a whole item of the select list, or use LATERAL VIEW."});
   }
   if (call.over) return BindOver(call, function, binder);
-  // In a definition, the call that it defines collects the aggregates.
+  // Aggregates within a function's definition stay in the expression. The call that is being expanded collects them.
   if (binder.environment().is_definition && function.kind != FunctionKind::kScalar) {
     return BindAggregateBody(call, function, binder);
   }

@@ -4,12 +4,12 @@
 
 namespace mlv::plan {
 
-/// A call of a scalar, aggregate or window function.
+/// Binds a call of a scalar, aggregate or window function.
 ExpressionPtr BindCall(const ast::Call& call, const ExpressionBinder& binder);
 
-/// The call if the expression is one of a generator, else null.
+/// Returns the expression as a call if it calls a generator such as explode, and otherwise null.
 const ast::Call* AsGeneratorCall(const ast::Expression& expression);
-/// A Call whose one child is the array or map to unfold.
+/// Binds a call of a generator. The result is a Call whose only child is the array or map to turn into rows.
 ExpressionPtr BindGeneratorCall(const ast::Call& call, const ExpressionBinder& binder);
 
 /// Adds a condition to every aggregate in the expression, as FILTER does.

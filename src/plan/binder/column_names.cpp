@@ -37,7 +37,7 @@ std::string ShowLiteral(const Value& value, const DataType& type) {
   return type.Is(TypeId::kDate) ? "DATE '" + text + "'" : text;
 }
 
-/// Of several lines, the last that mentions no missing argument.
+/// Chooses among the lines of FunctionSpec::display: the last one that mentions no argument which the call lacks.
 std::string_view ChooseDisplay(std::string_view display, size_t argument_count) {
   const size_t missing = display.find(fmt::format("{{{}}}", argument_count));
   if (display.find('\n') < missing)
@@ -45,7 +45,7 @@ std::string_view ChooseDisplay(std::string_view display, size_t argument_count) 
   return display.substr(display.rfind('\n') + 1);
 }
 
-/// Fills "{name}", "{NAME}", "{0}", "{*}" and "{1*}" (the arguments from the second on).
+/// Fills in a display template's "{name}", "{NAME}", "{0}", "{*}" and "{1*}" (the arguments from the second on).
 std::string FillDisplay(std::string_view display, std::string_view name, const Texts& arguments) {
   std::string text;
   display = ChooseDisplay(display, arguments.size());
@@ -68,7 +68,7 @@ std::string FillDisplay(std::string_view display, std::string_view name, const T
   return text;
 }
 
-/// Spark shows the arguments that were left to their defaults.
+/// Appends the default values of the arguments that the call leaves out, since Spark shows them in the name.
 void AddDefaultArguments(const FunctionSpec& function, bool takes_bytes, Texts& arguments) {
   const auto* form = std::ranges::find_if(function.forms, [&](const FunctionForm& candidate) {
     return SignatureOf(candidate).Takes(arguments.size()) && (!takes_bytes || candidate.signature.starts_with("bytes"));
@@ -86,7 +86,8 @@ struct ShownOperand {
   DataType type;
 };
 
-/// Spark names +, - and * after what it makes of them for dates, timestamps and intervals.
+/// Names arithmetic on dates, timestamps and intervals after the function to which Spark rewrites it, such as date_add.
+/// Returns nothing if the operator keeps its usual name.
 std::optional<std::string> NameTimeArithmetic(std::string_view sign, ShownOperand left, ShownOperand right) {
   if (sign == "*" && right.type.Is(TypeId::kCalendarInterval)) std::swap(left, right);
   if ((sign == "*" || sign == "/") && left.type.Is(TypeId::kCalendarInterval))
@@ -109,7 +110,7 @@ std::optional<std::string> NameTimeArithmetic(std::string_view sign, ShownOperan
   return fmt::format("date_add({}, {})", left.text, adds ? days : "(- " + days + ")");
 }
 
-/// Empty if the path has only indexes.
+/// Returns the last key in a literal path such as '$.a.b[0]', or an empty string if the path has only indexes.
 std::string LastKeyOf(const ast::Expression& path) {
   const auto* literal = std::get_if<ast::Literal>(&path.node);
   std::string_view rest =
@@ -128,6 +129,7 @@ std::string LastKeyOf(const ast::Expression& path) {
   return key;
 }
 
+/// Prints an expression the way Spark does when it names a column.
 class ExpressionNamer {
  public:
   explicit ExpressionNamer(const ExpressionBinder& binder) : binder_(binder) {}
@@ -167,13 +169,14 @@ class ExpressionNamer {
     return texts;
   }
 
-  /// The type of a column or of a field in it. Anything else gives the type of NULL.
+  /// Returns the type of a column or of a field within it. For any other expression it returns the type of NULL.
   DataType TypeOfName(const ast::Expression& expression) const {
     const auto* column = std::get_if<ast::ColumnReference>(&expression.node);
     return column != nullptr && lambda_parameters_.empty() ? binder_.Bind(expression)->type : DataType();
   }
 
-  /// Binding again is too costly for nested subqueries, and impossible in a lambda. There it gives the type of NULL.
+  /// Finds an operand's type by binding it again. That is too costly with nested subqueries and impossible in a lambda,
+  /// so there it returns the type of NULL.
   DataType TypeOfOperand(const ast::Expression& operand) const {
     const bool can_bind =
         !has_subquery_ && lambda_parameters_.empty() && !std::holds_alternative<ast::Star>(operand.node);
@@ -343,7 +346,7 @@ class ExpressionNamer {
     return fmt::format("({} IN (listquery({})))", fmt::join(ShowAll(subquery.operands), ", "), fmt::join(outer, ", "));
   }
 
-  /// Spark lists each mention of a column of this query, from the top of the subquery's plan down.
+  /// Lists each mention that a subquery makes of this query's columns, from the top of its plan down, as Spark does.
   void ListOuterColumns(const Plan& plan, std::set<const Plan*>& seen, Texts& names) const {
     if (!seen.insert(&plan).second) return;
     const Names& columns = *binder_.clause().scope->names;
@@ -369,7 +372,8 @@ class ExpressionNamer {
 }  // namespace
 
 std::string DefaultColumnName(const ast::Expression& expression, const ExpressionBinder& binder) {
-  // A column keeps its name under one cast, and so does a path after a colon its last key.
+  // A column keeps its name under a single cast. Likewise, `value:a.b` is named after its last key, with or without
+  // one.
   const auto* cast = std::get_if<ast::Cast>(&expression.node);
   if (const auto* path = std::get_if<ast::Call>(cast != nullptr ? &cast->operand->node : &expression.node);
       path != nullptr && path->name == ":") {

@@ -6,7 +6,7 @@
 
 namespace mlv::plan {
 
-/// The name that Spark gives a column without an alias, such as "(a + 1)". The expression must bind.
+/// Returns the name that Spark gives a column without an alias, such as "(a + 1)". The expression must be valid.
 std::string DefaultColumnName(const ast::Expression& expression, const ExpressionBinder& binder);
 
 }  // namespace mlv::plan

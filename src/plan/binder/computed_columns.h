@@ -6,14 +6,15 @@
 
 namespace mlv::plan {
 
-/// Expressions that an earlier step of the query computes, each once, and the columns that will hold them.
+/// Collects expressions, such as aggregates, that an earlier plan node will compute, with a column for each result.
+/// Equivalent expressions share one column.
 struct ComputedColumns {
   Expressions expressions;
   Columns columns;
 
   bool empty() const { return expressions.empty(); }
 
-  /// A reference to the column of an equivalent expression, or null.
+  /// Returns a reference to the column of an equivalent expression, or null if there is none.
   ExpressionPtr Find(const ExpressionPtr& expression) const {
     for (size_t index = 0; index < expressions.size(); ++index) {
       if (AreEquivalent(expressions[index], expression)) return MakeReference(columns[index]);

@@ -19,7 +19,7 @@ ExpressionPtr BindDefinition(std::string_view sql, const std::vector<DefinitionA
     return RequireModestSize(
         ExpressionBinder(environment, {.name = "this function", .scope = &scope}).Bind(*definition));
   } catch (const Error& error) {
-    // Its position is in the definition, which the user never saw.
+    // The error's position is dropped, because it points into the definition, which the user never saw.
     throw Error({.code = error.code(), .message = error.message(), .hint = error.details().hint});
   }
 }

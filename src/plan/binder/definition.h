@@ -12,7 +12,7 @@ struct DefinitionArgument {
   ExpressionPtr value;
 };
 
-/// Binds Spark SQL from the function registry, in which the arguments' names stand for their values.
+/// Binds a Spark SQL expression that defines a built-in function. Each argument's name in `sql` stands for its value.
 ExpressionPtr BindDefinition(std::string_view sql, const std::vector<DefinitionArgument>& arguments,
                              const Settings& settings);
 

@@ -21,10 +21,10 @@ struct CommonTable {
   std::shared_ptr<const CommonTable> earlier;
 };
 
-/// The SELECT that gives a materialized view's rows.
+/// The outermost SELECT of a materialized view's query, whose input the view's constraints may refer to.
 struct OutermostSelect {
   const ast::Select* select = nullptr;
-  /// Stands for its FROM clause if it has none, and otherwise receives that clause.
+  /// The bound FROM clause. A view of files sets it before binding, in place of FROM. Otherwise the binder fills it in.
   BoundRelation input;
 };
 
@@ -34,26 +34,28 @@ struct BoundSubquery {
   ExpressionPtr value;
 };
 
-/// What a query can see besides its own FROM clause.
+/// Everything that binding a query needs besides its own FROM clause, such as common tables and enclosing scopes.
 struct Environment {
   const BindContext* context = nullptr;
-  /// Binds a subquery. Expressions and queries hold each other, and this way their binders depend only one way.
+  /// Binds a subquery. Expressions and queries contain each other, and this pointer keeps their binders free of a
+  /// cycle.
   PlanPtr (*bind_query)(const ast::Query&, const Environment&) = nullptr;
-  /// Likewise for a call of a function in SQL. Null within the definition of a built-in one.
+  /// Binds a call of a user-defined function, through a pointer for the same reason. Null in a built-in's definition.
   ExpressionPtr (*try_bind_own_function)(const ast::Call&, const ExpressionBinder&) = nullptr;
   std::shared_ptr<const CommonTable> common_tables;
   const Scope* outer = nullptr;
-  /// The nearest clause around this query that may have aggregates. One that reads only its rows is computed there.
+  /// The nearest enclosing clause that may have aggregates. If it is HAVING, it computes any aggregate of this query
+  /// that reads only its rows.
   const Clause* aggregating_clause = nullptr;
-  /// Learns the subqueries of a SELECT, for their default names and for GROUP BY.
+  /// Collects the subqueries of the current SELECT, which default column names and GROUP BY need.
   std::vector<BoundSubquery>* subqueries = nullptr;
   int view_depth = 0;
-  /// Binding a function's definition, which may call internal functions.
+  /// Whether a built-in function's definition is being bound. A definition may call internal functions.
   bool is_definition = false;
-  /// Binding a query that LakeViews wrote itself, which may call them too.
+  /// Whether LakeViews wrote the query itself. Such a query may also call internal functions.
   bool is_own_query = false;
   OutermostSelect* outermost = nullptr;
-  /// The conditions that the rows of the FROM clause being bound must pass later. Any may be null.
+  /// The WHERE and ON conditions that will later filter the rows of the FROM clause being bound. Any may be null.
   std::vector<ast::ExpressionPtr> filters;
   std::shared_ptr<InlinedViews> views = std::make_shared<InlinedViews>();
 
@@ -65,7 +67,7 @@ struct Environment {
     return inner;
   }
 
-  /// Within a plain view or a function, which sees nothing of the query that uses it.
+  /// Returns the environment for the body of a plain view or function, which sees nothing of the query that uses it.
   Environment WithinView(const BindContext& own) const {
     return {.context = &own,
             .bind_query = bind_query,
@@ -75,7 +77,7 @@ struct Environment {
   }
 };
 
-/// The names and settings within a plain view or a function that `outer` uses.
+/// Returns the catalog, settings and default schema for the body of a plain view or function that `outer` uses.
 BindContext ContextWithin(const InlineView& view, const Environment& outer);
 
 }  // namespace mlv::plan

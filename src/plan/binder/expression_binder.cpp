@@ -136,12 +136,13 @@ ExpressionPtr ExpressionBinder::BindCast(const ast::Cast& cast) const {
                 fmt::format("{} cannot be cast to {}{}", operand->type.ToSql(), cast.type.ToSql(),
                             CanCast(operand->type, cast.type, CastMode::kLegacy) ? " by ANSI rules" : ""));
   }
-  // A literal beside a decimal counts only its own digits, and the result of a cast must not pass for one.
+  // The cast is kept instead of folded. Beside a decimal, a literal counts only its own digits, but a cast's result
+  // counts all those of its type.
   if (operand->As<Literal>() != nullptr && cast.type.IsIntegral()) {
     return MakeExpression(Cast{.mode = mode, .time_zone = settings().time_zone}, cast.type,
                           {MakeCast(operand, cast.type, mode, settings().time_zone)});
   }
-  // The cast of a CHAR or collated column to STRING changes no value, but how it compares.
+  // A cast of a CHAR or collated column to STRING is kept: it changes no value, but it changes how values compare.
   if (operand->type.Contains(TextKind::kChar) || operand->type.Contains(TextKind::kCollated)) {
     return MakeExpression(Cast{.mode = mode, .time_zone = settings().time_zone}, cast.type, {std::move(operand)});
   }
@@ -184,7 +185,8 @@ ExpressionPtr ExpressionBinder::BindSubscript(const ast::Subscript& subscript) c
 ExpressionPtr ExpressionBinder::BindSubquery(const ast::Subquery& subquery) const {
   ExpressionPtr value = BindNewSubquery(subquery);
   if (environment_.subqueries == nullptr) return value;
-  // Plans are not compared, so a key of GROUP BY must be the very subquery that the select list has.
+  // AreEquivalent compares subquery plans by address. So a subquery that repeats an earlier one reuses it, which lets a
+  // key of GROUP BY match the select list.
   for (const BoundSubquery& earlier : *environment_.subqueries) {
     if (!subquery.spelling.empty() && earlier.scope == clause_.scope && earlier.written.spelling == subquery.spelling &&
         earlier.written.kind == subquery.kind &&

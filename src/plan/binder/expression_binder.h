@@ -12,30 +12,31 @@ namespace mlv::plan {
 
 /// The one call of `window` or `session_window` that a SELECT may have, which becomes a column of its input.
 struct TimeWindow {
-  /// That of the call's arguments.
+  /// The scope in which the call's arguments are bound.
   const Scope* scope = nullptr;
-  /// What the function gives, or null while no call has been met.
+  /// The bound call, or null until the binder has met one.
   ExpressionPtr value;
-  /// It has the function's name.
+  /// The column that holds each row's window. It is named after the function.
   Column column;
 };
 
-/// Where an expression stands, which decides what it may name and hold.
+/// The clause in which an expression stands. It decides which names and which kinds of function the expression may use.
 struct Clause {
-  /// For messages: "WHERE".
+  /// The clause's name for messages, such as "WHERE".
   std::string_view name;
   const Scope* scope = nullptr;
   /// The scope inside an aggregate or window function, where columns hide aliases.
   const Scope* input_scope = nullptr;
-  /// These collect the calls of each kind, which become column references. Null where that kind is not allowed.
+  /// These collect the aggregate and the window calls, which become column references. Null forbids that kind of call.
   ComputedColumns* aggregates = nullptr;
   ComputedColumns* windows = nullptr;
   const std::vector<ast::NamedWindow>* named_windows = nullptr;
   TimeWindow* time_window = nullptr;
-  /// Learns where each column reference was written, for later errors.
+  /// If set, records where each column reference was written, so that later errors can point at it.
   std::map<ExpressionPtr, Position>* positions = nullptr;
 };
 
+/// Binds the expressions of one clause: it resolves their names, types them and inserts casts.
 class ExpressionBinder {
  public:
   ExpressionBinder(const Environment& environment, Clause clause) : environment_(environment), clause_(clause) {}
@@ -54,7 +55,8 @@ class ExpressionBinder {
     return {environment_, inner};
   }
 
-  /// A copy of a column reference that remembers `position`; any other expression as it is.
+  /// Records that a column reference was written at `position`, and returns the copy under which Clause::positions has
+  /// it. Any other expression is returned unchanged.
   ExpressionPtr Mention(const ExpressionPtr& value, Position position) const;
 
  private:
@@ -71,16 +73,17 @@ class ExpressionBinder {
   Clause clause_;
 };
 
-/// `operand.name`: a struct's field, that field of each struct in an array, or a map's value.
+/// Binds `operand.name`, which is a struct's field, that field of each struct in an array, or a map's value.
 ExpressionPtr BindField(ExpressionPtr operand, const std::string& name, const Settings& settings);
 
-/// Aliases and functions such as nullif repeat an expression, so a short text can stand for an enormous tree.
+/// Returns the expression, or throws kLimitExceeded if it has too many nodes. Aliases and functions such as nullif
+/// repeat an expression, so a short text can stand for an enormous tree.
 ExpressionPtr RequireModestSize(ExpressionPtr expression);
 
 /// Throws unless the values of `type` can be compared, as `use` ("ORDER BY") needs.
 void RequireOrdered(const DataType& type, std::string_view use);
 
-/// The same rows, cast to `types`.
+/// Casts the plan's columns to `types`, by position.
 PlanPtr CoerceColumns(PlanPtr input, const std::vector<DataType>& types, const Settings& settings);
 
 }  // namespace mlv::plan

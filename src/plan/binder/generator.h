@@ -4,22 +4,22 @@
 
 namespace mlv::plan {
 
-/// A call of a generator such as explode, ready to be put over some rows.
+/// A bound call of a generator such as explode. Over() applies it to the rows of a plan.
 struct BoundGenerator {
   Generate node;
   Column element;
   Column position;
-  /// The columns that it gives, as expressions over `element` and `position`.
+  /// The generator's output columns, as expressions over `element` and `position`.
   Names outputs;
 
   PlanPtr Over(PlanPtr input) const;
 };
 
-/// `names` rename the generator's columns, unless there are none.
+/// Binds a call of a generator. If `names` is not empty, it renames the output columns.
 BoundGenerator BindGenerator(const ast::Expression& call, const std::vector<ast::Identifier>& names,
                              const ExpressionBinder& binder);
 
-/// Gives the columns the names of a list such as the one in `AS t(a, b)`, unless it is empty.
+/// Renames the columns by a list such as that of `AS t(a, b)`. An empty list changes nothing.
 void RenameColumns(Names& columns, const std::vector<ast::Identifier>& names);
 
 }  // namespace mlv::plan

@@ -20,7 +20,7 @@ bool IsGroupingCall(const Expression& aggregate) {
 
 using PartConversion = std::function<ExpressionPtr(const ExpressionPtr& part, const DataType& type)>;
 
-/// Converts each element, value or field of a nested value. `type` gives the types that `convert` is told.
+/// Applies `convert` to each element, map value or field of a nested value, passing it the matching part of `type`.
 ExpressionPtr ConvertParts(const ExpressionPtr& value, const DataType& type, const PartConversion& convert) {
   if (!type.Is(TypeId::kStruct)) {
     return CallWithLambda(type.Is(TypeId::kMap) ? "transform_values" : "transform", value, type.fields().size() - 1,

@@ -8,19 +8,20 @@
 
 namespace mlv::plan {
 
-/// The value with each map in it as its sorted entries, by which equal maps fall into one group.
+/// Replaces each map within a grouping key by the sorted array of its entries, so that equal maps fall into one group.
 ExpressionPtr ComparableKey(const ExpressionPtr& key);
 
-/// The GROUP BY of one query: builds its Aggregate, and moves expressions from the input's rows to the groups.
+/// The GROUP BY of one query. It builds the Aggregate node, and rewrites expressions over the input to read that node.
 class Grouping {
  public:
-  /// `sets` index `keys`, which may repeat. `aggregates` may hold calls of grouping() and grouping_id().
+  /// `sets` holds indexes into `keys`, in which a key may repeat. `aggregates` may call grouping() and grouping_id().
   Grouping(const BoundRelation& input, const Expressions& keys, const std::vector<std::vector<size_t>>& sets,
            const ComputedColumns& aggregates, const std::map<ExpressionPtr, Position>& positions);
 
   const PlanPtr& plan() const { return plan_; }
 
-  /// The same value over plan(). Throws kMissingAggregation for an input column that is not within a key.
+  /// Rewrites an expression over the input as one over plan(). Throws kMissingAggregation if it reads an input column
+  /// outside any grouping key.
   ExpressionPtr Lift(const ExpressionPtr& expression) const;
 
  private:
@@ -31,7 +32,7 @@ class Grouping {
   const BoundRelation& input_;
   const std::map<ExpressionPtr, Position>& positions_;
   ComputedColumns keys_;
-  /// Each key that has a map, and the same value over plan().
+  /// Each key that contains a map, paired with the expression that rebuilds it from the columns of plan().
   std::vector<std::pair<ExpressionPtr, ExpressionPtr>> keys_with_maps_;
   PlanPtr plan_;
 };

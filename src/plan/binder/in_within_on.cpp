@@ -14,7 +14,7 @@ bool IsInOverSubquery(const Expression& part) {
   return subquery != nullptr && subquery->kind == SubqueryKind::kIn;
 }
 
-/// The columns whose conditions become a filter on this input: its own, and those that a term says are equal to one.
+/// Returns the columns on which a term can be pushed down to this input: its own, and any that a term equates to them.
 std::set<ColumnId> ColumnsThatFilter(const Plan& input, const Expressions& terms) {
   std::set<ColumnId> ids;
   for (const Column& column : input.columns) ids.insert(column.id);
@@ -33,13 +33,13 @@ bool BecomesFilter(const ExpressionPtr& term, JoinKind kind, const std::set<Colu
                    const std::set<ColumnId>& on_right) {
   const std::set<ColumnId> columns = ColumnsIn(term);
   const bool may_filter_left = kind == JoinKind::kInner || kind == JoinKind::kSemi || kind == JoinKind::kRight;
-  // Spark offers a term without columns only to the left input.
+  // Spark pushes a term that reads no column down to the left input only.
   const bool may_filter_right = kind != JoinKind::kFull && kind != JoinKind::kRight && !columns.empty();
   return (may_filter_left && std::ranges::includes(on_left, columns)) ||
          (may_filter_right && std::ranges::includes(on_right, columns));
 }
 
-/// Adds the columns that are only another name for a constant, which Spark puts in their place.
+/// Adds the plan's columns that are only aliases of constants. Spark's optimiser replaces them by those constants.
 void AddConstantColumns(const PlanPtr& plan, std::set<ColumnId>& constants) {
   VisitPlans(plan, [&](const PlanPtr& node) {
     const auto* project = node->As<Project>();
@@ -50,7 +50,7 @@ void AddConstantColumns(const PlanPtr& plan, std::set<ColumnId>& constants) {
         constants.insert(node->columns[index].id);
       }
     }
-    // An outer join may put NULL in their place.
+    // A column on the padded side of an outer join is no longer constant, since it may be NULL.
     const JoinKind kind = node->As<Join>() != nullptr ? node->As<Join>()->kind : JoinKind::kInner;
     for (size_t side = 0; side < node->inputs.size(); ++side) {
       if (kind != JoinKind::kFull && kind != (side == 0 ? JoinKind::kRight : JoinKind::kLeft)) continue;
@@ -76,7 +76,7 @@ bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> name
   return std::ranges::find(names, name) != names.end();
 }
 
-/// Whether the value is NULL where all of `names` are.
+/// Whether the value is certain to be NULL when all the columns in `names` are.
 bool IsNullWith(const ast::ExpressionPtr& value, const Names& names) {
   const Scope scope{.names = &names};
   if (const auto* column = std::get_if<ast::ColumnReference>(&value->node))
@@ -91,7 +91,7 @@ bool IsNullWith(const ast::ExpressionPtr& value, const Names& names) {
          std::ranges::any_of(call->arguments, is_null);
 }
 
-/// Whether no row passes the condition in which all of `names` are NULL.
+/// Whether the condition rejects every row in which all the columns in `names` are NULL.
 bool RejectsNulls(const ast::ExpressionPtr& condition, const Names& names) {
   if (!condition) return false;
   const auto* call = std::get_if<ast::Call>(&condition->node);
@@ -102,7 +102,7 @@ bool RejectsNulls(const ast::ExpressionPtr& condition, const Names& names) {
   return IsNullWith(name == "isnotnull" && call->arguments.size() == 1 ? call->arguments[0] : condition, names);
 }
 
-/// What remains of an outer join without the padded rows that `filters` reject.
+/// Returns the kind to which an outer join simplifies, given that `filters` may reject the rows that it pads with NULL.
 JoinKind KindAfterFilters(JoinKind kind, const Names& left, const Names& right,
                           const std::vector<ast::ExpressionPtr>& filters) {
   const auto may_pad = [&](const Names& side) {

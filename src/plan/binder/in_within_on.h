@@ -11,8 +11,8 @@ namespace mlv::plan {
 /// - Where the left side of IN is a constant, both are NULL where the SQL standard says so.
 /// - Otherwise NOT IN is the opposite of IN, and so takes no notice of NULL.
 ///
-/// This gives the condition with those meanings spelled out. The join's rows pass `filters` later, and Spark takes an
-/// outer join for an inner one if these reject the rows that it pads with NULL.
+/// Returns the condition with those meanings spelled out. `filters` are conditions that the join's rows pass later.
+/// They matter because Spark turns an outer join into an inner one if they reject the rows that it pads with NULL.
 ExpressionPtr SpellOutInWithinOn(const ExpressionPtr& condition, JoinKind kind, const BoundRelation& left,
                                  const BoundRelation& right, const std::vector<ast::ExpressionPtr>& filters);
 

@@ -14,7 +14,7 @@ PlanPtr InlinedViews::PlanOf(const InlineView& view, const std::function<PlanPtr
   const int bound_before = views_bound_++;
   if (const auto known = shared_.find(key); known != shared_.end()) return MakeCopy(known->second);
   PlanPtr plan = bind();
-  // Each use of a view draws its own random values.
+  // A view with random values is never shared, since each use must draw its own.
   if (views_bound_ - bound_before <= kMostViewsBoundAgain || VolatilityOf(plan) == Volatility::kRandom) return plan;
   return MakeCopy(shared_[key] = plan);
 }
@@ -32,7 +32,7 @@ PlanPtr KeepQueryColumns(const PlanPtr& query, const std::vector<std::string>& n
   Columns kept;
   for (const std::string& name : names) {
     auto column = std::ranges::find_if(rest, [&](const Column& one) { return EqualsIgnoreCase(one.name, name); });
-    // The name that is made up for a call may be spelled otherwise by the release that stored it.
+    // The release that stored the view may have spelled the default name of a call's column differently.
     if (column == rest.end() && name.ends_with(')'))
       column = std::ranges::find_if(
           rest, [&](const Column& one) { return one.name.ends_with(')') && std::ranges::count(names, one.name) == 0; });

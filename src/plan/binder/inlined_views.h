@@ -11,14 +11,14 @@
 
 namespace mlv::plan {
 
-/// The plain views within one query. Each use of a view gets a plan of its own, so that its filters reach its own
-/// scans. But where each view reads the one before twice, the plans would double at every level. So a view that is made
-/// of many others is bound once, and then shared like a common table.
+/// Tracks the plain views and functions that are inlined into one query. Each use of a view gets a plan of its own, so
+/// that its filters reach its own scans. But where each view reads the one before twice, the plans would double at
+/// every level. So a view that is made of many others is bound once, and then shared like a common table.
 class InlinedViews {
  public:
-  /// The plan for one use of the view. `bind` binds the view's query.
+  /// Returns the plan for one use of the view. It calls `bind` to bind the view's query, unless a shared plan exists.
   PlanPtr PlanOf(const InlineView& view, const std::function<PlanPtr()>& bind);
-  /// Each call of a function is bound anew, so this throws kLimitExceeded where their number runs away.
+  /// Counts a call of a user-defined function. Each call is bound anew, so too many of them throw kLimitExceeded.
   void CountCall();
 
  private:
@@ -27,8 +27,8 @@ class InlinedViews {
   int calls_bound_ = 0;
 };
 
-/// As in Spark, a plain view keeps the columns that `*` meant when it was made. This picks those `names` from the plan
-/// of its query, or all if there are none.
+/// Selects the columns called `names` from the plan of a plain view's query, or all columns if `names` is empty. As in
+/// Spark, a plain view thus keeps the columns that `*` meant when it was created.
 PlanPtr KeepQueryColumns(const PlanPtr& query, const std::vector<std::string>& names);
 
 }  // namespace mlv::plan

@@ -67,7 +67,8 @@ bool RefersTo(const ExpressionPtr& expression, const Columns& columns) {
   return RefersTo(MakePlan(Values{{{expression}}}, {}), columns);
 }
 
-/// DuckDB takes subqueries only in an inner join's condition, so here each input computes those that read it.
+/// Builds a join whose condition has subqueries. DuckDB takes those only in an inner join's condition, so each subquery
+/// is computed as a column of the input that it reads.
 PlanPtr JoinWithSubqueries(JoinKind kind, const PlanPtr& left, const PlanPtr& right, const ExpressionPtr& condition) {
   ComputedColumns on_left;
   ComputedColumns on_right;
@@ -84,7 +85,8 @@ PlanPtr JoinWithSubqueries(JoinKind kind, const PlanPtr& left, const PlanPtr& ri
                        MakeJoin(kind, left, right, plain)->columns);
 }
 
-/// `t, LATERAL explode(t.a)` needs no join, and Spark could not join by a variant or a map.
+/// Builds a lateral join. `t, LATERAL explode(t.a)` becomes a Generate over `t` instead, since it needs no join, and
+/// Spark could not join by a variant or a map.
 PlanPtr MakeLateralJoin(JoinKind kind, const PlanPtr& left, const PlanPtr& right, const ExpressionPtr& condition) {
   const auto* outputs = right->As<Project>();
   const Plan* generator = outputs != nullptr ? right->inputs[0].get() : nullptr;
@@ -98,7 +100,8 @@ PlanPtr MakeLateralJoin(JoinKind kind, const PlanPtr& left, const PlanPtr& right
   return condition ? MakeFilter(joined, condition) : joined;
 }
 
-/// DuckDB cannot run a full, semi or anti join that reads the columns of an enclosing query.
+/// Builds a join in a form that DuckDB can run. It cannot run a full, semi or anti join that reads the columns of an
+/// enclosing query, so the last two become EXISTS.
 PlanPtr MakeRunnableJoin(JoinKind kind, const PlanPtr& left, const PlanPtr& right, const ExpressionPtr& condition) {
   PlanPtr join = MakeJoin(kind, left, right, condition);
   const bool only_filters = kind == JoinKind::kSemi || kind == JoinKind::kAnti;

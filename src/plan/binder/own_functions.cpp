@@ -85,7 +85,7 @@ std::optional<InlineView> FindOwnFunction(const ast::Call& call, const Environme
   return std::nullopt;
 }
 
-/// One for each parameter, and null where its default applies.
+/// Binds the call's arguments, and returns one for each parameter in order, with null where the default applies.
 Expressions MatchArguments(const ast::Call& call, const ast::Function& function, const ExpressionBinder& binder) {
   const std::vector<ast::Parameter>& parameters = function.parameters;
   const auto refuse = [&](const std::string& fault) {
@@ -110,7 +110,7 @@ Expressions MatchArguments(const ast::Call& call, const ast::Function& function,
     ExpressionPtr& argument = arguments[static_cast<size_t>(parameter - parameters.begin())];
     if (argument) refuse(fmt::format("is given {} twice", Quote(name)));
     argument = binder.Bind(*call.arguments[index]);
-    // A fault in this is the caller's, and must be shown in the caller's text.
+    // The conversion is tried here first, so that its error points into the caller's text and not the function's.
     BindAt(call.arguments[index]->position, [&] { return ConvertedTo(parameter->type, argument, binder.settings()); });
   }
   for (size_t index = 0; index < parameters.size(); ++index) {
@@ -120,7 +120,8 @@ Expressions MatchArguments(const ast::Call& call, const ast::Function& function,
   return arguments;
 }
 
-/// Each use of a parameter computes its argument anew, and so would draw another random value.
+/// Refuses a random argument that the body `value` may use twice, since each use would draw another value. `value` is
+/// null for a table function, which takes no random argument.
 void RefuseRepeatedDraws(const Expressions& arguments, const ExpressionPtr& value) {
   for (const ExpressionPtr& argument : arguments) {
     if (!argument || VolatilityOf(argument) != Volatility::kRandom) continue;
@@ -136,7 +137,7 @@ void RefuseRepeatedDraws(const Expressions& arguments, const ExpressionPtr& valu
   }
 }
 
-/// Calls `bind` with the function's body in the place of the call. It gives null if there is no such function.
+/// Binds a call by running the method `bind` on the function's body. Returns null if there is no such function.
 template <typename Result>
 Result BindCallOf(const ast::Call& call, const ExpressionBinder& binder, Result (Body::*bind)() const) {
   const Environment& outer = binder.environment();

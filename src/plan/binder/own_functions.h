@@ -4,20 +4,20 @@
 
 #include "plan/binder/expression_binder.h"
 
-// Functions that users have written in SQL. A call is replaced by the function's body, so nothing after the binder
-// knows of them.
+// Binds user-defined functions, which are written in SQL. A call is replaced by the function's body, so nothing after
+// the binder knows of them.
 namespace mlv::plan {
 
 /// Whether a call of this name means a function of Spark or of LakeViews.
 bool IsBuiltIn(const std::string& name);
-/// The view in which the function of a call would be kept.
+/// Returns the name of the plain view in which a function called `name` would be stored.
 ast::QualifiedName ViewOfCall(const std::string& name);
 
-/// Null if there is no such function.
+/// These bind a call of a scalar and of a table function. They return null if no user-defined function has the name.
 ExpressionPtr TryBindOwnFunction(const ast::Call& call, const ExpressionBinder& binder);
 PlanPtr TryBindOwnTableFunction(const ast::Call& call, const ExpressionBinder& binder);
 
-/// The function itself, with NULL for each argument. That shows whether it is sound, and what it reads and gives.
+/// Binds a function's body with NULL for each argument. That validates it, and shows what it reads and returns.
 PlanPtr BindFunctionAlone(const ast::Query& definition, const Environment& environment);
 
 }  // namespace mlv::plan

@@ -35,7 +35,7 @@ Names NamesNotUsedBy(Names names, const Expressions& expressions) {
   return names;
 }
 
-/// An expression that may have an alias. The name is empty when it has none.
+/// Binds an expression that may have an alias. The result's name is empty if it has none.
 Name BindNamed(const ast::Expression& expression, const ExpressionBinder& binder) {
   const auto* alias = std::get_if<ast::Alias>(&expression.node);
   if (alias == nullptr) return {.value = binder.Bind(expression)};
@@ -49,7 +49,7 @@ ExpressionPtr MakeTuple(const Expressions& values, const Settings& settings) {
   return MakeCall("named_struct", std::move(arguments), settings);
 }
 
-/// One value of IN: its column name, and the condition that a row has it.
+/// Binds one value of PIVOT's IN list. Returns the name of its column, and the condition that a row has that value.
 Name BindPivotValue(const ast::Expression& written, const ExpressionPtr& column, const ExpressionBinder& binder) {
   const Name value = BindNamed(written, binder);
   const std::optional<Value> constant = EvaluateConstant(value.value);
@@ -64,7 +64,8 @@ Name BindPivotValue(const ast::Expression& written, const ExpressionPtr& column,
           .value = MakeCall("<=>", {column, Coerce(value.value, column->type, settings)}, settings)};
 }
 
-/// `item` refers to `written`; the result refers to filtered copies of those aggregates, which go into `filtered`.
+/// Rewrites `item`, which refers to aggregates in `written`, to refer to copies of them that are filtered by
+/// `condition`. The copies are added to `filtered`.
 ExpressionPtr RestrictToRows(const ExpressionPtr& item, const ComputedColumns& written, const ExpressionPtr& condition,
                              ComputedColumns& filtered) {
   return Rewrite(item, [&](const ExpressionPtr& part) -> ExpressionPtr {
@@ -95,7 +96,7 @@ Expressions ValuesOf(const Names& names) {
   return values;
 }
 
-/// The group's label, then its values.
+/// Binds one group of UNPIVOT's IN list. Returns its label, followed by the values of its columns.
 Expressions BindUnpivotGroup(const ast::UnpivotGroup& group, size_t width, const ExpressionBinder& binder) {
   if (group.columns.size() != width) {
     throw Error({.code = ErrorCode::kColumnCountMismatch,

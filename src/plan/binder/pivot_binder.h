@@ -4,10 +4,11 @@
 
 namespace mlv::plan {
 
-/// An aggregation by all the columns that the clause does not mention, with each aggregate filtered by each value.
+/// Binds PIVOT as an aggregation that groups by every column which the clause does not mention. It has a filtered copy
+/// of each aggregate for each value of IN.
 PlanPtr BindPivot(const ast::Pivot& pivot, const Environment& environment);
 
-/// A generator over an array with one struct for each group of columns.
+/// Binds UNPIVOT as a generator over an array that has one struct for each group of columns.
 PlanPtr BindUnpivot(const ast::Unpivot& unpivot, const Environment& environment);
 
 }  // namespace mlv::plan

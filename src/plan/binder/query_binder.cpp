@@ -98,7 +98,8 @@ Environment WithCommonTable(Environment environment, const std::string& name, Pl
   return environment;
 }
 
-/// Each step sees only the rows of the one before, so it must treat them one by one.
+/// Throws unless the recursive step treats its rows one by one, as it must, since it sees only the previous step's
+/// rows.
 void RequireRowwiseRecursion(const PlanPtr& step, const PlanPtr& previous) {
   std::set<PlanPtr> recursive{previous};
   VisitPlans(step, [&](const PlanPtr& node) {
@@ -115,7 +116,7 @@ void RequireRowwiseRecursion(const PlanPtr& step, const PlanPtr& previous) {
   });
 }
 
-/// Null when the table does not refer to itself.
+/// Binds a table of WITH RECURSIVE. Returns null if the table does not refer to itself.
 PlanPtr BindRecursion(const ast::CommonTable& table, const Environment& environment) {
   const ast::Query& query = *table.query;
   const auto* operation = std::get_if<ast::SetOperation>(&query.body);
@@ -168,7 +169,8 @@ std::optional<int64_t> BindRowCount(const ast::ExpressionPtr& count, std::string
   });
 }
 
-/// Each step of a recursion gives a row at least, so one that never ends can still be read under a LIMIT.
+/// Tells a recursion under a LIMIT that it may stop after `rows` steps, since each step gives at least one row. That
+/// lets a query read the start of a recursion that never ends.
 PlanPtr WithEnoughSteps(const PlanPtr& plan, int64_t rows) {
   if (const auto* recursion = plan->As<Recursion>())
     return MakePlan(Recursion{.id = recursion->id, .enough_steps = rows}, plan->columns, plan->inputs);

@@ -25,7 +25,8 @@ BoundRelation AsRelation(PlanPtr plan, const std::vector<std::string>& qualifier
   return {.plan = std::move(plan), .names = std::move(names)};
 }
 
-/// After `SELECT a, a`, the name `a` is not ambiguous.
+/// Names the columns of a subquery in FROM. Repeats of a column share one value, so that after `SELECT a, a` the name
+/// `a` is not ambiguous.
 BoundRelation AsDerivedTable(PlanPtr plan) {
   BoundRelation relation = AsRelation(std::move(plan));
   const auto* project = relation.plan->As<Project>();
@@ -106,7 +107,7 @@ BoundRelation BindFiles(const ast::FileRead& files, const Environment& environme
   return relation;
 }
 
-/// A literal, if the binder or the catalog can compute the value.
+/// Folds the expression to a literal if the binder or the catalog can compute it, and otherwise returns it unchanged.
 ExpressionPtr Folded(const ExpressionPtr& expression, const Environment& environment) {
   Catalog* catalog = environment.context->catalog;
   std::optional<Value> value = EvaluateConstant(expression);
@@ -131,7 +132,7 @@ PlanPtr BindRange(const ast::Call& call, const ExpressionBinder& binder) {
   return MakePlan(range, {NewColumn("id", TypeId::kLong)});
 }
 
-/// The argument is a view's name, bare or as a string.
+/// Binds `rejected_rows(view)`, whose argument is a view's name, either bare or as a string.
 PlanPtr BindRejectedRows(const ast::Call& call, const Environment& environment) {
   const ast::Expression* argument = call.arguments.size() == 1 ? call.arguments[0].get() : nullptr;
   const auto* name = argument != nullptr ? std::get_if<ast::ColumnReference>(&argument->node) : nullptr;

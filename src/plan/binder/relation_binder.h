@@ -4,10 +4,10 @@
 
 namespace mlv::plan {
 
-/// `left` is what a LATERAL relation can see besides the enclosing queries; it leads on to them.
+/// Binds an item of FROM. `left` is the scope of a LATERAL relation: the items to its left, then the enclosing queries.
 BoundRelation BindRelation(const ast::Relation& relation, const Environment& environment, const Scope* left = nullptr);
 
-/// The input of a SELECT without FROM.
+/// Returns a plan with one row and no columns, which is the input of a SELECT without FROM.
 PlanPtr MakeOneRow();
 
 }  // namespace mlv::plan

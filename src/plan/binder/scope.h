@@ -14,14 +14,14 @@ struct Name {
   std::vector<std::string> qualifier;
   std::string name;
   ExpressionPtr value;
-  /// Needs its qualifier, like the second copy of a USING column.
+  /// Whether the name is found only with its qualifier, like the second copy of a USING column.
   bool hidden = false;
-  /// `*` leaves it out, as it does the path of a row's file.
+  /// Whether `*` leaves the column out, as it does the path of a row's file.
   bool is_metadata = false;
 };
 using Names = std::vector<Name>;
 
-/// The names in force, nearest first. A nearer level hides a farther one.
+/// One level of visible names, linked to the next outer level. A name in a nearer level hides one in a farther level.
 struct Scope {
   const Names* names = nullptr;
   const Scope* next = nullptr;
@@ -35,11 +35,11 @@ struct BoundRelation {
 
 struct NameMatch {
   const Name* name = nullptr;
-  /// The parts after these name fields of the value.
+  /// How many parts of the written name matched. Any further parts name fields of the value.
   size_t parts_used = 0;
 };
 
-/// No name when nothing matches. Throws when several different things do.
+/// Resolves a dotted name. The result's `name` is null if nothing matches. Throws if the name is ambiguous.
 NameMatch FindName(const Scope* scope, std::span<const std::string> parts);
 
 [[noreturn]] void ThrowUnresolvedName(const Scope* scope, std::span<const std::string> parts);
@@ -48,7 +48,7 @@ bool HasQualifier(const Name& name, std::span<const std::string> qualifier);
 
 Names NamesOfColumns(const Columns& columns, const std::vector<std::string>& qualifier = {});
 
-/// A plan that outputs exactly these names.
+/// Returns a projection of `input` that has one column for each of `names`.
 PlanPtr ProjectNames(PlanPtr input, const Names& names);
 
 /// "`t`.`a`".

@@ -22,15 +22,16 @@
 namespace mlv::plan {
 namespace {
 
-/// A column or alias called `all` comes before the keyword, unless it belongs to an enclosing query.
+/// Finds a column or alias called `all` in this query, which takes precedence over GROUP BY ALL and ORDER BY ALL.
 const Name* FindNameAll(const Names& nearer, const Names& farther) {
   const Scope rest{.names = &farther};
   const Scope scope{.names = &nearer, .next = &rest};
   return FindName(&scope, std::array{std::string("all")}).name;
 }
 
-/// First types every clause over the FROM clause's columns, collecting aggregates and window functions on the way.
-/// Then stacks the steps in SQL's order: group, HAVING, generators, windows, QUALIFY, select, DISTINCT, sort.
+/// Binds one SELECT. It first types every clause over the FROM clause's columns, collecting aggregates and window
+/// functions on the way. Then it stacks plan nodes in SQL's order: group, HAVING, generators, windows, QUALIFY, select,
+/// DISTINCT, sort.
 class SelectBinder {
  public:
   SelectBinder(const ast::Select& select, BoundRelation input, Environment environment)
@@ -38,7 +39,7 @@ class SelectBinder {
     environment_.subqueries = &subqueries_;
   }
 
-  /// A step of a pipe, after which each column can still be named with its table, even if the step has dropped it.
+  /// Binds a step of a pipe. Afterwards each input column can still be named with its table, even if the step drops it.
   BoundRelation BindAsStep(const std::vector<ast::SortItem>& order_by) {
     keeps_tables_ = true;
     BoundRelation rows{.plan = Bind(order_by), .names = items_};
@@ -85,7 +86,7 @@ class SelectBinder {
     return {environment_, {.name = "GROUP BY", .scope = &input_scope_, .time_window = &time_window_}};
   }
 
-  /// After `GROUP BY window(...)`, the other clauses have a column `window`.
+  /// Adds the column `window` or `session_window` to the scope of the other clauses, if GROUP BY calls that function.
   void NameTimeWindow() {
     if (!select_.group_by) return;
     for (const ast::ExpressionPtr& key : select_.group_by->keys) {
@@ -113,7 +114,8 @@ class SelectBinder {
     }
   }
 
-  /// Where a name is both an item and a column, and the nearer meaning does not fit, Spark takes the other.
+  /// Binds in the `usual` scope, and retries in the `other` on an error of naming or type. Spark does so for a name
+  /// that is both a select item and an input column.
   template <typename BindIn>
   static ExpressionPtr BindInEitherScope(const Scope& usual, const Scope& other, const BindIn& bind) {
     try {
@@ -162,7 +164,7 @@ class SelectBinder {
     if (alias != nullptr || is_field) Append(aliases_, columns);
   }
 
-  /// The item that a whole number stands for, or null for any other expression.
+  /// Returns the select item that an integer key such as `ORDER BY 2` stands for, or null for any other key.
   ExpressionPtr FindOrdinal(const ast::Expression& key, std::string_view clause) const {
     const auto* literal = std::get_if<ast::Literal>(&key.node);
     if (literal == nullptr || !literal->type.Is(TypeId::kInt)) return nullptr;
@@ -202,7 +204,7 @@ class SelectBinder {
     keys_.push_back(key);
   }
 
-  /// Here a name means a grouped column first, then an alias, then any other column.
+  /// Binds HAVING, in which a name means a grouped column first, then an alias, then any other column.
   void BindHaving(const ast::Expression& having) {
     Names grouped = input_.names;
     std::erase_if(grouped, [&](const Name& name) {
@@ -215,7 +217,7 @@ class SelectBinder {
       clause.windows = nullptr;
       return ExpressionBinder(environment_, clause).Bind(having);
     });
-    // Unlike WHERE, it takes a number.
+    // Unlike WHERE, HAVING also accepts a number.
     if (!having_->type.Is(TypeId::kBoolean) && !having_->type.Is(TypeId::kNull) && !having_->type.IsNumeric()) {
       throw Error({.code = ErrorCode::kTypeMismatch,
                    .message = "HAVING needs a BOOLEAN, not " + having_->type.ToSql(),
@@ -250,7 +252,7 @@ class SelectBinder {
     add_key(ordinal ? ordinal : BindInEitherScope(scope, column_scope_, bind));
   }
 
-  /// SQL has the enclosing query compute such an aggregate.
+  /// Refuses an aggregate that reads only an enclosing query's columns. By SQL's rules, that query would compute it.
   void RefuseAggregateOfOuterRows(const ExpressionPtr& call) const {
     const std::set<ColumnId> read = ColumnsIn(call);
     const auto is_read = [&](const Column& column) { return read.contains(column.id); };
@@ -290,7 +292,8 @@ class SelectBinder {
     return qualify_ ? MakeFilter(std::move(plan), qualify_) : plan;
   }
 
-  /// An alias is replaced by its expression, but `rand() AS r, r + 1` must not draw twice.
+  /// Computes each random call as a column first. An alias is replaced by its expression, so otherwise `rand() AS r, r
+  /// + 1` would draw twice.
   PlanPtr DrawRandomValuesOnce(PlanPtr plan) {
     ComputedColumns draws;
     const auto replace = [&](const ExpressionPtr& part) -> ExpressionPtr {
@@ -330,7 +333,7 @@ class SelectBinder {
   BoundRelation input_;
   Names items_;
   Names aliases_;
-  /// Their default names serve as aliases too, but only after the select list.
+  /// The computed items that have no alias. Their default names serve as aliases in the clauses after the select list.
   Names unnamed_values_;
   const Scope column_scope_{.names = &input_.names, .next = environment_.outer};
   const Scope alias_scope_{.names = &aliases_, .next = environment_.outer};

@@ -4,15 +4,15 @@
 
 namespace mlv::plan {
 
-/// A SELECT with its ORDER BY, which may use what the select list leaves out.
+/// Binds a SELECT together with its ORDER BY, which may use columns that the select list leaves out.
 PlanPtr BindSelect(const ast::Select& select, const std::vector<ast::SortItem>& order_by,
                    const Environment& environment);
 
-/// The same for a step of a pipe; see ast::DerivedTable.
+/// Binds like BindSelect for a step of a pipe; see ast::DerivedTable::keeps_tables.
 BoundRelation BindSelectAsStep(const ast::Select& select, const std::vector<ast::SortItem>& order_by,
                                const Environment& environment);
 
-/// ORDER BY over the finished rows of a set operation or VALUES.
+/// Binds an ORDER BY over finished rows, such as those of a set operation or VALUES.
 PlanPtr BindOrderBy(PlanPtr input, const std::vector<ast::SortItem>& order_by, const Environment& environment);
 
 }  // namespace mlv::plan

@@ -4,7 +4,7 @@
 
 namespace mlv::plan {
 
-/// What `*`, `table.*` or `struct.*` stands for, less its EXCEPT list. `star` holds an ast::Star.
+/// Returns the columns that `*`, `table.*` or `struct.*` stands for, less its EXCEPT list. `star` holds an ast::Star.
 Names ExpandStar(const ast::Expression& star, const ExpressionBinder& binder);
 
 }  // namespace mlv::plan

@@ -15,7 +15,8 @@ ExpressionPtr AddOver(PlanPtr& rows, const ExpressionPtr& aggregate, const Windo
   return MakeReference(result);
 }
 
-/// A row starts a session if all earlier ones have ended before it, and the starts so far number its session.
+/// Adds each row's session. A row starts a new session if every earlier row's gap has ended before it. The running
+/// count of such starts numbers the sessions.
 PlanPtr AddSessions(PlanPtr rows, const TimeWindow& window, const Expressions& partition) {
   const Columns bounds{NewColumn("start", window.column.type.fields()[0].type),
                        NewColumn("end", window.column.type.fields()[1].type)};

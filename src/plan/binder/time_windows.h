@@ -4,8 +4,8 @@
 
 namespace mlv::plan {
 
-/// The rows with one more column, the window's. Those that are in no window are left out. `keys` are those of the
-/// GROUP BY, within which sessions are formed.
+/// Adds the column of `window` or `session_window` to the rows, and drops the rows that are in no window. `keys` are
+/// the keys of the GROUP BY, within which sessions are formed.
 PlanPtr AddTimeWindow(PlanPtr rows, const TimeWindow& window, const Expressions& keys);
 
 }  // namespace mlv::plan

@@ -4,21 +4,21 @@
 
 namespace mlv::plan {
 
-/// What follows OVER.
+/// A bound window specification, which is the part after OVER.
 struct BoundWindow {
   WindowCall call;
-  /// The partition keys, then the order's.
+  /// The keys of PARTITION BY, followed by those of ORDER BY.
   Expressions keys;
 };
 
-/// The specification itself, or the one that the WINDOW clause gives its name.
+/// Resolves `OVER w` through the WINDOW clause. A specification that is not a name is returned unchanged.
 const ast::WindowSpecification& FollowWindowName(const ast::WindowSpecification& written,
                                                  const std::vector<ast::NamedWindow>& named_windows);
 
 BoundWindow BindWindow(const ast::WindowSpecification& written, const std::vector<ast::NamedWindow>& named_windows,
                        const ExpressionBinder& binder);
 
-/// `function`, an AggregateCall, over the window.
+/// Builds the WindowCall that computes `function`, which is an AggregateCall, over the window.
 ExpressionPtr ApplyWindow(const ExpressionPtr& function, const BoundWindow& window);
 
 }  // namespace mlv::plan

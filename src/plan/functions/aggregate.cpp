@@ -14,7 +14,7 @@ namespace {
 
 constexpr auto kAggregate = FunctionKind::kAggregate;
 
-/// Counts one struct, which is NULL where any of the values is.
+/// Turns `count(a, b)` into the count of one struct, which is NULL wherever any of the arguments is.
 ExpressionPtr CombineCounted(CallSite& call) {
   if (call.arguments.size() < 2) return nullptr;
   Expressions tests;

@@ -17,8 +17,8 @@ bool HasOperandOfTime(const CallSite& call) {
   });
 }
 
-/// Arithmetic on dates, timestamps and intervals is that of the internal function "time" + name, such as "time+".
-/// With a calendar interval it is that of "calendar" + name.
+/// Resolves arithmetic on dates, timestamps and intervals to the internal function "time" + name, such as "time+". With
+/// a calendar interval, the function is "calendar" + name.
 ExpressionPtr ResolveOnTimes(CallSite& call) {
   const bool has_calendar = std::ranges::count(TypesOf(call.arguments), TypeId::kCalendarInterval, &DataType::id) > 0;
   const FunctionSpec* on_times =
@@ -36,7 +36,7 @@ ExpressionPtr PromoteOperands(CallSite& call) {
   return nullptr;
 }
 
-/// Two plain numbers go straight to DOUBLE, and not by way of FLOAT.
+/// Leaves integers and floats to the signature, so that they are cast straight to DOUBLE and not by way of FLOAT.
 ExpressionPtr PromoteForDivision(CallSite& call) {
   const bool are_plain = std::ranges::all_of(call.arguments, [](const ExpressionPtr& operand) {
     return operand->type.IsIntegral() || operand->type.IsFloating();

@@ -18,7 +18,7 @@ ExpressionPtr RefuseUntypedNull(CallSite& call) {
   return nullptr;
 }
 
-/// The binder renames the fields that come from columns.
+/// Types the result with fields named "0", "1" and so on. The binder then renames those that come from columns.
 ExpressionPtr TypeZippedArrays(CallSite& call) {
   Schema fields;
   for (ExpressionPtr& array : call.arguments) {

@@ -4,7 +4,7 @@
 namespace mlv::plan {
 namespace {
 
-/// A number would otherwise pass for the text of a timestamp.
+/// Refuses operands that a calendar interval cannot be added to. A number would otherwise pass for a timestamp's text.
 ExpressionPtr RefuseNumberBesideCalendar(CallSite& call) {
   for (const ExpressionPtr& operand : call.arguments) {
     if (operand->type.IsNumeric() || operand->type.Is(TypeId::kBoolean))
@@ -27,7 +27,7 @@ constexpr FunctionSpec kCalendarIntervalFunctions[] = {
     {.name = "try_make_interval",
      .summary = "As `make_interval`, but NULL on overflow in ANSI mode too.",
      .forms = {{kCalendarParts, "@try_make_interval"}}},
-    // The operators, to which arithmetic.cpp hands such operands.
+    // arithmetic.cpp resolves an operator to one of these functions if an operand is a calendar interval.
     {.name = "calendar+",
      .forms = {{"left calendar, right calendar -> calendar", "@add_calendars"},
                {"start anytimestamp, amount calendar -> $0", "@shift_by_calendar"},
@@ -44,7 +44,7 @@ constexpr FunctionSpec kCalendarIntervalFunctions[] = {
     {.name = "calendar/",
      .forms = {{"amount calendar, divisor double -> calendar", "@divide_calendar"}},
      .spark = "({0} / {1})"},
-    // The parts that `extract` takes.
+    // `extract` resolves to these functions for the fields of a calendar interval.
     {.name = "calendar_year",
      .forms = {{"amount calendar -> int", "{@calendar_months:$0 -> bigint}({0}) // 12"}},
      .spark = "extract(YEAR FROM {0})"},

@@ -26,7 +26,7 @@ std::pair<Expressions, Expressions> SplitPairs(const CallSite& call) {
   return halves;
 }
 
-/// The names go into the type, and only the values stay arguments.
+/// Moves the field names into the result's type, so that only the values remain as arguments.
 ExpressionPtr TypeNamedStruct(CallSite& call) {
   auto [names, values] = SplitPairs(call);
   Schema fields;
@@ -73,7 +73,7 @@ constexpr FunctionSpec kConstructorFunctions[] = {
      .summary = "A struct of the arguments, which are names and values in turn.",
      .forms = {{.signature = "names_and_values any... -> struct", .duckdb = "row({*})", .refine = TypeNamedStruct}},
      .spark = "struct({*})"},
-    // The binder turns it into named_struct.
+    // The binder turns a call of `struct` into one of `named_struct`.
     {.name = "struct",
      .summary = "A struct of the arguments, named after their columns or aliases, or else col1, col2 and so on.",
      .forms = {{"values any... -> struct"}}},

@@ -14,7 +14,7 @@
 namespace mlv::plan {
 namespace {
 
-/// Text may stand for the days if it is a constant, or in ANSI mode.
+/// Casts a string that gives the number of days to INT. Spark allows that for a constant, or in ANSI mode.
 ExpressionPtr ReadDaysFromText(CallSite& call) {
   if (call.arguments.size() != 2) return nullptr;
   ExpressionPtr& days = call.arguments[1];
@@ -27,7 +27,7 @@ ExpressionPtr ReadDaysFromText(CallSite& call) {
 struct ExtractedField {
   std::string_view names;
   std::string_view function;
-  /// Where an interval can have the field.
+  /// The field's unit, if an interval can have this field.
   std::optional<IntervalUnit> unit;
 };
 

@@ -36,7 +36,7 @@ ExpressionPtr CheckBinaryFormat(CallSite& call) {
   ThrowBadArguments(call, "the format must be 'hex', 'base64' or 'utf-8'");
 }
 
-/// The cast would refuse the very bytes that the function is there to replace.
+/// Removes a cast from BINARY around the argument. It would fail on the invalid bytes that the function is to handle.
 ExpressionPtr TakeBytesBeforeCast(CallSite& call) {
   for (ExpressionPtr& argument : call.arguments) {
     if (argument->As<Cast>() != nullptr && argument->children[0]->type.Is(TypeId::kBinary)) {

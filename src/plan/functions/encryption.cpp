@@ -8,7 +8,7 @@
 namespace mlv::plan {
 namespace {
 
-/// Without a vector of its own, GCM and CBC draw one for each value.
+/// Uses the deterministic variant for ECB, or if an initialisation vector is given. Otherwise each value draws one.
 ExpressionPtr PreferRepeatableEncryption(CallSite& call) {
   const std::optional<Value> mode = EvaluateConstant(call.arguments[2]);
   const std::optional<Value> vector = EvaluateConstant(call.arguments[4]);

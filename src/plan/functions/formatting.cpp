@@ -10,7 +10,7 @@
 namespace mlv::plan {
 namespace {
 
-/// Spark would print their addresses in memory, or how it stores them.
+/// Refuses nested, binary and variant arguments, for which Spark would print a memory address or its internal form.
 ExpressionPtr RefuseUnprintable(CallSite& call) {
   for (const ExpressionPtr& argument : call.arguments) {
     if (argument->type.IsNested() || argument->type.Is(TypeId::kBinary) || argument->type.Is(TypeId::kVariant)) {

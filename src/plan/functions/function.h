@@ -18,32 +18,34 @@ enum class FunctionKind : uint8_t { kScalar, kAggregate, kWindow, kGenerator };
 /// A call while it is being resolved.
 struct CallSite {
   const FunctionSpec* function = nullptr;
-  /// As the user spelled it, for messages.
+  /// The function's name as the user spelled it, for messages.
   std::string_view name;
   Settings settings;
-  /// A lambda is null here until a form has given its parameters their types.
+  /// The bound arguments. A lambda is null here until the chosen form has given its parameters their types.
   Expressions arguments;
   /// For each argument, how many parameters it has as a lambda, or 0. Empty when there are no lambdas.
   std::vector<size_t> lambda_sizes;
   std::function<ExpressionPtr(size_t argument, const std::vector<DataType>& parameters)> bind_lambda;
   bool distinct = false;
   bool ignore_nulls = false;
-  /// Set once a form has been chosen.
+  /// The type of the result, which is set once a form has been chosen.
   DataType result;
 };
 
-/// May change the call's arguments and result type, or throw. Returns null, or an expression that replaces the call.
+/// A hook in resolving a call. It may change the call's arguments and result type, or throw. It returns an expression
+/// that replaces the call, or null to carry on.
 using CallRule = ExpressionPtr (*)(CallSite& call);
 
-/// One way to call a function.
+/// One overload of a function.
 struct FunctionForm {
-  /// "text string, start int, length int = 1 -> string".
+  /// The parameters and the result, such as "text string, start int, length int = 1 -> string".
   std::string_view signature;
   /// A DuckDB template, or "@name" for a C++ kernel over all the arguments.
   std::string_view duckdb;
-  /// Instead of `duckdb`: Spark SQL over the parameters' names, which replaces the call and gives its type.
+  /// An alternative to `duckdb`: a Spark SQL expression over the parameters, which replaces the call and gives its
+  /// type.
   std::string_view definition;
-  /// Replace `duckdb` in ANSI mode, and under OVER.
+  /// If set, `ansi` replaces the `duckdb` template in ANSI mode, and `windowed` replaces it under OVER.
   std::string_view ansi;
   std::string_view windowed;
   /// Runs after the arguments have been cast to the signature's types.
@@ -52,12 +54,12 @@ struct FunctionForm {
 
 /// How a generator turns its one argument, an array or a map, into rows.
 struct GeneratorShape {
-  bool outer = false;         // No element still gives a row.
+  bool outer = false;         // An empty or NULL argument still gives one row.
   bool has_position = false;  // The first column counts the elements.
   bool has_fields = false;    // Each field of an element is a column.
 };
 
-/// What the order of its rows does to the result of an aggregate or a window function.
+/// How the order of the input rows affects the result of an aggregate or a window function.
 enum class OrderEffect : uint8_t {
   kNone,
   kSortsValues,    // The function sorts or counts its values itself, and so takes 0.0 and -0.0 for one value.
@@ -70,30 +72,31 @@ enum class OrderEffect : uint8_t {
 /// How an aggregate is computed from partial results, which an incremental refresh can keep and merge.
 enum class Partials : uint8_t { kNone, kLeast, kGreatest, kCount, kSum, kMean };
 
+/// Everything that LakeViews knows of one built-in function or operator.
 struct FunctionSpec {
   std::string_view name;
-  /// Other names, separated by spaces.
+  /// The function's other names, separated by spaces.
   std::string_view aliases;
   /// One sentence for the reference page. A function without one is internal: only definitions can call it.
   std::string_view summary;
-  /// The form that needs the fewest casts is chosen, and of those the first.
+  /// The overloads. A call takes the first of those that need the fewest casts.
   std::initializer_list<FunctionForm> forms;
   FunctionKind kind = FunctionKind::kScalar;
   Volatility volatility = Volatility::kImmutable;
   /// Runs before a form is chosen.
   CallRule prepare = nullptr;
-  /// The default column name, such as "({0} {name} {1})", where it is not `name(arguments)`.
+  /// A template for the default column name, such as "({0} {name} {1})". Empty means `name(arguments)`.
   std::string_view display;
-  /// Takes IGNORE NULLS and RESPECT NULLS.
+  /// Whether the function takes IGNORE NULLS and RESPECT NULLS.
   bool has_null_treatment = false;
-  /// Takes WITHIN GROUP (ORDER BY ...).
+  /// Whether the function takes WITHIN GROUP (ORDER BY ...).
   bool has_order = false;
   GeneratorShape generator;
   /// The template for a view that runs on Spark, if Spark lacks the function or does not spell it `name(arguments)`.
   std::string_view spark;
-  /// The default is safe for any function, but it costs a sort.
+  /// The default is safe for any aggregate, but makes a repeatable plan sort the aggregate's rows.
   OrderEffect order_effect = OrderEffect::kRounding;
-  /// The function that replaces this one over floating-point numbers, because it needs no sort to be repeatable.
+  /// An aggregate that replaces this one for floating-point values in a repeatable plan, because it needs no sort.
   std::string_view repeatable;
   Partials partials = Partials::kNone;
 };

@@ -6,7 +6,7 @@
 namespace mlv::plan {
 namespace {
 
-/// The merge must give the type of the start, though a struct's fields may have other names.
+/// Requires the merge lambda to return the type of the start value, though a struct's fields may have other names.
 ExpressionPtr FitMergedState(CallSite& call) {
   const ExpressionPtr& start = call.arguments[1];
   ExpressionPtr merged = call.arguments[2]->children[0];
@@ -26,7 +26,8 @@ ExpressionPtr RequireOrderedResult(CallSite& call) {
   return nullptr;
 }
 
-/// DuckDB allows no subquery in a lambda, so the lambda must not have to look into an argument.
+/// Zips the two maps into one array first. A lambda that looked into an argument could hold that argument's subquery,
+/// and DuckDB allows none in a lambda.
 ExpressionPtr ZipBothMaps(CallSite& call) {
   call.arguments = {MakeCall("zip_maps", {call.arguments[0], call.arguments[1]}, call.settings), call.arguments[2]};
   return nullptr;
@@ -72,7 +73,8 @@ constexpr FunctionSpec kHigherOrderFunctions[] = {
                 "{2}, {3})"},
     {.name = "zip_with",
      .summary = "The function's result for the elements at each position. NULL pads the shorter array.",
-     // DuckDB's list_zip reads unset memory if one side's arrays are all empty, so each gets one more element for it.
+     // DuckDB's list_zip reads unset memory if one side's arrays are all empty, so both get a NULL that is then cut
+     // off.
      .forms = {{"left array<E>, right array<F>, function (E, F) => R -> array<R>",
                 "CASE WHEN {0} IS NOT NULL AND {1} IS NOT NULL THEN list_transform(list_zip(list_append({0}, NULL), "
                 "list_append({1}, NULL))[:-2], lambda {$x}: {2({$x}[1]; {$x}[2])}) END"}}},

@@ -16,7 +16,7 @@ ExpressionPtr WidenSum(CallSite& call) {
   "CAST(sum({@high_part:double -> bigint}({0})){over} AS DECIMAL(38,0)), " \
   "CAST(sum({@low_part:double -> bigint}({0})){over} AS DECIMAL(38,0)), " MLV_WITHOUT_PARTS ")"
 
-// 0.0 and -0.0 tie, so these take -0.0 if there is one.
+// 0.0 and -0.0 compare equal, so the repeatable min and max choose -0.0 whenever it is among the values.
 #define MLV_REPEATABLE_EXTREME(name)                                                    \
   "CASE WHEN " name                                                                     \
   "({0}){over} = 0 THEN CASE WHEN bool_or({0} = 0 AND signbit({0})){over} THEN '-0.0' " \
@@ -61,7 +61,7 @@ constexpr FunctionSpec kInternalFunctions[] = {
      .order_effect = OrderEffect::kNone,
      .partials = Partials::kGreatest},
 
-    // The steps of sums and means, for keeping their partial results.
+    // Incremental refresh splits sums and means into these steps, so that it can store their partial results.
     {.name = "wide_sum",
      .forms = {{.signature = "value numeric -> decimal", .duckdb = "sum({0}){over}", .refine = WidenSum}},
      .kind = FunctionKind::kAggregate},

@@ -1,4 +1,4 @@
-// Intervals, and the operators on dates, timestamps and intervals, to which arithmetic.cpp hands such operands.
+// Functions on intervals, and the internal functions to which arithmetic.cpp resolves operators on times.
 #include "plan/coercion.h"
 #include "plan/functions/families.h"
 #include "plan/functions/resolve.h"
@@ -37,7 +37,7 @@ ExpressionPtr PrepareTimeSum(CallSite& call) {
   return nullptr;
 }
 
-/// Taking away an amount is adding its opposite, with `sum`.
+/// Prepares a subtraction. Subtracting an interval becomes adding its negation with the function called `sum`.
 ExpressionPtr PrepareDifferenceWith(std::string_view sum, CallSite& call) {
   ExpressionPtr& left = call.arguments[0];
   ExpressionPtr& right = call.arguments[1];
@@ -147,7 +147,7 @@ constexpr FunctionSpec kIntervalFunctions[] = {
     {.name = "interval_of_micros",
      .forms = {{"microseconds double -> daytime", "trunc({0})"}},
      .spark = "(INTERVAL '0.000001' SECOND * CAST({0} AS BIGINT))"},
-    // The parts that `extract` takes.
+    // `extract` resolves to these functions for the fields of an interval.
     {.name = "interval_year", .forms = {{"months yearmonth -> int", "{0} // 12"}}, .spark = "extract(YEAR FROM {0})"},
     {.name = "interval_month",
      .forms = {{"months yearmonth -> tinyint", "{0} % 12"}},

@@ -18,7 +18,8 @@ bool AnyNestedType(const DataType& type, bool (*test)(const DataType&)) {
          std::ranges::any_of(type.fields(), [&](const Field& field) { return AnyNestedType(field.type, test); });
 }
 
-/// The kernels take these options, in this order, after their first argument. One that is not given is empty.
+/// Replaces the map of options by one string argument for each option, which is how the kernels take them. They follow
+/// the first argument in the order of `names`, and an option that is not given is empty.
 void SpreadJsonOptions(CallSite& call, size_t map_index, std::string_view own_option) {
   const std::string_view names[] = {"dateFormat", "timestampFormat", "timestampNTZFormat", "timeZone", own_option};
   const ExpressionPtr options = map_index < call.arguments.size() ? call.arguments[map_index] : MakeCall("map", {});
@@ -29,7 +30,7 @@ void SpreadJsonOptions(CallSite& call, size_t map_index, std::string_view own_op
     const std::string name = RequireConstantString(options->children[index], "the name of an option");
     const auto* found =
         std::ranges::find_if(names, [&](std::string_view known) { return EqualsIgnoreCase(known, name); });
-    // It only says how to split files.
+    // multiLine only says how to split files, so it has no effect here.
     if (EqualsIgnoreCase(name, "multiLine")) continue;
     if (found == std::end(names)) ThrowUnsupported(fmt::format("the option {} of {}", Quote(name), Quote(call.name)));
     call.arguments[1 + (found - std::begin(names))] =
@@ -99,7 +100,7 @@ constexpr FunctionSpec kJsonFunctions[] = {
     {.name = "get_json_object",
      .summary = "What a path such as `$.a[0].b` or `$.a[*]` finds in the JSON, as text; NULL if nothing.",
      .forms = {{"json string, path string -> string", "@get_json_object"}}},
-    // Spark lacks this, and its get_json_object minds the letter case of every key.
+    // Spark lacks this function, and its get_json_object is case-sensitive for every key.
     {.name = "json_path",
      .forms = {{"json string, path string -> string", "@json_path"}},
      .spark = "coalesce(get_json_object({*}), IF(get_json_object(lower({0}), lower({1})) IS NULL, NULL, raise_error("

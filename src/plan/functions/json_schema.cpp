@@ -15,7 +15,7 @@ namespace {
 
 DataType MergeJsonTypes(const DataType& left, const DataType& right);
 
-/// Keeps the fields sorted by name.
+/// Merges a field into `fields`, which stay sorted by name.
 void MergeJsonField(Schema& fields, const Field& field) {
   const auto place = std::ranges::lower_bound(fields, field.name, {}, &Field::name);
   if (place != fields.end() && place->name == field.name) {
@@ -57,7 +57,7 @@ DataType TypeOfJson(const JsonNode& node) {
   return DataType::Struct(std::move(fields));
 }
 
-/// What was only ever null becomes STRING, and what holds nothing but empty objects is dropped.
+/// Finishes an inferred type: a value that was always null becomes STRING, and one with only empty objects is dropped.
 std::optional<DataType> WithoutEmptyTypes(const DataType& type) {
   if (!type.IsNested()) return type.Is(TypeId::kNull) ? TypeId::kString : type;
   Schema fields;
@@ -86,7 +86,7 @@ DataType ParseJsonSchema(const std::string& text) {
   try {
     return DataType::Struct(sql::ParseSchema(text));
   } catch (const Error& error) {
-    // Its position is in the schema, and not in the statement.
+    // The error's position is dropped, because it points into the schema's text and not into the statement.
     throw Error(error.code(), fmt::format("in the schema {}: {}", QuoteString(text), error.message()));
   }
 }

@@ -8,7 +8,7 @@ namespace mlv::plan {
 /// The type that Spark's `schema_of_json` gives this example.
 DataType InferJsonType(const JsonNode& example);
 
-/// A type, or a list of columns, that is given to a function as text.
+/// Parses the type, or the list of columns, that a function such as from_json is given as a string.
 DataType ParseJsonSchema(const std::string& text);
 
 }  // namespace mlv::plan

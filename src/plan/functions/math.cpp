@@ -8,7 +8,7 @@
 namespace mlv::plan {
 namespace {
 
-/// Rounding may carry into one more digit before the point.
+/// Sets the type of a rounded decimal. It has one more digit before the point, since rounding may carry.
 ExpressionPtr SizeRoundedDecimal(CallSite& call) {
   const DataType& type = call.arguments[0]->type;
   if (!type.Is(TypeId::kDecimal)) return nullptr;
@@ -27,7 +27,7 @@ ExpressionPtr RoundDecimalToWhole(CallSite& call) {
   return SizeRoundedDecimal(call);
 }
 
-/// With a scale, ceil and floor work on decimals only.
+/// Casts the number to a decimal if ceil or floor is given a scale, since they then work on decimals only.
 ExpressionPtr PrepareDirectedRounding(CallSite& call) {
   if (call.arguments.size() != 2) return nullptr;
   if (!call.arguments[1]->type.Is(TypeId::kInt)) ThrowBadArguments(call, "the scale must be an INT");

@@ -32,7 +32,7 @@ constexpr FunctionSpec kMiscellaneousFunctions[] = {
      .forms = {{"-> string", "uuid()"}},
      .volatility = Volatility::kRandom,
      .prepare = RefuseSeed},
-    // Whoever refreshes a view is its user, so no increment may build on an earlier one's rows.
+    // This counts as random because the user can differ between refreshes, so an increment cannot reuse earlier rows.
     {.name = "current_user",
      .aliases = "session_user user",
      .summary = "The name of the system's user who runs the program.",
@@ -41,7 +41,7 @@ constexpr FunctionSpec kMiscellaneousFunctions[] = {
     {.name = "version",
      .summary = "The version of Spark whose results LakeViews gives, and then the word 'lakeviews'.",
      .forms = {{.signature = "-> string", .definition = "'4.1.1 lakeviews'"}}},
-    // The binder gives these their values, which depend on where they stand.
+    // The binder computes the next four functions, whose values depend on the query around them.
     {.name = "current_schema",
      .aliases = "current_database",
      .summary = "The schema of names that have none. A view keeps that of its statement.",

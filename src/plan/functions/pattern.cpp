@@ -12,14 +12,14 @@ std::optional<std::string> ConstantPattern(const CallSite& call) {
   return pattern && !pattern->is_null() ? std::optional(pattern->text()) : std::nullopt;
 }
 
-/// DuckDB bounds a scan by the text before the first wildcard, with one added to its last byte. For some letters, such
-/// as the Cyrillic "п", that is not UTF-8, and the query fails.
+/// Whether DuckDB would fail on this LIKE pattern. It bounds a scan by the text before the first wildcard, with one
+/// added to its last byte. For some letters, such as the Cyrillic "п", that is not UTF-8.
 bool HasUnboundedPrefix(std::string_view pattern) {
   const std::string_view prefix = pattern.substr(0, pattern.find_first_of("%_"));
   return prefix.ends_with('\x7F') || prefix.ends_with('\xBF');
 }
 
-/// DuckDB's LIKE, which it turns into faster tests, is Spark's as long as nothing is escaped.
+/// Uses DuckDB's own LIKE, which it turns into faster tests. That matches Spark's as long as nothing is escaped.
 ExpressionPtr PreferPlainLike(CallSite& call) {
   const std::string escape =
       call.arguments.size() > 2 ? RequireConstantString(call.arguments[2], "the escape character") : "\\";

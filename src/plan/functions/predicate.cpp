@@ -6,7 +6,7 @@
 namespace mlv::plan {
 namespace {
 
-/// ANSI mode takes text for a truth value.
+/// Casts string operands to BOOLEAN, which Spark does only in ANSI mode.
 ExpressionPtr PrepareLogic(CallSite& call) {
   for (ExpressionPtr& operand : call.arguments) {
     if (call.settings.ansi && operand->type.Is(TypeId::kString)) {
@@ -21,8 +21,8 @@ bool IsInSubquery(const Expression& part) {
   return subquery != nullptr && subquery->kind == SubqueryKind::kIn;
 }
 
-/// Spark's IN over a subquery is never NULL: both it and its direct negation are FALSE where SQL's would be. So NOT
-/// moves down to it, as in Spark's optimiser.
+/// Pushes NOT down to an IN over a subquery, as Spark's optimiser does. That matters because Spark's IN is never NULL:
+/// both it and its direct negation are FALSE where standard SQL's would be NULL.
 ExpressionPtr PrepareNegation(CallSite& call) {
   if (call.arguments.size() != 1 || !AnyOf(call.arguments[0], IsInSubquery)) return PrepareLogic(call);
   const Expression& operand = *call.arguments[0];
@@ -68,7 +68,7 @@ constexpr FunctionSpec kPredicateFunctions[] = {
      .summary = "TRUE if any operand is, else NULL if any is, else FALSE.",
      .forms = {{"operands boolean... -> boolean", "{*|OR}"}},
      .prepare = PrepareLogic},
-    // The embedded engine puts these three where an operand can raise an error.
+    // The embedded engine uses the next three to fix the order of evaluation where an operand can raise an error.
     {.name = "and then",
      .forms = {{"left boolean, right boolean -> boolean", "CASE WHEN NOT {0} THEN FALSE ELSE {0} AND {1} END"}}},
     {.name = "or else",

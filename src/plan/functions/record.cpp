@@ -22,7 +22,7 @@ constexpr std::string_view kXmlOptions = "rowtag attributeprefix valuetag";
 
 bool IsForCsv(const CallSite& call) { return call.function->name.ends_with("csv"); }
 
-/// An option that was passed over would change the result without a word.
+/// Refuses any option that is not implemented, since ignoring one would silently change the result.
 void CheckRecordOptions(const CallSite& call, size_t index) {
   if (index >= call.arguments.size()) return;
   const ExpressionPtr& options = call.arguments[index];

@@ -11,7 +11,7 @@ namespace mlv::plan {
 
 using FunctionTable = std::span<const FunctionSpec>;
 
-/// One heading of the reference page.
+/// The functions under one heading of the reference page.
 struct FunctionFamily {
   std::string_view title;
   FunctionTable functions;
@@ -19,7 +19,7 @@ struct FunctionFamily {
 
 std::span<const FunctionFamily> FunctionFamilies();
 
-/// By a name or alias in lower case, internal functions included. Null when there is none.
+/// Finds a function, internal ones included, by its name or an alias in lower case. Returns null if there is none.
 const FunctionSpec* FindFunction(std::string_view name);
 
 /// The function's name, then its aliases.

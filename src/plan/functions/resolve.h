@@ -9,7 +9,7 @@ namespace mlv::plan {
 
 /// Calls a scalar function or operator by its SQL name ("and", "=", "coalesce"), coercing the arguments as SQL would.
 ExpressionPtr MakeCall(std::string_view name, Expressions arguments, const Settings& settings = {});
-/// The same for an aggregate. "count" without arguments is `count(*)`.
+/// Calls an aggregate by its SQL name, like MakeCall. "count" without arguments is `count(*)`.
 ExpressionPtr MakeAggregateCall(std::string_view name, Expressions arguments, const Settings& settings = {});
 
 /// Chooses a form, casts the arguments and types the call. An aggregate or window function gives an AggregateCall
@@ -23,7 +23,7 @@ ExpressionPtr CallWithLambda(std::string_view name, const ExpressionPtr& collect
 /// The form's signature, parsed once.
 const Signature& SignatureOf(const FunctionForm& form);
 
-/// For rules: refuses the call because of `reason` ("its keys must have an order").
+/// Throws kTypeMismatch from a CallRule. `reason` ends the message, as in "its keys must have an order".
 [[noreturn]] void ThrowBadArguments(const CallSite& call, std::string_view reason);
 
 }  // namespace mlv::plan

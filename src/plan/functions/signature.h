@@ -41,9 +41,9 @@ struct Signature {
   const Parameter& ParameterAt(size_t argument) const;
 };
 
-/// Both keep views of `text`.
+/// Parses a signature. The result holds views into `text`, which must outlive it.
 Signature ParseSignature(std::string_view text);
-/// Patterns separated by commas.
+/// Parses type patterns that are separated by commas. The result also holds views into `text`.
 std::vector<TypePattern> ParseTypePatterns(std::string_view text);
 
 }  // namespace mlv::plan

@@ -11,7 +11,7 @@ namespace {
 
 constexpr auto kStatistic = FunctionKind::kAggregate;
 
-/// For what is made of aggregates over single columns, which cannot tell distinct pairs apart.
+/// Refuses DISTINCT for a function that is built from aggregates over single columns, which cannot find distinct pairs.
 ExpressionPtr RefuseDistinctPairs(CallSite& call) {
   if (call.distinct) ThrowUnsupported(Quote(call.name) + " with DISTINCT");
   return nullptr;
@@ -39,7 +39,7 @@ ExpressionPtr CheckPercentagesAndAccuracy(CallSite& call) {
   return CheckPercentages(call);
 }
 
-/// A percentile of intervals is that of their months or microseconds.
+/// Computes a percentile of intervals over their months or microseconds, and turns the result back into an interval.
 ExpressionPtr MeasureIntervals(CallSite& call) {
   if (call.arguments.empty() || !call.arguments[0]->type.IsInterval()) return nullptr;
   const bool counts_months = call.arguments[0]->type.Is(TypeId::kYearMonthInterval);
@@ -49,7 +49,7 @@ ExpressionPtr MeasureIntervals(CallSite& call) {
   return MakeCall(counts_months ? "interval_of_months" : "interval_of_micros", {amount});
 }
 
-/// DuckDB would take a constant argument of mode for a percentage.
+/// Computes the mode of a constant with max, because DuckDB would take a constant argument of mode for a percentage.
 ExpressionPtr TakeConstantAsItIs(CallSite& call) {
   const bool is_constant = !call.arguments.empty() && IsConstant(call.arguments[0]);
   return is_constant ? MakeAggregateCall("max", {call.arguments[0]}, call.settings) : nullptr;
@@ -66,8 +66,8 @@ ExpressionPtr PreferUnweighted(CallSite& call) {
 constexpr std::string_view kOneVariable = "value double -> double";
 constexpr std::string_view kTwoVariables = "y double, x double -> double";
 
-// Spark takes the value of rank ceil(p * n). DuckDB's way to that rank loses a product that is a hair above a whole
-// number, so a slightly larger percentage stands in for such a one.
+// Spark takes the value of rank ceil(p * n). DuckDB picks the rank below if p * n is only just above a whole number, so
+// in that case the template uses a slightly larger percentage.
 #define MLV_VALUE_OF_RANK(p)                                                               \
   "quantile_disc({distinct}{0}, [" p ", least(" p " + 1e-12, 1)]){over}[CASE WHEN ceil(" p \
   " * count({distinct}{0}){over}) = "                                                      \

@@ -11,7 +11,7 @@
 namespace mlv::plan {
 namespace {
 
-/// The parts stay BINARY only if all of them are.
+/// Casts the parts to STRING, unless all of them are BINARY.
 void CoercePartsToText(std::span<ExpressionPtr> parts, const Settings& settings) {
   if (std::ranges::all_of(parts, [](const ExpressionPtr& part) { return part->type.Is(TypeId::kBinary); })) return;
   for (ExpressionPtr& part : parts) {
@@ -50,7 +50,8 @@ ExpressionPtr ReadBytesAsText(CallSite& call) {
   return nullptr;
 }
 
-/// Text is searched by its bytes. So beside a BINARY, which need not be UTF-8, it can be one too.
+/// Casts the strings to BINARY if another argument is BINARY, which need not be UTF-8. Text is searched by its bytes,
+/// so the result is the same.
 ExpressionPtr SearchAsBytes(CallSite& call) {
   if (std::ranges::count(TypesOf(call.arguments), TypeId::kBinary, &DataType::id) == 0) return nullptr;
   for (ExpressionPtr& argument : call.arguments) {

@@ -13,9 +13,9 @@
 namespace mlv::plan {
 namespace {
 
-// These give what the binder needs to add a column of windows to the rows; see binder/time_windows.h.
+// These functions compute the value from which the binder adds a column of windows; see binder/time_windows.h.
 
-/// A day has 24 hours here.
+/// Parses the argument at `index`, such as '10 minutes', into microseconds. A day counts as 24 hours.
 int64_t MicrosOfDuration(const CallSite& call, size_t index) {
   const std::string text = RequireConstantString(call.arguments[index], "the duration of a window");
   const std::optional<CalendarInterval> duration = CalendarInterval::Parse(text);
@@ -26,7 +26,7 @@ int64_t MicrosOfDuration(const CallSite& call, size_t index) {
   return (duration->days * kMicrosPerDay) + duration->micros;
 }
 
-/// A window of windows goes by the last moment of each.
+/// If the first argument is itself a window, replaces it by that window's last microsecond.
 ExpressionPtr TakeTimeOfWindow(CallSite& call) {
   if (!call.arguments.empty() && call.arguments[0]->type.Is(TypeId::kStruct))
     call.arguments[0] = MakeCall("window_time", {call.arguments[0]}, call.settings);
@@ -38,7 +38,7 @@ std::string TimeOfMicrosSql(const std::string& micros, bool is_local) {
                   : fmt::format("timestamp_micros({})", micros);
 }
 
-/// The one window that holds the time, or an array of them if windows overlap or leave gaps.
+/// Builds the window that contains the time, or an array of all such windows if the slide is shorter than the duration.
 ExpressionPtr ComputeTimeWindows(CallSite& call) {
   constexpr int64_t kMostOverlapping = 10'000;
   const int64_t duration = MicrosOfDuration(call, 1);

@@ -47,7 +47,7 @@ ExpressionPtr MeasureUnit(CallSite& call) {
 
 ExpressionPtr NameSessionZone(CallSite& call) { return MakeString(call.settings.time_zone); }
 
-/// Spark casts nothing to TIMESTAMP for these functions.
+/// Requires a TIMESTAMP argument, since Spark casts no other type implicitly for these functions.
 ExpressionPtr RequireInstant(CallSite& call) {
   for (const ExpressionPtr& argument : call.arguments) {
     if (!argument->type.Is(TypeId::kTimestamp) && !argument->type.Is(TypeId::kNull))
@@ -56,7 +56,8 @@ ExpressionPtr RequireInstant(CallSite& call) {
   return nullptr;
 }
 
-/// A date alone means its midnight. The second of two or three arguments is a TIME, of which only NULL can be had.
+/// Handles the forms that take a date. A date alone means its midnight. A second argument would have the unsupported
+/// type TIME, so it can only be NULL.
 ExpressionPtr MakeTimestampOfDate(CallSite& call) {
   if (call.arguments.empty() || call.arguments.size() > 3) return nullptr;
   const DataType type = call.function->name.ends_with("ntz") ? TypeId::kTimestampNtz : TypeId::kTimestamp;

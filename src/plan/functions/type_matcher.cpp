@@ -14,7 +14,7 @@ namespace {
 struct TypeClass {
   std::string_view name;
   bool (*holds)(const DataType&);
-  /// What NULL becomes, and any other type that can be cast to it implicitly if `converts`.
+  /// The type to which NULL is cast. If `converts` is set, so is any other type that casts to it implicitly.
   TypeId standard;
   bool converts = false;
 };

@@ -15,14 +15,14 @@ class TypeMatcher {
  public:
   explicit TypeMatcher(const Settings& settings) : settings_(settings) {}
 
-  /// Widens the pattern's variables so that they hold `type`. False when they cannot. Call it for every argument
-  /// before asking for any Target.
+  /// Widens the pattern's type variables so that they hold `type`, or returns false if they cannot. Call it for every
+  /// argument before the first call of Target.
   bool Observe(const TypePattern& pattern, const DataType& type);
 
-  /// What an argument of `type` is cast to, or nothing when the pattern does not take it.
+  /// Returns the type to which an argument of `type` is cast, or nothing if the pattern does not accept it.
   std::optional<DataType> Target(const TypePattern& pattern, const DataType& type) const;
 
-  /// The type that a result, or a lambda's parameter, stands for.
+  /// Returns the type that the pattern of a result, or of a lambda's parameter, stands for in this call.
   DataType Instantiate(const TypePattern& pattern, std::span<const DataType> arguments) const;
 
  private:
