@@ -11,7 +11,7 @@
 namespace mlv::sql {
 namespace {
 
-constexpr int64_t kUsualQuietSeconds = 10;
+constexpr int64_t kDefaultQuietSeconds = 10;
 
 int ReadSmallNumber(TokenStream& tokens, std::string_view what) {
   constexpr int64_t kAboveAnyLimit = 1'000'000'000;
@@ -73,7 +73,7 @@ Trigger ReadEvery(TokenStream& tokens) {
 
 std::vector<std::string> ReadSelectors(TokenStream& tokens) {
   const auto read = [](TokenStream& item) { return item.TakeString("a selector in quotes, such as '+gold.sales'"); };
-  return tokens.At("(") ? tokens.ListInParentheses(read) : tokens.List(read);
+  return tokens.ListInOptionalParentheses(read);
 }
 
 ast::CreateSchedule ReadCreateSchedule(TokenStream& tokens, ast::NewName name) {
@@ -99,7 +99,7 @@ ast::CreateSchedule ReadCreateSchedule(TokenStream& tokens, ast::NewName name) {
   }
 }
 
-void ReadWritten(TokenStream& tokens, ast::CreateTask& task) {
+void ReadWritesClause(TokenStream& tokens, ast::CreateTask& task) {
   tokens.Expect("(");
   for (bool more = true; more; more = tokens.Accept(",")) {
     if (tokens.Peek().kind == TokenKind::kString) {
@@ -131,7 +131,7 @@ ast::CreateTask ReadCreateTask(TokenStream& tokens, ast::NewName name) {
       task.reads =
           tokens.ListInParentheses([](TokenStream& item) { return item.TakeQualifiedName("a table or view"); });
     } else if (tokens.Accept("WRITES")) {
-      ReadWritten(tokens, task);
+      ReadWritesClause(tokens, task);
     } else if (tokens.Accept("COMMENT")) {
       task.comment = tokens.TakeString("a comment in quotes");
     } else if (task.properties.empty() && tokens.Accept("TBLPROPERTIES")) {
@@ -167,7 +167,7 @@ ast::CreateWebhook ReadCreateWebhook(TokenStream& tokens, ast::NewName name) {
       webhook.selectors = ReadSelectors(tokens);
     } else if (tokens.Accept("ON")) {
       const auto read = [&](TokenStream& item) { return ReadAlertEvent(item, webhook.rules); };
-      const std::vector<AlertEvent> events = tokens.At("(") ? tokens.ListInParentheses(read) : tokens.List(read);
+      const std::vector<AlertEvent> events = tokens.ListInOptionalParentheses(read);
       webhook.rules.events = {events.begin(), events.end()};
     } else if (tokens.Accept("FORMAT")) {
       if (!tokens.Peek().IsAny({"SLACK", "TEAMS"})) tokens.Fail("SLACK or TEAMS");
@@ -202,7 +202,7 @@ std::string CronOfQuartz(const std::string& quartz, Position position) {
 
 std::optional<ast::ScheduleClause> TryReadScheduleClause(TokenStream& tokens) {
   if (tokens.Accept({"TRIGGER", "ON", "UPDATE"})) {
-    ast::ScheduleClause clause{.trigger = Trigger{.kind = TriggerKind::kChange, .seconds = kUsualQuietSeconds}};
+    ast::ScheduleClause clause{.trigger = Trigger{.kind = TriggerKind::kChange, .seconds = kDefaultQuietSeconds}};
     if (!tokens.Accept({"AT", "MOST", "EVERY"})) return clause;
     tokens.Accept("INTERVAL");
     // AT MOST EVERY becomes a fixed interval. Most of its runs find nothing changed, which costs next to nothing.
@@ -232,7 +232,7 @@ Trigger ReadTrigger(TokenStream& tokens) {
   if (!tokens.Accept({"ON", "CHANGE"})) tokens.Fail("EVERY, CRON, DAILY, WEEKLY, MONTHLY or ON CHANGE");
   return {.kind = TriggerKind::kChange,
           .seconds = tokens.Accept("QUIET") ? ReadUnitOfTime(tokens, ReadSmallNumber(tokens, "a whole number"))
-                                            : kUsualQuietSeconds};
+                                            : kDefaultQuietSeconds};
 }
 
 std::optional<StatementNode> TryReadCreateAutomation(TokenStream& tokens, bool or_replace) {

@@ -4,7 +4,7 @@ namespace mlv::sql {
 namespace {
 
 // Whether `keyword` occurs in the argument list that was just opened, outside any nested parentheses.
-bool ArgumentsHold(const TokenStream& tokens, std::string_view keyword) {
+bool ArgumentsContain(const TokenStream& tokens, std::string_view keyword) {
   for (size_t ahead = 0; tokens.Peek(ahead).kind != TokenKind::kEnd && !tokens.Peek(ahead).Is(")");) {
     if (tokens.Peek(ahead).Is(keyword)) return true;
     const bool is_other_use = tokens.Peek(ahead).IsAny({".", "DISTINCT"});
@@ -47,15 +47,15 @@ bool TryReadKeywordArguments(TokenStream& tokens, ast::Call& call) {
   const bool is_substring = call.name == "substring" || call.name == "substr";
   if (call.name == "extract" && tokens.Peek(1).Is("FROM")) {
     ReadExtractArguments(tokens, call);
-  } else if (call.name == "trim" && ArgumentsHold(tokens, "FROM")) {
+  } else if (call.name == "trim" && ArgumentsContain(tokens, "FROM")) {
     ReadTrimArguments(tokens, call);
-  } else if (is_substring && (ArgumentsHold(tokens, "FROM") || ArgumentsHold(tokens, "FOR"))) {
+  } else if (is_substring && (ArgumentsContain(tokens, "FROM") || ArgumentsContain(tokens, "FOR"))) {
     ReadSeparatedArguments(tokens, call, {"FROM"});
     call.name = "substring";
-  } else if (call.name == "position" && ArgumentsHold(tokens, "IN") && !ArgumentsHold(tokens, ",")) {
+  } else if (call.name == "position" && ArgumentsContain(tokens, "IN") && !ArgumentsContain(tokens, ",")) {
     ReadSeparatedArguments(tokens, call, {"IN"});
     call.name = "locate";
-  } else if (call.name == "overlay" && ArgumentsHold(tokens, "PLACING")) {
+  } else if (call.name == "overlay" && ArgumentsContain(tokens, "PLACING")) {
     ReadSeparatedArguments(tokens, call, {"PLACING", "FROM"});
   } else {
     return false;

@@ -15,13 +15,6 @@ bool StartsRule(const TokenStream& tokens) {
          tokens.At({"PRIMARY", "KEY"}) || tokens.At({"DROP", "LIMIT"});
 }
 
-ast::CheckRule ReadCheckRule(TokenStream& tokens) {
-  tokens.Expect("(");
-  ast::CheckRule check{ReadStoredExpression(tokens)};
-  tokens.Expect(")");
-  return check;
-}
-
 ast::ForeignKeyRule ReadReferences(TokenStream& tokens, std::vector<ast::Identifier> columns) {
   ast::ForeignKeyRule key{.columns = std::move(columns)};
   tokens.Expect("REFERENCES");
@@ -37,7 +30,7 @@ ast::ForeignKeyRule ReadReferences(TokenStream& tokens, std::vector<ast::Identif
 }
 
 decltype(ast::Rule::node) ReadRuleNode(TokenStream& tokens) {
-  if (tokens.AcceptAny({"CHECK", "EXPECT"})) return ReadCheckRule(tokens);
+  if (tokens.AcceptAny({"CHECK", "EXPECT"})) return ast::CheckRule{tokens.InParentheses(ReadStoredExpression)};
   if (tokens.Accept("UNIQUE")) return ast::UniqueRule{tokens.TakeColumnNames()};
   if (tokens.Accept({"PRIMARY", "KEY"}))
     return ast::UniqueRule{.columns = tokens.TakeColumnNames(), .is_primary = true};

@@ -89,7 +89,7 @@ void ReadPlainViewElements(TokenStream& tokens, ast::CreateView& view) {
       ReadConstraint(tokens, view.expectations);
       continue;
     }
-    view.columns.push_back(tokens.TakeName("a column name"));
+    view.columns.push_back(ReadColumnName(tokens));
     tokens.Refuse({"COMMENT"}, "a COMMENT on a view's column");
   }
   tokens.Expect(")");

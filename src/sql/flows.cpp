@@ -9,8 +9,7 @@ namespace {
 ast::ColumnChoice ReadColumnChoice(TokenStream& tokens) {
   if (tokens.Accept("*"))
     return {.columns = tokens.Accept("EXCEPT") ? tokens.TakeColumnNames() : std::vector<ast::Identifier>()};
-  const auto read = [](TokenStream& names) { return names.TakeName("a column name"); };
-  return {.is_except = false, .columns = tokens.At("(") ? tokens.TakeColumnNames() : tokens.List(read)};
+  return {.is_except = false, .columns = tokens.ListInOptionalParentheses(ReadColumnName)};
 }
 
 /// Reads the expressions after SEQUENCE BY. Several are combined into a struct, which compares them in order.
@@ -111,7 +110,7 @@ ast::Flow ReadInsertFlow(TokenStream& tokens) {
     flow.keys = tokens.TakeColumnNames();
     tokens.Expect("SEQUENCE");
     tokens.Expect("BY");
-    const ast::Identifier column = tokens.TakeName("a column name");
+    const ast::Identifier column = ReadColumnName(tokens);
     flow.sequence = MakeExpression(ast::ColumnReference{{column.name}}, column.position);
   }
   tokens.Accept({"BY", "NAME"});
@@ -127,8 +126,8 @@ ast::Flow ReadChangeFlow(TokenStream& tokens) {
   if (tokens.At({"SNAPSHOT", "("})) {
     tokens.Take();
     flow.kind = ast::FlowKind::kSnapshots;
-    flow.query = ReadQueryInParentheses(tokens);
-    if (tokens.Accept({"WITH", "VERSION"})) flow.next_version = ReadQueryInParentheses(tokens);
+    flow.query = tokens.InParentheses(ReadQuery);
+    if (tokens.Accept({"WITH", "VERSION"})) flow.next_version = tokens.InParentheses(ReadQuery);
   } else {
     flow.query = ReadSourceOfEvents(tokens);
   }

@@ -89,8 +89,7 @@ ast::QueryPtr ReadFunction(TokenStream& tokens) {
     query.body = ast::Select{.items = {function.value}};
   }
   query.function = std::move(function);
-  query.position = tokens.Since(start);
-  return std::make_shared<const ast::Query>(std::move(query));
+  return MakeQuery(std::move(query), tokens.Since(start));
 }
 
 ast::CreateView ReadCreateFunction(TokenStream& tokens, bool or_replace, bool is_temporary) {

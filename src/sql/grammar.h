@@ -108,7 +108,6 @@ ast::RelationPtr TryReadPivotOrUnpivot(TokenStream& tokens, const ast::RelationP
 
 // queries.cpp
 ast::QueryPtr ReadQuery(TokenStream& tokens);
-ast::QueryPtr ReadQueryInParentheses(TokenStream& tokens);
 /// Reads an optional WITH clause, and returns a query in which only that clause is filled in.
 ast::Query ReadWith(TokenStream& tokens);
 ast::QueryPtr ReadQueryAfterWith(TokenStream& tokens, ast::Query with, size_t start);
@@ -119,6 +118,10 @@ ast::Query ReadQueryPrimary(TokenStream& tokens);
 void ReadQueryTail(TokenStream& tokens, ast::Query& query);
 /// Reads the keyword VALUES and its rows, but not an alias after them.
 ast::QueryPtr ReadValues(TokenStream& tokens);
+
+// unread_query.cpp
+/// Reads a query that ends its statement. If its syntax is unsupported, its body is an ast::UnreadQuery.
+ast::QueryPtr ReadQueryOrKeepText(TokenStream& tokens);
 
 // functions.cpp
 /// Reads the definition of a function, starting at the keyword FUNCTION.

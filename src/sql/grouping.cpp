@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/append.h"
 #include "base/text.h"
 #include "sql/grammar.h"
 #include "sql/parser_limits.h"
@@ -19,7 +20,7 @@ class GroupByReader {
     std::vector<KeySets> factors;
     KeySets plain_keys;
     for (bool more = true; more; more = tokens_.Accept(",")) {
-      if (std::optional<KeySets> sets = TryReadAnalytics()) {
+      if (std::optional<KeySets> sets = TryReadGroupingAnalytics()) {
         factors.push_back(std::move(*sets));
       } else {
         plain_keys.push_back({ReadKey()});
@@ -60,15 +61,15 @@ class GroupByReader {
     KeySets sets;
     tokens_.Expect("(");
     for (bool more = true; more; more = tokens_.Accept(",")) {
-      const std::optional<KeySets> inner = TryReadAnalytics();
-      for (const KeySet& set : inner ? *inner : KeySets{ReadSet()}) sets.push_back(set);
-      RequireFewSets(sets.size());
+      const std::optional<KeySets> inner = TryReadGroupingAnalytics();
+      Append(sets, inner ? *inner : KeySets{ReadSet()});
+      CheckSetCount(sets.size());
     }
     tokens_.Expect(")");
     return sets;
   }
 
-  std::optional<KeySets> TryReadAnalytics() {
+  std::optional<KeySets> TryReadGroupingAnalytics() {
     if (tokens_.Accept({"GROUPING", "SETS"})) return ReadGroupingSets();
     if (!tokens_.At({"ROLLUP", "("}) && !tokens_.At({"CUBE", "("})) return std::nullopt;
     const bool is_cube = tokens_.Take().Is("CUBE");
@@ -77,11 +78,11 @@ class GroupByReader {
   }
 
   KeySets Rollup(const KeySets& items) const {
-    RequireFewSets(items.size() + 1);
+    CheckSetCount(items.size() + 1);
     KeySets sets{{}};
     for (const KeySet& item : items) {
       sets.push_back(sets.back());
-      sets.back().insert(sets.back().end(), item.begin(), item.end());
+      Append(sets.back(), item);
     }
     return {sets.rbegin(), sets.rend()};
   }
@@ -93,20 +94,17 @@ class GroupByReader {
   }
 
   void Multiply(KeySets& sets, const KeySets& factor) const {
-    RequireFewSets(sets.size() * factor.size());
+    CheckSetCount(sets.size() * factor.size());
     KeySets product;
     for (KeySet& left : sets) {
       product.insert(product.end(), factor.size() - 1, left);
       product.push_back(std::move(left));
     }
-    for (size_t i = 0; i < product.size(); ++i) {
-      const KeySet& right = factor[i % factor.size()];
-      product[i].insert(product[i].end(), right.begin(), right.end());
-    }
+    for (size_t i = 0; i < product.size(); ++i) Append(product[i], factor[i % factor.size()]);
     sets = std::move(product);
   }
 
-  void RequireFewSets(size_t count) const {
+  void CheckSetCount(size_t count) const {
     if (count <= kMaxGroupingSets && keys_.size() <= kMaxGroupingSets) return;
     throw Error({.code = ErrorCode::kLimitExceeded,
                  .message = fmt::format("GROUP BY has more than {} grouping sets or keys in them", kMaxGroupingSets),

@@ -29,10 +29,7 @@ ast::ShowColumns ReadShowColumns(TokenStream& tokens) {
 
 ast::ShowProperties ReadShowProperties(TokenStream& tokens) {
   ast::ShowProperties show{.table = tokens.TakeQualifiedName("a table name")};
-  if (tokens.Accept("(")) {
-    show.key = ReadPropertyKey(tokens);
-    tokens.Expect(")");
-  }
+  if (tokens.At("(")) show.key = tokens.InParentheses(ReadPropertyKey);
   return show;
 }
 

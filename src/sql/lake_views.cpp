@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "sql/grammar.h"
-#include "sql/unread_query.h"
 
 namespace mlv::sql {
 namespace {
@@ -63,7 +62,7 @@ void ReadViewElement(TokenStream& tokens, ast::CreateLakeView& view) {
 
 /// Clears the declared columns if each has only a comment. Such a list describes some of the query's columns and
 /// declares none. A view of files keeps its declared columns in `files` instead.
-void DropMereDescriptions(ast::CreateLakeView& view) {
+void DropCommentOnlyColumns(ast::CreateLakeView& view) {
   const auto is_bare = [](const ast::DeclaredColumn& column) {
     return column.type.Is(TypeId::kNull) && column.nullable;
   };
@@ -132,17 +131,14 @@ void ReadViewClauses(TokenStream& tokens, ast::CreateLakeView& view) {
       tokens.Fail("AS and a query", tokens.At("CONSTRAINT") ? "Put the constraints in parentheses." : "");
     }
   }
-  DropMereDescriptions(view);
+  DropCommentOnlyColumns(view);
 }
 
 }  // namespace
 
 ast::ExpressionPtr ReadFrozenCondition(TokenStream& tokens) {
   tokens.Expect("WHERE");
-  tokens.Expect("(");
-  ast::ExpressionPtr condition = ReadStoredExpression(tokens);
-  tokens.Expect(")");
-  return condition;
+  return tokens.InParentheses(ReadStoredExpression);
 }
 
 ast::CreateLakeView ReadCreateLakeView(TokenStream& tokens, ast::CreateLakeView view) {

@@ -65,7 +65,7 @@ ast::ExpressionPtr ReadStar(TokenStream& tokens, std::vector<std::string> qualif
   ast::Star star{.qualifier = std::move(qualifier)};
   if (tokens.At({"EXCEPT", "("}) && !StartsQuery(tokens, 2)) {
     tokens.Take();
-    star.except = tokens.ListInParentheses([](TokenStream& names) { return names.TakeQualifiedName("a column name"); });
+    star.except = tokens.ListInParentheses(ReadColumnPath);
   }
   return MakeExpression(std::move(star), tokens.Since(start));
 }
@@ -180,7 +180,7 @@ ast::ExpressionPtr ReadOperand(TokenStream& tokens) {
 ast::Subquery ReadSubqueryOfKind(TokenStream& tokens, ast::SubqueryKind kind) {
   constexpr size_t kLongestCompared = 10'000;
   const size_t start = tokens.offset();
-  ast::Subquery subquery{.kind = kind, .query = ReadQueryInParentheses(tokens)};
+  ast::Subquery subquery{.kind = kind, .query = tokens.InParentheses(ReadQuery)};
   const std::string_view text = tokens.TextSince(start);
   // Two subqueries with question marks differ even if their texts match, since each mark is a parameter of its own.
   if (text.size() > kLongestCompared || text.find('?') != std::string_view::npos) return subquery;

@@ -192,7 +192,7 @@ ast::ExpressionPtr ReadNamedExpression(TokenStream& tokens) {
   const size_t start = tokens.offset();
   ast::Alias alias{.operand = ReadExpression(tokens)};
   if (tokens.Accept({"AS", "("}) || tokens.Accept("(")) {
-    alias.names = tokens.List([](TokenStream& names) { return names.TakeName("a column name"); });
+    alias.names = tokens.List(ReadColumnName);
     tokens.Expect(")");
   } else if (std::optional<ast::Identifier> name = TryReadColumnAlias(tokens)) {
     alias.names.push_back(std::move(*name));

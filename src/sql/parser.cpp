@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "sql/grammar.h"
-#include "sql/unread_query.h"
 
 namespace mlv::sql {
 namespace {

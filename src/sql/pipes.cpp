@@ -36,8 +36,7 @@ class PipeStep {
     } else if (tokens_.Accept("EXTEND")) {
       Append(select.items, tokens_.List(ReadNamedExpression));
     } else if (tokens_.Accept("DROP")) {
-      const ast::Star rest{
-          .except = tokens_.List([](TokenStream& names) { return names.TakeQualifiedName("a column name"); })};
+      const ast::Star rest{.except = tokens_.List(ReadColumnPath)};
       select.items = {MakeExpression(rest, position())};
     } else if (tokens_.Peek().IsAny({"ORDER", "SORT", "CLUSTER", "DISTRIBUTE", "LIMIT", "OFFSET"})) {
       ReadQueryTail(tokens_, query);
@@ -100,7 +99,7 @@ class PipeStep {
   /// Reads the assignments of `|> SET`. Each becomes a SELECT of its own, so it sees the results of those before it.
   ast::RelationPtr ReadSet() {
     for (bool more = true; more; more = tokens_.Accept(",")) {
-      const ast::Identifier column = tokens_.TakeName("a column name");
+      const ast::Identifier column = ReadColumnName(tokens_);
       tokens_.Expect("=");
       const ast::ExpressionPtr value = ReadExpression(tokens_);
       const ast::Star star{.replacement = MakeExpression(ast::Alias{value, {column}}, column.position)};

@@ -4,7 +4,7 @@ namespace mlv::sql {
 namespace {
 
 ast::ExpressionPtr ReadPivotColumn(TokenStream& tokens) {
-  ast::QualifiedName name = tokens.TakeQualifiedName("a column name");
+  ast::QualifiedName name = ReadColumnPath(tokens);
   return MakeExpression(ast::ColumnReference{std::move(name.parts)}, name.position);
 }
 
@@ -32,9 +32,9 @@ ast::Unpivot ReadUnpivot(TokenStream& tokens, const ast::RelationPtr& input) {
   ast::Unpivot unpivot{.input = input, .include_nulls = tokens.At("INCLUDE")};
   if (tokens.AcceptAny({"INCLUDE", "EXCLUDE"})) tokens.Expect("NULLS");
   tokens.Expect("(");
-  unpivot.value_columns = tokens.At("(") ? tokens.TakeColumnNames() : std::vector{tokens.TakeName("a column name")};
+  unpivot.value_columns = tokens.At("(") ? tokens.TakeColumnNames() : std::vector{ReadColumnName(tokens)};
   tokens.Expect("FOR");
-  unpivot.name_column = tokens.TakeName("a column name");
+  unpivot.name_column = ReadColumnName(tokens);
   tokens.Expect("IN");
   unpivot.groups = tokens.ListInParentheses(ReadUnpivotGroup);
   tokens.Expect(")");

@@ -1,3 +1,4 @@
+#include "base/append.h"
 #include "sql/grammar.h"
 
 namespace mlv::sql {
@@ -10,21 +11,14 @@ ast::NamedWindow ReadNamedWindow(TokenStream& tokens) {
 }
 
 void ReadWindowClause(TokenStream& tokens, ast::Select& select) {
-  if (!tokens.Accept("WINDOW")) return;
-  for (ast::NamedWindow& window : tokens.List(ReadNamedWindow)) select.windows.push_back(std::move(window));
+  if (tokens.Accept("WINDOW")) Append(select.windows, tokens.List(ReadNamedWindow));
 }
 
 // Reads T-SQL's `TOP (n)`, which people paste from Fabric's SQL endpoint.
 ast::ExpressionPtr TryReadTop(TokenStream& tokens) {
   if (!tokens.At("TOP") || (!tokens.Peek(1).Is("(") && tokens.Peek(1).kind != TokenKind::kNumber)) return nullptr;
   tokens.Take();
-  ast::ExpressionPtr count;
-  if (tokens.Accept("(")) {
-    count = ReadExpression(tokens);
-    tokens.Expect(")");
-  } else {
-    count = TryReadLiteral(tokens);
-  }
+  ast::ExpressionPtr count = tokens.At("(") ? tokens.InParentheses(ReadExpression) : TryReadLiteral(tokens);
   if (!FollowsOperand(tokens.Peek(1))) tokens.Refuse({"PERCENT"}, "TOP with PERCENT");
   tokens.Refuse({"WITH", "TIES"}, "TOP with TIES");
   return count;
@@ -101,7 +95,7 @@ ast::CommonTable ReadCommonTable(TokenStream& tokens) {
   if (tokens.At("(") && !StartsQuery(tokens, 1)) table.columns = tokens.TakeColumnNames();
   tokens.Refuse({"MAX", "RECURSION"}, "MAX RECURSION LEVEL");
   tokens.Accept("AS");
-  table.query = ReadQueryInParentheses(tokens);
+  table.query = tokens.InParentheses(ReadQuery);
   // A common table may read the one before it, so each counts towards the height of the tree.
   Nesting::Grow(tokens);
   return table;
@@ -130,7 +124,7 @@ ast::Query ReadSelect(TokenStream& tokens, ast::RelationPtr from) {
 
 ast::Query ReadQueryPrimary(TokenStream& tokens) {
   if (tokens.Accept("SELECT")) return ReadSelect(tokens, nullptr);
-  if (tokens.At("(")) return {.body = ReadQueryInParentheses(tokens)};
+  if (tokens.At("(")) return {.body = tokens.InParentheses(ReadQuery)};
   if (tokens.At("VALUES")) return ReadInlineTable(tokens);
   if (tokens.Accept("TABLE")) {
     const ast::QualifiedName name = tokens.TakeQualifiedName("a table name");
@@ -180,13 +174,6 @@ ast::QueryPtr ReadQuery(TokenStream& tokens) {
   const Nesting nesting(tokens);
   const size_t start = tokens.offset();
   return ReadQueryAfterWith(tokens, ReadWith(tokens), start);
-}
-
-ast::QueryPtr ReadQueryInParentheses(TokenStream& tokens) {
-  tokens.Expect("(");
-  ast::QueryPtr query = ReadQuery(tokens);
-  tokens.Expect(")");
-  return query;
 }
 
 }  // namespace mlv::sql

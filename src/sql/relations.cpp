@@ -74,7 +74,7 @@ ast::RelationPtr TryReadLateralView(TokenStream& tokens, const ast::RelationPtr&
   view.call = ReadGeneratorCall(tokens);
   if (!tokens.At("AS")) view.alias = TryReadTableAlias(tokens);
   if (tokens.Accept("AS") || (tokens.Peek().IsName() && !ContinuesRelation(tokens))) {
-    view.columns = tokens.List([](TokenStream& names) { return names.TakeName("a column name"); });
+    view.columns = tokens.List(ReadColumnName);
   }
   return MakeRelation(std::move(view), tokens.Since(input->position.offset));
 }
@@ -111,7 +111,7 @@ ast::RelationPtr ReadUnaliasedRelation(TokenStream& tokens) {
     return MakeRelation(*std::move(files), tokens.Since(start));
   const bool is_values = tokens.At("VALUES") && StartsQuery(tokens);
   if (is_values || (tokens.At("(") && StartsQuery(tokens, 1))) {
-    ast::DerivedTable table{is_values ? ReadValues(tokens) : ReadQueryInParentheses(tokens), lateral};
+    ast::DerivedTable table{is_values ? ReadValues(tokens) : tokens.InParentheses(ReadQuery), lateral};
     return MakeRelation(std::move(table), tokens.Since(start));
   }
   if (StartsTableFunction(tokens)) {

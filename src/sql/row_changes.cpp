@@ -15,10 +15,8 @@ ast::PartitionValue ReadPartitionValue(TokenStream& tokens) {
   return partition;
 }
 
-ast::QualifiedName ReadTargetColumn(TokenStream& tokens) { return tokens.TakeQualifiedName("a column name"); }
-
 ast::Assignment ReadAssignment(TokenStream& tokens) {
-  ast::QualifiedName column = ReadTargetColumn(tokens);
+  ast::QualifiedName column = ReadColumnPath(tokens);
   tokens.Expect("=");
   return {std::move(column), ReadExpression(tokens)};
 }
@@ -26,7 +24,7 @@ ast::Assignment ReadAssignment(TokenStream& tokens) {
 std::vector<ast::Assignment> ReadInsertedValues(TokenStream& tokens) {
   const size_t start = tokens.offset();
   if (!tokens.At("(")) tokens.Fail("'*' or columns in parentheses");
-  const std::vector<ast::QualifiedName> columns = tokens.ListInParentheses(ReadTargetColumn);
+  const std::vector<ast::QualifiedName> columns = tokens.ListInParentheses(ReadColumnPath);
   tokens.Expect("VALUES");
   const std::vector<ast::ExpressionPtr> values = tokens.ListInParentheses(ReadExpression);
   if (columns.size() != values.size()) {

@@ -74,11 +74,7 @@ StatementNode ReadReset(TokenStream& tokens) {
 StatementNode ReadOptimize(TokenStream& tokens) {
   ast::Optimize optimize{.table = tokens.TakeQualifiedName("a table name")};
   if (tokens.Accept("WHERE")) optimize.where = ReadExpression(tokens);
-  if (tokens.Accept({"ZORDER", "BY"})) {
-    optimize.zorder_by = tokens.At("(")
-                             ? tokens.TakeColumnNames()
-                             : tokens.List([](TokenStream& names) { return names.TakeName("a column name"); });
-  }
+  if (tokens.Accept({"ZORDER", "BY"})) optimize.zorder_by = tokens.ListInOptionalParentheses(ReadColumnName);
   tokens.Refuse({"VORDER"}, "VORDER");
   tokens.Refuse({"FULL"}, "OPTIMIZE FULL");
   return optimize;
@@ -174,11 +170,8 @@ StatementNode ReadAnalyze(TokenStream& tokens) {
   ast::NeedlessUpkeep upkeep{tokens.TakeQualifiedName("a table name")};
   tokens.Expect("COMPUTE");
   tokens.Expect("STATISTICS");
-  if (tokens.Accept("NOSCAN") || tokens.Accept({"FOR", "ALL", "COLUMNS"}) || !tokens.Accept({"FOR", "COLUMNS"}))
-    return upkeep;
-  do {
-    tokens.TakeName("a column name");
-  } while (tokens.Accept(","));
+  if (tokens.Accept("NOSCAN") || tokens.Accept({"FOR", "ALL", "COLUMNS"})) return upkeep;
+  if (tokens.Accept({"FOR", "COLUMNS"})) tokens.List(ReadColumnName);
   return upkeep;
 }
 

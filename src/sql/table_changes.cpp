@@ -4,24 +4,16 @@
 namespace mlv::sql {
 namespace {
 
-/// Reads a list with or without parentheses around it.
-template <typename Parse>
-auto ReadItems(TokenStream& tokens, const Parse& parse) {
-  return tokens.At("(") ? tokens.ListInParentheses(parse) : tokens.List(parse);
-}
-
-ast::QualifiedName ReadColumnPath(TokenStream& tokens) { return tokens.TakeQualifiedName("a column name"); }
-
 std::optional<ast::Placement> TryReadPlacement(TokenStream& tokens) {
   if (tokens.Accept("FIRST")) return ast::Placement{};
-  return tokens.Accept("AFTER") ? std::optional(ast::Placement{tokens.TakeName("a column name")}) : std::nullopt;
+  return tokens.Accept("AFTER") ? std::optional(ast::Placement{ReadColumnName(tokens)}) : std::nullopt;
 }
 
 ast::AddedColumn ReadAddedColumn(TokenStream& tokens) {
   const size_t start = tokens.offset();
   ast::QualifiedName within;
   while (tokens.Peek(1).Is(".")) {
-    within.parts.push_back(tokens.TakeName("a column name").name);
+    within.parts.push_back(ReadColumnName(tokens).name);
     within.position = tokens.Since(start);
     tokens.Take();
   }
@@ -76,9 +68,10 @@ ast::TableCheck ReadTableCheck(TokenStream& tokens) {
 }
 
 std::optional<StatementNode> TryReadTableChange(TokenStream& tokens, const ast::QualifiedName& table) {
-  if (AcceptWithColumns(tokens, "ADD")) return ast::AddColumns{table, ReadItems(tokens, ReadAddedColumn)};
+  if (AcceptWithColumns(tokens, "ADD"))
+    return ast::AddColumns{table, tokens.ListInOptionalParentheses(ReadAddedColumn)};
   if (AcceptWithColumns(tokens, "DROP"))
-    return ast::DropColumns{table, tokens.Accept({"IF", "EXISTS"}), ReadItems(tokens, ReadColumnPath)};
+    return ast::DropColumns{table, tokens.Accept({"IF", "EXISTS"}), tokens.ListInOptionalParentheses(ReadColumnPath)};
   if (tokens.Accept({"RENAME", "COLUMN"})) {
     ast::ColumnChange change{.column = ReadColumnPath(tokens)};
     tokens.Expect("TO");

@@ -23,7 +23,7 @@ ast::Property ReadProperty(TokenStream& tokens) {
 
 ast::Identifier ReadPartitionColumn(TokenStream& tokens, std::vector<ast::ColumnDefinition>* columns) {
   if (tokens.Peek(1).Is("(")) ThrowUnsupported("partitioning by an expression", tokens.Peek().position());
-  if (columns == nullptr || tokens.Peek(1).kind != TokenKind::kWord) return tokens.TakeName("a column name");
+  if (columns == nullptr || tokens.Peek(1).kind != TokenKind::kWord) return ReadColumnName(tokens);
   columns->push_back(ReadColumnDefinition(tokens));
   return columns->back().name;
 }
@@ -107,7 +107,7 @@ ast::ColumnDefinition ReadColumnDefinition(TokenStream& tokens) {
   tokens.Refuse({"PRIMARY", "KEY"}, "PRIMARY KEY");
   tokens.Refuse({"FOREIGN", "KEY"}, "FOREIGN KEY");
   if (!tokens.Peek(2).IsAny({",", ")"})) tokens.Refuse({"CONSTRAINT"}, "a CONSTRAINT here");
-  ast::ColumnDefinition column{.name = tokens.TakeName("a column name")};
+  ast::ColumnDefinition column{.name = ReadColumnName(tokens)};
   column.type = ReadDeclaredType(tokens);
   while (true) {
     tokens.Refuse({"PRIMARY", "KEY"}, "PRIMARY KEY");

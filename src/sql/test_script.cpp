@@ -9,7 +9,7 @@ namespace mlv::sql {
 namespace {
 
 ast::TestColumn ReadTestColumn(TokenStream& tokens) {
-  ast::TestColumn column{.name = tokens.TakeName("a column name")};
+  ast::TestColumn column{.name = ReadColumnName(tokens)};
   if (tokens.Peek().IsName()) column.type = ReadDataType(tokens);
   return column;
 }

@@ -163,7 +163,7 @@ std::vector<std::string> TokenStream::TakeIdentifierClause() {
     if (name.AtEnd() && name.next_offset() == text.size() && !text.ends_with(';')) return parts;
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its position would be within the string
   }
-  throw Error({.code = ErrorCode::kSyntax, .message = QuoteString(text) + " is not a name", .position = Since(start)});
+  ThrowSyntax(QuoteString(text) + " is not a name", Since(start));
 }
 
 ast::QualifiedName TokenStream::TakeQualifiedName(std::string_view what) {
@@ -173,9 +173,7 @@ ast::QualifiedName TokenStream::TakeQualifiedName(std::string_view what) {
   return {std::move(parts), Since(start)};
 }
 
-std::vector<ast::Identifier> TokenStream::TakeColumnNames() {
-  return ListInParentheses([](TokenStream& tokens) { return tokens.TakeName("a column name"); });
-}
+std::vector<ast::Identifier> TokenStream::TakeColumnNames() { return ListInParentheses(ReadColumnName); }
 
 std::string TokenStream::TakeString(std::string_view what) {
   if (Peek().kind != TokenKind::kString) Fail(what);
@@ -192,7 +190,7 @@ int64_t TokenStream::TakeInteger(std::string_view what) {
   return *number;
 }
 
-std::string TokenStream::HintForSlip() const {
+std::string TokenStream::HintForCommonMistake() const {
   const Token& found = Peek();
   const Token previous = index_ > 0 ? tokens_[index_ - 1] : Token{};
   if (previous.Is(",") && (AtEnd() || found.IsAny({")", ",", "FROM", "WHERE"}))) {
@@ -212,7 +210,7 @@ std::string TokenStream::HintForSlip() const {
 }
 
 void TokenStream::Fail(std::string_view expected, std::string hint) const {
-  if (std::string slip = HintForSlip(); !slip.empty()) hint = std::move(slip);
+  if (std::string slip = HintForCommonMistake(); !slip.empty()) hint = std::move(slip);
   ThrowSyntax(fmt::format("expected {}, but found {}", expected, DescribeToken(Peek())), Peek().position(),
               std::move(hint));
 }

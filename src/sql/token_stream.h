@@ -65,11 +65,21 @@ class TokenStream {
   }
 
   template <typename Parse>
-  auto ListInParentheses(const Parse& parse) {
+  auto InParentheses(const Parse& parse) {
     Expect("(");
-    auto items = List(parse);
+    auto item = parse(*this);
     Expect(")");
-    return items;
+    return item;
+  }
+
+  template <typename Parse>
+  auto ListInParentheses(const Parse& parse) {
+    return InParentheses([&](TokenStream& tokens) { return tokens.List(parse); });
+  }
+
+  template <typename Parse>
+  auto ListInOptionalParentheses(const Parse& parse) {
+    return At("(") ? ListInParentheses(parse) : List(parse);
   }
 
   /// Throws a syntax error at the next token, saying that `expected` should stand there.
@@ -83,7 +93,7 @@ class TokenStream {
   bool AtIdentifierClause() const { return At({"IDENTIFIER", "("}) && Peek(2).kind == TokenKind::kString; }
   std::vector<std::string> TakeIdentifierClause();
   void MatchParentheses();
-  std::string HintForSlip() const;
+  std::string HintForCommonMistake() const;
 
   std::string_view text_;
   std::vector<Token> tokens_;
@@ -93,6 +103,10 @@ class TokenStream {
   size_t depth_ = 0;
   size_t height_ = 0;  // The height of the tallest tree made so far within the innermost Nesting.
 };
+
+inline ast::Identifier ReadColumnName(TokenStream& tokens) { return tokens.TakeName("a column name"); }
+/// Reads a column's name that may have a qualifier before it, or the fields of a struct after it.
+inline ast::QualifiedName ReadColumnPath(TokenStream& tokens) { return tokens.TakeQualifiedName("a column name"); }
 
 /// A scope guard that enforces kMaxNesting and kMaxTreeHeight. Each grammar rule that can recurse holds one.
 class Nesting {

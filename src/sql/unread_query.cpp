@@ -1,4 +1,4 @@
-#include "sql/unread_query.h"
+// Handles queries in syntax that Spark has and this parser does not support, by scanning their tokens for table names.
 
 #include <algorithm>
 
@@ -86,9 +86,8 @@ ast::QueryPtr ReadQueryOrKeepText(TokenStream& tokens) {
     const size_t start = tokens.offset();
     TableScanner scanner(tokens);
     scanner.ScanLevel(false);
-    return std::make_shared<const ast::Query>(
-        ast::Query{.body = ast::UnreadQuery{std::make_shared<const Error>(refusal), std::move(scanner.found)},
-                   .position = tokens.Since(start)});
+    ast::UnreadQuery body{std::make_shared<const Error>(refusal), std::move(scanner.found)};
+    return MakeQuery({.body = std::move(body)}, tokens.Since(start));
   }
 }
 

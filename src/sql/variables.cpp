@@ -23,7 +23,7 @@ StatementNode ReadSetVariables(TokenStream& tokens) {
   if (tokens.At("(")) {
     assignment.names = tokens.ListInParentheses(ReadVariableName);
     tokens.Expect("=");
-    assignment.query = ReadQueryInParentheses(tokens);
+    assignment.query = tokens.InParentheses(ReadQuery);
     return assignment;
   }
   ast::Select values;
