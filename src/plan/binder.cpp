@@ -84,7 +84,7 @@ std::vector<ast::QualifiedName> ObjectsNamedIn(const ast::Query& query) {
 PlanPtr BindOwnQuery(std::string_view sql, const std::map<std::string, PlanPtr>& tables, const Settings& settings) {
   const BindContext context{.settings = settings};
   Environment environment = OutermostEnvironment(context);
-  environment.is_own_query = true;
+  environment.is_internal_query = true;
   for (const auto& [name, rows] : tables)
     environment.common_tables = std::make_shared<const CommonTable>(name, rows, environment.common_tables);
   try {

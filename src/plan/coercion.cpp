@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/append.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "plan/clock_text.h"
@@ -195,6 +196,15 @@ DataType CoerceToCommonType(Expressions& expressions, const Settings& settings, 
   }
   for (ExpressionPtr& expression : expressions) expression = Coerce(expression, *common, settings);
   return *common;
+}
+
+ExpressionPtr MakeCase(const Expressions& conditions, Expressions results, const Settings& settings,
+                       std::string_view role) {
+  const DataType type = CoerceToCommonType(results, settings, role);
+  Expressions children;
+  for (size_t index = 0; index < conditions.size(); ++index) Append(children, {conditions[index], results[index]});
+  children.push_back(results.back());
+  return MakeExpression(Case{}, type, std::move(children));
 }
 
 void CoerceForArithmetic(ExpressionPtr& left, ExpressionPtr& right, const Settings& settings) {

@@ -44,6 +44,10 @@ ExpressionPtr Coerce(ExpressionPtr expression, const DataType& type, const Setti
 DataType CoerceToCommonType(Expressions& expressions, const Settings& settings, std::string_view role,
                             StringPromotion strings = StringPromotion::kAllowed);
 
+/// Builds a CASE whose `results`, of which the last is the ELSE result, are coerced as by CoerceToCommonType.
+ExpressionPtr MakeCase(const Expressions& conditions, Expressions results, const Settings& settings,
+                       std::string_view role);
+
 /// Gives `right` the field names of `left` when their types differ in nothing else.
 void CoerceStructsByPosition(const ExpressionPtr& left, ExpressionPtr& right, const Settings& settings);
 

@@ -7,15 +7,13 @@ namespace mlv::plan {
 namespace {
 
 ExpressionPtr ConformStruct(const ExpressionPtr& value, const DataType& type, const Settings& settings) {
-  Expressions arguments;
-  for (const Field& field : type.fields()) {
-    const std::optional<size_t> index = FindField(value->type.fields(), field.name);
-    arguments.push_back(MakeString(field.name));
-    arguments.push_back(index ? Conform(MakeFieldAccess(value, *index), field.type, settings) : MakeNull(field.type));
-  }
-  const ExpressionPtr fields =
-      MakeCast(MakeCall("named_struct", std::move(arguments)), type, CastMode::kLegacy, settings.time_zone);
-  return MakeIf(MakeCall("isnull", {value}), MakeNull(type), fields);
+  const ExpressionPtr fields = MakeStruct(type.fields(), [&](size_t index) {
+    const Field& field = type.fields()[index];
+    const std::optional<size_t> source = FindField(value->type.fields(), field.name);
+    return source ? Conform(MakeFieldAccess(value, *source), field.type, settings) : MakeNull(field.type);
+  });
+  return MakeIf(MakeCall("isnull", {value}), MakeNull(type),
+                MakeCast(fields, type, CastMode::kLegacy, settings.time_zone));
 }
 
 }  // namespace

@@ -113,6 +113,11 @@ bool IsCallOf(const Expression& expression, std::string_view name) {
   return call != nullptr && call->function->name == name;
 }
 
+bool IsInSubquery(const Expression& expression) {
+  const auto* subquery = expression.As<Subquery>();
+  return subquery != nullptr && subquery->kind == SubqueryKind::kIn;
+}
+
 Expressions SplitConjunction(const ExpressionPtr& predicate) {
   if (!IsCallOf(*predicate, "and")) return {predicate};
   Expressions terms;

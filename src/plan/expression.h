@@ -154,6 +154,9 @@ ExpressionPtr MakeFieldAccess(ExpressionPtr operand, size_t index);
 /// Whether the expression calls the scalar function with this name.
 bool IsCallOf(const Expression& expression, std::string_view name);
 
+/// Whether the expression is `x IN (subquery)`.
+bool IsInSubquery(const Expression& expression);
+
 /// The terms that a predicate joins with AND.
 Expressions SplitConjunction(const ExpressionPtr& predicate);
 

@@ -44,12 +44,10 @@ ExpressionPtr OrderFieldsByName(const ExpressionPtr& value, const DataType& targ
   };
   if (target.Is(TypeId::kArray)) return order_parts("transform", value, 0);
   if (target.Is(TypeId::kMap)) return order_parts("transform_values", order_parts("transform_keys", value, 0), 1);
-  Expressions parts;
-  for (const Field& field : target.fields()) {
-    const size_t source = SourceOfField(value->type, target, parts.size() / 2);
-    parts.insert(parts.end(), {MakeString(field.name), OrderFieldsByName(MakeFieldAccess(value, source), field.type)});
-  }
-  const ExpressionPtr ordered = MakeCall("named_struct", std::move(parts));
+  const ExpressionPtr ordered = MakeStruct(target.fields(), [&](size_t index) {
+    const size_t source = SourceOfField(value->type, target, index);
+    return OrderFieldsByName(MakeFieldAccess(value, source), target.fields()[index].type);
+  });
   return MakeIf(MakeCall("isnull", {value}), MakeNull(ordered->type), ordered);
 }
 

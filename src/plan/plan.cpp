@@ -18,18 +18,9 @@ Columns NewColumns(const Schema& schema) {
 }
 
 /// Makes a node that outputs the same columns as its input.
-PlanPtr MakeOver(PlanPtr input, Plan::Node node) {
+PlanPtr MakePassThrough(PlanPtr input, Plan::Node node) {
   Columns columns = input->columns;
   return MakePlan(std::move(node), std::move(columns), {std::move(input)});
-}
-
-void VisitExpressions(const Plan& plan, const std::function<void(const Expression&)>& visit) {
-  for (const ExpressionPtr& root : ExpressionsOf(plan)) {
-    AnyOf(root, [&](const Expression& expression) {
-      visit(expression);
-      return false;
-    });
-  }
 }
 
 void VisitUnseen(const PlanPtr& plan, std::unordered_set<const Plan*>& seen,
@@ -60,7 +51,7 @@ PlanPtr MakeValues(const Schema& schema, const std::vector<Row>& rows) {
 }
 
 PlanPtr MakeFilter(PlanPtr input, ExpressionPtr predicate) {
-  return MakeOver(std::move(input), Filter{std::move(predicate)});
+  return MakePassThrough(std::move(input), Filter{std::move(predicate)});
 }
 
 PlanPtr MakeExtension(PlanPtr input, const Expressions& expressions, const Columns& columns) {
@@ -108,14 +99,14 @@ PlanPtr MakeAggregate(PlanPtr input, Expressions keys, Expressions aggregates) {
                   {std::move(input)});
 }
 
-PlanPtr MakeDistinct(PlanPtr input) { return MakeOver(std::move(input), Distinct{}); }
+PlanPtr MakeDistinct(PlanPtr input) { return MakePassThrough(std::move(input), Distinct{}); }
 
 PlanPtr MakeSort(PlanPtr input, Expressions keys, std::vector<SortOrder> order) {
-  return MakeOver(std::move(input), Sort{.keys = std::move(keys), .order = std::move(order)});
+  return MakePassThrough(std::move(input), Sort{.keys = std::move(keys), .order = std::move(order)});
 }
 
 PlanPtr MakeLimit(PlanPtr input, std::optional<int64_t> count, int64_t offset) {
-  return MakeOver(std::move(input), Limit{.count = count, .offset = offset});
+  return MakePassThrough(std::move(input), Limit{.count = count, .offset = offset});
 }
 
 Schema SchemaOf(const Plan& plan) {
@@ -140,6 +131,15 @@ Expressions ExpressionsOf(const Plan& plan) {
                          [](const Sort& sort) { return sort.keys; },
                          [](const auto&) { return Expressions{}; }};
   return std::visit(rules, plan.node);
+}
+
+void VisitExpressions(const Plan& plan, const std::function<void(const Expression&)>& visit) {
+  for (const ExpressionPtr& root : ExpressionsOf(plan)) {
+    AnyOf(root, [&](const Expression& expression) {
+      visit(expression);
+      return false;
+    });
+  }
 }
 
 std::vector<PlanPtr> PlansUsedBy(const Plan& plan) {

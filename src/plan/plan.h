@@ -156,6 +156,9 @@ Schema SchemaOf(const Plan& plan);
 /// Returns the expressions of this node, without those of its inputs.
 Expressions ExpressionsOf(const Plan& plan);
 
+/// Visits every part of this node's expressions, parents first. It does not look into the plans of subqueries.
+void VisitExpressions(const Plan& plan, const std::function<void(const Expression&)>& visit);
+
 /// Returns the node's inputs, followed by the plans of its subqueries.
 std::vector<PlanPtr> PlansUsedBy(const Plan& plan);
 

@@ -67,7 +67,7 @@ ExpressionPtr WithRepeatableFunction(const ExpressionPtr& call) {
 }
 
 /// Turns -0.0 into 0.0 for an aggregate that treats the two as one value, and so could return either.
-ExpressionPtr WithOneZero(const ExpressionPtr& call) {
+ExpressionPtr WithPositiveZero(const ExpressionPtr& call) {
   const bool compares_values = AggregateOf(call).distinct || FunctionOf(call).order_effect == OrderEffect::kSortsValues;
   if (!compares_values || !call->children[0]->type.IsFloating()) return call;
   Expressions children = call->children;
@@ -77,7 +77,7 @@ ExpressionPtr WithOneZero(const ExpressionPtr& call) {
 
 /// Makes one aggregate call repeatable. `choices` is the ordering to use if its OrderEffect is kChoice.
 ExpressionPtr RepeatableAggregate(const ExpressionPtr& written, const Ordering& choices) {
-  ExpressionPtr call = WithOneZero(WithRepeatableFunction(written));
+  ExpressionPtr call = WithPositiveZero(WithRepeatableFunction(written));
   const OrderEffect effect = EffectOfOrder(call);
   if (effect == OrderEffect::kNone) return call;
   // DuckDB sorts distinct values only by themselves.

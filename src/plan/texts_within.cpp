@@ -22,12 +22,10 @@ ExpressionPtr ReplaceTextsWithin(const ExpressionPtr& value, const DataType& gui
   if (!guide.IsNested()) return texts.visit(value, guide);
   const Schema& fields = value->type.fields();
   if (guide.Is(TypeId::kStruct)) {
-    Expressions parts;
-    for (size_t index = 0; index < fields.size(); ++index) {
-      parts.push_back(MakeString(fields[index].name));
-      parts.push_back(ReplaceTextsWithin(MakeFieldAccess(value, index), guide.fields()[index].type, texts));
-    }
-    return MakeIf(MakeCall("isnull", {value}), MakeNull(value->type), MakeCall("named_struct", std::move(parts)));
+    const ExpressionPtr replaced = MakeStruct(fields, [&](size_t index) {
+      return ReplaceTextsWithin(MakeFieldAccess(value, index), guide.fields()[index].type, texts);
+    });
+    return MakeIf(MakeCall("isnull", {value}), MakeNull(value->type), replaced);
   }
   ExpressionPtr result = value;
   const auto replace_parts = [&](std::string_view function, size_t index) {

@@ -22,7 +22,7 @@ namespace {
 
 const FunctionSpec& RequireFunction(const std::string& name, const Environment& environment) {
   const FunctionSpec* function = FindFunction(name);
-  if (function != nullptr && (!function->summary.empty() || environment.is_definition || environment.is_own_query))
+  if (function != nullptr && (!function->summary.empty() || environment.is_definition || environment.is_internal_query))
     return *function;
   if (name.starts_with("ai_") || name == "vector_search")
     ThrowUnsupported(fmt::format("the function {}, which calls a service of Databricks,", Quote(name)));
@@ -55,9 +55,7 @@ ExpressionPtr BindLambda(const ast::Lambda& lambda, const std::vector<DataType>&
   const Names names = NamesOfColumns(parameters);
   const Scope scope{.names = &names, .next = binder.clause().scope};
   const ExpressionPtr body = binder.InScope(&scope).Bind(*lambda.body);
-  if (AnyOf(body, [](const Expression& part) { return part.As<Subquery>() != nullptr; })) {
-    ThrowUnsupported("a subquery inside a lambda", lambda.body->position);
-  }
+  if (HasSubquery(body)) ThrowUnsupported("a subquery inside a lambda", lambda.body->position);
   return MakeExpression(Lambda{std::move(parameters)}, body->type, {body});
 }
 
@@ -89,13 +87,10 @@ ExpressionPtr BindStruct(const ast::Call& call, const ExpressionBinder& binder) 
   return MakeCall("named_struct", std::move(arguments), binder.settings());
 }
 
-/// Whether the call is a comparison whose CHAR operands are padded to one length. Spark does not pad for BETWEEN and
-/// nullif, nor for IN with a constant on its left.
+/// Whether the call's CHAR operands are padded to one length. Spark does not pad for IN with a constant on its left.
 bool PadsChars(const CallSite& call) {
-  constexpr std::array<std::string_view, 7> kComparisons = {"=", "<=>", "<", "<=", ">", ">=", "equal_null"};
-  if (!call.lambda_sizes.empty() || call.arguments.empty()) return false;
-  const std::string_view name = call.function->name;
-  return name == "in" ? !IsConstant(call.arguments[0]) : std::ranges::count(kComparisons, name) > 0;
+  if (!call.function->pads_chars || !call.lambda_sizes.empty() || call.arguments.empty()) return false;
+  return call.function->name != "in" || !IsConstant(call.arguments[0]);
 }
 
 ExpressionPtr BindArgumentsAndResolve(const ast::Call& call, const FunctionSpec& function,
@@ -199,7 +194,7 @@ ExpressionPtr BindAggregateBody(const ast::Call& call, const FunctionSpec& funct
                                     std::string_view right_clause) {
   throw Error({.code = ErrorCode::kInvalidQuery,
                .message = fmt::format("the {} {} is not allowed in {}", kind, Quote(call.name), clause.name),
-               .hint = clause.name == "WHERE" ? fmt::format("Filter on it with {}.", right_clause) : ""});
+               .hint = clause.kind == ClauseKind::kWhere ? fmt::format("Filter on it with {}.", right_clause) : ""});
 }
 
 bool ReadsOnlyRowsOf(const Clause& clause, const ExpressionPtr& expression) {
@@ -218,7 +213,8 @@ ExpressionPtr BindAggregate(const ast::Call& call, const FunctionSpec& function,
       {.name = "another aggregate", .scope = own.aggregates != nullptr ? own.input_scope : own.scope});
   const ExpressionPtr body = BindAggregateBody(call, function, inner);
   // Spark lets a subquery in HAVING use the groups' aggregates.
-  const Clause& clause = outer != nullptr && outer->name == "HAVING" && ReadsOnlyRowsOf(*outer, body) ? *outer : own;
+  const Clause& clause =
+      outer != nullptr && outer->kind == ClauseKind::kHaving && ReadsOnlyRowsOf(*outer, body) ? *outer : own;
   if (clause.aggregates == nullptr) ThrowNotAllowedIn("aggregate", call, clause, "HAVING");
   return Rewrite(body, [&](const ExpressionPtr& part) -> ExpressionPtr {
     if (part->As<AggregateCall>() == nullptr) return nullptr;
@@ -281,7 +277,7 @@ ExpressionPtr BindInputFileName(const ExpressionBinder& binder) {
 
 /// Binds a function without arguments whose value depends on the query around it, such as current_schema. Returns null
 /// for any other call.
-ExpressionPtr TryBindFunctionOfPlace(const ast::Call& call, std::string_view name, const ExpressionBinder& binder) {
+ExpressionPtr TryBindContextFunction(const ast::Call& call, std::string_view name, const ExpressionBinder& binder) {
   if (!call.arguments.empty()) return nullptr;
   const BindContext& context = *binder.environment().context;
   if (name == "input_file_name") return BindInputFileName(binder);
@@ -300,8 +296,8 @@ ExpressionPtr TryBindFunctionOfPlace(const ast::Call& call, std::string_view nam
 }  // namespace
 
 ExpressionPtr BindCall(const ast::Call& call, const ExpressionBinder& binder) {
-  const auto try_own = binder.environment().try_bind_own_function;
-  if (ExpressionPtr value = try_own != nullptr ? try_own(call, binder) : nullptr) return value;
+  const auto try_user_function = binder.environment().try_bind_user_function;
+  if (ExpressionPtr value = try_user_function != nullptr ? try_user_function(call, binder) : nullptr) return value;
   const FunctionSpec& function = RequireFunction(call.name, binder.environment());
   CheckModifiers(call, function);
   if (function.kind == FunctionKind::kGenerator) {
@@ -315,7 +311,7 @@ ExpressionPtr BindCall(const ast::Call& call, const ExpressionBinder& binder) {
     return BindAggregateBody(call, function, binder);
   }
   if (function.kind == FunctionKind::kAggregate) return BindAggregate(call, function, binder);
-  if (ExpressionPtr value = TryBindFunctionOfPlace(call, function.name, binder)) return value;
+  if (ExpressionPtr value = TryBindContextFunction(call, function.name, binder)) return value;
   if (function.name == "window" || function.name == "session_window") return BindTimeWindow(call, function, binder);
   if (function.name == "struct") return BindStruct(call, binder);
   if (function.name == "arrays_zip") return NameZippedFields(call, BindArgumentsAndResolve(call, function, binder));

@@ -350,17 +350,14 @@ class ExpressionNamer {
   void ListOuterColumns(const Plan& plan, std::set<const Plan*>& seen, Texts& names) const {
     if (!seen.insert(&plan).second) return;
     const Names& columns = *binder_.clause().scope->names;
-    for (const ExpressionPtr& expression : ExpressionsOf(plan)) {
-      AnyOf(expression, [&](const Expression& part) {
-        const auto* column = part.As<ColumnReference>();
-        const auto found = std::ranges::find_if(columns, [&](const Name& name) {
-          const auto* own = name.value->As<ColumnReference>();
-          return column != nullptr && own != nullptr && own->id == column->id;
-        });
-        if (found != columns.end()) names.push_back(found->name);
-        return false;
+    VisitExpressions(plan, [&](const Expression& part) {
+      const auto* column = part.As<ColumnReference>();
+      const auto found = std::ranges::find_if(columns, [&](const Name& name) {
+        const auto* own = name.value->As<ColumnReference>();
+        return column != nullptr && own != nullptr && own->id == column->id;
       });
-    }
+      if (found != columns.end()) names.push_back(found->name);
+    });
     for (const PlanPtr& input : plan.inputs) ListOuterColumns(*input, seen, names);
   }
 
@@ -375,11 +372,11 @@ std::string DefaultColumnName(const ast::Expression& expression, const Expressio
   // A column keeps its name under a single cast. Likewise, `value:a.b` is named after its last key, with or without
   // one.
   const auto* cast = std::get_if<ast::Cast>(&expression.node);
-  if (const auto* path = std::get_if<ast::Call>(cast != nullptr ? &cast->operand->node : &expression.node);
-      path != nullptr && path->name == ":") {
+  const ast::Expression& operand = cast != nullptr ? *cast->operand : expression;
+  if (const auto* path = std::get_if<ast::Call>(&operand.node); path != nullptr && path->name == ":") {
     if (std::string key = LastKeyOf(*path->arguments.at(1)); !key.empty()) return key;
   }
-  const auto* column = std::get_if<ast::ColumnReference>(cast != nullptr ? &cast->operand->node : &expression.node);
+  const auto* column = std::get_if<ast::ColumnReference>(&operand.node);
   const NameMatch match = column != nullptr ? FindName(binder.clause().scope, column->parts) : NameMatch();
   if (match.name != nullptr && (cast == nullptr || match.parts_used == column->parts.size()))
     return column->parts.back();

@@ -16,7 +16,7 @@ ExpressionPtr BindDefinition(std::string_view sql, const std::vector<DefinitionA
   const Environment environment{.context = &context, .is_definition = true};
   const ast::ExpressionPtr definition = sql::ParseExpression(sql);
   try {
-    return RequireModestSize(
+    return RequireBoundedSize(
         ExpressionBinder(environment, {.name = "this function", .scope = &scope}).Bind(*definition));
   } catch (const Error& error) {
     // The error's position is dropped, because it points into the definition, which the user never saw.

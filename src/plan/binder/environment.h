@@ -41,7 +41,7 @@ struct Environment {
   /// cycle.
   PlanPtr (*bind_query)(const ast::Query&, const Environment&) = nullptr;
   /// Binds a call of a user-defined function, through a pointer for the same reason. Null in a built-in's definition.
-  ExpressionPtr (*try_bind_own_function)(const ast::Call&, const ExpressionBinder&) = nullptr;
+  ExpressionPtr (*try_bind_user_function)(const ast::Call&, const ExpressionBinder&) = nullptr;
   std::shared_ptr<const CommonTable> common_tables;
   const Scope* outer = nullptr;
   /// The nearest enclosing clause that may have aggregates. If it is HAVING, it computes any aggregate of this query
@@ -53,7 +53,7 @@ struct Environment {
   /// Whether a built-in function's definition is being bound. A definition may call internal functions.
   bool is_definition = false;
   /// Whether LakeViews wrote the query itself. Such a query may also call internal functions.
-  bool is_own_query = false;
+  bool is_internal_query = false;
   OutermostSelect* outermost = nullptr;
   /// The WHERE and ON conditions that will later filter the rows of the FROM clause being bound. Any may be null.
   std::vector<ast::ExpressionPtr> filters;
@@ -71,7 +71,7 @@ struct Environment {
   Environment WithinView(const BindContext& own) const {
     return {.context = &own,
             .bind_query = bind_query,
-            .try_bind_own_function = try_bind_own_function,
+            .try_bind_user_function = try_bind_user_function,
             .view_depth = view_depth + 1,
             .views = views};
   }

@@ -162,14 +162,7 @@ ExpressionPtr ExpressionBinder::BindCase(const ast::Case& choice) const {
     results.push_back(Bind(*branch.result));
   }
   results.push_back(choice.otherwise ? Bind(*choice.otherwise) : MakeNull({}));
-  const DataType type = CoerceToCommonType(results, settings(), "the results of CASE");
-  Expressions children;
-  for (size_t index = 0; index < conditions.size(); ++index) {
-    children.push_back(conditions[index]);
-    children.push_back(results[index]);
-  }
-  children.push_back(results.back());
-  return RequireModestSize(MakeExpression(Case{}, type, std::move(children)));
+  return RequireBoundedSize(MakeCase(conditions, std::move(results), settings(), "the results of CASE"));
 }
 
 ExpressionPtr ExpressionBinder::BindSubscript(const ast::Subscript& subscript) const {
@@ -246,7 +239,7 @@ ExpressionPtr BindField(ExpressionPtr operand, const std::string& name, const Se
                .hint = SuggestNames(name, FieldNames(type.fields()))});
 }
 
-ExpressionPtr RequireModestSize(ExpressionPtr expression) {
+ExpressionPtr RequireBoundedSize(ExpressionPtr expression) {
   constexpr int kMostParts = 100'000;
   int parts = 0;
   if (AnyOf(expression,

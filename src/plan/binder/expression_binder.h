@@ -20,10 +20,14 @@ struct TimeWindow {
   Column column;
 };
 
+/// Marks the clauses for which the binder has special rules.
+enum class ClauseKind : uint8_t { kOther, kWhere, kHaving };
+
 /// The clause in which an expression stands. It decides which names and which kinds of function the expression may use.
 struct Clause {
   /// The clause's name for messages, such as "WHERE".
   std::string_view name;
+  ClauseKind kind = ClauseKind::kOther;
   const Scope* scope = nullptr;
   /// The scope inside an aggregate or window function, where columns hide aliases.
   const Scope* input_scope = nullptr;
@@ -78,7 +82,7 @@ ExpressionPtr BindField(ExpressionPtr operand, const std::string& name, const Se
 
 /// Returns the expression, or throws kLimitExceeded if it has too many nodes. Aliases and functions such as nullif
 /// repeat an expression, so a short text can stand for an enormous tree.
-ExpressionPtr RequireModestSize(ExpressionPtr expression);
+ExpressionPtr RequireBoundedSize(ExpressionPtr expression);
 
 /// Throws unless the values of `type` can be compared, as `use` ("ORDER BY") needs.
 void RequireOrdered(const DataType& type, std::string_view use);

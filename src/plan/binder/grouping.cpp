@@ -26,10 +26,9 @@ ExpressionPtr ConvertParts(const ExpressionPtr& value, const DataType& type, con
     return CallWithLambda(type.Is(TypeId::kMap) ? "transform_values" : "transform", value, type.fields().size() - 1,
                           [&](const ExpressionPtr& part) { return convert(part, type.fields().back().type); });
   }
-  Expressions parts;
-  for (const Field& field : type.fields())
-    Append(parts, Expressions{MakeString(field.name), convert(MakeFieldAccess(value, parts.size() / 2), field.type)});
-  const ExpressionPtr converted = MakeCall("named_struct", std::move(parts));
+  const Schema& fields = type.fields();
+  const ExpressionPtr converted =
+      MakeStruct(fields, [&](size_t index) { return convert(MakeFieldAccess(value, index), fields[index].type); });
   return MakeIf(MakeCall("isnull", {value}), MakeNull(converted->type), converted);
 }
 
@@ -84,9 +83,7 @@ Grouping::Grouping(const BoundRelation& input, const Expressions& keys, const st
 }
 
 size_t Grouping::AddKey(const ExpressionPtr& key) {
-  const auto known =
-      std::ranges::find_if(keys_.expressions, [&](const auto& other) { return AreEquivalent(key, other); });
-  if (known != keys_.expressions.end()) return static_cast<size_t>(known - keys_.expressions.begin());
+  if (const std::optional<size_t> known = keys_.IndexOf(key)) return *known;
   keys_.Add(key);
   // A column keeps its id, so that subqueries which refer to it need no rewriting.
   const auto* column = key->As<ColumnReference>();
@@ -99,14 +96,12 @@ size_t Grouping::AddKey(const ExpressionPtr& key) {
 ExpressionPtr Grouping::GroupingValue(const Expression& call, const Columns& flags) const {
   ExpressionPtr bits;
   for (const ExpressionPtr& argument : call.children.empty() ? keys_.expressions : call.children) {
-    const auto key =
-        std::ranges::find_if(keys_.expressions, [&](const auto& other) { return AreEquivalent(argument, other); });
-    if (flags.empty() || key == keys_.expressions.end()) {
+    const std::optional<size_t> key = keys_.IndexOf(argument);
+    if (flags.empty() || !key) {
       bits = nullptr;
       break;
     }
-    const ExpressionPtr bit = MakeCast(MakeReference(flags[static_cast<size_t>(key - keys_.expressions.begin())]),
-                                       call.type, CastMode::kLegacy, "UTC");
+    const ExpressionPtr bit = MakeCast(MakeReference(flags[*key]), call.type, CastMode::kLegacy, "UTC");
     bits = bits ? MakeCall("+", {MakeCall("*", {bits, MakeInt(2)}), bit}) : bit;
   }
   if (bits) return bits;

@@ -9,11 +9,6 @@
 namespace mlv::plan {
 namespace {
 
-bool IsInOverSubquery(const Expression& part) {
-  const auto* subquery = part.As<Subquery>();
-  return subquery != nullptr && subquery->kind == SubqueryKind::kIn;
-}
-
 /// Returns the columns on which a term can be pushed down to this input: its own, and any that a term equates to them.
 std::set<ColumnId> ColumnsThatFilter(const Plan& input, const Expressions& terms) {
   std::set<ColumnId> ids;
@@ -63,7 +58,7 @@ ExpressionPtr SpellOut(const ExpressionPtr& term, const std::set<ColumnId>& cons
   return Rewrite(term, [&](const ExpressionPtr& part) -> ExpressionPtr {
     const bool is_negated = IsCallOf(*part, "not");
     const ExpressionPtr& in = is_negated ? part->children[0] : part;
-    if (!IsInOverSubquery(*in)) return nullptr;
+    if (!IsInSubquery(*in)) return nullptr;
     if (!std::ranges::includes(constants, ColumnsIn(in))) {
       return is_negated ? MakeIsNotTrue(in) : part;
     }
@@ -119,7 +114,7 @@ JoinKind KindAfterFilters(JoinKind kind, const Names& left, const Names& right,
 
 ExpressionPtr SpellOutInWithinOn(const ExpressionPtr& condition, JoinKind kind, const BoundRelation& left,
                                  const BoundRelation& right, const std::vector<ast::ExpressionPtr>& filters) {
-  if (!AnyOf(condition, IsInOverSubquery)) return condition;
+  if (!AnyOf(condition, IsInSubquery)) return condition;
   kind = KindAfterFilters(kind, left.names, right.names, filters);
   std::set<ColumnId> constants;
   AddConstantColumns(left.plan, constants);

@@ -21,9 +21,9 @@ ExpressionPtr ConvertedTo(const DataType& type, const ExpressionPtr& value, cons
 }
 
 /// A function's body with its parameters in scope.
-class Body {
+class FunctionBody {
  public:
-  Body(const ast::Query& definition, const Expressions& arguments, const Environment& environment)
+  FunctionBody(const ast::Query& definition, const Expressions& arguments, const Environment& environment)
       : definition_(definition), function_(definition.function.value()), environment_(environment) {
     for (const ast::Parameter& parameter : function_.parameters) {
       const ExpressionPtr& given = arguments[names_.size()];
@@ -45,7 +45,7 @@ class Body {
     if (function_.type)
       value = BindAt(function_.value->position,
                      [&] { return ConvertedTo(*function_.type, value, environment_.settings()); });
-    return RequireModestSize(value);
+    return RequireBoundedSize(value);
   }
 
   PlanPtr BindRows() const {
@@ -70,7 +70,7 @@ class Body {
   Scope scope_{.names = &names_};
 };
 
-std::optional<InlineView> FindOwnFunction(const ast::Call& call, const Environment& environment) {
+std::optional<InlineView> FindUserFunction(const ast::Call& call, const Environment& environment) {
   Catalog* catalog = environment.context->catalog;
   if (catalog == nullptr || IsBuiltIn(call.name)) return std::nullopt;
   try {
@@ -139,9 +139,9 @@ void RefuseRepeatedDraws(const Expressions& arguments, const ExpressionPtr& valu
 
 /// Binds a call by running the method `bind` on the function's body. Returns null if there is no such function.
 template <typename Result>
-Result BindCallOf(const ast::Call& call, const ExpressionBinder& binder, Result (Body::*bind)() const) {
+Result BindCallOf(const ast::Call& call, const ExpressionBinder& binder, Result (FunctionBody::*bind)() const) {
   const Environment& outer = binder.environment();
-  const std::optional<InlineView> view = FindOwnFunction(call, outer);
+  const std::optional<InlineView> view = FindUserFunction(call, outer);
   if (!view) return nullptr;
   const ast::QueryPtr definition = sql::ParseQuery(view->query);
   const ast::Function& function = definition->function.value();
@@ -156,7 +156,7 @@ Result BindCallOf(const ast::Call& call, const ExpressionBinder& binder, Result 
   const Environment inner = outer.WithinView(context);
   Result result;
   try {
-    result = (Body(*definition, arguments, inner).*bind)();
+    result = (FunctionBody(*definition, arguments, inner).*bind)();
   } catch (Error& error) {
     error.Locate(view->query, "function " + call.name);
     throw;
@@ -182,12 +182,12 @@ ast::QualifiedName ViewOfCall(const std::string& name) {
   return sql::NameOfFunction({.parts = {parts.begin(), parts.end()}});
 }
 
-ExpressionPtr TryBindOwnFunction(const ast::Call& call, const ExpressionBinder& binder) {
-  return BindCallOf(call, binder, &Body::BindValue);
+ExpressionPtr TryBindUserFunction(const ast::Call& call, const ExpressionBinder& binder) {
+  return BindCallOf(call, binder, &FunctionBody::BindValue);
 }
 
-PlanPtr TryBindOwnTableFunction(const ast::Call& call, const ExpressionBinder& binder) {
-  return BindCallOf(call, binder, &Body::BindRows);
+PlanPtr TryBindUserTableFunction(const ast::Call& call, const ExpressionBinder& binder) {
+  return BindCallOf(call, binder, &FunctionBody::BindRows);
 }
 
 PlanPtr BindFunctionAlone(const ast::Query& definition, const Environment& environment) {
@@ -196,7 +196,7 @@ PlanPtr BindFunctionAlone(const ast::Query& definition, const Environment& envir
   for (const ast::Parameter& parameter : function.parameters) arguments.push_back(MakeNull(parameter.type));
   Environment inner = environment;
   inner.outermost = nullptr;
-  const Body body(definition, arguments, inner);
+  const FunctionBody body(definition, arguments, inner);
   for (const ast::Parameter& parameter : function.parameters) {
     if (parameter.default_value) body.DefaultOf(parameter);
   }

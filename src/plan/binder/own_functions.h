@@ -14,8 +14,8 @@ bool IsBuiltIn(const std::string& name);
 ast::QualifiedName ViewOfCall(const std::string& name);
 
 /// These bind a call of a scalar and of a table function. They return null if no user-defined function has the name.
-ExpressionPtr TryBindOwnFunction(const ast::Call& call, const ExpressionBinder& binder);
-PlanPtr TryBindOwnTableFunction(const ast::Call& call, const ExpressionBinder& binder);
+ExpressionPtr TryBindUserFunction(const ast::Call& call, const ExpressionBinder& binder);
+PlanPtr TryBindUserTableFunction(const ast::Call& call, const ExpressionBinder& binder);
 
 /// Binds a function's body with NULL for each argument. That validates it, and shows what it reads and returns.
 PlanPtr BindFunctionAlone(const ast::Query& definition, const Environment& environment);

@@ -201,7 +201,7 @@ PlanPtr BindQueryBody(const ast::Query& query, const Environment& environment) {
 }  // namespace
 
 Environment OutermostEnvironment(const BindContext& context) {
-  return {.context = &context, .bind_query = BindQueryIn, .try_bind_own_function = TryBindOwnFunction};
+  return {.context = &context, .bind_query = BindQueryIn, .try_bind_user_function = TryBindUserFunction};
 }
 
 PlanPtr BindQueryIn(const ast::Query& query, const Environment& environment) {

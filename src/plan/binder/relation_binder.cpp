@@ -108,7 +108,7 @@ BoundRelation BindFiles(const ast::FileRead& files, const Environment& environme
 }
 
 /// Folds the expression to a literal if the binder or the catalog can compute it, and otherwise returns it unchanged.
-ExpressionPtr Folded(const ExpressionPtr& expression, const Environment& environment) {
+ExpressionPtr FoldConstant(const ExpressionPtr& expression, const Environment& environment) {
   Catalog* catalog = environment.context->catalog;
   std::optional<Value> value = EvaluateConstant(expression);
   if (!value && catalog != nullptr && IsConstant(expression)) value = catalog->Evaluate(expression);
@@ -120,7 +120,7 @@ PlanPtr BindRange(const ast::Call& call, const ExpressionBinder& binder) {
   for (const ExpressionPtr& argument : binder.BindAll(call.arguments)) {
     const bool converts = CanCastImplicitly(argument->type, TypeId::kLong);
     const ExpressionPtr number = converts ? Coerce(argument, TypeId::kLong, binder.settings()) : argument;
-    numbers.push_back(RequireConstantInteger(Folded(number, binder.environment()), "each argument of range"));
+    numbers.push_back(RequireConstantInteger(FoldConstant(number, binder.environment()), "each argument of range"));
   }
   // A fourth argument is Spark's number of partitions.
   if (numbers.empty() || numbers.size() > 4) {
@@ -164,7 +164,7 @@ PlanPtr BindTableChanges(const ast::Call& call, const ExpressionBinder& binder) 
   for (ExpressionPtr& bound : bounds) {
     const TypeId type = bound->type.IsIntegral() ? TypeId::kLong : TypeId::kTimestamp;
     if (CanCastImplicitly(bound->type, type))
-      bound = Folded(MakeCast(bound, type, CastMode::kTry, binder.settings().time_zone), environment);
+      bound = FoldConstant(MakeCast(bound, type, CastMode::kTry, binder.settings().time_zone), environment);
     if (!bound->type.Is(type) || bound->As<Literal>() == nullptr || bound->As<Literal>()->value.is_null())
       throw Error(ErrorCode::kTypeMismatch, "each bound of table_changes must be a constant version or time");
   }
@@ -174,7 +174,7 @@ PlanPtr BindTableChanges(const ast::Call& call, const ExpressionBinder& binder) 
 BoundRelation BindTableFunction(const ast::Expression& call, const Environment& environment) {
   const ExpressionBinder binder(environment, {.name = "FROM", .scope = environment.outer});
   const auto& written = std::get<ast::Call>(call.node);
-  if (PlanPtr rows = TryBindOwnTableFunction(written, binder))
+  if (PlanPtr rows = TryBindUserTableFunction(written, binder))
     return AsRelation(std::move(rows), {std::string(Split(written.name, '.').back())});
   if (!written.argument_names.empty() && FindFunction(written.name) == nullptr)
     ThrowUnsupported("a named argument of " + Quote(written.name));

@@ -32,6 +32,12 @@ const Name* FindQualifiedName(const Names& names, std::span<const std::string> q
   return found;
 }
 
+std::string QuoteParts(std::span<const std::string> parts) {
+  std::string text;
+  for (const std::string& part : parts) text += (text.empty() ? "" : ".") + Quote(part);
+  return text;
+}
+
 std::string HintForUnresolvedName(const Scope* scope, std::span<const std::string> parts) {
   constexpr size_t kMostColumnsListed = 12;
   const auto qualifier = parts.first(parts.size() - 1);
@@ -83,12 +89,6 @@ Names NamesOfColumns(const Columns& columns, const std::vector<std::string>& qua
     names.push_back({.qualifier = qualifier, .name = column.name, .value = MakeReference(column)});
   }
   return names;
-}
-
-std::string QuoteParts(std::span<const std::string> parts) {
-  std::string text;
-  for (const std::string& part : parts) text += (text.empty() ? "" : ".") + Quote(part);
-  return text;
 }
 
 PlanPtr ProjectNames(PlanPtr input, const Names& names) {

@@ -51,9 +51,6 @@ Names NamesOfColumns(const Columns& columns, const std::vector<std::string>& qua
 /// Returns a projection of `input` that has one column for each of `names`.
 PlanPtr ProjectNames(PlanPtr input, const Names& names);
 
-/// "`t`.`a`".
-std::string QuoteParts(std::span<const std::string> parts);
-
 /// Runs `bind`, and points an error that has no position yet at `position`.
 template <typename Bind>
 auto BindAt(Position position, const Bind& bind) {

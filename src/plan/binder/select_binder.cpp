@@ -50,7 +50,7 @@ class SelectBinder {
   }
 
   PlanPtr Bind(const std::vector<ast::SortItem>& order_by) {
-    if (select_.where) input_.plan = MakeFilter(input_.plan, RowBinder("WHERE").BindPredicate(*select_.where));
+    if (select_.where) input_.plan = MakeFilter(input_.plan, WhereBinder().BindPredicate(*select_.where));
     NameTimeWindow();
     for (const ast::ExpressionPtr& item : select_.items) BindItem(*item);
     if (items_.empty() && !select_.from && environment_.outer == nullptr)
@@ -67,8 +67,8 @@ class SelectBinder {
   }
 
  private:
-  ExpressionBinder RowBinder(std::string_view clause) const {
-    return {environment_, {.name = clause, .scope = &column_scope_}};
+  ExpressionBinder WhereBinder() const {
+    return {environment_, {.name = "WHERE", .kind = ClauseKind::kWhere, .scope = &column_scope_}};
   }
 
   Clause GroupClause(std::string_view name, const Scope* scope) {
@@ -152,7 +152,7 @@ class SelectBinder {
     if (AsGeneratorCall(value) != nullptr) {
       columns = generators_.emplace_back(BindGenerator(value, names, binder)).outputs;
     } else {
-      columns.push_back({.value = BindAt(value.position, [&] { return RequireModestSize(binder.Bind(value)); })});
+      columns.push_back({.value = BindAt(value.position, [&] { return RequireBoundedSize(binder.Bind(value)); })});
       if (alias == nullptr) columns[0].name = DefaultColumnName(value, binder);
       if (alias == nullptr && !std::holds_alternative<ast::ColumnReference>(value.node))
         Append(unnamed_values_, columns);
@@ -195,7 +195,7 @@ class SelectBinder {
 
   void AddGroupKey(const ExpressionPtr& key) {
     const auto makes_key = [&](const BoundGenerator& generator) {
-      return ComputedColumns{.columns = {generator.element, generator.position}}.IsUsedBy(key);
+      return MentionsAny(key, {generator.element, generator.position});
     };
     if (aggregates_.IsUsedBy(key) || windows_.IsUsedBy(key) || std::ranges::any_of(generators_, makes_key)) {
       throw Error(ErrorCode::kInvalidQuery, "GROUP BY cannot use an aggregate, a window function or a generator");
@@ -214,6 +214,7 @@ class SelectBinder {
     const Scope scope{.names = &grouped, .next = &alias_scope};
     having_ = BindInEitherScope(scope, alias_scope, [&](const Scope* names) {
       Clause clause = GroupClause("HAVING", names);
+      clause.kind = ClauseKind::kHaving;
       clause.windows = nullptr;
       return ExpressionBinder(environment_, clause).Bind(having);
     });
@@ -324,7 +325,7 @@ class SelectBinder {
 
   static ExpressionPtr OverOutput(const ExpressionPtr& key, const ComputedColumns& output, const Plan& input) {
     ExpressionPtr moved = Rewrite(key, [&](const ExpressionPtr& part) { return output.Find(part); });
-    if (!ComputedColumns{.columns = input.columns}.IsUsedBy(moved)) return moved;
+    if (!MentionsAny(moved, input.columns)) return moved;
     throw Error(ErrorCode::kUnresolvedColumn, "with DISTINCT, ORDER BY can use only what the select list has");
   }
 

@@ -45,8 +45,7 @@ PlanPtr AddSessions(PlanPtr rows, const TimeWindow& window, const Expressions& p
 PlanPtr AddTimeWindow(PlanPtr rows, const TimeWindow& window, const Expressions& keys) {
   if (window.column.name == "session_window") {
     Expressions partition = keys;
-    const ComputedColumns own{.columns = {window.column}};
-    if (std::erase_if(partition, [&](const ExpressionPtr& key) { return own.IsUsedBy(key); }) == 0)
+    if (std::erase_if(partition, [&](const ExpressionPtr& key) { return MentionsAny(key, {window.column}); }) == 0)
       throw Error(ErrorCode::kInvalidQuery, "`session_window` must be a key of the GROUP BY");
     return AddSessions(std::move(rows), window, partition);
   }

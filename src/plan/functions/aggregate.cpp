@@ -12,8 +12,6 @@
 namespace mlv::plan {
 namespace {
 
-constexpr auto kAggregate = FunctionKind::kAggregate;
-
 /// Turns `count(a, b)` into the count of one struct, which is NULL wherever any of the arguments is.
 ExpressionPtr CombineCounted(CallSite& call) {
   if (call.arguments.size() < 2) return nullptr;
@@ -40,11 +38,6 @@ ExpressionPtr SizeAverageOfDecimals(CallSite& call) {
 
 ExpressionPtr WidenAverageInterval(CallSite& call) {
   call.result = call.arguments[0]->type.id();
-  return nullptr;
-}
-
-ExpressionPtr RequireOrderedValue(CallSite& call) {
-  if (!IsOrdered(call.arguments[0]->type)) ThrowBadArguments(call, "maps cannot be compared");
   return nullptr;
 }
 
@@ -87,18 +80,16 @@ ExpressionPtr TakeSecondsOfTimestamp(CallSite& call) {
   return nullptr;
 }
 
-constexpr FunctionSpec kAggregateFunctions[] = {
+constexpr FunctionSpec kAggregateRows[] = {
     {.name = "count",
      .summary = "The number of rows, or of those where no argument is NULL.",
      .forms = {{"-> bigint", "count(*){over}"}, {"values any... -> bigint", "count({distinct}{0}){over}"}},
-     .kind = kAggregate,
      .prepare = CombineCounted,
      .order_effect = OrderEffect::kNone,
      .partials = Partials::kCount},
     {.name = "count_if",
      .summary = "The number of rows where the condition is TRUE.",
      .forms = {{"condition boolean -> bigint", "count({distinct}{0}){over:{0}}"}},
-     .kind = kAggregate,
      .order_effect = OrderEffect::kNone,
      .partials = Partials::kCount},
     {.name = "sum",
@@ -111,7 +102,6 @@ constexpr FunctionSpec kAggregateFunctions[] = {
                 .duckdb = "{@fit_sum:$W}(sum({distinct}{0}){over})",
                 .refine = SizeSumOfDecimals},
                {"value interval -> $0", kPlainSum}},
-     .kind = kAggregate,
      .prepare = TakeSecondsOfTimestamp,
      .order_effect = OrderEffect::kFloatRounding,
      .repeatable = "repeatable_sum",
@@ -124,7 +114,6 @@ constexpr FunctionSpec kAggregateFunctions[] = {
                 .duckdb = "{@try_fit_sum:$W}(sum({distinct}{0}){over})",
                 .refine = SizeSumOfDecimals},
                {"value interval -> $0", "TRY_CAST(sum({distinct}{0}){over} AS {type})"}},
-     .kind = kAggregate,
      .order_effect = OrderEffect::kFloatRounding,
      .repeatable = "repeatable_sum"},
     {.name = "avg",
@@ -136,7 +125,6 @@ constexpr FunctionSpec kAggregateFunctions[] = {
                 .duckdb = "{@average:$W, bigint}(sum({distinct}{0}){over}, count({distinct}{0}){over})",
                 .refine = SizeAverageOfDecimals},
                kAverageOfIntervals},
-     .kind = kAggregate,
      .prepare = TakeSecondsOfTimestamp,
      .order_effect = OrderEffect::kFloatRounding,
      .repeatable = "repeatable_avg",
@@ -149,16 +137,14 @@ constexpr FunctionSpec kAggregateFunctions[] = {
                 .duckdb = "{@try_average:$W, bigint}(sum({distinct}{0}){over}, count({distinct}{0}){over})",
                 .refine = SizeAverageOfDecimals},
                kAverageOfIntervals},
-     .kind = kAggregate,
      .order_effect = OrderEffect::kFloatRounding,
      .repeatable = "repeatable_avg"},
     {.name = "min",
      .summary = "The least value.",
      .forms = {{.signature = "value nested -> $0",
                 .duckdb = "arg_min({0}, {key0}){over}",
-                .refine = RequireOrderedValue},
+                .refine = RequireOrderedArgument},
                {"value ordered -> $0", "min({0}){over}"}},
-     .kind = kAggregate,
      .order_effect = OrderEffect::kNone,
      .repeatable = "repeatable_min",
      .partials = Partials::kLeast},
@@ -166,27 +152,23 @@ constexpr FunctionSpec kAggregateFunctions[] = {
      .summary = "The greatest value.",
      .forms = {{.signature = "value nested -> $0",
                 .duckdb = "arg_max({0}, {key0}){over}",
-                .refine = RequireOrderedValue},
+                .refine = RequireOrderedArgument},
                {"value ordered -> $0", "max({0}){over}"}},
-     .kind = kAggregate,
      .order_effect = OrderEffect::kNone,
      .repeatable = "repeatable_max",
      .partials = Partials::kGreatest},
     {.name = "min_by",
      .summary = "The value in a row with the least key.",
      .forms = {{"value any, key ordered -> $0", "arg_min_null({0}, {key1}){over}"}},
-     .kind = kAggregate,
      .order_effect = OrderEffect::kChoice},
     {.name = "max_by",
      .summary = "The value in a row with the greatest key.",
      .forms = {{"value any, key ordered -> $0", "arg_max_null({0}, {key1}){over}"}},
-     .kind = kAggregate,
      .order_effect = OrderEffect::kChoice},
     {.name = "first",
      .aliases = "first_value",
      .summary = "The first value of a window's frame, or any value of a group. A second argument TRUE ignores NULL.",
      .forms = {kFirstValue},
-     .kind = kAggregate,
      .prepare = TakeNullTreatment,
      .display = "{name}({0})",
      .has_null_treatment = true,
@@ -197,7 +179,6 @@ constexpr FunctionSpec kAggregateFunctions[] = {
      .forms = {{.signature = "value any -> $0",
                 .duckdb = "last({0}){over:{kept}}",
                 .windowed = "last_value({0}{nulls}){over}"}},
-     .kind = kAggregate,
      .prepare = TakeNullTreatment,
      .display = "{name}({0})",
      .has_null_treatment = true,
@@ -205,7 +186,6 @@ constexpr FunctionSpec kAggregateFunctions[] = {
     {.name = "any_value",
      .summary = "Any one of the values. A second argument TRUE ignores NULL.",
      .forms = {kFirstValue},
-     .kind = kAggregate,
      .prepare = TakeNullTreatment,
      .display = "{name}({0})",
      .has_null_treatment = true,
@@ -214,40 +194,33 @@ constexpr FunctionSpec kAggregateFunctions[] = {
      .aliases = "every",
      .summary = "Whether no value is FALSE.",
      .forms = {{"value boolean -> boolean", "bool_and({0}){over}"}},
-     .kind = kAggregate,
      .order_effect = OrderEffect::kNone},
     {.name = "bool_or",
      .aliases = "any some",
      .summary = "Whether any value is TRUE.",
      .forms = {{"value boolean -> boolean", "bool_or({0}){over}"}},
-     .kind = kAggregate,
      .order_effect = OrderEffect::kNone},
     {.name = "bit_and",
      .summary = "The bits that all values have.",
      .forms = {{"value integral -> $0", "bit_and({0}){over}"}},
-     .kind = kAggregate,
      .order_effect = OrderEffect::kNone},
     {.name = "bit_or",
      .summary = "The bits that any value has.",
      .forms = {{"value integral -> $0", "bit_or({0}){over}"}},
-     .kind = kAggregate,
      .order_effect = OrderEffect::kNone},
     {.name = "bit_xor",
      .summary = "The bits that an odd number of values have.",
      .forms = {{"value integral -> $0", "bit_xor({distinct}{0}){over}"}},
-     .kind = kAggregate,
      .order_effect = OrderEffect::kNone},
     {.name = "collect_list",
      .aliases = "array_agg",
      .summary = "An array of the values that are not NULL: in a window's order, or in any order for a group.",
      .forms = {{"value any -> array<$0>", "coalesce(list({distinct}{0}){over:{0} IS NOT NULL}, [])"}},
-     .kind = kAggregate,
      .display = "collect_list({0})",
      .order_effect = OrderEffect::kChoice},
     {.name = "collect_set",
      .summary = "An array of the distinct values that are not NULL, in any order.",
      .forms = {{"value ordered -> array<$0>", "coalesce(list_sort(list(DISTINCT {0}){over:{0} IS NOT NULL}), [])"}},
-     .kind = kAggregate,
      .order_effect = OrderEffect::kSortsValues},
     {.name = "listagg",
      .aliases = "string_agg",
@@ -256,21 +229,19 @@ constexpr FunctionSpec kAggregateFunctions[] = {
                 "string_agg({distinct}{0}, coalesce({1}, ''){order}){over}"},
                {.signature = "value binary, separator const binary = NULL -> binary",
                 .definition = "unhex(listagg(hex(value), hex(separator)))"}},
-     .kind = kAggregate,
      .prepare = RefuseBytesBesideText,
      .has_order = true,
      .order_effect = OrderEffect::kChoice},
     // The binder computes these two from the grouping sets.
     {.name = "grouping",
      .summary = "1 where the row's grouping set lacks the key, and otherwise 0.",
-     .forms = {{"key any -> tinyint"}},
-     .kind = kAggregate},
+     .forms = {{"key any -> tinyint"}}},
     {.name = "grouping_id",
      .aliases = "grouping__id",
      .summary = "The `grouping` of each key as the bits of one number, the first key highest.",
-     .forms = {{"-> bigint"}, {"keys any... -> bigint"}},
-     .kind = kAggregate},
+     .forms = {{"-> bigint"}, {"keys any... -> bigint"}}},
 };
+constexpr auto kAggregateFunctions = AllOfKind(FunctionKind::kAggregate, kAggregateRows);
 
 }  // namespace
 

@@ -87,7 +87,6 @@ ExpressionPtr SizeDecimalRemainder(CallSite& call) {
 
 ExpressionPtr KeepOperand(CallSite& call) { return call.arguments[0]; }
 
-constexpr std::string_view kInfix = "({0} {name} {1})";
 constexpr std::string_view kTwoFloats = "left floating, right floating -> $0";
 constexpr std::string_view kTwoIntegers = "left integral, right integral -> $0";
 constexpr std::string_view kTwoDecimals = "left decimal, right decimal -> decimal";

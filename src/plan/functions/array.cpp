@@ -7,11 +7,6 @@
 namespace mlv::plan {
 namespace {
 
-ExpressionPtr RequireOrderedElements(CallSite& call) {
-  if (!IsOrdered(call.arguments[0]->type)) ThrowBadArguments(call, "maps cannot be compared");
-  return nullptr;
-}
-
 ExpressionPtr RefuseUntypedNull(CallSite& call) {
   if (call.arguments.size() == 2 && call.arguments[1]->type.Is(TypeId::kNull))
     ThrowBadArguments(call, "no element equals NULL");
@@ -42,7 +37,7 @@ ExpressionPtr UnifySequenceBounds(CallSite& call) {
 }
 
 constexpr FunctionForm OverOrderedElements(std::string_view signature, std::string_view duckdb) {
-  return {.signature = signature, .duckdb = duckdb, .refine = RequireOrderedElements};
+  return {.signature = signature, .duckdb = duckdb, .refine = RequireOrderedArgument};
 }
 
 constexpr std::string_view kTwoArrays = "left array<E>, right array<E> -> array<E>";

@@ -9,7 +9,6 @@ ExpressionPtr WidenBitOperands(CallSite& call) {
   return nullptr;
 }
 
-constexpr std::string_view kBitOperator = "({0} {name} {1})";
 constexpr std::string_view kTwoBitSets = "left integral, right integral -> $0";
 constexpr std::string_view kShiftOfInt = "number int, bits int -> int";
 constexpr std::string_view kShiftOfLong = "number bigint, bits int -> bigint";
@@ -25,17 +24,17 @@ constexpr FunctionSpec kBitwiseFunctions[] = {
      .summary = "The bits that are set in both.",
      .forms = {{kTwoBitSets, "{0} & {1}"}},
      .prepare = WidenBitOperands,
-     .display = kBitOperator},
+     .display = kInfix},
     {.name = "|",
      .summary = "The bits that are set in either.",
      .forms = {{kTwoBitSets, "{0} | {1}"}},
      .prepare = WidenBitOperands,
-     .display = kBitOperator},
+     .display = kInfix},
     {.name = "^",
      .summary = "The bits that are set in exactly one.",
      .forms = {{kTwoBitSets, "xor({0}, {1})"}},
      .prepare = WidenBitOperands,
-     .display = kBitOperator},
+     .display = kInfix},
     {.name = "~",
      .summary = "The number with every bit flipped.",
      .forms = {{"number integral -> $0", "~({0})"}},
@@ -44,12 +43,9 @@ constexpr FunctionSpec kBitwiseFunctions[] = {
     {.name = "shiftleft", .summary = "The number moved left by so many bits, modulo its width.", .forms = kShiftLeft},
     {.name = "shiftright", .summary = "As `shiftleft`, to the right and keeping the sign.", .forms = kShiftRight},
     {.name = "shiftrightunsigned", .summary = "As `shiftright`, filling with zeros.", .forms = kShiftRightUnsigned},
-    {.name = "<<", .summary = "The same as `shiftleft`.", .forms = kShiftLeft, .display = kBitOperator},
-    {.name = ">>", .summary = "The same as `shiftright`.", .forms = kShiftRight, .display = kBitOperator},
-    {.name = ">>>",
-     .summary = "The same as `shiftrightunsigned`.",
-     .forms = kShiftRightUnsigned,
-     .display = kBitOperator},
+    {.name = "<<", .summary = "The same as `shiftleft`.", .forms = kShiftLeft, .display = kInfix},
+    {.name = ">>", .summary = "The same as `shiftright`.", .forms = kShiftRight, .display = kInfix},
+    {.name = ">>>", .summary = "The same as `shiftrightunsigned`.", .forms = kShiftRightUnsigned, .display = kInfix},
     {.name = "bit_count",
      .summary = "The number of bits that are set, in the number as a BIGINT.",
      .forms = {{"number integral -> int", "bit_count(CAST({0} AS BIGINT))"}, {"flag boolean -> int", "{0}"}}},

@@ -19,12 +19,7 @@ ExpressionPtr DecodeByCases(CallSite& call) {
     results.push_back(call.arguments[index + 1]);
   }
   results.push_back(call.arguments.size() % 2 == 0 ? call.arguments.back() : MakeNull(TypeId::kString));
-  const DataType type = CoerceToCommonType(results, call.settings, "the results of `decode`");
-  Expressions children;
-  for (size_t index = 0; index < conditions.size(); ++index)
-    children.insert(children.end(), {conditions[index], results[index]});
-  children.push_back(results.back());
-  return MakeExpression(Case{}, type, std::move(children));
+  return MakeCase(conditions, std::move(results), call.settings, "the results of `decode`");
 }
 
 ExpressionPtr CheckBinaryFormat(CallSite& call) {

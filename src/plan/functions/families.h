@@ -1,9 +1,20 @@
 #pragma once
 
+#include <array>
+
 #include "plan/functions/registry.h"
 
-// One table for each file in this folder.
 namespace mlv::plan {
+
+/// Sets the kind of every function in a table, so that its rows need not repeat it.
+template <size_t Count>
+constexpr std::array<FunctionSpec, Count> AllOfKind(FunctionKind kind, const FunctionSpec (&rows)[Count]) {
+  std::array<FunctionSpec, Count> functions = std::to_array(rows);
+  for (FunctionSpec& function : functions) function.kind = kind;
+  return functions;
+}
+
+// One table for each file in this folder.
 
 FunctionTable AggregateFunctions();
 FunctionTable ArithmeticFunctions();

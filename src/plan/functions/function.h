@@ -72,6 +72,9 @@ enum class OrderEffect : uint8_t {
 /// How an aggregate is computed from partial results, which an incremental refresh can keep and merge.
 enum class Partials : uint8_t { kNone, kLeast, kGreatest, kCount, kSum, kMean };
 
+/// The FunctionSpec::display of a binary operator.
+inline constexpr std::string_view kInfix = "({0} {name} {1})";
+
 /// Everything that LakeViews knows of one built-in function or operator.
 struct FunctionSpec {
   std::string_view name;
@@ -91,6 +94,8 @@ struct FunctionSpec {
   bool has_null_treatment = false;
   /// Whether the function takes WITHIN GROUP (ORDER BY ...).
   bool has_order = false;
+  /// Whether CHAR operands are padded to one length, as by PadForComparison. Spark does not pad for BETWEEN or nullif.
+  bool pads_chars = false;
   GeneratorShape generator;
   /// The template for a view that runs on Spark, if Spark lacks the function or does not spell it `name(arguments)`.
   std::string_view spark;

@@ -39,42 +39,34 @@ constexpr std::initializer_list<FunctionForm> kArrayOrMap = {{"collection array<
                                                              {"collection map<K, V> -> struct<key: K, value: V>"}};
 constexpr std::initializer_list<FunctionForm> kArrayOfStructs = {{"input array<struct> -> struct"}};
 
-constexpr FunctionSpec kGeneratorFunctions[] = {
-    {.name = "explode",
-     .summary = "A row for each element (`col`) or entry (`key`, `value`).",
-     .forms = kArrayOrMap,
-     .kind = FunctionKind::kGenerator},
+constexpr FunctionSpec kGeneratorRows[] = {
+    {.name = "explode", .summary = "A row for each element (`col`) or entry (`key`, `value`).", .forms = kArrayOrMap},
     {.name = "explode_outer",
      .summary = "As `explode`, with one row of NULL if there is no element.",
      .forms = kArrayOrMap,
-     .kind = FunctionKind::kGenerator,
      .generator = {.outer = true}},
     {.name = "posexplode",
      .summary = "As `explode`, after a column `pos` that counts from 0.",
      .forms = kArrayOrMap,
-     .kind = FunctionKind::kGenerator,
      .generator = {.has_position = true}},
     {.name = "posexplode_outer",
      .summary = "As `posexplode`, with one row of NULL if there is no element.",
      .forms = kArrayOrMap,
-     .kind = FunctionKind::kGenerator,
      .generator = {.outer = true, .has_position = true}},
     {.name = "inline",
      .summary = "A row for each struct, with a column for each field.",
      .forms = kArrayOfStructs,
-     .kind = FunctionKind::kGenerator,
      .generator = {.has_fields = true}},
     {.name = "inline_outer",
      .summary = "As `inline`, with one row of NULL if there is no struct.",
      .forms = kArrayOfStructs,
-     .kind = FunctionKind::kGenerator,
      .generator = {.outer = true, .has_fields = true}},
     {.name = "stack",
      .summary = "The values, laid out in so many rows.",
      .forms = {{.signature = "rows const int, values any... -> struct", .refine = StackIntoArray}},
-     .kind = FunctionKind::kGenerator,
      .generator = {.has_fields = true}},
 };
+constexpr auto kGeneratorFunctions = AllOfKind(FunctionKind::kGenerator, kGeneratorRows);
 
 }  // namespace
 

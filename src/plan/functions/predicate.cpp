@@ -16,11 +16,6 @@ ExpressionPtr PrepareLogic(CallSite& call) {
   return nullptr;
 }
 
-bool IsInSubquery(const Expression& part) {
-  const auto* subquery = part.As<Subquery>();
-  return subquery != nullptr && subquery->kind == SubqueryKind::kIn;
-}
-
 /// Pushes NOT down to an IN over a subquery, as Spark's optimiser does. That matters because Spark's IN is never NULL:
 /// both it and its direct negation are FALSE where standard SQL's would be NULL.
 ExpressionPtr PrepareNegation(CallSite& call) {
@@ -56,7 +51,6 @@ ExpressionPtr PrepareInList(CallSite& call) {
   return nullptr;
 }
 
-constexpr std::string_view kComparisonDisplay = "({0} {name} {1})";
 constexpr std::string_view kTwoOrdered = "left ordered, right ordered -> boolean";
 
 constexpr FunctionSpec kPredicateFunctions[] = {
@@ -85,35 +79,42 @@ constexpr FunctionSpec kPredicateFunctions[] = {
      .summary = "Whether the values are equal; also written `==`, and negated as `<>` or `!=`.",
      .forms = {{kTwoOrdered, "{key0} = {key1}"}},
      .prepare = PrepareEquality,
-     .display = kComparisonDisplay},
+     .display = kInfix,
+     .pads_chars = true},
     {.name = "<=>",
      .summary = "As `=`, but NULL equals NULL and nothing else; also written `IS NOT DISTINCT FROM`.",
      .forms = {{kTwoOrdered, "{key0} IS NOT DISTINCT FROM {key1}"}},
      .prepare = PrepareEquality,
-     .display = kComparisonDisplay},
+     .display = kInfix,
+     .pads_chars = true},
     {.name = "equal_null",
      .summary = "The same as `<=>`.",
-     .forms = {{.signature = "one any, other any", .definition = "one <=> other"}}},
+     .forms = {{.signature = "one any, other any", .definition = "one <=> other"}},
+     .pads_chars = true},
     {.name = "<",
      .summary = "Whether the left value is less. NaN is greater than every other number.",
      .forms = {{kTwoOrdered, "{key0} < {key1}"}},
      .prepare = PrepareComparison,
-     .display = kComparisonDisplay},
+     .display = kInfix,
+     .pads_chars = true},
     {.name = "<=",
      .summary = "Whether the left value is less or equal.",
      .forms = {{kTwoOrdered, "{key0} <= {key1}"}},
      .prepare = PrepareComparison,
-     .display = kComparisonDisplay},
+     .display = kInfix,
+     .pads_chars = true},
     {.name = ">",
      .summary = "Whether the left value is greater.",
      .forms = {{kTwoOrdered, "{key0} > {key1}"}},
      .prepare = PrepareComparison,
-     .display = kComparisonDisplay},
+     .display = kInfix,
+     .pads_chars = true},
     {.name = ">=",
      .summary = "Whether the left value is greater or equal.",
      .forms = {{kTwoOrdered, "{key0} >= {key1}"}},
      .prepare = PrepareComparison,
-     .display = kComparisonDisplay},
+     .display = kInfix,
+     .pads_chars = true},
     {.name = "between",
      .summary = "Whether the value is within both bounds: `value BETWEEN low AND high`.",
      .forms = {{.signature = "value any, low any, high any", .definition = "value >= low AND value <= high"}}},
@@ -121,7 +122,8 @@ constexpr FunctionSpec kPredicateFunctions[] = {
      .summary = "Whether the value equals any item: `value IN (items)`. NULL if it equals none and one is NULL.",
      .forms = {{"value ordered, items ordered... -> boolean", "{key0} IN ({key1*})"}},
      .prepare = PrepareInList,
-     .display = "({0} IN ({1*}))"},
+     .display = "({0} IN ({1*}))",
+     .pads_chars = true},
     {.name = "isnull",
      .summary = "Whether the value is NULL; also written `IS NULL`.",
      .forms = {{"value any -> boolean", "{0} IS NULL"}},

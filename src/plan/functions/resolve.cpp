@@ -125,12 +125,6 @@ ExpressionPtr ExpandDefinition(const CallSite& call, const FunctionForm& form) {
   return BindDefinition(form.definition, arguments, call.settings);
 }
 
-ExpressionPtr ResolveByName(std::string_view name, Expressions arguments, const Settings& settings) {
-  const FunctionSpec* function = FindFunction(name);
-  if (function == nullptr) ThrowInternal(fmt::format("there is no function {}", name));
-  return ResolveCall({.function = function, .name = name, .settings = settings, .arguments = std::move(arguments)});
-}
-
 }  // namespace
 
 const Signature& SignatureOf(const FunctionForm& form) {
@@ -144,6 +138,11 @@ const Signature& SignatureOf(const FunctionForm& form) {
 void ThrowBadArguments(const CallSite& call, std::string_view reason) {
   throw Error(ErrorCode::kTypeMismatch,
               fmt::format("{} does not take {}: {}", Quote(call.name), DescribeArguments(call), reason));
+}
+
+ExpressionPtr RequireOrderedArgument(CallSite& call) {
+  if (!IsOrdered(call.arguments[0]->type)) ThrowBadArguments(call, "maps cannot be compared");
+  return nullptr;
 }
 
 ExpressionPtr ResolveCall(CallSite call) {
@@ -172,7 +171,18 @@ ExpressionPtr ResolveCall(CallSite call) {
 }
 
 ExpressionPtr MakeCall(std::string_view name, Expressions arguments, const Settings& settings) {
-  return ResolveByName(name, std::move(arguments), settings);
+  const FunctionSpec* function = FindFunction(name);
+  if (function == nullptr) ThrowInternal(fmt::format("there is no function {}", name));
+  return ResolveCall({.function = function, .name = name, .settings = settings, .arguments = std::move(arguments)});
+}
+
+ExpressionPtr MakeStruct(const Schema& fields, const std::function<ExpressionPtr(size_t index)>& value_of) {
+  Expressions arguments;
+  for (size_t index = 0; index < fields.size(); ++index) {
+    arguments.push_back(MakeString(fields[index].name));
+    arguments.push_back(value_of(index));
+  }
+  return MakeCall("named_struct", std::move(arguments));
 }
 
 ExpressionPtr CallWithLambda(std::string_view name, const ExpressionPtr& collection, size_t position,
@@ -191,7 +201,7 @@ ExpressionPtr CallWithLambda(std::string_view name, const ExpressionPtr& collect
 }
 
 ExpressionPtr MakeAggregateCall(std::string_view name, Expressions arguments, const Settings& settings) {
-  return ResolveByName(name, std::move(arguments), settings);
+  return MakeCall(name, std::move(arguments), settings);
 }
 
 }  // namespace mlv::plan

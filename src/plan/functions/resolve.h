@@ -12,6 +12,9 @@ ExpressionPtr MakeCall(std::string_view name, Expressions arguments, const Setti
 /// Calls an aggregate by its SQL name, like MakeCall. "count" without arguments is `count(*)`.
 ExpressionPtr MakeAggregateCall(std::string_view name, Expressions arguments, const Settings& settings = {});
 
+/// Builds a struct with the names of `fields`, in which the field at each index has the value `value_of(index)`.
+ExpressionPtr MakeStruct(const Schema& fields, const std::function<ExpressionPtr(size_t index)>& value_of);
+
 /// Chooses a form, casts the arguments and types the call. An aggregate or window function gives an AggregateCall
 /// without a filter or order, or an expression over several.
 ExpressionPtr ResolveCall(CallSite call);
@@ -25,5 +28,8 @@ const Signature& SignatureOf(const FunctionForm& form);
 
 /// Throws kTypeMismatch from a CallRule. `reason` ends the message, as in "its keys must have an order".
 [[noreturn]] void ThrowBadArguments(const CallSite& call, std::string_view reason);
+
+/// A CallRule that refuses a first argument whose values cannot be compared.
+ExpressionPtr RequireOrderedArgument(CallSite& call);
 
 }  // namespace mlv::plan

@@ -15,7 +15,7 @@ struct TypePattern {
     kClass,     // `name` is "numeric", "any", ...
     kVariable,  // `name` is a capital letter.
     kArgument,  // "$0": the type of the argument that `name` numbers.
-    kNested,    // `type` is the shell; `children` are its fields.
+    kNested,    // `type` is the outer array, map or struct; `children` are the patterns of its fields.
     kLambda,    // `children` are the parameters, then the result.
   };
 

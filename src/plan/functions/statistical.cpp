@@ -9,8 +9,6 @@
 namespace mlv::plan {
 namespace {
 
-constexpr auto kStatistic = FunctionKind::kAggregate;
-
 /// Refuses DISTINCT for a function that is built from aggregates over single columns, which cannot find distinct pairs.
 ExpressionPtr RefuseDistinctPairs(CallSite& call) {
   if (call.distinct) ThrowUnsupported(Quote(call.name) + " with DISTINCT");
@@ -50,7 +48,7 @@ ExpressionPtr MeasureIntervals(CallSite& call) {
 }
 
 /// Computes the mode of a constant with max, because DuckDB would take a constant argument of mode for a percentage.
-ExpressionPtr TakeConstantAsItIs(CallSite& call) {
+ExpressionPtr ReplaceModeOfConstant(CallSite& call) {
   const bool is_constant = !call.arguments.empty() && IsConstant(call.arguments[0]);
   return is_constant ? MakeAggregateCall("max", {call.arguments[0]}, call.settings) : nullptr;
 }
@@ -89,91 +87,74 @@ constexpr FunctionForm ApproximatePercentiles(std::string_view signature) {
 ExpressionPtr PrepareMode(CallSite& call) {
   if (!call.arguments.empty() && !IsOrdered(call.arguments[0]->type))
     ThrowUnsupported("`mode` of " + call.arguments[0]->type.ToSql());
-  return TakeConstantAsItIs(call);
+  return ReplaceModeOfConstant(call);
 }
 
-constexpr FunctionSpec kStatisticalFunctions[] = {
+constexpr FunctionSpec kStatisticalRows[] = {
     {.name = "var_samp",
      .aliases = "variance",
      .summary = "The variance of a sample.",
-     .forms = {{kOneVariable, "covar_samp({distinct}{0}, {0}){over}"}},
-     .kind = kStatistic},
+     .forms = {{kOneVariable, "covar_samp({distinct}{0}, {0}){over}"}}},
     {.name = "var_pop",
      .summary = "The variance of a population.",
-     .forms = {{kOneVariable, "covar_pop({distinct}{0}, {0}){over}"}},
-     .kind = kStatistic},
+     .forms = {{kOneVariable, "covar_pop({distinct}{0}, {0}){over}"}}},
     {.name = "stddev_samp",
      .aliases = "stddev std",
      .summary = "The standard deviation of a sample.",
-     .forms = {{kOneVariable, "sqrt(covar_samp({distinct}{0}, {0}){over})"}},
-     .kind = kStatistic},
+     .forms = {{kOneVariable, "sqrt(covar_samp({distinct}{0}, {0}){over})"}}},
     {.name = "stddev_pop",
      .summary = "The standard deviation of a population.",
-     .forms = {{kOneVariable, "sqrt(covar_pop({distinct}{0}, {0}){over})"}},
-     .kind = kStatistic},
+     .forms = {{kOneVariable, "sqrt(covar_pop({distinct}{0}, {0}){over})"}}},
     {.name = "skewness",
      .summary = "The skewness of a population.",
-     .forms = {{kOneVariable, "{@skewness:array<double>}(list({distinct}{0}){over:{0} IS NOT NULL})"}},
-     .kind = kStatistic},
+     .forms = {{kOneVariable, "{@skewness:array<double>}(list({distinct}{0}){over:{0} IS NOT NULL})"}}},
     {.name = "kurtosis",
      .summary = "The excess kurtosis of a population.",
-     .forms = {{kOneVariable, "{@kurtosis:array<double>}(list({distinct}{0}){over:{0} IS NOT NULL})"}},
-     .kind = kStatistic},
+     .forms = {{kOneVariable, "{@kurtosis:array<double>}(list({distinct}{0}){over:{0} IS NOT NULL})"}}},
     {.name = "covar_samp",
      .summary = "The covariance of a sample of pairs.",
-     .forms = {{kTwoVariables, "covar_samp({distinct}{0}, {1}){over}"}},
-     .kind = kStatistic},
+     .forms = {{kTwoVariables, "covar_samp({distinct}{0}, {1}){over}"}}},
     {.name = "covar_pop",
      .summary = "The covariance of a population of pairs.",
-     .forms = {{kTwoVariables, "covar_pop({distinct}{0}, {1}){over}"}},
-     .kind = kStatistic},
+     .forms = {{kTwoVariables, "covar_pop({distinct}{0}, {1}){over}"}}},
     {.name = "corr",
      .summary = "Pearson's correlation of the pairs.",
      .forms = {{.signature = kTwoVariables,
                 .definition = "covar_samp(y, x) * (regr_count(y, x) - 1) / sqrt(regr_sxx(y, x) * regr_syy(y, x))"}},
-     .kind = kStatistic,
      .prepare = RefuseDistinctPairs},
     {.name = "regr_count",
      .summary = "The number of pairs in which neither is NULL.",
      .forms = {{"y double, x double -> bigint", "count({0}){over:{1} IS NOT NULL}"}},
-     .kind = kStatistic,
      .prepare = RefuseDistinctPairs},
     {.name = "regr_avgx",
      .summary = "The mean of x over the pairs.",
      .forms = {{.signature = "y numeric, x numeric -> double",
                 .definition = "avg(CASE WHEN y IS NOT NULL THEN x END)"}},
-     .kind = kStatistic,
      .prepare = RefuseDistinctPairs},
     {.name = "regr_avgy",
      .summary = "The mean of y over the pairs.",
      .forms = {{.signature = "y numeric, x numeric -> double", .definition = "regr_avgx(x, y)"}},
-     .kind = kStatistic,
      .prepare = RefuseDistinctPairs},
     {.name = "regr_sxx",
      .summary = "The sum of the squared distances of x from its mean.",
      .forms = {{.signature = kTwoVariables,
                 .definition = "var_pop(CASE WHEN y IS NOT NULL THEN x END) * regr_count(y, x)"}},
-     .kind = kStatistic,
      .prepare = RefuseDistinctPairs},
     {.name = "regr_syy",
      .summary = "The sum of the squared distances of y from its mean.",
      .forms = {{.signature = kTwoVariables, .definition = "regr_sxx(x, y)"}},
-     .kind = kStatistic,
      .prepare = RefuseDistinctPairs},
     {.name = "regr_sxy",
      .summary = "The sum of the products of the distances of x and y from their means.",
      .forms = {{.signature = kTwoVariables, .definition = "covar_pop(y, x) * regr_count(y, x)"}},
-     .kind = kStatistic,
      .prepare = RefuseDistinctPairs},
     {.name = "regr_slope",
      .summary = "The slope of the least-squares line.",
      .forms = {{.signature = kTwoVariables, .definition = "try_divide(regr_sxy(y, x), regr_sxx(y, x))"}},
-     .kind = kStatistic,
      .prepare = RefuseDistinctPairs},
     {.name = "regr_intercept",
      .summary = "The y of the least-squares line where x is 0.",
      .forms = {{.signature = kTwoVariables, .definition = "regr_avgy(y, x) - regr_slope(y, x) * regr_avgx(y, x)"}},
-     .kind = kStatistic,
      .prepare = RefuseDistinctPairs},
     // It is NULL for a constant x and otherwise 1 for a constant y, as in the SQL standard. Spark 4.1.1 swaps the two.
     {.name = "regr_r2",
@@ -181,12 +162,10 @@ constexpr FunctionSpec kStatisticalFunctions[] = {
      .forms = {{.signature = kTwoVariables,
                 .definition = "CASE WHEN regr_sxx(y, x) = 0 THEN NULL WHEN regr_syy(y, x) = 0 THEN 1D ELSE corr(y, x) "
                               "* corr(y, x) END"}},
-     .kind = kStatistic,
      .prepare = RefuseDistinctPairs},
     {.name = "median",
      .summary = "The middle value, or the mean of the two middle ones.",
      .forms = {{kOneVariable, "quantile_cont({distinct}{0}, CAST(0.5 AS DOUBLE)){over}"}},
-     .kind = kStatistic,
      .prepare = MeasureIntervals,
      .order_effect = OrderEffect::kSortsValues},
     {.name = "percentile",
@@ -203,19 +182,16 @@ constexpr FunctionSpec kStatisticalFunctions[] = {
                      "list({distinct}struct_pack(value := {0}, frequency := {2})){over:{0} IS NOT NULL AND {2} IS NOT "
                      "NULL}, {1})",
            .refine = CheckPercentages}},
-     .kind = kStatistic,
      .prepare = MeasureIntervals,
      .order_effect = OrderEffect::kSortsValues},
     {.name = "percentile_cont",
      .summary = "The `percentile` of the key in `WITHIN GROUP (ORDER BY key)`.",
      .forms = {{.signature = "percentage const double -> double", .refine = RequireWithinGroup}},
-     .kind = kStatistic,
      .has_order = true,
      .order_effect = OrderEffect::kSortsValues},
     {.name = "percentile_disc",
      .summary = "The first key in `WITHIN GROUP (ORDER BY key)` by which the percentage of the rows is reached.",
      .forms = {{.signature = "percentage const double -> double", .refine = RequireWithinGroup}},
-     .kind = kStatistic,
      .has_order = true,
      .order_effect = OrderEffect::kSortsValues},
     {.name = "percentile_approx",
@@ -230,14 +206,12 @@ constexpr FunctionSpec kStatisticalFunctions[] = {
                    "value datetime, percentages const array<double>, accuracy const bigint = 10000 -> array<$0>"),
                ApproximatePercentiles(
                    "value interval, percentages const array<double>, accuracy const bigint = 10000 -> array<$0>")},
-     .kind = kStatistic,
      .order_effect = OrderEffect::kSortsValues},
     {.name = "mode",
      .summary =
          "The most frequent value that is not NULL. Of several it is the least, or the first in WITHIN GROUP's order.",
      .forms = {{"value ordered -> $0", "mode({distinct}{0} ORDER BY {key0}){over}"},
                {"value ordered, deterministic const boolean -> $0", "mode({distinct}{0} ORDER BY {key0}){over}"}},
-     .kind = kStatistic,
      .prepare = PrepareMode,
      .has_order = true,
      .order_effect = OrderEffect::kSortsValues},
@@ -245,14 +219,12 @@ constexpr FunctionSpec kStatisticalFunctions[] = {
      .summary = "The number of distinct values that are not NULL. It is exact, where Spark estimates.",
      .forms = {{"value any -> bigint", "count(DISTINCT {0}){over}"},
                {"value any, deviation const double -> bigint", "count(DISTINCT {0}){over}"}},
-     .kind = kStatistic,
      .display = "{name}({0})",
      .order_effect = OrderEffect::kNone},
     // The binder calls these for WITHIN GROUP, with its key as the first argument.
     {.name = "percentile_cont ascending",
      .forms = {{.signature = "value double, percentage const double",
                 .definition = "continuous_percentile(value, percentage)"}},
-     .kind = kStatistic,
      .prepare = MeasureIntervals,
      .order_effect = OrderEffect::kSortsValues},
     {.name = "percentile_cont descending",
@@ -261,13 +233,11 @@ constexpr FunctionSpec kStatisticalFunctions[] = {
            .duckdb =
                "{@descending_percentile:array<double>, double, boolean}(list({0}){over:{0} IS NOT NULL}, {1}, TRUE)",
            .refine = CheckPercentages}},
-     .kind = kStatistic,
      .prepare = MeasureIntervals,
      .order_effect = OrderEffect::kSortsValues},
     {.name = "percentile_disc ascending",
      .forms = {{.signature = "value double, percentage const double",
                 .definition = "discrete_percentile(value, percentage)"}},
-     .kind = kStatistic,
      .prepare = MeasureIntervals,
      .order_effect = OrderEffect::kSortsValues},
     {.name = "percentile_disc descending",
@@ -276,17 +246,14 @@ constexpr FunctionSpec kStatisticalFunctions[] = {
            .duckdb =
                "{@descending_percentile:array<double>, double, boolean}(list({0}){over:{0} IS NOT NULL}, {1}, FALSE)",
            .refine = CheckPercentages}},
-     .kind = kStatistic,
      .prepare = MeasureIntervals,
      .order_effect = OrderEffect::kSortsValues},
     {.name = "mode ascending",
      .forms = {{.signature = "value ordered", .definition = "mode(value)"}},
-     .kind = kStatistic,
      .order_effect = OrderEffect::kSortsValues},
     {.name = "mode descending",
      .forms = {{"value ordered -> $0", "mode({0} ORDER BY {key0} DESC){over}"}},
-     .kind = kStatistic,
-     .prepare = TakeConstantAsItIs,
+     .prepare = ReplaceModeOfConstant,
      .order_effect = OrderEffect::kSortsValues},
     {.name = "continuous_percentile",
      .forms = {{.signature = "value double, percentage double -> double",
@@ -294,15 +261,14 @@ constexpr FunctionSpec kStatisticalFunctions[] = {
                           "{@check_fraction:double}({1})){over}, "
                           "quantile_disc({distinct}{0}, {1}){over}, {1} * (count({distinct}{0}){over} - 1))",
                 .refine = CheckPercentages}},
-     .kind = kStatistic,
      .order_effect = OrderEffect::kSortsValues},
     {.name = "discrete_percentile",
      .forms = {{.signature = "value double, percentage double -> double",
                 .duckdb = MLV_VALUE_OF_RANK("{@check_fraction:double}({1})"),
                 .refine = CheckPercentages}},
-     .kind = kStatistic,
      .order_effect = OrderEffect::kSortsValues},
 };
+constexpr auto kStatisticalFunctions = AllOfKind(FunctionKind::kAggregate, kStatisticalRows);
 
 #undef MLV_VALUE_OF_RANK
 

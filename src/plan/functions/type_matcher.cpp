@@ -50,7 +50,7 @@ std::optional<DataType> ClassTarget(const TypeClass& wanted, const DataType& typ
   return converts ? std::optional<DataType>(wanted.standard) : std::nullopt;
 }
 
-bool HasShell(const TypePattern& pattern, const DataType& type) {
+bool HasSameOuterType(const TypePattern& pattern, const DataType& type) {
   return pattern.type.id() == type.id() && pattern.children.size() == type.fields().size();
 }
 
@@ -67,7 +67,7 @@ bool TypeMatcher::Observe(const TypePattern& pattern, const DataType& type) {
     if (common) variables_[pattern.name] = *common;
     return common.has_value();
   }
-  if (pattern.kind != TypePattern::Kind::kNested || !HasShell(pattern, type)) return true;
+  if (pattern.kind != TypePattern::Kind::kNested || !HasSameOuterType(pattern, type)) return true;
   return std::ranges::equal(pattern.children, type.fields(),
                             [&](const TypePattern& child, const Field& field) { return Observe(child, field.type); });
 }
@@ -89,7 +89,7 @@ std::optional<DataType> TypeMatcher::Target(const TypePattern& pattern, const Da
 
 std::optional<DataType> TypeMatcher::NestedTarget(const TypePattern& pattern, const DataType& type) const {
   if (type.Is(TypeId::kNull)) return Instantiate(pattern, {});
-  if (!HasShell(pattern, type)) return std::nullopt;
+  if (!HasSameOuterType(pattern, type)) return std::nullopt;
   Schema fields = type.fields();
   for (size_t index = 0; index < fields.size(); ++index) {
     const std::optional<DataType> target = Target(pattern.children[index], fields[index].type);

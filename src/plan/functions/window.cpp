@@ -6,8 +6,6 @@
 namespace mlv::plan {
 namespace {
 
-constexpr auto kWindow = FunctionKind::kWindow;
-
 ExpressionPtr FitFallback(CallSite& call) {
   const DataType& type = call.arguments[0]->type;
   if (!CanCastImplicitly(call.arguments[2]->type, type)) ThrowBadArguments(call, "the fallback has another type");
@@ -24,52 +22,44 @@ ExpressionPtr RequirePositiveCount(CallSite& call) {
 
 constexpr std::string_view kOffsetSignature = "value any, offset const int = 1, fallback any = NULL -> $0";
 
-constexpr FunctionSpec kWindowFunctions[] = {
+constexpr FunctionSpec kWindowRows[] = {
     {.name = "row_number",
      .summary = "The row's position in its partition, from 1.",
      .forms = {{"-> int", "row_number(){over}"}},
-     .kind = kWindow,
      .order_effect = OrderEffect::kPosition},
     {.name = "rank",
      .summary = "One more than the number of rows that come strictly before.",
      .forms = {{"-> int", "rank(){over}"}},
-     .kind = kWindow,
      .display = "RANK()",
      .order_effect = OrderEffect::kNone},
     {.name = "dense_rank",
      .summary = "As `rank`, without gaps after ties.",
      .forms = {{"-> int", "dense_rank(){over}"}},
-     .kind = kWindow,
      .display = "DENSE_RANK()",
      .order_effect = OrderEffect::kNone},
     {.name = "percent_rank",
      .summary = "The rank as a fraction from 0 to 1.",
      .forms = {{"-> double", "percent_rank(){over}"}},
-     .kind = kWindow,
      .display = "PERCENT_RANK()",
      .order_effect = OrderEffect::kNone},
     {.name = "cume_dist",
      .summary = "The fraction of the partition that does not come after the row.",
      .forms = {{"-> double", "cume_dist(){over}"}},
-     .kind = kWindow,
      .order_effect = OrderEffect::kNone},
     {.name = "ntile",
      .summary = "Which of so many nearly equal buckets the row is in, from 1.",
      .forms = {{.signature = "buckets const int = 1 -> int",
                 .duckdb = "ntile({0}){over}",
                 .refine = RequirePositiveCount}},
-     .kind = kWindow,
      .order_effect = OrderEffect::kPosition},
     {.name = "lag",
      .summary = "The value so many rows earlier, or the fallback if there is no such row.",
      .forms = {{.signature = kOffsetSignature, .duckdb = "lag({*}{nulls}){over}", .refine = FitFallback}},
-     .kind = kWindow,
      .has_null_treatment = true,
      .order_effect = OrderEffect::kPosition},
     {.name = "lead",
      .summary = "The value so many rows later, or the fallback if there is no such row.",
      .forms = {{.signature = kOffsetSignature, .duckdb = "lead({*}{nulls}){over}", .refine = FitFallback}},
-     .kind = kWindow,
      .has_null_treatment = true,
      .order_effect = OrderEffect::kPosition},
     {.name = "nth_value",
@@ -77,10 +67,10 @@ constexpr FunctionSpec kWindowFunctions[] = {
      .forms = {{.signature = "value any, position const int -> $0",
                 .duckdb = "nth_value({*}{nulls}){over}",
                 .refine = RequirePositiveCount}},
-     .kind = kWindow,
      .has_null_treatment = true,
      .order_effect = OrderEffect::kChoice},
 };
+constexpr auto kWindowFunctions = AllOfKind(FunctionKind::kWindow, kWindowRows);
 
 }  // namespace
 
