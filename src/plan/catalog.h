@@ -71,8 +71,7 @@ struct TableRequest {
   std::string default_schema;               // The schema in which a one-part name is looked up.
   std::optional<int64_t> version;           // VERSION AS OF
   std::optional<int64_t> timestamp_micros;  // TIMESTAMP AS OF
-  /// Whether the query has STREAM before the name. Only a flow's catalog gives other rows for a stream than for a
-  /// table.
+  /// Whether STREAM precedes the name. Only a flow's catalog gives other rows for a stream than for the table.
   ast::Streaming streaming = ast::Streaming::kNo;
 };
 

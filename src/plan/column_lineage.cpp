@@ -167,8 +167,7 @@ class ColumnTracer {
       values_[columns[index].id] = ValueOf(expressions[index]);
   }
 
-  /// Traces calls of aggregates and window functions. A call that reads no column, like count(*), derives from the
-  /// rows.
+  /// Traces aggregate and window calls. A call that reads no column, like count(*), derives from the rows.
   void DefineOverRows(std::span<const Column> columns, const Expressions& calls, const Origins& rows) {
     Define(columns, calls);
     for (size_t index = 0; index < calls.size(); ++index) {

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "base/append.h"
-#include "base/error.h"
 #include "base/overloaded.h"
 #include "plan/functions/function.h"
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "plan/functions/resolve.h"
-#include "plan/plan.h"
 
 namespace mlv::plan {
 namespace {

@@ -1,7 +1,6 @@
 #include "plan/repeatable.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/append.h"
 #include "plan/functions/function.h"

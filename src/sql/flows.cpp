@@ -1,6 +1,5 @@
 // Flows, and the statements about the history that a view keeps.
 
-#include "base/text.h"
 #include "sql/grammar.h"
 
 namespace mlv::sql {

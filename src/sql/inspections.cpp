@@ -1,6 +1,5 @@
 // SHOW and DESCRIBE.
 
-#include "base/text.h"
 #include "sql/grammar.h"
 #include "sql/parser.h"
 

@@ -33,8 +33,7 @@ class Lexer {
  public:
   Lexer(std::string_view text, size_t offset) : text_(text), offset_(offset) {}
 
-  /// Returns the next token, or a kEnd token after the last. Throws kSyntax for a quote or comment that is never
-  /// closed.
+  /// Returns the next token, or a kEnd token after the last. Throws kSyntax for an unclosed quote or comment.
   Token Next();
 
  private:

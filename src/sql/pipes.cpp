@@ -1,5 +1,4 @@
 // Pipe syntax and TABLESAMPLE, both of which the parser rewrites as nested queries.
-#include <fmt/format.h>
 
 #include <cmath>
 

@@ -27,8 +27,7 @@ struct TableReference {
   Streaming streaming = Streaming::kNo;
 };
 
-/// `read_files(...)`. `cloud_files(...)` and ``csv.`path` `` are parsed to the same node, with their own default
-/// options.
+/// `read_files(...)`. `cloud_files(...)` and ``csv.`path` `` give the same node, with their own default options.
 struct FileRead {
   std::string path;
   /// The keys are in lower case, and have no prefix `cloudFiles.`.
@@ -58,7 +57,7 @@ struct AliasedRelation {
   std::vector<Identifier> columns;
 };
 
-/// A comma and CROSS JOIN are both parsed as kInner without a condition.
+/// A comma and CROSS JOIN are both parsed as kInner.
 enum class JoinKind { kInner, kLeft, kRight, kFull, kSemi, kAnti };
 
 struct Join {

@@ -1,7 +1,6 @@
 // STREAM, and the ways to name files in FROM.
 
 #include "base/text.h"
-#include "base/value_text.h"
 #include "sql/grammar.h"
 
 namespace mlv::sql {

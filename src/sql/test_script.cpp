@@ -1,7 +1,5 @@
 #include "sql/test_script.h"
 
-#include <utility>
-
 #include "base/text.h"
 #include "sql/grammar.h"
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/text.h"
@@ -137,8 +136,7 @@ ExpressionPtr NameZippedFields(const ast::Call& call, const ExpressionPtr& zippe
   return MakeExpression(zipped->node, DataType::Array(DataType::Struct(std::move(fields))), zipped->children);
 }
 
-/// Applies `modify` to each aggregate call in the expression. One written call may have expanded to several, as corr
-/// does.
+/// Applies `modify` to each aggregate call in the expression. A call such as corr expands to several.
 ExpressionPtr ModifyAggregates(const ExpressionPtr& expression,
                                const std::function<void(AggregateCall&, Expressions&)>& modify) {
   return Rewrite(expression, [&](const ExpressionPtr& part) -> ExpressionPtr {

@@ -369,8 +369,7 @@ class ExpressionNamer {
 }  // namespace
 
 std::string DefaultColumnName(const ast::Expression& expression, const ExpressionBinder& binder) {
-  // A column keeps its name under a single cast. Likewise, `value:a.b` is named after its last key, with or without
-  // one.
+  // A column keeps its name, and `value:a.b` is named after its last key, even under a single cast.
   const auto* cast = std::get_if<ast::Cast>(&expression.node);
   const ast::Expression& operand = cast != nullptr ? *cast->operand : expression;
   if (const auto* path = std::get_if<ast::Call>(&operand.node); path != nullptr && path->name == ":") {

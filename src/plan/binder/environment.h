@@ -37,8 +37,7 @@ struct BoundSubquery {
 /// Everything that binding a query needs besides its own FROM clause, such as common tables and enclosing scopes.
 struct Environment {
   const BindContext* context = nullptr;
-  /// Binds a subquery. Expressions and queries contain each other, and this pointer keeps their binders free of a
-  /// cycle.
+  /// Binds a subquery. Expressions and queries contain each other, and this pointer avoids a cycle of binders.
   PlanPtr (*bind_query)(const ast::Query&, const Environment&) = nullptr;
   /// Binds a call of a user-defined function, through a pointer for the same reason. Null in a built-in's definition.
   ExpressionPtr (*try_bind_user_function)(const ast::Call&, const ExpressionBinder&) = nullptr;

@@ -10,7 +10,6 @@
 #include "plan/binder/column_names.h"
 #include "plan/binder/generator.h"
 #include "plan/binder/grouping.h"
-#include "plan/binder/query_binder.h"
 #include "plan/binder/relation_binder.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"

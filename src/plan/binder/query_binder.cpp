@@ -98,8 +98,7 @@ Environment WithCommonTable(Environment environment, const std::string& name, Pl
   return environment;
 }
 
-/// Throws unless the recursive step treats its rows one by one, as it must, since it sees only the previous step's
-/// rows.
+/// Throws unless the recursive step treats its rows one by one. It must, since it sees only the previous step's.
 void RequireRowwiseRecursion(const PlanPtr& step, const PlanPtr& previous) {
   std::set<PlanPtr> recursive{previous};
   VisitPlans(step, [&](const PlanPtr& node) {

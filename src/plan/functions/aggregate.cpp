@@ -1,13 +1,9 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "base/error.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"
 #include "plan/functions/families.h"
 #include "plan/functions/resolve.h"
-#include "plan/plan.h"
 
 namespace mlv::plan {
 namespace {

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "base/text.h"
 #include "plan/coercion.h"
 #include "plan/functions/families.h"

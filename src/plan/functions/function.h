@@ -42,8 +42,7 @@ struct FunctionForm {
   std::string_view signature;
   /// A DuckDB template, or "@name" for a C++ kernel over all the arguments.
   std::string_view duckdb;
-  /// An alternative to `duckdb`: a Spark SQL expression over the parameters, which replaces the call and gives its
-  /// type.
+  /// An alternative to `duckdb`: Spark SQL over the parameters, which replaces the call and gives its type.
   std::string_view definition;
   /// If set, `ansi` replaces the `duckdb` template in ANSI mode, and `windowed` replaces it under OVER.
   std::string_view ansi;

@@ -1,7 +1,6 @@
 #include "plan/coercion.h"
 #include "plan/functions/families.h"
 #include "plan/functions/resolve.h"
-#include "plan/plan.h"
 
 namespace mlv::plan {
 namespace {

@@ -8,7 +8,6 @@
 #include "plan/functions/families.h"
 #include "plan/functions/json_schema.h"
 #include "plan/functions/resolve.h"
-#include "plan/plan.h"
 
 namespace mlv::plan {
 namespace {

@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/value_text.h"
-#include "plan/coercion.h"
 #include "plan/constant.h"
 #include "plan/functions/families.h"
 #include "plan/functions/json_schema.h"

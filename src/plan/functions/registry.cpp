@@ -1,6 +1,5 @@
 #include "plan/functions/registry.h"
 
-#include <algorithm>
 #include <array>
 #include <map>
 

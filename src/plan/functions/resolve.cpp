@@ -15,7 +15,6 @@
 #include "plan/constant.h"
 #include "plan/functions/registry.h"
 #include "plan/functions/type_matcher.h"
-#include "plan/plan.h"
 
 namespace mlv::plan {
 namespace {

@@ -4,7 +4,6 @@
 #include "plan/constant.h"
 #include "plan/functions/families.h"
 #include "plan/functions/resolve.h"
-#include "plan/plan.h"
 
 namespace mlv::plan {
 namespace {

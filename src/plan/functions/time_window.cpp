@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "plan/binder/definition.h"
-#include "plan/coercion.h"
 #include "plan/constant.h"
 #include "plan/functions/families.h"
 #include "plan/functions/resolve.h"

@@ -1,7 +1,4 @@
-#include "base/error.h"
-#include "base/text.h"
 #include "base/variant_conversion.h"
-#include "plan/coercion.h"
 #include "plan/constant.h"
 #include "plan/functions/families.h"
 #include "plan/functions/json_schema.h"
