@@ -119,7 +119,7 @@ void ReadQueryTail(TokenStream& tokens, ast::Query& query);
 /// Reads the keyword VALUES and its rows, but not an alias after them.
 ast::QueryPtr ReadValues(TokenStream& tokens);
 
-// unread_query.cpp
+// unparsed_query.cpp
 /// Reads a query that ends its statement. If its syntax is unsupported, its body is an ast::UnreadQuery.
 ast::QueryPtr ReadQueryOrKeepText(TokenStream& tokens);
 

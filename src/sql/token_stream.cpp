@@ -210,7 +210,7 @@ std::string TokenStream::HintForCommonMistake() const {
 }
 
 void TokenStream::Fail(std::string_view expected, std::string hint) const {
-  if (std::string slip = HintForCommonMistake(); !slip.empty()) hint = std::move(slip);
+  if (std::string advice = HintForCommonMistake(); !advice.empty()) hint = std::move(advice);
   ThrowSyntax(fmt::format("expected {}, but found {}", expected, DescribeToken(Peek())), Peek().position(),
               std::move(hint));
 }

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "plan/functions/resolve.h"
+#include "plan/functions/signature.h"
 #include "sql/parser.h"
 
 namespace mlv::plan {
@@ -39,7 +39,7 @@ std::optional<std::vector<ast::ExpressionPtr>> TryOrderArguments(const ast::Call
 ast::Call WithArgumentsInOrder(ast::Call call, const FunctionSpec& function) {
   std::vector<std::string> names;
   for (const FunctionForm& form : function.forms) {
-    const Signature& signature = SignatureOf(form);
+    const Signature signature = ParseSignature(form.signature);
     if (auto ordered = TryOrderArguments(call, signature)) {
       call.arguments = *std::move(ordered);
       call.argument_names.clear();
@@ -56,7 +56,7 @@ ast::Call WithArgumentsInOrder(ast::Call call, const FunctionSpec& function) {
 std::optional<ast::Call> WithLambdas(const ast::Call& call, const FunctionSpec& function) {
   for (const FunctionForm& form : function.forms) {
     if (form.signature.find("=>") == std::string_view::npos) continue;
-    const Signature& signature = SignatureOf(form);
+    const Signature signature = ParseSignature(form.signature);
     if (signature.parameters.size() != call.arguments.size()) continue;
     std::optional<ast::Call> changed;
     for (size_t index = 0; index < call.arguments.size(); ++index) {
