@@ -12,23 +12,22 @@
 
 namespace mlv::engine {
 
-/// TSV is CSV with tabs, and JSON Lines is JSON.
-/// A sheet of Excel is turned into CSV before it is read.
+/// The formats of users' files. kCsv includes TSV, and kJson includes JSON Lines. An Excel sheet is converted to CSV.
 enum class FileFormat { kCsv, kJson, kParquet, kExcel };
 
 /// Local Parquet files that have the same columns in the same order. Every value must fit its column's type.
 struct FileGroup {
   std::vector<std::string> paths;
-  /// In the files' order. Each has the name of one of the source's columns; the source's others read as NULL.
+  /// The names of the files' columns, in order. Each is a column of the source, whose other columns read as NULL.
   std::vector<std::string> columns;
-  /// If not empty, one for each file: what its rows have in the source's last column.
+  /// One text for each file, which its rows get in the source's last column. Empty if there is no such column.
   std::vector<std::string> labels;
 };
 
 /// Rows that LakeViews parses itself.
 struct FedRows {
   std::shared_ptr<const duck::RowFeed> feed;
-  /// What duck::Database::Offer gave for the feed.
+  /// The table expression that reads the feed, from duck::Database::Offer.
   std::string sql;
 };
 

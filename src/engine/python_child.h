@@ -8,21 +8,21 @@
 
 namespace mlv::engine {
 
-/// A module of the package `lakeviews`, run by $MLV_PYTHON, that exchanges lines of text with this program. For one
-/// thread at a time.
+/// A child process that runs a module of the Python package `lakeviews` under $MLV_PYTHON, and exchanges lines of text
+/// with this program. It is not thread-safe.
 class PythonChild {
  public:
   /// `purpose`, such as "the Spark engine", is for messages.
   PythonChild(std::string_view module, std::string purpose);
-  /// Ends its input, and gives it a moment to finish.
+  /// Closes the child's input, and gives it a moment to finish.
   ~PythonChild();
   PythonChild(const PythonChild&) = delete;
   PythonChild& operator=(const PythonChild&) = delete;
 
   void Send(const std::string& line);
-  /// The next whole line, if there is one yet. Throws kExecution once the process has ended without one.
+  /// Returns the next whole line if one has arrived. Throws kExecution if the process has ended without one.
   std::optional<std::string> TryReceive();
-  /// Waits for that line. Throws kCancelled too.
+  /// Waits for the next line. Throws as TryReceive does, or kCancelled.
   std::string Receive();
 
  private:

@@ -12,7 +12,7 @@
 namespace mlv::engine {
 namespace {
 
-/// Their `column` is a plan::ColumnId until they reach a scan.
+/// Conditions on their way down a plan. Until they reach a scan, their `column` is a plan::ColumnId and not a position.
 using Conditions = std::vector<delta::Condition>;
 
 struct ComparisonName {
@@ -74,7 +74,7 @@ Conditions ConditionsIn(const plan::ExpressionPtr& predicate) {
   return conditions;
 }
 
-/// The conditions on those of `outputs` that are plain copies of another column, as conditions on that one.
+/// Moves conditions below a projection. Only those on `outputs` that are plain copies of an input column survive.
 Conditions ThroughCopies(const Conditions& conditions, const plan::Columns& outputs, const plan::Expressions& values) {
   Conditions renamed;
   for (const delta::Condition& condition : conditions) {
@@ -134,7 +134,7 @@ std::map<const plan::Plan*, Conditions> FindScanConditions(const plan::PlanPtr& 
   std::map<const plan::Plan*, Conditions> pending;
   std::map<const plan::Plan*, Conditions> scans;
   for (const plan::PlanPtr& node : nodes | std::views::reverse) {
-    // What one user of a shared node does not need, another may.
+    // No condition passes into a shared node, since another consumer may need the rows that it would exclude.
     const Conditions above = uses[node.get()] > 1 ? Conditions() : std::move(pending[node.get()]);
     if (node->As<plan::Scan>() != nullptr) scans[node.get()] = ByPosition(above, node->columns);
     for (size_t input = 0; input < node->inputs.size(); ++input) {

@@ -11,7 +11,8 @@
 namespace mlv::engine {
 namespace {
 
-/// DuckDB's time to plan doubles with each subquery inside another. Computing an inner part first starts that anew.
+/// Tracks how deeply subqueries nest. DuckDB's planning time doubles with each level, and materializing a part resets
+/// that.
 class SubqueryDepths {
  public:
   /// Call it for each node after those that it uses.
@@ -36,8 +37,8 @@ class SubqueryDepths {
   std::map<const plan::Plan*, int> depths_;
 };
 
-/// DuckDB looks for filters to push down twice below each aggregate and window, so its time to plan doubles with each
-/// that is stacked on another. That too starts anew at a part that is computed first.
+/// Tracks how many aggregates and windows are stacked. DuckDB pushes filters down twice below each, so its planning
+/// time doubles with each level. Materializing a part resets that.
 class GroupingDepths {
  public:
   /// Call it for each node after those that it uses, with whether the node is computed first in any case.
@@ -55,8 +56,8 @@ class GroupingDepths {
   std::map<const plan::Plan*, int> depths_;
 };
 
-/// Within a correlated subquery, DuckDB refuses a full, semi or anti join that reads a shared plan. Computed first, it
-/// is no problem.
+/// Finds the full, semi and anti joins within the node's subqueries that can be materialized. In a correlated subquery,
+/// DuckDB refuses such a join if it reads a shared plan.
 void AddAwkwardJoins(const plan::Plan& node, std::set<const plan::Plan*>& found) {
   const auto* join = node.As<plan::Join>();
   const std::vector<plan::PlanPtr> used = plan::PlansUsedBy(node);

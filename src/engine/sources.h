@@ -24,7 +24,8 @@ class DeltaSource final : public plan::Table {
   static constexpr std::string_view kFileColumn = "_mlv_file_index";
   static constexpr std::string_view kRowColumn = "_mlv_row_number";
 
-  /// With `files`, it has only their rows. They are read with the snapshot's schema, and need not be live in it.
+  /// If `files` is given, the source has only their rows. They are read with the snapshot's schema, and need not be
+  /// live in it.
   DeltaSource(std::vector<std::string> name, delta::SnapshotPtr snapshot,
               std::optional<std::vector<delta::AddFile>> files = {}, RowAddress address = RowAddress::kOmit)
       : name_(std::move(name)),

@@ -11,7 +11,8 @@ using Texts = std::vector<std::string>;
 
 std::string CommaList(const Texts& items);
 
-/// With a blank before it; empty if there is nothing to group by. `sets` hold positions in `keys`.
+/// Returns a GROUP BY clause with a leading space, or "" if there is nothing to group by. `sets` hold positions in
+/// `keys`.
 std::string GroupBySql(const Texts& keys, const std::vector<std::vector<size_t>>& sets);
 
 }  // namespace mlv::engine

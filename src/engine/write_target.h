@@ -14,9 +14,9 @@ namespace mlv::engine {
 struct WriteTarget {
   /// The table's folder, which need not exist yet.
   storage::Place location;
-  /// Gives the schema and the partition columns. Take it from the delta::Transaction that will commit the files.
+  /// The schema and the partition columns. Take them from the delta::Transaction that will commit the files.
   delta::Metadata metadata;
-  /// The order of the rows within each partition; none for any order.
+  /// The columns by which the rows of each partition are sorted. Empty if any order will do.
   std::vector<std::string> sort_columns;
   /// How many rows a row group should have, memory permitting. Without it, the engine writes what is quickest.
   std::optional<int64_t> row_group_rows;

@@ -93,7 +93,7 @@ class DecimalOperation {
   DecimalArithmetic arithmetic_;
 };
 
-/// Only for the operations that divide: DuckDB's others are Spark's.
+/// Computes a quotient or remainder of floats. Their other operations need no kernel, since DuckDB's match Spark's.
 template <Operation Kind>
 std::optional<double> DivideFloating(const Arguments& arguments) {
   const double right = arguments.Floating(1);
@@ -119,7 +119,7 @@ std::optional<int64_t> AbsoluteInteger(const Arguments& arguments) {
   return FitInteger(Absolute(arguments.Unscaled(0)), arguments.call());
 }
 
-/// DuckDB sums in 128 bits, whatever the type.
+/// Narrows a sum to its result type. DuckDB sums in 128 bits, whatever the type.
 std::optional<Int128> FitSum(const Arguments& arguments) {
   const KernelCall& call = arguments.call();
   const Int128 sum = arguments.Unscaled(0);

@@ -63,7 +63,7 @@ std::optional<int64_t> CheckedPosition(const Arguments& arguments) {
        .hint = "try_element_at gives NULL instead."});
 }
 
-/// The first of each group of equal elements, less those in `seen`.
+/// Returns the first occurrence of each distinct element that is not in `seen`.
 Value UnseenElements(const Value::Items& elements, ElementSet seen) {
   Value::Items kept;
   for (const Value& element : elements) {
@@ -195,7 +195,7 @@ Value SortWithNullLast(const Arguments& arguments) {
   return Value(std::move(elements));
 }
 
-/// A comparator is applied to every pair of elements.
+/// Refuses an array that is too long for array_sort with a comparator, which is applied to every pair of elements.
 Value RequireFewElements(const Arguments& arguments) {
   constexpr int64_t kMostCompared = 2000;
   Value array = arguments.Get(0);

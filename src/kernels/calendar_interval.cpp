@@ -42,7 +42,8 @@ std::optional<std::string> NegateCalendar(const Arguments& arguments) {
   return FitCalendar(-Int128{amount.months}, -Int128{amount.days}, -Int128{amount.micros}, arguments.call());
 }
 
-/// A fraction of a month is dropped, and one of a day goes to the time.
+/// Multiplies or divides an interval by a number. A fraction of a month is dropped, and one of a day becomes
+/// microseconds.
 template <bool kDivides>
 std::optional<std::string> ScaleCalendar(const Arguments& arguments) {
   const double number = arguments.Floating(1);

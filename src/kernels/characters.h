@@ -36,7 +36,7 @@ inline std::string_view ConsumeCharacter(std::string_view& text) {
   return character;
 }
 
-/// The same as a code point. The text must not be empty.
+/// Removes the first character and returns its code point. The text must not be empty.
 inline char32_t ConsumeCodePoint(std::string_view& text) {
   const std::string_view bytes = ConsumeCharacter(text);
   char32_t code_point = static_cast<unsigned char>(bytes[0]);
@@ -51,7 +51,7 @@ inline std::u32string ToCodePoints(std::string_view text) {
   return code_points;
 }
 
-/// Replaces what Java takes as a digit in any script.
+/// Replaces each character that Java takes as a decimal digit, in any script, by its ASCII digit.
 std::string WithAsciiDigits(std::string_view text);
 
 inline bool IsAsciiLetter(char32_t letter) { return (letter | 0x20U) >= 'a' && (letter | 0x20U) <= 'z'; }

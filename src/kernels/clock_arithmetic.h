@@ -15,12 +15,12 @@ TimeZone ZoneOfArgument(const KernelCall& call, size_t argument);
 /// The instant at which the zone's clocks show `local`. A repeated time keeps the offset that `origin` has.
 int64_t MoveOnClock(int64_t origin, int64_t local, TimeZone zone);
 
-/// These are empty when the result does not fit in a timestamp.
+/// FitTimestamp and the two shifts return nothing if the result does not fit in a timestamp.
 std::optional<int64_t> FitTimestamp(Int128 micros);
 std::optional<int64_t> ShiftByMonths(int64_t instant, Int128 months, TimeZone zone);
 std::optional<int64_t> ShiftByMicros(int64_t instant, Int128 micros, TimeZone zone);
 
-/// Overflow of a date, timestamp or interval is an error even with ANSI mode off. Only a `try_` kernel gives NULL.
+/// Throws for an empty result, since datetime overflow is an error even with ANSI mode off. A `try_` kernel gives NULL.
 std::optional<int64_t> RequireInRange(std::optional<int64_t> result, const KernelCall& call);
 
 }  // namespace mlv::kernels

@@ -32,7 +32,7 @@ std::optional<int64_t> MakeDate(const Arguments& arguments) {
                                  fmt::format("there is no date {}-{}-{}", date.year, date.month, date.day));
 }
 
-/// Monday is 0.
+/// Returns the day of the week, where Monday is 0.
 int64_t WeekdayOf(int64_t days) { return FloorModulo(days + 3, 7); }
 
 std::optional<int64_t> FindWeekday(std::string_view name) {
@@ -62,7 +62,7 @@ class NextWeekday {
   LastRead<FindWeekday> weekday_;
 };
 
-/// A length of time, or else a number of months.
+/// A unit to truncate to: a fixed number of microseconds, or else a number of months.
 struct Period {
   std::string_view name;
   int64_t micros = 0;

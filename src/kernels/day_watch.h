@@ -7,20 +7,21 @@
 
 namespace mlv::kernels {
 
-/// For as long as it lives, learns whether the queries of one view took the current date for a time of day in their
-/// rows (see plan::WatchBareTimes). If they did not, their results are the same on any day.
+/// Learns, while it lives, whether a view's queries gave the current date to a time of day that had none (see
+/// plan::WatchBareTimes). If they did not, their results are the same on any day.
 class DayWatch {
  public:
-  /// The clock is that of the run, so the watch hears nothing of another run's refresh of the view.
+  /// `key` names the view and `clock_micros` is the run's clock, so another run's refresh of the view is not observed.
   DayWatch(std::string key, int64_t clock_micros);
   ~DayWatch();
   DayWatch(const DayWatch&) = delete;
   DayWatch& operator=(const DayWatch&) = delete;
 
-  /// The first instant at which a date that was taken is no longer the current one. Empty if none was taken.
+  /// Returns the first instant at which a date that was used is no longer the current one, or nothing if none was used.
   std::optional<int64_t> end_of_day() const;
 
-  /// Tells the watch of that key and clock, if there is one. A kernel can be given only values, so it goes by those.
+  /// Tells the watches with this key and clock that the current date was used. A kernel gets only values, so it cannot
+  /// be handed the watch itself.
   static void Report(std::string_view key, int64_t clock_micros, int64_t end_of_day);
 
  private:

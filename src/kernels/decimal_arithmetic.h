@@ -7,8 +7,8 @@
 
 namespace mlv::kernels {
 
-/// Spark's arithmetic on the unscaled digits of two decimals: the exact result, rounded half away from zero to the
-/// result's scale. Each is empty when that does not fit the result's precision. A divisor must not be zero.
+/// Spark's arithmetic on the unscaled digits of two decimals. Each operation rounds the exact result half away from
+/// zero to the result's scale, and returns nothing if that does not fit its precision. A divisor must not be zero.
 class DecimalArithmetic {
  public:
   DecimalArithmetic(int left_scale, int right_scale, const DataType& result);
@@ -24,7 +24,7 @@ class DecimalArithmetic {
   }
 
   std::optional<Int128> Divide(Int128 left, Int128 right) const;
-  /// These truncate. The remainder has the sign of `left`.
+  /// WholeQuotient and Remainder truncate towards zero. The remainder has the sign of `left`.
   std::optional<Int128> WholeQuotient(Int128 left, Int128 right) const;
   std::optional<Int128> Remainder(Int128 left, Int128 right) const;
 
@@ -46,10 +46,10 @@ class DecimalArithmetic {
   int common_scale_;
   int scale_;
   Int128 limit_;
-  /// These bring each operand to the common scale.
+  /// The powers of ten that bring each operand to the common scale.
   Int128 left_factor_;
   Int128 right_factor_;
-  /// The factors are narrow, and the common scale is the result's.
+  /// Whether addition can take the fast path: both factors fit in 64 bits, and the common scale is the result's.
   bool aligns_narrowly_;
 };
 

@@ -12,7 +12,7 @@ enum class Rounding : uint8_t { kHalfUp, kHalfEven, kCeiling, kFloor };
 /// A number in base ten, for rounding and printing it as Java does. Its value is 0.digits * 10^point.
 struct Digits {
   bool is_negative = false;
-  /// The digits have no zero at either end, so the number zero has none.
+  /// The significant digits, without leading or trailing zeros. Empty for the number zero.
   std::string digits;
   int64_t point = 0;
 
@@ -20,7 +20,7 @@ struct Digits {
   static Digits Of(double number);
   static Digits Of(Int128 unscaled, int scale);
 
-  /// To so many digits after the point; a negative scale rounds to tens, hundreds and so on. Keeps the sign.
+  /// Rounds to `scale` digits after the point, keeping the sign. A negative scale rounds to tens, hundreds and so on.
   Digits Rounded(int64_t scale, Rounding rounding) const;
 
   /// The digits before the point: none for a number below 1.

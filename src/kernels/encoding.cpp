@@ -92,7 +92,7 @@ std::string CheckedCharset(std::string_view name) {
                .hint = "Use US-ASCII, ISO-8859-1, UTF-8, UTF-16, UTF-16BE, UTF-16LE or UTF-32."});
 }
 
-/// Empty when the bytes are malformed, or the other character set lacks a character.
+/// Converts between character sets. Returns nothing if the bytes are malformed, or `to` lacks one of their characters.
 std::optional<std::string> ChangeCharset(std::string_view bytes, const std::string& from, const std::string& to) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUConverterPointer reader(ucnv_open(from.c_str(), &status));

@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t kTagBytes = 16;
 
-/// No message quotes an argument, which may be a key.
+/// Throws kInvalidParameter. The message must not quote an argument, which may be a key.
 [[noreturn]] void ThrowBadCipher(const std::string& fault) {
   throw ErrorWithoutValues(ErrorCode::kInvalidParameter, fault);
 }
@@ -27,7 +27,7 @@ unsigned char* WritableBytes(std::string& bytes) { return reinterpret_cast<unsig
 
 class AesCipher {
  public:
-  /// Takes the key, the mode and the padding from the arguments, and from the last the further data that GCM signs.
+  /// Reads the key, mode and padding from arguments 1 to 3, and GCM's additional authenticated data from the last.
   explicit AesCipher(const Arguments& arguments)
       : key_(arguments.Text(1)), mode_(ToUpper(arguments.Text(2))), signed_data_(arguments.Text(arguments.size() - 1)) {
     if (key_.size() != 16 && key_.size() != 24 && key_.size() != 32)

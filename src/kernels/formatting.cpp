@@ -15,7 +15,7 @@
 namespace mlv::kernels {
 namespace {
 
-/// The common part of Java's DecimalFormat.
+/// A parsed pattern of Java's DecimalFormat, of which only the common features are supported.
 struct DecimalLayout {
   std::string prefix;
   std::string suffix;
@@ -54,7 +54,7 @@ DecimalLayout ReadDecimalLayout(std::string_view pattern) {
   return layout;
 }
 
-/// What looks like a tie in a double's printed digits is decided by its exact value.
+/// Rounds a double to `scale` digits. What looks like a tie in its printed digits is decided by its exact value.
 Digits RoundedForLayout(double number, size_t scale) {
   const Digits digits = Digits::Of(number);
   Digits away = digits.Rounded(static_cast<int64_t>(scale), Rounding::kHalfUp);

@@ -7,8 +7,8 @@
 
 namespace mlv::kernels {
 
-/// The `toString` of the object in which Spark holds a simple value. For a date, a timestamp or an interval that is
-/// a number.
+/// Returns what Java's `toString` gives for Spark's internal form of a value that is not nested. Spark holds a date, a
+/// timestamp or an interval as a number.
 std::string FormatAsJavaObject(const Value& value, const DataType& type);
 
 /// Java's `String.format`, with the first argument as the format.

@@ -13,7 +13,8 @@ namespace mlv::kernels {
 /// A Java regular expression, and its search through one text.
 class JavaRegex {
  public:
-  /// Starts a search. Each thread keeps its recent patterns compiled, so the result is valid until its next call.
+  /// Starts a search of `text`. Each thread caches its compiled patterns, so the result is valid until the thread's
+  /// next call.
   static JavaRegex& Search(std::string_view pattern, std::string_view text);
 
   explicit JavaRegex(std::string_view pattern);
@@ -22,15 +23,15 @@ class JavaRegex {
   /// Moves to the next match, if there is one. Throws kCancelled as soon as the query is cancelled.
   bool Find();
   int group_count() const;
-  /// Negative when no group has the name.
+  /// Returns the number of a named group, or a negative number if no group has the name.
   int GroupNumber(std::string_view name) const;
 
-  /// A view of the text. Empty for a group that took no part in the match.
+  /// Returns the part of the text that a group matched. It is empty if the group took no part in the match.
   std::string_view Group(int number) const;
   /// The match's byte offsets.
   size_t start() const;
   size_t end() const;
-  /// Java's offset, which counts UTF-16 units.
+  /// The match's start as Java counts it, in UTF-16 units.
   int64_t utf16_start() const;
 
  private:
@@ -38,7 +39,7 @@ class JavaRegex {
   std::unique_ptr<State> state_;
 };
 
-/// Spark's `split`. A limit that is not positive means none.
+/// Splits the text as Spark's `split` does. A `limit` that is not positive means no limit.
 std::vector<std::string_view> SplitByRegex(std::string_view text, std::string_view pattern, int64_t limit);
 
 }  // namespace mlv::kernels

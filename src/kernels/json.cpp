@@ -66,7 +66,7 @@ class JsonPathFinder {
   using Kind = JsonNode::Kind;
   using Path = std::span<const JsonStep>;
   using Texts = std::vector<std::string>;
-  /// A bare string has no quotes. A flattened array gives its elements.
+  /// How a match is written. kBare writes a string without quotes, and kFlattened writes an array as its elements.
   enum class Style : uint8_t { kBare, kQuoted, kFlattened };
 
   static bool StartsWithAll(Path path) { return !path.empty() && path[0].kind == JsonStep::Kind::kAllElements; }

@@ -34,7 +34,7 @@ class JsonOptions {
     }
   }
 
-  /// Empty when text is to be read as CAST does.
+  /// Returns the pattern for a date or timestamp type. It is empty if text is to be read as CAST reads it.
   const DatetimePattern& PatternFor(const DataType& type) const {
     return patterns_.at(static_cast<size_t>(type.id()) - static_cast<size_t>(TypeId::kDate));
   }
@@ -48,7 +48,8 @@ class JsonOptions {
   std::string own_option_;
 };
 
-/// A value that does not fit its type is empty. That makes the nearest field around it NULL.
+/// The kernel from_json. A conversion returns nothing for a value that does not fit, which makes the enclosing field
+/// NULL.
 class JsonToValue {
  public:
   explicit JsonToValue(const KernelCall& call) : type_(call.result) {}

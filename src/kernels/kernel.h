@@ -19,25 +19,26 @@ namespace mlv::kernels {
 struct KernelCall {
   std::vector<DataType> arguments;
   DataType result;
-  /// kTry for a kernel whose name starts with "try_"; otherwise whether ANSI mode is on.
+  /// How the kernel treats bad values: kTry if its name starts with "try_", and otherwise kAnsi or kLegacy.
   CastMode mode = CastMode::kLegacy;
   TimeZone zone;
 
-  /// For a bad value that is an error in ANSI mode and otherwise NULL: `return call.Refuse(code, message);`.
+  /// Throws in ANSI mode, and otherwise gives NULL. Use it for a bad value: `return call.Refuse(code, message);`.
   std::nullopt_t Refuse(ErrorCode code, std::string_view message) const {
     if (mode == CastMode::kAnsi) throw Error(code, std::string(message));
     return std::nullopt;
   }
 };
 
-/// Runs on several threads at once. DuckDB cannot interrupt a kernel, so one that may work for long on one value calls
-/// ThrowIfCancelled now and then.
+/// Computes a kernel for one batch. It runs on several threads at once. DuckDB cannot interrupt a kernel, so one that
+/// may work for long on one value calls ThrowIfCancelled now and then.
 using KernelBody = std::function<void(const duck::Batch& arguments, duck::Vector& result)>;
 
+/// A row of a kernel table: the name that templates use, and the function that specialises the kernel for one call.
 struct Kernel {
   std::string_view name;
   KernelBody (*make)(const KernelCall& call);
-  /// Called exactly once for each row, even with constant arguments.
+  /// Whether DuckDB must call the kernel exactly once for each row, even with constant arguments.
   bool is_volatile = false;
 };
 

@@ -6,7 +6,7 @@
 
 namespace mlv::kernels {
 
-/// Keeps what `Read` made of the last text, since a pattern, unit or zone seldom changes from one row to the next.
+/// Caches the result of `Read` for the latest text, since a pattern, unit or zone seldom changes from row to row.
 template <auto Read>
 class LastRead {
  public:

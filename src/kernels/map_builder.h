@@ -5,7 +5,7 @@
 
 namespace mlv::kernels {
 
-/// A map of these entries, each with the two items key and value. As in Spark, a NULL or repeated key is an error.
+/// Makes a map of the entries, each a key and a value. As in Spark, a NULL or repeated key is an error.
 Value BuildMap(Value::Items entries, const DataType& key_type);
 
 }  // namespace mlv::kernels

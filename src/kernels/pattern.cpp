@@ -50,7 +50,7 @@ class LikeMatcher {
     }
   }
 
-  /// On a mismatch, only the latest % needs to take one more character.
+  /// Matches greedily with backtracking. On a mismatch, only the latest % needs to take one more character.
   bool Matches(std::string_view text) const {
     size_t step = 0;
     size_t retry_step = 0;

@@ -9,26 +9,26 @@
 
 namespace mlv::kernels {
 
-/// The options of a function for CSV or XML, and how they have it read and write a field that is not nested.
+/// The options of a CSV or XML function, with the conversions between text and flat fields that they configure.
 class RecordFormat {
  public:
-  /// The options are the map that follows `count` other arguments, if there is one.
+  /// Reads the options from the map argument at index `count`, if the call has one.
   RecordFormat(const Arguments& arguments, size_t count, PatternUse use);
 
-  /// `name` is in lower case.
+  /// Returns an option's value, or nothing if it was not given. `name` must be in lower case.
   std::optional<std::string> Option(const std::string& name) const;
   bool IsOn(const std::string& name, bool by_default) const;
 
-  /// Empty if the text does not fit the type.
+  /// Parses a field. Returns nothing if the text does not fit the type.
   std::optional<Value> Read(std::string_view text, const DataType& type) const;
   std::string Write(const Value& value, const DataType& type) const;
 
-  /// Throws in the mode FAILFAST.
+  /// Throws kMalformedRecord for the record if the mode is FAILFAST, and otherwise does nothing.
   void ReportMisfit(std::string_view record, const DataType& type) const;
 
  private:
   std::map<std::string, std::string> options_;
-  /// Without one, text is read as CAST reads it.
+  /// The date and timestamp patterns. A type without one is read as CAST reads it.
   std::map<TypeId, DatetimePattern> patterns_;
   TimeZone zone_;
 };

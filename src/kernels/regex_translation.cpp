@@ -36,7 +36,7 @@ std::string SpellCharacterSet(const CharacterSet& set) {
   return text + "]";
 }
 
-/// What a backslash and this lower-case letter stand for, or nothing.
+/// Returns the set that a backslash and this lower-case letter stand for, in ICU's notation, or "" if there is none.
 std::string_view ShorthandClass(char letter, bool is_unicode) {
   switch (letter) {
     case 'd':

@@ -10,16 +10,15 @@
 
 namespace mlv::kernels {
 
-/// Null when there is none.
+/// Returns the kernel with this name, or null if there is none.
 const Kernel* FindKernel(std::string_view name);
 
 KernelBody MakeKernelBody(std::string_view name, const std::vector<DataType>& arguments, const DataType& result,
                           const plan::Settings& settings);
 
-/// Makes a kernel callable with exactly these types and settings, and gives the name that SQL calls it by.
-///
-/// DuckDB takes our functions never to fail, so it runs them ahead of filters and over whole Parquet dictionaries.
-/// `in_place` forbids that.
+/// Registers a kernel for exactly these types and settings, and returns the name by which SQL calls it. DuckDB assumes
+/// that our functions never fail, so it runs them ahead of filters and over whole Parquet dictionaries. `in_place`
+/// forbids that.
 std::string RegisterKernel(duck::Database& database, std::string_view name, const std::vector<DataType>& arguments,
                            const DataType& result, const plan::Settings& settings, bool in_place = false);
 

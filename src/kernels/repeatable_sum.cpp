@@ -12,7 +12,8 @@ constexpr double kHighUnit = 0x1p-20;
 constexpr double kLowUnit = 0x1p-80;
 constexpr int kLowBits = 60;
 
-/// From about 4e-9 to 9e12, where the last bit is a whole number of low units and the high part fits in 63 bits.
+/// Whether the number is zero or from about 4e-9 to 9e12 in size. In that range its last bit is a whole number of low
+/// units, and its high part fits in 63 bits.
 bool HasFixedPointForm(double number) {
   const double size = std::fabs(number);
   return size == 0 || (size >= 0x1p-28 && size < 0x1p43);

@@ -23,7 +23,7 @@ Integer RoundedQuotient(Integer dividend, Integer divisor) {
   return rest < 0 ? quotient - 1 : quotient + 1;
 }
 
-/// Drops so many digits, which may be more than a decimal has.
+/// Rounds away the last `count` digits. `count` may exceed the precision of any decimal.
 template <Rounding Mode>
 Int128 DropDigits(Int128 number, int64_t count) {
   constexpr int kDigitsInLong = 18;
@@ -50,7 +50,8 @@ std::optional<Int128> RoundExactNumber(const Arguments& arguments) {
               fmt::format("a rounded number does not fit in {}", call.result.ToSql()));
 }
 
-/// Away from a tie, the printed digits and the binary value round alike, and one division is exact.
+/// Rounds a double quickly, or returns nothing near a tie. Away from a tie, the printed digits and the binary value
+/// round alike, and one division is exact.
 std::optional<double> RoundClearOfTies(double number, int64_t scale) {
   constexpr int kLargestScale = 18;
   if (scale < 0 || scale > kLargestScale) return std::nullopt;
@@ -77,7 +78,8 @@ KernelBody RoundingOf(const KernelCall& call) {
   return call.result.IsFloating() ? Strict<RoundFloatingNumber<Mode>>(call) : Strict<RoundExactNumber<Mode>>(call);
 }
 
-/// Takes only a double. As Java's cast does, it stops at the limits of BIGINT and makes NaN 0.
+/// Computes the ceiling or floor of a double. As Java's cast does, it saturates at the limits of BIGINT and makes NaN
+/// 0.
 template <Rounding Mode>
 int64_t RoundToLong(const Arguments& arguments) {
   const double whole =

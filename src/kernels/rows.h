@@ -7,10 +7,10 @@
 
 #include "kernels/kernel.h"
 
-// Makes a kernel of a function that handles one row.
+// Adapters that make a kernel from a function that handles one row.
 namespace mlv::kernels {
 
-/// The arguments of one row. Each accessor needs a value that is not NULL and has a type that it names.
+/// The arguments of one row. A typed accessor requires that the argument is not NULL and has the accessor's type.
 class Arguments {
  public:
   Arguments(const KernelCall& call, const duck::Batch& batch, size_t row) : call_(call), batch_(batch), row_(row) {}
@@ -27,7 +27,7 @@ class Arguments {
   Int128 Unscaled(size_t index) const { return batch_.columns[index].GetWide(row_); }
   double Floating(size_t index) const { return batch_.columns[index].GetFloating(row_); }
   std::string_view Text(size_t index) const { return batch_.columns[index].GetText(row_); }
-  /// Any type, or NULL. Slower than the others.
+  /// Returns an argument of any type, which may be NULL. It is slower than the typed accessors.
   Value Get(size_t index) const { return batch_.columns[index].Get(row_); }
 
  private:
@@ -36,7 +36,7 @@ class Arguments {
   size_t row_;
 };
 
-/// What a row's function may return: any of these, or an optional one whose absence is NULL.
+/// Stores a row function's result. A function may return any type below, or an optional of it that is empty for NULL.
 inline void Store(duck::Vector& result, size_t row, bool value) { result.data<bool>()[row] = value; }
 inline void Store(duck::Vector& result, size_t row, int value) { result.SetWide(row, value); }
 inline void Store(duck::Vector& result, size_t row, int64_t value) { result.SetWide(row, value); }
@@ -60,13 +60,13 @@ void StoreResultOf(const Arguments& arguments, duck::Vector& result, size_t row)
   Store(result, row, Function(arguments));
 }
 
-/// The result is NULL where any argument is.
+/// Makes a kernel that gives NULL where any argument is NULL, and otherwise calls `Function`.
 template <auto Function>
 KernelBody Strict(const KernelCall& call) {
   return ForEachRow(call, NullArguments::kGiveNull, StoreResultOf<Function>);
 }
 
-/// The function sees NULL arguments too.
+/// Makes a kernel that calls `Function` for every row, including rows with NULL arguments.
 template <auto Function>
 KernelBody Lenient(const KernelCall& call) {
   return ForEachRow(call, NullArguments::kArePassed, StoreResultOf<Function>);
@@ -80,8 +80,8 @@ inline bool HasNull(const duck::Batch& batch, size_t row) {
   return std::ranges::any_of(batch.columns, [row](const duck::Vector& column) { return column.IsNull(row); });
 }
 
-/// As Strict, for the hottest kernels and those with state. Each batch makes one `Function` from the KernelCall, and
-/// calls it with the Arguments of each row in a loop of its own.
+/// Makes a strict kernel from a class, for the hottest kernels and those with state. Each batch constructs one
+/// `Function`, and calls it with the Arguments of each row in an inlined loop.
 template <typename Function>
 KernelBody StrictObject(const KernelCall& call) {
   return [call](const duck::Batch& batch, duck::Vector& result) {

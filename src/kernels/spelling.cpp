@@ -57,7 +57,8 @@ class CaseChanger {
   std::string buffer_;
 };
 
-/// Java sees a character beyond U+FFFF as two, neither of which is a letter or digit.
+/// Returns the index of the argument of `mask` that replaces this character. Java sees a character beyond U+FFFF as
+/// two, neither of which is a letter or digit.
 size_t MaskArgumentFor(char32_t character) {
   constexpr UCharCategory kMasked[] = {U_UPPERCASE_LETTER, U_LOWERCASE_LETTER, U_DECIMAL_DIGIT_NUMBER};
   if (character > 0xFFFF) return std::size(kMasked) + 1;
@@ -96,7 +97,7 @@ int64_t LevenshteinDistance(const Arguments& arguments) {
 }
 
 std::string SoundexCode(const Arguments& arguments) {
-  // For A to Z. A vowel (0) separates two equal sounds; H and W (7) do not.
+  // The Soundex codes of A to Z. A vowel (0) separates two equal sounds; H and W (7) do not.
   constexpr std::string_view kSounds = "01230127022455012623017202";
   const auto sound_of = [&](char letter) { return IsAsciiLetter(letter) ? kSounds[DigitValue(letter) - 10] : '0'; };
   const std::string_view text = arguments.Text(0);

@@ -68,7 +68,7 @@ double PercentileBetween(double lower, double higher, double position) {
   return lower == higher ? lower : Interpolate(lower, higher, position);
 }
 
-/// The index of the first of some sorted values by which the fraction of them is reached.
+/// Returns the index of the first of `count` sorted values at which the cumulative share reaches `fraction`.
 size_t IndexReaching(double fraction, size_t count) {
   return static_cast<size_t>(std::max(std::ceil(fraction * static_cast<double>(count)), 1.0)) - 1;
 }

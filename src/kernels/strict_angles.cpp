@@ -8,7 +8,7 @@ namespace mlv::kernels::strict {
 namespace {
 
 constexpr double kHalfPi = std::numbers::pi / 2;
-/// What the double above lacks.
+/// The remainder of pi / 2 beyond kHalfPi.
 constexpr double kHalfPiLow = 6.12323399573676603587e-17;
 
 /// asin(x) / x - 1, from the square of an x up to 0.5.
@@ -20,7 +20,7 @@ double ArcSineExcess(double square) {
   return square * Polynomial(square, kAbove) / Polynomial(square, kBelow);
 }
 
-/// What Head(root) lacks of the exact root of `square`.
+/// Returns the exact square root of `square` less Head(root), where `root` is the rounded square root.
 double RootTail(double square, double root) { return (square - Head(root) * Head(root)) / (root + Head(root)); }
 
 /// The angle `high + low`, plus the arc tangent of a small x.

@@ -22,7 +22,7 @@ class TextUnits {
     return are_bytes_ ? text.substr(0, std::max<int64_t>(count, 0)) : FirstCharacters(text, count);
   }
 
-  /// SQL's substring. A stretch that starts before the text is cut, not moved.
+  /// Computes SQL's substring. A range that starts before the text is clipped, not shifted.
   std::string_view Part(std::string_view text, int64_t position, int64_t length) const {
     const int64_t start = position < 0 ? Count(text) + position : std::max<int64_t>(position - 1, 0);
     text.remove_prefix(First(text, start).size());
@@ -196,7 +196,7 @@ std::string_view NumberedPart(const Arguments& arguments) {
   return parts[number > 0 ? number - 1 : std::ssize(parts) + number];
 }
 
-/// Occurrences of the delimiter may overlap.
+/// Computes substring_index. Occurrences of the delimiter may overlap.
 std::string_view PartUpToDelimiter(const Arguments& arguments) {
   const std::string_view text = arguments.Text(0);
   const std::string_view delimiter = arguments.Text(1);

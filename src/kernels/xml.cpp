@@ -127,7 +127,7 @@ class ValueToXml {
     // Java's writer has no space before the end of an empty tag. Within a text, pugixml has escaped the bracket.
     std::string xml(Trim(text.str()));
     for (size_t at = xml.find(" />"); at != std::string::npos; at = xml.find(" />", at)) xml.erase(at, 1);
-    // Java's escapes that bracket only where it would end a CDATA section.
+    // Java's writer escapes > only where it would end a CDATA section.
     for (size_t at = xml.find("&gt;"); at != std::string::npos; at = xml.find("&gt;", at + 1)) {
       if (!std::string_view(xml).substr(0, at).ends_with("]]")) xml.replace(at, std::size("&gt;") - 1, ">");
     }
@@ -172,7 +172,7 @@ pugi::xpath_query CompileXpath(std::string_view path) try {
   throw Error(ErrorCode::kInvalidParameter, fmt::format("{} is not an XPath: {}", QuoteString(path), fault.what()));
 }
 
-/// The kernel's type of result says what is wanted.
+/// Evaluates an XPath. The kernel's result type says whether a boolean, string, number or list of nodes is wanted.
 class XpathFinder {
  public:
   explicit XpathFinder(const KernelCall& call) : type_(call.result) {}

@@ -27,7 +27,7 @@
 namespace mlv::engine {
 namespace {
 
-// An expression that is, for each row, the one of `values` that belongs to its file.
+// Returns SQL that gives each row the value for its file. `values` has one entry for each file of the scan.
 std::string ValueOfFile(Value::Items values, const DataType& type) {
   const auto differ = [&](const Value& left, const Value& right) {
     return type.IsFloating() || left != right;  // 0.0 equals -0.0.
@@ -37,7 +37,8 @@ std::string ValueOfFile(Value::Items values, const DataType& type) {
                      duck::Literal(Value(std::move(values)), DataType::Array(type)));
 }
 
-// Fails only the queries that use the column, since DuckDB drops the others' unused expressions.
+// Returns SQL that raises an error when evaluated. DuckDB drops unused expressions, so only queries that use the column
+// fail.
 std::string UnreadableColumn(const Field& column, duck::Database& database) {
   database.Register({.name = "mlv_unreadable_column",
                      .parameters = {TypeId::kString},
@@ -51,14 +52,14 @@ std::string UnreadableColumn(const Field& column, duck::Database& database) {
                      duck::Literal(Value(), column.type));
 }
 
-// DuckDB orders joins by this, and takes a scan with a schema to be empty.
+// Estimates the scan's cardinality for DuckDB's join order. DuckDB would take a scan with a given schema to be empty.
 int64_t RowsOfScan(std::span<const delta::AddFile* const> files) {
   int64_t rows = 1;
   for (const delta::AddFile* file : files) rows += delta::EstimateRows({file, 1});
   return rows;
 }
 
-// The names are positions, so that no column's own name can be taken for one of DuckDB's.
+// Names the outputs p0, p1 and so on, so that no user's column name can collide with one of DuckDB's virtual columns.
 std::string SelectByPosition(std::vector<std::string> expressions) {
   for (size_t i = 0; i < expressions.size(); ++i) expressions[i] += fmt::format(" AS p{}", i);
   return expressions.empty() ? "SELECT 1" : fmt::format("SELECT {}", fmt::join(expressions, ", "));
@@ -70,7 +71,7 @@ std::string EmptyScanSql(const Schema& schema, std::span<const size_t> columns) 
   return SelectByPosition(std::move(nulls)) + " WHERE false";
 }
 
-// Empty if every file uses our calendar.
+// Returns the conversion from the Julian calendar, or an empty function if no file needs one.
 LeafConversion CalendarConversion(LegacyCalendarUse legacy, duck::Database& database) {
   if (legacy.dates.empty()) return {};
   return [legacy = std::move(legacy), &database](const std::string& value, const DataType& type) {
@@ -80,7 +81,7 @@ LeafConversion CalendarConversion(LegacyCalendarUse legacy, duck::Database& data
   };
 }
 
-// The physical columns that are in the data files.
+// Returns the physical columns that the data files hold, which excludes the partition columns.
 Schema StoredColumns(const delta::Metadata& metadata) {
   const Schema physical = delta::PhysicalSchema(metadata);
   const std::vector<size_t> partition_indexes = delta::PartitionIndexes(metadata);
@@ -93,7 +94,7 @@ Schema StoredColumns(const delta::Metadata& metadata) {
 
 // Some files of a source that one call of read_parquet reads.
 struct FileBatch {
-  Value::Items indexes;  // Among the source's files.
+  Value::Items indexes;  // Positions in source.files().
   std::vector<const delta::AddFile*> files;
   std::vector<std::string> paths;
   FileOrigin origin = FileOrigin::kUnknown;
@@ -111,13 +112,14 @@ bool CanFilterWhileReading(const DataType& type, FileOrigin origin) {
   return type.IsIntegral() || type.Is(TypeId::kBoolean) || type.Is(TypeId::kDate) || type.Is(TypeId::kTimestamp);
 }
 
-// The same value, which is not even copied. Only a filter that reads a single column is handed to the reader.
+// Wraps a column so that filters on it are not pushed into the Parquet reader, which takes only filters on a single
+// column. The value is unchanged, and is not even copied.
 std::string FilteredAfterReading(const std::string& column) {
   return fmt::format("CASE WHEN file_index IS NOT NULL THEN {} END", column);
 }
 
-// Gives an expression for each column of a table that is `wanted`, in its place, and appends to `read` those that must
-// be read from its files.
+// Returns one SQL expression for each column of the table, which is empty unless the column is `wanted`. Appends to
+// `read` the columns that must be read from the files.
 std::vector<std::string> ColumnExpressions(const delta::Metadata& metadata, const FileBatch& batch,
                                            const std::set<size_t>& wanted, duck::Database& database, Schema& read) {
   const Schema physical = delta::PhysicalSchema(metadata);
@@ -184,7 +186,7 @@ std::string ScanFilesSql(const DeltaSource& source, FileBatch batch, std::span<c
       is_live.empty() ? "" : " WHERE ", is_live);
 }
 
-// `indexes` are positions among the source's files.
+// Groups the files at `indexes` in source.files() by the names under which they store their columns.
 std::vector<FileBatch> BatchesOf(const DeltaSource& source, std::span<const size_t> indexes, duck::Database& database) {
   if (indexes.empty()) return {};
   const delta::Snapshot& snapshot = *source.snapshot();

@@ -35,7 +35,7 @@ std::string UnderTargetNames(const std::string& select, const plan::Columns& col
   return fmt::format("SELECT {} FROM ({}) AS query", fmt::join(items, ", "), select);
 }
 
-/// The size of the table whose rows flow through to the result; 0 where they are grouped or cut short.
+/// Guesses the result's size from the table that feeds it. Returns 0 if the rows are grouped or limited on the way.
 int64_t GuessRows(const plan::Plan& node) {
   if (const auto* scan = node.As<plan::Scan>()) {
     return scan->table->is_materialized() ? 0 : scan->table->EstimateRows().value_or(0);
@@ -45,7 +45,7 @@ int64_t GuessRows(const plan::Plan& node) {
   return shrinks || node.inputs.empty() ? 0 : GuessRows(*node.inputs[0]);
 }
 
-/// Returns nothing if they are not known.
+/// Returns the total number of rows that the plan's leaves give, or nothing if that cannot be estimated.
 std::optional<int64_t> CountInputRows(const plan::PlanPtr& plan) {
   int64_t rows = 0;
   bool is_known = true;
@@ -62,7 +62,7 @@ std::optional<int64_t> CountInputRows(const plan::PlanPtr& plan) {
   return is_known ? std::optional(rows) : std::nullopt;
 }
 
-/// Whether the columns start with some that are stored as those of the target are.
+/// Whether the leading `columns` have the same DuckDB types as the target's columns.
 bool HasTypesOf(const plan::Columns& columns, const Schema& target) {
   return std::ranges::equal(
       std::span(columns).first(target.size()), target, {},
@@ -135,7 +135,7 @@ class EmbeddedEngine final : public Engine {
 
   std::string SqlOf(const Query& query) { return WriteQuery(OrderJoins(query, database_), database_); }
 
-  /// Returns nothing, having written nothing, where the interpreter declines or the query reads more than a few rows.
+  /// Writes the rows without DuckDB. Writes and returns nothing if the input is large or the interpreter declines.
   std::optional<WriteResult> TryToWriteInterpreted(const Query& query, const std::vector<RowCheck>& checks,
                                                    const WriteTarget& target) {
     if (CountInputRows(query.plan).value_or(INT64_MAX) >= thresholds().interpreted_write_rows ||

@@ -10,7 +10,7 @@
 namespace mlv::engine {
 namespace {
 
-// DuckDB takes every path for a pattern.
+// Returns the paths as a SQL list with their wildcards escaped, since DuckDB takes every path for a glob pattern.
 std::string ExactFileList(const FileGroup& group) {
   std::vector<std::string> patterns;
   for (const std::string& path : group.paths) {

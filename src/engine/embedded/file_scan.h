@@ -11,9 +11,10 @@ std::string FileScanSql(const FileSource& source);
 
 /// A DuckDB table function that gives the columns of Parquet files as they are stored.
 std::string ReadParquetSql(const FileGroup& group);
-/// The same with the columns named c0, c1 and so on. A query may also ask for file_index and file_row_number.
+/// Returns ReadParquetSql with the columns renamed c0, c1 and so on. A query may also select file_index and
+/// file_row_number.
 std::string NumberedParquetSql(const FileGroup& group);
-/// A table of the fields as the files declare them, in depth-first order.
+/// Returns a DuckDB table function that lists the fields which the files declare, in depth-first order.
 std::string ParquetSchemaSql(const FileGroup& group);
 
 }  // namespace mlv::engine

@@ -25,7 +25,7 @@ bool PassesConditionsDown(const plan::Plan& node) {
                              join->kind == plan::JoinKind::kAnti);
 }
 
-/// The term over the node's first input. Null if it reads a column that the node adds or computes.
+/// Rewrites a term over the node's output as one over its first input. Returns null if it reads a computed column.
 plan::ExpressionPtr TermBelow(const plan::ExpressionPtr& term, const plan::Plan& node) {
   const auto* project = node.As<plan::Project>();
   if (project == nullptr) return plan::IsOver(term, node.inputs[0]->columns) ? term : nullptr;
@@ -36,8 +36,8 @@ plan::ExpressionPtr TermBelow(const plan::ExpressionPtr& term, const plan::Plan&
   return plan::IsOver(term, copies) ? plan::Substitute(term, node.columns, project->expressions) : nullptr;
 }
 
-/// One pass over a plan, from the leaves up, whose rules leave shared nodes as they are: what one user of such a node
-/// asks of its rows, another may not.
+/// One bottom-up rewrite of a plan. It pushes nothing into a shared node, since a condition that one consumer of the
+/// node applies need not hold for the others.
 class JoinPass {
  public:
   JoinPass(const plan::PlanPtr& root, duck::Database& database, int64_t clock_micros)
@@ -49,8 +49,8 @@ class JoinPass {
     });
   }
 
-  /// Copies the conditions of filters down to the inner joins that they tie together, since `FROM a, b, c LEFT JOIN d`
-  /// or a subquery may stand between the two.
+  /// Copies the conditions of filters down to the inner joins whose inputs they relate. An outer join, as in `FROM a,
+  /// b, c LEFT JOIN d`, or a subquery may stand between the filter and those joins.
   plan::PlanPtr CopyConditionsDown() {
     return Apply([&](const plan::Plan&, const plan::PlanPtr& node) {
       const auto* filter = node->As<plan::Filter>();
@@ -109,7 +109,8 @@ class JoinPass {
     if (!plan::AreEquivalent(condition, plan::MakeBoolean(true))) Append(conditions, plan::SplitConjunction(condition));
   }
 
-  /// A join of three or more has a choice, and no step but its last gives more rows than all but its smallest input.
+  /// Whether the inputs are worth reordering: there are at least three, and an intermediate result could be large. The
+  /// product of all inputs but the smallest bounds every such result.
   bool CanOrderMatter(const std::vector<plan::PlanPtr>& inputs) {
     if (inputs.size() < 3) return false;
     std::vector<double> rows;
@@ -125,7 +126,7 @@ class JoinPass {
   const Thresholds& thresholds_;
   KeyStatistics statistics_;
   std::map<const plan::Plan*, int> uses_;
-  /// The inputs of filters and inner joins, in the plan as it was.
+  /// The nodes of the original plan that are inputs of a filter or an inner join.
   std::set<const plan::Plan*> joined_further_;
   /// The nodes that have several users, in the new plan.
   std::set<const plan::Plan*> shared_;

@@ -5,8 +5,8 @@
 
 namespace mlv::engine {
 
-/// The same query with its inner joins in an order that keeps the rows on the way few. It may run small queries to
-/// measure the joins' keys. DuckDB's own order takes every key of a Parquet file for unique, so it may well start by
+/// Returns the query with its inner joins reordered to keep intermediate results small. It may run small queries to
+/// measure the join keys. DuckDB's own optimiser takes every key of a Parquet file for unique, so it may well start by
 /// joining two large tables on a column with five values.
 Query OrderJoins(const Query& query, duck::Database& database);
 

@@ -18,7 +18,7 @@ using InputPair = std::pair<size_t, size_t>;
 
 /// The conditions between two inputs.
 struct JoinEdge {
-  /// What equalities compare, for the first input of the pair and for the second. Empty if there is no equality.
+  /// The operands of the equalities, over the pair's first input and over its second. Empty if there is no equality.
   std::array<plan::Expressions, 2> keys;
   /// The share of all pairs of rows that match, or a bound on it.
   double selectivity = 1;
@@ -26,11 +26,12 @@ struct JoinEdge {
 
 struct JoinTerm {
   plan::ExpressionPtr condition;
-  /// The inputs that must be joined before it is tested. With none, it waits for all.
+  /// The inputs that must be joined before the term is tested. If the set is empty, the term is tested after all joins.
   std::set<size_t> inputs;
 };
 
-/// A correlated subquery is dear for each row, and a random term must be drawn for each row of the result.
+/// Whether a term must be tested last: a correlated subquery is costly for each row, and a random term must be drawn
+/// once for each row of the result.
 bool MustWaitForAllInputs(const plan::ExpressionPtr& term) {
   if (plan::VolatilityOf(term) == plan::Volatility::kRandom) return true;
   if (!plan::HasSubquery(term)) return false;
@@ -87,9 +88,9 @@ class JoinTreeBuilder {
     }
   }
 
-  /// The inputs that are too dear to measure without need: the largest, and the next if it comes near. What is known of
-  /// the smaller inputs mostly bounds their joins to these. A join between these two counts as a product, so it comes
-  /// last, when there is no choice left.
+  /// Returns the inputs that are too costly to measure without need: the largest, and the second largest if it is
+  /// close. The statistics of the smaller inputs mostly bound their joins with these. A join of the two large inputs
+  /// counts as a cross product, so it comes last.
   std::set<size_t> FindLargeInputs() const {
     constexpr double kMostRatio = 10;
     std::vector<size_t> by_size = part_of_input_;
@@ -128,12 +129,12 @@ class JoinTreeBuilder {
     }
   }
 
-  /// Further edges between the same two parts are not counted, since they may only repeat what this one says.
+  /// Estimates a join's rows by one edge. Other edges between the same two parts are ignored, as they may be redundant.
   double RowsOfJoin(const InputPair& pair, const JoinEdge& edge) const {
     return std::max(rows_[part_of_input_[pair.first]] * rows_[part_of_input_[pair.second]] * edge.selectivity, 1.0);
   }
 
-  /// Null if no edge is left between two parts.
+  /// Returns the pair of inputs whose join has the fewest rows, or null if no edge connects two different parts.
   const InputPair* FindSmallestJoin() const {
     const InputPair* smallest = nullptr;
     double fewest_rows = 0;
@@ -156,7 +157,7 @@ class JoinTreeBuilder {
                                     plan::MakeConjunction(TakeTermsOf(larger)));
   }
 
-  /// Removes the terms that the part has all the inputs for. They keep their order, in which one may guard the next.
+  /// Removes and returns the terms whose inputs are all in the part. Their order is kept, since one may guard the next.
   plan::Expressions TakeTermsOf(size_t part) {
     plan::Expressions taken;
     std::erase_if(terms_, [&](const JoinTerm& term) {
@@ -168,7 +169,7 @@ class JoinTreeBuilder {
     return taken;
   }
 
-  /// At first each input is a part. A join takes the place of one of its two parts, and leaves the other null.
+  /// The subtrees built so far, at first one for each input. A join replaces one of its two parts and nulls the other.
   std::vector<plan::PlanPtr> parts_;
   std::vector<double> rows_;
   std::vector<size_t> part_of_input_;

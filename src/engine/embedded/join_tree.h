@@ -7,9 +7,8 @@
 
 namespace mlv::engine {
 
-/// The inner join of three or more `inputs` on `conditions`, with the columns of all in any order. It joins next
-/// whichever two parts give the fewest rows, by the measured keys of the inputs. Inputs that no condition ties together
-/// come last.
+/// Builds the inner join of three or more `inputs` on `conditions`, with all their columns in any order. It greedily
+/// joins the two subtrees with the smallest estimated result. Inputs that no condition connects are joined last.
 plan::PlanPtr JoinSmallestFirst(std::vector<plan::PlanPtr> inputs, const plan::Expressions& conditions,
                                 KeyStatistics& statistics);
 

@@ -18,10 +18,10 @@
 namespace mlv::engine {
 namespace {
 
-/// For side files and the steps of a recursion, whose sizes no log gives.
+/// The assumed size of side state and of the steps of a recursion, which no log gives.
 constexpr double kRowsOfUnknownTable = 100'000;
 constexpr double kElementsPerArray = 10;
-/// A key may come from every branch of a large union.
+/// The most tables that are read for one key, which may come from every branch of a large union.
 constexpr int kTablesPerKey = 16;
 
 /// Counts hashed keys in a few thousand buckets. The squares of the counts then give the number of pairs of rows that
@@ -57,7 +57,8 @@ bool IsCheapToRead(const plan::PlanPtr& node) {
   return (plan::IsPlainRead(node) || node->As<plan::Values>() != nullptr) && plan::OuterColumns(node).empty();
 }
 
-/// The parts of a key that can be computed from `values`, which give these `columns`.
+/// Rewrites the parts of a key over `columns` in terms of the `values` that define them. Drops parts for which that
+/// fails.
 plan::Expressions PartsBelow(const plan::Expressions& key, const plan::Columns& columns,
                              const plan::Expressions& values) {
   plan::Expressions parts;
@@ -140,7 +141,7 @@ double KeyStatistics::TraceKeyToInputs(const plan::Plan& node, const plan::Expre
     return HasAllColumns(key, groups) ? 0 : TraceKey(node.inputs[0], PartsBelow(key, groups, aggregate->keys));
   }
   if (node.As<plan::Distinct>() != nullptr && HasAllColumns(key, node.columns)) return 0;
-  // The key of a union is as poor as in its poorest branch, and that of a join as good as its parts from one input.
+  // A union's key is as unselective as in its worst branch. A join's key is as selective as its parts from one input.
   const bool is_union = node.As<plan::SetOperation>() != nullptr;
   double chance = is_union ? 0 : 1;
   for (const plan::PlanPtr& input : node.inputs) {

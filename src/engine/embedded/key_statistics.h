@@ -12,20 +12,20 @@ namespace mlv::engine {
 
 struct KeyProfile {
   double rows = 0;
-  /// For each key, the chance that a given row has a given row's value of it: 1 / rows if the key is unique.
+  /// For each key, the probability that two given rows have the same value of it: 1 / rows if the key is unique.
   std::vector<double> match_chances;
 };
 
-/// Finds out how well keys tell rows apart. Delta's statistics have no distinct counts, so it reads the keys' columns.
+/// Measures the selectivity of join keys. Delta's statistics have no distinct counts, so it reads the keys' columns.
 class KeyStatistics {
  public:
   KeyStatistics(duck::Database& database, int64_t clock_micros) : database_(database), clock_micros_(clock_micros) {}
 
-  /// From the tables' logs, as if filters kept every row.
+  /// Estimates the plan's rows from the tables' logs, as if filters kept every row.
   double EstimateRows(const plan::PlanPtr& node);
 
-  /// A filtered table is read once for all the keys. For any other plan, each key is traced to the tables that it comes
-  /// from, so no join or aggregate is computed. A key of which nothing can be learnt matches every row.
+  /// Measures the keys over the plan's rows. A filtered table is read once for all keys. For any other plan, each key
+  /// is traced to its tables, so no join or aggregate is computed. A key that cannot be traced matches every row.
   KeyProfile Profile(const plan::PlanPtr& node, const std::vector<plan::Expressions>& keys);
 
   /// How many rows share a row's key, on average, among the plan's first `sample_rows`.

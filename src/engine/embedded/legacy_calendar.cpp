@@ -18,7 +18,7 @@ namespace {
 constexpr int64_t kFirstGregorianDay = -141427;
 constexpr int64_t kStartOf1900 = -25567 * kMicrosPerDay;
 
-// The day that has the same year, month and day of the month in the Gregorian calendar.
+// Converts a Julian day number to the Gregorian one with the same year, month and day of the month.
 int64_t FromJulianDay(int64_t day) {
   if (day >= kFirstGregorianDay) return day;
   // Years are counted from March, so that a leap day is the last of its year.
@@ -59,8 +59,8 @@ bool MayHaveEarlyDays(const delta::AddFile& file, const Schema& columns) {
   return false;
 }
 
-// By path, the zone of each file that has the mark, or is older than the first version of Spark that would set it.
-// Before 3.2, Spark did not record its zone.
+// Returns, by path, the writer's time zone for each file whose footer has the key `mark`, or that was written by a
+// Spark too old to set it. Before 3.2, Spark did not record its zone.
 std::map<std::string, Value> ZonesOfMarkedFiles(duck::Connection& connection, std::span<const std::string> patterns,
                                                 std::string_view mark, std::string_view first_version_with_mark) {
   const std::string sql = fmt::format(

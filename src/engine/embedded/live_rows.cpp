@@ -23,7 +23,7 @@ class ScanDeletions {
     for (size_t i = 0; i < files.size(); ++i) slots_[i].file.deletion_vector = files[i]->deletion_vector;
   }
 
-  /// Null for a file without a vector.
+  /// Returns the deleted rows of the file at this position, or null if it has no deletion vector.
   const delta::RowSet* DeletedIn(size_t file) {
     const std::scoped_lock lock(mutex_);
     Slot& slot = slots_.at(file);
@@ -31,7 +31,7 @@ class ScanDeletions {
     return slot.rows ? &*slot.rows : nullptr;
   }
 
-  /// The numbers that a live row has in any of the files. Filled only for files with few live rows.
+  /// The row numbers that are live in at least one file. Filled only if all the files have few live rows.
   delta::RowSet live_anywhere;
 
  private:
@@ -45,7 +45,7 @@ class ScanDeletions {
   std::vector<Slot> slots_;
 };
 
-// Takes a scan's number, a row's number and a file's index.
+// The SQL function mlv_is_live(id of a ScanDeletions, row number, file index).
 void TestIsLive(duck::SharedObjects& objects, const duck::Batch& arguments, duck::Vector& result) {
   if (arguments.size == 0) return;
   const auto scan = objects.Get<ScanDeletions>(arguments.columns[0].data<int64_t>()[0]);
@@ -61,7 +61,7 @@ void TestIsLive(duck::SharedObjects& objects, const duck::Batch& arguments, duck
   }
 }
 
-// Takes a scan's number and a row's number.
+// The SQL function mlv_is_live_anywhere(id of a ScanDeletions, row number).
 void TestIsLiveAnywhere(duck::SharedObjects& objects, const duck::Batch& arguments, duck::Vector& result) {
   if (arguments.size == 0) return;
   const auto scan = objects.Get<ScanDeletions>(arguments.columns[0].data<int64_t>()[0]);

@@ -13,8 +13,8 @@ namespace mlv::engine {
 /// Whether so few of a file's rows are live that it pays to skip to them.
 bool HasFewLiveRows(const delta::AddFile& file);
 
-/// A predicate that holds for the live rows of `files`, which are some of the source's and in the order of the scan.
-/// Empty if all rows are live. It can be used for as long as the source exists.
+/// Returns a SQL predicate that holds for the live rows of `files`, or an empty string if all rows are live. `files`
+/// are some of the source's, in the scan's order. The predicate is valid for as long as the source exists.
 std::string LiveRowsSql(const DeltaSource& source, std::span<const delta::AddFile* const> files,
                         duck::Database& database);
 

@@ -16,7 +16,7 @@ namespace mlv::engine {
 /// disk if need be. Its name is what stands for it in a FROM clause.
 class MemoryTable final : public HeldTable {
  public:
-  /// It takes any `most_rows` rows if there are more. `is_large` says that the query reads enough to share out.
+  /// Runs `select` and keeps up to `most_rows` of its rows. With `is_large`, it gives up their order for parallelism.
   MemoryTable(duck::Database& database, const std::string& select, Schema schema, int64_t most_rows, bool is_large);
   MemoryTable(duck::Database& database, std::shared_ptr<duck::RowBuffer> rows);
   ~MemoryTable() override;
@@ -28,7 +28,7 @@ class MemoryTable final : public HeldTable {
   void DescribeStorage(TableStorage& storage) const override { storage.form = this; }
   int64_t row_count() const override { return row_count_; }
   bool is_at_hand() const override { return buffer_ != nullptr; }
-  /// Null if the rows are in a table.
+  /// The buffer that holds the rows, or null if they have moved to a DuckDB table.
   const std::shared_ptr<duck::RowBuffer>& buffer() const { return buffer_; }
 
  private:
@@ -40,12 +40,13 @@ class MemoryTable final : public HeldTable {
   std::vector<std::string> name_;
   Schema schema_;
   std::shared_ptr<duck::RowBuffer> buffer_;
-  /// Empty while there is none.
+  /// The name of the DuckDB table that holds the rows. Empty while they are all in the buffer.
   std::string table_;
   int64_t row_count_ = 0;
 };
 
-/// Rows that the program has made, to scan. For many, that is far quicker than DuckDB's parsing of VALUES.
+/// Makes a table of rows that the program has built. For many rows, that is far quicker than DuckDB's parsing of
+/// VALUES.
 plan::TablePtr HoldRows(duck::Database& database, const Schema& schema, std::span<const Row> rows);
 
 }  // namespace mlv::engine

@@ -9,7 +9,7 @@
 // starts again without dictionaries.
 namespace mlv::engine {
 
-/// `value`, or an alarm if it is or holds -0.0.
+/// Returns SQL that gives `value`, but raises an error that IsNegativeZeroAlarm knows if the value is or holds -0.0.
 std::string WatchForNegativeZero(const std::string& value, const DataType& type, duck::Database& database);
 
 bool IsNegativeZeroAlarm(const Error& error);

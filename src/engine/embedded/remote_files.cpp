@@ -20,12 +20,13 @@
 namespace mlv::engine {
 namespace {
 
-/// Fetching so much takes about as long as asking for a footer and then for a column.
+/// Fetching a file of this size takes about as long as requesting its footer and then a column.
 constexpr int64_t kLargestCopiedFile = int64_t{4} << 20U;
 constexpr int64_t kMostCopiedBytes = int64_t{128} << 20U;
 constexpr size_t kMostFetchedFooters = 200;
 
-/// A file in a folder of this process, since the cache may be deleted while DuckDB reads.
+/// A remote file's copy in this process's work folder. DuckDB cannot read the cache, whose entries may vanish at any
+/// time.
 class LocalCopy {
  public:
   LocalCopy(std::shared_ptr<const WorkFolder> folder, std::string_view bytes)
@@ -58,7 +59,7 @@ class LiveCopies {
     return found == copies_.end() ? nullptr : found->second.lock();
   }
 
-  /// Null if the disk is full.
+  /// Makes a local copy of the bytes. Returns null if it cannot be written, as when the disk is full.
   LocalCopyPtr Add(const std::string& remote, std::string_view bytes) const {
     auto copy = std::make_shared<const LocalCopy>(folder_, bytes);
     if (!copy->is_whole()) return nullptr;
@@ -78,7 +79,7 @@ class LiveCopies {
   mutable std::map<std::string, std::weak_ptr<const LocalCopy>> copies_;
 };
 
-/// An entry of the cache is the file, and then its checksum.
+/// Reads a file from its cache entry, which ends with a checksum. Returns nothing if the entry is missing or damaged.
 std::optional<std::string> ReadCachedCopy(const std::filesystem::path& entry, size_t size) {
   std::string bytes(size, '\0');
   std::string checksum;
@@ -99,7 +100,7 @@ class Copier {
     live_->ForgetUnused();
   }
 
-  /// Null where it fails. The scan then meets the same fault, and reports it.
+  /// Returns a local copy of the file, or null on failure. The scan then meets the same fault, and reports it.
   LocalCopyPtr Copy(const delta::AddFile& file) try {
     const storage::Place remote = delta::ResolvePath(table_.location(), file.path);
     const std::filesystem::path entry = cache_.PathOf(table_, file, "a copy of the file");
@@ -124,7 +125,8 @@ class Copier {
   bool has_room_ = false;
 };
 
-/// For each file, its copy or null.
+/// Copies the small remote files and prefetches the footers of others. Returns each file's copy, or null if it has
+/// none.
 std::vector<LocalCopyPtr> FetchAhead(const delta::Snapshot& table, std::span<const delta::AddFile* const> files,
                                      duck::Database& database) {
   std::vector<size_t> copied;

@@ -17,7 +17,7 @@ namespace mlv::engine {
 std::vector<std::string> PathsForScan(const DeltaSource& source, std::span<const delta::AddFile* const> files,
                                       duck::Database& database);
 
-/// The bytes of each of these small files, by way of the same copies. Nothing for one that cannot be had.
+/// Returns the content of each small file, using the same local copies. An entry is empty if its file cannot be read.
 std::vector<std::optional<std::string>> ReadWholeFiles(const DeltaSource& source,
                                                        std::span<const delta::AddFile* const> files,
                                                        duck::Database& database);

@@ -8,8 +8,8 @@
 #include "base/value.h"
 #include "duck/vector.h"
 
-// Values that are not nested, as compact bytes. Two values of one type have the same bytes only if they are identical,
-// and no value's bytes begin with another's. So the bytes of a row can be hashed, or stored and read back.
+// A compact encoding of values that are not nested. An encoded value is a "cell". Two values of one type have the same
+// cell only if they are identical, and no cell is a prefix of another, so rows can be hashed, stored and read back.
 namespace mlv::engine {
 
 enum class ByteForm : uint8_t { kInteger, kFloating, kText };
@@ -57,11 +57,11 @@ class ByteBuffer {
   size_t size_ = 0;
 };
 
-// These take from the front of bytes that a ByteBuffer wrote, and trust them to be whole.
+// The functions below read from the front of bytes that a ByteBuffer wrote, and advance `bytes`. They check no bounds.
 UInt128 ConsumeVarint(std::string_view& bytes);
-/// Takes bytes that follow their length.
+/// Reads a length-prefixed string, as AppendSized wrote it.
 std::string_view ConsumeSized(std::string_view& bytes);
-/// Returns the bytes of the cell.
+/// Advances past one cell, and returns its encoded bytes.
 std::string_view SkipCell(std::string_view& bytes, ByteForm form);
 void ConsumeCell(std::string_view& bytes, ByteForm form, duck::Vector& column, size_t row);
 

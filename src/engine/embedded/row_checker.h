@@ -17,24 +17,24 @@ class RowChecker : public std::enable_shared_from_this<RowChecker> {
  public:
   RowChecker(const std::vector<RowCheck>& checks, duck::Database& database);
 
-  /// A DuckDB SELECT of the rows to keep, with the plan's columns under their ColumnName. It must run only once, while
-  /// this object lives. After a check that fails has been violated it keeps no more rows, and only counts.
+  /// Returns a DuckDB SELECT of the rows to keep, with the plan's columns under their ColumnName. It must run only
+  /// once, while this object lives. Once a FAIL check has been violated, it keeps no more rows and only counts.
   std::string WriteCheckedQuery(const Query& query);
 
-  /// The query's rows, with the result of each check after its columns.
+  /// Extends the query with one BOOLEAN column for each check, which says whether the row passes it.
   Query WithResults(const Query& query);
 
-  /// Takes all rows of such a query instead, and gives the positions of those to keep.
+  /// Counts the violations in rows of a WithResults query, and returns the positions of the rows to keep.
   std::vector<uint32_t> Sift(const duck::Batch& rows);
 
-  /// Everything but the files.
+  /// Returns the counts and samples so far. The caller adds the files.
   WriteResult Result() const;
 
  private:
   void CountPassing(const duck::Batch& arguments, const duck::Vector& keep);
-  /// Takes this checker's number, then a row with its results.
+  /// The SQL function for rows that violate a check. Its arguments are this checker's id and a row of WithResults.
   void CountViolating(const duck::Batch& arguments, const duck::Vector& keep);
-  /// Says whether the row is dropped.
+  /// Records the row's violations, and returns whether a DROP check removes it.
   bool CountViolationsOfRow(const duck::Batch& rows, size_t row);
   void KeepDropped(const duck::Batch& rows, std::span<const uint32_t> positions);
 
@@ -44,7 +44,7 @@ class RowChecker : public std::enable_shared_from_this<RowChecker> {
   std::atomic<bool> failed_ = false;
   std::mutex mutex_;
   WriteResult violations_;
-  /// Null once there are too many to keep.
+  /// The rows that DROP checks have removed. Null once there are too many to keep.
   std::shared_ptr<duck::RowBuffer> dropped_;
 };
 

@@ -21,7 +21,7 @@
 namespace mlv::engine {
 namespace {
 
-/// A row by the position of its file in a list, and its number in that file.
+/// A row's address: the position of its file in a list, and its number in that file.
 struct RowPlace {
   size_t file = 0;
   int64_t row = 0;
@@ -44,7 +44,7 @@ class RemovedRows {
     is_struck_.push_back(false);
   }
 
-  /// Returns false if no such row is left.
+  /// Strikes out one removed row with this hash. Returns false if none is left.
   bool Strike(RowHash hash) {
     const bool is_next = next_ < hashes_.size() && !is_struck_[next_] && hashes_[next_] == hash;
     const size_t found = is_next ? next_ : Find(hash);
@@ -57,7 +57,7 @@ class RemovedRows {
 
   int64_t CountLeft() const { return std::ssize(hashes_) - struck_; }
 
-  /// `all` has every row that was added, in their order.
+  /// Copies the rows that were not struck out to `left`. `all` holds every row that was passed to Add, in that order.
   void CopyLeft(const duck::RowBuffer& all, duck::RowBuffer& left) const {
     size_t index = 0;
     for (const duck::Batch& batch : all.Batches()) {
@@ -92,7 +92,8 @@ class RemovedRows {
     }
   }
 
-  /// Struck rows leave their chain as they are met, so that many equal rows do not take quadratic time.
+  /// Returns the index of an unstruck row with this hash, or kEnd. It unlinks the struck rows that it meets, so that
+  /// many equal rows do not take quadratic time.
   size_t Find(RowHash hash) {
     if (CountLeft() == 0) return kEnd;
     if (chains_.empty()) BuildChains();
@@ -168,7 +169,7 @@ class Comparison {
     return rows;
   }
 
-  /// A buffer cannot spill to disk.
+  /// Gives up the comparison if the buffer has grown too large, since a buffer cannot spill to disk.
   static void RequireModestSize(const duck::RowBuffer& rows) {
     constexpr size_t kMostBytes = size_t{256} << 20U;
     if (rows.bytes() > kMostBytes) throw TooManyDiffer();
@@ -197,8 +198,8 @@ class Comparison {
   duck::Database& database_;
 };
 
-/// Takes hashes from the cache where it has them, unless the rows themselves are to go into `kept`. Returns the seed,
-/// which the added rows must be hashed with too.
+/// Adds the hashes of the files' rows to `removed`, and the rows themselves to `kept` unless that is null. Without
+/// `kept`, cached hashes are used. Returns the seed, with which the added rows must be hashed too.
 uint64_t HashRemovedRows(const std::vector<delta::AddFile>& files, const Comparison& comparison,
                          const RowHashCache& cache, RemovedRows& removed, duck::RowBuffer* kept) {
   std::optional<uint64_t> seed;
@@ -251,7 +252,7 @@ class AddedHashes {
     file->rows[row] = hash;
   }
 
-  /// Every row must have been added.
+  /// Writes the hashes to the cache. Call it only after every row has been added.
   void Store() const {
     for (size_t file = 0; file < files_.size(); ++file) {
       if (const std::optional<FileHashes>& hashes = hashes_[file]) cache_.Write(files_[file], *hashes);
@@ -283,7 +284,7 @@ std::shared_ptr<duck::RowBuffer> FindAddedRows(const std::vector<delta::AddFile>
   return added;
 }
 
-/// The least and the greatest integer in a column. NULL counts as one that is below all others.
+/// Returns the least and the greatest integer in a column. NULL counts as the smallest BIGINT.
 std::pair<Int128, Int128> RangeOfColumn(const std::vector<duck::Batch>& batches, size_t column) {
   std::pair<Int128, Int128> range{INT64_MAX, INT64_MIN};
   for (const duck::Batch& batch : batches) {
@@ -319,7 +320,7 @@ std::optional<RowDifference> FindRowDifference(const delta::TableChange& change,
   const RowHashCache cache(*change.after, columns, database);
   const int64_t removed_count = delta::EstimateRows(change.removed);
   RemovedRows removed(static_cast<size_t>(removed_count));
-  // So few rows are sooner kept than read again.
+  // A few removed rows are cheaper to keep in memory than to read again.
   const auto kept = removed_count < database.options().thresholds.indexed_file_rows ? comparison.NewBuffer() : nullptr;
   const uint64_t seed = HashRemovedRows(change.removed, comparison, cache, removed, kept.get());
   AddedHashes hashes(change.added, cache, seed);

@@ -13,14 +13,15 @@
 // mostly the same rows. This finds those that differ.
 namespace mlv::engine {
 
-/// As bags, and in the columns that were compared: after = before + added - removed, and no row is in both.
+/// The true change between two versions of a table, in the compared columns. As multisets, after = before + added -
+/// removed, and no row is both added and removed.
 struct RowDifference {
-  /// These have the columns that were compared. Null stands for no rows.
+  /// The added and the removed rows, with only the compared columns. Null stands for no rows.
   std::shared_ptr<const HeldTable> added;
   std::shared_ptr<const HeldTable> removed;
-  /// The positions of those columns in the table. Empty for all of them.
+  /// The positions of the compared columns in the table. Empty if all were compared.
   std::vector<size_t> columns;
-  /// Those of them in which the added and the removed rows are known to have no value in common.
+  /// The positions of the columns in which the added and the removed rows are known to have no value in common.
   std::vector<size_t> disjoint_columns;
 };
 

@@ -16,15 +16,15 @@ namespace mlv::engine {
 class RowHasher {
  public:
   struct Column {
-    /// Its position in a batch.
+    /// The column's position in a batch.
     size_t position = 0;
-    /// It must have a byte form; see row_bytes.h.
+    /// The column's type, for which HasByteForm must hold.
     DataType type;
   };
 
   RowHasher(std::vector<Column> columns, uint64_t seed);
 
-  /// The result is valid until the next call.
+  /// Returns the hash of each row of the batch. The result is valid until the next call.
   std::span<const RowHash> Hash(const duck::Batch& batch);
 
  private:

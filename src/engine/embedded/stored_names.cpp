@@ -33,7 +33,7 @@ struct SchemaElement {
   bool is_repeated = false;
 };
 
-/// By path.
+/// Reads the schema in each file's footer. The result is keyed by path.
 std::map<std::string, std::vector<SchemaElement>> ReadSchemaElements(std::span<const std::string> paths,
                                                                      duck::Database& database) {
   std::vector<std::string> patterns;
@@ -59,7 +59,7 @@ std::map<std::string, std::vector<SchemaElement>> ReadSchemaElements(std::span<c
   return elements;
 }
 
-/// Takes the first field, with all that is below it, off the elements.
+/// Removes the first field and its descendants from the front of `elements`, and returns them as a tree.
 FileField TakeField(std::span<const SchemaElement>& elements) {
   const SchemaElement& element = elements.front();
   elements = elements.subspan(1);
@@ -96,7 +96,7 @@ Schema FieldsAsStored(Schema fields, const FileField& parent, bool by_id) {
       field.name = stored->name;
       field.type = TypeAsStored(field.type, *stored, by_id);
     } else {
-      // Its own name may be that of a field with another id.
+      // The field is absent. It gets a dummy name, since its own may belong to a field with another id in this file.
       field.name = fmt::format("_mlv_absent_{}", index);
     }
   }

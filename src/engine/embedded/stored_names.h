@@ -9,16 +9,16 @@
 #include "duck/database.h"
 #include "engine/file_origin.h"
 
-// DuckDB finds a file's fields by name, in any letter case only within ASCII, and fails on a struct in which it finds
-// none. Where that may not do, the files' footers tell under which names to ask for the fields.
+// DuckDB matches a file's fields by name, ignoring case only within ASCII, and fails on a struct in which no field
+// matches. Where that could go wrong, this module reads the footers to learn under which names to ask for the fields.
 namespace mlv::engine {
 
-/// Files that name their fields alike.
+/// A group of files that store the table's fields under the same names.
 struct NamedFiles {
-  /// Positions among the given files.
+  /// The files' positions in the list that was given to GroupByStoredNames.
   std::vector<size_t> positions;
-  /// The physical columns, with every field under the name that it has in these files. A struct may have one more
-  /// field at its end, which is of no interest.
+  /// The physical columns, with every field under the name that it has in these files. A struct may have an extra last
+  /// field, which is read only to tell whether the struct is NULL.
   Schema columns;
 };
 

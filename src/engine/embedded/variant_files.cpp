@@ -17,7 +17,7 @@ struct FileFooter {
   std::string bytes;
 };
 
-/// Empty for a file that is missing or cut short, which DuckDB then reports.
+/// Reads a file's Parquet footer. The result is empty if the file is missing or truncated, which DuckDB then reports.
 FileFooter ReadFileFooter(const storage::Place& file, int64_t size) {
   constexpr int64_t kEndBytes = 8;
   const std::optional<std::string> end =
@@ -30,8 +30,9 @@ FileFooter ReadFileFooter(const storage::Place& file, int64_t size) {
   return {.offset = offset, .bytes = file.store().ReadRange(file.path(), offset, length).value_or("")};
 }
 
-/// In Thrift's compact form the mark is field 16 of a union, with or without a version, and then the group's first
-/// child begins, which is binary. Under a number that Parquet does not define, a reader passes over it.
+/// Returns the byte edits that hide the VARIANT annotations. In Thrift's compact protocol an annotation is field 16 of
+/// a union, with or without a version, followed by the group's first child, which is binary. Readers skip the field
+/// once it has a number that Parquet does not define.
 storage::ChangedBytes HideVariantMarks(const FileFooter& footer) {
   constexpr char kUndefinedField = 0x7E;
   storage::ChangedBytes changes;

@@ -13,7 +13,7 @@ namespace {
 /// Power BI loads fewer rows at once, whatever their order.
 constexpr int64_t kFewestSortedRows = 100'000;
 
-/// With more values than this among so many rows, a column is nearly unique.
+/// Returns the distinct count above which a column of `rows` rows counts as nearly unique.
 int64_t MostRepeatingValues(int64_t rows) { return rows * 4 / 5; }
 
 }  // namespace

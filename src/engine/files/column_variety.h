@@ -10,14 +10,15 @@
 
 namespace mlv::engine {
 
-/// About how many values each column of some rows has, and how the rows are therefore best stored for Direct Lake.
+/// Estimates the distinct values of each column, and from them chooses a sort order and dictionary size for Direct
+/// Lake.
 class ColumnVariety {
  public:
-  /// Reads the `rows` rows of the query once, unless they are few.
+  /// Runs the query, which has `rows` rows, once to count distinct values. A small result is not measured.
   ColumnVariety(duck::Connection& connection, const std::string& select_sql, const Schema& columns, int64_t rows);
 
-  /// The positions of the columns by which to sort, so that equal values form long runs. A column breaks the runs of
-  /// all that follow it, so those with the fewest values come first. None for few rows.
+  /// Returns the positions of the columns by which to sort, so that equal values form long runs. A column breaks the
+  /// runs of all that follow it, so those with the fewest values come first. A small result is not sorted.
   std::vector<size_t> SortColumns() const;
 
   /// The size of a dictionary that holds any column but a nearly unique one. DuckDB fills a dictionary before it gives
@@ -26,7 +27,7 @@ class ColumnVariety {
 
  private:
   int64_t rows_;
-  /// The count and the position of each column that is not nested, in ascending order.
+  /// The distinct count and the position of each column that is not nested, in ascending order of count.
   std::vector<std::pair<int64_t, size_t>> counts_;
 };
 

@@ -34,7 +34,7 @@ EarlyUploads::~EarlyUploads() {
 
 void EarlyUploads::Upload(const std::string& local_path) try {
   const auto [entry, is_first] = attempts_.try_emplace(local_path, Attempt{.name = NewDataFileName(attempts_.size())});
-  // The next step closes the file again. It fails for one that DuckDB has not finished.
+  // AddEncodingStats closes the file again, which reports it a second time. It fails on a file that is not finished.
   if (!is_first) return;
   duck::AddEncodingStats(local_path);
   const storage::Move move{.from = local_path, .to = table_.Child(entry->second.name).path()};

@@ -17,7 +17,7 @@ std::string NewDataFileName(size_t index);
 /// it misses, or fails to upload, is left to the writer.
 class EarlyUploads {
  public:
-  /// Makes the folder.
+  /// Creates the local `folder` and starts to watch it. Uploads go to the folder `table`.
   EarlyUploads(const storage::Place& folder, storage::Place table);
   /// Deletes the uploads that were not claimed.
   ~EarlyUploads();
@@ -26,7 +26,7 @@ class EarlyUploads {
 
   /// Waits for the upload that is under way, and starts no other. Until then a finished file's footer may be changing.
   void Stop() { thread_ = {}; }
-  /// After Stop: gives the file's name in the table's folder if it is there.
+  /// Returns the name under which a file was uploaded, or nothing if it was not. Call it only after Stop.
   std::optional<std::string> Claim(const std::string& local_path);
 
  private:
@@ -38,7 +38,7 @@ class EarlyUploads {
     std::string name;
     bool has_succeeded = false;
   };
-  /// By local path. Only the thread uses it, until that has ended.
+  /// The uploads by local path. Only `thread_` uses the map until it has ended.
   std::map<std::string, Attempt> attempts_;
   std::jthread thread_;
 };

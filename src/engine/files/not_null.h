@@ -8,8 +8,8 @@
 
 namespace mlv::engine {
 
-/// Throws kDeltaConstraint if the files have a NULL, at any depth, where their columns allow none. It reads only the
-/// columns of which the statistics cannot tell.
+/// Throws kDeltaConstraint if the files have a NULL, at any depth, where their columns allow none. It reads a column
+/// only if its statistics have no null count.
 void CheckNotNull(duck::Connection& connection, std::span<const CopiedFile> files, const Schema& stored);
 
 /// Throws the error for `rows` rows that break a column's NOT NULL.

@@ -24,10 +24,10 @@ struct CopiedFile {
 /// Whether the statistics of a file have the lowest and the highest value of a column of this type.
 bool KeepsBounds(const DataType& type);
 
-/// A column's lowest or highest value as DuckDB reports it; NULL where that cannot be trusted.
+/// Parses a column's minimum or maximum as DuckDB reports it. Returns NULL if the bound cannot be trusted.
 Value ParseBound(const std::string& text, const DataType& type);
 
-/// The size of row groups of `stored`: `rows`, or fewer if each thread could not hold that many.
+/// Returns the rows for a row group: `rows`, or fewer if each thread could not hold that many rows of `stored`.
 int64_t AffordableRowGroup(duck::Connection& connection, int64_t rows, const Schema& stored);
 
 /// Runs `COPY (select_sql) TO destination` with further `options`, and gives the files that have rows. `stored` are

@@ -18,10 +18,10 @@ struct PartitionKey {
   std::string sql;
 };
 
-/// The keys of the partition column at `position` among them.
+/// Returns the keys for a partition column. `position` is its index among the partition columns.
 std::vector<PartitionKey> PartitionKeys(const Field& column, size_t position);
 
-/// The column's value, from the values of all keys by name. Empty text is NULL, as in Delta's log.
+/// Decodes the column's value from the values of all keys, by name. Empty text is NULL, as in Delta's log.
 Value ParsePartitionKeys(const std::map<std::string, std::string>& keys, const Field& column, size_t position);
 
 }  // namespace mlv::engine

@@ -131,7 +131,7 @@ size_t TakeLength(std::string_view& bytes) {
 
 size_t CountBytesOfBits(size_t bits) { return (bits + 7) / 8; }
 
-/// `index` is the number of bits that were appended before.
+/// Appends a bit to a bit-packed string. `index` is the number of bits that were appended before.
 void AppendBit(std::string& bytes, size_t index, bool bit) {
   if (index % 8 == 0) bytes += '\0';
   if (bit) bytes.back() = static_cast<char>(static_cast<uint8_t>(bytes.back()) | (1U << (index % 8)));
@@ -141,7 +141,7 @@ bool BitAt(std::string_view bytes, size_t index) {
   return ((static_cast<uint8_t>(bytes.at(index / 8)) >> (index % 8)) & 1U) != 0;
 }
 
-/// A page starts with a bit for each row, which is set if it has a value. They are stored as one bit-packed run.
+/// Appends the definition levels that start a page: one bit-packed run with a bit for each row, set unless it is NULL.
 void AppendPresence(std::string& page, const duck::Vector& values, std::span<const uint32_t> rows) {
   constexpr size_t kMoreDigits = 0x80;
   std::string run;
@@ -169,7 +169,7 @@ void AppendValue(std::string& page, size_t index, const StoredType& stored, cons
   }
 }
 
-/// Booleans are left in the page, since eight share a byte.
+/// Reads the page's next value into `row`. Booleans are not removed from the page, since eight share a byte.
 void TakeValue(std::string_view& page, size_t index, const StoredType& stored, duck::Vector& values, size_t row) {
   if (stored.physical == Physical::kBoolean) {
     values.data<bool>()[row] = BitAt(page, index);

@@ -21,7 +21,7 @@ std::string EncodePlainParquet(const Schema& stored, const duck::Batch& batch, s
 /// Reads a file that EncodePlainParquet has made, and no other. It throws a std::exception where the bytes do not fit.
 class PlainParquetReader {
  public:
-  /// The bytes must outlive it.
+  /// `bytes` are the whole file, and must outlive the reader.
   explicit PlainParquetReader(std::string_view bytes);
 
   size_t row_count() const { return row_count_; }
@@ -29,7 +29,7 @@ class PlainParquetReader {
 
  private:
   size_t row_count_ = 0;
-  /// Each starts with the header of a column's page.
+  /// For each column, the file's bytes from its page header on.
   std::vector<std::string_view> pages_;
 };
 

@@ -18,7 +18,7 @@
 namespace mlv::engine {
 namespace {
 
-/// Its value is a checksum of the file. A file in another form must get another tag.
+/// The tag of a small file, whose value is the file's checksum. A file in another encoding must get another tag.
 constexpr const char* kPlainTag = "mlv.plain";
 
 delta::ColumnStatistics MeasureColumn(const duck::Vector& values, const DataType& type,

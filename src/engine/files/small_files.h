@@ -13,7 +13,7 @@
 // rows are written as plain Parquet without it, and it reads those files back by itself.
 namespace mlv::engine {
 
-/// Whether the target takes a few rows as they come, in one plain file.
+/// Whether the target allows a single plain file: it has flat columns, and no partitions or required layout.
 bool TakesSmallFiles(const WriteTarget& target);
 
 /// Writes these rows of the batch, which starts with the target's columns, as WriteDataFiles would. It writes and

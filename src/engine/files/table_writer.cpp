@@ -113,8 +113,8 @@ class DataFileWriter {
                          fmt::format("{}, DICTIONARY_SIZE_LIMIT {}", options, DictionaryEntries()), stored_);
   }
 
-  // DuckDB would let dictionaries grow with the row group, which doubles the time of a large write. It also clears and
-  // scans all their entries, which is most of a small one.
+  // Returns the size limit of a dictionary. DuckDB would let dictionaries grow with the row group, which doubles the
+  // time of a large write. It also clears and scans all their entries, which is most of the time of a small write.
   int64_t DictionaryEntries() const {
     constexpr int64_t kFewest = 256;
     constexpr int64_t kMost = 32768;
@@ -123,7 +123,7 @@ class DataFileWriter {
     return std::clamp(options_.distinct_values.value_or(kMost), kFewest, kMost);
   }
 
-  // `select_sql` gives the stored columns.
+  // Writes the rows, sorted if need be, as files of about the target size. `select_sql` gives the stored columns.
   std::vector<CopiedFile> CopyRows(const std::string& select_sql) {
     if (order_.empty() && !FitsOneFile()) {
       if (!target_->location.IsLocal() && partition_columns_.empty())
@@ -139,7 +139,8 @@ class DataFileWriter {
     return single.empty() || !IsTooLarge(single.front()) ? single : CutUp(single.front());
   }
 
-  // The order, the row groups and the dictionaries all depend on the rows, so these are written plainly first.
+  // Rewrites staged files for Direct Lake. The order, row groups and dictionaries depend on the rows, hence the
+  // staging.
   std::vector<CopiedFile> CopyForDirectLake(const std::vector<CopiedFile>& staged) {
     if (staged.empty()) return {};
     const int64_t rows = CountCopiedRows(staged);
@@ -154,7 +155,7 @@ class DataFileWriter {
     return CopyRows(SelectStaged(staged));
   }
 
-  // Several files need a folder, and making one is much of the time of a small write.
+  // Whether the rows surely fit one file. Several need a folder, and making one is much of the time of a small write.
   bool FitsOneFile() const {
     constexpr int64_t kBytesOfWideRow = 10'000;
     return options_.distinct_values && *options_.distinct_values <= target_bytes_ / kBytesOfWideRow;
@@ -261,10 +262,10 @@ class DataFileWriter {
   WriteOptions options_;
   Schema columns_;
   int64_t target_bytes_;
-  std::vector<std::string> sort_columns_;  // By the names that users know.
-  std::vector<std::string> order_;         // The same, as terms of ORDER BY.
+  std::vector<std::string> sort_columns_;  // The sort columns by their logical names.
+  std::vector<std::string> order_;  // The sort columns as terms of ORDER BY.
   std::optional<int64_t> dictionary_entries_;
-  std::string row_groups_;  // Options of a COPY, after a comma.
+  std::string row_groups_;  // The ROW_GROUP_SIZE option of a COPY with a leading comma, or empty.
   std::optional<delta::StagingFolder> staging_;
   std::optional<EarlyUploads> uploads_;
   Schema partition_columns_;

@@ -15,9 +15,9 @@ enum class Dictionaries : uint8_t { kUse, kAvoid };
 
 struct WriteOptions {
   Dictionaries dictionaries = Dictionaries::kUse;
-  /// A guess, which only affects speed and the number of files.
+  /// A guess at the number of rows, which affects only speed and the number of files.
   int64_t expected_rows = 0;
-  /// A guess at the most that a column has. One that is too low only makes the files larger.
+  /// A guess at the most distinct values in a column. One that is too low only makes the files larger.
   std::optional<int64_t> distinct_values;
 };
 

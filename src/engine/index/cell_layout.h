@@ -17,8 +17,8 @@ std::vector<std::string> NamesInIndexes(const delta::Snapshot& table);
 /// Takes some of a table's columns out of stored rows that have those and perhaps others, in any order.
 class CellLayout {
  public:
-  /// `stored` names the cells of the rows, and `wanted` are positions in the table. Returns nothing unless the rows
-  /// have all of those.
+  /// `stored` names the cells of the stored rows, and `wanted` are column positions in the table. Returns nothing if
+  /// the rows lack a wanted column.
   static std::optional<CellLayout> Of(const delta::Snapshot& table, const std::vector<std::string>& stored,
                                       const std::vector<size_t>& wanted);
 
@@ -28,7 +28,7 @@ class CellLayout {
  private:
   /// The forms of the stored cells, up to the last that is wanted.
   std::vector<ByteForm> forms_;
-  /// The place of each wanted cell among those.
+  /// The position of each wanted cell among the stored cells.
   std::vector<size_t> places_;
   std::vector<std::string_view> cells_;
 };

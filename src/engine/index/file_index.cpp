@@ -71,7 +71,7 @@ bool FileIndexes::BuildIfDue(const delta::AddFile& file, size_t key, int64_t sca
   return false;
 }
 
-// The key is the first of `covered`. Deleted rows are indexed too, so that the index serves every version.
+// Writes an index of the `covered` columns, keyed by the first. Deleted rows are included, so it serves every version.
 bool FileIndexes::Write(delta::AddFile file, const std::vector<size_t>& covered, const std::filesystem::path& index,
                         const std::filesystem::path& draft) const {
   file.deletion_vector.reset();

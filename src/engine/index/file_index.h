@@ -25,13 +25,13 @@ class FileIndexes {
   FileIndexes(const DeltaSource& source, std::vector<size_t> columns, duck::Database& database);
 
   enum class Outcome : uint8_t { kFound, kNoIndex, kTooManyRows };
-  /// Visits the cells of exactly the file's live rows whose key has one of the hashes. Unless the outcome is kFound, it
-  /// may have visited some.
+  /// Visits the cells of exactly those live rows of the file whose key has one of the hashes. If the outcome is not
+  /// kFound, some rows may have been visited, and the caller must discard them.
   Outcome Read(const delta::AddFile& file, const LookupKey& key,
                const std::function<void(int64_t row_number, std::string_view cells)>& visit) const;
 
-  /// Adds `scans` to the demand for an index, and builds it if that is now over `scans_to_wait`. Returns whether it
-  /// has.
+  /// Adds `scans` to the demand for the file's index on the column `key`, and builds the index if the demand is now
+  /// above `scans_to_wait`. Returns whether a build was attempted.
   bool BuildIfDue(const delta::AddFile& file, size_t key, int64_t scans, int64_t scans_to_wait);
 
   /// An index serves only a lookup that wants at most this share of the rows.

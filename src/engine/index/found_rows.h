@@ -16,7 +16,7 @@ class FoundRows final : public duck::RowFeed {
  public:
   explicit FoundRows(Schema columns);
 
-  /// Starts the rows of the file at this position.
+  /// Starts the rows of the file at `position` in the source's files. DropFile discards them again.
   void StartFile(size_t position) { files_.push_back({.position = position}); }
   void Add(int64_t row_number, std::string_view cells);
   void DropFile() { files_.pop_back(); }

@@ -20,14 +20,15 @@ namespace fs = std::filesystem;
 
 using storage::CacheName;
 
-/// All that decides which values a data file gives, but for the types of the columns. The properties have the mapping
-/// of columns and the zone of partition values, and another release may correct how a file is read.
+/// Hashes all that decides which values a data file gives, but for the column types. The properties hold the column
+/// mapping and the zone of partition values, and another release may correct how a file is read.
 std::string DescribeReading(const delta::Snapshot& table) {
   const delta::Metadata& metadata = table.metadata();
   return CacheName(fmt::format("{} {} {}", ProgramVersion(), metadata.id, metadata.properties));
 }
 
-/// The names of an index, of its demand and of its lock all start so. The first part needs only the file's name.
+/// Returns the prefix of the names of a data file's indexes, demands and locks. Its first half depends only on the
+/// path.
 std::string PrefixOfFile(const std::string& reading, const delta::AddFile& file) {
   return CacheName(file.path) + CacheName(fmt::format("{} {} {}", reading, file.size, file.modification_time));
 }
@@ -97,7 +98,7 @@ bool IndexCache::Prepare() const {
   return storage::PreparePrivateFolder(root_) && storage::PreparePrivateFolder(folder_);
 }
 
-// Two writers may lose one of their counts, which only puts the index off.
+// Two concurrent writers may lose one of their counts, which only delays the index.
 IndexDemand IndexCache::AddDemand(const fs::path& index, const IndexDemand& more) const {
   if (!Prepare()) return {};
   IndexDemand demand = ReadDemand(index);

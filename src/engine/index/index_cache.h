@@ -31,48 +31,50 @@ struct IndexSummary {
 /// The scans that an index would have saved so far.
 struct IndexDemand {
   int64_t scans = 0;
-  /// The columns that they read, as NameInIndex gives them.
+  /// The columns that those scans read, as NameInIndex gives them.
   std::set<std::string> columns;
 };
 
 /// Names a column of a table in a way that outlasts renaming it, and changes with its type.
 std::string NameInIndex(const Field& physical_column);
 
+/// One table's folder in the cache: its indexes, their demands, and other entries about its data files.
 class IndexCache {
  public:
   IndexCache(const duck::Database& database, const storage::Place& table);
 
-  /// The place of the index of a data file on a column, whether or not it exists.
+  /// Returns the path of the index of a data file on the column `key`, whether or not it exists.
   std::filesystem::path PathOf(const delta::Snapshot& table, const delta::AddFile& file, const std::string& key) const;
 
-  /// The place of an entry that is about the table as a whole.
+  /// Returns the path of an entry that is about the table as a whole.
   std::filesystem::path PathOf(const delta::Snapshot& table, const std::string& name) const;
-  /// Those whose names start so, from the last in the alphabet.
+  /// Returns the paths of the table-wide entries whose names begin with `start`, in descending order of name.
   std::vector<std::filesystem::path> FindEntries(const delta::Snapshot& table, const std::string& start) const;
 
   /// Adds to the demand for an index, and returns the sum.
   IndexDemand AddDemand(const std::filesystem::path& index, const IndexDemand& more) const;
-  /// Has `write` fill a file, which then becomes the index unless it returns false. The demand starts again from 0. It
-  /// does nothing while another thread or process is building that index, or if `bytes` more would not fit.
+  /// Calls `write` to fill a draft, which becomes the index unless `write` returns false, and resets the demand. Does
+  /// nothing while another thread or process is building that index. Writes nothing if `bytes` more would not fit.
   void Build(const std::filesystem::path& index, uint64_t bytes,
              const std::function<bool(const std::filesystem::path&)>& write) const;
-  /// The indexes that were used longest ago are the first to be evicted.
+  /// Marks an index as just used. The least recently used indexes are evicted first.
   static void NoteUse(const std::filesystem::path& index);
   static void Remove(const std::filesystem::path& index);
 
-  /// Deletes the indexes of all data files but the table's own and `also`. Without that list, it also deletes the
-  /// entries about the whole table, and the indexes of files of side state that are gone.
+  /// Deletes the indexes of all data files but the table's own and `also`. If `also` is not given, it also deletes the
+  /// table-wide entries, and the indexes of files of side state that are gone.
   void KeepOnly(const delta::Snapshot& table, std::optional<std::span<const delta::AddFile>> also = {}) const;
   void Clear() const;
 
   std::vector<IndexSummary> List(const delta::Snapshot& table) const;
 
-  /// For those who write an entry themselves. These make the folder, and evict others; false if that is not enough.
+  /// Callers that write an entry without Build use these two. Prepare creates the table's folder, and MakeRoom evicts
+  /// old entries until `bytes` more fit. Each returns false if it fails.
   bool Prepare() const;
   bool MakeRoom(uint64_t bytes) const;
 
  private:
-  /// Removes those whose names start with that of the table's folder and then `suffix`.
+  /// Returns the cache's folders whose names start with the name of the table's folder followed by `suffix`.
   std::vector<std::filesystem::path> FindFolders(const char* suffix) const;
   void KeepSideStateOf(const storage::Place& view) const;
 

@@ -27,7 +27,7 @@ uint64_t SeedOfBucket(uint64_t seed, const IndexSegment& segment, uint64_t bucke
 
 uint32_t UpperHalf(uint64_t hash) { return static_cast<uint32_t>(hash >> 32U); }
 uint64_t BucketOf(uint32_t upper_half, uint64_t buckets) { return (upper_half * buckets) >> 32U; }
-/// So many bits take two bytes as a number.
+/// Returns the tag of a hash: its low 14 bits, which take at most two bytes as a varint.
 uint64_t TagOf(uint64_t hash) { return hash & 0x3FFFU; }
 
 template <typename Number>
@@ -169,7 +169,7 @@ bool IndexReader::Find(std::span<const uint64_t> sorted_key_hashes, uint64_t mos
                        const std::function<void(uint64_t, int64_t, std::string_view)>& visit) {
   std::string bytes;
   for (const IndexSegment& segment : segments_) {
-    // Copying so many offsets takes as long as one more call of the system.
+    // Copying this many offsets takes as long as one more system call.
     constexpr uint64_t kOffsetsPerRead = 512;
     std::string offsets;
     if (segment.buckets <= sorted_key_hashes.size() * kOffsetsPerRead) {

@@ -32,13 +32,14 @@ struct IndexSegment {
   uint64_t buckets = 0;
 };
 
+/// Writes an index file from rows in any order.
 class IndexWriter {
  public:
   /// `name` says what is indexed, and only a reader that gives the same name accepts the file.
   IndexWriter(const std::filesystem::path& path, std::string_view name, size_t segment_bytes);
 
   void Add(uint64_t key_hash, int64_t row_number, std::string_view cells);
-  /// `columns` name the cells. Returns false if the file could not be written.
+  /// Writes the footer, in which `columns` name the cells. Returns false if the file could not be written.
   bool Finish(const std::vector<std::string>& columns);
 
  private:
@@ -55,9 +56,10 @@ class IndexWriter {
   uint64_t size_ = 0;
 };
 
+/// Looks keys up in an index file, and verifies each byte that it reads.
 class IndexReader {
  public:
-  /// Check is_valid afterwards.
+  /// Opens an index that was written under `name`. The caller must check is_valid afterwards.
   IndexReader(const std::filesystem::path& path, std::string_view name);
   ~IndexReader();
   IndexReader(const IndexReader&) = delete;
@@ -68,15 +70,16 @@ class IndexReader {
   const std::vector<std::string>& columns() const { return columns_; }
   uint64_t size() const { return size_; }
 
-  /// Visits each row that has one of the keys, with that key's hash, and a few rows with a hash that is not theirs.
-  /// Returns false, having visited some, if the file is damaged or if more than `most_bytes` would have to be read.
+  /// Visits each row that has one of the keys, passing that key's hash. It also visits a few rows of other keys.
+  /// Returns false, perhaps after some visits, if the file is damaged or more than `most_bytes` would have to be read.
   bool Find(std::span<const uint64_t> sorted_key_hashes, uint64_t most_bytes,
             const std::function<void(uint64_t key_hash, int64_t row_number, std::string_view cells)>& visit);
 
  private:
   bool Read(uint64_t offset, uint64_t length, std::string& bytes) const;
   bool ReadFooter();
-  /// Returns the range of the bucket's bytes in the file. `offsets` are those of all buckets, or empty.
+  /// Returns the offset and length of a bucket in the file. `offsets` is the segment's offset table, or empty if
+  /// unread.
   std::optional<std::pair<uint64_t, uint64_t>> Locate(const IndexSegment& segment, uint64_t bucket,
                                                       std::string_view offsets);
   bool ReadBucket(const IndexSegment& segment, uint64_t bucket, std::pair<uint64_t, uint64_t> range,

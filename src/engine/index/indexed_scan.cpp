@@ -23,7 +23,8 @@
 namespace mlv::engine {
 namespace {
 
-/// Leaves out the keys that so many rows have that a scan is as quick, and puts the most selective first.
+/// Returns the wanted keys for which an index beats a scan. The key with the most values comes first, and among equals
+/// the most selective.
 std::vector<LookupKey> UsableKeys(const DeltaSource& source, const plan::WantedKeys& wanted, double most_share) {
   std::vector<LookupKey> keys;
   const auto rows = static_cast<double>(std::max<int64_t>(source.EstimateRows().value_or(1), 1));
@@ -50,10 +51,10 @@ std::vector<LookupKey> UsableKeys(const DeltaSource& source, const plan::WantedK
 
 struct FinishedLookup {
   std::shared_ptr<FoundRows> rows;
-  /// The positions of the files that those rows stand for.
+  /// The positions of the files that `rows` replace, which need no scan.
   std::set<size_t> files;
 };
-/// A plan may be written several times, and read other columns each time.
+/// The lookups of one scan, by the columns that they read. A plan may be written several times with other used columns.
 using FinishedLookups = std::map<std::vector<size_t>, FinishedLookup>;
 
 /// Finds the wanted rows of a source's files. Each file that must be scanned adds `scans` to the demand for an index.
@@ -91,7 +92,8 @@ class IndexLookup {
 
   bool IsLarge(const delta::AddFile& file) const { return IsLargeFile(file, database_); }
 
-  /// The files of a table get their indexes in turn, so that no one refresh builds them all.
+  /// Returns how many scans precede a file's index. It varies with the position, so that no one refresh builds them
+  /// all.
   int64_t ScansToWait(size_t position) const {
     const int64_t most = thresholds_.scans_before_index;
     return most - (static_cast<int64_t>(position) % std::max<int64_t>(most, 1));
@@ -141,7 +143,8 @@ class IndexLookup {
     if (error.code() == ErrorCode::kCancelled) throw;
   }
 
-  /// Returns whether it has built an index. A small file gets one as soon as it is all that stands in the way.
+  /// Builds the indexes of a rewrite's base files that are due. Returns true if it built one and none is now missing. A
+  /// small file is indexed as soon as no large one is still waiting.
   bool BuildBase(const FileRewrite& rewrite) {
     const LookupKey& key = keys_.front();
     std::vector<delta::AddFile> files = rewrite.base();
@@ -157,7 +160,7 @@ class IndexLookup {
     return has_built && !is_waiting;
   }
 
-  /// Adds the rows of the base files and those that came, less those that went.
+  /// Looks the key up through a rewrite: the rows of its base files, plus the added rows, less the removed ones.
   bool ReadRewritten(const FileRewrite& rewrite, CellLayout& layout, const LookupKey& key) {
     if (std::ranges::count(columns_, key.column) == 0) return false;
     ByteBuffer rows;
@@ -183,7 +186,7 @@ class IndexLookup {
         copies_gone.erase(twin);
       }
     }
-    // A row that went and was never there shows that a file has been altered in place.
+    // A removed row that the base files lack shows that a file has been altered in place.
     if (!copies_gone.empty()) found_.rows->DropFile();
     return copies_gone.empty();
   }
@@ -198,7 +201,7 @@ class IndexLookup {
   FileIndexes indexes_;
   std::vector<LookupKey> keys_;
   FinishedLookup found_;
-  /// The files that need no index of their own, since those of the files that they replace are on the way.
+  /// The files that need no index of their own, since the base files of their rewrite will get indexes.
   std::set<size_t> served_by_rewrite_;
 };
 

@@ -16,18 +16,19 @@ class Database;
 namespace mlv::engine {
 
 struct IndexedRows {
-  /// Null if no file's index has served.
+  /// The rows that were found. Null if no file had a usable index.
   std::shared_ptr<const FoundRows> rows;
-  /// The position in the source's schema of each of their columns.
+  /// The position in the source's schema of each column of `rows`.
   std::vector<size_t> columns;
 };
 
-/// Finds the wanted rows of those files that have an index, and takes these files out of `positions`. Any other large
-/// file's scan counts towards building one, and that is done here once the scans have cost as much.
+/// Looks the wanted keys up in the files that have an index, and removes those files from `positions`. The scan of any
+/// other large file counts towards an index for it, which is built here once the scans have cost as much.
 IndexedRows LookUpInIndexes(const DeltaSource& source, std::vector<size_t>& positions, std::span<const size_t> columns,
                             const plan::WantedKeys& wanted, duck::Database& database);
 
-/// As ScanOfFilesSql, with that lookup. The SQL is valid while `wanted` exists.
+/// Returns ScanOfFilesSql, but with LookUpInIndexes in place of scans where it can. The SQL is valid while `wanted`
+/// exists.
 std::string IndexedScanSql(const DeltaSource& source, std::vector<size_t> positions, std::span<const size_t> columns,
                            const plan::WantedKeys& wanted, duck::Database& database);
 

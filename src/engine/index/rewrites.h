@@ -22,43 +22,44 @@ namespace mlv::engine {
 /// Whether the file has enough rows to be worth an index.
 bool IsLargeFile(const delta::AddFile& file, const duck::Database& database);
 
-/// As bags: the rows of the `current` files = those of the `base` files + the rows that came - those that went.
+/// The difference between rewritten files and the older ones that have indexes. As multisets, the rows of the current
+/// files = the rows of the base files + the added rows - the removed rows.
 class FileRewrite {
  public:
-  /// The newest one whose current files are all among `files`, or null.
+  /// Returns the newest cached rewrite whose current files are all among `files`, or null.
   static std::shared_ptr<const FileRewrite> Find(const delta::Snapshot& table, std::span<const delta::AddFile> files,
                                                  duck::Database& database);
 
-  /// Stores the one that leads to the files after the change, if it has rewritten a large file and few rows differ. The
-  /// buffers have the change's rows, in these columns of the table.
+  /// Caches the rewrite that leads to the files after the change, if a large file was rewritten and few rows differ.
+  /// `added` and `removed` hold the true change, in the table's `columns`.
   static void Note(const delta::TableChange& change, const std::vector<size_t>& columns, const duck::RowBuffer& added,
                    const duck::RowBuffer& removed, duck::Database& database);
 
   const std::vector<delta::AddFile>& base() const { return base_; }
-  /// An index can be built only from a base file that is still there.
+  /// Whether all base files still exist, which is needed to build their indexes.
   bool HasBaseFiles(const delta::Snapshot& table) const;
   bool StandsFor(const delta::Snapshot& table, const delta::AddFile& file) const;
-  /// Names the cells of the rows.
+  /// The names of the rows' cells, as NameInIndex gives them.
   const std::vector<std::string>& columns() const { return columns_; }
 
-  /// Visits the rows whose cell of the table's column `key`, which they must have, has one of the hashes.
+  /// Visits the added and removed rows in which the table's column `key` has one of the hashes. The rows must have it.
   void VisitRows(const delta::Snapshot& table, size_t key, std::span<const uint64_t> sorted_key_hashes,
                  const std::function<void(bool came, std::string_view cells)>& visit) const;
 
  private:
   static std::shared_ptr<const FileRewrite> Read(const std::filesystem::path& path);
-  /// Sets the files of the rewrite that follows `earlier`, which may be null, by the change.
+  /// Sets the base and current files by applying `change` to those of `earlier`, which may be null.
   void FollowFiles(const FileRewrite* earlier, const delta::TableChange& change);
   bool IsWorthKeeping(int64_t rows, const duck::Database& database) const;
   void Write(const std::filesystem::path& path, const IndexCache& cache, std::string_view rows) const;
 
   std::vector<delta::AddFile> base_;
-  /// As delta::FileKey gives them.
+  /// The current files, each as its delta::FileKey, size and modification time.
   std::set<std::string> current_;
   std::vector<std::string> columns_;
   std::filesystem::path path_;
   std::string bytes_;
-  /// Each starts with a byte that says whether the row came or went.
+  /// The rows, as views of `bytes_`. Each starts with a byte that says whether it was added or removed.
   std::vector<std::string_view> rows_;
   mutable std::mutex mutex_;
   mutable std::map<size_t, std::vector<uint64_t>> key_hashes_;

@@ -28,9 +28,9 @@ class RowHashCache {
  public:
   RowHashCache(const delta::Snapshot& table, const std::set<size_t>& columns, const duck::Database& database);
 
-  /// Whether the file is large enough for this to pay, and all its rows count.
+  /// Whether the file's hashes may be cached: it is large, and has no deletion vector.
   bool Suits(const delta::AddFile& file) const;
-  /// Returns nothing if they are missing or damaged.
+  /// Returns the file's cached hashes, or nothing if they are missing or damaged.
   std::optional<FileHashes> Read(const delta::AddFile& file) const;
   void Write(const delta::AddFile& file, const FileHashes& hashes) const;
 

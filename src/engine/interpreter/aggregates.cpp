@@ -48,7 +48,7 @@ class Aggregator {
     rows_ = std::move(firsts);
   }
 
-  /// The value of each group's best row.
+  /// Returns the value of each group's best row. `is_better` compares a row with the best one so far.
   template <typename IsBetter>
   Cells Pick(IsBetter is_better) const {
     Positions best(groups_.count, duck::kNoRow);
@@ -59,7 +59,8 @@ class Aggregator {
     return arena_.Gather(values(), best);
   }
 
-  /// Between the two zeros it takes -0.0, as the templates do.
+  /// Returns each group's maximum for a `direction` of 1, or its minimum for -1. Like the templates, it prefers -0.0 to
+  /// 0.0.
   Cells Extreme(int direction) const {
     Require(!type().IsNested());
     return Pick([&](size_t row, size_t known) {
@@ -125,7 +126,7 @@ class Aggregator {
   const Grouping& groups_;
   Arena& arena_;
   Operands arguments_;
-  /// The rows that count.
+  /// The rows that take part in the aggregate, after FILTER, NULLs and DISTINCT.
   Positions rows_;
 };
 

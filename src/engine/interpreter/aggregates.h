@@ -10,11 +10,11 @@ struct Grouping {
   size_t count = 0;
 };
 
-/// The result of an aggregate call for each group. It declines for all but counts, sums, means and extremes, and where
-/// a result does not fit its type.
+/// Computes an aggregate call for each group. It declines for all but counts, sums, means and extremes, and where a
+/// result does not fit its type.
 Cells ComputeAggregate(const plan::Expression& call, const Rows& rows, const Grouping& groups, Scalars& scalars);
 
-/// Spark shows -0.0 as 0.0 in the key of a group.
+/// Replaces -0.0 by 0.0 in a grouping key, as Spark does.
 Cells WithOneZero(Cells key, const DataType& type, size_t count, Arena& arena);
 
 }  // namespace mlv::engine::interpreter

@@ -14,7 +14,7 @@
 namespace mlv::engine::interpreter {
 namespace {
 
-/// Makes a column of what `function` gives for the number of each row. That is anything which kernels::Store takes.
+/// Makes a column of `function(row)` for each row. The function may return anything that kernels::Store takes.
 template <typename Function>
 Cells ComputeEachRow(const DataType& type, size_t count, Arena& arena, Function function) {
   duck::Vector& result = arena.New(type, count);
@@ -22,7 +22,7 @@ Cells ComputeEachRow(const DataType& type, size_t count, Arena& arena, Function 
   return &result;
 }
 
-/// The same for a function of one or two operands, which is NULL where either is.
+/// Calls ComputeEachRow for a function of one or two operands, whose result is NULL where either operand is.
 template <typename Function>
 Cells ComputeStrictly(const Operands& operands, const DataType& type, Arena& arena, Function function) {
   const Cells first = operands.cells.front();
@@ -129,7 +129,8 @@ Cells ComputePlainLike(const Operands& operands, const DataType& result, Arena& 
 
 using Computation = Cells (*)(const Operands&, const DataType& result, Arena&);
 
-/// These go by DuckDB's template and not by the function's name. So if a template changes, it is left to DuckDB.
+/// Finds the C++ version of a DuckDB template. The key is the template's text, so a changed template falls back to
+/// DuckDB.
 Computation FindComputation(std::string_view duckdb_template) {
   static const std::map<std::string_view, Computation> kComputations{
       {"{*|AND}", ComputeLogic<false>},

@@ -21,10 +21,10 @@ Cells ComputeCall(const plan::Call& call, const Operands& operands, const DataTy
 Cells RunKernel(std::string_view name, const plan::Settings& settings, const Operands& operands, const DataType& result,
                 Arena& arena);
 
-/// For each row, the value that it has in the operand whose index `choices` give for it.
+/// Returns, for each row, its value in the operand whose index is `choices[row]`.
 Cells Choose(const Operands& operands, const Positions& choices, Arena& arena);
 
-/// SQL's IN, which is NULL where that is unknown.
+/// Tests whether each value is among the members. As in standard SQL's IN, the result is NULL where that is unknown.
 Cells TestMembership(Cells values, size_t count, Cells members, size_t member_count, Arena& arena);
 
 }  // namespace mlv::engine::interpreter

@@ -21,7 +21,7 @@ inline int CompareCells(Cells left, size_t left_row, Cells right, size_t right_r
 /// Numbers the distinct keys of some rows from 0, in the order in which they come. NULL equals NULL.
 class Groups {
  public:
-  /// Declines for a nested key.
+  /// Groups `count` rows by the key columns. Declines if a key is nested.
   Groups(std::vector<Cells> keys, size_t count);
 
   size_t size() const { return first_rows_.size(); }
@@ -30,7 +30,7 @@ class Groups {
   /// The first row of each group.
   const Positions& first_rows() const { return first_rows_; }
 
-  /// The group of each of some other rows, or duck::kNoRow.
+  /// Returns the group that each of `count` other rows belongs to, or duck::kNoRow if its key is unknown.
   Positions Find(const std::vector<Cells>& keys, size_t count) const;
 
  private:
@@ -40,7 +40,7 @@ class Groups {
   std::vector<Cells> keys_;
   Positions of_rows_;
   Positions first_rows_;
-  std::vector<uint64_t> hashes_;  // Of each group.
+  std::vector<uint64_t> hashes_;  // The hash of each group's key.
   Positions slots_;
 };
 

@@ -31,7 +31,7 @@ class PlanRunner {
                  [this](const auto& subquery, const Rows& rows) { return subqueries_.Compute(subquery, rows); }),
         subqueries_(scalars_, used, [this](const plan::PlanPtr& plan) { return RowsOf(plan); }) {}
 
-  /// Valid while this object lives.
+  /// Computes the plan's rows. The batch is valid while this object lives.
   duck::Batch Run(const plan::PlanPtr& root) {
     const Rows& rows = RowsOf(root);
     duck::Batch batch{.size = rows.count};
@@ -53,7 +53,8 @@ class PlanRunner {
     return results_[node.get()] = std::move(rows);
   }
 
-  /// Whether the node is a scan, or filters over one, for which DuckDB should skip what it can.
+  /// Whether the node is a scan, or filters over one, that is too large to read here. DuckDB then runs it, and skips
+  /// what it can.
   bool IsTooLargeToRead(plan::PlanPtr node) {
     while (node->As<plan::Filter>() != nullptr) node = node->inputs[0];
     if (node->As<plan::Scan>() == nullptr) return false;
@@ -62,7 +63,7 @@ class PlanRunner {
     return !entry->second;
   }
 
-  /// Gives `rows` the node's used columns from `first` on. `compute` takes a position among those.
+  /// Adds to `rows` the node's used columns from `first` on. `compute` takes a column's position less `first`.
   template <typename Compute>
   Rows WithColumns(Rows rows, const plan::Plan& node, size_t first, Compute compute) const {
     for (size_t index = first; index < node.columns.size(); ++index) {
@@ -101,7 +102,7 @@ class PlanRunner {
     const Rows& input = RowsOf(node->inputs[0]);
     const Operands keys = scalars_.Compute(aggregate.keys, input);
     const Groups groups(keys.cells, input.count);
-    // A total has its row even where there is no input.
+    // An aggregate without keys gives one row even where there is no input.
     const Grouping grouping{groups.of_rows(), aggregate.keys.empty() ? 1 : groups.size()};
     return WithColumns({.count = grouping.count}, *node, 0, [&](size_t index) {
       if (index >= keys.cells.size())
@@ -121,7 +122,7 @@ class PlanRunner {
                        [&](size_t index) { return ComputeWindow(*window.calls[index], input, scalars_); });
   }
 
-  /// Only for the copies of a row that a change makes by its weight.
+  /// Supports only the generator `copies`, by which a change repeats a row as often as its weight says.
   Rows Apply(const plan::PlanPtr& node, const plan::Generate& generate) {
     Require(plan::IsCallOf(*generate.array, "copies") && !generate.outer);
     const Rows& input = RowsOf(node->inputs[0]);

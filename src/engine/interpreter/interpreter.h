@@ -10,10 +10,9 @@
 // a query than to compute it. So the interpreter runs the plan as it stands, on one thread, with the same kernels.
 namespace mlv::engine {
 
-/// Passes on all rows of the query as one batch, of any size, and returns true.
-///
-/// It returns false, having passed on nothing, if the query has many rows, uses something that the interpreter lacks,
-/// or raises an error. DuckDB must then run it, so errors have one source.
+/// Runs the query without DuckDB, passes all its rows to `consume` as one batch of any size, and returns true. Returns
+/// false without calling `consume` if the query has many rows, uses something that the interpreter lacks, or raises an
+/// error. DuckDB must then run the query, so that only DuckDB reports errors.
 bool Interpret(const Query& query, duck::Database& database, ScanCache& cache,
                const std::function<void(const duck::Batch&)>& consume);
 

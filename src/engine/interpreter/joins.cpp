@@ -12,7 +12,7 @@ namespace {
 struct JoinSide {
   size_t count = 0;
   std::vector<Cells> keys;
-  /// Those of them in which NULL matches nothing.
+  /// The keys that are compared with `=` and not `<=>`, in which NULL matches nothing.
   std::vector<Cells> strict_keys;
 };
 
@@ -64,7 +64,7 @@ Positions FindMatchingGroups(const Groups& built, const JoinSide& probe) {
   return groups;
 }
 
-/// The rows of `probe` are on the left.
+/// Builds a hash table on `build` and returns the matching pairs, with the rows of `probe` on the left.
 Pairs PairByKeys(const JoinSide& probe, const JoinSide& build, size_t most_pairs) {
   const Groups groups(build.keys, build.count);
   Positions last_of_group(groups.size(), duck::kNoRow);
@@ -118,7 +118,7 @@ std::vector<bool> MarkRows(const Positions& rows, size_t count) {
   return is_marked;
 }
 
-/// Adds the rows that `own` lacks, each beside a row of NULLs.
+/// Appends to `own` each of its input's `count` rows that has no match, paired in `other` with a row of NULLs.
 void PadUnmatched(Positions& own, size_t count, Positions& other) {
   const std::vector<bool> is_matched = MarkRows(own, count);
   for (uint32_t row = 0; row < count; ++row) {

@@ -42,7 +42,7 @@ Cells Arena::Constant(const Value& value, const DataType& type, size_t count) {
 
 Cells Arena::Gather(Cells cells, std::span<const uint32_t> positions) {
   CountRows(positions.size());
-  // A text is shared, but what is computed from it is not.
+  // Gathered strings are shared, but count in full, since what is computed from them will not be.
   if (!cells->has_fixed_width()) {
     size_t bytes = 0;
     for (const uint32_t row : positions) bytes += row == duck::kNoRow ? 0 : cells->CountFurtherBytes(row);

@@ -23,23 +23,24 @@ inline void Require(bool is_possible) {
 
 /// All values of one column. They live as long as the arena.
 using Cells = const duck::Vector*;
-/// Numbers of rows. Where one is duck::kNoRow, it stands for a row of NULLs.
+/// Positions of rows. An entry of duck::kNoRow stands for a row of NULLs.
 using Positions = std::vector<uint32_t>;
 
+/// The rows of a plan's node, by column. Only the columns that the query uses are there.
 struct Rows {
   size_t count = 0;
   std::map<plan::ColumnId, Cells> columns;
 
-  /// Declines if there is no such column, as for one of a query further out.
+  /// Returns a column's values. Declines if the rows lack it, as they do a column of an enclosing query.
   Cells Get(plan::ColumnId column) const;
 };
 
-/// 0, 1, 2 and so on.
+/// Returns the positions from 0 to `count` - 1.
 Positions FirstPositions(size_t count);
 
 inline bool IsTrue(Cells booleans, size_t row) { return !booleans->IsNull(row) && booleans->data<bool>()[row]; }
 
-/// Owns the columns of one query until it ends, so that they can share their texts. It declines once they are too
+/// Owns the columns of one query until it ends, so that columns can share their strings. Declines once they grow too
 /// large.
 class Arena {
  public:
@@ -47,7 +48,7 @@ class Arena {
 
   size_t most_rows() const { return most_rows_; }
 
-  /// The caller sets every value.
+  /// Allocates an uninitialised column. The caller must set every value.
   duck::Vector& New(const DataType& type, size_t count);
   Cells Constant(const Value& value, const DataType& type, size_t count);
   Cells Gather(Cells cells, std::span<const uint32_t> positions);
@@ -57,10 +58,10 @@ class Arena {
     Cells cells = nullptr;
     size_t count = 0;
   };
-  /// One piece after another. Declines unless they are all stored as that type is.
+  /// Concatenates the pieces into one column. Declines unless each has the physical layout of `type`.
   Cells Join(const DataType& type, const std::vector<Piece>& pieces);
 
-  /// Keeps something that has cells of its own.
+  /// Keeps alive an object that owns cells, for as long as the arena lives.
   void Keep(std::shared_ptr<const void> owner) { kept_.push_back(std::move(owner)); }
 
  private:

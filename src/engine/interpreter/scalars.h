@@ -11,17 +11,17 @@ namespace mlv::engine::interpreter {
 /// so it may raise an error that the query would not. That only leaves the query to DuckDB.
 class Scalars {
  public:
-  /// Gives a subquery's result for each of the rows. That of IN is NULL where it is in standard SQL.
+  /// Gives a subquery's result for each of the rows. An IN subquery gives NULL where standard SQL does.
   using SubqueryRunner = std::function<Cells(const plan::Expression&, const Rows&)>;
 
   Scalars(Arena& arena, SubqueryRunner run_subquery) : arena_(arena), run_subquery_(std::move(run_subquery)) {}
 
   Cells Compute(const plan::ExpressionPtr& expression, const Rows& rows);
   Operands Compute(std::span<const plan::ExpressionPtr> expressions, const Rows& rows);
-  /// The rows for which the condition is TRUE.
+  /// Returns the positions of the rows for which the condition is TRUE.
   Positions Select(const plan::ExpressionPtr& condition, const Rows& rows);
   Rows Filter(const plan::ExpressionPtr& condition, const Rows& rows);
-  /// The values of constant expressions, one below the other.
+  /// Evaluates constant expressions into one column, with a row for each.
   Cells ComputeConstants(std::span<const plan::ExpressionPtr> constants, const DataType& type);
 
   Arena& arena() const { return arena_; }
@@ -30,7 +30,7 @@ class Scalars {
   Cells ComputeCast(const plan::Expression& expression, const plan::Cast& cast, const Rows& rows);
   Cells ComputeCase(const plan::Expression& expression, const Rows& rows);
   Cells ComputeScalarCall(const plan::Expression& expression, const plan::Call& call, const Rows& rows);
-  /// TRUE where the test has this outcome, and otherwise FALSE.
+  /// Returns a column that is TRUE where `test` equals `outcome`, and FALSE elsewhere, also where `test` is NULL.
   Cells HasOutcome(Cells test, bool outcome, size_t count);
 
   Arena& arena_;

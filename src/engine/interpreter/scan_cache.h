@@ -27,18 +27,18 @@ class ScanCache {
     std::shared_ptr<const duck::RowBuffer> rows;
   };
 
-  /// The live rows of the table's files at these positions, with at least these columns. The file in a row's address
-  /// counts among only these files.
+  /// Returns the live rows of the table's files at `positions`, with at least the given `columns`. The file index in a
+  /// row's address is an index into `positions`.
   Entry Read(const DeltaSource& table, std::span<const size_t> positions, std::span<const size_t> columns);
 
  private:
-  /// An entry without rows if there is none.
+  /// Returns the cached entry, or a new one with null rows if there is none.
   Entry Find(const std::string& key);
   void Add(const Entry& entry);
 
   duck::Database& database_;
   std::mutex mutex_;
-  /// The one that was used last is first.
+  /// The entries, with the most recently used first.
   std::list<Entry> entries_;
 };
 

@@ -20,7 +20,7 @@ class ScannedRows {
   ScannedRows(const plan::Plan& node, std::vector<size_t> positions, Arena& arena)
       : node_(node), positions_(std::move(positions)), arena_(arena), pieces_(positions_.size()) {}
 
-  /// `stored` has the position among the node's columns of each column of the batch, which must outlive the arena.
+  /// Adds a batch, which must outlive the arena. `stored` has the position in the node of each of the batch's columns.
   void Add(const duck::Batch& batch, const std::vector<size_t>& stored) {
     count_ += batch.size;
     for (size_t index = 0; index < positions_.size(); ++index) {
@@ -33,7 +33,7 @@ class ScannedRows {
     for (const duck::Batch& batch : BatchesOf(buffer)) Add(batch, stored);
   }
 
-  /// `files` are the positions of the files that were read, which go into the column at `file_column`.
+  /// Adds cached rows, and maps the file indexes in their column `file_column` to the source's by way of `files`.
   void Add(const ScanCache::Entry& cached, std::span<const size_t> files, size_t file_column) {
     const auto place = static_cast<size_t>(std::ranges::find(cached.columns, file_column) - cached.columns.begin());
     for (duck::Batch& batch : BatchesOf(cached.rows)) {
@@ -88,7 +88,7 @@ int64_t CountRowsOfFiles(const DeltaSource& source, std::span<const size_t> file
   return rows;
 }
 
-/// A few rows can be many megabytes, such as documents or pictures.
+/// Whether the files have few rows and few bytes. A few rows can be many megabytes, such as documents or pictures.
 bool AreSmallFiles(const DeltaSource& source, std::span<const size_t> files, const Thresholds& thresholds) {
   constexpr int64_t kMostBytes = int64_t{8} << 20U;
   int64_t bytes = 0;

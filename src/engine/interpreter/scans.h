@@ -12,7 +12,8 @@
 
 namespace mlv::engine::interpreter {
 
-/// A rehearsal gives every table no rows. It finds out, before any file is read, whether the interpreter would decline.
+/// The interpreter runs a plan twice. The dry run gives every table no rows, to find out before any file is read
+/// whether the interpreter would decline.
 enum class Pass : uint8_t { kRehearsal, kPerformance };
 
 /// Gives the rows of a query's tables, in the columns that it uses.
@@ -20,7 +21,7 @@ class Scans {
  public:
   Scans(const Query& query, const std::unordered_set<plan::ColumnId>& used, duck::Database& database, ScanCache& cache);
 
-  /// Returns nothing if the rows are not held, in an index or in small files.
+  /// Reads a scan's rows if they are held in memory, in an index or in small files. Otherwise returns nothing.
   std::optional<Rows> Read(const plan::PlanPtr& scan, Pass pass, Arena& arena) const;
   /// Has DuckDB run a scan for which Read gave nothing, with the filters above it. Declines if that gives many rows.
   Rows Fetch(const plan::PlanPtr& filtered_scan, Pass pass, Arena& arena) const;

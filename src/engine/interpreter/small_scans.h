@@ -10,8 +10,9 @@
 
 namespace mlv::engine {
 
-/// Appends these columns of the live rows of the source's small files (see engine/files/small_files.h). It returns the
-/// positions of the files that are left to DuckDB. Damaged ones are among those, so errors have one source.
+/// Appends to `rows` the live rows of the source's small files (see engine/files/small_files.h), in the given
+/// `columns`. Returns the positions of the files that are left to DuckDB. These include damaged ones, so that DuckDB
+/// reports them.
 std::vector<size_t> ReadSmallFiles(const DeltaSource& source, std::span<const size_t> columns, duck::Database& database,
                                    duck::RowBuffer& rows);
 

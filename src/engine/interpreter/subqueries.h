@@ -9,7 +9,7 @@
 namespace mlv::engine::interpreter {
 
 /// Computes a subquery for all of its outer rows at once. A correlated one is joined with them, so it may have only
-/// filters, projections and totals above the parts that stand alone.
+/// filters, projections and aggregates without keys above its uncorrelated parts.
 class Subqueries {
  public:
   /// Gives the rows of a plan that refers to no outer row.
@@ -22,14 +22,14 @@ class Subqueries {
   Cells Compute(const plan::Expression& expression, const Rows& outer);
 
  private:
-  /// For each outer row, its only row among those of the subquery, or duck::kNoRow. Where `takes_any`, it may have
-  /// more.
+  /// A subquery's rows, and for each outer row the position of its match among them, or duck::kNoRow. Match declines if
+  /// an outer row has several matches, unless it `takes_any`.
   struct Matches {
     Rows rows;
     Positions of_outer_rows;
   };
   Matches Match(const plan::PlanPtr& subquery, const Rows& outer, bool takes_any);
-  /// The node's rows for each outer row, beside that row's columns.
+  /// Evaluates the node for every outer row. Each row of the result also has the columns of its outer row.
   Rows Correlate(const plan::PlanPtr& node, const Rows& outer);
 
   Scalars& scalars_;

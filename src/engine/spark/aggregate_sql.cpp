@@ -17,7 +17,7 @@ bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> name
   return std::ranges::find(names, name) != names.end();
 }
 
-/// Whether the order of the rows decides which values it takes.
+/// Whether the order of the rows decides which values the aggregate takes.
 bool ChoosesRows(std::string_view name) {
   return IsOneOf(name, {"first", "last", "any_value", "nth_value", "min_by", "max_by", "collect_list", "listagg"});
 }
@@ -28,7 +28,7 @@ struct Parts {
   const plan::AggregateCall& call;
   Texts arguments;
   Texts order_keys;
-  /// Whether a row counts.
+  /// The SQL condition under which a row takes part in the aggregate.
   std::string condition;
   std::string over;
 
@@ -40,7 +40,7 @@ struct Parts {
   }
 };
 
-/// As the embedded engine does it: each double of ordinary size is two integers, which add up without rounding.
+/// Sums doubles as the embedded engine does: each of ordinary size becomes two integers, which add up without rounding.
 std::string RepeatableSum(const Parts& parts) {
   const std::string& value = parts.arguments[0];
   const std::string is_ordinary = Fill("({0} = 0 OR abs({0}) >= pow(2, -28) AND abs({0}) < pow(2, 43))", {value});
@@ -55,7 +55,7 @@ std::string RepeatableSum(const Parts& parts) {
        parts.Apply("collect_list", Fill("IF({0}, NULL, {1})", {is_ordinary, value}))});
 }
 
-/// 0.0 and -0.0 tie, so this takes -0.0 if there is one.
+/// Writes a repeatable min or max. 0.0 and -0.0 tie, so it takes -0.0 if there is one.
 std::string RepeatableExtreme(const Parts& parts, const DataType& type) {
   const std::string& value = parts.arguments[0];
   return Fill("IF({0} = 0, CAST(IF({1}, '-0.0', '0') AS {2}), {0})",
@@ -63,7 +63,7 @@ std::string RepeatableExtreme(const Parts& parts, const DataType& type) {
                parts.Apply("bool_or", fmt::format("{0} = 0 AND string({0}) = '-0.0'", value)), type.ToSql()});
 }
 
-/// Spark adds integers as doubles, whose last digits depend on the order.
+/// Averages integers by an exact sum. Spark would add them as doubles, whose last digits depend on the order.
 std::string MeanOfIntegers(const Parts& parts) {
   const std::string distinct = parts.call.distinct ? "DISTINCT " : "";
   return fmt::format("try_divide(double({}), {})",

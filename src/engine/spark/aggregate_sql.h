@@ -14,9 +14,9 @@ class AggregateWriter {
 
   std::string WriteAggregate(const plan::Expression& call, const std::string& over = "");
   std::string WriteWindow(const plan::Expression& window);
-  /// Gives the name of a new input.
+  /// Adds the SQL `value` as a column that is computed before the calls, and returns its name.
   std::string AddInput(const std::string& value);
-  /// As items of a select list.
+  /// The added columns, as items of a select list.
   const Texts& inputs() const { return inputs_; }
 
  private:
@@ -26,7 +26,7 @@ class AggregateWriter {
   Texts inputs_;
 };
 
-/// The name of an aggregate in a repeatable plan whose result on Spark still depends on the order of its rows; empty if
+/// Names an aggregate in a repeatable plan whose result on Spark still depends on the order of its rows. Returns "" if
 /// there is none.
 std::string FindUnrepeatable(const plan::PlanPtr& plan);
 

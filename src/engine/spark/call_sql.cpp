@@ -12,7 +12,7 @@
 namespace mlv::engine::spark {
 namespace {
 
-/// Text that differs for any two values which do, even 0.0 and -0.0.
+/// Returns SQL for a string that differs for any two different values, even 0.0 and -0.0.
 std::string ExactText(const std::string& value, const DataType& type, int depth = 0) {
   const std::string item = fmt::format("item{}", depth);
   std::string text = CastSql(value, TypeId::kString);
@@ -42,7 +42,7 @@ std::string DigestSql(const Texts& values) {
   return fmt::format("xxhash64({})", CommaList(parts));
 }
 
-/// The binder has made the unit an interval.
+/// Returns the keyword for the unit of timestampadd or timestampdiff, which the binder has turned into an interval.
 std::string UnitOfTime(const plan::Expression& unit) {
   static const std::map<int64_t, const char*> kMonths{{1, "MONTH"}, {3, "QUARTER"}, {12, "YEAR"}};
   static const std::map<int64_t, const char*> kMicros{{1, "MICROSECOND"},           {kMicrosPerMilli, "MILLISECOND"},
@@ -53,7 +53,7 @@ std::string UnitOfTime(const plan::Expression& unit) {
   return (unit.type.Is(TypeId::kYearMonthInterval) ? kMonths : kMicros).at(size);
 }
 
-/// The binder has spread the options over the arguments after the first.
+/// Rebuilds the options map of from_json or to_json, which the binder has spread over the arguments after the first.
 std::string JsonOptions(const plan::Expression& call, const char* own_option) {
   Texts entries;
   size_t index = 0;

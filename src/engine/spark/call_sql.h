@@ -6,7 +6,7 @@
 
 namespace mlv::engine::spark {
 
-/// A scalar call. Most are Spark's own functions under their own names; this undoes what the binder did to the rest.
+/// Writes a scalar call as Spark SQL. Most functions keep their names; for the rest it undoes the binder's rewrites.
 std::string CallSql(const plan::Expression& call, const ExpressionWriter& writer);
 
 }  // namespace mlv::engine::spark

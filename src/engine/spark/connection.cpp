@@ -18,7 +18,7 @@ namespace {
 
 using Deadline = std::chrono::steady_clock::time_point;
 
-/// As Hadoop's connectors spell it.
+/// Returns the place's URL as Hadoop's connectors spell it.
 std::string HadoopPath(const storage::Place& place) {
   if (place.IsLocal()) return "file://" + place.path();
   const storage::Url url = storage::ParseUrl(place.path());
@@ -50,7 +50,7 @@ class Connection::Channel {
  public:
   explicit Channel(const std::string& address) { child_.Send(Json{{"address", address}}.dump()); }
 
-  /// Empty if the deadline came first.
+  /// Sends a request and returns its result. Cancels it and returns nothing if the deadline comes first.
   std::optional<std::string> Ask(Json request, Deadline deadline = Deadline::max()) {
     const int64_t number = Send(std::move(request));
     std::optional<Json> reply;
@@ -81,7 +81,7 @@ class Connection::Channel {
     return last_number_;
   }
 
-  // It waits, so that no task writes on after its folder has been deleted.
+  // Cancels a request, and waits for its reply so that no task goes on writing after its folder has been deleted.
   void Cancel(int64_t number) {
     Send({{"action", "cancel"}, {"target", number}});
     const CancellationScope uncancellable({});

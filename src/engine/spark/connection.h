@@ -20,10 +20,11 @@ struct FileView {
   std::string name;
   std::string format = "parquet";
   std::vector<storage::Place> files;
-  /// As DDL or as JSON.
+  /// The files' schema, as DDL or as JSON.
   std::string schema;
 };
 
+/// A query for Spark, with the files and functions that it needs.
 struct Job {
   std::string sql;
   std::vector<FileView> views;
@@ -34,11 +35,11 @@ struct Job {
 
 /// Where a job's rows go, as Parquet.
 struct Destination {
-  /// It must not exist.
+  /// The output folder, which must not exist yet.
   storage::Place folder;
-  /// Columns that become folders, each "name=value".
+  /// The columns to partition by. Each becomes a level of folders named "name=value".
   std::vector<std::string> keys;
-  /// As JSON, where the files need field ids.
+  /// The output schema as JSON, if the files need Parquet field ids. Otherwise empty.
   std::string schema;
   std::map<std::string, std::string> options;
 };
@@ -53,7 +54,7 @@ class Connection {
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
-  /// Throws kExecution if it takes longer than `patience`.
+  /// Runs the job and writes its rows. Throws kExecution if that takes longer than `patience`.
   void Write(const Job& job, const Destination& destination, std::optional<std::chrono::seconds> patience = {});
   /// The columns of the job's result. It runs none of the job's functions.
   Schema Describe(const Job& job);

@@ -23,6 +23,7 @@ std::string OrderSql(const std::string& key, plan::SortOrder order);
 /// Fills in {0}, {1} and so on, and {*} for all arguments. Other braces stay.
 std::string Fill(std::string_view form, const Texts& arguments);
 
+/// Writes a plan's expressions as Spark SQL.
 class ExpressionWriter {
  public:
   using SubqueryWriter = std::function<std::string(const plan::PlanPtr&)>;
@@ -30,17 +31,17 @@ class ExpressionWriter {
   ExpressionWriter(int64_t clock_micros, bool is_ansi, SubqueryWriter write_subquery)
       : clock_micros_(clock_micros), is_ansi_(is_ansi), write_subquery_(std::move(write_subquery)) {}
 
-  /// Not for aggregates and windows; see aggregate_sql.h.
+  /// Writes a scalar expression. Aggregates and window calls go through aggregate_sql.h.
   std::string Write(const plan::ExpressionPtr& expression) const;
   Texts WriteAll(std::span<const plan::ExpressionPtr> expressions) const;
-  /// For WHERE and ON, in which NULL and FALSE are alike.
+  /// Writes a WHERE or ON condition, in which NULL means the same as FALSE.
   std::string WriteCondition(const plan::ExpressionPtr& condition) const;
 
  private:
   std::string WriteCall(const plan::Expression& call) const;
   std::string WriteCast(const plan::Expression& cast) const;
   std::string WriteCase(const plan::Expression& choice) const;
-  /// Also takes the negation of one.
+  /// Writes a subquery, or NOT applied to one.
   std::string WriteSubquery(const plan::Expression& expression) const;
 
   int64_t clock_micros_;

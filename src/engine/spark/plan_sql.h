@@ -9,7 +9,7 @@
 
 namespace mlv::engine::spark {
 
-/// A job whose SQL gives the plan's columns under their ColumnNames, or one of no meaning if there is none.
+/// A job whose SQL gives a plan's columns under their ColumnNames, or one dummy column if the plan has none.
 struct PlannedJob {
   Job job;
   int64_t bytes_read = 0;
@@ -17,7 +17,7 @@ struct PlannedJob {
 
 PlannedJob PlanJob(const Query& query, const plan::Settings& settings, const ScanWriter::Keeper& keep);
 
-/// The same for a text, whose columns keep their names.
+/// Plans a query that Spark is given as text. Its columns keep their own names.
 Job PlanJob(const QueryText& text, const plan::Settings& settings, const ScanWriter::Keeper& keep);
 
 }  // namespace mlv::engine::spark

@@ -9,7 +9,7 @@
 // their bounds. A job for each would cost far more than reading the files here.
 namespace mlv::engine::spark {
 
-/// A query in DuckDB's SQL for all rows of a result that has columns and files.
+/// Returns a DuckDB SELECT of all rows of a held result, which must have at least one column and one file.
 std::string ReadBackSql(const HeldFiles& held, duck::Database& database);
 
 /// If the plan only picks columns of a small result, or counts or bounds them, gives the same plan for the embedded

@@ -42,7 +42,7 @@ storage::Place PlaceOfFile(const DeltaSource& source, size_t index) {
   return place;
 }
 
-/// Spark tells a row's file by its name, so no two files of a group have the same.
+/// Splits the files into groups in which no two have the same name, since Spark tells a row's file by its name.
 std::vector<std::vector<size_t>> GroupFiles(const DeltaSource& source, const std::vector<size_t>& indexes) {
   std::vector<std::vector<size_t>> groups;
   std::map<std::string, size_t> uses;
@@ -54,8 +54,8 @@ std::vector<std::vector<size_t>> GroupFiles(const DeltaSource& source, const std
   return groups;
 }
 
-/// Appends lines of a file's position, the number of a block of 64 rows, and the bits of those that are listed. It
-/// lists the deleted rows or the live ones, whichever are fewer, and says whether it was the live ones.
+/// Appends a file's deletion vector as CSV lines: the file's position, the number of a block of 64 rows, and a bitmap.
+/// It lists the deleted rows or the live ones, whichever are fewer, and returns true if it listed the live ones.
 bool ListRows(const DeltaSource& source, size_t index, std::string& lines) {
   const delta::AddFile& file = source.files()[index];
   if (!file.deletion_vector) return false;

@@ -16,14 +16,14 @@ namespace mlv::engine::spark {
 /// a view that is not yet published, is in none.
 class ScanWriter {
  public:
-  /// Stores some text where Spark can read it.
+  /// Stores text in a file that Spark can read, and returns the file's place.
   using Keeper = std::function<storage::Place(const std::string& text)>;
 
   ScanWriter(Job& job, Keeper keep) : job_(job), keep_(std::move(keep)) {}
 
   std::string Write(const DeltaSource& source, std::span<const delta::Condition> conditions);
   std::string Write(const HeldFiles& held);
-  /// Of all the files so far.
+  /// The total size of the files that the scans so far read.
   int64_t bytes() const { return bytes_; }
 
  private:
@@ -35,9 +35,9 @@ class ScanWriter {
   int64_t bytes_ = 0;
 };
 
-/// "a INT, b STRING".
+/// Returns a schema as DDL, such as "a INT, b STRING".
 std::string SchemaSql(const Schema& schema);
-/// As JSON, with each field's column-mapping id as its Parquet field id.
+/// Returns a schema as JSON, with each field's column-mapping id as its Parquet field id.
 std::string SchemaWithFieldIds(const Schema& physical);
 
 }  // namespace mlv::engine::spark

@@ -140,7 +140,7 @@ class Cluster::SettledEngine final : public Engine {
  public:
   SettledEngine(Link& link, plan::Settings settings) : link_(link), settings_(std::move(settings)) {}
 
-  // Results come as files too, so values need no other form.
+  // Spark returns results as Parquet files too, so values need no other wire format.
   void Stream(const Query& query, const std::function<void(const Row&)>& consume) override {
     if (const plan::PlanPtr summary = ReadBackSummary(query.plan, link_.database())) {
       link_.embedded().Stream({.plan = summary, .is_step = true}, consume);
@@ -208,7 +208,7 @@ class Cluster::SettledEngine final : public Engine {
     return std::make_shared<HeldFiles>(std::move(schema), ListWrittenFiles(folder, {}, link_.database()), lifetime);
   }
 
-  /// A row that violates several checks is sampled for the first.
+  /// Queries sample rows for each violated FAIL check. A row that violates several is in `failed_rows` once.
   void AddSamples(const Query& query, const std::vector<RowCheck>& checks, WriteResult& result) {
     for (size_t index = 0; index < checks.size(); ++index) {
       if (checks[index].action != MismatchAction::kFail || result.checks[index].violations == 0) continue;

@@ -9,7 +9,8 @@
 
 namespace mlv::engine::spark {
 
-/// The operator's settings. The options of the same meaning set them, so that they reach the runs of a server.
+/// The environment variables that configure Spark. The command's options set them too, so that they reach a server's
+/// runs.
 inline constexpr const char* kAddressVariable = "MLV_SPARK";
 inline constexpr const char* kAllowPythonVariable = "MLV_ALLOW_PYTHON";
 
@@ -24,9 +25,10 @@ class Cluster {
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
 
-  /// Spark has one ANSI mode and time zone for a whole query, so all of a plan's calls must have these.
+  /// Returns the engine for these settings. Spark has one ANSI mode and time zone for a whole query, so all calls in a
+  /// plan that the engine runs must have the same settings.
   Engine& EngineFor(const plan::Settings& settings);
-  /// The columns that Spark gives the text.
+  /// Returns the columns that Spark infers for a query text.
   Schema Describe(const QueryText& text, const plan::Settings& settings);
 
  private:

@@ -14,18 +14,18 @@ namespace mlv::engine::spark {
 /// violate and by their partitions, so the files' footers give counts that no retried task can double.
 class TableLayout {
  public:
-  /// The checks and the target must outlive it.
+  /// `checks` and `target` must outlive the layout.
   TableLayout(const plan::PlanPtr& rows, const std::vector<RowCheck>& checks, const WriteTarget& target);
 
-  /// The rows, then a column with a digit for each check, which is 1 where the row violates it.
+  /// The plan of the rows, plus a string column with a digit for each check, which is 1 where the row violates it.
   const plan::PlanPtr& judged() const { return judged_; }
   /// The columns that go into the files.
   const Schema& stored() const { return stored_; }
 
-  /// The job's SQL, around that of judged().
+  /// Returns the job's SQL, given the SQL of judged() and the size of the files that it reads.
   std::string Select(const std::string& judged_sql, int64_t bytes_read) const;
   Destination DestinationIn(const storage::Place& folder) const;
-  /// Counts the rows, and leaves only the files to keep.
+  /// Counts the rows and violations of the written files, and removes from `files` those that must not be kept.
   WriteResult Judge(std::vector<WrittenFile>& files) const;
   /// Moves the files into the table.
   std::vector<delta::AddFile> Publish(const std::vector<WrittenFile>& files) const;
@@ -39,7 +39,7 @@ class TableLayout {
   Schema physical_;
   Schema stored_;
   Schema partitions_;
-  /// The select list: the stored columns, then the keys.
+  /// The select list: the stored columns, then the keys by which Spark partitions its output.
   std::vector<std::string> items_;
   std::vector<std::string> keys_;
 };

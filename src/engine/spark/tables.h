@@ -19,7 +19,7 @@ namespace mlv::engine::spark {
 struct WrittenFile {
   storage::Place place;
   int64_t size = 0;
-  /// The values of its folders' keys, outermost first.
+  /// The values in the names of the "key=value" folders above the file, outermost first.
   std::vector<std::string> keys;
   delta::FileStatistics statistics;
 };
@@ -61,12 +61,13 @@ class HeldFiles final : public HeldTable {
 /// A query that the binder refuses, which Spark is given as text.
 struct QueryText {
   std::string sql;
-  /// The tables that it names, as common tables.
+  /// The tables that the query names, each with its plan. They are written as common table expressions.
   std::vector<std::pair<std::string, plan::PlanPtr>> sources;
   /// See Job::functions.
   std::string functions;
 };
 
+/// The result of a QueryText, as a table of a plan.
 class TextTable final : public plan::Table {
  public:
   TextTable(QueryText query, Schema schema, plan::Volatility volatility)

@@ -35,10 +35,10 @@ size_t CountLeaves(const DataType& type) {
   return leaves;
 }
 
-/// What the row groups of one column in one file come to. A bound that one of them lacks is unknown.
+/// Merges the statistics of one column over a file's row groups. A bound that one of them lacks is unknown.
 class ColumnSummary {
  public:
-  /// Takes the counts of rows and NULLs, then the bounds as text.
+  /// `group` has a row group's count of rows, its count of NULLs, and its two bounds as text.
   void Add(std::span<const Value> group, const DataType& type) {
     statistics_.null_count = statistics_.null_count && !group[1].is_null()
                                  ? std::optional(*statistics_.null_count + group[1].integer())

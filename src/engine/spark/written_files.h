@@ -13,7 +13,7 @@ namespace mlv::engine::spark {
 std::vector<WrittenFile> ListWrittenFiles(const storage::Place& folder, const Schema& described,
                                           duck::Database& database);
 
-/// Where DuckDB can read them.
+/// Returns the paths under which DuckDB can read the files.
 std::vector<std::string> PathsForQuery(const std::vector<WrittenFile>& files, duck::Database& database);
 
 }  // namespace mlv::engine::spark

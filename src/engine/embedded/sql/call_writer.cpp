@@ -29,8 +29,8 @@ std::string_view TakePlaceholder(std::string_view& text) {
   return inside;
 }
 
-/// Any aggregate may be given an order, to make it repeatable. It goes at the end of the arguments of each DuckDB
-/// aggregate in the template, which is where "{over" follows.
+/// Inserts {order} at the end of the arguments of each DuckDB aggregate in a template, which is where "{over" follows.
+/// Any aggregate may be given an order, to make it repeatable.
 std::string WithPlaceForOrder(std::string_view text) {
   constexpr std::string_view kOrder = "{order}";
   constexpr std::string_view kNulls = "{nulls}";
@@ -97,14 +97,14 @@ class TemplateFiller {
   }
 
   std::string Register(std::string_view kernel, const std::vector<DataType>& arguments, const DataType& result) const {
-    // These check the percentage of a quantile, which DuckDB must be able to fold.
+    // These two kernels check a quantile's percentage, which DuckDB must be able to fold to a constant.
     const bool is_folded = kernel == "check_fraction" || kernel == "sketch_fraction";
     const bool in_place = !is_folded && NodeCanRaise(expression_);
     return kernels::RegisterKernel(writer_.database(), kernel, arguments, result, call_.settings, in_place);
   }
 
-  /// An argument that the template repeats is computed once if it is random, or so long that nested calls would grow
-  /// without bound. Gives the names that now stand for such arguments, with their values.
+  /// Binds to a variable each argument that the template repeats, if it is random or so long that nested calls would
+  /// grow without bound. Returns the variables' names with the SQL of their values.
   std::map<std::string, std::string> BindRepeatedArguments(std::string_view text) {
     constexpr size_t kLongestRepeated = 2000;
     std::map<std::string, std::string> bindings;
@@ -150,14 +150,14 @@ class TemplateFiller {
   }
 
   std::string KeyOf(size_t index) {
-    // A range keeps the plain column, so that row groups can be skipped.
+    // A range comparison keeps the plain column, so that row groups can be skipped.
     const std::string_view name = call_.function->name;
     const bool is_range = name == "<" || name == "<=" || name == ">" || name == ">=";
     return is_range ? writer_.OrderKey(arguments_.at(index), types_[index])
                     : writer_.ComputedKey(arguments_.at(index), types_[index]);
   }
 
-  /// "0", "*", "1*", "*|AND" or, for a lambda, "1(a; b)".
+  /// Fills a placeholder for arguments: "0", "*", "1*", "*|AND" or, to apply a lambda, "1(a; b)".
   std::string FillArguments(std::string_view text, bool as_keys) {
     const auto first = static_cast<size_t>(ConsumeNumber(text, 0, 1).value_or(0));
     if (ConsumePrefix(text, "(")) {
@@ -174,8 +174,9 @@ class TemplateFiller {
     return fmt::format("{}", fmt::join(values, separator));
   }
 
-  /// "name:types" or "name:types -> type". "$0" is an argument's type, "$R" the call's, and "$W" the widest decimal
-  /// with the scale of the first argument, which is what DuckDB's sum gives.
+  /// Registers the kernel of a placeholder "name:types" or "name:types -> type", and returns its SQL name. "$0" is an
+  /// argument's type, "$R" the call's, and "$W" the widest decimal with the first argument's scale, as DuckDB's sum
+  /// gives.
   std::string FillKernel(std::string_view text) const {
     const size_t colon = text.find(':');
     std::string patterns(text.substr(colon + 1));

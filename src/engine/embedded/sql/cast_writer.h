@@ -7,7 +7,7 @@
 
 namespace mlv::engine {
 
-/// A Cast of `value`: DuckDB's own where that is exact for every value, and otherwise a kernel.
+/// Writes a Cast whose operand has the SQL `value`. Uses DuckDB's own cast where that is exact, and otherwise a kernel.
 std::string WriteCast(const std::string& value, const plan::ExpressionPtr& expression, duck::Database& database);
 
 /// Whether DuckDB's own cast gives Spark's result for every value.

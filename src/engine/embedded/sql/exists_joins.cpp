@@ -32,7 +32,8 @@ struct Match {
   plan::ExpressionPtr condition;
 };
 
-/// For a term over the `outer` columns. Empty unless it is an EXISTS that a hash join can compute.
+/// Returns the join for a term over the `outer` columns, or nothing unless it is an EXISTS that a hash join can
+/// compute.
 std::optional<Match> MatchOf(const plan::ExpressionPtr& term, const plan::Columns& outer) {
   const bool is_negated = plan::IsCallOf(*term, "not");
   const auto* subquery = (is_negated ? term->children[0] : term)->As<plan::Subquery>();

@@ -4,8 +4,8 @@
 
 namespace mlv::engine {
 
-/// The rows of a Filter node, with each of its terms `[NOT] EXISTS (... WHERE inner = outer AND ...)` as a semi or anti
-/// join. DuckDB would otherwise join twice, since the pass that spares it one join is among the faulty ones.
+/// Rewrites each term `[NOT] EXISTS (... WHERE inner = outer AND ...)` of a Filter node as a semi or anti join. DuckDB
+/// would otherwise join twice, since the optimiser pass that saves the second join is faulty and turned off.
 plan::PlanPtr JoinForExists(const plan::PlanPtr& node);
 
 }  // namespace mlv::engine

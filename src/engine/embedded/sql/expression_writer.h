@@ -26,19 +26,19 @@ class ExpressionWriter {
 
   std::string Write(const plan::ExpressionPtr& expression);
 
-  /// For WHERE and ON over the rows of `inputs`, where NULL means the same as FALSE.
+  /// Writes a WHERE or ON condition over the rows of `inputs`. In such a condition, NULL means the same as FALSE.
   std::string WriteCondition(const plan::ExpressionPtr& condition, const std::vector<plan::PlanPtr>& inputs = {});
 
-  /// A lambda's body, with its parameters replaced by these texts.
+  /// Writes a lambda's body, with its parameters replaced by the SQL in `arguments`.
   std::string Apply(const plan::Expression& lambda, const std::vector<std::string>& arguments);
 
-  /// What to compare or sort in place of `value`, so that DuckDB's order is Spark's.
+  /// Returns SQL to compare or sort in place of `value`, so that DuckDB's order is Spark's.
   std::string OrderKey(const std::string& value, const DataType& type);
 
-  /// The same for ORDER BY, PARTITION BY and tests of equality.
+  /// Returns the key for ORDER BY, PARTITION BY and equality: OrderKey, with floats and BINARY made computed values.
   std::string ComputedKey(const std::string& value, const DataType& type);
 
-  /// "a ASC NULLS FIRST, b DESC NULLS LAST".
+  /// Writes sort keys, such as "a ASC NULLS FIRST, b DESC NULLS LAST".
   std::string WriteOrder(std::span<const plan::ExpressionPtr> keys, std::span<const plan::SortOrder> order);
 
   /// A name that nothing else in the query has.
@@ -50,7 +50,7 @@ class ExpressionWriter {
  private:
   std::string WriteScalarCall(const plan::Expression& call);
   std::string WriteCase(const plan::Expression& choice);
-  /// IN gives NULL where standard SQL does.
+  /// Writes a scalar, EXISTS or IN subquery. IN gives NULL where standard SQL does, and callers adapt that to Spark.
   std::string WriteSubquery(const plan::Expression& expression, const plan::Subquery& subquery);
   /// The comparisons of the left side of IN with one row of its subquery.
   std::string WriteRowMatch(const plan::Expression& expression, const plan::Subquery& subquery);

@@ -13,7 +13,7 @@
 namespace mlv::engine {
 namespace {
 
-/// Halves the terms, so that a long chain does not nest deeply.
+/// Joins the terms with a binary `function` as a balanced tree, so that a long chain does not nest deeply.
 plan::ExpressionPtr ChainInOrder(std::string_view function, std::span<const plan::ExpressionPtr> terms) {
   if (terms.size() == 1) return terms[0];
   const size_t half = terms.size() / 2;
@@ -21,7 +21,7 @@ plan::ExpressionPtr ChainInOrder(std::string_view function, std::span<const plan
                         {ChainInOrder(function, terms.first(half)), ChainInOrder(function, terms.subspan(half))});
 }
 
-/// `value` where all the guards are TRUE, tested one by one, and otherwise NULL.
+/// Returns an expression that tests the guards one by one, and is `value` if all are TRUE and otherwise NULL.
 plan::ExpressionPtr WhereAllHold(const plan::Expressions& guards, const plan::ExpressionPtr& value) {
   if (guards.empty()) return value;
   plan::Expressions branches;
@@ -33,7 +33,7 @@ plan::ExpressionPtr WhereAllHold(const plan::Expressions& guards, const plan::Ex
   return plan::MakeExpression(plan::Case{}, value->type, std::move(branches));
 }
 
-/// Such a term cannot be repeated as a guard.
+/// A term with a subquery or a random call cannot be repeated as the guard of another.
 bool IsSubqueryOrRandom(const plan::Expression& part) {
   const auto* call = part.As<plan::Call>();
   return part.As<plan::Subquery>() != nullptr ||

@@ -7,11 +7,11 @@
 
 namespace mlv::engine {
 
-/// For a call of AND or OR. Null when it needs no guard.
+/// Rewrites a call of AND or OR to evaluate its terms in order. Returns null for other calls, or if no guard is needed.
 plan::ExpressionPtr GuardLogic(const plan::Expression& call);
 
-/// The terms of a WHERE or ON condition over the rows of `inputs`. As in Spark, a term that reads one side of a join is
-/// guarded only by terms on that side, so that it can still run before the join.
+/// Splits a WHERE or ON condition over `inputs` into terms, and guards those that can raise an error. As in Spark, a
+/// term that reads one side of a join is guarded only by terms on that side, so that it can still run before the join.
 plan::Expressions GuardTerms(const plan::ExpressionPtr& condition, const std::vector<plan::PlanPtr>& inputs);
 
 }  // namespace mlv::engine

@@ -31,8 +31,8 @@ void InliningLimit::Inherit(const plan::Column& column, plan::ColumnId source) {
   lengths_[column.id] = std::max(lengths_[column.id], length);
 }
 
-// It reads the SQL and not the plan, since the SQL of a function may repeat its arguments. Text in a literal that looks
-// like a column's name can only make the sum too large.
+// Sums the inlined lengths of the columns that `value` names. It reads the SQL and not the plan, since a function's SQL
+// may repeat its arguments. Text in a literal that looks like a column's name can only make the sum too large.
 size_t InliningLimit::InheritedLength(const std::string& value) const {
   size_t length = 0;
   for (size_t at = value.find('c'); at != std::string::npos; at = value.find('c', at + 1)) {

@@ -16,9 +16,10 @@ class InliningLimit {
  public:
   explicit InliningLimit(duck::Database& database) : database_(database) {}
 
-  /// What to select for `column`, whose value is the SQL `value`. The columns that it reads must have been defined.
+  /// Returns the SQL to select for `column`: `value`, behind a barrier to filters if it would grow too long when
+  /// inlined. The columns that `value` reads must have been defined before.
   std::string Define(const plan::Column& column, std::string value);
-  /// For a column that takes its values from `source`, as that of a union does from each branch.
+  /// Notes that `column` takes its values from `source`, as a union's column does from each branch.
   void Inherit(const plan::Column& column, plan::ColumnId source);
 
  private:

@@ -26,14 +26,14 @@
 namespace mlv::engine {
 namespace {
 
-/// The end of a SELECT, in which each used column of a node can be named.
+/// The FROM and WHERE clauses of a SELECT, over which each used column of a node can be named.
 struct Source {
   std::string from;
   std::string where;
-  /// If `from` is a plain SELECT of just the node's used columns, that SELECT. DuckDB's time to plan a small query goes
-  /// by its subqueries, so this saves one wherever it can stand for itself.
+  /// The SELECT inside `from`, if that is a subquery with exactly the node's used columns. DuckDB's time to plan a
+  /// small query grows with its subqueries, so this text is used directly wherever it can be.
   std::string select;
-  /// Whether a projection that only passes its columns on has been left out of it.
+  /// Whether a projection that only passes its input's columns on was omitted from the SQL.
   bool lacks_projection = false;
 
   std::string Text() const { return where.empty() ? " FROM " + from : fmt::format(" FROM {} WHERE {}", from, where); }
@@ -52,7 +52,7 @@ std::string WithoutNegativeZero(const std::string& value, const DataType& type) 
   return type.IsFloating() ? fmt::format("({} + {})", value, duck::Literal(Value(0.0), type)) : value;
 }
 
-/// As a balanced tree, since DuckDB's parser recurses on its depth.
+/// Combines the selects by a set operation as a balanced tree, since DuckDB's parser recurses on the depth.
 std::string CombineEvenly(std::span<const std::string> selects, std::string_view operation) {
   if (selects.size() == 1) return selects[0];
   const size_t half = selects.size() / 2;
@@ -60,7 +60,7 @@ std::string CombineEvenly(std::span<const std::string> selects, std::string_view
                      CombineEvenly(selects.subspan(half), operation));
 }
 
-/// The SQL `count`, or `refusal` where it is beyond the limit.
+/// Returns SQL that gives `count`, or raises `refusal` if it is above the limit.
 std::string UpToLimit(std::string_view count, int64_t limit, const Error& refusal) {
   return fmt::format("CASE WHEN {0} <= {1} THEN {0} ELSE error({2}) END", count, limit,
                      duck::StringLiteral(refusal.what()));
@@ -101,7 +101,7 @@ class PlanWriter {
     return names;
   }
 
-  /// `values` give the node's columns from `first` on.
+  /// Returns the select items for the node's used columns from `first` on, which `values` define.
   Texts UsedItems(const plan::Plan& node, const plan::Expressions& values, size_t first) {
     Texts items;
     for (size_t index = 0; index < values.size(); ++index) {
@@ -184,7 +184,7 @@ class PlanWriter {
 
   Source Write(const plan::Plan& node, const plan::Filter& filter) {
     Source source = SourceOf(node.inputs[0]);
-    // In one clause with the conditions below the projection, this one might see the rows that those remove.
+    // If it shared a WHERE clause with the conditions below the projection, this one might see rows that those remove.
     if (source.lacks_projection && (CanRaise(filter.predicate) || plan::HasSubquery(filter.predicate)))
       source = Nested(SelectList(UsedNames(node.columns)) + source.Text());
     source.where += (source.where.empty() ? "" : " AND ") + expressions_.WriteCondition(filter.predicate, node.inputs);

@@ -7,10 +7,10 @@
 
 namespace mlv::engine {
 
-/// For this node itself, whatever its children do. DuckDB never moves an aggregate, so that counts as harmless.
+/// Whether this node itself can raise, whatever its children do. An aggregate counts as safe, as DuckDB never moves it.
 bool NodeCanRaise(const plan::Expression& node);
 
-/// For the expression or any part of it. It does not look into the plans of subqueries.
+/// Whether the expression or any part of it can raise. It does not look into the plans of subqueries.
 bool CanRaise(const plan::ExpressionPtr& expression);
 
 }  // namespace mlv::engine

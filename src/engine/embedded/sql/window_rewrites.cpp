@@ -26,9 +26,9 @@ struct NamedCalls {
 /// The window calls that have the same partition keys.
 struct Partitioning {
   plan::Expressions keys;
-  /// These stay window calls.
+  /// The calls that remain window calls.
   NamedCalls windowed;
-  /// These are aggregates, to be computed by grouping.
+  /// The calls that become plain aggregates, to be computed by grouping.
   NamedCalls grouped;
 };
 

@@ -32,7 +32,7 @@ std::string RangeKey(const std::string& key, const DataType& key_type, const Dat
 /// Writes the bounds of one frame.
 struct FrameWriter {
   const plan::WindowFrame& frame;
-  /// What the offsets of a RANGE frame are added to. Empty if there are none.
+  /// The SQL of the sort key to which a RANGE frame's offsets are added. Empty if the frame has no such offsets.
   std::string key;
   DataType key_type;
   bool descending = false;

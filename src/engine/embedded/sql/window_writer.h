@@ -6,7 +6,7 @@
 
 namespace mlv::engine {
 
-/// " OVER (...)" for a WindowCall.
+/// Writes the " OVER (...)" clause of a WindowCall.
 std::string WriteOver(const plan::Expression& window, ExpressionWriter& writer);
 
 /// " ASC NULLS FIRST".
