@@ -52,6 +52,16 @@ int64_t RequirePosition(int64_t position) {
   return position;
 }
 
+/// Takes an array's size and an index from 0.
+int64_t CheckedIndex(const Arguments& arguments) {
+  const int64_t index = arguments.Integer(1);
+  if (index >= 0 && index < arguments.Integer(0)) return index;
+  throw Error(
+      {.code = ErrorCode::kInvalidArrayIndex,
+       .message = fmt::format("an array of {} has no index {}", Counted(arguments.Integer(0), "element"), index),
+       .hint = "get(array, index) gives NULL instead."});
+}
+
 /// Takes an array's size and a position.
 std::optional<int64_t> CheckedPosition(const Arguments& arguments) {
   const int64_t position = RequirePosition(arguments.Integer(1));
@@ -139,7 +149,7 @@ Value FlattenArrays(const Arguments& arguments) {
   const Value arrays = arguments.Get(0);
   if (HasNullElement(arrays)) return {};
   Value::Items elements;
-  for (const Value& array : arrays.items()) elements.insert(elements.end(), array.items().begin(), array.items().end());
+  for (const Value& array : arrays.items()) Append(elements, array.items());
   return Value(std::move(elements));
 }
 
@@ -286,6 +296,7 @@ Value SequenceOfTimes(const Arguments& arguments) {
 }
 
 constexpr Kernel kArrayKernels[] = {
+    {"check_index", Strict<CheckedIndex>},
     {"check_position", Strict<CheckedPosition>},
     {"try_check_position", Strict<CheckedPosition>},
     {"array_distinct", Strict<DistinctElements>},

@@ -13,8 +13,8 @@ Value CastArgument(const Arguments& arguments) {
 }
 
 constexpr Kernel kCastKernels[] = {
-    {"cast", Strict<CastArgument>},
-    {"try_cast", Strict<CastArgument>},
+    {"cast", Strict<CastArgument>, Raises::kInAnsiMode},
+    {"try_cast", Strict<CastArgument>, Raises::kNever},
 };
 
 }  // namespace

@@ -44,7 +44,7 @@ class CsvToValue {
       fits = fits && value;
       items[index] = std::move(value).value_or(Value());
     }
-    if (!fits) options_->ReportMisfit(arguments.Text(0), type_);
+    if (!fits) options_->ReportMalformed(arguments.Text(0), type_);
     return Value(std::move(items));
   }
 

@@ -45,22 +45,13 @@ std::optional<int64_t> FindWeekday(std::string_view name) {
   return found == kDays.end() ? std::nullopt : std::optional(found - kDays.begin());
 }
 
-class NextWeekday {
- public:
-  explicit NextWeekday(const KernelCall& /*call*/) {}
-
-  std::optional<int64_t> operator()(const Arguments& arguments) {
-    const std::optional<int64_t> weekday = weekday_(arguments.Text(1));
-    if (!weekday)
-      return arguments.call().Refuse(ErrorCode::kInvalidParameter,
-                                     QuoteString(arguments.Text(1)) + " is not a day of the week");
-    const int64_t tomorrow = arguments.Integer(0) + 1;
-    return tomorrow + FloorModulo(*weekday - WeekdayOf(tomorrow), 7);
-  }
-
- private:
-  LastRead<FindWeekday> weekday_;
-};
+std::optional<int64_t> NextWeekday(const Arguments& arguments, std::optional<int64_t> weekday) {
+  if (!weekday)
+    return arguments.call().Refuse(ErrorCode::kInvalidParameter,
+                                   QuoteString(arguments.Text(1)) + " is not a day of the week");
+  const int64_t tomorrow = arguments.Integer(0) + 1;
+  return tomorrow + FloorModulo(*weekday - WeekdayOf(tomorrow), 7);
+}
 
 /// A unit to truncate to: a fixed number of microseconds, or else a number of months.
 struct Period {
@@ -101,45 +92,26 @@ int64_t FirstDayOf(const Period& period, int64_t days) {
   return ToDays({.year = date.year, .month = date.month - ((date.month - 1) % period.months)});
 }
 
-class TruncateDate {
- public:
-  explicit TruncateDate(const KernelCall& /*call*/) {}
+std::optional<int64_t> TruncateDate(const Arguments& arguments, const Period* period) {
+  if (period == nullptr || !SpansDays(*period)) return std::nullopt;
+  return FirstDayOf(*period, arguments.Integer(0));
+}
 
-  std::optional<int64_t> operator()(const Arguments& arguments) {
-    const Period* period = period_(arguments.Text(1));
-    if (period == nullptr || !SpansDays(*period)) return std::nullopt;
-    return FirstDayOf(*period, arguments.Integer(0));
-  }
-
- private:
-  LastRead<FindPeriod> period_;
-};
-
-class TruncateTimestamp {
- public:
-  explicit TruncateTimestamp(const KernelCall& call) : zone_(call.zone) {}
-
-  std::optional<int64_t> operator()(const Arguments& arguments) {
-    const Period* period = period_(arguments.Text(0));
-    if (period == nullptr) return std::nullopt;
-    const int64_t local = zone_.ToLocal(arguments.Integer(1));
-    if (SpansDays(*period))
-      return zone_.ToInstant(FirstDayOf(*period, FloorDivide(local, kMicrosPerDay)) * kMicrosPerDay);
-    return MoveOnClock(arguments.Integer(1), local - FloorModulo(local, period->micros), zone_);
-  }
-
- private:
-  TimeZone zone_;
-  LastRead<FindPeriod> period_;
-};
+std::optional<int64_t> TruncateTimestamp(const Arguments& arguments, const Period* period) {
+  if (period == nullptr) return std::nullopt;
+  const TimeZone zone = arguments.call().zone;
+  const int64_t local = zone.ToLocal(arguments.Integer(1));
+  if (SpansDays(*period)) return zone.ToInstant(FirstDayOf(*period, FloorDivide(local, kMicrosPerDay)) * kMicrosPerDay);
+  return MoveOnClock(arguments.Integer(1), local - FloorModulo(local, period->micros), zone);
+}
 
 constexpr Kernel kDateKernels[] = {
     {"add_months", Strict<AddMonthsToDate>},
     {"try_add_months", Strict<AddMonthsToDate>},
-    {"make_date", Strict<MakeDate>},
-    {"next_day", StrictObject<NextWeekday>},
-    {"truncate_date", StrictObject<TruncateDate>},
-    {"truncate_timestamp", StrictObject<TruncateTimestamp>},
+    {"make_date", Strict<MakeDate>, Raises::kInAnsiMode},
+    {"next_day", StrictWithParsed<1, FindWeekday, NextWeekday>},
+    {"truncate_date", StrictWithParsed<1, FindPeriod, TruncateDate>, Raises::kNever},
+    {"truncate_timestamp", StrictWithParsed<0, FindPeriod, TruncateTimestamp>, Raises::kNever},
 };
 
 }  // namespace

@@ -103,24 +103,13 @@ std::string WriteFormattedNumber(const Arguments& arguments, const NumberPattern
   return pattern.Format(arguments.Unscaled(0), arguments.type(0).scale());
 }
 
-/// Calls `Function` with what `Read` makes of the second argument.
-template <auto Read, auto Function>
-class WithFormat {
- public:
-  explicit WithFormat(const KernelCall&) {}
-  auto operator()(const Arguments& arguments) { return Function(arguments, format_(arguments.Text(1))); }
-
- private:
-  LastRead<Read> format_;
-};
-
 constexpr Kernel kFormattingKernels[] = {
     {"format_string", Lenient<FormatAsJavaDoes>},
     {"format_with_scale", Strict<FormatWithScale>},
-    {"format_with_layout", StrictObject<WithFormat<ReadDecimalLayout, LayOutFirstArgument>>},
-    {"to_number", StrictObject<WithFormat<NumberPattern::Compile, ReadFormattedNumber>>},
-    {"try_to_number", StrictObject<WithFormat<NumberPattern::Compile, ReadFormattedNumber>>},
-    {"number_to_char", StrictObject<WithFormat<NumberPattern::Compile, WriteFormattedNumber>>},
+    {"format_with_layout", StrictWithParsed<1, ReadDecimalLayout, LayOutFirstArgument>},
+    {"to_number", StrictWithParsed<1, NumberPattern::Compile, ReadFormattedNumber>},
+    {"try_to_number", StrictWithParsed<1, NumberPattern::Compile, ReadFormattedNumber>},
+    {"number_to_char", StrictWithParsed<1, NumberPattern::Compile, WriteFormattedNumber>},
 };
 
 }  // namespace

@@ -160,10 +160,10 @@ int64_t Crc32Checksum(const Arguments& arguments) {
 }
 
 constexpr Kernel kHashKernels[] = {
-    {"murmur3", Lenient<HashArguments<Murmur3Step>>},
-    {"xxhash64", Lenient<HashArguments<XxHashStep>>},
-    {"sha2", Strict<Sha2Digest>},
-    {"crc32", Strict<Crc32Checksum>},
+    {"murmur3", Lenient<HashArguments<Murmur3Step>>, Raises::kNever},
+    {"xxhash64", Lenient<HashArguments<XxHashStep>>, Raises::kNever},
+    {"sha2", Strict<Sha2Digest>, Raises::kNever},
+    {"crc32", Strict<Crc32Checksum>, Raises::kNever},
 };
 
 }  // namespace

@@ -6,8 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/kernel.h"
-
 namespace mlv::kernels {
 
 /// A Java regular expression, and its search through one text.

@@ -51,8 +51,6 @@ std::optional<std::vector<JsonStep>> ReadJsonPath(std::string_view path) {
 template <bool kFoldsCase>
 class JsonPathFinder {
  public:
-  explicit JsonPathFinder(const KernelCall&) {}
-
   std::optional<std::string> operator()(const Arguments& arguments) {
     const auto& path = path_(arguments.Text(1));
     const std::optional<JsonNode> root = ReadJson(arguments.Text(0), JsonDialect::kPaths);
@@ -150,8 +148,8 @@ Value JsonObjectKeys(const Arguments& arguments) {
 }
 
 constexpr Kernel kJsonKernels[] = {
-    {"get_json_object", StrictObject<JsonPathFinder<false>>},
-    {"json_path", StrictObject<JsonPathFinder<true>>},
+    {"get_json_object", StrictObject<JsonPathFinder<false>>, Raises::kNever},
+    {"json_path", StrictObject<JsonPathFinder<true>>, Raises::kNever},
     {"json_fields", Lenient<JsonFields>},
     {"json_array_length", Strict<JsonArrayLength>},
     {"json_object_keys", Strict<JsonObjectKeys>},

@@ -58,10 +58,10 @@ class JsonToValue {
     if (!options_) options_.emplace(arguments, PatternUse::kParse);
     const std::string_view text = arguments.Text(0);
     if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) return {};
-    has_misfit_ = false;
+    has_bad_field_ = false;
     const std::optional<JsonNode> root = ReadJson(text, JsonDialect::kRecords);
     std::optional<Value> value = root ? ConvertRoot(*root) : std::nullopt;
-    if ((!value || has_misfit_) && options_->own_option() == "failfast") {
+    if ((!value || has_bad_field_) && options_->own_option() == "failfast") {
       throw Error({.code = ErrorCode::kMalformedRecord,
                    .message = fmt::format("{} is not JSON of the type {}", QuoteString(FirstCharacters(text, 200)),
                                           type_.ToSql()),
@@ -106,7 +106,7 @@ class JsonToValue {
       if (field == type.fields().end()) continue;
       std::optional<Value> value = Convert(item, field->type);
       if (value) fields[field - type.fields().begin()] = std::move(*value);
-      has_misfit_ = has_misfit_ || !value;
+      has_bad_field_ = has_bad_field_ || !value;
     }
     return Value(std::move(fields));
   }
@@ -172,13 +172,11 @@ class JsonToValue {
 
   const DataType& type_;
   std::optional<JsonOptions> options_;
-  bool has_misfit_ = false;
+  bool has_bad_field_ = false;
 };
 
 class ValueToJson {
  public:
-  explicit ValueToJson(const KernelCall&) {}
-
   std::string_view operator()(const Arguments& arguments) {
     if (!options_) options_.emplace(arguments, PatternUse::kFormat);
     json_.clear();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -34,10 +35,21 @@ struct KernelCall {
 /// may work for long on one value calls ThrowIfCancelled now and then.
 using KernelBody = std::function<void(const duck::Batch& arguments, duck::Vector& result)>;
 
+/// When a kernel may raise an error for some rows and not for others. DuckDB must not move such a call past a filter,
+/// so the default is safe but slower, and it pays to mark the common kernels.
+enum class Raises : uint8_t {
+  kAnyTime,
+  kInAnsiMode,
+  /// Only for an argument after the first, such as a pattern or a time zone. A constant one fails for all rows or none.
+  kForLaterArguments,
+  kNever,
+};
+
 /// A row of a kernel table: the name that templates use, and the function that specialises the kernel for one call.
 struct Kernel {
   std::string_view name;
   KernelBody (*make)(const KernelCall& call);
+  Raises raises = Raises::kAnyTime;
   /// Whether DuckDB must call the kernel exactly once for each row, even with constant arguments.
   bool is_volatile = false;
 };

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/append.h"
 #include "base/text.h"
 #include "kernels/map_builder.h"
 #include "kernels/rows.h"
@@ -7,6 +8,15 @@
 
 namespace mlv::kernels {
 namespace {
+
+/// Takes keys and values in turn.
+Value MapOfArguments(const Arguments& arguments) {
+  Value::Items entries;
+  for (size_t index = 0; index < arguments.size(); index += 2) {
+    entries.emplace_back(Value::Items{arguments.Get(index), arguments.Get(index + 1)});
+  }
+  return BuildMap(std::move(entries), arguments.call().result.key());
+}
 
 Value MapOfEntries(const Arguments& arguments) {
   const Value entries = arguments.Get(0);
@@ -29,10 +39,7 @@ Value MapOfArrays(const Arguments& arguments) {
 
 Value ConcatenateMaps(const Arguments& arguments) {
   Value::Items entries;
-  for (size_t index = 0; index < arguments.size(); ++index) {
-    const Value map = arguments.Get(index);
-    entries.insert(entries.end(), map.items().begin(), map.items().end());
-  }
+  for (size_t index = 0; index < arguments.size(); ++index) Append(entries, arguments.Get(index).items());
   return BuildMap(std::move(entries), arguments.call().result.key());
 }
 
@@ -62,11 +69,9 @@ Value ZipMaps(const Arguments& arguments) {
 }
 
 constexpr Kernel kMapKernels[] = {
-    {"map_from_entries", Strict<MapOfEntries>},
-    {"map_from_arrays", Strict<MapOfArrays>},
-    {"map_concat", Strict<ConcatenateMaps>},
-    {"replace_keys", Strict<ReplaceKeys>},
-    {"zip_maps", Strict<ZipMaps>},
+    {"map", Lenient<MapOfArguments>},         {"map_from_entries", Strict<MapOfEntries>},
+    {"map_from_arrays", Strict<MapOfArrays>}, {"map_concat", Strict<ConcatenateMaps>},
+    {"replace_keys", Strict<ReplaceKeys>},    {"zip_maps", Strict<ZipMaps>},
 };
 
 }  // namespace

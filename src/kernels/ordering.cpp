@@ -117,11 +117,11 @@ Value ExtremeArgument(const Arguments& arguments) {
 }
 
 constexpr Kernel kOrderingKernels[] = {
-    {"greatest", Lenient<ExtremeArgument<1>>},
-    {"least", Lenient<ExtremeArgument<-1>>},
-    {"order_key", Strict<OrderKeyOf>},
-    {"exact_key", Strict<ExactKeyOf>},
-    {"exact_bits", Strict<ExactBitsOf>},
+    {"greatest", Lenient<ExtremeArgument<1>>, Raises::kNever},
+    {"least", Lenient<ExtremeArgument<-1>>, Raises::kNever},
+    {"order_key", Strict<OrderKeyOf>, Raises::kNever},
+    {"exact_key", Strict<ExactKeyOf>, Raises::kNever},
+    {"exact_bits", Strict<ExactBitsOf>, Raises::kNever},
     {"holds_negative_zero", Strict<ArgumentHoldsNegativeZero>},
     {.name = "negative_zero", .make = Strict<NegativeZero>, .is_volatile = true},
 };

@@ -13,8 +13,6 @@ namespace {
 
 class LikeMatcher {
  public:
-  explicit LikeMatcher(const KernelCall& /*call*/) {}
-
   bool operator()(const Arguments& arguments) {
     // The escape is a constant.
     if (pattern_ != arguments.Text(1)) Compile(arguments.Text(1), arguments.size() > 2 ? arguments.Text(2) : "\\");
@@ -176,14 +174,14 @@ Value SplitAtMatches(const Arguments& arguments) {
 }
 
 constexpr Kernel kPatternKernels[] = {
-    {"like", StrictObject<LikeMatcher>},
-    {"rlike", Strict<HasMatch>},
-    {"regexp_replace", Strict<ReplaceMatches>},
-    {"regexp_extract", Strict<ExtractGroup>},
+    {"like", StrictObject<LikeMatcher>, Raises::kForLaterArguments},
+    {"rlike", Strict<HasMatch>, Raises::kForLaterArguments},
+    {"regexp_replace", Strict<ReplaceMatches>, Raises::kForLaterArguments},
+    {"regexp_extract", Strict<ExtractGroup>, Raises::kForLaterArguments},
     {"regexp_extract_all", Strict<ExtractAllGroups>},
     {"regexp_count", Strict<CountMatches>},
     {"regexp_instr", Strict<PositionOfMatch>},
-    {"split", Strict<SplitAtMatches>},
+    {"split", Strict<SplitAtMatches>, Raises::kForLaterArguments},
 };
 
 }  // namespace

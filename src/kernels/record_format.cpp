@@ -57,7 +57,7 @@ std::string RecordFormat::Write(const Value& value, const DataType& type) const 
                            type.Is(TypeId::kTimestamp) ? zone_ : TimeZone());
 }
 
-void RecordFormat::ReportMisfit(std::string_view record, const DataType& type) const {
+void RecordFormat::ReportMalformed(std::string_view record, const DataType& type) const {
   if (!EqualsIgnoreCase(Option("mode").value_or(""), "FAILFAST")) return;
   throw Error({.code = ErrorCode::kMalformedRecord,
                .message = fmt::format("{} is not a record of the type {}", QuoteString(FirstCharacters(record, 200)),

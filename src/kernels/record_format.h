@@ -24,7 +24,7 @@ class RecordFormat {
   std::string Write(const Value& value, const DataType& type) const;
 
   /// Throws kMalformedRecord for the record if the mode is FAILFAST, and otherwise does nothing.
-  void ReportMisfit(std::string_view record, const DataType& type) const;
+  void ReportMalformed(std::string_view record, const DataType& type) const;
 
  private:
   std::map<std::string, std::string> options_;

@@ -12,21 +12,12 @@ namespace {
 
 std::map<std::string_view, const Kernel*> IndexKernels() {
   const std::vector<KernelTable> tables = {
-      ArithmeticKernels(),    ArrayKernels(),
-      BitwiseKernels(),       CastKernels(),
-      ConstructorKernels(),   DateKernels(),
-      DatetimeTextKernels(),  EncodingKernels(),
-      FormattingKernels(),    HashKernels(),
-      IntervalKernels(),      JsonKernels(),
-      JsonValueKernels(),     MapKernels(),
-      MathKernels(),          MiscellaneousKernels(),
-      OrderingKernels(),      PatternKernels(),
-      RepeatableSumKernels(), RoundingKernels(),
-      SpellingKernels(),      StatisticalKernels(),
-      StringKernels(),        TimestampKernels(),
-      UrlKernels(),           CalendarIntervalKernels(),
-      CsvKernels(),           EncryptionKernels(),
-      VariantKernels(),       XmlKernels(),
+      ArithmeticKernels(),   ArrayKernels(),      BitwiseKernels(),       CastKernels(),     DateKernels(),
+      DatetimeTextKernels(), EncodingKernels(),   FormattingKernels(),    HashKernels(),     IntervalKernels(),
+      JsonKernels(),         JsonValueKernels(),  MapKernels(),           MathKernels(),     MiscellaneousKernels(),
+      OrderingKernels(),     PatternKernels(),    RepeatableSumKernels(), RoundingKernels(), SpellingKernels(),
+      StatisticalKernels(),  StringKernels(),     TimestampKernels(),     UrlKernels(),      CalendarIntervalKernels(),
+      CsvKernels(),          EncryptionKernels(), VariantKernels(),       XmlKernels(),
   };
   std::map<std::string_view, const Kernel*> index;
   for (const KernelTable table : tables) {

@@ -20,7 +20,6 @@ bool HasFixedPointForm(double number) {
 }
 
 struct HighPart {
-  explicit HighPart(const KernelCall&) {}
   std::optional<int64_t> operator()(const Arguments& arguments) const {
     const double number = arguments.Floating(0);
     return HasFixedPointForm(number) ? std::optional(static_cast<int64_t>(number / kHighUnit)) : std::nullopt;
@@ -28,7 +27,6 @@ struct HighPart {
 };
 
 struct LowPart {
-  explicit LowPart(const KernelCall&) {}
   int64_t operator()(const Arguments& arguments) const {
     const double number = arguments.Floating(0);
     if (!HasFixedPointForm(number)) return 0;
@@ -54,9 +52,9 @@ std::optional<double> JoinParts(const Arguments& arguments) {
 }
 
 constexpr Kernel kRepeatableSumKernels[] = {
-    {"high_part", StrictObject<HighPart>},
-    {"low_part", StrictObject<LowPart>},
-    {"join_parts", Lenient<JoinParts>},
+    {"high_part", StrictObject<HighPart>, Raises::kNever},
+    {"low_part", StrictObject<LowPart>, Raises::kNever},
+    {"join_parts", Lenient<JoinParts>, Raises::kNever},
 };
 
 }  // namespace

@@ -94,8 +94,8 @@ constexpr Kernel kRoundingKernels[] = {
     {"bround", RoundingOf<Rounding::kHalfEven>},
     {"ceil", Strict<RoundExactNumber<Rounding::kCeiling>>},
     {"floor", Strict<RoundExactNumber<Rounding::kFloor>>},
-    {"ceil_to_long", Strict<RoundToLong<Rounding::kCeiling>>},
-    {"floor_to_long", Strict<RoundToLong<Rounding::kFloor>>},
+    {"ceil_to_long", Strict<RoundToLong<Rounding::kCeiling>>, Raises::kInAnsiMode},
+    {"floor_to_long", Strict<RoundToLong<Rounding::kFloor>>, Raises::kInAnsiMode},
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 
 #include "kernels/kernel.h"
 
@@ -80,12 +81,22 @@ inline bool HasNull(const duck::Batch& batch, size_t row) {
   return std::ranges::any_of(batch.columns, [row](const duck::Vector& column) { return column.IsNull(row); });
 }
 
+/// Constructs a `Function` from the call, unless it needs nothing of it.
+template <typename Function>
+Function MakeRowObject(const KernelCall& call) {
+  if constexpr (std::is_default_constructible_v<Function>) {
+    return Function();
+  } else {
+    return Function(call);
+  }
+}
+
 /// Makes a strict kernel from a class, for the hottest kernels and those with state. Each batch constructs one
 /// `Function`, and calls it with the Arguments of each row in an inlined loop.
 template <typename Function>
 KernelBody StrictObject(const KernelCall& call) {
   return [call](const duck::Batch& batch, duck::Vector& result) {
-    Function function(call);
+    auto function = MakeRowObject<Function>(call);
     const bool may_have_nulls = MayHaveNulls(batch);
     for (size_t row = 0; row < batch.size; ++row) {
       if (may_have_nulls && HasNull(batch, row)) {

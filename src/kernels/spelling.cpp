@@ -33,8 +33,6 @@ std::string ToTitleCase(std::string_view text) {
 template <LetterCase Case>
 class CaseChanger {
  public:
-  explicit CaseChanger(const KernelCall&) {}
-
   std::string_view operator()(const Arguments& arguments) {
     const std::string_view text = arguments.Text(0);
     if (buffer_.size() < text.size()) buffer_.resize(text.size());
@@ -127,9 +125,9 @@ bool PassesLuhnCheck(const Arguments& arguments) {
 }
 
 constexpr Kernel kSpellingKernels[] = {
-    {"upper", StrictObject<CaseChanger<LetterCase::kUpper>>},
-    {"lower", StrictObject<CaseChanger<LetterCase::kLower>>},
-    {"initcap", StrictObject<CaseChanger<LetterCase::kTitle>>},
+    {"upper", StrictObject<CaseChanger<LetterCase::kUpper>>, Raises::kNever},
+    {"lower", StrictObject<CaseChanger<LetterCase::kLower>>, Raises::kNever},
+    {"initcap", StrictObject<CaseChanger<LetterCase::kTitle>>, Raises::kNever},
     {"mask", Lenient<MaskText>},
     {"levenshtein", Strict<LevenshteinDistance>},
     {"soundex", Strict<SoundexCode>},

@@ -54,7 +54,7 @@ double Interpolate(double lower, double higher, double position) {
 
 /// Takes DuckDB's percentile, one of the two values beside it, and its position. DuckDB interpolates even between
 /// equal values, which can change their last digit.
-double SettlePercentile(const Arguments& arguments) {
+double CorrectPercentile(const Arguments& arguments) {
   const double neighbour = arguments.Floating(1);
   return Interpolate(neighbour, neighbour, arguments.Floating(2)) == arguments.Floating(0) ? neighbour
                                                                                            : arguments.Floating(0);
@@ -137,7 +137,7 @@ constexpr Kernel kStatisticalKernels[] = {
     {"kurtosis", Strict<Kurtosis>},
     {"check_fraction", Lenient<CheckedFraction>},
     {"sketch_fraction", Strict<CheckedSketchFraction>},
-    {"settle_percentile", Strict<SettlePercentile>},
+    {"settle_percentile", Strict<CorrectPercentile>},
     {"descending_percentile", Strict<DescendingPercentile>},
     {"weighted_percentiles", Strict<WeightedPercentiles>},
     {"discrete_percentiles", Strict<DiscretePercentiles>},

@@ -10,7 +10,6 @@ KernelTable ArrayKernels();
 KernelTable BitwiseKernels();
 KernelTable CalendarIntervalKernels();
 KernelTable CastKernels();
-KernelTable ConstructorKernels();
 KernelTable CsvKernels();
 KernelTable DateKernels();
 KernelTable DatetimeTextKernels();

@@ -47,8 +47,6 @@ class MakeTimestamp {
 /// Takes the zone whose clocks show a time, the zone whose clocks to read, and the time.
 class ConvertZone {
  public:
-  explicit ConvertZone(const KernelCall& /*call*/) {}
-
   int64_t operator()(const Arguments& arguments) {
     return target_(arguments.Text(1)).ToLocal(source_(arguments.Text(0)).ToInstant(arguments.Integer(2)));
   }
@@ -140,10 +138,10 @@ std::optional<int64_t> TimestampOfSeconds(const Arguments& arguments) {
 }
 
 constexpr Kernel kTimestampKernels[] = {
-    {"micros_of_day", Strict<MicrosOfDay>},
+    {"micros_of_day", Strict<MicrosOfDay>, Raises::kNever},
     {"make_timestamp", StrictObject<MakeTimestamp>},
     {"try_make_timestamp", StrictObject<MakeTimestamp>},
-    {"convert_zone", StrictObject<ConvertZone>},
+    {"convert_zone", StrictObject<ConvertZone>, Raises::kForLaterArguments},
     {"add_units", Strict<AddUnits>},
     {"count_units", Strict<CountUnits>},
     {"months_between", Strict<MonthsBetween>},

@@ -62,24 +62,16 @@ std::vector<VariantStep> ReadVariantPath(std::string_view text) {
                .hint = "Write it like '$.a[0].b'."});
 }
 
-class VariantPartFinder {
- public:
-  explicit VariantPartFinder(const KernelCall& /*call*/) {}
-
-  Value operator()(const Arguments& arguments) {
-    std::optional<VariantView> part = VariantView(arguments.Text(0));
-    for (const VariantStep& step : path_(arguments.Text(1))) {
-      const auto* key = std::get_if<std::string>(&step);
-      part = key != nullptr ? part->FindKey(*key) : part->FindElement(std::get<size_t>(step));
-      if (!part) return {};
-    }
-    const KernelCall& call = arguments.call();
-    return CastVariant(part->ToTree(), call.result, call.mode, call.zone);
+Value FindVariantPart(const Arguments& arguments, const std::vector<VariantStep>& path) {
+  std::optional<VariantView> part = VariantView(arguments.Text(0));
+  for (const VariantStep& step : path) {
+    const auto* key = std::get_if<std::string>(&step);
+    part = key != nullptr ? part->FindKey(*key) : part->FindElement(std::get<size_t>(step));
+    if (!part) return {};
   }
-
- private:
-  LastRead<ReadVariantPath> path_;
-};
+  const KernelCall& call = arguments.call();
+  return CastVariant(part->ToTree(), call.result, call.mode, call.zone);
+}
 
 bool IsVariantNull(const Arguments& arguments) {
   return !arguments.IsNull(0) && VariantView(arguments.Text(0)).is_null();
@@ -152,10 +144,14 @@ std::string SchemaOfVariants(const Arguments& arguments) {
 }
 
 constexpr Kernel kVariantKernels[] = {
-    {"parse_json", Strict<ParseVariantFromJson>},      {"try_parse_json", Strict<ParseVariantFromJson>},
-    {"variant_get", StrictObject<VariantPartFinder>},  {"try_variant_get", StrictObject<VariantPartFinder>},
-    {"is_variant_null", Lenient<IsVariantNull>},       {"to_variant_object", Strict<ToVariantObject>},
-    {"variant_entries", Strict<VariantEntries>},       {"schema_of_variant", Strict<SchemaOfVariant>},
+    {"parse_json", Strict<ParseVariantFromJson>},
+    {"try_parse_json", Strict<ParseVariantFromJson>},
+    {"variant_get", StrictWithParsed<1, ReadVariantPath, FindVariantPart>},
+    {"try_variant_get", StrictWithParsed<1, ReadVariantPath, FindVariantPart>},
+    {"is_variant_null", Lenient<IsVariantNull>},
+    {"to_variant_object", Strict<ToVariantObject>},
+    {"variant_entries", Strict<VariantEntries>},
+    {"schema_of_variant", Strict<SchemaOfVariant>},
     {"schema_of_variants", Lenient<SchemaOfVariants>},
 };
 

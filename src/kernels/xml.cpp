@@ -52,7 +52,7 @@ class XmlToValue {
     fits_ = LoadXml(document, arguments.Text(0), pugi::parse_default);
     Value record = ReadStruct(document.document_element(), type_);
     if (fits_) return record;
-    options_->ReportMisfit(arguments.Text(0), type_);
+    options_->ReportMalformed(arguments.Text(0), type_);
     return Value(Value::Items(type_.fields().size()));
   }
 

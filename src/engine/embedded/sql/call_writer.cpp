@@ -97,10 +97,8 @@ class TemplateFiller {
   }
 
   std::string Register(std::string_view kernel, const std::vector<DataType>& arguments, const DataType& result) const {
-    // These two kernels check a quantile's percentage, which DuckDB must be able to fold to a constant.
-    const bool is_folded = kernel == "check_fraction" || kernel == "sketch_fraction";
-    const bool in_place = !is_folded && NodeCanRaise(expression_);
-    return kernels::RegisterKernel(writer_.database(), kernel, arguments, result, call_.settings, in_place);
+    return kernels::RegisterKernel(writer_.database(), kernel, arguments, result, call_.settings,
+                                   NodeCanRaise(expression_));
   }
 
   /// Binds to a variable each argument that the template repeats, if it is random or so long that nested calls would

@@ -2,37 +2,22 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "engine/embedded/sql/cast_writer.h"
+#include "kernels/registry.h"
 #include "plan/constant.h"
 #include "plan/functions/function.h"
 
 namespace mlv::engine {
 namespace {
 
-// Common kernels that are known to be harmless. Any other is taken to raise.
-constexpr std::string_view kNeverRaising =
-    "substring right trim ltrim rtrim concat_ws locate translate reverse substring_index greatest least order_key "
-    "exact_key exact_bits high_part low_part join_parts "
-    "upper lower initcap get_json_object json_path murmur3 xxhash64 sha2 crc32 sqrt power exp ln log log2 log10 "
-    "truncate_date truncate_timestamp micros_of_day dated try_cast try_add try_subtract try_multiply try_divide";
-constexpr std::string_view kRaisingInAnsiMode =
-    "add subtract multiply divide whole_quotient remainder positive_remainder negate absolute fit_sum average cast "
-    "make_date ceil_to_long floor_to_long";
-// A constant pattern or time zone is bad for all rows or for none.
-constexpr std::string_view kRaisingForLaterArguments =
-    "like rlike regexp_replace regexp_extract split split_part format_datetime convert_zone";
-
-bool IsListed(std::string_view list, std::string_view kernel) {
-  return std::ranges::count(Split(list, ' '), kernel) > 0;
-}
-
-bool KernelCanRaise(std::string_view kernel, const plan::Call& call, std::span<const plan::ExpressionPtr> arguments) {
-  if (IsListed(kRaisingInAnsiMode, kernel)) return call.settings.ansi;
-  if (IsListed(kRaisingForLaterArguments, kernel) && !arguments.empty()) {
+bool KernelCanRaise(std::string_view name, const plan::Call& call, std::span<const plan::ExpressionPtr> arguments) {
+  const kernels::Kernel* kernel = kernels::FindKernel(name);
+  const kernels::Raises raises = kernel != nullptr ? kernel->raises : kernels::Raises::kAnyTime;
+  if (raises == kernels::Raises::kInAnsiMode) return call.settings.ansi;
+  if (raises == kernels::Raises::kForLaterArguments && !arguments.empty()) {
     return !std::ranges::all_of(arguments.subspan(1), plan::IsConstant);
   }
-  return !IsListed(kNeverRaising, kernel);
+  return raises != kernels::Raises::kNever;
 }
 
 bool CallCanRaise(const plan::Call& call, const plan::Expressions& arguments) {
