@@ -27,7 +27,7 @@ Process StartPython(std::string_view module, const std::string& purpose) try {
                .hint = "Set MLV_PYTHON to a Python that has PySpark."});
 }
 
-std::string LastWords(std::string_view errors) {
+std::string TailOfErrors(std::string_view errors) {
   constexpr size_t kBytesShown = 1000;
   return ToValidUtf8(Trim(errors.substr(errors.size() - std::min(errors.size(), kBytesShown))));
 }
@@ -63,7 +63,7 @@ std::optional<std::string> PythonChild::TryReceive() {
   }
   if (!exit) return std::nullopt;
   throw Error(ErrorCode::kExecution,
-              fmt::format("the Python process of {} has ended: {}", purpose_, LastWords(exit->errors)));
+              fmt::format("the Python process of {} has ended: {}", purpose_, TailOfErrors(exit->errors)));
 }
 
 }  // namespace mlv::engine

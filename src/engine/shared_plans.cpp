@@ -58,16 +58,16 @@ class GroupingDepths {
 
 /// Finds the full, semi and anti joins within the node's subqueries that can be materialized. In a correlated subquery,
 /// DuckDB refuses such a join if it reads a shared plan.
-void AddAwkwardJoins(const plan::Plan& node, std::set<const plan::Plan*>& found) {
+void AddJoinsToMaterialize(const plan::Plan& node, std::set<const plan::Plan*>& found) {
   const auto* join = node.As<plan::Join>();
   const std::vector<plan::PlanPtr> used = plan::PlansUsedBy(node);
   for (size_t index = join != nullptr && join->lateral ? 1 : node.inputs.size(); index < used.size(); ++index) {
     plan::VisitPlans(used[index], [&](const plan::PlanPtr& part) {
       const auto* inner = part->As<plan::Join>();
-      const bool is_awkward =
+      const bool is_refused =
           inner != nullptr && (inner->kind == plan::JoinKind::kFull || inner->kind == plan::JoinKind::kSemi ||
                                inner->kind == plan::JoinKind::kAnti);
-      if (is_awkward && StandsAlone(part)) found.insert(part.get());
+      if (is_refused && StandsAlone(part)) found.insert(part.get());
     });
   }
 }
@@ -86,10 +86,10 @@ bool StandsAlone(const plan::PlanPtr& node) {
 std::vector<plan::PlanPtr> FindSharedPlans(const plan::PlanPtr& root) {
   std::vector<plan::PlanPtr> nodes;
   std::map<const plan::Plan*, int> uses;
-  std::set<const plan::Plan*> awkward_joins;
+  std::set<const plan::Plan*> materialized_joins;
   plan::VisitPlans(root, [&](const plan::PlanPtr& node) {
     nodes.push_back(node);
-    AddAwkwardJoins(*node, awkward_joins);
+    AddJoinsToMaterialize(*node, materialized_joins);
     for (const plan::PlanPtr& used : plan::PlansUsedBy(*node)) ++uses[used.get()];
   });
   std::vector<plan::PlanPtr> shared;
@@ -98,7 +98,8 @@ std::vector<plan::PlanPtr> FindSharedPlans(const plan::PlanPtr& root) {
   for (const plan::PlanPtr& node : nodes) {
     const bool is_worth_sharing = uses[node.get()] > 1 && StandsAlone(node) &&
                                   (!plan::IsPlainRead(node) || plan::VolatilityOf(node) == plan::Volatility::kRandom);
-    const bool is_first = subqueries.ShouldComputeFirst(node) || is_worth_sharing || awkward_joins.contains(node.get());
+    const bool is_first =
+        subqueries.ShouldComputeFirst(node) || is_worth_sharing || materialized_joins.contains(node.get());
     if (groupings.ShouldComputeFirst(node, is_first)) shared.push_back(node);
   }
   return shared;

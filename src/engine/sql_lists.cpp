@@ -7,6 +7,14 @@ namespace mlv::engine {
 
 std::string CommaList(const Texts& items) { return fmt::to_string(fmt::join(items, ", ")); }
 
+std::string OrderSql(const std::string& key, plan::SortOrder order) {
+  return fmt::format("{} {} NULLS {}", key, order.descending ? "DESC" : "ASC", order.nulls_first ? "FIRST" : "LAST");
+}
+
+std::string WithClauseSql(const Texts& definitions) {
+  return definitions.empty() ? "" : "WITH " + CommaList(definitions) + " ";
+}
+
 std::string GroupBySql(const Texts& keys, const std::vector<std::vector<size_t>>& sets) {
   if (sets.empty()) return keys.empty() ? "" : " GROUP BY " + CommaList(keys);
   Texts written;

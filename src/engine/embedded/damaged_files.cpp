@@ -15,7 +15,7 @@ namespace mlv::engine {
 namespace {
 
 // Reading every file again takes long, so it is done only after the words of DuckDB's Parquet reader.
-bool SoundsLikeDamage(const Error& error) {
+bool MayBeParquetDamage(const Error& error) {
   constexpr auto kWords = std::to_array<std::string_view>(
       {"parquet", "tprotocol", "know what type", "buffer", "compress", "dictionary", "page", "encoding", "varint"});
   const std::string message = ToLower(error.message());
@@ -42,7 +42,7 @@ void ReadWholeFile(duck::Connection& connection, const std::string& path, const 
 }  // namespace
 
 void BlameDamagedFile(const Error& error, const plan::PlanPtr& plan, duck::Database& database) {
-  if (!SoundsLikeDamage(error)) return;
+  if (!MayBeParquetDamage(error)) return;
   duck::Connection connection(database);
   for (const DeltaSource* source : DeltaSourcesOf(plan)) {
     for (const delta::AddFile& file : source->files()) {

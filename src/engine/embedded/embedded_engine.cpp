@@ -18,7 +18,6 @@
 #include "engine/files/small_files.h"
 #include "engine/files/table_writer.h"
 #include "engine/interpreter/interpreter.h"
-#include "engine/sources.h"
 #include "engine/version.h"
 
 namespace mlv::engine {
@@ -123,7 +122,8 @@ class EmbeddedEngine final : public Engine {
 
   double MeasureRowsPerKey(const Query& query, const plan::Expressions& key) override {
     constexpr int64_t kMeasuredRows = 20'000;
-    return KeyStatistics(database_, query.clock_micros).CountRowsPerKey(query.plan, key, kMeasuredRows);
+    const KeyProfile profile = KeyStatistics(database_, query.clock_micros, kMeasuredRows).Profile(query.plan, {key});
+    return std::max(profile.rows * profile.match_chances[0], 1.0);
   }
 
   std::string Explain(const Query& query) override { return SqlOf(query); }
@@ -144,7 +144,7 @@ class EmbeddedEngine final : public Engine {
     RowChecker checker(checks, database_);
     std::optional<WriteResult> result;
     Interpret(checker.WithResults(query), database_, scan_cache_, [&](const duck::Batch& rows) {
-      const std::vector<uint32_t> kept = checker.Sift(rows);
+      const std::vector<uint32_t> kept = checker.CheckRows(rows);
       result = checker.Result();
       if (!kept.empty()) result->files = WriteBatch(rows, kept, target);
     });

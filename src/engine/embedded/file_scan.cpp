@@ -5,22 +5,11 @@
 
 #include <algorithm>
 
+#include "delta/parquet_sql.h"
 #include "duck/quoting.h"
 
 namespace mlv::engine {
 namespace {
-
-// Returns the paths as a SQL list with their wildcards escaped, since DuckDB takes every path for a glob pattern.
-std::string ExactFileList(const FileGroup& group) {
-  std::vector<std::string> patterns;
-  for (const std::string& path : group.paths) {
-    std::string& pattern = patterns.emplace_back();
-    for (const char byte : path) {
-      pattern += byte == '*' || byte == '?' || byte == '[' ? fmt::format("[{}]", byte) : std::string(1, byte);
-    }
-  }
-  return duck::StringList(patterns);
-}
 
 std::string SelectFromFiles(const Schema& schema, const FileGroup& group) {
   std::vector<std::string> items;
@@ -41,8 +30,14 @@ std::string SelectFromFiles(const Schema& schema, const FileGroup& group) {
 
 }  // namespace
 
+std::string ExactFileList(std::span<const std::string> paths) {
+  std::vector<std::string> patterns;
+  std::ranges::transform(paths, std::back_inserter(patterns), delta::EscapeWildcards);
+  return duck::StringList(patterns);
+}
+
 std::string ReadParquetSql(const FileGroup& group) {
-  return fmt::format("read_parquet({}, hive_partitioning = false, can_have_nan = true)", ExactFileList(group));
+  return fmt::format("read_parquet({}, hive_partitioning = false, can_have_nan = true)", ExactFileList(group.paths));
 }
 
 std::string NumberedParquetSql(const FileGroup& group) {
@@ -52,7 +47,9 @@ std::string NumberedParquetSql(const FileGroup& group) {
   return fmt::format("{} AS files({})", ReadParquetSql(group), fmt::join(aliases, ", "));
 }
 
-std::string ParquetSchemaSql(const FileGroup& group) { return fmt::format("parquet_schema({})", ExactFileList(group)); }
+std::string ParquetSchemaSql(const FileGroup& group) {
+  return fmt::format("parquet_schema({})", ExactFileList(group.paths));
+}
 
 std::string FileScanSql(const FileSource& source) {
   if (const auto* rows = std::get_if<FedRows>(&source.content())) return "SELECT * FROM " + rows->sql;

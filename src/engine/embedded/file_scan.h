@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "engine/file_source.h"
@@ -8,6 +9,9 @@ namespace mlv::engine {
 
 /// A DuckDB SELECT with exactly the source's columns, in order, each of the type that duck::TypeName gives.
 std::string FileScanSql(const FileSource& source);
+
+/// Returns the paths as a SQL list with their wildcards escaped, since DuckDB takes every path for a glob pattern.
+std::string ExactFileList(std::span<const std::string> paths);
 
 /// A DuckDB table function that gives the columns of Parquet files as they are stored.
 std::string ReadParquetSql(const FileGroup& group);

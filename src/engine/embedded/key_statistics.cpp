@@ -10,7 +10,6 @@
 #include "delta/statistics.h"
 #include "engine/embedded/sql/expression_writer.h"
 #include "engine/embedded/sql/plan_writer.h"
-#include "engine/sources.h"
 #include "engine/sql_lists.h"
 #include "plan/join_graph.h"
 #include "plan/transform.h"
@@ -116,13 +115,6 @@ KeyProfile KeyStatistics::Profile(const plan::PlanPtr& node, const std::vector<p
     profile.match_chances[index] = TraceKey(node, keys[index]);
   }
   return profile;
-}
-
-double KeyStatistics::CountRowsPerKey(const plan::PlanPtr& node, const plan::Expressions& key, int64_t sample_rows) {
-  sample_rows_ = sample_rows;
-  const KeyProfile profile = Profile(node, {key});
-  sample_rows_.reset();
-  return std::max(profile.rows * profile.match_chances[0], 1.0);
 }
 
 double KeyStatistics::TraceKey(const plan::PlanPtr& node, const plan::Expressions& key) {

@@ -19,7 +19,9 @@ struct KeyProfile {
 /// Measures the selectivity of join keys. Delta's statistics have no distinct counts, so it reads the keys' columns.
 class KeyStatistics {
  public:
-  KeyStatistics(duck::Database& database, int64_t clock_micros) : database_(database), clock_micros_(clock_micros) {}
+  /// With `sample_rows`, it reads only that many rows of each table.
+  KeyStatistics(duck::Database& database, int64_t clock_micros, std::optional<int64_t> sample_rows = {})
+      : database_(database), clock_micros_(clock_micros), sample_rows_(sample_rows) {}
 
   /// Estimates the plan's rows from the tables' logs, as if filters kept every row.
   double EstimateRows(const plan::PlanPtr& node);
@@ -27,9 +29,6 @@ class KeyStatistics {
   /// Measures the keys over the plan's rows. A filtered table is read once for all keys. For any other plan, each key
   /// is traced to its tables, so no join or aggregate is computed. A key that cannot be traced matches every row.
   KeyProfile Profile(const plan::PlanPtr& node, const std::vector<plan::Expressions>& keys);
-
-  /// How many rows share a row's key, on average, among the plan's first `sample_rows`.
-  double CountRowsPerKey(const plan::PlanPtr& node, const plan::Expressions& key, int64_t sample_rows);
 
  private:
   double CountRows(const plan::Plan& node);

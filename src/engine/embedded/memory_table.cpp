@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "base/cancellation.h"
-#include "base/error.h"
 #include "duck/column.h"
 
 namespace mlv::engine {

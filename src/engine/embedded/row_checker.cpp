@@ -71,10 +71,10 @@ void RowChecker::CountPassing(const duck::Batch& arguments, const duck::Vector& 
 void RowChecker::CountViolating(const duck::Batch& arguments, const duck::Vector& keep) {
   std::fill_n(keep.data<bool>(), arguments.size, false);
   const duck::Batch rows{.size = arguments.size, .columns = {arguments.columns.begin() + 1, arguments.columns.end()}};
-  for (const uint32_t row : Sift(rows)) keep.data<bool>()[row] = true;
+  for (const uint32_t row : CheckRows(rows)) keep.data<bool>()[row] = true;
 }
 
-std::vector<uint32_t> RowChecker::Sift(const duck::Batch& rows) {
+std::vector<uint32_t> RowChecker::CheckRows(const duck::Batch& rows) {
   const std::scoped_lock lock(mutex_);
   violations_.rows_processed += static_cast<int64_t>(rows.size);
   std::vector<uint32_t> kept;

@@ -25,7 +25,7 @@ class RowChecker : public std::enable_shared_from_this<RowChecker> {
   Query WithResults(const Query& query);
 
   /// Counts the violations in rows of a WithResults query, and returns the positions of the rows to keep.
-  std::vector<uint32_t> Sift(const duck::Batch& rows);
+  std::vector<uint32_t> CheckRows(const duck::Batch& rows);
 
   /// Returns the counts and samples so far. The caller adds the files.
   WriteResult Result() const;

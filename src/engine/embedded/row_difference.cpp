@@ -164,13 +164,13 @@ class Comparison {
     const plan::PlanPtr scan = ScanOf(parts, RowAddress::kOmit);
     Stream(scan, ComparedValues(*scan), [&](const duck::Batch& batch) {
       rows->Append(batch);
-      RequireModestSize(*rows);
+      GiveUpIfTooLarge(*rows);
     });
     return rows;
   }
 
   /// Gives up the comparison if the buffer has grown too large, since a buffer cannot spill to disk.
-  static void RequireModestSize(const duck::RowBuffer& rows) {
+  static void GiveUpIfTooLarge(const duck::RowBuffer& rows) {
     constexpr size_t kMostBytes = size_t{256} << 20U;
     if (rows.bytes() > kMostBytes) throw TooManyDiffer();
   }
@@ -225,7 +225,7 @@ uint64_t HashRemovedRows(const std::vector<delta::AddFile>& files, const Compari
     }
     if (kept == nullptr) return;
     kept->Append(batch);
-    Comparison::RequireModestSize(*kept);
+    Comparison::GiveUpIfTooLarge(*kept);
   });
   return *seed;
 }
@@ -278,7 +278,7 @@ std::shared_ptr<duck::RowBuffer> FindAddedRows(const std::vector<delta::AddFile>
       if (!removed.Strike(hashes[row])) rows.push_back(row);
     }
     added->Append(batch, rows);
-    Comparison::RequireModestSize(*added);
+    Comparison::GiveUpIfTooLarge(*added);
     if (added->row_count() > most_rows) throw TooManyDiffer();
   });
   return added;
@@ -296,14 +296,14 @@ std::pair<Int128, Int128> RangeOfColumn(const std::vector<duck::Batch>& batches,
   return range;
 }
 
-std::vector<size_t> FindDisjointColumns(const duck::RowBuffer& came, const duck::RowBuffer& went,
+std::vector<size_t> FindDisjointColumns(const duck::RowBuffer& added_rows, const duck::RowBuffer& removed_rows,
                                         const std::vector<size_t>& positions) {
-  if (came.row_count() == 0 || went.row_count() == 0) return {};
-  const std::vector<duck::Batch> new_rows = came.Batches();
-  const std::vector<duck::Batch> old_rows = went.Batches();
+  if (added_rows.row_count() == 0 || removed_rows.row_count() == 0) return {};
+  const std::vector<duck::Batch> new_rows = added_rows.Batches();
+  const std::vector<duck::Batch> old_rows = removed_rows.Batches();
   std::vector<size_t> disjoint;
   for (size_t column = 0; column < positions.size(); ++column) {
-    const DataType& type = came.schema()[column].type;
+    const DataType& type = added_rows.schema()[column].type;
     if (!type.IsIntegral() && !type.IsDatetime()) continue;
     const auto [new_least, new_greatest] = RangeOfColumn(new_rows, column);
     const auto [old_least, old_greatest] = RangeOfColumn(old_rows, column);
@@ -324,18 +324,18 @@ std::optional<RowDifference> FindRowDifference(const delta::TableChange& change,
   const auto kept = removed_count < database.options().thresholds.indexed_file_rows ? comparison.NewBuffer() : nullptr;
   const uint64_t seed = HashRemovedRows(change.removed, comparison, cache, removed, kept.get());
   AddedHashes hashes(change.added, cache, seed);
-  const auto came = FindAddedRows(change.added, comparison, seed, most_rows, removed, hashes);
+  const auto added_rows = FindAddedRows(change.added, comparison, seed, most_rows, removed, hashes);
   hashes.Store();
-  if (came->row_count() + removed.CountLeft() > most_rows) return std::nullopt;
-  const auto went = kept ? comparison.NewBuffer() : comparison.Fetch(change.removed, removed.Left());
-  if (kept) removed.CopyLeft(*kept, *went);
+  if (added_rows->row_count() + removed.CountLeft() > most_rows) return std::nullopt;
+  const auto removed_rows = kept ? comparison.NewBuffer() : comparison.Fetch(change.removed, removed.Left());
+  if (kept) removed.CopyLeft(*kept, *removed_rows);
 
   RowDifference difference{.columns = {columns.begin(), columns.end()}};
-  difference.disjoint_columns = FindDisjointColumns(*came, *went, difference.columns);
-  FileRewrite::Note(change, difference.columns, *came, *went, database);
+  difference.disjoint_columns = FindDisjointColumns(*added_rows, *removed_rows, difference.columns);
+  FileRewrite::Record(change, difference.columns, *added_rows, *removed_rows, database);
   DropUnusedIndexes(*change.after, change.before->files(), database);
-  if (came->row_count() > 0) difference.added = std::make_shared<MemoryTable>(database, came);
-  if (went->row_count() > 0) difference.removed = std::make_shared<MemoryTable>(database, went);
+  if (added_rows->row_count() > 0) difference.added = std::make_shared<MemoryTable>(database, added_rows);
+  if (removed_rows->row_count() > 0) difference.removed = std::make_shared<MemoryTable>(database, removed_rows);
   return difference;
 } catch (const TooManyDiffer&) {
   return std::nullopt;

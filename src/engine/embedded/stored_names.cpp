@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "delta/columns.h"
-#include "delta/parquet_sql.h"
-#include "duck/quoting.h"
+#include "engine/embedded/file_scan.h"
 
 namespace mlv::engine {
 namespace {
@@ -36,17 +36,13 @@ struct SchemaElement {
 /// Reads the schema in each file's footer. The result is keyed by path.
 std::map<std::string, std::vector<SchemaElement>> ReadSchemaElements(std::span<const std::string> paths,
                                                                      duck::Database& database) {
-  std::vector<std::string> patterns;
-  patterns.reserve(paths.size());
-  for (const std::string& path : paths) patterns.push_back(delta::EscapeWildcards(path));
   // A change may list one file twice.
-  std::ranges::sort(patterns);
-  patterns.erase(std::ranges::unique(patterns).begin(), patterns.end());
+  const std::set<std::string> distinct(paths.begin(), paths.end());
   const std::string select = fmt::format(
       "SELECT file_name, name, CAST(field_id AS BIGINT), CAST(coalesce(num_children, 0) AS BIGINT), "
       "coalesce(converted_type IN ('LIST', 'MAP', 'MAP_KEY_VALUE'), false), "
       "coalesce(repetition_type = 'REPEATED' AND column_id > 0, false) FROM parquet_schema({}) ORDER BY column_id",
-      duck::StringList(patterns));
+      ExactFileList(std::vector(distinct.begin(), distinct.end())));
   std::map<std::string, std::vector<SchemaElement>> elements;
   for (const Row& row : duck::Connection(database).QueryAround("", select)) {
     elements[row[0].text()].push_back(

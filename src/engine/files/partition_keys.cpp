@@ -46,14 +46,17 @@ std::vector<PartitionKey> KeysOfText(const Field& column, size_t position) {
 
 std::string BytesOfHexKeys(const std::map<std::string, std::string>& keys, size_t position) {
   std::string bytes;
-  for (size_t part = 0; part < kKeysOfText; ++part) {
-    const std::string& key = keys.at(PartitionKeyName(position, part));
-    for (size_t i = 1; i < key.size(); i += 2) bytes += static_cast<char>(std::stoi(key.substr(i, 2), nullptr, 16));
-  }
+  for (size_t part = 0; part < kKeysOfText; ++part) bytes += DecodeHexKey(keys.at(PartitionKeyName(position, part)));
   return bytes;
 }
 
 }  // namespace
+
+std::string DecodeHexKey(const std::string& key) {
+  std::string bytes;
+  for (size_t at = 1; at < key.size(); at += 2) bytes += static_cast<char>(std::stoi(key.substr(at, 2), nullptr, 16));
+  return bytes;
+}
 
 std::vector<PartitionKey> PartitionKeys(const Field& column, size_t position) {
   if (HasSeveralKeys(column.type)) return KeysOfText(column, position);

@@ -21,6 +21,9 @@ struct PartitionKey {
 /// Returns the keys for a partition column. `position` is its index among the partition columns.
 std::vector<PartitionKey> PartitionKeys(const Field& column, size_t position);
 
+/// Returns the bytes of a key that is 'x' followed by hex digits.
+std::string DecodeHexKey(const std::string& key);
+
 /// Decodes the column's value from the values of all keys, by name. Empty text is NULL, as in Delta's log.
 Value ParsePartitionKeys(const std::map<std::string, std::string>& keys, const Field& column, size_t position);
 

@@ -22,7 +22,7 @@
 #include "duck/encoding_stats.h"
 #include "duck/quoting.h"
 #include "engine/file_origin.h"
-#include "engine/files/column_variety.h"
+#include "engine/files/distinct_counts.h"
 #include "engine/files/early_uploads.h"
 #include "engine/files/nested_values.h"
 #include "engine/files/not_null.h"
@@ -144,14 +144,14 @@ class DataFileWriter {
   std::vector<CopiedFile> CopyForDirectLake(const std::vector<CopiedFile>& staged) {
     if (staged.empty()) return {};
     const int64_t rows = CountCopiedRows(staged);
-    const ColumnVariety variety(*connection_, SelectStaged(staged), stored_, rows);
+    const DistinctCounts counts(*connection_, SelectStaged(staged), stored_, rows);
     if (order_.empty()) {
-      for (const size_t index : variety.SortColumns()) SortBy(index);
+      for (const size_t index : counts.SortColumns()) SortBy(index);
     }
     const int64_t most = AffordableRowGroup(*connection_, target_->row_group_rows.value_or(rows), stored_);
     const int64_t groups = (rows + most - 1) / most;
     row_groups_ = fmt::format(", ROW_GROUP_SIZE {}", (rows + groups - 1) / groups);
-    dictionary_entries_ = variety.DictionaryEntries(rows / groups);
+    dictionary_entries_ = counts.DictionaryEntries(rows / groups);
     return CopyRows(SelectStaged(staged));
   }
 
@@ -263,7 +263,7 @@ class DataFileWriter {
   Schema columns_;
   int64_t target_bytes_;
   std::vector<std::string> sort_columns_;  // The sort columns by their logical names.
-  std::vector<std::string> order_;  // The sort columns as terms of ORDER BY.
+  std::vector<std::string> order_;         // The sort columns as terms of ORDER BY.
   std::optional<int64_t> dictionary_entries_;
   std::string row_groups_;  // The ROW_GROUP_SIZE option of a COPY with a leading comma, or empty.
   std::optional<delta::StagingFolder> staging_;

@@ -9,6 +9,7 @@
 #include <map>
 
 #include "delta/columns.h"
+#include "delta/statistics.h"
 #include "duck/database.h"
 #include "engine/version.h"
 #include "storage/cache_folder.h"
@@ -67,6 +68,15 @@ IndexDemand ReadDemand(const fs::path& index) {
 
 std::string NameInIndex(const Field& physical_column) {
   return fmt::format("{} {}", physical_column.name, physical_column.type.ToSql());
+}
+
+bool IsLargeFile(const delta::AddFile& file, const duck::Database& database) {
+  return delta::EstimateRows({&file, 1}) >= database.options().thresholds.indexed_file_rows;
+}
+
+std::string KeyOfFile(const delta::Snapshot& table, const delta::AddFile& file) {
+  return fmt::format("{} {} {}", delta::FileKey(table.location(), file.path, file.deletion_vector), file.size,
+                     file.modification_time);
 }
 
 IndexCache::IndexCache(const duck::Database& database, const storage::Place& table)

@@ -38,6 +38,12 @@ struct IndexDemand {
 /// Names a column of a table in a way that outlasts renaming it, and changes with its type.
 std::string NameInIndex(const Field& physical_column);
 
+/// Whether the file has enough rows to be worth an index.
+bool IsLargeFile(const delta::AddFile& file, const duck::Database& database);
+
+/// Identifies the live rows of a data file in caches: its path, deletion vector, size and modification time.
+std::string KeyOfFile(const delta::Snapshot& table, const delta::AddFile& file);
+
 /// One table's folder in the cache: its indexes, their demands, and other entries about its data files.
 class IndexCache {
  public:

@@ -10,7 +10,6 @@
 
 #include "base/append.h"
 #include "base/error.h"
-#include "delta/deletion_vectors.h"
 #include "delta/statistics.h"
 #include "duck/database.h"
 #include "engine/embedded/delta_scan.h"
@@ -68,7 +67,6 @@ class IndexLookup {
         scans_(scans),
         may_build_(wanted.may_recur),
         database_(database),
-        thresholds_(database.options().thresholds),
         indexes_(source, columns, database),
         keys_(UsableKeys(source, wanted, indexes_.most_share())) {
     Schema schema;
@@ -78,7 +76,8 @@ class IndexLookup {
 
   FinishedLookup Run(std::span<const size_t> positions) && {
     std::vector<size_t> large(positions.begin(), positions.end());
-    std::erase_if(large, [&](size_t position) { return keys_.empty() || !IsLarge(source_.files()[position]); });
+    std::erase_if(large,
+                  [&](size_t position) { return keys_.empty() || !IsLargeFile(source_.files()[position], database_); });
     // The rows of the old files have other addresses.
     if (!large.empty() && !source_.has_row_address()) FollowRewrite(large);
     for (const size_t position : large) {
@@ -90,12 +89,10 @@ class IndexLookup {
  private:
   using Outcome = FileIndexes::Outcome;
 
-  bool IsLarge(const delta::AddFile& file) const { return IsLargeFile(file, database_); }
-
   /// Returns how many scans precede a file's index. It varies with the position, so that no one refresh builds them
   /// all.
   int64_t ScansToWait(size_t position) const {
-    const int64_t most = thresholds_.scans_before_index;
+    const int64_t most = database_.options().thresholds.scans_before_index;
     return most - (static_cast<int64_t>(position) % std::max<int64_t>(most, 1));
   }
 
@@ -128,7 +125,7 @@ class IndexLookup {
 
   void FollowRewrite(std::span<const size_t> positions) try {
     const std::shared_ptr<const FileRewrite> rewrite = FileRewrite::Find(table_, source_.files(), database_);
-    const auto is_rewritten = [&](size_t position) { return rewrite->StandsFor(table_, source_.files()[position]); };
+    const auto is_rewritten = [&](size_t position) { return rewrite->Covers(table_, source_.files()[position]); };
     if (!rewrite || std::ranges::none_of(positions, is_rewritten)) return;
     std::optional<CellLayout> layout = CellLayout::Of(table_, rewrite->columns(), columns_);
     const auto read = [&](const LookupKey& key) { return ReadRewritten(*rewrite, *layout, key); };
@@ -148,13 +145,15 @@ class IndexLookup {
   bool BuildBase(const FileRewrite& rewrite) {
     const LookupKey& key = keys_.front();
     std::vector<delta::AddFile> files = rewrite.base();
-    std::ranges::stable_partition(files, [&](const delta::AddFile& file) { return IsLarge(file); });
+    std::ranges::stable_partition(files, [&](const delta::AddFile& file) { return IsLargeFile(file, database_); });
     bool has_built = false;
     bool is_waiting = false;
-    for (size_t index = 0; index < files.size() && !(is_waiting && !IsLarge(files[index])); ++index) {
+    for (size_t index = 0; index < files.size(); ++index) {
+      const bool is_large = IsLargeFile(files[index], database_);
+      if (is_waiting && !is_large) break;
       if (indexes_.Read(files[index], {.column = key.column}, {}) == Outcome::kFound) continue;
-      const bool is_built = may_build_ && indexes_.BuildIfDue(files[index], key.column, scans_,
-                                                              IsLarge(files[index]) ? ScansToWait(index) : 0);
+      const bool is_built =
+          may_build_ && indexes_.BuildIfDue(files[index], key.column, scans_, is_large ? ScansToWait(index) : 0);
       (is_built ? has_built : is_waiting) = true;
     }
     return has_built && !is_waiting;
@@ -168,27 +167,27 @@ class IndexLookup {
     for (const delta::AddFile& file : rewrite.base()) {
       if (indexes_.Read(file, key, add) != Outcome::kFound) return false;
     }
-    std::vector<std::string> gone;
+    std::vector<std::string> removed;
     ByteBuffer cells;
-    rewrite.VisitRows(table_, key.column, key.sorted_hashes, [&](bool came, std::string_view row) {
+    rewrite.VisitRows(table_, key.column, key.sorted_hashes, [&](bool is_added, std::string_view row) {
       layout.Pick(row, cells);
-      if (came) rows.AppendSized(cells.view());
-      if (!came) gone.emplace_back(cells.view());
+      if (is_added) rows.AppendSized(cells.view());
+      if (!is_added) removed.emplace_back(cells.view());
     });
-    std::unordered_map<std::string_view, int64_t> copies_gone;
-    for (const std::string& row : gone) ++copies_gone[row];
+    std::unordered_map<std::string_view, int64_t> removed_copies;
+    for (const std::string& row : removed) ++removed_copies[row];
     found_.rows->StartFile(0);
     for (std::string_view rest = rows.view(); !rest.empty();) {
       const std::string_view row = ConsumeSized(rest);
-      if (const auto twin = copies_gone.find(row); twin == copies_gone.end()) {
+      if (const auto twin = removed_copies.find(row); twin == removed_copies.end()) {
         found_.rows->Add(0, row);
       } else if (--twin->second == 0) {
-        copies_gone.erase(twin);
+        removed_copies.erase(twin);
       }
     }
     // A removed row that the base files lack shows that a file has been altered in place.
-    if (!copies_gone.empty()) found_.rows->DropFile();
-    return copies_gone.empty();
+    if (!removed_copies.empty()) found_.rows->DropFile();
+    return removed_copies.empty();
   }
 
   const DeltaSource& source_;
@@ -197,7 +196,6 @@ class IndexLookup {
   int64_t scans_;
   bool may_build_;
   duck::Database& database_;
-  const Thresholds& thresholds_;
   FileIndexes indexes_;
   std::vector<LookupKey> keys_;
   FinishedLookup found_;

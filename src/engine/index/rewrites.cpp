@@ -24,13 +24,8 @@ namespace mlv::engine {
 namespace {
 
 constexpr const char* kRewriteEntry = "rewrite-";
-constexpr char kRowCame = '+';
-constexpr char kRowWent = '-';
-
-std::string KeyOfFile(const delta::Snapshot& table, const delta::AddFile& file) {
-  return fmt::format("{} {} {}", delta::FileKey(table.location(), file.path, file.deletion_vector), file.size,
-                     file.modification_time);
-}
+constexpr char kAddedMark = '+';
+constexpr char kRemovedMark = '-';
 
 std::set<std::string> KeysOfFiles(const delta::Snapshot& table, std::span<const delta::AddFile> files) {
   std::set<std::string> keys;
@@ -79,10 +74,6 @@ void AppendMarkedRows(char mark, const duck::RowBuffer& buffer, ByteBuffer& rows
 }
 
 }  // namespace
-
-bool IsLargeFile(const delta::AddFile& file, const duck::Database& database) {
-  return delta::EstimateRows({&file, 1}) >= database.options().thresholds.indexed_file_rows;
-}
 
 bool FileRewrite::HasBaseFiles(const delta::Snapshot& table) const {
   return std::ranges::all_of(base_,
@@ -134,7 +125,7 @@ std::shared_ptr<const FileRewrite> FileRewrite::Find(const delta::Snapshot& tabl
   return nullptr;
 }
 
-bool FileRewrite::StandsFor(const delta::Snapshot& table, const delta::AddFile& file) const {
+bool FileRewrite::Covers(const delta::Snapshot& table, const delta::AddFile& file) const {
   return current_.contains(KeyOfFile(table, file));
 }
 
@@ -159,8 +150,8 @@ bool FileRewrite::IsWorthKeeping(int64_t rows, const duck::Database& database) c
          rows * database.options().thresholds.indexed_rows_per_rewritten <= delta::EstimateRows(base_);
 }
 
-void FileRewrite::Note(const delta::TableChange& change, const std::vector<size_t>& columns,
-                       const duck::RowBuffer& added, const duck::RowBuffer& removed, duck::Database& database) try {
+void FileRewrite::Record(const delta::TableChange& change, const std::vector<size_t>& columns,
+                         const duck::RowBuffer& added, const duck::RowBuffer& removed, duck::Database& database) try {
   if (!HasLostLargeFile(change, database)) return;
   const delta::Snapshot& table = *change.after;
   const std::vector<std::string> names = NamesInIndexes(table);
@@ -184,8 +175,8 @@ void FileRewrite::Note(const delta::TableChange& change, const std::vector<size_
     next.FollowFiles(nullptr, change);
     if (!next.IsWorthKeeping(count, database)) return;
   }
-  AppendMarkedRows(kRowCame, added, rows);
-  AppendMarkedRows(kRowWent, removed, rows);
+  AppendMarkedRows(kAddedMark, added, rows);
+  AppendMarkedRows(kRemovedMark, removed, rows);
 
   const IndexCache cache(database, table.location());
   // An increment reads the table as it was too, so the earlier entry stays.
@@ -217,7 +208,7 @@ void FileRewrite::VisitRows(const delta::Snapshot& table, size_t key, std::span<
   for (const uint64_t hash : sorted_key_hashes) may_match.set(hash % may_match.size());
   for (size_t row = 0; row < rows_.size(); ++row) {
     if (may_match[hashes[row] % may_match.size()] && std::ranges::binary_search(sorted_key_hashes, hashes[row]))
-      visit(rows_[row][0] == kRowCame, rows_[row].substr(1));
+      visit(rows_[row][0] == kAddedMark, rows_[row].substr(1));
   }
 }
 

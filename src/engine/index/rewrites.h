@@ -19,9 +19,6 @@
 // rows in which the new files differ from the old ones, and the old files' indexes go on serving.
 namespace mlv::engine {
 
-/// Whether the file has enough rows to be worth an index.
-bool IsLargeFile(const delta::AddFile& file, const duck::Database& database);
-
 /// The difference between rewritten files and the older ones that have indexes. As multisets, the rows of the current
 /// files = the rows of the base files + the added rows - the removed rows.
 class FileRewrite {
@@ -32,19 +29,19 @@ class FileRewrite {
 
   /// Caches the rewrite that leads to the files after the change, if a large file was rewritten and few rows differ.
   /// `added` and `removed` hold the true change, in the table's `columns`.
-  static void Note(const delta::TableChange& change, const std::vector<size_t>& columns, const duck::RowBuffer& added,
-                   const duck::RowBuffer& removed, duck::Database& database);
+  static void Record(const delta::TableChange& change, const std::vector<size_t>& columns, const duck::RowBuffer& added,
+                     const duck::RowBuffer& removed, duck::Database& database);
 
   const std::vector<delta::AddFile>& base() const { return base_; }
   /// Whether all base files still exist, which is needed to build their indexes.
   bool HasBaseFiles(const delta::Snapshot& table) const;
-  bool StandsFor(const delta::Snapshot& table, const delta::AddFile& file) const;
+  bool Covers(const delta::Snapshot& table, const delta::AddFile& file) const;
   /// The names of the rows' cells, as NameInIndex gives them.
   const std::vector<std::string>& columns() const { return columns_; }
 
   /// Visits the added and removed rows in which the table's column `key` has one of the hashes. The rows must have it.
   void VisitRows(const delta::Snapshot& table, size_t key, std::span<const uint64_t> sorted_key_hashes,
-                 const std::function<void(bool came, std::string_view cells)>& visit) const;
+                 const std::function<void(bool is_added, std::string_view cells)>& visit) const;
 
  private:
   static std::shared_ptr<const FileRewrite> Read(const std::filesystem::path& path);
@@ -54,7 +51,7 @@ class FileRewrite {
   void Write(const std::filesystem::path& path, const IndexCache& cache, std::string_view rows) const;
 
   std::vector<delta::AddFile> base_;
-  /// The current files, each as its delta::FileKey, size and modification time.
+  /// The current files, as KeyOfFile gives them.
   std::set<std::string> current_;
   std::vector<std::string> columns_;
   std::filesystem::path path_;

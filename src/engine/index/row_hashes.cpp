@@ -7,7 +7,6 @@
 
 #include "base/error.h"
 #include "delta/columns.h"
-#include "delta/statistics.h"
 #include "duck/database.h"
 
 // A file has the hashes, and then one more entry with their seed and a checksum.
@@ -22,13 +21,13 @@ uint64_t ChecksumOfHashes(const FileHashes& hashes) {
 
 RowHashCache::RowHashCache(const delta::Snapshot& table, const std::set<size_t>& columns,
                            const duck::Database& database)
-    : table_(table), cache_(database, table.location()), fewest_rows_(database.options().thresholds.indexed_file_rows) {
+    : table_(table), cache_(database, table.location()), database_(database) {
   const Schema physical = delta::PhysicalSchema(table.metadata());
   for (const size_t column : columns) key_ += "\n" + NameInIndex(physical[column]);
 }
 
 bool RowHashCache::Suits(const delta::AddFile& file) const {
-  return !file.deletion_vector && delta::EstimateRows({&file, 1}) >= fewest_rows_;
+  return !file.deletion_vector && IsLargeFile(file, database_);
 }
 
 std::optional<FileHashes> RowHashCache::Read(const delta::AddFile& file) const {

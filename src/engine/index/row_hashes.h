@@ -37,7 +37,7 @@ class RowHashCache {
  private:
   const delta::Snapshot& table_;
   IndexCache cache_;
-  int64_t fewest_rows_;
+  const duck::Database& database_;
   std::string key_ = "hashes";
 };
 

@@ -189,7 +189,7 @@ Cells Choose(const Operands& operands, const Positions& choices, Arena& arena) {
     pieces.push_back({arena.Gather(operands.cells[pieces.size()], rows), rows.size()});
     for (const uint32_t row : rows) places[row] = place++;
   }
-  return arena.Gather(arena.Join(operands.types[0], pieces), places);
+  return arena.Gather(arena.Concatenate(operands.types[0], pieces), places);
 }
 
 Cells TestMembership(Cells values, size_t count, Cells members, size_t member_count, Arena& arena) {

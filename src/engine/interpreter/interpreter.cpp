@@ -145,7 +145,7 @@ class PlanRunner {
       std::vector<Arena::Piece> pieces;
       for (const plan::PlanPtr& input : node->inputs)
         pieces.push_back({RowsOf(input).Get(input->columns[index].id), RowsOf(input).count});
-      return arena_.Join(node->columns[index].type, pieces);
+      return arena_.Concatenate(node->columns[index].type, pieces);
     });
   }
 
@@ -188,10 +188,10 @@ bool Interpret(const Query& query, duck::Database& database, ScanCache& cache,
   const auto most_rows = static_cast<size_t>(database.options().thresholds.interpreted_rows);
   const std::unordered_set<plan::ColumnId> used = plan::UsedColumns(query.plan);
   const interpreter::Scans scans(query, used, database, cache);
-  interpreter::PlanRunner runner(scans, used, Pass::kPerformance, most_rows);
+  interpreter::PlanRunner runner(scans, used, Pass::kRealRun, most_rows);
   duck::Batch rows;
   try {
-    interpreter::PlanRunner(scans, used, Pass::kRehearsal, most_rows).Run(query.plan);
+    interpreter::PlanRunner(scans, used, Pass::kDryRun, most_rows).Run(query.plan);
     rows = runner.Run(query.plan);
   } catch (const interpreter::Declined&) {
     return false;

@@ -60,7 +60,7 @@ Rows Arena::Gather(const Rows& rows, std::span<const uint32_t> positions) {
   return gathered;
 }
 
-Cells Arena::Join(const DataType& type, const std::vector<Piece>& pieces) {
+Cells Arena::Concatenate(const DataType& type, const std::vector<Piece>& pieces) {
   size_t count = 0;
   for (const Piece& piece : pieces) {
     Require(piece.cells->IsStoredAs(type));

@@ -59,7 +59,7 @@ class Arena {
     size_t count = 0;
   };
   /// Concatenates the pieces into one column. Declines unless each has the physical layout of `type`.
-  Cells Join(const DataType& type, const std::vector<Piece>& pieces);
+  Cells Concatenate(const DataType& type, const std::vector<Piece>& pieces);
 
   /// Keeps alive an object that owns cells, for as long as the arena lives.
   void Keep(std::shared_ptr<const void> owner) { kept_.push_back(std::move(owner)); }

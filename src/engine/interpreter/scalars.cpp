@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/overloaded.h"
-#include "plan/transform.h"
 
 namespace mlv::engine::interpreter {
 namespace {

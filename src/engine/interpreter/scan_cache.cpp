@@ -10,6 +10,7 @@
 #include "delta/paths.h"
 #include "engine/embedded/delta_scan.h"
 #include "engine/index/cell_layout.h"
+#include "engine/index/index_cache.h"
 #include "engine/interpreter/small_scans.h"
 
 namespace mlv::engine {
@@ -19,10 +20,7 @@ std::string KeyOfScan(const DeltaSource& source) {
   const delta::Snapshot& table = *source.snapshot();
   std::string key = fmt::format("{} {}", table.Property(delta::kPartitionTimeZoneProperty).value_or(""),
                                 fmt::join(NamesInIndexes(table), " "));
-  for (const delta::AddFile& file : source.files()) {
-    key += fmt::format("\n{} {} {}", delta::FileKey(table.location(), file.path, file.deletion_vector), file.size,
-                       file.modification_time);
-  }
+  for (const delta::AddFile& file : source.files()) key += '\n' + KeyOfFile(table, file);
   return key;
 }
 

@@ -62,7 +62,7 @@ class ScannedRows {
     Rows rows{.count = count_};
     for (size_t index = 0; index < positions_.size(); ++index) {
       const plan::Column& column = node_.columns[positions_[index]];
-      rows.columns[column.id] = arena_.Join(column.type, pieces_[index]);
+      rows.columns[column.id] = arena_.Concatenate(column.type, pieces_[index]);
     }
     return rows;
   }
@@ -118,7 +118,7 @@ std::optional<Rows> Scans::Read(const plan::PlanPtr& scan, Pass pass, Arena& are
   std::vector<size_t> all(scan->columns.size());
   std::iota(all.begin(), all.end(), 0);
   ScannedRows rows(*scan, UsedPositions(*scan), arena);
-  if (pass == Pass::kPerformance) rows.Add(held->buffer(), all);
+  if (pass == Pass::kRealRun) rows.Add(held->buffer(), all);
   return rows.Finish();
 }
 
@@ -130,7 +130,7 @@ std::optional<Rows> Scans::ReadFiles(const plan::Plan& node, const DeltaSource& 
   // Without keys, nothing says that the filters leave few of a large table's rows.
   Require(wanted != nullptr || CountRowsOfFiles(source, files) <= thresholds.interpreted_rows);
   ScannedRows rows(node, columns, arena);
-  if (pass == Pass::kRehearsal)
+  if (pass == Pass::kDryRun)
     return wanted != nullptr || AreSmallFiles(source, files, thresholds) ? std::optional(rows.Finish()) : std::nullopt;
 
   const IndexedRows indexed =
@@ -150,7 +150,7 @@ std::optional<Rows> Scans::ReadFiles(const plan::Plan& node, const DeltaSource& 
 Rows Scans::Fetch(const plan::PlanPtr& filtered_scan, Pass pass, Arena& arena) const {
   const std::vector<size_t> positions = UsedPositions(*filtered_scan);
   ScannedRows rows(*filtered_scan, positions, arena);
-  if (pass == Pass::kRehearsal) return rows.Finish();
+  if (pass == Pass::kDryRun) return rows.Finish();
   plan::Columns columns;
   for (const size_t position : positions) columns.push_back(filtered_scan->columns[position]);
   const Query query{.plan = plan::MakeSelection(filtered_scan, columns), .clock_micros = query_.clock_micros};

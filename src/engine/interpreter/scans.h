@@ -14,7 +14,7 @@ namespace mlv::engine::interpreter {
 
 /// The interpreter runs a plan twice. The dry run gives every table no rows, to find out before any file is read
 /// whether the interpreter would decline.
-enum class Pass : uint8_t { kRehearsal, kPerformance };
+enum class Pass : uint8_t { kDryRun, kRealRun };
 
 /// Gives the rows of a query's tables, in the columns that it uses.
 class Scans {

@@ -1,7 +1,6 @@
 #include "engine/spark/aggregate_sql.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -118,16 +118,16 @@ Connection::Connection(const std::string& address) : channel_(std::make_unique<C
 
 Connection::~Connection() = default;
 
-void Connection::Write(const Job& job, const Destination& destination, std::optional<std::chrono::seconds> patience) {
+void Connection::Write(const Job& job, const Destination& destination, std::optional<std::chrono::seconds> timeout) {
   Json request = RequestFor("write", job);
   request["destination"] = {{"path", HadoopPath(destination.folder)},
                             {"keys", destination.keys},
                             {"schema", destination.schema},
                             {"options", destination.options}};
-  if (channel_->Ask(std::move(request), patience ? std::chrono::steady_clock::now() + *patience : Deadline::max()))
+  if (channel_->Ask(std::move(request), timeout ? std::chrono::steady_clock::now() + *timeout : Deadline::max()))
     return;
   throw ErrorWithoutValues(ErrorCode::kExecution,
-                           fmt::format("Spark ran no task within {} seconds", patience.value().count()),
+                           fmt::format("Spark ran no task within {} seconds", timeout.value().count()),
                            "Check its address, and that it has a free worker. MLV_SPARK_PATIENCE sets the seconds.");
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -54,8 +53,8 @@ class Connection {
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
-  /// Runs the job and writes its rows. Throws kExecution if that takes longer than `patience`.
-  void Write(const Job& job, const Destination& destination, std::optional<std::chrono::seconds> patience = {});
+  /// Runs the job and writes its rows. Throws kExecution if that takes longer than `timeout`.
+  void Write(const Job& job, const Destination& destination, std::optional<std::chrono::seconds> timeout = {});
   /// The columns of the job's result. It runs none of the job's functions.
   Schema Describe(const Job& job);
 

@@ -81,10 +81,6 @@ std::string LiteralSql(const Value& value, const DataType& type) {
   return CastSql(QuoteString(text), type);
 }
 
-std::string OrderSql(const std::string& key, plan::SortOrder order) {
-  return fmt::format("{} {} NULLS {}", key, order.descending ? "DESC" : "ASC", order.nulls_first ? "FIRST" : "LAST");
-}
-
 std::string Fill(std::string_view form, const Texts& arguments) {
   std::string sql;
   for (size_t index = 0; index < form.size(); ++index) {

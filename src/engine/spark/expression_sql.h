@@ -5,7 +5,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "engine/sql_lists.h"
 #include "plan/plan.h"
@@ -18,7 +17,6 @@ Texts ColumnNames(const plan::Columns& columns);
 /// An expression of exactly this type.
 std::string LiteralSql(const Value& value, const DataType& type);
 std::string CastSql(const std::string& value, const DataType& type);
-std::string OrderSql(const std::string& key, plan::SortOrder order);
 
 /// Fills in {0}, {1} and so on, and {*} for all arguments. Other braces stay.
 std::string Fill(std::string_view form, const Texts& arguments);

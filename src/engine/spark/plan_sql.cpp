@@ -31,9 +31,9 @@ std::string Named(const std::string& value, const plan::Column& column) {
 /// Each Write gives a SELECT with the node's columns, in order and under their names.
 class PlanSql {
  public:
-  PlanSql(const plan::Settings& settings, int64_t clock_micros, const ScanWriter::Keeper& keep)
+  PlanSql(const plan::Settings& settings, int64_t clock_micros, const ScanWriter::TextStore& store_text)
       : job_{.settings = settings},
-        scans_(job_, keep),
+        scans_(job_, store_text),
         expressions_(clock_micros, settings.ansi, [this](const plan::PlanPtr& plan) { return Select(plan); }) {}
 
   std::string WriteRoot(const plan::PlanPtr& root) {
@@ -44,7 +44,7 @@ class PlanSql {
       definitions.push_back(fmt::format("{} AS ({})", name, Select(shared)));
       shared_names_[shared.get()] = name;
     }
-    return (definitions.empty() ? "" : "WITH " + CommaList(definitions) + " ") + Select(root);
+    return WithClauseSql(definitions) + Select(root);
   }
 
   std::string WriteText(const QueryText& text) {
@@ -56,8 +56,7 @@ class PlanSql {
         items.push_back(ColumnName(column) + " AS " + Quote(column.name));
       definitions.push_back(fmt::format("{} AS ({})", Quote(name), SelectSql(items, Nested(WriteRoot(rows)))));
     }
-    return fmt::format("{}SELECT * FROM ({}\n)", definitions.empty() ? "" : "WITH " + CommaList(definitions) + " ",
-                       text.sql);
+    return fmt::format("{}SELECT * FROM ({}\n)", WithClauseSql(definitions), text.sql);
   }
 
   PlannedJob Finish(std::string sql) {
@@ -243,13 +242,13 @@ class PlanSql {
 
 }  // namespace
 
-PlannedJob PlanJob(const Query& query, const plan::Settings& settings, const ScanWriter::Keeper& keep) {
-  PlanSql writer(settings, query.clock_micros, keep);
+PlannedJob PlanJob(const Query& query, const plan::Settings& settings, const ScanWriter::TextStore& store_text) {
+  PlanSql writer(settings, query.clock_micros, store_text);
   return writer.Finish(writer.WriteRoot(query.plan));
 }
 
-Job PlanJob(const QueryText& text, const plan::Settings& settings, const ScanWriter::Keeper& keep) {
-  PlanSql writer(settings, NowMicros(), keep);
+Job PlanJob(const QueryText& text, const plan::Settings& settings, const ScanWriter::TextStore& store_text) {
+  PlanSql writer(settings, NowMicros(), store_text);
   return writer.Finish(writer.WriteText(text)).job;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 #include "engine/engine.h"
 #include "engine/spark/connection.h"
@@ -15,9 +14,9 @@ struct PlannedJob {
   int64_t bytes_read = 0;
 };
 
-PlannedJob PlanJob(const Query& query, const plan::Settings& settings, const ScanWriter::Keeper& keep);
+PlannedJob PlanJob(const Query& query, const plan::Settings& settings, const ScanWriter::TextStore& store_text);
 
 /// Plans a query that Spark is given as text. Its columns keep their own names.
-Job PlanJob(const QueryText& text, const plan::Settings& settings, const ScanWriter::Keeper& keep);
+Job PlanJob(const QueryText& text, const plan::Settings& settings, const ScanWriter::TextStore& store_text);
 
 }  // namespace mlv::engine::spark

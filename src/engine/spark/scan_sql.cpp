@@ -23,6 +23,13 @@ std::string NoRowsSql(const Schema& schema) {
   return fmt::format("SELECT {} WHERE FALSE", nulls.empty() ? "1" : CommaList(nulls));
 }
 
+/// Returns a schema as DDL, such as "a INT, b STRING".
+std::string SchemaSql(const Schema& schema) {
+  Texts columns;
+  for (const Field& field : schema) columns.push_back(Quote(field.name) + " " + field.type.ToSql());
+  return CommaList(columns);
+}
+
 Schema WithFieldIds(Schema fields) {
   for (Field& field : fields) {
     const std::optional<int64_t> id = delta::FindFieldId(field);
@@ -82,12 +89,6 @@ std::string JoinFileFacts(const Texts& facts, size_t partition_count) {
 }
 
 }  // namespace
-
-std::string SchemaSql(const Schema& schema) {
-  Texts columns;
-  for (const Field& field : schema) columns.push_back(Quote(field.name) + " " + field.type.ToSql());
-  return CommaList(columns);
-}
 
 std::string SchemaWithFieldIds(const Schema& physical) { return delta::SchemaToJson(WithFieldIds(physical)); }
 
@@ -155,9 +156,9 @@ std::string ScanWriter::WriteFiles(const DeltaSource& source, const std::vector<
   sql += JoinFileFacts(facts, partitions.size());
   std::string is_listed = "FALSE";
   if (!listed_rows.empty()) {
-    sql +=
-        fmt::format(" LEFT JOIN {} AS listed ON listed.p0 = facts.position AND listed.p1 = scan.number div 64",
-                    AddView({.format = "csv", .files = {keep_(listed_rows)}, .schema = "a INT, b BIGINT, c BIGINT"}));
+    sql += fmt::format(
+        " LEFT JOIN {} AS listed ON listed.p0 = facts.position AND listed.p1 = scan.number div 64",
+        AddView({.format = "csv", .files = {store_text_(listed_rows)}, .schema = "a INT, b BIGINT, c BIGINT"}));
     is_listed = "(getbit(listed.p2, int(scan.number % 64)) <=> 1)";
   }
   return fmt::format("{} WHERE {} = coalesce(facts.lists_live, raise_error(concat('unknown data file ', scan.file)))",

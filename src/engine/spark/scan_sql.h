@@ -17,9 +17,9 @@ namespace mlv::engine::spark {
 class ScanWriter {
  public:
   /// Stores text in a file that Spark can read, and returns the file's place.
-  using Keeper = std::function<storage::Place(const std::string& text)>;
+  using TextStore = std::function<storage::Place(const std::string& text)>;
 
-  ScanWriter(Job& job, Keeper keep) : job_(job), keep_(std::move(keep)) {}
+  ScanWriter(Job& job, TextStore store_text) : job_(job), store_text_(std::move(store_text)) {}
 
   std::string Write(const DeltaSource& source, std::span<const delta::Condition> conditions);
   std::string Write(const HeldFiles& held);
@@ -31,12 +31,10 @@ class ScanWriter {
   std::string AddView(FileView view);
 
   Job& job_;
-  Keeper keep_;
+  TextStore store_text_;
   int64_t bytes_ = 0;
 };
 
-/// Returns a schema as DDL, such as "a INT, b STRING".
-std::string SchemaSql(const Schema& schema);
 /// Returns a schema as JSON, with each field's column-mapping id as its Parquet field id.
 std::string SchemaWithFieldIds(const Schema& physical);
 

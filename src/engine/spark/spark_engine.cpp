@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <mutex>
 
 #include "base/environment.h"
-#include "base/text.h"
 #include "base/value_text.h"
 #include "delta/parquet_sql.h"
 #include "delta/schema_rules.h"
@@ -24,7 +22,7 @@
 namespace mlv::engine::spark {
 namespace {
 
-std::chrono::seconds PatienceAtStart() {
+std::chrono::seconds StartupTimeout() {
   const std::optional<int64_t> seconds = ParseInteger(FromEnvironment("MLV_SPARK_PATIENCE").value_or("180"));
   if (!seconds || *seconds <= 0 || *seconds > 1'000'000)
     throw Error(ErrorCode::kUsage, "MLV_SPARK_PATIENCE must be a number of seconds");
@@ -50,9 +48,10 @@ std::shared_ptr<const void> DeleteWhenUnused(storage::Place folder) {
 
 }  // namespace
 
-class Cluster::Link {
+/// What a cluster's engines share: the connection and the scratch folder.
+class Cluster::Session {
  public:
-  Link(storage::Place scratch, duck::Database& database, Engine& embedded)
+  Session(storage::Place scratch, duck::Database& database, Engine& embedded)
       : scratch_parent_(std::move(scratch)), database_(database), embedded_(embedded) {}
 
   duck::Database& database() { return database_; }
@@ -82,7 +81,7 @@ class Cluster::Link {
     return scratch_->place().Child(std::to_string(++place_count_));
   }
 
-  ScanWriter::Keeper keeper() {
+  ScanWriter::TextStore text_store() {
     return [this](const std::string& text) {
       storage::Place file = NewPlace();
       file.Replace(text);
@@ -90,24 +89,18 @@ class Cluster::Link {
     };
   }
 
-  template <typename Kind>
-  Engine& EngineFor(const plan::Settings& settings) {
-    const std::scoped_lock lock(mutex_);
-    std::unique_ptr<Engine>& engine = engines_[{settings.ansi, settings.time_zone}];
-    if (!engine) engine = std::make_unique<Kind>(*this, settings);
-    return *engine;
-  }
+  Engine& EngineFor(const plan::Settings& settings);
 
  private:
   // The first job shows that there is a worker, and that it reads and writes the same files as this program.
   std::unique_ptr<Connection> Connect() {
-    const std::chrono::seconds patience = PatienceAtStart();
+    const std::chrono::seconds timeout = StartupTimeout();
     auto connection = std::make_unique<Connection>(FromEnvironment(kAddressVariable).value_or("local[*]"));
-    const FileView probe{.name = "mlv_probe", .format = "csv", .files = {keeper()("1\n")}, .schema = "a INT"};
+    const FileView probe{.name = "mlv_probe", .format = "csv", .files = {text_store()("1\n")}, .schema = "a INT"};
     const storage::Place folder = NewPlace();
     try {
       connection->Write({.sql = "SELECT version() AS release FROM mlv_probe", .views = {probe}}, {.folder = folder},
-                        patience);
+                        timeout);
       const std::vector<WrittenFile> files = ListWrittenFiles(folder, {}, database_);
       if (files.empty()) throw Error(ErrorCode::kStorage, "Spark's rows went missing");
       const std::string scan = delta::ReadParquetSql(
@@ -136,37 +129,39 @@ class Cluster::Link {
   std::optional<Error> fault_;
 };
 
-class Cluster::SettledEngine final : public Engine {
+/// The engine for one ANSI mode and time zone.
+class Cluster::SparkEngine final : public Engine {
  public:
-  SettledEngine(Link& link, plan::Settings settings) : link_(link), settings_(std::move(settings)) {}
+  SparkEngine(Session& session, plan::Settings settings) : session_(session), settings_(std::move(settings)) {}
 
   // Spark returns results as Parquet files too, so values need no other wire format.
   void Stream(const Query& query, const std::function<void(const Row&)>& consume) override {
-    if (const plan::PlanPtr summary = ReadBackSummary(query.plan, link_.database())) {
-      link_.embedded().Stream({.plan = summary, .is_step = true}, consume);
+    if (const plan::PlanPtr summary = ReadBackSummary(query.plan, session_.database())) {
+      session_.embedded().Stream({.plan = summary, .is_step = true}, consume);
       return;
     }
     const std::shared_ptr<const HeldFiles> held = HoldFiles(query);
     if (held->schema().empty()) {
       for (int64_t row = held->row_count(); row > 0; --row) consume({});
     } else if (!held->files().empty()) {
-      duck::Connection(link_.database()).Stream(ReadBackSql(*held, link_.database()), [&](const duck::Batch& batch) {
-        for (size_t row = 0; row < batch.size; ++row) consume(batch.GetRow(row));
-      });
+      duck::Connection(session_.database())
+          .Stream(ReadBackSql(*held, session_.database()), [&](const duck::Batch& batch) {
+            for (size_t row = 0; row < batch.size; ++row) consume(batch.GetRow(row));
+          });
     }
   }
 
   WriteResult Write(const Query& query, const std::vector<RowCheck>& checks, const WriteTarget& target) override {
     delta::CheckStorable(target.metadata);
     const TableLayout layout(query.plan, checks, target);
-    auto [job, bytes_read] = Plan({.plan = layout.judged(), .clock_micros = query.clock_micros});
+    auto [job, bytes_read] = Plan({.plan = layout.checked_rows(), .clock_micros = query.clock_micros});
     job.sql = layout.Select(job.sql, bytes_read);
-    Connection& connection = link_.connection();
+    Connection& connection = session_.connection();
     const delta::StagingFolder staging(target.location, delta::Writer::kElsewhere);
     const storage::Place folder = staging.place().Child("rows");
     connection.Write(job, layout.DestinationIn(folder));
-    std::vector<WrittenFile> files = ListWrittenFiles(folder, layout.stored(), link_.database());
-    WriteResult result = layout.Judge(files);
+    std::vector<WrittenFile> files = ListWrittenFiles(folder, layout.stored(), session_.database());
+    WriteResult result = layout.ApplyChecks(files);
     if (result.failed) AddSamples(query, checks, result);
     RefuseForbiddenNulls(files, layout.stored());
     result.files = layout.Publish(files);
@@ -177,8 +172,8 @@ class Cluster::SettledEngine final : public Engine {
 
   std::string_view Name() const override { return "spark"; }
   std::string Version() const override { return ProgramVersion(); }
-  std::string FullVersion() override { return Version() + ", Spark " + link_.SparkVersion(); }
-  const Thresholds& thresholds() const override { return link_.database().options().thresholds; }
+  std::string FullVersion() override { return Version() + ", Spark " + session_.SparkVersion(); }
+  const Thresholds& thresholds() const override { return session_.database().options().thresholds; }
   std::string FindUnrepeatable(const plan::PlanPtr& plan) const override { return spark::FindUnrepeatable(plan); }
 
   std::string Explain(const Query& query) override {
@@ -187,7 +182,7 @@ class Cluster::SettledEngine final : public Engine {
 
  private:
   PlannedJob Plan(const Query& query) {
-    PlannedJob planned = PlanJob(query, settings_, link_.keeper());
+    PlannedJob planned = PlanJob(query, settings_, session_.text_store());
     RefusePythonUnlessAllowed(planned.job);
     return planned;
   }
@@ -202,10 +197,10 @@ class Cluster::SettledEngine final : public Engine {
     }
     Job job = Plan(query).job;
     job.sql = fmt::format("SELECT {} FROM ({}) AS result", items.empty() ? "1 AS c0" : CommaList(items), job.sql);
-    const storage::Place folder = link_.NewPlace();
+    const storage::Place folder = session_.NewPlace();
     const std::shared_ptr<const void> lifetime = DeleteWhenUnused(folder);
-    link_.connection().Write(job, {.folder = folder});
-    return std::make_shared<HeldFiles>(std::move(schema), ListWrittenFiles(folder, {}, link_.database()), lifetime);
+    session_.connection().Write(job, {.folder = folder});
+    return std::make_shared<HeldFiles>(std::move(schema), ListWrittenFiles(folder, {}, session_.database()), lifetime);
   }
 
   /// Queries sample rows for each violated FAIL check. A row that violates several is in `failed_rows` once.
@@ -224,28 +219,35 @@ class Cluster::SettledEngine final : public Engine {
 
   void RefuseForbiddenNulls(const std::vector<WrittenFile>& files, const Schema& stored) {
     std::vector<CopiedFile> copies;
-    for (std::string& path : PathsForQuery(files, link_.database()))
+    for (std::string& path : PathsForQuery(files, session_.database()))
       copies.push_back({.path = std::move(path), .statistics = files[copies.size()].statistics});
-    duck::Connection connection(link_.database());
+    duck::Connection connection(session_.database());
     CheckNotNull(connection, copies, stored);
   }
 
-  Link& link_;
+  Session& session_;
   plan::Settings settings_;
 };
 
+Engine& Cluster::Session::EngineFor(const plan::Settings& settings) {
+  const std::scoped_lock lock(mutex_);
+  std::unique_ptr<Engine>& engine = engines_[{settings.ansi, settings.time_zone}];
+  if (!engine) engine = std::make_unique<SparkEngine>(*this, settings);
+  return *engine;
+}
+
 Cluster::Cluster(storage::Place scratch, duck::Database& database, Engine& embedded)
-    : link_(std::make_unique<Link>(std::move(scratch), database, embedded)) {}
+    : session_(std::make_unique<Session>(std::move(scratch), database, embedded)) {}
 
 Cluster::~Cluster() = default;
 
-Engine& Cluster::EngineFor(const plan::Settings& settings) { return link_->EngineFor<SettledEngine>(settings); }
+Engine& Cluster::EngineFor(const plan::Settings& settings) { return session_->EngineFor(settings); }
 
 Schema Cluster::Describe(const QueryText& text, const plan::Settings& settings) {
   // Only the sources' columns matter, and a project's draft has no files.
   QueryText empty = text;
   for (auto& [name, rows] : empty.sources) rows = plan::MakePlan(plan::Values{}, rows->columns);
-  return link_->connection().Describe(PlanJob(empty, settings, link_->keeper()));
+  return session_->connection().Describe(PlanJob(empty, settings, session_->text_store()));
 }
 
 bool IsPythonAllowed() { return FromEnvironment(kAllowPythonVariable) == "1"; }

@@ -32,9 +32,9 @@ class Cluster {
   Schema Describe(const QueryText& text, const plan::Settings& settings);
 
  private:
-  class Link;
-  class SettledEngine;
-  std::unique_ptr<Link> link_;
+  class Session;
+  class SparkEngine;
+  std::unique_ptr<Session> session_;
 };
 
 }  // namespace mlv::engine::spark

@@ -8,13 +8,14 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "base/uuid.h"
 #include "base/value_text.h"
 #include "delta/columns.h"
 #include "delta/paths.h"
 #include "delta/properties.h"
 #include "engine/file_origin.h"
+#include "engine/files/early_uploads.h"
 #include "engine/files/not_null.h"
+#include "engine/files/partition_keys.h"
 #include "engine/files/table_writer.h"
 #include "engine/spark/expression_sql.h"
 #include "engine/spark/scan_sql.h"
@@ -49,9 +50,7 @@ Texts KeysOfPartition(std::string value, const Field& column) {
 /// Empty text is NULL, as in Delta's log.
 Value ValueOfKeys(std::span<const std::string> keys, const DataType& type) {
   std::string text;
-  for (const std::string& key : keys) {
-    for (size_t at = 1; at < key.size(); at += 2) text += static_cast<char>(std::stoi(key.substr(at, 2), nullptr, 16));
-  }
+  for (const std::string& key : keys) text += DecodeHexKey(key);
   if (text.empty() || keys.size() > 1) return TextOrNull(text);
   return ParseValue(text, type.Is(TypeId::kTimestamp) ? DataType(TypeId::kLong) : type).value();
 }
@@ -69,7 +68,7 @@ plan::PlanPtr WithViolations(const plan::PlanPtr& rows, const std::vector<RowChe
 TableLayout::TableLayout(const plan::PlanPtr& rows, const std::vector<RowCheck>& checks, const WriteTarget& target)
     : checks_(checks),
       target_(target),
-      judged_(WithViolations(rows, checks)),
+      checked_rows_(WithViolations(rows, checks)),
       physical_(delta::PhysicalSchema(target.metadata)) {
   const std::vector<size_t> partitions = delta::PartitionIndexes(target.metadata);
   for (size_t index = 0; index < physical_.size(); ++index) {
@@ -80,7 +79,8 @@ TableLayout::TableLayout(const plan::PlanPtr& rows, const std::vector<RowCheck>&
   }
   Texts keys;
   for (size_t first = 0; first < checks.size(); first += kDigitsOfKey) {
-    keys.push_back(fmt::format("substring({}, {}, {})", ColumnName(judged_->columns.back()), first + 1, kDigitsOfKey));
+    keys.push_back(
+        fmt::format("substring({}, {}, {})", ColumnName(checked_rows_->columns.back()), first + 1, kDigitsOfKey));
   }
   for (const size_t index : partitions)
     Append(keys, KeysOfPartition(ColumnName(rows->columns[index]), partitions_.emplace_back(physical_[index])));
@@ -90,13 +90,13 @@ TableLayout::TableLayout(const plan::PlanPtr& rows, const std::vector<RowCheck>&
   }
 }
 
-std::string TableLayout::Select(const std::string& judged_sql, int64_t bytes_read) const {
+std::string TableLayout::Select(const std::string& checked_sql, int64_t bytes_read) const {
   Texts order;
   for (const std::string& name : target_.sort_columns) {
     const std::string& physical = physical_[FindField(target_.schema(), name).value()].name;
     if (FindField(stored_, physical)) order.push_back(Quote(physical));
   }
-  std::string select = fmt::format("SELECT {} FROM ({})", CommaList(items_), judged_sql);
+  std::string select = fmt::format("SELECT {} FROM ({})", CommaList(items_), checked_sql);
   if (!order.empty())
     return fmt::format("SELECT * FROM ({}) ORDER BY {}", select, CommaList(Concatenate(keys_, order)));
   // Each task writes files of its own. Unless those are large anyway, a shuffle gathers their rows.
@@ -121,7 +121,7 @@ Destination TableLayout::DestinationIn(const storage::Place& folder) const {
   return destination;
 }
 
-WriteResult TableLayout::Judge(std::vector<WrittenFile>& files) const {
+WriteResult TableLayout::ApplyChecks(std::vector<WrittenFile>& files) const {
   WriteResult result{.checks = std::vector<CheckOutcome>(checks_.size())};
   std::vector<WrittenFile> kept;
   for (WrittenFile& file : files) {
@@ -154,7 +154,7 @@ delta::AddFile TableLayout::Describe(const WrittenFile& file, size_t number) con
     added.partition_values[column.name] = delta::FormatPartitionValue(value, column);
     folder += delta::PartitionFolder(column.name, added.partition_values[column.name]) + '/';
   }
-  added.path = delta::EncodePath(fmt::format("{}part-{:05}-{}.snappy.parquet", folder, number, NewUuid()));
+  added.path = delta::EncodePath(folder + NewDataFileName(number));
   delta::FileStatistics statistics = file.statistics;
   statistics.columns.resize(std::min(stored_.size(), static_cast<size_t>(delta::IndexedColumnCount(target_.metadata))));
   added.stats = delta::FormatStatistics(statistics, stored_);

@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "delta/parquet_sql.h"
 #include "delta/paths.h"
-#include "duck/quoting.h"
+#include "engine/embedded/file_scan.h"
 #include "engine/files/parquet_copy.h"
 
 namespace mlv::engine::spark {
@@ -68,14 +68,12 @@ void ReadFooters(std::vector<WrittenFile>& files, const Schema& described, duck:
     leaves += CountLeaves(described[column].type);
   }
   const std::vector<std::string> paths = PathsForQuery(files, database);
-  std::vector<std::string> patterns;
-  std::ranges::transform(paths, std::back_inserter(patterns), delta::EscapeWildcards);
   std::map<std::string, int64_t> rows;
   std::map<std::pair<std::string, size_t>, ColumnSummary> summaries;
   for (const Row& group : duck::Connection(database).Query(fmt::format(
            "SELECT file_name, column_id, row_group_num_rows, stats_null_count, stats_min_value, stats_max_value "
            "FROM parquet_metadata({}) WHERE column_id <= {}",
-           duck::StringList(patterns), leaves))) {
+           ExactFileList(paths), leaves))) {
     if (group[1].integer() == 0) rows[group[0].text()] += group[2].integer();
     if (const auto column = columns_by_leaf.find(group[1].integer()); column != columns_by_leaf.end())
       summaries[{group[0].text(), column->second}].Add(std::span(group).subspan(2), described[column->second].type);

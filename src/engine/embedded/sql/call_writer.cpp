@@ -12,6 +12,7 @@
 #include "kernels/registry.h"
 #include "plan/functions/function.h"
 #include "plan/functions/type_matcher.h"
+#include "plan/transform.h"
 
 namespace mlv::engine {
 namespace {
@@ -106,16 +107,13 @@ class TemplateFiller {
   std::map<std::string, std::string> BindRepeatedArguments(std::string_view text) {
     constexpr size_t kLongestRepeated = 2000;
     std::map<std::string, std::string> bindings;
-    const auto has_subquery = [](const plan::ExpressionPtr& argument) {
-      return plan::AnyOf(argument, [](const plan::Expression& part) { return part.As<plan::Subquery>() != nullptr; });
-    };
     for (size_t index = 0; aggregate_ == nullptr && index < std::min<size_t>(arguments_.size(), 10); ++index) {
       const std::string mention = fmt::format("{}}}", index);
       if (text.find(mention) == text.rfind(mention)) continue;
       const bool is_random = plan::VolatilityOf(expression_.children[index]) == plan::Volatility::kRandom;
       // DuckDB allows no subquery in a lambda.
       if ((!is_random && arguments_[index].size() <= kLongestRepeated) ||
-          std::ranges::any_of(expression_.children, has_subquery)) {
+          std::ranges::any_of(expression_.children, plan::HasSubquery)) {
         continue;
       }
       const std::string name = writer_.NewName("argument");

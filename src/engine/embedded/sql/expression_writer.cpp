@@ -11,6 +11,7 @@
 #include "engine/embedded/sql/cast_writer.h"
 #include "engine/embedded/sql/guards.h"
 #include "engine/embedded/sql/window_writer.h"
+#include "engine/sql_lists.h"
 #include "kernels/registry.h"
 #include "plan/functions/resolve.h"
 #include "plan/plan.h"
@@ -112,9 +113,9 @@ std::string ExpressionWriter::WriteOrder(std::span<const plan::ExpressionPtr> ke
   std::vector<std::string> items;
   items.reserve(order.size());
   for (size_t index = 0; index < order.size(); ++index) {
-    items.push_back(ComputedKey(Write(keys[index]), keys[index]->type) + WriteDirection(order[index]));
+    items.push_back(OrderSql(ComputedKey(Write(keys[index]), keys[index]->type), order[index]));
   }
-  return fmt::format("{}", fmt::join(items, ", "));
+  return CommaList(items);
 }
 
 std::string ExpressionWriter::NewName(std::string_view prefix) { return fmt::format("{}_{}", prefix, ++name_count_); }

@@ -35,9 +35,7 @@ plan::ExpressionPtr WhereAllHold(const plan::Expressions& guards, const plan::Ex
 
 /// A term with a subquery or a random call cannot be repeated as the guard of another.
 bool IsSubqueryOrRandom(const plan::Expression& part) {
-  const auto* call = part.As<plan::Call>();
-  return part.As<plan::Subquery>() != nullptr ||
-         (call != nullptr && call->function->volatility == plan::Volatility::kRandom);
+  return part.As<plan::Subquery>() != nullptr || IsRandomCall(part);
 }
 
 class TermGuards {
@@ -59,13 +57,13 @@ class TermGuards {
         // It must stay an equality to become a hash join.
         const auto earlier = std::span(terms).first(index);
         guarded.push_back(plan::MakeExpression(
-            term->node, term->type, {Behind(earlier, term->children[0]), Behind(earlier, term->children[1])}));
+            term->node, term->type, {GuardedBy(earlier, term->children[0]), GuardedBy(earlier, term->children[1])}));
       } else {
         last_raising[sides] = index;
       }
     }
     for (const auto& [sides, index] : last_raising) {
-      guarded.push_back(plan::MakeCall("kept in place", {Behind(std::span(terms).first(index), terms[index])}));
+      guarded.push_back(plan::MakeCall("kept in place", {GuardedBy(std::span(terms).first(index), terms[index])}));
     }
     return guarded;
   }
@@ -92,7 +90,7 @@ class TermGuards {
     return sides;
   }
 
-  plan::ExpressionPtr Behind(std::span<const plan::ExpressionPtr> earlier, const plan::ExpressionPtr& value) const {
+  plan::ExpressionPtr GuardedBy(std::span<const plan::ExpressionPtr> earlier, const plan::ExpressionPtr& value) const {
     if (!CanRaise(value)) return value;
     const Sides sides = SidesOf(value);
     plan::Expressions guards;
@@ -106,6 +104,11 @@ class TermGuards {
 };
 
 }  // namespace
+
+bool IsRandomCall(const plan::Expression& node) {
+  const auto* call = node.As<plan::Call>();
+  return call != nullptr && call->function->volatility == plan::Volatility::kRandom;
+}
 
 plan::ExpressionPtr GuardLogic(const plan::Expression& call) {
   const bool is_and = plan::IsCallOf(call, "and");

@@ -7,6 +7,9 @@
 
 namespace mlv::engine {
 
+/// Whether this node itself calls a random function.
+bool IsRandomCall(const plan::Expression& node);
+
 /// Rewrites a call of AND or OR to evaluate its terms in order. Returns null for other calls, or if no guard is needed.
 plan::ExpressionPtr GuardLogic(const plan::Expression& call);
 

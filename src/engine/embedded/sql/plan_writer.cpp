@@ -1,7 +1,6 @@
 #include "engine/embedded/sql/plan_writer.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <array>
 
@@ -82,7 +81,7 @@ class PlanWriter {
       definitions.push_back(fmt::format("{} AS MATERIALIZED ({})", name, Select(shared)));
       shared_names_[shared.get()] = name;
     }
-    return (definitions.empty() ? "" : "WITH " + CommaList(definitions) + " ") + Select(root_);
+    return WithClauseSql(definitions) + Select(root_);
   }
 
  private:
@@ -212,13 +211,14 @@ class PlanWriter {
   }
 
   Source Write(const plan::Plan& node, const plan::Join& join) {
+    constexpr std::array<std::string_view, 6> kWords = {"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"};
     const std::string left = LeftSideOf(node, join);
     std::string right = Select(node.inputs[1]);
     std::string condition = expressions_.WriteCondition(join.condition, node.inputs);
     // DuckDB's lateral left join takes only comparisons in ON.
     if (join.lateral) right = fmt::format("SELECT * FROM ({}) WHERE {}", right, std::exchange(condition, "TRUE"));
-    return {fmt::format("{} {} JOIN {}{} ON {}", left, JoinWord(join.kind), join.lateral ? "LATERAL " : "",
-                        Nested(right).from, condition)};
+    return {fmt::format("{} {} JOIN {}{} ON {}", left, kWords.at(static_cast<size_t>(join.kind)),
+                        join.lateral ? "LATERAL " : "", Nested(right).from, condition)};
   }
 
   /// DuckDB reorders the joins within one FROM clause, by guesses, but none across subqueries. So each join gets a
@@ -231,11 +231,6 @@ class PlanWriter {
         earlier != nullptr && (join.kind == plan::JoinKind::kSemi || join.kind == plan::JoinKind::kAnti ||
                                plan::AreEquivalent(earlier->condition, plan::MakeBoolean(true)));
     return stays_in_clause ? SourceOf(input).from : Nested(Select(input)).from;
-  }
-
-  static std::string_view JoinWord(plan::JoinKind kind) {
-    constexpr std::array<std::string_view, 6> kWords = {"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"};
-    return kWords.at(static_cast<size_t>(kind));
   }
 
   Source Write(const plan::Plan& node, const plan::Aggregate& aggregate) {

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "duck/quoting.h"
+#include "engine/sql_lists.h"
 
 namespace mlv::engine {
 namespace {
@@ -68,10 +69,6 @@ struct FrameWriter {
 
 }  // namespace
 
-std::string WriteDirection(plan::SortOrder order) {
-  return fmt::format(" {} NULLS {}", order.descending ? "DESC" : "ASC", order.nulls_first ? "FIRST" : "LAST");
-}
-
 std::string WriteOver(const plan::Expression& window, ExpressionWriter& writer) {
   const auto& call = std::get<plan::WindowCall>(window.node);
   const auto keys = std::span(window.children).subspan(1);
@@ -83,7 +80,7 @@ std::string WriteOver(const plan::Expression& window, ExpressionWriter& writer) 
   if (call.frame && HasRangeOffset(*call.frame)) {
     const DataType& key_type = keys.back()->type;
     const std::string key = RangeKey(writer.Write(keys.back()), key_type, call.frame->offset_type);
-    text += " ORDER BY " + key + WriteDirection(call.order[0]) +
+    text += " ORDER BY " + OrderSql(key, call.order[0]) +
             FrameWriter{*call.frame, key, key_type, call.order[0].descending}.Write();
   } else {
     if (!call.order.empty()) text += " ORDER BY " + writer.WriteOrder(keys.subspan(call.partition_count), call.order);

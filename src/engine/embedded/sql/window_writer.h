@@ -9,7 +9,4 @@ namespace mlv::engine {
 /// Writes the " OVER (...)" clause of a WindowCall.
 std::string WriteOver(const plan::Expression& window, ExpressionWriter& writer);
 
-/// " ASC NULLS FIRST".
-std::string WriteDirection(plan::SortOrder order);
-
 }  // namespace mlv::engine

@@ -1,17 +1,12 @@
 #include "engine/embedded/sql/workarounds.h"
 
 #include "engine/embedded/sql/exists_joins.h"
+#include "engine/embedded/sql/guards.h"
 #include "engine/embedded/sql/window_rewrites.h"
-#include "plan/functions/function.h"
 #include "plan/transform.h"
 
 namespace mlv::engine {
 namespace {
-
-bool IsRandomCall(const plan::Expression& part) {
-  const auto* call = part.As<plan::Call>();
-  return call != nullptr && call->function->volatility == plan::Volatility::kRandom;
-}
 
 /// DuckDB moves a filter such as `rand() < 0.1` below DISTINCT and into both sides of EXCEPT, where it draws for other
 /// rows. It leaves a random column where it is, so the random terms become one.

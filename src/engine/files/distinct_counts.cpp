@@ -1,4 +1,4 @@
-#include "engine/files/column_variety.h"
+#include "engine/files/distinct_counts.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -18,8 +18,8 @@ int64_t MostRepeatingValues(int64_t rows) { return rows * 4 / 5; }
 
 }  // namespace
 
-ColumnVariety::ColumnVariety(duck::Connection& connection, const std::string& select_sql, const Schema& columns,
-                             int64_t rows)
+DistinctCounts::DistinctCounts(duck::Connection& connection, const std::string& select_sql, const Schema& columns,
+                               int64_t rows)
     : rows_(rows) {
   std::vector<std::string> items;
   for (size_t index = 0; index < columns.size() && rows >= kFewestSortedRows; ++index) {
@@ -35,7 +35,7 @@ ColumnVariety::ColumnVariety(duck::Connection& connection, const std::string& se
   std::ranges::sort(counts_);
 }
 
-std::vector<size_t> ColumnVariety::SortColumns() const {
+std::vector<size_t> DistinctCounts::SortColumns() const {
   // A column with fewer rows for each value has no long runs in any order.
   constexpr int64_t kRowsPerValue = 64;
   constexpr size_t kMostColumns = 8;
@@ -46,7 +46,7 @@ std::vector<size_t> ColumnVariety::SortColumns() const {
   return chosen;
 }
 
-int64_t ColumnVariety::DictionaryEntries(int64_t rows_of_group) const {
+int64_t DistinctCounts::DictionaryEntries(int64_t rows_of_group) const {
   int64_t entries = kFewestSortedRows;
   for (const auto& [count, column] : counts_) {
     // The counts may be a third too low.

@@ -12,10 +12,10 @@ namespace mlv::engine {
 
 /// Estimates the distinct values of each column, and from them chooses a sort order and dictionary size for Direct
 /// Lake.
-class ColumnVariety {
+class DistinctCounts {
  public:
   /// Runs the query, which has `rows` rows, once to count distinct values. A small result is not measured.
-  ColumnVariety(duck::Connection& connection, const std::string& select_sql, const Schema& columns, int64_t rows);
+  DistinctCounts(duck::Connection& connection, const std::string& select_sql, const Schema& columns, int64_t rows);
 
   /// Returns the positions of the columns by which to sort, so that equal values form long runs. A column breaks the
   /// runs of all that follow it, so those with the fewest values come first. A small result is not sorted.
