@@ -8,7 +8,7 @@
 
 namespace mlv::engine {
 
-/// For each Scan, simple conditions that every row must meet to matter to the plan, so that files can be left unread.
+/// Finds, for each Scan, simple conditions that a row must meet to matter to the plan, so that files can be skipped.
 std::map<const plan::Plan*, std::vector<delta::Condition>> FindScanConditions(const plan::PlanPtr& root);
 
 }  // namespace mlv::engine

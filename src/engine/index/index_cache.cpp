@@ -9,6 +9,7 @@
 #include <map>
 
 #include "delta/columns.h"
+#include "delta/paths.h"
 #include "delta/statistics.h"
 #include "duck/database.h"
 #include "engine/version.h"

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "delta/columns.h"
-#include "delta/paths.h"
 #include "engine/embedded/delta_scan.h"
 #include "engine/index/cell_layout.h"
 #include "engine/index/index_cache.h"
