@@ -11,22 +11,23 @@
 
 namespace mlv::formats {
 
-/// The columns of an input, which grow from the known ones by the request's rule as files are matched to them.
+/// The columns of an input. They start as the known ones, and grow by the request's ColumnRule as files are matched.
 class ColumnSet {
  public:
   explicit ColumnSet(Inspection& inspection);
 
-  /// The position of each of a file's columns. A sparse file may lack any, and need not be the first to have one.
+  /// Returns the position of each of a file's columns in the set. A sparse file, as JSON is, may lack any column, and
+  /// may add one even if it is not the first file.
   std::vector<size_t> Match(const DataFile& file, const std::vector<std::string>& names, bool is_sparse = false);
-  /// For a file without rows, whose columns count only if nothing else names any.
+  /// Notes the header of a file without rows. Its columns count only if no other file names any.
   void Suggest(const DataFile& file, const std::vector<std::string>& names);
-  /// Adds a STRING column that no file has, unless the name is empty.
+  /// Adds a STRING column that no file has, and returns its position. Does nothing for an empty name.
   std::optional<size_t> AddExtra(const std::string& name);
-  /// Call it after the last file. Adds or refuses declared columns that no file has.
+  /// Adds or refuses the declared columns that no file has. Call it after the last file.
   void Finish();
 
   std::vector<TypedColumn>& columns() { return columns_; }
-  /// The schema includes the path column.
+  /// Returns the columns, followed by any path column.
   Schema ToSchema() const;
 
  private:
@@ -40,7 +41,7 @@ class ColumnSet {
   Inspection& inspection_;
   const InputRequest& request_;
   std::vector<TypedColumn> columns_;
-  /// Both by NameKey.
+  /// The keys of both maps are NameKeys.
   std::map<std::string, size_t> positions_;
   std::map<std::string, Field> declared_;
   std::vector<bool> is_in_files_;
@@ -49,9 +50,9 @@ class ColumnSet {
   std::vector<std::string> suggestion_;
 };
 
-/// A name that Delta allows without column mapping.
+/// Returns the name with underscores for the characters that Delta does not allow without column mapping.
 std::string StorableName(std::string_view name);
-/// Equal for names that mean the same column.
+/// Returns a key that is equal for names which mean the same column.
 std::string NameKey(std::string_view name);
 
 }  // namespace mlv::formats

@@ -6,7 +6,8 @@
 
 namespace mlv::formats {
 
-/// Reads "a INT, b, c DECIMAL(10,2)" for InputRequest::declared. A column without a type gets that of NULL.
+/// Parses a list such as "a INT, b, c DECIMAL(10,2)" for InputRequest::declared. A column without a type gets the type
+/// of NULL.
 Schema ParseDeclaredColumns(std::string_view text);
 
 }  // namespace mlv::formats

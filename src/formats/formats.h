@@ -4,12 +4,12 @@
 
 #include "formats/inspection.h"
 
-// InspectInput for each format. The files are unpacked, and text is UTF-8.
+// The part of InspectInput that is specific to each format. The files are already unpacked, and text is UTF-8.
 namespace mlv::formats {
 
 Input InspectCsv(Inspection& inspection, const std::vector<DataFile>& files);
 Input InspectJson(Inspection& inspection, const std::vector<DataFile>& files);
-/// There is at least one file.
+/// Requires at least one file.
 Input InspectParquet(Inspection& inspection, const std::vector<DataFile>& files);
 
 }  // namespace mlv::formats

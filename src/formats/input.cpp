@@ -39,14 +39,14 @@ bool StartsAsJson(std::string_view text) {
   return text.starts_with('"') || text.starts_with('}');
 }
 
-/// The columns that a data file needs for these fields.
+/// Counts the Parquet columns that these fields need.
 size_t CountLeafColumns(const Schema& fields) {
   size_t count = 0;
   for (const Field& field : fields) count += field.type.IsNested() ? CountLeafColumns(field.type.fields()) : 1;
   return count;
 }
 
-/// Sorts the files by what they hold.
+/// Finds the format of the files from their content, decodes text to UTF-8, and leaves out empty files.
 class FilePreparer {
  public:
   explicit FilePreparer(Inspection& inspection) : inspection_(inspection), format_(inspection.options().format) {}

@@ -17,11 +17,12 @@ struct InputPath {
   std::string path;
   /// What messages and the path column show.
   std::string label;
-  /// The path is of what was taken out of the file, so that of a workbook is text.
+  /// Whether `path` holds content that was already unpacked from the file, which for a workbook is CSV text.
   bool is_unpacked = false;
 };
 
-/// Under every rule, a key that JSON records lack is NULL.
+/// How the columns of files may differ from each other and from the known ones. Under every rule, a key that JSON
+/// records lack is NULL.
 enum class ColumnRule {
   /// All files have the same column names in any order, the known ones if there are any. Values must fit known types.
   kSame,
@@ -37,16 +38,16 @@ struct InputRequest {
   /// Types that the user gave, for any or all columns; never inferred or widened. The type of NULL gives only a name.
   /// A declared column that no file has is NULL under kGrow, and otherwise an error.
   Schema declared;
-  /// Columns that earlier files, or the table, established; without the path column. The type of NULL
-  /// leaves a type to these files.
+  /// The columns that earlier files, or the table, established, without the path column. The type of NULL lets these
+  /// files decide a column's type.
   Schema known;
-  /// How dates and numbers were spelled in an earlier Input. Empty if there was none.
+  /// The `conventions` of an earlier Input, which say how dates and numbers were spelled. Empty if there was none.
   std::string conventions;
   ColumnRule columns = ColumnRule::kSame;
   /// If not empty, a last STRING column of this name holds each row's label.
   std::string path_column;
-  /// If set, it is told the label and the column names of each CSV file that has rows, and of the first Parquet file
-  /// with each schema.
+  /// An optional callback, which gets the label and the column names of each CSV file that has rows, and of the first
+  /// Parquet file with each schema.
   std::function<void(const std::string&, const std::vector<std::string>&)> on_header;
   ProgressCallback progress;
   OptionStyle option_style = OptionStyle::kSql;
@@ -54,17 +55,17 @@ struct InputRequest {
 
 /// Files that have been checked and given types.
 struct Input {
-  /// The known columns, then the new ones, then the path column. It owns its temporary files, and runs only on the
-  /// database that inspected it. The files must stay as they are until it has run.
+  /// A plan with the known columns, then the new ones, then the path column. It owns its temporary files, and runs only
+  /// on the database that inspected it. The files must not change until it has run.
   plan::PlanPtr rows;
   /// Whole sentences about each guess that departs from the plain default.
   std::vector<std::string> notes;
-  /// What these files and earlier ones settled, such as the order of day and month. Opaque text.
+  /// What these files and earlier ones have proved, such as the order of day and month. The text is opaque.
   std::string conventions;
 };
 
-/// Reads all of the files, which have one format. Throws kInvalidFile with the file, line and cause of a fault, and
-/// also when neither the request nor the files name any column.
+/// Reads all of the files, which must have one format, to check them and find their columns. Throws kInvalidFile with
+/// the file, line and cause of a fault, and also when neither the request nor the files name any column.
 Input InspectInput(duck::Database& database, const InputRequest& request);
 
 /// Whether a file of this name is read as a workbook of Excel.

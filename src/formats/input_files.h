@@ -7,11 +7,11 @@
 
 #include "engine/file_source.h"
 
-// Which files are input.
+// Finding the files that paths and globs name, and judging a file by its name.
 namespace mlv::formats {
 
-/// The files that `paths` name, each once. A folder or glob stands for the data files below it, in order of name; what
-/// is left out is said in `notes`.
+/// Lists the files that `paths` name, each once. A folder or glob stands for the data files below it, in order of name.
+/// Files that are left out are reported in `notes`.
 std::vector<std::string> ListInputFiles(const std::vector<std::string>& paths, std::optional<engine::FileFormat> format,
                                         std::vector<std::string>& notes);
 
@@ -19,17 +19,18 @@ std::vector<std::string> ListInputFiles(const std::vector<std::string>& paths, s
 bool MatchesGlob(std::string_view pattern, std::string_view relative_path);
 bool IsGlob(std::string_view path);
 
-/// False for hidden and unfinished files, and for extensions that clearly belong to another format.
+/// Whether a file of this name may have the format. Hidden and unfinished files do not, nor those whose extension
+/// clearly belongs to another format.
 bool MayHoldFormat(std::string_view file_name, engine::FileFormat format);
 /// Whether a file that nobody named is data: it may hold `format` or, without one, has the extension of any format.
 bool IsDataFile(std::string_view file_name, std::optional<engine::FileFormat> format);
-/// Names that start with `.`, `_` or `~$`.
+/// Whether the name starts with `.`, `_` or `~$`.
 bool IsHiddenName(std::string_view file_name);
-/// A file's name in lower case, without folders or the extensions of compression.
+/// Returns a file's name in lower case, without its folders and the extensions of compression.
 std::string PlainName(std::string_view path);
 /// Whether the name ends in an extension of compression.
 bool IsNamedAsPacked(std::string_view path);
-/// The extension, if it is that of a compression that cannot be read, such as "lz4". Else empty.
+/// Returns the file's extension if it names a compression that cannot be read, such as "lz4", and otherwise "".
 std::string UnknownCodecOf(std::string_view file_name);
 /// Tells the format by the file's extension, after removing that of any compression.
 std::optional<engine::FileFormat> FormatOfName(std::string_view file_name);

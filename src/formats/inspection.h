@@ -13,16 +13,16 @@
 
 namespace mlv::formats {
 
-/// The bytes of an input's compressed files so far, which share one limit.
+/// The total sizes of an input's compressed files so far, before and after unpacking. The files share one limit.
 struct UnpackingSizes {
   int64_t packed = 0;
   int64_t unpacked = 0;
 };
 
-/// What the steps of one InspectInput share.
+/// The context that the steps of one InspectInput share: the request, temporary files, notes and progress.
 class Inspection {
  public:
-  /// For workbooks, `request` is for the CSV that they are turned into, and the user's own options come beside it.
+  /// For workbooks, `request` describes the CSV that they are turned into, and `workbook_options` are the user's own.
   Inspection(duck::Database& database, const InputRequest& request, const ReadOptions* workbook_options = nullptr)
       : database_(database), request_(request), workbook_options_(workbook_options) {}
 
@@ -34,17 +34,17 @@ class Inspection {
   const std::shared_ptr<ScratchFolder>& scratch() const { return scratch_; }
   UnpackingSizes& unpacking() { return unpacking_; }
 
-  /// An option as this user would type it.
+  /// Spells an option as this user would type it.
   std::string Option(std::string_view key, std::string_view value = {}) const {
     return SpellOption(request_.option_style, key, value);
   }
-  /// How this user gives columns their names and types.
+  /// Names the means by which this user gives columns their names and types.
   std::string_view SchemaOption() const {
     return request_.option_style == OptionStyle::kFlags ? "--schema" : "a list of columns";
   }
 
   void Note(const std::string& sentence) { Note({}, sentence); }
-  /// Files of which the same is said share one note.
+  /// Adds a note about a file. Files that get the same sentence share one note.
   void Note(const DataFile& file, const std::string& sentence);
   std::vector<std::string> Notes() const;
 
@@ -69,7 +69,7 @@ class Inspection {
   Progress progress_;
 };
 
-/// A value in quotes for a message, cut short if it is long.
+/// Quotes a value for a message, and cuts it short if it is long.
 std::string ShowValue(std::string_view text);
 
 }  // namespace mlv::formats

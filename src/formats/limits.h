@@ -17,7 +17,7 @@ inline constexpr size_t kLongestRow = kLongestRowMegabytes << 20U;
 /// A JSON object is held as a tree, in which each value takes about a hundred bytes.
 inline constexpr int64_t kMostValuesInRecord = 10'000'000;
 
-/// The fields of structs count as columns. A sheet of Excel has 16,384.
+/// The most columns of an input, where the fields of structs count too. A sheet of Excel has 16,384.
 inline constexpr size_t kMostColumns = 20'000;
 inline constexpr int kDeepestNesting = 50;
 

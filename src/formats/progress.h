@@ -9,9 +9,9 @@ namespace mlv::formats {
 struct Progress {
   /// Such as "checking" or "writing".
   std::string_view stage;
-  /// The unit is bytes or files.
+  /// The work that is done, in bytes or files.
   int64_t done = 0;
-  /// 0 where it is not known.
+  /// All of the stage's work, or 0 if that is not known.
   int64_t total = 0;
 };
 

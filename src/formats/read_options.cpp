@@ -42,7 +42,7 @@ constexpr auto kReadOptionSpecs = std::to_array<ReadOptionSpec>({
      "Keep malformed CSV rows, with their text in this column"},
 });
 
-/// Spark's name for an option, however the user spelled it.
+/// Returns Spark's name for an option, however the user spelled it.
 std::string_view FindOptionKey(const std::string& key) {
   if (EqualsIgnoreCase(key, "sep")) return "delimiter";
   if (EqualsIgnoreCase(key, "charset")) return "encoding";
@@ -62,7 +62,7 @@ std::string_view FindOptionKey(const std::string& key) {
                .hint = nearest.empty() ? fmt::format("The options are {}.", QuoteAll(keys)) : nearest});
 }
 
-/// Each reader leaves its target as it is when the option is not given.
+/// The options that were given. Each Read method leaves its target as it is if its option is not among them.
 class OptionValues {
  public:
   OptionValues(const std::map<std::string, std::string>& options, OptionStyle style) : style_(style) {

@@ -22,10 +22,10 @@ struct ReadOptions {
   /// The zone of the times in CSV and JSON that name none.
   std::string time_zone = "UTC";
   std::string encoding;
-  /// Of a workbook.
+  /// The name of the sheet to read from a workbook.
   std::string sheet;
   std::string delimiter;
-  /// NUL for none, as for `comment`.
+  /// The quote character. NUL means none, here and for `comment`.
   char quote = '"';
   std::optional<char> escape;
   char comment = '\0';
@@ -34,19 +34,20 @@ struct ReadOptions {
   std::optional<bool> ignore_leading_blanks;
   bool ignore_trailing_blanks = false;
   std::string null_value;
-  /// Java's patterns.
+  /// The patterns of dates and timestamps, in Java's notation.
   std::string date_format;
   std::string timestamp_format;
   std::optional<DateOrder> date_order;
   std::optional<char> decimal_mark;
-  /// Lines to pass over at the top of each file.
+  /// The number of lines to skip at the top of each file.
   std::optional<size_t> skip_rows;
-  /// Lines that are not blank to pass over at the end of each file.
+  /// The number of lines to skip at the end of each file, not counting blank ones.
   std::optional<size_t> skip_last_rows;
   /// Whether a row that seems to add up the others is data. Otherwise it is an error.
   bool keep_totals = false;
   bool infer_schema = true;
-  /// For queries that were written for Spark: what it would leave as text stays text, and numbers get its types.
+  /// Whether to infer as Spark does, for queries that were written for it: what it would leave as text stays text, and
+  /// numbers get its types.
   bool infers_as_spark = false;
   /// If not empty, a malformed CSV row is kept, with its text in a STRING column of this name.
   std::string corrupt_record_column;
@@ -58,20 +59,20 @@ struct ReadOptions {
 /// Whether messages say --date-format or 'dateFormat'.
 enum class OptionStyle : uint8_t { kSql, kFlags };
 
-/// Keys are Spark's option names in any letter case. Throws kInvalidProperty for an unknown key or bad value, with the
-/// closest names.
+/// Parses options whose keys are Spark's names in any letter case. Throws kInvalidProperty for a bad value, or for an
+/// unknown key with the closest names.
 ReadOptions ParseReadOptions(const std::map<std::string, std::string>& options, OptionStyle style = OptionStyle::kSql);
 
 struct ReadOptionSpec {
   std::string_view key;
   std::string_view flag;
-  /// What the value is, such as "PATTERN"; empty for true or false.
+  /// The placeholder for the value in help texts, such as "PATTERN". Empty for an option that is true or false.
   std::string_view value;
   std::string_view help;
 };
 std::span<const ReadOptionSpec> ReadOptionSpecs();
 
-/// "--date-order dmy" or "the option 'dateOrder' = 'dmy'". The value may be left out.
+/// Spells an option as "--date-order dmy" or "the option 'dateOrder' = 'dmy'". The value may be left out.
 std::string SpellOption(OptionStyle style, std::string_view key, std::string_view value = {});
 
 }  // namespace mlv::formats

@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kAnyDepth = 64;
 
-/// Empty files and folders with the names of the remote ones, among which the rules for local paths can choose.
+/// Makes empty local files and folders with the names of the remote ones, so that the rules for local paths can choose.
 void MirrorNames(const storage::Place& remote, const std::filesystem::path& local, bool is_folder, int depth) {
   std::filesystem::create_directories(is_folder ? local : local.parent_path());
   if (!is_folder) {

@@ -9,8 +9,8 @@
 
 namespace mlv::formats {
 
-/// The input of a load, whose paths may be URLs. Those files are fetched to the local disk, where they last as long as
-/// this does.
+/// The input of a load, whose paths may be URLs. Remote files are downloaded to the local disk, and deleted with this
+/// object.
 class LoadInput {
  public:
   /// Lists files as ListInputFiles does. A file's label is its path or URL.

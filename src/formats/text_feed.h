@@ -13,7 +13,7 @@
 // CSV and JSON are read twice by the same code: first to find their columns and faults, then to feed the engine.
 namespace mlv::formats {
 
-/// Enough to be worth a thread.
+/// The size of a piece, which is enough to be worth a thread.
 inline constexpr size_t kPieceBytes = size_t{4} << 20U;
 
 /// The rows that start within a range of a file's bytes.
@@ -26,7 +26,7 @@ struct Piece {
 class RowCursor {
  public:
   virtual ~RowCursor() = default;
-  /// Writes the next row at the batch's size, or only checks it if `batch` is null. False at the end of the piece.
+  /// Writes the next row at the batch's size, or only checks it if `batch` is null. Returns false at the piece's end.
   virtual bool Next(duck::Batch* batch) = 0;
 };
 
@@ -36,7 +36,7 @@ class TextFeed : public duck::RowFeed {
 
   const Schema& schema() const final { return schema_; }
   size_t piece_count() const final { return pieces_.size(); }
-  /// Small inputs keep their order.
+  /// A small input gets one thread, so that its rows keep their order.
   size_t most_threads() const final { return 1 + (static_cast<size_t>(progress_.total) / kPieceBytes); }
   std::unique_ptr<duck::PieceReader> Open(size_t piece) const final;
 
@@ -67,7 +67,7 @@ class TextFeed : public duck::RowFeed {
   mutable Progress progress_{.stage = "writing"};
 };
 
-/// The last step of an inspection.
+/// Finishes an inspection by making the plan that scans the feed.
 Input MakeFedInput(Inspection& inspection, const std::shared_ptr<const TextFeed>& feed, std::string conventions);
 
 }  // namespace mlv::formats

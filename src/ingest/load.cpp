@@ -47,7 +47,7 @@ write::WriteMode WriteModeOf(LoadMode mode) {
   return mode == LoadMode::kAppend ? write::WriteMode::kAppend : write::WriteMode::kReplace;
 }
 
-// A table that is loaded anew each day is still that table, so it keeps what was said about it.
+// A table that is replaced each day is still the same table, so it keeps its layout, comment and properties.
 void KeepClauses(lake::Lake& lake, const Schema& columns, write::TableWrite& write, std::vector<std::string>& notes) {
   const lake::ObjectPtr table = lake::ReadObject(lake, write.name);
   if (!table || table->kind != lake::ObjectKind::kTable) return;
@@ -90,7 +90,7 @@ void KeepClauses(lake::Lake& lake, const Schema& columns, write::TableWrite& wri
                        "all files again with --mode replace."});
 }
 
-/// The files of a load under the paths by which the table will know them, which for a local one has no links in it.
+/// Gives each file of a load the path by which the table will know it. A local one has its symbolic links resolved.
 std::vector<lake::FoundFile> FindFiles(const std::vector<formats::InputPath>& paths, std::vector<std::string>& notes) {
   std::vector<lake::FoundFile> files;
   lake::LinkFilter links;
@@ -162,7 +162,7 @@ class LoadAttempt {
                         .sees_all_files = false,
                         .reading = reading});
     if (!recognition.doubts.empty()) RefuseDoubt(recognition.doubts.front());
-    // The addresses have the order in which the files were given.
+    // A set of pointers has the order in which the files were given.
     std::set<const lake::FoundFile*> chosen(recognition.new_files.begin(), recognition.new_files.end());
     std::set<const lake::FoundFile*> skipped(recognition.copies.begin(), recognition.copies.end());
     for (size_t index = 0; index < recognition.sightings.size(); ++index) {
@@ -193,7 +193,8 @@ class LoadAttempt {
         fmt::format("{} has grown since it was loaded, so only its new rows were added.", file.label));
   }
 
-  // The end of a file cannot be read without its header, so the rows of the beginning are subtracted from all.
+  // The end of a grown file cannot be read without its header, so the rows of the loaded prefix are subtracted from
+  // all.
   formats::Input ReadNewRows(formats::InputRequest request) {
     duck::Database& database = catalog_.lake().database();
     request.files = hashes_.InputsOf(chosen_);
@@ -220,8 +221,8 @@ class LoadAttempt {
     return marks_.MarksFor(entries, version_);
   }
 
-  /// A column that no header names gets what the table computes for it. Without headers, as in JSON, an absent value is
-  /// NULL.
+  /// Drops the columns that no header names and that the table computes, so that they get their default or identity.
+  /// Without headers, as in JSON, an absent value is NULL.
   plan::PlanPtr WithoutAbsentColumns(const plan::PlanPtr& rows) const {
     plan::Columns columns = rows->columns;
     std::erase_if(columns, [&](const plan::Column& column) {
@@ -251,9 +252,9 @@ class LoadAttempt {
   FileHashes& hashes_;
   LoadResult result_;
   write::TableWrite write_;
-  /// Null unless rows are added to a table that exists.
+  /// The table that rows are appended to. Null unless it exists and the mode is kAppend.
   delta::SnapshotPtr appended_;
-  /// The earliest that the commit can have.
+  /// The earliest version that the commit can have.
   delta::Version version_ = 0;
   LoadMarks marks_;
   std::set<std::string> named_columns_;

@@ -23,11 +23,11 @@ struct LoadRequest {
   std::string table;
   LoadMode mode = LoadMode::kCreate;
   formats::ReadOptions options;
-  /// See ParseDeclaredColumns. Empty for none.
+  /// The declared columns, as ParseDeclaredColumns takes them. Empty for none.
   std::string schema;
   /// Appends even the files that the table has already loaded.
   bool force = false;
-  /// Takes a file for one that the table has loaded wherever that is in doubt.
+  /// Treats a file as already loaded wherever that is in doubt.
   bool skips_loaded = false;
   /// Adds the columns that the files have and the table lacks.
   bool merges_schema = false;
@@ -37,7 +37,7 @@ struct LoadRequest {
 struct LoadResult {
   std::string table;          // "schema.table".
   Schema schema;              // The table's columns.
-  bool sets_columns = false;  // Otherwise the table had them before.
+  bool sets_columns = false;  // Whether this load gave the table its columns, or added some.
   int64_t files_read = 0;
   int64_t rows = 0;
   int64_t version = 0;

@@ -19,15 +19,15 @@ constexpr std::string_view kEntryMark = "load.";
 constexpr std::string_view kCheckedMark = "checked.";
 constexpr std::string_view kOverwriteMark = "overwritten.";
 
-/// Takes a number, and the point after it, from the start of the text.
+/// Consumes a number, and the dot after it, from the start of the text.
 int64_t TakeMarkNumber(std::string_view& text) {
   const std::string_view digits = text.substr(0, text.find('.'));
   text.remove_prefix(std::min(digits.size() + 1, text.size()));
   return ParseInteger(digits).value_or(0);
 }
 
-/// Whether a commit may have replaced rows as a whole, and left their marks. One that edits or deletes some rows does
-/// so on purpose, and loading their file again would undo it.
+/// Whether a commit may have replaced all rows and left their marks. A commit that edits or deletes some rows does not
+/// count: it does so on purpose, and loading their file again would undo it.
 bool IsOverwrite(const delta::Log& log, const delta::Commit& commit) {
   const delta::Actions& actions = commit.actions;
   const auto is_mark = [](const delta::AppTransaction& action) {

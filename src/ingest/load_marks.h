@@ -13,27 +13,27 @@
 
 namespace mlv::ingest {
 
-/// The files that a table has loaded, by the row marks in its log. See docs/storage-format.md.
+/// The files that a table has loaded, as the marks (`txn` actions) in its log tell. See docs/storage-format.md.
 class LoadMarks {
  public:
-  /// For a table without any.
+  /// Makes the marks of a table that has loaded nothing.
   LoadMarks() = default;
   LoadMarks(const delta::Log& log, const delta::Snapshot& table);
 
-  /// Some marks hold only a hash. This makes entries of those whose content one of the files has, or begins with.
-  /// Only a file that has not been written since the load counts as the one that was loaded.
+  /// Adds entries for marks that hold only a hash, if one of the files has that content or begins with it. Only a file
+  /// that has not been written since the load counts as the one that was loaded.
   void MatchBareHashes(FileHashes& hashes, std::span<const lake::FoundFile> files);
 
   const std::vector<state::IngestedFile>& files() const { return files_; }
-  /// The version at which the table may have lost the rows of one of those, while its mark stayed. Another program's
-  /// overwrite does that.
+  /// Returns the version at which the table may have lost the rows of files()[index] while the mark stayed, as another
+  /// program's overwrite does.
   std::optional<delta::Version> FindOverwrite(size_t index) const;
-  /// Whether a new mark for one of those would tell more than the present one.
+  /// Whether a new mark for files()[index] would tell more than the present one.
   bool IsOutdated(size_t index) const { return versions_[index] < 0 || FindOverwrite(index); }
 
-  /// The marks for a commit at `version` or later, after which the table has the rows of `files`.
+  /// Returns the marks for a commit at `version` or later, after which the table has the rows of `files`.
   std::set<std::string> MarksFor(const std::vector<state::IngestedFile>& files, delta::Version version) const;
-  /// The marks after which no load needs the commits up to `version` to find an overwrite.
+  /// Returns marks which note that the commits up to `version` were checked for overwrites, so that no load needs them.
   std::set<std::string> MarksOfCheck(delta::Version version) const;
 
  private:
@@ -42,20 +42,20 @@ class LoadMarks {
   void FindOverwrites(const delta::Log& log, const delta::Snapshot& table);
 
   std::vector<state::IngestedFile> files_;
-  /// For each of those, the earliest version that its load can have; -1 if that is not known.
+  /// For each entry of `files_`, the earliest version that its load can have, or -1 if that is not known.
   std::vector<delta::Version> versions_;
   std::set<std::string> bare_hashes_;
-  /// When each of those was loaded, by its mark.
+  /// The time of the load of each hash, as its mark tells.
   std::map<std::string, int64_t> loaded_millis_;
   /// The marks that the table's retention of transactions would delete.
   std::set<std::string> expiring_;
-  /// The last load has looked for overwrites up to its own version.
+  /// The version up to which overwrites have already been looked for.
   delta::Version last_version_ = 0;
   int64_t last_load_millis_ = 0;
   std::optional<delta::Version> overwritten_;
 };
 
-/// The paths of the files that these `txn` actions mark as loaded.
+/// Returns the paths of the files that these `txn` actions mark as loaded.
 std::vector<std::string> FilesOfMarks(std::span<const delta::AppTransaction> actions);
 
 }  // namespace mlv::ingest

@@ -18,7 +18,8 @@ std::optional<int64_t> DurationProperty(const delta::Properties& properties, con
                                                        key, QuoteString(found->second)));
 }
 
-/// Compaction and new properties are no sign of life. Where the log ends, its oldest commit has to do.
+/// Returns the time of the last commit that changed rows, which compaction and new properties do not. If the log has no
+/// such commit any more, its oldest commit counts.
 int64_t LastChangeMillis(Lake& lake, const delta::Snapshot& table) {
   const delta::Log log(table.location(), lake.database());
   int64_t millis = table.timestamp();
@@ -38,7 +39,7 @@ std::optional<int64_t> TargetLagOf(const delta::Properties& view) { return Durat
 std::optional<int64_t> MaxAgeOf(const delta::Properties& source) { return DurationProperty(source, kMaxAgeProperty); }
 
 std::optional<SourceAge> AgeOf(Lake& lake, const Object& source, int64_t now_micros) {
-  // Another program may have set a value that means nothing.
+  // Another program may have set an invalid value, which is ignored here.
   const auto declared = source.properties.find(kMaxAgeProperty);
   const auto max_age = declared != source.properties.end() ? ParseDuration(declared->second) : std::nullopt;
   if (!max_age || !source.snapshot) return std::nullopt;

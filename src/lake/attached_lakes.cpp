@@ -11,7 +11,7 @@
 namespace mlv::lake {
 namespace {
 
-// Neither can be in a name.
+// Neither character is allowed in a name.
 constexpr char kLabelSeparator = ':';
 constexpr char kScopeSeparator = '/';
 
@@ -105,7 +105,8 @@ bool AttachedLakes::NamesLake(const std::string& name, const NameScope& scope) {
          FindAttachment(AttachmentsOf(scope.lake), name) != nullptr;
 }
 
-// A lake that already has a label keeps it, whatever `parent` calls it. That is how a way back is seen to be one.
+// A lake that already has a label keeps it, whatever `parent` calls it. So attachments that lead back to an earlier
+// lake give no new label.
 std::string AttachedLakes::LabelOf(const std::string& parent, const std::string& name) {
   if (parent.empty()) return name;
   if (const Attachment* attachment = FindAttachment(AttachmentsOf(parent), name)) {
@@ -122,7 +123,7 @@ std::string AttachedLakes::LabelOf(const std::string& parent, const std::string&
 }
 
 ObjectName AttachedLakes::Resolve(std::span<const std::string> parts, const NameScope& scope) {
-  if (parts.size() > 4) return home_->ResolveName(parts);  // Refuses it.
+  if (parts.size() > 4) return home_->ResolveName(parts);  // This throws, since the name has too many parts.
   ObjectName name = home_->ResolveName(parts.last(std::min<size_t>(parts.size(), 2)), scope.schema);
   name.lake = parts.size() > 2 ? ResolveLake(parts.first(parts.size() - 2), scope) : scope.lake;
   return name;

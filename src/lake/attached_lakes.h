@@ -20,42 +20,42 @@ struct NameScope {
   std::string schema;
   /// The label of the lake that holds the query.
   std::string lake;
-  /// What a stored query calls that lake.
+  /// The name that the query's lake had when the query was stored.
   std::string own_name;
 
-  /// The binder passes this on as its default schema. A bare schema stands for itself.
+  /// Packs the scope into the text that the binder carries as its default schema. Decode also takes a bare schema name.
   std::string Encode() const;
   static NameScope Decode(std::string_view text);
 };
 
-/// The encoded scope of a view's query.
+/// Returns the encoded NameScope of a view's query. `lake` is the label of the lake that holds the view.
 std::string ScopeOf(const Definition& definition, const std::string& lake = {});
 
-/// The lakes that one lake can reach, at one moment. Each has a label: none for that lake itself, the name of an
-/// attachment, or `a:b` for what only the lake `a` has attached, as `b`. It reads a list of attachments, and opens a
-/// lake, at most once and only when asked. Safe to share between threads.
+/// The lakes that a home lake can reach, at one moment. Each has a label: empty for the home lake, the name of an
+/// attachment, or `a:b` for a lake that only the lake `a` has attached, as `b`. Each list of attachments is read, and
+/// each lake opened, at most once and on demand. Safe to share between threads.
 class AttachedLakes {
  public:
   explicit AttachedLakes(Lake& home) : home_(&home) {}
 
   /// Throws kLakeNotFound for a label that is not attached, and kStorage for a lake that cannot be reached.
   Lake& Open(const std::string& label);
-  /// Whether each attachment on the way to it is.
+  /// Whether every attachment on the way from the home lake to this one allows writes.
   bool IsWritable(const std::string& label);
-  /// Throws kViewIsReadOnly for a name in a lake that is not.
+  /// Throws kViewIsReadOnly if the name is in a lake that is not writable.
   void RequireWritable(const ObjectName& name);
   bool HasAttachment(const std::string& name);
-  /// Whether a name in lower case is that of the scope's own lake, or of one that is attached to it.
+  /// Whether the lower-case `name` means the scope's own lake, or a lake that is attached to it.
   bool NamesLake(const std::string& name, const NameScope& scope);
 
-  /// The object that a name of one to four parts means. Opens no lake but that of the scope.
+  /// Resolves an object's name of one to four parts. It opens no lake but that of the scope.
   ObjectName Resolve(std::span<const std::string> parts, const NameScope& scope);
-  /// The label of the lake that `lake` or `workspace.lake` means.
+  /// Resolves `lake` or `workspace.lake` to a label.
   std::string ResolveLake(std::span<const std::string> parts, const NameScope& scope = {});
-  /// Our name for what the lake `label` calls `name`.
+  /// Converts a name as the lake `label` spells it into the home lake's name for the same object.
   ObjectName Translate(const std::string& label, ObjectName name);
 
-  /// Goes on as if this were stored.
+  /// Treats the attachment as one of the home lake's from now on, without storing it.
   void Suppose(const Attachment& attachment);
 
  private:

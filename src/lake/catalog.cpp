@@ -77,7 +77,7 @@ ObjectName Catalog::NameOf(const plan::TableRequest& request) {
   ObjectName name = lakes_.Resolve(request.name.parts, scope);
   if (request.name.parts.size() != 2 || FindReadable(name)) return name;
   // In Databricks's pipelines, LIVE.x means x. In Fabric, lakehouse.x means a table of a lakehouse without schemas.
-  // Here they do unless there is a schema of that name.
+  // Both forms work here, unless there is a schema of that name.
   const bool is_prefix = name.schema == kLivePrefix;
   if ((!is_prefix && !lakes_.NamesLake(name.schema, scope)) || SchemaExists(lakes_.Open(name.lake).root(), name.schema))
     return name;
@@ -194,7 +194,7 @@ std::vector<ObjectPtr> Catalog::List(const std::string& schema) {
 }
 
 std::vector<ObjectPtr> Catalog::List() {
-  // Each schema's objects are read side by side too.
+  // Few schemas are read at once, since each one reads its objects in parallel too.
   constexpr size_t kSchemasAtOnce = 4;
   const std::vector<std::string> schemas = ListSchemas(lake_->root());
   std::vector<std::vector<ObjectPtr>> by_schema(schemas.size());

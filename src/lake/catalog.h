@@ -28,30 +28,30 @@ class Catalog : public plan::Catalog {
 
   Lake& lake() const { return *lake_; }
   AttachedLakes& lakes() { return lakes_; }
-  /// The catalog of the lake with this label, in which names mean what they do there. All such catalogs see the same
-  /// versions. Throws as AttachedLakes::Open.
+  /// Returns the catalog of the attached lake with this label, which resolves names as that lake does. All catalogs
+  /// that are reached this way see the same versions. Throws as AttachedLakes::Open does.
   Catalog& Of(const std::string& label);
 
   std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override;
-  /// Reads the files where they lie. A materialized view reads its own copy of them instead.
+  /// Plans a direct read of the files. A materialized view reads its ingested rows instead.
   plan::PlanPtr ResolveFiles(const plan::FileRequest& request) override;
-  /// The object that a query means by a name.
+  /// Resolves the name that a query has written.
   ObjectName NameOf(const plan::TableRequest& request);
 
-  /// Null if there is nothing of that name.
+  /// Returns null if this lake has no object of that name.
   ObjectPtr Find(const ObjectName& name);
   /// Throws kTableNotFound, with the closest names.
   ObjectPtr Get(const ObjectName& name);
-  /// Only these two also look in attached lakes, and in the base of a development lake. What they give must not be
-  /// written to. Any name in a lake that cannot be reached gives a table with that fault.
+  /// Like Find and Get, but these two also look in attached lakes, and in the base of a development lake. The result
+  /// must not be written to. For a lake that cannot be reached, any name gives a table whose `fault` says so.
   virtual ObjectPtr FindReadable(const ObjectName& name);
   ObjectPtr GetReadable(const ObjectName& name);
   /// Throws if a view reads from a lake that is no longer attached, since its names might then mean other tables.
   void RequireAttachments(const Definition& view);
-  /// A materialized view. Throws kViewNotFound or kWrongObjectType.
+  /// Returns the materialized view of this name. Throws kViewNotFound or kWrongObjectType.
   ObjectPtr GetView(const ObjectName& name);
   ObjectPtr GetReadableView(const ObjectName& name);
-  /// A schema's objects, or the whole lake's, by name.
+  /// Lists the objects of one schema, or of the whole lake, sorted by name.
   std::vector<ObjectPtr> List(const std::string& schema);
   virtual std::vector<ObjectPtr> List();
 
@@ -59,22 +59,22 @@ class Catalog : public plan::Catalog {
   /// the result, which lives as long as the catalog.
   const delta::ChangeResult& ChangeSince(const Object& table, const std::string& table_id, delta::Version version);
 
-  /// The rows that differ in such changes, which views share likewise.
+  /// The cache of the rows that really differ in those changes, which views share too.
   RowDifferences& row_differences() { return row_differences_; }
 
-  /// Moves one object on, to a version that this statement or run has committed or accepted.
+  /// Pins an object at a newer version, which this statement or run has committed or accepted.
   void Advance(ObjectPtr object);
-  /// Passes over an object that this statement or run is to remove.
+  /// Makes the catalog report an object as missing, because this statement or run is about to remove it.
   void Hide(const ObjectName& name);
-  /// The next look at the object reads it anew.
+  /// Drops an object's pin, so that the next lookup reads it anew.
   void Forget(const ObjectName& name);
 
  protected:
-  /// The first look at a name.
+  /// Reads an object from storage, the first time that its name is looked up.
   virtual ObjectPtr Read(const ObjectName& name) { return ReadObject(*lake_, name); }
 
  private:
-  /// An object of another lake, and the same under our names.
+  /// An object of an attached lake, and its copy with this lake's names.
   struct Translated {
     ObjectPtr original;
     ObjectPtr object;
@@ -85,7 +85,7 @@ class Catalog : public plan::Catalog {
 
   Lake* lake_;
   AttachedLakes lakes_;
-  /// The catalog that owns those of other lakes.
+  /// The catalog from which this one was reached, or else this one. It owns the catalogs of all other lakes.
   Catalog* first_ = this;
   std::mutex mutex_;
   std::map<ObjectName, ObjectPtr> objects_;
@@ -97,7 +97,7 @@ class Catalog : public plan::Catalog {
   std::map<const Lake*, std::unique_ptr<Catalog>> others_;
 };
 
-/// Resolves to that object, whichever lake it is in.
+/// Makes a request that resolves to exactly this object, whichever lake it is in.
 plan::TableRequest RequestFor(const ObjectName& name);
 
 /// Throws `code`, saying that the lake has no `noun` of this name, with the closest names.

@@ -8,28 +8,29 @@
 #include "lake/object_name.h"
 #include "plan/plan.h"
 
-// From a query's columns to those of a table or view.
+// Turning a query's columns into those of a table or view.
 namespace mlv::lake {
 
 /// Throws kDuplicateColumn if two columns have one name, in any letter case.
 void RefuseDuplicateColumns(const Schema& schema);
 
-/// The position of a column. Throws kUnresolvedColumn, naming `owner` and the closest columns.
+/// Returns the position of a column. Throws kUnresolvedColumn, naming `owner` and the closest columns.
 size_t RequireColumn(const Schema& schema, std::string_view name, std::string_view owner);
-/// The names as the schema spells them. Refuses unknown and repeated ones.
+/// Returns the names as the schema spells them. Throws for an unknown or repeated name.
 std::vector<std::string> RequireColumns(const Schema& schema, std::span<const std::string> names,
                                         std::string_view owner);
 
-/// The columns in which to store a query's rows: all nullable, with STRING for the type of NULL. Refuses duplicates.
+/// Returns the schema in which a query's rows are stored: all nullable, with STRING for the type of NULL. Throws for
+/// duplicate names.
 Schema StorableColumns(const Schema& schema);
-/// Casts a plan to its StorableColumns.
+/// Casts a plan's columns to `storable`, the result of StorableColumns.
 plan::PlanPtr ConvertColumns(plan::PlanPtr plan, const Schema& storable);
 
-/// Matches a plan's columns to a table's by name, and converts them as a store does. Those that it lacks are NULL.
+/// Matches a plan's columns to a table's by name, and casts them as INSERT does. Columns that the plan lacks are NULL.
 plan::PlanPtr MatchColumns(plan::PlanPtr plan, const Schema& table, const ObjectName& name,
                            const plan::Settings& settings);
 
-/// The columns under a plain view's new names, if it has any. Refuses duplicates.
+/// Renames the columns by a plain view's column list, unless that is empty. Throws for duplicate names.
 Schema NameColumns(Schema schema, std::span<const std::string> names);
 Schema ColumnsOf(const plan::InlineView& view, plan::Catalog& catalog);
 

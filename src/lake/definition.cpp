@@ -58,7 +58,7 @@ void InheritAutomaticVectors(const delta::Properties& replaced, delta::Propertie
 }
 
 delta::Properties DeclaredProperties(delta::Properties properties) {
-  // ALTER TABLE may have turned them off since, which counts as declaring that.
+  // If ALTER TABLE has turned automatic deletion vectors off since, the property counts as declared.
   const auto vectors = properties.find(kVectorsProperty);
   if (properties.erase(kAutomaticVectorsProperty) != 0 && vectors != properties.end() && vectors->second == "true")
     properties.erase(vectors);

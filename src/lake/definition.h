@@ -14,10 +14,11 @@
 
 namespace mlv::lake {
 
-/// The version of what LakeViews stores. A view with a higher one than it knows can be read, but not refreshed.
+/// The version of the storage format. A view with a newer format than this program knows can be read, but not
+/// refreshed.
 inline constexpr int kFormatVersion = 1;
-/// Only a view that keeps history or declares its columns has this one. A program that knew nothing of either would
-/// rebuild it wrongly.
+/// The format of a view that keeps history or declares its columns. It stops a program that knows neither feature from
+/// rebuilding the view wrongly.
 inline constexpr int kFormatWithHistory = 2;
 
 // Table properties. LakeViews writes the first two, and users the others.
@@ -40,11 +41,11 @@ inline constexpr const char* kLayoutProperty = "mlv.layout";
 /// Makes CREATE TABLE ... AS a materialized view.
 inline constexpr const char* kMaterializedProperty = "mlv.materialized";
 inline constexpr const char* kVectorsProperty = "delta.enableDeletionVectors";
-/// Says that LakeViews chose that property because the view was large, and that its definition does not declare it.
+/// Marks that LakeViews turned deletion vectors on because the view was large, and not because its definition asked.
 inline constexpr const char* kAutomaticVectorsProperty = "mlv.automaticDeletionVectors";
-/// Only CREATE takes it, and keeps it in the definition.
+/// Carries Python functions to CREATE, which moves them into the definition. No other statement takes it.
 inline constexpr const char* kPythonProperty = "mlv.python";
-// `mlv apply` writes these: the project that declares the view, and the Git commit that last changed it.
+// `mlv apply` sets these two: the project that declares the view, and the Git commit that last changed it.
 inline constexpr const char* kProjectProperty = "mlv.project";
 inline constexpr const char* kCommitProperty = "mlv.commit";
 
@@ -63,7 +64,8 @@ struct UniqueHint {
   bool operator==(const UniqueHint&) const = default;
 };
 
-/// A column of the contract that a view's query is held to. All but its name may be empty, and is SQL.
+/// A column of the contract that a view's query must meet. Its type, generation expression and default are SQL text,
+/// and may be empty.
 struct DeclaredColumn {
   std::string name;
   std::string type;
@@ -76,11 +78,11 @@ struct DeclaredColumn {
 
 /// A query that adds to a streaming table.
 struct Flow {
-  /// In lower case. Empty for the flow that stands in the table's own statement.
+  /// The name in lower case. It is empty for the flow that stands in the table's own CREATE statement.
   std::string name;
   bool is_auto_cdc = false;
   bool is_once = false;
-  /// Its SQL as written; see sql::ParseFlow.
+  /// The flow's SQL as written; see sql::ParseFlow.
   std::string body;
   std::string default_schema;
   plan::Settings settings;
@@ -88,18 +90,19 @@ struct Flow {
   bool operator==(const Flow&) const = default;
 };
 
-/// `FROZEN WHERE`, or a streaming table's flow with `REPLACE WHERE`, whose query is then the definition's.
+/// The clause `FROZEN WHERE`, or a streaming table's flow with `REPLACE WHERE`. Such a flow's query is stored as the
+/// definition's `query`.
 struct Freeze {
   std::string condition;
-  /// For REPLACE WHERE: the name of that flow. The rows that do not meet the condition are then the frozen ones.
+  /// The name of the flow, if this is REPLACE WHERE. The frozen rows are then those that do not meet the condition.
   std::optional<std::string> flow;
 
   bool operator==(const Freeze&) const = default;
 };
 
-/// `USING OneLake_Files`.
+/// The clause `USING OneLake_Files` of a view of files.
 struct FileClause {
-  /// The path among the options, as "Files/..." or else absolute. It may be a folder, a file or a pattern.
+  /// The option `path`, normalised to "Files/..." or an absolute one. It may be a folder, a file or a pattern.
   std::string location;
   std::map<std::string, std::string> options;
 
@@ -110,13 +113,14 @@ struct FileClause {
 struct Definition {
   std::string query;  // Spark SQL, as written. A view of files may have none.
   std::string default_schema;
-  /// The lake's name when the view was created. It goes on meaning this lake after the folder is copied or renamed.
+  /// The lake's name when the view was created. In the query, that name still means this lake after the folder is
+  /// copied or renamed.
   std::string lake_name;
   plan::Settings settings;
-  /// The tables and views that the query and the foreign keys name, sorted. Stored so that the graph is known while one
-  /// is missing.
+  /// The tables and views that the query and the foreign keys name, sorted. They are stored so that the graph is known
+  /// even while a source is missing.
   std::vector<ObjectName> sources;
-  /// Likewise, the locations of the files that it names in FROM.
+  /// The locations of the files that the query reads in FROM, stored for the same reason.
   std::vector<std::string> folders;
 
   // Only a materialized view has this group of fields.
@@ -124,18 +128,19 @@ struct Definition {
   std::vector<UniqueHint> hints;
   std::vector<std::string> cluster_by;
   std::optional<FileClause> files;
-  /// The binder refuses the query or a check; see spark_only.h.
+  /// Whether only Spark can run the view, because the binder refuses its query or a check; see spark_only.h.
   bool is_spark_only = false;
-  /// Those that the query and the checks call, as the package `lakeviews` encodes them.
+  /// The Python functions that the query and the checks call, as the package `lakeviews` encodes them.
   std::string python_functions;
   /// The keys are the names of columns, in lower case.
   std::map<std::string, std::string> column_comments;
   std::vector<DeclaredColumn> declared_columns;
   std::optional<Freeze> freeze;
   bool is_streaming = false;
-  /// In order of name.
+  /// A streaming table's flows, sorted by name.
   std::vector<Flow> flows;
-  /// Those of a streaming table that has no columns yet. Its first flow moves them to where any table has them.
+  /// The partition columns of a streaming table that has no columns yet. Its first flow moves them to the Delta
+  /// metadata.
   std::vector<std::string> partition_columns;
 
   /// The columns that a plain view's query had at CREATE, if it has a `*`.
@@ -143,17 +148,17 @@ struct Definition {
   /// The new names that a plain view gives to its query's columns. Empty if it keeps them.
   std::vector<std::string> columns;
 
-  /// Whether its rows come from flows, of which it may have none yet, and not from `query`.
+  /// Whether the view's rows come from flows, of which it may have none yet, and not from `query`.
   bool takes_flows() const { return is_streaming && !freeze; }
-  /// Whether it may have rows that its sources can no longer give.
+  /// Whether the view may have rows that its sources can no longer give.
   bool keeps_history() const { return is_streaming || freeze; }
-  /// The nodes of the graph that it reads: its folders, and then its sources.
+  /// Returns the nodes of the graph that the view reads: its folders, and then its sources.
   std::vector<ObjectName> Inputs() const;
 
   bool operator==(const Definition&) const = default;
 };
 
-/// Whether the letter case of the columns that it reads may change its rows.
+/// Whether the letter case of the columns that the view reads may change its rows.
 bool TurnsNamesIntoValues(const Definition& definition);
 
 /// Returns equal texts for definitions that differ only in descriptions, or in the comments and layout of their SQL.
@@ -162,24 +167,24 @@ std::string MeaningOf(Definition definition);
 /// Adds the properties that make a table a materialized view.
 void StoreDefinition(const Definition& definition, delta::Properties& properties);
 
-/// The properties less those that LakeViews and Delta keep for themselves.
+/// Returns the properties without those that LakeViews and Delta manage themselves.
 delta::Properties DeclaredProperties(delta::Properties properties);
 
 void SetAutomaticVectors(delta::Properties& view);
-/// A new definition that says nothing of deletion vectors keeps those that were chosen for the view which it replaces.
+/// Keeps automatic deletion vectors on when a view is replaced, unless the new definition says anything about them.
 void InheritAutomaticVectors(const delta::Properties& replaced, delta::Properties& view);
 
 /// Whether the view's own property says that its values must stay out of messages. A view can also inherit that; see
 /// view/sensitivity.h. Throws kInvalidProperty.
 bool IsMarkedSensitive(const delta::Properties& view);
-/// Makes an error that arose on sensitive rows fit to be shown.
+/// Removes the values of rows from an error that arose on a sensitive view, so that it can be shown.
 Error WithholdValues(const Error& error);
 
 bool IsPrivate(const delta::Properties& object);
 
 /// Whether Microsoft Fabric keeps the table as one of its own materialized lake views.
 bool IsManagedByFabric(const delta::Properties& table);
-/// Throws kViewIsReadOnly if so.
+/// Throws kViewIsReadOnly if Fabric manages the table.
 void RefuseManagedByFabric(const delta::Properties& table, std::string_view name);
 
 /// Throws kInvalidProperty for a key that users may not set or unset.

@@ -8,13 +8,13 @@ namespace mlv::lake {
 
 enum class EngineKind : uint8_t { kEmbedded, kSpark };
 
-/// `--engine` sets it, so that it reaches the runs of a server.
+/// The option `--engine` sets this environment variable, so that the choice also reaches a server's runs.
 inline constexpr const char* kEngineVariable = "MLV_ENGINE";
 
-/// The engine for queries, and for views that name none. Throws kUsage for a bad setting.
+/// Returns the engine for queries, and for views that name none. Throws kUsage for a bad setting.
 EngineKind DefaultEngine();
 
-/// The one that a view's property names, or else the default. Throws kInvalidProperty.
+/// Returns the engine that a view's property names, or else the default. Throws kInvalidProperty.
 EngineKind EngineOf(const delta::Properties& view);
 
 }  // namespace mlv::lake

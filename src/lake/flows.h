@@ -11,20 +11,20 @@ namespace mlv::lake {
 
 ast::Flow ParseFlow(const Flow& flow);
 
-/// "the flow `name`", or "the query" for the one that has no name.
+/// Returns "the flow `name`", or "the query" for the flow without a name.
 std::string DescribeFlow(const Flow& flow);
 
-/// Adds a flow to a streaming table, in place of any of that name. Throws kInvalidQuery where the two cannot go
-/// together.
+/// Adds a flow to a streaming table, replacing any of the same name. Throws kInvalidQuery if a flow with REPLACE WHERE
+/// would not be the only one, or has ONCE.
 void AddFlow(Definition& table, Flow flow);
 /// Removes the flow of this name, and says whether there was one.
 bool RemoveFlow(Definition& table, const std::string& name);
-/// The table's flows, among them the one with REPLACE WHERE that its definition keeps as its query.
+/// Returns the table's flows, including one with REPLACE WHERE, which the definition stores as its query.
 std::vector<Flow> FlowsOf(const Definition& table);
 
-/// Gives each flow an entry in the record's history. One that has merely been renamed goes on where it was.
+/// Gives each flow an entry in the record's history. A flow that was only renamed keeps its progress.
 void EnterFlows(const Definition& table, Record& record);
-/// Whether it has ONCE, and has run.
+/// Whether the flow has ONCE, and has run.
 bool IsDone(const Flow& flow, const std::optional<Record>& record);
 
 }  // namespace mlv::lake

@@ -62,14 +62,14 @@ std::set<ObjectName> Reachable(const Nodes& nodes, const GraphNode& start, std::
   return reached;
 }
 
-// In `path`, each reads the next, and the last is the first again.
+// In `path`, each view reads the next, and the last is the first again.
 [[noreturn]] void ThrowCycle(const std::vector<ObjectName>& path) {
   throw Error({.code = ErrorCode::kCycle,
                .message = "a view cannot depend on itself: " + JoinNames(path, " -> "),
                .hint = "Each view in the path reads the next. Change or drop one of them."});
 }
 
-// `waiting` counts each node's sources that could not be ordered. Following such sources must come round again.
+// `waiting` counts each node's sources that could not be ordered. Following such sources must lead into a cycle.
 [[noreturn]] void ThrowCycleAbove(const Nodes& nodes, const std::map<ObjectName, size_t>& waiting, ObjectName name) {
   std::vector<ObjectName> path;
   while (std::ranges::find(path, name) == path.end()) {
@@ -81,7 +81,7 @@ std::set<ObjectName> Reachable(const Nodes& nodes, const GraphNode& start, std::
   ThrowCycle(path);
 }
 
-// What a development lake borrows reads the base, and so cannot lead back.
+// Objects that a development lake borrows read only its base lake, so they cannot be part of a cycle.
 ObjectPtr FindForCycle(Catalog& catalog, const ObjectName& name) {
   return name.is_attached() ? catalog.FindReadable(name) : catalog.Find(name);
 }
@@ -117,7 +117,7 @@ void Graph::Link(Catalog& catalog, const std::vector<ObjectPtr>& objects, const 
   for (const ObjectPtr& object : objects)
     add(MakeNode(object->name, object->kind, object->properties), SourcesOfObject(*object));
   for (const Task& task : tasks) add(MakeNode(task.name, ObjectKind::kTask, task.properties), SourcesOfTask(task));
-  // The list grows meanwhile.
+  // The list grows during the loop.
   for (size_t next = 0; next < listed.size(); ++next) {  // NOLINT(modernize-loop-convert)
     for (const ObjectName& source : nodes_.at(listed[next]).sources) {
       if (!source.is_attached() || nodes_.contains(source)) continue;
@@ -131,7 +131,7 @@ void Graph::Link(Catalog& catalog, const std::vector<ObjectPtr>& objects, const 
   for (const ObjectName& name : listed) {
     for (const ObjectName& source : nodes_.at(name).sources) NodeOrUnlisted(nodes_, source).dependants.push_back(name);
   }
-  // What a development lake borrows is a table to it, since it cannot refresh it.
+  // An object that a development lake borrows counts as a table, since that lake cannot refresh it.
   for (auto& [name, node] : nodes_) {
     if (node.kind == ObjectKind::kMissing && catalog.lake().base() && catalog.FindReadable(name))
       node.kind = ObjectKind::kTable;

@@ -10,7 +10,7 @@
 namespace mlv::lake {
 namespace {
 
-// Describing a column changes no row.
+// A column's comment changes no row.
 std::string WithoutComment(const std::string& metadata) {
   if (metadata.find("\"comment\"") == std::string::npos) return metadata;
   Json json = Json::parse(metadata, nullptr, false);
@@ -30,7 +30,7 @@ void SpellFields(const Schema& fields, std::string& text) {
   }
 }
 
-/// The sum of the hashes of the live files, each known by what `describe` says of it and by its deletion vector.
+/// Adds up a hash for each live file, which covers the text from `describe` and the file's deletion vector.
 std::string SumOverFiles(const delta::Snapshot& snapshot, std::string (*describe)(const delta::AddFile&)) {
   uint64_t sum = 0;
   for (const delta::AddFile& file : snapshot.files()) {

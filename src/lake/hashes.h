@@ -8,19 +8,20 @@
 #include "base/data_type.h"
 #include "delta/snapshot.h"
 
-// Short fingerprints for a refresh's record. Changing one makes every view rebuild once.
+// Short fingerprints for a refresh's record. Changing how one is computed makes every view rebuild once.
 namespace mlv::lake {
 
 std::string HashText(std::string_view text);
-/// Covers names, types and field metadata, which holds a mapped column's physical identity.
+/// Hashes names, types and field metadata, which holds a mapped column's physical identity.
 std::string HashSchema(const Schema& schema);
-/// Covers the live files and their deletion vectors, in any order.
+/// Hashes the paths and deletion vectors of the live files, regardless of their order.
 std::string HashFiles(const delta::Snapshot& snapshot);
-/// Covers all that decides the rows of a version: its columns, and the path, size, time and deletion vector of each
-/// live file. It is the same whether the log gives them in commits or in a checkpoint, and wherever the table lies.
+/// Hashes all that decides the rows of a version: its columns, and the path, size, time and deletion vector of each
+/// live file. The result is the same whether the log gives them in commits or in a checkpoint, and wherever the table
+/// lies.
 std::string HashVersion(const delta::Snapshot& snapshot);
-/// XXH3-128 of a file's first `size` bytes, by default all. Tables know the files that they have loaded by it, so it
-/// must never change. Throws kPathNotFound.
+/// Returns the XXH3-128 of a file's first `size` bytes, by default all. Tables recognise the files that they have
+/// loaded by this hash, so it must never change. Throws kPathNotFound.
 std::string HashContent(const storage::Place& file, int64_t size = std::numeric_limits<int64_t>::max());
 
 /// Hashes a materialized view's definition as it is written.

@@ -45,8 +45,8 @@ std::optional<storage::Place> FindBase(const storage::Place& root, const std::st
 
 }  // namespace
 
-/// A snapshot is advanced after a look at only its last commit. That misses an earlier commit that another writer has
-/// overwritten, so a process that lives long replays each log anew from time to time.
+/// A cached snapshot. Advancing it checks only its last commit, which misses an earlier commit that another writer has
+/// overwritten. So a long-lived process replays each log anew from time to time.
 struct KnownSnapshot {
   static constexpr int64_t kTrustedMillis = int64_t{5} * 60 * 1000;
 
@@ -80,7 +80,7 @@ struct Lake::State {
   std::shared_ptr<duck::Database> database;
   std::shared_ptr<engine::Engine> engine;
   std::shared_ptr<engine::spark::Cluster> spark;
-  /// If this lake was opened through another one, the lake that owns it.
+  /// The lake that owns this one, if this one was opened as its neighbour.
   Lake* host = nullptr;
 
   std::mutex mutex;

@@ -14,7 +14,7 @@
 #include "lake/object_name.h"
 #include "storage/place.h"
 
-// Most of the program needs a lake, and little of it needs these.
+// These are only declared, since most of the program needs a lake, and little of it needs their headers.
 namespace mlv::duck {
 class Database;
 }
@@ -39,9 +39,9 @@ struct LakeOptions {
   duck::DatabaseOptions database;
   /// If set, this replaces the stored base lake; see Lake::base.
   std::string base_location;
-  /// May be null.
+  /// Is told of every run on the lake. May be null.
   std::shared_ptr<RunWatcher> watcher;
-  /// These take precedence over the stored attachments.
+  /// Attachments that take precedence over the stored ones.
   std::vector<Attachment> attachments;
 };
 
@@ -58,27 +58,28 @@ class Lake {
   /// The absolute path or URL.
   std::string location() const;
   const storage::Place& root() const;
-  /// A development lake reads the objects that it lacks from this lake, and never writes there.
+  /// The base lake, from which a development lake reads the objects that it lacks. It is never written to.
   const std::optional<storage::Place>& base() const;
   /// Sets the base lake for the programs that open this lake from now on. An empty location removes it.
   void StoreBase(const std::string& location) const;
   const std::vector<Attachment>& given_attachments() const;
-  /// Another lake that computes on this one's database, and lives as long. One folder always gives the same.
+  /// Opens another lake, which shares this lake's DuckDB database and lifetime. One folder always gives the same
+  /// object.
   Lake& Neighbour(const storage::Place& root);
-  /// The stored setting, else the folder's name less a ".Lakehouse" suffix.
+  /// The name in the lake's settings, or else the folder's name without a ".Lakehouse" suffix.
   const std::string& name() const;
-  /// As they were when this was first called.
+  /// The lake's settings, which are read at the first call and then cached.
   const LakeSettings& settings() const;
   /// Whether new views that are large get deletion vectors, which the stored settings may forbid.
   bool AllowsAutomaticVectors() const;
-  /// Lets names call it this too, from now on and in the views that are defined from now on.
+  /// Adds another name by which queries may refer to this lake. Views that are defined from now on store it.
   void AddAlias(std::string alias);
-  /// The last such name, or else its own.
+  /// The last alias that was added, or else the lake's own name.
   std::string alias() const;
   bool IsCalled(std::string_view text) const;
   const std::shared_ptr<RunWatcher>& watcher() const;
   duck::Database& database();
-  /// The embedded one, which also keeps the lake's own tables.
+  /// The embedded engine, which also writes the lake's own tables.
   engine::Engine& engine();
   engine::Engine& engine(EngineKind kind, const plan::Settings& settings);
   engine::spark::Cluster& spark();
@@ -86,24 +87,25 @@ class Lake {
   /// Throws kLakeNotFound unless the folder has a lake's layout. For commands that would otherwise show an empty lake.
   void RequireExists() const;
 
-  /// The object of this lake that a name of one to four parts means. Throws kInvalidName; and for another lake's name,
-  /// kViewIsReadOnly if that is attached and otherwise kLakeNotFound.
+  /// Resolves a name of one to four parts to an object of this lake. Throws kInvalidName for a bad name,
+  /// kViewIsReadOnly for a name in an attached lake, and kLakeNotFound for one in an unknown lake.
   ObjectName ResolveName(std::span<const std::string> parts, std::string_view default_schema = kDefaultSchema) const;
   /// Resolves the name of a schema, which has one to three parts.
   std::string ResolveSchema(std::span<const std::string> parts) const;
-  /// As ResolveName, for a name on a command line, which may be in an attached lake. Backticks may quote a part.
+  /// Parses a name from a command line, which may be in an attached lake. Backticks may quote a part.
   ObjectName ParseName(std::string_view text) const;
-  /// The label of the lake that `lake` or `workspace.lake` means there; empty for this one. See AttachedLakes.
+  /// Resolves `lake` or `workspace.lake` from a command line to a label, which is empty for this lake. See
+  /// AttachedLakes.
   std::string ParseLake(std::span<const std::string> parts) const;
-  /// Throws kLakeNotFound.
+  /// Throws kLakeNotFound for the name of a lake that is not attached.
   [[noreturn]] void RefuseOtherLake(const std::string& other) const;
 
-  /// The newest version of the Delta table in a folder; null if there is none. It always looks at the log, but reads
-  /// only what is new since the last call.
+  /// Returns the newest version of the Delta table in a folder, or null if there is none. It always checks the log, but
+  /// reads only the commits since the last call.
   delta::SnapshotPtr ReadLatest(const storage::Place& table);
 
-  /// The version from which a table's change was last read, or null. In a process that refreshes again and again, the
-  /// next change starts a commit or two later, so the log need not be listed and replayed for it.
+  /// Returns the snapshot from which a table's change was last read, or null. In a process that refreshes again and
+  /// again, the next change starts a commit or two later, so the log need not be listed and replayed for it.
   delta::SnapshotPtr RecallStartOfChange(const storage::Place& table) const;
   void RememberStartOfChange(const delta::SnapshotPtr& snapshot);
 
@@ -114,10 +116,10 @@ class Lake {
   std::unique_ptr<State> state_;
 };
 
-/// Throws kViewIsReadOnly for what only a lake's own commands can do to a name in it.
+/// Throws kViewIsReadOnly for a statement that cannot be applied to an object of the attached lake `label`.
 [[noreturn]] void ThrowInOtherLake(const std::string& label);
 
-/// The parts of a name on a command line.
+/// Splits a name from a command line at the dots outside backticks.
 std::vector<std::string> SplitName(std::string_view text);
 
 }  // namespace mlv::lake

@@ -61,8 +61,8 @@ TopFolders ListTopFolders(const storage::Place& root) {
   return folders;
 }
 
-/// Whether a new table belongs directly under Tables, where alone Fabric would show it. A lakehouse with schemas always
-/// has the default one.
+/// Whether a new table belongs directly under Tables, the only place where Fabric would show it in a lakehouse without
+/// schemas. A lakehouse with schemas always has the default one.
 bool LacksSchemas(const storage::Place& root, const storage::Place& new_table) {
   if (!root.IsInOneLake() || SchemaFolder(root, kDefaultSchema).IsFolder() || !TablesFolder(root).IsFolder())
     return false;

@@ -9,17 +9,17 @@ namespace mlv::lake {
 
 struct LedgerTable {
   ObjectName usual_name;
-  /// Its name in a lake where the usual one belongs to another program's table, as sys_dq_metrics does in Fabric.
+  /// The name to use where another program's table has the usual one, as sys_dq_metrics has in Fabric.
   ObjectName second_name;
-  /// A table that has these columns was written by LakeViews, whichever release.
+  /// The columns that identify a table as written by any release of LakeViews.
   std::vector<std::string> own_columns;
   std::string comment;
   Schema schema;
 };
 
-/// A row for each run.
+/// The table with a row for each run.
 const LedgerTable& RunsTable();
-/// A row for each view or task in each run.
+/// The table with a row for each view or task in each run.
 const LedgerTable& MetricsTable();
 
 struct LocatedTable {

@@ -10,8 +10,8 @@
 // The JSON of a name in the documents that a lake stores.
 namespace mlv::lake {
 
-// An attached lake is spelled as part of the schema. A program that knows of none then refuses the name, where it
-// would pass over a third item and take the table for its own.
+// An attached lake is spelled as part of the schema. A program that knows nothing of attached lakes then refuses the
+// name, whereas it would ignore a third item and take the table for a local one.
 inline Json NameToJson(const ObjectName& name) {
   return Json::array({name.is_attached() ? name.lake + "." + name.schema : name.schema, name.name});
 }

@@ -8,17 +8,18 @@
 
 namespace mlv::lake {
 
-/// A folder under Files/_mlv with a JSON file for each thing of one kind, such as a schedule.
+/// A folder under Files/_mlv with a JSON file for each named item of one kind, such as schedules.
 class NamedFiles {
  public:
   NamedFiles(const Lake& lake, std::string_view folder);
 
-  /// Sorted.
+  /// Lists the names of the items, sorted.
   std::vector<std::string> Names() const;
-  /// These throw kInvalidName. The state is what a program has done about the definition.
+  /// These two return the file with an item's definition, and the file with what has been done about it so far. They
+  /// throw kInvalidName.
   storage::Place Definition(std::string_view name) const;
   storage::Place State(std::string_view name) const;
-  /// False if there is none of that name.
+  /// Deletes an item's files. Returns false if there is no item of that name.
   bool Drop(std::string_view name) const;
 
  private:

@@ -17,7 +17,7 @@ namespace mlv::lake {
 struct Object {
   ObjectName name;
   ObjectKind kind = ObjectKind::kTable;
-  /// Its folder, which for a shortcut is not ours, or a plain view's file.
+  /// The folder of a table or materialized view, the target folder of a shortcut, or the file of a plain view.
   storage::Place place;
   std::string comment;
   delta::Properties properties;
@@ -27,12 +27,13 @@ struct Object {
   plan::TablePtr rows;
   /// Empty for a table, and where the definition cannot be read.
   std::optional<Definition> definition;
-  /// Why the log or the definition cannot be read. One such object does not stand in the way of the others.
+  /// Why the log or the definition cannot be read. It is kept here so that one damaged object does not block the
+  /// others.
   std::optional<Error> fault;
   /// The stored location, if the object is a shortcut.
   std::optional<std::string> shortcut;
 
-  /// These throw the fault, or kWrongObjectType.
+  /// These two throw `fault` if it is the reason why the part is missing, and otherwise kWrongObjectType.
   const delta::SnapshotPtr& RequireSnapshot() const;
   const Definition& RequireDefinition() const;
   /// Throws kWrongObjectType.
@@ -41,25 +42,25 @@ struct Object {
   /// Throws kViewIsReadOnly for a shortcut, and for a table that Fabric manages as a view.
   void RequireChangeable() const;
 
-  /// Where it is, if it is a shortcut or in an attached lake; otherwise empty.
+  /// Returns the object's location if it is a shortcut or in an attached lake, and otherwise an empty string.
   std::string OutsideLocation() const { return name.is_attached() ? place.path() : shortcut.value_or(""); }
-  /// The parts by which a query may qualify its columns.
+  /// Returns the name parts by which a query may qualify the object's columns.
   std::vector<std::string> Qualifier(const Lake& lake) const;
-  /// "table `dbo`.`sales`".
+  /// Returns a text such as "table `dbo`.`sales`".
   std::string Describe() const;
-  /// Its kind as users know it, to whom shortcuts and streaming tables are kinds of their own.
+  /// Names the object's kind for users, to whom shortcuts and streaming tables are kinds of their own.
   std::string_view NameOfKind() const;
 };
 using ObjectPtr = std::shared_ptr<const Object>;
 
-/// Null if the lake has nothing of that name.
+/// Reads an object from storage. Returns null if the lake has nothing of that name.
 ObjectPtr ReadObject(Lake& lake, const ObjectName& name);
 /// Reads an object from the base of a development lake.
 ObjectPtr ReadBorrowedObject(Lake& lake, const ObjectName& name);
-/// The table or materialized view that a snapshot shows.
+/// Makes the object for a snapshot of a table or materialized view.
 ObjectPtr MakeObject(const Lake& lake, const ObjectName& name, delta::SnapshotPtr snapshot);
 
-/// The plain view that the content of its file shows.
+/// Makes the object for a plain view from the content of its file.
 ObjectPtr MakePlainView(const storage::Place& file, const ObjectName& name, std::string_view bytes);
 
 /// Throws kTableExists.

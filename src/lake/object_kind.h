@@ -16,12 +16,12 @@ enum class ObjectKind : uint8_t {
   kMissing,  // A name that a view reads, and that the lake does not have.
 };
 
-/// Whether a run has work to do on such a thing.
+/// Whether a run has work to do on an object of this kind.
 inline bool IsStep(ObjectKind kind) { return kind == ObjectKind::kMaterializedView || kind == ObjectKind::kTask; }
 
-/// "table", "materialized view", "view", "task", "folder" or "missing".
+/// Returns "table", "materialized view", "view", "task", "folder" or "missing".
 std::string_view KindName(ObjectKind kind);
-/// The same as users know it, who tell streaming tables and functions from the views that keep them.
+/// Like KindName, but names streaming tables and functions as such, although they are stored as views.
 std::string_view NameOfKind(ObjectKind kind, const ObjectName& name, bool is_streaming);
 
 }  // namespace mlv::lake

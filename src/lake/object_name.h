@@ -12,22 +12,23 @@ namespace mlv::lake {
 /// The schema of a one-part name. It always exists.
 inline constexpr std::string_view kDefaultSchema = "dbo";
 
-/// See Catalog::NameOf.
+/// The prefix in Databricks's `LIVE.x`. See Catalog::NameOf.
 inline constexpr std::string_view kLivePrefix = "live";
 
-/// A table or view. All parts are in lower case. In the graph, a folder has its path and no schema.
+/// The name of a table or view, with all parts in lower case. In the graph, a folder has its path as name, and no
+/// schema.
 struct ObjectName {
   std::string schema;
   std::string name;
-  /// Empty in the lake at hand, and otherwise a label of AttachedLakes.
+  /// Empty for an object of this lake, and otherwise the label of an attached lake; see AttachedLakes.
   std::string lake;
 
   bool is_attached() const { return !lake.empty(); }
-  /// Whether it names the plain view that keeps a function; see ast::Function.
+  /// Whether this names the plain view that stores a SQL function; see ast::Function.
   bool is_of_function() const;
-  /// What its own lake calls it.
+  /// Returns the name that the object has in its own lake.
   ObjectName WithoutLake() const { return {.schema = schema, .name = name}; }
-  /// Outermost first.
+  /// Returns the parts of the name, outermost first.
   std::vector<std::string> Parts() const;
 
   /// "schema.name" or "lake.schema.name", as results and the ledger show it.
@@ -36,7 +37,7 @@ struct ObjectName {
   std::string Quoted() const;
   /// Valid SQL, with backticks only where they are needed.
   std::string ToSql() const;
-  /// The same for the function that such a view keeps.
+  /// Like ToSql, but spells the name of the function that this view stores.
   std::string ToFunctionSql() const;
 
   bool operator==(const ObjectName&) const = default;
@@ -45,12 +46,12 @@ struct ObjectName {
   }
 };
 
-/// "a.b, c.d".
+/// Returns a list such as "a.b, c.d".
 std::string JoinNames(std::span<const ObjectName> names, std::string_view separator = ", ");
 
 /// Whether the name of a schema or table is safe as one folder's name.
 bool IsValidNamePart(std::string_view part);
-/// The name in lower case. Throws kInvalidName unless it is valid.
+/// Returns the name of a schema or table in lower case. Throws kInvalidName unless it is valid.
 std::string FoldNamePart(std::string_view part);
 
 }  // namespace mlv::lake

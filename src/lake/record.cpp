@@ -58,8 +58,8 @@ std::optional<Record> ReadTrustedRecord(const delta::Snapshot& view, duck::Datab
 }
 
 void DeleteOldRecords(const delta::Snapshot& view, int64_t before_micros) {
-  // A record's id is the time at which it was written. But ids only grow, so after a clock that ran ahead they stay
-  // in the future, and then the time of the file has to tell its age.
+  // A record's id is the time at which it was written. But ids only grow, so after a clock that ran ahead they stay in
+  // the future, and the file's modification time must then tell its age.
   const int64_t current = view.TransactionVersion(kRefreshApplication).value_or(0);
   const int64_t first_kept = current > NowMicros() ? current : std::min(before_micros, current);
   const storage::Place folder = view.location().Child(kRecordFolder);

@@ -19,12 +19,13 @@ struct SourceVersion {
   ObjectName name;
   std::string table_id;
   delta::Version version = 0;
-  std::string schema_hash;      // Of the columns that the view reads.
+  std::string schema_hash;      // Covers only the columns that the view reads.
   std::string definition_hash;  // Empty for a table.
-  /// Where a shortcut or an attached table lies. A copy of a table has its id, but need not have its history.
+  /// The location of a shortcut's or an attached lake's table. A copy of a table has the same id, but may have another
+  /// history.
   std::string location;
-  /// The HashVersion of what was read, since a restored backup or an overwritten commit gives a version number another
-  /// meaning. Empty if the record does not say.
+  /// The HashVersion of what was read. It detects a restored backup or an overwritten commit, which give a version
+  /// number another meaning. Empty if the record does not have it.
   std::string version_hash;
 };
 
@@ -33,9 +34,9 @@ struct StateFile {
   std::string name;
   int64_t size = 0;
   int64_t rows = 0;
-  /// The bounds of its columns, as Delta spells them. Empty for the kinds of state that keep none.
+  /// The file's column statistics, in Delta's JSON. Empty for the kinds of state that keep none.
   std::string statistics;
-  /// Those of its `rows` that no longer count.
+  /// The deletion vector, if some of the file's `rows` no longer count.
   std::optional<delta::DeletionVector> deleted;
 };
 
@@ -46,50 +47,50 @@ struct StoredPartials {
   std::vector<StateFile> files;
 };
 
-/// What a view of files has taken from them. See state/ingested_rows.h.
+/// The rows that a view has ingested from files. See state/ingested_rows.h.
 struct IngestedRows {
-  /// The files' columns, and then the path.
+  /// The files' columns, followed by the path column.
   Schema schema;
   std::vector<StateFile> files;
-  /// The name of the side file that lists the files which were taken.
+  /// The name of the side file that lists the ingested files.
   std::string list;
-  /// What the files have settled about their spelling of dates and numbers.
+  /// How the files have proved to spell dates and numbers; see formats::Input::conventions.
   std::string conventions;
 
-  // What the rows were taken for, if `read_files` took them.
+  // The location and format of the files, if `read_files` names them.
   std::string location;
   std::string format;
-  /// The flow that reads them as a stream, if one does.
+  /// The flow that reads the files as a stream, if one does.
   std::optional<std::string> flow;
 };
 
 /// How far one flow has come.
 struct FlowProgress {
-  /// A hash of its query, by which a flow is recognised under a new name.
+  /// A hash of the flow's query, by which the flow is recognised under a new name.
   std::string query_hash;
-  /// The tables that it has read as streams, or as its last snapshot.
+  /// How far the flow has read each table, as a stream or for its last snapshot.
   std::vector<SourceVersion> positions;
-  /// Whether a flow with ONCE or of snapshots has run.
+  /// Whether the flow has run, if it has ONCE or takes snapshots.
   bool is_done = false;
   /// The version of the last snapshot, as text.
   std::optional<std::string> version;
 };
 
-/// Rows that flows have taken, and that a streaming table is a query over. See state/kept_rows.h.
+/// Rows that flows have taken, and from which a streaming table's own rows are computed. See state/kept_rows.h.
 struct KeptRows {
-  /// Says what they are, such as "events by (`id`)".
+  /// A description that identifies these rows, such as "events by (`id`)".
   std::string name;
   Schema schema;
   std::vector<StateFile> files;
-  /// Whether any event may be a truncate, which counts even once no flow asks for those.
+  /// Whether any event may be a truncate. Such events still count once no flow asks for truncates any more.
   bool has_truncates = false;
 };
 
 /// What the flows of a streaming table have done so far.
 struct History {
-  /// By name. Flows that the table no longer has stay here, so that they would not take their rows again.
+  /// The progress of each flow, by name. A dropped flow stays here, so that it would not take its rows again.
   std::map<std::string, FlowProgress> flows;
-  /// Empty if the flows only append, since then the table's own rows are all the history there is.
+  /// The kept rows. There are none if the flows only append, since the table's own rows are then all its history.
   std::vector<KeptRows> kept;
   /// The number of the last batch of kept rows.
   int64_t last_batch = 0;
@@ -100,25 +101,27 @@ struct Record {
   std::string run_id;
   std::string engine;
   std::string engine_version;
-  /// Covers the plain views that the query inlines.
+  /// A hash of the definition, including the plain views that the query inlines.
   std::string definition_hash;
   int64_t clock_micros = 0;
-  /// Set if the rows took today's date for a time of day in some text: the instant at which that day ends.
+  /// The instant at which the rows go out of date. It is set if some text had only a time of day, and so got today's
+  /// date.
   std::optional<int64_t> valid_until_micros;
   std::vector<SourceVersion> sources;
   std::vector<StoredPartials> partials;
-  /// The rows that its constraints leave out; empty if they were not kept. See view/rejects.h.
+  /// The files of the rejected rows. Not set if those were not kept. See view/rejects.h.
   std::optional<std::vector<StateFile>> rejects;
-  /// By slot: the empty one for a view of files, and one for each `read_files`. See state/ingested_rows.h.
+  /// The ingested rows by slot: the empty slot for a view of files, and one for each `read_files`. See
+  /// state/ingested_rows.h.
   std::map<std::string, IngestedRows> ingested;
-  /// Set for a streaming table.
+  /// The progress of a streaming table's flows. Not set for other views.
   std::optional<History> history;
 
-  /// The ids of tables that it has stopped reading, each with the view's last version that had read it. Earlier files,
-  /// and any history, may still have their rows.
+  /// The ids of the tables that the view no longer reads, each with the view's last version that read it. The view's
+  /// earlier files, and any history, may still have their rows.
   std::map<std::string, delta::Version> former_sources;
 
-  /// Whether rows have since been erased from what the view holds, so that it must be computed again.
+  /// Whether rows have since been erased from the view's side state, so that the view must be rebuilt.
   bool has_erased_inputs = false;
   /// The view's version that the refresh started from; -1 for a new view.
   delta::Version base_version = -1;
@@ -126,15 +129,16 @@ struct Record {
   std::string schema_hash;
   std::string files_hash;
 
-  /// The ledger gets this result later if the run dies before it writes there.
+  /// The refresh's result, from which the ledger is completed if the run dies before it writes there.
   ViewResult result;
 };
 
-/// In a view's log, the `txn` action of this application has the id of the current record as its version.
+/// The application id of the `txn` action in a view's log whose version is the id of the current record.
 inline constexpr const char* kRefreshApplication = "mlv.refresh";
 storage::Place RecordFile(const storage::Place& view, int64_t id);
 
-/// The record that a view's log names. Empty if there is none, or if it is missing, damaged or of another format.
+/// Reads the record that a view's log names. Returns nothing if the log names none, or if the record is missing,
+/// damaged or of another format.
 std::optional<Record> ReadRecord(const delta::Snapshot& view);
 
 /// Whether `version`, which has the recorded table id and version number, holds something other than what was read.
@@ -143,7 +147,7 @@ bool HasOtherHistory(const SourceVersion& recorded, const delta::Snapshot& versi
 /// Whether the view still has the rows and columns that its record's refresh left. Compaction changes neither.
 bool IsUntouchedSince(const Record& record, const delta::Snapshot& view, duck::Database& database);
 
-/// The record, if IsUntouchedSince holds.
+/// Reads the view's record, and returns it only if IsUntouchedSince holds.
 std::optional<Record> ReadTrustedRecord(const delta::Snapshot& view, duck::Database& database);
 
 /// Deletes the records from before an instant, except the one that the view names and any later one.

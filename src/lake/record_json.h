@@ -21,7 +21,7 @@ std::vector<RuleAction> DecodeRuleActions(std::string_view text, std::string_vie
 std::string EncodeViolations(const std::vector<Violations>& violations);
 std::string EncodeRuleActions(const std::vector<RuleAction>& rules);
 
-// The parts that other documents share with a record. None of them keeps a value of a row.
+// The parts that other documents share with a record. None of them stores a value of a row.
 Json ErrorToJson(const Error& error);
 Error ErrorFromJson(const Json& json);
 Json StepResultToJson(const ViewResult& step);

@@ -14,8 +14,8 @@ bool CanBeCompared(const delta::TableChange& change, size_t column) {
   return change.is_column_stable[column] && !change.after->schema()[column].type.Contains(TypeId::kVariant);
 }
 
-/// Notes in the cache that a view reads these columns, and returns all that views have read so far. That is nothing for
-/// a small table, for which it would cost more than it saves.
+/// Notes in the index cache that a view reads these columns, and returns all that views have read so far. It returns
+/// none for a small table, where this would cost more than it saves.
 std::set<size_t> RecallColumns(const delta::TableChange& change, const std::set<size_t>& read,
                                const duck::Database& database) {
   const delta::Snapshot& table = *change.after;
@@ -32,8 +32,8 @@ std::set<size_t> RecallColumns(const delta::TableChange& change, const std::set<
   return recalled;
 }
 
-/// One comparison should serve every view of the run. Where the columns of those views are not known, it takes all, if
-/// the first view reads half of them anyway or a second has asked for others.
+/// Chooses the columns to compare, so that one comparison may serve every view of the run. If those views' columns are
+/// not known, it takes all, provided that the first view reads half of them or a second has asked for others.
 std::set<size_t> ColumnsToShare(const delta::TableChange& change, const std::set<size_t>& read,
                                 std::set<size_t> recalled, bool is_first) {
   recalled.insert(read.begin(), read.end());

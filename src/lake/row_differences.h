@@ -12,25 +12,26 @@
 
 namespace mlv::lake {
 
-/// The rows that really differ in the rewritten files of tables. They are found once, for all views that ask. Safe to
-/// share between threads.
+/// A cache of the rows that really differ in the rewritten files of tables, so that they are found once for all views
+/// that ask. Safe to share between threads.
 class RowDifferences {
  public:
   struct Request {
-    /// The columns that the view reads. The answer may be for more.
+    /// The columns that the view reads. The answer may compare more.
     std::set<size_t> columns;
     /// If more rows than this differ, there is no answer.
     int64_t most_rows = 0;
-    /// How many rows it is worth reading for this view. The files are compared once that is enough for all views so
-    /// far.
+    /// The number of rows that it is worth reading for this view. The files are compared once the sum of this budget,
+    /// over all views that have asked, covers them.
     int64_t rows_to_read = 0;
   };
 
-  /// A refresh knows how it has changed its view, and so spares the view's dependants reading scattered rows. `after`
-  /// is the snapshot of its commit. `compute` is called when the first of them asks.
+  /// Lets a refresh supply the change that it made to its view, so that the view's dependants need not compare files.
+  /// `after` is the snapshot of its commit. `compute` is called when the first dependant asks.
   void Offer(const delta::SnapshotPtr& after, std::function<engine::RowDifference()> compute);
 
-  /// `change` must live as long as this does.
+  /// Returns the rows that differ, or nothing if they are too many or too dear to find. `change` must live as long as
+  /// this cache.
   std::optional<engine::RowDifference> Find(const delta::TableChange& change, const Request& request,
                                             duck::Database& database);
 

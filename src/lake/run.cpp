@@ -61,7 +61,7 @@ void ViewResult::MarkFailed(const Error& cause) {
   rows_inserted = 0;
   rows_deleted = 0;
   files_processed = 0;
-  // They tell of rows that were not published.
+  // The warnings are about rows that were not published.
   warnings.clear();
 }
 

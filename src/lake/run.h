@@ -17,9 +17,9 @@ namespace mlv::lake {
 enum class Status : uint8_t { kCompleted, kFailed, kSkipped, kCancelled };
 enum class Policy : uint8_t { kFull, kIncremental, kNone };
 
-/// "Completed", "Failed", "Skipped" or "Cancelled".
+/// Returns "Completed", "Failed", "Skipped" or "Cancelled".
 std::string_view StatusName(Status status);
-/// "FullRefresh", "IncrementalRefresh" or "NoRefresh".
+/// Returns "FullRefresh", "IncrementalRefresh" or "NoRefresh".
 std::string_view PolicyName(Policy policy);
 std::optional<Status> FindStatus(std::string_view name);
 std::optional<Policy> FindPolicy(std::string_view name);
@@ -39,23 +39,24 @@ struct RuleAction {
 /// The quality of a whole view. Unlike the counts of a refresh, it is the same whichever policy led to it.
 struct StandingTotals {
   int64_t rows = 0;
-  /// The query's rows that are not in the view.
+  /// The number of the query's rows that DROP rules keep out of the view.
   int64_t rows_dropped = 0;
   /// The constraints that are violated, in the order of the definition.
   std::vector<Violations> violations;
 };
 
+/// What a run did about one view or task.
 struct ViewResult {
   ObjectName name;
-  /// A task has no counts, and a policy only if it had nothing to do.
+  /// Whether this is a task's result. A task has no counts, and has a policy only if it had nothing to do.
   bool is_task = false;
-  /// Whether it tried a new definition and failed, which says nothing of the view as it stays.
+  /// Whether the refresh tried a new definition and failed, which says nothing about the view that remains.
   bool is_refused_edit = false;
   Status status = Status::kCompleted;
   /// Empty for a view that was skipped, or cancelled before a policy was chosen.
   std::optional<Policy> policy;
-  /// Why it had that policy, or why it was skipped. Starts in lower case, with no full stop. It quotes no values of
-  /// rows.
+  /// Why the refresh had its policy, or why it was skipped. Starts in lower case, has no full stop, and quotes no
+  /// values of rows.
   std::string reason;
   /// For a step that was skipped: the upstream step whose failure kept it from running. The ledger does not keep it.
   std::optional<ObjectName> blocked_by;
@@ -73,11 +74,11 @@ struct ViewResult {
   std::vector<RuleAction> rules;
   /// The view's totals as the run left it, which after a failure are those of its old rows. Empty if unknown.
   std::optional<StandingTotals> standing;
-  /// Fabric's `Message`.
+  /// The text for the ledger's column `Message`, as Fabric has it.
   std::string message;
-  /// Set unless the status is kCompleted; already located.
+  /// The error, with its location already set. It is present unless the status is kCompleted.
   std::optional<Error> error;
-  /// Such as that rows were dropped. Each names the view. One that quotes values of rows must be added by Warn().
+  /// Warnings, such as that rows were dropped. Each names the view. Add one that quotes values of rows with Warn().
   std::vector<std::string> warnings;
   /// Maps each warning that quotes values of rows to its text without them.
   std::map<std::string, std::string> recorded_warnings;
@@ -86,37 +87,37 @@ struct ViewResult {
 
   /// Adds a warning that quotes values of rows.
   void Warn(std::string with_values, std::string without_values);
-  /// The warnings as they may be stored, logged and sent.
+  /// Returns the warnings in the form that may be stored, logged and sent.
   std::vector<std::string> WarningsWithoutValues() const;
 
   /// Sets the status, message and error for a refresh that `cause` ended, and so wrote nothing.
   void MarkFailed(const Error& cause);
-  /// Makes it the result of a view that was built, and then not published `because` of something else.
+  /// Turns this into the result of a view that was built, and then not published. `because` gives the reason.
   void MarkUnpublished(std::string_view because);
 
-  /// Whether it is a view that has new rows, or a new record of them.
+  /// Whether this is a view that got new rows, or a new record of them.
   bool HasWritten() const { return !is_task && status == Status::kCompleted && policy != Policy::kNone; }
   int64_t TotalViolations() const;
-  /// `{"constraint":count}`.
+  /// Returns the violations as `{"constraint":count}`.
   std::string ViolationsJson() const;
 };
 
 /// What started a run.
 enum class RunTrigger : uint8_t { kRefresh, kCreate, kApply, kRollback, kApi, kSchedule, kLag, kRetry, kErase };
 
-/// The enumerator in lower case, such as "refresh".
+/// Returns the enumerator's name in lower case, such as "refresh".
 std::string_view TriggerName(RunTrigger trigger);
-/// A name that a later release may have written counts as kRefresh.
+/// The inverse of TriggerName. An unknown name, which a later release may have written, gives kRefresh.
 RunTrigger TriggerNamed(std::string_view name);
 
-/// Why there is a run. A request, the queue, the run itself and the ledger all describe it with this.
+/// Why and how a run was started. A request, the queue, the run itself and the ledger all share this description.
 struct RunOrigin {
   RunTrigger trigger = RunTrigger::kRefresh;
-  /// The schedule that it is for, if any.
+  /// The name of the schedule that started the run, if any.
   std::string schedule;
-  /// Whether it publishes all its views or none.
+  /// Whether the run publishes all its views or none.
   bool is_atomic = false;
-  /// Whether it was asked to rebuild, which a retry must then do too.
+  /// Whether the run was asked to rebuild, which a retry must then do too.
   bool is_full = false;
   /// The Git commit of the project that is applied to the lake, if any.
   std::string git_commit;
@@ -131,11 +132,11 @@ struct RunResult {
   Status status = Status::kCompleted;
   int64_t started_micros = 0;
   int64_t duration_ms = 0;
-  /// Each view stands after those that it reads.
+  /// The results of the steps. Each view stands after those that it reads.
   std::vector<ViewResult> views;
-  /// What went wrong besides the views, such as that the ledger could not be written. They quote no values of rows.
+  /// Problems that concern no one view, such as that the ledger could not be written. They quote no values of rows.
   std::vector<std::string> warnings;
-  /// Whether the run has managed to enter itself in the ledger.
+  /// Whether the run was written to the ledger.
   bool is_recorded = false;
 };
 

@@ -12,18 +12,18 @@ namespace mlv::lake {
 /// What data files are arranged for: to be written quickly, or to be loaded quickly by Power BI.
 enum class Layout : uint8_t { kPlain, kDirectLake };
 
-/// Throws kInvalidProperty, which says that the value is that of `setting`.
+/// Throws kInvalidProperty for an unknown layout. `setting` names the property or key in that message.
 Layout ParseLayout(std::string_view name, std::string_view setting);
 std::string_view LayoutName(Layout layout);
 
-/// What the optional file lake.json says.
+/// The content of the optional file lake.json.
 struct LakeSettings {
-  /// Empty for the folder's name.
+  /// The lake's name. If it is empty, the folder's name is used.
   std::string name;
   bool allows_automatic_vectors = true;
-  /// For how long the ledger keeps the completed runs of target lags.
+  /// How many days the ledger keeps the completed runs of target lags.
   int64_t lag_run_days = 30;
-  /// That of the views which name none.
+  /// The layout of the views that name none.
   std::optional<Layout> layout;
 };
 

@@ -30,7 +30,7 @@ void ReadTarget(Lake& lake, const storage::Place& root, Object& object) {
   if (!object.snapshot) throw Error(ErrorCode::kStorage, "there is no Delta table at " + object.place.path());
   object.rows = std::make_shared<engine::DeltaSource>(object.Qualifier(lake), object.snapshot);
   if (object.comment.empty()) object.comment = object.snapshot->metadata().description;
-  // What the table is to its own lake, such as a project's view, it is not to this one.
+  // Properties that describe the table's role in its own lake, such as its project, do not apply in this one.
   object.properties = object.snapshot->metadata().properties;
   std::erase_if(object.properties, [](const auto& property) {
     return property.first.starts_with("mlv.") && property.first != kMaxAgeProperty;
@@ -46,7 +46,7 @@ std::string EncodeShortcut(const Shortcut& shortcut) {
 ObjectPtr OpenShortcut(Lake& lake, const ObjectName& name, const Shortcut& shortcut) {
   Object object{.name = name, .comment = shortcut.comment, .shortcut = shortcut.location};
   ReadTarget(lake, lake.root(), object);
-  // It is stored and shown, and this spelling has no secret.
+  // The location is stored and shown, and the normalised URL has no secret in it.
   if (storage::IsUrl(shortcut.location)) object.shortcut = object.place.path();
   return std::make_shared<const Object>(std::move(object));
 }

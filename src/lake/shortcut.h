@@ -5,8 +5,8 @@
 
 #include "lake/object.h"
 
-// Names for Delta tables that are kept elsewhere. A shortcut is a file where a plain view's would be, so listing and
-// finding it cost no request of their own, and nothing that deletes a lake's folders can reach its table.
+// A shortcut is a name for a Delta table that is kept elsewhere. It is stored where a plain view's file would be, so
+// listing and finding it cost no extra request, and nothing that deletes a lake's folders can reach its table.
 namespace mlv::lake {
 
 struct Shortcut {
@@ -17,10 +17,10 @@ struct Shortcut {
 
 std::string EncodeShortcut(const Shortcut& shortcut);
 
-/// The table as it is now. Throws unless the location is valid and has a Delta table.
+/// Reads the newest version of a shortcut's table. Throws unless the location is valid and has a Delta table.
 ObjectPtr OpenShortcut(Lake& lake, const ObjectName& name, const Shortcut& shortcut);
-/// From the content of its file in the lake at `root`; null if that is no shortcut's. A table that cannot be read is a
-/// fault of the object.
+/// Makes the object from the content of a shortcut's file in the lake at `root`. Returns null if the content is not a
+/// shortcut. If the table cannot be read, the object has a `fault`.
 ObjectPtr ReadShortcut(Lake& lake, const storage::Place& root, const ObjectName& name, std::string_view bytes);
 
 }  // namespace mlv::lake

@@ -12,15 +12,15 @@ namespace mlv::lake {
 
 struct Task {
   ObjectName name;
-  /// It has one of these: SQL statements, or the name of a command that the operator has allowed.
+  /// A task has one of these two: SQL statements, or the name of a command that the operator has allowed.
   std::string sql;
   std::string command;
   std::vector<ObjectName> reads;
-  /// Tables, and folders as the graph names them.
+  /// The tables and folders that the task writes. Folders are named as in the graph.
   std::vector<ObjectName> writes;
   std::string default_schema;
   std::string comment;
-  /// mlv.tags and mlv.area serve selectors.
+  /// The task's properties, of which selectors use mlv.tags and mlv.area.
   delta::Properties properties;
 };
 
@@ -33,7 +33,7 @@ void RefuseTaskName(const Lake& lake, const ObjectName& name, std::string hint =
 storage::Place FileOfTask(const Lake& lake, const ObjectName& task);
 std::string EncodeTask(const Task& task);
 
-/// The file that says which rows the task had when it last succeeded.
+/// Returns the file that records the state of the task's inputs when it last succeeded.
 storage::Place LastReadingOf(const Lake& lake, const ObjectName& task);
 
 }  // namespace mlv::lake

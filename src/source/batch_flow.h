@@ -4,13 +4,13 @@
 
 namespace mlv::source {
 
-/// What makes a flow run that waits for no stream: it has ONCE and has not run, or it takes snapshots of tables that
-/// have changed.
+/// The source that triggers a flow which waits for no stream. Such a flow is due if it has ONCE and has not run, or if
+/// it takes snapshots of tables that have changed.
 class BatchFlow final : public Source {
  public:
   BatchFlow(const view::BoundFlow& flow, lake::FlowProgress progress);
 
-  /// Compares each snapshot that is due with the events so far, and adds those that tell the difference.
+  /// Compares each snapshot that is due with the events so far, and adds events for the differences.
   void TakeSnapshots(engine::Engine& engine, KeptSource& events, int64_t clock_micros);
 
   const Change& change() const override { return change_; }

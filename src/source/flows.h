@@ -19,25 +19,25 @@ class Flows {
   Flows(lake::Catalog& catalog, const lake::ObjectName& name, const view::BoundFlows& flows,
         const view::Holdings& holdings);
 
-  /// Those that tell whether there is anything to do.
+  /// Returns the sources that tell whether any flow has work to do.
   Sources sources() const;
 
-  /// Takes the new rows of each stream, and adds to what the table keeps. It puts the results into the view's plan, and
-  /// returns the further sources that this then reads. The folders must have been fetched.
+  /// Takes the new rows of each stream, and adds to the table's kept rows. It substitutes the results into the view's
+  /// plan, and returns the further sources that the plan then reads. The folders must have been fetched.
   Sources Run(view::BoundView& view, const std::vector<std::shared_ptr<FolderSource>>& folders,
               int64_t clock_micros) const;
 
  private:
   using Batches = std::map<plan::TablePtr, plan::PlanPtr>;
 
-  /// Adds the new rows of the flow's streams, and says whether it has any work.
+  /// Adds the new rows of the flow's streams to `batches`. Returns whether the flow has any work.
   bool TakeBatches(const view::BoundFlow& flow, const std::vector<std::shared_ptr<FolderSource>>& folders,
                    Batches& batches) const;
 
   lake::Lake& lake_;
   storage::Place folder_;
   std::vector<std::shared_ptr<TableStream>> streams_;
-  /// By the names of their flows.
+  /// The flows that wait for no stream, by name.
   std::map<std::string, std::shared_ptr<BatchFlow>> batch_flows_;
 };
 

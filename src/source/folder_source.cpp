@@ -19,8 +19,8 @@ Effect EffectOf(const ingest::FolderChange& files) {
   return files.empty() ? Effect::kNone : Effect::kIncrement;
 }
 
-/// The usual clean-up goes by the view's last record, so it misses a copy that was recovered without one. Left there,
-/// that copy would put the next recovery in doubt.
+/// Deletes superseded ingested rows that were recovered without a record. The usual clean-up follows the view's last
+/// record and so misses them, and leaving them would make the next recovery ambiguous.
 write::Warnings DeleteRecovered(const ingest::FolderChange& files, const lake::IngestedRows& successor) {
   if (!files.repairs || !files.before) return {};
   try {

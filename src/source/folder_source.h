@@ -7,18 +7,18 @@ namespace mlv::source {
 
 /// The result of reading a folder, whose columns are known only then.
 struct Fetched {
-  /// The view's query must be bound over these.
+  /// The ingested rows, over which the view's query must be bound.
   plan::TablePtr rows;
-  /// The earlier columns that may change their type without counting as lost, such as one that was text only for want
-  /// of a value.
+  /// The earlier columns whose type may change without counting as a loss, such as one that was STRING only because it
+  /// had no values.
   Schema provisional_columns;
   /// Says how the columns have changed, if that keeps an increment from following the change.
   std::optional<std::string> column_changes;
   int64_t files_read = 0;
 };
 
-/// One folder that a view reads, given how its files differ from those that the view has ingested. Its position is the
-/// list of those files.
+/// One folder that a view reads, made from how its files differ from those that the view has ingested. Its position is
+/// the list of ingested files.
 class FolderSource final : public Source {
  public:
   /// `view` has the definition and the properties that the refresh is for.
@@ -29,7 +29,7 @@ class FolderSource final : public Source {
 
   /// Reads the new files into the view's side state. Returns nothing if the query can run as it is bound.
   std::optional<Fetched> Fetch();
-  /// For a stream: the rows that fetching has found to be new. Null for none.
+  /// Returns the rows that Fetch has found to be new to a stream, or null if it read nothing.
   plan::PlanPtr RowsOfStream() const { return ingestion_ ? ingestion_->RowsOfStream(files_) : nullptr; }
 
   plan::TablePtr rows() const override { return ingestion_ ? ingestion_->rows() : nullptr; }

@@ -34,19 +34,19 @@ void AddFolder(lake::Lake& lake, const lake::ObjectPtr& view, ingest::FolderChan
   inputs.sources.push_back(inputs.folders.emplace_back(std::make_shared<FolderSource>(lake, view, std::move(files))));
 }
 
-/// The view whose copy of these files a refresh goes on from, if there is one.
+/// Returns the stored view whose ingested rows a refresh of this read continues, or null.
 const lake::Object* HolderOf(const lake::FolderRead& read, const view::Holdings& holdings) {
   const lake::ObjectPtr& stored = holdings.stored;
   if (!stored) return nullptr;
   if (!read.slot.empty())
     return holdings.record && holdings.record->ingested.contains(read.slot) ? stored.get() : nullptr;
-  // It also goes on from one whose definition is damaged.
+  // A refresh also continues the ingested rows of a view whose definition is damaged.
   const bool reads_files =
       stored->definition ? stored->definition->files.has_value() : state::FolderOfIngested(stored->place).Exists();
   return reads_files ? stored.get() : nullptr;
 }
 
-/// A stream never reads its files again for its own sake.
+/// Compares a folder with what was ingested. A stream ignores `reread`, and reads files again only if it must.
 ingest::FolderChange Compare(lake::Lake& lake, const lake::Object& view, const lake::FolderRead& read,
                              const view::Holdings& holdings, ingest::Reread reread) {
   return ingest::CompareFolder(lake, ingest::SettingsOf(lake, view, read), view.place, HolderOf(read, holdings),
@@ -71,7 +71,7 @@ Schema SampleColumns(lake::Lake& lake, ingest::FolderChange files) try {
   return ingest::InspectNewRows(lake, files).schema;
 }
 
-/// The view's stored columns that have the name and type of one of `columns`.
+/// Returns the view's stored columns that have the name and type of one of `columns`.
 Schema StoredAmong(const Schema& columns, const lake::Object& view) {
   Schema stored = view.RequireSnapshot()->schema();
   std::erase_if(stored, [&](const Field& column) {
@@ -81,8 +81,8 @@ Schema StoredAmong(const Schema& columns, const lake::Object& view) {
   return stored;
 }
 
-/// Nothing upstream bears on a view's own files, so its properties decide whether an error in them may show values.
-/// Until it is replaced, a sensitive view stays so.
+/// Removes the values from an error in a view's files if the view, or the one that it replaces, is marked sensitive.
+/// Files have nothing upstream from which they could inherit that.
 Error Disclosable(const Error& error, const lake::Object& view, const lake::ObjectPtr& old) {
   const bool is_sensitive =
       lake::IsMarkedSensitive(view.properties) || (old && lake::IsMarkedSensitive(old->properties));
@@ -118,7 +118,7 @@ Inputs OpenInputsToForget(lake::Catalog& catalog, const lake::ObjectPtr& view, c
   folders.reserve(inputs.holdings.folders.size());
   for (const lake::FolderRead& read : inputs.holdings.folders) folders.push_back(ingest::SettingsOf(lake, *view, read));
   for (ingest::FolderChange& files : ingest::PlanForgetting(lake, *view, folders, statement)) {
-    // A view that has lost its bookkeeping cannot be replaced until this has succeeded, so its columns must not stop
+    // A view that has lost its bookkeeping cannot be replaced until this succeeds, so a change of columns must not stop
     // it.
     if (!files.before) inputs.provisional_columns = view->snapshot->schema();
     AddFolder(lake, view, std::move(files), inputs);
@@ -151,14 +151,14 @@ void RunFlows(Inputs& inputs, int64_t clock_micros) {
 void RecordPositions(const Inputs& inputs, lake::Record& record, write::StagedCommit& commit) {
   const view::Holdings& holdings = inputs.holdings;
   if (holdings.record) {
-    // What a view holds is data, so it stays on record unless a source has something newer.
+    // Ingested rows and history are data, so they stay in the record unless a source has something newer.
     for (const auto& [slot, ingested] : holdings.record->ingested) {
       if (ingested.flow || std::ranges::count(holdings.folders, slot, &lake::FolderRead::slot) > 0)
         record.ingested[slot] = ingested;
     }
     record.history = holdings.record->history;
   }
-  // Binding has made sure that these have no rows.
+  // Binding has made sure that the kept rows which no flow uses any more are empty.
   if (record.history) {
     std::erase_if(record.history->kept, [&](const lake::KeptRows& rows) {
       return std::ranges::none_of(inputs.bound.flows.value().kept,

@@ -17,7 +17,7 @@ class KeptSource final : public Source {
   /// Merges the files that were there before, if they are many. Call it after the last Add.
   void Merge();
 
-  /// The table that the plans were bound over.
+  /// The kept rows as they were before this refresh, over which the plans were bound.
   const plan::TablePtr& before() const { return kept_.table; }
   const std::vector<std::string>& keys() const { return kept_.keys; }
 

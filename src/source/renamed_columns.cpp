@@ -14,8 +14,8 @@
 namespace mlv::source {
 namespace {
 
-/// The NameKey of every word but aliases in the query and the constraints. A `*` only hands a column on, and does not
-/// use it.
+/// Returns the NameKey of every word in the query, flows and constraints, except aliases. A `*` only passes a column
+/// on, and does not count as using it.
 std::set<std::string> NamesIn(const lake::Definition& definition) {
   std::string text = definition.query;
   for (const lake::Constraint& constraint : definition.constraints) text += "\n" + constraint.rule;
@@ -42,7 +42,7 @@ std::set<std::string> ColumnsUsedBy(lake::Catalog& catalog, const lake::Object& 
   return names;
 }
 
-/// For each column in use, by its NameKey, a view that uses it.
+/// Maps the NameKey of each column that is in use to a view that uses it.
 std::map<std::string, lake::ObjectName> FindUsers(lake::Lake& lake, const lake::ObjectName& name,
                                                   const std::set<std::string>& own_names) {
   std::map<std::string, lake::ObjectName> users;

@@ -5,8 +5,8 @@
 
 namespace mlv::source {
 
-/// Throws kSchemaMismatch if a file of the ingestion lacks a column that the view or one of its readers uses, and has a
-/// new one that nobody has declared or named. IngestedRows as it is, a renamed column would be NULL in every later row.
+/// Throws kSchemaMismatch if an ingested file lacks a column that the view or one of its readers uses, and has a new
+/// one that the view neither declares nor names. Otherwise a renamed column would be NULL in every later row.
 void RefuseRenamedColumns(lake::Lake& lake, const lake::ObjectName& name, const lake::Definition& definition,
                           const ingest::FolderChange& folder, const ingest::Ingestion& ingestion);
 

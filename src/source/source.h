@@ -13,21 +13,21 @@ namespace mlv::source {
 
 /// What the change of a source asks of the view that reads it.
 enum class Effect : uint8_t {
-  kNone,        // It cannot have changed the view.
-  kIncrement,   // An increment can follow it.
+  kNone,        // The change cannot have affected the view.
+  kIncrement,   // An increment can follow the change.
   kRebuild,     // The view must be computed again.
-  kNewOptions,  // The source is now to be read in another way, so nothing that is recorded of it holds.
+  kNewOptions,  // The source is now read with other options, so nothing that is recorded about it holds.
 };
 
 /// What has happened to a source since the position that the view's last refresh recorded.
 struct Change {
   /// The source's identity. A folder has its path for a name, and no schema.
   lake::ObjectName name;
-  /// The positions then and now, for a source whose history is numbered.
+  /// The recorded and the current position, for a source with numbered versions.
   std::optional<int64_t> recorded_version;
   std::optional<int64_t> current_version;
   Effect effect = Effect::kNone;
-  /// Words that can follow the name, such as "gained 3 rows". They are for people, and nothing is decided by them.
+  /// Words that can follow the name, such as "gained 3 rows". They are for people, and no decision depends on them.
   std::string description;
 
   /// An estimate of the rows that must be netted against each other. Rows that are only added need no netting.
@@ -36,10 +36,10 @@ struct Change {
   bool may_be_behind = false;
   /// Whether a clean-up has deleted files of the version that the last refresh read.
   bool lacks_old_files = false;
-  /// Whether it took reading rows to find that none has changed. The new position is then worth recording, so that the
+  /// Whether rows had to be read to find that none has changed. The new position is then worth recording, so that the
   /// next refresh need not read them again.
   bool is_worth_recording = false;
-  /// Whether rows were erased from it.
+  /// Whether rows were erased from the source.
   bool has_erasure = false;
 };
 
@@ -50,8 +50,8 @@ struct Allowance {
   int64_t rows_that_differ = 0;
 };
 
-/// Something that a view reads, as one refresh sees it. Making one reads logs and listings, and no rows. A refresh asks
-/// these questions in the order in which they stand.
+/// Something that a view reads, as one refresh sees it. Constructing a source reads logs and listings, and no rows. A
+/// refresh calls the methods in the order in which they are declared.
 class Source {
  public:
   virtual ~Source() = default;
@@ -63,13 +63,13 @@ class Source {
 
   /// The table that the view's plan scans for this source.
   virtual plan::TablePtr rows() const = 0;
-  /// The rows that came and went. Returns nothing if none did, or if they are not known.
+  /// Returns the rows that came and went, or nothing if none did or they are not known.
   virtual std::optional<incremental::TableChange> RowChange() const = 0;
 
   /// Notes the position that was read in the record, and gives the commit any files that the position needs.
   virtual void RecordPosition(lake::Record& record, write::StagedCommit& commit) = 0;
 
-  /// Ends a refresh that has succeeded, with or without a commit. Returns what the user should know.
+  /// Called after a refresh has succeeded, with or without a commit. Returns warnings for the user.
   virtual write::Warnings Finish(write::Committer& /*committer*/) { return {}; }
 };
 using SourcePtr = std::shared_ptr<Source>;

@@ -98,7 +98,7 @@ class TableSource final : public Source {
         catalog_.lake().database());
     if (difference_) NoteDifference(*difference_);
   } catch (const Error& error) {
-    // The refresh meets the same fault if it needs these files, and then knows what to do about it.
+    // If the refresh needs these files, it meets the same error later, and handles it there.
     if (error.code() == ErrorCode::kCancelled) throw;
   }
 
@@ -174,7 +174,7 @@ class TableSource final : public Source {
 
   bool IsWorthComparing() const {
     if (!files_->from_feed.empty()) return false;
-    // Rows that only go from a small table are as cheap to read again for each view.
+    // If a small table only lost rows, or is a view, it is as cheap for each view to read them again.
     const int64_t fewest = catalog_.lake().engine().thresholds().compared_view_rows;
     if ((table_->definition || files_->added.empty()) && delta::EstimateRows(files_->before->files()) < fewest)
       return false;

@@ -8,11 +8,11 @@
 
 namespace mlv::source {
 
-/// The Delta tables and materialized views that a view reads, each compared with its position in `record`. Commits that
-/// only rearrange files or set properties are no change.
+/// Makes a source for each Delta table and materialized view that a view reads, and compares it with its position in
+/// `record`. Commits that only rearrange files or set properties count as no change.
 Sources TableSourcesOf(lake::Catalog& catalog, const view::BoundView& view, const std::optional<lake::Record>& record);
 
-/// Words that follow the name of a source for which lake::HasOtherHistory holds.
+/// Returns the words that follow a source's name in a message, where lake::HasOtherHistory holds.
 std::string DescribeOtherHistory(const lake::SourceVersion& recorded);
 
 }  // namespace mlv::source

@@ -68,7 +68,7 @@ std::string TableStream::ReadCommits(const lake::SourceVersion& recorded) {
       recorded.table_id != table.snapshot->metadata().id || recorded.version > table.snapshot->version();
   const delta::ChangeResult& result = catalog_.ChangeSince(table, recorded.table_id, recorded.version);
   const auto* unknown = std::get_if<delta::UnknownChange>(&result);
-  // Which files must still be there is found commit by commit.
+  // A deleted file is no obstacle yet, since each commit's files are checked when they are read.
   if (unknown != nullptr && unknown->cause != delta::UnknownChange::Cause::kFileDeleted) return unknown->description;
   if (unknown == nullptr && lake::HasOtherHistory(recorded, *std::get<delta::TableChange>(result).before))
     return DescribeOtherHistory(recorded);
@@ -91,7 +91,7 @@ void TableStream::Compare(const lake::SourceVersion& recorded) {
   if (std::ranges::any_of(*commits_, [](const delta::Commit& commit) { return commit.actions.ChangesRows(); })) return;
   change_.effect = Effect::kNone;
   change_.description = commits_->empty() ? "unchanged" : "its new commits change no rows";
-  // The position must keep up with a log that loses its old commits.
+  // The position must keep moving, since the log loses its old commits.
   change_.is_worth_recording = !commits_->empty();
 }
 

@@ -6,16 +6,16 @@
 
 namespace mlv::source {
 
-/// Where a flow stands that has read all of a table.
+/// Returns the position of a flow that has read all of a table.
 lake::SourceVersion PositionAtEnd(const lake::Object& table);
-/// Whether a position is one in this table, under its present name or an earlier one.
+/// Whether a position belongs to this table, under its present name or an earlier one.
 bool IsPositionIn(const lake::SourceVersion& position, const lake::Object& table);
 
 /// A Delta table as one flow reads it: at first all its rows, and from then on those that each commit adds. It goes
 /// commit by commit, so a row that came and went between two refreshes is taken too.
 class TableStream final : public Source {
  public:
-  /// `reader` is the streaming table, and `progress` that of the flow.
+  /// `reader` is the streaming table, and `progress` says how far its flow has come.
   TableStream(lake::Catalog& catalog, lake::ObjectName reader, std::string flow, view::BoundStream stream,
               const lake::FlowProgress& progress);
 
@@ -24,21 +24,22 @@ class TableStream final : public Source {
   std::optional<incremental::TableChange> RowChange() const override { return std::nullopt; }
   void RecordPosition(lake::Record& record, write::StagedCommit& commit) override;
 
-  /// The rows that are new, or null for none. Throws kDataAtRisk if they cannot be told, and kDeltaStreamChanged for a
-  /// commit that updates or deletes rows.
+  /// Returns the new rows, or null if there are none. Throws kDataAtRisk if it is unknown which rows are new, and
+  /// kDeltaStreamChanged for a commit that updates or deletes rows.
   plan::PlanPtr TakeRows() const;
 
  private:
   void Compare(const lake::SourceVersion& recorded);
-  /// Those since the recorded version. Returns why they are not known, or else nothing.
+  /// Reads the commits since the recorded version into `commits_`. Returns the reason if that fails, and otherwise "".
   std::string ReadCommits(const lake::SourceVersion& recorded);
   [[noreturn]] void RefuseBreak(const std::string& cause) const;
   std::string RestartStatement() const;
 
   delta::SnapshotPtr SnapshotAt(delta::Version version) const;
-  /// The rows of files that were written for `layout`, under the table's present columns.
+  /// Scans files that were written with the schema of `layout`, and converts them to the table's present columns.
   plan::PlanPtr Read(const delta::SnapshotPtr& layout, std::vector<delta::AddFile> files) const;
-  /// The rows that a commit adds although it removes files, as a rewrite does. Null if the commit is skipped.
+  /// Returns the rows that a commit adds although it removes files, as a rewrite does, or null if the commit is
+  /// skipped.
   plan::PlanPtr RowsOfRewrite(const delta::Commit& commit) const;
 
   lake::Catalog& catalog_;
@@ -46,7 +47,7 @@ class TableStream final : public Source {
   std::string flow_;
   view::BoundStream stream_;
   Change change_;
-  /// Those since the flow's position. Not set at first.
+  /// The commits since the flow's position. Not set if the flow has never read the table.
   std::optional<std::vector<delta::Commit>> commits_;
   bool is_broken_ = false;
 };

@@ -17,12 +17,12 @@ namespace {
 struct FileUse {
   std::set<std::string> needed;
   std::set<std::string> superseded;
-  /// For data: a file that the commit wrote last.
+  /// The name of the file that the commit wrote last. Only state that is data needs it.
   std::string newest;
 };
 
-/// A file that no record names may be that of a refresh which is still running, unless it is older than this instant.
-/// For data the clock is not trusted, since this process may have been paused for any time since its commit.
+/// Returns the time before which a file that no record names counts as abandoned. A newer one may belong to a refresh
+/// that is still running. For data the clock is not trusted, since this process may have been paused since its commit.
 int64_t AbandonedBefore(const storage::Place& folder, const Kind& kind, const FileUse& use) {
   if (kind.durability == Durability::kCache) return NowMicros() - kMicrosPerHour;
   const std::optional<storage::FileStatus> newest = use.newest.empty() ? std::nullopt : folder.Child(use.newest).Stat();
@@ -30,7 +30,8 @@ int64_t AbandonedBefore(const storage::Place& folder, const Kind& kind, const Fi
 }
 
 void DeleteUnneeded(const storage::Place& folder, const Kind& kind, const FileUse& use) {
-  // Only a refresh that died can have left files then. In a cloud they wait for one that has files of this kind.
+  // Here only a refresh that died can have left files. In a cloud, they wait for a later refresh with files of this
+  // kind.
   if (!folder.IsLocal() && kind.durability == Durability::kCache && use.needed.empty() && use.superseded.empty())
     return;
   if (!folder.Exists() || folder.IsLink()) return;
@@ -85,7 +86,7 @@ std::set<std::string> NamesOfIngested(const storage::Place& folder, const std::o
 
 void CleanUp(const storage::Place& view, const lake::Record& before, const lake::Record& after) {
   const FileUse partials{.needed = NamesOfPartials(after), .superseded = NamesOfPartials(before)};
-  // A query may still be reading the rejected rows of the last refresh, so those go only once they are old.
+  // A query may still be reading the rejected rows of the last refresh, so those are deleted only once they are old.
   const Files rejects = Concatenate(before.rejects.value_or(Files()), after.rejects.value_or(Files()));
   DoInParallel(view.parallelism(),
                {[&] { DeleteUnneeded(FolderOf(view, kPartialAggregates), kPartialAggregates, partials); },

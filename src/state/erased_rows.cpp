@@ -10,7 +10,7 @@
 namespace mlv::state {
 namespace {
 
-/// A text that stays the same when the column's type widens.
+/// Returns SQL for a column's value as text that stays the same when the column's type widens.
 std::string ValueSql(const Schema& columns, const std::string& name) {
   const std::optional<size_t> index = FindField(columns, name);
   if (!index) return "NULL";

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view kManifestPrefix = "manifest-of-";
 
-// A view may have very many files, so an entry leaves out what is usual.
+// A view may have very many files, so an entry leaves out default values.
 Json DetailsToJson(const IngestedFile& file) {
   Json json = Json::object();
   for (const Digest& part : file.unpacked) json["unpacked"].push_back({part.size, part.hash});

@@ -12,7 +12,8 @@ storage::Place FolderOfSavedIngested(const lake::Lake& lake, const std::string& 
   return write::UndoFile(lake, run_id).Parent().Child("taken").Child(view.schema).Child(view.name);
 }
 
-/// Gives the copies that it made. Ingested rows are in small files.
+/// Copies the files that `to` lacks, and returns the copies. Each is read whole, since ingested rows are in small
+/// files.
 std::vector<storage::Place> CopyMissing(const lake::IngestedRows& ingested, const storage::Place& from,
                                         const storage::Place& to) {
   std::set<std::string> names = NamesOf(ingested.files);

@@ -56,7 +56,7 @@ incremental::Change Store::ReadNet(const Files& files) const {
   const plan::PlanPtr scan = plan::MakeScan(Read(files));
   const incremental::Change stored{
       .rows = scan, .weight = scan->columns.back(), .has_insertions = true, .has_unit_weights = false};
-  // A lone file has no rows to take back.
+  // A single file has no rows that cancel each other.
   return files.size() > 1 ? incremental::Net(stored) : stored;
 }
 

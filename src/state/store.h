@@ -18,19 +18,20 @@
 namespace mlv::state {
 
 enum class Durability : uint8_t {
-  kCache,  // It can be computed again, so its loss only costs time.
-  kData,   // It may be the only copy of some rows, so in doubt it is kept.
+  kCache,  // The state can be computed again, so its loss only costs time.
+  kData,   // The state may be the only copy of some rows, so in doubt it is kept.
 };
 
+/// How one kind of side state is stored.
 struct Kind {
   /// The hidden folder of the view that holds the files.
   const char* folder = "";
   Durability durability = Durability::kCache;
   /// Whether the last column is a signed weight, so that a later file can take back the rows of an earlier one.
   bool has_weights = false;
-  /// Whether the record keeps the bounds of each file. They are values of rows, and records outlive the files.
+  /// Whether the record keeps each file's statistics. Those hold values of rows, and records outlive the files.
   bool keeps_bounds = false;
-  /// Set where files are written anew to remove some of their rows, which is cheap only if they are small.
+  /// A limit for the size of files, for kinds whose files are rewritten to remove rows. Null for the default.
   const char* target_file_size = nullptr;
 };
 
@@ -41,24 +42,24 @@ inline constexpr Kind kIngestedRows{
 inline constexpr Kind kKeptRows{.folder = "_mlv_history", .durability = Durability::kData};
 
 using Files = std::vector<lake::StateFile>;
-/// Takes charge of a new file, and deletes it unless a commit comes to name it.
+/// Takes ownership of a new file, and deletes it unless a commit comes to name it.
 using FileOwner = std::function<void(storage::Place)>;
 
-/// Reads and writes one kind of state. Which files belong to it is up to the record.
+/// Reads and writes one kind of side state. The view's record says which files belong to it.
 class Store {
  public:
-  /// Files that were written with fewer columns, or with narrower types, can be read.
-  /// A `label` tells the stores of one view apart in its plan.
+  /// The store can also read files that were written with fewer columns or narrower types than `schema`. `label` tells
+  /// the stores of one view apart in its plan.
   Store(lake::Lake& lake, storage::Place folder, const Kind& kind, Schema schema, const std::string& label = {});
 
   /// Writes rows, which have the store's columns by position, to new files.
   Files Append(const engine::Query& rows, engine::Engine& engine, const FileOwner& owner) const;
 
   plan::TablePtr Read(const Files& files, engine::RowAddress address = engine::RowAddress::kOmit) const;
-  /// For a kind with weights: reads the files so that rows which came and went cancel.
+  /// Reads the files of a kind with weights, and nets them so that rows which came and went cancel.
   incremental::Change ReadNet(const Files& files) const;
 
-  /// Marks rows as deleted, by their addresses in what Read gives for these files. No file is written again.
+  /// Marks rows as deleted with deletion vectors. `rows` has their addresses in what Read gives for the same files.
   Files Remove(Files files, const write::RowAddresses& rows, const FileOwner& owner) const;
 
   /// Merges the small files once they are many, and rewrites any whose rows are mostly deleted. Returns the files that
@@ -73,7 +74,7 @@ class Store {
   delta::SnapshotPtr snapshot_;
 };
 
-/// New side files of a view, which are deleted again unless a commit takes charge of them.
+/// Owns the new side files of a view, and deletes them again unless they are handed over to a commit.
 class NewFiles {
  public:
   explicit NewFiles(storage::Place view) : view_(std::move(view)) {}
@@ -84,7 +85,7 @@ class NewFiles {
   FileOwner owner() {
     return [this](storage::Place file) { files_.push_back(std::move(file)); };
   }
-  /// Deletes those that have none of these names.
+  /// Deletes the owned files whose names are not in `names`.
   void KeepOnly(const std::set<std::string>& names);
   void HandOver(write::StagedCommit& commit);
 
@@ -98,9 +99,9 @@ inline FileOwner OwnedBy(write::StagedCommit& commit) {
   return [&commit](storage::Place file) { commit.Own(std::move(file)); };
 }
 
-/// Includes the files of their deletion vectors.
+/// Returns the names of the files, and of the files of their deletion vectors.
 std::set<std::string> NamesOf(const Files& files);
-/// Whether each file is in the folder, with its size.
+/// Whether each file is in the folder, with its recorded size and its deletion vector.
 bool AreIntact(const storage::Place& folder, const Files& files);
 
 }  // namespace mlv::state

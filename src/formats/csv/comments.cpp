@@ -12,7 +12,7 @@
 namespace mlv::formats {
 namespace {
 
-/// The mark of a comment that `text` starts with, or else empty.
+/// Returns the comment marker that `text` starts with, or an empty view.
 std::string_view CommentMarkOf(std::string_view text) {
   for (const std::string_view mark : {"#", "%", "//"}) {
     if (text.starts_with(mark)) return mark;
@@ -44,7 +44,7 @@ class MarkedLines {
   size_t last() const { return last_; }
   size_t end() const { return end_; }
 
-  /// Whether the line starts as a sentence or a rule does: `# Source`, `##`, or the mark alone.
+  /// Whether the line starts like a sentence or a separator: `# Source`, `##`, or the mark alone.
   bool IsProse(size_t offset) const {
     const std::string_view rest = LineAt(offset).substr(mark_.size());
     return TrimBlanks(rest).empty() || rest.starts_with(' ') || rest.starts_with(mark_);
@@ -56,7 +56,7 @@ class MarkedLines {
     return row.fault == RowFault::kNone && row.fields.size() == width;
   }
 
-  /// The first line that is no prose and has so many fields, or else end().
+  /// Returns the offset of the first line that is not prose and has `width` fields, or else end().
   size_t FindRow(const Dialect& dialect, size_t width) const {
     for (size_t offset = first_; offset < end_; offset += LineAt(offset).size()) {
       if (LineAt(offset).starts_with(mark_) && !IsProse(offset) && HasWidth(offset, dialect, width)) return offset;
@@ -90,7 +90,7 @@ class MarkedLines {
                   skip_to(offset)));
 }
 
-/// Where the table starts, among the marked lines or after them. `below` has the rows after them.
+/// Returns the offset at which the table starts, among the marked lines or after them. `below` has the rows after them.
 size_t FindStartOfTable(const CsvHead& head, const MarkedLines& lines, const Dialect& dialect, const Sample& below) {
   const std::optional<bool> has_header = head.inspection.options().header;
   const size_t width = FindCommonWidth(below).width;

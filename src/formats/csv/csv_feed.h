@@ -20,7 +20,7 @@ struct CsvField {
 
 struct CsvFile {
   Layout layout;
-  /// One for each column of the input.
+  /// The field of each column of the input, in the input's order.
   std::vector<CsvField> fields;
 };
 
@@ -28,7 +28,8 @@ class CsvFeed final : public TextFeed {
  public:
   using TextFeed::TextFeed;
 
-  /// `files` has one for each surveyed file. The two columns are those that ReadOptions names.
+  /// `files` has an entry for each surveyed file. The other two are the positions of the columns that ReadOptions
+  /// names.
   void SetFiles(std::vector<CsvFile> files, std::optional<size_t> corrupt_column,
                 std::optional<size_t> rescued_column) {
     rescued_column_ = rescued_column;

@@ -16,7 +16,7 @@ std::string DelimiterName(const std::string& delimiter) {
   return delimiter == "\t" ? "tabs" : QuoteString(delimiter);
 }
 
-/// What a first line such as `sep=;` tells Excel. Else empty.
+/// Consumes a first line such as Excel's `sep=;`, and returns its delimiter. Returns "" if there is no such line.
 std::string TakeSeparatorLine(std::string_view bytes, size_t& offset) {
   std::string_view line = bytes.substr(offset, 8);
   const bool is_quoted = ConsumePrefix(line, "\"");
@@ -33,11 +33,11 @@ struct Candidate {
   Dialect dialect;
   CommonWidth common;
   Sample sample;
-  /// Another delimiter that splits the rows as well, if there is one.
+  /// Another delimiter that splits the rows equally well, if there is one.
   std::string rival;
 };
 
-/// A few rows of a single column may hold any character.
+/// Whether the delimiter splits more than a few rows, which in a file of one column may hold any character.
 bool SplitsEnoughRows(const Candidate& candidate) {
   const auto& [width, rows] = candidate.common;
   if (rows == 0) return false;
@@ -58,7 +58,7 @@ bool CommasBelongToValues(const Sample& sample) {
   return true;
 }
 
-/// Empty if both are as good.
+/// Whether `next` splits the rows better than `best`. Returns nothing if both are equally good.
 std::optional<bool> IsBetterSplit(const Candidate& next, const Candidate& best) {
   if (!SplitsEnoughRows(next)) return false;
   if (next.common.rows != best.common.rows) return next.common.rows > best.common.rows;

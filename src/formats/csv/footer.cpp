@@ -31,7 +31,7 @@ void RemoveCounts(ColumnProfile& whole, const ColumnProfile& part) {
   }
 }
 
-/// A line of text in the first column, which a spreadsheet has padded with delimiters.
+/// Whether the row is a line of text in the first column, which a spreadsheet has padded with delimiters.
 bool LooksLikeRemark(const ComparedRow& row) {
   constexpr size_t kWordsOfSentence = 5;
   const ComparedCell& start = row.cells[0];
@@ -92,7 +92,7 @@ class FooterFinder {
     return cells;
   }
 
-  /// Sets a row against all others but the last rows from `first_below` on. Its neighbours are the last rows before
+  /// Compares a row with all others, except `last_rows_` from `first_below` on. Its neighbours are `last_rows_` before
   /// `end_of_neighbours`.
   ComparedRow Compare(Cells cells, size_t end_of_neighbours, size_t first_below) const {
     const std::span below = std::span(last_rows_).subspan(first_below);
@@ -115,7 +115,7 @@ class FooterFinder {
     if (LooksLikeTotals(row)) RefuseTotals(rows_.first, /*ends_table=*/false);
   }
 
-  /// The first row that starts with a label of totals. A report with subtotals has one near its top.
+  /// Finds the first row that starts with a label of totals. A report with subtotals has one near its top.
   std::optional<size_t> FindEarlyLabel() const {
     constexpr size_t kRowsSearched = 300;
     RowReader reader(head_.text, rows_.first, rows_.layout.dialect);
@@ -139,7 +139,7 @@ class FooterFinder {
     if (HasSumOfOthers(subtotal)) RefuseTotals(offset, /*ends_table=*/false);
   }
 
-  /// The option that passes over the lines from `offset` on.
+  /// Spells the option that skips the lines from `offset` on.
   std::string SkipOption(size_t offset) const {
     size_t lines = 0;
     for (std::string_view rest = head_.bytes.view().substr(offset); !WithoutBlankEnd(rest).empty(); ++lines) {

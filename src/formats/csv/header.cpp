@@ -17,7 +17,7 @@ using SampleRows = std::span<const SampleRow>;
 
 enum class CellKind : uint8_t { kBlank, kText, kNumber, kDate, kBoolean };
 
-/// What most of a column's cells are.
+/// Returns the kind that most of a column's cells have.
 CellKind KindOfCells(SampleRows rows, size_t column, const DateReader& dates) {
   ColumnProfile profile;
   for (const SampleRow& row : rows) {
@@ -33,7 +33,7 @@ CellKind KindOfCells(SampleRows rows, size_t column, const DateReader& dates) {
 
 /// How the first of some rows compares with those below it.
 struct Contrast {
-  /// Cells of another kind than the numbers, dates or booleans below them.
+  /// The number of cells whose kind differs from the numbers, dates or booleans below them.
   size_t names = 0;
   /// The columns of the other cells that are not text.
   std::vector<size_t> values;
@@ -74,7 +74,7 @@ std::string PatternOfText(std::string text) {
   return text;
 }
 
-/// For a column of text: whether its first cell is one more of its values.
+/// Whether the first cell of a column of text looks like one more of its values.
 bool ResemblesCellsBelow(SampleRows rows, size_t column) {
   const std::string& cell = rows[0].fields[column];
   const std::string pattern = PatternOfText(cell);
@@ -115,7 +115,7 @@ std::optional<bool> GuessHeaderWithValues(const Sample& sample, const Contrast& 
   return contrast.names > 0 || may_be_periods ? std::nullopt : std::optional(false);
 }
 
-/// Empty where the rows do not tell.
+/// Guesses whether the first row is a header. Returns nothing if the rows do not tell.
 std::optional<bool> GuessHeader(const InputRequest& request, const Sample& sample, const Contrast& contrast) {
   const SampleRow& first = sample[0];
   const size_t given_names = CountGivenNames(request, first);
@@ -132,7 +132,7 @@ std::optional<bool> GuessHeader(const InputRequest& request, const Sample& sampl
   return true;
 }
 
-/// The first row that has as many cells as any, but for a first one over the rows' labels.
+/// Finds the first row with as many filled cells as any. Its first cell may be blank, as it is above row labels.
 size_t FindFirstFullRow(const Sample& sample) {
   const size_t width = FindCommonWidth(sample).width;
   size_t most = 0;

@@ -12,7 +12,7 @@
 namespace mlv::formats {
 namespace {
 
-/// The number of fields if every row has as many and those from `first` on are blank; else 0.
+/// Returns the number of fields if every row has as many and those from `first` on are blank, and otherwise 0.
 size_t WidthWithBlankEnd(std::span<const SampleRow> rows, size_t first) {
   for (const SampleRow& row : rows) {
     if (row.fields.size() != rows[0].fields.size() || row.fields.size() <= first) return 0;

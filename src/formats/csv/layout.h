@@ -21,18 +21,18 @@ struct Layout {
   size_t end = 0;
   /// The header as the file has it. Empty if it has none.
   std::vector<std::string> header;
-  /// Empty for a column without one.
+  /// The names of the columns. A column without one has an empty string.
   std::vector<std::string> names;
-  /// Fields beyond the names must be empty.
+  /// The range of the number of fields in a well-formed row. Fields beyond the names must be empty.
   size_t least_fields = 0;
   size_t most_fields = 0;
 
-  /// In a file of one column, "" is a row.
+  /// Whether a row is skipped as blank. In a file of one column, "" is a row and not blank.
   bool IsBlank(const CsvRow& row) const { return row.IsBlank() && !(row.has_quotes && most_fields == 1); }
   RowFault FaultOf(const CsvRow& row) const;
 };
 
-/// A file at the start of its survey.
+/// A CSV file whose layout is being found, with the inspection that it belongs to.
 struct CsvHead {
   Inspection& inspection;
   const DataFile& file;
@@ -43,11 +43,11 @@ struct CsvHead {
 
 Layout FindLayout(const CsvHead& head);
 
-/// Moves `offset` past a `sep=` line, the lines that the options skip, and comments.
+/// Finds the file's dialect, and sets `offset` to after a `sep=` line, the lines that the options skip, and comments.
 Dialect FindDialect(const CsvHead& head, size_t& offset);
 
-/// Where the table starts, after any lines of comments at `offset`. `guess_dialect` gives the dialect of the rows from
-/// an offset on. Throws kInvalidFile for a line that could be either a comment or a row.
+/// Returns the offset of the table, after any lines of comments at `offset`. `guess_dialect` gives the dialect of the
+/// rows from an offset on. Throws kInvalidFile for a line that could be either a comment or a row.
 size_t SkipComments(const CsvHead& head, size_t offset, const std::function<Dialect(size_t)>& guess_dialect);
 
 /// What the first row of a sample holds, judging only by its numbers, dates and booleans and those below it.
@@ -63,7 +63,7 @@ bool HasHeader(const CsvHead& head, const Sample& sample);
 bool HasStrayQuotes(const CsvRow& row, const Dialect& dialect);
 [[noreturn]] void RefuseStrayQuotes(const CsvHead& head, size_t offset);
 
-/// Throws for a row that has a fault.
+/// Throws the error for the malformed row at `offset`.
 [[noreturn]] void RefuseRow(const FileBytes& bytes, size_t offset, const Layout& layout, OptionStyle style);
 
 }  // namespace mlv::formats

@@ -13,7 +13,7 @@ namespace {
 
 bool IsLineBreak(char byte) { return byte == '\n' || byte == '\r'; }
 
-/// The first line break or `mark`, or else `end`. It tests eight bytes at a time.
+/// Finds the first line break or `mark`, or else returns `end`. It tests eight bytes at a time.
 const char* FindFieldEnd(const char* start, const char* end, char mark) {
   static_assert(std::endian::native == std::endian::little);
   constexpr uint64_t kEachByte = 0x0101010101010101;
@@ -71,7 +71,7 @@ const CsvRow& RowReader::Read() {
   return row_;
 }
 
-/// False for a field such as ` "a" b`, which only has quotes in it.
+/// Returns false for a field such as ` "a" b`, which is not quoted but merely has quotes in it.
 bool RowReader::ReadQuotedField(size_t quote) {
   bool has_escapes = false;
   const size_t close = FindClosingQuote(quote + 1, has_escapes);

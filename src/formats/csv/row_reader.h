@@ -9,11 +9,11 @@
 
 namespace mlv::formats {
 
-/// NUL stands for a character that is not used.
+/// How a CSV file separates and quotes its fields. A character that is NUL is not used.
 struct Dialect {
   std::string delimiter = ",";
   char quote = '"';
-  /// A doubled quote stands for one, whatever this is.
+  /// What precedes a quote within a quoted field. A doubled quote always stands for one as well.
   char escape = '\0';
   char comment = '\0';
   bool multi_line = true;
@@ -53,7 +53,7 @@ class RowReader {
   /// `offset` is where a row starts.
   RowReader(std::string_view bytes, size_t offset, const Dialect& dialect);
 
-  /// Reads the row at offset(). It is valid until the next call.
+  /// Reads the row at offset(). The result is valid until the next call.
   const CsvRow& Read();
   size_t offset() const { return offset_; }
 
@@ -66,7 +66,7 @@ class RowReader {
   bool IsDelimiterAt(size_t offset) const;
 
   std::string_view all_bytes_;
-  /// Ends just past the longest row that could start where the current one does.
+  /// The start of `all_bytes_`, up to just past the longest row that could start where the current one does.
   std::string_view bytes_;
   size_t offset_;
   const Dialect& dialect_;
@@ -75,7 +75,7 @@ class RowReader {
   std::deque<std::string> unescaped_;
 };
 
-/// Where the line after the one that holds `offset` starts, or the size of `bytes`.
+/// Returns the offset of the line after the one that holds `offset`, or the size of `bytes`.
 size_t StartOfNextLine(std::string_view bytes, size_t offset);
 
 }  // namespace mlv::formats

@@ -23,10 +23,10 @@ struct Stretch {
   /// Empty lines count only if they could be rows of NULL.
   int64_t blank_rows = 0;
   int64_t malformed_rows = 0;
-  /// Where a row starts at which the reading stopped, for a fault or for quotes that have two readings.
+  /// The offset of the row at which reading stopped, because it is malformed or has ambiguous quotes.
   std::optional<size_t> refused_row;
   std::optional<size_t> stray_quotes;
-  /// Where the first well-formed row starts, and the last few.
+  /// The offset of the first well-formed row, and those of the last few.
   std::optional<size_t> first_row;
   std::vector<size_t> last_rows;
 };

@@ -9,17 +9,17 @@
 
 namespace mlv::formats {
 
-/// What the first reading of a file finds.
+/// What the first pass over a CSV file finds.
 struct CsvSurvey {
   Layout layout;
-  /// One for each of the layout's names.
+  /// A profile for each of the layout's names.
   std::vector<ColumnProfile> profiles;
   std::vector<Piece> pieces;
   int64_t rows = 0;
 };
 
-/// Throws kInvalidFile for the first malformed row, unless the options keep such rows, and for a row that has two
-/// readings. `file` is for the pieces.
+/// Makes the first pass. Throws kInvalidFile for the first malformed row, unless the options keep such rows, and for an
+/// ambiguous row. `file` is the file's index, which the pieces get.
 CsvSurvey SurveyCsv(const CsvHead& head, size_t file, const DateReader& dates);
 
 }  // namespace mlv::formats

@@ -62,7 +62,7 @@ struct SumCheck {
   }
 };
 
-/// One for each decimal mark with which the cell and most of its column are numbers.
+/// Makes a check for each decimal mark with which the cell and most of its column are numbers.
 std::vector<SumCheck> SumChecksOf(const ComparedCell& cell) {
   std::vector<SumCheck> checks;
   for (size_t mark = 0; mark < cell.own.numbers.size(); ++mark) {
@@ -72,7 +72,7 @@ std::vector<SumCheck> SumChecksOf(const ComparedCell& cell) {
   return checks;
 }
 
-/// In 10, 20, 30 the last number is the sum of the others, and means nothing by it.
+/// Whether the number is the third step of a series. In 10, 20, 30 it is the sum of the others only by chance.
 bool IsThirdStep(const ComparedCell& cell, const SumCheck& check) {
   const auto is_first_step = [&](double other) { return check.IsNear(3 * other, 1e-9); };
   return check.others.addends == 2 && std::ranges::any_of(cell.neighbours, is_first_step);
@@ -91,7 +91,7 @@ bool BreaksPattern(const ComparedCell& cell, const ComparedRow& row) {
   return cell.is_blank() ? cell.others.total == row.other_rows : cell.is_text() && cell.is_in_typed_column();
 }
 
-/// With such a label, any further sign will do. There is a company named Total, so the label alone will not.
+/// Whether anything confirms a label of totals. There is a company named Total, so the label alone is not enough.
 bool BearsOutLabel(const ComparedRow& row, TotalsLabel label) {
   // Rows may have been hidden or rounded, and subtotals count everything a second time.
   constexpr double kRoughShare = 0.02;

@@ -7,17 +7,17 @@
 
 #include "formats/values/column_profile.h"
 
-// Tells a row of totals from one of data. Its numbers do so in any language, and its label helps where they are too
-// few.
+// Tells a row of totals from a row of data. The row's numbers do so in any language, and its label helps where they are
+// too few.
 namespace mlv::formats {
 
 /// A cell of the row in question, beside the other rows of its column.
 struct ComparedCell {
   std::string text;
   ColumnProfile own;
-  /// Only the counts and sums of this profile are valid.
+  /// The profile of the column's other rows. Only its counts and sums are valid.
   ColumnProfile others;
-  /// The numbers in the few other rows that are at hand, by each decimal mark.
+  /// The numbers in the column of a few nearby rows, as read with each decimal mark.
   std::vector<double> neighbours;
 
   bool is_blank() const { return own.total == 0; }

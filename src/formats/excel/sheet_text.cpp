@@ -12,7 +12,7 @@
 namespace mlv::formats {
 namespace {
 
-/// A title is looked for among so many rows.
+/// The number of rows among which a title is looked for.
 constexpr size_t kFirstRows = 30;
 
 struct SheetSurvey {
@@ -50,8 +50,8 @@ SheetSurvey ChooseSheet(Inspection& inspection, const DataFile& file, const Work
       fmt::format("Give {}.", fmt::join(choices, " or ")));
 }
 
-/// The number of the row at which the table starts. Above a row that may be a header, a title is what stands before an
-/// empty row, or is one text at the left.
+/// Returns the number of the row at which the table starts. Rows above a possible header count as a title if an empty
+/// row follows them, or if each is one text at the left.
 size_t FindStartOfTable(const std::vector<SheetRow>& rows) {
   const auto width = [](const SheetRow& row) { return row.cells.size(); };
   const size_t widest = width(std::ranges::max(rows, {}, width));

@@ -8,7 +8,7 @@ namespace mlv::formats {
 
 ReadOptions OptionsOfSheetText(ReadOptions of_workbook);
 
-/// Chooses the sheet, and leaves the lines of its title empty.
+/// Chooses a sheet of the workbook, and writes it as CSV. The lines of its title are left empty.
 void WriteSheetAsCsv(Inspection& inspection, const DataFile& file, const ZipArchive& archive, const ByteSink& sink);
 
 }  // namespace mlv::formats

@@ -16,7 +16,7 @@ namespace mlv::formats {
 namespace {
 
 constexpr unsigned kXmlOptions = pugi::parse_default | pugi::parse_ws_pcdata_single | pugi::parse_fragment;
-/// Of a part that is held whole, such as the shared texts, and of one row.
+/// The limit for a part that is held whole in memory, such as the shared texts.
 constexpr size_t kMostXmlBytes = size_t{512} << 20U;
 constexpr size_t kRowsOfSheet = 1'048'576;
 
@@ -49,14 +49,14 @@ std::string WithoutEscapes(std::string_view text) {
   return plain += text;
 }
 
-/// Text may come in runs of several styles. Its phonetic reading is no part of it.
+/// Joins the runs of a text that has several styles. Its phonetic reading is left out.
 std::string TextOfRuns(const pugi::xml_node& item) {
   std::string text = ChildOf(item, "t").text().get();
   for (const pugi::xml_node& run : ChildrenOf(item, "r")) text += ChildOf(run, "t").text().get();
   return WithoutEscapes(text);
 }
 
-/// 27 for "AB12".
+/// Returns the column of a cell's address, counted from 0: 27 for "AB12".
 size_t ColumnOfAddress(std::string_view address) {
   size_t column = 0;
   for (const char letter : address.substr(0, std::min<size_t>(address.find_first_of("0123456789"), 4)))
@@ -64,7 +64,7 @@ size_t ColumnOfAddress(std::string_view address) {
   return column - 1;
 }
 
-/// Just after the last `</row>`, or 0.
+/// Returns the offset just after the last `</row>`, or 0.
 size_t EndOfLastRow(std::string_view xml) {
   for (size_t name = xml.rfind("row>"); name != std::string_view::npos && name > 0;
        name = xml.rfind("row>", name - 1)) {
@@ -178,7 +178,7 @@ void Workbook::ReadRows(std::string_view xml, size_t& last_row,
   }
 }
 
-// A sheet's XML may be many times the size of the memory that its rows deserve, so it is parsed some rows at a time.
+// A sheet's XML may be many times as large as its rows, so it is parsed some rows at a time.
 void Workbook::Read(const Sheet& sheet, const std::function<void(const SheetRow&)>& consume) const {
   std::string xml;
   size_t last_row = 0;

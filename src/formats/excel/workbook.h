@@ -18,19 +18,19 @@ inline constexpr std::string_view kWorkbookPart = "xl/workbook.xml";
 
 struct SheetCell {
   size_t column = 0;
-  /// Numbers and times are spelled as a CSV file would have them.
+  /// The value. Numbers and times are spelled as a CSV file would have them.
   std::string text;
   bool is_text = false;
 };
 
 struct SheetRow {
-  /// From 1.
+  /// The row's number, counted from 1.
   size_t number = 0;
-  /// Only those with a value.
+  /// The cells that have a value.
   std::vector<SheetCell> cells;
 };
 
-/// A workbook in Excel's format of XML, read with libzip and pugixml. Its methods throw kInvalidFile.
+/// A workbook in Excel's XML format, read with libzip and pugixml. Its methods throw kInvalidFile.
 class Workbook {
  public:
   struct Sheet {
@@ -39,11 +39,11 @@ class Workbook {
     bool is_hidden = false;
   };
 
-  /// The archive must outlive it.
+  /// The archive must outlive the workbook.
   Workbook(const ZipArchive& archive, std::string name, char decimal_mark);
 
   const std::vector<Sheet>& sheets() const { return sheets_; }
-  /// Gives the rows that have a value, in order. It holds only a few at a time.
+  /// Passes the rows that have a value to `consume`, in order. Only a few are in memory at a time.
   void Read(const Sheet& sheet, const std::function<void(const SheetRow&)>& consume) const;
 
  private:

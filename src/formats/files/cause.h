@@ -6,8 +6,8 @@
 
 namespace mlv::formats {
 
-/// Why a file is refused: as the terminal shows it, and without the file's values, as the ledger keeps it. A literal
-/// cannot quote the file. Any other text is taken to, unless one of the functions below says otherwise.
+/// Why a file is refused, in two forms: as the terminal shows it, and without the file's values, as the ledger keeps
+/// it. A string literal cannot quote the file. Any other text is assumed to, unless a function below makes it.
 struct Cause {
   // NOLINTBEGIN(google-explicit-constructor): a plain text is the usual way to give a cause.
   Cause(const char* literal) : text(literal), without_values(literal) {}
@@ -15,10 +15,10 @@ struct Cause {
   Cause(std::string_view any) : text(any) {}
   // NOLINTEND(google-explicit-constructor)
 
-  /// A text that has only names, types and counts.
+  /// Makes a cause from a text that has only names, types and counts.
   static Cause WithoutValues(const std::string& text) { return text.c_str(); }
 
-  /// A text that ends in a value: `start`, and then `value` or what stands in for it.
+  /// Makes a cause that ends in a value: `start`, followed by `value` or, where values are withheld, by `stand_in`.
   static Cause EndingIn(const std::string& start, const std::string& value, const char* stand_in) {
     Cause cause(start + value);
     cause.without_values = start + stand_in;

@@ -36,7 +36,7 @@ class StreamDecoder {
   virtual DecoderStep Step(std::string_view input, std::span<char> output) = 0;
 };
 
-/// Three of the libraries have streams with the same fields.
+/// Sets a stream's input and output. Three of the libraries have streams with the same fields.
 template <typename Stream>
 void AimStream(Stream& stream, std::string_view input, std::span<char> output) {
   stream.next_in = reinterpret_cast<decltype(stream.next_in)>(const_cast<char*>(input.data()));
@@ -114,7 +114,7 @@ class ZstdDecoder final : public StreamDecoder {
                                                                      MLV_LIBRARY_FUNCTION(kZstd, ZSTD_freeDStream)};
 };
 
-/// Null unless `bytes` start a stream.
+/// Makes the decoder for the stream that `bytes` start with, or returns null if they start none.
 std::unique_ptr<StreamDecoder> MakeDecoder(std::string_view bytes) {
   if (bytes.starts_with("\x1F\x8B")) return std::make_unique<GzipDecoder>();
   if (bytes.starts_with("\xFD\x37zXZ")) return std::make_unique<XzDecoder>();
@@ -123,7 +123,7 @@ std::unique_ptr<StreamDecoder> MakeDecoder(std::string_view bytes) {
   if (bytes.starts_with("\x28\xB5\x2F\xFD") || bytes.substr(1).starts_with("\x2A\x4D\x18")) {
     return std::make_unique<ZstdDecoder>();
   }
-  // Text may start with these letters too, but not with the mark of a block or of the end after them.
+  // Text may start with "BZh" too, but not with the magic number of a block or of the end after it.
   const bool is_bzip2 = bytes.starts_with("BZh") && (bytes.substr(4, 4) == "1AY&" || bytes.substr(4, 4) == "\x17rE8");
   return is_bzip2 ? std::make_unique<Bzip2Decoder>() : nullptr;
 }

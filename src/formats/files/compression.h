@@ -10,7 +10,7 @@ namespace mlv::formats {
 /// Whether the bytes start as gzip, zstd, bzip2 or xz does.
 bool IsCompressed(std::string_view bytes);
 
-/// Passes on the content of every stream in the file. False if it is damaged or cut short.
+/// Passes the content of every compressed stream in the file to `sink`. Returns false if it is damaged or cut short.
 bool Decompress(const FileBytes& file, const ByteSink& sink);
 
 }  // namespace mlv::formats

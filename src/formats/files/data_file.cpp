@@ -20,8 +20,8 @@ namespace {
 constexpr size_t kLargestCopiedFile = size_t{1} << 20U;
 constexpr size_t kFileBlockBytes = size_t{4} << 20U;
 
-/// Differs once the file has been written to or replaced, even if its time of modification was put back. 0 for a file
-/// that is missing.
+/// Returns a hash that differs once the file has been written to or replaced, even if its modification time was put
+/// back. Returns 0 for a missing file.
 uint64_t StampOf(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) return 0;

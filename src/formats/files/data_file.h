@@ -19,11 +19,11 @@ struct DataFile {
   std::string name;
   /// The value of the path column.
   std::string label;
-  /// The state of the file when it was first seen. It is read several times, and must be the same each time.
+  /// A hash of the file's status when it was first seen. The file is read several times, and must not change meanwhile.
   std::optional<uint64_t> stamp;
 };
 
-/// The file at `path`, as it is now.
+/// Describes the file at `path`, with its present status as the stamp.
 DataFile MakeDataFile(std::string path, std::string name, std::string label);
 
 /// A file's content. A large one is mapped into memory, so its bytes change if another program writes to it: call
@@ -41,12 +41,12 @@ class FileBytes {
 
   /// Lets the system take back the memory of the bytes before `offset`. They can still be read.
   void Release(size_t offset) const;
-  /// Passes on all bytes, a few megabytes at a time. No block ends within a UTF-8 character.
+  /// Passes all bytes to `consume`, a few megabytes at a time. No block ends within a UTF-8 character.
   void ForEachBlock(const std::function<void(std::string_view)>& consume) const;
 
-  /// Counts from 1. A line ends in LF, CRLF or CR.
+  /// Returns the number of the line that holds a byte, counted from 1. A line ends in LF, CRLF or CR.
   int64_t LineAt(size_t offset) const;
-  /// Such as "a.csv, line 7", for an error. Throws if the file has changed, since that is then the true cause.
+  /// Returns a text such as "a.csv, line 7" for an error. Throws if the file has changed, which is then the true cause.
   std::string NameLineAt(size_t offset) const;
   /// Throws kInvalidFile for the line that holds a byte.
   [[noreturn]] void RefuseAt(size_t offset, const Cause& cause, std::string hint = {}) const;
@@ -65,7 +65,7 @@ class FileBytes {
 /// Throws kInvalidFile.
 [[noreturn]] void RefuseFile(std::string_view name, const Cause& cause, std::string hint = {});
 
-/// "a.csv", or "a.csv and 2 other files".
+/// Returns "a.csv", or "a.csv and 2 other files".
 std::string NameSomeFiles(std::string_view first, size_t count);
 
 }  // namespace mlv::formats

@@ -20,7 +20,7 @@ constexpr const char* kUtf8 = "UTF-8";
 
 using Converter = std::unique_ptr<UConverter, decltype(&ucnv_close)>;
 
-/// Null for an unknown name. It stops at bytes that the encoding lacks.
+/// Opens a converter that stops at bytes which the encoding lacks. Returns null for an unknown name.
 Converter OpenConverter(const std::string& name) {
   UErrorCode status = U_ZERO_ERROR;
   Converter converter(ucnv_open(name.c_str(), &status), ucnv_close);
@@ -28,7 +28,7 @@ Converter OpenConverter(const std::string& name) {
   return converter;
 }
 
-/// By a byte order mark, or by the zero bytes that ASCII letters have in UTF-16. Else empty.
+/// Detects an encoding by a byte order mark, or by the zero bytes that ASCII letters have in UTF-16. Otherwise "".
 std::string UnicodeEncodingOf(std::string_view bytes) {
   UErrorCode status = U_ZERO_ERROR;
   const std::string_view start = bytes.substr(0, 4);
@@ -54,7 +54,7 @@ struct HighBytes {
   size_t first_invalid = 0;
   int64_t invalid = 0;
   int64_t valid_characters = 0;
-  /// Words of other scripts make these, and accents do not.
+  /// The bytes in long runs, which words of other scripts make, and accents do not.
   int64_t in_long_runs = 0;
 
   void Add(std::string_view run, size_t offset) {
@@ -86,7 +86,7 @@ HighBytes SurveyHighBytes(const FileBytes& bytes) {
   return high;
 }
 
-/// For a file that is not UTF-8. Throws unless Windows-1252 is likely.
+/// Guesses the encoding of a file that is not UTF-8. Throws unless Windows-1252 is likely.
 std::string GuessLegacyEncoding(const Inspection& inspection, const FileBytes& bytes, bool is_said_to_be_utf8) {
   const HighBytes high = SurveyHighBytes(bytes);
   const std::string hint =
@@ -101,7 +101,7 @@ std::string GuessLegacyEncoding(const Inspection& inspection, const FileBytes& b
   return "windows-1252";
 }
 
-/// False at the first bytes that the encoding lacks. All before them has then been passed on.
+/// Converts the bytes to UTF-8. Returns false at the first that the encoding lacks, after passing on all before them.
 bool Transcode(Inspection& inspection, const FileBytes& bytes, const std::string& encoding, const ByteSink& sink) {
   const Converter from = OpenConverter(encoding);
   const Converter to = OpenConverter(kUtf8);

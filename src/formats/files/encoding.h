@@ -12,10 +12,10 @@ class Inspection;
 
 bool IsKnownEncoding(const std::string& name);
 
-/// The file if it is valid UTF-8, or else a copy that is, with the same lines.
+/// Returns the file itself if it is valid UTF-8, or else a copy in UTF-8 that has the same lines.
 DataFile DecodeToUtf8(Inspection& inspection, DataFile file);
 
-/// Where UTF-8 text starts, after any byte order marks.
+/// Returns the offset at which UTF-8 text starts, after any byte order marks.
 size_t StartOfText(std::string_view bytes);
 
 }  // namespace mlv::formats

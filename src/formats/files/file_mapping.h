@@ -25,7 +25,8 @@ class FileMapping {
   /// Lets the system take back the memory of the bytes before `offset`. They can still be read.
   void Release(size_t offset) const;
 
-  /// For the handler of SIGBUS. False if the mapping does not hold `address`, or could not be replaced.
+  /// Replaces the mapping with zeros, for the handler of SIGBUS. Returns false if the mapping does not hold `address`,
+  /// or could not be replaced.
   bool RecoverFromFaultAt(const void* address);
 
  private:

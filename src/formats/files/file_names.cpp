@@ -7,7 +7,7 @@
 namespace mlv::formats {
 namespace {
 
-/// Files of these count as data, so that they are refused and not left out.
+/// The extensions of codecs that cannot be read. Such files count as data, so that they are refused and not left out.
 constexpr std::string_view kUnknownCodecs = "lz4 snappy deflate lzo br 7z rar";
 
 bool IsListed(std::string_view word, std::string_view list) { return std::ranges::count(Split(list, ' '), word) > 0; }

@@ -28,7 +28,7 @@ bool IsInSet(std::string_view set, std::string_view character) {
   return is_negated;
 }
 
-/// The texts between the braces that open `pattern`, each followed by the rest of it. None if they are never closed.
+/// Expands the braces that `pattern` starts with into a pattern for each choice. Returns none if they are never closed.
 std::vector<std::string> ExpandBraces(std::string_view pattern) {
   std::vector<std::string> choices(1);
   int depth = 0;

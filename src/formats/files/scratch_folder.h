@@ -12,7 +12,7 @@ namespace mlv::formats {
 
 using ByteSink = std::function<void(std::string_view)>;
 
-/// Temporary files, which last as long as this does. The folder is made on first use, for this user alone.
+/// A folder of temporary files, which are deleted with this object. It is made on first use, for this user alone.
 class ScratchFolder {
  public:
   /// Makes a file of what `produce` passes to its sink, and returns its path.

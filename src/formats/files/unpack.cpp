@@ -21,7 +21,7 @@ namespace {
 /// Finds a row that is over the limit while a file is unpacked, before the rest of it takes up the disk.
 class RowLengthGauge {
  public:
-  /// False once the text has run on for too long without a byte that could end a row of CSV or JSON.
+  /// Returns false once the text has run on for too long without a byte that could end a row of CSV or JSON.
   bool Accepts(std::string_view bytes) {
     if (!is_parquet_ && !bytes.empty()) is_parquet_ = bytes.starts_with("PAR1");
     const bool has_end = std::ranges::any_of(std::array{'\n', '\r', '}'},

@@ -7,7 +7,7 @@
 
 namespace mlv::formats {
 
-/// The file itself, a decompressed copy of it, or copies of the data files in a ZIP archive.
+/// Returns the file itself, a decompressed copy of it, or copies of the data files in a ZIP archive.
 std::vector<DataFile> Unpack(Inspection& inspection, const DataFile& file);
 
 }  // namespace mlv::formats

@@ -11,14 +11,14 @@ struct zip;
 
 namespace mlv::formats {
 
-/// Its methods throw kInvalidFile.
+/// A ZIP archive, read with libzip. Its methods throw kInvalidFile.
 class ZipArchive {
  public:
   explicit ZipArchive(const DataFile& file);
 
   /// Lists the names of the archive's members, in the order of their indexes.
   std::vector<std::string> Names() const;
-  /// `name` is for messages.
+  /// Passes the content of a member to `sink`. `name` is for messages.
   void Extract(size_t index, const std::string& name, const ByteSink& sink) const;
 
  private:

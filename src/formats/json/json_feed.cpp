@@ -91,7 +91,7 @@ class JsonFeed::Cursor final : public RowCursor {
   static std::string TextOf(const JsonNode& node) { return node.Is(Kind::kString) ? node.text : JsonTextOf(node); }
   bool Rescues() const { return !feed_.options().rescued_column.empty(); }
 
-  /// The elements of an array have one name, so a second one makes a list.
+  /// Adds a value to the rescued ones. The elements of an array share one name, so a second value makes a list.
   void Rescue(const std::string& name, const JsonNode& node) {
     Json& entry = rescued_[name];
     if (entry.is_string()) entry = Json::array({entry});

@@ -19,9 +19,9 @@ struct JsonTarget {
   std::string name;
   DataType type;
   Spelling spelling;
-  /// One for each of the type's fields.
+  /// A target for each of the type's fields.
   std::vector<JsonTarget> children;
-  /// Into `children`, by each spelling of a key that the files have.
+  /// Indexes into `children`, by each spelling of a key that the files have.
   std::unordered_map<std::string, size_t> child_indexes;
 };
 

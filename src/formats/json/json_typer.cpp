@@ -29,7 +29,7 @@ JsonTarget JsonTyper::Settle(const TypedColumn& column, const Shape& shape) {
   return kind == TypeId::kStruct ? SettleStruct(column, shape) : SettleCollection(column, shape);
 }
 
-/// The type of NULL where the values decide.
+/// Returns the kind of type for a column that is neither known nor declared, or that of NULL if its values must decide.
 TypeId JsonTyper::KindOfNewColumn(const std::string& name, const Shape& shape) {
   const ColumnProfile& values = shape.profile;
   const auto keep_as_text = [&](std::string_view reason) {

@@ -13,9 +13,10 @@ class JsonTyper {
  public:
   explicit JsonTyper(Inspection& inspection) : inspection_(inspection), typer_(inspection) {}
 
-  /// Call it for every column before the first Settle.
+  /// Collects what a column proves about the order of dates. Call it for every column before any type is chosen.
   void Learn(const std::string& name, const Shape& shape);
-  /// `column` has no parts. Its type is that of NULL unless it is known or declared.
+  /// Chooses a column's type, and how to convert its values. `column` has no parts, and has the type of NULL unless it
+  /// is known or declared.
   JsonTarget Settle(const TypedColumn& column, const Shape& shape);
 
   /// Whether some value may not fit its type.

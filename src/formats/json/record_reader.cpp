@@ -20,7 +20,7 @@ namespace {
       "JSON has no comments, no comma after the last item, and no line break within a string.");
 }
 
-/// Where the string that starts with the quote at `start` ends.
+/// Returns the offset just after the string whose opening quote is at `start`.
 size_t EndOfJsonString(std::string_view text, size_t start) {
   for (size_t quote = start;;) {
     quote = text.find(text[start], quote + 1);
@@ -54,10 +54,10 @@ void RequireRecordWithinLimits(const FileBytes& bytes, size_t offset) {
                   fmt::format("the object is longer than the limit of {} MB", kLongestRowMegabytes), hint);
 }
 
-// Nearly every record ends within so many bytes, and so is far from the limits.
+// Nearly every record ends within this many bytes, and so is far from the limits.
 constexpr size_t kShortRecord = size_t{1} << 20U;
 
-/// The object at the front of `text`, by its braces alone. Empty if it does not end there.
+/// Returns the object at the front of `text`, judged by its braces alone, or an empty view if it does not end there.
 std::string_view LeadingObject(std::string_view text) {
   int depth = 0;
   for (size_t length = 0; length < text.size();) {

@@ -25,8 +25,8 @@ class RecordReader {
 
   const JsonPlace& place() const { return place_; }
   bool done() const { return place_.offset == bytes_.view().size(); }
-  /// Throws kInvalidFile for what is not JSON, or not an object, and kLimitExceeded for one that is too large. The
-  /// result holds until the next call.
+  /// Reads the next record, which is valid until the next call. Throws kInvalidFile for text that is not a JSON object,
+  /// and kLimitExceeded for an object that is too large.
   const JsonNode& Read();
 
  private:
@@ -42,7 +42,7 @@ class RecordReader {
 /// Throws kLimitExceeded for the record at `offset`, whose values are nested too deeply.
 [[noreturn]] void RefuseDeepRecord(const FileBytes& bytes, size_t offset);
 
-/// A value as compact JSON, with its numbers spelled as they were.
+/// Returns a value as compact JSON, with its numbers spelled as they were.
 std::string JsonTextOf(const JsonNode& node);
 
 }  // namespace mlv::formats

@@ -23,7 +23,7 @@ DataType WithLeavesReplaced(const DataType& type, TypeId from, TypeId to) {
   return type.WithFields(std::move(fields));
 }
 
-/// A condition on the stored column `column`, true where `to` would not keep its value.
+/// Returns a SQL condition on the stored `column` that is true where a cast to `to` would not keep its value.
 std::string LossCondition(const std::string& column, const DataType& from, const DataType& to) {
   const std::string converted = fmt::format("TRY_CAST({} AS {})", column, duck::TypeName(to));
   if (!from.Is(TypeId::kString)) {
@@ -144,7 +144,8 @@ class ParquetInspector {
                                inspection_.SchemaOption()));
   }
 
-  /// The engine's casts would round a fraction, cut off a time of day or drop a field, and say nothing.
+  /// Throws unless the column's type holds every value of the files. The engine's casts would silently round a
+  /// fraction, cut off a time of day or drop a field.
   void RequireFit(const StoredGroup& group, const engine::FileGroup& scan, size_t index, const TypedColumn& column) {
     const DataType& stored = group.columns[index].type;
     const DataType type = TypeAsRead(stored, column.type);

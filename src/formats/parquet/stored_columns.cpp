@@ -39,8 +39,8 @@ std::vector<DeclaredField> ReadDeclaredFields(duck::Connection& connection, cons
   return fields;
 }
 
-/// Refuses the fields to which the reader would give other names or values, and say nothing. Gives the columns that
-/// have times in nanoseconds.
+/// Refuses fields to which the reader would silently give other names or values. Returns the columns that have times in
+/// nanoseconds.
 std::set<std::string> CheckDeclaredFields(const std::vector<DeclaredField>& fields) {
   std::set<std::string> names;
   std::set<std::string> nanosecond_columns;
@@ -85,7 +85,7 @@ Schema WithNullTypes(Schema fields, std::span<const DeclaredField>& declared, in
   return fields;
 }
 
-/// A group without files.
+/// Reads a file's columns into a group that has no files yet.
 StoredGroup DescribeStoredColumns(duck::Connection& connection, const DataFile& file) {
   try {
     const engine::FileGroup group{.paths = {file.path}};
@@ -102,7 +102,7 @@ StoredGroup DescribeStoredColumns(duck::Connection& connection, const DataFile& 
   }
 }
 
-/// By path, a text that is equal for files with equal fields. Empty if one of the files is damaged.
+/// Maps each path to a text that is equal for files with equal fields. The map is empty if any file is damaged.
 std::map<std::string, std::string> ReadSignatures(duck::Connection& connection, std::span<const DataFile> files) {
   engine::FileGroup group;
   for (const DataFile& file : files) group.paths.push_back(file.path);

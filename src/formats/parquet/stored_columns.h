@@ -11,13 +11,14 @@ namespace mlv::formats {
 /// Parquet files that declare the same fields.
 struct StoredGroup {
   std::vector<const DataFile*> files;
-  /// A column or field that the files declare to be always NULL has the type of NULL.
+  /// The files' columns. A column or field that they declare to be always NULL has the type of NULL.
   Schema columns;
   /// The names of the columns that have times in nanoseconds, at any depth.
   std::set<std::string> nanosecond_columns;
 };
 
-/// Reads the footers, many to a query. Throws kInvalidFile for a damaged file, or one that would be misread.
+/// Groups the files by their schema, reading many footers with each query. Throws kInvalidFile for a damaged file, or
+/// one that would be misread.
 std::vector<StoredGroup> GroupByStoredColumns(Inspection& inspection, duck::Connection& connection,
                                               const std::vector<DataFile>& files);
 

@@ -10,7 +10,7 @@
 namespace mlv::formats {
 namespace {
 
-// Digits and punctuation, with at most one short word or sign among them, as in 4-Mar-24, 12 kg or €5.
+// Whether the text is digits and punctuation, with at most one short word or sign, as in 4-Mar-24, 12 kg or €5.
 bool IsLookalike(std::string_view text) {
   constexpr size_t kLongestWord = 3;
   if (text[0] > '9' && text[0] <= 'z') return false;

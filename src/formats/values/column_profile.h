@@ -11,7 +11,7 @@
 
 namespace mlv::formats {
 
-/// The numbers of a column, if they have one of the two decimal marks.
+/// A summary of the numbers in a column, as they read with one of the two decimal marks.
 struct NumberExtent {
   int64_t count = 0;
   int whole_digits = 0;
@@ -19,17 +19,17 @@ struct NumberExtent {
   /// The digits after the point, not counting trailing zeros.
   int needed_scale = 0;
   int significant_digits = 0;
-  /// An estimate of the sum, and how many of its addends are not zero. They tell a row of totals.
+  /// An estimate of the sum, and how many of its addends are not zero. They serve to detect a row of totals.
   double sum = 0;
   int64_t addends = 0;
   bool has_exponents = false;
-  /// Some number has digits that a DOUBLE would not keep.
+  /// Whether some number has digits that a DOUBLE would not keep.
   bool outgrows_double = false;
-  /// NaN or an infinity.
+  /// Whether some number is NaN or an infinity.
   bool has_specials = false;
   bool has_short_fractions = false;
   bool has_groups = false;
-  /// Thousands are separated by what also separates the parts of telephone numbers and addresses.
+  /// Whether a space or a point separates thousands, as it also does the parts of telephone numbers and addresses.
   bool has_doubtful_groups = false;
 
   /// `value` is the number's estimate.
@@ -41,7 +41,7 @@ struct NumberExtent {
 struct Tally {
   int64_t count = 0;
   std::string example;
-  /// Where the example's row starts in its file.
+  /// The offset of the example's row in its file.
   size_t offset = 0;
 
   void Add(std::string_view text, size_t row_offset);
@@ -50,7 +50,7 @@ struct Tally {
 
 /// What the values of one column could stand for.
 struct ColumnProfile {
-  /// Values that are not blank.
+  /// The number of values that are not blank.
   int64_t total = 0;
   int64_t booleans = 0;
   /// The numbers that were seen, as read with a decimal point and with a decimal comma.
@@ -60,20 +60,20 @@ struct ColumnProfile {
   bool has_times = false;
   bool has_zones = false;
   bool needs_order = false;
-  /// Some date does not start as 2024-05-17 does.
+  /// Whether some date does not start as 2024-05-17 does.
   bool has_local_dates = false;
 
-  /// Values that mean one thing in the first reading and another in the second.
+  /// The values that mean one thing with the first decimal mark or date order, and another with the second.
   Tally twofold_numbers;
   Tally twofold_dates;
   Tally codes;
   Tally cut_times;
-  /// Neither numbers nor dates, though a reader would take them for such, as `12 kg` or 03/04/24.
+  /// The values that are neither numbers nor dates, though a person would take them for such, as `12 kg` or 03/04/24.
   Tally lookalikes;
   Tally texts;
 
   void Add(std::string_view text, size_t row_offset, const DateReader& reader);
-  /// `later` comes from rows after these.
+  /// Adds the profile of rows that come after these.
   void Merge(const ColumnProfile& later);
 
   int64_t MostNumbers() const { return std::max(numbers[0].count, numbers[1].count); }

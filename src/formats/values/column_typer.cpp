@@ -15,14 +15,14 @@ constexpr size_t kComma = 1;
 // Card numbers have fourteen digits or more; times in milliseconds have thirteen.
 constexpr int kIdentifierDigits = 14;
 
-/// A file with semicolons says nothing about the numbers in one with commas.
+/// The topic includes the delimiter, since a file with semicolons says nothing about the numbers in one with commas.
 std::string MarkTopic(const ColumnPart& part, std::string_view column = {}) {
   return fmt::format("mark {} {}", part.style->delimiter, ToLower(column));
 }
 
 std::string OrderTopic(std::string_view column = {}) { return "order " + ToLower(column); }
 
-/// The reading that fits more values, if one does.
+/// Returns the reading, 0 or 1, that fits more values, or nothing for a tie.
 std::optional<size_t> BetterReading(int64_t first, int64_t second) {
   return first == second ? std::nullopt : std::optional<size_t>(first > second ? 0 : 1);
 }
@@ -39,7 +39,7 @@ bool HoldsOnly(const TypedColumn& column, Count count) {
       column.parts, [&](const ColumnPart& part) { return std::invoke(count, *part.profile) == part.profile->total; });
 }
 
-/// The kind of type that fits all values, without its size.
+/// Returns the kind of type that fits all values, without its size.
 TypeId FamilyOf(const TypedColumn& column, const ColumnProfile& all) {
   if (all.total == 0) return TypeId::kString;
   if (all.booleans == all.total) return TypeId::kBoolean;
@@ -49,7 +49,8 @@ TypeId FamilyOf(const TypedColumn& column, const ColumnProfile& all) {
   return all.cut_times.count == 0 && HoldsOnly(column, &ColumnProfile::MostDates) ? TypeId::kDate : TypeId::kString;
 }
 
-/// A query that parses such values itself would get others, or none, from a column that has been parsed for it.
+/// Whether Spark would leave the column as text. Its queries parse such values themselves, and would get other results
+/// from a column that is already parsed.
 bool IsTextInSpark(const DataType& family, const ColumnProfile& all, bool is_json, const ReadOptions& options) {
   if (family.IsNumeric())
     return !options.decimal_mark && (all.numbers[kPoint].count < all.total || all.numbers[kPoint].has_groups);
@@ -57,7 +58,7 @@ bool IsTextInSpark(const DataType& family, const ColumnProfile& all, bool is_jso
   return family.IsDatetime() && !reader.has_patterns() && !reader.order() && (is_json || all.has_local_dates);
 }
 
-/// Where Spark's type would change a digit, ours stays.
+/// Returns the type that Spark would infer, unless that would change a digit.
 DataType TypeInSpark(const DataType& own, const NumberExtent& numbers, bool is_json) {
   if (own.IsIntegral()) return is_json ? TypeId::kLong : own;
   return numbers.scale > 0 && SurelyHolds(TypeId::kDouble, numbers) ? TypeId::kDouble : own;
@@ -65,7 +66,7 @@ DataType TypeInSpark(const DataType& own, const NumberExtent& numbers, bool is_j
 
 bool IsOfJson(const TypedColumn& column) { return !column.parts.empty() && column.parts[0].style->delimiter.empty(); }
 
-/// Empty for a column that nobody would take for anything but text.
+/// Explains why a column stays text. Returns "" for one that nobody would take for anything else.
 std::string WhyText(const ColumnProfile& all, OptionStyle style) {
   // The notes of a view are stored in the ledger, which must hold no value of a row.
   const auto example = [&](const Tally& values) { return style == OptionStyle::kFlags ? values.example : "a value"; };

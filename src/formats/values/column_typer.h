@@ -14,7 +14,7 @@ namespace mlv::formats {
 /// What the columns of one file have in common.
 struct FileStyle {
   const DataFile* file = nullptr;
-  /// Empty for JSON, whose numbers have one spelling.
+  /// The delimiter of a CSV file. Empty for JSON, whose numbers have only one spelling.
   std::string delimiter;
   Conventions conventions;
 };
@@ -24,29 +24,30 @@ struct ColumnPart {
   const ColumnProfile* profile = nullptr;
   FileStyle* style = nullptr;
 
-  // What ColumnTyper::Settle finds.
+  // ColumnTyper::AssignType sets the following.
   Spelling spelling;
-  /// Some value may not fit the column's type.
+  /// Whether some value may not fit the column's type.
   bool needs_check = false;
 };
 
 struct TypedColumn {
   std::string name;
-  /// The type of NULL until it is settled, unless it is declared or known.
+  /// The declared or known type, or else the type of NULL until one is assigned.
   DataType type;
   bool is_declared = false;
   std::vector<ColumnPart> parts;
 };
 
-/// Gives columns their types, and finds how each file spells them. Let it learn from all columns before it settles any,
-/// since one column may tell how to read another.
+/// Gives columns their types, and finds how each file spells their values. Call Learn for all columns before AssignType
+/// for any, since one column may tell how to read another.
 class ColumnTyper {
  public:
   explicit ColumnTyper(Inspection& inspection)
       : inspection_(inspection), conventions_(inspection.request().conventions) {}
 
   void Learn(const TypedColumn& column);
-  /// Throws kInvalidFile where values have two readings and nothing tells which is meant.
+  /// Sets the column's type and the spelling of its parts. Throws kInvalidFile if values are ambiguous and nothing
+  /// tells which reading is meant.
   void Settle(TypedColumn& column);
 
   std::string conventions() const { return conventions_.ToText(); }

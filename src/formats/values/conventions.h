@@ -8,15 +8,16 @@
 
 namespace mlv::formats {
 
-/// Which of two readings, 0 and 1, values have proved to be right, by topic. A topic has no line break.
+/// Remembers for each topic, such as a column's decimal mark, which of two readings (0 and 1) values have proved right.
+/// A topic's name has no line break.
 class Conventions {
  public:
   Conventions() = default;
-  /// What ToText gave.
+  /// Restores what ToText returned.
   explicit Conventions(std::string_view text);
 
   void Add(const std::string& topic, size_t reading) { readings_[topic] |= 1U << reading; }
-  /// Empty if neither was seen, or both.
+  /// Returns the reading that was proved, or nothing if neither or both were.
   std::optional<size_t> Find(const std::string& topic) const;
   std::string ToText() const;
 

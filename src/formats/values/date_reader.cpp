@@ -9,14 +9,14 @@
 namespace mlv::formats {
 namespace {
 
-/// -1 where there are too few digits.
+/// Consumes a number. Returns -1 if it has too few digits.
 int TakeField(std::string_view& text, size_t fewest, size_t most) {
   return static_cast<int>(ConsumeNumber(text, fewest, most).value_or(-1));
 }
 
 bool IsLetter(char byte) { return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z'; }
 
-/// An English name or its first three letters. 0 for anything else.
+/// Consumes a month's English name or its first three letters, and returns its number. Returns 0 for anything else.
 int TakeMonthName(std::string_view& text) {
   static constexpr std::array<std::string_view, 12> kMonths{"january",   "february", "march",    "april",
                                                             "may",       "june",     "july",     "august",
@@ -39,7 +39,7 @@ CivilDate TakeMonthFirstDate(std::string_view& text) {
   return {ConsumePrefix(text, " ") ? TakeField(text, 4, 4) : 0, month, day};
 }
 
-/// The fields are not checked. The year is below 1 where the text has no such form.
+/// Consumes a date without checking its fields. The year is below 1 if the text has no known form.
 CivilDate TakeDate(std::string_view& text, DateOrder order, bool& needs_order) {
   if (!IsDigit(text[0])) return TakeMonthFirstDate(text);
   const size_t size = text.size();
@@ -104,7 +104,7 @@ std::optional<int64_t> ReadOffset(std::string_view text) {
   return sign * ((hours * kMicrosPerHour) + (minutes * kMicrosPerMinute));
 }
 
-/// Only "2024-05-17" and "2024-05-17 08:30:00", which are most dates, at a fraction of the cost.
+/// A fast path for "2024-05-17" and "2024-05-17 08:30:00", which are most dates.
 std::optional<DateText> ScanPlainDate(std::string_view text) {
   const bool has_time = text.size() == 19 && (text[10] == ' ' || text[10] == 'T') && text[13] == ':' && text[16] == ':';
   if ((!has_time && text.size() != 10) || text[4] != '-' || text[7] != '-') return std::nullopt;

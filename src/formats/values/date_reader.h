@@ -11,14 +11,14 @@ namespace mlv::formats {
 
 /// A date, and perhaps a time, as a file spells it.
 struct DateText {
-  /// What the clock shows, in microseconds since 1970.
+  /// The local time, in microseconds since 1970.
   int64_t local = 0;
-  /// How far that clock is ahead of UTC, if the text says.
+  /// How far the local time is ahead of UTC, if the text says.
   std::optional<int64_t> offset;
   bool has_time = false;
-  /// Digits finer than a microsecond were dropped.
+  /// Whether digits finer than a microsecond were dropped.
   bool is_cut = false;
-  /// Day and month are both numbers, and stand before the year.
+  /// Whether day and month are both numbers that stand before the year, so that their order matters.
   bool needs_order = false;
 };
 
@@ -28,11 +28,11 @@ class DateReader {
  public:
   explicit DateReader(const ReadOptions& options);
 
-  /// `text` is not empty.
+  /// Parses a date, or returns nothing. `text` must not be empty. An order in the options overrides `order`.
   std::optional<DateText> Read(std::string_view text, DateOrder order) const;
 
   bool has_patterns() const { return !date_pattern_.empty() || !timestamp_pattern_.empty(); }
-  /// What the options or their patterns say.
+  /// The order of day and month that the options or their patterns give.
   std::optional<DateOrder> order() const { return order_; }
   int64_t ToInstant(const DateText& date) const {
     return date.offset ? date.local - *date.offset : zone_.ToInstant(date.local);

@@ -20,7 +20,7 @@ std::string_view GroupMarkAt(std::string_view text, char decimal_mark) {
   return {};
 }
 
-/// `number` has the digits before the first mark.
+/// Consumes groups of thousands. `number` already has the digits before the first mark.
 void ScanGroups(std::string_view& text, char decimal_mark, NumberText& number) {
   const std::string_view mark = GroupMarkAt(text, decimal_mark);
   if (mark.empty() || number.whole.empty() || number.whole.size() > 3 || number.whole[0] == '0') return;

@@ -20,7 +20,7 @@ DataType ExactTypeFor(int whole_digits, int scale) {
   if (scale == 0 && whole_digits <= kNarrowPrecision) return whole_digits <= kIntDigits ? TypeId::kInt : TypeId::kLong;
   if (whole_digits + scale > DataType::kMaxPrecision) return TypeId::kString;
   if (whole_digits + kHeadroomDigits + scale <= kNarrowPrecision) return DataType::Decimal(kNarrowPrecision, scale);
-  // Where the fraction makes the length, later ones may be longer still, and the widest decimal could not grow.
+  // If a long fraction is what makes the numbers long, later ones may be longer still, so there must be room to widen.
   const int room = whole_digits <= kIntDigits ? kIntDigits + kHeadroomDigits : DataType::kMaxPrecision;
   return DataType::Decimal(std::min(room + scale, DataType::kMaxPrecision), scale);
 }

@@ -6,13 +6,13 @@
 // The types that hold a column's numbers.
 namespace mlv::formats {
 
-/// With room for larger values to come. STRING where no numeric type holds all digits.
+/// Chooses a type with room for larger values to come, or STRING if no numeric type holds all digits.
 DataType TypeForNumbers(const NumberExtent& numbers);
 
-/// False also where only the values themselves can tell.
+/// Whether the summary proves that the type holds every number. It is false if only the values themselves can tell.
 bool SurelyHolds(const DataType& type, const NumberExtent& numbers);
 
-/// A type that holds the numbers and every value of `type`; `type` itself if there is none.
+/// Returns a type that holds the numbers and every value of `type`, or `type` itself if there is none.
 DataType WidenForNumbers(const DataType& type, const NumberExtent& numbers);
 
 }  // namespace mlv::formats

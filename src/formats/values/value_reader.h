@@ -15,9 +15,9 @@ struct Spelling {
   char decimal_mark = '.';
   DateOrder date_order = DateOrder::kDayFirst;
   bool allows_groups = true;
-  /// The user chose the type, so 007 may be a number, `yes` a boolean, and nanoseconds may be cut.
+  /// Whether the user chose the type, so that 007 may be a number, `yes` a boolean, and nanoseconds may be cut.
   bool is_declared = false;
-  /// The column is FLOAT or DOUBLE, and each number must be checked for digits that it would lose.
+  /// Whether each number must be checked for digits that the column's FLOAT or DOUBLE would lose.
   bool checks_digits = false;
 };
 
@@ -32,10 +32,11 @@ struct Scalar {
 
 inline bool IsTextType(const DataType& type) { return type.Is(TypeId::kString) || type.Is(TypeId::kBinary); }
 
-/// For a type that is not text. Invalid unless the type holds the value with nothing lost; NULL for blanks.
+/// Parses a value of a type that is not text. The result is NULL for blanks, and invalid unless the type holds the
+/// value with nothing lost.
 Scalar ReadScalar(std::string_view text, const DataType& type, const Spelling& spelling, const DateReader& dates);
 
-/// `true` or `false`, in any letter case.
+/// Parses `true` or `false`, in any letter case.
 std::optional<bool> ScanBoolean(std::string_view text);
 
 inline std::string_view TrimBlanks(std::string_view text) {

@@ -30,7 +30,7 @@ void SetAside(FolderChange& change, const lake::FoundFile& file, const std::stri
   std::ranges::sort(change.kept, {}, &state::IngestedFile::path);
 }
 
-/// Why these files cannot be read together, if they cannot.
+/// Returns the reason why these files cannot be read together, or nothing if they can.
 std::optional<std::string> FindFault(lake::Lake& lake, FolderChange change, FoundFiles files) try {
   change.to_take = std::move(files);
   if (!change.to_take.empty()) InspectNewRows(lake, change);
@@ -40,7 +40,7 @@ std::optional<std::string> FindFault(lake::Lake& lake, FolderChange change, Foun
   return error.MessageWithoutValues();
 }
 
-/// Takes out, one after another, the first file that cannot be read together with those before it.
+/// Removes from `files`, again and again, the first that cannot be read together with those before it. Returns those.
 FoundFiles TakeOutSuspects(lake::Lake& lake, const FolderChange& change, FoundFiles& files) {
   FoundFiles suspects;
   const auto can_be_read = [&](ptrdiff_t count) {
@@ -86,7 +86,7 @@ bool SetAsideBadFiles(lake::Lake& lake, const Error& error, FolderChange& change
   if (!SetsAside(change) || !IsFaultOfFile(error)) return false;
   const size_t known = change.set_aside.size();
   FoundFiles sound = change.to_take;
-  // A later file may settle what was ambiguous in a suspect, so each is tried once more with all the others.
+  // A later file may resolve what was ambiguous in a suspect, so each is tried once more with all the others.
   for (const lake::FoundFile& suspect : TakeOutSuspects(lake, change, sound)) {
     sound.push_back(suspect);
     if (const std::optional<std::string> fault = FindFault(lake, change, sound)) {
@@ -95,7 +95,7 @@ bool SetAsideBadFiles(lake::Lake& lake, const Error& error, FolderChange& change
     }
   }
   change.repairs = true;
-  // Without one sound file, a new view has no columns.
+  // Without at least one readable file, a new view has no columns.
   return change.set_aside.size() > known && (change.before || !sound.empty() || !change.settings.declared.empty());
 }
 

@@ -163,8 +163,8 @@ void FolderComparison::AddNewFiles(const std::vector<const lake::FoundFile*>& fi
   ReportRewritten(rewritten);
 }
 
-// Rows are known by their path. Those of a moved file keep theirs until another file needs it, and then take the path
-// that their file has now, which may in turn be that of other rows.
+// Rows are identified by their path. A moved file's rows keep theirs until another file needs it. They then take their
+// file's present path, which other rows may in turn have to give up.
 bool FolderComparison::FreeName(const std::string& path) {
   std::vector<size_t> to_rename;
   std::set<size_t> overwritten;
@@ -188,7 +188,7 @@ bool FolderComparison::FreeName(const std::string& path) {
   return true;
 }
 
-// A value that was cut short, such as 2024-0, may have made its column text. Only all files together can tell.
+// A value that was cut short, such as 2024-0, may have made its column STRING. Only reading all files again can tell.
 void FolderComparison::NoteHalfWritten(const state::IngestedFile& earlier, const lake::FoundFile& file) {
   if (!earlier.sets_types || !change_.hashes->IsCutAt(file, earlier.content()[0].size)) return;
   const auto is_text = [](const Field& column) { return column.type.Contains(TypeId::kString); };

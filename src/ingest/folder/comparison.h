@@ -11,22 +11,24 @@
 
 namespace mlv::ingest {
 
-/// Decides by the view's mode which files a change takes, and which rows it removes. The files must outlive it.
+/// Compares a folder's files with the ingested ones, and fills in which files a FolderChange reads and which rows it
+/// removes. The files must outlive this object.
 class FolderComparison {
  public:
   FolderComparison(lake::Lake& lake, FolderChange& change, std::span<const lake::FoundFile> files);
 
-  /// For APPEND_ONLY. Without `has_rows`, the copy of the rows is lost, so every earlier file must be read again.
+  /// Plans the change for APPEND_ONLY. If `has_rows` is false, the ingested rows are lost, so every earlier file must
+  /// be read again.
   void Append(bool has_rows);
-  /// For MIRROR, and with `is_full` for FULL.
+  /// Plans the change for MIRROR, or with `is_full` for FULL.
   void Mirror(bool is_full);
 
-  /// The earlier files that are not recognised among those that are there.
+  /// Returns the ingested files that are not recognised among the present ones.
   std::vector<state::IngestedFile> FindMissing() const;
-  /// Those of them that were taken as APPEND_ONLY.
+  /// Returns the missing files that were ingested as APPEND_ONLY, of whose rows the view has the only copy.
   std::vector<state::IngestedFile> FindSoleCopies() const;
 
-  /// Such as "has 2 new files".
+  /// Returns words such as "has 2 new files".
   std::string Describe() const;
 
  private:
@@ -34,9 +36,9 @@ class FolderComparison {
   struct Fate {
     /// Where the file is now.
     Sighting sighting;
-    /// They take the name that their file has now.
+    /// Whether the rows get their file's present path as their __filepath__.
     bool is_renamed = false;
-    /// Another file's rows take their place.
+    /// Whether another file's rows replace them.
     bool is_replaced = false;
   };
 
@@ -44,7 +46,8 @@ class FolderComparison {
   /// Throws kDataAtRisk if there are doubts, and warns of the files that add no rows.
   void Accept(const Recognition& recognition);
   void AddNewFiles(const std::vector<const lake::FoundFile*>& files);
-  /// Makes a path free for the rows of a new file. False if the rows of a file that is gone stand in the way.
+  /// Makes a path available as the __filepath__ of a new file. Returns false if the rows of a file that is gone have
+  /// it, and may not be replaced.
   bool FreeName(const std::string& path);
   void NoteHalfWritten(const state::IngestedFile& earlier, const lake::FoundFile& file);
   void CarryOut(const state::IngestedFile& earlier, const Fate& fate);
@@ -59,9 +62,10 @@ class FolderComparison {
   std::span<const lake::FoundFile> files_;
   std::set<std::string_view> present_;
   std::span<const state::IngestedFile> earlier_;
-  /// One for each of those.
+  /// The fate of each file in `earlier_`.
   std::vector<Fate> fates_;
-  /// Their indexes by the __filepath__ of their rows; and, for those that have just vanished, by where they were.
+  /// Indexes into `earlier_`: by the __filepath__ of the rows, and for files that have just vanished, by where they
+  /// were.
   std::map<std::string_view, size_t> by_name_;
   std::map<std::string_view, size_t> by_last_place_;
 
@@ -71,7 +75,7 @@ class FolderComparison {
   int64_t moved_ = 0;
 };
 
-/// "a.csv", or "a.csv and 2 other files", by the paths of their rows.
+/// Returns "a.csv" or "a.csv and 2 other files", with the __filepath__ of the first file.
 std::string NameTakenFiles(const std::vector<state::IngestedFile>& files);
 
 }  // namespace mlv::ingest

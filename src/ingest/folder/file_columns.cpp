@@ -39,7 +39,7 @@ std::vector<PossibleRename> FindPossibleRenames(std::span<const ColumnsOfFile> f
 }
 
 std::vector<std::string> DescribeLackingColumns(std::span<const ColumnsOfFile> files, const Schema& columns) {
-  // Columns of which the same is said share one sentence.
+  // Columns that are missing from the same files share one sentence.
   std::map<std::string, std::vector<std::string>> columns_by_files;
   for (const Field& column : columns) {
     const std::string key = formats::NameKey(column.name);

@@ -7,12 +7,12 @@
 
 #include "base/data_type.h"
 
-// How the columns of single files depart from those of their view.
+// How the columns of single files differ from those of their view.
 namespace mlv::ingest {
 
 struct ColumnsOfFile {
   std::string file;
-  /// By NameKey.
+  /// The NameKey of each of the file's columns.
   std::set<std::string> keys;
 };
 
@@ -23,11 +23,12 @@ struct PossibleRename {
   std::vector<std::string> added;
 };
 
-/// `columns` are those of all files together, and `known` those that earlier refreshes established.
+/// Finds the files that seem to have renamed a column. `columns` are those of all files together, and `known` those
+/// that earlier refreshes established.
 std::vector<PossibleRename> FindPossibleRenames(std::span<const ColumnsOfFile> files, const Schema& columns,
                                                 const Schema& known);
 
-/// Whole sentences that name each column which some file lacks.
+/// Returns warnings, as whole sentences, that name each column which some file lacks.
 std::vector<std::string> DescribeLackingColumns(std::span<const ColumnsOfFile> files, const Schema& columns);
 
 }  // namespace mlv::ingest

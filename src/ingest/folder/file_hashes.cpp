@@ -18,7 +18,8 @@
 namespace mlv::ingest {
 namespace {
 
-/// Empty for a file that changed so lately that it could change again within the same tick of its times.
+/// Returns text that changes whenever the file does. It is empty for a file that changed so recently that it could
+/// change again within the same tick of its times.
 std::string StampOf(const storage::FileStatus& status) {
   if (!status.tag.empty()) return status.tag;
   const bool has_whole_seconds = status.changed_micros % kMicrosPerSecond == 0;
@@ -27,7 +28,7 @@ std::string StampOf(const storage::FileStatus& status) {
   return fmt::format("{} {}", status.modified_micros, status.changed_micros);
 }
 
-/// Hashes ever longer beginnings of one file in a single pass, as lake::HashContent would hash each.
+/// Hashes ever longer prefixes of one file in a single pass, with the results that lake::HashContent would give.
 class BeginningHasher {
  public:
   explicit BeginningHasher(const formats::DataFile& file) : bytes_(file) { XXH3_128bits_reset(state_.get()); }
@@ -80,7 +81,7 @@ FileHashes::Known& FileHashes::Find(const lake::FoundFile& file) {
   }
   const storage::Place local = storage::Place::Parse(copies_.PathsOf({&file, 1}).front());
   state::Digest bytes{.size = file.status.size, .hash = lake::HashContent(local, file.status.size)};
-  // Each sheet of a workbook is loaded on its own account.
+  // Each sheet of a workbook counts as a file of its own.
   if (!reading_.options.sheet.empty()) bytes.hash = lake::HashText(bytes.hash + ToLower(reading_.options.sheet));
   has_new_ = true;
   return used_[file.path] = {.entry = {.path = file.path, .bytes = std::move(bytes), .stamp = stamp}};

@@ -14,8 +14,8 @@
 
 namespace mlv::ingest {
 
-/// What files hold, each found once. For a view, a cache in its folder remembers a file's hashes for as long as the
-/// file's size and times stay the same. Without the cache a refresh is slower, and still right.
+/// Computes the digests of files, each once. For a view, a cache in its folder remembers a file's digests for as long
+/// as the file's size and times stay the same. Without the cache a refresh is slower, but still right.
 class FileHashes {
  public:
   /// Only the options of `reading` are used, and not its paths.
@@ -23,32 +23,32 @@ class FileHashes {
   FileHashes(const FileHashes&) = delete;
   FileHashes& operator=(const FileHashes&) = delete;
 
-  /// The digest of the file as it is stored, before any unpacking.
+  /// Returns the digest of the file as it is stored, before any unpacking.
   const state::Digest& BytesOf(const lake::FoundFile& file);
-  /// The entry for a file that is taken now, under its label. A compressed file is unpacked for it.
+  /// Makes the list entry for a file that is ingested now, under its label. A compressed file is unpacked for this.
   state::IngestedFile EntryFor(const lake::FoundFile& file);
   std::vector<state::Digest> ContentOf(const lake::FoundFile& file) { return EntryFor(file).content(); }
 
-  /// The beginnings of the file's content that have one of these sizes, shortest first. An archive of several files has
-  /// none, and the whole content is not among them.
+  /// Returns the digests of those prefixes of the file's content that have one of these sizes, shortest first. The
+  /// whole content is not among them, and an archive of several files has none.
   std::vector<state::Digest> BeginningsOf(const lake::FoundFile& file, const std::set<int64_t>& sizes);
-  /// The longest beginning that ends with a line and has one of these hashes.
+  /// Finds the longest prefix of the file's content that ends with a line and has one of these hashes.
   std::optional<state::Digest> FindBeginning(const lake::FoundFile& file, const std::set<std::string>& hashes);
-  /// Whether the first `size` bytes of its content stop in the middle of a line.
+  /// Whether the first `size` bytes of the file's content stop in the middle of a line.
   bool IsCutAt(const lake::FoundFile& file, int64_t size);
-  /// A temporary file with the first `size` bytes of its content.
+  /// Writes the first `size` bytes of the file's content to a temporary file.
   formats::InputPath CopyBeginning(const lake::FoundFile& file, int64_t size);
 
   /// The files as they were at the last refresh, by path.
   const std::map<std::string, state::IngestedFile>& cached() const { return cached_; }
-  /// Whether the last refresh did not see this content under this path.
+  /// Whether the cache lacks this file under its path, or has it with other bytes.
   bool IsNew(const lake::FoundFile& file);
 
-  /// Where the files can be read on the local disk, for as long as this lasts. Each is fetched and decompressed once,
-  /// so the bytes that are read are those that were hashed.
+  /// Returns local paths of the files, which are valid for as long as this object lives. Each file is fetched and
+  /// decompressed once, so the bytes that are read are those that were hashed.
   std::vector<formats::InputPath> InputsOf(std::span<const lake::FoundFile> files);
 
-  /// Stores those that were asked for, if any is new. A failure does no harm, and is not reported.
+  /// Replaces the cache with the digests that were asked for, if any is new. A failure is harmless, and not reported.
   void Save() const;
 
  private:
@@ -61,10 +61,10 @@ class FileHashes {
   const std::vector<formats::DataFile>& PartsOf(const lake::FoundFile& file);
 
   formats::InputRequest reading_;
-  /// It owns what is unpacked.
+  /// Owns the temporary files that unpacking makes.
   formats::Inspection inspection_;
   std::optional<storage::Place> cache_;
-  // All of these are by path.
+  // The keys of these three maps are paths.
   std::map<std::string, state::IngestedFile> cached_;
   std::map<std::string, Known> used_;
   std::map<std::string, std::vector<formats::DataFile>> parts_;

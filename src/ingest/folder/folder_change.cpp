@@ -23,7 +23,7 @@ Inference ChooseInference(const FolderChange& change, Reread reread) {
   return change.finishes_file ? Inference::kText : Inference::kNone;
 }
 
-// Each is named when it lands, and again whenever other files are taken without it.
+// A file of another format is reported when it appears, and again whenever other files are ingested without it.
 void WarnOfPassedOver(FolderChange& change) {
   std::vector<std::string> paths;
   std::ranges::set_difference(change.passed_over,

@@ -15,22 +15,23 @@
 
 namespace mlv::ingest {
 
-/// Which of the types that earlier files have established are inferred again. Columns without any value always are.
+/// Which of the types that earlier files have established are inferred again. Those of columns without any value always
+/// are.
 enum class Inference : uint8_t {
   kNone,
-  kText,  // Those of the STRING columns.
-  kAll,   // All, and the columns too. Only where no earlier row stays.
+  kText,  // The types of the STRING columns.
+  kAll,   // All types, and the set of columns too. This requires that no earlier row stays.
 };
 
-/// What a refresh would take from a view's files now.
+/// The plan of what a refresh would ingest from a view's files now, and what it would remove.
 struct FolderChange {
   FolderSettings settings;
-  /// The folder of the view's copy, and what it has taken. `before` is empty for a new view.
+  /// The folder of the view's ingested rows, and their manifest. `before` is empty for a new view.
   storage::Place folder;
   std::optional<state::Manifest> before;
   std::shared_ptr<FileHashes> hashes;
 
-  /// Whether all files that are there are read, so that the view must be rebuilt.
+  /// Whether all present files are read, so that the view must be rebuilt.
   bool rereads = false;
   /// Whether the bookkeeping must be written anew, even if no row changes.
   bool repairs = false;
@@ -43,21 +44,21 @@ struct FolderChange {
   bool holds_rows = false;
 
   std::vector<lake::FoundFile> to_take;
-  /// The values of __filepath__ whose rows go, and the files whose rows stay as they are.
+  /// The values of __filepath__ whose rows are removed, and the files whose rows stay as they are.
   std::vector<std::string> to_remove;
   std::vector<state::IngestedFile> kept;
-  /// For a stream, which must not pass on a row twice: the labels in `to_take` of files that were taken before, and for
-  /// those among them that have grown since, the __filepath__ of their earlier rows.
+  /// The labels in `to_take` of files that were ingested before, which a stream needs so as not to pass on a row twice.
+  /// A file that has grown since maps to the __filepath__ of its earlier rows.
   std::map<std::string, std::optional<std::string>> taken_before;
   std::vector<state::BadFile> set_aside;
-  /// The files of other formats.
+  /// The paths of the files that are left out because they have another format.
   std::vector<std::string> passed_over;
-  /// Whether the stored manifest does not say all that is known now, such as where a file has moved.
+  /// Whether the stored manifest is out of date, as when a file has moved.
   bool has_news = false;
 
-  /// Can follow the location, such as "has 2 new files".
+  /// Words that can follow the location, such as "has 2 new files".
   std::string description = "unchanged";
-  /// Whole sentences.
+  /// Warnings for the user, as whole sentences.
   std::vector<std::string> warnings;
 
   lake::ObjectName view_name() const { return lake::NameOfFolder(folder.Parent()); }
@@ -67,24 +68,24 @@ struct FolderChange {
 enum class Reread : uint8_t {
   kIfNeeded,
   kAlways,
-  kAnew,  // Also infers the columns anew, unless rows of files that are gone rely on them.
+  kAnew,  // Like kAlways, but also infers the columns anew, unless rows of files that are gone rely on them.
 };
 
-/// A change that does nothing yet, for the view in the folder `view`.
+/// Makes an empty change for the view in the folder `view`.
 FolderChange StartChange(lake::Lake& lake, FolderSettings settings, const storage::Place& view);
 
-/// Lists the files, and reads only those whose size or times are not as they were. `stored` is the view of files that
-/// is refreshed or replaced, or null. No row that APPEND_ONLY has taken is given up: where that would be needed, or
-/// where a file may or may not have been taken, it throws kDataAtRisk. It throws kPathNotFound for a missing folder.
+/// Lists the files and plans the change. It reads only the files whose size or times have changed. `stored` is the view
+/// that is refreshed or replaced, or null. Throws kDataAtRisk if a row that APPEND_ONLY has ingested would be lost, or
+/// if it is unclear whether a file was ingested. Throws kPathNotFound for a missing folder.
 FolderChange CompareFolder(lake::Lake& lake, FolderSettings settings, const storage::Place& view,
                            const lake::Object* stored, Reread reread);
 
-/// The second half of that, given the listing and what the view holds.
+/// The second half of CompareFolder, for a caller that has the listing and the stored state.
 void CompleteChange(lake::Lake& lake, const lake::FolderListing& listing, StoredState stored_state, Reread reread,
                     FolderChange& change);
 
-/// After a refresh that took nothing: notes in the manifest what it saw. A failure is not reported, since the next
-/// refresh sees the same or else asks.
+/// Updates the manifest after a refresh that ingested nothing. A failure is not reported, since the next refresh either
+/// sees the same or asks the user.
 void AmendManifest(const FolderChange& change);
 
 }  // namespace mlv::ingest

@@ -15,7 +15,7 @@ namespace {
 
 using Scope = ast::ForgetFiles::Scope;
 
-/// Empty where the folder itself is gone.
+/// Returns nothing if the folder itself is gone.
 std::optional<lake::FolderListing> TryToList(lake::Lake& lake, const FolderSettings& settings) {
   try {
     return ListFiles(lake, settings);
@@ -25,7 +25,7 @@ std::optional<lake::FolderListing> TryToList(lake::Lake& lake, const FolderSetti
   }
 }
 
-/// A pattern is spelled as the view's path is, and a folder stands for the files below it.
+/// Finds the files that match a pattern. It is spelled as the view's path is, and a folder matches the files below it.
 std::vector<state::IngestedFile> FindMatching(const lake::Lake& lake, const std::vector<state::IngestedFile>& files,
                                               const std::string& given) {
   if (Trim(given).empty()) throw Error(ErrorCode::kPathNotFound, "the path of the files to forget is empty");
@@ -36,7 +36,7 @@ std::vector<state::IngestedFile> FindMatching(const lake::Lake& lake, const std:
     std::ranges::copy_if(files, std::back_inserter(found),
                          [&](const state::IngestedFile& file) { return matches(file.path) || matches(file.seen_at); });
   };
-  // A name that was taken is meant as it is, even with a bracket in it.
+  // A path that was ingested is taken literally, even with a bracket in it.
   collect([&](const std::string& path) { return path == pattern || path.starts_with(pattern + '/'); });
   if (found.empty())
     collect([&](const std::string& path) {
@@ -84,7 +84,7 @@ void WarnOfFilesStillThere(const std::vector<state::IngestedFile>& forgotten, co
                                         there.size() == 1 ? "it" : "them"));
 }
 
-/// Adds the files that the folder's copy has to `taken`.
+/// Also appends the folder's ingested files to `taken`.
 FolderChange PlanForgettingIn(lake::Lake& lake, const lake::Object& view, const FolderSettings& settings,
                               const ast::ForgetFiles& statement, std::vector<state::IngestedFile>& taken) {
   FolderChange change = StartChange(lake, settings, view.place);

@@ -41,7 +41,7 @@ std::vector<ColumnsOfFile> FindColumnsWithValues(lake::Lake& lake, const plan::T
   return files;
 }
 
-/// The rows of a file that has grown, less those that it gave before under `earlier_path`.
+/// Returns the rows of a file that has grown, minus those that it gave before under `earlier_path`.
 plan::PlanPtr RowsThatFileGained(const plan::PlanPtr& rows, const lake::FoundFile& file, const plan::PlanPtr& earlier,
                                  const std::string& earlier_path) {
   const auto of_path = [](const plan::PlanPtr& all, const std::string& path) {
@@ -49,7 +49,7 @@ plan::PlanPtr RowsThatFileGained(const plan::PlanPtr& rows, const lake::FoundFil
                             plan::MakeCall("=", {plan::MakeReference(all->columns.back()), plan::MakeString(path)}));
   };
   const plan::PlanPtr old = plan::ConformRows(of_path(earlier, earlier_path), plan::SchemaOf(*rows), {});
-  // The last three columns tell of the file as it is now, and must not make the rows differ.
+  // The last three columns describe the file as it is now, and must not make the rows differ.
   plan::Expressions values = plan::MakeReferences({old->columns.begin(), old->columns.end() - 3});
   Append(values, plan::Expressions{plan::MakeLiteral(Value(file.status.size), TypeId::kLong),
                                    plan::MakeLiteral(Value(file.status.modified_micros), TypeId::kTimestamp),
@@ -77,7 +77,7 @@ Ingestion::Ingestion(lake::Lake& lake, const FolderChange& change)
   if (!ingested.files.empty()) ingested.files = table().Merge(ingested.files, lake_->engine(), own_files_.owner());
   Append(ingested.files, added_);
   WriteList(change);
-  // Rows that no manifest names would keep a later recovery from being sure.
+  // Files of rows that no manifest names would make a later recovery ambiguous.
   own_files_.KeepOnly(state::NamesOfIngested(folder_, ingested));
   const state::Store all = table();
   rows_ = all.Read(ingested.files);

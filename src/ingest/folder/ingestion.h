@@ -11,41 +11,41 @@
 
 namespace mlv::ingest {
 
-/// Carries out a FolderChange: it reads the files into side files of the view (see state/ingested_rows.h). Those count
-/// only once a commit's record names them, so each file is taken exactly once. Unless they are handed over, it deletes
-/// them.
+/// Carries out a FolderChange by reading the files into side files of the view (see state/ingested_rows.h). Those count
+/// only once a commit's record names them, so each file is ingested exactly once. They are deleted unless HandOver is
+/// called.
 class Ingestion {
  public:
   Ingestion(lake::Lake& lake, const FolderChange& change);
 
   const lake::IngestedRows& ingested() const { return manifest_.ingested; }
-  /// All rows that have been taken, now or earlier.
+  /// All rows that have been ingested, now or earlier.
   const plan::TablePtr& rows() const { return rows_; }
-  /// How they differ from those of the last refresh. Empty if all were read again, or their columns are others.
+  /// How the rows differ from those of the last refresh. Empty if all were read again, or the columns have changed.
   const std::optional<incremental::TableChange>& change() const { return change_; }
-  /// For a stream: the rows that no earlier refresh has taken. `change` is the one that was carried out.
+  /// Returns the rows that no earlier refresh has ingested, for a stream. `change` is the one that was carried out.
   plan::PlanPtr RowsOfStream(const FolderChange& change) const;
   int64_t files_read() const { return files_read_; }
-  /// Whole sentences from the reader, which may show values.
+  /// The reader's notes, as whole sentences. They may show values of rows.
   const std::vector<std::string>& notes() const { return notes_; }
 
-  /// Whole sentences about the columns that files lack.
+  /// Warnings about the columns that files lack, as whole sentences.
   const std::vector<std::string>& warnings() const { return warnings_; }
   const std::vector<PossibleRename>& possible_renames() const { return possible_renames_; }
-  /// The earlier columns that were text only for want of a value, or for one that was cut short.
+  /// The earlier columns that were STRING only because they had no values, or had one that was cut short.
   const Schema& provisional_columns() const { return provisional_columns_; }
 
-  /// The commit takes charge of the new files.
+  /// Gives the commit ownership of the new side files.
   void HandOver(write::StagedCommit& commit) { own_files_.HandOver(commit); }
 
  private:
-  /// Brings the earlier rows to the columns of the files, and gives the side files with the new rows.
+  /// Converts the earlier rows to the columns of the files, and returns the side files with the new rows.
   std::vector<lake::StateFile> ReadFiles(const FolderChange& change);
   void CompareColumns(const FolderChange& change, std::vector<ColumnsOfFile> files,
                       const std::vector<lake::StateFile>& added);
   void NoteTypes(const FolderChange& change, const PartPaths& untyped_before,
                  const std::vector<lake::StateFile>& added);
-  /// Takes the rows of some paths out of the side files, and gives those rows if an increment may need them.
+  /// Rewrites the side files without the rows of `change.to_remove`. Returns those rows if an increment may need them.
   plan::TablePtr RemoveRowsOf(const FolderChange& change);
   void WriteList(const FolderChange& change);
   state::Store table() const;

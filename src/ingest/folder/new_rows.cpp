@@ -34,7 +34,7 @@ PartPaths UntypedBefore(lake::Lake& lake, const FolderChange& change) {
   return FindUntyped(lake, rows, InferredText(before.ingested.schema, change.settings));
 }
 
-/// The type of NULL leaves a column's type to the files that are read now.
+/// Returns the earlier columns, with the type of NULL wherever the files that are read now are to decide the type.
 Schema KnownColumns(const FolderChange& change, const PartPaths& untyped) {
   if (!change.before || change.inference == Inference::kAll) return {};
   const lake::IngestedRows& ingested = change.before->ingested;

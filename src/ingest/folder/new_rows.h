@@ -9,19 +9,19 @@
 
 namespace mlv::ingest {
 
-/// The rows of the files that a change takes, checked and given types, but not yet stored.
+/// The rows of the files that a change ingests, checked and given types, but not yet stored.
 struct NewRows {
-  /// Its rows have the columns of `schema`.
+  /// The inspected files. Their rows have the columns of `schema`.
   formats::Input input;
-  /// The columns that the view's copy will have, with the path.
+  /// The columns that the view's ingested rows will have, including the path.
   Schema schema;
   /// The columns of each CSV or Parquet file that has rows.
   std::vector<ColumnsOfFile> file_columns;
-  /// The parts of the earlier rows that hold no value.
+  /// The columns and fields that hold no value in any earlier row.
   PartPaths untyped_before;
 };
 
-/// Throws as InspectInput does.
+/// Inspects the files in `change.to_take`. Throws as InspectInput does.
 NewRows InspectNewRows(lake::Lake& lake, const FolderChange& change);
 
 }  // namespace mlv::ingest

@@ -19,8 +19,8 @@ using Content = std::vector<state::Digest>;
 
 std::string_view FolderPart(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
 
-/// Whether `path` is what housekeeping makes of `origin`: its name, perhaps compressed or with a suffix as in a.csv.1,
-/// in the same folder or below it.
+/// Whether `path` could be an archived form of `origin`: the same name, perhaps compressed or with a suffix as in
+/// a.csv.1, in the same folder or below it.
 bool IsNamedAfter(std::string_view path, std::string_view origin) {
   if (path == origin || origin.empty() || !path.starts_with(FolderPart(origin))) return false;
   const std::string name = formats::PlainName(path);
@@ -31,7 +31,7 @@ bool IsNamedAfter(std::string_view path, std::string_view origin) {
   return formats::IsNamedAsPacked(path) && name == original.substr(0, original.rfind('.'));
 }
 
-/// Finds the items whose path another is named after, without comparing all pairs.
+/// An index of items by path. It finds those that a given path IsNamedAfter, without comparing all pairs.
 template <typename Item>
 class NameIndex {
  public:
@@ -50,7 +50,7 @@ class NameIndex {
   }
 
  private:
-  // Compression and suffixes leave a name as it is up to its first point.
+  // Compression and suffixes leave a name as it is up to its first dot.
   static std::string KeyOf(std::string_view folder, std::string_view path) {
     const std::string name = formats::PlainName(path);
     return std::string(folder) + name.substr(0, name.find('.'));
@@ -83,7 +83,7 @@ class Recognizer {
     bool has_grown = false;
   };
 
-  /// Takes the files for which `settle` gives true out of the open ones.
+  /// Removes from `open_` each file for which `resolve` returns true.
   template <typename Settle>
   void SettleEach(const Settle& settle) {
     std::vector<const lake::FoundFile*> rest;
@@ -203,8 +203,8 @@ class Recognizer {
     });
   }
 
-  /// Whether the beginning of a file that has this content gives any row. Every file begins with its header, so the
-  /// likeness to one that had nothing else means nothing.
+  /// Whether `prefix`, which the file starts with, has any row. Every file starts with its header, so a match with a
+  /// file that had nothing else means nothing.
   bool HasRows(const lake::FoundFile& file, const Content& beginning) {
     constexpr int64_t kLargestWithoutRows = int64_t{256} << 10U;
     if (beginning.size() > 1 || beginning[0].size > kLargestWithoutRows) return true;
@@ -219,7 +219,7 @@ class Recognizer {
       const plan::PlanPtr rows = formats::InspectInput(lake_.database(), request).rows;
       known->second = !lake_.engine().Collect({.plan = plan::MakeLimit(rows, 1)}).empty();
     } catch (const Error& error) {
-      // What cannot be read is not empty.
+      // A prefix that cannot be read counts as having rows.
       if (error.code() == ErrorCode::kCancelled) throw;
     }
     return known->second;
@@ -243,13 +243,13 @@ class Recognizer {
       originals.Add(file.path, {&file, false});
       return false;
     });
-    // The addresses have the order in which the files were given.
+    // Sorting the pointers restores the order in which the files were given.
     std::ranges::sort(open_);
   }
 
   bool SettleAsCopy(const lake::FoundFile& file, const lake::FoundFile& original, bool is_taken) {
     const bool is_packed = formats::IsNamedAsPacked(file.path);
-    // Equal files that arrive together, as in a folder for each day, are as many deliveries.
+    // Equal files that arrive together, as in a folder for each day, are separate deliveries.
     if (!is_taken && (!is_packed || hashes_.BytesOf(file) == hashes_.BytesOf(original))) return false;
     const Content content = hashes_.ContentOf(file);
     if (content == hashes_.ContentOf(original)) {
@@ -310,7 +310,7 @@ class Recognizer {
     });
   }
 
-  // These three give true if the file is no longer open.
+  // These three return true if the file is now accounted for.
 
   bool SettleByRule(const lake::FoundFile& file, const std::string& original) {
     if (rules_.repeated_files == RepeatedFiles::kNew) return false;
@@ -335,9 +335,9 @@ class Recognizer {
   Recognition result_;
   /// The files that nothing has accounted for so far.
   std::vector<const lake::FoundFile*> open_;
-  /// The indexes of the earlier files that are not unchanged in their place.
+  /// The indexes of the earlier files that were not found unchanged at their path, by content.
   std::map<Content, std::vector<size_t>> missing_;
-  /// For each file, the groups of those whose content it has, then (with true) of those that it begins with.
+  /// For each file, the entries of `missing_` whose content it has, followed (with true) by those that it begins with.
   std::map<const lake::FoundFile*, std::vector<std::pair<const std::vector<size_t>*, bool>>> candidates_;
   std::map<state::Digest, bool> has_rows_;
 };

@@ -8,16 +8,17 @@
 #include "ingest/folder/file_hashes.h"
 #include "ingest/folder/settings.h"
 
-// Tells the files that were taken before from new ones, for views of files and for `mlv load` alike. Content alone
-// cannot: a file with the content of an earlier one may be that one moved, or a later delivery of equal rows. It is the
-// same file if its time of modification says so too, or its name does, as when a.csv becomes done/a.csv.gz.
+// Tells files that were ingested before from new ones, both for views of files and for `mlv load`. Content alone cannot
+// do that: a file with the content of an earlier one may be that file moved, or a later delivery of equal rows. It is
+// the same file if its modification time agrees too, or its name does, as when a.csv becomes done/a.csv.gz.
 namespace mlv::ingest {
 
 struct RecognitionRules {
   RepeatedFiles repeated_files = RepeatedFiles::kFail;
-  /// Whether a file under the name of one that was found missing is that one, if it begins with that one's content.
+  /// Whether a file with the path of one that was found missing counts as that file, if it begins with the same
+  /// content.
   bool trusts_names = false;
-  /// Whether the files are all that there are, so that an earlier one which is not among them has left its place.
+  /// Whether the given files are all that there are, so that an earlier file which is not among them has moved or gone.
   bool sees_all_files = true;
   /// The columns of the earlier files, and how to read them.
   formats::InputRequest reading;
@@ -25,20 +26,20 @@ struct RecognitionRules {
 
 /// Where an earlier file is now.
 struct Sighting {
-  /// Null if it was not found.
+  /// The present file, or null if the earlier one was not found.
   const lake::FoundFile* file = nullptr;
-  /// Otherwise its content is the same.
+  /// Whether the file has more content at its end. Otherwise its content is the same.
   bool has_grown = false;
 };
 
-/// A file whose rows may or may not have been taken.
+/// A file whose rows may or may not have been ingested.
 struct Doubt {
   enum class Kind : uint8_t {
-    kSameContent,  // It has the content of a file that is not there.
+    kSameContent,  // It has the content of an earlier file that is missing.
     kMoreContent,  // It begins with the content of such a file.
     kSameName,     // It is named as if it were such a file, but holds something else.
     kCopy,         // All of its content is in another file that is there.
-    kOverlap,      // It is an archive, and some of its members were taken on their own.
+    kOverlap,      // It is an archive, and some of its members were ingested on their own.
   };
 
   Kind kind = Kind::kSameContent;
@@ -46,23 +47,23 @@ struct Doubt {
   /// The path of the other file.
   std::string other;
 
-  /// Such as "b.csv has the same content as a.csv, which was taken before".
+  /// Returns a text such as "b.csv has the same content as a.csv, which was taken before".
   std::string Describe() const;
-  /// Whether RepeatedFiles::kMoved settles it. kNew settles any.
+  /// Whether RepeatedFiles::kMoved resolves this doubt. kNew resolves every doubt.
   bool MayBeMove() const { return kind != Kind::kSameName && kind != Kind::kOverlap; }
 };
 
-/// Each file is in one of these.
+/// The result of RecognizeFiles. Each present file is in exactly one of these lists.
 struct Recognition {
-  /// One for each earlier file.
+  /// An entry for each earlier file, in the same order.
   std::vector<Sighting> sightings;
-  /// Those that add no rows, such as a compressed copy beside its original.
+  /// The files that add no rows, such as a compressed copy beside its original.
   std::vector<const lake::FoundFile*> copies;
   std::vector<const lake::FoundFile*> new_files;
   std::vector<Doubt> doubts;
 };
 
-/// The result points into `files`.
+/// Matches the present `files` with the `earlier` ones. The result points into `files`.
 Recognition RecognizeFiles(lake::Lake& lake, FileHashes& hashes, std::span<const state::IngestedFile> earlier,
                            std::span<const lake::FoundFile> files, const RecognitionRules& rules);
 

@@ -15,8 +15,8 @@
 namespace mlv::ingest {
 namespace {
 
-/// `wider`, but with DATE wherever `old` has it. Left to the reader of the side files, a day would start in UTC, and
-/// not in the zone of the times beside it.
+/// Returns `wider`, but with DATE wherever `old` has it. If the reader of the side files widened those, a day would
+/// start in UTC, and not in the zone of the times beside it.
 DataType WithOldDates(const DataType& wider, const DataType& old) {
   if (old.Is(TypeId::kDate)) return old;
   if (!old.IsNested()) return wider;
@@ -30,7 +30,7 @@ DataType WithOldDates(const DataType& wider, const DataType& old) {
 
 bool Widens(const DataType& old, const DataType& wanted) { return WiderType(wanted, old) == wanted; }
 
-/// True where `wanted` does not keep the value.
+/// Returns a condition that is true where a cast to `wanted` would not keep the value.
 plan::ExpressionPtr IsLostIn(const plan::ExpressionPtr& value, const DataType& wanted, const std::string& zone) {
   const DataType& old = value->type;
   const plan::ExpressionPtr has_value = plan::MakeCall("isnotnull", {value});
@@ -80,7 +80,7 @@ plan::PlanPtr ConvertIngestedRows(lake::Lake& lake, const FolderChange& change,
                                   const PartPaths& untyped) {
   const Schema& old = change.before.value().ingested.schema;
   const formats::ReadOptions& options = change.settings.options;
-  // Each column is read as nearly as is safe with its new type.
+  // Each column is read with a type as near to its new one as is safe.
   Schema stored = wanted;
   std::set<std::string> narrowed;
   for (Field& column : stored) {

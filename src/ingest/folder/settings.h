@@ -12,20 +12,20 @@
 #include "lake/files/folder_reads.h"
 #include "lake/lake.h"
 
-// What the statement of a view of files asks for.
+// The options and properties that say how a view reads its files.
 namespace mlv::ingest {
 
 enum class FolderMode : uint8_t { kAppendOnly, kFull, kMirror };
 enum class SchemaMode : uint8_t { kDynamic, kFixed };
 /// What APPEND_ONLY does about a file that was rewritten after it was taken.
 enum class ChangedFiles : uint8_t { kFail, kReplace, kIgnore };
-/// What a file is taken for whose content was taken before, where nothing else tells.
+/// How to treat a file whose content was ingested before, if nothing else tells whether it is the same file.
 enum class RepeatedFiles : uint8_t { kFail, kMoved, kNew };
 /// What becomes of a file that cannot be read.
 enum class BadFiles : uint8_t { kFail, kSetAside };
 
 struct FolderModes {
-  /// Empty if the view names none.
+  /// The property refresh_mode. Empty if the view does not set it.
   std::optional<FolderMode> refresh;
   SchemaMode schema = SchemaMode::kDynamic;
   ChangedFiles changed_files = ChangedFiles::kFail;
@@ -46,7 +46,7 @@ lake::FileClause MakeFileClause(const lake::Lake& lake, std::map<std::string, st
 
 struct FolderSettings {
   std::string location;
-  /// Its format is set.
+  /// The reader's options. Their `format` is always set.
   formats::ReadOptions options;
   Schema declared;
   FolderModes modes;
@@ -59,12 +59,13 @@ struct FolderSettings {
   std::optional<std::string> flow;
 };
 
-/// For a view of files.
+/// Returns the settings of a view of files.
 FolderSettings SettingsOf(const lake::Definition& view, const delta::Properties& properties);
-/// For any place where a view reads files. A stream only appends, and any other `read_files` mirrors its folder.
+/// Returns the settings of any place where a view reads files. A stream only appends, and any other `read_files`
+/// mirrors its folder.
 FolderSettings SettingsOf(const lake::Lake& lake, const lake::Object& view, const lake::FolderRead& read);
 
-/// The files that the settings choose. Throws as lake::ListLocation does.
+/// Lists the files that the settings choose. Throws as lake::ListLocation does.
 lake::FolderListing ListFiles(const lake::Lake& lake, const FolderSettings& settings);
 
 }  // namespace mlv::ingest

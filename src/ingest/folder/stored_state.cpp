@@ -44,7 +44,7 @@ std::optional<std::vector<state::IngestedFile>> ReadList(const storage::Place& f
   }
 }
 
-/// For entries that have only a path and a hash, the cache tells where the last refresh saw each file.
+/// Completes entries that have only a path and a hash with where the last refresh saw each file, as the cache tells.
 void AddWhereabouts(std::vector<state::IngestedFile>& files, std::map<std::string, state::IngestedFile> last_seen) {
   const auto adopt = [](state::IngestedFile& file, const state::IngestedFile& seen) {
     file.seen_at = seen.path;

@@ -11,28 +11,28 @@
 
 namespace mlv::ingest {
 
-/// What a stored view of files holds, as far as what is left of its bookkeeping tells.
+/// What a stored view has ingested, as far as its remaining bookkeeping tells.
 struct StoredState {
-  /// Empty if nothing tells which files it has taken.
+  /// Empty if nothing tells which files the view has ingested.
   std::optional<state::Manifest> manifest;
-  /// Whether the copy of their rows is all there.
+  /// Whether all files of the ingested rows are intact.
   bool has_rows = false;
-  /// Its record or its list had to be made up for, so the next refresh must write them anew.
+  /// Whether the record or the list was lost and has been recovered, so that the next refresh must write them anew.
   bool is_recovered = false;
-  /// Its manifest had to be made from the list.
+  /// Whether the manifest was lost, and has been rebuilt from the list.
   bool lacks_manifest = false;
-  /// Set if the view has no manifest, and some of its rows may have no other copy.
+  /// Whether the view has no manifest, although some of its rows may have no other copy.
   bool may_hold_data = false;
 };
 
-/// `is_single_file` is said of the view's path.
+/// Reads or recovers a view's bookkeeping. `is_single_file` says whether the view's path names one file.
 StoredState ReadStoredState(lake::Lake& lake, const lake::Object& view, const FolderSettings& settings,
                             const FileHashes& hashes, bool is_single_file);
 
 /// Throws kDataAtRisk for a view whose bookkeeping is lost.
 [[noreturn]] void RefuseLostState(const lake::ObjectName& view);
 
-/// The statement that makes a view forget `what`, such as "ALL FILES".
+/// Returns the SQL statement that makes a view forget `what`, such as "ALL FILES".
 std::string ForgetStatement(const lake::ObjectName& view, std::string_view what);
 
 }  // namespace mlv::ingest

@@ -22,7 +22,7 @@ std::string PathOfPart(const std::string& path, const DataType& whole, const Fie
   return whole.Is(TypeId::kArray) ? path + "[]" : path + "." + Quote(part.name);
 }
 
-/// A name for an array's element in SQL, which differs from those of the arrays around it.
+/// Returns a lambda parameter for an array's element, which differs from those of the arrays around it.
 std::string ElementName(const std::string& path) { return fmt::format("element_{}", path.size()); }
 
 struct TextPart {

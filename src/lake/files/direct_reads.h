@@ -9,8 +9,8 @@
 
 namespace mlv::lake {
 
-/// The files that queries read where they lie, with no view's copy between. Each request is inspected once, and its
-/// plan can run for as long as this lives. Safe to share between threads.
+/// Plans queries that read files directly, and not through a view's ingested rows. The files of each request are
+/// inspected once, and the plan can run for as long as this object lives. Safe to share between threads.
 class DirectReads {
  public:
   plan::PlanPtr Read(Lake& lake, const plan::FileRequest& request);

@@ -19,14 +19,14 @@ using engine::FileFormat;
 
 constexpr std::array<const char*, 3> kFormatNames{"csv", "json", "parquet"};
 
-// These say how Databricks finds, paces and remembers files, and change no row.
+// These options say how Databricks finds, paces and remembers files. They change no row, so they are ignored.
 constexpr std::array kOptionsWithoutEffect{"backfillinterval",     "ignoremissingfiles", "maxbytespertrigger",
                                            "maxfileage",           "maxfilespertrigger", "mergeschema",
                                            "recursivefilelookup",  "schemalocation",     "useincrementallisting",
                                            "usemanagedfileevents", "usenotifications",   "usestrictglobber",
                                            "validateoptions"};
 
-/// Takes out the options that `read_files` has beyond those of the readers.
+/// Consumes the options that only `read_files` has. The rest are for the file readers.
 class QueryOptions {
  public:
   explicit QueryOptions(std::map<std::string, std::string> options) : rest_(std::move(options)) {
@@ -103,7 +103,7 @@ void ReadColumnOptions(QueryOptions& options, FileQuery& query) {
   query.new_columns = mode.value_or(schema ? kIgnore : kAdd);
   query.rescued_column =
       options.Take("rescuedDataColumn").value_or(query.new_columns == kIgnore ? "" : "_rescued_data");
-  // Where there is a column for them, no value is passed over.
+  // If there is a column for rescued values, no value is ignored.
   if (query.new_columns == kIgnore && !query.rescued_column.empty()) query.new_columns = kRescue;
   if (const std::optional<std::string> names = options.Take("partitionColumns")) {
     query.partition_columns.emplace();

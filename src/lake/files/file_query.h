@@ -14,42 +14,42 @@ namespace mlv::lake {
 /// What becomes of a column that neither the option `schema` nor an earlier file has.
 enum class NewColumns : uint8_t { kAdd, kRescue, kFail, kIgnore };
 
-/// What `read_files` asks for.
+/// The parsed arguments of a call of `read_files`.
 struct FileQuery {
   std::string location;
-  /// Its format is set.
+  /// The reader's options. Their `format` is always set.
   formats::ReadOptions options;
-  /// From the option `schema`, which makes `is_complete` true, or from `schemaHints`.
+  /// The columns from the option `schema`, which makes `is_complete` true, or else from `schemaHints`.
   Schema declared;
   bool is_complete = false;
   NewColumns new_columns = NewColumns::kAdd;
-  /// Empty if nothing is rescued.
+  /// The name of the column for values that fit no other. Empty if such values are not rescued.
   std::string rescued_column;
-  /// Not set for all that the folders give.
+  /// The partition columns to take from folder names. If it is not set, all are taken.
   std::optional<std::vector<std::string>> partition_columns;
 
-  // These choose files.
+  // Filters on the files.
   std::string name_pattern;
   std::optional<int64_t> modified_after;
   std::optional<int64_t> modified_before;
 
-  // Only a view heeds these.
+  // Options that only a view heeds, and a direct read does not.
   bool skips_existing_files = false;
   bool allows_overwrites = false;
   bool sets_bad_files_aside = false;
 };
 
-/// Without the option `format`, it takes `known_format`, or else the one that the files' names tell. Throws
-/// kInvalidProperty.
+/// Parses the request's options. Without the option `format`, it takes `known_format`, or else infers the format from
+/// the files' names. Throws kInvalidProperty.
 FileQuery ParseFileQuery(const Lake& lake, const plan::FileRequest& request, const std::string& known_format = {});
 
-/// The same as that of the parsed query, without a look at the files.
+/// Returns the `rescued_column` that ParseFileQuery would give, without listing any files.
 std::string RescuedColumnOf(const ast::FileRead& files);
 
-/// "csv", "json" or "parquet".
+/// Returns "csv", "json" or "parquet".
 std::string FormatNameOf(const FileQuery& query);
 
-/// Takes the files that the query's options leave out from a listing.
+/// Removes the files that the query's filters exclude from a listing.
 void ChooseFiles(const FileQuery& query, FolderListing& listing);
 
 }  // namespace mlv::lake

@@ -34,7 +34,7 @@ class FolderFinder {
  public:
   explicit FolderFinder(Catalog& catalog) : catalog_(catalog) {}
 
-  /// `flow` is the one that the query belongs to, if any.
+  /// `flow` names the flow that the query belongs to, if any.
   void Walk(const ast::Query& query, const Definition& scope, const std::optional<std::string>& flow) {
     for (const ast::FileRead& files : sql::FilesNamedIn(query))
       Add({.files = files, .time_zone = scope.settings.time_zone}, flow);
@@ -68,7 +68,7 @@ class FolderFinder {
   std::set<std::pair<std::optional<std::string>, ObjectName>> seen_;
 };
 
-/// A stream must go on with the list of files that it has, whatever has changed in its options or its path.
+/// Gives each stream its recorded slot, since it must keep its list of files even if its options or path have changed.
 void KeepSlotsOfStreams(std::vector<FolderRead>& reads, const Record& record) {
   std::set<std::string> claimed;
   std::vector<bool> is_settled(reads.size());
@@ -90,7 +90,7 @@ void KeepSlotsOfStreams(std::vector<FolderRead>& reads, const Record& record) {
     return read.flow && read.location == ingested.location;
   });
   claim([](const FolderRead& read, const std::string&, const IngestedRows&) { return read.flow.has_value(); });
-  // A new stream may have the name of a slot that another has kept.
+  // A new stream's slot may collide with one that another stream has kept.
   for (size_t index = 0; index < reads.size(); ++index) {
     while (!is_settled[index] && record.ingested.contains(reads[index].slot))
       reads[index].slot = HashText(reads[index].slot).substr(0, 16);

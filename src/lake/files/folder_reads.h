@@ -9,9 +9,9 @@
 
 namespace mlv::lake {
 
-/// One place where a materialized view reads files. The view keeps a copy of their rows for each such place.
+/// One place in a materialized view where it reads files. The view keeps separate ingested rows for each.
 struct FolderRead {
-  /// Names that copy. It is empty for `USING OneLake_Files`, and then so is all that follows.
+  /// The key of those ingested rows. For `USING OneLake_Files` it is empty, and so are all other fields.
   std::string slot;
   plan::FileRequest request;
   std::string location;
@@ -20,20 +20,20 @@ struct FolderRead {
   /// The format that the files had at the last refresh, if there was one.
   std::string known_format;
 
-  /// Whether this is what `reader`, a flow or else the view's query, means by the request.
+  /// Whether this read serves the request `other`, made by the flow named `reader` or by the view's query.
   bool Answers(const plan::FileRequest& other, const std::string& reader) const {
     return !slot.empty() && request.files == other.files && request.time_zone == other.time_zone &&
            flow.value_or(reader) == reader;
   }
 };
 
-/// The queries of a view or of all its flows.
+/// Parses the query of a view, or the queries of all its flows.
 std::vector<ast::QueryPtr> QueriesOf(const Definition& definition);
-/// The value of Definition::folders.
+/// Computes Definition::folders.
 std::vector<std::string> FoldersNamedIn(const Lake& lake, const Definition& definition);
 
-/// Finds them in a view's queries, and in the plain views that those read. The definition must have its sources and
-/// folders. A stream keeps the slot that it has in `record`, also where its path has changed.
+/// Finds the reads of files in a view's queries, and in the plain views that those read. The definition's `sources` and
+/// `folders` must be set. A stream keeps the slot that it has in `record`, even if its path has changed.
 std::vector<FolderRead> FindFolderReads(Catalog& catalog, const Definition& definition,
                                         const std::optional<Record>& record);
 

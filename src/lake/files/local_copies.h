@@ -11,10 +11,10 @@
 
 namespace mlv::lake {
 
-/// Fetches remote files to the local disk, each once. The copies last as long as this does.
+/// Downloads remote files to the local disk, each once. The copies are deleted with this object.
 class LocalCopies {
  public:
-  /// Where each of the files can be read.
+  /// Returns a local path for each file, and downloads those that have none yet.
   std::vector<std::string> PathsOf(std::span<const FoundFile> files);
 
  private:

@@ -24,13 +24,13 @@ constexpr std::string_view kFilesFolder = "Files";
            "Give a path under this lake's Files/, such as 'Files/orders/', an absolute one, or the URL of a cloud."});
 }
 
-// An id tells nothing of which lakehouse is meant, so it stands for this one.
+// A URL may name its lakehouse by a GUID. That does not tell which lakehouse is meant, so it is taken for this one.
 bool IsItemId(std::string_view item) {
   return item.size() == 36 && item.find_first_not_of("0123456789abcdefABCDEF-") == std::string_view::npos;
 }
 
-/// "Files/..." for a URL that means this lake's files, and otherwise the URL in its usual spelling. Fabric's SQL names
-/// its own lakehouse by a URL, which must go on working on a copy of it.
+/// Returns "Files/..." for a URL that means this lake's files, and otherwise the normalised URL. Fabric's SQL names its
+/// own lakehouse by a URL, which must still work on a copy of the lakehouse.
 std::string LocationOfUrl(const Lake& lake, std::string_view text) {
   const storage::Url url = storage::ParseUrl(text);
   std::string full = url.root + '/' + url.key;
@@ -56,13 +56,13 @@ storage::Place PlaceOfLocation(const Lake& lake, std::string_view location) {
 
 class FolderWalk {
  public:
-  /// `pattern` is for paths below the folder; empty for all.
+  /// `pattern` is matched against paths below the folder. An empty one matches all.
   FolderWalk(std::string folder, std::string pattern, engine::FileFormat format)
       : folder_(std::move(folder)), pattern_(std::move(pattern)), format_(format) {}
 
   FolderListing List(const storage::Place& place) && {
     Walk(place, "", false);
-    // A file's own path goes before those that lead to it through a link.
+    // A file's own path wins over paths that lead to it through a link.
     for (FoundFile& file : candidates_) Confirm(std::move(file), false);
     for (FoundFile& file : linked_) Confirm(std::move(file), true);
     std::ranges::sort(listing_.files, {}, &FoundFile::path);
@@ -71,7 +71,8 @@ class FolderWalk {
   }
 
  private:
-  // This follows the walk, or a file that is moved during it could be found in both places, and be taken twice.
+  // This runs after the walk. Otherwise a file that is moved meanwhile could be found in both places, and ingested
+  // twice.
   void Confirm(FoundFile file, bool is_linked) {
     const std::optional<storage::FileStatus> status = file.place.IsLocal() ? file.place.Stat() : file.status;
     if (!status || !links_.IsFirstPath(file.place, is_linked)) return;
@@ -97,7 +98,7 @@ class FolderWalk {
     }
   }
 
-  // It may stand for a disk that is not mounted, whose files must not count as deleted.
+  // A dangling link may stand for a disk that is not mounted, whose files must not count as deleted.
   void RequireTarget(const storage::Place& link, const std::string& relative) const {
     if (link.Exists() || !formats::MayHoldFormat(link.name(), format_) || !MayLeadToMatch(relative)) return;
     throw Error({.code = ErrorCode::kPathNotFound,
@@ -134,7 +135,7 @@ class FolderWalk {
   std::string pattern_;
   engine::FileFormat format_;
   std::vector<FoundFile> candidates_;
-  /// Those that are reached through a symbolic link.
+  /// The candidates that are reached through a symbolic link.
   std::vector<FoundFile> linked_;
   LinkFilter links_;
   FolderListing listing_;
@@ -148,7 +149,8 @@ std::string NormalizeLocation(const Lake& lake, std::string_view path) {
   std::string text(path);
   if (ToLower(text).starts_with("file://")) text = delta::DecodePath(path.substr(path.find("://") + 3));
   if (storage::IsUrl(text)) text = LocationOfUrl(lake, path);
-  // Only its spelling tells a remote folder, so that declaring a view sends no request before access is checked.
+  // A remote folder is known only by its trailing slash, so that declaring a view sends no request before access is
+  // checked.
   if (storage::IsUrl(text)) return path.ends_with('/') && !text.ends_with('/') ? text + '/' : text;
   // This is where Fabric's notebooks see the files of their lakehouse.
   if (constexpr std::string_view kMount = "/lakehouse/default/"; text.starts_with(kMount)) text.erase(0, kMount.size());
@@ -159,7 +161,7 @@ std::string NormalizeLocation(const Lake& lake, std::string_view path) {
   std::erase_if(parts, [](std::string_view part) { return part.empty() || part == "."; });
   if (std::ranges::count(parts, "..") > 0) RefuseLocation(path, "has '..' in it");
   const bool is_absolute = text.starts_with('/');
-  // It has the URLs of webhooks, and the rejected rows of failed refreshes.
+  // That folder holds the URLs of webhooks, and the rejected rows of failed refreshes.
   if (!is_absolute && std::ranges::count(parts, "_mlv") > 0) RefuseLocation(path, "is LakeViews's own folder");
   if (!is_absolute && (parts.empty() || parts[0] != kFilesFolder)) parts.insert(parts.begin(), kFilesFolder);
   const std::string location = fmt::format("{}{}", is_absolute ? "/" : "", fmt::join(parts, "/"));
@@ -177,13 +179,13 @@ void RequireUnchanged(const FoundFile& file) {
 bool LinkFilter::IsFirstPath(const storage::Place& file, bool is_linked) {
   struct stat status{};
   if (!file.IsLocal() || stat(file.path().c_str(), &status) != 0) return true;
-  // Some mounts give every file the same number, so it counts only where there is known to be a link.
+  // Some mounts give every file the same inode number, so it counts only where there is known to be a link.
   return inodes_.emplace(status.st_dev, status.st_ino).second || (!is_linked && status.st_nlink <= 1);
 }
 
 FolderListing ListLocation(const Lake& lake, const std::string& location, engine::FileFormat format) {
   std::string base = location;
-  // A name that exists is meant as it is, even with a bracket in it.
+  // A path that exists is taken literally, even with a bracket in it.
   while (formats::IsGlob(base) && !PlaceOfLocation(lake, base).Exists())
     base.erase(base.rfind('/', base.size() - 2) + 1);
   const storage::Place place = PlaceOfLocation(lake, base);

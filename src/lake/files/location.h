@@ -10,27 +10,28 @@
 #include "engine/file_source.h"
 #include "lake/lake.h"
 
-// Where the files of a view are.
+// Resolving the path that a view of files names, and listing the files there.
 namespace mlv::lake {
 
 bool IsOutsideLake(std::string_view location);
 
-/// The path of a view's OPTIONS as "Files/...", or else as an absolute path or a URL. A folder's ends with a slash.
+/// Normalises a path from a view's OPTIONS to "Files/...", an absolute path or a URL. A folder's path ends with a
+/// slash.
 std::string NormalizeLocation(const Lake& lake, std::string_view path);
 
 struct FoundFile {
-  /// In the spelling of the location.
+  /// The file's path, spelled as its location is.
   std::string path;
-  /// What messages and the __filepath__ of its rows show. In a listing it is the path.
+  /// The name that messages and the __filepath__ of the file's rows show. In a listing it equals `path`.
   std::string label;
   storage::Place place;
   storage::FileStatus status;
 };
 
-/// Throws kInvalidFile unless the file still has its status.
+/// Throws kInvalidFile if the file's status is no longer `file.status`.
 void RequireUnchanged(const FoundFile& file);
 
-/// Tells the first path of each local file from further ones, which hard and symbolic links give it.
+/// Detects further paths to a local file that was already seen, which hard and symbolic links give it.
 class LinkFilter {
  public:
   /// `is_linked` says that the path leads through a symbolic link.
@@ -41,14 +42,15 @@ class LinkFilter {
 };
 
 struct FolderListing {
-  /// In order of path. A file that links give several paths is here once.
+  /// The data files, sorted by path. A file that links give several paths appears once.
   std::vector<FoundFile> files;
   /// The sorted paths of files that are not hidden, but are of another format or unfinished.
   std::vector<std::string> passed_over;
   bool is_single_file = false;
 };
 
-/// Throws kPathNotFound if the folder or the single file is missing, which must not pass for an empty folder.
+/// Lists the files at a normalised location. Throws kPathNotFound if the folder or the single file is missing, which
+/// must not be mistaken for an empty folder.
 FolderListing ListLocation(const Lake& lake, const std::string& location, engine::FileFormat format);
 
 }  // namespace mlv::lake

@@ -17,8 +17,8 @@
 namespace mlv::lake {
 namespace {
 
-/// The part of a file's path whose folders count: all that lies below the location, or below its part without a
-/// pattern.
+/// Returns the folders of a file's path that may hold partition values: those below the location's last folder without
+/// a pattern, or all if the query names its partition columns.
 std::string_view FoldersBelow(const FileQuery& query, std::string_view path) {
   const size_t end_of_base = query.location.rfind('/', query.location.find_first_of("*?[{")) + 1;
   const bool is_below =

@@ -15,8 +15,8 @@ struct FolderPartitions {
   std::vector<Row> values;
 };
 
-/// A column keeps the type that it has among the `earlier` ones, or a wider one. Throws kInvalidFile for a folder whose
-/// value does not fit that.
+/// Finds the partition values of the files, and infers their types. A column keeps its type in `earlier`, or gets a
+/// wider one. Throws kInvalidFile for a folder whose value fits no such type.
 FolderPartitions FindPartitions(const FileQuery& query, std::span<const FoundFile> files, const Schema& earlier);
 
 }  // namespace mlv::lake

@@ -23,7 +23,7 @@ Schema WithoutColumns(Schema columns, const Schema& others) {
   return columns;
 }
 
-// Columns are matched by name. If a header has other names than the schema, a column would be NULL without a word.
+// Columns are matched by name, so a header with other names than the schema would silently make a column NULL.
 void RequireNamesOfSchema(const Schema& declared, const std::string& file, const std::vector<std::string>& names) {
   Schema header;
   for (const std::string& name : names) header.push_back({.name = name});
@@ -37,7 +37,7 @@ void RequireNamesOfSchema(const Schema& declared, const std::string& file, const
        .hint = "Use the names that the files have. For files that differ, use schemaHints in place of schema."});
 }
 
-/// A row for each file: the values of its partitions as text, its size, its time and its path.
+/// Makes a row for each file: its partition values as text, its size, its time and its path.
 plan::PlanPtr DetailsOfFiles(const FolderPartitions& partitions, std::span<const FoundFile> files) {
   Schema columns;
   for (const Field& column : partitions.columns) columns.push_back({.name = column.name, .type = TypeId::kString});
@@ -51,7 +51,8 @@ plan::PlanPtr DetailsOfFiles(const FolderPartitions& partitions, std::span<const
   return plan::MakeValues(columns, rows);
 }
 
-/// One JSON object of what the reader has rescued, the `unwanted` columns and the path. NULL if only the path is there.
+/// Returns SQL for one JSON object with the values that the reader has rescued, the `unwanted` columns and the file's
+/// path. It gives NULL if there is nothing but the path.
 std::string RescuedSql(const Schema& read, const Schema& unwanted) {
   const auto members = [](const std::string& object) {
     return fmt::format("nullif(substring({0}, 2, length({0}) - 2), '')", object);
@@ -65,7 +66,7 @@ std::string RescuedSql(const Schema& read, const Schema& unwanted) {
                      fmt::join(parts, ", "), path);
 }
 
-/// The columns of the result that are not about the file: the earlier ones in their order, and then any new ones.
+/// Chooses the data columns of the result: the `known` ones in their order, and then any new ones.
 Schema ChooseColumns(const FileQuery& query, const Schema& read, const Schema& partitions, const Schema& known) {
   Schema wanted = Concatenate(known, WithoutColumns(query.is_complete ? query.declared : Schema(), known));
   Schema others = WithoutColumns(WithoutColumns(read, wanted), partitions);
@@ -131,7 +132,7 @@ formats::Input InspectQueriedFiles(duck::Database& database, const FileQuery& qu
 
 plan::PlanPtr ShowQueriedFiles(const plan::PlanPtr& rows, const std::string& rescued_column) {
   const Schema columns = plan::SchemaOf(*rows);
-  // The rows that a unit test gives need not have them all.
+  // The rows that a unit test gives may lack the columns about their file.
   const auto value = [&](const char* name, const char* type) {
     return FindField(columns, name) ? std::string(name) : fmt::format("CAST(NULL AS {})", type);
   };
