@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -175,5 +174,11 @@ std::string StorableName(std::string_view name) {
 }
 
 std::string NameKey(std::string_view name) { return ToLower(StorableName(name)); }
+
+std::set<std::string> NameKeys(const std::vector<std::string>& names) {
+  std::set<std::string> keys;
+  for (const std::string& name : names) keys.insert(NameKey(name));
+  return keys;
+}
 
 }  // namespace mlv::formats

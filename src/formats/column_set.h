@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,5 +55,6 @@ class ColumnSet {
 std::string StorableName(std::string_view name);
 /// Returns a key that is equal for names which mean the same column.
 std::string NameKey(std::string_view name);
+std::set<std::string> NameKeys(const std::vector<std::string>& names);
 
 }  // namespace mlv::formats

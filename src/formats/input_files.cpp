@@ -7,7 +7,6 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "formats/files/data_file.h"
 
 namespace mlv::formats {

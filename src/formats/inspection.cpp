@@ -1,7 +1,5 @@
 #include "formats/inspection.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/cancellation.h"

@@ -1,7 +1,5 @@
 #include "formats/text_feed.h"
 
-#include <algorithm>
-
 #include "base/text.h"
 #include "duck/database.h"
 
@@ -14,7 +12,7 @@ class TextFeed::Reader final : public duck::PieceReader {
         piece_(piece),
         label_(ToValidUtf8(feed.files_[piece.file].label)),
         bytes_(feed.files_[piece.file]),
-        cursor_(feed.OpenCursor(bytes_, piece)) {}
+        cursor_(feed.open_cursor_(feed, bytes_, piece)) {}
 
   bool Fill(duck::Batch& batch, size_t capacity) override {
     for (; batch.size < capacity && cursor_->Next(&batch); ++batch.size) {
@@ -35,10 +33,12 @@ class TextFeed::Reader final : public duck::PieceReader {
   std::unique_ptr<RowCursor> cursor_;
 };
 
-TextFeed::TextFeed(const Inspection& inspection, Schema schema, std::vector<DataFile> files, std::vector<Piece> pieces)
+TextFeed::TextFeed(const Inspection& inspection, Schema schema, std::vector<DataFile> files, std::vector<Piece> pieces,
+                   CursorFactory open_cursor)
     : schema_(std::move(schema)),
       files_(std::move(files)),
       pieces_(std::move(pieces)),
+      open_cursor_(std::move(open_cursor)),
       has_path_column_(!inspection.request().path_column.empty()),
       options_(inspection.options()),
       option_style_(inspection.request().option_style),

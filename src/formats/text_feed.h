@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -21,6 +22,8 @@ struct Piece {
   size_t file = 0;
   size_t start = 0;
   size_t end = 0;
+  /// Whether a piece of JSON starts within an array of records.
+  bool is_in_array = false;
 };
 
 class RowCursor {
@@ -30,34 +33,38 @@ class RowCursor {
   virtual bool Next(duck::Batch* batch) = 0;
 };
 
-class TextFeed : public duck::RowFeed {
- public:
-  TextFeed(const Inspection& inspection, Schema schema, std::vector<DataFile> files, std::vector<Piece> pieces);
+class TextFeed;
 
-  const Schema& schema() const final { return schema_; }
-  size_t piece_count() const final { return pieces_.size(); }
+/// Opens a format's cursor over one piece. The feed and the bytes outlive the cursor.
+using CursorFactory = std::function<std::unique_ptr<RowCursor>(const TextFeed&, const FileBytes&, const Piece&)>;
+
+/// Feeds the rows of surveyed CSV or JSON files to DuckDB, piece by piece.
+class TextFeed final : public duck::RowFeed {
+ public:
+  TextFeed(const Inspection& inspection, Schema schema, std::vector<DataFile> files, std::vector<Piece> pieces,
+           CursorFactory open_cursor);
+
+  const Schema& schema() const override { return schema_; }
+  size_t piece_count() const override { return pieces_.size(); }
   /// A small input gets one thread, so that its rows keep their order.
-  size_t most_threads() const final { return 1 + (static_cast<size_t>(progress_.total) / kPieceBytes); }
-  std::unique_ptr<duck::PieceReader> Open(size_t piece) const final;
+  size_t most_threads() const override { return 1 + (static_cast<size_t>(progress_.total) / kPieceBytes); }
+  std::unique_ptr<duck::PieceReader> Open(size_t piece) const override;
 
   /// Throws for the first value that does not fit its column, in the files for which `needs_check` is set.
   void Check(Inspection& inspection, const std::vector<bool>& needs_check) const;
 
-  /// The path column does not count.
-  size_t column_count() const { return schema_.size() - (has_path_column_ ? 1 : 0); }
   const DateReader& dates() const { return dates_; }
   const ReadOptions& options() const { return options_; }
   OptionStyle option_style() const { return option_style_; }
 
  private:
-  /// `bytes` outlives the cursor.
-  virtual std::unique_ptr<RowCursor> OpenCursor(const FileBytes& bytes, const Piece& piece) const = 0;
   void Report(const Piece& piece) const;
 
   class Reader;
   Schema schema_;
   std::vector<DataFile> files_;
   std::vector<Piece> pieces_;
+  CursorFactory open_cursor_;
   bool has_path_column_;
   ReadOptions options_;
   OptionStyle option_style_;

@@ -21,62 +21,55 @@ std::string_view CommentMarkOf(std::string_view text) {
 }
 
 /// The lines at the top of a file that start with one mark. Blank lines may stand between them.
-class MarkedLines {
- public:
-  MarkedLines(std::string_view text, size_t start) : text_(text), end_(start) {
+struct MarkedLines {
+  std::string_view text;
+  std::string_view mark;
+  size_t count = 0;
+  /// The offsets of the first line, of the last line, and of whatever follows it.
+  size_t first = 0;
+  size_t last = 0;
+  size_t end;
+
+  MarkedLines(std::string_view all, size_t start) : text(all), end(start) {
     for (size_t offset = start; offset < text.size();) {
       const std::string_view line = LineAt(offset);
       if (line.size() > kLongestRow) break;
       if (!TrimBlanks(line).empty()) {
-        if (mark_.empty()) mark_ = CommentMarkOf(line);
-        if (mark_.empty() || !line.starts_with(mark_)) break;
-        if (count_++ == 0) first_ = offset;
-        last_ = offset;
-        end_ = offset + line.size();
+        if (mark.empty()) mark = CommentMarkOf(line);
+        if (mark.empty() || !line.starts_with(mark)) break;
+        if (count++ == 0) first = offset;
+        last = offset;
+        end = offset + line.size();
       }
       offset += line.size();
     }
   }
 
-  std::string_view mark() const { return mark_; }
-  size_t count() const { return count_; }
-  size_t first() const { return first_; }
-  size_t last() const { return last_; }
-  size_t end() const { return end_; }
-
   /// Whether the line starts like a sentence or a separator: `# Source`, `##`, or the mark alone.
   bool IsProse(size_t offset) const {
-    const std::string_view rest = LineAt(offset).substr(mark_.size());
-    return TrimBlanks(rest).empty() || rest.starts_with(' ') || rest.starts_with(mark_);
+    const std::string_view rest = LineAt(offset).substr(mark.size());
+    return TrimBlanks(rest).empty() || rest.starts_with(' ') || rest.starts_with(mark);
   }
 
   bool HasWidth(size_t offset, const Dialect& dialect, size_t width) const {
-    RowReader reader(text_, offset, dialect);
+    RowReader reader(text, offset, dialect);
     const CsvRow& row = reader.Read();
     return row.fault == RowFault::kNone && row.fields.size() == width;
   }
 
-  /// Returns the offset of the first line that is not prose and has `width` fields, or else end().
+  /// Returns the offset of the first line that is not prose and has `width` fields, or else `end`.
   size_t FindRow(const Dialect& dialect, size_t width) const {
-    for (size_t offset = first_; offset < end_; offset += LineAt(offset).size()) {
-      if (LineAt(offset).starts_with(mark_) && !IsProse(offset) && HasWidth(offset, dialect, width)) return offset;
+    for (size_t offset = first; offset < end; offset += LineAt(offset).size()) {
+      if (LineAt(offset).starts_with(mark) && !IsProse(offset) && HasWidth(offset, dialect, width)) return offset;
     }
-    return end_;
+    return end;
   }
 
- private:
   /// The result includes the line end.
   std::string_view LineAt(size_t offset) const {
-    const std::string_view rest = text_.substr(offset, kLongestRow + 1);
+    const std::string_view rest = text.substr(offset, kLongestRow + 1);
     return rest.substr(0, StartOfNextLine(rest, 0));
   }
-
-  std::string_view text_;
-  std::string_view mark_;
-  size_t count_ = 0;
-  size_t first_ = 0;
-  size_t last_ = 0;
-  size_t end_;
 };
 
 [[noreturn]] void RefuseDoubtfulComment(const CsvHead& head, const MarkedLines& lines, size_t offset) {
@@ -86,46 +79,44 @@ class MarkedLines {
   head.bytes.RefuseAt(
       offset, "this line may be a comment, or the first of the table",
       fmt::format("If it is a comment, give {}. If it is not, give {}.",
-                  lines.mark().size() == 1 ? head.inspection.Option("comment", lines.mark()) : skip_to(lines.end()),
+                  lines.mark.size() == 1 ? head.inspection.Option("comment", lines.mark) : skip_to(lines.end),
                   skip_to(offset)));
 }
 
 /// Returns the offset at which the table starts, among the marked lines or after them. `below` has the rows after them.
 size_t FindStartOfTable(const CsvHead& head, const MarkedLines& lines, const Dialect& dialect, const Sample& below) {
-  const std::optional<bool> has_header = head.inspection.options().header;
+  const std::optional<bool> has_header = head.options().header;
   const size_t width = FindCommonWidth(below).width;
   const FirstRow next = ClassifyFirstRow(head, below);
-  if (const size_t row = lines.FindRow(dialect, width); row < lines.end()) {
+  if (const size_t row = lines.FindRow(dialect, width); row < lines.end) {
     if (next == FirstRow::kNames) RefuseDoubtfulComment(head, lines, row);
     return row;
   }
-  if (lines.HasWidth(lines.last(), dialect, width) && next != FirstRow::kNames) {
+  if (lines.HasWidth(lines.last, dialect, width) && next != FirstRow::kNames) {
     // Some programs write their header as a comment.
-    if (next == FirstRow::kValues && has_header != false) return lines.last();
-    RefuseDoubtfulComment(head, lines, lines.last());
+    if (next == FirstRow::kValues && has_header != false) return lines.last;
+    RefuseDoubtfulComment(head, lines, lines.last);
   }
   // If the marked lines are rows, the fault is that the one below them has another width, and the survey will say so.
-  if (!lines.IsProse(lines.last()) && (below.size() == 1 || width == 1) && next != FirstRow::kNames)
-    return lines.first();
+  if (!lines.IsProse(lines.last) && (below.size() == 1 || width == 1) && next != FirstRow::kNames) return lines.first;
   // A row of values would be lost if it were taken for the header.
-  if (next == FirstRow::kValues && has_header == true) RefuseDoubtfulComment(head, lines, lines.last());
-  return lines.end();
+  if (next == FirstRow::kValues && has_header == true) RefuseDoubtfulComment(head, lines, lines.last);
+  return lines.end;
 }
 
 }  // namespace
 
 size_t SkipComments(const CsvHead& head, size_t offset, const std::function<Dialect(size_t)>& guess_dialect) {
-  const ReadOptions& options = head.inspection.options();
+  const ReadOptions& options = head.options();
   if (options.skip_rows || options.comment != '\0') return offset;
   const MarkedLines lines(head.text, offset);
-  if (lines.count() == 0) return offset;
-  const Dialect dialect = guess_dialect(lines.end());
-  const Sample below = ReadSample(head.text, lines.end(), dialect);
+  if (lines.count == 0) return offset;
+  const Dialect dialect = guess_dialect(lines.end);
+  const Sample below = ReadSample(head.text, lines.end, dialect);
   if (below.empty()) return offset;
   const size_t start = FindStartOfTable(head, lines, dialect, below);
-  if (start > lines.first()) {
-    head.inspection.Note(head.file,
-                         fmt::format("The lines at the top that start with {} were taken for comments.", lines.mark()));
+  if (start > lines.first) {
+    head.Note(fmt::format("The lines at the top that start with {} were taken for comments.", lines.mark));
   }
   return start;
 }

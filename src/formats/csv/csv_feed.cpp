@@ -4,12 +4,14 @@
 #include "formats/values/column_typer.h"
 
 namespace mlv::formats {
+namespace {
 
-class CsvFeed::Cursor final : public RowCursor {
+class CsvCursor final : public RowCursor {
  public:
-  Cursor(const CsvFeed& feed, const FileBytes& bytes, const Piece& piece)
+  CsvCursor(const TextFeed& feed, const CsvMapping& mapping, const FileBytes& bytes, const Piece& piece)
       : feed_(feed),
-        file_(feed.csv_files_[piece.file]),
+        mapping_(mapping),
+        file_(mapping.files[piece.file]),
         bytes_(bytes),
         end_(piece.end),
         reader_(bytes.view().substr(0, file_.layout.end), piece.start, file_.layout.dialect) {}
@@ -26,17 +28,18 @@ class CsvFeed::Cursor final : public RowCursor {
 
  private:
   void StoreRow(const CsvRow& row, duck::Batch* batch) const {
-    const std::optional<size_t>& corrupt_column = feed_.corrupt_column_;
+    const std::optional<size_t>& corrupt_column = mapping_.corrupt_column;
+    const std::optional<size_t>& rescued_column = mapping_.rescued_column;
     bool is_malformed = file_.layout.FaultOf(row) != RowFault::kNone;
     if (is_malformed && !corrupt_column) RefuseRow(bytes_, row.start, file_.layout, feed_.option_style());
     Json rescued;
     for (size_t column = 0; column < file_.fields.size(); ++column) {
-      if (column == corrupt_column || column == feed_.rescued_column_) continue;
+      if (column == corrupt_column || column == rescued_column) continue;
       const size_t index = file_.fields[column].index;
       const std::string_view text = index < row.fields.size() ? row.fields[index] : std::string_view();
       if (StoreField(text, column, batch)) continue;
       const Field& field = feed_.schema()[column];
-      if (feed_.rescued_column_) {
+      if (rescued_column) {
         rescued[field.name] = text;
         continue;
       }
@@ -44,8 +47,7 @@ class CsvFeed::Cursor final : public RowCursor {
       is_malformed = true;
     }
     if (corrupt_column) StoreText(is_malformed ? row.text : std::string_view(), *corrupt_column, batch);
-    if (feed_.rescued_column_)
-      StoreText(rescued.is_null() ? std::string() : Dump(rescued), *feed_.rescued_column_, batch);
+    if (rescued_column) StoreText(rescued.is_null() ? std::string() : Dump(rescued), *rescued_column, batch);
   }
 
   static void StoreText(std::string_view text, size_t column, duck::Batch* batch) {
@@ -78,15 +80,20 @@ class CsvFeed::Cursor final : public RowCursor {
     return value.kind != Scalar::Kind::kInvalid;
   }
 
-  const CsvFeed& feed_;
+  const TextFeed& feed_;
+  const CsvMapping& mapping_;
   const CsvFile& file_;
   const FileBytes& bytes_;
   size_t end_;
   RowReader reader_;
 };
 
-std::unique_ptr<RowCursor> CsvFeed::OpenCursor(const FileBytes& bytes, const Piece& piece) const {
-  return std::make_unique<Cursor>(*this, bytes, piece);
+}  // namespace
+
+CursorFactory MakeCsvCursorFactory(CsvMapping mapping) {
+  return [mapping = std::move(mapping)](const TextFeed& feed, const FileBytes& bytes, const Piece& piece) {
+    return std::make_unique<CsvCursor>(feed, mapping, bytes, piece);
+  };
 }
 
 }  // namespace mlv::formats

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <vector>
 
@@ -24,26 +23,14 @@ struct CsvFile {
   std::vector<CsvField> fields;
 };
 
-class CsvFeed final : public TextFeed {
- public:
-  using TextFeed::TextFeed;
-
-  /// `files` has an entry for each surveyed file. The other two are the positions of the columns that ReadOptions
-  /// names.
-  void SetFiles(std::vector<CsvFile> files, std::optional<size_t> corrupt_column,
-                std::optional<size_t> rescued_column) {
-    rescued_column_ = rescued_column;
-    csv_files_ = std::move(files);
-    corrupt_column_ = corrupt_column;
-  }
-
- private:
-  class Cursor;
-  std::unique_ptr<RowCursor> OpenCursor(const FileBytes& bytes, const Piece& piece) const override;
-
-  std::vector<CsvFile> csv_files_;
-  std::optional<size_t> corrupt_column_;
-  std::optional<size_t> rescued_column_;
+/// How the fields of the surveyed files map to the input's columns.
+struct CsvMapping {
+  std::vector<CsvFile> files;
+  /// The positions of the two extra columns that ReadOptions may name.
+  std::optional<size_t> corrupt_column;
+  std::optional<size_t> rescued_column;
 };
+
+CursorFactory MakeCsvCursorFactory(CsvMapping mapping);
 
 }  // namespace mlv::formats

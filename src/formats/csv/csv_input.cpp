@@ -20,7 +20,7 @@ class CsvInspector {
   void Add(const DataFile& file) {
     const FileBytes bytes(file);
     const std::string_view text = WithoutLastLines(bytes.view(), inspection_.options().skip_last_rows.value_or(0));
-    CsvSurvey survey = SurveyCsv({inspection_, file, bytes, text}, files_.size(), dates_);
+    CsvSurvey survey = SurveyCsv({inspection_, file, bytes, text, dates_}, files_.size());
     bytes.RequireUnchanged();
     const std::vector<std::string> names = NameColumns(file, survey);
     if (survey.rows == 0) {
@@ -47,8 +47,8 @@ class CsvInspector {
 
     std::vector<bool> needs_check(files_.size());
     const auto feed =
-        std::make_shared<CsvFeed>(inspection_, columns_.ToSchema(), std::move(files_), std::move(pieces_));
-    feed->SetFiles(DescribeFiles(needs_check), corrupt_column, rescued_column);
+        std::make_shared<TextFeed>(inspection_, columns_.ToSchema(), std::move(files_), std::move(pieces_),
+                                   MakeCsvCursorFactory({DescribeFiles(needs_check), corrupt_column, rescued_column}));
     if (!corrupt_column && !rescued_column) feed->Check(inspection_, needs_check);
     return MakeFedInput(inspection_, feed, typer.conventions());
   }

@@ -72,7 +72,7 @@ bool HasFaults(const Sample& sample) { return std::ranges::any_of(sample, &Sampl
 
 Candidate TryDialect(const CsvHead& head, size_t offset, Dialect dialect) {
   Sample sample = ReadSample(head.text, offset, dialect);
-  if (HasFaults(sample) && !head.inspection.options().escape) {
+  if (HasFaults(sample) && !head.options().escape) {
     Dialect escaping = dialect;
     escaping.escape = '\\';
     if (Sample escaped = ReadSample(head.text, offset, escaping); !HasFaults(escaped)) {
@@ -111,7 +111,7 @@ bool HasBlankAfterEachDelimiter(const Sample& sample) {
 }  // namespace
 
 Dialect FindDialect(const CsvHead& head, size_t& offset) {
-  const ReadOptions& options = head.inspection.options();
+  const ReadOptions& options = head.options();
   const std::string_view bytes = head.text;
   offset = StartOfText(bytes);
   for (size_t line = 0; line < options.skip_rows.value_or(0) && offset < bytes.size(); ++line) {
@@ -138,17 +138,16 @@ Dialect FindDialect(const CsvHead& head, size_t& offset) {
                                     DelimiterName(rival)),
                         fmt::format("Say which with {}.", head.inspection.Option("delimiter")));
   }
-  const auto note = [&](const std::string& sentence) { head.inspection.Note(head.file, sentence); };
   const bool is_expected =
       dialect.delimiter == (ToLower(head.file.name).find(".tsv") != std::string::npos ? "\t" : ",");
-  if (!announced.empty()) note("The sep= line is not a row.");
+  if (!announced.empty()) head.Note("The sep= line is not a row.");
   if (options.delimiter.empty() && !is_expected && common.rows > 0) {
-    note(fmt::format("Fields are separated by {}.", DelimiterName(dialect.delimiter)));
+    head.Note(fmt::format("Fields are separated by {}.", DelimiterName(dialect.delimiter)));
   }
-  if (dialect.escape != plain.escape) note("A backslash was taken to escape a quote.");
+  if (dialect.escape != plain.escape) head.Note("A backslash was taken to escape a quote.");
   if (!options.ignore_leading_blanks && HasBlankAfterEachDelimiter(sample)) {
     dialect.trims_leading = true;
-    note("The blanks after the delimiters were dropped.");
+    head.Note("The blanks after the delimiters were dropped.");
   }
   return dialect;
 }

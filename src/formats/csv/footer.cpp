@@ -47,28 +47,27 @@ bool LooksLikeRemark(const ComparedRow& row) {
 
 class FooterFinder {
  public:
-  FooterFinder(const CsvHead& head, const SurveyedRows& rows, const DateReader& dates)
-      : head_(head), options_(head.inspection.options()), rows_(rows), dates_(dates) {
+  FooterFinder(const CsvHead& head, const SurveyedRows& rows) : head_(head), rows_(rows) {
     for (const size_t offset : rows.last) last_rows_.push_back(ReadCells(offset));
   }
 
   void Examine() const {
+    const ReadOptions& options = head_.options();
     std::optional<size_t> remark;
     size_t full_rows_below = 0;
-    const bool seeks_remarks = !options_.skip_last_rows && options_.corrupt_record_column.empty();
+    const bool seeks_remarks = !options.skip_last_rows && options.corrupt_record_column.empty();
     for (size_t index = last_rows_.size(); index-- > 0;) {
       const ComparedRow row = Compare(last_rows_[index], index, index + 1);
       // A row of averages may follow the totals. Any more rows are data, which must not be skipped with them.
-      if (!options_.keep_totals && LooksLikeTotals(row)) RefuseTotals(rows_.last[index], full_rows_below <= 1);
-      if (!options_.keep_totals && row.is_last && IsLabelledAsTotals(row)) {
-        head_.inspection.Note(head_.file,
-                              "The last row is named like a sum, but is not that of the others. It is data.");
+      if (!options.keep_totals && LooksLikeTotals(row)) RefuseTotals(rows_.last[index], full_rows_below <= 1);
+      if (!options.keep_totals && row.is_last && IsLabelledAsTotals(row)) {
+        head_.Note("The last row is named like a sum, but is not that of the others. It is data.");
       }
       full_rows_below += IsLoneCell(row) ? 0 : 1;
       if (seeks_remarks && full_rows_below == 0 && LooksLikeRemark(row)) remark = rows_.last[index];
     }
     if (remark) RefuseRemark(*remark);
-    if (options_.keep_totals) return;
+    if (options.keep_totals) return;
     ExamineFirstRow();
     if (const std::optional<size_t> labelled = FindEarlyLabel()) ExamineSubtotal(*labelled);
   }
@@ -85,9 +84,9 @@ class FooterFinder {
     const CsvRow& row = reader.Read();
     Cells cells(rows_.profiles.size());
     for (size_t column = 0; column < std::min(cells.size(), row.fields.size()); ++column) {
-      if (row.fields[column] == options_.null_value) continue;
+      if (row.fields[column] == head_.options().null_value) continue;
       cells[column].text = ToValidUtf8(row.fields[column].substr(0, kLongestCell));
-      cells[column].own.Add(row.fields[column], offset, dates_);
+      cells[column].own.Add(row.fields[column], offset, head_.dates);
     }
     return cells;
   }
@@ -132,8 +131,8 @@ class FooterFinder {
     for (RowReader reader(head_.text, rows_.first, rows_.layout.dialect); reader.offset() < offset;) {
       const CsvRow& row = reader.Read();
       for (size_t column = 0; column < std::min(subtotal.cells.size(), row.fields.size()); ++column) {
-        if (row.fields[column] != options_.null_value)
-          subtotal.cells[column].others.Add(row.fields[column], row.start, dates_);
+        if (row.fields[column] != head_.options().null_value)
+          subtotal.cells[column].others.Add(row.fields[column], row.start, head_.dates);
       }
     }
     if (HasSumOfOthers(subtotal)) RefuseTotals(offset, /*ends_table=*/false);
@@ -163,9 +162,7 @@ class FooterFinder {
   }
 
   const CsvHead& head_;
-  const ReadOptions& options_;
   const SurveyedRows& rows_;
-  const DateReader& dates_;
   std::vector<Cells> last_rows_;
 };
 
@@ -178,8 +175,8 @@ std::string_view WithoutLastLines(std::string_view text, size_t count) {
   return text;
 }
 
-void RefuseTotalsAndRemarks(const CsvHead& head, const SurveyedRows& rows, const DateReader& dates) {
-  if (rows.count > 1 && !rows.profiles.empty()) FooterFinder(head, rows, dates).Examine();
+void RefuseTotalsAndRemarks(const CsvHead& head, const SurveyedRows& rows) {
+  if (rows.count > 1 && !rows.profiles.empty()) FooterFinder(head, rows).Examine();
 }
 
 }  // namespace mlv::formats

@@ -92,10 +92,8 @@ bool ResemblesCellsBelow(SampleRows rows, size_t column) {
 }
 
 size_t CountGivenNames(const InputRequest& request, const SampleRow& row) {
-  std::set<std::string> keys;
-  for (const Schema* schema : {&request.declared, &request.known}) {
-    for (const Field& field : *schema) keys.insert(NameKey(field.name));
-  }
+  std::set<std::string> keys = NameKeys(FieldNames(request.declared));
+  keys.merge(NameKeys(FieldNames(request.known)));
   return static_cast<size_t>(
       std::ranges::count_if(row.fields, [&](const std::string& cell) { return keys.contains(NameKey(cell)); }));
 }
@@ -147,8 +145,7 @@ size_t FindFirstFullRow(const Sample& sample) {
 bool IsTitle(const CsvHead& head, const Sample& sample, size_t header) {
   const SampleRows above = SampleRows(sample).first(header);
   const SampleRow& names = sample[header];
-  const DateReader dates(head.inspection.options());
-  const Contrast contrast(SampleRows(sample).subspan(header), dates);
+  const Contrast contrast(SampleRows(sample).subspan(header), head.dates);
   const auto is_year = [&](size_t column) { return IsYear(names.fields[column]); };
   if (names.has_fault || !std::ranges::all_of(contrast.values, is_year)) return false;
   if (contrast.names > 0) return true;
@@ -163,7 +160,7 @@ bool IsTitle(const CsvHead& head, const Sample& sample, size_t header) {
 }  // namespace
 
 FirstRow ClassifyFirstRow(const CsvHead& head, const Sample& sample) {
-  const Contrast contrast(sample, DateReader(head.inspection.options()));
+  const Contrast contrast(sample, head.dates);
   if (contrast.names == 0 && contrast.values.empty()) return FirstRow::kUnknown;
   const std::optional<bool> has_names = contrast.values.empty() ? true : GuessHeaderWithValues(sample, contrast);
   if (!has_names) return FirstRow::kUnknown;
@@ -172,25 +169,24 @@ FirstRow ClassifyFirstRow(const CsvHead& head, const Sample& sample) {
 
 void DropTitle(const CsvHead& head, Sample& sample) {
   constexpr size_t kLongestTitle = 20;
-  const ReadOptions& options = head.inspection.options();
+  const ReadOptions& options = head.options();
   if (options.skip_rows || options.header == false) return;
   const size_t header = FindFirstFullRow(sample);
   if (header == 0 || header > kLongestTitle || header == sample.size() || !IsTitle(head, sample, header)) return;
-  head.inspection.Note(head.file, fmt::format("The header is on line {}; what stands above it was taken for a title.",
-                                              head.bytes.LineAt(sample[header].start)));
+  head.Note(fmt::format("The header is on line {}; what stands above it was taken for a title.",
+                        head.bytes.LineAt(sample[header].start)));
   sample.erase(sample.begin(), sample.begin() + static_cast<std::ptrdiff_t>(header));
 }
 
 bool HasHeader(const CsvHead& head, const Sample& sample) {
-  Inspection& inspection = head.inspection;
+  const Inspection& inspection = head.inspection;
   const std::optional<bool> given = inspection.options().header;
   if (given == true) return true;
-  const Contrast contrast(sample, DateReader(inspection.options()));
+  const Contrast contrast(sample, head.dates);
   if (given == false) {
     if (contrast.values.empty() && (contrast.names > 0 || CountGivenNames(inspection.request(), sample[0]) > 0)) {
-      inspection.Note(head.file,
-                      fmt::format("The first row looks like a header, and was read as data. If it is one, give {}.",
-                                  inspection.Option("header", "true")));
+      head.Note(fmt::format("The first row looks like a header, and was read as data. If it is one, give {}.",
+                            inspection.Option("header", "true")));
     }
     return false;
   }
@@ -201,7 +197,7 @@ bool HasHeader(const CsvHead& head, const Sample& sample) {
         fmt::format("Give {} or {}. For a title above the header, give {}.", inspection.Option("header", "true"),
                     inspection.Option("header", "false"), inspection.Option("skipRows")));
   }
-  if (!*guess) inspection.Note(head.file, "The first row holds values, so there is no header.");
+  if (!*guess) head.Note("The first row holds values, so there is no header.");
   return *guess;
 }
 

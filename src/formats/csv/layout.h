@@ -10,6 +10,7 @@
 #include "formats/csv/row_reader.h"
 #include "formats/csv/sample.h"
 #include "formats/inspection.h"
+#include "formats/values/date_reader.h"
 
 // How a CSV file is laid out, as the options say or its first rows show.
 namespace mlv::formats {
@@ -39,6 +40,10 @@ struct CsvHead {
   const FileBytes& bytes;
   /// The file's bytes, without the lines at its end that the options skip.
   std::string_view text;
+  const DateReader& dates;
+
+  const ReadOptions& options() const { return inspection.options(); }
+  void Note(const std::string& sentence) const { inspection.Note(file, sentence); }
 };
 
 Layout FindLayout(const CsvHead& head);

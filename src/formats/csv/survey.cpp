@@ -42,8 +42,8 @@ size_t CountThreads(duck::Database& database) {
 
 class CsvSurveyor {
  public:
-  CsvSurveyor(const CsvHead& head, size_t file, const DateReader& dates)
-      : head_(head), bytes_(head.text), file_(file), dates_(dates), layout_(FindLayout(head)) {
+  CsvSurveyor(const CsvHead& head, size_t file)
+      : head_(head), bytes_(head.text), file_(file), layout_(FindLayout(head)) {
     all_ = {.end = layout_.start, .profiles = std::vector<ColumnProfile>(layout_.names.size())};
   }
 
@@ -67,19 +67,16 @@ class CsvSurveyor {
   }
 
   CsvSurvey Finish() {
-    const auto note = [&](const std::string& sentence) { head_.inspection.Note(head_.file, sentence); };
-    if (all_.blank_rows > 0) note("Rows without any value were passed over.");
+    if (all_.blank_rows > 0) head_.Note("Rows without any value were passed over.");
     if (all_.malformed_rows > 0) {
-      note(fmt::format("Malformed rows are kept, with their text in {}.",
-                       Quote(head_.inspection.options().corrupt_record_column)));
+      head_.Note(
+          fmt::format("Malformed rows are kept, with their text in {}.", Quote(head_.options().corrupt_record_column)));
     }
-    RefuseTotalsAndRemarks(head_,
-                           {.layout = layout_,
-                            .profiles = all_.profiles,
-                            .count = all_.rows - all_.malformed_rows,
-                            .first = all_.first_row.value_or(0),
-                            .last = all_.last_rows},
-                           dates_);
+    RefuseTotalsAndRemarks(head_, {.layout = layout_,
+                                   .profiles = all_.profiles,
+                                   .count = all_.rows - all_.malformed_rows,
+                                   .first = all_.first_row.value_or(0),
+                                   .last = all_.last_rows});
     return {.layout = std::move(layout_),
             .profiles = std::move(all_.profiles),
             .pieces = std::move(pieces_),
@@ -87,7 +84,7 @@ class CsvSurveyor {
   }
 
  private:
-  bool keeps_malformed_rows() const { return !head_.inspection.options().corrupt_record_column.empty(); }
+  bool keeps_malformed_rows() const { return !head_.options().corrupt_record_column.empty(); }
 
   Stretch ReadStretch(size_t start, size_t end) const {
     Stretch stretch{.profiles = std::vector<ColumnProfile>(layout_.names.size())};
@@ -99,7 +96,7 @@ class CsvSurveyor {
         continue;
       }
       ++stretch.rows;
-      if (!head_.inspection.options().multi_line.has_value() && HasStrayQuotes(row, layout_.dialect)) {
+      if (!head_.options().multi_line.has_value() && HasStrayQuotes(row, layout_.dialect)) {
         stretch.stray_quotes = row.start;
         break;
       }
@@ -117,10 +114,10 @@ class CsvSurveyor {
   }
 
   void AddValues(const CsvRow& row, Stretch& stretch) const {
-    const std::string& null_value = head_.inspection.options().null_value;
+    const std::string& null_value = head_.options().null_value;
     const size_t count = std::min(row.fields.size(), stretch.profiles.size());
     for (size_t index = 0; index < count; ++index) {
-      if (row.fields[index] != null_value) stretch.profiles[index].Add(row.fields[index], row.start, dates_);
+      if (row.fields[index] != null_value) stretch.profiles[index].Add(row.fields[index], row.start, head_.dates);
     }
     if (!stretch.first_row) stretch.first_row = row.start;
     stretch.last_rows.push_back(row.start);
@@ -146,7 +143,6 @@ class CsvSurveyor {
   const CsvHead& head_;
   std::string_view bytes_;
   size_t file_;
-  const DateReader& dates_;
   Layout layout_;
   Stretch all_;
   std::vector<Piece> pieces_;
@@ -154,9 +150,9 @@ class CsvSurveyor {
 
 }  // namespace
 
-CsvSurvey SurveyCsv(const CsvHead& head, size_t file, const DateReader& dates) {
+CsvSurvey SurveyCsv(const CsvHead& head, size_t file) {
   const size_t threads = head.text.size() > kPieceBytes ? CountThreads(head.inspection.database()) : 1;
-  CsvSurveyor surveyor(head, file, dates);
+  CsvSurveyor surveyor(head, file);
   while (!surveyor.done()) surveyor.Advance(threads);
   return surveyor.Finish();
 }

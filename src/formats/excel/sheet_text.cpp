@@ -83,8 +83,7 @@ std::string LineOfRow(const SheetRow& row, const std::vector<size_t>& columns) {
 
 }  // namespace
 
-ReadOptions OptionsOfSheetText(ReadOptions of_workbook) {
-  ReadOptions options = std::move(of_workbook);
+ReadOptions OptionsOfSheetText(ReadOptions options) {
   options.format = engine::FileFormat::kCsv;
   options.encoding = "UTF-8";
   options.delimiter = ",";

@@ -6,7 +6,8 @@
 // A sheet becomes CSV with a line for each of its rows, so that headers, totals and types follow the same rules.
 namespace mlv::formats {
 
-ReadOptions OptionsOfSheetText(ReadOptions of_workbook);
+/// Turns the options for a workbook into those for the CSV of its sheet.
+ReadOptions OptionsOfSheetText(ReadOptions options);
 
 /// Chooses a sheet of the workbook, and writes it as CSV. The lines of its title are left empty.
 void WriteSheetAsCsv(Inspection& inspection, const DataFile& file, const ZipArchive& archive, const ByteSink& sink);

@@ -21,11 +21,10 @@ std::string ExtensionOf(const std::string& name) {
 
 std::string PlainName(std::string_view path) {
   std::string name = ToLower(path.substr(path.rfind('/') + 1));
-  for (size_t point = name.rfind('.'); point != std::string::npos; point = name.rfind('.')) {
-    const std::string extension = name.substr(point + 1);
-    if (!IsListed(extension, "gz gzip zst zstd bz2 xz zip") && !IsListed(extension, kUnknownCodecs)) break;
-    name.resize(point);
-  }
+  const auto is_codec = [](const std::string& extension) {
+    return IsListed(extension, "gz gzip zst zstd bz2 xz zip") || IsListed(extension, kUnknownCodecs);
+  };
+  while (is_codec(ExtensionOf(name))) name.resize(name.rfind('.'));
   return name;
 }
 

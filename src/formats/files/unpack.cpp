@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
 #include <optional>
 
 #include "base/append.h"
@@ -53,92 +52,24 @@ void RefuseUnknownPacking(const DataFile& file, std::string_view content) {
   }
 }
 
-class Unpacker {
- public:
-  explicit Unpacker(Inspection& inspection) : inspection_(inspection), sizes_(inspection.unpacking()) {}
-
-  std::vector<DataFile> Unpack(const DataFile& file, int depth);
-
- private:
-  std::vector<DataFile> UnpackOneLayer(const DataFile& file, const FileBytes& bytes);
-  std::vector<DataFile> ExtractDataFiles(const DataFile& file);
-  DataFile WriteCopy(const std::string& name, const std::string& label,
-                     const std::function<void(const ByteSink&)>& produce);
-
-  Inspection& inspection_;
-  UnpackingSizes& sizes_;
-};
-
-std::vector<DataFile> Unpacker::Unpack(const DataFile& file, int depth) {
-  constexpr int kMostLayers = 3;
-  if (depth > kMostLayers) RefuseFile(file.name, "archives are nested too deeply", "Unpack it first.");
-  const FileBytes bytes(file);
-  if (!IsZip(bytes.view()) && !IsCompressed(bytes.view())) {
-    RefuseUnknownPacking(file, bytes.view());
-    return {file};
-  }
-  if (depth == 0) sizes_.packed += std::ssize(bytes.view());
-  std::vector<DataFile> files;
-  for (const DataFile& inner : UnpackOneLayer(file, bytes)) Append(files, Unpack(inner, depth + 1));
-  bytes.RequireUnchanged();
-  return files;
-}
-
-std::vector<DataFile> Unpacker::UnpackOneLayer(const DataFile& file, const FileBytes& bytes) {
-  if (IsZip(bytes.view())) return ExtractDataFiles(file);
-  return {WriteCopy(file.name, file.label, [&](const ByteSink& sink) {
-    if (Decompress(bytes, sink)) return;
-    bytes.RequireUnchanged();
-    RefuseFile(file.name, "the compressed file is damaged or cut short");
-  })};
-}
-
-std::vector<DataFile> Unpacker::ExtractDataFiles(const DataFile& file) {
-  const ZipArchive archive(file);
-  const std::vector<std::string> names = archive.Names();
-  if (std::ranges::count(names, kWorkbookPart) > 0) {
-    if (inspection_.workbook_options() == nullptr)
-      RefuseFile(file.name, "this is a workbook",
-                 fmt::format("Read workbooks on their own, with {}.", inspection_.Option("format", "excel")));
-    return {WriteCopy(file.name, file.label,
-                      [&](const ByteSink& sink) { WriteSheetAsCsv(inspection_, file, archive, sink); })};
-  }
-  if (std::ranges::count(names, "[Content_Types].xml") + std::ranges::count(names, "mimetype") > 0)
-    RefuseFile(file.name, "this is a workbook or a document", "Save the sheet as .xlsx or CSV.");
-  std::vector<DataFile> members;
-  for (size_t index = 0; index < names.size(); ++index) {
-    if (names[index].ends_with('/') || IsHiddenName(names[index])) continue;
-    if (names.size() > 1 && !IsDataFile(names[index], inspection_.options().format)) {
-      inspection_.Note(file, fmt::format("Left out {}, which is not named as data.", names[index]));
-      continue;
-    }
-    const std::string name = fmt::format("{}/{}", file.name, names[index]);
-    members.push_back(WriteCopy(name, file.label, [&](const ByteSink& sink) { archive.Extract(index, name, sink); }));
-  }
-  if (members.empty()) {
-    RefuseFile(file.name, "the ZIP archive holds no data file",
-               fmt::format("If it has some with other extensions, give {}.", inspection_.Option("format")));
-  }
-  return members;
-}
-
-DataFile Unpacker::WriteCopy(const std::string& name, const std::string& label,
-                             const std::function<void(const ByteSink&)>& produce) {
+DataFile WriteCopy(Inspection& inspection, const std::string& name, const std::string& label,
+                   const std::function<void(const ByteSink&)>& produce) {
+  UnpackingSizes& sizes = inspection.unpacking();
   RowLengthGauge gauge;
   const auto require_within_limits = [&](std::string_view bytes) {
     if (!gauge.Accepts(bytes)) {
       RefuseOverLimit(name, fmt::format("a row is longer than the limit of {} MB", kLongestRowMegabytes));
     }
-    sizes_.unpacked += std::ssize(bytes);
-    if (sizes_.unpacked <= (kFreeUnpackedGigabytes << 30U) + (kHighestUnpackingRatio * sizes_.packed)) return;
+    sizes.unpacked += std::ssize(bytes);
+    if (sizes.unpacked <= (kFreeUnpackedGigabytes << 30U) + (kHighestUnpackingRatio * sizes.packed)) return;
     RefuseOverLimit(name,
                     fmt::format("the input unpacks to more than the limit of {} GB plus {} times its size",
                                 kFreeUnpackedGigabytes, kHighestUnpackingRatio),
                     "If it is meant to be so large, unpack it first.");
   };
-  std::string path = inspection_.scratch()->Write([&](const ByteSink& sink) {
+  std::string path = inspection.scratch()->Write([&](const ByteSink& sink) {
     produce([&](std::string_view bytes) {
-      inspection_.Advance(0);
+      inspection.Advance(0);
       require_within_limits(bytes);
       sink(bytes);
     });
@@ -146,10 +77,63 @@ DataFile Unpacker::WriteCopy(const std::string& name, const std::string& label,
   return MakeDataFile(std::move(path), name, label);
 }
 
+std::vector<DataFile> ExtractDataFiles(Inspection& inspection, const DataFile& file) {
+  const ZipArchive archive(file);
+  const std::vector<std::string> names = archive.Names();
+  if (std::ranges::count(names, kWorkbookPart) > 0) {
+    if (inspection.workbook_options() == nullptr)
+      RefuseFile(file.name, "this is a workbook",
+                 fmt::format("Read workbooks on their own, with {}.", inspection.Option("format", "excel")));
+    return {WriteCopy(inspection, file.name, file.label,
+                      [&](const ByteSink& sink) { WriteSheetAsCsv(inspection, file, archive, sink); })};
+  }
+  if (std::ranges::count(names, "[Content_Types].xml") + std::ranges::count(names, "mimetype") > 0)
+    RefuseFile(file.name, "this is a workbook or a document", "Save the sheet as .xlsx or CSV.");
+  std::vector<DataFile> members;
+  for (size_t index = 0; index < names.size(); ++index) {
+    if (names[index].ends_with('/') || IsHiddenName(names[index])) continue;
+    if (names.size() > 1 && !IsDataFile(names[index], inspection.options().format)) {
+      inspection.Note(file, fmt::format("Left out {}, which is not named as data.", names[index]));
+      continue;
+    }
+    const std::string name = fmt::format("{}/{}", file.name, names[index]);
+    members.push_back(
+        WriteCopy(inspection, name, file.label, [&](const ByteSink& sink) { archive.Extract(index, name, sink); }));
+  }
+  if (members.empty()) {
+    RefuseFile(file.name, "the ZIP archive holds no data file",
+               fmt::format("If it has some with other extensions, give {}.", inspection.Option("format")));
+  }
+  return members;
+}
+
+std::vector<DataFile> UnpackOneLayer(Inspection& inspection, const DataFile& file, const FileBytes& bytes) {
+  if (IsZip(bytes.view())) return ExtractDataFiles(inspection, file);
+  return {WriteCopy(inspection, file.name, file.label, [&](const ByteSink& sink) {
+    if (Decompress(bytes, sink)) return;
+    bytes.RequireUnchanged();
+    RefuseFile(file.name, "the compressed file is damaged or cut short");
+  })};
+}
+
+std::vector<DataFile> UnpackLayers(Inspection& inspection, const DataFile& file, int depth) {
+  constexpr int kMostLayers = 3;
+  if (depth > kMostLayers) RefuseFile(file.name, "archives are nested too deeply", "Unpack it first.");
+  const FileBytes bytes(file);
+  if (!IsZip(bytes.view()) && !IsCompressed(bytes.view())) {
+    RefuseUnknownPacking(file, bytes.view());
+    return {file};
+  }
+  if (depth == 0) inspection.unpacking().packed += std::ssize(bytes.view());
+  std::vector<DataFile> files;
+  for (const DataFile& inner : UnpackOneLayer(inspection, file, bytes))
+    Append(files, UnpackLayers(inspection, inner, depth + 1));
+  bytes.RequireUnchanged();
+  return files;
+}
+
 }  // namespace
 
-std::vector<DataFile> Unpack(Inspection& inspection, const DataFile& file) {
-  return Unpacker(inspection).Unpack(file, 0);
-}
+std::vector<DataFile> Unpack(Inspection& inspection, const DataFile& file) { return UnpackLayers(inspection, file, 0); }
 
 }  // namespace mlv::formats

@@ -11,20 +11,22 @@
 #include "formats/values/column_typer.h"
 
 namespace mlv::formats {
+namespace {
 
-class JsonFeed::Cursor final : public RowCursor {
+class JsonCursor final : public RowCursor {
  public:
-  Cursor(const JsonFeed& feed, const FileBytes& bytes, const Piece& piece)
+  JsonCursor(const TextFeed& feed, const JsonTarget& root, const FileBytes& bytes, const Piece& piece)
       : feed_(feed),
+        root_(root),
         bytes_(bytes),
         end_(piece.end),
-        reader_(bytes, {.offset = piece.start, .is_in_array = feed.in_array_.at({piece.file, piece.start})}) {}
+        reader_(bytes, {.offset = piece.start, .is_in_array = piece.is_in_array}) {}
 
   bool Next(duck::Batch* batch) override {
     offset_ = reader_.place().offset;
     if (offset_ >= end_) return false;
     rescued_ = nullptr;
-    const Value row = ConvertStruct(reader_.Read(), feed_.root_);
+    const Value row = ConvertStruct(reader_.Read(), root_);
     for (size_t column = 0; batch != nullptr && column < row.items().size(); ++column) {
       // The column of rescued values is the last.
       const bool is_rescued = !rescued_.is_null() && column + 1 == row.items().size();
@@ -40,7 +42,7 @@ class JsonFeed::Cursor final : public RowCursor {
     const DataType& type = target.type;
     const bool is_string = node.Is(Kind::kString);
     if (node.Is(Kind::kNull) || (is_string && !node.text.empty() && node.text == feed_.options().null_value)) return {};
-    if (IsTextType(type)) return Value(is_string ? node.text : JsonTextOf(node));
+    if (IsTextType(type)) return Value(TextOf(node));
     if (node.Is(Kind::kObject) && type.Is(TypeId::kStruct)) return ConvertStruct(node, target);
     if (node.Is(Kind::kObject) && type.Is(TypeId::kMap)) return ConvertMap(node, target);
     if (node.Is(Kind::kObject) || (node.Is(Kind::kArray) && !type.Is(TypeId::kArray))) return Misfit(node, target);
@@ -109,7 +111,8 @@ class JsonFeed::Cursor final : public RowCursor {
     return {};
   }
 
-  const JsonFeed& feed_;
+  const TextFeed& feed_;
+  const JsonTarget& root_;
   const FileBytes& bytes_;
   size_t end_;
   RecordReader reader_;
@@ -119,8 +122,12 @@ class JsonFeed::Cursor final : public RowCursor {
   Json rescued_;
 };
 
-std::unique_ptr<RowCursor> JsonFeed::OpenCursor(const FileBytes& bytes, const Piece& piece) const {
-  return std::make_unique<Cursor>(*this, bytes, piece);
+}  // namespace
+
+CursorFactory MakeJsonCursorFactory(JsonTarget root) {
+  return [root = std::move(root)](const TextFeed& feed, const FileBytes& bytes, const Piece& piece) {
+    return std::make_unique<JsonCursor>(feed, root, bytes, piece);
+  };
 }
 
 }  // namespace mlv::formats

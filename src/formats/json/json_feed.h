@@ -1,10 +1,7 @@
 #pragma once
 
-#include <map>
-#include <memory>
 #include <string>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
 #include "formats/json/record_reader.h"
@@ -25,22 +22,7 @@ struct JsonTarget {
   std::unordered_map<std::string, size_t> child_indexes;
 };
 
-class JsonFeed final : public TextFeed {
- public:
-  using TextFeed::TextFeed;
-
-  /// `root` is a struct of the columns. `in_array` says, by file and start, which pieces start within an array.
-  void SetTargets(JsonTarget root, std::map<std::pair<size_t, size_t>, bool> in_array) {
-    root_ = std::move(root);
-    in_array_ = std::move(in_array);
-  }
-
- private:
-  class Cursor;
-  std::unique_ptr<RowCursor> OpenCursor(const FileBytes& bytes, const Piece& piece) const override;
-
-  JsonTarget root_;
-  std::map<std::pair<size_t, size_t>, bool> in_array_;
-};
+/// `root` is a struct of the input's columns.
+CursorFactory MakeJsonCursorFactory(JsonTarget root);
 
 }  // namespace mlv::formats

@@ -24,8 +24,10 @@ class JsonInspector {
         records_.Add(reader.Read(), {file, bytes, offset, dates_, inspection_.options().null_value, key_count_});
         ++record_count_;
       }
-      pieces_.push_back({.file = files_.size(), .start = start.offset, .end = reader.place().offset});
-      in_array_[{files_.size(), start.offset}] = start.is_in_array;
+      pieces_.push_back({.file = files_.size(),
+                         .start = start.offset,
+                         .end = reader.place().offset,
+                         .is_in_array = start.is_in_array});
       bytes.Release(reader.place().offset);
       inspection_.Advance(reader.place().offset - start.offset);
     }
@@ -56,9 +58,8 @@ class JsonInspector {
       column.type = root.children.back().type;
     }
     const std::vector<bool> needs_check(files_.size(), typer.needs_check());
-    const auto feed =
-        std::make_shared<JsonFeed>(inspection_, columns.ToSchema(), std::move(files_), std::move(pieces_));
-    feed->SetTargets(std::move(root), std::move(in_array_));
+    const auto feed = std::make_shared<TextFeed>(inspection_, columns.ToSchema(), std::move(files_), std::move(pieces_),
+                                                 MakeJsonCursorFactory(std::move(root)));
     if (!rescues) feed->Check(inspection_, needs_check);
     return MakeFedInput(inspection_, feed, typer.conventions());
   }
@@ -78,7 +79,6 @@ class JsonInspector {
   size_t key_count_ = 0;
   std::vector<DataFile> files_;
   std::vector<Piece> pieces_;
-  std::map<std::pair<size_t, size_t>, bool> in_array_;
 };
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <map>
-
 #include "base/error.h"
 #include "base/text.h"
 #include "base/widening.h"

@@ -133,14 +133,6 @@ void ColumnTyper::Settle(TypedColumn& column) {
   }
 }
 
-namespace {
-
-const NumberExtent& NumbersAsSpelled(const ColumnPart& part) {
-  return part.profile->numbers.at(part.spelling.decimal_mark == ',' ? kComma : kPoint);
-}
-
-}  // namespace
-
 void ColumnTyper::InferNumbers(TypedColumn& column, const NumberExtent& numbers) {
   const bool is_as_spark = inspection_.options().infers_as_spark;
   const bool is_plain_csv = !IsOfJson(column) && !numbers.has_groups && !numbers.has_exponents;
@@ -182,7 +174,7 @@ void ColumnTyper::SettleNumbers(TypedColumn& column, const ColumnProfile& all) {
   if (numbers.has_groups)
     inspection_.Note(fmt::format("Column {} was read with marks between thousands.", Quote(column.name)));
   for (ColumnPart& part : column.parts) {
-    const NumberExtent& own = NumbersAsSpelled(part);
+    const NumberExtent& own = part.profile->numbers.at(part.spelling.decimal_mark == ',' ? kComma : kPoint);
     part.spelling.checks_digits = column.type.IsFloating() && !column.is_declared && !SurelyHolds(column.type, own);
     part.needs_check = own.count < part.profile->total || !SurelyHolds(column.type, own) ||
                        (all.codes.count > 0 && !column.is_declared) || (own.has_groups && !part.spelling.allows_groups);
