@@ -15,7 +15,6 @@
 #include "formats/column_set.h"
 #include "formats/declared_columns.h"
 #include "formats/input.h"
-#include "formats/input_files.h"
 #include "formats/remote_input.h"
 #include "ingest/folder/recognition.h"
 #include "ingest/load_marks.h"
@@ -200,7 +199,7 @@ class LoadAttempt {
     request.files = hashes_.InputsOf(chosen_);
     request.progress = request_.progress;
     request.on_header = [this](const std::string& /*label*/, const std::vector<std::string>& names) {
-      for (const std::string& name : names) named_columns_.insert(formats::NameKey(name));
+      named_columns_.merge(formats::NameKeys(names));
     };
     formats::Input input = formats::InspectInput(database, request);
     if (loaded_beginnings_.empty()) return input;

@@ -96,13 +96,10 @@ void AttachedLakes::RequireWritable(const ObjectName& name) {
                                      : "To allow this, DETACH the lake and ATTACH it with READ WRITE."});
 }
 
-bool AttachedLakes::HasAttachment(const std::string& name) {
-  return FindAttachment(AttachmentsOf(""), ToLower(name)) != nullptr;
-}
+bool AttachedLakes::HasAttachment(const std::string& name) { return IsAttachedTo("", ToLower(name)); }
 
 bool AttachedLakes::NamesLake(const std::string& name, const NameScope& scope) {
-  return EqualsIgnoreCase(name, scope.own_name) || Open(scope.lake).IsCalled(name) ||
-         FindAttachment(AttachmentsOf(scope.lake), name) != nullptr;
+  return EqualsIgnoreCase(name, scope.own_name) || Open(scope.lake).IsCalled(name) || IsAttachedTo(scope.lake, name);
 }
 
 // A lake that already has a label keeps it, whatever `parent` calls it. So attachments that lead back to an earlier
@@ -130,14 +127,11 @@ ObjectName AttachedLakes::Resolve(std::span<const std::string> parts, const Name
 }
 
 std::string AttachedLakes::ResolveLake(std::span<const std::string> parts, const NameScope& scope) {
-  const auto is_attached = [&](const std::string& name) {
-    return FindAttachment(AttachmentsOf(scope.lake), name) != nullptr;
-  };
   const std::string whole = ToLower(fmt::to_string(fmt::join(parts, ".")));
-  if (parts.size() > 1 && is_attached(whole)) return LabelOf(scope.lake, whole);
+  if (parts.size() > 1 && IsAttachedTo(scope.lake, whole)) return LabelOf(scope.lake, whole);
   const std::string name = ToLower(parts.back());
   if (EqualsIgnoreCase(name, scope.own_name)) return scope.lake;
-  if (is_attached(name)) return LabelOf(scope.lake, name);
+  if (IsAttachedTo(scope.lake, name)) return LabelOf(scope.lake, name);
   const Lake& lake = Open(scope.lake);
   if (!lake.IsCalled(name)) lake.RefuseOtherLake(parts.back());
   return scope.lake;

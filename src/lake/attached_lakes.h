@@ -50,8 +50,6 @@ class AttachedLakes {
 
   /// Resolves an object's name of one to four parts. It opens no lake but that of the scope.
   ObjectName Resolve(std::span<const std::string> parts, const NameScope& scope);
-  /// Resolves `lake` or `workspace.lake` to a label.
-  std::string ResolveLake(std::span<const std::string> parts, const NameScope& scope = {});
   /// Converts a name as the lake `label` spells it into the home lake's name for the same object.
   ObjectName Translate(const std::string& label, ObjectName name);
 
@@ -61,6 +59,11 @@ class AttachedLakes {
  private:
   const std::vector<Attachment>& AttachmentsOf(const std::string& label);
   const Attachment& AttachmentAt(const std::string& label);
+  bool IsAttachedTo(const std::string& label, const std::string& name) {
+    return FindAttachment(AttachmentsOf(label), name) != nullptr;
+  }
+  /// Resolves `lake` or `workspace.lake` to a label.
+  std::string ResolveLake(std::span<const std::string> parts, const NameScope& scope);
   std::string LabelOf(const std::string& parent, const std::string& name);
   Lake& Reach(const std::string& label);
 

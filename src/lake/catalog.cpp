@@ -6,6 +6,7 @@
 #include <array>
 #include <thread>
 
+#include "base/append.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "delta/log.h"
@@ -201,7 +202,7 @@ std::vector<ObjectPtr> Catalog::List() {
   ForEachInParallel(schemas.size(), std::min(lake_->root().parallelism(), kSchemasAtOnce),
                     [&](size_t index) { by_schema[index] = List(schemas[index]); });
   std::vector<ObjectPtr> objects;
-  for (const std::vector<ObjectPtr>& some : by_schema) objects.insert(objects.end(), some.begin(), some.end());
+  for (const std::vector<ObjectPtr>& some : by_schema) Append(objects, some);
   return objects;
 }
 

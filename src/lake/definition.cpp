@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/error.h"
+#include "base/append.h"
 #include "base/text.h"
 #include "delta/columns.h"
 #include "lake/documents.h"
@@ -23,8 +23,7 @@ std::vector<ObjectName> Definition::Inputs() const {
   std::vector<ObjectName> inputs;
   if (files) inputs.push_back({.name = files->location});
   for (const std::string& folder : folders) inputs.push_back({.name = folder});
-  inputs.insert(inputs.end(), sources.begin(), sources.end());
-  return inputs;
+  return Concatenate(std::move(inputs), sources);
 }
 
 bool TurnsNamesIntoValues(const Definition& definition) {

@@ -142,15 +142,12 @@ PlainView DecodePlainView(std::string_view text, std::string_view origin) {
   });
 }
 
-std::string EncodeLakeName(std::string_view name) { return Dump({{"name", name}}); }
-
 std::string EncodeColumnComment(std::string_view comment) { return Dump({{"comment", comment}}); }
 
 std::optional<std::string> DecodeColumnComment(std::string_view metadata) {
   const Json json = Json::parse(metadata, nullptr, false);
-  const auto comment = json.find("comment");
-  if (comment == json.end() || !comment->is_string()) return std::nullopt;
-  return comment->get<std::string>();
+  const Json& comment = JsonAt(json, {"comment"});
+  return comment.is_string() ? std::optional(comment.get<std::string>()) : std::nullopt;
 }
 
 void RefuseNewerFormat(int64_t format, std::string_view origin, int64_t newest) {

@@ -24,8 +24,6 @@ struct PlainView {
 std::string EncodePlainView(const PlainView& view);
 PlainView DecodePlainView(std::string_view text, std::string_view origin);
 
-std::string EncodeLakeName(std::string_view name);
-
 /// These two convert a column's comment to and from the metadata of a Field.
 std::string EncodeColumnComment(std::string_view comment);
 std::optional<std::string> DecodeColumnComment(std::string_view metadata);

@@ -69,19 +69,4 @@ std::string HashVersion(const delta::Snapshot& snapshot) {
   return HashText(HashSchema(snapshot.schema()) + SumOverFiles(snapshot, describe));
 }
 
-std::string HashContent(const storage::Place& file, int64_t size) {
-  constexpr int64_t kChunkBytes = int64_t{4} << 20U;
-  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
-  XXH3_128bits_reset(state.get());
-  for (int64_t offset = 0; offset < size; offset += kChunkBytes) {
-    const std::optional<std::string> bytes =
-        file.store().ReadRange(file.path(), offset, std::min(kChunkBytes, size - offset));
-    if (!bytes) throw Error(ErrorCode::kPathNotFound, file.path() + " was deleted while it was being read");
-    XXH3_128bits_update(state.get(), bytes->data(), bytes->size());
-    if (std::ssize(*bytes) < kChunkBytes) break;
-  }
-  const XXH128_hash_t hash = XXH3_128bits_digest(state.get());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
-
 }  // namespace mlv::lake

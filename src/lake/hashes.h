@@ -20,9 +20,6 @@ std::string HashFiles(const delta::Snapshot& snapshot);
 /// live file. The result is the same whether the log gives them in commits or in a checkpoint, and wherever the table
 /// lies.
 std::string HashVersion(const delta::Snapshot& snapshot);
-/// Returns the XXH3-128 of a file's first `size` bytes, by default all. Tables recognise the files that they have
-/// loaded by this hash, so it must never change. Throws kPathNotFound.
-std::string HashContent(const storage::Place& file, int64_t size = std::numeric_limits<int64_t>::max());
 
 /// Hashes a materialized view's definition as it is written.
 std::string HashDefinition(const delta::Snapshot& view);

@@ -9,13 +9,13 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "delta/log.h"
 #include "duck/database.h"
 #include "engine/embedded/embedded_engine.h"
 #include "engine/engine.h"
 #include "engine/spark/spark_engine.h"
-#include "lake/documents.h"
 #include "lake/layout.h"
 #include "lake/settings_file.h"
 
@@ -56,33 +56,6 @@ struct KnownSnapshot {
 };
 
 struct Lake::State {
-  explicit State(const LakeOptions& options)
-      : root(storage::Place::Parse(options.location)),
-        base(FindBase(root, options.base_location)),
-        watcher(options.watcher),
-        attachments(options.attachments),
-        database(std::make_shared<duck::Database>(options.database)),
-        engine(engine::MakeEmbeddedEngine(*database)),
-        spark(std::make_shared<engine::spark::Cluster>(StateFolder(root), *database, *engine)) {}
-
-  State(storage::Place folder, Lake& opener)
-      : root(std::move(folder)),
-        base(FindBase(root, "")),
-        database(opener.state_->database),
-        engine(opener.state_->engine),
-        spark(opener.state_->spark),
-        host(&opener) {}
-
-  storage::Place root;
-  std::optional<storage::Place> base;
-  std::shared_ptr<RunWatcher> watcher;
-  std::vector<Attachment> attachments;
-  std::shared_ptr<duck::Database> database;
-  std::shared_ptr<engine::Engine> engine;
-  std::shared_ptr<engine::spark::Cluster> spark;
-  /// The lake that owns this one, if this one was opened as its neighbour.
-  Lake* host = nullptr;
-
   std::mutex mutex;
   std::optional<LakeSettings> settings;
   std::vector<std::string> aliases;
@@ -90,41 +63,48 @@ struct Lake::State {
   std::vector<std::unique_ptr<Lake>> neighbours;
 };
 
-Lake::Lake(const LakeOptions& options) : state_(std::make_unique<State>(options)) {}
+Lake::Lake(const LakeOptions& options)
+    : root_(storage::Place::Parse(options.location)),
+      base_(FindBase(root_, options.base_location)),
+      watcher_(options.watcher),
+      attachments_(options.attachments),
+      database_(std::make_shared<duck::Database>(options.database)),
+      engine_(engine::MakeEmbeddedEngine(*database_)),
+      spark_(std::make_shared<engine::spark::Cluster>(StateFolder(root_), *database_, *engine_)),
+      state_(std::make_unique<State>()) {}
 
-Lake::Lake(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Lake::Lake(storage::Place root, Lake& host)
+    : root_(std::move(root)),
+      base_(FindBase(root_, "")),
+      database_(host.database_),
+      engine_(host.engine_),
+      spark_(host.spark_),
+      host_(&host),
+      state_(std::make_unique<State>()) {}
 
 Lake::~Lake() = default;
-
-std::string Lake::location() const { return state_->root.path(); }
-
-const storage::Place& Lake::root() const { return state_->root; }
-
-const std::optional<storage::Place>& Lake::base() const { return state_->base; }
 
 void Lake::StoreBase(const std::string& location) const {
   if (BaseFile(root()).Read().value_or("") == location) return;
   location.empty() ? BaseFile(root()).Delete() : BaseFile(root()).Replace(location);
 }
 
-const std::vector<Attachment>& Lake::given_attachments() const { return state_->attachments; }
-
 Lake& Lake::Neighbour(const storage::Place& root) {
-  Lake& host = state_->host != nullptr ? *state_->host : *this;
+  Lake& host = *host_;
   if (IsSameFolder(root, host.root())) return host;
   const std::scoped_lock lock(host.state_->mutex);
   for (const std::unique_ptr<Lake>& known : host.state_->neighbours) {
     if (IsSameFolder(root, known->root())) return *known;
   }
-  std::unique_ptr<Lake> opened(new Lake(std::make_unique<State>(root, host)));
+  std::unique_ptr<Lake> opened(new Lake(root, host));
   return *host.state_->neighbours.emplace_back(std::move(opened));
 }
 
 const LakeSettings& Lake::settings() const {
   const std::scoped_lock lock(state_->mutex);
   if (!state_->settings) {
-    LakeSettings& read = state_->settings.emplace(ReadLakeSettings(state_->root));
-    if (read.name.empty()) read.name = NameOfLakeFolder(state_->root);
+    LakeSettings& read = state_->settings.emplace(ReadLakeSettings(root_));
+    if (read.name.empty()) read.name = NameOfLakeFolder(root_);
   }
   return *state_->settings;
 }
@@ -150,17 +130,9 @@ bool Lake::IsCalled(std::string_view text) const {
   return std::ranges::any_of(state_->aliases, [&](const std::string& alias) { return EqualsIgnoreCase(text, alias); });
 }
 
-const std::shared_ptr<RunWatcher>& Lake::watcher() const { return state_->watcher; }
-
-duck::Database& Lake::database() { return *state_->database; }
-
-engine::Engine& Lake::engine() { return *state_->engine; }
-
 engine::Engine& Lake::engine(EngineKind kind, const plan::Settings& settings) {
   return kind == EngineKind::kSpark ? spark().EngineFor(settings) : engine();
 }
-
-engine::spark::Cluster& Lake::spark() { return *state_->spark; }
 
 void Lake::RequireExists() const {
   if (IsLake(root())) return;
@@ -208,7 +180,7 @@ void Lake::RefuseOtherLake(const std::string& other) const {
                .message = fmt::format("this lake is {}, and cannot reach a lake named {}", Quote(name()), Quote(other)),
                .hint = fmt::format("Attach it with ATTACH LAKE {} LOCATION '...'. If this lake is meant, leave that "
                                    "part out, or rename this lake by writing {} to {}.",
-                                   QuoteIfNeeded(other), EncodeLakeName(other), SettingsFile(root()).path())});
+                                   QuoteIfNeeded(other), Dump({{"name", other}}), SettingsFile(root()).path())});
 }
 
 delta::SnapshotPtr Lake::ReadLatest(const storage::Place& table) {

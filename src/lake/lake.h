@@ -56,13 +56,13 @@ class Lake {
   Lake& operator=(const Lake&) = delete;
 
   /// The absolute path or URL.
-  std::string location() const;
-  const storage::Place& root() const;
+  std::string location() const { return root_.path(); }
+  const storage::Place& root() const { return root_; }
   /// The base lake, from which a development lake reads the objects that it lacks. It is never written to.
-  const std::optional<storage::Place>& base() const;
+  const std::optional<storage::Place>& base() const { return base_; }
   /// Sets the base lake for the programs that open this lake from now on. An empty location removes it.
   void StoreBase(const std::string& location) const;
-  const std::vector<Attachment>& given_attachments() const;
+  const std::vector<Attachment>& given_attachments() const { return attachments_; }
   /// Opens another lake, which shares this lake's DuckDB database and lifetime. One folder always gives the same
   /// object.
   Lake& Neighbour(const storage::Place& root);
@@ -77,12 +77,12 @@ class Lake {
   /// The last alias that was added, or else the lake's own name.
   std::string alias() const;
   bool IsCalled(std::string_view text) const;
-  const std::shared_ptr<RunWatcher>& watcher() const;
-  duck::Database& database();
+  const std::shared_ptr<RunWatcher>& watcher() const { return watcher_; }
+  duck::Database& database() { return *database_; }
   /// The embedded engine, which also writes the lake's own tables.
-  engine::Engine& engine();
+  engine::Engine& engine() { return *engine_; }
   engine::Engine& engine(EngineKind kind, const plan::Settings& settings);
-  engine::spark::Cluster& spark();
+  engine::spark::Cluster& spark() { return *spark_; }
 
   /// Throws kLakeNotFound unless the folder has a lake's layout. For commands that would otherwise show an empty lake.
   void RequireExists() const;
@@ -94,9 +94,6 @@ class Lake {
   std::string ResolveSchema(std::span<const std::string> parts) const;
   /// Parses a name from a command line, which may be in an attached lake. Backticks may quote a part.
   ObjectName ParseName(std::string_view text) const;
-  /// Resolves `lake` or `workspace.lake` from a command line to a label, which is empty for this lake. See
-  /// AttachedLakes.
-  std::string ParseLake(std::span<const std::string> parts) const;
   /// Throws kLakeNotFound for the name of a lake that is not attached.
   [[noreturn]] void RefuseOtherLake(const std::string& other) const;
 
@@ -111,8 +108,22 @@ class Lake {
 
  private:
   struct State;
-  explicit Lake(std::unique_ptr<State> state);
 
+  /// Opens a neighbour of `host`.
+  Lake(storage::Place root, Lake& host);
+  /// Resolves `lake` or `workspace.lake` from a command line to a label, which is empty for this lake.
+  std::string ParseLake(std::span<const std::string> parts) const;
+
+  storage::Place root_;
+  std::optional<storage::Place> base_;
+  std::shared_ptr<RunWatcher> watcher_;
+  std::vector<Attachment> attachments_;
+  std::shared_ptr<duck::Database> database_;
+  std::shared_ptr<engine::Engine> engine_;
+  std::shared_ptr<engine::spark::Cluster> spark_;
+  /// The lake that owns all neighbours: this one, unless it is a neighbour itself.
+  Lake* host_ = this;
+  /// Everything that changes after construction, with its mutex.
   std::unique_ptr<State> state_;
 };
 

@@ -1,8 +1,7 @@
 #include "lake/record_json.h"
 
 #include "delta/schema_json.h"
-#include "lake/documents.h"
-#include "lake/name_json.h"
+#include "lake/definition.h"
 
 namespace mlv::lake {
 namespace {

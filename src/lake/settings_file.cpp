@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "lake/layout.h"
-#include "lake/name_json.h"
 
 namespace mlv::lake {
 

@@ -13,10 +13,6 @@ constexpr std::string_view kTaskSuffix = ".json";
 
 storage::Place FolderOfTasks(const Lake& lake) { return StateFolder(lake.root()).Child("tasks"); }
 
-storage::Place TaskFile(const Lake& lake, const ObjectName& name, std::string_view suffix = kTaskSuffix) {
-  return FolderOfTasks(lake).Child(name.schema).Child(name.name + std::string(suffix));
-}
-
 Task TaskFromJson(const ObjectName& name, const Json& json) {
   RefuseNewerFormat(NumberAt(json, "format"), "the task " + name.Quoted());
   Task task{.name = name,
@@ -46,14 +42,14 @@ std::vector<Task> ListTasks(const Lake& lake) {
 }
 
 std::optional<Task> ReadTask(const Lake& lake, const ObjectName& name) {
-  const storage::Place file = TaskFile(lake, name);
+  const storage::Place file = FileOfTask(lake, name);
   const std::optional<std::string> bytes = file.Read();
   if (!bytes) return std::nullopt;
   return Decode(*bytes, file.path(), [&](const Json& json) { return TaskFromJson(name, json); });
 }
 
 void RefuseTaskName(const Lake& lake, const ObjectName& name, std::string hint) {
-  if (!TaskFile(lake, name).Exists()) return;
+  if (!FileOfTask(lake, name).Exists()) return;
   throw Error({.code = ErrorCode::kTableExists,
                .message = fmt::format("task {} already exists", name.Quoted()),
                .hint = std::move(hint)});
@@ -71,14 +67,18 @@ std::string EncodeTask(const Task& task) {
             {"properties", task.properties}};
   for (const ObjectName& name : task.reads) json["reads"].push_back(NameToJson(name));
   for (const ObjectName& name : task.writes) {
-    json[name.schema.empty() ? "folders" : "writes"].push_back(name.schema.empty() ? Json(name.name)
-                                                                                   : NameToJson(name));
+    const bool is_folder = name.schema.empty();
+    json[is_folder ? "folders" : "writes"].push_back(is_folder ? Json(name.name) : NameToJson(name));
   }
   return Dump(json);
 }
 
-storage::Place FileOfTask(const Lake& lake, const ObjectName& task) { return TaskFile(lake, task); }
+storage::Place FileOfTask(const Lake& lake, const ObjectName& task) {
+  return FolderOfTasks(lake).Child(task.schema).Child(task.name + std::string(kTaskSuffix));
+}
 
-storage::Place LastReadingOf(const Lake& lake, const ObjectName& task) { return TaskFile(lake, task, ".read"); }
+storage::Place LastReadingOf(const Lake& lake, const ObjectName& task) {
+  return FolderOfTasks(lake).Child(task.schema).Child(task.name + ".read");
+}
 
 }  // namespace mlv::lake

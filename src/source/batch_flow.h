@@ -15,7 +15,6 @@ class BatchFlow final : public Source {
 
   const Change& change() const override { return change_; }
   plan::TablePtr rows() const override { return nullptr; }
-  std::optional<incremental::TableChange> RowChange() const override { return std::nullopt; }
   void RecordPosition(lake::Record& record, write::StagedCommit& commit) override;
 
  private:

@@ -56,7 +56,7 @@ std::optional<Fetched> FolderSource::Fetch() {
     RefuseRenamedColumns(lake_, view_->name, view_->RequireDefinition(), files_, ingestion);
   Fetched fetched{.rows = ingestion.rows(),
                   .provisional_columns = ingestion.provisional_columns(),
-                  .files_read = ingestion.files_read()};
+                  .files_read = std::ssize(files_.to_take)};
   if (!ingestion.change() && files_.before && !files_.settings.flow)
     fetched.column_changes = view::DescribeColumnChanges(files_.before->ingested.schema, ingestion.ingested().schema);
   return fetched;

@@ -63,7 +63,7 @@ void RefuseRenamedColumns(lake::Lake& lake, const lake::ObjectName& name, const 
   if (ingestion.possible_renames().empty()) return;
   std::set<std::string> expected = NamesIn(definition);
   const std::map<std::string, lake::ObjectName> users = FindUsers(lake, name, expected);
-  for (const Field& column : folder.settings.declared) expected.insert(formats::NameKey(column.name));
+  expected.merge(formats::NameKeys(FieldNames(folder.settings.declared)));
   for (ingest::PossibleRename rename : ingestion.possible_renames()) {
     std::erase_if(rename.added, [&](const std::string& column) { return expected.contains(formats::NameKey(column)); });
     std::erase_if(rename.lacking, [&](const std::string& column) { return !users.contains(formats::NameKey(column)); });

@@ -64,7 +64,7 @@ class Source {
   /// The table that the view's plan scans for this source.
   virtual plan::TablePtr rows() const = 0;
   /// Returns the rows that came and went, or nothing if none did or they are not known.
-  virtual std::optional<incremental::TableChange> RowChange() const = 0;
+  virtual std::optional<incremental::TableChange> RowChange() const { return std::nullopt; }
 
   /// Notes the position that was read in the record, and gives the commit any files that the position needs.
   virtual void RecordPosition(lake::Record& record, write::StagedCommit& commit) = 0;

@@ -23,9 +23,7 @@ std::string DescribeRows(const delta::TableChange& change) {
   return fmt::format("had {} written and {} removed", added, WithThousands(removed));
 }
 
-std::string DescribeDifference(const engine::RowDifference& rows) {
-  const int64_t added = rows.added ? rows.added->row_count() : 0;
-  const int64_t removed = rows.removed ? rows.removed->row_count() : 0;
+std::string DescribeDifference(int64_t added, int64_t removed) {
   if (added == removed)
     return added == 0 ? "was rewritten with the same rows" : "had " + Counted(added, "row") + " updated";
   if (removed == 0) return "gained " + Counted(added, "row");
@@ -182,8 +180,10 @@ class TableSource final : public Source {
   }
 
   void NoteDifference(const engine::RowDifference& rows) {
-    change_.description = DescribeDifference(rows);
-    change_.rows_to_net = (rows.added ? rows.added->row_count() : 0) + (rows.removed ? rows.removed->row_count() : 0);
+    const int64_t added = rows.added ? rows.added->row_count() : 0;
+    const int64_t removed = rows.removed ? rows.removed->row_count() : 0;
+    change_.description = DescribeDifference(added, removed);
+    change_.rows_to_net = added + removed;
     if (change_.rows_to_net > 0) return;
     files_ = nullptr;
     change_.effect = Effect::kNone;

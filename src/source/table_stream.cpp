@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/append.h"
 #include "base/text.h"
 #include "delta/columns.h"
 #include "delta/deletion_vectors.h"
-#include "delta/paths.h"
 #include "delta/statistics.h"
 #include "engine/sources.h"
 #include "lake/hashes.h"
@@ -61,7 +59,7 @@ TableStream::TableStream(lake::Catalog& catalog, lake::ObjectName reader, std::s
   if (recorded != progress.positions.end()) Compare(*recorded);
 }
 
-std::string TableStream::ReadCommits(const lake::SourceVersion& recorded) {
+std::optional<std::string> TableStream::ReadCommits(const lake::SourceVersion& recorded) {
   const lake::Object& table = *stream_.table;
   change_.recorded_version = recorded.version;
   change_.may_be_behind =
@@ -74,38 +72,40 @@ std::string TableStream::ReadCommits(const lake::SourceVersion& recorded) {
     return DescribeOtherHistory(recorded);
   commits_ =
       delta::ReadCommitsSince(delta::Log(table.place, catalog_.lake().database()), recorded.version, *table.snapshot);
-  return commits_ ? "" : "no longer has all the commits since then in its log";
+  if (!commits_) return "no longer has all the commits since then in its log";
+  return std::nullopt;
 }
 
 void TableStream::Compare(const lake::SourceVersion& recorded) {
-  change_.description = ReadCommits(recorded);
-  is_broken_ = !change_.description.empty();
-  if (is_broken_ || !commits_) return;
+  if (const std::optional<std::string> cause = ReadCommits(recorded)) {
+    change_.description = *cause;
+    is_broken_ = true;
+    return;
+  }
+  const std::vector<delta::Commit>& commits = commits_.value();
   int64_t rows = 0;
-  for (const delta::Commit& commit : *commits_)
+  for (const delta::Commit& commit : commits)
     rows += RemovesRows(commit) ? 0 : delta::EstimateRows(FilesWithNewRows(commit));
-  const auto rewrites = std::ranges::count_if(*commits_, RemovesRows);
+  const auto rewrites = std::ranges::count_if(commits, RemovesRows);
   change_.description =
       "gained " + Counted(rows, "row") +
       (rewrites == 0 ? "" : fmt::format(", and had files rewritten in {}", Counted(rewrites, "commit")));
-  if (std::ranges::any_of(*commits_, [](const delta::Commit& commit) { return commit.actions.ChangesRows(); })) return;
+  if (std::ranges::any_of(commits, [](const delta::Commit& commit) { return commit.actions.ChangesRows(); })) return;
   change_.effect = Effect::kNone;
-  change_.description = commits_->empty() ? "unchanged" : "its new commits change no rows";
+  change_.description = commits.empty() ? "unchanged" : "its new commits change no rows";
   // The position must keep moving, since the log loses its old commits.
-  change_.is_worth_recording = !commits_->empty();
-}
-
-std::string TableStream::RestartStatement() const {
-  return fmt::format("ALTER STREAMING TABLE {} RESTART STREAM {} FROM", reader_.ToSql(), stream_.table->name.ToSql());
+  change_.is_worth_recording = !commits.empty();
 }
 
 void TableStream::RefuseBreak(const std::string& cause) const {
+  const std::string restart =
+      fmt::format("ALTER STREAMING TABLE {} RESTART STREAM {} FROM", reader_.ToSql(), stream_.table->name.ToSql());
   throw Error({.code = ErrorCode::kDataAtRisk,
                .message = fmt::format("{} {}, so {} cannot tell which of its rows are new",
                                       stream_.table->name.Quoted(), cause, reader_.Quoted()),
                .hint = fmt::format("Nothing was changed. To take all the rows that it has now, run: {0} BEGINNING. To "
                                    "take only those that come from now on: {0} NOW",
-                                   RestartStatement())});
+                                   restart)});
 }
 
 delta::SnapshotPtr TableStream::SnapshotAt(delta::Version version) const {
@@ -140,8 +140,8 @@ plan::PlanPtr TableStream::Read(const delta::SnapshotPtr& layout, std::vector<de
 
 plan::PlanPtr TableStream::RowsOfRewrite(const delta::Commit& commit) const {
   // A view's rebuild may rewrite its rows and add some in one commit, and those must not be skipped with it.
-  const bool skips = stream_.skips_changes || commit.actions.info.parameters.contains(delta::kErasureParameter);
-  if (skips && !stream_.table->definition) return nullptr;
+  const bool is_erasure = commit.actions.info.parameters.contains(delta::kErasureParameter);
+  if ((stream_.skips_changes || is_erasure) && !stream_.table->definition) return nullptr;
   const delta::SnapshotPtr before = SnapshotAt(commit.version - 1);
   const delta::SnapshotPtr after = SnapshotAt(commit.version);
   const plan::PlanPtr added = Read(after, delta::FilesOnlyIn(*after, *before));
@@ -152,8 +152,7 @@ plan::PlanPtr TableStream::RowsOfRewrite(const delta::Commit& commit) const {
   net.rows = plan::MakePlan(plan::Scan{engine.Hold({.plan = net.rows})}, net.rows->columns);
   const plan::PlanPtr lost =
       plan::MakeFilter(net.rows, plan::MakeCall("<", {plan::MakeReference(net.weight), plan::MakeInt(0)}));
-  if (commit.actions.info.parameters.contains(delta::kErasureParameter) ||
-      engine.Collect({.plan = plan::MakeLimit(plan::MakeSelection(lost, {net.weight}), 1)}).empty())
+  if (is_erasure || engine.Collect({.plan = plan::MakeLimit(plan::MakeSelection(lost, {net.weight}), 1)}).empty())
     return plan::MakeSelection(incremental::InsertedRows(net), added->columns);
   if (stream_.skips_changes) return nullptr;
   throw Error({.code = ErrorCode::kDeltaStreamChanged,

@@ -21,7 +21,6 @@ class TableStream final : public Source {
 
   const Change& change() const override { return change_; }
   plan::TablePtr rows() const override { return stream_.stand_in; }
-  std::optional<incremental::TableChange> RowChange() const override { return std::nullopt; }
   void RecordPosition(lake::Record& record, write::StagedCommit& commit) override;
 
   /// Returns the new rows, or null if there are none. Throws kDataAtRisk if it is unknown which rows are new, and
@@ -30,10 +29,9 @@ class TableStream final : public Source {
 
  private:
   void Compare(const lake::SourceVersion& recorded);
-  /// Reads the commits since the recorded version into `commits_`. Returns the reason if that fails, and otherwise "".
-  std::string ReadCommits(const lake::SourceVersion& recorded);
+  /// Reads the commits since the recorded version into `commits_`. Returns the reason if that fails.
+  std::optional<std::string> ReadCommits(const lake::SourceVersion& recorded);
   [[noreturn]] void RefuseBreak(const std::string& cause) const;
-  std::string RestartStatement() const;
 
   delta::SnapshotPtr SnapshotAt(delta::Version version) const;
   /// Scans files that were written with the schema of `layout`, and converts them to the table's present columns.

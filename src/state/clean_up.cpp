@@ -1,7 +1,5 @@
 #include "state/clean_up.h"
 
-#include <set>
-
 #include "base/append.h"
 #include "base/calendar.h"
 #include "base/clock.h"

@@ -1,8 +1,5 @@
 #include "state/ingested_files.h"
 
-#include <algorithm>
-#include <set>
-
 #include "base/json.h"
 #include "lake/definition.h"
 #include "lake/record_json.h"

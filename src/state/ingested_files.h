@@ -17,7 +17,7 @@ namespace mlv::state {
 /// The size and hash that identify some bytes.
 struct Digest {
   int64_t size = 0;
-  /// See HashContent.
+  /// XXH3-128 in hexadecimal; see ingest/folder/file_hashes.cpp.
   std::string hash;
 
   auto operator<=>(const Digest&) const = default;

@@ -5,7 +5,6 @@
 #include "base/append.h"
 #include "delta/deletion_vectors.h"
 #include "delta/statistics.h"
-#include "engine/engine.h"
 #include "engine/file_origin.h"
 #include "lake/layout.h"
 

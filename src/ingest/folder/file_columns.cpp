@@ -8,22 +8,12 @@
 #include "formats/column_set.h"
 
 namespace mlv::ingest {
-namespace {
-
-std::vector<std::string> KeysOf(const Schema& columns) {
-  std::vector<std::string> keys;
-  keys.reserve(columns.size());
-  for (const Field& column : columns) keys.push_back(formats::NameKey(column.name));
-  return keys;
-}
-
-}  // namespace
 
 std::vector<PossibleRename> FindPossibleRenames(std::span<const ColumnsOfFile> files, const Schema& columns,
                                                 const Schema& known) {
-  const std::vector<std::string> keys = KeysOf(columns);
-  const std::vector<std::string> known_keys = KeysOf(known);
-  std::set<std::string> expected(known_keys.begin(), known_keys.end());
+  std::vector<std::string> keys = FieldNames(columns);
+  for (std::string& key : keys) key = formats::NameKey(key);
+  std::set<std::string> expected = formats::NameKeys(FieldNames(known));
   std::vector<PossibleRename> renames;
   for (const ColumnsOfFile& file : files) {
     PossibleRename rename{.file = file.file};

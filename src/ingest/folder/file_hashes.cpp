@@ -8,9 +8,7 @@
 
 #include "base/calendar.h"
 #include "base/clock.h"
-#include "base/parallel.h"
 #include "base/text.h"
-#include "base/uuid.h"
 #include "formats/files/unpack.h"
 #include "formats/input_files.h"
 #include "lake/hashes.h"
@@ -28,10 +26,39 @@ std::string StampOf(const storage::FileStatus& status) {
   return fmt::format("{} {}", status.modified_micros, status.changed_micros);
 }
 
-/// Hashes ever longer prefixes of one file in a single pass, with the results that lake::HashContent would give.
+/// Computes XXH3-128. Tables recognise the files that they have loaded by this hash, so it must never change.
+class ContentHasher {
+ public:
+  ContentHasher() { XXH3_128bits_reset(state_.get()); }
+
+  void Add(std::string_view bytes) { XXH3_128bits_update(state_.get(), bytes.data(), bytes.size()); }
+  std::string Hash() const {
+    const XXH128_hash_t hash = XXH3_128bits_digest(state_.get());
+    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+  }
+
+ private:
+  std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state_{XXH3_createState(), XXH3_freeState};
+};
+
+/// Hashes the first `size` bytes of a file. Throws kPathNotFound.
+std::string HashContent(const storage::Place& file, int64_t size) {
+  constexpr int64_t kChunkBytes = int64_t{4} << 20U;
+  ContentHasher hasher;
+  for (int64_t offset = 0; offset < size; offset += kChunkBytes) {
+    const std::optional<std::string> bytes =
+        file.store().ReadRange(file.path(), offset, std::min(kChunkBytes, size - offset));
+    if (!bytes) throw Error(ErrorCode::kPathNotFound, file.path() + " was deleted while it was being read");
+    hasher.Add(*bytes);
+    if (std::ssize(*bytes) < kChunkBytes) break;
+  }
+  return hasher.Hash();
+}
+
+/// Hashes ever longer prefixes of one file in a single pass.
 class BeginningHasher {
  public:
-  explicit BeginningHasher(const formats::DataFile& file) : bytes_(file) { XXH3_128bits_reset(state_.get()); }
+  explicit BeginningHasher(const formats::DataFile& file) : bytes_(file) {}
 
   std::string_view text() const { return bytes_.view(); }
 
@@ -39,17 +66,16 @@ class BeginningHasher {
     constexpr size_t kBlockBytes = size_t{4} << 20U;
     while (hashed_ < size) {
       const size_t count = std::min(size - hashed_, kBlockBytes - hashed_ % kBlockBytes);
-      XXH3_128bits_update(state_.get(), &text()[hashed_], count);
+      hasher_.Add(text().substr(hashed_, count));
       hashed_ += count;
       if (hashed_ % kBlockBytes == 0) bytes_.Release(hashed_);
     }
-    const XXH128_hash_t hash = XXH3_128bits_digest(state_.get());
-    return {.size = static_cast<int64_t>(size), .hash = fmt::format("{:016x}{:016x}", hash.high64, hash.low64)};
+    return {.size = static_cast<int64_t>(size), .hash = hasher_.Hash()};
   }
 
  private:
   formats::FileBytes bytes_;
-  std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state_{XXH3_createState(), XXH3_freeState};
+  ContentHasher hasher_;
   size_t hashed_ = 0;
 };
 
@@ -80,7 +106,7 @@ FileHashes::Known& FileHashes::Find(const lake::FoundFile& file) {
     return used_[file.path] = {.entry = cached->second, .has_content = has_content};
   }
   const storage::Place local = storage::Place::Parse(copies_.PathsOf({&file, 1}).front());
-  state::Digest bytes{.size = file.status.size, .hash = lake::HashContent(local, file.status.size)};
+  state::Digest bytes{.size = file.status.size, .hash = HashContent(local, file.status.size)};
   // Each sheet of a workbook counts as a file of its own.
   if (!reading_.options.sheet.empty()) bytes.hash = lake::HashText(bytes.hash + ToLower(reading_.options.sheet));
   has_new_ = true;

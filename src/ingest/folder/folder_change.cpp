@@ -6,7 +6,6 @@
 
 #include "ingest/folder/bad_files.h"
 #include "ingest/folder/comparison.h"
-#include "lake/layout.h"
 #include "state/ingested_rows.h"
 
 namespace mlv::ingest {

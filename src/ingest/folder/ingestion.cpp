@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/append.h"
-#include "base/calendar.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/uuid.h"
@@ -62,10 +61,10 @@ plan::PlanPtr RowsThatFileGained(const plan::PlanPtr& rows, const lake::FoundFil
 }  // namespace
 
 Ingestion::Ingestion(lake::Lake& lake, const FolderChange& change)
-    : lake_(&lake), folder_(change.folder), own_files_(folder_.Parent()), files_read_(std::ssize(change.to_take)) {
+    : lake_(&lake), folder_(change.folder), own_files_(folder_.Parent()) {
   if (change.before) manifest_ = {.ingested = change.before->ingested, .untyped = change.before->untyped};
   lake::IngestedRows& ingested = manifest_.ingested;
-  const std::vector<lake::StateFile> old_files = ingested.files;
+  const state::Files old_files = ingested.files;
   if (change.rereads && change.kept.empty()) ingested.files.clear();
   const plan::TablePtr removed = RemoveRowsOf(change);
   if (const auto& query = change.settings.query) {
@@ -73,7 +72,7 @@ Ingestion::Ingestion(lake::Lake& lake, const FolderChange& change)
     ingested.format = lake::FormatNameOf(*query);
     ingested.flow = change.settings.flow;
   }
-  if (!change.before || !change.to_take.empty() || change.has_new_options) added_ = ReadFiles(change);
+  if (!change.before || !change.to_take.empty() || change.has_new_options) ReadFiles(change);
   if (!ingested.files.empty()) ingested.files = table().Merge(ingested.files, lake_->engine(), own_files_.owner());
   Append(ingested.files, added_);
   WriteList(change);
@@ -106,7 +105,7 @@ plan::PlanPtr Ingestion::RowsOfStream(const FolderChange& change) const {
   return parts.size() == 1 ? parts[0] : plan::MakeSetOperation(plan::SetOperator::kUnion, true, std::move(parts));
 }
 
-std::vector<lake::StateFile> Ingestion::ReadFiles(const FolderChange& change) {
+void Ingestion::ReadFiles(const FolderChange& change) {
   NewRows rows = InspectNewRows(*lake_, change);
   lake::IngestedRows& ingested = manifest_.ingested;
   ingested.schema = rows.schema;
@@ -117,19 +116,17 @@ std::vector<lake::StateFile> Ingestion::ReadFiles(const FolderChange& change) {
             ConvertIngestedRows(*lake_, change, ingested.files, rows.schema, rows.untyped_before))
       ingested.files = Write(converted);
   }
-  std::vector<lake::StateFile> added = Write(state::WithoutErased(folder_.Parent(), rows.input.rows));
+  added_ = Write(state::WithoutErased(folder_.Parent(), rows.input.rows));
   ForEachInParallel(change.to_take.size(), change.to_take.empty() ? 1 : change.to_take[0].place.parallelism(),
                     [&](size_t index) { lake::RequireUnchanged(change.to_take[index]); });
-  CompareColumns(change, std::move(rows.file_columns), added);
-  NoteTypes(change, rows.untyped_before, added);
-  return added;
+  CompareColumns(change, std::move(rows.file_columns));
+  NoteTypes(change, rows.untyped_before);
 }
 
-void Ingestion::CompareColumns(const FolderChange& change, std::vector<ColumnsOfFile> files,
-                               const std::vector<lake::StateFile>& added) {
+void Ingestion::CompareColumns(const FolderChange& change, std::vector<ColumnsOfFile> files) {
   const formats::ReadOptions& options = change.settings.options;
-  if (options.format == engine::FileFormat::kJson && !added.empty())
-    files = FindColumnsWithValues(*lake_, table().Read(added));
+  if (options.format == engine::FileFormat::kJson && !added_.empty())
+    files = FindColumnsWithValues(*lake_, table().Read(added_));
   Schema columns = state::ColumnsOfFiles(manifest_.ingested);
   std::erase_if(columns,
                 [&](const Field& column) { return EqualsIgnoreCase(column.name, options.corrupt_record_column); });
@@ -137,8 +134,7 @@ void Ingestion::CompareColumns(const FolderChange& change, std::vector<ColumnsOf
   possible_renames_ = FindPossibleRenames(files, columns, change.before ? change.before->ingested.schema : Schema());
 }
 
-void Ingestion::NoteTypes(const FolderChange& change, const PartPaths& untyped_before,
-                          const std::vector<lake::StateFile>& added) {
+void Ingestion::NoteTypes(const FolderChange& change, const PartPaths& untyped_before) {
   const lake::IngestedRows& ingested = manifest_.ingested;
   const Schema old = change.before ? change.before->ingested.schema : Schema();
   const PartPaths old_text = InferredText(old, change.settings);
@@ -148,7 +144,7 @@ void Ingestion::NoteTypes(const FolderChange& change, const PartPaths& untyped_b
     std::erase_if(open,
                   [&](const std::string& part) { return old_text.contains(part) && !untyped_before.contains(part); });
   }
-  manifest_.untyped = FindUntyped(*lake_, table().Read(added), open);
+  manifest_.untyped = FindUntyped(*lake_, table().Read(added_), open);
   const bool has_new_types = !HaveSameColumns(old, ingested.schema) || open != *manifest_.untyped;
   sets_types_ = change.inference == Inference::kAll || (change.inference == Inference::kNone && has_new_types);
 
@@ -161,29 +157,30 @@ void Ingestion::NoteTypes(const FolderChange& change, const PartPaths& untyped_b
 
 plan::TablePtr Ingestion::RemoveRowsOf(const FolderChange& change) {
   const std::vector<std::string>& paths = change.to_remove;
-  if (paths.empty() || manifest_.ingested.files.empty()) return nullptr;
+  lake::IngestedRows& ingested = manifest_.ingested;
+  if (paths.empty() || ingested.files.empty()) return nullptr;
   std::vector<Row> values;
   values.reserve(paths.size());
   for (const std::string& path : paths) values.push_back({Value(path)});
   const plan::PlanPtr to_delete = plan::MakeValues({{.name = "path", .type = TypeId::kString}}, values);
   const auto by_path = [&](plan::JoinKind kind, const plan::TablePtr& rows) {
     const plan::PlanPtr scan = plan::MakeScan(rows);
-    const plan::Column& path = scan->columns[manifest_.ingested.schema.size() - 1];
+    const plan::Column& path = scan->columns[ingested.schema.size() - 1];
     return plan::MakeJoin(kind, scan, to_delete,
                           plan::MakeCall("=", plan::MakeReferences({path, to_delete->columns[0]})));
   };
   const plan::PlanPtr found =
-      by_path(plan::JoinKind::kSemi, table().Read(manifest_.ingested.files, engine::RowAddress::kInclude));
+      by_path(plan::JoinKind::kSemi, table().Read(ingested.files, engine::RowAddress::kInclude));
   const plan::PlanPtr positions =
-      plan::MakeDistinct(plan::MakeSelection(found, {found->columns[manifest_.ingested.schema.size()]}));
-  std::vector<lake::StateFile> touched;
+      plan::MakeDistinct(plan::MakeSelection(found, {found->columns[ingested.schema.size()]}));
+  state::Files touched;
   for (const Row& row : lake_->engine().Collect({.plan = positions}))
-    touched.push_back(manifest_.ingested.files.at(static_cast<size_t>(row[0].integer())));
+    touched.push_back(ingested.files.at(static_cast<size_t>(row[0].integer())));
   if (touched.empty()) return nullptr;
 
   const std::set<std::string> names = state::NamesOf(touched);
-  std::erase_if(manifest_.ingested.files, [&](const lake::StateFile& file) { return names.contains(file.name); });
-  Append(manifest_.ingested.files, Write(by_path(plan::JoinKind::kAnti, table().Read(touched))));
+  std::erase_if(ingested.files, [&](const lake::StateFile& file) { return names.contains(file.name); });
+  Append(ingested.files, Write(by_path(plan::JoinKind::kAnti, table().Read(touched))));
   if (change.rereads) return nullptr;
   return lake_->engine().Hold({.plan = by_path(plan::JoinKind::kSemi, table().Read(touched))});
 }
@@ -214,7 +211,7 @@ void Ingestion::WriteList(const FolderChange& change) {
 
 state::Store Ingestion::table() const { return state::StoreOfIngested(*lake_, folder_, manifest_.ingested.schema); }
 
-std::vector<lake::StateFile> Ingestion::Write(const plan::PlanPtr& rows) {
+state::Files Ingestion::Write(const plan::PlanPtr& rows) {
   return table().Append({.plan = rows}, lake_->engine(), own_files_.owner());
 }
 

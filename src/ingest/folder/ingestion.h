@@ -25,7 +25,6 @@ class Ingestion {
   const std::optional<incremental::TableChange>& change() const { return change_; }
   /// Returns the rows that no earlier refresh has ingested, for a stream. `change` is the one that was carried out.
   plan::PlanPtr RowsOfStream(const FolderChange& change) const;
-  int64_t files_read() const { return files_read_; }
   /// The reader's notes, as whole sentences. They may show values of rows.
   const std::vector<std::string>& notes() const { return notes_; }
 
@@ -39,17 +38,15 @@ class Ingestion {
   void HandOver(write::StagedCommit& commit) { own_files_.HandOver(commit); }
 
  private:
-  /// Converts the earlier rows to the columns of the files, and returns the side files with the new rows.
-  std::vector<lake::StateFile> ReadFiles(const FolderChange& change);
-  void CompareColumns(const FolderChange& change, std::vector<ColumnsOfFile> files,
-                      const std::vector<lake::StateFile>& added);
-  void NoteTypes(const FolderChange& change, const PartPaths& untyped_before,
-                 const std::vector<lake::StateFile>& added);
+  /// Converts the earlier rows to the columns of the files, and writes the new rows to `added_`.
+  void ReadFiles(const FolderChange& change);
+  void CompareColumns(const FolderChange& change, std::vector<ColumnsOfFile> files);
+  void NoteTypes(const FolderChange& change, const PartPaths& untyped_before);
   /// Rewrites the side files without the rows of `change.to_remove`. Returns those rows if an increment may need them.
   plan::TablePtr RemoveRowsOf(const FolderChange& change);
   void WriteList(const FolderChange& change);
   state::Store table() const;
-  std::vector<lake::StateFile> Write(const plan::PlanPtr& rows);
+  state::Files Write(const plan::PlanPtr& rows);
 
   lake::Lake* lake_;
   storage::Place folder_;
@@ -59,9 +56,8 @@ class Ingestion {
   bool sets_types_ = false;
   plan::TablePtr rows_;
   /// The side files with the rows of the files that were read now.
-  std::vector<lake::StateFile> added_;
+  state::Files added_;
   std::optional<incremental::TableChange> change_;
-  int64_t files_read_ = 0;
   std::vector<std::string> notes_;
   std::vector<std::string> warnings_;
   std::vector<PossibleRename> possible_renames_;

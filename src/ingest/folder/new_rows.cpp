@@ -90,8 +90,7 @@ NewRows InspectNewRows(lake::Lake& lake, const FolderChange& change) {
       .path_column = lake::kFilePathColumn};
   if (!request.known.empty()) request.conventions = change.before.value().ingested.conventions;
   request.on_header = [&](const std::string& label, const std::vector<std::string>& names) {
-    ColumnsOfFile& file = rows.file_columns.emplace_back(label);
-    for (const std::string& name : names) file.keys.insert(formats::NameKey(name));
+    rows.file_columns.push_back({.file = label, .keys = formats::NameKeys(names)});
   };
   const bool is_bound_by_kept_rows = change.rereads && !change.kept.empty();
   try {

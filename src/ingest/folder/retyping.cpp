@@ -9,7 +9,6 @@
 #include "lake/files/queried_rows.h"
 #include "plan/coercion.h"
 #include "plan/functions/resolve.h"
-#include "plan/plan.h"
 #include "state/ingested_rows.h"
 
 namespace mlv::ingest {
@@ -75,9 +74,8 @@ plan::ExpressionPtr ConvertExactly(lake::Lake& lake, const FolderChange& change,
 
 }  // namespace
 
-plan::PlanPtr ConvertIngestedRows(lake::Lake& lake, const FolderChange& change,
-                                  const std::vector<lake::StateFile>& files, const Schema& wanted,
-                                  const PartPaths& untyped) {
+plan::PlanPtr ConvertIngestedRows(lake::Lake& lake, const FolderChange& change, const state::Files& files,
+                                  const Schema& wanted, const PartPaths& untyped) {
   const Schema& old = change.before.value().ingested.schema;
   const formats::ReadOptions& options = change.settings.options;
   // Each column is read with a type as near to its new one as is safe.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/append.h"
 #include "lake/files/location.h"
 #include "lake/flows.h"
 #include "lake/hashes.h"
@@ -102,7 +103,7 @@ void KeepSlotsOfStreams(std::vector<FolderRead>& reads, const Record& record) {
 std::vector<ast::QueryPtr> QueriesOf(const Definition& definition) {
   std::vector<ast::QueryPtr> queries;
   if (!definition.query.empty()) queries.push_back(sql::ParseViewQuery(definition.query));
-  for (const Flow& flow : definition.flows) std::ranges::copy(QueriesOfFlow(flow), std::back_inserter(queries));
+  for (const Flow& flow : definition.flows) Append(queries, QueriesOfFlow(flow));
   return queries;
 }
 
