@@ -64,12 +64,12 @@ void KeepClauses(lake::Lake& lake, const Schema& columns, write::TableWrite& wri
   write.properties.erase(write::kClusterByProperty);
 }
 
-[[noreturn]] void RefuseDoubt(const Doubt& doubt) {
+[[noreturn]] void RefuseAmbiguity(const Ambiguity& ambiguity) {
   throw Error({.code = ErrorCode::kDataAtRisk,
-               .message = doubt.Describe() + ", so its rows may or may not be new",
+               .message = ambiguity.Describe() + ", so its rows may or may not be new",
                .hint = fmt::format("Nothing was loaded. If it is a new delivery, load it by itself with --force. {}",
-                                   doubt.MayBeMove() ? "If those rows are to count once, give --skip-loaded."
-                                                     : "Otherwise unpack it, and load the new files.")});
+                                   ambiguity.MayBeMove() ? "If those rows are to count once, give --skip-loaded."
+                                                         : "Otherwise unpack it, and load the new files.")});
 }
 
 [[noreturn]] void RefuseOverwritten(const lake::FoundFile& file, delta::Version version) {
@@ -160,15 +160,15 @@ class LoadAttempt {
                        {.repeated_files = request_.skips_loaded ? RepeatedFiles::kMoved : RepeatedFiles::kFail,
                         .sees_all_files = false,
                         .reading = reading});
-    if (!recognition.doubts.empty()) RefuseDoubt(recognition.doubts.front());
+    if (!recognition.ambiguities.empty()) RefuseAmbiguity(recognition.ambiguities.front());
     // A set of pointers has the order in which the files were given.
     std::set<const lake::FoundFile*> chosen(recognition.new_files.begin(), recognition.new_files.end());
     std::set<const lake::FoundFile*> skipped(recognition.copies.begin(), recognition.copies.end());
-    for (size_t index = 0; index < recognition.sightings.size(); ++index) {
-      const Sighting& sighting = recognition.sightings[index];
-      if (sighting.file == nullptr) continue;
-      NoteLoadedBefore(index, sighting);
-      (sighting.has_grown ? chosen : skipped).insert(sighting.file);
+    for (size_t index = 0; index < recognition.matches.size(); ++index) {
+      const FileMatch& match = recognition.matches[index];
+      if (match.file == nullptr) continue;
+      NoteLoadedBefore(index, match);
+      (match.has_grown ? chosen : skipped).insert(match.file);
     }
     for (const lake::FoundFile* file : chosen) chosen_.push_back(*file);
     if (skipped.empty()) return;
@@ -176,18 +176,18 @@ class LoadAttempt {
                                         formats::NameSomeFiles((*skipped.begin())->label, skipped.size())));
   }
 
-  void NoteLoadedBefore(size_t index, const Sighting& sighting) {
-    const lake::FoundFile& file = *sighting.file;
+  void NoteLoadedBefore(size_t index, const FileMatch& match) {
+    const lake::FoundFile& file = *match.file;
     const std::optional<delta::Version> overwrite = marks_.FindOverwrite(index);
     if (overwrite && !request_.skips_loaded) RefuseOverwritten(file, *overwrite);
     const state::IngestedFile& earlier = marks_.files()[index];
-    if (!sighting.has_grown) {
+    if (!match.has_grown) {
       if (marks_.IsOutdated(index) || earlier.path != file.path) marked_anew_.push_back(file);
       return;
     }
     const int64_t size = earlier.content()[0].size;
     if (hashes_.IsCutAt(file, size)) RefuseCutRow(file);
-    loaded_beginnings_.push_back(hashes_.CopyBeginning(file, size));
+    loaded_prefixes_.push_back(hashes_.CopyPrefix(file, size));
     result_.notes.push_back(
         fmt::format("{} has grown since it was loaded, so only its new rows were added.", file.label));
   }
@@ -202,8 +202,8 @@ class LoadAttempt {
       named_columns_.merge(formats::NameKeys(names));
     };
     formats::Input input = formats::InspectInput(database, request);
-    if (loaded_beginnings_.empty()) return input;
-    request.files = loaded_beginnings_;
+    if (loaded_prefixes_.empty()) return input;
+    request.files = loaded_prefixes_;
     request.conventions = input.conventions;
     request.progress = nullptr;
     input.rows = plan::MakeSetOperation(plan::SetOperator::kExcept, true,
@@ -259,7 +259,7 @@ class LoadAttempt {
   std::set<std::string> named_columns_;
   std::vector<lake::FoundFile> chosen_;
   /// For each file that has grown, a copy of what it held when it was loaded.
-  std::vector<formats::InputPath> loaded_beginnings_;
+  std::vector<formats::InputPath> loaded_prefixes_;
   /// Files that are skipped, and that a new mark makes easier to recognise.
   std::vector<lake::FoundFile> marked_anew_;
 };

@@ -117,8 +117,8 @@ void LoadMarks::MatchBareHashes(FileHashes& hashes, std::span<const lake::FoundF
     } else if (const auto content = hashes.ContentOf(file);
                content.size() == 1 && bare_hashes_.contains(content[0].hash)) {
       add(content[0]);
-    } else if (std::optional<state::Digest> beginning = hashes.FindBeginning(file, bare_hashes_)) {
-      files_.push_back({.bytes = std::move(*beginning)});
+    } else if (std::optional<state::Digest> prefix = hashes.FindPrefix(file, bare_hashes_)) {
+      files_.push_back({.bytes = std::move(*prefix)});
     }
   }
   versions_.resize(files_.size(), -1);

@@ -35,7 +35,7 @@ void AddFolder(lake::Lake& lake, const lake::ObjectPtr& view, ingest::FolderChan
 }
 
 /// Returns the stored view whose ingested rows a refresh of this read continues, or null.
-const lake::Object* HolderOf(const lake::FolderRead& read, const view::Holdings& holdings) {
+const lake::Object* FindPredecessor(const lake::FolderRead& read, const view::Holdings& holdings) {
   const lake::ObjectPtr& stored = holdings.stored;
   if (!stored) return nullptr;
   if (!read.slot.empty())
@@ -49,7 +49,7 @@ const lake::Object* HolderOf(const lake::FolderRead& read, const view::Holdings&
 /// Compares a folder with what was ingested. A stream ignores `reread`, and reads files again only if it must.
 ingest::FolderChange Compare(lake::Lake& lake, const lake::Object& view, const lake::FolderRead& read,
                              const view::Holdings& holdings, ingest::Reread reread) {
-  return ingest::CompareFolder(lake, ingest::SettingsOf(lake, view, read), view.place, HolderOf(read, holdings),
+  return ingest::CompareFolder(lake, ingest::SettingsOf(lake, view, read), view.place, FindPredecessor(read, holdings),
                                read.flow ? ingest::Reread::kIfNeeded : reread);
 }
 
@@ -59,7 +59,7 @@ ingest::FolderChange CompareForNewView(lake::Lake& lake, const lake::Object& vie
   return Compare(lake, view, read, holdings, read.slot.empty() ? ingest::Reread::kAnew : ingest::Reread::kIfNeeded);
 }
 
-plan::TablePtr CopyAsItIs(lake::Lake& lake, const ingest::FolderChange& files) {
+plan::TablePtr ReadIngestedRows(lake::Lake& lake, const ingest::FolderChange& files) {
   const lake::IngestedRows& rows = files.before.value().ingested;
   return state::StoreOfIngested(lake, files.folder, rows.schema).Read(rows.files);
 }
@@ -83,7 +83,7 @@ Schema StoredAmong(const Schema& columns, const lake::Object& view) {
 
 /// Removes the values from an error in a view's files if the view, or the one that it replaces, is marked sensitive.
 /// Files have nothing upstream from which they could inherit that.
-Error Disclosable(const Error& error, const lake::Object& view, const lake::ObjectPtr& old) {
+Error WithholdIfSensitive(const Error& error, const lake::Object& view, const lake::ObjectPtr& old) {
   const bool is_sensitive =
       lake::IsMarkedSensitive(view.properties) || (old && lake::IsMarkedSensitive(old->properties));
   return is_sensitive ? lake::WithholdValues(error) : error;
@@ -174,11 +174,11 @@ void FetchFirstFiles(lake::Lake& lake, const lake::ObjectPtr& view, Inputs& inpu
     const ingest::FolderChange files = CompareForNewView(lake, *view, read, inputs.holdings);
     AddFolder(lake, view, files, inputs);
     const std::optional<Fetched> fetched = inputs.folders.back()->Fetch();
-    inputs.holdings.ingested[read.slot] = fetched ? fetched->rows : CopyAsItIs(lake, files);
+    inputs.holdings.ingested[read.slot] = fetched ? fetched->rows : ReadIngestedRows(lake, files);
     inputs.files_read += fetched ? fetched->files_read : 0;
   }
 } catch (const Error& error) {
-  throw Disclosable(error, *view, inputs.holdings.stored);
+  throw WithholdIfSensitive(error, *view, inputs.holdings.stored);
 }
 
 void SampleFirstFiles(lake::Lake& lake, const lake::Object& view, Inputs& inputs) try {
@@ -189,7 +189,7 @@ void SampleFirstFiles(lake::Lake& lake, const lake::Object& view, Inputs& inputs
         state::StoreOfIngested(lake, files.folder, SampleColumns(lake, files)).Read({});
   }
 } catch (const Error& error) {
-  throw Disclosable(error, view, inputs.holdings.stored);
+  throw WithholdIfSensitive(error, view, inputs.holdings.stored);
 }
 
 Inputs InputsOfNew(lake::Catalog& catalog, const lake::ObjectName& name, view::BoundView bound, Inputs fetched) {

@@ -60,7 +60,7 @@ std::optional<Manifest> ManifestFromJson(const Json& json) {
   if (NumberAt(json, "format") != lake::kFormatVersion) return std::nullopt;
   Manifest manifest{.ingested = lake::IngestedFromJson(json.at("taken")),
                     .files = FileListFromJson(json.at("files")),
-                    .reading = TextAt(json, "reading"),
+                    .options_hash = TextAt(json, "reading"),
                     .passed_over = json.at("passedOver").get<std::vector<std::string>>()};
   if (json.contains("untyped")) manifest.untyped = json.at("untyped").get<std::set<std::string>>();
   for (const Json& file : json.value("setAside", Json::array()))
@@ -94,7 +94,7 @@ storage::Place ManifestFile(const storage::Place& folder, const lake::IngestedRo
 void WriteManifest(const storage::Place& folder, const Manifest& manifest) {
   Json json{{"format", lake::kFormatVersion},
             {"taken", lake::IngestedToJson(manifest.ingested)},
-            {"reading", manifest.reading},
+            {"reading", manifest.options_hash},
             {"passedOver", manifest.passed_over},
             {"files", FileListToJson(manifest.files)}};
   if (manifest.untyped) json["untyped"] = *manifest.untyped;

@@ -66,7 +66,7 @@ struct Manifest {
   lake::IngestedRows ingested;
   std::vector<IngestedFile> files;
   /// A hash of the options with which the files were last read.
-  std::string reading;
+  std::string options_hash;
   /// The columns and fields that are STRING only because they have had no value yet. Not set if they were never
   /// checked.
   std::optional<std::set<std::string>> untyped;

@@ -72,51 +72,51 @@ struct MarkedLines {
   }
 };
 
-[[noreturn]] void RefuseDoubtfulComment(const CsvHead& head, const MarkedLines& lines, size_t offset) {
+[[noreturn]] void RefuseAmbiguousComment(const CsvContext& csv, const MarkedLines& lines, size_t offset) {
   const auto skip_to = [&](size_t start) {
-    return head.inspection.Option("skipRows", std::to_string(head.bytes.LineAt(start) - 1));
+    return csv.inspection.Option("skipRows", std::to_string(csv.bytes.LineAt(start) - 1));
   };
-  head.bytes.RefuseAt(
+  csv.bytes.RefuseAt(
       offset, "this line may be a comment, or the first of the table",
       fmt::format("If it is a comment, give {}. If it is not, give {}.",
-                  lines.mark.size() == 1 ? head.inspection.Option("comment", lines.mark) : skip_to(lines.end),
+                  lines.mark.size() == 1 ? csv.inspection.Option("comment", lines.mark) : skip_to(lines.end),
                   skip_to(offset)));
 }
 
 /// Returns the offset at which the table starts, among the marked lines or after them. `below` has the rows after them.
-size_t FindStartOfTable(const CsvHead& head, const MarkedLines& lines, const Dialect& dialect, const Sample& below) {
-  const std::optional<bool> has_header = head.options().header;
+size_t FindStartOfTable(const CsvContext& csv, const MarkedLines& lines, const Dialect& dialect, const Sample& below) {
+  const std::optional<bool> has_header = csv.options().header;
   const size_t width = FindCommonWidth(below).width;
-  const FirstRow next = ClassifyFirstRow(head, below);
+  const FirstRow next = ClassifyFirstRow(csv, below);
   if (const size_t row = lines.FindRow(dialect, width); row < lines.end) {
-    if (next == FirstRow::kNames) RefuseDoubtfulComment(head, lines, row);
+    if (next == FirstRow::kNames) RefuseAmbiguousComment(csv, lines, row);
     return row;
   }
   if (lines.HasWidth(lines.last, dialect, width) && next != FirstRow::kNames) {
     // Some programs write their header as a comment.
     if (next == FirstRow::kValues && has_header != false) return lines.last;
-    RefuseDoubtfulComment(head, lines, lines.last);
+    RefuseAmbiguousComment(csv, lines, lines.last);
   }
   // If the marked lines are rows, the fault is that the one below them has another width, and the survey will say so.
   if (!lines.IsProse(lines.last) && (below.size() == 1 || width == 1) && next != FirstRow::kNames) return lines.first;
   // A row of values would be lost if it were taken for the header.
-  if (next == FirstRow::kValues && has_header == true) RefuseDoubtfulComment(head, lines, lines.last);
+  if (next == FirstRow::kValues && has_header == true) RefuseAmbiguousComment(csv, lines, lines.last);
   return lines.end;
 }
 
 }  // namespace
 
-size_t SkipComments(const CsvHead& head, size_t offset, const std::function<Dialect(size_t)>& guess_dialect) {
-  const ReadOptions& options = head.options();
+size_t SkipComments(const CsvContext& csv, size_t offset, const std::function<Dialect(size_t)>& guess_dialect) {
+  const ReadOptions& options = csv.options();
   if (options.skip_rows || options.comment != '\0') return offset;
-  const MarkedLines lines(head.text, offset);
+  const MarkedLines lines(csv.text, offset);
   if (lines.count == 0) return offset;
   const Dialect dialect = guess_dialect(lines.end);
-  const Sample below = ReadSample(head.text, lines.end, dialect);
+  const Sample below = ReadSample(csv.text, lines.end, dialect);
   if (below.empty()) return offset;
-  const size_t start = FindStartOfTable(head, lines, dialect, below);
+  const size_t start = FindStartOfTable(csv, lines, dialect, below);
   if (start > lines.first) {
-    head.Note(fmt::format("The lines at the top that start with {} were taken for comments.", lines.mark));
+    csv.Note(fmt::format("The lines at the top that start with {} were taken for comments.", lines.mark));
   }
   return start;
 }

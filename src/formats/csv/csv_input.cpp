@@ -43,7 +43,7 @@ class CsvInspector {
     const std::optional<size_t> rescued_column = columns_.AddExtra(inspection_.options().rescued_column);
     ColumnTyper typer(inspection_);
     for (const TypedColumn& column : columns_.columns()) typer.Learn(column);
-    for (TypedColumn& column : columns_.columns()) typer.Settle(column);
+    for (TypedColumn& column : columns_.columns()) typer.AssignType(column);
 
     std::vector<bool> needs_check(files_.size());
     const auto feed =

@@ -70,25 +70,25 @@ std::optional<bool> IsBetterSplit(const Candidate& next, const Candidate& best) 
 
 bool HasFaults(const Sample& sample) { return std::ranges::any_of(sample, &SampleRow::has_fault); }
 
-Candidate TryDialect(const CsvHead& head, size_t offset, Dialect dialect) {
-  Sample sample = ReadSample(head.text, offset, dialect);
-  if (HasFaults(sample) && !head.options().escape) {
+Candidate TryDialect(const CsvContext& csv, size_t offset, Dialect dialect) {
+  Sample sample = ReadSample(csv.text, offset, dialect);
+  if (HasFaults(sample) && !csv.options().escape) {
     Dialect escaping = dialect;
     escaping.escape = '\\';
-    if (Sample escaped = ReadSample(head.text, offset, escaping); !HasFaults(escaped)) {
+    if (Sample escaped = ReadSample(csv.text, offset, escaping); !HasFaults(escaped)) {
       return {escaping, FindCommonWidth(escaped), std::move(escaped)};
     }
   }
   return {std::move(dialect), FindCommonWidth(sample), std::move(sample)};
 }
 
-Candidate GuessDelimiter(const CsvHead& head, size_t offset, Dialect dialect) {
+Candidate GuessDelimiter(const CsvContext& csv, size_t offset, Dialect dialect) {
   constexpr size_t kBytesSearched = 1U << 16U;
-  Candidate best = TryDialect(head, offset, dialect);
+  Candidate best = TryDialect(csv, offset, dialect);
   for (const char* delimiter : {";", "|", "\t"}) {
-    if (head.text.substr(offset, kBytesSearched).find(delimiter) == std::string_view::npos) continue;
+    if (csv.text.substr(offset, kBytesSearched).find(delimiter) == std::string_view::npos) continue;
     dialect.delimiter = delimiter;
-    Candidate next = TryDialect(head, offset, dialect);
+    Candidate next = TryDialect(csv, offset, dialect);
     const std::optional<bool> is_better = IsBetterSplit(next, best);
     if (!is_better) best.rival = delimiter;
     if (is_better == true) best = std::move(next);
@@ -110,9 +110,9 @@ bool HasBlankAfterEachDelimiter(const Sample& sample) {
 
 }  // namespace
 
-Dialect FindDialect(const CsvHead& head, size_t& offset) {
-  const ReadOptions& options = head.options();
-  const std::string_view bytes = head.text;
+Dialect FindDialect(const CsvContext& csv, size_t& offset) {
+  const ReadOptions& options = csv.options();
+  const std::string_view bytes = csv.text;
   offset = StartOfText(bytes);
   for (size_t line = 0; line < options.skip_rows.value_or(0) && offset < bytes.size(); ++line) {
     offset = StartOfNextLine(bytes, offset);
@@ -128,26 +128,25 @@ Dialect FindDialect(const CsvHead& head, size_t& offset) {
                       .trims_trailing = options.ignore_trailing_blanks,
                       .pads_quotes = options.ignore_leading_blanks.value_or(true)};
   const auto guess = [&](size_t start) {
-    return given.empty() ? GuessDelimiter(head, start, plain) : TryDialect(head, start, plain);
+    return given.empty() ? GuessDelimiter(csv, start, plain) : TryDialect(csv, start, plain);
   };
-  offset = SkipComments(head, offset, [&](size_t start) { return guess(start).dialect; });
+  offset = SkipComments(csv, offset, [&](size_t start) { return guess(start).dialect; });
   auto [dialect, common, sample, rival] = guess(offset);
   if (!rival.empty()) {
-    head.bytes.RefuseAt(sample[0].start,
-                        fmt::format("the fields may be separated by {} or by {}", DelimiterName(dialect.delimiter),
-                                    DelimiterName(rival)),
-                        fmt::format("Say which with {}.", head.inspection.Option("delimiter")));
+    csv.bytes.RefuseAt(sample[0].start,
+                       fmt::format("the fields may be separated by {} or by {}", DelimiterName(dialect.delimiter),
+                                   DelimiterName(rival)),
+                       fmt::format("Say which with {}.", csv.inspection.Option("delimiter")));
   }
-  const bool is_expected =
-      dialect.delimiter == (ToLower(head.file.name).find(".tsv") != std::string::npos ? "\t" : ",");
-  if (!announced.empty()) head.Note("The sep= line is not a row.");
+  const bool is_expected = dialect.delimiter == (ToLower(csv.file.name).find(".tsv") != std::string::npos ? "\t" : ",");
+  if (!announced.empty()) csv.Note("The sep= line is not a row.");
   if (options.delimiter.empty() && !is_expected && common.rows > 0) {
-    head.Note(fmt::format("Fields are separated by {}.", DelimiterName(dialect.delimiter)));
+    csv.Note(fmt::format("Fields are separated by {}.", DelimiterName(dialect.delimiter)));
   }
-  if (dialect.escape != plain.escape) head.Note("A backslash was taken to escape a quote.");
+  if (dialect.escape != plain.escape) csv.Note("A backslash was taken to escape a quote.");
   if (!options.ignore_leading_blanks && HasBlankAfterEachDelimiter(sample)) {
     dialect.trims_leading = true;
-    head.Note("The blanks after the delimiters were dropped.");
+    csv.Note("The blanks after the delimiters were dropped.");
   }
   return dialect;
 }

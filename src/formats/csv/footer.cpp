@@ -47,12 +47,12 @@ bool LooksLikeRemark(const ComparedRow& row) {
 
 class FooterFinder {
  public:
-  FooterFinder(const CsvHead& head, const SurveyedRows& rows) : head_(head), rows_(rows) {
+  FooterFinder(const CsvContext& csv, const SurveyedRows& rows) : csv_(csv), rows_(rows) {
     for (const size_t offset : rows.last) last_rows_.push_back(ReadCells(offset));
   }
 
   void Examine() const {
-    const ReadOptions& options = head_.options();
+    const ReadOptions& options = csv_.options();
     std::optional<size_t> remark;
     size_t full_rows_below = 0;
     const bool seeks_remarks = !options.skip_last_rows && options.corrupt_record_column.empty();
@@ -61,7 +61,7 @@ class FooterFinder {
       // A row of averages may follow the totals. Any more rows are data, which must not be skipped with them.
       if (!options.keep_totals && LooksLikeTotals(row)) RefuseTotals(rows_.last[index], full_rows_below <= 1);
       if (!options.keep_totals && row.is_last && IsLabelledAsTotals(row)) {
-        head_.Note("The last row is named like a sum, but is not that of the others. It is data.");
+        csv_.Note("The last row is named like a sum, but is not that of the others. It is data.");
       }
       full_rows_below += IsLoneCell(row) ? 0 : 1;
       if (seeks_remarks && full_rows_below == 0 && LooksLikeRemark(row)) remark = rows_.last[index];
@@ -80,13 +80,13 @@ class FooterFinder {
   }
 
   Cells ReadCells(size_t offset) const {
-    RowReader reader(head_.text, offset, rows_.layout.dialect);
+    RowReader reader(csv_.text, offset, rows_.layout.dialect);
     const CsvRow& row = reader.Read();
     Cells cells(rows_.profiles.size());
     for (size_t column = 0; column < std::min(cells.size(), row.fields.size()); ++column) {
-      if (row.fields[column] == head_.options().null_value) continue;
+      if (row.fields[column] == csv_.options().null_value) continue;
       cells[column].text = ToValidUtf8(row.fields[column].substr(0, kLongestCell));
-      cells[column].own.Add(row.fields[column], offset, head_.dates);
+      cells[column].own.Add(row.fields[column], offset, csv_.dates);
     }
     return cells;
   }
@@ -117,8 +117,8 @@ class FooterFinder {
   /// Finds the first row that starts with a label of totals. A report with subtotals has one near its top.
   std::optional<size_t> FindEarlyLabel() const {
     constexpr size_t kRowsSearched = 300;
-    RowReader reader(head_.text, rows_.first, rows_.layout.dialect);
-    for (size_t count = 0; count < kRowsSearched && reader.offset() < head_.text.size(); ++count) {
+    RowReader reader(csv_.text, rows_.first, rows_.layout.dialect);
+    for (size_t count = 0; count < kRowsSearched && reader.offset() < csv_.text.size(); ++count) {
       const CsvRow& row = reader.Read();
       const auto label = std::ranges::find_if_not(row.fields, &std::string_view::empty);
       if (label != row.fields.end() && label->size() <= kLongestCell && IsLabelOfTotals(*label)) return row.start;
@@ -128,11 +128,11 @@ class FooterFinder {
 
   void ExamineSubtotal(size_t offset) const {
     ComparedRow subtotal{.cells = ReadCells(offset)};
-    for (RowReader reader(head_.text, rows_.first, rows_.layout.dialect); reader.offset() < offset;) {
+    for (RowReader reader(csv_.text, rows_.first, rows_.layout.dialect); reader.offset() < offset;) {
       const CsvRow& row = reader.Read();
       for (size_t column = 0; column < std::min(subtotal.cells.size(), row.fields.size()); ++column) {
-        if (row.fields[column] != head_.options().null_value)
-          subtotal.cells[column].others.Add(row.fields[column], row.start, head_.dates);
+        if (row.fields[column] != csv_.options().null_value)
+          subtotal.cells[column].others.Add(row.fields[column], row.start, csv_.dates);
       }
     }
     if (HasSumOfOthers(subtotal)) RefuseTotals(offset, /*ends_table=*/false);
@@ -141,27 +141,27 @@ class FooterFinder {
   /// Spells the option that skips the lines from `offset` on.
   std::string SkipOption(size_t offset) const {
     size_t lines = 0;
-    for (std::string_view rest = head_.bytes.view().substr(offset); !WithoutBlankEnd(rest).empty(); ++lines) {
+    for (std::string_view rest = csv_.bytes.view().substr(offset); !WithoutBlankEnd(rest).empty(); ++lines) {
       rest = WithoutLastLines(rest, 1);
     }
-    return head_.inspection.Option("skipLastRows", std::to_string(lines));
+    return csv_.inspection.Option("skipLastRows", std::to_string(lines));
   }
 
   [[noreturn]] void RefuseTotals(size_t offset, bool ends_table) const {
     const std::string removal = ends_table ? fmt::format("To end the table above it, give {}.", SkipOption(offset))
                                            : "Remove such rows from the file.";
-    head_.bytes.RefuseAt(
+    csv_.bytes.RefuseAt(
         offset, "this row seems to hold the totals of other rows",
-        fmt::format("{} To read it as data, give {}.", removal, head_.inspection.Option("keepTotals", "true")));
+        fmt::format("{} To read it as data, give {}.", removal, csv_.inspection.Option("keepTotals", "true")));
   }
 
   [[noreturn]] void RefuseRemark(size_t offset) const {
-    head_.bytes.RefuseAt(offset, "this row seems to be a remark below the table",
-                         fmt::format("To end the table above it, give {}. To read it as data, give {}.",
-                                     SkipOption(offset), head_.inspection.Option("skipLastRows", "0")));
+    csv_.bytes.RefuseAt(offset, "this row seems to be a remark below the table",
+                        fmt::format("To end the table above it, give {}. To read it as data, give {}.",
+                                    SkipOption(offset), csv_.inspection.Option("skipLastRows", "0")));
   }
 
-  const CsvHead& head_;
+  const CsvContext& csv_;
   const SurveyedRows& rows_;
   std::vector<Cells> last_rows_;
 };
@@ -175,8 +175,8 @@ std::string_view WithoutLastLines(std::string_view text, size_t count) {
   return text;
 }
 
-void RefuseTotalsAndRemarks(const CsvHead& head, const SurveyedRows& rows) {
-  if (rows.count > 1 && !rows.profiles.empty()) FooterFinder(head, rows).Examine();
+void RefuseTotalsAndRemarks(const CsvContext& csv, const SurveyedRows& rows) {
+  if (rows.count > 1 && !rows.profiles.empty()) FooterFinder(csv, rows).Examine();
 }
 
 }  // namespace mlv::formats

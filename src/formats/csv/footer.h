@@ -28,6 +28,6 @@ struct SurveyedRows {
 };
 
 /// Throws kInvalidFile for a row that does not seem to be data. The hint names the options that decide the matter.
-void RefuseTotalsAndRemarks(const CsvHead& head, const SurveyedRows& rows);
+void RefuseTotalsAndRemarks(const CsvContext& csv, const SurveyedRows& rows);
 
 }  // namespace mlv::formats

@@ -142,10 +142,10 @@ size_t FindFirstFullRow(const Sample& sample) {
 }
 
 /// Whether the rows before `header` are too unlike a table's to be its header or its rows.
-bool IsTitle(const CsvHead& head, const Sample& sample, size_t header) {
+bool IsTitle(const CsvContext& csv, const Sample& sample, size_t header) {
   const SampleRows above = SampleRows(sample).first(header);
   const SampleRow& names = sample[header];
-  const Contrast contrast(SampleRows(sample).subspan(header), head.dates);
+  const Contrast contrast(SampleRows(sample).subspan(header), csv.dates);
   const auto is_year = [&](size_t column) { return IsYear(names.fields[column]); };
   if (names.has_fault || !std::ranges::all_of(contrast.values, is_year)) return false;
   if (contrast.names > 0) return true;
@@ -159,45 +159,45 @@ bool IsTitle(const CsvHead& head, const Sample& sample, size_t header) {
 
 }  // namespace
 
-FirstRow ClassifyFirstRow(const CsvHead& head, const Sample& sample) {
-  const Contrast contrast(sample, head.dates);
+FirstRow ClassifyFirstRow(const CsvContext& csv, const Sample& sample) {
+  const Contrast contrast(sample, csv.dates);
   if (contrast.names == 0 && contrast.values.empty()) return FirstRow::kUnknown;
   const std::optional<bool> has_names = contrast.values.empty() ? true : GuessHeaderWithValues(sample, contrast);
   if (!has_names) return FirstRow::kUnknown;
   return *has_names ? FirstRow::kNames : FirstRow::kValues;
 }
 
-void DropTitle(const CsvHead& head, Sample& sample) {
+void DropTitle(const CsvContext& csv, Sample& sample) {
   constexpr size_t kLongestTitle = 20;
-  const ReadOptions& options = head.options();
+  const ReadOptions& options = csv.options();
   if (options.skip_rows || options.header == false) return;
   const size_t header = FindFirstFullRow(sample);
-  if (header == 0 || header > kLongestTitle || header == sample.size() || !IsTitle(head, sample, header)) return;
-  head.Note(fmt::format("The header is on line {}; what stands above it was taken for a title.",
-                        head.bytes.LineAt(sample[header].start)));
+  if (header == 0 || header > kLongestTitle || header == sample.size() || !IsTitle(csv, sample, header)) return;
+  csv.Note(fmt::format("The header is on line {}; what stands above it was taken for a title.",
+                       csv.bytes.LineAt(sample[header].start)));
   sample.erase(sample.begin(), sample.begin() + static_cast<std::ptrdiff_t>(header));
 }
 
-bool HasHeader(const CsvHead& head, const Sample& sample) {
-  const Inspection& inspection = head.inspection;
+bool HasHeader(const CsvContext& csv, const Sample& sample) {
+  const Inspection& inspection = csv.inspection;
   const std::optional<bool> given = inspection.options().header;
   if (given == true) return true;
-  const Contrast contrast(sample, head.dates);
+  const Contrast contrast(sample, csv.dates);
   if (given == false) {
     if (contrast.values.empty() && (contrast.names > 0 || CountGivenNames(inspection.request(), sample[0]) > 0)) {
-      head.Note(fmt::format("The first row looks like a header, and was read as data. If it is one, give {}.",
-                            inspection.Option("header", "true")));
+      csv.Note(fmt::format("The first row looks like a header, and was read as data. If it is one, give {}.",
+                           inspection.Option("header", "true")));
     }
     return false;
   }
   const std::optional<bool> guess = GuessHeader(inspection.request(), sample, contrast);
   if (!guess) {
-    head.bytes.RefuseAt(
+    csv.bytes.RefuseAt(
         sample[0].start, "this row may name the columns or hold values",
         fmt::format("Give {} or {}. For a title above the header, give {}.", inspection.Option("header", "true"),
                     inspection.Option("header", "false"), inspection.Option("skipRows")));
   }
-  if (!*guess) head.Note("The first row holds values, so there is no header.");
+  if (!*guess) csv.Note("The first row holds values, so there is no header.");
   return *guess;
 }
 

@@ -34,8 +34,8 @@ void NameFromHeader(Layout& layout, const Sample& sample) {
       std::max(layout.names.size(), WidthWithBlankEnd(std::span(sample).subspan(1), layout.names.size()));
 }
 
-void NameByPosition(Layout& layout, const Sample& sample, const CsvHead& head) {
-  const InputRequest& request = head.inspection.request();
+void NameByPosition(Layout& layout, const Sample& sample, const CsvContext& csv) {
+  const InputRequest& request = csv.inspection.request();
   const auto is_sound = [](const SampleRow& row) { return !row.has_fault; };
   const auto first = std::ranges::find_if(sample, is_sound);
   const size_t width = first == sample.end() ? 1 : first->fields.size();
@@ -49,11 +49,11 @@ void NameByPosition(Layout& layout, const Sample& sample, const CsvHead& head) {
   const bool names_all =
       count == width || count == FindCommonWidth(sample).width || WidthWithBlankEnd(sample, count) > 0;
   if (!are_numbered && !names_all && request.options.corrupt_record_column.empty()) {
-    head.bytes.RefuseAt(sample[0].start,
-                        Cause::WithoutValues(fmt::format("the row has {}, but {} names {}",
-                                                         Counted(static_cast<int64_t>(width), "field"),
-                                                         head.inspection.SchemaOption(), count)),
-                        "For a file without a header, name all columns, or type some as _c0, _c1 and so on.");
+    csv.bytes.RefuseAt(sample[0].start,
+                       Cause::WithoutValues(fmt::format("the row has {}, but {} names {}",
+                                                        Counted(static_cast<int64_t>(width), "field"),
+                                                        csv.inspection.SchemaOption(), count)),
+                       "For a file without a header, name all columns, or type some as _c0, _c1 and so on.");
   }
   if (are_numbered) {
     layout.names.clear();
@@ -89,26 +89,26 @@ RowFault Layout::FaultOf(const CsvRow& row) const {
   return repeats ? RowFault::kRepeatedHeader : RowFault::kNone;
 }
 
-Layout FindLayout(const CsvHead& head) {
-  Layout layout{.end = head.text.size()};
-  layout.dialect = FindDialect(head, layout.start);
-  Sample sample = ReadSample(head.text, layout.start, layout.dialect);
+Layout FindLayout(const CsvContext& csv) {
+  Layout layout{.end = csv.text.size()};
+  layout.dialect = FindDialect(csv, layout.start);
+  Sample sample = ReadSample(csv.text, layout.start, layout.dialect);
   if (sample.empty()) return {.start = layout.end, .end = layout.end};
-  DropTitle(head, sample);
-  const InputRequest& request = head.inspection.request();
-  RowReader reader(head.text, sample[0].start, layout.dialect);
+  DropTitle(csv, sample);
+  const InputRequest& request = csv.inspection.request();
+  RowReader reader(csv.text, sample[0].start, layout.dialect);
   const CsvRow& first = reader.Read();
   const bool is_over_limit = first.fault == RowFault::kTooManyFields || first.fault == RowFault::kTooLong;
   if (is_over_limit || (sample[0].has_fault && request.options.header != false)) {
-    RefuseRow(head.bytes, first.start, layout, request.option_style);
+    RefuseRow(csv.bytes, first.start, layout, request.option_style);
   }
   if (!request.options.multi_line.has_value() && HasStrayQuotes(first, layout.dialect)) {
-    RefuseStrayQuotes(head, first.start);
+    RefuseStrayQuotes(csv, first.start);
   }
-  if (HasHeader(head, sample)) {
+  if (HasHeader(csv, sample)) {
     NameFromHeader(layout, sample);
   } else {
-    NameByPosition(layout, sample, head);
+    NameByPosition(layout, sample, csv);
   }
   return layout;
 }

@@ -34,7 +34,7 @@ struct Layout {
 };
 
 /// A CSV file whose layout is being found, with the inspection that it belongs to.
-struct CsvHead {
+struct CsvContext {
   Inspection& inspection;
   const DataFile& file;
   const FileBytes& bytes;
@@ -46,27 +46,27 @@ struct CsvHead {
   void Note(const std::string& sentence) const { inspection.Note(file, sentence); }
 };
 
-Layout FindLayout(const CsvHead& head);
+Layout FindLayout(const CsvContext& csv);
 
 /// Finds the file's dialect, and sets `offset` to after a `sep=` line, the lines that the options skip, and comments.
-Dialect FindDialect(const CsvHead& head, size_t& offset);
+Dialect FindDialect(const CsvContext& csv, size_t& offset);
 
 /// Returns the offset of the table, after any lines of comments at `offset`. `guess_dialect` gives the dialect of the
 /// rows from an offset on. Throws kInvalidFile for a line that could be either a comment or a row.
-size_t SkipComments(const CsvHead& head, size_t offset, const std::function<Dialect(size_t)>& guess_dialect);
+size_t SkipComments(const CsvContext& csv, size_t offset, const std::function<Dialect(size_t)>& guess_dialect);
 
 /// What the first row of a sample holds, judging only by its numbers, dates and booleans and those below it.
 enum class FirstRow : uint8_t { kNames, kValues, kUnknown };
-FirstRow ClassifyFirstRow(const CsvHead& head, const Sample& sample);
+FirstRow ClassifyFirstRow(const CsvContext& csv, const Sample& sample);
 
 /// Removes the rows that stand above the header.
-void DropTitle(const CsvHead& head, Sample& sample);
+void DropTitle(const CsvContext& csv, Sample& sample);
 /// Throws kInvalidFile where the first row could be either names or values.
-bool HasHeader(const CsvHead& head, const Sample& sample);
+bool HasHeader(const CsvContext& csv, const Sample& sample);
 
 /// Whether the quotes around some field of the row more likely belong to two values, with whole rows between them.
 bool HasStrayQuotes(const CsvRow& row, const Dialect& dialect);
-[[noreturn]] void RefuseStrayQuotes(const CsvHead& head, size_t offset);
+[[noreturn]] void RefuseStrayQuotes(const CsvContext& csv, size_t offset);
 
 /// Throws the error for the malformed row at `offset`.
 [[noreturn]] void RefuseRow(const FileBytes& bytes, size_t offset, const Layout& layout, OptionStyle style);

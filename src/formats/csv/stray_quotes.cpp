@@ -87,13 +87,13 @@ bool HasStrayQuotes(const CsvRow& row, const Dialect& dialect) {
   return false;
 }
 
-void RefuseStrayQuotes(const CsvHead& head, size_t offset) {
-  const bool is_load = head.inspection.request().option_style == OptionStyle::kFlags;
-  head.bytes.RefuseAt(
+void RefuseStrayQuotes(const CsvContext& csv, size_t offset) {
+  const bool is_load = csv.inspection.request().option_style == OptionStyle::kFlags;
+  csv.bytes.RefuseAt(
       offset, "a quote opens a field that runs over the next lines, but they look like rows of their own",
       fmt::format("If quotes are ordinary characters in this file, give {} {}''. If the field does hold "
                   "these lines, give {}.",
-                  head.inspection.Option("quote"), is_load ? "" : "= ", head.inspection.Option("multiLine", "true")));
+                  csv.inspection.Option("quote"), is_load ? "" : "= ", csv.inspection.Option("multiLine", "true")));
 }
 
 }  // namespace mlv::formats

@@ -16,7 +16,7 @@ namespace mlv::formats {
 namespace {
 
 /// What was found in the rows that start within one range of bytes.
-struct Stretch {
+struct ChunkSurvey {
   size_t end = 0;
   std::vector<ColumnProfile> profiles;
   int64_t rows = 0;
@@ -42,8 +42,7 @@ size_t CountThreads(duck::Database& database) {
 
 class CsvSurveyor {
  public:
-  CsvSurveyor(const CsvHead& head, size_t file)
-      : head_(head), bytes_(head.text), file_(file), layout_(FindLayout(head)) {
+  CsvSurveyor(const CsvContext& csv, size_t file) : csv_(csv), bytes_(csv.text), file_(file), layout_(FindLayout(csv)) {
     all_ = {.end = layout_.start, .profiles = std::vector<ColumnProfile>(layout_.names.size())};
   }
 
@@ -53,30 +52,30 @@ class CsvSurveyor {
   // findings are thrown away and its rows are read again.
   void Advance(size_t threads) {
     std::vector<size_t> starts{all_.end};
-    std::vector<std::future<Stretch>> stretches;
-    while (stretches.size() < threads && starts.back() < bytes_.size()) {
+    std::vector<std::future<ChunkSurvey>> chunks;
+    while (chunks.size() < threads && starts.back() < bytes_.size()) {
       const size_t start = starts.back();
       starts.push_back(StartOfNextLine(bytes_.substr(0, start + kPieceBytes + kLongestRow), start + kPieceBytes));
-      stretches.push_back(std::async(stretches.empty() ? std::launch::deferred : std::launch::async,
-                                     &CsvSurveyor::ReadStretch, this, start, starts.back()));
+      chunks.push_back(std::async(chunks.empty() ? std::launch::deferred : std::launch::async,
+                                  &CsvSurveyor::SurveyChunk, this, start, starts.back()));
     }
-    for (size_t index = 0; index < stretches.size(); ++index) {
-      Absorb(starts[index] == all_.end ? stretches[index].get() : ReadStretch(all_.end, starts[index + 1]));
+    for (size_t index = 0; index < chunks.size(); ++index) {
+      Merge(starts[index] == all_.end ? chunks[index].get() : SurveyChunk(all_.end, starts[index + 1]));
     }
-    head_.bytes.Release(all_.end);
+    csv_.bytes.Release(all_.end);
   }
 
   CsvSurvey Finish() {
-    if (all_.blank_rows > 0) head_.Note("Rows without any value were passed over.");
+    if (all_.blank_rows > 0) csv_.Note("Rows without any value were passed over.");
     if (all_.malformed_rows > 0) {
-      head_.Note(
-          fmt::format("Malformed rows are kept, with their text in {}.", Quote(head_.options().corrupt_record_column)));
+      csv_.Note(
+          fmt::format("Malformed rows are kept, with their text in {}.", Quote(csv_.options().corrupt_record_column)));
     }
-    RefuseTotalsAndRemarks(head_, {.layout = layout_,
-                                   .profiles = all_.profiles,
-                                   .count = all_.rows - all_.malformed_rows,
-                                   .first = all_.first_row.value_or(0),
-                                   .last = all_.last_rows});
+    RefuseTotalsAndRemarks(csv_, {.layout = layout_,
+                                  .profiles = all_.profiles,
+                                  .count = all_.rows - all_.malformed_rows,
+                                  .first = all_.first_row.value_or(0),
+                                  .last = all_.last_rows});
     return {.layout = std::move(layout_),
             .profiles = std::move(all_.profiles),
             .pieces = std::move(pieces_),
@@ -84,75 +83,74 @@ class CsvSurveyor {
   }
 
  private:
-  bool keeps_malformed_rows() const { return !head_.options().corrupt_record_column.empty(); }
+  bool keeps_malformed_rows() const { return !csv_.options().corrupt_record_column.empty(); }
 
-  Stretch ReadStretch(size_t start, size_t end) const {
-    Stretch stretch{.profiles = std::vector<ColumnProfile>(layout_.names.size())};
+  ChunkSurvey SurveyChunk(size_t start, size_t end) const {
+    ChunkSurvey chunk{.profiles = std::vector<ColumnProfile>(layout_.names.size())};
     RowReader reader(bytes_, start, layout_.dialect);
     while (reader.offset() < end) {
       const CsvRow& row = reader.Read();
       if (layout_.IsBlank(row)) {
-        if (row.fields.size() > 1 || row.fields.size() == layout_.most_fields) ++stretch.blank_rows;
+        if (row.fields.size() > 1 || row.fields.size() == layout_.most_fields) ++chunk.blank_rows;
         continue;
       }
-      ++stretch.rows;
-      if (!head_.options().multi_line.has_value() && HasStrayQuotes(row, layout_.dialect)) {
-        stretch.stray_quotes = row.start;
+      ++chunk.rows;
+      if (!csv_.options().multi_line.has_value() && HasStrayQuotes(row, layout_.dialect)) {
+        chunk.stray_quotes = row.start;
         break;
       }
       if (layout_.FaultOf(row) == RowFault::kNone) {
-        AddValues(row, stretch);
+        AddValues(row, chunk);
         continue;
       }
-      ++stretch.malformed_rows;
+      ++chunk.malformed_rows;
       if (keeps_malformed_rows() && row.fault != RowFault::kTooLong) continue;
-      stretch.refused_row = row.start;
+      chunk.refused_row = row.start;
       break;
     }
-    stretch.end = reader.offset();
-    return stretch;
+    chunk.end = reader.offset();
+    return chunk;
   }
 
-  void AddValues(const CsvRow& row, Stretch& stretch) const {
-    const std::string& null_value = head_.options().null_value;
-    const size_t count = std::min(row.fields.size(), stretch.profiles.size());
+  void AddValues(const CsvRow& row, ChunkSurvey& chunk) const {
+    const std::string& null_value = csv_.options().null_value;
+    const size_t count = std::min(row.fields.size(), chunk.profiles.size());
     for (size_t index = 0; index < count; ++index) {
-      if (row.fields[index] != null_value) stretch.profiles[index].Add(row.fields[index], row.start, head_.dates);
+      if (row.fields[index] != null_value) chunk.profiles[index].Add(row.fields[index], row.start, csv_.dates);
     }
-    if (!stretch.first_row) stretch.first_row = row.start;
-    stretch.last_rows.push_back(row.start);
-    KeepOnlyLastRows(stretch.last_rows);
+    if (!chunk.first_row) chunk.first_row = row.start;
+    chunk.last_rows.push_back(row.start);
+    KeepOnlyLastRows(chunk.last_rows);
   }
 
-  void Absorb(const Stretch& stretch) {
-    if (stretch.refused_row)
-      RefuseRow(head_.bytes, *stretch.refused_row, layout_, head_.inspection.request().option_style);
-    if (stretch.stray_quotes) RefuseStrayQuotes(head_, *stretch.stray_quotes);
-    if (stretch.rows > 0) pieces_.push_back({.file = file_, .start = all_.end, .end = stretch.end});
-    head_.inspection.Advance(stretch.end - all_.end);
-    all_.end = stretch.end;
-    for (size_t index = 0; index < all_.profiles.size(); ++index) all_.profiles[index].Merge(stretch.profiles[index]);
-    all_.rows += stretch.rows;
-    all_.blank_rows += stretch.blank_rows;
-    all_.malformed_rows += stretch.malformed_rows;
-    if (!all_.first_row) all_.first_row = stretch.first_row;
-    Append(all_.last_rows, stretch.last_rows);
+  void Merge(const ChunkSurvey& chunk) {
+    if (chunk.refused_row) RefuseRow(csv_.bytes, *chunk.refused_row, layout_, csv_.inspection.request().option_style);
+    if (chunk.stray_quotes) RefuseStrayQuotes(csv_, *chunk.stray_quotes);
+    if (chunk.rows > 0) pieces_.push_back({.file = file_, .start = all_.end, .end = chunk.end});
+    csv_.inspection.Advance(chunk.end - all_.end);
+    all_.end = chunk.end;
+    for (size_t index = 0; index < all_.profiles.size(); ++index) all_.profiles[index].Merge(chunk.profiles[index]);
+    all_.rows += chunk.rows;
+    all_.blank_rows += chunk.blank_rows;
+    all_.malformed_rows += chunk.malformed_rows;
+    if (!all_.first_row) all_.first_row = chunk.first_row;
+    Append(all_.last_rows, chunk.last_rows);
     KeepOnlyLastRows(all_.last_rows);
   }
 
-  const CsvHead& head_;
+  const CsvContext& csv_;
   std::string_view bytes_;
   size_t file_;
   Layout layout_;
-  Stretch all_;
+  ChunkSurvey all_;
   std::vector<Piece> pieces_;
 };
 
 }  // namespace
 
-CsvSurvey SurveyCsv(const CsvHead& head, size_t file) {
-  const size_t threads = head.text.size() > kPieceBytes ? CountThreads(head.inspection.database()) : 1;
-  CsvSurveyor surveyor(head, file);
+CsvSurvey SurveyCsv(const CsvContext& csv, size_t file) {
+  const size_t threads = csv.text.size() > kPieceBytes ? CountThreads(csv.inspection.database()) : 1;
+  CsvSurveyor surveyor(csv, file);
   while (!surveyor.done()) surveyor.Advance(threads);
   return surveyor.Finish();
 }

@@ -20,6 +20,6 @@ struct CsvSurvey {
 
 /// Makes the first pass. Throws kInvalidFile for the first malformed row, unless the options keep such rows, and for an
 /// ambiguous row. `file` is the file's index, which the pieces get.
-CsvSurvey SurveyCsv(const CsvHead& head, size_t file);
+CsvSurvey SurveyCsv(const CsvContext& csv, size_t file);
 
 }  // namespace mlv::formats

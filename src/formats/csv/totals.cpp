@@ -92,7 +92,7 @@ bool BreaksPattern(const ComparedCell& cell, const ComparedRow& row) {
 }
 
 /// Whether anything confirms a label of totals. There is a company named Total, so the label alone is not enough.
-bool BearsOutLabel(const ComparedRow& row, TotalsLabel label) {
+bool ConfirmsLabel(const ComparedRow& row, TotalsLabel label) {
   // Rows may have been hidden or rounded, and subtotals count everything a second time.
   constexpr double kRoughShare = 0.02;
   bool has_sums = false;
@@ -155,7 +155,7 @@ bool IsLabelledAsTotals(const ComparedRow& row) { return FindTotalsLabel(row) ==
 bool LooksLikeTotals(const ComparedRow& row) {
   if (row.other_rows == 0) return false;
   const TotalsLabel label = FindTotalsLabel(row);
-  return (label != TotalsLabel::kNone && BearsOutLabel(row, label)) || HasConvincingSums(row);
+  return (label != TotalsLabel::kNone && ConfirmsLabel(row, label)) || HasConvincingSums(row);
 }
 
 }  // namespace mlv::formats

@@ -38,7 +38,7 @@ class StreamDecoder {
 
 /// Sets a stream's input and output. Three of the libraries have streams with the same fields.
 template <typename Stream>
-void AimStream(Stream& stream, std::string_view input, std::span<char> output) {
+void SetStreamBuffers(Stream& stream, std::string_view input, std::span<char> output) {
   stream.next_in = reinterpret_cast<decltype(stream.next_in)>(const_cast<char*>(input.data()));
   stream.avail_in = input.size();
   stream.next_out = reinterpret_cast<decltype(stream.next_out)>(output.data());
@@ -54,7 +54,7 @@ class GzipDecoder final : public StreamDecoder {
   ~GzipDecoder() override { end_(&stream_); }
 
   DecoderStep Step(std::string_view input, std::span<char> output) override {
-    AimStream(stream_, input, output);
+    SetStreamBuffers(stream_, input, output);
     const int status = MLV_LIBRARY_FUNCTION(kZlib, inflate)(&stream_, Z_NO_FLUSH);
     return {stream_.avail_in, stream_.avail_out, status == Z_STREAM_END, status != Z_OK && status != Z_STREAM_END};
   }
@@ -70,7 +70,7 @@ class Bzip2Decoder final : public StreamDecoder {
   ~Bzip2Decoder() override { end_(&stream_); }
 
   DecoderStep Step(std::string_view input, std::span<char> output) override {
-    AimStream(stream_, input, output);
+    SetStreamBuffers(stream_, input, output);
     const int status = MLV_LIBRARY_FUNCTION(kBzip2, BZ2_bzDecompress)(&stream_);
     return {stream_.avail_in, stream_.avail_out, status == BZ_STREAM_END, status < 0};
   }
@@ -88,7 +88,7 @@ class XzDecoder final : public StreamDecoder {
   ~XzDecoder() override { end_(&stream_); }
 
   DecoderStep Step(std::string_view input, std::span<char> output) override {
-    AimStream(stream_, input, output);
+    SetStreamBuffers(stream_, input, output);
     const lzma_ret status = MLV_LIBRARY_FUNCTION(kLzma, lzma_code)(&stream_, LZMA_RUN);
     const bool ended = status == LZMA_STREAM_END;
     return {stream_.avail_in, stream_.avail_out, ended, status != LZMA_OK && !ended};

@@ -18,7 +18,7 @@ namespace mlv::formats {
 namespace {
 
 /// Finds a row that is over the limit while a file is unpacked, before the rest of it takes up the disk.
-class RowLengthGauge {
+class RowLengthCheck {
  public:
   /// Returns false once the text has run on for too long without a byte that could end a row of CSV or JSON.
   bool Accepts(std::string_view bytes) {
@@ -55,9 +55,9 @@ void RefuseUnknownPacking(const DataFile& file, std::string_view content) {
 DataFile WriteCopy(Inspection& inspection, const std::string& name, const std::string& label,
                    const std::function<void(const ByteSink&)>& produce) {
   UnpackingSizes& sizes = inspection.unpacking();
-  RowLengthGauge gauge;
+  RowLengthCheck row_length;
   const auto require_within_limits = [&](std::string_view bytes) {
-    if (!gauge.Accepts(bytes)) {
+    if (!row_length.Accepts(bytes)) {
       RefuseOverLimit(name, fmt::format("a row is longer than the limit of {} MB", kLongestRowMegabytes));
     }
     sizes.unpacked += std::ssize(bytes);

@@ -45,7 +45,8 @@ class JsonCursor final : public RowCursor {
     if (IsTextType(type)) return Value(TextOf(node));
     if (node.Is(Kind::kObject) && type.Is(TypeId::kStruct)) return ConvertStruct(node, target);
     if (node.Is(Kind::kObject) && type.Is(TypeId::kMap)) return ConvertMap(node, target);
-    if (node.Is(Kind::kObject) || (node.Is(Kind::kArray) && !type.Is(TypeId::kArray))) return Misfit(node, target);
+    if (node.Is(Kind::kObject) || (node.Is(Kind::kArray) && !type.Is(TypeId::kArray)))
+      return RescueOrRefuse(node, target);
     if (!node.Is(Kind::kArray)) return ConvertScalar(node, target);
     Value::Items items;
     items.reserve(node.items.size());
@@ -74,7 +75,7 @@ class JsonCursor final : public RowCursor {
     Value::Items entries;
     std::set<std::string_view> keys;
     for (const JsonNode& item : node.items) {
-      if (!target.type.key().Is(TypeId::kString) || !keys.insert(item.key).second) return Misfit(node, target);
+      if (!target.type.key().Is(TypeId::kString) || !keys.insert(item.key).second) return RescueOrRefuse(node, target);
       entries.emplace_back(Value::Items{Value(item.key), Convert(item, target.children[1])});
     }
     return Value(std::move(entries));
@@ -83,7 +84,7 @@ class JsonCursor final : public RowCursor {
   Value ConvertScalar(const JsonNode& node, const JsonTarget& target) {
     std::string buffer;
     const Scalar value = ReadScalar(ScalarTextOf(node, buffer), target.type, target.spelling, feed_.dates());
-    if (value.kind == Scalar::Kind::kInvalid) return Misfit(node, target);
+    if (value.kind == Scalar::Kind::kInvalid) return RescueOrRefuse(node, target);
     if (value.kind == Scalar::Kind::kNull) return {};
     if (value.kind == Scalar::Kind::kFloating) return Value(value.floating);
     if (target.type.Is(TypeId::kBoolean)) return Value(value.wide != 0);
@@ -105,7 +106,7 @@ class JsonCursor final : public RowCursor {
   }
 
   /// Rescues a value that does not fit and gives NULL in its place, or else throws.
-  Value Misfit(const JsonNode& node, const JsonTarget& target) {
+  Value RescueOrRefuse(const JsonNode& node, const JsonTarget& target) {
     if (!Rescues()) RefuseValue(bytes_, offset_, target.name, target.type, TextOf(node), feed_.option_style());
     Rescue(target.name, node);
     return {};

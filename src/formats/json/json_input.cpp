@@ -54,7 +54,7 @@ class JsonInspector {
     const bool rescues = columns.AddExtra(inspection_.options().rescued_column).has_value();
     const Shape absent;
     for (TypedColumn& column : columns.columns()) {
-      root.children.push_back(typer.Settle(column, *shapes.emplace(root.children.size(), &absent).first->second));
+      root.children.push_back(typer.AssignType(column, *shapes.emplace(root.children.size(), &absent).first->second));
       column.type = root.children.back().type;
     }
     const std::vector<bool> needs_check(files_.size(), typer.needs_check());

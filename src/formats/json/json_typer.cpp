@@ -19,14 +19,14 @@ void JsonTyper::Learn(const std::string& name, const Shape& shape) {
   for (const auto& field : shape.fields) Learn(name + "." + StorableName(field->key), *field);
 }
 
-JsonTarget JsonTyper::Settle(const TypedColumn& column, const Shape& shape) {
+JsonTarget JsonTyper::AssignType(const TypedColumn& column, const Shape& shape) {
   const TypeId kind = column.type.Is(TypeId::kNull) ? KindOfNewColumn(column.name, shape) : column.type.id();
   if (kind == TypeId::kString || kind == TypeId::kBinary) return {.name = column.name, .type = kind};
   const bool is_nested = kind == TypeId::kStruct || kind == TypeId::kArray || kind == TypeId::kMap;
   needs_check_ = needs_check_ || (shape.has_objects && (kind != TypeId::kStruct || shape.is_dictionary)) ||
                  (shape.element && kind != TypeId::kArray) || (is_nested && HasScalars(shape));
-  if (!is_nested) return SettleScalar(column, shape);
-  return kind == TypeId::kStruct ? SettleStruct(column, shape) : SettleCollection(column, shape);
+  if (!is_nested) return AssignScalarType(column, shape);
+  return kind == TypeId::kStruct ? AssignStructType(column, shape) : AssignCollectionType(column, shape);
 }
 
 /// Returns the kind of type for a column that is neither known nor declared, or that of NULL if its values must decide.
@@ -48,7 +48,7 @@ TypeId JsonTyper::KindOfNewColumn(const std::string& name, const Shape& shape) {
   return values.MostDates() == values.total ? TypeId::kNull : TypeId::kString;
 }
 
-JsonTarget JsonTyper::SettleStruct(const TypedColumn& column, const Shape& shape) {
+JsonTarget JsonTyper::AssignStructType(const TypedColumn& column, const Shape& shape) {
   const bool may_add =
       column.type.Is(TypeId::kNull) || (!column.is_declared && inspection_.request().columns == ColumnRule::kGrow);
   Schema fields = column.type.fields();
@@ -75,32 +75,33 @@ JsonTarget JsonTyper::SettleStruct(const TypedColumn& column, const Shape& shape
   }
   for (size_t index = 0; index < fields.size(); ++index) {
     Field& field = fields[index];
-    target.children.push_back(Settle({column.name + "." + field.name, field.type, column.is_declared}, *shapes[index]));
+    target.children.push_back(
+        AssignType({column.name + "." + field.name, field.type, column.is_declared}, *shapes[index]));
     field.type = target.children.back().type;
   }
   target.type = DataType::Struct(std::move(fields));
   return target;
 }
 
-JsonTarget JsonTyper::SettleCollection(const TypedColumn& column, const Shape& shape) {
+JsonTarget JsonTyper::AssignCollectionType(const TypedColumn& column, const Shape& shape) {
   const Shape absent;
   JsonTarget target{.name = column.name, .type = column.type};
   if (column.type.Is(TypeId::kMap)) {
     for (const Field& field : column.type.fields())
-      target.children.push_back(Settle({column.name, field.type, true}, absent));
+      target.children.push_back(AssignType({column.name, field.type, true}, absent));
     return target;
   }
   const DataType element = column.type.Is(TypeId::kArray) ? column.type.element() : DataType();
   target.children.push_back(
-      Settle({column.name, element, column.is_declared}, shape.element ? *shape.element : absent));
+      AssignType({column.name, element, column.is_declared}, shape.element ? *shape.element : absent));
   target.type = DataType::Array(target.children[0].type);
   return target;
 }
 
-JsonTarget JsonTyper::SettleScalar(TypedColumn column, const Shape& shape) {
-  FileStyle style{.file = shape.twofold_file};
+JsonTarget JsonTyper::AssignScalarType(TypedColumn column, const Shape& shape) {
+  FileStyle style{.file = shape.ambiguous_file};
   column.parts = {{.profile = &shape.profile, .style = &style}};
-  typer_.Settle(column);
+  typer_.AssignType(column);
   needs_check_ = needs_check_ || column.parts[0].needs_check;
   return {.name = column.name, .type = column.type, .spelling = column.parts[0].spelling};
 }

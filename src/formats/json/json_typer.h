@@ -17,16 +17,16 @@ class JsonTyper {
   void Learn(const std::string& name, const Shape& shape);
   /// Chooses a column's type, and how to convert its values. `column` has no parts, and has the type of NULL unless it
   /// is known or declared.
-  JsonTarget Settle(const TypedColumn& column, const Shape& shape);
+  JsonTarget AssignType(const TypedColumn& column, const Shape& shape);
 
   /// Whether some value may not fit its type.
   bool needs_check() const { return needs_check_; }
   std::string conventions() const { return typer_.conventions(); }
 
  private:
-  JsonTarget SettleStruct(const TypedColumn& column, const Shape& shape);
-  JsonTarget SettleCollection(const TypedColumn& column, const Shape& shape);
-  JsonTarget SettleScalar(TypedColumn column, const Shape& shape);
+  JsonTarget AssignStructType(const TypedColumn& column, const Shape& shape);
+  JsonTarget AssignCollectionType(const TypedColumn& column, const Shape& shape);
+  JsonTarget AssignScalarType(TypedColumn column, const Shape& shape);
   TypeId KindOfNewColumn(const std::string& name, const Shape& shape);
 
   Inspection& inspection_;

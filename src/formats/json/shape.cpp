@@ -28,7 +28,7 @@ void Shape::Add(const JsonNode& node, const RecordContext& record, int depth) {
     if (Trim(node.text).empty() || node.text == record.null_value) return;
     has_strings = true;
     profile.Add(node.text, record.offset, record.dates);
-    if (twofold_file == nullptr && profile.twofold_dates.count > 0) twofold_file = &record.file;
+    if (ambiguous_file == nullptr && profile.ambiguous_dates.count > 0) ambiguous_file = &record.file;
   } else if (!node.Is(kNull)) {
     (node.Is(kBoolean) ? has_booleans : has_numbers) = true;
     std::string buffer;

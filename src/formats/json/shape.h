@@ -37,7 +37,7 @@ struct Shape {
   bool is_dictionary = false;
   /// The first file that has the key, and the first that has an ambiguous date here.
   const DataFile* first_file = nullptr;
-  const DataFile* twofold_file = nullptr;
+  const DataFile* ambiguous_file = nullptr;
   ColumnProfile profile;
   /// The shape of the elements of arrays. Null unless some value is an array.
   std::unique_ptr<Shape> element;

@@ -44,7 +44,7 @@ class ParquetInspector {
     std::vector<std::vector<size_t>> positions;
     for (const StoredGroup& group : groups) {
       positions.push_back(columns_.Match(*group.files[0], FieldNames(group.columns)));
-      for (size_t index = 0; index < group.columns.size(); ++index) Absorb(group, index, positions.back()[index]);
+      for (size_t index = 0; index < group.columns.size(); ++index) MergeType(group, index, positions.back()[index]);
     }
     columns_.Finish();
     for (TypedColumn& column : columns_.columns()) {
@@ -72,7 +72,7 @@ class ParquetInspector {
                : WithLeavesReplaced(stored, TypeId::kTimestampNtz, TypeId::kTimestamp);
   }
 
-  void Absorb(const StoredGroup& group, size_t index, size_t position) {
+  void MergeType(const StoredGroup& group, size_t index, size_t position) {
     TypedColumn& column = columns_.columns()[position];
     const DataType type = TypeAsRead(group.columns[index].type, column.type);
     if (type != group.columns[index].type) {

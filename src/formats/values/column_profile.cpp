@@ -40,7 +40,7 @@ bool AddAsNumber(ColumnProfile& profile, std::string_view text, size_t offset) {
   const double value = point ? point->Estimate() : 0;
   if (point) profile.numbers[0].Add(*point, value);
   if (comma) profile.numbers[1].Add(*comma, is_plain ? value : comma->Estimate());
-  if (point && other) profile.twofold_numbers.Add(text, offset);
+  if (point && other) profile.ambiguous_numbers.Add(text, offset);
   if ((point ? point : comma)->is_code) profile.codes.Add(text, offset);
   return true;
 }
@@ -52,7 +52,7 @@ bool AddAsDate(ColumnProfile& profile, std::string_view text, size_t offset, con
   if (!day_first && !month_first) return false;
   profile.dates[0] += day_first ? 1 : 0;
   profile.dates[1] += month_first ? 1 : 0;
-  if (day_first && month_first && day_first->local != month_first->local) profile.twofold_dates.Add(text, offset);
+  if (day_first && month_first && day_first->local != month_first->local) profile.ambiguous_dates.Add(text, offset);
   const DateText& date = day_first ? *day_first : *month_first;
   profile.has_times = profile.has_times || date.has_time;
   profile.has_zones = profile.has_zones || date.offset;
@@ -153,7 +153,7 @@ void ColumnProfile::Merge(const ColumnProfile& later) {
   has_zones = has_zones || later.has_zones;
   needs_order = needs_order || later.needs_order;
   has_local_dates = has_local_dates || later.has_local_dates;
-  for (const auto tally : {&ColumnProfile::twofold_numbers, &ColumnProfile::twofold_dates, &ColumnProfile::codes,
+  for (const auto tally : {&ColumnProfile::ambiguous_numbers, &ColumnProfile::ambiguous_dates, &ColumnProfile::codes,
                            &ColumnProfile::cut_times, &ColumnProfile::lookalikes, &ColumnProfile::texts}) {
     (this->*tally).Merge(later.*tally);
   }

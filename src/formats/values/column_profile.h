@@ -64,8 +64,8 @@ struct ColumnProfile {
   bool has_local_dates = false;
 
   /// The values that mean one thing with the first decimal mark or date order, and another with the second.
-  Tally twofold_numbers;
-  Tally twofold_dates;
+  Tally ambiguous_numbers;
+  Tally ambiguous_dates;
   Tally codes;
   Tally cut_times;
   /// The values that are neither numbers nor dates, though a person would take them for such, as `12 kg` or 03/04/24.

@@ -79,8 +79,8 @@ std::string WhyText(const ColumnProfile& all, OptionStyle style) {
                      example(all.texts.count > 0 ? all.texts : all.lookalikes));
 }
 
-[[noreturn]] void RefuseTwofold(const TypedColumn& column, const ColumnPart& part, const Tally& values,
-                                std::string_view doubt, const std::string& hint) {
+[[noreturn]] void RefuseAmbiguous(const TypedColumn& column, const ColumnPart& part, const Tally& values,
+                                  std::string_view doubt, const std::string& hint) {
   const std::string rest = fmt::format(" in column {} {}, and no other value tells which", Quote(column.name), doubt);
   Cause cause(values.example + rest);
   cause.without_values = "a value" + rest;
@@ -95,7 +95,7 @@ void ColumnTyper::Learn(const TypedColumn& column) {
     const ColumnProfile& values = *part.profile;
     const auto mark = BetterReading(values.numbers[kPoint].count, values.numbers[kComma].count);
     if (mark && values.MostNumbers() == values.total &&
-        (column.type.IsNumeric() || (is_open && values.codes.count == 0 && IsBelievable(column, part, *mark)))) {
+        (column.type.IsNumeric() || (is_open && values.codes.count == 0 && IsPlausible(column, part, *mark)))) {
       part.style->conventions.Add(MarkTopic(part), *mark);
       for (const std::string& topic : {MarkTopic(part), MarkTopic(part, column.name)}) conventions_.Add(topic, *mark);
     }
@@ -107,7 +107,7 @@ void ColumnTyper::Learn(const TypedColumn& column) {
   }
 }
 
-void ColumnTyper::Settle(TypedColumn& column) {
+void ColumnTyper::AssignType(TypedColumn& column) {
   ColumnProfile all;
   for (ColumnPart& part : column.parts) {
     all.Merge(*part.profile);
@@ -120,9 +120,9 @@ void ColumnTyper::Settle(TypedColumn& column) {
       (!options.infer_schema || (options.infers_as_spark && IsTextInSpark(family, all, IsOfJson(column), options)))) {
     column.type = TypeId::kString;
   } else if (family.IsNumeric()) {
-    SettleNumbers(column, all);
+    AssignNumericType(column, all);
   } else if (family.IsDatetime()) {
-    SettleDates(column, all);
+    AssignDatetimeType(column, all);
   } else if (is_open && family.Is(TypeId::kString)) {
     KeepAsText(column, WhyText(all, inspection_.request().option_style));
   } else if (!IsTextType(family)) {
@@ -145,14 +145,14 @@ void ColumnTyper::InferNumbers(TypedColumn& column, const NumberExtent& numbers)
   if (column.type.Is(TypeId::kString)) KeepAsText(column, "no numeric type holds all of its digits");
 }
 
-void ColumnTyper::SettleNumbers(TypedColumn& column, const ColumnProfile& all) {
+void ColumnTyper::AssignNumericType(TypedColumn& column, const ColumnProfile& all) {
   const bool is_open = column.type.Is(TypeId::kNull);
   NumberExtent numbers;
   bool has_commas = false;
   for (ColumnPart& part : column.parts) {
     const size_t mark = ChooseMark(column, part);
     const NumberExtent& own = part.profile->numbers.at(mark);
-    if (is_open && (own.count < part.profile->total || !IsBelievable(column, part, mark))) {
+    if (is_open && (own.count < part.profile->total || !IsPlausible(column, part, mark))) {
       KeepAsText(column, fmt::format("the marks among its digits may not be those of a number. If they are, give {}, "
                                      "or its type in {}",
                                      inspection_.Option("decimalMark"), inspection_.SchemaOption()));
@@ -181,7 +181,7 @@ void ColumnTyper::SettleNumbers(TypedColumn& column, const ColumnProfile& all) {
   }
 }
 
-void ColumnTyper::SettleDates(TypedColumn& column, const ColumnProfile& all) {
+void ColumnTyper::AssignDatetimeType(TypedColumn& column, const ColumnProfile& all) {
   if (column.type.Is(TypeId::kNull) || (MayWiden(column) && column.type.Is(TypeId::kDate))) {
     column.type = all.has_times ? TypeId::kTimestamp : TypeId::kDate;
   }
@@ -193,7 +193,7 @@ void ColumnTyper::SettleDates(TypedColumn& column, const ColumnProfile& all) {
     part.needs_check = values.dates.at(order) < values.total || values.cut_times.count > 0 ||
                        (column.type.Is(TypeId::kDate) && values.has_times) ||
                        (column.type.Is(TypeId::kTimestampNtz) && values.has_zones);
-    if (!is_given && (values.dates[0] != values.dates[1] || values.twofold_dates.count > 0)) {
+    if (!is_given && (values.dates[0] != values.dates[1] || values.ambiguous_dates.count > 0)) {
       inspection_.Note(
           fmt::format("Column {} was read with the {} first.", Quote(column.name), order == 0 ? "day" : "month"));
     }
@@ -219,7 +219,7 @@ size_t ColumnTyper::ChooseMark(const TypedColumn& column, const ColumnPart& part
   if (part.style->delimiter.empty()) return kPoint;
   if (const std::optional<char> given = inspection_.options().decimal_mark) return given == ',' ? kComma : kPoint;
   if (const auto better = BetterReading(values.numbers[kPoint].count, values.numbers[kComma].count)) return *better;
-  if (values.twofold_numbers.count == 0 || values.MostNumbers() < values.total) return kPoint;
+  if (values.ambiguous_numbers.count == 0 || values.MostNumbers() < values.total) return kPoint;
   if (const std::optional<size_t> recalled = RecallMark(column, part)) return *recalled;
   const bool expects_commas = part.style->delimiter == ";" || part.style->conventions.Find(MarkTopic(part)) == kComma;
   if (values.numbers[kComma].scale == 0 && !expects_commas) {
@@ -230,26 +230,26 @@ size_t ColumnTyper::ChooseMark(const TypedColumn& column, const ColumnPart& part
     }
     return kPoint;
   }
-  RefuseTwofold(
-      column, part, values.twofold_numbers, "may have a fraction or a mark between thousands",
+  RefuseAmbiguous(
+      column, part, values.ambiguous_numbers, "may have a fraction or a mark between thousands",
       fmt::format("Give {} or {}.", inspection_.Option("decimalMark", "."), inspection_.Option("decimalMark", ",")));
 }
 
 size_t ColumnTyper::ChooseOrder(const TypedColumn& column, const ColumnPart& part) const {
   const ColumnProfile& values = *part.profile;
   if (const auto better = BetterReading(values.dates[0], values.dates[1])) return *better;
-  if (values.twofold_dates.count == 0 || values.MostDates() < values.total) return 0;
+  if (values.ambiguous_dates.count == 0 || values.MostDates() < values.total) return 0;
   for (const std::optional<size_t> recalled :
        {part.style->conventions.Find(OrderTopic()), conventions_.Find(OrderTopic(column.name)),
         conventions_.Find(OrderTopic())}) {
     if (recalled) return *recalled;
   }
-  RefuseTwofold(
-      column, part, values.twofold_dates, "may have the day or the month first",
+  RefuseAmbiguous(
+      column, part, values.ambiguous_dates, "may have the day or the month first",
       fmt::format("Give {} or {}.", inspection_.Option("dateOrder", "dmy"), inspection_.Option("dateOrder", "mdy")));
 }
 
-bool ColumnTyper::IsBelievable(const TypedColumn& column, const ColumnPart& part, size_t mark) const {
+bool ColumnTyper::IsPlausible(const TypedColumn& column, const ColumnPart& part, size_t mark) const {
   constexpr int kDigitsOfThreeGroups = 9;
   const NumberExtent& numbers = part.profile->numbers.at(mark);
   if (inspection_.options().decimal_mark) return true;

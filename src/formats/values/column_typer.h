@@ -48,18 +48,18 @@ class ColumnTyper {
   void Learn(const TypedColumn& column);
   /// Sets the column's type and the spelling of its parts. Throws kInvalidFile if values are ambiguous and nothing
   /// tells which reading is meant.
-  void Settle(TypedColumn& column);
+  void AssignType(TypedColumn& column);
 
   std::string conventions() const { return conventions_.ToText(); }
 
  private:
   void InferNumbers(TypedColumn& column, const NumberExtent& numbers);
-  void SettleNumbers(TypedColumn& column, const ColumnProfile& all);
-  void SettleDates(TypedColumn& column, const ColumnProfile& all);
+  void AssignNumericType(TypedColumn& column, const ColumnProfile& all);
+  void AssignDatetimeType(TypedColumn& column, const ColumnProfile& all);
   std::optional<size_t> RecallMark(const TypedColumn& column, const ColumnPart& part) const;
   size_t ChooseMark(const TypedColumn& column, const ColumnPart& part) const;
   size_t ChooseOrder(const TypedColumn& column, const ColumnPart& part) const;
-  bool IsBelievable(const TypedColumn& column, const ColumnPart& part, size_t mark) const;
+  bool IsPlausible(const TypedColumn& column, const ColumnPart& part, size_t mark) const;
   void KeepAsText(TypedColumn& column, const std::string& reason);
   bool MayWiden(const TypedColumn& column) const;
 

@@ -29,13 +29,13 @@ void FolderComparison::Append(bool has_rows) {
   Accept(recognition);
   for (size_t index = 0; index < earlier_.size(); ++index) {
     const state::IngestedFile& earlier = earlier_[index];
-    const Sighting& sighting = fates_.emplace_back(recognition.sightings[index]).sighting;
+    const FileMatch& match = dispositions_.emplace_back(recognition.matches[index]).match;
     by_name_.emplace(earlier.path, index);
-    if (sighting.file == nullptr && !earlier.is_gone) by_last_place_.emplace(earlier.seen_at, index);
-    if (sighting.has_grown) NoteHalfWritten(earlier, *sighting.file);
+    if (match.file == nullptr && !earlier.is_gone) by_last_place_.emplace(earlier.seen_at, index);
+    if (match.has_grown) NoteHalfWritten(earlier, *match.file);
   }
   AddNewFiles(recognition.new_files);
-  for (size_t index = 0; index < earlier_.size(); ++index) CarryOut(earlier_[index], fates_[index]);
+  for (size_t index = 0; index < earlier_.size(); ++index) Apply(earlier_[index], dispositions_[index]);
   std::ranges::sort(change_.to_take, {}, &lake::FoundFile::label);
   if (!change_.rereads || change_.kept.empty()) return;
   if (!has_rows) {
@@ -70,13 +70,13 @@ void FolderComparison::Mirror(bool is_full) {
     ++(earlier != nullptr ? replaced_ : added_);
     if (earlier == nullptr) continue;
     change_.to_remove.push_back(earlier->path);
-    if (earlier->sets_types && change_.hashes->BeginningsOf(*file, {earlier->content()[0].size}) == earlier->content())
+    if (earlier->sets_types && change_.hashes->PrefixesOf(*file, {earlier->content()[0].size}) == earlier->content())
       NoteHalfWritten(*earlier, *file);
   }
   for (const auto& [path, earlier] : unseen) change_.to_remove.emplace_back(path);
   deleted_ = std::ssize(unseen);
   change_.rereads = change_.rereads || (is_full && !change_.empty());
-  for (const auto& [earlier, file] : unchanged) CarryOut(*earlier, {.sighting = {.file = file}});
+  for (const auto& [earlier, file] : unchanged) Apply(*earlier, {.match = {.file = file}});
   std::ranges::sort(change_.to_take, {}, &lake::FoundFile::label);
 }
 
@@ -84,7 +84,7 @@ std::vector<state::IngestedFile> FolderComparison::FindMissing() const {
   const Recognition recognition = Recognize(earlier_);
   std::vector<state::IngestedFile> missing;
   for (size_t index = 0; index < earlier_.size(); ++index) {
-    if (recognition.sightings[index].file == nullptr) missing.push_back(earlier_[index]);
+    if (recognition.matches[index].file == nullptr) missing.push_back(earlier_[index]);
   }
   return missing;
 }
@@ -121,18 +121,18 @@ Recognition FolderComparison::Recognize(std::span<const state::IngestedFile> ear
 }
 
 void FolderComparison::Accept(const Recognition& recognition) {
-  if (!recognition.doubts.empty()) {
-    const Doubt& doubt = recognition.doubts.front();
-    std::string if_same = doubt.MayBeMove() ? SetRepeatedFiles("MOVED") : "";
-    if (doubt.kind == Doubt::Kind::kCopy) {
+  if (!recognition.ambiguities.empty()) {
+    const Ambiguity& ambiguity = recognition.ambiguities.front();
+    std::string if_same = ambiguity.MayBeMove() ? SetRepeatedFiles("MOVED") : "";
+    if (ambiguity.kind == Ambiguity::Kind::kCopy) {
       if_same = "delete one of the two, or " + if_same;
     } else {
       if_same += fmt::format("{}run {}", if_same.empty() ? "" : ", or for this once ",
-                             Forget("FILES " + QuoteString(doubt.other)));
+                             Forget("FILES " + QuoteString(ambiguity.other)));
     }
-    const std::string_view rename = doubt.other == doubt.file->path ? "give it a name of its own, and " : "";
+    const std::string_view rename = ambiguity.other == ambiguity.file->path ? "give it a name of its own, and " : "";
     throw Error({.code = ErrorCode::kDataAtRisk,
-                 .message = doubt.Describe() + ", so its rows may or may not be new",
+                 .message = ambiguity.Describe() + ", so its rows may or may not be new",
                  .hint = fmt::format("If it is a new delivery, {}{}. If those rows are to count once, {}", rename,
                                      SetRepeatedFiles("NEW"), if_same)});
   }
@@ -140,10 +140,10 @@ void FolderComparison::Accept(const Recognition& recognition) {
   for (const lake::FoundFile* copy : recognition.copies) {
     if (change_.hashes->IsNew(*copy)) skipped.push_back(copy);
   }
-  for (size_t index = 0; index < recognition.sightings.size(); ++index) {
-    const Sighting& sighting = recognition.sightings[index];
-    if (sighting.file != nullptr && !sighting.has_grown && sighting.file->path != earlier_[index].seen_at)
-      skipped.push_back(sighting.file);
+  for (size_t index = 0; index < recognition.matches.size(); ++index) {
+    const FileMatch& match = recognition.matches[index];
+    if (match.file != nullptr && !match.has_grown && match.file->path != earlier_[index].seen_at)
+      skipped.push_back(match.file);
   }
   if (skipped.empty()) return;
   change_.warnings.push_back(fmt::format("Skipped {}, whose rows were taken under another name.",
@@ -170,7 +170,7 @@ bool FolderComparison::FreeName(const std::string& path) {
   std::set<size_t> overwritten;
   if (const auto last = by_last_place_.find(path); last != by_last_place_.end()) overwritten.insert(last->second);
   for (auto holder = by_name_.find(path); holder != by_name_.end();) {
-    const lake::FoundFile* file = fates_[holder->second].sighting.file;
+    const lake::FoundFile* file = dispositions_[holder->second].match.file;
     if (file == nullptr) {
       overwritten.insert(holder->second);
       break;
@@ -179,8 +179,8 @@ bool FolderComparison::FreeName(const std::string& path) {
     holder = by_name_.find(file->path);
   }
   if (!overwritten.empty() && !MayReplace()) return false;
-  for (const size_t index : to_rename) fates_[index].is_renamed = true;
-  for (const size_t index : overwritten) fates_[index].is_replaced = true;
+  for (const size_t index : to_rename) dispositions_[index].is_renamed = true;
+  for (const size_t index : overwritten) dispositions_[index].is_replaced = true;
   if (!overwritten.empty()) {
     --added_;
     ++replaced_;
@@ -199,21 +199,22 @@ void FolderComparison::NoteHalfWritten(const state::IngestedFile& earlier, const
 }
 
 // The last row of a file that has grown may have been cut short, so its rows are replaced and not just added to.
-void FolderComparison::CarryOut(const state::IngestedFile& earlier, const Fate& fate) {
-  const lake::FoundFile* file = fate.sighting.file;
-  if (file != nullptr && file->path != earlier.path && !fate.sighting.has_grown &&
-      (fate.is_renamed || file->path != earlier.seen_at))
+void FolderComparison::Apply(const state::IngestedFile& earlier, const Disposition& disposition) {
+  const lake::FoundFile* file = disposition.match.file;
+  if (file != nullptr && file->path != earlier.path && !disposition.match.has_grown &&
+      (disposition.is_renamed || file->path != earlier.seen_at))
     ++moved_;
-  if (fate.sighting.has_grown) ++replaced_;
-  const bool is_read = file != nullptr && (change_.rereads || fate.is_renamed || fate.sighting.has_grown);
-  if (!is_read && !fate.is_replaced) {
+  if (disposition.match.has_grown) ++replaced_;
+  const bool is_read = file != nullptr && (change_.rereads || disposition.is_renamed || disposition.match.has_grown);
+  if (!is_read && !disposition.is_replaced) {
     Keep(earlier, file);
     return;
   }
   change_.to_remove.push_back(earlier.path);
   if (!is_read) return;
-  const std::string& label = change_.to_take.emplace_back(*file).label = fate.is_renamed ? file->path : earlier.path;
-  change_.taken_before[label] = fate.sighting.has_grown ? std::optional(earlier.path) : std::nullopt;
+  const std::string& label = change_.to_take.emplace_back(*file).label =
+      disposition.is_renamed ? file->path : earlier.path;
+  change_.taken_before[label] = disposition.match.has_grown ? std::optional(earlier.path) : std::nullopt;
 }
 
 void FolderComparison::Keep(const state::IngestedFile& earlier, const lake::FoundFile* file) {

@@ -33,9 +33,9 @@ class FolderComparison {
 
  private:
   /// What becomes of the rows of an earlier file.
-  struct Fate {
+  struct Disposition {
     /// Where the file is now.
-    Sighting sighting;
+    FileMatch match;
     /// Whether the rows get their file's present path as their __filepath__.
     bool is_renamed = false;
     /// Whether another file's rows replace them.
@@ -43,14 +43,14 @@ class FolderComparison {
   };
 
   Recognition Recognize(std::span<const state::IngestedFile> earlier) const;
-  /// Throws kDataAtRisk if there are doubts, and warns of the files that add no rows.
+  /// Throws kDataAtRisk if there are ambiguities, and warns of the files that add no rows.
   void Accept(const Recognition& recognition);
   void AddNewFiles(const std::vector<const lake::FoundFile*>& files);
   /// Makes a path available as the __filepath__ of a new file. Returns false if the rows of a file that is gone have
   /// it, and may not be replaced.
   bool FreeName(const std::string& path);
   void NoteHalfWritten(const state::IngestedFile& earlier, const lake::FoundFile& file);
-  void CarryOut(const state::IngestedFile& earlier, const Fate& fate);
+  void Apply(const state::IngestedFile& earlier, const Disposition& disposition);
   void Keep(const state::IngestedFile& earlier, const lake::FoundFile* file);
   void ReportRewritten(const std::vector<std::string>& paths);
   void RefuseLossOfHeldRows() const;
@@ -62,8 +62,8 @@ class FolderComparison {
   std::span<const lake::FoundFile> files_;
   std::set<std::string_view> present_;
   std::span<const state::IngestedFile> earlier_;
-  /// The fate of each file in `earlier_`.
-  std::vector<Fate> fates_;
+  /// The disposition of each file in `earlier_`.
+  std::vector<Disposition> dispositions_;
   /// Indexes into `earlier_`: by the __filepath__ of the rows, and for files that have just vanished, by where they
   /// were.
   std::map<std::string_view, size_t> by_name_;

@@ -56,9 +56,9 @@ std::string HashContent(const storage::Place& file, int64_t size) {
 }
 
 /// Hashes ever longer prefixes of one file in a single pass.
-class BeginningHasher {
+class PrefixHasher {
  public:
-  explicit BeginningHasher(const formats::DataFile& file) : bytes_(file) {}
+  explicit PrefixHasher(const formats::DataFile& file) : bytes_(file) {}
 
   std::string_view text() const { return bytes_.view(); }
 
@@ -120,7 +120,7 @@ state::IngestedFile FileHashes::EntryFor(const lake::FoundFile& file) {
   if (!known.has_content) {
     for (const formats::DataFile& part : PartsOf(file)) {
       if (part.path == copies_.PathsOf({&file, 1}).front()) continue;
-      BeginningHasher hasher(part);
+      PrefixHasher hasher(part);
       known.entry.unpacked.push_back(hasher.UpTo(hasher.text().size()));
     }
     known.has_content = has_new_ = true;
@@ -138,27 +138,26 @@ const std::vector<formats::DataFile>& FileHashes::PartsOf(const lake::FoundFile&
   return parts_.emplace(file.path, formats::Unpack(inspection_, packed)).first->second;
 }
 
-std::vector<state::Digest> FileHashes::BeginningsOf(const lake::FoundFile& file, const std::set<int64_t>& sizes) {
+std::vector<state::Digest> FileHashes::PrefixesOf(const lake::FoundFile& file, const std::set<int64_t>& sizes) {
   const std::vector<state::Digest> content = ContentOf(file);
   if (content.size() != 1 || sizes.empty() || *sizes.begin() >= content[0].size) return {};
-  BeginningHasher hasher(PartsOf(file).front());
-  std::vector<state::Digest> beginnings;
+  PrefixHasher hasher(PartsOf(file).front());
+  std::vector<state::Digest> prefixes;
   for (const int64_t size : sizes) {
     if (size >= std::ssize(hasher.text())) break;
-    beginnings.push_back(hasher.UpTo(static_cast<size_t>(size)));
+    prefixes.push_back(hasher.UpTo(static_cast<size_t>(size)));
   }
-  return beginnings;
+  return prefixes;
 }
 
-std::optional<state::Digest> FileHashes::FindBeginning(const lake::FoundFile& file,
-                                                       const std::set<std::string>& hashes) {
+std::optional<state::Digest> FileHashes::FindPrefix(const lake::FoundFile& file, const std::set<std::string>& hashes) {
   if (hashes.empty() || PartsOf(file).size() != 1) return std::nullopt;
-  BeginningHasher hasher(PartsOf(file).front());
+  PrefixHasher hasher(PartsOf(file).front());
   const std::string_view text = hasher.text();
   std::optional<state::Digest> longest;
   for (size_t size = 1; size < text.size(); ++size) {
     if (!EndsLine(text[size - 1]) && !EndsLine(text[size])) continue;
-    if (state::Digest beginning = hasher.UpTo(size); hashes.contains(beginning.hash)) longest = std::move(beginning);
+    if (state::Digest prefix = hasher.UpTo(size); hashes.contains(prefix.hash)) longest = std::move(prefix);
   }
   return longest;
 }
@@ -172,7 +171,7 @@ bool FileHashes::IsCutAt(const lake::FoundFile& file, int64_t size) {
   return std::ranges::none_of(around, EndsLine) && !follows_wide_break;
 }
 
-formats::InputPath FileHashes::CopyBeginning(const lake::FoundFile& file, int64_t size) {
+formats::InputPath FileHashes::CopyPrefix(const lake::FoundFile& file, int64_t size) {
   const formats::FileBytes bytes(PartsOf(file).front());
   const auto copy = [&](const formats::ByteSink& sink) { sink(bytes.view().substr(0, static_cast<size_t>(size))); };
   return {.path = inspection_.scratch()->Write(copy), .label = file.label, .is_unpacked = true};

@@ -31,13 +31,13 @@ class FileHashes {
 
   /// Returns the digests of those prefixes of the file's content that have one of these sizes, shortest first. The
   /// whole content is not among them, and an archive of several files has none.
-  std::vector<state::Digest> BeginningsOf(const lake::FoundFile& file, const std::set<int64_t>& sizes);
+  std::vector<state::Digest> PrefixesOf(const lake::FoundFile& file, const std::set<int64_t>& sizes);
   /// Finds the longest prefix of the file's content that ends with a line and has one of these hashes.
-  std::optional<state::Digest> FindBeginning(const lake::FoundFile& file, const std::set<std::string>& hashes);
+  std::optional<state::Digest> FindPrefix(const lake::FoundFile& file, const std::set<std::string>& hashes);
   /// Whether the first `size` bytes of the file's content stop in the middle of a line.
   bool IsCutAt(const lake::FoundFile& file, int64_t size);
   /// Writes the first `size` bytes of the file's content to a temporary file.
-  formats::InputPath CopyBeginning(const lake::FoundFile& file, int64_t size);
+  formats::InputPath CopyPrefix(const lake::FoundFile& file, int64_t size);
 
   /// The files as they were at the last refresh, by path.
   const std::map<std::string, state::IngestedFile>& cached() const { return cached_; }

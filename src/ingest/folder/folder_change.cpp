@@ -60,7 +60,7 @@ void CompleteChange(lake::Lake& lake, const lake::FolderListing& listing, Stored
   const FolderMode mode = change.settings.modes.RefreshOf(listing.is_single_file);
   change.before = std::move(stored_state.manifest);
   change.repairs = stored_state.is_recovered;
-  change.has_new_options = change.before && change.before->reading != change.settings.reading;
+  change.has_new_options = change.before && change.before->options_hash != change.settings.options_hash;
   change.holds_rows = mode == FolderMode::kAppendOnly;
   change.passed_over = listing.passed_over;
   change.rereads = reread != Reread::kIfNeeded || !change.before || !stored_state.has_rows || change.has_new_options;
@@ -77,14 +77,15 @@ void CompleteChange(lake::Lake& lake, const lake::FolderListing& listing, Stored
   if (change.before) {
     if (!stored_state.has_rows) change.description = "is read again, since the copy of its rows is damaged";
     change.inference = ChooseInference(change, reread);
-    change.has_news = stored_state.lacks_manifest || change.kept != change.before->files ||
-                      change.passed_over != change.before->passed_over || change.set_aside != change.before->set_aside;
+    change.is_manifest_stale = stored_state.lacks_manifest || change.kept != change.before->files ||
+                               change.passed_over != change.before->passed_over ||
+                               change.set_aside != change.before->set_aside;
   }
   WarnOfPassedOver(change);
 }
 
 void AmendManifest(const FolderChange& change) {
-  if (!change.has_news) return;
+  if (!change.is_manifest_stale) return;
   state::Manifest manifest = change.before.value();
   manifest.files = change.kept;
   manifest.passed_over = change.passed_over;

@@ -54,7 +54,7 @@ struct FolderChange {
   /// The paths of the files that are left out because they have another format.
   std::vector<std::string> passed_over;
   /// Whether the stored manifest is out of date, as when a file has moved.
-  bool has_news = false;
+  bool is_manifest_stale = false;
 
   /// Words that can follow the location, such as "has 2 new files".
   std::string description = "unchanged";

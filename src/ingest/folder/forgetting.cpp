@@ -103,7 +103,7 @@ FolderChange PlanForgettingIn(lake::Lake& lake, const lake::Object& view, const 
   }
   if (stored_state.manifest && (stored_state.has_rows || change.kept.empty())) {
     // The rows that stay have not been read again, so the manifest goes on naming the options that they were read with.
-    change.settings.reading = change.before->reading;
+    change.settings.options_hash = change.before->options_hash;
     change.passed_over = change.before->passed_over;
     change.rereads = change.kept.empty();
     if (listing) WarnOfFilesStillThere(forgotten, *listing, change);

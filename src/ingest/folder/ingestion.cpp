@@ -198,7 +198,7 @@ void Ingestion::WriteList(const FolderChange& change) {
     entry.sets_types = sets_types_ || typing_files.contains(entry.path);
   }
   std::ranges::sort(manifest_.files, {}, &state::IngestedFile::path);
-  manifest_.reading = change.settings.reading;
+  manifest_.options_hash = change.settings.options_hash;
   manifest_.passed_over = change.passed_over;
   manifest_.set_aside = change.set_aside;
   manifest_.ingested.list = fmt::format("files-{}.json", NewUuid());

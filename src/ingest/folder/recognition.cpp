@@ -66,12 +66,12 @@ class Recognizer {
       : lake_(lake), hashes_(hashes), earlier_(earlier), rules_(rules) {}
 
   Recognition Run(std::span<const lake::FoundFile> files) && {
-    result_.sightings.resize(earlier_.size());
+    result_.matches.resize(earlier_.size());
     FindUnmoved(files);
     FindMoved();
     FindCopies();
     FindArchives();
-    if (rules_.sees_all_files && rules_.repeated_files != RepeatedFiles::kNew) FindNamesakes(files);
+    if (rules_.sees_all_files && rules_.repeated_files != RepeatedFiles::kNew) FindSimilarNames(files);
     result_.new_files = std::move(open_);
     return std::move(result_);
   }
@@ -84,12 +84,12 @@ class Recognizer {
   };
 
   /// Removes from `open_` each file for which `resolve` returns true.
-  template <typename Settle>
-  void SettleEach(const Settle& settle) {
+  template <typename Resolve>
+  void ResolveEach(const Resolve& resolve) {
     std::vector<const lake::FoundFile*> rest;
     for (const lake::FoundFile* file : open_) {
       ThrowIfCancelled();
-      if (!settle(*file)) rest.push_back(file);
+      if (!resolve(*file)) rest.push_back(file);
     }
     open_ = std::move(rest);
   }
@@ -118,7 +118,7 @@ class Recognizer {
       if (found == end) {
         open_.push_back(&file);
       } else {
-        result_.sightings[found->second].file = &file;
+        result_.matches[found->second].file = &file;
       }
     }
   }
@@ -153,17 +153,17 @@ class Recognizer {
       Match(shares_rows);
       return;
     }
-    SettleEach([&](const lake::FoundFile& file) {
+    ResolveEach([&](const lake::FoundFile& file) {
       const std::optional<Candidate> other = FindCandidate(file, shares_rows);
-      return other && AddDoubt(other->has_grown ? Doubt::Kind::kMoreContent : Doubt::Kind::kSameContent, file,
-                               earlier_[other->index].seen_at);
+      return other && AddAmbiguity(other->has_grown ? Ambiguity::Kind::kMoreContent : Ambiguity::Kind::kSameContent,
+                                   file, earlier_[other->index].seen_at);
     });
   }
 
   void FindCandidates() {
     std::set<int64_t> sizes;
     for (size_t index = 0; index < earlier_.size(); ++index) {
-      if (result_.sightings[index].file != nullptr) continue;
+      if (result_.matches[index].file != nullptr) continue;
       const Content content = earlier_[index].content();
       missing_[content].push_back(index);
       if (content.size() == 1) sizes.insert(content[0].size);
@@ -174,8 +174,8 @@ class Recognizer {
       // An entry that does not tell what a compressed file held still has its bytes.
       std::vector<Content> keys{hashes_.ContentOf(*file), {hashes_.BytesOf(*file)}};
       const size_t equal_keys = keys.size();
-      const Content beginnings = hashes_.BeginningsOf(*file, sizes);
-      for (const state::Digest& beginning : beginnings | std::views::reverse) keys.push_back({beginning});
+      const Content prefixes = hashes_.PrefixesOf(*file, sizes);
+      for (const state::Digest& prefix : prefixes | std::views::reverse) keys.push_back({prefix});
       for (size_t key = 0; key < keys.size(); ++key) {
         if (const auto found = missing_.find(keys[key]); found != missing_.end())
           candidates_[file].emplace_back(&found->second, key >= equal_keys);
@@ -188,7 +188,7 @@ class Recognizer {
     for (const auto& [indexes, has_grown] : candidates_[&file]) {
       for (const size_t index : *indexes) {
         const Candidate candidate{.index = index, .has_grown = has_grown};
-        if (result_.sightings[index].file == nullptr && accept(file, candidate)) return candidate;
+        if (result_.matches[index].file == nullptr && accept(file, candidate)) return candidate;
       }
     }
     return std::nullopt;
@@ -196,24 +196,23 @@ class Recognizer {
 
   template <typename Accept>
   void Match(const Accept& accept) {
-    SettleEach([&](const lake::FoundFile& file) {
+    ResolveEach([&](const lake::FoundFile& file) {
       const std::optional<Candidate> other = FindCandidate(file, accept);
-      if (other) result_.sightings[other->index] = {.file = &file, .has_grown = other->has_grown};
+      if (other) result_.matches[other->index] = {.file = &file, .has_grown = other->has_grown};
       return other.has_value();
     });
   }
 
   /// Whether `prefix`, which the file starts with, has any row. Every file starts with its header, so a match with a
   /// file that had nothing else means nothing.
-  bool HasRows(const lake::FoundFile& file, const Content& beginning) {
+  bool HasRows(const lake::FoundFile& file, const Content& prefix) {
     constexpr int64_t kLargestWithoutRows = int64_t{256} << 10U;
-    if (beginning.size() > 1 || beginning[0].size > kLargestWithoutRows) return true;
-    const auto [known, is_new] = has_rows_.try_emplace(beginning[0], true);
+    if (prefix.size() > 1 || prefix[0].size > kLargestWithoutRows) return true;
+    const auto [known, is_new] = has_rows_.try_emplace(prefix[0], true);
     if (!is_new) return known->second;
     formats::InputRequest request = rules_.reading;
-    const bool is_whole = beginning[0] == hashes_.BytesOf(file);
-    request.files =
-        is_whole ? hashes_.InputsOf({&file, 1}) : std::vector{hashes_.CopyBeginning(file, beginning[0].size)};
+    const bool is_whole = prefix[0] == hashes_.BytesOf(file);
+    request.files = is_whole ? hashes_.InputsOf({&file, 1}) : std::vector{hashes_.CopyPrefix(file, prefix[0].size)};
     request.columns = formats::ColumnRule::kGrow;
     try {
       const plan::PlanPtr rows = formats::InspectInput(lake_.database(), request).rows;
@@ -229,16 +228,16 @@ class Recognizer {
   void FindCopies() {
     if (open_.empty()) return;
     NameIndex<std::pair<const lake::FoundFile*, bool>> originals;
-    for (const Sighting& sighting : result_.sightings) {
-      if (sighting.file != nullptr) originals.Add(sighting.file->path, {sighting.file, true});
+    for (const FileMatch& match : result_.matches) {
+      if (match.file != nullptr) originals.Add(match.file->path, {match.file, true});
     }
     const auto originals_first = [](const lake::FoundFile* file) {
       return std::pair(formats::IsNamedAsPacked(file->path), std::ranges::count(file->path, '/'));
     };
     std::ranges::stable_sort(open_, {}, originals_first);
-    SettleEach([&](const lake::FoundFile& file) {
+    ResolveEach([&](const lake::FoundFile& file) {
       for (const auto& [original, is_taken] : originals.OriginsOf(file.path)) {
-        if (SettleAsCopy(file, *original, is_taken)) return true;
+        if (ResolveAsCopy(file, *original, is_taken)) return true;
       }
       originals.Add(file.path, {&file, false});
       return false;
@@ -247,7 +246,7 @@ class Recognizer {
     std::ranges::sort(open_);
   }
 
-  bool SettleAsCopy(const lake::FoundFile& file, const lake::FoundFile& original, bool is_taken) {
+  bool ResolveAsCopy(const lake::FoundFile& file, const lake::FoundFile& original, bool is_taken) {
     const bool is_packed = formats::IsNamedAsPacked(file.path);
     // Equal files that arrive together, as in a folder for each day, are separate deliveries.
     if (!is_taken && (!is_packed || hashes_.BytesOf(file) == hashes_.BytesOf(original))) return false;
@@ -255,10 +254,10 @@ class Recognizer {
     if (content == hashes_.ContentOf(original)) {
       const bool was_compressed = is_packed && hashes_.BytesOf(file) != hashes_.BytesOf(original);
       if (was_compressed || HasSameTime(file, hashes_.EntryFor(original))) return AddCopy(file);
-    } else if (!is_packed || hashes_.BeginningsOf(original, {content[0].size}) != content) {
+    } else if (!is_packed || hashes_.PrefixesOf(original, {content[0].size}) != content) {
       return false;
     }
-    return HasRows(file, content) && SettleByRule(file, original.path);
+    return HasRows(file, content) && ResolveByRule(file, original.path);
   }
 
   // Several files may be put into one archive, or come out of one.
@@ -275,47 +274,48 @@ class Recognizer {
         (earlier.unpacked.size() > 1 ? members : loose).emplace(part, earlier.seen_at);
     }
     if (!has_archives && members.empty()) return;
-    SettleEach([&](const lake::FoundFile& file) {
+    ResolveEach([&](const lake::FoundFile& file) {
       const Content content = hashes_.ContentOf(file);
       if (content.size() > 1) return false;
       const auto archive = members.find(content[0]);
-      if (archive != members.end() && HasRows(file, content) && SettleByRule(file, archive->second)) return true;
+      if (archive != members.end() && HasRows(file, content) && ResolveByRule(file, archive->second)) return true;
       loose.emplace(content[0], file.path);
       return false;
     });
-    SettleEach([&](const lake::FoundFile& file) {
+    ResolveEach([&](const lake::FoundFile& file) {
       const Content content = hashes_.ContentOf(file);
       const auto is_loose = [&](const state::Digest& part) { return loose.contains(part); };
       const auto known = std::ranges::find_if(content, is_loose);
       if (content.size() == 1 || known == content.end()) return false;
       if (std::ranges::all_of(content, is_loose)) return AddCopy(file);
-      return rules_.repeated_files != RepeatedFiles::kNew && AddDoubt(Doubt::Kind::kOverlap, file, loose.at(*known));
+      return rules_.repeated_files != RepeatedFiles::kNew &&
+             AddAmbiguity(Ambiguity::Kind::kOverlap, file, loose.at(*known));
     });
   }
 
   // A file may have been corrected on its way to the archive, or have grown in a way that rewrites it, as JSON does.
-  void FindNamesakes(std::span<const lake::FoundFile> files) {
+  void FindSimilarNames(std::span<const lake::FoundFile> files) {
     if (open_.empty() || missing_.empty()) return;
     std::set<std::string_view> present;
     for (const lake::FoundFile& file : files) present.insert(file.path);
     NameIndex<const state::IngestedFile*> vanished;
     for (size_t index = 0; index < earlier_.size(); ++index) {
       const state::IngestedFile& earlier = earlier_[index];
-      if (result_.sightings[index].file == nullptr && !earlier.is_gone && !present.contains(earlier.seen_at))
+      if (result_.matches[index].file == nullptr && !earlier.is_gone && !present.contains(earlier.seen_at))
         vanished.Add(earlier.seen_at, &earlier);
     }
-    SettleEach([&](const lake::FoundFile& file) {
+    ResolveEach([&](const lake::FoundFile& file) {
       const std::vector<const state::IngestedFile*> origins = vanished.OriginsOf(file.path);
-      return !origins.empty() && AddDoubt(Doubt::Kind::kSameName, file, origins[0]->seen_at);
+      return !origins.empty() && AddAmbiguity(Ambiguity::Kind::kSameName, file, origins[0]->seen_at);
     });
   }
 
   // These three return true if the file is now accounted for.
 
-  bool SettleByRule(const lake::FoundFile& file, const std::string& original) {
+  bool ResolveByRule(const lake::FoundFile& file, const std::string& original) {
     if (rules_.repeated_files == RepeatedFiles::kNew) return false;
     return rules_.repeated_files == RepeatedFiles::kMoved ? AddCopy(file)
-                                                          : AddDoubt(Doubt::Kind::kCopy, file, original);
+                                                          : AddAmbiguity(Ambiguity::Kind::kCopy, file, original);
   }
 
   bool AddCopy(const lake::FoundFile& file) {
@@ -323,8 +323,8 @@ class Recognizer {
     return true;
   }
 
-  bool AddDoubt(Doubt::Kind kind, const lake::FoundFile& file, const std::string& other) {
-    result_.doubts.push_back({.kind = kind, .file = &file, .other = other});
+  bool AddAmbiguity(Ambiguity::Kind kind, const lake::FoundFile& file, const std::string& other) {
+    result_.ambiguities.push_back({.kind = kind, .file = &file, .other = other});
     return true;
   }
 
@@ -344,7 +344,7 @@ class Recognizer {
 
 }  // namespace
 
-std::string Doubt::Describe() const {
+std::string Ambiguity::Describe() const {
   std::string earlier = "a file that was taken before";
   if (!other.empty())
     earlier = other == file->path ? "an earlier file of that name" : other + ", which was taken before";

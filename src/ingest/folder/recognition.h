@@ -25,7 +25,7 @@ struct RecognitionRules {
 };
 
 /// Where an earlier file is now.
-struct Sighting {
+struct FileMatch {
   /// The present file, or null if the earlier one was not found.
   const lake::FoundFile* file = nullptr;
   /// Whether the file has more content at its end. Otherwise its content is the same.
@@ -33,7 +33,7 @@ struct Sighting {
 };
 
 /// A file whose rows may or may not have been ingested.
-struct Doubt {
+struct Ambiguity {
   enum class Kind : uint8_t {
     kSameContent,  // It has the content of an earlier file that is missing.
     kMoreContent,  // It begins with the content of such a file.
@@ -49,18 +49,18 @@ struct Doubt {
 
   /// Returns a text such as "b.csv has the same content as a.csv, which was taken before".
   std::string Describe() const;
-  /// Whether RepeatedFiles::kMoved resolves this doubt. kNew resolves every doubt.
+  /// Whether RepeatedFiles::kMoved resolves this ambiguity. kNew resolves every ambiguity.
   bool MayBeMove() const { return kind != Kind::kSameName && kind != Kind::kOverlap; }
 };
 
 /// The result of RecognizeFiles. Each present file is in exactly one of these lists.
 struct Recognition {
   /// An entry for each earlier file, in the same order.
-  std::vector<Sighting> sightings;
+  std::vector<FileMatch> matches;
   /// The files that add no rows, such as a compressed copy beside its original.
   std::vector<const lake::FoundFile*> copies;
   std::vector<const lake::FoundFile*> new_files;
-  std::vector<Doubt> doubts;
+  std::vector<Ambiguity> ambiguities;
 };
 
 /// Matches the present `files` with the `earlier` ones. The result points into `files`.

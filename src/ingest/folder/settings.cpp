@@ -87,7 +87,7 @@ FolderSettings SettingsOf(const lake::Definition& view, const delta::Properties&
   reading.erase("path");
   std::string text;
   for (const auto& [key, value] : reading) text += key + QuoteString(value);
-  settings.reading = lake::HashText(text);
+  settings.options_hash = lake::HashText(text);
   return settings;
 }
 
@@ -102,7 +102,7 @@ FolderSettings SettingsOf(const lake::Lake& lake, const lake::Object& view, cons
           .options = query.options,
           .declared = query.declared,
           .modes = modes,
-          .reading = lake::HashText(fmt::format("{} {}", read.request.files.options, read.request.time_zone)),
+          .options_hash = lake::HashText(fmt::format("{} {}", read.request.files.options, read.request.time_zone)),
           .slot = read.slot,
           .query = query,
           .flow = read.flow};

@@ -51,7 +51,7 @@ struct FolderSettings {
   Schema declared;
   FolderModes modes;
   /// A hash of all that decides which rows a given file yields.
-  std::string reading;
+  std::string options_hash;
 
   // These are set where `read_files` names the files; see lake::FolderRead.
   std::string slot;

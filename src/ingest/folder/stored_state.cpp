@@ -45,7 +45,7 @@ std::optional<std::vector<state::IngestedFile>> ReadList(const storage::Place& f
 }
 
 /// Completes entries that have only a path and a hash with where the last refresh saw each file, as the cache tells.
-void AddWhereabouts(std::vector<state::IngestedFile>& files, std::map<std::string, state::IngestedFile> last_seen) {
+void AddLastSeen(std::vector<state::IngestedFile>& files, std::map<std::string, state::IngestedFile> last_seen) {
   const auto adopt = [](state::IngestedFile& file, const state::IngestedFile& seen) {
     file.seen_at = seen.path;
     file.modified_micros = ParseInteger(seen.stamp.substr(0, seen.stamp.find(' '))).value_or(0);
@@ -71,7 +71,8 @@ void CompleteManifest(state::Manifest& manifest, const lake::Object& view, const
                       bool was_append_only) {
   for (state::IngestedFile& file : manifest.files) file.is_held = file.is_held || was_append_only;
   if (view.definition)
-    manifest.reading = settings.query ? settings.reading : SettingsOf(*view.definition, view.properties).reading;
+    manifest.options_hash =
+        settings.query ? settings.options_hash : SettingsOf(*view.definition, view.properties).options_hash;
 }
 
 }  // namespace
@@ -93,7 +94,7 @@ StoredState ReadStoredState(lake::Lake& lake, const lake::Object& view, const Fo
     if (stored_state.manifest) {
       stored_state.is_recovered = !folder.Child(ingested.list).Exists();
     } else if (std::optional<std::vector<state::IngestedFile>> files = ReadList(folder, ingested)) {
-      AddWhereabouts(*files, hashes.cached());
+      AddLastSeen(*files, hashes.cached());
       stored_state.manifest = {.ingested = ingested, .files = std::move(*files)};
       CompleteManifest(*stored_state.manifest, view, settings, was_append_only());
       stored_state.lacks_manifest = true;

@@ -72,15 +72,15 @@ class FolderFinder {
 /// Gives each stream its recorded slot, since it must keep its list of files even if its options or path have changed.
 void KeepSlotsOfStreams(std::vector<FolderRead>& reads, const Record& record) {
   std::set<std::string> claimed;
-  std::vector<bool> is_settled(reads.size());
+  std::vector<bool> has_slot(reads.size());
   const auto claim = [&](const auto& matches) {
     for (size_t index = 0; index < reads.size(); ++index) {
       for (const auto& [slot, ingested] : record.ingested) {
         FolderRead& read = reads[index];
-        if (is_settled[index] || ingested.flow != read.flow || !matches(read, slot, ingested) ||
+        if (has_slot[index] || ingested.flow != read.flow || !matches(read, slot, ingested) ||
             !claimed.insert(slot).second)
           continue;
-        is_settled[index] = true;
+        has_slot[index] = true;
         read.slot = slot;
         read.known_format = ingested.format;
       }
@@ -93,7 +93,7 @@ void KeepSlotsOfStreams(std::vector<FolderRead>& reads, const Record& record) {
   claim([](const FolderRead& read, const std::string&, const IngestedRows&) { return read.flow.has_value(); });
   // A new stream's slot may collide with one that another stream has kept.
   for (size_t index = 0; index < reads.size(); ++index) {
-    while (!is_settled[index] && record.ingested.contains(reads[index].slot))
+    while (!has_slot[index] && record.ingested.contains(reads[index].slot))
       reads[index].slot = HashText(reads[index].slot).substr(0, 16);
   }
 }

@@ -34,7 +34,7 @@ DataType TypeOfFolderValue(const std::string& text) {
   return text.size() == std::string_view("2024-01-01").size() && ParseDate(text) ? TypeId::kDate : TypeId::kString;
 }
 
-void SettleType(Field& column, const FileQuery& query, const Schema& earlier, const std::string& example) {
+void ChoosePartitionType(Field& column, const FileQuery& query, const Schema& earlier, const std::string& example) {
   const auto declared = FindField(query.declared, column.name);
   const auto known = FindField(earlier, column.name);
   if (declared && !query.declared[*declared].type.Is(TypeId::kNull)) {
@@ -79,7 +79,7 @@ FolderPartitions FindPartitions(const FileQuery& query, std::span<const FoundFil
   }
   for (Row& row : partitions.values) row.resize(partitions.columns.size());
   for (size_t index = 0; index < partitions.columns.size(); ++index)
-    SettleType(partitions.columns[index], query, earlier, examples[index]);
+    ChoosePartitionType(partitions.columns[index], query, earlier, examples[index]);
   return partitions;
 }
 

@@ -71,13 +71,13 @@ Schema ChooseColumns(const FileQuery& query, const Schema& read, const Schema& p
   Schema wanted = Concatenate(known, WithoutColumns(query.is_complete ? query.declared : Schema(), known));
   Schema others = WithoutColumns(WithoutColumns(read, wanted), partitions);
   std::erase_if(others, [](const Field& column) { return IsAboutFile(column.name); });
-  const bool is_settled = query.is_complete || (!known.empty() && query.new_columns != NewColumns::kIgnore);
-  if (is_settled && query.new_columns == NewColumns::kFail && !others.empty()) {
+  const bool has_schema = query.is_complete || (!known.empty() && query.new_columns != NewColumns::kIgnore);
+  if (has_schema && query.new_columns == NewColumns::kFail && !others.empty()) {
     throw Error({.code = ErrorCode::kSchemaMismatch,
                  .message = fmt::format("a file in {} has the new column {}", query.location, Quote(others[0].name)),
                  .hint = "Declare it in the option schema, or choose another schemaEvolutionMode."});
   }
-  if (!is_settled || query.new_columns == NewColumns::kAdd) Append(wanted, others);
+  if (!has_schema || query.new_columns == NewColumns::kAdd) Append(wanted, others);
   return Concatenate(wanted, WithoutColumns(partitions, wanted));
 }
 
