@@ -17,7 +17,7 @@ Change WithWeight(const plan::PlanPtr& rows, int weight) {
           .has_deletions = weight < 0};
 }
 
-/// What the weights really are may spare later steps a branch, or the copying of rows.
+/// Sets the change's flags from its actual weights, which may spare later steps a branch or the copying of rows.
 void NoteWeights(Change& change, Workspace& workspace) {
   change.has_insertions = change.has_deletions = false;
   change.has_unit_weights = true;

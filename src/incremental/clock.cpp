@@ -36,7 +36,8 @@ plan::ExpressionPtr WithLiteralBound(const plan::ExpressionPtr& term, Workspace&
   return plan::MakeExpression(term->node, term->type, std::move(operands));
 }
 
-/// Holds where `term` does not, for rows that meet `counterpart`, which is the same term at another instant.
+/// Returns a condition that holds where `term` does not. It is valid only for rows that meet `counterpart`, the same
+/// term at another instant.
 plan::ExpressionPtr Failing(const plan::ExpressionPtr& term, const plan::ExpressionPtr& counterpart) {
   const auto is_bound = [](const plan::ExpressionPtr& operand) {
     return operand->As<plan::Literal>() != nullptr && !operand->As<plan::Literal>()->value.is_null();
@@ -53,7 +54,7 @@ plan::ExpressionPtr Failing(const plan::ExpressionPtr& term, const plan::Express
   return plan::MakeIsNotTrue(term);
 }
 
-/// A scan that several filters share skips no file for any of them.
+/// Copies a plan, because a scan that several filters share skips no file for any of them.
 plan::PlanPtr Unshared(const plan::PlanPtr& rows) {
   const auto copy = [](const plan::PlanPtr&, const plan::PlanPtr& node) {
     return std::make_shared<const plan::Plan>(*node);
@@ -61,7 +62,8 @@ plan::PlanPtr Unshared(const plan::PlanPtr& rows) {
   return plan::PlanTransform(copy).Apply(rows);
 }
 
-/// For each term, the rows that meet all of `met`, and for which it is the first of `other` to fail.
+/// Returns one plan for each term of `other`: the rows that meet all of `met`, and for which that term is the first to
+/// fail.
 std::vector<plan::PlanPtr> MeetingOnly(const plan::PlanPtr& rows, const plan::Expressions& met,
                                        const plan::Expressions& other) {
   std::vector<plan::PlanPtr> parts;
@@ -122,8 +124,8 @@ Change ChangeOfClockFilter(const plan::PlanPtr& node, int64_t earlier_micros, De
   for (const plan::PlanPtr& entering : MeetingOnly(old, now, then)) terms.push_back(Insertion(entering));
   for (const plan::PlanPtr& leaving : MeetingOnly(old, then, now)) terms.push_back(Deletion(leaving));
   Change change = Sum(node->columns, terms);
-  // If the terms read one column, its value alone says whether a row meets them now. All that come do, and none that
-  // go.
+  // If the terms read only one column, its value alone decides whether a row meets them now. Every inserted row does,
+  // and no deleted row does.
   const std::set<plan::ColumnId> read = plan::ColumnsIn(plan::MakeConjunction(now));
   if (read.size() == 1 && !terms[0].has_deletions) {
     change.disjoint_columns = {*read.begin()};

@@ -7,14 +7,14 @@
 // A query that reads the clock changes as time passes. Its old form is the query with the clock stopped.
 namespace mlv::incremental {
 
-/// Whether the expression calls current_date or one of its kin. The plans of its subqueries do not count.
+/// Whether the expression calls current_date, current_timestamp or the like. The plans of its subqueries do not count.
 bool ReadsClock(const plan::ExpressionPtr& expression);
 
-/// The expression as it was at an instant.
+/// Returns the expression with each call of the clock replaced by its value at `clock_micros`.
 plan::ExpressionPtr WithClockAt(const plan::ExpressionPtr& expression, int64_t clock_micros);
 
-/// Whether the clock is read only by the conditions of filters and inner joins, and by none within a subquery, a
-/// lateral join or a recursion. The rules follow the clock through no other plan.
+/// Whether the clock is read only by the conditions of filters and inner joins, outside any subquery, lateral join or
+/// recursion. The rules can follow a moving clock only through such a plan.
 bool OnlyFiltersReadClock(const plan::PlanPtr& plan);
 
 }  // namespace mlv::incremental

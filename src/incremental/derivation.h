@@ -12,19 +12,20 @@ namespace mlv::incremental {
 /// What happened to a table that a plan reads: table = before + added - removed.
 struct TableChange {
   plan::TablePtr before;
-  /// Null for no rows.
+  /// The added and the removed rows. Each is null if there are none.
   plan::TablePtr added;
   plan::TablePtr removed;
-  /// More rows, or null. After the table's columns, these have Delta's `_change_type`.
+  /// Further changes from the change feed, or null. These rows have the table's columns and then Delta's
+  /// `_change_type`.
   plan::TablePtr feed;
-  /// The positions of the columns that `added` and `removed` have, if they lack some that the plan does not read.
+  /// The table positions of the columns of `added` and `removed`, if those omit columns that the plan does not read.
   std::vector<size_t> columns;
-  /// The positions in the table of columns in which those two have no value in common.
+  /// The table positions of the columns in which `added` and `removed` have no value in common.
   std::vector<size_t> disjoint_columns;
 };
 using TableChanges = std::map<plan::TablePtr, TableChange>;
 
-/// The old and the new form of something.
+/// A plan's rows before and after the change.
 struct Forms {
   plan::PlanPtr before;
   plan::PlanPtr after;
@@ -34,37 +35,37 @@ struct Forms {
 /// (see plan/repeatable.h), since rows that go are found by computing them again.
 class Derivation {
  public:
-  /// `earlier_clock` is set if the clock has moved too, and then the plan must pass OnlyFiltersReadClock.
+  /// Pass `earlier_clock` if the clock has moved too. The plan must then pass OnlyFiltersReadClock.
   Derivation(TableChanges tables, Workspace& workspace, std::optional<int64_t> earlier_clock = std::nullopt);
   Derivation(const Derivation&) = delete;
   Derivation& operator=(const Derivation&) = delete;
 
-  /// One more table that has changed. No plan that reads it may have been asked about.
+  /// Registers one more changed table. Call it before asking about any plan that reads the table.
   void AddTable(const plan::TablePtr& table, TableChange change) { tables_[table] = std::move(change); }
 
-  /// The node over the tables as they were. It has the same columns.
+  /// Returns the node's old form: the same columns, over the tables as they were.
   plan::PlanPtr Old(const plan::PlanPtr& node) { return old_forms_.Apply(node); }
   bool ReadsChangedTable(const plan::PlanPtr& node) { return Old(node) != node; }
   bool ReadsChangedTable(const plan::ExpressionPtr& expression) { return old_forms_.Apply(expression) != expression; }
 
   Change ChangeOf(const plan::PlanPtr& node);
-  /// The same, net. Only such rows are safe to compute on: others may be ones that never existed.
+  /// Returns the node's net change. Only that is safe to compute on, since others may contain rows that never existed.
   Change SettledChangeOf(const plan::PlanPtr& node);
-  /// The same, computed now, so that it is known to be empty if it is.
+  /// Returns the node's net change, computed now, so that it is known to be empty if it is.
   Change HeldChangeOf(const plan::PlanPtr& node);
 
-  /// The node's rows that have the keys. The old ones are held, and the new ones follow from those with no second look
-  /// at the tables. Of rows with other keys, the new form has just those that came.
+  /// Returns the node's old and new rows that have the keys. The old rows are held, and the new ones follow from them
+  /// and the change without reading the tables again. `after` also has the inserted rows with other keys.
   Forms LookUp(const plan::PlanPtr& node, const Keys& keys);
-  /// The same, where `before` are the old ones, held.
+  /// Like LookUp, for old rows that the caller has found and held.
   Forms WithChange(const plan::PlanPtr& node, const plan::PlanPtr& before);
 
-  /// The change of a node that treats each group of its input alone. `before` are the old rows of the groups that
-  /// change.
+  /// Returns the change of a node that treats each group of its input separately. `before` are the old input rows of
+  /// the groups that change.
   Change ChangeOfGroupsFrom(const plan::PlanPtr& node, const plan::PlanPtr& before);
 
-  /// For a node whose change has been worked out in another way, as from stored state. Nothing may have asked for it
-  /// yet.
+  /// Supplies a change that was worked out in another way, as from partial results. Call it before anything asks for
+  /// it.
   void SetChange(const plan::PlanPtr& node, Change change) { changes_[node] = std::move(change); }
   bool KnowsChangeOf(const plan::PlanPtr& node) const { return changes_.contains(node); }
 

@@ -11,14 +11,15 @@ namespace {
 
 bool IsDistinctCall(const plan::ExpressionPtr& call) { return call->As<plan::AggregateCall>()->distinct; }
 
-/// These functions pass over NULL, and take two values for the same exactly if grouping does.
+/// Whether the call can be computed from the distinct pairs of key and value. Such functions ignore NULL, and take two
+/// values for equal exactly if grouping does.
 bool IsOverDistinctPairs(const plan::ExpressionPtr& call) {
   const auto& aggregate = std::get<plan::AggregateCall>(call->node);
   return aggregate.call.function->partials != plan::Partials::kNone && aggregate.argument_count == 1 &&
          aggregate.order.empty() && !call->children[0]->type.IsFloating();
 }
 
-/// Gives the keys and the result of the call.
+/// Returns a plan with the keys and the result of one DISTINCT call.
 plan::PlanPtr OverDistinctPairs(const plan::PlanPtr& input, const plan::Expressions& keys,
                                 const plan::ExpressionPtr& call, const ReplaceAggregate& replace) {
   plan::AggregateCall plain = std::get<plan::AggregateCall>(call->node);
@@ -33,7 +34,7 @@ plan::PlanPtr OverDistinctPairs(const plan::PlanPtr& input, const plan::Expressi
   return replace(plan::MakeAggregate(pairs, std::move(columns), {result}));
 }
 
-/// Every part starts with the keys, and has one row for each group.
+/// Joins the parts on their keys. Every part starts with the keys, and has one row for each group.
 plan::PlanPtr JoinOnGroups(const std::vector<plan::PlanPtr>& parts, size_t key_count) {
   plan::PlanPtr joined = parts[0];
   for (size_t part = 1; part < parts.size(); ++part) {

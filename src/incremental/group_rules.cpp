@@ -9,10 +9,11 @@
 namespace mlv::incremental {
 namespace {
 
-/// Nodes that treat each partition alone, from a window down to the last one that has the same partitions.
+/// A chain of nodes that treat each partition separately, from a window down to the lowest one with the same
+/// partitions.
 struct WindowStack {
   std::vector<plan::PlanPtr> nodes;
-  /// Over the input of the last.
+  /// The partition keys, as expressions over the input of the lowest node.
   plan::Expressions keys;
 
   plan::PlanPtr Over(plan::PlanPtr rows) const {

@@ -22,7 +22,7 @@ void CollectInnerJoins(const plan::PlanPtr& node, InnerJoins& joins) {
   Append(joins.conditions, plan::SplitConjunction(condition));
 }
 
-/// Removes the conditions that need no other columns than these, and gives them.
+/// Removes and returns the conditions that read no other columns than `columns`.
 plan::Expressions TakeConditionsOver(const plan::Columns& columns, plan::Expressions& conditions) {
   const auto others = std::ranges::stable_partition(
       conditions, [&](const plan::ExpressionPtr& condition) { return plan::IsOver(condition, columns); });
@@ -41,20 +41,20 @@ bool HasCycle(const InnerJoins& joins) {
   return edges.size() >= joins.inputs.size();
 }
 
-/// An input that an equality ties to the rows so far.
+/// A candidate for the next join: an input that an equality ties to the rows joined so far.
 struct NextInput {
   size_t index = 0;
   plan::Expressions key;
-  /// All numbers of matches that are harmless count as equal.
+  /// The matches per joined row. All counts below the harmless threshold are raised to it, so that they tie.
   double matches = 0;
   int64_t rows = 0;
 
   std::pair<double, int64_t> Cost() const { return {matches, rows}; }
 };
 
-/// The smallest of the inputs that an equality ties to the rows so far; failing that, the first. One that would
-/// multiply the rows waits, since a later input may tie it by a better key. Where the joins have a cycle, that is
-/// worth measuring.
+/// Returns the index of the smallest input that an equality ties to the rows joined so far, or else 0. An input that
+/// would multiply the rows is put off, since a later one may tie it by a better key. If the joins have a cycle, the
+/// number of matches is worth measuring.
 size_t ChooseNextInput(const plan::PlanPtr& joined, const InnerJoins& rest, bool has_cycle, Workspace& workspace) {
   const plan::ExpressionPtr condition = plan::MakeConjunction(rest.conditions);
   const auto harmless = static_cast<double>(workspace.thresholds().harmless_matches);

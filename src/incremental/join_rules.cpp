@@ -8,7 +8,7 @@
 namespace mlv::incremental {
 namespace {
 
-/// The rows that L had, and whose matches in R have changed.
+/// Returns the old left rows that match a row of the right side's change.
 HeldRows RowsWithChangedMatches(const plan::PlanPtr& old_left, const Change& right,
                                 const plan::ExpressionPtr& condition, Workspace& workspace) {
   const Keys keys = FindKeys(right.rows, JoinKeyParts(condition, old_left->columns, right.columns()), workspace);
@@ -24,8 +24,8 @@ plan::PlanPtr PaddedWithNulls(const plan::PlanPtr& rows, const plan::Columns& co
   return plan::MakeExtension(rows, nulls, columns);
 }
 
-/// Whether a row has any match depends on no more than this: the right rows that pass the terms on them alone, in the
-/// columns that the other terms read.
+/// All that decides whether a left row has any match: the right rows that pass the terms on them alone, reduced to the
+/// columns that the remaining terms read.
 struct MatchTest {
   plan::PlanPtr right;
   plan::ExpressionPtr condition;

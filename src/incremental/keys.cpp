@@ -17,7 +17,7 @@ bool CanBeBounded(const DataType& type) {
          !type.IsEncoded();
 }
 
-/// `values` are in order.
+/// Returns the wide gaps between neighbours in `values`, which must be sorted.
 std::vector<std::pair<Value, Value>> FindGaps(const Value::Items& values, const DataType& type) {
   constexpr double kLeastShareOfRange = 0.05;
   std::vector<std::pair<Value, Value>> gaps;
@@ -101,7 +101,7 @@ void Summarise(const plan::PlanPtr& rows, int64_t count, std::vector<KeyPart>& p
 
 bool FindsNull(const KeyPart& part) { return part.matches_null && part.summary.has_null; }
 
-/// Conditions that all hold for a key. Each is a list of alternatives, the form by which engines skip row groups.
+/// Returns conditions that every key meets. Each is a list of alternatives, the form by which engines skip row groups.
 std::vector<plan::Expressions> BoundsOf(const KeyPart& part, int64_t most_listed) {
   const KeySummary& summary = part.summary;
   const auto compare = [&](std::string_view comparison, const Value::Items& values) {

@@ -10,12 +10,12 @@ namespace mlv::incremental {
 
 /// What is known of the values of one part of a key.
 struct KeySummary {
-  /// Otherwise nothing is known but `has_null`.
+  /// Whether the bounds were looked for. If not, only `has_null` is known.
   bool has_bounds = false;
-  /// Both are NULL if every value is.
+  /// The least and the greatest value. Both are NULL if every value is.
   Value lowest;
   Value highest;
-  /// The values in order and without NULL, if they were read. Keys are often copied, so the copies share them.
+  /// The distinct values in order and without NULL, if they were read. Keys are often copied, so the copies share them.
   std::shared_ptr<const std::vector<Value>> values;
   /// The widest stretches without a value, each as the values before and after it. A change is often to the newest rows
   /// and to a few old ones, and then the bounds alone exclude nothing.
@@ -25,49 +25,49 @@ struct KeySummary {
 
 /// One part of a key: a row has the key where `target` equals `source`.
 struct KeyPart {
-  /// Over the rows that are being looked for.
+  /// An expression over the rows that are being looked for.
   plan::ExpressionPtr target;
-  /// Over the rows that give the keys.
+  /// An expression over the rows that give the keys.
   plan::ExpressionPtr source;
-  /// NULL equals NULL, as in GROUP BY.
+  /// Whether NULL equals NULL, as in GROUP BY.
   bool matches_null = false;
   KeySummary summary;
 };
 
-/// The keys of some held rows. Without parts, every row has one of them.
+/// A set of keys to look up, given by some held rows. If there are no parts, every row matches.
 struct Keys {
   plan::PlanPtr rows;
   std::vector<KeyPart> parts;
-  /// How many joins, one inside another, have passed keys to their other side on the way to these.
+  /// The number of nested joins that have passed keys to their other side on the way to these keys.
   int hops = 0;
 
-  /// The parts for which `translate` gives another target.
+  /// Returns the keys with each target replaced by what `translate` gives. A part for which it gives null is dropped.
   Keys Translated(const std::function<plan::ExpressionPtr(const plan::ExpressionPtr&)>& translate) const;
-  /// The parts whose targets are over these columns.
+  /// Returns the keys with only the parts whose targets read no other columns than `columns`.
   Keys Over(const plan::Columns& columns) const;
 };
 
-/// A new column for the source of each part.
+/// Projects the rows to one new column for the source of each part.
 plan::PlanPtr SourcesOf(const plan::PlanPtr& rows, const std::vector<KeyPart>& parts);
 
-/// Holds the rows and fills in the summaries.
+/// Holds the rows that give the keys, and fills in the summary of each part.
 Keys FindKeys(const plan::PlanPtr& rows, std::vector<KeyPart> parts, Workspace& workspace);
 
-/// Keys of one part whose source is a column, and NULL as one more.
+/// Adds NULL as one more key. The keys must have a single part, whose source is a column.
 Keys WithNullKey(Keys keys);
 
-/// A part for each of `values`, which is its own target, as the keys of groups are.
+/// Returns the parts of a grouping key: each value is both source and target, and NULL matches NULL.
 std::vector<KeyPart> GroupKeyParts(const plan::Expressions& values);
 
-/// The terms of `condition` that equate something over `targets` with something over `sources`.
+/// Returns a part for each term of `condition` that equates an expression over `targets` with one over `sources`.
 std::vector<KeyPart> JoinKeyParts(const plan::ExpressionPtr& condition, const plan::Columns& targets,
                                   const plan::Columns& sources);
 
-/// Exactly the rows that have one of the keys.
+/// Returns exactly the rows that have one of the keys, by a semi join.
 plan::PlanPtr WithKeys(const plan::PlanPtr& rows, const Keys& keys);
 
-/// At least those rows of a scan. Conditions on constants let it skip files and row groups, and the keys' values let it
-/// use an index.
+/// Returns a superset of the scan's rows that have one of the keys. Its conditions on constants let the scan skip files
+/// and row groups, and the keys' values let it use an index.
 plan::PlanPtr ScanForKeys(const plan::PlanPtr& scan, const Keys& keys, Workspace& workspace);
 
 }  // namespace mlv::incremental

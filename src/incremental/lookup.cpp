@@ -29,7 +29,7 @@ plan::ExpressionPtr UnlessGroupingAltersIt(const plan::ExpressionPtr& target) {
   return reads_floats && target->As<plan::ColumnReference>() == nullptr ? nullptr : target;
 }
 
-/// The keys that are over `columns`, as keys over the values of these.
+/// Rewrites the keys that are over `columns` as keys over `values`, the expressions that compute those columns.
 Keys Through(const Keys& keys, const plan::Columns& columns, const plan::Expressions& values) {
   return keys.Over(columns).Translated(
       [&](const plan::ExpressionPtr& target) { return plan::KeyBelow(target, columns, values); });
@@ -47,7 +47,7 @@ bool ShareBranchingPlan(const std::vector<plan::PlanPtr>& plans) {
   return is_shared;
 }
 
-/// Going by the rows that they start from: a change, or the keys of a lookup.
+/// Estimates the number of probes from the rows that they start from: a change, or the keys of a lookup.
 int64_t EstimateProbeRows(const plan::PlanPtr& probes, Workspace& workspace) {
   if (probes->inputs.empty() || probes->As<plan::SetOperation>() != nullptr) return workspace.CountInputRows(probes);
   const auto* join = probes->As<plan::Join>();
@@ -57,7 +57,7 @@ int64_t EstimateProbeRows(const plan::PlanPtr& probes, Workspace& workspace) {
              : count;
 }
 
-/// Whether to compute only the part of `other` that the few rows need.
+/// Whether it pays to compute only the part of `other` that the probes need.
 bool IsWorthNarrowing(const plan::PlanPtr& other, const plan::PlanPtr& probes, Workspace& workspace, int hops) {
   if (!plan::IsPlainRead(other)) return hops < kMostHops;
   const Thresholds& thresholds = workspace.thresholds();
@@ -65,8 +65,8 @@ bool IsWorthNarrowing(const plan::PlanPtr& other, const plan::PlanPtr& probes, W
          std::max(thresholds.skippable_rows, EstimateProbeRows(probes, workspace) * thresholds.skippable_rows_per_key);
 }
 
-/// Finds the keys of the few rows, and gives those rows anew, reading what was held for that. A left join keeps all its
-/// left rows, so keys that are theirs are found below it. A chain of left joins then runs as one query.
+/// Sets `keys` to the keys of the probes, and returns the probes again, now reading the rows that were held for that. A
+/// left join keeps all its left rows, so their keys are found below it. A chain of left joins then runs as one query.
 plan::PlanPtr HoldForKeys(const plan::PlanPtr& probes, std::vector<KeyPart> parts, Workspace& workspace, Keys& keys) {
   const auto* join = probes->As<plan::Join>();
   const auto is_of_left = [&](const KeyPart& part) { return plan::IsOver(part.source, probes->inputs[0]->columns); };
@@ -78,7 +78,7 @@ plan::PlanPtr HoldForKeys(const plan::PlanPtr& probes, std::vector<KeyPart> part
   return keys.rows;
 }
 
-/// One rule for each kind of node. A node that no key can pass stays whole.
+/// Pushes keys through a node, with one rule for each kind. A node that no key can pass stays whole.
 class Narrowing {
  public:
   Narrowing(const plan::PlanPtr& node, const Keys& keys, Workspace& workspace)
@@ -180,7 +180,7 @@ class Narrowing {
     return plan::WithInputs(node_, {Restrict(input(), keys, workspace_)});
   }
 
-  /// For a node that treats each row alone. Where that is costly, it gets no row that is not needed.
+  /// Narrows a node that treats each row separately. If it evaluates a subquery, it gets no row that is not needed.
   plan::PlanPtr OverInput(const Keys& keys) const {
     if (keys.parts.empty()) return node_;
     if (!EvaluatesSubquery(*node_)) return plan::WithInputs(node_, {Narrow(input(), keys, workspace_)});

@@ -26,7 +26,7 @@ class PartialMerger {
     terms_.push_back(plan::MakeExtension(rows, {plan::MakeInt(static_cast<int>(origin))}, {origin_}));
   }
 
-  /// Gives the columns of the partial results, and one more that is TRUE where these are not known.
+  /// Returns the merged partial results, and one more column that is TRUE for a group whose results are unknown.
   plan::PlanPtr Merged() && {
     plan::Expressions values = groups_.keys;
     for (size_t index = 0; index < split_.merges.size(); ++index) values.push_back(MergePartial(index));
@@ -43,7 +43,8 @@ class PartialMerger {
   }
   plan::ExpressionPtr IsNot(Origin origin) const { return plan::MakeCall("not", {Is(origin)}); }
 
-  /// `rows` says which rows count, and is null for all.
+  /// Adds an aggregate over the rows that meet the condition `rows`, or over all if that is null, and returns its
+  /// column.
   plan::ExpressionPtr Over(const plan::ExpressionPtr& rows, std::string_view function,
                            const plan::ExpressionPtr& value) {
     const plan::ExpressionPtr call = plan::MakeAggregateCall(function, {value});
@@ -79,7 +80,7 @@ class PartialMerger {
   plan::Expressions doubts_{plan::MakeBoolean(false)};
 };
 
-/// The partial results of the rows that came and of those that went. Either is null if there are none.
+/// The partial results of the inserted and of the deleted rows. Either is null if there are no such rows.
 struct ChangedPartials {
   plan::PlanPtr inserted;
   plan::PlanPtr deleted;

@@ -17,22 +17,22 @@ enum class Merge : uint8_t {
   kAdd,
   kLeast,  // Unknown once a least value is deleted.
   kGreatest,
-  kKeep,  // Unknown once an inserted or deleted row has one.
+  kKeep,  // Keeps the stored value. Unknown once an inserted or deleted row has a value of its own.
 };
 
-/// The aggregate that combines the results of the call `partial`, unless they are to be kept.
+/// Returns the name of the aggregate function that merges the results of the call `partial`. Not for Merge::kKeep.
 std::string_view MergingFunction(const plan::ExpressionPtr& partial, Merge merge);
 
-/// An Aggregate or Distinct node in two steps.
+/// An Aggregate or Distinct node split into two steps: computing partial results, and deriving its own from them.
 struct SplitAggregate {
   /// An Aggregate that gives the node's keys, the number of rows, and the other partial results.
   plan::PlanPtr partials;
-  /// For each of its aggregates.
+  /// How each aggregate of `partials` merges.
   std::vector<Merge> merges;
-  /// A Project over it that gives the node's columns. For grouping sets, another Aggregate stands between the two.
+  /// A Project over `partials` that gives the node's columns. For grouping sets, another Aggregate stands between them.
   plan::PlanPtr results;
 
-  /// The node's rows, from `rows` in the place of the partial results.
+  /// Returns the node's rows, computed from `rows` in place of `partials`.
   plan::PlanPtr ResultsOver(const plan::PlanPtr& rows) const;
 
   plan::Columns key_columns() const {
@@ -40,31 +40,33 @@ struct SplitAggregate {
   }
 };
 
-/// Empty for any other node, and for one with a function, such as count(DISTINCT), whose results do not merge.
+/// Splits an Aggregate or Distinct node. Returns nothing for other nodes, or if a function's results do not merge, as
+/// those of count(DISTINCT) do not.
 std::optional<SplitAggregate> Split(const plan::PlanPtr& node);
 
-/// Is given an Aggregate or Distinct node, and returns a plan with the same rows and columns.
+/// Takes an Aggregate or Distinct node, and returns a plan with the same rows and columns.
 using ReplaceAggregate = std::function<plan::PlanPtr(const plan::PlanPtr&)>;
 
-/// The rows of an aggregate with count, sum or avg of DISTINCT values, from parts that have no DISTINCT in a call: the
-/// distinct pairs of key and value, and an aggregate over those. Each part goes through `replace`, from the leaves up.
-/// Returns null for any other node.
+/// Rewrites an aggregate with count, sum or avg of DISTINCT values into parts that have no DISTINCT call: the distinct
+/// pairs of key and value, and an aggregate over those. Each part goes through `replace`, from the leaves up. Returns
+/// null for any other node.
 plan::PlanPtr WithoutDistinctCalls(const plan::PlanPtr& node, const ReplaceAggregate& replace);
 
-/// The partial results `before`, after a net change of the aggregate's input, as held rows. A group for which one is
-/// unknown is computed again.
+/// Merges a net change of the aggregate's input into the partial results `before`, and returns them as held rows. A
+/// group with an unknown result is computed again from the input.
 plan::PlanPtr MergeAllGroups(const SplitAggregate& split, const plan::PlanPtr& before, const Change& change,
                              Workspace& workspace);
 
-/// Both are held.
+/// The old and new partial results of the groups that a change touches. Both plans are held.
 struct TouchedGroups {
   /// The stored rows of the groups that the change touches.
   plan::PlanPtr removed;
-  /// Their new partial results.
+  /// The new partial results of those groups.
   plan::PlanPtr added;
 };
 
-/// As MergeAllGroups, for an aggregate with keys, but it looks up only some groups. `before` may have more columns.
+/// Like MergeAllGroups, but looks up only the groups that the change touches. The aggregate must have keys. `before`
+/// may have extra columns, which `removed` then has too.
 TouchedGroups MergeTouchedGroups(const SplitAggregate& split, const plan::PlanPtr& before, const Change& change,
                                  Workspace& workspace);
 

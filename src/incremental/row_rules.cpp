@@ -16,7 +16,7 @@ bool OnlyCopiesColumns(const plan::Plan& node) {
          });
 }
 
-/// The columns that the rows lack are NULL.
+/// Scans `rows`, which may have only the columns at `positions`, under `all` the columns. The missing ones are NULL.
 plan::PlanPtr ScanOfSomeColumns(const plan::TablePtr& rows, const std::vector<size_t>& positions,
                                 const plan::Columns& all) {
   if (rows->schema().size() == all.size()) return plan::MakePlan(plan::Scan{rows}, all);

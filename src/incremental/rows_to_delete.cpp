@@ -68,10 +68,10 @@ Keys FindSelectiveKeys(const plan::PlanPtr& to_delete, const plan::Columns& colu
   return FindKeys(to_delete, std::move(parts), workspace);
 }
 
-/// The rows to delete as a whole.
+/// The number of rows to delete, and the period of time that they span.
 struct Period {
   int64_t count = 0;
-  /// On the stored rows: that each of their first dates or times is within those of the rows to delete.
+  /// Conditions on the stored rows: their first date or time columns lie within the range of the rows to delete.
   plan::Expressions conditions;
 
   plan::PlanPtr Within(const plan::PlanPtr& rows) const {
@@ -79,7 +79,7 @@ struct Period {
   }
 };
 
-/// Views tend to be stored in the order of time, and to lose their oldest rows. This reads only those columns.
+/// Views tend to be stored in time order and to lose their oldest rows. This reads only the deletions' time columns.
 Period FindPeriod(const Change& deletions, const plan::Columns& columns, const StoredRows& stored,
                   Workspace& workspace) {
   constexpr size_t kMostColumns = 2;
@@ -106,7 +106,7 @@ Period FindPeriod(const Change& deletions, const plan::Columns& columns, const S
   return period;
 }
 
-/// Of each row to delete, as many stored rows as it has copies, found by comparing all columns.
+/// For each row to delete, finds as many stored rows as it has copies, by comparing all columns.
 plan::PlanPtr FindTwins(const plan::PlanPtr& candidates, const Change& deletions, const plan::Columns& columns,
                         Workspace& workspace) {
   // Equal rows must be counted together.
@@ -128,7 +128,7 @@ plan::PlanPtr AddressesOf(const plan::PlanPtr& rows, const StoredRows& stored) {
   return plan::MakeSelection(rows, {stored.scan->columns.end() - 2, stored.scan->columns.end()});
 }
 
-/// Every row to delete is a candidate. So if there are no more candidates than that, no other column need be read.
+/// The candidates include every row to delete. So if there are no more than `count`, no other column need be compared.
 std::optional<RowsToDelete> FindByCount(const plan::PlanPtr& candidates, int64_t count, const StoredRows& stored,
                                         Workspace& workspace) {
   if (workspace.CountInputRows(stored.scan) <= workspace.thresholds().confirmed_view_rows) return std::nullopt;
@@ -140,7 +140,7 @@ std::optional<RowsToDelete> FindByCount(const plan::PlanPtr& candidates, int64_t
 
 RowsToDelete FindRowsToDelete(Change deletions, const plan::Columns& columns, const StoredRows& stored,
                               Workspace& workspace) {
-  // For fewer rows, their keys are as quick.
+  // For fewer rows than this many key lists, a lookup by keys is as quick as one by period.
   constexpr int64_t kListsPerPeriod = 50;
   const bool are_many = workspace.CountInputRows(deletions.rows) > kListsPerPeriod * workspace.thresholds().listed_keys;
   const Period period = are_many && !stored.is_small ? FindPeriod(deletions, columns, stored, workspace) : Period();

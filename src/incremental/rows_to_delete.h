@@ -9,24 +9,24 @@ namespace mlv::incremental {
 
 /// A view's stored rows.
 struct StoredRows {
-  /// Has the view's columns, and then those of a row's address.
+  /// A scan with the view's columns, followed by the two of a row's address.
   plan::PlanPtr scan;
-  /// By position: the columns that decide a row's file, and those known to tell all rows apart, if any are.
+  /// The positions of the partition columns, and of the columns of a unique key if one is known.
   std::vector<size_t> partition_columns;
   std::vector<size_t> key_columns;
-  /// Whether all rows are compared sooner than those worth comparing are found.
+  /// Whether the view is so small that comparing all its rows is quicker than selecting candidates first.
   bool is_small = false;
 };
 
 struct RowsToDelete {
   /// The address of each stored row that must go.
   plan::PlanPtr addresses;
-  /// How many there should be. With fewer, the view does not have the rows that its query gave.
+  /// How many addresses there should be. If there are fewer, the view lacks rows that its query gave.
   int64_t count = 0;
 };
 
-/// Finds, for each row of `deletions`, whose weight is -n, n stored rows that are identical to it. `columns` are
-/// those of the change, in the view's order. The workspace must be one that runs plans.
+/// For each row of `deletions` with weight -n, finds n stored rows that are identical to it. `columns` are the change's
+/// columns in the view's order. The workspace must be one that runs plans.
 RowsToDelete FindRowsToDelete(Change deletions, const plan::Columns& columns, const StoredRows& stored,
                               Workspace& workspace);
 

@@ -11,11 +11,11 @@ namespace mlv::incremental {
 // row_rules.cpp
 Change ChangeOfScan(const plan::PlanPtr& node, Derivation& derivation);
 Change ChangeOfUnionAll(const plan::PlanPtr& node, Derivation& derivation);
-/// For a node that treats each row of its first input alone, and reads nothing else that has changed.
+/// The rule for a node that treats each row of its first input separately, and reads nothing else that has changed.
 Change ChangeOfRowwise(const plan::PlanPtr& node, Derivation& derivation);
-/// Passes a change of its first input through such a node.
+/// Passes a change of the first input through a node that treats each of its rows separately.
 Change PassThrough(const plan::PlanPtr& node, const Change& input);
-/// new - old, which is right for any node. `cause` says why nothing cheaper will do.
+/// Returns new - old, which is right for any node. `cause` says why no cheaper rule applies, such as "its LIMIT".
 Change ChangeByRecomputing(const plan::PlanPtr& node, Derivation& derivation, std::string_view cause);
 
 // clock.cpp
@@ -24,7 +24,7 @@ Change ChangeOfClockFilter(const plan::PlanPtr& node, int64_t earlier_micros, De
 
 // join_rules.cpp
 Change ChangeOfInnerJoins(const plan::PlanPtr& node, const InnerJoins& joins, Derivation& derivation);
-/// For outer, semi and anti joins.
+/// The rule for outer, semi and anti joins.
 Change ChangeOfJoin(const plan::PlanPtr& node, Derivation& derivation);
 
 // group_rules.cpp

@@ -27,7 +27,7 @@ bool AddsUpEarlierRows(const plan::ExpressionPtr& call) {
   return ends_here && !function.has_filter && function.order.empty();
 }
 
-/// Null unless the call's rows are in the ascending order of a key that a bound can be compared with.
+/// Returns the call's first ORDER BY key if that is ascending and can be compared with a bound, and otherwise null.
 plan::ExpressionPtr FirstOrderKey(const plan::ExpressionPtr& call) {
   const plan::WindowCall& window = WindowOf(call);
   if (window.order.empty() || window.order[0].descending) return nullptr;

@@ -12,29 +12,30 @@ namespace mlv::incremental {
 /// which are the stored totals of the partition less those of the tail.
 class RunningTotals {
  public:
-  /// Returns nothing for any other node.
+  /// Returns nothing if the node is not such a window.
   static std::optional<RunningTotals> Of(const plan::PlanPtr& node);
 
   const plan::Expressions& partition_keys() const { return partition_keys_; }
-  /// The totals of whole partitions.
+  /// The aggregate that gives the totals of whole partitions.
   const SplitAggregate& totals() const { return totals_; }
 
   struct Tail {
     Keys partitions;
-    /// The old rows, held.
+    /// The old input rows of the tail, held.
     plan::PlanPtr rows;
   };
-  /// The partitions that a change touches, from its first row on. Returns nothing if that is not known to leave any
-  /// out.
+  /// Finds the partitions that the change touches, from its first row in sort order onward. Returns nothing if there is
+  /// no change, or if no earlier rows can be left out.
   std::optional<Tail> FindTail(Derivation& derivation) const;
 
-  /// `stored` are the partial results of the totals, as they were.
+  /// Returns the window's change. `stored` are the partial results of the totals before the change.
   Change ChangeOf(const Tail& tail, const plan::PlanPtr& stored, Derivation& derivation) const;
 
  private:
-  /// The window's rows for a tail. `head` has the partial results of the rows before it.
+  /// Returns the window's rows for a tail. `head` has the partial results of the rows before the tail.
   plan::PlanPtr Evaluate(const plan::PlanPtr& tail, const plan::PlanPtr& head) const;
-  /// The result of one of the window's calls, from those that this adds to `calls` and their `columns`.
+  /// Returns the result of one of the window's calls, as the head's total plus the running total within the tail. It
+  /// adds the window calls that this needs to `calls`, and their columns to `columns`.
   plan::ExpressionPtr Continue(const plan::ExpressionPtr& call, plan::Expressions& calls, plan::Columns& columns) const;
 
   plan::PlanPtr node_;

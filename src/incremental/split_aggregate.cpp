@@ -16,7 +16,7 @@ class AggregateSplitter {
     Partial(plan::MakeAggregateCall("count", {}), Merge::kAdd);
   }
 
-  /// False if the call's results do not merge.
+  /// Adds one of the node's calls. Returns false if its results do not merge.
   bool Add(const plan::ExpressionPtr& call) {
     results_.push_back(FromPartials(call));
     return results_.back() != nullptr;
@@ -29,8 +29,8 @@ class AggregateSplitter {
             .results = plan::MakePlan(plan::Project{std::move(results_)}, node.columns, {partials})};
   }
 
-  /// The partial results are those of the finest groups, and each grouping set merges them. Returns nothing if it
-  /// cannot.
+  /// Like Finish, for grouping sets. The partial results are those of the finest groups, and each set merges them.
+  /// Returns nothing if they cannot be merged that way.
   std::optional<SplitAggregate> FinishGroupingSets(const plan::Plan& node) && {
     if (partials_.keys.empty() || std::ranges::count(merges_, Merge::kKeep) > 0) return std::nullopt;
     const plan::Columns flags(node.columns.end() - std::ssize(partials_.keys), node.columns.end());
@@ -66,7 +66,7 @@ class AggregateSplitter {
     return plan::MakeReference(columns_[column]);
   }
 
-  /// Another aggregate over the rows that pass the FILTER of `call`.
+  /// Adds the partial result `function(value)`, over the rows that pass the FILTER of `call`.
   plan::ExpressionPtr Beside(const plan::ExpressionPtr& call, std::string_view function,
                              const plan::ExpressionPtr& value, Merge merge = Merge::kAdd) {
     const plan::ExpressionPtr other = plan::MakeAggregateCall(function, {value});

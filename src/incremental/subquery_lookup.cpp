@@ -14,7 +14,7 @@ bool CanBeComputedAlone(const plan::PlanPtr& rows) {
   return !recurses && plan::OuterColumns(rows).empty();
 }
 
-/// Something else may keep the subquery from the rows for which such an expression fails.
+/// Whether the value may be computed for any row. An enclosing condition may be what keeps it from rows where it fails.
 bool IsSafeForAnyRow(const plan::ExpressionPtr& value) { return !plan::HasSubquery(value) && !RaisesInAnsiMode(value); }
 
 class SubqueryNarrowing {
@@ -42,7 +42,7 @@ class SubqueryNarrowing {
     return FindKeys(rows, std::move(parts), workspace_);
   }
 
-  /// No other row can pass a filter that equates something of it with something of the outer row.
+  /// Narrows the input of a filter that equates its rows with the outer row, since rows with other keys cannot pass it.
   plan::PlanPtr NarrowCorrelation(const plan::PlanPtr& node) const {
     const auto* filter = node->As<plan::Filter>();
     if (filter == nullptr) return node;
@@ -57,7 +57,8 @@ class SubqueryNarrowing {
     return plan::WithInputs(node, {lookup_(rows, KeysOfProbes(std::move(parts)))});
   }
 
-  /// Where x is not NULL, `x IN (...)` depends only on the members that equal x or are NULL. Null for no change.
+  /// Where x is not NULL, `x IN (...)` depends only on the members that equal x or are NULL. Returns null to leave the
+  /// test as it is.
   plan::ExpressionPtr NarrowMembership(const plan::Expression& test) const {
     const auto* subquery = test.As<plan::Subquery>();
     if (subquery == nullptr || subquery->kind != plan::SubqueryKind::kIn || test.children.size() != 1) return nullptr;

@@ -12,7 +12,7 @@
 namespace mlv::incremental {
 namespace {
 
-/// The keys of the outer rows that a change concerns: all rows for keys without parts, and none for no keys.
+/// The keys of the outer rows that a change concerns. Keys without parts mean all rows, and nullopt means none.
 using OuterKeys = std::optional<Keys>;
 
 OuterKeys AllRowsIfChanged(const plan::PlanPtr& subquery, Derivation& derivation) {
@@ -60,7 +60,7 @@ OuterKeys KeysOfMembership(const plan::Expression& membership, const plan::PlanP
   return keys.parts[0].summary.has_null ? Keys() : WithNullKey(keys);
 }
 
-/// Both forms of the node, for use on only these rows. What its subqueries need of their tables is read once.
+/// Returns the node's old and new form, valid only for `probes`. What its subqueries need of their tables is read once.
 Forms FormsForProbes(const plan::PlanPtr& node, const HeldRows& probes, Derivation& derivation) {
   std::map<plan::PlanPtr, plan::PlanPtr> new_rows;
   const plan::PlanPtr narrowed =
@@ -98,15 +98,15 @@ Change ChangeOfEvaluation(const plan::PlanPtr& node, const OuterKeys& concerned,
   return Sum(node->columns, {PassThrough(forms.after, renewed), PassThrough(forms.before, Deletion(affected))});
 }
 
-/// The subquery that an expression is; null for others. `NOT IN` is one test and not two: where SQL gives NULL, both it
-/// and `IN` are FALSE.
+/// Returns the subquery that the expression is, or null. `NOT IN` counts as one test and not two, because where SQL
+/// gives NULL, both it and `IN` are FALSE.
 const plan::Expression* AsSubqueryTest(const plan::Expression& expression) {
   if (expression.As<plan::Subquery>() != nullptr) return &expression;
   const auto* negated = plan::IsCallOf(expression, "not") ? expression.children[0]->As<plan::Subquery>() : nullptr;
   return negated != nullptr && negated->kind == plan::SubqueryKind::kIn ? expression.children[0].get() : nullptr;
 }
 
-/// One that has no other in its operands; null if the expressions have none.
+/// Returns a changed subquery that has no other changed one in its operands, or null if the expressions have none.
 plan::ExpressionPtr FindChangedSubquery(const plan::Expressions& expressions, Derivation& derivation) {
   for (const plan::ExpressionPtr& expression : expressions) {
     const plan::Expression* test = AsSubqueryTest(*expression);
@@ -125,7 +125,7 @@ bool OnlyAdds(const plan::Plan& node, const plan::ExpressionPtr& subquery) {
          });
 }
 
-/// The same rows, with the subquery computed as a column by a node of its own.
+/// Returns a plan with the same rows, in which a node of its own computes the subquery as a column.
 plan::PlanPtr WithSubqueryAsColumn(const plan::PlanPtr& node, const plan::ExpressionPtr& subquery) {
   const plan::Column result = plan::NewColumn("subquery", subquery->type);
   const plan::PlanPtr extended = plan::WithInputs(node, {plan::MakeExtension(node->inputs[0], {subquery}, {result})});

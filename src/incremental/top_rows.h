@@ -13,19 +13,19 @@ namespace mlv::incremental {
 /// the limit takes. The bound is kept as one more row, with a flag. Without such a row, the state is the whole input.
 class TopRows {
  public:
-  /// Returns nothing unless the node is a limit of a sort, and takes few rows.
+  /// Returns nothing unless the node is a small LIMIT directly over a sort.
   static std::optional<TopRows> Of(const plan::PlanPtr& node, Workspace& workspace);
 
   const plan::PlanPtr& input() const { return sort_->inputs[0]; }
   /// The columns of the state: those of the input, and then the flag.
   plan::Columns columns() const;
-  /// The limit's rows, from the state.
+  /// Returns the limit's rows, computed from the state.
   plan::PlanPtr Results(const plan::PlanPtr& state) const;
 
   /// Computes the state from the input. Returns null if so many rows tie that too few sort before any bound.
   plan::PlanPtr Build() const { return Cut(input()); }
-  /// The state after a net change of the input. Returns `state` itself if the change is all beyond the bound, and null
-  /// if too few rows are left before it.
+  /// Returns the state after a net change of the input: `state` itself if the whole change lies beyond the bound, or
+  /// null if too few rows are left before the bound.
   plan::PlanPtr Advance(const plan::PlanPtr& state, const Change& change) const;
 
  private:

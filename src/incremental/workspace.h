@@ -11,11 +11,11 @@ namespace mlv::incremental {
 
 /// Rows that were computed once, to be read several times.
 struct HeldRows {
-  /// Has the columns of the plan that was held, with their ids.
+  /// A scan of the rows. It has the columns of the plan that was held, with the same ids.
   plan::PlanPtr plan;
-  /// Empty in a workspace that runs nothing.
+  /// The number of rows. Unset in a workspace that runs nothing.
   std::optional<int64_t> count;
-  /// Whether reading some of the columns as they are takes no query.
+  /// Whether the rows are in memory, so that reading some of their columns unchanged needs no query.
   bool is_at_hand = false;
 };
 
@@ -29,18 +29,18 @@ class Workspace {
 
   /// Computes the rows now. Rows that are held already stay where they are.
   virtual HeldRows Hold(const plan::PlanPtr& plan) = 0;
-  /// The result of a small query over held rows.
+  /// Runs a small query over held rows, and returns its result.
   virtual std::vector<Row> Read(const plan::PlanPtr& plan) = 0;
   /// Announces that the plan will be computed whole, for `cause` ("its LIMIT").
   virtual void ExpectFullPass(const plan::PlanPtr& plan, std::string_view cause) = 0;
-  /// How many rows the plan's tables have together.
+  /// Returns the total number of rows in the plan's tables.
   virtual int64_t CountInputRows(const plan::PlanPtr& plan) = 0;
-  /// The fewest rows that the plan is known to have, on average, for each value of the key. 1 if nothing is known.
+  /// Returns a lower bound on the plan's average number of rows for each value of the key, or 1 if nothing is known.
   virtual double CountRowsPerKey(const plan::PlanPtr& plan, const plan::Expressions& key) = 0;
-  /// The same from the rows themselves, which costs a query.
+  /// Measures the average number of rows for each value of the key, which costs a query.
   virtual double MeasureRowsPerKey(const plan::PlanPtr& plan, const plan::Expressions& key) = 0;
   virtual const Thresholds& thresholds() const = 0;
-  /// See plan::WantedKeys.
+  /// Whether the same lookups are likely to come again, so that an index may pay. See plan::WantedKeys.
   virtual bool lookups_recur() const { return true; }
 };
 

@@ -7,7 +7,7 @@
 
 namespace mlv::pipeline {
 
-/// What a task does cannot be held back, so an atomic run takes its steps in three phases.
+/// The steps of an atomic run, in three phases. A task's effects cannot be held back until the views are published.
 struct Phases {
   /// Tasks that read none of the run's views.
   std::vector<lake::ObjectName> before;
@@ -16,7 +16,7 @@ struct Phases {
   std::vector<lake::ObjectName> after;
 };
 
-/// Throws kUnsupported for a task between two of the views.
+/// Sorts the steps into phases. Throws kUnsupported for a task that lies between two of the views.
 Phases SplitIntoPhases(const lake::Graph& graph, const std::vector<lake::ObjectName>& order);
 
 /// Refreshes the views and publishes them together. Leaves `catalog` at the versions that result.

@@ -14,7 +14,8 @@
 namespace mlv::pipeline {
 namespace {
 
-// Asking for each view apart would double the requests of a run that has nothing to do.
+// Deletes the failure samples of completed views. It lists all samples once, because asking for each view would double
+// the requests of a run that has nothing to do.
 std::vector<std::string> ForgetMendedFailures(const lake::Lake& lake, const std::set<lake::ObjectName>& completed) try {
   for (const lake::ObjectName& view : write::ListFailures(lake)) {
     if (completed.contains(view)) write::ForgetFailure(lake, view);
@@ -54,7 +55,7 @@ void ForgetSensitiveRowsAfter(const std::vector<lake::ViewResult>& results, lake
 
 }  // namespace
 
-// A view that was just refreshed is taken to be up to date, which it is only as far as those upstream are.
+// The run's own views are not checked: they were just refreshed, and so are as fresh as those upstream of them.
 void WarnOfUpstream(lake::Catalog& catalog, const std::vector<lake::ViewResult>& results, runs::LiveRun& run) try {
   const lake::Status status = runs::StatusOfRun(results);
   if (status == lake::Status::kCancelled) return;

@@ -56,7 +56,8 @@ bool ReadsFiles(const lake::Object& view) { return view.definition && view.defin
 
 bool TakesFlows(const lake::Object& view) { return view.definition && view.definition->takes_flows(); }
 
-/// The copies that `read_files` mirrors have moved on since. Without them, the next refresh reads the files again.
+/// Removes from the record the copies of `read_files` that are no longer intact, so that the next refresh reads their
+/// files again.
 void ForgetMissingCopies(const lake::Object& view, lake::Record& record) {
   std::erase_if(record.ingested, [&](const auto& slot) {
     return !slot.first.empty() && !state::IsIntact(state::FolderOfIngested(view.place, slot.first), slot.second);
@@ -143,7 +144,8 @@ class Undoer {
     notes.push_back("removed the materialized view " + view.name.ToString());
   }
 
-  /// What the run itself has taken can go with it. What later refreshes have taken may be the only copy.
+  /// Throws if removing the view would lose history. What the run itself took may go, but what later refreshes took may
+  /// be the only copy.
   void RequireNoLaterHistory(const lake::Object& view) const {
     if (!view.definition || !view.definition->keeps_history()) return;
     const std::optional<lake::Record> record = lake::ReadRecord(*view.snapshot);
@@ -247,7 +249,7 @@ class Undoer {
     staged_.results.push_back(std::move(result));
   }
 
-  // What a view has taken from its files never goes back, because those files may be gone. Without a record to carry
+  // A view's ingested rows are never rolled back, because their files may be gone. If this returns no record to carry
   // over, the view goes on naming its latest one.
   static std::optional<lake::Record> WithLatestIngested(const lake::Object& view, lake::Record record,
                                                         lake::ViewResult& result) {
@@ -264,7 +266,7 @@ class Undoer {
     return record;
   }
 
-  // The run gave a view of files a definition without files, and set aside what it had taken.
+  // Restores the ingested rows that the run set aside when it gave a view of files a definition without files.
   lake::Record WithSavedIngested(const lake::Object& view, lake::Record record, write::StagedCommit& commit) const {
     state::RestoreIngested(run_.run_id, view.name, record.ingested.at(""), commit);
     if (!state::IsIntact(state::FolderOfIngested(view.place), record.ingested.at("")))

@@ -10,9 +10,9 @@
 namespace mlv::pipeline {
 
 struct Rollback {
-  /// The rollback's own, with the views whose rows it put back. Without an id if there was nothing to do.
+  /// The rollback's own run, with the views whose rows it put back. It has no id if there was nothing to do.
   lake::RunResult run;
-  /// What else it did, such as "removed the view a.b".
+  /// What else the rollback did, such as "removed the view a.b".
   std::vector<std::string> notes;
 };
 

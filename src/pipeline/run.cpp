@@ -31,9 +31,9 @@ std::set<lake::ObjectName> ChooseSteps(lake::Catalog& catalog, const lake::Graph
   return steps;
 }
 
-/// What a run is to do.
+/// The steps of a run, in the order in which to take them.
 struct Agenda {
-  /// Pins every table.
+  /// Building the graph pins every table.
   Agenda(lake::Catalog& catalog, const RunRequest& request, const RunOptions& options)
       : graph(catalog),
         order(graph.InDependencyOrder(ChooseSteps(catalog, graph, request, options))),
@@ -44,8 +44,8 @@ struct Agenda {
   Phases phases;
 };
 
-/// In a cloud, registering a run takes as many requests as reading the catalog. So there it is begun at once, and
-/// undone if the run turns out to have nothing to do.
+/// Registers a run while its catalog is being read. In a cloud both take as many requests, so there the registration
+/// starts at once, and is withdrawn if the run turns out to have nothing to do.
 class PendingRegistration {
  public:
   PendingRegistration(const runs::RunContext& context, lake::Lake& lake, const lake::RunOrigin& origin)

@@ -14,10 +14,10 @@ namespace mlv::pipeline {
 
 /// How the caller takes part in a run.
 struct RunOptions {
-  /// Set by a caller that must know the id beforehand. Such a run is entered in the ledger even if it has no steps.
+  /// The run's id, for a caller that must know it beforehand. Such a run enters the ledger even if it has no steps.
   std::optional<std::string> run_id;
   Progress progress;
-  /// If this is not set, the run leaves out tasks.
+  /// Runs the tasks. If this is not set, the run leaves them out.
   TaskRunner run_task;
 };
 

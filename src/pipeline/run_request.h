@@ -10,11 +10,11 @@ namespace mlv::pipeline {
 
 /// What is asked of a run, whether by the command line, the API or the scheduler.
 struct RunRequest {
-  /// See lake::SelectSteps. None means all.
+  /// The patterns that choose the steps; see lake::SelectSteps. If there are none, all steps run.
   std::vector<std::string> selectors;
   refresh::Mode mode = refresh::Mode::kAutomatic;
   lake::RunOrigin origin;
-  /// Adds all that is upstream of the chosen steps, also in the lakes that are attached as writable.
+  /// Whether to add all that is upstream of the chosen steps, also in the lakes that are attached as writable.
   bool with_upstream_lakes = false;
 };
 

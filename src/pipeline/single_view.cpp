@@ -16,7 +16,8 @@ void RequireReplaceable(const lake::Object& old) {
   if (old.fault && old.fault->code() == ErrorCode::kNewerFormat) throw Error(*old.fault);
 }
 
-/// Other views may have been defined while the rows were computed, so it checks the name again as it commits.
+/// Commits a new view under the lock on names, and checks the name again, since other views may have been defined while
+/// the rows were computed.
 class ClaimingCommitter final : public write::DirectCommitter {
  public:
   ClaimingCommitter(std::string run_id, const refresh::NewView& view)

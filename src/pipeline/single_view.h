@@ -2,14 +2,14 @@
 
 #include "refresh/new_view.h"
 
-// The runs of one view that statements start.
+// Runs of a single view, which SQL statements start.
 namespace mlv::pipeline {
 
 /// Refreshes one view, and reads no more of the lake than that view needs. Throws kViewNotFound.
 lake::RunResult RunOne(lake::Lake& lake, const lake::ObjectName& view, refresh::Mode mode);
 
-/// Creates and fills a materialized view in one commit, in place of the one that the catalog has of that name, if any.
-/// A failure leaves the view as it was. One that comes after rows were checked is part of the result, and any other is
+/// Creates and fills a materialized view in one commit, replacing the catalog's view of that name if there is one. A
+/// failure leaves the view as it was. It is returned in the result if rows had been checked by then, and otherwise
 /// thrown. After a kDeltaConflict the view must be bound again.
 lake::RunResult CreateView(lake::Catalog& catalog, const refresh::NewView& view);
 

@@ -7,7 +7,7 @@
 namespace mlv::pipeline {
 namespace {
 
-/// Stands for the rows that the task reads. Empty if it must always run.
+/// Returns a fingerprint of the rows that the task reads, or an empty string if it must always run.
 std::string ReadingOf(lake::Catalog& catalog, const lake::Task& task) {
   if (!task.writes.empty()) return {};
   std::string reading;

@@ -32,7 +32,7 @@ void FailLeftOut(std::vector<lake::ViewResult>& results, const std::set<lake::Ob
   }
 }
 
-/// False if another attempt should follow.
+/// Publishes an attempt, or marks its results with the reason why not. Returns false if another attempt should follow.
 bool Conclude(write::Publication& publication, Staged& staged) {
   const bool is_last = publication.keeps_others_out();
   if (const std::optional<std::string> obstacle = FindObstacle(staged.results)) {

@@ -21,7 +21,7 @@
 namespace mlv::refresh {
 namespace {
 
-/// Rows that the plan gave, under its columns.
+/// Wraps rows that `plan` produced in a VALUES plan with the same column ids.
 plan::PlanPtr AsPlanRows(const plan::PlanPtr& plan, const std::vector<Row>& rows) {
   return plan::MakePlan(plan::MakeValues(plan::SchemaOf(*plan), rows)->node, plan->columns);
 }
@@ -33,7 +33,7 @@ std::string DescribeCounts(const std::vector<lake::Violations>& counts) {
   return fmt::to_string(fmt::join(rules, ", "));
 }
 
-/// A rule that fails the refresh. Only the examples, which continue the sentence, hold values of rows.
+/// A violated rule that fails the refresh. `examples` continues `statement`, and only it contains values from rows.
 struct BrokenRule {
   std::string statement;
   std::string examples;
@@ -70,7 +70,7 @@ class QualityChecker {
     if (!failure) failure = JudgeWholeView();
     if (!failure && view_.schema[0].name != view::kNoFlowColumn)
       failure = FindFalseHint(commit_, view_, plan_.view->name, rows_.written.files);
-    // With none left out, they are all on record even for a view that keeps none.
+    // If no row is dropped, the empty list of rejects is complete, even for a sensitive view that may keep none.
     const bool keeps_rejects = !plan_.IsSensitive() || standing_dropped_ == 0;
     return {.failure = std::move(failure),
             .rows_processed = rows_.written.rows_processed,
@@ -82,7 +82,7 @@ class QualityChecker {
   }
 
  private:
-  /// Counts the rows that came.
+  /// Adds the newly written rows to the counts. Returns the error if one of them broke a FAIL constraint.
   std::optional<Error> CountWritten() {
     const engine::WriteResult& written = rows_.written;
     std::vector<BrokenRule> broken;
@@ -135,13 +135,13 @@ class QualityChecker {
     }
   }
 
-  /// Where the writer has kept the rows that it dropped, the query need not run again to find them.
+  /// Returns a change that contains the dropped rows. If the writer has kept them, the query need not run again.
   incremental::Change ChangeWithRejects() const {
     if (rows_.change.has_deletions || !rows_.written.dropped) return rows_.change;
     return incremental::Insertion(plan::MakePlan(plan::Scan{rows_.written.dropped}, view_.plan->columns));
   }
 
-  /// Takes the rows that went out of the totals, and returns how many of them had been dropped.
+  /// Subtracts the deleted rows from the violation totals, and returns how many of them had been dropped.
   int64_t DiscountDeleted() {
     const incremental::Change& change = rows_.change;
     const view::BoundRules& rules = view_.rules;
@@ -186,7 +186,7 @@ class QualityChecker {
     return Fail(broken, samples, "Correct the source rows, or use ON MISMATCH WARN to publish all the same.");
   }
 
-  /// Whether the rule is known to hold among the rows that were there before, so that only new ones need a look.
+  /// Whether the rule is known to hold for the rows already stored, so that only the new rows need checking.
   bool HeldBefore(const view::ViewRule& rule) const {
     if (!is_increment_ || standing_violations_[rule.constraint] > 0) return false;
     if (plan_.record.value().definition_hash != view_.definition_hash) return false;
@@ -262,7 +262,7 @@ class QualityChecker {
   write::StagedCommit& commit_;
   bool is_increment_;
 
-  /// These two have a count for each constraint: in this refresh, and in the whole view.
+  /// The number of violations of each constraint: in this refresh, and in the whole view.
   std::vector<int64_t> violations_;
   std::vector<int64_t> standing_violations_;
   int64_t standing_rows_ = 0;

@@ -11,13 +11,13 @@ namespace mlv::refresh {
 
 struct Warning {
   std::string text;
-  /// The text without any values of rows. Only this form may be stored, logged or sent.
+  /// The warning's text without any values from rows. Only this form may be stored, logged or sent.
   std::string without_values = text;
 };
 
-/// What a view's rules say about its staged rows.
+/// The outcome of checking a view's staged rows against its constraints.
 struct Quality {
-  /// Set if a rule fails the refresh. The counts then tell how far the check got.
+  /// The error that fails the refresh, if a rule was broken. The counts below then cover only what had been checked.
   std::optional<Error> failure;
   int64_t rows_processed = 0;
   int64_t rows_dropped = 0;
@@ -25,13 +25,14 @@ struct Quality {
   std::vector<lake::Violations> violations;
   /// The totals of the whole view, as the commit will leave it.
   lake::StandingTotals standing;
-  /// The files of all its rejected rows. Empty for a view that has some and may not keep them.
+  /// The files that hold all the view's rejected rows. Unset for a sensitive view that rejects rows but may not keep
+  /// them.
   std::optional<std::vector<lake::StateFile>> rejects;
   std::vector<Warning> warnings;
 };
 
-/// Counts the rows that broke the rules on rows, judges the rules on the whole view and its hints, and stages the
-/// rejected rows. For a failure, it stores a sample of the rows that caused it.
+/// Counts violations of the row constraints, evaluates the whole-view rules and the hints, and stages the rejected
+/// rows. If the refresh must fail, it stores a sample of the offending rows.
 Quality Check(const RefreshPlan& plan, const StagedRows& rows);
 
 std::vector<lake::RuleAction> ActionsOf(const lake::Definition& definition);

@@ -3,13 +3,13 @@
 #include "engine/engine.h"
 #include "refresh/refresh_plan.h"
 
-// The clock as one more source of a view.
+// Treats the clock as one more source of a view, which can change between refreshes.
 namespace mlv::refresh {
 
-/// Whether the view's query or checks read a date or a time that is no longer that of its last refresh.
+/// Whether the view's query or checks read the current date or time, and that value has moved since the last refresh.
 bool HasClockMoved(const RefreshPlan& plan);
 
-/// Whether an increment can follow the clock. It can where only filters read it, as in a window of the last 30 days.
+/// Whether an increment can handle a moved clock. That is so if only filters read it, as in "the last 30 days".
 bool CanFollowClock(const view::BoundView& view, const engine::Engine& engine);
 
 }  // namespace mlv::refresh

@@ -14,7 +14,7 @@
 namespace mlv::refresh {
 namespace {
 
-/// Says what the view's history is to show of the commit.
+/// Sets the operation name and parameters that DESCRIBE HISTORY shows for the commit.
 void DescribeOperation(const RefreshPlan& plan, const lake::Record& record, delta::Transaction& transaction) {
   const char* defines = plan.view->snapshot ? "REPLACE MATERIALIZED LAKE VIEW" : "CREATE MATERIALIZED LAKE VIEW";
   delta::Properties parameters{{"policy", std::string(lake::PolicyName(plan.decision.policy()))},
@@ -26,6 +26,7 @@ void DescribeOperation(const RefreshPlan& plan, const lake::Record& record, delt
                            {{"numOutputRows", std::to_string(record.result.rows_inserted)}});
 }
 
+// Remembers the tables that the last refresh read and this one does not, since old files may still hold their rows.
 void NoteFormerSources(const lake::Record& earlier, lake::Record& record) {
   record.former_sources = earlier.former_sources;
   for (const lake::SourceVersion& source : earlier.sources) {
@@ -36,7 +37,7 @@ void NoteFormerSources(const lake::Record& earlier, lake::Record& record) {
   }
 }
 
-/// The refresh has succeeded by now, so a store that fails here is worth only a warning.
+/// Deletes side state that the new record no longer names. The refresh has succeeded by now, so a failure only warns.
 write::Warnings DeleteOldState(const lake::ObjectName& name, const delta::Snapshot& view, const lake::Record& earlier,
                                const lake::Record& record) try {
   if (lake::IsMarkedSensitive(view.metadata().properties)) view::FolderOfRejects(view.location()).DeleteFolder();

@@ -9,7 +9,7 @@
 namespace mlv::refresh {
 
 struct Committed {
-  /// The view as the commit leaves it.
+  /// The view as it is after the commit.
   lake::ObjectPtr view;
   std::vector<std::string> warnings;
 };

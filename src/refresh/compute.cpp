@@ -31,7 +31,8 @@ std::optional<delta::Metadata> NewMetadata(const RefreshPlan& plan) {
   return metadata;
 }
 
-/// The rejected rows are found by a second pass, which must see the same values as the first.
+/// Returns the view's plan, computed once and held if its values may vary. The rejected rows are found by a second
+/// pass, which must see the same values as the first.
 plan::PlanPtr WithSettledValues(const RefreshPlan& plan, engine::Engine& engine) {
   const view::BoundView& view = plan.bound();
   const bool may_vary = view.volatility == plan::Volatility::kRandom || view.definition.is_spark_only ||
@@ -68,7 +69,7 @@ void StageRebuild(const RefreshPlan& plan, StagedRows& rows) {
   if (plan.new_definition) rows.advice = ChooseDeletionVectors(*plan.view, rows.written.rows_written, commit);
 }
 
-/// Whether the files that a table has are still right under its new metadata. A column that they lack reads as NULL.
+/// Whether a table's existing files are still valid under its new metadata. A column that they lack reads as NULL.
 bool KeepsFiles(const delta::Metadata& before, const delta::Metadata& after) {
   const auto is_as_before = [&](const Field& column) {
     const std::optional<size_t> index = FindField(before.schema, column.name);
@@ -81,7 +82,7 @@ bool KeepsFiles(const delta::Metadata& before, const delta::Metadata& after) {
          std::ranges::all_of(after.schema, is_as_before);
 }
 
-/// The plan of such a table gives only its new rows, whatever the policy.
+/// Stages the refresh of a streaming table that only appends. Its plan gives just the new rows, whatever the policy.
 void StageAppend(const RefreshPlan& plan, StagedRows& rows) {
   write::StagedCommit& commit = *rows.commit;
   const view::BoundView& view = plan.bound();
@@ -103,7 +104,7 @@ void StageAppend(const RefreshPlan& plan, StagedRows& rows) {
                               view.rules.checks, view.definition.cluster_by);
 }
 
-/// Adds and removes the rows of the change that `rows` has.
+/// Writes the insertions of `rows.change`, and removes its deletions from the view.
 void ApplyChange(const RefreshPlan& plan, StagedRows& rows) {
   const view::BoundView& view = plan.bound();
   write::RowEdit edit(*rows.commit);

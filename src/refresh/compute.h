@@ -13,9 +13,9 @@ namespace mlv::refresh {
 
 /// The view's new rows, in files that no commit names yet.
 struct StagedRows {
-  /// The transaction that adds and removes them. Unless it commits, it deletes the files again.
+  /// The transaction that adds and removes the view's files. Unless it commits, it deletes the new files again.
   std::unique_ptr<write::StagedCommit> commit;
-  /// What became of the rows that came. If one broke a rule that fails the refresh, nothing more was done.
+  /// The outcome of writing the inserted rows. If one of them broke a FAIL constraint, the step stopped there.
   engine::WriteResult written;
   /// The net change of the view's query, before its constraints. A rebuild inserts every row.
   incremental::Change change;
@@ -24,8 +24,8 @@ struct StagedRows {
   std::vector<std::string> advice;
 };
 
-/// Writes the view's rows by the plan's policy, and tests each against the rules on rows while doing so. An increment
-/// may throw RebuildIsCheaper, or kNotIncremental if the view lacks a row that should go.
+/// Writes the view's rows as the plan's policy says, and tests each against the row constraints while doing so. An
+/// increment may throw RebuildIsCheaper, or kNotIncremental if a row that it should delete is not in the view.
 StagedRows Compute(lake::Lake& lake, const RefreshPlan& plan);
 
 }  // namespace mlv::refresh

@@ -14,15 +14,15 @@ namespace {
 // A budget is about a quarter of a rebuild, counted in rows that an increment holds. Holding a row takes about 1.2
 // microseconds. The other figures come from the benchmarks' full refreshes.
 
-/// Below this, either policy takes a fraction of a second, and an increment spares the view's dependants.
+/// Below this budget, either policy takes a fraction of a second, and an increment spares the view's dependants.
 constexpr int64_t kSmallestBudget = 60'000;
-/// So many rows that are read, through inner joins and plain aggregates, add one to the budget.
+/// How many rows a rebuild must read, sort or outer-join in order to add one row to the budget.
 constexpr int64_t kReadsPerBudgetRow = 25;
 constexpr int64_t kSortedRowsPerBudgetRow = 8;
 constexpr int64_t kOuterJoinedRowsPerBudgetRow = 40;
-/// This includes what the view's dependants pay to compare the rows that a rebuild has written.
+/// How many rows it must write for that. This includes what dependants pay to compare the rewritten rows.
 constexpr int64_t kWritesPerBudgetRow = 8;
-/// So many rows are compared within the time of the smallest budget.
+/// The number of rows that can be compared within the time of the smallest budget.
 constexpr int64_t kFewestComparedRows = 600'000;
 
 /// What a node adds to the budget, beyond reading its tables.

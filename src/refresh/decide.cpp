@@ -49,7 +49,7 @@ MaybeReason FindVolatility(lake::Lake& lake, const RefreshPlan& plan, const lake
   return Reason{volatility == plan::Volatility::kClock ? ReasonCode::kReadsClock : ReasonCode::kDateMoved};
 }
 
-/// Says why the stored rows cannot be built on, whatever has happened to the sources' rows.
+/// Returns why the stored rows cannot be updated incrementally, whatever has happened to the sources' rows.
 MaybeReason FindNeedToRebuild(lake::Lake& lake, const RefreshPlan& plan) {
   const std::optional<lake::Record>& record = plan.record;
   if (plan.AnySource([](const source::Change& change) { return change.effect == source::Effect::kNewOptions; }))
@@ -72,7 +72,7 @@ MaybeReason FindNeedToRebuild(lake::Lake& lake, const RefreshPlan& plan) {
   return FindVolatility(lake, plan, *record);
 }
 
-/// Says why a change that could be applied row by row is not.
+/// Returns why the view is rebuilt although its stored rows are a valid base for an increment.
 MaybeReason FindChoiceOfRebuild(lake::Lake& lake, const RefreshPlan& plan) {
   if (plan.mode == Mode::kFull) return Reason{ReasonCode::kPropertyAsks, lake::kRefreshProperty};
   if (plan.bound().definition.freeze && plan.view->snapshot->files().empty()) return Reason{ReasonCode::kNothingFrozen};
@@ -106,7 +106,7 @@ std::vector<Reason> FindReasons(lake::Lake& lake, const RefreshPlan& plan, Evide
   return {*work};
 }
 
-/// A table that only appends is never built again, since its rows are all the history that it has.
+/// A table that only appends is never rebuilt, since its rows are the only copy of its history.
 std::vector<Reason> FindReasonsToAppend(const RefreshPlan& plan) {
   std::vector<Reason> reasons;
   if (const MaybeReason work = FindChangedSources(plan)) reasons.push_back(*work);
@@ -148,7 +148,7 @@ RefreshPlan Decide(lake::Catalog& catalog, const lake::ObjectName& view, Mode mo
 
 void RefuseLossOfColumns(const RefreshPlan& plan) {
   if (!plan.bound().plan || plan.new_definition) return;
-  // The first column of a name counts, so the provisional ones pass as unchanged.
+  // The first column with a name is the one that counts, so provisional columns pass as unchanged.
   view::RefuseLossOfColumns(*plan.view, Concatenate(plan.inputs.provisional_columns, plan.bound().schema));
 }
 

@@ -5,8 +5,9 @@
 // The first step of a refresh.
 namespace mlv::refresh {
 
+/// How much a decision may read.
 enum class Evidence : uint8_t {
-  kLogs,  // The sources' logs, the view's record and the listing of its folder.
+  kLogs,  // Only the sources' logs, the view's record and the listing of its folder.
   kRows,  // Also the rows of files that a source has rewritten, to find those that differ.
 };
 
@@ -17,7 +18,7 @@ RefreshPlan Decide(lake::Catalog& catalog, const lake::ObjectName& view, Mode mo
 
 /// Throws kSchemaMismatch if the plan would drop a column of the view, or retype it other than by widening.
 void RefuseLossOfColumns(const RefreshPlan& plan);
-/// Throws that too, or kNotIncremental if the plan rebuilds and its mode forbids that.
+/// Throws as RefuseLossOfColumns does, or throws kNotIncremental if the plan is a rebuild and its mode forbids that.
 void RefuseForbidden(const RefreshPlan& plan);
 
 }  // namespace mlv::refresh

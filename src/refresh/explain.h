@@ -17,26 +17,27 @@ struct IndexOfTable {
   engine::IndexSummary index;
 };
 
+/// What `mlv explain` shows about the next refresh of a view.
 struct Explanation {
   lake::ObjectName view;
   Decision decision;
   std::vector<source::Change> sources;
   /// Upstream views that are stale themselves; refreshing them first may change the decision.
   std::vector<lake::ObjectName> stale_upstream;
-  /// The indexes that this user's cache has of the view and its sources.
+  /// The indexes of the view and its sources that are in this user's cache.
   std::vector<IndexOfTable> indexes;
-  /// That of new files, with the order that the view's rows have.
+  /// The layout that new files would get, with the sort order of the view's rows.
   write::FileLayout layout;
-  /// The engine's SQL for the view's change, or else for its query, if it was asked for.
+  /// The engine's SQL for the view's change, or for its query in a rebuild. Empty unless `with_sql` was set.
   std::string sql;
 };
 
-/// Changes nothing in the lake, and reads no rows but those that sources have rewritten. Throws what the decision
-/// would.
+/// Explains what a refresh would do now. It changes nothing in the lake, and reads only rows that sources have
+/// rewritten. Throws the errors that Decide and RefuseForbidden would.
 Explanation Explain(lake::Lake& lake, const lake::ObjectName& view, Mode mode = Mode::kAutomatic,
                     bool with_sql = false);
 
-/// The shape that `--format json` and the HTTP API share.
+/// Returns the JSON that `--format json` and the HTTP API share.
 Json ExplanationJson(const Explanation& explanation);
 
 }  // namespace mlv::refresh

@@ -45,12 +45,12 @@ bool OnlyPicksRows(const plan::PlanPtr& rows) {
   return rows->inputs.empty() || (is_rowwise && plan::PlansUsedBy(*rows).size() == 1 && OnlyPicksRows(rows->inputs[0]));
 }
 
-/// A row that a constraint dropped was never stored.
+/// Filters out the rows that a DROP constraint rejects, since those were never stored.
 plan::PlanPtr WithoutDroppedRows(const view::BoundView& view, const plan::PlanPtr& rows) {
   return view.rules.HasCheckThat(MismatchAction::kDrop) ? plan::MakeFilter(rows, view.rules.IsKept()) : rows;
 }
 
-/// The rows of a net change that the view has stored and must lose, in the columns that it stores.
+/// Returns the deletions of a net change that concern stored rows, reduced to the columns that the view stores.
 incremental::Change StoredDeletions(const view::BoundView& view, const incremental::Change& change) {
   const plan::PlanPtr rows =
       plan::MakeFilter(WithoutDroppedRows(view, change.rows),
@@ -79,7 +79,8 @@ std::optional<int64_t> EarlierClock(const RefreshPlan& plan) {
 
 incremental::Change ChangeOfView(const plan::PlanPtr& query, incremental::Derivation& derivation) {
   incremental::Change change = derivation.SettledChangeOf(query);
-  // The rows that go are read several times. Those of a moving window are found by their dates, and are many.
+  // Deleted rows are read several times, so they are held. Those of a moving window are many, and cheap to find by
+  // date.
   const bool is_moving_window =
       derivation.earlier_clock() && !change.disjoint_columns.empty() && OnlyPicksRows(change.rows);
   return change.has_deletions && !is_moving_window ? incremental::Hold(change, derivation.workspace()) : change;

@@ -6,8 +6,8 @@
 
 namespace mlv::refresh {
 
-/// The layout of a view's new files: what its property says, or else its lake's settings. On OneLake, a view that no
-/// other reads is there for a report, so it is laid out for Direct Lake.
+/// Chooses the layout of a view's new files by its property, or else by the lake's settings. Failing both, a view on
+/// OneLake that no other view reads is taken to serve a report, and is laid out for Direct Lake.
 lake::Layout ChooseLayout(lake::Catalog& catalog, const lake::Object& view);
 
 /// With the order of the rows that stay. A rebuild keeps none, and so is free to choose another.

@@ -37,7 +37,7 @@ ObjectSummary Summarize(const lake::Object& object) {
   return summary;
 }
 
-// Returns what the view reads.
+// Sets the view's own freshness in `summary`, and returns the sources that it reads.
 std::vector<lake::ObjectName> JudgeView(lake::Catalog& catalog, int64_t clock_micros, ObjectSummary& summary) {
   try {
     const std::string& label = summary.name.lake;

@@ -23,30 +23,31 @@ enum class Freshness : uint8_t {
 /// "fresh", "stale" or "broken".
 std::string_view FreshnessName(Freshness freshness);
 
+/// One line of the listing of a lake.
 struct ObjectSummary {
   lake::ObjectName name;
   lake::ObjectKind kind = lake::ObjectKind::kTable;
-  /// Set for a materialized view, and for anything that is broken.
+  /// Set only for a materialized view, and for any object that is broken.
   std::optional<Freshness> freshness;
-  /// Why it is stale or broken, or else that it is overdue.
+  /// Why the object is stale or broken. Otherwise this says if it is overdue.
   std::string reason;
   int64_t version = 0;
   std::optional<int64_t> rows;  // Empty for a plain view, and where a file has no statistics.
   int64_t files = 0;
   int64_t bytes = 0;
-  /// When it was last written, in microseconds since 1970.
+  /// When the object was last written, in microseconds since 1970.
   int64_t modified_micros = 0;
   std::string comment;
-  /// See Object::NameOfKind.
+  /// The kind as users see it. See Object::NameOfKind.
   std::string_view kind_name;
 };
 
-/// Every table and view, and then what is upstream of them in other lakes, by name. Reads logs, and no data.
+/// Lists every table and view, and their upstream objects in other lakes, sorted by name. It reads logs, and no data.
 std::vector<ObjectSummary> ListObjects(lake::Lake& lake);
 
-/// The materialized views that are upstream of `views` and not among them, and that are stale or broken themselves.
+/// Returns the stale or broken materialized views that are upstream of `views` and not among them.
 std::vector<lake::ObjectName> FindStaleAbove(lake::Catalog& catalog, const std::set<lake::ObjectName>& views);
-/// Those of `views`, and of all that is upstream of them, that are older than they may get.
+/// Returns the objects among `views` and upstream of them that have exceeded their maximum age.
 std::vector<lake::SourceAge> FindOverdue(lake::Catalog& catalog, const std::set<lake::ObjectName>& views,
                                          int64_t now_micros);
 

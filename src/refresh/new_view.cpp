@@ -86,7 +86,7 @@ lake::ViewResult StageDescription(const lake::Object& old, const NewView& view, 
                           .reason = std::move(reason),
                           .started_micros = NowMicros(),
                           .message = "Its rows stay as they are."};
-  // The record vouches for the columns with their descriptions.
+  // The record's hash of the columns covers their descriptions, so the record must be written again.
   if (std::optional<lake::Record> record = lake::ReadTrustedRecord(*old.snapshot, lake.database()))
     write::CarryRecordOver(std::move(*record), publication.run_id(), result, commit);
   publication.Add(old.name, commit);

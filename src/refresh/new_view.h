@@ -12,35 +12,37 @@ namespace mlv::refresh {
 struct NewView {
   lake::ObjectName name;
   view::BoundView bound;
-  /// The names as the view's schema spells them.
+  /// The partition columns, spelled as the view's schema spells them.
   std::vector<std::string> partition_columns;
   std::string comment;
   delta::Properties properties;
-  /// What it holds, and the sources that had to be read before the definition could be bound.
+  /// The view's stored inputs, and the sources that had to be read before the definition could be bound.
   source::Inputs fetched;
-  /// Why its rows are computed, if that is not simply for being new or replaced.
+  /// Why the view's rows are computed. Empty if that is simply because it is new or replaced.
   std::string reason;
 };
 
-// These prepare a view that has its name, properties and unbound definition for binding. The first must come first.
+// The next three prepare a NewView for binding. It must have its name, properties and unbound definition, and
+// OpenHoldings must be called first.
 
-/// Finds what it takes over from `old`, the view that it replaces, which may be null.
+/// Finds the stored inputs that the view takes over from `old`, the view that it replaces. `old` may be null.
 void OpenHoldings(lake::Catalog& catalog, NewView& view, const lake::ObjectPtr& old,
                   view::Inheritance inheritance = view::Inheritance::kHistory);
-/// Reads the files of which its holdings have no copy.
+/// Ingests the folders of which the view has no copy yet.
 void IngestFirstFiles(lake::Lake& lake, NewView& view);
-/// Gives them copies with only the columns that those files would give. It writes nothing.
+/// Like IngestFirstFiles, but only finds the columns that those files would give, and writes nothing.
 void SampleFiles(lake::Lake& lake, NewView& view);
 
 delta::Metadata MetadataOf(const NewView& view);
 
-/// Plans the first refresh of a view that is to be in `folder`, and replaces nothing.
+/// Plans the first refresh of a view that will be stored in `folder`, and replaces nothing.
 RefreshPlan PlanNewView(lake::Catalog& catalog, const NewView& view, const storage::Place& folder,
                         int64_t clock_micros);
-/// Plans the same in place of the view that the catalog has of that name, if any.
+/// Plans the first refresh of a definition, which replaces the catalog's view of that name if there is one.
 RefreshPlan PlanDefinition(lake::Catalog& catalog, const NewView& view, int64_t clock_micros);
 
-/// For a new definition that means what the old one does: stages its text, descriptions and properties, and no rows.
+/// Stages a commit that changes only a view's text, descriptions and properties. It is for a new definition that has
+/// the same meaning as the old one, so that the rows stay.
 lake::ViewResult StageDescription(const lake::Object& old, const NewView& view, std::string reason,
                                   write::Publication& publication);
 

@@ -49,7 +49,7 @@ class Advancer {
            incremental::Derivation& derivation, EngineWorkspace& workspace)
       : stored_(stored), commit_(commit), derivation_(derivation), workspace_(workspace) {}
 
-  /// `node` is `original` over inputs that may read partial results. Returns what stands for it.
+  /// Returns the plan that replaces `original`. `node` is `original` over inputs that may read partial results.
   plan::PlanPtr Advance(const plan::PlanPtr& original, const plan::PlanPtr& node) {
     if (const auto top = TopRowsIfStorable(node, workspace_)) return AdvanceLimit(KeyOfNode(original), node, *top);
     if (const auto split = SplitIfStorable(node)) {
@@ -68,9 +68,8 @@ class Advancer {
   std::vector<lake::StoredPartials> TakePartials() { return std::move(partials_); }
 
  private:
-  /// Tries the general rule for a node that treats each group alone. If the groups that changed are found at little
-  /// cost, their change is that of the node. Otherwise partial results are worth the one pass that it takes to make
-  /// them.
+  /// Tries the general rule on a node that treats each group separately. If the changed groups are cheap to find, it
+  /// sets the node's change and returns false. Otherwise partial results are worth the one pass that builds them.
   bool NeedsPartials(const plan::PlanPtr& node, const plan::Expressions& keys) {
     const Thresholds& thresholds = workspace_.thresholds();
     const plan::PlanPtr& input = node->inputs[0];
@@ -98,7 +97,8 @@ class Advancer {
     return false;
   }
 
-  /// Makes the partial results if there are none. Returns scans of them, and tells the derivation how they differ.
+  /// Updates the partial results, or builds them if there are none. Returns scans of their old and new rows, and tells
+  /// the derivation how those differ.
   incremental::Forms AdvanceGroups(const std::string& key, const incremental::SplitAggregate& split) {
     const plan::Columns& columns = split.partials->columns;
     PartialsFiles files(commit_, key, columns, stored_);

@@ -9,8 +9,8 @@
 #include "write/staged_commit.h"
 
 // Decides which nodes of a view's plan keep partial results: aggregates (incremental/partial_aggregates.h), running
-// totals (incremental/running_totals.h) and limits (incremental/top_rows.h). To the rest of the plan, those of an
-// aggregate or a limit are then one more table.
+// totals (incremental/running_totals.h) and limits (incremental/top_rows.h). The rest of the plan then reads the
+// partial results of an aggregate or a limit like one more table.
 namespace mlv::refresh {
 
 struct PlanWithPartials {
@@ -20,14 +20,14 @@ struct PlanWithPartials {
   std::vector<lake::StoredPartials> partials;
 };
 
-/// For a rebuild. It computes and stages the partial results that add little to its cost, and those of aggregates that
-/// had some `stored`. With `of_any_size`, the size of an aggregate's input and of its groups does not count.
+/// Computes and stages partial results during a rebuild: those that add little to its cost, and those of aggregates
+/// that had some in `stored`. With `of_any_size`, an aggregate gets them however small its input and its groups are.
 PlanWithPartials BuildPartials(const engine::Query& query, const std::vector<lake::StoredPartials>& stored,
                                write::StagedCommit& commit, bool of_any_size);
 
-/// For an increment. It merges the change into each of the `stored` partial results, and into new ones where the
-/// general rule would read far more than has changed. It stages the outcome and tells the derivation, which uses
-/// `workspace`.
+/// Merges an increment's change into the `stored` partial results, and creates new ones where the general rule would
+/// read far more than has changed. It stages the files, and tells `derivation` how they changed. `workspace` must be
+/// the derivation's.
 PlanWithPartials AdvancePartials(const plan::PlanPtr& plan, const std::vector<lake::StoredPartials>& stored,
                                  write::StagedCommit& commit, incremental::Derivation& derivation,
                                  EngineWorkspace& workspace);

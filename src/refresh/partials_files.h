@@ -14,16 +14,16 @@ namespace mlv::refresh {
 /// The files with the partial results of one node of a plan, as one refresh finds and changes them.
 class PartialsFiles {
  public:
-  /// Starts from the files that `stored` has for the key, if they are all there.
+  /// Starts from the files that `stored` lists under `key`, provided that they all still exist.
   PartialsFiles(write::StagedCommit& commit, std::string key, plan::Columns columns,
                 const std::vector<lake::StoredPartials>& stored = {});
 
   bool exist() const { return files_.has_value(); }
-  /// A scan of the present rows.
+  /// Returns a scan of the current rows.
   plan::PlanPtr Read(engine::RowAddress address = engine::RowAddress::kOmit) const;
 
   void ReplaceAll(const plan::PlanPtr& rows);
-  /// The removed rows must come from Read, with their addresses. What it writes is as large as the change.
+  /// Replaces some groups, and writes only as much as they take. `groups.removed` must come from Read, with addresses.
   void Replace(const incremental::TouchedGroups& groups);
 
   lake::StoredPartials ForRecord() const { return {.key = key_, .files = files_.value()}; }
@@ -36,10 +36,11 @@ class PartialsFiles {
   std::optional<state::Files> files_;
 };
 
-/// Whether Parquet files give rows of these columns back exactly.
+/// Whether rows with these columns survive a round trip through Parquet exactly.
 bool AreStorable(const plan::Columns& columns);
 
-/// Deletes the view's indexes of partial results, if a file that may have had one is among `before` and not `after`.
+/// Deletes the view's indexes of partial results if a file that may have been indexed is in `before` but not in
+/// `after`.
 void DropIndexesOfPartials(write::StagedCommit& commit, const std::vector<lake::StoredPartials>& before,
                            const std::vector<lake::StoredPartials>& after);
 

@@ -8,7 +8,8 @@
 
 namespace mlv::refresh {
 
-/// Why a refresh does what it does. Each code has its words and the least that it calls for in refresh/reason.cpp.
+/// Why a refresh does what it does. The table in refresh/reason.cpp gives each code's text and the policy that it
+/// needs.
 enum class ReasonCode : uint8_t {
   kNoSources,
   kNothingChanged,
@@ -57,7 +58,7 @@ enum class ReasonCode : uint8_t {
 
 struct Reason {
   ReasonCode code = ReasonCode::kNothingChanged;
-  /// What fills the gap in the code's words, if they have one. It quotes no values of rows.
+  /// Fills the `{}` in the code's text, if that has one. It never quotes values from rows.
   std::string subject;
 };
 
@@ -65,9 +66,9 @@ struct Reason {
 struct Decision {
   std::vector<Reason> reasons;
 
-  /// The most that any of the reasons calls for.
+  /// Returns the most thorough policy that any of the reasons needs.
   lake::Policy policy() const;
-  /// The reasons in words, starting in lower case and with no full stop.
+  /// Returns the reasons as text, starting in lower case and with no full stop.
   std::string Describe() const;
 };
 

@@ -7,18 +7,18 @@
 // A refresh of one view has four steps: decide, compute, check and commit. Each gives a value that the next one takes.
 namespace mlv::refresh {
 
-/// Refreshes one view of a run in a commit of its own, and moves the catalog on to the version that results. If another
-/// writer commits first, it decides again. A failure is part of the result.
+/// Refreshes one view of a run in a commit of its own, and advances the catalog to the resulting version. If another
+/// writer commits first, it decides again. A failure is returned in the result, not thrown.
 lake::ViewResult RefreshView(lake::Catalog& catalog, const runs::RunContext& run, const lake::ObjectName& name,
                              Mode mode);
 
-/// Refreshes one view as part of a publication, and moves the catalog on to the view as that will leave it. It does not
-/// decide again: after kRefreshConflict, the whole publication must be made anew.
+/// Refreshes one view as part of a publication, and advances the catalog to a preview of the view. It does not retry:
+/// after kRefreshConflict, the whole publication must be staged again.
 lake::ViewResult StageRefresh(lake::Catalog& catalog, const runs::RunContext& run, const lake::ObjectName& name,
                               Mode mode, write::Publication& publication);
 
-/// Takes a plan through the remaining steps, and moves the catalog on. A failure is part of the result, and losing to
-/// another writer is a kDeltaConflict there.
+/// Takes a decided plan through the steps compute, check and commit, and advances the catalog. A failure is returned in
+/// the result, as kDeltaConflict if another writer came first.
 lake::ViewResult CarryOut(lake::Catalog& catalog, RefreshPlan plan, write::Committer& committer);
 
 }  // namespace mlv::refresh

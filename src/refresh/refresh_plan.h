@@ -21,21 +21,21 @@ struct RefreshPlan {
   /// The record of the view's last refresh.
   std::optional<lake::Record> record;
   source::Inputs inputs;
-  /// What current_timestamp reads: the start of the run, or the present if a later run has refreshed the view first.
+  /// The value of current_timestamp: the start of the run, or the present if a later run has refreshed the view first.
   int64_t clock_micros = 0;
   int64_t started_micros = NowMicros();
-  /// What was asked for, or else what the view's property asks for.
+  /// The mode that the caller asked for, or else the one that the view's property asks for.
   Mode mode = Mode::kFull;
   Decision decision;
   lake::Layout layout = lake::Layout::kPlain;
-  /// Whether the view that is replaced was sensitive. Until the commit, its successor shows no values either.
+  /// Whether the view being replaced was sensitive. If so, messages show no values until the new view is committed.
   bool replaces_sensitive = false;
 
   const view::BoundView& bound() const { return inputs.bound; }
   /// Whether the view is sensitive as this refresh will leave it.
   bool IsSensitive() const { return bound().reads_sensitive || lake::IsMarkedSensitive(view->properties); }
   bool HidesValues() const { return replaces_sensitive || IsSensitive(); }
-  /// Whether the change of any source passes a test, such as having a flag set.
+  /// Whether any source's Change passes `test`, which may be a pointer to one of its flags.
   template <typename Test>
   bool AnySource(Test test) const {
     return std::ranges::any_of(inputs.sources, test, &source::Source::change);

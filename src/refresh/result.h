@@ -4,7 +4,7 @@
 
 #include "refresh/check.h"
 
-// Makes the result that the ledger and the user get from the values of a refresh's steps.
+// Builds the result that the ledger and the user get from the values of a refresh's steps.
 namespace mlv::refresh {
 
 lake::ViewResult ResultOfNoRefresh(const RefreshPlan& plan);
@@ -12,10 +12,10 @@ lake::ViewResult ResultOfRows(const RefreshPlan& plan, const StagedRows& rows, c
 /// `quality` is blank if the refresh did not get as far as checking its rows.
 lake::ViewResult ResultOfFailure(const RefreshPlan& plan, const Quality& quality, const Error& error);
 
-/// Times the work on one view of a run, and makes what it throws the result's error. By now the view has lost every
-/// race that it may try again, so a kDeltaConflict becomes a kRefreshConflict.
+/// Runs and times the work on one view, and turns an exception into the result's error. The work has used up its
+/// retries by then, so a kDeltaConflict becomes a kRefreshConflict.
 lake::ViewResult TimeStep(const lake::ObjectName& name, const std::function<lake::ViewResult()>& work);
-/// Marks a result as failed in the same way.
+/// Marks a result as failed, and turns a kDeltaConflict into a kRefreshConflict.
 void MarkFailed(lake::ViewResult& result, const Error& error);
 
 }  // namespace mlv::refresh

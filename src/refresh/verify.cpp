@@ -31,8 +31,8 @@ bool AreClose(const Value& left, const Value& right, const DataType& type) {
   return std::fabs(left.floating() - right.floating()) <= kVerifyTolerance * std::fabs(left.floating());
 }
 
-/// Takes the rows that differ, with their weights last and sorted so that close ones are neighbours, and lets those
-/// cancel.
+/// Counts differing rows, and lets those cancel that differ only by rounding. Each row ends with its weight, and the
+/// rows must be sorted so that close ones are neighbours.
 class DifferenceCounter {
  public:
   explicit DifferenceCounter(Verification& result) : result_(result) {}
@@ -66,7 +66,7 @@ class DifferenceCounter {
   int64_t weight_ = 0;
 };
 
-/// The query's rows less the stored ones, sorted by the exact columns before the floating-point ones.
+/// Returns the query's rows minus the stored rows, sorted by the exact columns and then by the floating-point ones.
 plan::PlanPtr DifferenceFromStored(const plan::PlanPtr& kept, const lake::Object& view) {
   const plan::PlanPtr stored = plan::MakePlan(plan::Scan{view.rows}, kept->columns);
   const incremental::Change difference = incremental::Net(incremental::Difference(kept, stored));
@@ -83,7 +83,7 @@ plan::PlanPtr RowsAsLastRefreshLeftThem(lake::Lake& lake, const lake::Object& vi
   return plan::ConformRows(plan::MakeScan(lake::MakeObject(lake, view.name, left)->rows), view.snapshot->schema(), {});
 }
 
-/// Counts the rows that differ.
+/// Compares the `expected` rows with the stored ones, and puts the differences in `result`.
 void CompareRows(engine::Engine& engine, const engine::Query& expected, const lake::Object& view, bool is_sensitive,
                  Verification& result) {
   DifferenceCounter counter(result);
@@ -97,7 +97,8 @@ void CompareRows(engine::Engine& engine, const engine::Query& expected, const la
   if (is_sensitive) result.missing.examples = result.extra.examples = {};
 }
 
-/// Spark would read its own clock, and it has neither our copies of files nor the lake's functions.
+/// Whether Spark can run the view's text. It reads its own clock, and lacks our copies of files and the lake's
+/// functions.
 bool CanRunAsText(const view::BoundView& bound) {
   const lake::Definition& definition = bound.definition;
   const auto is_function = [](const lake::ObjectName& source) { return source.name.ends_with(ast::kFunctionSuffix); };
@@ -150,7 +151,7 @@ void CompareWithQuery(lake::Lake& lake, Verification& result) {
   }
   result.is_second_opinion = lake::DefaultEngine() == lake::EngineKind::kSpark && CanRunAsText(bound);
   if (result.is_second_opinion) bound = BindAsText(catalog, *view);
-  // Each engine settles ties in its own way, so otherwise it is the one that wrote the rows.
+  // Each engine breaks ties in its own way, so without a second opinion the engine that wrote the rows must check them.
   engine::Engine& engine = lake.engine(
       result.is_second_opinion ? lake::EngineKind::kSpark : lake::EngineOf({{lake::kEngineProperty, record->engine}}),
       bound.definition.settings);
@@ -158,7 +159,7 @@ void CompareWithQuery(lake::Lake& lake, Verification& result) {
   CompareRows(engine, {.plan = kept, .clock_micros = record->clock_micros}, *view, is_sensitive, result);
 }
 
-/// After a compaction and a vacuum, the present files have the rows that were read.
+/// Throws unless the table's present files hold the rows that were read, as they do after a compaction and a vacuum.
 void RequireSameRows(lake::Catalog& catalog, const lake::Object& now, const lake::SourceVersion& read) {
   if (delta::HasSameRowsSince(delta::Log(now.place, catalog.lake().database()), read.version, *now.snapshot)) return;
   throw Error({.code = ErrorCode::kDeltaVersionNotFound,

@@ -16,36 +16,37 @@ namespace mlv::refresh {
 enum class Verdict : uint8_t {
   kEqual,
   kDifferent,
-  kSkipped,  // Its query gives other rows each time.
-  kFailed,   // It cannot be computed again, as after a VACUUM of a source.
+  kSkipped,  // The view's query gives different rows each time.
+  kFailed,   // The view cannot be computed again, as after a VACUUM of a source.
 };
 
 /// "Equal", "Different", "Skipped" or "Failed".
 std::string_view VerdictName(Verdict verdict);
 
-/// Rows on one side only.
+/// The rows that only one side of the comparison has.
 struct UnmatchedRows {
   int64_t count = 0;
-  /// A few of them.
+  /// The first few of the rows.
   std::vector<Row> examples;
 };
 
+/// The outcome of comparing one view with its query.
 struct Verification {
   lake::ObjectName view;
   Verdict verdict = Verdict::kEqual;
   Schema columns;
-  /// The query gives these, and the view lacks them.
+  /// Rows that the query gives and the view lacks.
   UnmatchedRows missing;
-  /// The view has these, and the query does not give them.
+  /// Rows that the view has and the query does not give.
   UnmatchedRows extra;
   std::optional<Error> error;
-  /// Whether Spark was given the view's own text, and so none of our plan.
+  /// Whether Spark ran the view's own SQL text, so that the check did not depend on our plan.
   bool is_second_opinion = false;
 };
 
 /// Computes each selected view at the source versions and the clock of its last refresh, and compares the rows as bags.
-/// Floating-point numbers may differ by one part in 10^9. Writes nothing. Where the default engine is Spark, that is
-/// given the text of each view that it can compute alone.
+/// Floating-point numbers may differ by one part in 10^9. Writes nothing. If the default engine is Spark, it is given
+/// the SQL text of each view that it can compute unaided.
 std::vector<Verification> Verify(lake::Lake& lake, std::span<const std::string> selectors);
 
 /// Moves each source in the catalog to the version that the record's refresh read. Throws kDeltaVersionNotFound.

@@ -20,7 +20,7 @@ plan::PlanPtr WithWholeKeys(const plan::PlanPtr& rows, const plan::Columns& key)
   return plan::MakeFilter(rows, plan::MakeConjunction(std::move(terms)));
 }
 
-/// `other` starts with as many columns as the key has.
+/// Returns the condition that `key` equals the first columns of `other`.
 plan::ExpressionPtr HasKeyOf(const plan::PlanPtr& other, const plan::Columns& key, const plan::Settings& settings) {
   plan::Expressions terms;
   for (const plan::Column& column : key) {
@@ -35,7 +35,7 @@ int64_t ComputeCount(const Judge& judge, const plan::PlanPtr& rows, const plan::
   return count.is_null() ? 0 : count.integer();
 }
 
-/// ", such as (id = 1), (id = 2)".
+/// Returns examples of the rows' keys for a message: ", such as (id = 1), (id = 2)".
 std::string DescribeKeys(const Judge& judge, const plan::PlanPtr& rows, const plan::Columns& key) {
   constexpr int64_t kKeysShown = 3;
   const plan::PlanPtr keys = plan::MakeSort(plan::MakeDistinct(plan::MakeSelection(rows, key)),

@@ -9,22 +9,22 @@
 #include "view/binding.h"
 #include "write/staged_commit.h"
 
-// Judges the rules on a whole view, over the rows that a commit is about to publish.
+// Evaluates the rules on a whole view, over the rows that a commit is about to publish.
 namespace mlv::refresh {
 
 /// A view as a commit would leave it.
 class StagedView {
  public:
-  /// `added` are the files with its new rows.
+  /// `added` are the files that hold the view's new rows.
   StagedView(write::StagedCommit& commit, const view::BoundView& view, std::vector<delta::AddFile> added);
 
-  /// These plans have the view's columns.
+  /// Both scans have the view's columns.
   plan::PlanPtr AllRows() const;
   plan::PlanPtr AddedRows() const;
   bool has_added_rows() const { return !added_.empty(); }
 
-  /// Each value of the key that several rows have, and then their number. With `of_added_rows`, only values that occur
-  /// in an added row.
+  /// Returns each key that several rows share, followed by their count. With `of_added_rows`, it may leave out keys
+  /// that occur in no added row.
   plan::PlanPtr RepeatedKeys(const plan::Columns& key, bool of_added_rows) const;
 
  private:
@@ -34,23 +34,25 @@ class StagedView {
   std::vector<delta::AddFile> added_;
 };
 
+/// The outcome of evaluating one rule on the whole view.
 struct Judgement {
   int64_t violations = 0;
-  /// For a message, such as "3 rows share their key with another". It shows no value.
+  /// The violation in words, such as "3 rows share their key with another". It shows no values.
   std::string fault;
-  /// Values that may follow it.
+  /// Example values that may follow `fault` in a message.
   std::string evidence;
-  /// The rows that break the rule, where single rows do.
+  /// The rows that break the rule. Null if no single row is to blame.
   plan::PlanPtr rows;
 };
 
+/// A visitor that evaluates each kind of view::ViewRule.
 struct Judge {
   engine::Engine& engine;
   const StagedView& view;
   const lake::StandingTotals& totals;
   const plan::Settings& settings;
   int64_t clock_micros = 0;
-  /// Whether the rule is known to hold for the rows that were there before, among themselves.
+  /// Whether the rule is known to hold among the rows that were stored before this refresh.
   bool held_before = false;
 
   Judgement operator()(const view::UniqueKey& key) const;

@@ -23,7 +23,7 @@ incremental::HeldRows EngineWorkspace::Hold(const plan::PlanPtr& plan) {
   const int64_t parts = std::min(2 + std::ssize(plan->columns), kPartsOfRow);
   const plan::PlanPtr rows = budget_ ? plan::MakeLimit(plan, (*budget_ + 1) * kPartsOfRow / parts) : plan;
   const auto table = engine_.Hold({.plan = rows, .clock_micros = clock_micros_, .is_step = true});
-  // Rows that the limit has cut short always overdraw the budget, because the step counts too.
+  // If the LIMIT has cut the rows short, this always overdraws the budget, so that incomplete rows are never used.
   Spend(kRowsPerStep + (table->row_count() * parts / kPartsOfRow), {ReasonCode::kOverBudget});
   return {.plan = plan::MakePlan(plan::Scan{table}, plan->columns),
           .count = table->row_count(),

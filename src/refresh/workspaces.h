@@ -10,13 +10,13 @@
 
 namespace mlv::refresh {
 
-/// Ends an increment that has grown past its budget.
+/// Thrown to end an increment that has exceeded its budget.
 struct RebuildIsCheaper : std::exception {
   explicit RebuildIsCheaper(Reason why) : reason(std::move(why)) {}
   Reason reason;
 };
 
-/// Answers questions about sizes from the tables' logs.
+/// The base of both workspaces. It estimates row counts from the tables' logs.
 class EstimatingWorkspace : public incremental::Workspace {
  public:
   int64_t CountInputRows(const plan::PlanPtr& plan) final;
@@ -26,7 +26,7 @@ class EstimatingWorkspace : public incremental::Workspace {
 /// Runs the steps of an increment on an engine.
 class EngineWorkspace : public EstimatingWorkspace {
  public:
-  /// Throws RebuildIsCheaper once it has kept, or is to compute again, more rows than `budget`.
+  /// The workspace throws RebuildIsCheaper once the rows that it has held or must recompute exceed `budget`.
   EngineWorkspace(engine::Engine& engine, int64_t clock_micros, std::optional<int64_t> budget = {})
       : engine_(engine), clock_micros_(clock_micros), budget_(budget) {}
 
@@ -41,7 +41,7 @@ class EngineWorkspace : public EstimatingWorkspace {
   /// What is left of the budget, if there is one.
   const std::optional<int64_t>& budget() const { return budget_; }
   void Spend(int64_t rows, Reason reason);
-  /// A workspace on the same engine, with a budget of its own or none.
+  /// Returns another workspace on the same engine, with its own budget or none.
   EngineWorkspace Beside(std::optional<int64_t> budget) const { return {engine_, clock_micros_, budget}; }
 
  private:
@@ -50,7 +50,7 @@ class EngineWorkspace : public EstimatingWorkspace {
   std::optional<int64_t> budget_;
 };
 
-/// Runs nothing, so that the whole change comes out as one plan, for people to read.
+/// A workspace that runs nothing, so that the whole change comes out as one plan for `explain --sql`.
 class DryRunWorkspace final : public EstimatingWorkspace {
  public:
   incremental::HeldRows Hold(const plan::PlanPtr& plan) override { return {.plan = plan}; }

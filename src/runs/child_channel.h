@@ -8,18 +8,18 @@
 
 #include "lake/run.h"
 
-// How a worker and the program that started it talk, over the worker's standard input and output. Each message is a
-// line with its kind and the size of its payload, and then that payload. The Python package speaks this too.
+// The protocol between a worker and the program that started it, over the worker's standard input and output. Each
+// message is a line with its kind and the size of its payload, and then that payload. The Python package speaks it too.
 namespace mlv::runs {
 
 enum class MessageKind : char {
   // Jobs, of which a worker does one at a time.
   kCommand = 'c',  // See cli/worker_command.cpp.
-  kQuery = 'q',    // As server::EncodeJob spells it.
+  kQuery = 'q',    // The payload is from server::EncodeJob.
 
-  kStep = 's',     // A step of a run has ended. The payload is its result, as lake::StepResultToJson spells it.
-  kRun = 'r',      // The run has ended. The payload is as EncodeRunOutcome spells it.
-  kError = 'e',    // The run could not start. The payload is as lake::ErrorToJson spells it.
+  kStep = 's',     // A step of a run has ended. The payload is from lake::StepResultToJson.
+  kRun = 'r',      // The run has ended. The payload is from EncodeRunOutcome.
+  kError = 'e',    // The run could not start. The payload is from lake::ErrorToJson.
   kWarning = 'w',  // The ledger's upkeep between two runs has failed.
   kStatus = 'h',   // The HTTP status of the answer to a query, or the exit status of a command.
   kBody = 'b',     // The body of that answer, or what the command printed as its results.
@@ -38,21 +38,22 @@ struct ChildMessage {
 };
 
 std::string FrameMessage(MessageKind kind, std::string_view payload);
-/// Takes the first message from some bytes, if it is whole.
+/// Removes the first message from `bytes` and returns it, if it has arrived in full.
 std::optional<ChildMessage> TakeMessage(std::string& bytes);
 
-/// The worker's end. It takes standard input and output for itself, so that nothing which a command prints or reads can
-/// mix with its messages. Any thread may send.
+/// The worker's end of the channel. It takes over standard input and output, so that nothing which a command prints or
+/// reads can mix with the messages. Any thread may send.
 class ParentChannel {
  public:
   ParentChannel();
 
-  /// It does not fail, since a run goes on if its server has died.
+  /// Sends a message. It ignores errors, since a run goes on if its server has died.
   void Send(MessageKind kind, std::string_view payload);
-  /// Empty after the timeout, or once the parent has closed its end. A negative timeout is none.
+  /// Returns the next message, or nothing after the timeout or once the parent has closed its end. A negative timeout
+  /// waits for ever.
   std::optional<ChildMessage> Receive(std::chrono::milliseconds timeout);
   bool is_closed() const { return is_closed_; }
-  /// Returns when the parent has closed its end, or has died. It is for another thread than the one that receives.
+  /// Blocks until the parent has closed its end or has died. Call it on another thread than the one that receives.
   void AwaitHangUp() const;
 
  private:
@@ -63,7 +64,7 @@ class ParentChannel {
   bool is_closed_ = false;
 };
 
-/// These two leave out the run's id and origin, which the server knows.
+/// Encode and decode a run's result without its id and origin, which the server knows.
 std::string EncodeRunOutcome(const lake::RunResult& run);
 void DecodeRunOutcome(std::string_view payload, lake::RunResult& run);
 

@@ -96,7 +96,7 @@ void AddMissingColumns(const lake::LedgerTable& table, write::StagedCommit& comm
   if (metadata.schema.size() != before) commit.transaction().SetMetadata(std::move(metadata));
 }
 
-/// Gives the warnings of the table's upkeep.
+/// Appends rows to one of the ledger's tables, and returns the warnings of its upkeep.
 std::vector<std::string> AppendRows(lake::Lake& lake, const lake::LedgerTable& table, const std::vector<Row>& rows) {
   std::vector<std::string> warnings;
   if (rows.empty()) return warnings;
@@ -114,7 +114,7 @@ std::vector<std::string> AppendRows(lake::Lake& lake, const lake::LedgerTable& t
   return warnings;
 }
 
-/// A LIMIT is an INT.
+/// Clamps a limit, since that of a LIMIT clause must be an INT.
 int64_t AsLimit(int64_t limit) { return std::min<int64_t>(limit, INT32_MAX); }
 
 bool HasRun(lake::Lake& lake, const lake::LedgerTable& table, const std::string& run_id) {
@@ -154,7 +154,7 @@ lake::RunResult ToRunWithoutViews(const LedgerRow& row) {
           .warnings = row.Texts("Warnings")};
 }
 
-/// The rows of the table of metrics that the clauses choose.
+/// Reads the rows of the metrics table that the SQL `clauses` select.
 std::vector<ViewEntry> ReadEntries(lake::Lake& lake, std::string_view clauses) {
   std::vector<ViewEntry> entries;
   LedgerReader(lake, lake::MetricsTable())

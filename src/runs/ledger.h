@@ -13,8 +13,8 @@
 // The history of runs, in the two tables of lake/ledger_tables.h. It holds no values of rows.
 namespace mlv::runs {
 
-/// Adds runs to both tables, in one commit to each. It does so even if this thread's work was cancelled. Gives the
-/// warnings of the tables' upkeep.
+/// Adds runs to both tables, in one commit to each, even if this thread's work was cancelled. Returns the warnings of
+/// the tables' upkeep.
 std::vector<std::string> AppendRuns(lake::Lake& lake, std::span<const lake::RunResult> results);
 /// Adds a run only to the tables that do not have it yet.
 void CompleteRun(lake::Lake& lake, const lake::RunResult& run);
@@ -29,19 +29,19 @@ struct RunSummary {
   int64_t views_refreshed = 0;
   int64_t views_unchanged = 0;
   int64_t views_failed = 0;
-  int64_t views_skipped = 0;  // Cancelled ones too.
+  int64_t views_skipped = 0;  // This includes cancelled views.
   int64_t rows_processed = 0;
   int64_t rows_dropped = 0;
-  int64_t warnings = 0;  // Those of its views too.
+  int64_t warnings = 0;  // This includes the warnings of the run's views.
 };
 
 RunSummary Summarize(const lake::RunResult& run);
 
-/// The newest runs, or the newest that started before an instant; newest first.
+/// Returns up to `limit` runs, newest first. They can be restricted to those started before an instant, or by status.
 std::vector<RunSummary> ReadRuns(lake::Lake& lake, int64_t limit, std::optional<int64_t> before_micros = {},
                                  std::optional<lake::Status> status = {});
 
-/// The one run whose id starts with `id`. Throws kRunNotFound.
+/// Returns the one run whose id starts with `id`. Throws kRunNotFound if there is none, or more than one.
 lake::RunResult ReadRun(lake::Lake& lake, std::string_view id);
 
 /// A row of dbo.sys_dq_metrics.
@@ -50,10 +50,10 @@ struct ViewEntry {
   lake::ViewResult view;
 };
 
-/// The newest refreshes of one view or task, newest first.
+/// Returns the latest refreshes of one view or task, newest first.
 std::vector<ViewEntry> ReadRefreshesOf(lake::Lake& lake, const lake::ObjectName& view, int64_t limit);
 
-/// The refreshes that failed in these runs, oldest first.
+/// Returns the refreshes that failed in these runs, oldest first.
 std::vector<ViewEntry> ReadFailuresOf(lake::Lake& lake, std::vector<std::string> run_ids);
 
 }  // namespace mlv::runs

@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::string_view kRowOfLedger = "a row of the ledger";
 
-/// The rows that LakeViews wrote. A table that an earlier release took over from Fabric has Fabric's rows too.
+/// Returns a query for the rows that LakeViews wrote. A table that an earlier release took over has Fabric's rows too.
 std::string OwnRowsSql(const lake::LedgerTable& table, const lake::LocatedTable& located) {
   std::vector<std::string> items;
   for (const Field& field : table.schema) {

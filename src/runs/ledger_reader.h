@@ -25,7 +25,7 @@ class LedgerRow {
   std::vector<std::string> Texts(std::string_view column) const;
 
  private:
-  /// Null for NULL.
+  /// Returns the column's value, or a null pointer if it is NULL or missing.
   const Value* Find(std::string_view column) const;
 
   const std::vector<std::string>* columns_;
@@ -37,7 +37,8 @@ class LedgerReader {
  public:
   LedgerReader(lake::Lake& lake, const lake::LedgerTable& table);
 
-  /// The query calls the table `ledger`, and sees all of today's columns. It gives no rows while there is no table.
+  /// Runs a query that calls the table `ledger`, and sees all of today's columns. There are no rows if there is no
+  /// table.
   void Query(std::string_view sql, const std::function<void(const LedgerRow&)>& consume) const;
 
  private:
@@ -46,7 +47,7 @@ class LedgerReader {
   lake::LocatedTable located_;
 };
 
-/// An instant as a literal for such a query.
+/// Returns an instant as a TIMESTAMP literal for such a query.
 std::string InstantSql(int64_t micros);
 
 /// Reads one refresh from a row of the table of metrics.

@@ -80,14 +80,14 @@ void LiveRun::Publish() {
   registration_.marker.WriteProgress(WithWaitingReversed(progress_));
 }
 
-// A run that ends sooner than the first pause writes nothing.
+// Writes the progress and looks for a request to cancel, after each pause. A run shorter than one pause writes nothing.
 void LiveRun::KeepInTouch(const std::stop_token& stop) {
   const std::chrono::milliseconds pause(lake_->root().IsLocal() ? 250 : 1000);
   std::condition_variable_any stopped;
   size_t pauses = 0;
   std::unique_lock lock(mutex_);
   while (!stopped.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); })) {
-    // The news of very many steps takes long to write, so it is written more seldom.
+    // The progress of very many steps takes long to write, so it is written less often.
     constexpr size_t kStepsPerPause = 1000;
     const bool is_due = ++pauses * kStepsPerPause >= progress_.waiting.size() + progress_.run.views.size();
     if (is_due) pauses = 0;
@@ -97,7 +97,7 @@ void LiveRun::KeepInTouch(const std::stop_token& stop) {
     try {
       if (registration_.marker.cancel_file().Exists()) context_->Cancel();
       if (news) registration_.marker.WriteProgress(*news);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run matters more than the news of it
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run matters more than its progress file
     }
     lock.lock();
   }

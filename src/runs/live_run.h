@@ -16,15 +16,15 @@ namespace mlv::runs {
 
 lake::Status StatusOfRun(const std::vector<lake::ViewResult>& views);
 
-/// What one lake knows of a run, from its start until the ledger has it. Other processes can see its progress, and ask
+/// A run in progress in one lake, from its start until the ledger has it. Other processes can see its progress, and ask
 /// for it to be cancelled. Safe to share between threads.
 class LiveRun {
  public:
   LiveRun(RunContext& context, lake::Lake& lake, Registration registration, std::vector<lake::ObjectName> steps);
-  /// Registers the run itself.
+  /// This form also registers the run.
   LiveRun(RunContext& context, lake::Lake& lake, lake::RunOrigin origin, std::vector<lake::ObjectName> steps)
       : LiveRun(context, lake, Registration(context, lake, std::move(origin)), std::move(steps)) {}
-  /// A run that was neither finished nor discarded is left for the next one to enter.
+  /// A run that was neither finished nor discarded keeps its marker, and the next run enters it in the ledger as dead.
   ~LiveRun() = default;
   LiveRun(const LiveRun&) = delete;
   LiveRun& operator=(const LiveRun&) = delete;
@@ -35,13 +35,13 @@ class LiveRun {
   void NoteRestart(const std::vector<lake::ObjectName>& steps);
   void NoteStart(const lake::ObjectName& step);
   void NoteEnd(const lake::ViewResult& step);
-  /// These two are for the thread that finishes the run.
+  /// Only the thread that finishes the run may call these two.
   void Warn(std::string warning) { run_.warnings.push_back(std::move(warning)); }
   void SetGitCommit(std::string commit) { run_.origin.git_commit = std::move(commit); }
   /// Writes the progress now, and not after the usual pause.
   void Publish();
 
-  /// Writes the ledger. The views are refreshed whether or not that works, so a fault is only a warning in the result.
+  /// Enters the run in the ledger. The views are refreshed whether or not that works, so a failure is only a warning.
   lake::RunResult Finish(std::vector<lake::ViewResult> views);
   /// Ends a run that committed nothing and is of no interest to the ledger.
   void Discard();

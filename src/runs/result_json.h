@@ -16,7 +16,8 @@ Json ErrorJson(const Error& error);
 Json RefreshJson(const lake::ViewResult& view);
 Json NamesJson(const std::vector<lake::ObjectName>& names);
 Json ColumnsJson(const Schema& schema);
-/// As text, since a float is spelled as Spark spells it. Bytes that are not UTF-8 become U+FFFD.
+/// Returns a row as a JSON array. It is text, since floats are spelled as Spark spells them. Bytes that are not UTF-8
+/// become U+FFFD.
 std::string RowJson(const Row& row, const Schema& schema, TimeZone zone);
 
 }  // namespace mlv::runs

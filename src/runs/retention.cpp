@@ -30,7 +30,7 @@ class LedgerScan {
     return plan::MakeFilter(scan_, plan::MakeCall("<", {Column(time), bound}));
   }
 
-  /// `rows` are some of this table's.
+  /// Deletes `rows`, which must be derived from this scan, in one commit.
   void Delete(lake::Lake& lake, const plan::PlanPtr& rows) const {
     const plan::Columns address(scan_->columns.end() - 2, scan_->columns.end());
     const write::RowAddresses found =
@@ -70,7 +70,8 @@ void ExpireRoutineRuns(lake::Lake& lake, int64_t now_micros) {
     const LedgerScan runs(runs_table);
     if (lake.engine().Collect({.plan = plan::MakeLimit(RoutineRunsBefore(runs, cutoff - kMicrosPerDay), 1)}).empty())
       return;
-    // The metrics go first, since only the table of runs says which they are. No run of a server lasts two days.
+    // The metrics go first, since only the table of runs says which of them have expired. No run of a server lasts two
+    // days.
     const plan::PlanPtr expired = RoutineRunsBefore(runs, cutoff);
     const LedgerScan metrics(metrics_table);
     metrics.Delete(

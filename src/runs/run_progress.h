@@ -11,7 +11,7 @@
 // Runs under way, as any process sees them.
 namespace mlv::runs {
 
-/// It is a quarter of a second old at most, and a younger run has no views yet.
+/// The progress of a run. It is at most a quarter of a second old, and a run younger than that lists no views yet.
 struct RunProgress {
   /// The run so far. It lists the views that have ended, and its status means nothing yet.
   lake::RunResult run;
@@ -20,12 +20,13 @@ struct RunProgress {
   std::vector<lake::ObjectName> waiting;
 };
 
-/// Oldest first. A run is in the ledger before it leaves this list, and one whose process died is entered there now.
+/// Returns the runs under way, oldest first. A run is in the ledger before it leaves this list, and one whose process
+/// died is entered there now.
 std::vector<RunProgress> ReadLiveRuns(lake::Lake& lake);
-/// The same, but it leaves the runs of the journal where they are.
+/// Like ReadLiveRuns, but does not move the journal's runs to the ledger.
 std::vector<RunProgress> ReadMarkedRuns(lake::Lake& lake);
 
-/// Asks the run's process to cancel it. False if no such run is under way.
+/// Asks the run's process to cancel it. Returns false if no such run is under way.
 bool RequestCancel(lake::Lake& lake, std::string_view run_id);
 
 }  // namespace mlv::runs

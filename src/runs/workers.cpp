@@ -45,7 +45,7 @@ void Worker::Signal(int number) {
 }
 
 WorkerPool::WorkerPool(ProcessRequest request) : request_(std::move(request)) {
-  // More than one look at the output can find, so nothing is lost.
+  // This is more than one read of the output can return, so nothing is lost.
   constexpr size_t kMostBytesBetweenLooks = size_t{16} << 20U;
   request_.arguments.emplace_back(kWorkerCommand);
   request_.converses = true;
@@ -76,7 +76,7 @@ std::unique_ptr<Worker> WorkerPool::Start(MessageKind kind, std::string_view job
 }
 
 void WorkerPool::Return(std::unique_ptr<Worker> worker) {
-  // No more are ever busy at once than the server allows, so that also bounds the idle ones.
+  // The server limits how many workers are busy at once, so that also bounds the idle ones.
   if (worker->exit_ || worker->was_signalled_ || worker->messages_.back().payload != kTakesMoreJobs) return;
   worker->messages_.clear();
   const std::scoped_lock lock(mutex_);

@@ -10,37 +10,37 @@
 #include "base/work_folder.h"
 #include "runs/child_channel.h"
 
-// A server does its runs and queries in other processes, so that none can take it down. Those stay between jobs, with
-// the snapshots, footers and small files that they have read.
+// A server does its runs and queries in worker processes, so that none can take it down. Workers stay alive between
+// jobs, and keep the snapshots, footers and small files that they have read.
 namespace mlv::runs {
 
 /// The command of this program that does jobs until its input ends.
 inline constexpr const char* kWorkerCommand = "worker";
 
-/// The server's end of one such process. For one thread at a time. The destructor kills it.
+/// The server's handle on one worker process, for one thread at a time. The destructor kills the process.
 class Worker {
  public:
-  /// Throws kExecution if it cannot be started.
+  /// Starts the process. Throws kExecution if it cannot.
   explicit Worker(ProcessRequest request);
 
   void Start(MessageKind kind, std::string_view job);
-  /// True once the job has ended, or the process has.
+  /// Collects messages for up to `timeout`. Returns true once the job or the process has ended.
   bool Wait(std::chrono::milliseconds timeout);
 
-  /// What it has sent during this job.
+  /// The messages that the worker has sent during this job.
   const std::vector<ChildMessage>& messages() const { return messages_; }
-  /// Removes the columns and rows from those.
+  /// Removes the kColumns and kRows messages from messages(), and returns them.
   std::vector<ChildMessage> TakeResults();
-  /// Empty while it runs.
+  /// How the process ended. Unset while it runs.
   const std::optional<ProcessResult>& exit() const { return exit_; }
   pid_t id() const { return process_->id(); }
-  /// A worker that was signalled gets no other job, since the signal may arrive late.
+  /// Sends a signal. The worker then gets no other job, since the signal may arrive late.
   void Signal(int number);
 
  private:
   friend class WorkerPool;
 
-  /// Its temporary folder, since a process that is killed cannot delete what it has spilled.
+  /// The worker's temporary folder. The server owns it, since a killed process cannot delete what it has spilled.
   std::optional<WorkFolder> folder_;
   std::optional<Process> process_;
   std::string output_;
@@ -54,7 +54,7 @@ class WorkerPool {
  public:
   /// `request` has the program and its options, without the command.
   explicit WorkerPool(ProcessRequest request);
-  /// Gives them a moment to end in order.
+  /// Closes the workers' input, and gives them a moment to end cleanly.
   ~WorkerPool();
   WorkerPool(const WorkerPool&) = delete;
   WorkerPool& operator=(const WorkerPool&) = delete;
@@ -72,7 +72,7 @@ class WorkerPool {
   std::vector<std::unique_ptr<Worker>> idle_;
 };
 
-/// The memory that a process holds now, less what it shares with others.
+/// Returns the resident memory of a process, less what it shares with others.
 int64_t PrivateBytesOf(pid_t process);
 
 }  // namespace mlv::runs

@@ -33,7 +33,7 @@ plan::BindContext ContextOf(const lake::Definition& definition, plan::Catalog& c
   return {.catalog = &catalog, .settings = definition.settings, .default_schema = lake::ScopeOf(definition)};
 }
 
-/// The positions of the columns that matter, for each table.
+/// Adds the positions of the columns that the plan uses to `positions`, for each table that it scans.
 void FindColumnsRead(const plan::PlanPtr& plan, std::map<plan::TablePtr, std::set<size_t>>& positions) {
   const std::unordered_set<plan::ColumnId> used = plan::UsedColumns(plan);
   plan::VisitPlans(plan, [&](const plan::PlanPtr& node) {
@@ -72,12 +72,13 @@ plan::ViewQuery BindOwnQuery(const lake::Definition& definition, const ViewSynta
   }
 }
 
-// After a copy or a rename, the lake may have the name of one of its attachments, which is what a new query means.
+// After a copy or a rename, the lake may have the same name as one of its attachments. In a new query, that name means
+// the attachment.
 void YieldNameToAttachment(lake::Catalog& catalog, lake::Definition& definition) {
   if (catalog.lakes().HasAttachment(definition.lake_name)) definition.lake_name.clear();
 }
 
-/// Takes a view's query, then its constraints one by one.
+/// Binds a view's query on construction, and then its constraints one by one.
 class ViewBinder {
  public:
   ViewBinder(lake::Catalog& catalog, const lake::ObjectName& name, lake::Definition definition,
@@ -182,7 +183,8 @@ class ViewBinder {
     view_.definition_hash = lake::HashText(definitions + SpellingOfPlainViews());
   }
 
-  // The meaning of a plain view leaves out the letter case of its columns, which a reader may put in its rows.
+  // The hashed meaning of a plain view ignores the letter case of its columns. But a query can turn column names into
+  // values, and then their spelling must be hashed too.
   std::string SpellingOfPlainViews() {
     std::vector<lake::ObjectName> views;
     bool matters = lake::TurnsNamesIntoValues(view_.definition);
@@ -226,7 +228,7 @@ BoundView BindNewDefinition(lake::Catalog& catalog, const lake::ObjectName& name
     if (key != nullptr) BindParent(catalog, name, key->parent, ContextOf(definition, recorder));
   }
   std::set<lake::ObjectName> named = recorder.named();
-  // The text tells those of flows, also of one that has run once and is no longer bound.
+  // The sources of flows were found in their text, which also covers a ONCE flow that is done and no longer bound.
   if (definition.takes_flows()) named.insert(definition.sources.begin(), definition.sources.end());
   definition.sources.assign(named.begin(), named.end());
   const std::vector<lake::Constraint> constraints = definition.constraints;
@@ -307,7 +309,7 @@ Schema ColumnsOfPlainView(plan::Catalog& catalog, const lake::ObjectName& view) 
 std::optional<Error> FindFault(lake::Catalog& catalog, const lake::Object& view) {
   try {
     if (view.kind == lake::ObjectKind::kPlainView) {
-      // To bind such a view is to read its files, which is too much for a mere look.
+      // Binding a plain view of folders reads their files, which costs too much for this check.
       if (view.RequireDefinition().folders.empty()) ColumnsOfPlainView(catalog, view.name);
     } else {
       RefuseLossOfColumns(view, BindStoredView(catalog, view).schema);

@@ -8,7 +8,7 @@
 // How the columns that a view has stored differ from those that its query gives now.
 namespace mlv::view {
 
-/// Such as "`a` is new, `b` is now BIGINT".
+/// Describes the differences for a message, as in "`a` is new, `b` is now BIGINT".
 std::string DescribeColumnChanges(const Schema& stored, const Schema& wanted);
 
 /// Whether `wanted` lacks a stored column or nested field, or gives it a type that cannot hold all of its values.

@@ -20,7 +20,7 @@ namespace {
   throw Error({.code = ErrorCode::kSchemaMismatch, .message = std::move(message), .hint = std::move(hint)});
 }
 
-/// Whether each value either stays as it is or is too large, which is an error. A DOUBLE takes any number.
+/// Whether the conversion either keeps each value exactly or fails because it is too large. A DOUBLE takes any number.
 bool Fits(const DataType& given, const DataType& declared) {
   if (WiderType(declared, given) == declared) return true;
   if (given.IsNumeric() && declared.IsNumeric())
@@ -43,7 +43,7 @@ plan::ExpressionPtr AsDeclared(const plan::ExpressionPtr& value, const Field& co
   return plan::PadChars(plan::Conform(value, column.type, settings), column.type);
 }
 
-/// For each declared column, the position of the query's that fills it, if one does.
+/// Returns for each declared column the position of the query's column that fills it, if one does.
 std::vector<std::optional<size_t>> MatchColumns(const Schema& given, const lake::Definition& view) {
   Schema filled;
   for (const lake::DeclaredColumn& column : view.declared_columns) {

@@ -18,7 +18,7 @@ namespace {
 
 constexpr const char* kSampleFile = "sample.json";
 
-/// The content of that file.
+/// The content of kSampleFile.
 struct FailureSample {
   /// The columns that the view was to have.
   Schema columns;

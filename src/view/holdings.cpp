@@ -41,7 +41,7 @@ std::vector<lake::ObjectName> NamedSources(lake::Catalog& catalog, const lake::D
   return {names.begin(), names.end()};
 }
 
-/// Most views hold nothing, and this tells so without their record.
+/// Most views have no stored inputs, and this finds that out without reading their record.
 bool HoldsAnything(lake::Catalog& catalog, const lake::Definition& definition) {
   return definition.keeps_history() || !lake::FindFolderReads(catalog, definition, std::nullopt).empty();
 }

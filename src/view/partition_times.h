@@ -7,9 +7,9 @@
 
 namespace mlv::view {
 
-/// Spark reads a TIMESTAMP partition value that names no zone in the zone of its session. Here a table has the same
-/// rows for every reader, so this throws kInvalidTimeZone if Spark would read other instants in `session_zone`, unless
-/// the table has a property that settles them.
+/// Spark reads a TIMESTAMP partition value without a zone in its session's zone, whereas here a table has the same rows
+/// for every reader. So this throws kInvalidTimeZone if Spark would read other instants in `session_zone`, unless a
+/// property of the table names the zone.
 void RefuseAmbiguousPartitionTimes(const lake::ObjectName& name, const delta::Snapshot& table,
                                    const std::string& session_zone);
 

@@ -31,7 +31,7 @@ std::variant<plan::TablePtr, plan::InlineView> NameRecorder::Resolve(const plan:
   auto* view = std::get_if<plan::InlineView>(&resolved);
   if (view == nullptr) return resolved;
   if (sql::IsFunctionText(view->query)) {
-    // A function cannot be passed off as a table, so what it names is looked up without a note.
+    // A function cannot be presented as a table, so the names in its body are resolved without being recorded.
     view->catalog = plan::Borrow(tables_);
     return resolved;
   }

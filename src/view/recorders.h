@@ -6,10 +6,10 @@
 
 #include "view/holdings.h"
 
-// The catalogs in which a stored view is bound. Without holdings, they read files where they lie, as a plain view does.
+// The catalogs in which a stored view is bound. Without stored inputs, they read files in place, as a plain view does.
 namespace mlv::view {
 
-/// Notes everything that a query reads, at any depth.
+/// A catalog that records every object that a query reads, also through plain views.
 class SourceRecorder final : public plan::Catalog {
  public:
   explicit SourceRecorder(lake::Catalog& catalog, const Holdings* holdings = nullptr)
@@ -27,7 +27,7 @@ class SourceRecorder final : public plan::Catalog {
   std::map<lake::ObjectName, lake::ObjectPtr> read_;
 };
 
-/// Notes only what a query itself names, by passing off each plain view as a table.
+/// A catalog that records only the names in the query itself, by presenting each plain view as a table.
 class NameRecorder final : public plan::Catalog {
  public:
   explicit NameRecorder(lake::Catalog& catalog, const Holdings* holdings = nullptr) : tables_(catalog, holdings) {}

@@ -16,7 +16,7 @@ namespace {
 
 constexpr size_t kExplanationColumns = 2;
 
-/// Rows as they are stored, from one view or from one attempt to define it.
+/// Rejected rows in their stored form, either from the view or from one failed attempt.
 struct RejectedPart {
   std::string status;
   Schema columns;
@@ -39,7 +39,7 @@ RejectedPart DroppedRowsOf(lake::Lake& lake, const lake::Object& view) {
   return {.status = "dropped", .columns = columns, .rows = ReadRejects(lake, view.place, columns, files)};
 }
 
-/// A failed OR REPLACE may have had other columns than the view. One that had another type is shown as text.
+/// A failed OR REPLACE may have had other columns than the view. A column whose types differ is shown as text.
 Schema ColumnsOfAllParts(const std::vector<RejectedPart>& parts) {
   Schema all;
   for (const RejectedPart& part : parts) {

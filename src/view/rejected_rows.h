@@ -5,7 +5,7 @@
 
 namespace mlv::view {
 
-/// `rejected_rows(view)`: the sample of a failed refresh, and the rows that are left out now. It has the columns
+/// Plans `rejected_rows(view)`: the sample of a failed refresh, and the rows that are dropped now. Its columns are
 /// _status, _rules and _keys, and then the view's.
 plan::PlanPtr PlanRejectedRows(lake::Catalog& catalog, const lake::ObjectName& view);
 

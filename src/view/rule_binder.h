@@ -9,12 +9,12 @@ namespace mlv::view {
 /// Binds a view's constraints, and extends its plan by the columns that they need and it does not select.
 class RuleBinder {
  public:
-  /// The plan has the view's columns as they are stored. Tables are read through `context`.
+  /// `query` has the view's columns as they are stored. Tables are read through `context`.
   RuleBinder(lake::Catalog& catalog, lake::ObjectName view, plan::ViewQuery query, plan::BindContext context);
 
-  /// `rule` is the constraint's, parsed.
+  /// Binds one constraint. `rule` is its parsed text, and `position` its index in the definition.
   void Add(size_t position, const lake::Constraint& constraint, const ast::Rule& rule);
-  /// Call it once, after the last Add.
+  /// Returns the bound rules. Call it once, after the last Add.
   BoundRules Finish();
 
   const plan::PlanPtr& plan() const { return plan_; }
@@ -24,7 +24,7 @@ class RuleBinder {
   ForeignKey BindForeignKey(const ast::ForeignKeyRule& rule) const;
   plan::BoundCheck BindCheck(const ast::CheckRule& rule);
   plan::ExpressionPtr OverPlan(const plan::ExpressionPtr& expression);
-  /// Such as "a.AddressID" for a column of the FROM clause; else empty.
+  /// Returns the qualified name of a column of the FROM clause, such as "a.AddressID". Empty for any other column.
   std::string InputName(plan::ColumnId column) const;
 
   lake::Catalog* catalog_;
@@ -36,7 +36,7 @@ class RuleBinder {
   BoundRules rules_;
 };
 
-/// All rows of a foreign key's parent. Null if that is the view itself.
+/// Returns all rows of a foreign key's parent, or null if the parent is the view itself.
 plan::PlanPtr BindParent(lake::Catalog& catalog, const lake::ObjectName& view, const ast::QualifiedName& parent,
                          const plan::BindContext& context);
 

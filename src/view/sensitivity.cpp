@@ -22,7 +22,7 @@ bool WasSensitiveAtLastRefresh(const delta::SnapshotPtr& view) {
 
 storage::Place RootAbove(const storage::Place& table) { return table.Parent().Parent().Parent(); }
 
-/// Whether it is a table that a shortcut leads to, or that a development lake borrows.
+/// Whether the object is a table that a shortcut leads to, or that a development lake borrows from its base.
 bool IsOfOtherLake(const lake::Lake& lake, const lake::Object& object) {
   return object.snapshot && (object.shortcut || (lake.base() && RootAbove(object.place) == *lake.base()));
 }

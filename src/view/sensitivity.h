@@ -14,13 +14,13 @@ bool IsSensitive(lake::Catalog& catalog, const lake::Object& object);
 /// Whether a table is sensitive, given only its snapshot. It may lie in any lake.
 bool IsSensitive(lake::Lake& reader, const delta::SnapshotPtr& table);
 
-/// Whether any of these is sensitive.
+/// Whether any of the named objects is sensitive.
 bool AnyIsSensitive(lake::Catalog& catalog, std::span<const lake::ObjectName> names);
 
-/// The object's properties, with mlv.sensitive set if it is sensitive through what it reads.
+/// Returns the object's properties, with mlv.sensitive set if it is sensitive through what it reads.
 delta::Properties WithInheritedSensitivity(lake::Catalog& catalog, const lake::Object& object);
 
-/// Deletes the rejected rows and the samples of failures that the lake's sensitive views have from before they were so.
+/// Deletes the rejected rows and failure samples that the lake's views stored before they became sensitive.
 void ForgetSensitiveRows(lake::Catalog& catalog);
 
 }  // namespace mlv::view

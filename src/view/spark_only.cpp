@@ -60,7 +60,8 @@ plan::Volatility VolatilityOfText(std::string_view text) {
   return names_day || has_any({"CURRENT_DATE", "CURDATE"}) ? plan::Volatility::kDate : plan::Volatility::kImmutable;
 }
 
-/// A source keeps its own name, by which the query may qualify columns, unless that could mean something else.
+/// Returns a source's name in the rewritten text. That is its own, by which the query may qualify columns, unless the
+/// name could mean something else.
 std::string NameInText(const ast::QualifiedName& table, const std::vector<ast::QualifiedName>& tables,
                        const std::vector<sql::Token>& tokens) {
   const std::string& name = table.parts.back();
@@ -82,7 +83,7 @@ plan::PlanPtr BindAllOf(const ast::QualifiedName& table, const plan::BindContext
   return plan::BindQuery({.body = all, .position = table.position}, context);
 }
 
-/// The text of a check that only Spark can compute; empty for any other rule.
+/// Returns the text of a check that only Spark can compute, or an empty string for any other rule.
 std::string CheckForSpark(const lake::Constraint& constraint, const plan::Columns& columns,
                           const plan::BindContext& context) {
   const ast::Rule rule = sql::ParseRule(constraint.rule);

@@ -14,15 +14,15 @@ namespace mlv::view {
 /// Whether Spark might run what the binder refused with this error.
 bool MayRunOnSpark(const Error& refusal);
 
-/// The tables that such a query names, bound, under the names that its rewritten text gives them.
+/// Binds the tables that the query names, and rewrites its text to use the names under which Spark is given them.
 engine::spark::QueryText BindSourcesOfText(const lake::Definition& definition, const plan::BindContext& context);
 
 /// Binds the definition's query as one scan. Without `columns`, it asks Spark for them. A check that the binder refuses
-/// is left to Spark too, as one of the query's inputs that has the check's text for its name.
+/// is computed by Spark too, and becomes one of the query's inputs, named by the constraint's text.
 plan::ViewQuery BindSparkOnly(lake::Lake& lake, const lake::Definition& definition, const plan::BindContext& context,
                               std::optional<Schema> columns);
 
-/// The rule, or one that reads the input in which Spark has computed it.
+/// Returns a rule that reads the input in which Spark has computed the check, or `rule` itself if there is none.
 ast::Rule RuleOverInputs(const lake::Constraint& constraint, const ast::Rule& rule, const plan::Names& inputs);
 
 }  // namespace mlv::view

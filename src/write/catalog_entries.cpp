@@ -12,7 +12,7 @@
 namespace mlv::write {
 namespace {
 
-// Views may have named the lake all along, so attaching it can close a cycle.
+// Views may have referred to the lake before it was attached, so attaching it can close a cycle.
 void RefuseCycleThrough(lake::Lake& lake, const lake::Attachment& attachment) {
   lake::Catalog catalog(lake);
   catalog.lakes().Suppose(attachment);

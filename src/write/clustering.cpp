@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* kClusteringDomain = "delta.clustering";
 
-/// Each is a path of physical names.
+/// Returns the columns of the table's liquid clustering, each as a path of physical names.
 std::vector<std::vector<std::string>> LiquidColumns(const delta::Snapshot& table) {
   const auto domain = table.domains().find(kClusteringDomain);
   if (domain == table.domains().end()) return {};

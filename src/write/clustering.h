@@ -7,24 +7,24 @@
 #include "delta/actions.h"
 #include "delta/transaction.h"
 
-// CLUSTER BY, which is the order of the rows that each write adds. It asks nothing of other readers and writers.
-// A table with Delta's liquid clustering names its columns in a domain instead. Our files are sorted by those too, and
-// are left for its own program to cluster.
+// CLUSTER BY sorts the rows that each write adds, and asks nothing of other readers and writers. A table with Delta's
+// liquid clustering names its columns in a metadata domain instead. Our files are sorted by those columns too, and are
+// left for the table's own program to cluster.
 namespace mlv::write {
 
-/// Where a table keeps its columns, as a JSON array. A view has them in its definition.
+/// The property in which a table keeps its CLUSTER BY columns, as a JSON array. A view has them in its definition.
 inline constexpr const char* kClusterByProperty = "mlv.clusterBy";
 
 void StoreClusterColumns(std::span<const std::string> columns, delta::Properties& properties);
 
-/// The columns by which a table or a materialized view is clustered, less those that it no longer has.
+/// Returns the CLUSTER BY columns of a table or materialized view, without any that it no longer has.
 std::vector<std::string> ClusterColumns(const delta::Metadata& metadata);
-/// The same, or those of its liquid clustering that are not fields of structs.
+/// Like the above, but for a table with liquid clustering it returns those columns, except fields of structs.
 std::vector<std::string> ClusterColumns(const delta::Snapshot& table);
 
 /// Whether the table has liquid clustering by this column or by a field of it.
 bool IsLiquidClusteredBy(const delta::Snapshot& table, size_t column);
-/// For a transaction that sets the columns of such a table: has its domain name them too.
+/// If the table has liquid clustering, makes its domain name the CLUSTER BY columns that the transaction sets.
 void UpdateLiquidClustering(const delta::Snapshot& table, delta::Transaction& transaction);
 
 /// Leaves out the files that another program has clustered.

@@ -18,15 +18,17 @@ class Committer {
 
   const std::string& run_id() const { return run_id_; }
 
-  /// Returns the table as the commit leaves it. Throws kDeltaConflict if another writer is known to have come first.
+  /// Commits or enqueues a staged commit, and returns the table as it leaves it. Throws kDeltaConflict if another
+  /// writer is known to have come first.
   virtual delta::SnapshotPtr Add(const lake::ObjectName& table, StagedCommit& commit) = 0;
-  /// Does work that must wait until the commits have taken effect. Returns its warnings if it was done at once.
+  /// Runs `work` once the commits have taken effect. Returns its warnings if that is at once.
   virtual Warnings Then(std::function<Warnings()> work) = 0;
 
  private:
   std::string run_id_;
 };
 
+/// Makes each commit at once.
 class DirectCommitter : public Committer {
  public:
   using Committer::Committer;

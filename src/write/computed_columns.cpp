@@ -18,7 +18,7 @@
 namespace mlv::write {
 namespace {
 
-/// It has no position, which would be in the rule and not in the statement.
+/// Wraps an error from a column's rule. It drops the position, which would point into the rule and not the statement.
 Error ErrorOfRule(const Field& column, const std::string& sql, const Error& error) {
   return Error(
       {.code = error.code(),
@@ -70,7 +70,7 @@ plan::ExpressionPtr GeneratedValue(const Field& column, const plan::ExpressionPt
                       plan::Coerce(plan::MakeCall("raise_error", {plan::MakeString(fault)}), column.type, {}));
 }
 
-/// The value before the first that has not been given out.
+/// Returns the last value that the identity has given out, or the one before its start if it has given none.
 Int128 LastIdentity(const delta::Identity& identity) {
   return identity.high_water_mark ? Int128{*identity.high_water_mark} : Int128{identity.start} - identity.step;
 }

@@ -6,23 +6,24 @@
 // The columns of a table that have a default, are generated from others, or number its rows; see delta/column_rule.h.
 namespace mlv::write {
 
-/// Throws unless each rule can be computed, always gives a generated column the same value, and fits its column.
+/// Throws unless each column rule can be computed and fits its column, and each generated column is deterministic.
 void CheckColumnRules(const Schema& columns, const plan::Settings& settings, engine::Engine& engine);
 
-/// What a column gets where a statement gives it nothing. For a generated or identity column that is NULL, which
-/// ComputeColumns replaces.
+/// Returns the value that a column gets if a statement gives it none. For a generated or identity column that is NULL,
+/// which ComputeColumns replaces.
 plan::ExpressionPtr DefaultOf(const Field& column, const plan::Settings& settings);
 
 /// Throws if a statement may not give the column a value in a new row.
 void RequireTakesValues(const Field& column);
 
-/// The rows begin with the table's columns. Where a generated one is NULL it is computed, and otherwise it is checked.
-/// With `numbers_rows`, an identity column that is NULL gets a new value, and AdvanceIdentities must follow the write.
+/// Fills in the computed columns of rows that begin with the table's columns. A generated column is computed where it
+/// is NULL, and checked otherwise. With `numbers_rows`, an identity column that is NULL gets a new value, and the
+/// caller must call AdvanceIdentities after the write.
 plan::PlanPtr ComputeColumns(plan::PlanPtr rows, const Schema& columns, const plan::Settings& settings,
                              bool numbers_rows);
 void AdvanceIdentities(delta::Transaction& transaction, int64_t rows);
 
-/// Writes new rows, whose columns are matched to the table's by name. The rules give those that they lack.
+/// Writes new rows, whose columns are matched to the table's by name. Missing columns are filled in by their rules.
 engine::WriteResult WriteNewRows(StagedCommit& commit, engine::Query query, const lake::ObjectName& name,
                                  const plan::Settings& settings);
 

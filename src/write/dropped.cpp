@@ -43,7 +43,7 @@ std::vector<Drop> ListDrops(const lake::Lake& lake) {
   return drops;
 }
 
-// Empty once the table has been brought back.
+// Returns the table's folder within the drop, or nothing once the table has been brought back.
 std::optional<storage::Place> FindTableFolder(const Drop& drop) {
   storage::Place folder = drop.folder;
   for (int depth = 0; depth < 2; ++depth) {

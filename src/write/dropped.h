@@ -12,14 +12,14 @@
 namespace mlv::write {
 
 struct DroppedTable {
-  /// It has the name that it had when it was dropped, and the folder where it is kept now.
+  /// The table, with the name that it had when it was dropped and the folder where it is kept now.
   lake::ObjectPtr object;
-  /// Both in milliseconds since 1970.
+  /// When it was dropped and when it expires, in milliseconds since 1970.
   int64_t dropped_millis = 0;
   int64_t expires_millis = 0;
 };
 
-/// A new place for a table that is being dropped. Empty if the table's retention time is zero.
+/// Returns a new folder for a table that is being dropped, or nothing if the table's retention time is zero.
 std::optional<storage::Place> FolderForDropped(const lake::Lake& lake, const lake::Object& table);
 
 /// Lists the dropped tables that have not expired, the latest drop first.
@@ -28,7 +28,7 @@ std::vector<DroppedTable> ListDropped(lake::Lake& lake);
 /// Deletes for good the dropped tables that have expired.
 void DeleteExpiredDrops(lake::Lake& lake);
 
-/// The folder that holds them all.
+/// The folder that holds all dropped tables.
 storage::Place FolderOfDrops(const lake::Lake& lake);
 
 }  // namespace mlv::write

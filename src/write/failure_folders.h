@@ -12,7 +12,7 @@ namespace mlv::write {
 storage::Place FolderOfFailure(const lake::Lake& lake, const lake::ObjectName& view);
 storage::Place FailuresOfSchema(const lake::Lake& lake, const std::string& schema);
 
-/// Lists the views that have a sample, at the price of a few requests in all.
+/// Lists the views that have a sample. It takes one request for each schema, and none for each view.
 std::set<lake::ObjectName> ListFailures(const lake::Lake& lake);
 void ForgetFailure(const lake::Lake& lake, const lake::ObjectName& view);
 void MoveFailure(const lake::Lake& lake, const lake::ObjectName& from, const lake::ObjectName& to);

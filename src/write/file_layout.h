@@ -12,14 +12,14 @@ namespace mlv::write {
 /// How the files of a write are arranged.
 struct FileLayout {
   lake::Layout kind = lake::Layout::kPlain;
-  /// For Direct Lake, the order that was chosen for the table's rows. Without one, the write may choose it.
+  /// For Direct Lake, the columns by which the table's rows are sorted. If empty, the write may choose them.
   std::vector<std::string> order;
 };
 
-/// What the property mlv.layout says. Throws kInvalidProperty.
+/// Returns the layout that the property mlv.layout asks for, if it is set. Throws kInvalidProperty.
 std::optional<lake::Layout> DeclaredLayout(const delta::Properties& properties);
 
-/// The layout that a table's files have, unless its property asks for another.
+/// Returns the layout that a table's files have, unless its property asks for another.
 FileLayout LayoutOf(const delta::Snapshot& table);
 
 }  // namespace mlv::write

@@ -100,7 +100,7 @@ StepState StateOfStep(lake::Lake& lake, const MoveStep& step) {
   return delta::HasTable(LogAt(lake, step.to), id) ? StepState::kDone : StepState::kOvertaken;
 }
 
-// Nothing rests on this step, so it never holds up others.
+// No other step depends on a ClearStep, so it counts as done and never holds them up.
 StepState StateOfStep(const lake::Lake& /*lake*/, const ClearStep& /*step*/) { return StepState::kDone; }
 
 bool TakeCommit(lake::Lake& lake, const CommitStep& step) {

@@ -21,7 +21,7 @@ struct CommitStep {
   delta::SealedCommit commit;
 };
 
-/// Gives a file of LakeViews's own other content. Empty stands for no file.
+/// Replaces the content of one of LakeViews's own files. An unset content means that the file does not exist.
 struct FileStep {
   std::string path;
   std::optional<std::string> before;
@@ -34,7 +34,7 @@ struct MoveStep {
   std::string to;
   /// If the step brings a view back, the hash of that view's definition.
   std::string definition_hash;
-  /// Empty in the steps of the first release, which move whatever table is there.
+  /// The id of the table to move. Empty in steps of the first release, which move whatever table is there.
   std::string table_id;
 };
 
@@ -45,40 +45,41 @@ struct ClearStep {
 };
 
 struct PublicationStep {
-  /// The table or view that it changes; otherwise blank.
+  /// The table or view that the step changes. Blank if it changes neither.
   lake::ObjectName subject;
   std::variant<CommitStep, FileStep, MoveStep, ClearStep> action;
 };
 
-/// How a step names a file or folder of the lake.
+/// Returns the path relative to the lake's folder, which is how steps name files and folders.
 std::string PathInLake(const lake::Lake& lake, const storage::Place& place);
 
 enum class StepState : uint8_t { kOpen, kDone, kOvertaken };
-/// kOvertaken means that another writer has changed what the step was to change, or deleted a file that it needs.
+/// Finds out whether a step has been taken. kOvertaken means that another writer has changed what the step was to
+/// change, or has deleted a file that it needs.
 StepState StateOf(lake::Lake& lake, const PublicationStep& step);
 
-/// No two calls give the same text.
+/// Encodes steps as JSON with a random id, so that no two calls give the same text.
 std::string EncodeSteps(const std::vector<PublicationStep>& steps);
 /// Throws kInvalidFile or kNewerFormat.
 std::vector<PublicationStep> DecodeSteps(std::string_view text, std::string_view origin);
 
-/// Once this file is there, its steps count as decided.
+/// The file of the pending intent. Once it exists, its steps count as decided.
 storage::Place PublicationFile(const lake::Lake& lake);
 inline bool HasUnfinishedPublication(const lake::Lake& lake) { return PublicationFile(lake).Exists(); }
 
-/// The content of that file, as one process wrote or read it. Its user holds the lock on views.
+/// The steps in the PublicationFile, as one process wrote or read them. The caller must hold the lock on views.
 class Intent {
  public:
-  /// Writes the file. Throws kDeltaConflict if it has other steps, as when this process has lost its locks.
+  /// Writes the file. Throws kDeltaConflict if it already has other steps, as when this process has lost its locks.
   static Intent Make(lake::Lake& lake, std::vector<PublicationStep> steps);
-  /// Empty if there is no such file.
+  /// Reads the pending intent, if there is one.
   static std::optional<Intent> Read(lake::Lake& lake);
 
-  /// False once any process has ended it.
+  /// Whether the file still has this intent. That is false once any process has ended it.
   bool IsPending() const;
-  /// Carries out the steps in order, ends the intent, and gives how many steps are done. If another writer has come
-  /// first at one of them, the later steps may rest on rows that never came, so it leaves them all out. If that is
-  /// known before the first step, it takes none.
+  /// Takes the steps in order, ends the intent, and returns how many steps are done. If another writer has come first
+  /// at one step, it skips all later ones, since they may depend on rows that were never committed. If that is known
+  /// before the first step, it takes none.
   size_t CarryOut() const;
   /// Deletes the file, unless it has other steps by now.
   void End() const;

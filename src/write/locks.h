@@ -4,7 +4,7 @@
 
 #include "lake/lake.h"
 
-// The locks that keep the writers of a lake apart. Taking one also finishes what a dead writer had decided.
+// The locks that keep the writers of a lake apart. LockNames and ShareViews also finish a dead writer's intent.
 namespace mlv::write {
 
 /// Keeps other writers from defining, renaming or dropping a view, so that two cannot close a cycle between them. Hold
@@ -13,10 +13,10 @@ namespace mlv::write {
 
 /// Keeps out all commits to views. Take it after the lock on names.
 [[nodiscard]] std::unique_ptr<storage::Lock> LockViews(const lake::Lake& lake);
-/// Held during a commit to a view or its VACUUM, so that it does not fall in the middle of a Publication.
+/// Takes the lock on views shared. A commit to a view or its VACUUM holds it, so as not to fall within a Publication.
 [[nodiscard]] std::unique_ptr<storage::Lock> ShareViews(lake::Lake& lake);
 
-/// Held for the whole of an apply or a rollback, and taken before all other locks.
+/// Takes the lock that an apply or a rollback holds from start to end. Take it before all other locks.
 [[nodiscard]] std::unique_ptr<storage::Lock> LockDeployments(const lake::Lake& lake);
 
 /// Finishes a rename, a drop or a publication whose process died. Every writer calls this first.

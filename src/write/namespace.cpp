@@ -26,8 +26,9 @@ bool HasOwnFolder(const lake::Object& object) {
   return object.kind != lake::ObjectKind::kPlainView && !object.shortcut;
 }
 
-// Requires the lock on views. If that has been lost, another process may have written its own steps meanwhile. Such a
-// conflict must not reach the statement: it would run again, on whatever table has the name by then.
+// Writes the intent of one step. Requires the lock on views. If that has been lost, another process may have written
+// its own intent meanwhile, which is then finished first. Such a conflict must not reach the statement: it would run
+// again, on whatever table has the name by then.
 Intent WriteDown(lake::Lake& lake, const PublicationStep& step) {
   while (true) {
     try {
@@ -67,7 +68,7 @@ delta::MoveOutcome MoveOnDisk(lake::Lake& lake, const lake::Object& table, const
   return delta::MoveTable(delta::Log(table.place, lake.database()), target, TableIdOf(table), [] { return true; });
 }
 
-// Requires the lock on names. False if the table is no longer in its folder.
+// Requires the lock on names. Returns false if the table is no longer in its folder.
 bool MoveToFolder(lake::Lake& lake, const lake::Object& table, const storage::Place& target) {
   const delta::MoveOutcome outcome =
       target.IsLocal() ? MoveOnDisk(lake, table, target) : MoveInCloud(lake, table, target);
@@ -85,7 +86,7 @@ void MoveToName(lake::Lake& lake, const lake::Object& table, const lake::ObjectN
   if (!MoveToFolder(lake, table, FolderForNewTable(lake, name))) ThrowChangedMeanwhile(table);
 }
 
-// In a cloud each of the two writes has a condition, so neither can touch a view that came later.
+// In a cloud both writes are conditional, so neither can touch a view that was created later.
 void MovePlainView(const lake::Lake& lake, const lake::Object& view, const lake::ObjectName& to) {
   const storage::Place old_file = lake::PlainViewFile(lake.root(), view.name);
   const storage::Place new_file = lake::PlainViewFile(lake.root(), to);

@@ -24,7 +24,7 @@ bool IsDraft(std::string_view name) {
   return name.starts_with('.') && name.ends_with(".tmp") && name.size() > kUuidLength;
 }
 
-/// Sorts the files of a folder without a table.
+/// Sorts the files of a folder without a table into a dead writer's leftovers and other files.
 class Survey {
  public:
   explicit Survey(const storage::Place& table) {
@@ -39,7 +39,7 @@ class Survey {
   }
 
   const std::vector<storage::Place>& leavings() const { return leavings_; }
-  /// The first file that is not among them.
+  /// The first file that is not a leftover.
   const std::optional<storage::Place>& other_file() const { return other_file_; }
 
  private:

@@ -12,7 +12,7 @@ namespace mlv::write {
 
 namespace {
 
-/// The log does not count them, so this goes by the size that they were to have. A lack of memory makes more.
+/// The log does not count row groups, so this goes by their intended size. A writer that is short of memory makes more.
 int64_t EstimateRowGroups(const delta::Snapshot& table) {
   const bool is_laid_out = LayoutOf(table).kind == lake::Layout::kDirectLake;
   const int64_t size =

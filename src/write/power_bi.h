@@ -10,19 +10,18 @@
 
 namespace mlv::write {
 
-/// Direct Lake wants row groups of 1 to 16 million rows. Larger ones cost more memory to write, so a view has the
-/// least.
+/// The rows in a row group of a view. Direct Lake wants 1 to 16 million, and larger groups take more memory to write.
 inline constexpr int64_t kViewRowGroupRows = int64_t{1} << 20U;
-/// It loads those of 2 to 6 million soonest. Rows are shared evenly among groups of up to so many.
+/// The most rows in a row group of the Direct Lake layout. Direct Lake loads groups of 2 to 6 million fastest.
 inline constexpr int64_t kDirectLakeRowGroupRows = 4'000'000;
 
 /// The most files, and also the most row groups, that Direct Lake reads of one table on capacities up to F32.
 inline constexpr size_t kMostDirectLakeFiles = 1000;
 
-/// A warning for each thing about a new view that keeps Power BI from reading it, with what to do about it.
+/// Returns a warning, with advice, for each thing about a new view that keeps Power BI from reading it.
 std::vector<std::string> PowerBiWarnings(const lake::ObjectName& view, const delta::Snapshot& table);
 
-/// Those among them that a later refresh can bring about: too many files or row groups.
+/// Returns only the warnings that a later refresh can cause: too many files or row groups.
 std::vector<std::string> SizeWarnings(const lake::ObjectName& view, const delta::Snapshot& table);
 
 }  // namespace mlv::write

@@ -31,25 +31,25 @@ class Publication final : public Committer {
   bool empty() const { return steps_.empty(); }
   bool Changes(const lake::ObjectName& table) const { return tables_.contains(table); }
 
-  /// Keeps this program's other writers from views until it is published, so that it cannot lose to them.
+  /// Takes the locks now, so that no other LakeViews process can commit to a view before this is published.
   void KeepOthersOut();
   bool keeps_others_out() const { return views_lock_ != nullptr; }
 
-  /// Gives the table as it will be. A table takes one commit.
+  /// Adds a commit, and returns a preview of the table after it. Each table can have only one commit.
   delta::SnapshotPtr Add(const lake::ObjectName& table, StagedCommit& commit) override;
-  /// Without `content`, it deletes the file.
+  /// Adds a step that writes a file, or deletes it if `content` is unset.
   void SetFile(const storage::Place& file, std::optional<std::string> content, const lake::ObjectName& subject = {});
-  /// Gives the view as it will be; null if `content` is empty.
+  /// Adds a step that writes or deletes a plain view. Returns the view as it will be, or null if it is deleted.
   lake::ObjectPtr SetPlainView(const lake::ObjectName& name, std::optional<std::string> content);
-  /// Moves a materialized view to where a rollback finds it.
+  /// Adds a step that moves a materialized view to where a rollback finds it.
   void Remove(const lake::Object& view);
-  /// The other way round.
+  /// Adds a step that moves a removed view back to `folder`.
   void BringBack(const lake::ObjectPtr& removed, const storage::Place& folder);
-  /// Work that follows the publication. It gives warnings, and an Error that it throws becomes one.
+  /// Queues work for after the publication. Its warnings go to warnings(), and so does an Error that it throws.
   Warnings Then(std::function<Warnings()> work) override;
 
-  /// The steps go in the order of their subjects, and the others after them. Throws kDeltaConflict, with nothing
-  /// changed, if another writer came first. Gives the subjects that it had to leave out; see Intent::CarryOut.
+  /// Takes the steps, those with a subject in `order` first and in that order. Throws kDeltaConflict, with nothing
+  /// changed, if another writer came first. Returns the subjects that it had to leave out; see Intent::CarryOut.
   [[nodiscard]] std::set<lake::ObjectName> Publish(const std::vector<lake::ObjectName>& order);
   const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -59,7 +59,7 @@ class Publication final : public Committer {
     delta::SnapshotPtr base;
     /// The files that were written for the commit.
     std::vector<storage::Place> files;
-    /// Those files, and the older ones that the commit brings back.
+    /// The files that must exist for the commit: those that were written, and older ones that it brings back.
     std::vector<storage::Place> needed_files;
   };
 
@@ -74,12 +74,12 @@ class Publication final : public Committer {
   lake::Lake& lake_;
   std::unique_ptr<storage::Lock> names_lock_;
   std::unique_ptr<storage::Lock> views_lock_;
-  /// They keep a VACUUM or a drop from the needed files, even if the locks are lost.
+  /// These keep a VACUUM or a drop from deleting the needed files, even if the locks are lost.
   std::list<delta::PostedNotice> notices_;
   std::mutex mutex_;
   std::vector<PublicationStep> steps_;
   std::map<lake::ObjectName, StagedTable> tables_;
-  /// What gets a new definition; null for what is removed.
+  /// The objects that get a new definition. Null stands for one that is removed.
   std::map<lake::ObjectName, lake::ObjectPtr> defined_;
   std::vector<std::function<std::vector<std::string>()>> later_work_;
   std::vector<std::string> warnings_;

@@ -7,11 +7,12 @@
 
 namespace mlv::write {
 
-/// Stores the record, with the view's hashes filled in, and names it in a commit that is otherwise complete.
+/// Stores the record, with the view's hashes filled in, and makes the commit name it. The commit must be complete
+/// otherwise.
 void AttachRecord(lake::Record record, StagedCommit& commit);
 
-/// For a commit that leaves a view with the rows of an earlier record. It attaches a copy of that record in the name of
-/// another run, and gives that run's `result` the record's totals.
+/// Attaches a copy of an earlier record to a commit that leaves the view with that record's rows. The copy names the
+/// run `run_id`, and `result` gets the record's rules and totals.
 void CarryRecordOver(lake::Record record, const std::string& run_id, lake::ViewResult& result, StagedCommit& commit);
 
 }  // namespace mlv::write

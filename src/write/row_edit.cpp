@@ -14,7 +14,7 @@
 namespace mlv::write {
 namespace {
 
-// Says whether none of `more` was there already.
+// Adds `more` to `addresses`. Returns false if any of them was there already.
 bool MergeAddresses(RowAddresses& addresses, const RowAddresses& more) {
   const int64_t expected = CountAddresses(addresses) + CountAddresses(more);
   for (const auto& [file, rows] : more) {

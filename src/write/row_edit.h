@@ -12,7 +12,7 @@
 
 namespace mlv::write {
 
-/// Rows of a table, by the position of their file among a snapshot's files. See engine::RowAddress.
+/// A set of rows of a table: the row numbers for each position in a snapshot's list of files. See engine::RowAddress.
 using RowAddresses = std::map<size_t, delta::RowSet>;
 
 /// Runs a query whose two columns are a file's position and a row's number. A repeated address counts once.
@@ -38,26 +38,26 @@ class RowEdit {
   /// The commit must be for a table that exists, and must change its rows in no other way and keep its columns.
   explicit RowEdit(StagedCommit& commit) : commit_(&commit) {}
 
-  /// The rows at some addresses in the commit's base, to scan.
+  /// Returns a table of the rows at some addresses in the commit's base.
   plan::TablePtr RowsAt(const RowAddresses& addresses) const { return RowsOf(FilesAt(addresses)); }
-  /// Their files, in which all other rows count as deleted.
+  /// Returns the files with those rows, in which all other rows count as deleted.
   std::vector<delta::AddFile> FilesAt(const RowAddresses& addresses) const;
 
-  /// The addresses are in the commit's base. Each must be that of a live row, and none may be removed twice.
+  /// Removes rows by their addresses in the commit's base. Each must be a live row, and none may be removed twice.
   void Remove(const RowAddresses& addresses, EditKind kind = EditKind::kDeleteOrInsert);
   /// Writes new rows, as StagedCommit::Write does. The query runs once, before this returns.
   engine::WriteResult Add(const engine::Query& rows, const std::vector<engine::RowCheck>& checks = {},
                           EditKind kind = EditKind::kDeleteOrInsert, RowIds ids = RowIds::kNew);
 
-  /// Writes what the removals need, and the change files. Call it once, before the commit.
+  /// Writes the deletion vectors or rewritten files, and the change files. Call it once, before the commit.
   void Finish();
 
  private:
   delta::Log log() const;
   plan::TablePtr RowsOf(std::vector<delta::AddFile> files) const;
-  /// Says whether any file that loses rows keeps others.
+  /// Stages the removals. Returns whether any file that loses rows keeps others.
   bool RemoveRows();
-  /// Replaces the files by copies without those rows.
+  /// Replaces the files by copies that have only the kept rows.
   void Rewrite(const std::vector<delta::AddFile>& files, const std::vector<delta::RowSet>& kept_rows,
                const std::vector<delta::RowSet>& removed_rows);
   void WriteChangeFiles();

@@ -15,7 +15,7 @@ class ScratchRows {
   /// The files go in a hidden folder of `table`. The query's columns may have any names, and types that can be stored.
   ScratchRows(lake::Lake& lake, const storage::Place& table, const engine::Query& query);
 
-  /// The rows, with the query's columns and their ids. Use plan::MakeCopy to join two of these.
+  /// A scan of the rows, with the query's columns and their ids. Use plan::MakeCopy to join it with itself.
   const plan::PlanPtr& plan() const { return plan_; }
   int64_t size() const { return size_; }
 

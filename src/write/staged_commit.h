@@ -12,7 +12,7 @@
 
 namespace mlv::write {
 
-/// With kKept, a query's rows end with the two hidden columns of delta::WithRowIdColumns.
+/// Whether written rows get new row ids. With kKept, they end with the two hidden columns of delta::WithRowIdColumns.
 enum class RowIds : uint8_t { kNew, kKept };
 
 /// A Delta transaction with the files that were written for it. Unless it commits, it deletes them again.
@@ -33,28 +33,29 @@ class StagedCommit {
   /// Alters the table before any rows are written. From then on base() shows its files under the new columns.
   void Alter(delta::Metadata metadata);
 
-  /// Without this, new files have the layout of the table's others.
+  /// Sets the layout of new files. By default they get that of the table's other files.
   void SetLayout(FileLayout layout) { layout_ = std::move(layout); }
 
   /// Writes a query's rows, which have the table's columns, as data files and adds them to the transaction. Enforces
   /// the table's own rules (see TableRules). The rows are sorted by `sort_columns`, or else by the table's CLUSTER BY.
   engine::WriteResult Write(const engine::Query& query, const std::vector<engine::RowCheck>& checks = {},
                             const std::vector<std::string>& sort_columns = {}, RowIds ids = RowIds::kNew);
-  /// Copies the live rows of some of the table's files to new files, sorted in the same way. The caller adds these to
-  /// the transaction.
+  /// Copies the live rows of some of the table's files to new files, sorted as Write does. The caller adds the new
+  /// files to the transaction.
   std::vector<delta::AddFile> Copy(std::vector<delta::AddFile> files,
                                    const std::vector<std::string>& sort_columns = {});
-  /// Writes files of any kind and takes charge of them, without adding them to the transaction.
+  /// Writes files of any kind and owns them, without adding them to the transaction.
   engine::WriteResult WriteFiles(const engine::Query& query, const std::vector<engine::RowCheck>& checks,
                                  const engine::WriteTarget& target);
-  /// Takes charge of one more file.
+  /// Takes ownership of a file, which is then deleted unless the transaction commits.
   void Own(storage::Place file);
 
-  /// Throws kDeltaConflict if another writer came first. Then does the upkeep that is due (see write/upkeep.h).
+  /// Commits, and then does the upkeep that is due (see write/upkeep.h). Throws kDeltaConflict if another writer came
+  /// first.
   delta::SnapshotPtr Commit();
   /// Commits without the upkeep that usually follows.
   delta::SnapshotPtr CommitAlone();
-  /// In place of a commit: gives up the files, for whoever publishes the sealed transaction.
+  /// Hands the owned files over to whoever publishes the sealed transaction. Call it in place of Commit.
   std::vector<storage::Place> ReleaseFiles();
   /// Why the upkeep failed, if it did. The commit stands all the same.
   const std::vector<std::string>& warnings() const { return warnings_; }
@@ -74,10 +75,11 @@ class StagedCommit {
   bool is_released_ = false;
 };
 
-/// Deletes files that no log names, and the folders that this leaves empty, up to but without the table's.
+/// Deletes files that no log names, and the folders below the table's that this leaves empty.
 void DeleteStagedFiles(const storage::Place& table, const std::vector<storage::Place>& files);
 
-/// Follows so many attempts that have lost to other writers. Returns false, without a pause, if that is enough.
+/// Sleeps before the next attempt, after `attempts` have lost to other writers. Returns false at once if there have
+/// been enough.
 bool PauseBeforeRetry(unsigned attempts);
 
 /// Calls `attempt` again while it throws kDeltaConflict, up to a limit. Each call must read the lake anew.

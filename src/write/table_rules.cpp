@@ -16,7 +16,7 @@
 namespace mlv::write {
 namespace {
 
-// The annotation is {"expression": {"expression": "x > 3"}}. Anything else is given as it is, and fails to parse.
+// The annotation is {"expression": {"expression": "x > 3"}}. Anything else is returned as it is, and fails to parse.
 std::string InvariantSql(const std::string& annotation) {
   const auto json = Json::parse(annotation, nullptr, false);
   const Json::json_pointer path("/expression/expression");
@@ -41,7 +41,7 @@ TableRules::TableRules(const storage::Place& table, const delta::Metadata& metad
     AddCheck("the CHECK constraint " + Quote(name), sql);
 }
 
-// A field that is NOT NULL may still be missing together with the struct around it.
+// A NOT NULL field may be NULL where the struct around it is, which is what `excused` tests.
 void TableRules::AddColumnRules(const Field& field, const std::string& path, const plan::ExpressionPtr& value,
                                 const plan::ExpressionPtr& excused) {
   if (!field.nullable) {

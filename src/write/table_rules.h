@@ -15,19 +15,21 @@ namespace mlv::write {
 /// columns' invariants.
 class TableRules {
  public:
-  /// For rows with `columns`, which are the table's. Throws kDeltaUnsupportedFeature for a rule that cannot be kept.
+  /// `columns` are those of the rows to write, in the table's order. Throws kDeltaUnsupportedFeature for a rule that
+  /// cannot be checked.
   TableRules(const storage::Place& table, const delta::Metadata& metadata, plan::Columns columns);
 
-  /// `checks`, and then one for each rule. A row that `checks` drop is never stored, so it breaks no rule.
+  /// Returns `checks` followed by one check for each rule. A row that `checks` drop is not stored, so it breaks no
+  /// rule.
   std::vector<engine::RowCheck> After(std::vector<engine::RowCheck> checks) const;
 
-  /// Takes the rules' outcomes off a result of those checks. Throws a rule's own code if it is broken.
+  /// Removes the rules' outcomes from the result of a write with those checks. Throws if a rule was broken.
   void Enforce(engine::WriteResult& result) const;
 
  private:
   struct Rule {
     ErrorCode code = ErrorCode::kDeltaConstraint;
-    /// A number of rows follows it in a message.
+    /// The start of the message for a violation. The number of rows follows it.
     std::string breach;
     plan::ExpressionPtr predicate;
   };

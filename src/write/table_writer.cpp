@@ -66,7 +66,7 @@ void PrepareTable(StagedCommit& commit, const TableWrite& write) {
   }
 }
 
-/// Says whether there were any.
+/// Adds the fields that only `given` has, at any depth. Returns whether there were any.
 bool AddNewFields(Schema& fields, const Schema& given) {
   bool has_grown = false;
   for (const Field& field : given) {
@@ -83,7 +83,7 @@ bool AddNewFields(Schema& fields, const Schema& given) {
   return has_grown;
 }
 
-/// New fields come last in the table, wherever the query has them.
+/// Reorders the fields of structs by name, since new fields come last in the table wherever the query has them.
 plan::PlanPtr WithFieldsByName(const plan::PlanPtr& rows, const Schema& table) {
   plan::Expressions values;
   for (const plan::Column& column : rows->columns)

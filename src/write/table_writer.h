@@ -23,8 +23,8 @@ enum class WriteMode : uint8_t {
   kReplace,    // Replaces the rows, columns and properties.
 };
 
-/// Every mode creates a table that is missing. Where the table's columns stay, the query's are matched to them by
-/// name and converted as a store does; columns that the query lacks get their defaults.
+/// A request to write a query's rows to a table. Every mode creates a missing table. Where the table's columns stay,
+/// the query's are matched to them by name and cast as for an INSERT; columns that the query lacks get their defaults.
 struct TableWrite {
   lake::ObjectName name;
   WriteMode mode = WriteMode::kCreate;
@@ -32,15 +32,15 @@ struct TableWrite {
   engine::Query query;
   plan::Settings settings;
   lake::EngineKind engine = lake::EngineKind::kEmbedded;
-  /// Where the table's columns stay, it gets those of the query that it lacks.
+  /// Whether the table gains the columns of the query that it lacks, in the modes that keep its columns.
   bool evolves_schema = false;
-  /// Otherwise a missing schema is a kSchemaNotFound.
+  /// Whether a missing schema is created. Otherwise it is a kSchemaNotFound.
   bool create_schema = false;
-  /// If set, it is called between writing the rows and committing them, and gives their row marks. Of two concurrent
-  /// writes of one mark, one conflicts. If it throws, nothing is committed.
+  /// If set, this is called between writing the rows and committing them, and returns their row marks. Of two
+  /// concurrent writes of one mark, one conflicts. If it throws, nothing is committed.
   std::function<std::set<std::string>()> mark_rows;
 
-  // For a new or replaced table.
+  // The rest applies only to a new or replaced table.
   std::optional<Schema> columns;  // By default the query's.
   std::vector<std::string> partition_columns;
   std::vector<std::string> cluster_by;
@@ -62,13 +62,13 @@ TableWritten WriteTable(lake::Lake& lake, const TableWrite& write);
 /// kDeltaConflict, bind again.
 TableWritten WriteTable(lake::Catalog& catalog, const TableWrite& write);
 
-/// The table whose rows a statement may change. Throws kViewIsReadOnly for a view and for the ledger.
+/// Returns the table whose rows a statement may change. Throws kViewIsReadOnly for a view and for the ledger.
 lake::ObjectPtr GetWritableTable(lake::Catalog& catalog, const lake::ObjectName& name);
 
-/// The metadata with the columns, and the fields of its structs, that only `given` has. Empty if there are none.
+/// Returns the metadata extended by the columns and struct fields that only `given` has, or nothing if there are none.
 std::optional<delta::Metadata> WithNewColumns(delta::Metadata metadata, const Schema& given);
 
-/// The columns of a table or view; empty if there is none of that name.
+/// Returns the columns of a table or view, or nothing if there is none of that name.
 std::optional<Schema> FindColumns(lake::Lake& lake, const lake::ObjectName& name);
 
 }  // namespace mlv::write

@@ -33,7 +33,7 @@ struct NeededVersion {
   lake::ObjectName view;
 };
 
-// The oldest version of a table that a view's next refresh starts from.
+// Finds the oldest version of a table from which some view's next refresh will start.
 std::optional<NeededVersion> FindOldestNeeded(lake::Lake& lake, const delta::Snapshot& table) {
   std::optional<NeededVersion> oldest;
   lake::Catalog catalog(lake);
@@ -89,7 +89,7 @@ void DoUpkeep(lake::Lake& lake, const delta::Snapshot& before, const delta::Snap
   if (is_due) DeleteExpiredDrops(lake);
 }
 
-// Only the commit that passes the limit warns, and only if the compaction after it has not helped.
+// Only the commit that passes Direct Lake's limit warns, and only if the compaction after it has not helped.
 std::vector<std::string> WarnOfPassingSizeLimit(lake::Lake& lake, const delta::Snapshot& before,
                                                 const delta::Snapshot& after) {
   if (!after.metadata().properties.contains(lake::kFormatProperty)) return {};

@@ -12,15 +12,15 @@
 // Keeps tables quick to read and small on disk. Nothing here deletes a version that one of the lake's views last read.
 namespace mlv::write {
 
-/// Writes the live rows of some of a table's files anew, in a commit that changes no row, and gives the new files.
-/// Without `sort_columns`, it keeps to the table's CLUSTER BY. Throws kDeltaConflict.
+/// Rewrites the live rows of some of a table's files, in a commit that changes no row, and returns the new files.
+/// Without `sort_columns`, it sorts by the table's CLUSTER BY. Throws kDeltaConflict.
 std::vector<delta::AddFile> Compact(lake::Lake& lake, const delta::SnapshotPtr& table,
                                     const std::vector<delta::AddFile>& files,
                                     const std::vector<std::string>& sort_columns = {});
 
 class StagedCommit;
 
-/// The same as part of a commit that the caller completes.
+/// Does what Compact does, as part of a commit that the caller completes.
 std::vector<delta::AddFile> StageCompaction(StagedCommit& commit, const std::vector<delta::AddFile>& files,
                                             const std::vector<std::string>& sort_columns = {});
 

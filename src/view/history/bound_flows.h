@@ -8,32 +8,33 @@
 #include "lake/record.h"
 #include "plan/plan.h"
 
-// The flows of a streaming table, bound. Their plans scan stand-ins, for which a refresh puts in the rows that are new.
+// The bound flows of a streaming table. Their plans scan stand-in tables, which a refresh replaces by the new rows.
 namespace mlv::view {
 
 struct BoundStream {
   plan::TablePtr stand_in;
-  /// Null for files, whose copy is in `slot`.
+  /// The table that is read as a stream. Null for a stream of files, whose ingested rows are in `slot`.
   lake::ObjectPtr table;
   std::string slot;
   bool skips_changes = false;
 };
 
-/// Rows to add to some kept rows, under the columns of those.
+/// The rows that a flow adds to one set of kept rows, with that set's columns.
 struct Capture {
-  /// A position in BoundFlows::kept.
+  /// The position of the set in BoundFlows::kept.
   size_t kept = 0;
   plan::PlanPtr rows;
 };
 
 /// A flow with FROM SNAPSHOT has one capture, which compares `snapshot` with the kept events.
 struct BoundSnapshots {
-  /// The events of the whole snapshot, and their stand-in in the capture.
+  /// The events of the whole snapshot, and the table that stands in for them in the capture.
   plan::PlanPtr rows;
   plan::TablePtr snapshot;
   /// The query of WITH VERSION, or null.
   plan::PlanPtr next_version;
-  /// Each stands in for one row with one column. There is no last version at first.
+  /// Stand-ins for the previous and the current version, each one row with one column. The first run has no previous
+  /// one.
   plan::TablePtr last_version;
   plan::TablePtr current_version;
 };
@@ -42,29 +43,29 @@ struct BoundFlow {
   std::string name;
   bool is_once = false;
   std::vector<BoundStream> streams;
-  /// The tables that it reads as they stand.
+  /// The tables that the flow reads whole, and not as streams.
   std::vector<lake::ObjectPtr> tables;
   std::vector<Capture> captures;
   std::optional<BoundSnapshots> snapshots;
 };
 
 struct BoundKept {
-  /// Its columns have grown by those that the flows give now.
+  /// The record of the kept rows, with its columns grown by those that the flows give now.
   lake::KeptRows stored;
-  /// The rows that are there, as the view's plan scans them.
+  /// The rows kept so far, as the view's plan scans them.
   plan::TablePtr table;
-  /// If they are events, the names of their keys.
+  /// The names of the key columns, if the rows are events.
   std::vector<std::string> keys;
 };
 
 struct BoundFlows {
-  /// Without those that have ONCE and are done.
+  /// The flows to run, which leaves out those that have ONCE and are done.
   std::vector<BoundFlow> flows;
-  /// If there are none, the view's plan gives the rows to append. Otherwise it is a query over these.
+  /// The sets of kept rows that the view's plan is a query over. If there are none, the plan gives the rows to append.
   std::vector<BoundKept> kept;
-  /// Whether the rows are appended to those that are stored.
+  /// Whether new rows are appended to the stored ones, and do not replace them.
   bool appends_to_stored = false;
-  /// For a target of changes, the columns by which its rows are best found.
+  /// For the target of a change capture, the columns by which its rows are best looked up.
   std::vector<std::string> key;
 };
 

@@ -53,7 +53,7 @@ class TargetWriter {
         kIsTruncateColumn, kSequenceColumn));
   }
 
-  /// The last value that is not NULL since the key's last delete, for a struct field by field.
+  /// Returns SQL for the last value that is not NULL since the key's last delete. A struct is filled field by field.
   static std::string LastValueSql(const std::string& value, const DataType& type) {
     const auto last = [](const std::string& operand) {
       return fmt::format("last_value(if({}, NULL, {})) IGNORE NULLS OVER life", kIsDeleteColumn, operand);
@@ -66,7 +66,8 @@ class TargetWriter {
                        fmt::join(fields, ", "));
   }
 
-  /// An event's number then stands in for its batch, so that later steps settle ties as this one has.
+  /// Fills NULLs from earlier events. Each event's number then replaces its batch, so that later steps break ties
+  /// alike.
   void FillNulls(const ast::ColumnChoice& choice) {
     Step(
         fmt::format("SELECT *, row_number() OVER ({0}) AS __mlv_number, count(if({1}, 1, NULL)) OVER ({0} ROWS "
@@ -85,7 +86,8 @@ class TargetWriter {
                     kSequenceColumn, kIsDeleteColumn, kBatchColumn, fmt::join(items, ", "), rows_, partition_));
   }
 
-  /// Adjacent upserts with equal tracked columns make one row, with the first one's sequence and the last one's values.
+  /// Returns the query of SCD type 2. Adjacent upserts with equal tracked columns make one row, with the first one's
+  /// sequence and the last one's values.
   std::string Periods() {
     // Of the events with one sequence, only the last counts.
     Step(

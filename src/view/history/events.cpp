@@ -41,7 +41,7 @@ std::string SameKeysSql(const std::vector<std::string>& keys) {
   return fmt::to_string(fmt::join(terms, " AND "));
 }
 
-/// The upserts: a row of the snapshot `s` counts unless its key's last event `l` says the same.
+/// Returns the query of the upserts: a row of the snapshot `s` counts unless its key's last event `l` says the same.
 std::string UpsertsOfSnapshotSql(const ast::Flow& flow, const Schema& events, const Schema& compared) {
   std::vector<std::string> is_known{fmt::format("NOT l.{}", kIsDeleteColumn)};
   if (flow.sequence) {

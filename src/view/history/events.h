@@ -15,37 +15,37 @@ inline constexpr const char* kSequenceColumn = "__mlv_sequence";
 inline constexpr const char* kIsDeleteColumn = "__mlv_is_delete";
 inline constexpr const char* kIsTruncateColumn = "__mlv_is_truncate";
 
-/// The columns of events that came from the flow's source.
+/// Returns the columns of events that came from the flow's source, without the four leading ones.
 Schema DataColumnsOf(const Schema& events);
 
-/// The names that a choice makes among `columns`. Throws kUnresolvedColumn.
+/// Returns the names of the `columns` that a column list, with or without EXCEPT, selects. Throws kUnresolvedColumn.
 std::vector<std::string> ChooseColumns(const ast::ColumnChoice& choice, const Schema& columns);
 
-/// The events that a flow makes of its source's rows. `version` has one row, with the sequence of a snapshot that has
-/// no SEQUENCE BY; otherwise it may be null.
+/// Turns the rows of a flow's source into events. For a snapshot without SEQUENCE BY, `version` is one row with the
+/// sequence to use. Otherwise it may be null.
 plan::PlanPtr MakeEvents(const ast::Flow& flow, plan::PlanPtr source, const plan::PlanPtr& version, int64_t batch,
                          const plan::BindContext& context);
 
-/// Of the events of a whole snapshot, those that tell something new, and a delete for each key that it lacks. Both
-/// plans have the same columns, of which `compared` are those that the snapshot has.
+/// Returns the events of a whole snapshot that differ from the `earlier` ones, and a delete for each key that it lacks.
+/// Both plans have the same columns, of which `compared` are those that the snapshot supplies.
 plan::PlanPtr EventsOfSnapshot(const ast::Flow& flow, const plan::PlanPtr& snapshot, const plan::PlanPtr& earlier,
                                const plan::PlanPtr& version, const Schema& compared, int64_t batch,
                                const plan::Settings& settings);
 
-/// One row with the name of a key column, or "SEQUENCE BY", if an event has NULL there.
+/// Returns a plan with one row if an event has a NULL key or sequence. The row names that key, or is "SEQUENCE BY".
 plan::PlanPtr FindNullKey(const plan::PlanPtr& events, const std::vector<std::string>& keys);
-/// One row with a key as text, if several events have it.
+/// Returns a plan with one row if several events have the same key. The row has that key as text.
 plan::PlanPtr FindRepeatedKey(const plan::PlanPtr& events, const std::vector<std::string>& keys);
 
-// These spell the SQL of both this file and change_target.h.
+// Pieces of SQL that this file and change_target.h share.
 
 /// "`a`, `b`".
 std::string ColumnList(const std::vector<std::string>& names);
 std::vector<std::string> KeysOf(const ast::Flow& flow);
-/// Whether two values of a type are the same, NULL included.
+/// Returns a condition that two values of a type are the same, NULL included.
 std::string SameValueSql(const std::string& left, const std::string& right, const DataType& type);
-/// Keeps the last event of each key. Of two with one sequence, an upsert comes after a delete, and a later batch after
-/// an earlier one.
+/// Returns a query for the last event of each key. Of two with one sequence, an upsert comes after a delete, and a
+/// later batch after an earlier one.
 std::string LastEventsSql(const std::string& events, const std::vector<std::string>& keys);
 
 }  // namespace mlv::view

@@ -27,12 +27,12 @@
 namespace mlv::view {
 namespace {
 
-/// One flow on its way from its text to its place in the table's plan.
+/// One flow while it is being bound.
 struct FlowInHand {
   const lake::Flow* stored = nullptr;
   ast::Flow syntax;
   BoundFlow bound;
-  /// Its query's rows, or the events that it makes of them. Null if it has ONCE and is done.
+  /// The rows of the flow's query, or the events made from them. Null if the flow has ONCE and is done.
   plan::PlanPtr rows;
   std::set<plan::TablePtr> streams;
 };
@@ -125,7 +125,8 @@ class FlowBinder {
     }
   }
 
-  /// The query of the next version may read the last one, so its type is known only after a first try.
+  /// Binds the versions of a snapshot flow. The query of the next version may read the last one, so its type is known
+  /// only after a trial binding.
   static void BindVersions(FlowInHand& flow, const plan::BindContext& context) {
     BoundSnapshots& snapshots = flow.bound.snapshots.emplace();
     DataType type = TypeId::kTimestamp;
@@ -175,7 +176,7 @@ class FlowBinder {
     return rows;
   }
 
-  /// A column that no flow gives any more stays, since the rows that are there have values in it.
+  /// Returns the stored columns. One that no flow gives any more stays, since the stored rows have values in it.
   Schema ColumnsOfStoredRows() {
     result_.appends_to_stored =
         holdings_.keeps_rows && holdings_.stored->RequireDefinition().takes_flows() && history_.kept.empty();
@@ -265,7 +266,8 @@ class FlowBinder {
     flow.bound.captures.push_back({.kept = 0, .rows = std::move(rows)});
   }
 
-  /// Without a past, a flow of snapshots takes just its first one.
+  /// Returns the events of all flows, for a binding that ignores history. A snapshot flow takes just its first
+  /// snapshot.
   plan::PlanPtr AllEvents(const Schema& columns) const {
     std::vector<plan::PlanPtr> parts;
     for (const FlowInHand& flow : flows_) {
@@ -291,7 +293,7 @@ class FlowBinder {
                                                                                    : lake::KeptRows{.name = name};
   }
 
-  /// Enters kept rows with these columns, and gives those that are there.
+  /// Adds a set of kept rows with these columns to the result, and returns a scan of the rows that it has so far.
   plan::PlanPtr Keep(const std::string& name, const Schema& columns, std::vector<std::string> keys = {}) {
     lake::KeptRows stored = KeptBefore(name);
     stored.schema = lake::StorableColumns(columns);

@@ -16,18 +16,19 @@ struct FlowsToBind {
   lake::ObjectName name;
   const lake::Definition& definition;
   const Holdings& holdings;
-  /// For each flow that stands in the script being run: where its body starts. Errors in it get positions there, and
-  /// errors in any other are located in its own text.
+  /// The offset of each flow's body in the script being run, for the flows that are in it. Errors in those get
+  /// positions in the script, and errors in any other flow are located in its own text.
   std::map<std::string, size_t> offsets;
 };
 
 struct FlowsQuery {
-  /// The table's rows or, if nothing is kept, those to append.
+  /// The table's rows or, if it has no kept rows, the rows to append.
   plan::PlanPtr plan;
   BoundFlows flows;
 };
 
-/// Tables are looked up in `tables`. Throws kDataAtRisk if the flows cannot go on from the history that the table has.
+/// Binds the flows of a streaming table, looking tables up in `tables`. Throws kDataAtRisk if the flows cannot continue
+/// from the history that the table has.
 FlowsQuery BindFlows(lake::Catalog& catalog, plan::Catalog& tables, const FlowsToBind& table);
 
 }  // namespace mlv::view

@@ -35,7 +35,7 @@ std::variant<plan::TablePtr, plan::InlineView> FlowCatalog::Resolve(const plan::
     if (is_stream && definition.sources.size() == 1 && definition.folders.empty()) {
       view->catalog = std::make_shared<StreamingScope>(*this, request.streaming);
     } else {
-      // The binder would go on in the catalog that it came from, which may be such a scope.
+      // Otherwise the binder would go on in the catalog that it came from, which may be a StreamingScope.
       view->catalog = plan::Borrow(*this);
     }
     return resolved;

@@ -22,7 +22,7 @@ class FlowCatalog final : public plan::Catalog {
   std::set<plan::TablePtr> streams() const;
 
  private:
-  /// The stand-in that the flow has for this stream, or else a new one with the columns of `rows`.
+  /// Returns the flow's stand-in for this stream. If it has none yet, this makes one with the columns of `rows`.
   plan::TablePtr StandInFor(BoundStream stream, const plan::Table& rows);
 
   lake::Catalog& lake_;

@@ -33,7 +33,7 @@ plan::ExpressionPtr BindCondition(const std::string& text, const plan::Columns& 
   throw;
 }
 
-/// Parts any rows that start with the view's columns into those that are frozen and those that are open.
+/// A view's bound FROZEN condition. It splits rows that start with the view's columns into frozen and open ones.
 class Divider {
  public:
   Divider(const Schema& columns, const lake::Definition& view, const std::string& reopened)
@@ -98,7 +98,7 @@ plan::PlanPtr ByKey(plan::JoinKind kind, const plan::PlanPtr& rows, const plan::
   return plan::MakeJoin(kind, rows, others, plan::MakeConjunction(std::move(terms)));
 }
 
-/// The rows under these columns. One whose values the new type cannot hold counts as missing.
+/// Converts the rows to `columns`. A column whose values the new type cannot hold is treated as missing.
 plan::PlanPtr WithoutLostColumns(const plan::PlanPtr& rows, const Schema& columns, const plan::Settings& settings) {
   plan::Columns kept = rows->columns;
   std::erase_if(kept, [&](const plan::Column& column) {
@@ -118,8 +118,8 @@ plan::PlanPtr WithFrozenRows(const plan::PlanPtr& query, const Schema& columns, 
   }
   const plan::PlanPtr stored = WithoutLostColumns(plan::MakeScan(holdings.stored->rows), columns, definition.settings);
   std::vector parts{divider.Frozen(stored), divider.Open(query)};
-  // With a key, a row that comes to meet the condition is frozen as it is then, and one that is frozen has no second
-  // form.
+  // With a key, a row that comes to meet the condition is frozen with its values at that time, and a frozen key gets no
+  // second, open row.
   const std::vector<size_t> key = FindKey(columns, definition);
   if (!key.empty() &&
       !std::ranges::all_of(divider.ColumnsRead(), [&](size_t column) { return std::ranges::count(key, column) > 0; })) {
@@ -152,7 +152,7 @@ void RequireFrozenRows(const lake::Object& view, const plan::PlanPtr& successor,
   const Schema& old = view.snapshot->schema();
   plan::PlanPtr lost = Divider(old, *view.definition, {}).Frozen(plan::MakeScan(view.rows));
   if (successor) {
-    // They are compared in the successor's types, where those hold the old ones.
+    // The rows are compared in the successor's types, where those can hold the old values.
     Schema columns = old;
     const Schema others = plan::SchemaOf(*successor);
     for (Field& column : columns) {

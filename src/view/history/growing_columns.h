@@ -4,7 +4,7 @@
 
 namespace mlv::view {
 
-/// The columns that hold both the rows which a table has and those which come: the `kept` ones, widened where that is
+/// Returns columns that can hold both a table's rows and those that are `coming`: the `kept` ones, widened where
 /// needed, and then any new ones. A STRING takes any value, as text. Throws kSchemaMismatch where no type holds both.
 Schema GrowColumns(Schema kept, const Schema& coming);
 

@@ -41,7 +41,7 @@ class StreamSurvey {
     if (const auto* set = node.As<plan::SetOperation>())
       return set->kind == plan::SetOperator::kUnion && set->all && std::ranges::all_of(node.inputs, is_by_batch);
     if (streaming_used != 1) return false;
-    // The stream must not be on the side whose missing rows give a row.
+    // The stream must not be on the optional side of an outer join, where a row's absence produces a row.
     if (const auto* join = node.As<plan::Join>()) {
       using enum plan::JoinKind;
       return is_by_batch(node.inputs[0])
@@ -96,7 +96,7 @@ std::string NameOfPart(const plan::PlanPtr& part, const std::set<plan::TablePtr>
   return fmt::format("rows of {}", fmt::join(names, ", "));
 }
 
-/// The kept rows under the part's own columns, and then the batch.
+/// Returns the kept rows under the part's own columns, followed by the batch number.
 plan::PlanPtr InPlaceOf(const plan::PlanPtr& part, const std::vector<std::string>& names, const plan::PlanPtr& kept) {
   const Schema columns = plan::SchemaOf(*kept);
   const auto find = [&](const std::string& name) {
@@ -112,7 +112,7 @@ plan::PlanPtr InPlaceOf(const plan::PlanPtr& part, const std::vector<std::string
                         Concatenate(part->columns, {plan::NewColumn(kBatchColumn, TypeId::kLong)}), {kept});
 }
 
-/// Of rows that tie, row_number puts the one first that came first. So a later duplicate takes no earlier row's place.
+/// Makes row_number break ties by arrival, so that a later duplicate never takes an earlier row's place.
 plan::PlanPtr NumberedByArrival(const plan::Plan& window, const plan::PlanPtr& input) {
   plan::Expressions calls = std::get<plan::Window>(window.node).calls;
   for (plan::ExpressionPtr& call : calls) {
@@ -127,7 +127,7 @@ plan::PlanPtr NumberedByArrival(const plan::Plan& window, const plan::PlanPtr& i
   return plan::MakeSelection(plan::MakePlan(plan::Window{std::move(calls)}, columns, {input}), window.columns);
 }
 
-/// Makes `first` and its kin choose by arrival, as they do in a stream.
+/// Makes `first`, `last` and `any_value` choose by arrival, as they do in a stream.
 plan::ExpressionPtr ChosenByArrival(const plan::ExpressionPtr& call, plan::ExpressionPtr batch) {
   const auto& aggregate = std::get<plan::AggregateCall>(call->node);
   const std::string_view name = aggregate.call.function->name;

@@ -13,14 +13,14 @@ namespace mlv::view {
 /// The number of the batch in which a kept row came.
 inline constexpr const char* kBatchColumn = "__mlv_batch";
 
-/// Whether the whole query is such a lower part.
+/// Whether the whole query treats each row of the streams separately, and so can run batch by batch.
 bool RunsByBatch(const plan::PlanPtr& query, const std::set<plan::TablePtr>& streams);
 
-/// Takes a part, whose columns have distinct names, and a name for it. Gives all the rows that it has ever given, under
-/// at least those columns and kBatchColumn.
+/// Takes a name and a part of a query, whose columns have distinct names. Returns all the rows that the part has ever
+/// given, with at least its columns and kBatchColumn.
 using KeepPart = std::function<plan::PlanPtr(const std::string& name, const plan::PlanPtr& part)>;
 
-/// The query with each of its largest such parts replaced by what `keep` gives.
+/// Returns the query with each largest part that can run batch by batch replaced by what `keep` returns for it.
 plan::PlanPtr SplitAtStreams(const plan::PlanPtr& query, const std::set<plan::TablePtr>& streams, const KeepPart& keep);
 
 }  // namespace mlv::view
