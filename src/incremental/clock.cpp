@@ -80,6 +80,8 @@ std::vector<plan::PlanPtr> MeetingOnly(const plan::PlanPtr& rows, const plan::Ex
 
 bool ReadsClock(const plan::ExpressionPtr& expression) { return plan::AnyOf(expression, IsClockCall); }
 
+bool NodeReadsClock(const plan::Plan& node) { return std::ranges::any_of(plan::ExpressionsOf(node), ReadsClock); }
+
 plan::ExpressionPtr WithClockAt(const plan::ExpressionPtr& expression, int64_t clock_micros) {
   return plan::Rewrite(expression, [&](const plan::ExpressionPtr& part) -> plan::ExpressionPtr {
     if (!IsClockCall(*part)) return nullptr;
@@ -96,7 +98,7 @@ bool OnlyFiltersReadClock(const plan::PlanPtr& plan) {
     if (node->As<plan::Recursion>() != nullptr || (join != nullptr && join->lateral)) is_so &= !HasClockBelow(node);
     const std::vector<plan::PlanPtr> used = plan::PlansUsedBy(*node);
     is_so &= std::ranges::none_of(std::span(used).subspan(node->inputs.size()), HasClockBelow);
-    if (std::ranges::none_of(plan::ExpressionsOf(*node), ReadsClock)) return;
+    if (!NodeReadsClock(*node)) return;
     const plan::ExpressionPtr condition = plan::InnerConditionOf(*node);
     is_so &= condition && std::ranges::none_of(plan::SplitConjunction(condition), [](const plan::ExpressionPtr& term) {
                return ReadsClock(term) && plan::HasSubquery(term);

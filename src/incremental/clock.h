@@ -9,6 +9,7 @@ namespace mlv::incremental {
 
 /// Whether the expression calls current_date, current_timestamp or the like. The plans of its subqueries do not count.
 bool ReadsClock(const plan::ExpressionPtr& expression);
+bool NodeReadsClock(const plan::Plan& node);
 
 /// Returns the expression with each call of the clock replaced by its value at `clock_micros`.
 plan::ExpressionPtr WithClockAt(const plan::ExpressionPtr& expression, int64_t clock_micros);

@@ -26,8 +26,7 @@ Change ApplyRule(const plan::PlanPtr& node, Derivation& derivation) {
       return ChangeByRecomputing(node, derivation, "its join by the clock");
     return ChangeOfInnerJoins(node, *joins, derivation);
   }
-  if (earlier_clock && std::ranges::any_of(plan::ExpressionsOf(*node), ReadsClock))
-    return ChangeOfClockFilter(node, *earlier_clock, derivation);
+  if (earlier_clock && NodeReadsClock(*node)) return ChangeOfClockFilter(node, *earlier_clock, derivation);
   if (std::ranges::any_of(plan::ExpressionsOf(*node),
                           [&](const auto& part) { return derivation.ReadsChangedTable(part); })) {
     return ChangeWithSubquery(node, derivation);
@@ -45,9 +44,9 @@ Change ApplyRule(const plan::PlanPtr& node, Derivation& derivation) {
       [&](const plan::Join& join) {
         return join.lateral ? ChangeOfLateralJoin(node, derivation) : ChangeOfJoin(node, derivation);
       },
-      [&](const plan::Aggregate&) { return ChangeOfGroups(node, KeysOfGroups(*node), derivation); },
+      [&](const plan::Aggregate&) { return ChangeOfGroups(node, derivation); },
       [&](const plan::Window&) { return ChangeOfWindow(node, derivation); },
-      [&](const plan::Distinct&) { return ChangeOfGroups(node, KeysOfGroups(*node), derivation); },
+      [&](const plan::Distinct&) { return ChangeOfGroups(node, derivation); },
       [&](const plan::SetOperation&) { return ChangeOfSetOperation(node, derivation); },
       [&](const plan::Limit&) { return ChangeOfLimit(node, derivation); },
       [&](const plan::Recursion&) { return ChangeByRecomputing(node, derivation, "its recursion"); }};
@@ -61,7 +60,7 @@ Derivation::Derivation(TableChanges tables, Workspace& workspace, std::optional<
       workspace_(workspace),
       earlier_clock_(earlier_clock),
       old_forms_([this](const plan::PlanPtr&, const plan::PlanPtr& node) {
-        if (earlier_clock_ && std::ranges::any_of(plan::ExpressionsOf(*node), ReadsClock))
+        if (earlier_clock_ && NodeReadsClock(*node))
           return plan::WithExpressions(node, [&](const auto& part) { return WithClockAt(part, *earlier_clock_); });
         const auto* scan = node->As<plan::Scan>();
         if (scan == nullptr || !tables_.contains(scan->table)) return node;
@@ -75,9 +74,14 @@ Change Derivation::ChangeOf(const plan::PlanPtr& node) {
   return changes_[node] = change;
 }
 
-Change Derivation::SettledChangeOf(const plan::PlanPtr& node) {
-  const Change settled = Settle(ChangeOf(node), workspace_);
-  return changes_[node] = settled;
+Change Derivation::NetChangeOf(const plan::PlanPtr& node) {
+  const Change net = Settle(ChangeOf(node), workspace_);
+  return changes_[node] = net;
+}
+
+Change Derivation::HeldChangeOf(const plan::PlanPtr& node) {
+  const Change held = Hold(NetChangeOf(node), workspace_);
+  return changes_[node] = held;
 }
 
 Forms Derivation::LookUp(const plan::PlanPtr& node, const Keys& keys) {
@@ -87,16 +91,6 @@ Forms Derivation::LookUp(const plan::PlanPtr& node, const Keys& keys) {
 Forms Derivation::WithChange(const plan::PlanPtr& node, const plan::PlanPtr& before) {
   const Change both = Sum(node->columns, {Insertion(before), HeldChangeOf(node)});
   return {.before = before, .after = InsertedRows(both.is_net ? both : Net(both))};
-}
-
-Change Derivation::ChangeOfGroupsFrom(const plan::PlanPtr& node, const plan::PlanPtr& before) {
-  const Forms groups = WithChange(node->inputs[0], before);
-  return Difference(plan::WithInputs(node, {groups.after}), plan::WithInputs(node, {groups.before}));
-}
-
-Change Derivation::HeldChangeOf(const plan::PlanPtr& node) {
-  const Change held = Hold(SettledChangeOf(node), workspace_);
-  return changes_[node] = held;
 }
 
 }  // namespace mlv::incremental

@@ -50,7 +50,7 @@ class Derivation {
 
   Change ChangeOf(const plan::PlanPtr& node);
   /// Returns the node's net change. Only that is safe to compute on, since others may contain rows that never existed.
-  Change SettledChangeOf(const plan::PlanPtr& node);
+  Change NetChangeOf(const plan::PlanPtr& node);
   /// Returns the node's net change, computed now, so that it is known to be empty if it is.
   Change HeldChangeOf(const plan::PlanPtr& node);
 
@@ -59,10 +59,6 @@ class Derivation {
   Forms LookUp(const plan::PlanPtr& node, const Keys& keys);
   /// Like LookUp, for old rows that the caller has found and held.
   Forms WithChange(const plan::PlanPtr& node, const plan::PlanPtr& before);
-
-  /// Returns the change of a node that treats each group of its input separately. `before` are the old input rows of
-  /// the groups that change.
-  Change ChangeOfGroupsFrom(const plan::PlanPtr& node, const plan::PlanPtr& before);
 
   /// Supplies a change that was worked out in another way, as from partial results. Call it before anything asks for
   /// it.

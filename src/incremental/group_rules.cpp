@@ -9,11 +9,11 @@
 namespace mlv::incremental {
 namespace {
 
-/// A chain of nodes that treat each partition separately, from a window down to the lowest one with the same
-/// partitions.
-struct WindowStack {
+/// A chain of nodes that treat each group separately. That is one aggregate, or a window and the nodes below it, down
+/// to the lowest window with the same partitions.
+struct GroupStack {
   std::vector<plan::PlanPtr> nodes;
-  /// The partition keys, as expressions over the input of the lowest node.
+  /// The keys of the groups, as expressions over the input of the lowest node.
   plan::Expressions keys;
 
   plan::PlanPtr Over(plan::PlanPtr rows) const {
@@ -23,8 +23,7 @@ struct WindowStack {
 };
 
 bool HasOnlyItsInput(const plan::PlanPtr& node, const Derivation& derivation) {
-  return plan::PlansUsedBy(*node).size() == 1 && !derivation.KnowsChangeOf(node) &&
-         std::ranges::none_of(plan::ExpressionsOf(*node), ReadsClock);
+  return plan::PlansUsedBy(*node).size() == 1 && !derivation.KnowsChangeOf(node) && !NodeReadsClock(*node);
 }
 
 bool AreAmong(const plan::Expressions& keys, const plan::Expressions& others) {
@@ -33,9 +32,11 @@ bool AreAmong(const plan::Expressions& keys, const plan::Expressions& others) {
   });
 }
 
-WindowStack FindWindowStack(const plan::PlanPtr& top, const Derivation& derivation) {
-  WindowStack stack{.nodes = {top}, .keys = CommonPartitionKeys(std::get<plan::Window>(top->node))};
-  WindowStack longer = stack;
+/// Taken one by one, each of the windows would look up the same partitions in the tables again.
+GroupStack FindWindowStack(const plan::PlanPtr& top, const Derivation& derivation) {
+  GroupStack stack{.nodes = {top}, .keys = CommonPartitionKeys(std::get<plan::Window>(top->node))};
+  if (stack.keys.empty()) return stack;
+  GroupStack longer = stack;
   for (plan::PlanPtr node = top->inputs[0]; HasOnlyItsInput(node, derivation); node = node->inputs[0]) {
     longer.nodes.push_back(node);
     if (const auto* project = node->As<plan::Project>()) {
@@ -51,32 +52,28 @@ WindowStack FindWindowStack(const plan::PlanPtr& top, const Derivation& derivati
   return stack;
 }
 
-}  // namespace
-
-// Taken one by one, each of the stack's windows would look up the same partitions in the tables again.
-Change ChangeOfWindow(const plan::PlanPtr& node, Derivation& derivation) {
-  const WindowStack stack = FindWindowStack(node, derivation);
-  if (stack.nodes.size() == 1 || stack.keys.empty()) return ChangeOfGroups(node, stack.keys, derivation);
+Change ChangeOfStack(const GroupStack& stack, Derivation& derivation) {
   const plan::PlanPtr& input = stack.nodes.back()->inputs[0];
   const Change change = derivation.HeldChangeOf(input);
   if (change.empty()) return {};
-  const Forms partitions =
-      derivation.LookUp(input, FindKeys(change.rows, GroupKeyParts(stack.keys), derivation.workspace()));
-  return Difference(stack.Over(partitions.after), stack.Over(partitions.before));
+  std::vector<KeyPart> parts = GroupKeyParts(stack.keys);
+  if (parts.empty()) {
+    const plan::PlanPtr& top = stack.nodes.front();
+    return ChangeByRecomputing(
+        top, derivation, top->As<plan::Window>() != nullptr ? "its window over all rows" : "its total over all rows");
+  }
+  const Forms groups = derivation.LookUp(input, FindKeys(change.rows, std::move(parts), derivation.workspace()));
+  return Difference(stack.Over(groups.after), stack.Over(groups.before));
 }
 
-Change ChangeOfGroups(const plan::PlanPtr& node, const plan::Expressions& keys, Derivation& derivation) {
-  const plan::PlanPtr& input = node->inputs[0];
-  Workspace& workspace = derivation.workspace();
-  const Change change = derivation.HeldChangeOf(input);
-  if (change.empty()) return {};
-  std::vector<KeyPart> parts = GroupKeyParts(keys);
-  if (parts.empty()) {
-    return ChangeByRecomputing(
-        node, derivation, node->As<plan::Window>() != nullptr ? "its window over all rows" : "its total over all rows");
-  }
-  const Keys touched = FindKeys(change.rows, std::move(parts), workspace);
-  return derivation.ChangeOfGroupsFrom(node, workspace.Hold(Restrict(derivation.Old(input), touched, workspace)).plan);
+}  // namespace
+
+Change ChangeOfWindow(const plan::PlanPtr& node, Derivation& derivation) {
+  return ChangeOfStack(FindWindowStack(node, derivation), derivation);
+}
+
+Change ChangeOfGroups(const plan::PlanPtr& node, Derivation& derivation) {
+  return ChangeOfStack({.nodes = {node}, .keys = KeysOfGroups(*node)}, derivation);
 }
 
 Change ChangeOfSetOperation(const plan::PlanPtr& node, Derivation& derivation) {
@@ -86,7 +83,7 @@ Change ChangeOfSetOperation(const plan::PlanPtr& node, Derivation& derivation) {
   const plan::PlanPtr all_rows = plan::MakePlan(plan::SetOperation{.all = true}, node->columns, node->inputs);
   if (is_union) return derivation.ChangeOf(plan::MakeDistinct(all_rows));
   // Not netted across the inputs: a row that moves from one to another changes the result.
-  for (const plan::PlanPtr& input : node->inputs) derivation.SettledChangeOf(input);
+  for (const plan::PlanPtr& input : node->inputs) derivation.NetChangeOf(input);
   Workspace& workspace = derivation.workspace();
   const Change change = Hold(ChangeOfUnionAll(all_rows, derivation), workspace);
   if (change.empty()) return {};

@@ -76,7 +76,7 @@ Change ChangeOfLeftJoin(const plan::PlanPtr& node, const plan::Join& join, Deriv
   const plan::PlanPtr& right = node->inputs[1];
   Workspace& workspace = derivation.workspace();
   std::vector<Change> terms;
-  if (const Change change = derivation.SettledChangeOf(left); !change.empty()) {
+  if (const Change change = derivation.NetChangeOf(left); !change.empty()) {
     terms.push_back(change.WithRows(LookupJoin(join.kind, change.rows, right, join.condition, workspace)));
   }
   if (const Change change = derivation.HeldChangeOf(right); !change.empty()) {
@@ -102,7 +102,7 @@ Change ChangeOfInnerJoins(const plan::PlanPtr& node, const InnerJoins& joins, De
   std::vector<Change> terms;
   InnerJoins forms = joins;
   for (size_t index = 0; index < joins.inputs.size(); ++index) {
-    const Change change = derivation.SettledChangeOf(joins.inputs[index]);
+    const Change change = derivation.NetChangeOf(joins.inputs[index]);
     if (change.empty()) continue;
     forms.inputs[index] = change.rows;
     terms.push_back(change.WithRows(JoinOutward(forms, index, derivation.workspace())));

@@ -78,6 +78,16 @@ plan::PlanPtr HoldForKeys(const plan::PlanPtr& probes, std::vector<KeyPart> part
   return keys.rows;
 }
 
+/// Returns the positions of the keys that every grouping set has.
+std::vector<size_t> CommonGroupKeys(const plan::Aggregate& aggregate) {
+  std::vector<size_t> common;
+  for (size_t key = 0; key < aggregate.keys.size(); ++key) {
+    const auto has_key = [&](const std::vector<size_t>& set) { return std::ranges::count(set, key) > 0; };
+    if (std::ranges::all_of(aggregate.grouping_sets, has_key)) common.push_back(key);
+  }
+  return common;
+}
+
 /// Pushes keys through a node, with one rule for each kind. A node that no key can pass stays whole.
 class Narrowing {
  public:
@@ -276,15 +286,6 @@ plan::Expressions CommonPartitionKeys(const plan::Window& window) {
     std::erase_if(common, [&](const plan::ExpressionPtr& key) {
       return std::ranges::none_of(keys_of(call), [&](const auto& other) { return plan::AreEquivalent(key, other); });
     });
-  }
-  return common;
-}
-
-std::vector<size_t> CommonGroupKeys(const plan::Aggregate& aggregate) {
-  std::vector<size_t> common;
-  for (size_t key = 0; key < aggregate.keys.size(); ++key) {
-    const auto has_key = [&](const std::vector<size_t>& set) { return std::ranges::find(set, key) != set.end(); };
-    if (std::ranges::all_of(aggregate.grouping_sets, has_key)) common.push_back(key);
   }
   return common;
 }

@@ -29,8 +29,6 @@ bool RaisesInAnsiMode(const plan::ExpressionPtr& expression);
 
 /// Returns the keys that all the calls of a Window node partition by.
 plan::Expressions CommonPartitionKeys(const plan::Window& window);
-/// Returns the positions of the keys that every grouping set has.
-std::vector<size_t> CommonGroupKeys(const plan::Aggregate& aggregate);
 
 /// Returns the keys that tell the groups of an Aggregate or Distinct node apart.
 plan::Expressions KeysOfGroups(const plan::Plan& node);

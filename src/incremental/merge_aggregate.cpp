@@ -19,7 +19,7 @@ class PartialMerger {
   explicit PartialMerger(const SplitAggregate& split)
       : split_(split),
         partials_(std::get<plan::Aggregate>(split.partials->node)),
-        columns_(split.partials->columns.begin(), split.partials->columns.begin() + std::ssize(partials_.keys)),
+        columns_(split.key_columns()),
         groups_{.keys = plan::MakeReferences(columns_)} {}
 
   void AddRows(const plan::PlanPtr& rows, Origin origin) {
@@ -30,7 +30,7 @@ class PartialMerger {
   plan::PlanPtr Merged() && {
     plan::Expressions values = groups_.keys;
     for (size_t index = 0; index < split_.merges.size(); ++index) values.push_back(MergePartial(index));
-    values.push_back(plan::MakeCall("<=>", {plan::MakeCall("or", doubts_), plan::MakeBoolean(true)}));
+    values.push_back(plan::MakeCall("<=>", {plan::MakeCall("or", unknown_if_), plan::MakeBoolean(true)}));
     const plan::PlanPtr all = plan::MakePlan(plan::SetOperation{.all = true}, terms_[0]->columns, terms_);
     return plan::MakePlan(plan::Project{std::move(values)},
                           Concatenate(split_.partials->columns, {plan::NewColumn("is_unknown", TypeId::kBoolean)}),
@@ -62,11 +62,11 @@ class PartialMerger {
       return Over(nullptr, function, term);
     }
     if (merge == Merge::kKeep) {
-      doubts_.push_back(plan::MakeCall(">", {Over(IsNot(Origin::kStored), "count", value), plan::MakeInt(0)}));
+      unknown_if_.push_back(plan::MakeCall(">", {Over(IsNot(Origin::kStored), "count", value), plan::MakeInt(0)}));
       return Over(Is(Origin::kStored), "first", value);
     }
     plan::ExpressionPtr extreme = Over(IsNot(Origin::kDeleted), function, value);
-    doubts_.push_back(
+    unknown_if_.push_back(
         plan::MakeCall(merge == Merge::kLeast ? "<=" : ">=", {Over(Is(Origin::kDeleted), function, value), extreme}));
     return extreme;
   }
@@ -77,7 +77,7 @@ class PartialMerger {
   plan::Aggregate groups_;
   plan::Column origin_ = plan::NewColumn("origin", TypeId::kInt);
   std::vector<plan::PlanPtr> terms_;
-  plan::Expressions doubts_{plan::MakeBoolean(false)};
+  plan::Expressions unknown_if_{plan::MakeBoolean(false)};
 };
 
 /// The partial results of the inserted and of the deleted rows. Either is null if there are no such rows.
@@ -100,17 +100,16 @@ plan::PlanPtr MergePartials(const SplitAggregate& split, const plan::PlanPtr& be
   const plan::ExpressionPtr has_rows =
       plan::MakeCall(">", {plan::MakeReference(columns[keys.size()]), plan::MakeInt(0)});
   if (!keys.empty()) merged = plan::MakeFilter(merged, has_rows);
-  if (std::ranges::count(split.merges, Merge::kAdd) == std::ssize(split.merges))
-    return plan::MakeSelection(merged, columns);
+  if (split.OnlyAdds()) return plan::MakeSelection(merged, columns);
   merged = workspace.Hold(merged).plan;
 
   const plan::ExpressionPtr is_unknown = plan::MakeReference(merged->columns.back());
   plan::PlanPtr known = plan::MakeSelection(plan::MakeFilter(merged, plan::MakeCall("not", {is_unknown})), columns);
   const HeldRows unknown = workspace.Hold(plan::MakeFilter(merged, is_unknown));
   if (unknown.count == 0) return known;
-  const Keys doubted = FindKeys(unknown.plan, GroupKeyParts(plan::MakeReferences(keys)), workspace);
+  const Keys unknown_keys = FindKeys(unknown.plan, GroupKeyParts(plan::MakeReferences(keys)), workspace);
   return plan::MakePlan(plan::SetOperation{.all = true}, columns,
-                        {known, Restrict(split.partials, doubted, workspace)});
+                        {known, Restrict(split.partials, unknown_keys, workspace)});
 }
 
 ChangedPartials PartialsOf(const SplitAggregate& split, const Change& change) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -34,6 +35,9 @@ struct SplitAggregate {
 
   /// Returns the node's rows, computed from `rows` in place of `partials`.
   plan::PlanPtr ResultsOver(const plan::PlanPtr& rows) const;
+
+  /// Whether every partial result is a sum or a count, so that no deletion can make one unknown.
+  bool OnlyAdds() const { return std::ranges::count(merges, Merge::kAdd) == std::ssize(merges); }
 
   plan::Columns key_columns() const {
     return {partials->columns.begin(), partials->columns.end() - std::ssize(merges)};

@@ -63,7 +63,7 @@ Change ChangeOfUnionAll(const plan::PlanPtr& node, Derivation& derivation) {
 Change ChangeOfRowwise(const plan::PlanPtr& node, Derivation& derivation) {
   // Netting is put off while columns are only dropped, so that it reads fewer and cancels more.
   const plan::PlanPtr& input = node->inputs[0];
-  const Change change = OnlyCopiesColumns(*node) ? derivation.ChangeOf(input) : derivation.SettledChangeOf(input);
+  const Change change = OnlyCopiesColumns(*node) ? derivation.ChangeOf(input) : derivation.NetChangeOf(input);
   if (change.empty()) return {};
   const plan::PlanPtr evaluation = EvaluateOnProbes(node, change.rows, derivation.workspace());
   return PassThrough(evaluation, change.WithRows(evaluation->inputs[0]));

@@ -107,8 +107,8 @@ Period FindPeriod(const Change& deletions, const plan::Columns& columns, const S
 }
 
 /// For each row to delete, finds as many stored rows as it has copies, by comparing all columns.
-plan::PlanPtr FindTwins(const plan::PlanPtr& candidates, const Change& deletions, const plan::Columns& columns,
-                        Workspace& workspace) {
+plan::PlanPtr FindIdenticalRows(const plan::PlanPtr& candidates, const Change& deletions, const plan::Columns& columns,
+                                Workspace& workspace) {
   // Equal rows must be counted together.
   const Change distinct = Net(deletions);
   const plan::PlanPtr numbered = workspace.Hold(Numbered(distinct.rows, {})).plan;
@@ -117,11 +117,11 @@ plan::PlanPtr FindTwins(const plan::PlanPtr& candidates, const Change& deletions
     equalities.push_back(plan::MakeCall("<=>", {ExactKey(plan::MakeReference(candidates->columns[index])),
                                                 ExactKey(plan::MakeReference(columns[index]))}));
   }
-  const plan::PlanPtr twins =
+  const plan::PlanPtr matches =
       Numbered(plan::MakeJoin(plan::JoinKind::kInner, candidates, numbered, plan::MakeConjunction(equalities)),
                {plan::MakeReference(numbered->columns.back())});
   const plan::ExpressionPtr copies = plan::MakeCall("negative", {plan::MakeReference(distinct.weight)});
-  return plan::MakeFilter(twins, plan::MakeCall("<=", {plan::MakeReference(twins->columns.back()), copies}));
+  return plan::MakeFilter(matches, plan::MakeCall("<=", {plan::MakeReference(matches->columns.back()), copies}));
 }
 
 plan::PlanPtr AddressesOf(const plan::PlanPtr& rows, const StoredRows& stored) {
@@ -159,8 +159,8 @@ RowsToDelete FindRowsToDelete(Change deletions, const plan::Columns& columns, co
   if (!keys.parts.empty()) {
     if (const auto found = FindByCount(WithKeys(scan, keys), count, stored, workspace)) return *found;
   }
-  const plan::PlanPtr twins = FindTwins(WithKeys(period.Within(scan), keys), deletions, columns, workspace);
-  return {.addresses = AddressesOf(twins, stored), .count = count};
+  const plan::PlanPtr matches = FindIdenticalRows(WithKeys(period.Within(scan), keys), deletions, columns, workspace);
+  return {.addresses = AddressesOf(matches, stored), .count = count};
 }
 
 }  // namespace mlv::incremental

@@ -28,8 +28,8 @@ Change ChangeOfInnerJoins(const plan::PlanPtr& node, const InnerJoins& joins, De
 Change ChangeOfJoin(const plan::PlanPtr& node, Derivation& derivation);
 
 // group_rules.cpp
-/// For a node that treats each group of its input alone, where `keys` tell the groups apart.
-Change ChangeOfGroups(const plan::PlanPtr& node, const plan::Expressions& keys, Derivation& derivation);
+/// The rule for an Aggregate or Distinct node.
+Change ChangeOfGroups(const plan::PlanPtr& node, Derivation& derivation);
 Change ChangeOfWindow(const plan::PlanPtr& node, Derivation& derivation);
 Change ChangeOfSetOperation(const plan::PlanPtr& node, Derivation& derivation);
 

@@ -69,7 +69,7 @@ std::optional<RunningTotals> RunningTotals::Of(const plan::PlanPtr& node) {
   }
   std::optional<SplitAggregate> split = Split(plan::MakeAggregate(node->inputs[0], running.partition_keys_, functions));
   // Only sums and counts can be taken back.
-  if (!split || std::ranges::count(split->merges, Merge::kAdd) != std::ssize(split->merges)) return std::nullopt;
+  if (!split || !split->OnlyAdds()) return std::nullopt;
   running.totals_ = *std::move(split);
   return running;
 }

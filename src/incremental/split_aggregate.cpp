@@ -67,8 +67,8 @@ class AggregateSplitter {
   }
 
   /// Adds the partial result `function(value)`, over the rows that pass the FILTER of `call`.
-  plan::ExpressionPtr Beside(const plan::ExpressionPtr& call, std::string_view function,
-                             const plan::ExpressionPtr& value, Merge merge = Merge::kAdd) {
+  plan::ExpressionPtr PartialWithFilterOf(const plan::ExpressionPtr& call, std::string_view function,
+                                          const plan::ExpressionPtr& value, Merge merge = Merge::kAdd) {
     const plan::ExpressionPtr other = plan::MakeAggregateCall(function, {value});
     return Partial(call->As<plan::AggregateCall>()->has_filter ? plan::WithFilter(other, call->children.back()) : other,
                    merge);
@@ -82,14 +82,14 @@ class AggregateSplitter {
     if (kind == plan::Partials::kNone || aggregate.distinct || call->type.IsInterval()) return nullptr;
     if (kind == plan::Partials::kCount) return Partial(call, Merge::kAdd);
     const bool is_exact = !call->children[0]->type.IsFloating();
-    const plan::ExpressionPtr count = Beside(call, "count", call->children[0]);
+    const plan::ExpressionPtr count = PartialWithFilterOf(call, "count", call->children[0]);
     const plan::ExpressionPtr result = is_exact ? FromExactSum(call, count) : FromSumOfDoubles(call, count);
     return plan::MakeIf(plan::MakeCall(">", {count, plan::MakeInt(0)}), result, plan::MakeNull(call->type));
   }
 
   plan::ExpressionPtr FromExactSum(const plan::ExpressionPtr& call, const plan::ExpressionPtr& count) {
     const plan::Call& function = call->As<plan::AggregateCall>()->call;
-    const plan::ExpressionPtr sum = Beside(call, "wide_sum", call->children[0]);
+    const plan::ExpressionPtr sum = PartialWithFilterOf(call, "wide_sum", call->children[0]);
     plan::ExpressionPtr result = plan::MakeCall("narrow_sum", {sum}, function.settings);
     if (function.function->partials == plan::Partials::kMean) {
       result = plan::MakeCall(call->type.IsFloating() ? "mean_of_integers" : "mean_of_decimals", {sum, count},
@@ -100,10 +100,10 @@ class AggregateSplitter {
 
   plan::ExpressionPtr FromSumOfDoubles(const plan::ExpressionPtr& call, const plan::ExpressionPtr& count) {
     const plan::ExpressionPtr& value = call->children[0];
-    const plan::ExpressionPtr high = Beside(call, "wide_sum", plan::MakeCall("high_part", {value}));
-    const plan::ExpressionPtr low = Beside(call, "wide_sum", plan::MakeCall("low_part", {value}));
+    const plan::ExpressionPtr high = PartialWithFilterOf(call, "wide_sum", plan::MakeCall("high_part", {value}));
+    const plan::ExpressionPtr low = PartialWithFilterOf(call, "wide_sum", plan::MakeCall("low_part", {value}));
     const plan::ExpressionPtr sum =
-        plan::MakeCall("join_parts", {high, low, Beside(call, "without_parts", value, Merge::kKeep)});
+        plan::MakeCall("join_parts", {high, low, PartialWithFilterOf(call, "without_parts", value, Merge::kKeep)});
     const bool is_mean = call->As<plan::AggregateCall>()->call.function->partials == plan::Partials::kMean;
     return is_mean ? plan::MakeCall("/", {sum, count}) : sum;
   }

@@ -8,12 +8,6 @@
 namespace mlv::incremental {
 namespace {
 
-bool CanBeComputedAlone(const plan::PlanPtr& rows) {
-  bool recurses = false;
-  plan::VisitPlans(rows, [&](const plan::PlanPtr& node) { recurses |= node->As<plan::RecursionStep>() != nullptr; });
-  return !recurses && plan::OuterColumns(rows).empty();
-}
-
 /// Whether the value may be computed for any row. An enclosing condition may be what keeps it from rows where it fails.
 bool IsSafeForAnyRow(const plan::ExpressionPtr& value) { return !plan::HasSubquery(value) && !RaisesInAnsiMode(value); }
 
@@ -81,6 +75,12 @@ class SubqueryNarrowing {
 };
 
 }  // namespace
+
+bool CanBeComputedAlone(const plan::PlanPtr& rows) {
+  bool recurses = false;
+  plan::VisitPlans(rows, [&](const plan::PlanPtr& node) { recurses |= node->As<plan::RecursionStep>() != nullptr; });
+  return !recurses && plan::OuterColumns(rows).empty();
+}
 
 bool EvaluatesSubquery(const plan::Plan& node) {
   const auto* join = node.As<plan::Join>();

@@ -88,7 +88,7 @@ Change ChangeOfEvaluation(const plan::PlanPtr& node, const OuterKeys& concerned,
     if (held.count == 0) return ChangeOfRowwise(node, derivation);
     affected = held.plan;
   }
-  Change renewed = Sum(input->columns, {derivation.SettledChangeOf(input), Insertion(affected)});
+  Change renewed = Sum(input->columns, {derivation.NetChangeOf(input), Insertion(affected)});
   Forms forms{.before = derivation.Old(node), .after = node};
   if (!concerns_all) {
     const HeldRows probes = workspace.Hold(renewed.rows);
