@@ -10,7 +10,6 @@
 #include "engine/engine.h"
 #include "plan/functions/resolve.h"
 #include "plan/plan.h"
-#include "refresh/hints.h"
 #include "refresh/whole_view.h"
 #include "view/failures.h"
 #include "view/history/flow_binder.h"
@@ -273,7 +272,15 @@ class QualityChecker {
 
 }  // namespace
 
-Quality Check(const RefreshPlan& plan, const StagedRows& rows) { return QualityChecker(plan, rows).Check(); }
+CheckedRows Check(const RefreshPlan& plan, StagedRows rows, const kernels::DayWatch& watch) {
+  Quality quality = QualityChecker(plan, rows).Check();
+  std::optional<int64_t> until = watch.end_of_day();
+  if (plan.decision.policy() == lake::Policy::kIncremental) {
+    if (const auto earlier = plan.record.value().valid_until_micros)
+      until = std::min(*earlier, until.value_or(*earlier));
+  }
+  return {.rows = std::move(rows), .quality = std::move(quality), .valid_until_micros = until};
+}
 
 std::vector<lake::RuleAction> ActionsOf(const lake::Definition& definition) {
   std::vector<lake::RuleAction> actions;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/day_watch.h"
 #include "refresh/compute.h"
 
 // The third step of a refresh.
@@ -31,9 +32,18 @@ struct Quality {
   std::vector<Warning> warnings;
 };
 
+/// The view's new rows, with all that the commit must record about them.
+struct CheckedRows {
+  StagedRows rows;
+  Quality quality;
+  /// Set if the rows took today's date for a time of day in some text: the instant at which that day ends.
+  std::optional<int64_t> valid_until_micros;
+};
+
 /// Counts violations of the row constraints, evaluates the whole-view rules and the hints, and stages the rejected
-/// rows. If the refresh must fail, it stores a sample of the offending rows.
-Quality Check(const RefreshPlan& plan, const StagedRows& rows);
+/// rows. If the refresh must fail, it stores a sample of the offending rows. `watch` must have been started
+/// before the rows were computed.
+CheckedRows Check(const RefreshPlan& plan, StagedRows rows, const kernels::DayWatch& watch);
 
 std::vector<lake::RuleAction> ActionsOf(const lake::Definition& definition);
 

@@ -27,11 +27,11 @@ bool HasClockMoved(const RefreshPlan& plan) {
   return DateHasMoved(plan.bound().time_zones, plan.record.value().clock_micros, plan.clock_micros);
 }
 
-bool CanFollowClock(const view::BoundView& view, const engine::Engine& engine) {
+bool CanFollowClock(const view::BoundView& view) {
   const auto reads_clock = [](const engine::RowCheck& check) {
     return plan::VolatilityOf(check.predicate) != plan::Volatility::kImmutable;
   };
-  return engine.Name() == "embedded" && view.volatility != plan::Volatility::kRandom &&
+  return view.engine == lake::EngineKind::kEmbedded && view.volatility != plan::Volatility::kRandom &&
          std::ranges::none_of(view.rules.checks, reads_clock) && incremental::OnlyFiltersReadClock(view.plan);
 }
 

@@ -10,6 +10,6 @@ namespace mlv::refresh {
 bool HasClockMoved(const RefreshPlan& plan);
 
 /// Whether an increment can handle a moved clock. That is so if only filters read it, as in "the last 30 days".
-bool CanFollowClock(const view::BoundView& view, const engine::Engine& engine);
+bool CanFollowClock(const view::BoundView& view);
 
 }  // namespace mlv::refresh

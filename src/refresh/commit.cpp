@@ -6,6 +6,8 @@
 
 #include "base/append.h"
 #include "engine/engine.h"
+#include "refresh/increment.h"
+#include "refresh/result.h"
 #include "runs/run_commits.h"
 #include "state/clean_up.h"
 #include "view/rejects.h"
@@ -26,7 +28,7 @@ void DescribeOperation(const RefreshPlan& plan, const lake::Record& record, delt
                            {{"numOutputRows", std::to_string(record.result.rows_inserted)}});
 }
 
-// Remembers the tables that the last refresh read and this one does not, since old files may still hold their rows.
+/// Remembers the tables that the last refresh read and this one does not, since old files may still hold their rows.
 void NoteFormerSources(const lake::Record& earlier, lake::Record& record) {
   record.former_sources = earlier.former_sources;
   for (const lake::SourceVersion& source : earlier.sources) {
@@ -47,9 +49,15 @@ write::Warnings DeleteOldState(const lake::ObjectName& name, const delta::Snapsh
   return {fmt::format("{} could not be cleaned up: {}", name.ToString(), error.what())};
 }
 
-}  // namespace
+struct Committed {
+  /// The view as it is after the commit.
+  lake::ObjectPtr view;
+  write::Warnings warnings;
+};
 
-Committed Commit(const RefreshPlan& plan, const StagedRows& rows, lake::Record record, write::Committer& committer) {
+/// `record` comes with what the earlier steps have found: the result, the rejected rows and how long the rows hold.
+Committed CommitWithRecord(const RefreshPlan& plan, const StagedRows& rows, lake::Record record,
+                           write::Committer& committer) {
   write::StagedCommit& commit = *rows.commit;
   const lake::ObjectName& name = plan.view->name;
   const lake::Record earlier = plan.record.value_or(lake::Record());
@@ -76,6 +84,43 @@ Committed Commit(const RefreshPlan& plan, const StagedRows& rows, lake::Record r
   if (committed->files().empty() && !waits_for_flow) warnings.push_back(name.ToString() + " is empty");
   Append(warnings, commit.warnings());
   return {.view = lake::MakeObject(commit.lake(), name, committed), .warnings = std::move(warnings)};
+}
+
+write::Warnings FinishSources(const RefreshPlan& plan, write::Committer& committer) {
+  write::Warnings warnings;
+  for (const source::SourcePtr& source : plan.inputs.sources) Append(warnings, source->Finish(committer));
+  return warnings;
+}
+
+}  // namespace
+
+lake::ViewResult Commit(lake::Catalog& catalog, const RefreshPlan& plan, const CheckedRows& checked,
+                        write::Committer& committer) {
+  const auto& [rows, quality, valid_until] = checked;
+  lake::ViewResult result = ResultOfRows(plan, rows, quality);
+  const Committed committed = CommitWithRecord(
+      plan, rows, {.valid_until_micros = valid_until, .rejects = quality.rejects, .result = result}, committer);
+  OfferChange(catalog, plan, rows.change, committed.view->snapshot);
+  catalog.Advance(committed.view);
+  Append(result.warnings, Concatenate(committed.warnings, FinishSources(plan, committer)));
+  return result;
+}
+
+lake::ViewResult CommitPositions(lake::Catalog& catalog, const RefreshPlan& plan, write::Committer& committer) {
+  lake::ViewResult result = ResultOfNoRefresh(plan);
+  if (plan.AnySource(&source::Change::is_worth_recording)) {
+    const lake::Record& last = plan.record.value();
+    const StagedRows none{
+        .commit = std::make_unique<write::StagedCommit>(catalog.lake(), plan.view->place, plan.view->snapshot),
+        .partials = last.partials};
+    const Committed committed = CommitWithRecord(
+        plan, none, {.valid_until_micros = last.valid_until_micros, .rejects = last.rejects, .result = result},
+        committer);
+    catalog.Advance(committed.view);
+    result.warnings = committed.warnings;
+  }
+  Append(result.warnings, FinishSources(plan, committer));
+  return result;
 }
 
 }  // namespace mlv::refresh

@@ -1,23 +1,18 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "refresh/check.h"
+#include "write/committer.h"
 
-#include "refresh/compute.h"
-
-// The last step of a refresh.
+// The last step of a refresh. Both functions advance the catalog, and throw kDeltaConflict if another writer came
+// first.
 namespace mlv::refresh {
 
-struct Committed {
-  /// The view as it is after the commit.
-  lake::ObjectPtr view;
-  std::vector<std::string> warnings;
-};
+/// Stores the refresh's record, and hands the rows to the committer as one Delta commit that names that record. Then it
+/// cleans up after the last refresh, and offers the view's change to its dependants in the run.
+lake::ViewResult Commit(lake::Catalog& catalog, const RefreshPlan& plan, const CheckedRows& checked,
+                        write::Committer& committer);
 
-/// Stores the refresh's record, hands the staged rows to the committer as one Delta commit that names that record, and
-/// cleans up after the last refresh. Throws kDeltaConflict if another writer came first.
-///
-/// `record` comes with what the earlier steps have found: the result, the rejected rows and how long the rows hold.
-Committed Commit(const RefreshPlan& plan, const StagedRows& rows, lake::Record record, write::Committer& committer);
+/// Ends a refresh that has no rows to write. It commits only if the sources' new positions are worth recording.
+lake::ViewResult CommitPositions(lake::Catalog& catalog, const RefreshPlan& plan, write::Committer& committer);
 
 }  // namespace mlv::refresh

@@ -4,16 +4,16 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "delta/columns.h"
 #include "engine/engine.h"
 #include "lake/columns.h"
+#include "lake/definition.h"
 #include "plan/conform.h"
 #include "plan/plan.h"
 #include "refresh/clock.h"
 #include "refresh/cost.h"
-#include "refresh/deletion_vectors.h"
 #include "refresh/increment.h"
-#include "refresh/layout.h"
 #include "refresh/partial_aggregates.h"
 #include "refresh/workspaces.h"
 #include "view/history/flow_binder.h"
@@ -31,9 +31,17 @@ std::optional<delta::Metadata> NewMetadata(const RefreshPlan& plan) {
   return metadata;
 }
 
+/// Returns the plan's layout, with the sort order of the rows that stay. A rebuild keeps none, and may choose another.
+write::FileLayout LayoutOfNewFiles(const RefreshPlan& plan) {
+  const bool keeps_rows = plan.view->snapshot && !plan.new_definition &&
+                          (plan.decision.policy() != lake::Policy::kFull || plan.bound().appends());
+  return {.kind = plan.layout,
+          .order = keeps_rows ? write::LayoutOf(*plan.view->snapshot).order : std::vector<std::string>()};
+}
+
 /// Returns the view's plan, computed once and held if its values may vary. The rejected rows are found by a second
 /// pass, which must see the same values as the first.
-plan::PlanPtr WithSettledValues(const RefreshPlan& plan, engine::Engine& engine) {
+plan::PlanPtr HeldIfValuesMayVary(const RefreshPlan& plan, engine::Engine& engine) {
   const view::BoundView& view = plan.bound();
   const bool may_vary = view.volatility == plan::Volatility::kRandom || view.definition.is_spark_only ||
                         !engine.FindUnrepeatable(view.plan).empty();
@@ -44,14 +52,34 @@ plan::PlanPtr WithSettledValues(const RefreshPlan& plan, engine::Engine& engine)
 
 PlanWithPartials QueryOfRebuild(const RefreshPlan& plan, write::StagedCommit& commit) {
   const view::BoundView& view = plan.bound();
-  const bool has_increments = view.volatility <= plan::Volatility::kDate || CanFollowClock(view, commit.engine());
+  const bool has_increments = view.volatility <= plan::Volatility::kDate || CanFollowClock(view);
   if (has_increments && commit.engine().MergesAggregates()) {
     const bool never_rebuilds = ModeOf(plan.view->properties) == Mode::kIncrementalOnly;
     return BuildPartials({.plan = view.plan, .clock_micros = plan.clock_micros},
                          plan.record ? plan.record->partials : std::vector<lake::StoredPartials>(), commit,
                          never_rebuilds);
   }
-  return {.plan = WithSettledValues(plan, commit.engine())};
+  return {.plan = HeldIfValuesMayVary(plan, commit.engine())};
+}
+
+/// Removing a row rewrites its file, which for scattered rows of a large view costs as much as a rebuild. So a view
+/// that is created with many rows gets deletion vectors, unless it or the lake says no. This sets the property in the
+/// commit that defines the view, and returns what the user must be told.
+std::vector<std::string> ChooseDeletionVectors(const lake::Object& view, int64_t rows, write::StagedCommit& commit) {
+  delta::Metadata metadata = commit.transaction().metadata();
+  // A streaming table may be created first and given its flow afterwards.
+  const bool is_new = !commit.base() || (view.RequireDefinition().is_streaming && commit.base()->files().empty());
+  if (!is_new || metadata.properties.contains(lake::kVectorsProperty) ||
+      rows < commit.engine().thresholds().large_view_rows || !commit.lake().AllowsAutomaticVectors()) {
+    return {};
+  }
+  lake::SetAutomaticVectors(metadata.properties);
+  commit.transaction().SetMetadata(std::move(metadata));
+  return {
+      fmt::format("{} has {}, so it gets deletion vectors. Spark, Direct Lake, DuckDB and Polars read them, and so "
+                  "does delta-rs, but not by to_pyarrow_table or to_pandas. For such readers, create it with "
+                  "TBLPROPERTIES ({} = false)",
+                  view.name.ToString(), Counted(rows, "row"), lake::kVectorsProperty)};
 }
 
 void StageRebuild(const RefreshPlan& plan, StagedRows& rows) {
@@ -98,7 +126,7 @@ void StageAppend(const RefreshPlan& plan, StagedRows& rows) {
     commit.Write({.plan = stored}, {}, view.definition.cluster_by);
   }
   if (view.schema[0].name == view::kNoFlowColumn) return;
-  const plan::PlanPtr added = WithSettledValues(plan, commit.engine());
+  const plan::PlanPtr added = HeldIfValuesMayVary(plan, commit.engine());
   rows.change = incremental::Insertion(added);
   rows.written = commit.Write({.plan = added, .clock_micros = plan.clock_micros, .is_step = !plan.new_definition},
                               view.rules.checks, view.definition.cluster_by);

@@ -7,10 +7,12 @@
 #include "base/append.h"
 #include "base/text.h"
 #include "engine/engine.h"
+#include "lake/graph.h"
 #include "refresh/clock.h"
 #include "refresh/cost.h"
 #include "view/column_changes.h"
 #include "view/rejects.h"
+#include "write/file_layout.h"
 
 namespace mlv::refresh {
 namespace {
@@ -38,14 +40,14 @@ MaybeReason FindChangedSources(const RefreshPlan& plan) {
   return Reason{ReasonCode::kSourcesChanged, description};
 }
 
-MaybeReason FindVolatility(lake::Lake& lake, const RefreshPlan& plan, const lake::Record& record) {
+MaybeReason FindVolatility(const RefreshPlan& plan, const lake::Record& record) {
   if (record.valid_until_micros &&
       (plan.clock_micros >= *record.valid_until_micros || plan.clock_micros < record.clock_micros)) {
     return Reason{ReasonCode::kTimesOfDayExpired};
   }
   const plan::Volatility volatility = plan.bound().volatility;
   if (volatility == plan::Volatility::kRandom) return Reason{ReasonCode::kRandom};
-  if (!HasClockMoved(plan) || CanFollowClock(plan.bound(), plan.bound().EngineIn(lake))) return std::nullopt;
+  if (!HasClockMoved(plan) || CanFollowClock(plan.bound())) return std::nullopt;
   return Reason{volatility == plan::Volatility::kClock ? ReasonCode::kReadsClock : ReasonCode::kDateMoved};
 }
 
@@ -69,7 +71,7 @@ MaybeReason FindNeedToRebuild(lake::Lake& lake, const RefreshPlan& plan) {
   const engine::Engine& engine = plan.bound().EngineIn(lake);
   if (record->engine == engine.Name() && !record->engine_version.starts_with(engine.Version()))
     return Reason{ReasonCode::kOtherEngineVersion};
-  return FindVolatility(lake, plan, *record);
+  return FindVolatility(plan, *record);
 }
 
 /// Returns why the view is rebuilt although its stored rows are a valid base for an increment.
@@ -160,6 +162,14 @@ void RefuseForbidden(const RefreshPlan& plan) {
                                       plan.decision.Describe()),
                .hint = fmt::format("Use --full, or refresh it with neither --incremental nor the property {}.",
                                    lake::kRefreshProperty)});
+}
+
+lake::Layout ChooseLayout(lake::Catalog& catalog, const lake::Object& view) {
+  if (const auto declared = write::DeclaredLayout(view.properties)) return *declared;
+  if (const auto usual = catalog.lake().settings().layout) return *usual;
+  if (!catalog.lake().root().IsInOneLake()) return lake::Layout::kPlain;
+  const bool is_read = view.snapshot && !lake::Graph(catalog, {}).Readers(view.name).empty();
+  return is_read ? lake::Layout::kPlain : lake::Layout::kDirectLake;
 }
 
 }  // namespace mlv::refresh

@@ -21,4 +21,8 @@ void RefuseLossOfColumns(const RefreshPlan& plan);
 /// Throws as RefuseLossOfColumns does, or throws kNotIncremental if the plan is a rebuild and its mode forbids that.
 void RefuseForbidden(const RefreshPlan& plan);
 
+/// Chooses the layout of a view's new files by its property, or else by the lake's settings. Failing both, a view on
+/// OneLake that no other view reads is taken to serve a report, and is laid out for Direct Lake.
+lake::Layout ChooseLayout(lake::Catalog& catalog, const lake::Object& view);
+
 }  // namespace mlv::refresh

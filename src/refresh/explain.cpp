@@ -4,13 +4,26 @@
 #include "base/clock.h"
 #include "engine/engine.h"
 #include "refresh/increment.h"
-#include "refresh/layout.h"
 #include "refresh/listing.h"
 #include "refresh/workspaces.h"
 #include "runs/result_json.h"
+#include "write/file_layout.h"
 
 namespace mlv::refresh {
 namespace {
+
+/// A workspace that runs nothing, so that the whole change comes out as one plan for `explain --sql`.
+class DryRunWorkspace final : public EstimatingWorkspace {
+ public:
+  incremental::HeldRows Hold(const plan::PlanPtr& plan) override { return {.plan = plan}; }
+  std::vector<Row> Read(const plan::PlanPtr&) override { ThrowInternal("rows that were never computed are read"); }
+  void ExpectFullPass(const plan::PlanPtr&, std::string_view) override {}
+  double MeasureRowsPerKey(const plan::PlanPtr&, const plan::Expressions&) override { return 1; }
+  const Thresholds& thresholds() const override { return thresholds_; }
+
+ private:
+  Thresholds thresholds_;
+};
 
 std::string SqlOfRefresh(lake::Lake& lake, const RefreshPlan& plan) {
   // The rows that flows would take are not known without taking them.
@@ -41,13 +54,11 @@ write::FileLayout ExplainLayout(lake::Catalog& catalog, const lake::Object& view
 }
 
 Json SourceJson(const source::Change& source) {
-  Json json;
-  json["name"] = source.name.ToString();
-  json["recorded_version"] = source.recorded_version ? Json(*source.recorded_version) : Json();
-  json["current_version"] = source.current_version ? Json(*source.current_version) : Json();
-  json["changed"] = source.effect != source::Effect::kNone;
-  json["description"] = source.description;
-  return json;
+  return {{"name", source.name.ToString()},
+          {"recorded_version", source.recorded_version ? Json(*source.recorded_version) : Json()},
+          {"current_version", source.current_version ? Json(*source.current_version) : Json()},
+          {"changed", source.effect != source::Effect::kNone},
+          {"description", source.description}};
 }
 
 }  // namespace

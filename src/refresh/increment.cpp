@@ -78,7 +78,7 @@ std::optional<int64_t> EarlierClock(const RefreshPlan& plan) {
 }
 
 incremental::Change ChangeOfView(const plan::PlanPtr& query, incremental::Derivation& derivation) {
-  incremental::Change change = derivation.SettledChangeOf(query);
+  incremental::Change change = derivation.NetChangeOf(query);
   // Deleted rows are read several times, so they are held. Those of a moving window are many, and cheap to find by
   // date.
   const bool is_moving_window =

@@ -7,6 +7,7 @@
 #include "incremental/lookup.h"
 #include "incremental/partial_aggregates.h"
 #include "incremental/running_totals.h"
+#include "incremental/subquery_lookup.h"
 #include "incremental/top_rows.h"
 #include "lake/hashes.h"
 #include "plan/fingerprint.h"
@@ -17,21 +18,19 @@
 namespace mlv::refresh {
 namespace {
 
-bool DependsOnOuterRows(const plan::PlanPtr& node) {
-  bool is_in_recursion = false;
-  plan::VisitPlans(node,
-                   [&](const plan::PlanPtr& part) { is_in_recursion |= part->As<plan::RecursionStep>() != nullptr; });
-  return is_in_recursion || !plan::OuterColumns(node).empty();
+/// Whether partial results with these columns can be stored for the node.
+bool CanStorePartials(const plan::PlanPtr& node, const plan::Columns& columns) {
+  return AreStorable(columns) && incremental::CanBeComputedAlone(node);
 }
 
 std::optional<incremental::SplitAggregate> SplitIfStorable(const plan::PlanPtr& node) {
   std::optional<incremental::SplitAggregate> split = incremental::Split(node);
-  return split && AreStorable(split->partials->columns) && !DependsOnOuterRows(node) ? split : std::nullopt;
+  return split && CanStorePartials(node, split->partials->columns) ? split : std::nullopt;
 }
 
 std::optional<incremental::TopRows> TopRowsIfStorable(const plan::PlanPtr& node, incremental::Workspace& workspace) {
   std::optional<incremental::TopRows> top = incremental::TopRows::Of(node, workspace);
-  return top && AreStorable(top->columns()) && !DependsOnOuterRows(node) ? top : std::nullopt;
+  return top && CanStorePartials(node, top->columns()) ? top : std::nullopt;
 }
 
 std::string KeyOfNode(const plan::PlanPtr& node) { return lake::HashText(plan::Fingerprint(node)); }
@@ -58,7 +57,7 @@ class Advancer {
       return AdvanceAggregate(KeyOfNode(original), *split);
     }
     if (const auto running = incremental::RunningTotals::Of(node)) {
-      if (AreStorable(running->totals().partials->columns) && !DependsOnOuterRows(node))
+      if (CanStorePartials(node, running->totals().partials->columns))
         AdvanceRunningTotals(KeyOfNode(original), node, *running);
       return node;
     }
@@ -85,7 +84,7 @@ class Advancer {
                                         input_rows / kInputRowsPerRowLookedUp, thresholds.state_input_rows / 5});
     if (most_rows >= workspace_.budget().value_or(INT64_MAX)) return false;
     const incremental::Keys touched = FindKeys(change.rows, incremental::GroupKeyParts(keys), workspace_);
-    EngineWorkspace trial = workspace_.Beside(most_rows);
+    EngineWorkspace trial = workspace_.WithBudget(most_rows);
     plan::PlanPtr before;
     try {
       before = trial.Hold(Restrict(derivation_.Old(input), touched, trial)).plan;
@@ -93,7 +92,9 @@ class Advancer {
       return true;
     }
     workspace_.Spend(most_rows - trial.budget().value(), {ReasonCode::kOverBudget});
-    derivation_.SetChange(node, derivation_.ChangeOfGroupsFrom(node, before));
+    const incremental::Forms groups = derivation_.WithChange(input, before);
+    derivation_.SetChange(
+        node, incremental::Difference(plan::WithInputs(node, {groups.after}), plan::WithInputs(node, {groups.before})));
     return false;
   }
 
@@ -102,9 +103,9 @@ class Advancer {
   incremental::Forms AdvanceGroups(const std::string& key, const incremental::SplitAggregate& split) {
     const plan::Columns& columns = split.partials->columns;
     PartialsFiles files(commit_, key, columns, stored_);
-    const incremental::Change change = derivation_.SettledChangeOf(split.partials->inputs[0]);
+    const incremental::Change change = derivation_.NetChangeOf(split.partials->inputs[0]);
     plan::PlanPtr before =
-        files.exist() ? files.Read() : workspace_.Beside({}).Hold(derivation_.Old(split.partials)).plan;
+        files.exist() ? files.Read() : workspace_.WithBudget({}).Hold(derivation_.Old(split.partials)).plan;
     const bool are_few =
         split.key_columns().empty() || EstimateInputRows(before) <= workspace_.thresholds().small_view_rows;
     if (!files.exist() && (change.empty() || !are_few)) files.ReplaceAll(before);
@@ -118,7 +119,7 @@ class Advancer {
           MergeTouchedGroups(split, files.Read(engine::RowAddress::kInclude), change, workspace_);
       files.Replace(groups);
       after = files.Read();
-      groups.removed = workspace_.Beside({}).Hold(plan::MakeSelection(groups.removed, columns)).plan;
+      groups.removed = workspace_.WithBudget({}).Hold(plan::MakeSelection(groups.removed, columns)).plan;
       NoteChange(before, after, groups);
     }
     partials_.push_back(files.ForRecord());
@@ -168,7 +169,7 @@ class Advancer {
     PartialsFiles files(commit_, key, top.columns(), stored_);
     if (!files.exist()) return node;
     const plan::PlanPtr before = files.Read();
-    const plan::PlanPtr after = top.Advance(before, derivation_.SettledChangeOf(top.input()));
+    const plan::PlanPtr after = top.Advance(before, derivation_.NetChangeOf(top.input()));
     if (!after) return node;
     if (after != before) {
       files.ReplaceAll(after);

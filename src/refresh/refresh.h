@@ -4,7 +4,9 @@
 #include "runs/run_context.h"
 #include "write/publication.h"
 
-// A refresh of one view has four steps: decide, compute, check and commit. Each gives a value that the next one takes.
+// A refresh of one view has four steps: decide, compute, check and commit. Each gives a value that the next one takes:
+//
+//     Decide -> RefreshPlan -> Compute -> StagedRows -> Check -> CheckedRows -> Commit -> ViewResult
 namespace mlv::refresh {
 
 /// Refreshes one view of a run in a commit of its own, and advances the catalog to the resulting version. If another

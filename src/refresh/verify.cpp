@@ -76,11 +76,15 @@ plan::PlanPtr DifferenceFromStored(const plan::PlanPtr& kept, const lake::Object
   return plan::MakeSort(difference.rows, keys, std::vector<plan::SortOrder>(keys.size()));
 }
 
+/// Returns the view at the version that the record's refresh committed.
+lake::ObjectPtr AtRecordedVersion(lake::Lake& lake, const lake::Object& view, const lake::Record& record) {
+  return lake::MakeObject(lake, view.name, delta::Log(view.place, lake.database()).AtVersion(record.base_version + 1));
+}
+
 /// A table that only appends has no query to run again. It is compared with what its last refresh left.
 plan::PlanPtr RowsAsLastRefreshLeftThem(lake::Lake& lake, const lake::Object& view, const lake::Record& record) {
   if (lake::IsUntouchedSince(record, *view.snapshot, lake.database())) return plan::MakeScan(view.rows);
-  const delta::SnapshotPtr left = delta::Log(view.place, lake.database()).AtVersion(record.base_version + 1);
-  return plan::ConformRows(plan::MakeScan(lake::MakeObject(lake, view.name, left)->rows), view.snapshot->schema(), {});
+  return plan::ConformRows(plan::MakeScan(AtRecordedVersion(lake, view, record)->rows), view.snapshot->schema(), {});
 }
 
 /// Compares the `expected` rows with the stored ones, and puts the differences in `result`.
@@ -136,8 +140,7 @@ void CompareWithQuery(lake::Lake& lake, Verification& result) {
   view::Holdings holdings = view::HoldingsOf(catalog, *view, record);
   // The frozen rows that count are those which the last refresh left.
   if (view->RequireDefinition().freeze && !lake::IsUntouchedSince(*record, *view->snapshot, lake.database()))
-    holdings.stored = lake::MakeObject(lake, view->name,
-                                       delta::Log(view->place, lake.database()).AtVersion(record->base_version + 1));
+    holdings.stored = AtRecordedVersion(lake, *view, *record);
   view::BoundView bound = view::BindStoredView(catalog, *view, holdings);
   if (bound.definition_hash != record->definition_hash)
     refuse("a plain view that it reads has changed since its last refresh");

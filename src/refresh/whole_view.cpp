@@ -1,10 +1,14 @@
 #include "refresh/whole_view.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.h"
+#include "base/value_text.h"
+#include "engine/engine.h"
 #include "engine/sources.h"
 #include "incremental/lookup.h"
+#include "lake/columns.h"
 #include "plan/functions/function.h"
 #include "plan/functions/resolve.h"
 #include "plan/transform.h"
@@ -43,6 +47,19 @@ std::string DescribeKeys(const Judge& judge, const plan::PlanPtr& rows, const pl
   const std::vector<Row> examples =
       judge.engine.Collect({.plan = plan::MakeLimit(keys, kKeysShown), .clock_micros = judge.clock_micros});
   return ", such as " + write::DescribeRows(key, examples, judge.settings);
+}
+
+/// Returns "a = 1 and b = 'x'". `repeated` starts with the values of the key's columns.
+std::string DescribeRepeatedKey(const plan::Columns& key, const Row& repeated, const plan::Settings& settings) {
+  std::vector<std::string> cells;
+  for (const plan::Column& column : key) {
+    const Value& value = repeated[cells.size()];
+    const std::string text =
+        value.is_null() ? "NULL" : FormatValue(value, column.type, TimeZone::Get(settings.time_zone));
+    const bool is_text = column.type.Is(TypeId::kString) && !value.is_null();
+    cells.push_back(fmt::format("{} = {}", QuoteIfNeeded(column.name), is_text ? QuoteString(text) : text));
+  }
+  return fmt::to_string(fmt::join(cells, " and "));
 }
 
 }  // namespace
@@ -136,6 +153,29 @@ Judgement Judge::operator()(const ast::DropLimitRule& limit) const {
           .fault = fmt::format("{} of {} are dropped ({:.3g}%), and the limit is {}{}",
                                WithThousands(totals.rows_dropped), Counted(all, "row"),
                                100 * dropped / static_cast<double>(all), limit.most, limit.is_percent ? "%" : "")};
+}
+
+std::optional<Error> FindFalseHint(write::StagedCommit& commit, const view::BoundView& view,
+                                   const lake::ObjectName& name, const std::vector<delta::AddFile>& added) {
+  if (view.definition.hints.empty() || added.empty()) return std::nullopt;
+  const StagedView staged(commit, view, added);
+  for (const lake::UniqueHint& hint : view.definition.hints) {
+    plan::Columns key;
+    for (const std::string& column : hint.columns) {
+      key.push_back(view.plan->columns[lake::RequireColumn(view.schema, column, name.Quoted())]);
+    }
+    const std::vector<Row> found =
+        commit.engine().Collect({.plan = plan::MakeLimit(staged.RepeatedKeys(key, true), 1)});
+    if (found.empty()) continue;
+    const std::string statement = fmt::format("the hint {} of {} is false: {} have ", Quote(hint.name), name.Quoted(),
+                                              Counted(found[0].back().integer(), "row"));
+    return Error(
+        {.code = ErrorCode::kHintViolation,
+         .message = statement + DescribeRepeatedKey(key, found[0], view.definition.settings),
+         .hint = "Nothing was changed. Remove the duplicates, or the hint: incremental refresh does not need one.",
+         .without_values = statement + "one key"});
+  }
+  return std::nullopt;
 }
 
 }  // namespace mlv::refresh

@@ -9,7 +9,7 @@
 #include "view/binding.h"
 #include "write/staged_commit.h"
 
-// Evaluates the rules on a whole view, over the rows that a commit is about to publish.
+// Evaluates the rules and hints on a whole view, over the rows that a commit is about to publish.
 namespace mlv::refresh {
 
 /// A view as a commit would leave it.
@@ -60,5 +60,10 @@ struct Judge {
   Judgement operator()(const plan::BoundCheck& check) const;
   Judgement operator()(const ast::DropLimitRule& limit) const;
 };
+
+/// Returns a kHintViolation if two rows of the staged view agree in the columns of a REFRESH_HINT. Only keys that occur
+/// in the `added` files are checked.
+std::optional<Error> FindFalseHint(write::StagedCommit& commit, const view::BoundView& view,
+                                   const lake::ObjectName& name, const std::vector<delta::AddFile>& added);
 
 }  // namespace mlv::refresh

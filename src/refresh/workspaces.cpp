@@ -44,8 +44,4 @@ void EngineWorkspace::Spend(int64_t rows, Reason reason) {
   if (*budget_ < 0) throw RebuildIsCheaper(std::move(reason));
 }
 
-std::vector<Row> DryRunWorkspace::Read(const plan::PlanPtr&) {
-  ThrowInternal("rows that were never computed are read");
-}
-
 }  // namespace mlv::refresh

@@ -16,7 +16,7 @@ struct RebuildIsCheaper : std::exception {
   Reason reason;
 };
 
-/// The base of both workspaces. It estimates row counts from the tables' logs.
+/// A base for workspaces, which estimates row counts from the tables' logs.
 class EstimatingWorkspace : public incremental::Workspace {
  public:
   int64_t CountInputRows(const plan::PlanPtr& plan) final;
@@ -42,25 +42,12 @@ class EngineWorkspace : public EstimatingWorkspace {
   const std::optional<int64_t>& budget() const { return budget_; }
   void Spend(int64_t rows, Reason reason);
   /// Returns another workspace on the same engine, with its own budget or none.
-  EngineWorkspace Beside(std::optional<int64_t> budget) const { return {engine_, clock_micros_, budget}; }
+  EngineWorkspace WithBudget(std::optional<int64_t> budget) const { return {engine_, clock_micros_, budget}; }
 
  private:
   engine::Engine& engine_;
   int64_t clock_micros_;
   std::optional<int64_t> budget_;
-};
-
-/// A workspace that runs nothing, so that the whole change comes out as one plan for `explain --sql`.
-class DryRunWorkspace final : public EstimatingWorkspace {
- public:
-  incremental::HeldRows Hold(const plan::PlanPtr& plan) override { return {.plan = plan}; }
-  std::vector<Row> Read(const plan::PlanPtr& plan) override;
-  void ExpectFullPass(const plan::PlanPtr&, std::string_view) override {}
-  double MeasureRowsPerKey(const plan::PlanPtr&, const plan::Expressions&) override { return 1; }
-  const Thresholds& thresholds() const override { return thresholds_; }
-
- private:
-  Thresholds thresholds_;
 };
 
 }  // namespace mlv::refresh
