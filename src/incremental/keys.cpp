@@ -210,12 +210,12 @@ plan::PlanPtr WithKeys(const plan::PlanPtr& rows, const Keys& keys) {
 
 plan::PlanPtr ScanForKeys(const plan::PlanPtr& scan, const Keys& keys, Workspace& workspace) {
   const Thresholds& thresholds = workspace.thresholds();
-  const plan::PlanPtr rows = workspace.CountInputRows(scan) >= thresholds.indexed_file_rows
-                                 ? WithWantedKeys(scan, keys, workspace.lookups_recur())
-                                 : scan;
+  const int64_t table_rows = workspace.CountInputRows(scan);
+  const plan::PlanPtr rows =
+      table_rows >= thresholds.indexed_file_rows ? WithWantedKeys(scan, keys, workspace.lookups_recur()) : scan;
   // A long list takes more time to plan than a small table takes to read.
   constexpr int64_t kRowsPerListedKey = 2000;
-  const int64_t most_listed = workspace.CountInputRows(scan) >= thresholds.skippable_rows
+  const int64_t most_listed = table_rows >= thresholds.skippable_rows
                                   ? thresholds.listed_keys
                                   : std::min(thresholds.listed_keys, thresholds.skippable_rows / kRowsPerListedKey);
   plan::Expressions conditions;

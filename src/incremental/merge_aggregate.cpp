@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "base/append.h"
 #include "incremental/lookup.h"

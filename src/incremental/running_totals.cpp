@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/append.h"
 #include "incremental/lookup.h"
 #include "plan/coercion.h"
 #include "plan/functions/function.h"

@@ -4,7 +4,6 @@
 //     change = new_node(change(I)) + new_node(A) - old_node(A)
 #include <algorithm>
 
-#include "base/append.h"
 #include "incremental/lookup.h"
 #include "incremental/rules.h"
 #include "incremental/subquery_lookup.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/thresholds.h"
-#include "delta/columns.h"
 #include "delta/statistics.h"
 #include "engine/sources.h"
 #include "plan/join_graph.h"

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/append.h"
 #include "base/text.h"
 #include "engine/engine.h"

@@ -6,7 +6,6 @@
 
 #include "base/append.h"
 #include "base/text.h"
-#include "delta/change_feed.h"
 #include "delta/columns.h"
 #include "delta/features.h"
 #include "delta/statistics.h"

@@ -13,14 +13,14 @@ storage::Place FolderOfNewView(lake::Lake& lake, const lake::ObjectName& name, c
   return old ? old->place : write::FolderForNewTable(lake, name);
 }
 
-lake::ObjectPtr AsObject(const NewView& view, const lake::Definition& definition, const storage::Place& folder,
+lake::ObjectPtr AsObject(const NewView& view, const storage::Place& folder,
                          const delta::SnapshotPtr& replaced = nullptr) {
   return std::make_shared<const lake::Object>(lake::Object{.name = view.name,
                                                            .kind = lake::ObjectKind::kMaterializedView,
                                                            .place = folder,
                                                            .properties = view.properties,
                                                            .snapshot = replaced,
-                                                           .definition = definition});
+                                                           .definition = view.bound.definition});
 }
 
 }  // namespace
@@ -43,16 +43,16 @@ void IngestFirstFiles(lake::Lake& lake, NewView& view) {
   view::Holdings& holdings = view.fetched.holdings;
   if (holdings.folders.empty()) return;
   holdings.folder = FolderOfNewView(lake, view.name, holdings.stored);
-  source::FetchFirstFiles(lake, AsObject(view, view.bound.definition, holdings.folder), view.fetched);
+  source::FetchFirstFiles(lake, AsObject(view, holdings.folder), view.fetched);
 }
 
 void SampleFiles(lake::Lake& lake, NewView& view) {
-  source::SampleFirstFiles(lake, *AsObject(view, view.bound.definition, view.fetched.holdings.folder), view.fetched);
+  source::SampleFirstFiles(lake, *AsObject(view, view.fetched.holdings.folder), view.fetched);
 }
 
 RefreshPlan PlanNewView(lake::Catalog& catalog, const NewView& view, const storage::Place& folder,
                         int64_t clock_micros) {
-  return {.view = AsObject(view, view.bound.definition, folder),
+  return {.view = AsObject(view, folder),
           .new_definition = MetadataOf(view),
           .inputs = source::InputsOfNew(catalog, view.name, view.bound, view.fetched),
           .clock_micros = clock_micros,
@@ -64,7 +64,7 @@ RefreshPlan PlanDefinition(lake::Catalog& catalog, const NewView& view, int64_t 
   RefreshPlan plan = PlanNewView(catalog, view, FolderOfNewView(catalog.lake(), view.name, old), clock_micros);
   if (!old) return plan;
   source::RefuseLossOfData(catalog.lake(), *old, plan.inputs, clock_micros);
-  plan.view = AsObject(view, view.bound.definition, old->place, old->RequireSnapshot());
+  plan.view = AsObject(view, old->place, old->RequireSnapshot());
   lake::InheritAutomaticVectors(old->properties, plan.new_definition.value().properties);
   plan.record = lake::ReadRecord(*old->snapshot);
   plan.replaces_sensitive = view::IsSensitive(catalog, *old);

@@ -1,7 +1,5 @@
 #include "refresh/workspaces.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "refresh/cost.h"
