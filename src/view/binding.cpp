@@ -74,7 +74,7 @@ plan::ViewQuery BindOwnQuery(const lake::Definition& definition, const ViewSynta
 
 // After a copy or a rename, the lake may have the same name as one of its attachments. In a new query, that name means
 // the attachment.
-void YieldNameToAttachment(lake::Catalog& catalog, lake::Definition& definition) {
+void PreferAttachmentToOwnName(lake::Catalog& catalog, lake::Definition& definition) {
   if (catalog.lakes().HasAttachment(definition.lake_name)) definition.lake_name.clear();
 }
 
@@ -276,7 +276,7 @@ Error WithAdviceOfSpark(const Error& refusal) {
 
 BoundView BindNewView(lake::Catalog& catalog, const lake::ObjectName& name, lake::Definition definition,
                       const ViewSyntax& syntax, const Holdings& holdings) {
-  YieldNameToAttachment(catalog, definition);
+  PreferAttachmentToOwnName(catalog, definition);
   try {
     if (definition.python_functions.empty()) return BindNewDefinition(catalog, name, definition, syntax, holdings);
   } catch (const Error& refusal) {
@@ -322,7 +322,7 @@ std::optional<Error> FindFault(lake::Catalog& catalog, const lake::Object& view)
 }
 
 lake::Definition BindNewPlainView(lake::Catalog& catalog, lake::Definition definition, const ast::Query& query) {
-  YieldNameToAttachment(catalog, definition);
+  PreferAttachmentToOwnName(catalog, definition);
   SourceRecorder recorder(catalog);
   const Schema columns = plan::SchemaOf(*plan::BindQuery(query, ContextOf(definition, recorder)));
   lake::NameColumns(columns, definition.columns);

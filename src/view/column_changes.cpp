@@ -5,15 +5,16 @@
 
 #include <vector>
 
+#include "base/append.h"
 #include "base/text.h"
 #include "base/widening.h"
 
 namespace mlv::view {
 namespace {
 
-/// Appends a phrase for each loss among some fields. `parent` is the path that leads to them, with its last dot.
-void FindLosses(const Schema& stored, const Schema& wanted, const std::string& parent,
-                std::vector<std::string>& losses) {
+/// Returns a phrase for each loss among some fields. `parent` is the path that leads to them, with its last dot.
+std::vector<std::string> FindLosses(const Schema& stored, const Schema& wanted, const std::string& parent = "") {
+  std::vector<std::string> losses;
   for (const Field& field : stored) {
     const std::string path = parent + Quote(field.name);
     const std::optional<size_t> index = FindField(wanted, field.name);
@@ -23,16 +24,11 @@ void FindLosses(const Schema& stored, const Schema& wanted, const std::string& p
     }
     const DataType& type = wanted[*index].type;
     if (type.IsNested() && type.id() == field.type.id()) {
-      FindLosses(field.type.fields(), type.fields(), path + ".", losses);
+      Append(losses, FindLosses(field.type.fields(), type.fields(), path + "."));
     } else if (WiderType(field.type, type) != type) {
       losses.push_back(fmt::format("change {} from {} to {}", path, field.type.ToSql(), type.ToSql()));
     }
   }
-}
-
-std::vector<std::string> LossesOfColumns(const Schema& stored, const Schema& wanted) {
-  std::vector<std::string> losses;
-  FindLosses(stored, wanted, "", losses);
   return losses;
 }
 
@@ -55,10 +51,10 @@ std::string DescribeColumnChanges(const Schema& stored, const Schema& wanted) {
   return fmt::to_string(fmt::join(differences, ", "));
 }
 
-bool LosesColumns(const Schema& stored, const Schema& wanted) { return !LossesOfColumns(stored, wanted).empty(); }
+bool LosesColumns(const Schema& stored, const Schema& wanted) { return !FindLosses(stored, wanted).empty(); }
 
 void RefuseLossOfColumns(const lake::Object& view, const Schema& wanted) {
-  const std::vector<std::string> losses = LossesOfColumns(view.RequireSnapshot()->schema(), wanted);
+  const std::vector<std::string> losses = FindLosses(view.RequireSnapshot()->schema(), wanted);
   if (losses.empty()) return;
   const std::string acceptance =
       view.properties.contains(lake::kProjectProperty)

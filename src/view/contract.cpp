@@ -8,7 +8,6 @@
 #include "base/widening.h"
 #include "lake/columns.h"
 #include "plan/binder.h"
-#include "plan/coercion.h"
 #include "plan/conform.h"
 #include "plan/declared_text.h"
 #include "sql/parser.h"

@@ -5,7 +5,6 @@
 #include "delta/schema_json.h"
 #include "engine/engine.h"
 #include "lake/documents.h"
-#include "lake/layout.h"
 #include "lake/name_json.h"
 #include "lake/record_json.h"
 #include "state/store.h"
@@ -36,21 +35,18 @@ std::string EncodeFailure(const FailureSample& sample) {
                {"files", lake::StateFilesToJson(sample.files)}});
 }
 
-FailureSample DecodeFailure(std::string_view text, std::string_view origin) {
-  return Decode(text, origin, [&](const Json& json) {
-    lake::RefuseNewerFormat(NumberAt(json, "format"), origin);
+std::optional<FailureSample> ReadSample(const storage::Place& folder) {
+  const storage::Place file = folder.Child(kSampleFile);
+  const std::optional<std::string> bytes = file.Read();
+  if (!bytes) return std::nullopt;
+  return Decode(*bytes, file.path(), [&](const Json& json) {
+    lake::RefuseNewerFormat(NumberAt(json, "format"), file.path());
     FailureSample sample{.columns = delta::SchemaFromJson(TextAt(json, "schema")),
                          .files = lake::StateFilesFromJson(json.at("files"))};
     for (const Json& source : json.value("sources", Json::array()))
       sample.sources.push_back(lake::NameFromJson(source));
     return sample;
   });
-}
-
-std::optional<FailureSample> ReadSample(const storage::Place& folder) {
-  const storage::Place file = folder.Child(kSampleFile);
-  const std::optional<std::string> bytes = file.Read();
-  return bytes ? std::optional(DecodeFailure(*bytes, file.path())) : std::nullopt;
 }
 
 }  // namespace

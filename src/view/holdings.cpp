@@ -11,7 +11,6 @@
 #include "lake/layout.h"
 #include "plan/binder.h"
 #include "sql/parser.h"
-#include "sql/table_names.h"
 #include "state/ingested_rows.h"
 #include "view/history/doubt.h"
 
@@ -42,7 +41,7 @@ std::vector<lake::ObjectName> NamedSources(lake::Catalog& catalog, const lake::D
 }
 
 /// Most views have no stored inputs, and this finds that out without reading their record.
-bool HoldsAnything(lake::Catalog& catalog, const lake::Definition& definition) {
+bool HasStoredInputs(lake::Catalog& catalog, const lake::Definition& definition) {
   return definition.keeps_history() || !lake::FindFolderReads(catalog, definition, std::nullopt).empty();
 }
 
@@ -90,12 +89,12 @@ plan::TablePtr Holdings::RequireIngested(const std::string& slot) const {
 }
 
 Holdings HoldingsOf(lake::Catalog& catalog, const lake::Object& view) {
-  if (!HoldsAnything(catalog, view.RequireDefinition())) return {.folder = view.place};
+  if (!HasStoredInputs(catalog, view.RequireDefinition())) return {.folder = view.place};
   return HoldingsOnRecord(catalog, view, lake::ReadRecord(*view.RequireSnapshot()));
 }
 
 Holdings HoldingsOf(lake::Catalog& catalog, const lake::Object& view, const std::optional<lake::Record>& record) {
-  if (!HoldsAnything(catalog, view.RequireDefinition())) return {.folder = view.place};
+  if (!HasStoredInputs(catalog, view.RequireDefinition())) return {.folder = view.place};
   return HoldingsOnRecord(catalog, view, record);
 }
 

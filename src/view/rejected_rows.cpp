@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/append.h"
 #include "lake/columns.h"
 #include "plan/coercion.h"
 #include "view/failures.h"

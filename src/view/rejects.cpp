@@ -55,6 +55,15 @@ Schema SignedRejectColumns(const Schema& view_columns) {
   return Concatenate(StoredRejectColumns(view_columns), {{.name = "weight", .type = TypeId::kInt}});
 }
 
+/// Returns the columns of rejected rows under the view's own names.
+Schema NamedRejectColumns(const Schema& view_columns) {
+  return Concatenate({{"__mlv_rules", RuleListType()}, {"__mlv_keys", KeyMapType()}}, view_columns);
+}
+
+plan::PlanPtr WithWeightLast(const incremental::Change& change) {
+  return plan::MakeSelection(change.rows, Concatenate(change.columns(), {change.weight}));
+}
+
 state::Store StoreOfRejects(lake::Lake& lake, const storage::Place& view, const Schema& columns) {
   return {lake, FolderOfRejects(view), state::kRejectedRows, SignedRejectColumns(columns)};
 }
@@ -88,14 +97,11 @@ std::vector<lake::StateFile> CarryRejects(write::StagedCommit& commit, const Bou
   if (files.empty() || !state::AreIntact(FolderOfRejects(commit.folder()), files) || LosesColumns(old, view.schema))
     return {};
   if (HaveSameColumns(old, view.schema)) return files;
-  const Schema explanation{{.name = "__mlv_rules", .type = RuleListType()},
-                           {.name = "__mlv_keys", .type = KeyMapType()}};
   const plan::PlanPtr named =
-      WithTypes(ReadRejects(commit.lake(), commit.folder(), old, files), Concatenate(explanation, old));
-  const incremental::Change rows =
-      incremental::Insertion(plan::ConformRows(named, Concatenate(explanation, view.schema), view.definition.settings));
-  const plan::PlanPtr stored = WithTypes(plan::MakeSelection(rows.rows, Concatenate(rows.columns(), {rows.weight})),
-                                         SignedRejectColumns(view.schema));
+      WithTypes(ReadRejects(commit.lake(), commit.folder(), old, files), NamedRejectColumns(old));
+  const plan::PlanPtr grown = plan::ConformRows(named, NamedRejectColumns(view.schema), view.definition.settings);
+  const plan::PlanPtr stored =
+      WithTypes(WithWeightLast(incremental::Insertion(grown)), SignedRejectColumns(view.schema));
   return StoreOfRejects(commit.lake(), commit.folder(), view.schema)
       .Append({.plan = stored}, commit.engine(), state::OwnedBy(commit));
 }
@@ -132,11 +138,8 @@ std::vector<lake::StateFile> RewriteRejects(write::StagedCommit& commit, const s
                                             const std::function<plan::PlanPtr(plan::PlanPtr)>& keep) {
   const Schema& columns = commit.base()->schema();
   const state::Store store = StoreOfRejects(commit.lake(), commit.folder(), columns);
-  const incremental::Change net = store.ReadNet(files);
-  const Schema named =
-      Concatenate(Concatenate(Schema{{"__mlv_rules", RuleListType()}, {"__mlv_keys", KeyMapType()}}, columns),
-                  {{"__mlv_weight", TypeId::kInt}});
-  const plan::PlanPtr rows = WithTypes(plan::MakeSelection(net.rows, Concatenate(net.columns(), {net.weight})), named);
+  const Schema named = Concatenate(NamedRejectColumns(columns), {{"__mlv_weight", TypeId::kInt}});
+  const plan::PlanPtr rows = WithTypes(WithWeightLast(store.ReadNet(files)), named);
   const plan::PlanPtr kept = keep(plan::MakeProject(rows, plan::MakeReferences(rows->columns), FieldNames(named)));
   return store.Append({.plan = WithTypes(kept, SignedRejectColumns(columns))}, commit.engine(), state::OwnedBy(commit));
 }

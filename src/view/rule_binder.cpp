@@ -176,13 +176,17 @@ std::string RuleBinder::InputName(plan::ColumnId column) const {
   return {};
 }
 
+plan::PlanPtr BindWholeTable(const ast::QualifiedName& table, const plan::BindContext& context) {
+  const ast::Select all{.items = {std::make_shared<const ast::Expression>(ast::Star{})},
+                        .from = std::make_shared<const ast::Relation>(ast::TableReference{table}, table.position)};
+  return plan::BindQuery({.body = all, .position = table.position}, context);
+}
+
 plan::PlanPtr BindParent(lake::Catalog& catalog, const lake::ObjectName& view, const ast::QualifiedName& parent,
                          const plan::BindContext& context) {
   return plan::BindAt(parent.position, [&]() -> plan::PlanPtr {
     if (catalog.NameOf({.name = parent, .default_schema = context.default_schema}) == view) return nullptr;
-    const ast::Select all{.items = {std::make_shared<const ast::Expression>(ast::Star{})},
-                          .from = std::make_shared<const ast::Relation>(ast::TableReference{parent}, parent.position)};
-    return plan::BindQuery({.body = all, .position = parent.position}, context);
+    return BindWholeTable(parent, context);
   });
 }
 

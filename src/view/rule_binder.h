@@ -36,6 +36,9 @@ class RuleBinder {
   BoundRules rules_;
 };
 
+/// Binds `SELECT * FROM table`.
+plan::PlanPtr BindWholeTable(const ast::QualifiedName& table, const plan::BindContext& context);
+
 /// Returns all rows of a foreign key's parent, or null if the parent is the view itself.
 plan::PlanPtr BindParent(lake::Catalog& catalog, const lake::ObjectName& view, const ast::QualifiedName& parent,
                          const plan::BindContext& context);

@@ -1,7 +1,5 @@
 #include "view/sensitivity.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <set>

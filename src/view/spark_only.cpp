@@ -7,10 +7,10 @@
 #include "base/datetime_text.h"
 #include "base/text.h"
 #include "engine/spark/spark_engine.h"
-#include "plan/binder.h"
 #include "sql/lexer.h"
 #include "sql/parser.h"
 #include "sql/table_names.h"
+#include "view/rule_binder.h"
 
 namespace mlv::view {
 namespace {
@@ -77,12 +77,6 @@ std::string NameInText(const ast::QualifiedName& table, const std::vector<ast::Q
   return is_taken && table.parts.size() > 1 ? fmt::format("mlv_source_{}", table.position.offset) : ToLower(name);
 }
 
-plan::PlanPtr BindAllOf(const ast::QualifiedName& table, const plan::BindContext& context) {
-  const ast::Select all{.items = {std::make_shared<const ast::Expression>(ast::Star{})},
-                        .from = std::make_shared<const ast::Relation>(ast::TableReference{table}, table.position)};
-  return plan::BindQuery({.body = all, .position = table.position}, context);
-}
-
 /// Returns the text of a check that only Spark can compute, or an empty string for any other rule.
 std::string CheckForSpark(const lake::Constraint& constraint, const plan::Columns& columns,
                           const plan::BindContext& context) {
@@ -114,7 +108,7 @@ engine::spark::QueryText BindSourcesOfText(const lake::Definition& definition, c
     const std::string name = NameInText(table, tables, tokens);
     text.sql.replace(table.position.offset, table.position.length, Quote(name));
     if (std::ranges::none_of(text.sources, [&](const auto& source) { return source.first == name; }))
-      text.sources.emplace_back(name, BindAllOf(table, context));
+      text.sources.emplace_back(name, BindWholeTable(table, context));
   }
   return text;
 } catch (Error& error) {

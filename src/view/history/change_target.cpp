@@ -27,16 +27,16 @@ class TargetWriter {
       : flow_(flow),
         columns_(DataColumnsOf(events)),
         keys_(KeysOf(flow)),
-        partition_("PARTITION BY " + ColumnList(keys_)) {}
+        partition_("PARTITION BY " + QuoteAll(keys_)) {}
 
   std::string Write(bool has_truncates) {
     if (flow_.kind == ast::FlowKind::kReplaceUsing)
       return fmt::format("SELECT {} FROM events QUALIFY rank() OVER ({} ORDER BY {} DESC) = 1",
-                         ColumnList(FieldNames(columns_)), partition_, kSequenceColumn);
+                         QuoteAll(FieldNames(columns_)), partition_, kSequenceColumn);
     if (has_truncates) DropTruncated();
     if (flow_.ignored_nulls) FillNulls(*flow_.ignored_nulls);
     return flow_.is_type_2 ? Periods()
-                           : fmt::format("SELECT {} FROM ({}) WHERE NOT {}", ColumnList(FieldNames(columns_)),
+                           : fmt::format("SELECT {} FROM ({}) WHERE NOT {}", QuoteAll(FieldNames(columns_)),
                                          LastEventsSql(rows_, keys_), kIsDeleteColumn);
   }
 
@@ -107,7 +107,7 @@ class TargetWriter {
     Step(
         fmt::format("SELECT *, coalesce(lag(__mlv_end) OVER w, __mlv_first) AS __mlv_start FROM {} {}", rows_, window));
     return fmt::format("SELECT {}, __mlv_start AS __START_AT, __mlv_end AS __END_AT FROM {} WHERE NOT {}",
-                       ColumnList(FieldNames(columns_)), rows_, kIsDeleteColumn);
+                       QuoteAll(FieldNames(columns_)), rows_, kIsDeleteColumn);
   }
 
   const ast::Flow& flow_;

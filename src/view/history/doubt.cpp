@@ -9,36 +9,38 @@
 namespace mlv::view {
 namespace {
 
-[[noreturn]] void Stop(std::string message, const std::string& remedy) {
+[[noreturn]] void ThrowDataAtRisk(std::string message, const std::string& remedy) {
   throw Error(
       {.code = ErrorCode::kDataAtRisk, .message = std::move(message), .hint = "Nothing was changed. " + remedy});
 }
 
 void RefuseChangedRows(lake::Lake& lake, const lake::Object& view, const lake::Record& record) {
   if (lake::IsUntouchedSince(record, *view.snapshot, lake.database())) return;
-  Stop(fmt::format("another program has changed the rows or columns of {}, and they are the only copy of its history",
-                   view.name.Quoted()),
-       fmt::format("If that was a mistake, have that program restore version {}. If it was meant, go on from the rows "
-                   "as they are with: {}",
-                   record.base_version + 1, AlterStatement(view, "ACCEPT ROWS")));
+  ThrowDataAtRisk(
+      fmt::format("another program has changed the rows or columns of {}, and they are the only copy of its history",
+                  view.name.Quoted()),
+      fmt::format("If that was a mistake, have that program restore version {}. If it was meant, go on from the rows "
+                  "as they are with: {}",
+                  record.base_version + 1, AlterStatement(view, "ACCEPT ROWS")));
 }
 
 }  // namespace
 
 void RefuseDoubt(lake::Lake& lake, const lake::Object& view, const std::optional<lake::Record>& record) {
   if (!view.definition && record && record->history)
-    Stop(fmt::format("the definition of the streaming table {} is damaged", view.name.Quoted()),
-         "Bring back its log from a backup, or copy the rows that you need and drop it.");
+    ThrowDataAtRisk(fmt::format("the definition of the streaming table {} is damaged", view.name.Quoted()),
+                    "Bring back its log from a backup, or copy the rows that you need and drop it.");
   if (!view.definition || !view.definition->keeps_history()) return;
   if (view.definition->freeze) {
     if (record) RefuseChangedRows(lake, view, *record);
     return;
   }
   if (!record || !record->history) {
-    Stop(fmt::format("the record of how far {} has read its streams is missing or damaged", view.name.Quoted()),
-         fmt::format(
-             "Bring back _mlv in the table's folder from a backup. Or keep its rows and say where to go on, with: {}",
-             AlterStatement(view, "RESTART FROM NOW")));
+    ThrowDataAtRisk(
+        fmt::format("the record of how far {} has read its streams is missing or damaged", view.name.Quoted()),
+        fmt::format(
+            "Bring back _mlv in the table's folder from a backup. Or keep its rows and say where to go on, with: {}",
+            AlterStatement(view, "RESTART FROM NOW")));
   }
   if (record->history->kept.empty()) RefuseChangedRows(lake, view, *record);
   for (const lake::KeptRows& kept : record->history->kept) {
@@ -47,10 +49,11 @@ void RefuseDoubt(lake::Lake& lake, const lake::Object& view, const std::optional
     if (const delta::SnapshotPtr latest = lake.ReadLatest(view.place);
         latest && latest->version() > view.snapshot->version())
       return;
-    Stop(fmt::format("files with the history of {} are missing or damaged", view.name.Quoted()),
-         fmt::format("Bring back {} in the table's folder from a backup. Or copy the rows that you need, and start "
-                     "again from what the sources have now with: {}",
-                     state::kKeptRows.folder, AlterStatement(view, "FORGET HISTORY")));
+    ThrowDataAtRisk(
+        fmt::format("files with the history of {} are missing or damaged", view.name.Quoted()),
+        fmt::format("Bring back {} in the table's folder from a backup. Or copy the rows that you need, and start "
+                    "again from what the sources have now with: {}",
+                    state::kKeptRows.folder, AlterStatement(view, "FORGET HISTORY")));
   }
 }
 
@@ -71,9 +74,9 @@ std::string AlterStatement(const lake::Object& view, std::string_view action) {
 }
 
 void RefuseOtherHistory(const lake::ObjectName& view, std::string_view how) {
-  Stop(fmt::format("{} has history that its sources may no longer give, and this definition would {}", view.Quoted(),
-                   how),
-       "Give the new table another name. Or, to give that history up, drop this one first.");
+  ThrowDataAtRisk(fmt::format("{} has history that its sources may no longer give, and this definition would {}",
+                              view.Quoted(), how),
+                  "Give the new table another name. Or, to give that history up, drop this one first.");
 }
 
 void RefuseStreamOutsideFlow() {

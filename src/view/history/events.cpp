@@ -131,14 +131,8 @@ plan::PlanPtr FindNullKey(const plan::PlanPtr& events, const std::vector<std::st
 
 plan::PlanPtr FindRepeatedKey(const plan::PlanPtr& events, const std::vector<std::string>& keys) {
   return plan::BindOwnQuery(
-      fmt::format("SELECT to_json(struct({0})) FROM events GROUP BY {0} HAVING count(*) > 1 LIMIT 1", ColumnList(keys)),
+      fmt::format("SELECT to_json(struct({0})) FROM events GROUP BY {0} HAVING count(*) > 1 LIMIT 1", QuoteAll(keys)),
       {{"events", events}}, {});
-}
-
-std::string ColumnList(const std::vector<std::string>& names) {
-  std::string list;
-  for (const std::string& name : names) list += (list.empty() ? "" : ", ") + Quote(name);
-  return list;
 }
 
 std::vector<std::string> KeysOf(const ast::Flow& flow) {
@@ -157,7 +151,7 @@ std::string SameValueSql(const std::string& left, const std::string& right, cons
 
 std::string LastEventsSql(const std::string& events, const std::vector<std::string>& keys) {
   return fmt::format("SELECT * FROM {} QUALIFY row_number() OVER (PARTITION BY {} ORDER BY {} DESC, {}, {} DESC) = 1",
-                     events, ColumnList(keys), kSequenceColumn, kIsDeleteColumn, kBatchColumn);
+                     events, QuoteAll(keys), kSequenceColumn, kIsDeleteColumn, kBatchColumn);
 }
 
 }  // namespace mlv::view

@@ -39,8 +39,7 @@ plan::PlanPtr FindRepeatedKey(const plan::PlanPtr& events, const std::vector<std
 
 // Pieces of SQL that this file and change_target.h share.
 
-/// "`a`, `b`".
-std::string ColumnList(const std::vector<std::string>& names);
+/// Returns the names of the flow's keys in lower case, sorted and distinct.
 std::vector<std::string> KeysOf(const ast::Flow& flow);
 /// Returns a condition that two values of a type are the same, NULL included.
 std::string SameValueSql(const std::string& left, const std::string& right, const DataType& type);

@@ -13,7 +13,6 @@
 #include "lake/flows.h"
 #include "plan/binder.h"
 #include "plan/conform.h"
-#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 #include "state/kept_rows.h"
 #include "view/contract.h"
@@ -28,7 +27,7 @@ namespace mlv::view {
 namespace {
 
 /// One flow while it is being bound.
-struct FlowInHand {
+struct PendingFlow {
   const lake::Flow* stored = nullptr;
   ast::Flow syntax;
   BoundFlow bound;
@@ -60,20 +59,21 @@ class FlowBinder {
 
   FlowsQuery Bind() && {
     for (const lake::Flow& stored : table_.definition.flows) {
-      FlowInHand& flow = flows_.emplace_back(&stored, lake::ParseFlow(stored),
-                                             BoundFlow{.name = stored.name, .is_once = stored.is_once});
+      PendingFlow& flow = flows_.emplace_back(&stored, lake::ParseFlow(stored),
+                                              BoundFlow{.name = stored.name, .is_once = stored.is_once});
       if (holdings_.has_no_past || !lake::IsDone(stored, holdings_.record)) InFlow(flow, [&] { BindRows(flow); });
     }
     const plan::PlanPtr plan = BindTable();
     if (!holdings_.has_no_past) RequireSameKindOfHistory();
-    for (FlowInHand& flow : flows_) {
+    for (PendingFlow& flow : flows_) {
       if (flow.rows) result_.flows.push_back(std::move(flow.bound));
     }
     return {.plan = plan, .flows = std::move(result_)};
   }
 
  private:
-  void InFlow(const FlowInHand& flow, const std::function<void()>& bind) const try { bind(); } catch (Error& error) {
+  /// Calls `bind`, and locates any error that it throws in the flow's text or in the script.
+  void InFlow(const PendingFlow& flow, const std::function<void()>& bind) const try { bind(); } catch (Error& error) {
     const auto offset = table_.offsets.find(flow.stored->name);
     error.PointAt(flow.syntax.query->position);
     if (offset == table_.offsets.end() || error.details().location) {
@@ -86,7 +86,7 @@ class FlowBinder {
     throw Error(std::move(details));
   }
 
-  plan::BindContext ContextOf(const FlowInHand& flow, plan::Catalog& catalog) const {
+  plan::BindContext ContextOf(const PendingFlow& flow, plan::Catalog& catalog) const {
     const lake::Definition scope{.default_schema = flow.stored->default_schema,
                                  .lake_name = table_.definition.lake_name};
     return {.catalog = &catalog,
@@ -97,7 +97,7 @@ class FlowBinder {
   int64_t batch() const { return history_.last_batch + 1; }
   bool HasStoredRows() const { return holdings_.keeps_rows && !holdings_.stored->snapshot->files().empty(); }
 
-  void BindRows(FlowInHand& flow) {
+  void BindRows(PendingFlow& flow) {
     FlowCatalog catalog(catalog_, tables_, holdings_, flow.bound);
     const plan::BindContext context = ContextOf(flow, catalog);
     const bool is_of_snapshots = flow.syntax.kind == ast::FlowKind::kSnapshots;
@@ -111,7 +111,7 @@ class FlowBinder {
                            batch(), context);
   }
 
-  static void RequireStreams(const FlowInHand& flow) {
+  static void RequireStreams(const PendingFlow& flow) {
     if (flow.syntax.kind == ast::FlowKind::kSnapshots) {
       if (!flow.streams.empty()) RefuseFlows("a snapshot cannot be a stream", "Leave out STREAM.");
     } else if (flow.streams.empty() && !flow.stored->is_once) {
@@ -127,7 +127,7 @@ class FlowBinder {
 
   /// Binds the versions of a snapshot flow. The query of the next version may read the last one, so its type is known
   /// only after a trial binding.
-  static void BindVersions(FlowInHand& flow, const plan::BindContext& context) {
+  static void BindVersions(PendingFlow& flow, const plan::BindContext& context) {
     BoundSnapshots& snapshots = flow.bound.snapshots.emplace();
     DataType type = TypeId::kTimestamp;
     if (const ast::QueryPtr& query = flow.syntax.next_version) {
@@ -145,11 +145,11 @@ class FlowBinder {
   }
 
   plan::PlanPtr BindTable() {
-    const auto appends = [](const FlowInHand& flow) { return flow.syntax.kind == ast::FlowKind::kAppend; };
-    const auto is_stateful = [](const FlowInHand& flow) {
+    const auto appends = [](const PendingFlow& flow) { return flow.syntax.kind == ast::FlowKind::kAppend; };
+    const auto is_stateful = [](const PendingFlow& flow) {
       return !flow.stored->is_once && !flow.streams.empty() && !RunsByBatch(flow.rows, flow.streams);
     };
-    if (!flows_.empty() && std::ranges::none_of(flows_, appends)) return Contracted(flows_[0], BindChanges());
+    if (!flows_.empty() && std::ranges::none_of(flows_, appends)) return WithDeclaredColumns(flows_[0], BindChanges());
     if (!std::ranges::all_of(flows_, appends))
       RefuseFlows("a table cannot have both flows that append and flows that apply changes",
                   "For rows from before the stream, write AUTO CDC ONCE.");
@@ -157,7 +157,7 @@ class FlowBinder {
     if (flows_.size() > 1)
       RefuseFlows("a flow that aggregates, numbers or joins the rows of streams must be its table's only flow",
                   "Append the streams to one streaming table, and aggregate that.");
-    FlowInHand& flow = flows_[0];
+    PendingFlow& flow = flows_[0];
     const auto keep = [&](const std::string& name, const plan::PlanPtr& part) {
       const plan::PlanPtr rows = plan::MakeExtension(part, {plan::MakeLiteral(Value(batch()), TypeId::kLong)},
                                                      {plan::NewColumn(kBatchColumn, TypeId::kLong)});
@@ -168,10 +168,10 @@ class FlowBinder {
     };
     plan::PlanPtr plan;
     InFlow(flow, [&] { plan = SplitAtStreams(flow.rows, flow.streams, keep); });
-    return Contracted(flow, plan);
+    return WithDeclaredColumns(flow, plan);
   }
 
-  plan::PlanPtr Contracted(const FlowInHand& flow, plan::PlanPtr rows) const {
+  plan::PlanPtr WithDeclaredColumns(const PendingFlow& flow, plan::PlanPtr rows) const {
     InFlow(flow, [&] { rows = HoldToContract(rows, table_.definition, ContextOf(flow, tables_)); });
     return rows;
   }
@@ -195,9 +195,9 @@ class FlowBinder {
         RefuseOtherHistory(table_.name, fmt::format("change the column {} from {} to {}", Quote(column.name),
                                                     type.ToSql(), column.type.ToSql()));
     }
-    for (FlowInHand& flow : flows_) {
+    for (PendingFlow& flow : flows_) {
       if (!flow.rows) continue;
-      flow.rows = Contracted(flow, flow.rows);
+      flow.rows = WithDeclaredColumns(flow, flow.rows);
       InFlow(flow, [&] {
         lake::RefuseDuplicateColumns(plan::SchemaOf(*flow.rows));
         columns = GrowColumns(columns, plan::SchemaOf(*flow.rows));
@@ -205,7 +205,7 @@ class FlowBinder {
     }
     if (columns.empty()) columns = {{.name = kNoFlowColumn, .type = TypeId::kString}};
     std::vector<plan::PlanPtr> parts;
-    for (const FlowInHand& flow : flows_) {
+    for (const PendingFlow& flow : flows_) {
       if (flow.rows) parts.push_back(plan::ConformRows(flow.rows, columns, flow.stored->settings));
     }
     return UnionOf(std::move(parts), columns);
@@ -215,17 +215,17 @@ class FlowBinder {
   plan::PlanPtr BindChanges() {
     const ast::Flow& target = flows_[0].syntax;
     const std::string name = fmt::format(
-        "{} by ({})", target.kind == ast::FlowKind::kReplaceUsing ? "groups" : "events", ColumnList(KeysOf(target)));
+        "{} by ({})", target.kind == ast::FlowKind::kReplaceUsing ? "groups" : "events", QuoteAll(KeysOf(target)));
     Schema columns = KeptBefore(name).schema;
     bool has_truncates = KeptBefore(name).has_truncates;
-    for (const FlowInHand& flow : flows_) {
+    for (const PendingFlow& flow : flows_) {
       has_truncates = has_truncates || flow.syntax.is_truncate;
       InFlow(flow, [&] { columns = WithEventsOf(flow, columns); });
     }
     if (columns.empty()) RefuseOtherHistory(table_.name, "have other keys, and no flow that still runs");
     plan::PlanPtr events = holdings_.has_no_past ? AllEvents(columns) : Keep(name, columns, KeysOf(target));
     if (!holdings_.has_no_past) result_.kept.back().stored.has_truncates = has_truncates;
-    for (FlowInHand& flow : flows_) {
+    for (PendingFlow& flow : flows_) {
       if (flow.rows && !holdings_.has_no_past) InFlow(flow, [&] { AddCaptureOfEvents(flow, events); });
     }
     InFlow(flows_[0], [&] { events = PlanChangeTarget(target, events, has_truncates, flows_[0].stored->settings); });
@@ -234,7 +234,7 @@ class FlowBinder {
     return events;
   }
 
-  Schema WithEventsOf(const FlowInHand& flow, const Schema& columns) const {
+  Schema WithEventsOf(const PendingFlow& flow, const Schema& columns) const {
     if (DescribeChangeTarget(flow.syntax) != DescribeChangeTarget(flows_[0].syntax))
       RefuseFlows("the flows of one table must agree in KEYS, SCD TYPE, TRACK HISTORY and IGNORE NULL UPDATES",
                   fmt::format("This one differs from {}.", lake::DescribeFlow(*flows_[0].stored)));
@@ -253,7 +253,7 @@ class FlowBinder {
     return GrowColumns(columns, plan::SchemaOf(*flow.rows));
   }
 
-  void AddCaptureOfEvents(FlowInHand& flow, const plan::PlanPtr& events) const {
+  void AddCaptureOfEvents(PendingFlow& flow, const plan::PlanPtr& events) const {
     const Schema columns = plan::SchemaOf(*events);
     plan::PlanPtr rows = plan::ConformRows(flow.rows, columns, flow.stored->settings);
     if (auto& snapshots = flow.bound.snapshots) {
@@ -270,7 +270,7 @@ class FlowBinder {
   /// snapshot.
   plan::PlanPtr AllEvents(const Schema& columns) const {
     std::vector<plan::PlanPtr> parts;
-    for (const FlowInHand& flow : flows_) {
+    for (const PendingFlow& flow : flows_) {
       plan::PlanPtr rows = plan::ConformRows(flow.rows, columns, flow.stored->settings);
       if (const auto& snapshots = flow.bound.snapshots) {
         const plan::PlanPtr version =
@@ -288,7 +288,8 @@ class FlowBinder {
 
   lake::KeptRows KeptBefore(const std::string& name) const {
     const auto found = std::ranges::find(history_.kept, name, &lake::KeptRows::name);
-    const bool all_are_done = std::ranges::none_of(flows_, [](const FlowInHand& flow) { return flow.rows != nullptr; });
+    const bool all_are_done =
+        std::ranges::none_of(flows_, [](const PendingFlow& flow) { return flow.rows != nullptr; });
     return found != history_.kept.end() && (!found->files.empty() || all_are_done) ? *found
                                                                                    : lake::KeptRows{.name = name};
   }
@@ -324,7 +325,7 @@ class FlowBinder {
   const FlowsToBind& table_;
   const Holdings& holdings_;
   lake::History history_;
-  std::vector<FlowInHand> flows_;
+  std::vector<PendingFlow> flows_;
   BoundFlows result_;
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/append.h"
 #include "base/text.h"
 #include "incremental/change.h"
 #include "plan/binder.h"
@@ -34,9 +33,9 @@ plan::ExpressionPtr BindCondition(const std::string& text, const plan::Columns& 
 }
 
 /// A view's bound FROZEN condition. It splits rows that start with the view's columns into frozen and open ones.
-class Divider {
+class FrozenCondition {
  public:
-  Divider(const Schema& columns, const lake::Definition& view, const std::string& reopened)
+  FrozenCondition(const Schema& columns, const lake::Definition& view, const std::string& reopened)
       : columns_(plan::MakeValues(columns, {})->columns) {
     const lake::Freeze& freeze = view.freeze.value();
     const plan::ExpressionPtr condition = BindCondition(freeze.condition, columns_, view);
@@ -111,20 +110,20 @@ plan::PlanPtr WithoutLostColumns(const plan::PlanPtr& rows, const Schema& column
 
 plan::PlanPtr WithFrozenRows(const plan::PlanPtr& query, const Schema& columns, const lake::Definition& definition,
                              const Holdings& holdings, BoundRules& rules) {
-  const Divider divider(columns, definition, holdings.reopened);
+  const FrozenCondition condition(columns, definition, holdings.reopened);
   if (!holdings.keeps_rows || holdings.stored->snapshot->files().empty()) {
-    const plan::PlanPtr first = definition.is_streaming ? divider.Open(query) : nullptr;
+    const plan::PlanPtr first = definition.is_streaming ? condition.Open(query) : nullptr;
     return first ? plan::MakePlan(plan::Project{plan::MakeReferences(first->columns)}, query->columns, {first}) : query;
   }
   const plan::PlanPtr stored = WithoutLostColumns(plan::MakeScan(holdings.stored->rows), columns, definition.settings);
-  std::vector parts{divider.Frozen(stored), divider.Open(query)};
+  std::vector parts{condition.Frozen(stored), condition.Open(query)};
   // With a key, a row that comes to meet the condition is frozen with its values at that time, and a frozen key gets no
   // second, open row.
   const std::vector<size_t> key = FindKey(columns, definition);
-  if (!key.empty() &&
-      !std::ranges::all_of(divider.ColumnsRead(), [&](size_t column) { return std::ranges::count(key, column) > 0; })) {
-    parts[1] = ByKey(plan::JoinKind::kAnti, parts[1], divider.Frozen(stored), key);
-    parts.push_back(ByKey(plan::JoinKind::kSemi, divider.Frozen(query), divider.Open(stored), key));
+  if (!key.empty() && !std::ranges::all_of(condition.ColumnsRead(),
+                                           [&](size_t column) { return std::ranges::count(key, column) > 0; })) {
+    parts[1] = ByKey(plan::JoinKind::kAnti, parts[1], condition.Frozen(stored), key);
+    parts.push_back(ByKey(plan::JoinKind::kSemi, condition.Frozen(query), condition.Open(stored), key));
   }
   plan::Columns result = query->columns;
   if (!rules.checks.empty()) result.push_back(plan::NewColumn("", TypeId::kBoolean));
@@ -141,7 +140,7 @@ plan::PlanPtr WithFrozenRows(const plan::PlanPtr& query, const Schema& columns, 
 
 bool MayLoseRowsByFreezing(const Schema& columns, const lake::Definition& definition) {
   if (!definition.freeze || definition.is_streaming || !FindKey(columns, definition).empty()) return false;
-  return std::ranges::any_of(Divider(columns, definition, {}).ColumnsRead(), [&](size_t index) {
+  return std::ranges::any_of(FrozenCondition(columns, definition, {}).ColumnsRead(), [&](size_t index) {
     return columns[index].type.Is(TypeId::kString) || columns[index].type.Is(TypeId::kBoolean);
   });
 }
@@ -150,7 +149,7 @@ void RequireFrozenRows(const lake::Object& view, const plan::PlanPtr& successor,
                        int64_t clock_micros, std::string_view action) {
   if (!view.definition || !view.definition->freeze) return;
   const Schema& old = view.snapshot->schema();
-  plan::PlanPtr lost = Divider(old, *view.definition, {}).Frozen(plan::MakeScan(view.rows));
+  plan::PlanPtr lost = FrozenCondition(old, *view.definition, {}).Frozen(plan::MakeScan(view.rows));
   if (successor) {
     // The rows are compared in the successor's types, where those can hold the old values.
     Schema columns = old;

@@ -8,7 +8,6 @@
 
 #include "base/append.h"
 #include "base/text.h"
-#include "plan/coercion.h"
 #include "plan/conform.h"
 #include "plan/functions/function.h"
 #include "plan/functions/resolve.h"
@@ -17,9 +16,9 @@
 namespace mlv::view {
 namespace {
 
-class StreamSurvey {
+class BatchAnalysis {
  public:
-  StreamSurvey(const plan::PlanPtr& query, const std::set<plan::TablePtr>& streams) {
+  BatchAnalysis(const plan::PlanPtr& query, const std::set<plan::TablePtr>& streams) {
     plan::VisitPlans(query, [&](const plan::PlanPtr& node) {
       const auto* scan = node->As<plan::Scan>();
       const std::vector<plan::PlanPtr> used = plan::PlansUsedBy(*node);
@@ -149,16 +148,16 @@ plan::PlanPtr GroupedByArrival(const plan::PlanPtr& node, const plan::PlanPtr& i
 }  // namespace
 
 bool RunsByBatch(const plan::PlanPtr& query, const std::set<plan::TablePtr>& streams) {
-  return StreamSurvey(query, streams).parts() == std::vector{query};
+  return BatchAnalysis(query, streams).parts() == std::vector{query};
 }
 
 plan::PlanPtr SplitAtStreams(const plan::PlanPtr& query, const std::set<plan::TablePtr>& streams,
                              const KeepPart& keep) {
-  const StreamSurvey survey(query, streams);
+  const BatchAnalysis analysis(query, streams);
   std::map<plan::PlanPtr, plan::PlanPtr> kept;
   std::set<std::string> taken;
-  for (const plan::PlanPtr& part : survey.parts()) {
-    std::string name = survey.parts().size() == 1 ? "rows" : NameOfPart(part, streams);
+  for (const plan::PlanPtr& part : analysis.parts()) {
+    std::string name = analysis.parts().size() == 1 ? "rows" : NameOfPart(part, streams);
     while (!taken.insert(name).second) name += "'";
     const std::vector<std::string> names = DistinctNamesOf(part);
     kept[part] =
