@@ -9,7 +9,6 @@
 #include "base/uuid.h"
 #include "delta/commit_guard.h"
 #include "delta/drop.h"
-#include "delta/log_files.h"
 #include "delta/move.h"
 #include "lake/documents.h"
 #include "lake/layout.h"
@@ -113,7 +112,7 @@ bool TakeCommit(lake::Lake& lake, const CommitStep& step) {
 bool TakeMove(lake::Lake& lake, const MoveStep& step, const std::function<bool()>& is_still_wanted) {
   const storage::Place to = lake.root().Child(step.to);
   // On the local disk, a folder cannot be moved onto one that is there.
-  if (to.IsLocal()) DeleteLeavings(to);
+  if (to.IsLocal()) DeleteLeftovers(to);
   return delta::MoveTable(LogAt(lake, step.from), to, IdOfMoved(lake, step), is_still_wanted) ==
          delta::MoveOutcome::kMoved;
 }

@@ -29,7 +29,7 @@ bool HasOwnFolder(const lake::Object& object) {
 // Writes the intent of one step. Requires the lock on views. If that has been lost, another process may have written
 // its own intent meanwhile, which is then finished first. Such a conflict must not reach the statement: it would run
 // again, on whatever table has the name by then.
-Intent WriteDown(lake::Lake& lake, const PublicationStep& step) {
+Intent WriteIntent(lake::Lake& lake, const PublicationStep& step) {
   while (true) {
     try {
       return Intent::Make(lake, {step});
@@ -45,7 +45,7 @@ delta::MoveOutcome MoveInCloud(lake::Lake& lake, const lake::Object& table, cons
   const MoveStep step{
       .from = PathInLake(lake, table.place), .to = PathInLake(lake, target), .table_id = TableIdOf(table)};
   const auto views = LockViews(lake);
-  const Intent intent = WriteDown(lake, {table.name, step});
+  const Intent intent = WriteIntent(lake, {table.name, step});
   try {
     const delta::MoveOutcome outcome = delta::MoveTable(delta::Log(table.place, lake.database()), target, step.table_id,
                                                         [&] { return intent.IsPending(); });
@@ -64,7 +64,7 @@ delta::MoveOutcome MoveInCloud(lake::Lake& lake, const lake::Object& table, cons
 }
 
 delta::MoveOutcome MoveOnDisk(lake::Lake& lake, const lake::Object& table, const storage::Place& target) {
-  DeleteLeavings(target);
+  DeleteLeftovers(target);
   return delta::MoveTable(delta::Log(table.place, lake.database()), target, TableIdOf(table), [] { return true; });
 }
 
@@ -109,7 +109,7 @@ bool DropPlainView(lake::Lake& lake, const lake::Object& view) {
 
 bool PurgeTable(lake::Lake& lake, const lake::Object& table) {
   const auto views = LockViews(lake);
-  const Intent intent = WriteDown(lake, {table.name, ClearStep{PathInLake(lake, table.place)}});
+  const Intent intent = WriteIntent(lake, {table.name, ClearStep{PathInLake(lake, table.place)}});
   const bool has_dropped = delta::DropTable(delta::Log(table.place, lake.database()), TableIdOf(table));
   intent.End();
   return has_dropped;
@@ -223,7 +223,7 @@ void DropSchema(lake::Lake& lake, const std::string& schema) {
   const storage::Place folder = lake::SchemaFolder(lake.root(), schema);
   lake::RefuseLink(folder);
   for (const storage::Entry& entry : folder.List()) {
-    if (entry.is_folder) DeleteLeavings(folder.Child(entry.name));
+    if (entry.is_folder) DeleteLeftovers(folder.Child(entry.name));
   }
   lake::DeleteIfNoFiles(folder);
   FailuresOfSchema(lake, schema).DeleteFolder();

@@ -19,15 +19,15 @@
 namespace mlv::write {
 namespace {
 
-bool IsDraft(std::string_view name) {
+bool IsTemporaryFile(std::string_view name) {
   constexpr size_t kUuidLength = 36;
   return name.starts_with('.') && name.ends_with(".tmp") && name.size() > kUuidLength;
 }
 
 /// Sorts the files of a folder without a table into a dead writer's leftovers and other files.
-class Survey {
+class FolderScan {
  public:
-  explicit Survey(const storage::Place& table) {
+  explicit FolderScan(const storage::Place& table) {
     const std::vector<storage::Entry> entries = table.List();
     is_marked_ = std::ranges::count(entries, lake::MarkOfNewTable(table).name(), &storage::Entry::name) > 0;
     for (const storage::Entry& entry : entries) {
@@ -38,7 +38,7 @@ class Survey {
     }
   }
 
-  const std::vector<storage::Place>& leavings() const { return leavings_; }
+  const std::vector<storage::Place>& leftovers() const { return leftovers_; }
   /// The first file that is not a leftover.
   const std::optional<storage::Place>& other_file() const { return other_file_; }
 
@@ -49,15 +49,15 @@ class Survey {
     if (entry.is_folder && !entry.is_link) {
       for (const storage::Entry& child : place.List()) Visit(place, child, is_ours);
     } else if (!entry.is_link &&
-               (is_ours || IsDraft(entry.name) || (is_marked_ && delta::IsNamedLikeOurData(entry.name)))) {
-      leavings_.push_back(place);
+               (is_ours || IsTemporaryFile(entry.name) || (is_marked_ && delta::IsNamedLikeOurData(entry.name)))) {
+      leftovers_.push_back(place);
     } else {
       other_file_ = place;
     }
   }
 
   bool is_marked_ = false;
-  std::vector<storage::Place> leavings_;
+  std::vector<storage::Place> leftovers_;
   std::optional<storage::Place> other_file_;
 };
 
@@ -67,8 +67,8 @@ bool HasCommit(const storage::Place& folder) { return delta::ListLog(folder).Las
 
 void RequireFreeFolder(const storage::Place& folder) {
   if (lake::HasLog(folder) && !lake::FindLink(folder)) delta::ClearDropped(folder);
-  const std::optional<storage::Place> other = Survey(folder).other_file();
-  // Another writer may have committed or dropped a table here during the survey.
+  const std::optional<storage::Place> other = FolderScan(folder).other_file();
+  // Another writer may have committed or dropped a table here during the scan.
   if (!other || HasCommit(folder) || !(other->Exists() || other->IsLink())) return;
   throw Error({.code = ErrorCode::kLocationNotEmpty,
                .message = fmt::format("the folder {} is not a Delta table, and holds other files, such as {}",
@@ -82,10 +82,10 @@ void RefuseWorkInFolder(const storage::Place& folder) {
   if (!notices.empty()) throw Error(ErrorCode::kLocationNotEmpty, delta::DescribeWorkInTheWay(notices.front()));
 }
 
-void DeleteLeavings(const storage::Place& folder) {
+void DeleteLeftovers(const storage::Place& folder) {
   if (lake::FindLink(folder)) return;
   delta::ClearDropped(folder);
-  if (const Survey survey(folder); !survey.other_file()) delta::DeleteUncommitted(folder, survey.leavings());
+  if (const FolderScan scan(folder); !scan.other_file()) delta::DeleteUncommitted(folder, scan.leftovers());
   lake::DeleteIfNoFiles(folder);
 }
 

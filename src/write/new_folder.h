@@ -16,6 +16,6 @@ void RequireFreeFolder(const storage::Place& folder);
 void RefuseWorkInFolder(const storage::Place& folder);
 
 /// Deletes a folder that holds only a dropped table, or a dead writer's leftovers.
-void DeleteLeavings(const storage::Place& folder);
+void DeleteLeftovers(const storage::Place& folder);
 
 }  // namespace mlv::write

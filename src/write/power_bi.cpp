@@ -12,6 +12,9 @@ namespace mlv::write {
 
 namespace {
 
+/// The most files, and also the most row groups, that Direct Lake reads of one table on capacities up to F32.
+constexpr size_t kMostDirectLakeFiles = 1000;
+
 /// The log does not count row groups, so this goes by their intended size. A writer that is short of memory makes more.
 int64_t EstimateRowGroups(const delta::Snapshot& table) {
   const bool is_laid_out = LayoutOf(table).kind == lake::Layout::kDirectLake;

@@ -15,9 +15,6 @@ inline constexpr int64_t kViewRowGroupRows = int64_t{1} << 20U;
 /// The most rows in a row group of the Direct Lake layout. Direct Lake loads groups of 2 to 6 million fastest.
 inline constexpr int64_t kDirectLakeRowGroupRows = 4'000'000;
 
-/// The most files, and also the most row groups, that Direct Lake reads of one table on capacities up to F32.
-inline constexpr size_t kMostDirectLakeFiles = 1000;
-
 /// Returns a warning, with advice, for each thing about a new view that keeps Power BI from reading it.
 std::vector<std::string> PowerBiWarnings(const lake::ObjectName& view, const delta::Snapshot& table);
 

@@ -143,7 +143,7 @@ void Publication::VerifyDefinitions() const {
   }
 }
 
-void Publication::Arrange(const std::vector<lake::ObjectName>& order) {
+void Publication::OrderStepsAndAddUndo(const std::vector<lake::ObjectName>& order) {
   std::map<lake::ObjectName, size_t> ranks;
   for (const lake::ObjectName& name : order) ranks.try_emplace(name, ranks.size());
   std::ranges::stable_sort(steps_, {}, [&](const PublicationStep& step) {
@@ -186,7 +186,7 @@ std::set<lake::ObjectName> Publication::Publish(const std::vector<lake::ObjectNa
       if (!CanTake(step)) ThrowOvertaken(step.subject);
     }
     VerifyDefinitions();
-    Arrange(order);
+    OrderStepsAndAddUndo(order);
     done = CarryOut();
     if (done == 0) ThrowOvertaken(steps_.front().subject);
   }
@@ -196,22 +196,22 @@ std::set<lake::ObjectName> Publication::Publish(const std::vector<lake::ObjectNa
   std::set<lake::ObjectName> left_out;
   for (size_t index = done; index < steps_.size(); ++index) left_out.insert(steps_[index].subject);
   // The later work deletes side files, which a view that was left out still needs.
-  if (left_out.empty()) FollowUp();
+  if (left_out.empty()) RunLaterWork();
   return left_out;
 }
 
-void Publication::FollowUp() {
+void Publication::RunLaterWork() {
   for (const auto& entry : tables_) {
     const auto& table = entry.second;
     if (!table.base) continue;
     later_work_.emplace_back([this, &table] {
       const delta::SnapshotPtr after = lake_.ReadLatest(table.folder);
-      return after ? TryUpkeep(lake_, *table.base, after) : std::vector<std::string>();
+      return after ? TryUpkeep(lake_, *table.base, after) : Warnings();
     });
   }
   later_work_.emplace_back([this] {
     DeleteOldUndo(lake_, NowMicros());
-    return std::vector<std::string>();
+    return Warnings();
   });
   for (const auto& work : later_work_) {
     try {

@@ -67,9 +67,9 @@ class Publication final : public Committer {
   void Define(const lake::ObjectName& name, lake::ObjectPtr object);
   bool CanTake(const PublicationStep& step);
   void VerifyDefinitions() const;
-  void Arrange(const std::vector<lake::ObjectName>& order);
+  void OrderStepsAndAddUndo(const std::vector<lake::ObjectName>& order);
   size_t CarryOut();
-  void FollowUp();
+  void RunLaterWork();
 
   lake::Lake& lake_;
   std::unique_ptr<storage::Lock> names_lock_;
@@ -81,7 +81,7 @@ class Publication final : public Committer {
   std::map<lake::ObjectName, StagedTable> tables_;
   /// The objects that get a new definition. Null stands for one that is removed.
   std::map<lake::ObjectName, lake::ObjectPtr> defined_;
-  std::vector<std::function<std::vector<std::string>()>> later_work_;
+  std::vector<std::function<Warnings()>> later_work_;
   std::vector<std::string> warnings_;
   bool is_decided_ = false;
 };

@@ -1,6 +1,5 @@
 #include "write/row_edit.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/append.h"
@@ -14,13 +13,13 @@
 namespace mlv::write {
 namespace {
 
-// Adds `more` to `addresses`. Returns false if any of them was there already.
-bool MergeAddresses(RowAddresses& addresses, const RowAddresses& more) {
+/// Adds `more` to `addresses`, which must have none of them yet.
+void AddRemovals(RowAddresses& addresses, const RowAddresses& more) {
   const int64_t expected = CountAddresses(addresses) + CountAddresses(more);
   for (const auto& [file, rows] : more) {
     if (!rows.empty()) addresses[file] |= rows;
   }
-  return CountAddresses(addresses) == expected;
+  if (CountAddresses(addresses) != expected) ThrowInternal("a row is removed twice");
 }
 
 plan::PlanPtr WithChangeType(plan::TablePtr rows, const char* change_type, const Schema& columns) {
@@ -61,8 +60,7 @@ std::vector<delta::AddFile> RowEdit::FilesAt(const RowAddresses& addresses) cons
 }
 
 void RowEdit::Remove(const RowAddresses& addresses, EditKind kind) {
-  if (CountAddresses(addresses) == 0) return;
-  if (!MergeAddresses(removed_[kind], addresses)) ThrowInternal("a row is removed twice");
+  if (CountAddresses(addresses) > 0) AddRemovals(removed_[kind], addresses);
 }
 
 engine::WriteResult RowEdit::Add(const engine::Query& rows, const std::vector<engine::RowCheck>& checks, EditKind kind,
@@ -84,9 +82,7 @@ bool RowEdit::RemoveRows() {
   const delta::Snapshot& base = *commit_->base();
   delta::Transaction& transaction = commit_->transaction();
   RowAddresses all;
-  for (const auto& [kind, addresses] : removed_) {
-    if (!MergeAddresses(all, addresses)) ThrowInternal("a row is removed twice");
-  }
+  for (const auto& [kind, addresses] : removed_) AddRemovals(all, addresses);
   const bool by_vector = delta::AllowsDeletionVectors(base.protocol(), base.metadata());
   std::vector<delta::AddFile> survivors;
   std::vector<delta::RowSet> going;

@@ -26,7 +26,7 @@ enum class EditKind : uint8_t { kDeleteOrInsert, kUpdate };
 ///
 ///     StagedCommit commit(lake, folder, snapshot);
 ///     RowEdit edit(commit);
-///     edit.Remove(CollectAddresses(lake.engine(), doomed));
+///     edit.Remove(CollectAddresses(lake.engine(), addresses_query));
 ///     edit.Add(new_rows, checks);
 ///     edit.Finish();
 ///     commit.Commit();

@@ -104,8 +104,6 @@ engine::WriteResult StagedCommit::WriteFiles(const engine::Query& query, const s
   return result;
 }
 
-void StagedCommit::Own(storage::Place file) { files_.push_back(std::move(file)); }
-
 std::vector<storage::Place> StagedCommit::ReleaseFiles() {
   is_released_ = true;
   return std::move(files_);
@@ -113,7 +111,7 @@ std::vector<storage::Place> StagedCommit::ReleaseFiles() {
 
 delta::SnapshotPtr StagedCommit::CommitAlone() {
   const bool is_view = transaction_.metadata().properties.contains(lake::kFormatProperty);
-  const auto turn = is_view ? ShareViews(*lake_) : nullptr;
+  const auto shared_lock = is_view ? ShareViews(*lake_) : nullptr;
   transaction_.SetOtherNeededFiles(files_);
   try {
     return transaction_.Commit().OrThrow();

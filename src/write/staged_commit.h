@@ -48,7 +48,7 @@ class StagedCommit {
   engine::WriteResult WriteFiles(const engine::Query& query, const std::vector<engine::RowCheck>& checks,
                                  const engine::WriteTarget& target);
   /// Takes ownership of a file, which is then deleted unless the transaction commits.
-  void Own(storage::Place file);
+  void Own(storage::Place file) { files_.push_back(std::move(file)); }
 
   /// Commits, and then does the upkeep that is due (see write/upkeep.h). Throws kDeltaConflict if another writer came
   /// first.

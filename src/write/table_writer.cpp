@@ -104,16 +104,6 @@ void DescribeWrite(delta::Transaction& transaction, const TableWrite& write, boo
 
 }  // namespace
 
-TableWritten WriteTable(lake::Lake& lake, const TableWrite& write) {
-  FinishIntents(lake);
-  TableWritten written;
-  RetryOnConflict([&] {
-    lake::Catalog catalog(lake);
-    written = WriteTable(catalog, write);
-  });
-  return written;
-}
-
 TableWritten WriteTable(lake::Catalog& catalog, const TableWrite& write) {
   lake::Lake& lake = catalog.lake();
   if (write.name.is_attached()) lake::ThrowInOtherLake(write.name.lake);

@@ -57,9 +57,8 @@ struct TableWritten {
 };
 
 /// Writes a query's rows to an ordinary table in one commit. Refuses views and the ledger. An error changes nothing.
-TableWritten WriteTable(lake::Lake& lake, const TableWrite& write);
-/// Writes a query that was bound to `catalog`, and so may read the table. It makes one attempt: after a
-/// kDeltaConflict, bind again.
+/// The query must be bound to `catalog`, and may read the table. It makes one attempt: after a kDeltaConflict, bind
+/// again.
 TableWritten WriteTable(lake::Catalog& catalog, const TableWrite& write);
 
 /// Returns the table whose rows a statement may change. Throws kViewIsReadOnly for a view and for the ledger.

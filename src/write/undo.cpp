@@ -1,7 +1,5 @@
 #include "write/undo.h"
 
-#include <set>
-
 #include "base/calendar.h"
 #include "lake/layout.h"
 

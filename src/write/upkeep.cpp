@@ -129,7 +129,7 @@ std::vector<delta::AddFile> Compact(lake::Lake& lake, const delta::SnapshotPtr& 
 Vacuumed Vacuum(lake::Lake& lake, const delta::Snapshot& table, int64_t cutoff, delta::VacuumMode mode) {
   // A publication that brings back old files counts on them from its checks to its last commit.
   const bool may_be_published = table.metadata().properties.contains(lake::kFormatProperty);
-  const auto turn = may_be_published && mode == delta::VacuumMode::kDelete ? ShareViews(lake) : nullptr;
+  const auto shared_lock = may_be_published && mode == delta::VacuumMode::kDelete ? ShareViews(lake) : nullptr;
   std::optional<NeededVersion> needed;
   const auto find_needed = [&] {
     needed = FindOldestNeeded(lake, table);
