@@ -9,8 +9,6 @@
 #include <cerrno>
 
 #include "base/json.h"
-#include "base/scanning.h"
-#include "base/text.h"
 #include "base/value_text.h"
 #include "lake/record_json.h"
 

@@ -8,83 +8,15 @@
 
 #include "base/append.h"
 #include "base/cancellation.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "engine/embedded/memory_table.h"
 #include "lake/columns.h"
-#include "lake/documents.h"
-#include "lake/record_json.h"
 #include "plan/plan.h"
 #include "runs/ledger_reader.h"
 #include "write/staged_commit.h"
 
 namespace mlv::runs {
 namespace {
-
-Value TextCell(std::string_view text) { return Value(ToValidUtf8(text)); }
-
-Value WarningsCell(const std::vector<std::string>& warnings) {
-  return warnings.empty() ? Value() : TextCell(Dump(Json(warnings)));
-}
-
-Row RunRow(const lake::RunResult& run) {
-  const RunSummary sum = Summarize(run);
-  return {TextCell(run.run_id),
-          TextCell(lake::TriggerName(run.origin.trigger)),
-          TextCell(lake::StatusName(run.status)),
-          Value(run.started_micros),
-          Value(run.duration_ms),
-          Value(sum.views_refreshed),
-          Value(sum.views_unchanged),
-          Value(sum.views_failed),
-          Value(sum.views_skipped),
-          Value(sum.rows_processed),
-          Value(sum.rows_dropped),
-          run.origin.schedule.empty() ? Value() : TextCell(run.origin.schedule),
-          Value(run.origin.is_atomic),
-          run.origin.git_commit.empty() ? Value() : TextCell(run.origin.git_commit),
-          WarningsCell(run.warnings),
-          Value(sum.warnings),
-          Value(run.origin.is_full)};
-}
-
-Row StandingCells(const std::optional<lake::StandingTotals>& standing) {
-  if (!standing) return Row(4);
-  return {Value(standing->rows), Value(standing->rows_dropped), Value(lake::SumOf(standing->violations)),
-          TextCell(lake::EncodeViolations(standing->violations))};
-}
-
-std::vector<Row> MetricsRows(const lake::Lake& lake, const lake::RunResult& run) {
-  std::vector<Row> rows;
-  rows.reserve(run.views.size());
-  for (const lake::ViewResult& view : run.views) {
-    rows.push_back({TextCell(lake.name() + "." + view.name.schema),
-                    TextCell(view.name.name),
-                    view.policy ? TextCell(lake::PolicyName(*view.policy)) : Value(),
-                    Value(view.started_micros),
-                    TextCell(view.message),
-                    Value(view.rows_processed),
-                    Value(view.rows_dropped),
-                    Value(view.TotalViolations()),
-                    TextCell(view.ViolationsJson()),
-                    TextCell(run.run_id),
-                    TextCell(lake::StatusName(view.status)),
-                    view.error ? TextCell(ErrorCodeName(view.error->code())) : Value(),
-                    view.error ? TextCell(view.error->MessageWithoutValues()) : Value(),
-                    TextCell(view.name.schema),
-                    TextCell(view.reason),
-                    Value(view.duration_ms),
-                    Value(view.rows_inserted),
-                    Value(view.rows_deleted),
-                    Value(view.files_processed),
-                    TextCell(lake::EncodeRuleActions(view.rules)),
-                    Value(view.is_task)});
-    Append(rows.back(), StandingCells(view.standing));
-    rows.back().push_back(WarningsCell(view.WarningsWithoutValues()));
-    rows.back().emplace_back(view.is_refused_edit);
-  }
-  return rows;
-}
 
 // A table that an earlier release made lacks the newer columns.
 void AddMissingColumns(const lake::LedgerTable& table, write::StagedCommit& commit) {
@@ -123,25 +55,6 @@ bool HasRun(lake::Lake& lake, const lake::LedgerTable& table, const std::string&
       .Query(fmt::format("SELECT RunId FROM ledger WHERE RunId = {} LIMIT 1", QuoteString(run_id)),
              [&](const LedgerRow& /*row*/) { is_there = true; });
   return is_there;
-}
-
-RunSummary ToSummary(const LedgerRow& row) {
-  return {.run_id = row.Text("RunId"),
-          .origin = lake::RunOrigin{.trigger = lake::TriggerNamed(row.Text("Trigger")),
-                                    .schedule = row.Text("Schedule"),
-                                    .is_atomic = row.Flag("IsAtomic"),
-                                    .is_full = row.Flag("IsFull"),
-                                    .git_commit = row.Text("GitCommit")},
-          .status = lake::FindStatus(row.Text("Status")).value_or(lake::Status::kFailed),
-          .started_micros = row.Number("StartTimestamp"),
-          .duration_ms = row.Number("DurationMs"),
-          .views_refreshed = row.Number("ViewsRefreshed"),
-          .views_unchanged = row.Number("ViewsUnchanged"),
-          .views_failed = row.Number("ViewsFailed"),
-          .views_skipped = row.Number("ViewsSkipped"),
-          .rows_processed = row.Number("TotalRowsProcessed"),
-          .rows_dropped = row.Number("TotalRowsDropped"),
-          .warnings = row.Number("TotalWarnings")};
 }
 
 lake::RunResult ToRunWithoutViews(const LedgerRow& row) {

@@ -4,13 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <concepts>
 
 #include "base/datetime_text.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/engine.h"
 #include "lake/catalog.h"
-#include "lake/documents.h"
 #include "lake/record_json.h"
 #include "plan/binder.h"
 #include "sql/parser.h"
@@ -19,6 +19,59 @@ namespace mlv::runs {
 namespace {
 
 constexpr std::string_view kRowOfLedger = "a row of the ledger";
+
+// The next two list the columns that hold one field each, as it is. `visit` writes or reads such a field.
+
+void VisitRunColumns(auto& run, const auto& visit) {
+  visit("RunId", run.run_id);
+  visit("StartTimestamp", run.started_micros);
+  visit("DurationMs", run.duration_ms);
+  visit("ViewsRefreshed", run.views_refreshed);
+  visit("ViewsUnchanged", run.views_unchanged);
+  visit("ViewsFailed", run.views_failed);
+  visit("ViewsSkipped", run.views_skipped);
+  visit("TotalRowsProcessed", run.rows_processed);
+  visit("TotalRowsDropped", run.rows_dropped);
+  visit("TotalWarnings", run.warnings);
+  visit("IsAtomic", run.origin.is_atomic);
+  visit("IsFull", run.origin.is_full);
+}
+
+void VisitMetricsColumns(auto& view, const auto& visit) {
+  visit("SchemaName", view.name.schema);
+  visit("MLVName", view.name.name);
+  visit("IsTask", view.is_task);
+  visit("IsRefusedEdit", view.is_refused_edit);
+  visit("Reason", view.reason);
+  visit("Message", view.message);
+  visit("RefreshTimestamp", view.started_micros);
+  visit("DurationMs", view.duration_ms);
+  visit("TotalRowsProcessed", view.rows_processed);
+  visit("TotalRowsDropped", view.rows_dropped);
+  visit("RowsInserted", view.rows_inserted);
+  visit("RowsDeleted", view.rows_deleted);
+  visit("FilesProcessed", view.files_processed);
+}
+
+/// Sets the cells of a row by the names of their columns. The other cells stay NULL.
+struct CellWriter {
+  const Schema& schema;
+  Row& row;
+
+  void operator()(std::string_view column, std::integral auto value) const { At(column) = Value(value); }
+  void operator()(std::string_view column, std::string_view text) const { At(column) = Value(ToValidUtf8(text)); }
+  Value& At(std::string_view column) const {
+    return row.at(std::ranges::find(schema, column, &Field::name) - schema.begin());
+  }
+};
+
+struct CellReader {
+  const LedgerRow& row;
+
+  void operator()(std::string_view column, int64_t& field) const { field = row.Number(column); }
+  void operator()(std::string_view column, bool& field) const { field = row.Flag(column); }
+  void operator()(std::string_view column, std::string& field) const { field = row.Text(column); }
+};
 
 /// Returns a query for the rows that LakeViews wrote. A table that an earlier release took over has Fabric's rows too.
 std::string OwnRowsSql(const lake::LedgerTable& table, const lake::LocatedTable& located) {
@@ -65,23 +118,62 @@ std::string InstantSql(int64_t micros) {
   return "TIMESTAMP " + QuoteString(FormatTimestamp(std::clamp<int64_t>(micros, 0, kYear9999)));
 }
 
+Row RunRow(const lake::RunResult& run) {
+  Row row(lake::RunsTable().schema.size());
+  const CellWriter set{lake::RunsTable().schema, row};
+  const RunSummary summary = Summarize(run);
+  VisitRunColumns(summary, set);
+  set("Trigger", lake::TriggerName(run.origin.trigger));
+  set("Status", lake::StatusName(run.status));
+  if (!run.origin.schedule.empty()) set("Schedule", run.origin.schedule);
+  if (!run.origin.git_commit.empty()) set("GitCommit", run.origin.git_commit);
+  if (!run.warnings.empty()) set("Warnings", Dump(Json(run.warnings)));
+  return row;
+}
+
+RunSummary ToSummary(const LedgerRow& row) {
+  RunSummary run{.origin = lake::RunOrigin{.trigger = lake::TriggerNamed(row.Text("Trigger")),
+                                           .schedule = row.Text("Schedule"),
+                                           .git_commit = row.Text("GitCommit")},
+                 .status = lake::FindStatus(row.Text("Status")).value_or(lake::Status::kFailed)};
+  VisitRunColumns(run, CellReader{row});
+  return run;
+}
+
+std::vector<Row> MetricsRows(const lake::Lake& lake, const lake::RunResult& run) {
+  const Schema& schema = lake::MetricsTable().schema;
+  std::vector<Row> rows;
+  for (const lake::ViewResult& view : run.views) {
+    const CellWriter set{schema, rows.emplace_back(schema.size())};
+    VisitMetricsColumns(view, set);
+    set("Namespace", lake.name() + "." + view.name.schema);
+    set("RunId", run.run_id);
+    set("Status", lake::StatusName(view.status));
+    set("TotalViolations", view.TotalViolations());
+    set("ViolationsPerConstraint", view.ViolationsJson());
+    set("ActionPerConstraint", lake::EncodeRuleActions(view.rules));
+    if (view.policy) set("RefreshPolicy", lake::PolicyName(*view.policy));
+    if (!view.warnings.empty()) set("Warnings", Dump(Json(view.WarningsWithoutValues())));
+    if (view.error) {
+      set("ErrorCode", ErrorCodeName(view.error->code()));
+      set("ErrorMessage", view.error->MessageWithoutValues());
+    }
+    if (view.standing) {
+      set("StandingRows", view.standing->rows);
+      set("StandingRowsDropped", view.standing->rows_dropped);
+      set("StandingViolations", lake::SumOf(view.standing->violations));
+      set("StandingViolationsPerConstraint", lake::EncodeViolations(view.standing->violations));
+    }
+  }
+  return rows;
+}
+
 ViewEntry ToViewEntry(const LedgerRow& row) {
-  lake::ViewResult view{.name = {row.Text("SchemaName"), row.Text("MLVName")},
-                        .is_task = row.Flag("IsTask"),
-                        .is_refused_edit = row.Flag("IsRefusedEdit"),
-                        .status = lake::FindStatus(row.Text("Status")).value_or(lake::Status::kFailed),
+  lake::ViewResult view{.status = lake::FindStatus(row.Text("Status")).value_or(lake::Status::kFailed),
                         .policy = lake::FindPolicy(row.Text("RefreshPolicy")),
-                        .reason = row.Text("Reason"),
-                        .started_micros = row.Number("RefreshTimestamp"),
-                        .duration_ms = row.Number("DurationMs"),
-                        .rows_processed = row.Number("TotalRowsProcessed"),
-                        .rows_dropped = row.Number("TotalRowsDropped"),
-                        .rows_inserted = row.Number("RowsInserted"),
-                        .rows_deleted = row.Number("RowsDeleted"),
-                        .files_processed = row.Number("FilesProcessed"),
                         .standing = ToStandingTotals(row),
-                        .message = row.Text("Message"),
                         .warnings = row.Texts("Warnings")};
+  VisitMetricsColumns(view, CellReader{row});
   if (row.Has("ViolationsPerConstraint"))
     view.violations = lake::DecodeViolations(row.Text("ViolationsPerConstraint"), kRowOfLedger);
   if (row.Has("ActionPerConstraint"))

@@ -9,6 +9,7 @@
 #include "lake/ledger_tables.h"
 #include "runs/ledger.h"
 
+// The rows of the ledger's two tables: how runs are written as rows, and how rows are queried and read back.
 namespace mlv::runs {
 
 /// A row of a query of the ledger. A column that the query lacks counts as NULL, and NULL as empty, zero or false.
@@ -50,6 +51,12 @@ class LedgerReader {
 /// Returns an instant as a TIMESTAMP literal for such a query.
 std::string InstantSql(int64_t micros);
 
+/// These two write and read a row of the table of runs.
+Row RunRow(const lake::RunResult& run);
+RunSummary ToSummary(const LedgerRow& row);
+
+/// Returns a row of the table of metrics for each of the run's views.
+std::vector<Row> MetricsRows(const lake::Lake& lake, const lake::RunResult& run);
 /// Reads one refresh from a row of the table of metrics.
 ViewEntry ToViewEntry(const LedgerRow& row);
 std::optional<lake::StandingTotals> ToStandingTotals(const LedgerRow& row);

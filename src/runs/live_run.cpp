@@ -6,10 +6,6 @@
 #include <utility>
 
 #include "base/append.h"
-#include "base/parallel.h"
-#include "base/uuid.h"
-#include "lake/documents.h"
-#include "lake/layout.h"
 #include "lake/run_watcher.h"
 #include "runs/journal.h"
 #include "runs/ledger.h"
@@ -46,7 +42,7 @@ LiveRun::LiveRun(RunContext& context, lake::Lake& lake, Registration registratio
       registration_(std::move(registration)),
       progress_(WithWaitingReversed({.waiting = std::move(steps)})) {
   if (lake.watcher()) lake.watcher()->RunStarted(lake, run_);
-  messenger_ = std::jthread([this](const std::stop_token& stop) { KeepInTouch(stop); });
+  sync_thread_ = std::jthread([this](const std::stop_token& stop) { SyncWithMarker(stop); });
 }
 
 void LiveRun::NoteRestart(const std::vector<lake::ObjectName>& steps) {
@@ -56,14 +52,14 @@ void LiveRun::NoteRestart(const std::vector<lake::ObjectName>& steps) {
     if (starts_again) progress_.waiting.insert(progress_.waiting.begin(), ended.name);
     return starts_again;
   });
-  has_news_ = true;
+  has_changed_ = true;
 }
 
 void LiveRun::NoteStart(const lake::ObjectName& step) {
   const std::scoped_lock lock(mutex_);
   StopWaiting(progress_.waiting, step);
   progress_.running.emplace_back(step, NowMicros());
-  has_news_ = true;
+  has_changed_ = true;
   if (lake_->watcher()) lake_->watcher()->StepStarted(*lake_, run_, step);
 }
 
@@ -72,7 +68,7 @@ void LiveRun::NoteEnd(const lake::ViewResult& step) {
   if (std::erase_if(progress_.running, [&](const auto& running) { return running.first == step.name; }) == 0)
     StopWaiting(progress_.waiting, step.name);
   progress_.run.views.push_back(step);
-  has_news_ = true;
+  has_changed_ = true;
 }
 
 void LiveRun::Publish() {
@@ -81,7 +77,7 @@ void LiveRun::Publish() {
 }
 
 // Writes the progress and looks for a request to cancel, after each pause. A run shorter than one pause writes nothing.
-void LiveRun::KeepInTouch(const std::stop_token& stop) {
+void LiveRun::SyncWithMarker(const std::stop_token& stop) {
   const std::chrono::milliseconds pause(lake_->root().IsLocal() ? 250 : 1000);
   std::condition_variable_any stopped;
   size_t pauses = 0;
@@ -91,12 +87,12 @@ void LiveRun::KeepInTouch(const std::stop_token& stop) {
     constexpr size_t kStepsPerPause = 1000;
     const bool is_due = ++pauses * kStepsPerPause >= progress_.waiting.size() + progress_.run.views.size();
     if (is_due) pauses = 0;
-    const std::optional<RunProgress> news =
-        is_due && std::exchange(has_news_, false) ? std::optional(WithWaitingReversed(progress_)) : std::nullopt;
+    const std::optional<RunProgress> latest =
+        is_due && std::exchange(has_changed_, false) ? std::optional(WithWaitingReversed(progress_)) : std::nullopt;
     lock.unlock();
     try {
       if (registration_.marker.cancel_file().Exists()) context_->Cancel();
-      if (news) registration_.marker.WriteProgress(*news);
+      if (latest) registration_.marker.WriteProgress(*latest);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run matters more than its progress file
     }
     lock.lock();
@@ -104,7 +100,7 @@ void LiveRun::KeepInTouch(const std::stop_token& stop) {
 }
 
 lake::RunResult LiveRun::Finish(std::vector<lake::ViewResult> views) {
-  messenger_ = {};
+  sync_thread_ = {};
   run_.views = std::move(views);
   run_.status = StatusOfRun(run_.views);
   run_.duration_ms = context_->ElapsedMillis();
@@ -125,7 +121,7 @@ lake::RunResult LiveRun::Finish(std::vector<lake::ViewResult> views) {
 }
 
 void LiveRun::Discard() {
-  messenger_ = {};
+  sync_thread_ = {};
   run_.status = lake::Status::kCancelled;
   run_.duration_ms = context_->ElapsedMillis();
   if (lake_->watcher()) lake_->watcher()->RunEnded(*lake_, run_);

@@ -47,7 +47,7 @@ class LiveRun {
   void Discard();
 
  private:
-  void KeepInTouch(const std::stop_token& stop);
+  void SyncWithMarker(const std::stop_token& stop);
 
   RunContext* context_;
   lake::Lake* lake_;
@@ -56,8 +56,8 @@ class LiveRun {
 
   std::mutex mutex_;
   RunProgress progress_;
-  bool has_news_ = true;
-  std::jthread messenger_;
+  bool has_changed_ = true;
+  std::jthread sync_thread_;
 };
 
 }  // namespace mlv::runs

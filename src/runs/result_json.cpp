@@ -14,11 +14,9 @@ Json ViolationsJson(const std::vector<lake::Violations>& violations) {
 }
 
 Json StandingJson(const lake::StandingTotals& standing) {
-  Json json;
-  json["rows"] = standing.rows;
-  json["rows_dropped"] = standing.rows_dropped;
-  json["violations"] = ViolationsJson(standing.violations);
-  return json;
+  return {{"rows", standing.rows},
+          {"rows_dropped", standing.rows_dropped},
+          {"violations", ViolationsJson(standing.violations)}};
 }
 
 bool IsJsonValue(const Value& value, const DataType& type) {
@@ -28,30 +26,23 @@ bool IsJsonValue(const Value& value, const DataType& type) {
 
 }  // namespace
 
-Json ErrorJson(const Error& error) {
-  Json json;
-  json["code"] = ErrorCodeName(error.code());
-  json["message"] = error.message();
-  return json;
-}
+Json ErrorJson(const Error& error) { return {{"code", ErrorCodeName(error.code())}, {"message", error.message()}}; }
 
 Json RefreshJson(const lake::ViewResult& view) {
-  Json json;
-  json["name"] = view.name.ToString();
-  json["status"] = lake::StatusName(view.status);
-  json["policy"] = view.policy ? Json(lake::PolicyName(*view.policy)) : Json();
-  json["reason"] = view.reason;
-  json["duration_ms"] = view.duration_ms;
-  json["rows_processed"] = view.rows_processed;
-  json["rows_dropped"] = view.rows_dropped;
-  json["rows_inserted"] = view.rows_inserted;
-  json["rows_deleted"] = view.rows_deleted;
-  json["violations"] = ViolationsJson(view.violations);
-  json["files_processed"] = view.files_processed;
-  json["standing"] = view.standing ? StandingJson(*view.standing) : Json();
-  json["error"] = view.error ? ErrorJson(*view.error) : Json();
-  json["warnings"] = view.warnings;
-  return json;
+  return {{"name", view.name.ToString()},
+          {"status", lake::StatusName(view.status)},
+          {"policy", view.policy ? Json(lake::PolicyName(*view.policy)) : Json()},
+          {"reason", view.reason},
+          {"duration_ms", view.duration_ms},
+          {"rows_processed", view.rows_processed},
+          {"rows_dropped", view.rows_dropped},
+          {"rows_inserted", view.rows_inserted},
+          {"rows_deleted", view.rows_deleted},
+          {"violations", ViolationsJson(view.violations)},
+          {"files_processed", view.files_processed},
+          {"standing", view.standing ? StandingJson(*view.standing) : Json()},
+          {"error", view.error ? ErrorJson(*view.error) : Json()},
+          {"warnings", view.warnings}};
 }
 
 Json NamesJson(const std::vector<lake::ObjectName>& names) {
@@ -62,11 +53,7 @@ Json NamesJson(const std::vector<lake::ObjectName>& names) {
 
 Json ColumnsJson(const Schema& schema) {
   Json columns = Json::array();
-  for (const Field& field : schema) {
-    Json& column = columns.emplace_back();
-    column["name"] = field.name;
-    column["type"] = field.type.ToString();
-  }
+  for (const Field& field : schema) columns.push_back({{"name", field.name}, {"type", field.type.ToString()}});
   return columns;
 }
 

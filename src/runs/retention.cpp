@@ -1,8 +1,6 @@
 #include "runs/retention.h"
 
 #include "base/calendar.h"
-#include "lake/documents.h"
-#include "lake/layout.h"
 #include "lake/ledger_tables.h"
 #include "lake/run.h"
 #include "lake/settings_file.h"

@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "base/value_text.h"
 #include "lake/catalog.h"
-#include "lake/documents.h"
 #include "lake/layout.h"
 #include "lake/name_json.h"
 #include "lake/record.h"
@@ -21,7 +20,6 @@
 #include "runs/ledger.h"
 #include "runs/run_commits.h"
 #include "write/locks.h"
-#include "write/namespace.h"
 
 namespace mlv::runs {
 namespace {
@@ -50,13 +48,18 @@ std::optional<lake::RunResult> ParseMarkerName(std::string_view name) {
       .started_micros = *started};
 }
 
-RunProgress ProgressFromJson(const Json& json) {
-  RunProgress progress;
-  for (const Json& step : json.at("ended")) progress.run.views.push_back(lake::StepResultFromJson(step));
-  for (const Json& step : json.at("running"))
-    progress.running.emplace_back(lake::NameFromJson(step.at("name")), NumberAt(step, "started"));
-  for (const Json& name : json.at("waiting")) progress.waiting.push_back(lake::NameFromJson(name));
-  return progress;
+/// Returns no steps if the text is empty or damaged.
+RunProgress DecodeProgress(std::string_view text, const lake::RunResult& run) try {
+  return Decode(text, "a run's progress", [&](const Json& json) {
+    RunProgress progress{.run = run};
+    for (const Json& step : json.at("ended")) progress.run.views.push_back(lake::StepResultFromJson(step));
+    for (const Json& step : json.at("running"))
+      progress.running.emplace_back(lake::NameFromJson(step.at("name")), NumberAt(step, "started"));
+    for (const Json& name : json.at("waiting")) progress.waiting.push_back(lake::NameFromJson(name));
+    return progress;
+  });
+} catch (const Error&) {
+  return {.run = run};
 }
 
 std::string EncodeProgress(const RunProgress& progress) {
@@ -66,14 +69,6 @@ std::string EncodeProgress(const RunProgress& progress) {
     json["running"].push_back({{"name", lake::NameToJson(name)}, {"started", started}});
   for (const lake::ObjectName& name : progress.waiting) json["waiting"].push_back(lake::NameToJson(name));
   return Dump(json);
-}
-
-std::optional<RunProgress> DecodeProgress(std::string_view text) {
-  try {
-    return Decode(text, "a run's progress", ProgressFromJson);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
 }
 
 /// Adds a step unless the run has it.
@@ -122,13 +117,7 @@ storage::Place RunMarker::progress_file() const { return file_.Parent().Child(ru
 
 storage::Place RunMarker::cancel_file() const { return file_.Parent().Child(run_.run_id + ".cancel"); }
 
-RunProgress RunMarker::ReadProgress() const {
-  RunProgress progress = DecodeProgress(progress_file().Read().value_or("")).value_or(RunProgress());
-  std::vector<lake::ViewResult> ended = std::move(progress.run.views);
-  progress.run = run_;
-  progress.run.views = std::move(ended);
-  return progress;
-}
+RunProgress RunMarker::ReadProgress() const { return DecodeProgress(progress_file().Read().value_or(""), run_); }
 
 void RunMarker::WriteProgress(const RunProgress& progress) const { progress_file().Replace(EncodeProgress(progress)); }
 
@@ -152,7 +141,7 @@ Registration::Registration(const RunContext& context, lake::Lake& lake, lake::Ru
   std::unique_ptr<storage::Lock> markers;
   DoInParallel(lake.root().parallelism(), {read_commit, [&] { markers = LockMarkers(lake); }});
   try {
-    EnterDeadRuns(lake);
+    RecordDeadRuns(lake);
   } catch (const Error& error) {
     run.warnings.push_back(fmt::format("an interrupted run could not be entered in the ledger: {}", error.what()));
   }
@@ -178,7 +167,7 @@ std::vector<RunMarker> ListMarkers(const lake::Lake& lake) {
   return markers;
 }
 
-void EnterDeadRuns(lake::Lake& lake) {
+void RecordDeadRuns(lake::Lake& lake) {
   for (const RunMarker& marker : ListMarkers(lake)) {
     if (!marker.file().TryAcquire()) continue;
     if (IsInJournal(lake, marker.run())) {

@@ -55,6 +55,6 @@ std::unique_ptr<storage::Lock> LockMarkers(const lake::Lake& lake);
 std::vector<RunMarker> ListMarkers(const lake::Lake& lake);
 
 /// Enters the runs that died in the ledger, from the records that their commits name. Requires LockMarkers.
-void EnterDeadRuns(lake::Lake& lake);
+void RecordDeadRuns(lake::Lake& lake);
 
 }  // namespace mlv::runs

@@ -16,7 +16,7 @@ std::vector<RunProgress> ReadLiveRuns(lake::Lake& lake) {
 std::vector<RunProgress> ReadMarkedRuns(lake::Lake& lake) {
   if (ListMarkers(lake).empty()) return {};
   const auto lock = LockMarkers(lake);
-  EnterDeadRuns(lake);
+  RecordDeadRuns(lake);
   std::vector<RunProgress> runs;
   for (const RunMarker& marker : ListMarkers(lake)) {
     lake::RunResult& run = runs.emplace_back(marker.ReadProgress()).run;
@@ -27,7 +27,7 @@ std::vector<RunProgress> ReadMarkedRuns(lake::Lake& lake) {
 
 bool RequestCancel(lake::Lake& lake, std::string_view run_id) {
   const auto lock = LockMarkers(lake);
-  EnterDeadRuns(lake);
+  RecordDeadRuns(lake);
   for (const RunMarker& marker : ListMarkers(lake)) {
     if (marker.run().run_id != run_id) continue;
     marker.cancel_file().Replace("");

@@ -11,7 +11,8 @@
 // Runs under way, as any process sees them.
 namespace mlv::runs {
 
-/// The progress of a run. It is at most a quarter of a second old, and a run younger than that lists no views yet.
+/// The progress of a run, which its process writes four times a second, or once a second in a cloud. A run younger than
+/// that lists no views yet.
 struct RunProgress {
   /// The run so far. It lists the views that have ended, and its status means nothing yet.
   lake::RunResult run;
