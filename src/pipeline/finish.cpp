@@ -25,7 +25,7 @@ std::vector<std::string> ForgetMendedFailures(const lake::Lake& lake, const std:
   return {"the samples of earlier failures could not be deleted: " + error.MessageWithoutValues()};
 }
 
-void DescribeAsItStands(lake::Catalog& catalog, lake::ViewResult& result) {
+void AddStoredRulesAndTotals(lake::Catalog& catalog, lake::ViewResult& result) {
   result.standing.reset();
   try {
     const lake::ObjectPtr view = catalog.Find(result.name);
@@ -76,7 +76,7 @@ lake::RunResult FinishRun(lake::Catalog& catalog, runs::LiveRun& run, std::vecto
     if (result.status == lake::Status::kCompleted) {
       completed.insert(result.name);
     } else {
-      DescribeAsItStands(catalog, result);
+      AddStoredRulesAndTotals(catalog, result);
     }
   }
   ForgetSensitiveRowsAfter(results, catalog, run);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <ranges>
 #include <utility>
 
@@ -10,7 +9,6 @@
 #include "base/clock.h"
 #include "delta/log_files.h"
 #include "ingest/folder/forgetting.h"
-#include "lake/documents.h"
 #include "lake/graph.h"
 #include "lake/hashes.h"
 #include "lake/layout.h"
@@ -131,6 +129,12 @@ class Undoer {
     notes.push_back("brought back the materialized view " + name.ToString());
   }
 
+  void AddCommit(write::StagedCommit& commit, lake::ViewResult result) {
+    publication_.Add(result.name, commit);
+    staged_.order.push_back(result.name);
+    staged_.results.push_back(std::move(result));
+  }
+
   void RefuseTakenName(const lake::ObjectName& name) {
     if (catalog_.Find(name) || lake::ReadTask(lake_, name)) RefuseRollback(name, "something else has its name now");
   }
@@ -181,9 +185,7 @@ class Undoer {
                             .message = "The definition was rolled back.",
                             .warnings = {keeps}};
     write::CarryRecordOver(std::move(record).value(), publication_.run_id(), result, commit);
-    publication_.Add(view.name, commit);
-    staged_.order.push_back(view.name);
-    staged_.results.push_back(std::move(result));
+    AddCommit(commit, std::move(result));
   }
 
   void UndoCommit(const lake::ViewResult& result) {
@@ -198,13 +200,14 @@ class Undoer {
     try {
       const delta::Log log(view->place, lake_.database());
       const delta::SnapshotPtr after = log.AtVersion(*version);
-      if (!delta::StartsTable(delta::ReadCommit(view->place, *version).value_or(delta::Commit()).actions)) {
-        const lake::ObjectPtr earlier = lake::MakeObject(lake_, view->name, log.AtVersion(*version - 1));
-        TakesFlows(*view) && TakesFlows(*earlier) ? PutBackFlows(*view, *earlier->snapshot, *after)
-                                                  : PutBack(*view, *earlier, *after);
-      } else {
-        HaveSameMetadata(*after, *view->snapshot) ? Remove(*view) : RefuseRedefined(view->name);
+      if (delta::StartsTable(delta::ReadCommit(view->place, *version).value_or(delta::Commit()).actions)) {
+        if (!HaveSameMetadata(*after, *view->snapshot)) RefuseRedefined(view->name);
+        Remove(*view);
+        return;
       }
+      const lake::ObjectPtr earlier = lake::MakeObject(lake_, view->name, log.AtVersion(*version - 1));
+      TakesFlows(*view) && TakesFlows(*earlier) ? PutBackFlows(*view, *earlier->snapshot, *after)
+                                                : PutBack(*view, *earlier, *after);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kDeltaVersionNotFound) throw;
       RefuseRollback(view->name, error.message(), error.details().hint);
@@ -244,9 +247,7 @@ class Undoer {
       ingest::RequireNoSoleCopies(lake_, view, "the rollback");
       state::KeepIngestedForUndo(publication_, catalog_.Find(view.name));
     }
-    publication_.Add(view.name, commit);
-    staged_.order.push_back(view.name);
-    staged_.results.push_back(std::move(result));
+    AddCommit(commit, std::move(result));
   }
 
   // A view's ingested rows are never rolled back, because their files may be gone. If this returns no record to carry

@@ -1,8 +1,5 @@
 #include "pipeline/run.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <future>
 
 #include "base/uuid.h"
@@ -10,11 +7,9 @@
 #include "pipeline/atomic_run.h"
 #include "pipeline/finish.h"
 #include "pipeline/upstream_runs.h"
-#include "refresh/listing.h"
 #include "refresh/refresh.h"
 #include "runs/live_run.h"
 #include "write/locks.h"
-#include "write/namespace.h"
 
 namespace mlv::pipeline {
 namespace {
@@ -30,19 +25,6 @@ std::set<lake::ObjectName> ChooseSteps(lake::Catalog& catalog, const lake::Graph
     std::erase_if(steps, [&](const lake::ObjectName& step) { return graph.Get(step).kind == lake::ObjectKind::kTask; });
   return steps;
 }
-
-/// The steps of a run, in the order in which to take them.
-struct Agenda {
-  /// Building the graph pins every table.
-  Agenda(lake::Catalog& catalog, const RunRequest& request, const RunOptions& options)
-      : graph(catalog),
-        order(graph.InDependencyOrder(ChooseSteps(catalog, graph, request, options))),
-        phases(request.origin.is_atomic ? SplitIntoPhases(graph, order) : Phases()) {}
-
-  lake::Graph graph;
-  std::vector<lake::ObjectName> order;
-  Phases phases;
-};
 
 /// Registers a run while its catalog is being read. In a cloud both take as many requests, so there the registration
 /// starts at once, and is withdrawn if the run turns out to have nothing to do.
@@ -79,9 +61,9 @@ lake::RunResult Run(lake::Lake& lake, const RunRequest& request, const RunOption
   lake::RunOrigin origin = request.origin;
   origin.is_full = request.mode == refresh::Mode::kFull;
   PendingRegistration registration(context, lake, origin);
-  const Agenda agenda(catalog, request, options);
-  const lake::Graph& graph = agenda.graph;
-  const std::vector<lake::ObjectName>& order = agenda.order;
+  const lake::Graph graph(catalog);  // Pins every table.
+  const std::vector<lake::ObjectName> order = graph.InDependencyOrder(ChooseSteps(catalog, graph, request, options));
+  const Phases phases = request.origin.is_atomic ? SplitIntoPhases(graph, order) : Phases();
   if (options.progress.run_started) options.progress.run_started(order);
   if (order.empty() && !options.run_id)
     return {.run_id = context.id(), .origin = request.origin, .started_micros = context.clock_micros()};
@@ -103,7 +85,7 @@ lake::RunResult Run(lake::Lake& lake, const RunRequest& request, const RunOption
   };
   const Progress progress = AlsoTelling(run, options.progress);
   std::vector<lake::ViewResult> results =
-      request.origin.is_atomic ? RunAtomically(catalog, graph, run, agenda.phases, request.mode, progress, take_step)
+      request.origin.is_atomic ? RunAtomically(catalog, graph, run, phases, request.mode, progress, take_step)
                                : RunSteps(graph, order, progress, take_step);
   for (lake::ViewResult& result : results) result.is_task = is_task(result.name);
   WarnOfUpstream(catalog, results, run);

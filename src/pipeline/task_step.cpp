@@ -8,7 +8,7 @@ namespace mlv::pipeline {
 namespace {
 
 /// Returns a fingerprint of the rows that the task reads, or an empty string if it must always run.
-std::string ReadingOf(lake::Catalog& catalog, const lake::Task& task) {
+std::string FingerprintOfInputs(lake::Catalog& catalog, const lake::Task& task) {
   if (!task.writes.empty()) return {};
   std::string reading;
   for (const lake::ObjectName& name : task.reads) {
@@ -24,7 +24,7 @@ void RunUnlessDone(lake::Catalog& catalog, const std::string& run_id, refresh::M
   const std::optional<lake::Task> task = lake::ReadTask(catalog.lake(), result.name);
   if (!task) throw Error(ErrorCode::kTableNotFound, "the task " + result.name.Quoted() + " was dropped");
   result.is_sensitive = view::AnyIsSensitive(catalog, task->reads);
-  const std::string reading = ReadingOf(catalog, *task);
+  const std::string reading = FingerprintOfInputs(catalog, *task);
   const storage::Place last_reading = lake::LastReadingOf(catalog.lake(), task->name);
   if (!reading.empty() && mode != refresh::Mode::kFull && last_reading.Read() == reading) {
     result.policy = lake::Policy::kNone;

@@ -33,7 +33,7 @@ void FailLeftOut(std::vector<lake::ViewResult>& results, const std::set<lake::Ob
 }
 
 /// Publishes an attempt, or marks its results with the reason why not. Returns false if another attempt should follow.
-bool Conclude(write::Publication& publication, Staged& staged) {
+bool TryPublish(write::Publication& publication, Staged& staged) {
   const bool is_last = publication.keeps_others_out();
   if (const std::optional<std::string> obstacle = FindObstacle(staged.results)) {
     if (!is_last && std::ranges::any_of(staged.results, HasLostRace)) return false;
@@ -62,7 +62,7 @@ std::vector<lake::ViewResult> PublishTogether(lake::Lake& lake, runs::LiveRun& r
     write::Publication publication(lake, run.context().id());
     if (!is_first) publication.KeepOthersOut();
     Staged staged = stage(publication);
-    if (Conclude(publication, staged)) {
+    if (TryPublish(publication, staged)) {
       for (const std::string& warning : publication.warnings()) run.Warn(warning);
       return std::move(staged.results);
     }

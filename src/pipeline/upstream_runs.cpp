@@ -9,7 +9,6 @@
 #include "refresh/refresh.h"
 #include "refresh/result.h"
 #include "write/locks.h"
-#include "write/namespace.h"
 
 namespace mlv::pipeline {
 
@@ -26,18 +25,15 @@ UpstreamRuns::UpstreamRuns(runs::RunContext& context, const std::vector<lake::Ob
                            const lake::RunOrigin& origin)
     : context_(context), catalog_(context.pins()) {
   for (const lake::ObjectName& step : steps) {
-    if (!step.is_attached()) continue;
-    Part& part = parts_[&catalog_.Of(step.lake)];
-    part.turns.try_emplace(step.WithoutLake());
-    part.results.try_emplace(step.WithoutLake());
+    if (step.is_attached()) parts_[&catalog_.Of(step.lake)].views.try_emplace(step.WithoutLake());
   }
   for (auto& [other, part] : parts_) Start(*other, origin, part);
 }
 
 void UpstreamRuns::Start(lake::Catalog& catalog, const lake::RunOrigin& origin, Part& part) {
   std::vector<lake::ObjectName> views;
-  views.reserve(part.turns.size());
-  for (const auto& [view, turn] : part.turns) views.push_back(view);
+  views.reserve(part.views.size());
+  for (const auto& [view, outcome] : part.views) views.push_back(view);
   try {
     write::FinishIntents(catalog.lake());
     part.run = std::make_unique<runs::LiveRun>(context_, catalog.lake(), origin, std::move(views));
@@ -59,8 +55,9 @@ lake::ViewResult UpstreamRuns::Refresh(const lake::ObjectName& view, refresh::Mo
   lake::Catalog& other = catalog_.Of(view.lake);
   Part& part = parts_.at(&other);
   const lake::ObjectName name = view.WithoutLake();
-  std::call_once(part.turns.at(name), [&] { part.results.at(name) = TakeStep(other, part, name, mode); });
-  lake::ViewResult result = part.results.at(name);
+  Outcome& outcome = part.views.at(name);
+  std::call_once(outcome.once, [&] { outcome.result = TakeStep(other, part, name, mode); });
+  lake::ViewResult result = outcome.result;
   result.name = view;
   return result;
 }

@@ -32,12 +32,17 @@ class UpstreamRuns {
   lake::RunResult FinishWith(runs::LiveRun& own, std::vector<lake::ViewResult> results);
 
  private:
+  struct Outcome {
+    std::once_flag once;
+    lake::ViewResult result;
+  };
+
+  /// The run in one other lake, or the error that kept it from starting.
   struct Part {
     std::unique_ptr<runs::LiveRun> run;
     std::optional<Error> fault;
     /// Keyed by the lake's own names. A lake that is reached in two ways has two labels, and each view still runs once.
-    std::map<lake::ObjectName, std::once_flag> turns;
-    std::map<lake::ObjectName, lake::ViewResult> results;
+    std::map<lake::ObjectName, Outcome> views;
   };
 
   /// Ends the runs in the other lakes, and adds their warnings to `own`.
