@@ -48,7 +48,7 @@ Change Difference(const plan::PlanPtr& after, const plan::PlanPtr& before);
 Change Net(const Change& change);
 /// Computes the change now and keeps its rows. Returns an empty change if it has none.
 Change Hold(Change change, Workspace& workspace);
-/// The change itself if it is net, and otherwise its net form, held.
+/// Returns the change itself if it is net, and otherwise its net form, held.
 Change Settle(const Change& change, Workspace& workspace);
 
 /// Returns the rows with a positive weight, each repeated as often as its weight says. The change must be net.
