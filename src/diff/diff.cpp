@@ -48,7 +48,8 @@ std::vector<ColumnChange> CompareColumns(const Schema& before, const Schema& aft
   return changes;
 }
 
-/// One side of a comparison, with the table as it is now and as it is to be compared. Both are null if it lacks it.
+/// One side of a comparison. `latest` is the table as it is now, and `table` is the version to compare. Both are null
+/// if the side lacks the table.
 struct DiffOperand {
   DiffOperand(const DiffSide& side, const lake::ObjectName& usual_name)
       : name(side.name.value_or(usual_name)), catalog(*side.lake), latest(catalog.FindReadable(name)) {
@@ -61,7 +62,7 @@ struct DiffOperand {
     table = lake::MakeObject(catalog.lake(), name, log.AtVersion(version));
   }
 
-  /// What is sensitive now was so before anyone said it.
+  /// A table that is sensitive now is treated so at older versions too, from before it was marked.
   bool IsMarkedSensitive() {
     return (latest && view::IsSensitive(catalog, *latest)) || (table && view::IsSensitive(catalog, *table));
   }
@@ -103,7 +104,7 @@ class TableComparison {
  private:
   engine::Engine& engine() const { return request_->to.lake->engine(); }
 
-  /// Runs work whose errors may quote a value.
+  /// Runs work whose errors may quote a value, and withholds those values if the view is sensitive.
   template <typename Work>
   auto OnValues(const Work& work) const {
     try {

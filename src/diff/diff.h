@@ -14,7 +14,7 @@
 namespace mlv::diff {
 
 struct ColumnChange {
-  /// "added", "removed", "retyped", "renamed" (to another letter case) or "moved".
+  /// One of "added", "removed", "retyped", "renamed" (to another letter case) or "moved".
   std::string_view kind;
   std::optional<Field> before;
   std::optional<Field> after;
@@ -32,7 +32,7 @@ struct ChangedRow {
 };
 
 struct RowChanges {
-  /// Those that both sides have, in the types in which they were compared. Rows and positions go by them.
+  /// The columns that both sides have, in the types in which they were compared. Rows and positions refer to these.
   Schema columns;
   /// The positions of the key's columns. Without a key, rows are compared as a bag, and none counts as changed.
   std::vector<size_t> key;
@@ -40,9 +40,9 @@ struct RowChanges {
   int64_t added = 0;
   int64_t removed = 0;
   int64_t changed = 0;
-  /// For each column, in how many of the changed rows it differs.
+  /// For each column, the number of changed rows in which it differs.
   std::vector<int64_t> changed_by_column;
-  /// The first few, in order of key.
+  /// The first few rows of each kind of difference, in order of key.
   std::vector<Row> added_rows;
   std::vector<Row> removed_rows;
   std::vector<ChangedRow> changed_rows;
@@ -55,20 +55,20 @@ struct TableState {
 
 struct TableDiff {
   lake::ObjectName name;
-  /// Empty on a side that does not have it.
+  /// The table's version and size on each side, or nothing for a side that lacks the table.
   std::optional<TableState> before;
   std::optional<TableState> after;
   std::vector<ColumnChange> columns;
   RowChanges rows;
-  /// The difference of a sensitive view has counts, and no rows.
+  /// Whether the view is sensitive, in which case the difference has counts and no example rows.
   bool is_sensitive = false;
-  /// Such as that a key was passed over.
+  /// Remarks for the user, such as that a candidate key was not unique.
   std::vector<std::string> notes;
-  /// Only DiffViews sets this. The other functions throw.
+  /// Why the comparison failed. Only DiffViews sets this, whereas DiffTable throws.
   std::optional<Error> error;
 
   bool Differs() const;
-  /// "Equal", "Different", "Added", "Removed" or "Failed".
+  /// Returns "Equal", "Different", "Added", "Removed" or "Failed".
   std::string_view Verdict() const;
 };
 
@@ -76,12 +76,12 @@ struct DiffSide {
   lake::Lake* lake = nullptr;
   /// The version to compare, which by default is the latest.
   std::optional<int64_t> version;
-  /// Where it has another name on this side, which must then exist on both.
+  /// The table's name on this side, if it differs. The table must then exist on both sides.
   std::optional<lake::ObjectName> name;
 };
 
 struct DiffRequest {
-  /// Where both are one table of one lake, `from` is by default the version before `to`.
+  /// If both sides are the same table of the same lake, `from` is by default the version before `to`.
   DiffSide from;
   DiffSide to;
   /// The columns that identify a row. The default is those of a UNIQUE rule, or else the query's own key, if any.
@@ -90,11 +90,12 @@ struct DiffRequest {
   int64_t most_rows = 10;
 };
 
-/// Values are equal only if no reader could tell them apart. It computes with the engine of `to`, and writes nothing.
+/// Compares one table or view. Values are equal only if no reader could tell them apart. It computes with the engine of
+/// `to`, and writes nothing.
 TableDiff DiffTable(const DiffRequest& request, const lake::ObjectName& name);
 
-/// For every materialized view of two lakes, by name; but of a development lake and its base, only for those that the
-/// first has built. One that cannot be compared has its error.
+/// Compares every materialized view of two lakes, in order of name. For a development lake and its base, it compares
+/// only the views that the former has built. A view that cannot be compared gets an `error`.
 std::vector<TableDiff> DiffViews(const DiffRequest& request);
 
 }  // namespace mlv::diff

@@ -7,7 +7,7 @@
 
 namespace mlv::diff {
 
-/// The shape of `mlv diff --format json`. Scripts depend on it: add keys, and never change one.
+/// Returns the output of `mlv diff --format json`. Scripts depend on it: add keys, and never change one.
 std::string DiffJson(const DiffRequest& request, const std::vector<TableDiff>& diffs);
 
 std::vector<std::string> KeyNames(const RowChanges& rows);

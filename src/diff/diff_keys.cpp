@@ -22,7 +22,7 @@ std::vector<KeyCandidate> DeclaredKeys(const lake::Definition& definition) {
   return keys;
 }
 
-/// A query may pass on the key of a view that it reads, and so on upstream.
+/// Finds candidate keys recursively, since a query may inherit the key of a view that it reads.
 class KeySearch {
  public:
   explicit KeySearch(lake::Catalog& catalog) : catalog_(&catalog) {}

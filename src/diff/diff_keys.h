@@ -13,7 +13,7 @@ struct KeyCandidate {
   KeySource source = KeySource::kNone;
 };
 
-/// What may tell a view's rows apart, best first: its UNIQUE rules and hints, then the key of its query.
+/// Returns the keys that may identify a view's rows, best first: its UNIQUE rules and hints, then the key of its query.
 std::vector<KeyCandidate> KeyCandidatesOf(lake::Catalog& catalog, const lake::Object& view);
 
 }  // namespace mlv::diff

@@ -19,7 +19,7 @@ int WholeDigits(const DataType& type) {
   return type.Is(TypeId::kDecimal) ? type.precision() - type.scale() : kDigitsOfLong;
 }
 
-/// A type that loses nothing of either. For most pairs of two types, only text is one.
+/// Returns a type that holds the values of both types without loss. For most pairs of different types that is STRING.
 DataType TypeForComparing(const DataType& left, const DataType& right) {
   if (left == right) return left;
   if (left.IsIntegral() && right.IsIntegral()) return TypeId::kLong;
@@ -73,13 +73,13 @@ plan::PlanPtr HoldRows(engine::Engine& engine, const plan::PlanPtr& rows) {
   return plan::MakePlan(plan::Scan{engine.Hold({.plan = rows})}, rows->columns);
 }
 
-/// The rows of two sides next to each other, where they differ.
+/// The rows that differ between the two sides, joined by key.
 struct PairedRows {
   plan::PlanPtr rows;
   plan::ExpressionPtr is_added;
   plan::ExpressionPtr is_removed;
   plan::ExpressionPtr is_changed;
-  /// For each column of a side, whether both have the row and differ there.
+  /// For each compared column, a flag that is true if both sides have the row and differ in that column.
   plan::Columns differences;
 };
 
@@ -106,7 +106,7 @@ PairedRows PairByKey(const plan::PlanPtr& before, const plan::PlanPtr& after, co
   return pairs;
 }
 
-/// Takes the cells before, the cells after, and whether each differs.
+/// Splits a row that has the old cells, then the new cells, and then a flag for each cell that says whether it differs.
 ChangedRow SplitPair(const Row& row) {
   const auto width = std::ssize(row) / 3;
   ChangedRow pair{.before = {row.begin(), row.begin() + width}, .after = {row.begin() + width, row.end() - width}};
@@ -141,7 +141,7 @@ bool RowComparison::IsUnique(const std::vector<size_t>& key) const {
 
 RowChanges RowComparison::ByKey(const std::vector<size_t>& key, int64_t most_rows) const {
   const PairedRows pairs = PairByKey(before_, after_, key);
-  // Examples read the rows again.
+  // The rows are materialized if examples are wanted, since those read them again.
   const plan::PlanPtr rows = most_rows > 0 ? HoldRows(*engine_, pairs.rows) : pairs.rows;
   const plan::Expressions kinds{pairs.is_added, pairs.is_removed, pairs.is_changed};
   const std::vector<int64_t> totals =

@@ -15,17 +15,17 @@ class RowComparison {
  public:
   RowComparison(engine::Engine& engine, const plan::TablePtr& before, const plan::TablePtr& after);
 
-  /// There must be some for the rest to be called.
+  /// Returns the columns that both tables have. The other methods require at least one.
   Schema columns() const { return plan::SchemaOf(*after_); }
 
-  /// Whether neither side has two rows with one key. NULL counts as a value.
+  /// Returns whether the key is unique on both sides. NULL counts as a value.
   bool IsUnique(const std::vector<size_t>& key) const;
-  /// The key must be unique.
+  /// Pairs the rows by a key, which must be unique.
   RowChanges ByKey(const std::vector<size_t>& key, int64_t most_rows) const;
   RowChanges AsBags(int64_t most_rows) const;
 
  private:
-  /// For each condition, the sum of `amount` over the rows for which it holds.
+  /// Returns, for each condition, the sum of `amount` over the rows that meet it.
   std::vector<int64_t> Totals(const plan::PlanPtr& rows, const plan::ExpressionPtr& amount,
                               const plan::Expressions& conditions) const;
   std::vector<Row> FirstRows(const plan::PlanPtr& rows, const plan::Columns& order, const plan::Columns& shown,

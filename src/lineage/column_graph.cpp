@@ -16,7 +16,7 @@ bool HasQuery(lake::ObjectKind kind) {
   return kind == lake::ObjectKind::kMaterializedView || kind == lake::ObjectKind::kPlainView;
 }
 
-/// Goes through the views in dependency order, or against it, so one look at each finds every path.
+/// Visits the views in dependency order or in its reverse, so that one visit to each finds every path.
 class ColumnWalk {
  public:
   ColumnWalk(lake::Catalog& catalog, const lake::Graph& graph, const lake::ObjectName& table, std::string_view column,
@@ -41,7 +41,7 @@ class ColumnWalk {
   }
 
   void GoDownstream() {
-    // What the way upstream reached may also feed views downstream, which is no part of this column's lineage.
+    // The columns found upstream may also feed views downstream, but that is no part of this column's lineage.
     reached_ = {{result_.centre, true}};
     for (const lake::ObjectName& name : graph_->InDependencyOrder(graph_->Downstream(result_.centre.table))) {
       if (std::ranges::any_of(graph_->Get(name).sources, [&](const auto& source) { return HasReached(source); }))
@@ -74,7 +74,7 @@ class ColumnWalk {
     return first != reached_.end() && first->first.table == table;
   }
 
-  /// The links into a view that go on from what has been reached.
+  /// Returns the links into a view that continue from a column that has been reached, and marks their other ends.
   std::vector<ColumnEdge> Follow(const lake::ObjectName& view, Relation way) {
     std::vector<ColumnEdge> edges;
     for (Link& link : LinksOf(view)) {
@@ -100,7 +100,7 @@ class ColumnWalk {
     }
   }
 
-  /// That rows come from rows is worth a link only if some column decides them further up.
+  /// Adds the edges, but an indirect link from a table's rows only if some column further upstream decides those rows.
   void AddUnlessIdle(const std::vector<ColumnEdge>& edges) {
     std::set<ColumnName> targets;
     for (const ColumnEdge& edge : edges) {
@@ -131,7 +131,7 @@ class ColumnWalk {
     return columns_[name] = std::move(columns);
   }
 
-  /// As the views that read it have found them.
+  /// Returns a folder's columns, as the views that read the folder have found them.
   Schema ColumnsOfFolder(const lake::GraphNode& folder) {
     Schema columns;
     for (const lake::ObjectName& reader : folder.dependants) {
@@ -154,7 +154,7 @@ class ColumnWalk {
   const lake::Graph* graph_;
   bool follows_indirect_;
   std::map<lake::ObjectName, Schema> columns_;
-  /// Whether each was reached by a path of direct links.
+  /// The columns reached so far, and for each whether a path of direct links reached it.
   std::map<ColumnName, bool> reached_;
   ColumnGraph result_;
 };

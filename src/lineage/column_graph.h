@@ -15,16 +15,16 @@ namespace mlv::lineage {
 
 enum class Relation : uint8_t { kUpstream, kSelf, kDownstream };
 
-/// "upstream", "self" or "downstream".
+/// Returns "upstream", "self" or "downstream".
 std::string_view RelationName(Relation relation);
 
 struct ColumnNode {
   ColumnName name;
   lake::ObjectKind kind = lake::ObjectKind::kTable;
   Relation relation = Relation::kSelf;
-  /// Whether values flow between it and the chosen column, by a path of direct links.
+  /// Whether values flow between this column and the chosen one, along a path of direct links.
   bool is_direct = false;
-  /// Both are empty for a table's rows.
+  /// The type and the description are empty if the node stands for a table's rows.
   std::string type;
   std::string description;
 };
@@ -32,16 +32,16 @@ struct ColumnNode {
 struct ColumnEdge {
   Link link;
   Relation relation = Relation::kUpstream;
-  /// Whether it is on such a path.
+  /// Whether the edge lies on a path of direct links to or from the chosen column.
   bool is_direct = false;
 };
 
 struct ColumnGraph {
   ColumnName centre;
-  /// Both have sources before what reads them.
+  /// Nodes and edges are in dependency order, with sources before their readers.
   std::vector<ColumnNode> nodes;
   std::vector<ColumnEdge> edges;
-  /// The views on the way whose queries are not valid, and why. The lineage stops at them.
+  /// The views at which the lineage stops because their queries cannot be bound, each with the reason.
   std::map<lake::ObjectName, std::string> gaps;
 };
 
@@ -51,11 +51,12 @@ struct Reach {
   bool indirect = true;
 };
 
-/// Binds only the views on the way, and reads no data. Throws kTableNotFound, kWrongObjectType or kUnresolvedColumn.
+/// Traces a column upstream and downstream. It binds only the views on the way, and reads no data. Throws
+/// kTableNotFound, kWrongObjectType or kUnresolvedColumn.
 ColumnGraph TraceColumn(lake::Catalog& catalog, const lake::Graph& graph, const lake::ObjectName& table,
                         std::string_view column, Reach reach);
 
-/// The shape that `--format json` and the HTTP API share. Scripts depend on it: add keys, and never change one.
+/// Returns the JSON that `--format json` and the HTTP API share. Scripts depend on it: add keys, and never change one.
 Json ColumnGraphJson(const ColumnGraph& graph);
 
 }  // namespace mlv::lineage

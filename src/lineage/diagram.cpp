@@ -29,7 +29,7 @@ std::string MermaidLabel(std::string_view name) {
   return '"' + label + '"';
 }
 
-/// Graphviz reads escapes and HTML's entities between quotes.
+/// Graphviz interprets backslash escapes and HTML entities between quotes.
 std::string DotLabel(std::string_view name) {
   std::string label;
   for (const char byte : ToValidUtf8(name)) {

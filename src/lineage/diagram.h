@@ -6,18 +6,18 @@
 #include "lake/graph.h"
 #include "lineage/column_graph.h"
 
-// Lineage for programs that draw graphs.
+// Lineage as a diagram, in the languages of Mermaid and Graphviz.
 namespace mlv::lineage {
 
 struct Diagram {
   struct Node {
     std::string label;
-    /// The title of the box around it, or empty. The nodes of a box stand together.
+    /// The title of the box around the node, or "" for none. The nodes of one box must be adjacent in `nodes`.
     std::string box;
     bool stands_out = false;
   };
   struct Edge {
-    /// Positions in `nodes`.
+    /// The indexes of the edge's ends in `nodes`.
     size_t source = 0;
     size_t target = 0;
     std::string label;
@@ -28,12 +28,12 @@ struct Diagram {
   std::vector<Edge> edges;
 };
 
-/// `centre` may be null.
+/// Draws the objects in `names`, and highlights `centre` unless it is null.
 Diagram DiagramOfTables(const lake::Graph& graph, const std::vector<lake::ObjectName>& names,
                         const lake::ObjectName* centre);
 Diagram DiagramOfColumns(const ColumnGraph& graph);
 
-/// In both, a name is only ever a label, and has no character that means anything there.
+/// Both functions use names only as escaped labels, so that no name can change the diagram's syntax.
 std::string ToMermaid(const Diagram& diagram);
 std::string ToDot(const Diagram& diagram);
 

@@ -14,10 +14,10 @@ namespace mlv::lineage {
 
 struct ColumnName {
   lake::ObjectName table;
-  /// As the table spells it. Empty for the table's rows as such.
+  /// The column's name in the table's own letter case. Without one, this names the table's rows as a whole.
   std::optional<std::string> column;
 
-  /// "schema.table.column", or "schema.table.*" for the rows.
+  /// Returns "schema.table.column", or "schema.table.*" for the rows.
   std::string ToString() const;
 
   auto operator<=>(const ColumnName&) const = default;
@@ -29,11 +29,12 @@ struct Link {
   std::set<plan::Influence> influences;
 
   bool IsDirect() const { return plan::IsDirect(*influences.begin()); }
-  /// "identity, condition".
+  /// Lists the influences, as in "identity, condition".
   std::string Describe() const;
 };
 
-/// The links into a view's columns and rows, by target and then source. Throws what stands in the way of its query.
+/// Returns the links into a view's columns and rows, ordered by target and then by source. Throws if the view's query
+/// cannot be bound.
 std::vector<Link> LinksInto(lake::Catalog& catalog, const lake::Object& view, PlainViews plain_views);
 
 }  // namespace mlv::lineage

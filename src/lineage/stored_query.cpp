@@ -39,7 +39,7 @@ class NamingCatalog final : public plan::Catalog {
     return plan::MakeScan(StandIn(folder, {"files"}, plan::SchemaOf(*catalog_->ResolveFiles(request))));
   }
 
-  /// Takes over those of a materialized view, with stand-ins for its copies of files.
+  /// Loads what a materialized view stores beside its rows, and replaces its ingested rows with stand-ins.
   void Hold(const lake::Object& view) {
     holdings = view::HoldingsOf(catalog_->Of(view.name.lake),
                                 *catalog_->Of(view.name.lake).GetReadable(view.name.WithoutLake()));
@@ -78,8 +78,8 @@ plan::ViewQuery BindOwnQuery(const lake::Definition& view, const plan::BindConte
   return query;
 }
 
-/// A flow that has run once counts too, unless what it read is gone. A column that no flow gives any more comes from
-/// nowhere.
+/// Binds a streaming table's flows. Flows that ran once and are done count too, unless they no longer bind. A column
+/// that no flow gives any more has no source.
 plan::ViewQuery BindFlowsThatRun(lake::Catalog& catalog, const lake::Object& table, NamingCatalog& sources) {
   lake::Definition definition = table.RequireDefinition();
   const auto bind = [&] { return view::BindFlows(catalog, sources, {table.name, definition, sources.holdings}).plan; };
@@ -107,7 +107,8 @@ plan::Expressions ChecksThatDrop(const lake::Definition& definition, const plan:
   return conditions;
 }
 
-/// For a view that only Spark can read: its rows come from those of its sources, and of its columns nothing is known.
+/// Makes a stand-in plan for a view that only Spark can read. Its rows depend on all sources, and nothing is known of
+/// its columns.
 plan::PlanPtr PlanOfSources(const lake::Object& view, const plan::BindContext& context) {
   plan::PlanPtr rows = plan::MakeValues({}, {Row()});
   for (const auto& [name, source] : view::BindSourcesOfText(view.RequireDefinition(), context).sources)

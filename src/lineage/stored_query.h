@@ -8,7 +8,7 @@
 #include "lake/catalog.h"
 #include "plan/plan.h"
 
-// A stored view's query, bound for looking at and not for running.
+// Binds a stored view's query for analysis, and not for running.
 namespace mlv::lineage {
 
 enum class PlainViews : uint8_t { kAsSources, kInlined };
@@ -16,18 +16,18 @@ enum class PlainViews : uint8_t { kAsSources, kInlined };
 using SourceNames = std::map<plan::TablePtr, lake::ObjectName>;
 
 struct StoredQuery {
-  /// Its tables cannot be scanned, and its columns have the view's names.
+  /// The query's plan, with the view's column names. Its tables are stand-ins that cannot be scanned.
   plan::PlanPtr plan;
-  /// The checks that drop rows.
+  /// The conditions of the CHECK rules that drop rows.
   plan::Expressions filters;
   /// The table, view or folder that each of the plan's tables stands for.
   SourceNames sources;
 };
 
-/// For a view of either kind. Throws what stands in the way of its query.
+/// Binds the query of a plain or materialized view. Throws if that is not possible.
 StoredQuery BindStoredQuery(lake::Catalog& catalog, const lake::Object& view, PlainViews plain_views);
 
-/// The columns of a table or of a view of either kind.
+/// Returns the columns of a table, a plain view or a materialized view.
 Schema ColumnsOfObject(lake::Catalog& catalog, const lake::Object& object);
 
 }  // namespace mlv::lineage

@@ -8,7 +8,7 @@
 namespace mlv::notify {
 namespace {
 
-// Chats refuse long messages. The limit of Teams is 28 KB, which includes what it adds itself.
+// Chat services refuse long messages. The limit of Teams is 28 KB, which includes what Teams adds itself.
 constexpr size_t kMostBytes = 24'000;
 constexpr size_t kMostBytesOfMessage = 1000;
 constexpr size_t kMostLines = 10;
@@ -39,7 +39,7 @@ std::vector<std::string> LinesOf(const Alert& alert, AlertItems shown) {
   return lines;
 }
 
-// In Slack, a value such as <!channel> would call everyone.
+// Unescaped, a value such as <!channel> would notify everyone in Slack.
 std::string EscapeForSlack(std::string_view text) {
   std::string escaped;
   for (const char character : text) {
@@ -87,7 +87,7 @@ std::string WriteForTeams(const Alert& alert, AlertItems shown) {
   return Dump({{"type", "message"}, {"attachments", Json::array({attachment})}});
 }
 
-/// Leaves out items from the end until the text fits. The headline counts them all.
+/// Leaves out items from the end until the text fits. The headline still counts all of them.
 std::string WriteWithinLimit(const Alert& alert, std::string (*write)(const Alert&, AlertItems)) {
   for (size_t count = std::min(alert.items.size(), kMostItems);; --count) {
     std::string text = write(alert, AlertItems(alert.items).first(count));

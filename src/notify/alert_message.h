@@ -11,7 +11,7 @@ namespace mlv::notify {
 /// What an alert says about one view, task or table.
 struct AlertItem {
   lake::ObjectName name;
-  /// Can follow the name and a colon.
+  /// A phrase that can follow the name and a colon.
   std::string message;
   std::string error_code;
   std::vector<lake::Violations> violations;
@@ -26,9 +26,9 @@ struct Alert {
   std::vector<AlertItem> items;
 };
 
-/// JSON with the `text` that Slack shows, and the same facts as fields for programs.
+/// Returns a JSON body with the `text` that Slack shows, and with the same facts as fields for programs.
 std::string SlackJson(const Alert& alert);
-/// A message with one Adaptive Card.
+/// Returns a message for Microsoft Teams, with one Adaptive Card.
 std::string TeamsJson(const Alert& alert);
 
 }  // namespace mlv::notify

@@ -44,7 +44,7 @@ std::string DescribeDrops(const lake::ViewResult& step) {
                      fmt::join(rules, ", "));
 }
 
-/// Tells one webhook. It remembers the trouble that it has told of only once that was delivered, so that what could
+/// Sends the alerts of one webhook. It records a problem as reported only after delivery, so that an alert which could
 /// not be sent is sent at the next chance.
 class WebhookNotifier {
  public:
@@ -56,7 +56,7 @@ class WebhookNotifier {
       try {
         if (!graph) graph.emplace(catalog);
         chosen_.merge(lake::SelectSteps(catalog.lake(), *graph, {&selector, 1}));
-      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its views are gone, and have nothing to tell
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the selector's views are gone
       }
     }
   }
@@ -112,7 +112,7 @@ class WebhookNotifier {
 
   bool IsChosen(const lake::ObjectName& name) const { return webhook_.selectors.empty() || chosen_.contains(name); }
 
-  // An area whose views are skipped must hear of it, even though the view that failed is not its own.
+  // A webhook whose views are skipped is alerted too, even if it does not select the view that failed.
   bool IsNewsOfFailure(const lake::ViewResult& step, const lake::RunResult& run) const {
     const auto is_own_failure = [&](const lake::ViewResult& other) {
       return other.status == lake::Status::kFailed && IsChosen(other.name);
@@ -128,7 +128,7 @@ class WebhookNotifier {
     return static_cast<double>(step.rows_dropped) > most;
   }
 
-  /// `items` are all that are in that trouble now.
+  /// Reports the new cases of an ongoing problem. `items` must list everything that has the problem now.
   void TellOfLasting(AlertEvent event, std::vector<AlertItem> items) {
     const Json before = Told(event);
     Json now = Json::object();
@@ -159,7 +159,7 @@ class WebhookNotifier {
     Post(url, webhook_.is_for_teams || IsTeamsUrl(url) ? TeamsJson(alert) : SlackJson(alert));
   }
 
-  // The pause that a receiver asks for is stored, since the next alert may come from another process.
+  // A Retry-After pause is stored in the lake, since the next alert may come from another process.
   void Post(const std::string& url, const std::string& body) {
     constexpr const char* kPauseKey = "pause";
     const Json pause = told_.value(kPauseKey, Json::array({0, 0}));
@@ -186,7 +186,7 @@ class WebhookNotifier {
 
 void TellWebhook(lake::Catalog& catalog, const std::string& name, const AlertFacts& facts) {
   const lake::Lake& lake = catalog.lake();
-  // Two processes must not both find that a trouble is news.
+  // The lock keeps two processes from both reporting the same problem as new.
   const auto lock = lake::StateFolder(lake.root()).Child("alerts.lock").Acquire();
   WebhookNotifier notifier(catalog, ReadWebhook(lake, name));
   for (const lake::RunResult& run : facts.runs) notifier.TellOfRun(run);

@@ -17,16 +17,16 @@ struct MissedLag {
   int64_t behind_seconds = 0;
 };
 
-/// What there may be to tell.
+/// The events about which webhooks may be alerted.
 struct AlertFacts {
   std::span<const lake::RunResult> runs;
-  /// Only the scheduler knows these.
+  /// The views that have missed their target lag. Only the scheduler knows them, so other callers leave this unset.
   std::optional<std::vector<MissedLag>> missed_lags;
   int64_t now_micros = 0;
 };
 
-/// Sends each webhook what it wants to know of these, and of sources that are too old. Trouble that goes on is told
-/// once. Gives what could not be sent, for a warning: that is no reason for anything to fail.
+/// Sends each webhook the alerts that it subscribes to, about `facts` and about sources that are too old. An ongoing
+/// problem is reported only once. Returns a warning for each delivery that failed, which must not fail a run.
 std::vector<std::string> TellWebhooks(lake::Lake& lake, const AlertFacts& facts);
 
 /// Stores the console's address, so that the alerts of any process can link to it.

@@ -12,16 +12,16 @@
 
 namespace mlv::notify {
 
-/// Delivers events in order on a thread of its own, so that a run never waits for one. After a failure it drops them
-/// for a minute: a receiver that hangs then costs a script of many runs one wait, and not one each.
+/// Delivers events in order on a thread of its own, so that a run never waits for one. After a failure it drops events
+/// for a minute, so a receiver that hangs costs a script of many runs one timeout and not one for each run.
 class EventQueue {
  public:
-  /// `deliver` throws where it fails, and must not take long.
+  /// `deliver` must throw if it fails, and must not take long.
   explicit EventQueue(std::function<void(const std::string&)> deliver) : deliver_(std::move(deliver)) {}
 
   void Add(std::string event);
-  /// Waits a few seconds for those that are left, and drops the rest. Says how many were lost since it last did, and
-  /// why.
+  /// Waits a few seconds for the queued events, and drops any that remain. If events were lost since the last call,
+  /// returns a message that says how many and why.
   std::optional<std::string> Flush();
 
  private:
@@ -38,7 +38,7 @@ class EventQueue {
   size_t lost_ = 0;
   std::string cause_;
   Clock::time_point paused_until_;
-  /// Starts with the first event, since a server must block its signals before it has any thread.
+  /// The thread starts with the first event, since a server must block its signals before it has any thread.
   std::jthread courier_;
 };
 

@@ -7,7 +7,7 @@
 namespace mlv::notify {
 
 struct PostOptions {
-  /// Empty for none.
+  /// The bearer token to send, or "" for none.
   std::string bearer_key;
   int attempts = 3;
   /// How long each attempt may take.
@@ -15,26 +15,27 @@ struct PostOptions {
 };
 
 struct PostFailure {
-  /// It shows neither the URL nor the key.
+  /// Why the request failed. The text shows neither the URL nor the key.
   std::string cause;
-  /// How long the receiver asked to be left alone, with Retry-After. Zero if it did not.
+  /// The pause that the receiver asked for with Retry-After, or zero.
   std::chrono::seconds retry_after{0};
 };
 
 struct HttpReply {
-  /// 0 if there was no answer, and then `body` has the cause.
+  /// The HTTP status. It is 0 if there was no response, and then `body` has the cause.
   long status = 0;
   std::string body;
   std::string location;
-  /// How long the receiver asks to be left alone.
+  /// The pause that the receiver asked for with Retry-After, or zero.
   std::chrono::seconds retry_after{0};
 };
 
-/// One attempt: a POST of JSON, or without a body a GET. It follows no redirection, and keeps the start of a long
+/// Makes one request: a POST of JSON, or a GET if there is no body. It follows no redirects, and truncates a very long
 /// reply.
 HttpReply Request(const std::string& url, const std::optional<std::string>& body, const PostOptions& options);
 
-/// Empty if the receiver took the body. Between attempts it waits as Retry-After says, for up to half a minute in all.
+/// Posts JSON with retries, and returns nothing on success. Between attempts it waits as Retry-After says, for up to
+/// half a minute in all.
 [[nodiscard]] std::optional<PostFailure> PostJson(const std::string& url, const std::string& body,
                                                   const PostOptions& options = {});
 

@@ -35,7 +35,7 @@ void AppendEventLine(const std::filesystem::path& file, const std::string& event
   if (written != std::ssize(line)) throw Error(ErrorCode::kStorage, std::generic_category().message(cause));
 }
 
-/// A URL without a path gets the one that OpenLineage's clients use.
+/// A URL without a path gets the default path of OpenLineage's clients.
 std::string EndpointOf(std::string url) {
   const size_t host_end = std::min(url.find_first_of("/?", url.find("://") + 3), url.size());
   const size_t path_size = std::min(url.find('?'), url.size()) - host_end;
@@ -58,7 +58,7 @@ class OpenLineageWatcher final : public lake::RunWatcher {
     if (started_steps_[run.run_id].insert(step).second) queue_.Add(EventsOf(lake, run).StepStart(step, NowMicros()));
   }
 
-  // The ends of steps are told only now, since a run may still decide not to publish them.
+  // The end events of steps are sent only now, since until its end a run may still decide not to publish them.
   std::vector<std::string> RunEnded(lake::Lake& lake, const lake::RunResult& run) override {
     std::optional<std::string> trouble;
     try {
@@ -78,7 +78,7 @@ class OpenLineageWatcher final : public lake::RunWatcher {
 
   void AddEndings(lake::Lake& lake, const lake::RunResult& run) {
     std::unique_lock lock(mutex_);
-    // Empty for the run of a process that died, which has told of its own starts.
+    // There is no entry for the run of a process that died. That process has sent the start events itself.
     auto started = started_steps_.extract(run.run_id);
     lock.unlock();
     const RunEvents events = EventsOf(lake, run);

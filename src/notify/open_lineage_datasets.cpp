@@ -14,7 +14,7 @@
 namespace mlv::notify {
 namespace {
 
-/// Its namespace and name, as other producers spell those of the same folder.
+/// Returns a dataset's namespace and name, written as other producers write them for the same folder.
 Json DatasetIdentity(lake::Catalog& catalog, const lake::ObjectName& name) {
   const storage::Place& root = catalog.lake().root();
   std::string path = name.name;

@@ -7,21 +7,22 @@
 #include "lake/catalog.h"
 #include "lake/record.h"
 
-// Tables, materialized views and folders as OpenLineage's datasets. A plain view is none: lineage passes through it.
+// Describes tables, materialized views and folders as OpenLineage datasets. A plain view is not a dataset, and lineage
+// passes through it.
 namespace mlv::notify {
 
 /// Describes a table or view, with its columns and descriptions if it exists.
 Json DatasetJson(lake::Catalog& catalog, const lake::ObjectName& name);
 
-/// The datasets that these sources come down to. `record` gives the versions at which they were read.
+/// Returns the datasets behind `sources`, looking through plain views. `record` gives the versions that were read.
 Json InputsJson(lake::Catalog& catalog, const std::vector<lake::ObjectName>& sources,
                 const std::optional<lake::Record>& record = {});
 
-/// Adds how a refresh judged the view's rules, if it got so far.
+/// Adds the outcome of each rule that the refresh got as far as checking. `view` may be null.
 void AddAssertions(const lake::Object* view, const lake::ViewResult& result, Json& dataset);
-/// Adds the version, the size and the rows written, for a view that is as a completed refresh left it.
+/// Adds the view's version and size, and the rows written. `view` must be as the completed refresh left it.
 void AddMeasures(const lake::Object& view, const lake::ViewResult& result, Json& dataset);
-/// Throws what stands in the way of the view's query.
+/// Adds the lineage of each column. Throws if the view's query cannot be bound.
 void AddColumnLineage(lake::Catalog& catalog, const lake::Object& view, Json& dataset);
 
 }  // namespace mlv::notify

@@ -29,7 +29,7 @@ std::string UuidOfRun(const lake::RunResult& run) {
   return shape == "00000000-0000-0000-0000-000000000000" ? run.run_id : UuidOfText(run.run_id);
 }
 
-/// A view's name has a period, so it is never that of a run.
+/// A view's name has a period, so the job of a view never has the same name as the job of a run.
 Json JobOfRun(const std::string& job_namespace, const lake::RunResult& run) {
   return {{"namespace", job_namespace},
           {"name", run.origin.schedule.empty() ? std::string(TriggerName(run.origin.trigger))
@@ -95,7 +95,7 @@ void DescribeTask(lake::Catalog& catalog, const lake::ObjectName& name, Json& ev
   for (const lake::ObjectName& written : task->writes) event["outputs"].push_back(DatasetJson(catalog, written));
 }
 
-/// Empty unless the view is as this refresh left it.
+/// Returns the view's record, but only if the view is still as this refresh left it.
 std::optional<lake::Record> RecordOfRefresh(const lake::Object& view, const lake::RunResult& run,
                                             const lake::ViewResult& step) {
   std::optional<lake::Record> record = lake::ReadRecord(*view.RequireSnapshot());
@@ -105,7 +105,7 @@ std::optional<lake::Record> RecordOfRefresh(const lake::Object& view, const lake
 }
 
 void DescribeView(lake::Catalog& catalog, const lake::RunResult& run, const lake::ViewResult& step, Json& event) {
-  // After a change of definition that failed, the lake has another one than the run tried.
+  // If a change of definition failed, the lake does not have the definition that the run tried.
   const bool redefines = run.origin.trigger == lake::RunTrigger::kCreate || run.origin.IsDeployment();
   const bool is_completed = step.status == lake::Status::kCompleted;
   const lake::ObjectPtr view = redefines && !is_completed ? nullptr : catalog.Find(step.name);
@@ -143,7 +143,8 @@ std::string RunEvents::RunStart() const {
   return Dump(EventOfRun(job_namespace_, *run_, "START", run_->started_micros));
 }
 
-// Durations are cut to milliseconds. One more keeps an end after its start, and that of a run after those of its steps.
+// Durations are truncated to milliseconds. Adding one keeps a step's end after its start, and adding two keeps the
+// run's end after the ends of its steps.
 std::string RunEvents::RunEnd() const {
   const int64_t micros = run_->started_micros + ((run_->duration_ms + 2) * kMicrosPerMilli);
   Json event = EventOfRun(job_namespace_, *run_, EndingOf(run_->status), micros);

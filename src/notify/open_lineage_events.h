@@ -8,16 +8,17 @@
 
 namespace mlv::notify {
 
-/// OpenLineage's events of one run, each a line of JSON. The run is a job, and the parent of a job for each step.
+/// Makes the OpenLineage events of one run, each a line of JSON. The run is a job, and the parent of a job for each
+/// step.
 class RunEvents {
  public:
-  /// The run must outlive it.
+  /// `run` must outlive this object.
   RunEvents(std::string job_namespace, const lake::RunResult& run);
 
   std::string RunStart() const;
   std::string RunEnd() const;
   std::string StepStart(const lake::ObjectName& step, int64_t micros) const;
-  /// The catalog shows the lake after the run. What cannot be read there is left out.
+  /// `catalog` shows the lake after the run. Details that cannot be read there are left out.
   std::string StepEnd(lake::Catalog& catalog, const lake::ViewResult& step) const;
 
  private:

@@ -13,12 +13,12 @@ namespace mlv::notify {
 inline constexpr const char* kProducer = "urn:lakeviews:" MLV_VERSION;
 inline constexpr const char* kEventSchema = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/";
 
-/// `type` and `version` name its schema in the specification, such as "SchemaDatasetFacet" and "1-2-0".
+/// Makes a standard facet. `type` and `version` name its schema, such as "SchemaDatasetFacet" and "1-2-0".
 Json Facet(std::string_view type, std::string_view version, const Json& content);
-/// Makes a facet of a run that is our own, and not the specification's.
+/// Makes a custom run facet, which has no schema in the specification.
 Json OwnRunFacet(const Json& content);
 
-/// Adds the documentation, the owner and the tags that there are. `holder` is "Job" or "Dataset".
+/// Adds facets for the documentation, the owner and the tags, where those exist. `holder` is "Job" or "Dataset".
 void AddDescriptiveFacets(std::string_view holder, const std::string& comment, const delta::Properties& properties,
                           Json& facets);
 

@@ -16,16 +16,16 @@ namespace mlv::report {
 namespace {
 
 constexpr size_t kComparedVersions = 8;
-/// With fewer changes before the last, there is no habit to break from.
+/// With fewer changes before the last one, there is no baseline to compare it with.
 constexpr size_t kFewestEarlierChanges = 3;
-/// A break is this many times the largest earlier change, and a tenth of the rows.
+/// A change is an anomaly if it is this many times the largest earlier change, and at least a tenth of the rows.
 constexpr double kTimesUsual = 3;
 constexpr double kLeastShare = 0.1;
 constexpr double kLeastRows = 10;
 
 struct VersionFigures {
   double rows = 0;
-  /// Of the columns for which every file counts them.
+  /// The share of NULLs in each column for which every file has a null count.
   std::map<std::string, double> null_shares;
 };
 
@@ -48,7 +48,7 @@ VersionFigures FiguresOf(const delta::Snapshot& table) {
   return figures;
 }
 
-/// Those after the last commits that changed rows, newest first.
+/// Returns the figures after each of the last commits that changed rows, newest first.
 std::vector<VersionFigures> ReadFigures(lake::Lake& lake, const delta::Snapshot& table) {
   const delta::Log log(table.location(), lake.database());
   std::vector<VersionFigures> versions;
@@ -64,7 +64,7 @@ std::vector<VersionFigures> ReadFigures(lake::Lake& lake, const delta::Snapshot&
   return versions;
 }
 
-/// The values are newest first.
+/// Returns whether the last change in `values`, which are newest first, is far larger than the earlier changes.
 bool BreaksHabit(const std::vector<double>& values, double least_change) {
   if (values.size() < kFewestEarlierChanges + 2) return false;
   double usual = 0;

@@ -16,14 +16,14 @@ namespace {
 
 using Refreshes = std::vector<const runs::ViewEntry*>;
 
-/// Failures count among so many last attempts, so that those of long ago are forgiven.
+/// Only failures among this many recent attempts count, so that old ones are forgotten.
 constexpr size_t kRecentAttempts = 10;
 constexpr int64_t kRepeatedFailures = 3;
-/// Medians of at least three, so that one slow refresh is no slowdown.
+/// Durations are compared as medians of at least three, so that one slow refresh is not a slowdown.
 constexpr size_t kRecentDurations = 3;
 constexpr size_t kEarlierDurations = 20;
 constexpr int64_t kLeastSlowdownMillis = 1000;
-/// A view's first refresh is always full.
+/// This many rebuilds in a row make a callout. One is normal, since a view's first refresh is always full.
 constexpr size_t kRebuildsInRow = 4;
 
 template <typename Test>
@@ -65,7 +65,7 @@ int64_t MedianMillis(std::span<const runs::ViewEntry* const> refreshes) {
   return durations[durations.size() / 2];
 }
 
-// Only refreshes of one policy compare: a rebuild is always slower than an increment.
+// Only refreshes of the same policy are compared, since a rebuild is always slower than an increment.
 std::optional<Callout> FindSlowdown(const Refreshes& refreshes) {
   const Refreshes last = LastOf(refreshes, 1, DidWork);
   if (last.empty()) return std::nullopt;
@@ -90,7 +90,7 @@ std::optional<Callout> FindRebuilds(const Refreshes& refreshes) {
                                kRebuildsInRow, last.back()->view.reason));
 }
 
-/// Each view costs some of its old versions, so only those that changed last are looked at.
+/// Checking a view means reading some of its old versions, so only the views that changed most recently are checked.
 std::vector<Callout> FindBreaksOfLatest(lake::Lake& lake, std::vector<runs::ViewEntry> entries) {
   constexpr size_t kMostViews = 100;
   std::ranges::sort(entries, std::greater(), [](const runs::ViewEntry& entry) { return entry.view.started_micros; });

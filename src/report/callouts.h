@@ -14,22 +14,22 @@ namespace mlv::report {
 
 enum class CalloutKind : uint8_t { kRepeatedFailure, kSlowdown, kAlwaysRebuilds, kRowCount, kNullShare };
 
-/// "repeated_failure", "slowdown", "always_rebuilds", "row_count" or "null_share".
+/// Returns "repeated_failure", "slowdown", "always_rebuilds", "row_count" or "null_share".
 std::string_view CalloutName(CalloutKind kind);
 
 struct Callout {
   CalloutKind kind = CalloutKind::kRepeatedFailure;
   lake::ObjectName view;
-  /// Starts in lower case, with no full stop.
+  /// The message starts in lower case, and has no full stop.
   std::string message;
-  /// The last run that shows it.
+  /// The last run that shows the pattern.
   std::string run_id;
 };
 
-/// `entries` are oldest first. The result is by kind, and then by view.
+/// Finds the patterns in `entries`, which must be oldest first. The result is ordered by kind, and then by view.
 std::vector<Callout> FindCallouts(std::span<const runs::ViewEntry> entries);
 
-/// For those of the report's views that still exist, over its period.
+/// Returns the callouts over the report's period, for those of its views that still exist.
 std::vector<Callout> ReadCallouts(lake::Lake& lake, const Report& report);
 
 }  // namespace mlv::report

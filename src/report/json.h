@@ -5,7 +5,7 @@
 
 namespace mlv::report {
 
-/// The object that docs/report.md describes. Scripts depend on it: add keys, and never change one.
+/// Returns the object that docs/report.md describes. Scripts depend on it: add keys, and never change one.
 Json ReportJson(const Report& report);
 
 Json WorstRulesJson(const Report& report);

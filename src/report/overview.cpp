@@ -6,7 +6,7 @@
 namespace mlv::report {
 namespace {
 
-// Another program can store a duration that is none. That must not hide the rest of the lake.
+// Another program may have stored an invalid duration, which must not hide the rest of the lake.
 void AddAges(lake::Lake& lake, const lake::Object& object, int64_t now_micros, NodeState& state) {
   try {
     state.target_lag = lake::TargetLagOf(object.properties);

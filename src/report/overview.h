@@ -15,16 +15,16 @@
 namespace mlv::report {
 
 struct NodeState {
-  /// Empty for a task, a folder and what is missing.
+  /// The summary of a table or view. A task, a folder or a missing object has none.
   std::optional<refresh::ObjectSummary> object;
   std::string comment;
-  /// The properties mlv.owner and mlv.commit.
+  /// The values of the properties mlv.owner and mlv.commit.
   std::string owner;
   std::string commit;
-  /// Its location, if it is one.
+  /// The location that the node points to, if it is a shortcut.
   std::string shortcut;
   std::optional<lake::SourceAge> age;
-  /// What is overdue upstream, directly or not.
+  /// The overdue sources upstream of the node, directly or not.
   std::vector<lake::ObjectName> overdue_sources;
   std::optional<int64_t> target_lag;
   std::optional<LastRefresh> last;
@@ -33,11 +33,11 @@ struct NodeState {
 struct Overview {
   int64_t micros = 0;
   lake::Graph graph;
-  /// One for each node of the graph.
+  /// The state of each node of the graph.
   std::map<lake::ObjectName, NodeState> states;
 };
 
-/// Reads logs and the ledger, and no other data.
+/// Reads only Delta logs and the ledger, and no rows of other tables.
 Overview ReadOverview(lake::Lake& lake);
 
 }  // namespace mlv::report

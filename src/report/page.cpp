@@ -28,7 +28,7 @@ Json SparklineJson(const Report& report, const ViewReport& view) {
   return points;
 }
 
-/// The report without what the page does not show.
+/// Returns the report's JSON without the parts that the page does not show.
 Json ShortReportJson(Report report) {
   report.views.resize(std::min(report.views.size(), kMostViews));
   report.failures.resize(std::min(report.failures.size(), kMostFailures));
@@ -58,7 +58,7 @@ std::vector<std::string> NotesOn(const Report& report) {
   return notes;
 }
 
-/// Without a "<", no text in the JSON can end the script element that holds it.
+/// Escapes each "<", so that no text in the JSON can end the script element that holds it.
 std::string ScriptText(const Json& json) {
   std::string text;
   for (const char character : Dump(json)) text += character == '<' ? R"(\u003c)" : std::string_view(&character, 1);

@@ -7,10 +7,10 @@
 
 namespace mlv::report {
 
-/// The console's quality page as one HTML document, with the report inside it. It loads nothing else.
+/// Returns the console's quality page as one self-contained HTML document, with the report inside it.
 std::string ReportPage(const Report& report);
 
-/// The same document with a placeholder for the report. The build generates this function from web/src/report.tsx.
+/// Returns that document with a placeholder for the report. The build generates this function from web/src/report.tsx.
 std::string_view PageTemplate();
 
 }  // namespace mlv::report

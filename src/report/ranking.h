@@ -4,19 +4,21 @@
 
 #include "report/report.h"
 
-// What a reader should look at first.
+// Orders a report's views and rules by how urgently they need attention.
 namespace mlv::report {
 
-/// Failing views, then skipped ones, then by rows left out, warnings and failures. Those that need no attention last.
+/// Puts failing views first, then skipped ones, then the rest by dropped rows, warnings and failures. Views that need
+/// no attention come last.
 void SortWorstFirst(std::vector<ViewReport>& views);
 
-/// Points into a report.
+/// A rule and its view, as pointers into a Report.
 struct RankedRule {
   const ViewReport* view = nullptr;
   const RuleReport* rule = nullptr;
 };
 
-/// The rules that are violated now or stopped a refresh: those that stop one now, then by their violations.
+/// Returns the rules that are violated now or have stopped a refresh. Those that stop one now come first, and then the
+/// order is by violations.
 std::vector<RankedRule> WorstRules(const Report& report);
 
 }  // namespace mlv::report

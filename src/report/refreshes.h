@@ -15,13 +15,13 @@ struct LastRefresh {
   std::string run_id;
   lake::Status status = lake::Status::kCompleted;
   int64_t started_micros = 0;
-  /// From the last refresh that knew them.
+  /// The standing totals from the most recent refresh that had them.
   std::optional<lake::StandingTotals> standing;
 };
 
 std::map<lake::ObjectName, LastRefresh> ReadLastRefreshes(lake::Lake& lake);
 
-/// Text that changes whenever a run enters the ledger. It reads only the end of a log.
+/// Returns a text that changes whenever a run enters the ledger. It reads only the ends of the ledger's Delta logs.
 std::string LedgerRevision(lake::Lake& lake);
 
 }  // namespace mlv::report

@@ -17,7 +17,8 @@ namespace {
 
 using Histories = std::map<lake::ObjectName, ViewHistory>;
 
-/// Enough to find a monthly refresh, without reading all of a long ledger.
+/// How far before the period to look for a view's totals. It finds a monthly refresh without reading all of a long
+/// ledger.
 constexpr int64_t kLookBack = 31 * kMicrosPerDay;
 
 void AddTotals(std::optional<Totals>& sum, const std::optional<Totals>& part) {
@@ -42,7 +43,8 @@ Histories FollowViews(const PeriodReader& reader, const Period& period, const Ti
   return histories;
 }
 
-// A view keeps its totals between refreshes. The ledger does not say when one was dropped, so it ends at its last.
+// A view keeps its totals between refreshes. The ledger does not say when a view was dropped, so the totals of a
+// dropped view end at its last refresh.
 void AddToTrend(const ViewReport& view, std::vector<Step>& trend) {
   const size_t end = view.exists ? trend.size() : view.trend.back().step + 1;
   for (size_t index = 0; index < view.trend.size(); ++index) {

@@ -17,7 +17,7 @@ namespace mlv::report {
 /// What one step of a trend stands for.
 enum class Grain : uint8_t { kRun, kMinute, kHour, kDay };
 
-/// These count whole views, so they do not depend on whether a refresh was full or incremental.
+/// Counts over whole views, which do not depend on whether a refresh was full or incremental.
 struct Totals {
   int64_t rows = 0;
   int64_t rows_dropped = 0;
@@ -26,17 +26,18 @@ struct Totals {
 };
 
 struct Quality {
-  /// At the end of a step. Empty where the ledger does not know them.
+  /// The totals at the end of a step, if the ledger has them.
   std::optional<Totals> totals;
   int64_t failures = 0;
-  /// The violations of FAIL rules in a view's worst refresh of the step. Retries meet the same rows, so are not added.
+  /// The violations of FAIL rules in a view's worst refresh of the step. They are not summed over refreshes, since
+  /// retries meet the same rows.
   int64_t fail_violations = 0;
 };
 
 struct Step {
   int64_t micros = 0;
   int64_t runs = 0;
-  /// Those that completed every view of the report that they took on.
+  /// How many of the runs completed every view of the report that they included.
   int64_t successful_runs = 0;
   Quality quality;
 };
@@ -54,19 +55,19 @@ struct RulePoint {
 
 struct RuleReport {
   std::string name;
-  /// Empty if only rows of the ledger without actions name the rule.
+  /// The rule's action. It is unknown if the rule appears only in ledger rows that record no actions.
   std::optional<MismatchAction> action;
   bool removed = false;
-  /// Now: in the whole view, or for FAIL in the last refresh.
+  /// The current violations: in the whole view, or for a FAIL rule in the last refresh.
   std::optional<int64_t> violations;
-  /// The refreshes that it stopped.
+  /// How many refreshes the rule stopped.
   int64_t failures = 0;
   std::vector<RulePoint> trend;
 };
 
 struct ViewReport {
   lake::ObjectName name;
-  /// False if it was dropped, or its CREATE failed.
+  /// False if the view was dropped, or its CREATE failed.
   bool exists = true;
   /// The status of the view's last refresh. A failure stands until a refresh completes.
   lake::Status status = lake::Status::kCompleted;
@@ -78,18 +79,18 @@ struct ViewReport {
   std::vector<ViewPoint> trend;
 
   bool IsFailing() const { return exists && status == lake::Status::kFailed; }
-  /// Whether it failed in the period, or is skipped or has violations now.
+  /// Returns whether the view failed in the period, or is skipped or has violations now.
   bool NeedsAttention() const;
 };
 
-/// Failures of one view in a row, with the same code and rules. The details are those of the last.
+/// Consecutive failures of one view with the same error code and rules. The details are those of the last failure.
 struct Failure {
   lake::ObjectName view;
   std::string run_id;
   int64_t first_micros = 0;
   int64_t last_micros = 0;
   int64_t count = 1;
-  /// A later refresh completed.
+  /// Whether a later refresh completed.
   bool resolved = false;
   std::string code;
   std::string message;
@@ -101,7 +102,7 @@ struct Headline {
   int64_t runs = 0;
   int64_t successful_runs = 0;
   int64_t failures = 0;
-  // The rest are of the views that still exist.
+  // The remaining fields count only the views that still exist.
   int64_t views = 0;
   int64_t views_failing = 0;
   int64_t views_skipped = 0;
@@ -116,13 +117,14 @@ struct Report {
   Headline headline;
   Grain grain = Grain::kRun;
   std::vector<Step> trend;
-  /// Those with a refresh in the period, worst first.
+  /// The views that have a refresh in the period, worst first.
   std::vector<ViewReport> views;
-  /// Newest first.
+  /// The failures in the period, newest first.
   std::vector<Failure> failures;
 };
 
-/// Selectors are those of lake::SelectSteps, but none means every view in the ledger. A task counts as a view.
+/// Builds the report from the ledger. Selectors are those of lake::SelectSteps, but an empty list means every view in
+/// the ledger. A task counts as a view.
 Report ReadReport(lake::Lake& lake, std::span<const std::string> selectors, const Period& period);
 
 }  // namespace mlv::report

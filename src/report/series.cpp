@@ -9,7 +9,7 @@ std::optional<int64_t> TotalOf(const Quality& quality, int64_t Totals::* total) 
   return quality.totals ? std::optional((*quality.totals).*total) : std::nullopt;
 }
 
-// Each point holds until the next.
+// Expands sparse points into a series, in which each point's value holds until the next point.
 template <typename Point, typename Read>
 Series Spread(const Report& report, const ViewReport& view, const std::vector<Point>& points, Read read) {
   Series series(report.trend.size());

@@ -9,28 +9,29 @@
 // Trends in the form in which they are drawn.
 namespace mlv::report {
 
-/// A value for each step of a report's trend; empty where it is not known.
+/// A value for each step of a report's trend, which is missing where it is not known.
 using Series = std::vector<std::optional<int64_t>>;
 
-/// One of the totals, of all views or of one.
+/// Returns the series of one field of Totals, summed over all views or for a single view.
 Series TotalSeries(const Report& report, int64_t Totals::* total);
 Series TotalSeries(const Report& report, const ViewReport& view, int64_t Totals::* total);
 Series RuleSeries(const Report& report, const ViewReport& view, const RuleReport& rule);
 
-/// How neighbouring steps become one.
+/// How Shorten combines neighbouring steps into one value.
 enum class Merge : uint8_t { kLast, kLargest, kSum };
 
-/// How many steps become one, for `steps` to fit in `most` values.
+/// Returns how many steps must be combined into each value for `steps` steps to fit in `most` values.
 size_t StepsPerValue(size_t steps, size_t most);
 Series Shorten(const Series& series, size_t most, Merge merge);
-/// For a rule's series, in which a short failure must not get lost.
+/// Returns how to shorten a rule's series. A FAIL rule takes the largest value, so that a brief failure stays visible.
 Merge MergeFor(const RuleReport& rule);
 
-/// 0 if no value is known.
+/// Returns the largest known value, or 0 if none is known.
 int64_t Largest(const Series& series);
-/// The last known value less the first. Empty unless two are known.
+/// Returns the last known value minus the first, or nothing if fewer than two are known.
 std::optional<int64_t> Change(const Series& series);
-/// Up to the rule's violations now, which for FAIL may be fewer than the most of the last step.
+/// Like Change, but ends at the rule's current violations, which for a FAIL rule may be fewer than the last step's
+/// peak.
 std::optional<int64_t> RuleChange(Series series, const RuleReport& rule);
 
 }  // namespace mlv::report

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int64_t kFewRuns = 60;
 constexpr int64_t kMostRunsOfBurst = 500;
-// The next longer step would draw a history shorter than these as a few points.
+// A history shorter than one of these spans would be only a few points at the next coarser grain.
 constexpr int64_t kLongestBurst = 20 * kMicrosPerMinute;
 constexpr int64_t kLongestByMinute = 6 * kMicrosPerHour;
 constexpr int64_t kLongestByHour = 2 * kMicrosPerDay;

@@ -10,15 +10,15 @@
 namespace mlv::report {
 
 /// Divides a period's refreshes into the steps of a trend: a step for each run if there are few, and otherwise for each
-/// hour or day from the first refresh to the last.
+/// minute, hour or day from the first refresh to the last.
 class Timeline {
  public:
   Timeline(const PeriodReader& reader, const Period& period);
 
   Grain grain() const { return grain_; }
-  /// How long a step lasts. Where steps are runs, a single microsecond.
+  /// How long a step lasts. If each step is a run, this is a single microsecond.
   int64_t step_micros() const { return step_micros_; }
-  /// With their runs counted, and no quality yet.
+  /// The steps, with their runs counted but their quality not yet filled in.
   const std::vector<Step>& steps() const { return steps_; }
   size_t StepOf(const runs::ViewEntry& entry) const;
 

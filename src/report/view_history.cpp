@@ -17,7 +17,7 @@ std::optional<MismatchAction> ActionOf(const lake::ViewResult& refresh, const st
   return found == refresh.rules.end() ? std::nullopt : std::optional(found->action);
 }
 
-// The violations that stopped a refresh. Where the ledger has no actions, any of them may have.
+// Returns the violations that stopped a refresh. If the ledger records no actions, any of the violations may have.
 std::vector<lake::Violations> FailViolations(const lake::ViewResult& refresh) {
   if (refresh.status != lake::Status::kFailed) return {};
   std::vector<lake::Violations> violations = refresh.violations;
@@ -53,7 +53,7 @@ std::optional<int64_t> ViolationsAfter(const lake::ViewResult& refresh, const Ru
   return SettlesTotals(refresh) ? std::nullopt : rule.violations;
 }
 
-// Runs that overlap can reach a view out of their order, and a trend must not go back.
+// Overlapping runs can refresh a view out of their order, so an earlier step is folded into the trend's last point.
 template <typename Point>
 Point& PointAt(std::vector<Point>& trend, size_t step) {
   if (trend.empty() || trend.back().step < step) trend.push_back({.step = step});
@@ -78,7 +78,7 @@ void ViewHistory::Open(const lake::ViewResult& refresh) {
 void ViewHistory::Add(const runs::ViewEntry& entry, size_t step, int64_t refreshes) {
   const lake::ViewResult& refresh = entry.view;
   if (view_.refreshes == 0 && step == 0) {
-    // The first step has a refresh of its own to show.
+    // The first step has a refresh of its own, which replaces the points from before the period.
     for (RuleReport& rule : view_.rules) rule.trend.clear();
   }
   view_.refreshes += refreshes;

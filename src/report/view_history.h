@@ -8,15 +8,15 @@
 
 namespace mlv::report {
 
-/// Follows one view through its refreshes, oldest first.
+/// Builds one view's part of a report from its refreshes, which must be added oldest first.
 class ViewHistory {
  public:
-  /// A refresh before the period, which says how the view stood when the period began.
+  /// Takes a refresh from before the period, which gives the view's state when the period began.
   void Open(const lake::ViewResult& refresh);
-  /// The entry stands for so many refreshes in a row with its outcome, of which it is the last.
+  /// Takes a refresh in the period. `entry` is the last of `refreshes` consecutive refreshes with the same outcome.
   void Add(const runs::ViewEntry& entry, size_t step, int64_t refreshes);
 
-  /// Without its name, and whether it exists.
+  /// The report so far. The caller must set its `name` and `exists`.
   ViewReport& view() { return view_; }
   const ViewReport& view() const { return view_; }
   std::vector<Failure>& failures() { return failures_; }

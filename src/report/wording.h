@@ -7,28 +7,28 @@
 
 #include "report/report.h"
 
-// The words and figures that the terminal and the page have in common.
+// The phrases and formats that the terminal's report and the HTML page share.
 namespace mlv::report {
 
-/// "2026-05-01 08:30", in UTC.
+/// Formats an instant in UTC, as in "2026-05-01 08:30".
 std::string FormatMinute(int64_t micros);
-/// "9.4%". Only none is "0%" and only all is "100%". Empty for a whole of 0.
+/// Formats a percentage, as in "9.4%". It never rounds to "0%" or "100%", and returns "" if `whole` is 0.
 std::string FormatShare(int64_t part, int64_t whole);
-/// The rows left out, as a share of the query's rows.
+/// Formats the dropped rows as a share of all rows of the query.
 std::string FormatDroppedShare(const Totals& totals);
-/// "+1,851", "-3" or "steady"; empty if it is not known.
+/// Returns a text such as "+1,851", "-3" or "steady", or "" if the change is not known.
 std::string FormatChange(std::optional<int64_t> change);
 
-/// "run", "hour" or "day".
+/// Returns "run", "minute", "hour" or "day".
 std::string_view GrainName(Grain grain);
-/// "failing", "skipped", "cancelled", "ok", or "gone" for a view that does not exist.
+/// Returns "failing", "skipped", "cancelled", "ok", or "gone" for a view that does not exist.
 std::string_view StateName(const ViewReport& view);
 
-/// A failure's message, cut short if it would crowd out the others.
+/// Returns a failure's message, truncated if it would crowd out the others.
 std::string ShortMessage(const Failure& failure);
-/// "the last 30 days", or the two ends.
+/// Returns "the last 30 days" for the default period, and otherwise its two ends.
 std::string DescribePeriod(const Period& period);
-/// For a report without views. Starts in lower case, with no full stop.
+/// Explains why a report has no views. The text starts in lower case, and has no full stop.
 std::string DescribeAbsence(const Report& report);
 
 }  // namespace mlv::report

@@ -39,7 +39,8 @@ std::string VariableOfCommand(std::string_view name) {
 
 ProcessResult RunInShell(const std::string& line, const std::map<std::string, std::string>& variables,
                          size_t most_bytes) {
-  // A loader that outlived its run would still be at work beside that of the retry.
+  // The command dies with this process. If it outlived its run, it would still be at work beside the command of the
+  // retry.
   ProcessRequest request{.arguments = {"/bin/sh", "-c", line},
                          .environment = WithoutTokens(),
                          .most_bytes = most_bytes,

@@ -7,23 +7,24 @@
 #include "base/process.h"
 #include "lake/task.h"
 
-// The commands of tasks. A lake only names a command. What it does is up to whoever runs `mlv`, in a variable of the
-// environment, so that nobody who can write to the lake can run a program of their choice.
+// The commands that tasks run. A lake stores only a command's name. Whoever runs `mlv` defines the command in an
+// environment variable, so that write access to the lake is not enough to run an arbitrary program.
 namespace mlv::schedule {
 
-/// "MLV_COMMAND_POWER_BI" for "power_bi". Throws kInvalidName unless the name has only letters, digits and underscores.
+/// Returns the environment variable that defines a command, such as "MLV_COMMAND_POWER_BI" for "power_bi". Throws
+/// kInvalidName unless the name has only letters, digits and underscores.
 std::string VariableOfCommand(std::string_view name);
 
-/// Throws kNotAllowed, kTaskFailed with the end of what it printed, or kCancelled.
+/// Runs a task's command. Throws kNotAllowed, kCancelled, or kTaskFailed with the end of the command's standard error.
 void RunCommand(lake::Lake& lake, const lake::Task& task, const std::string& run_id);
 
-/// Runs a line of the shell with further variables and without the server's tokens. Throws kCancelled.
+/// Runs a shell command with additional environment variables, and without the server's tokens. Throws kCancelled.
 ProcessResult RunInShell(const std::string& line, const std::map<std::string, std::string>& variables,
                          size_t most_bytes = size_t{1} << 16U);
 
-/// For ProcessRequest::environment.
+/// Returns a ProcessRequest::environment that removes the server's tokens.
 std::map<std::string, std::string> WithoutTokens();
-/// "ended with status 3" or "was killed by signal 9".
+/// Returns a phrase such as "ended with status 3" or "was killed by signal 9".
 std::string DescribeExit(const ProcessResult& exit);
 
 }  // namespace mlv::schedule

@@ -8,7 +8,7 @@
 namespace mlv::schedule {
 namespace {
 
-/// A store that fails is reported by the scheduler's next look.
+/// Storage errors are ignored here, since the scheduler's next poll reports them.
 bool HasEntry(const storage::Place& table, delta::Version version) try {
   const storage::Place entry = delta::CommitFile(table, version);
   return entry.store().ReadRange(entry.path(), 0, 1).has_value();
@@ -34,7 +34,7 @@ void CommitWatch::Watch(const SeenTables& tables, std::chrono::milliseconds paus
     log.version = snapshot->version();
     log.must_be_asked = !folder.IsLocal() || !folders_.Add(folder.path(), storage::FolderWatch::Events::kNewFiles);
     folders.insert(folder.path());
-    // A commit may have come between the look at the table and the start of its watch.
+    // A commit may have come between the reading of the snapshot and the start of the watch.
     if (!log.must_be_asked && !logs_.contains(folder.path()) && HasEntry(log.table, log.version + 1))
       changed.insert(name);
   }

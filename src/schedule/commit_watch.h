@@ -13,19 +13,20 @@
 
 namespace mlv::schedule {
 
-/// The version at which each of some tables was last seen.
+/// The snapshot at which each table was last seen.
 using SeenTables = std::map<lake::ObjectName, delta::SnapshotPtr>;
 
-/// Tells soon of a commit to any of some tables. For a local one it hears from the file system, and otherwise it asks
-/// for the log's next entry. It may tell of one too many, and the scheduler's own looks make up for any that it misses.
+/// Reports commits to a set of tables soon after they happen. It watches a local table through the file system, and
+/// polls any other for its next log entry. It may report too many or miss some, which the scheduler's own polls make up
+/// for.
 class CommitWatch {
  public:
-  /// It is called on the watch's own thread.
+  /// Receives the tables that have new commits. It is called on the watch's own thread.
   using Listener = std::function<void(const std::set<lake::ObjectName>&)>;
 
   explicit CommitWatch(Listener listener);
 
-  /// These take the place of the tables that were watched. Those that must be asked are asked once in each `pause`.
+  /// Replaces the set of watched tables. Those that must be polled are polled once in each `pause`.
   void Watch(const SeenTables& tables, std::chrono::milliseconds pause);
 
  private:
@@ -42,7 +43,7 @@ class CommitWatch {
   Listener listener_;
   storage::FolderWatch folders_;
   std::mutex mutex_;
-  /// By the path of the log's folder.
+  /// The watched logs, by the path of their folder.
   std::map<std::string, Log> logs_;
   std::chrono::milliseconds pause_{1000};
   std::jthread thread_;

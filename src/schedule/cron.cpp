@@ -16,7 +16,7 @@ struct CronField {
   std::string_view name;
   int lowest;
   int highest;
-  /// Three letters for each number, from the lowest.
+  /// The three-letter name of each number, starting from the lowest.
   std::string_view words;
 };
 
@@ -41,7 +41,7 @@ int ParseCronNumber(std::string_view text, const CronField& field) {
   RefuseCron(fmt::format("{} is not a {} from {} to {}", QuoteString(text), field.name, field.lowest, field.highest));
 }
 
-/// `*`, `5`, `1-5`, or one of those with `/step`.
+/// Parses `*`, `5` or `1-5`, each with an optional `/step`.
 std::bitset<64> ParseCronTerm(std::string_view term, const CronField& field) {
   const std::vector<std::string_view> parts = Split(term, '/');
   const std::vector<std::string_view> ends = Split(parts[0], '-');

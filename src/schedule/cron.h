@@ -7,7 +7,7 @@
 
 namespace mlv::schedule {
 
-/// The five fields of a cron expression, each as the numbers that it allows.
+/// The five fields of a cron expression, each as the set of numbers that it allows.
 struct Cron {
   std::bitset<64> minutes;
   std::bitset<64> hours;
@@ -16,14 +16,14 @@ struct Cron {
   /// Monday is 1 and Sunday 7.
   std::bitset<64> weekdays;
   bool has_last_day = false;
-  /// As in Unix, a day and a weekday that are both given mean either.
+  /// As in Unix, if both a day of the month and a weekday are given, a date needs to match only one of them.
   bool takes_either_day = false;
 
   bool Allows(CivilDate date, int weekday) const;
 };
 
-/// Takes lists, ranges, steps, the names of months and days, L for a month's last day, and @daily and its like. Throws
-/// kInvalidSchedule.
+/// Parses an expression with lists, ranges, steps, names of months and days, L for a month's last day, or a nickname
+/// such as @daily. Throws kInvalidSchedule.
 Cron ParseCron(std::string_view expression);
 
 }  // namespace mlv::schedule

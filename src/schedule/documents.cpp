@@ -31,7 +31,7 @@ Json TriggerToJson(const Trigger& trigger) {
   return json;
 }
 
-/// Null stands for a key that is left out.
+/// Returns `otherwise` if the key is absent or null. Throws kInvalidSchedule if its value has the wrong type.
 template <typename Type>
 Type ValueOr(const Json& json, const char* key, Type otherwise) {
   const auto found = json.find(key);

@@ -11,12 +11,13 @@
 #include "lake/named_files.h"
 #include "lake/run.h"
 
-// What the scheduler stores: a folder under Files/_mlv for each kind of thing, with a JSON file for each name.
+// The files that the scheduler stores under Files/_mlv: for each schedule, its definition and its state as JSON.
 namespace mlv::schedule {
 
 inline lake::NamedFiles FilesOfSchedules(const lake::Lake& lake) { return {lake, "schedules"}; }
 
-/// A run that a schedule has asked for, and what is done once it ends.
+/// A run that a schedule has asked for. When it ends, `until_micros` and `sources` are copied into the schedule's
+/// state.
 struct PendingRun {
   std::string run_id;
   int64_t until_micros = 0;
@@ -24,11 +25,11 @@ struct PendingRun {
 };
 
 struct ScheduleState {
-  /// The schedule's id, which keeps it from inheriting the state of a dropped one of the same name.
+  /// The schedule's id, which keeps a schedule from inheriting the state of a dropped one with the same name.
   std::string id;
-  /// What was due up to this instant has been run.
+  /// Everything that was due up to this instant has been run.
   int64_t done_micros = 0;
-  /// For a trigger on change: a fingerprint of the sources that its last run had.
+  /// For an ON CHANGE trigger, the fingerprint that the sources had at the last run.
   std::string sources;
   std::vector<PendingRun> pending;
   std::string last_run_id;
@@ -37,7 +38,7 @@ struct ScheduleState {
 };
 
 std::string EncodeState(const ScheduleState& state);
-/// Blank for a damaged one.
+/// Returns a blank state if the text is damaged.
 ScheduleState DecodeState(std::string_view text);
 
 }  // namespace mlv::schedule

@@ -11,7 +11,7 @@ namespace {
 
 std::string SelectorOfLag(const lake::ObjectName& view) { return "+" + view.ToSql(); }
 
-// Another program may have set a value that means nothing, which must not stop the other views.
+// Another program may have stored an invalid duration, which must not stop the other views.
 std::map<lake::ObjectName, int64_t> FindTargetLags(LakePoll& poll) {
   std::map<lake::ObjectName, int64_t> lags;
   for (const lake::ObjectPtr& view : poll.catalog().List()) {
@@ -118,7 +118,7 @@ void LagKeeper::NoteEnd(const EndedRun& ended) {
   });
   for (const lake::ViewResult& step : run.views) {
     const auto kept = kept_.find(step.name);
-    // Another run may have left out what is upstream.
+    // Only the view's own run counts, since another run may have left out what is upstream.
     if (kept == kept_.end() || kept->second.run_id != run.run_id) continue;
     kept->second.is_stuck = step.status != lake::Status::kCompleted && !may_pass;
     if (step.status != lake::Status::kCompleted) continue;

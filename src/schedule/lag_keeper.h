@@ -13,21 +13,21 @@
 
 namespace mlv::schedule {
 
-/// Keeps each view that has a target lag, and all that is upstream of it, that fresh. It starts at most one run in half
-/// of the lag, or more if the refresh takes long, and only if there is work to do. It looks for work when it hears of a
-/// commit, and otherwise once that time has passed.
+/// Keeps each view that has a target lag within it, by refreshing the view and everything upstream. It starts a run
+/// only if there is work to do, and at most once in half of the lag, or more often if the refresh takes long. It checks
+/// for work after a commit is reported, and otherwise once that interval has passed.
 class LagKeeper {
  public:
   explicit LagKeeper(RunQueue& queue) : queue_(queue) {}
 
-  /// Finds the views that have a target, and watches what they read.
+  /// Finds the views that have a target lag, and has `poll` watch the tables that they read.
   void FindViews(LakePoll& poll, int64_t now_micros);
-  /// Gives the views that are behind their targets.
+  /// Submits a run for the views that need one, and returns the views that have missed their target.
   std::vector<notify::MissedLag> Look(LakePoll& poll, int64_t now_micros);
   void NoteCommits(const std::set<lake::ObjectName>& tables, int64_t now_micros);
   void NoteEnd(const EndedRun& ended);
 
-  /// When a commit that it has heard of is next due for a look.
+  /// Returns when the next poll is due because of a reported commit, if there is one.
   std::optional<int64_t> NextLook() const;
   std::optional<int64_t> ShortestLagMicros() const;
 
@@ -36,16 +36,16 @@ class LagKeeper {
     int64_t lag_micros = 0;
     std::set<lake::ObjectName> steps;
     std::set<lake::ObjectName> inputs;
-    /// The last instant at which the view is known to have had all that its sources had.
+    /// The last instant at which the view is known to have been up to date with its sources.
     int64_t fresh_micros = 0;
     int64_t run_micros = 0;
-    /// The last run that was asked for.
+    /// The last run that was submitted for the view, when that was, and the fingerprint of the sources then.
     std::string run_id;
     int64_t asked_micros = 0;
     std::string sources;
-    /// That run failed, and would fail again on the same sources.
+    /// Whether that run failed, and would fail again on the same sources.
     bool is_stuck = false;
-    /// It was fresh when last seen, and no commit has been heard of since.
+    /// Whether the view was up to date when last checked, and no commit has been reported since.
     bool is_current = false;
     bool has_new_commit = false;
 

@@ -16,7 +16,7 @@
 namespace mlv::schedule {
 namespace {
 
-// Fabric's table of the same name is a source like any other.
+// A table of the ledger's name that Fabric writes is a source like any other.
 bool IsWrittenAsLedger(lake::Catalog& catalog, const lake::ObjectName& name) {
   if (!lake::IsLedger(name)) return false;
   const lake::ObjectPtr table = catalog.Find(name);
@@ -34,7 +34,7 @@ std::set<lake::ObjectName> LakePoll::Select(const std::vector<std::string>& sele
   return lake::SelectSteps(catalog_.lake(), graph(), selectors);
 }
 
-// Were what a run writes among its inputs, each run would set off the next.
+// If what a run writes counted among its inputs, each run would trigger the next.
 bool LakePoll::IsWrittenByRun(const lake::ObjectName& name, const std::set<lake::ObjectName>& steps) {
   const lake::GraphNode& node = graph().Get(name);
   const auto is_step = [&](const lake::ObjectName& source) { return steps.contains(source); };

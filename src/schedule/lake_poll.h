@@ -10,30 +10,30 @@
 
 namespace mlv::schedule {
 
-/// One look at a lake, which reads no more of it than is asked about.
+/// One poll of a lake by the scheduler. It reads lazily, and only as much of the lake as it is asked about.
 class LakePoll {
  public:
-  /// With the graph of an earlier look, it need not read every view's definition again.
+  /// Passing the graph of an earlier poll saves reading every view's definition again.
   explicit LakePoll(lake::Lake& lake, std::shared_ptr<const lake::Graph> graph = nullptr)
       : catalog_(lake), graph_(std::move(graph)) {}
 
   lake::Catalog& catalog() { return catalog_; }
   const lake::Graph& graph();
-  /// Null if nothing has needed it.
+  /// Returns the graph, or null if nothing has needed it yet.
   const std::shared_ptr<const lake::Graph>& known_graph() const { return graph_; }
 
-  /// Throws kSelectedNotFound.
+  /// Returns the steps that the selectors pick. Throws kSelectedNotFound.
   std::set<lake::ObjectName> Select(const std::vector<std::string>& selectors);
 
-  /// Differs whenever something has changed that the steps read and do not write themselves, or one of them has been
-  /// defined anew.
+  /// Returns a hash that changes whenever one of the steps is redefined, or something changes that the steps read and
+  /// do not write themselves.
   std::string Fingerprint(const std::set<lake::ObjectName>& steps);
 
-  /// What the steps read and do not write themselves. Its tables are added to `watched`.
+  /// Returns the objects that the steps read and do not write themselves, and adds the tables among them to `watched`.
   std::vector<lake::ObjectPtr> WatchInputs(const std::set<lake::ObjectName>& steps);
   const SeenTables& watched() const { return watched_; }
 
-  /// Whether a run of the steps would find nothing to do. What a task would find is never known.
+  /// Returns whether a run of the steps would find nothing to do. A task never counts as up to date.
   bool AreUpToDate(const std::set<lake::ObjectName>& steps, int64_t now_micros);
 
  private:

@@ -9,8 +9,8 @@
 
 namespace mlv::schedule {
 
-/// Says when a kind of look is due. One that takes long, as in a large or remote lake, is repeated more seldom, so that
-/// an idle server spends about a hundredth of its time on it.
+/// Decides when a kind of poll is due. A poll that takes long, as in a large or remote lake, is repeated less often, so
+/// that an idle server spends about a hundredth of its time on it.
 class Pace {
  public:
   explicit Pace(std::chrono::milliseconds poll) : poll_millis_(poll.count()) {}
@@ -18,7 +18,7 @@ class Pace {
   bool IsDue() const {
     constexpr int64_t kQuickLookMillis = 20;
     constexpr int64_t kMostPolls = 60;
-    // A look is also slow when logs are read for the first time, which the next does not repeat.
+    // The quicker of the last two polls counts, since a poll is slow just once when it first reads a table's log.
     const int64_t polls =
         std::clamp<int64_t>(std::min(last_millis_, earlier_millis_) / kQuickLookMillis, 1, kMostPolls);
     return since_look_.ElapsedMillis() >= polls * poll_millis_;

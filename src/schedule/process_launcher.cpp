@@ -35,7 +35,7 @@ std::string JobOfRun(const QueuedRun& run) {
       {{"arguments", ArgumentsOfRun(run)}, {"isRoutine", run.request.origin.trigger == lake::RunTrigger::kLag}});
 }
 
-/// Adds the steps that the run's process did not get to report.
+/// Adds the steps that the run's process never reported, as failed with `cause`.
 void AddUnreportedSteps(const lake::Lake& lake, const QueuedRun& run, const Error& cause, lake::RunResult& result) {
   std::set<lake::ObjectName> reported;
   for (const lake::ViewResult& step : result.views) reported.insert(step.name);
@@ -96,7 +96,7 @@ class RefreshProcess final : public RunningRun {
     }
     if (since_cancel_) cause = Error(ErrorCode::kCancelled, "the run was cancelled");
 
-    // A run that did not end in order is known by what it left in the lake, which this enters in the ledger.
+    // A run that died is known only by what it left in the lake. ReadLiveRuns enters such runs in the ledger.
     runs::ReadLiveRuns(lake_);
     std::optional<lake::RunResult> result = FindEndedRun(lake_, run_.run_id);
     if (!result) return launcher_.GiveUp(run_, cause);

@@ -9,10 +9,10 @@
 
 namespace mlv::schedule {
 
-/// Has a worker run each as `mlv refresh`, and hears what it did through runs/child_channel.h.
+/// Executes each run as `mlv refresh` in a worker process, and gets its results through runs/child_channel.h.
 class ProcessLauncher final : public Launcher {
  public:
-  /// See ServiceOptions::program.
+  /// `program` is the same as ServiceOptions::program.
   ProcessLauncher(lake::Lake& lake, std::vector<std::string> program);
 
   std::unique_ptr<RunningRun> Start(const QueuedRun& run) override;
@@ -23,7 +23,7 @@ class ProcessLauncher final : public Launcher {
   runs::WorkerPool workers_;
 };
 
-/// Empty unless the ledger has the run.
+/// Returns the run's results from the ledger, or nothing if the run is not recorded there.
 std::optional<lake::RunResult> FindEndedRun(lake::Lake& lake, const std::string& run_id);
 
 }  // namespace mlv::schedule

@@ -10,10 +10,10 @@
 namespace mlv::schedule {
 namespace {
 
-// Each run uses every core already.
+// The limit is low because each run already uses every core.
 constexpr int kRunsAtOnce = 4;
 constexpr int kMostRetries = 3;
-// A loader that hangs must not hold up its schedule for good.
+// A task's command that hangs must not hold up its schedule for good.
 constexpr int64_t kLongestRunMicros = kMicrosPerDay;
 
 bool ShareAStep(const QueuedRun& left, const QueuedRun& right) {
@@ -22,7 +22,7 @@ bool ShareAStep(const QueuedRun& left, const QueuedRun& right) {
 }
 
 bool CoversRun(const QueuedRun& run, const QueuedRun& other) {
-  // A view that only one of them has must not hold back the views of the other.
+  // An atomic run covers only the very same steps, since the failure of an additional view would hold back the others.
   if (run.request.origin.is_atomic != other.request.origin.is_atomic ||
       (run.request.origin.is_atomic && run.steps != other.steps))
     return false;
@@ -30,7 +30,7 @@ bool CoversRun(const QueuedRun& run, const QueuedRun& other) {
          std::ranges::includes(run.steps, other.steps);
 }
 
-/// Those that failed for a passing reason and, if any did, those that were skipped.
+/// Returns the steps that failed with a transient error and, if there are any, the skipped steps that may now run.
 std::vector<lake::ObjectName> StepsToRetry(const lake::RunResult& result) {
   std::vector<lake::ObjectName> steps;
   std::set<lake::ObjectName> lasting;
@@ -115,7 +115,8 @@ std::optional<lake::RunResult> RunQueue::Step(Entry& entry, int64_t now_micros) 
   }
 }
 
-// A run does not overtake an earlier one that is ready, or a large one could wait for ever.
+// Marks the run as started if it may start. It never overtakes an earlier run that is ready and shares a step, or a
+// large run could wait for ever.
 bool RunQueue::TakeTurn(Entry& entry, int64_t now_micros) {
   int running = 0;
   bool is_earlier = true;

@@ -13,14 +13,14 @@
 
 namespace mlv::schedule {
 
-/// A run that was asked for, and has not ended.
+/// A run that has been submitted and has not ended.
 struct QueuedRun {
   std::string run_id;
   pipeline::RunRequest request;
-  /// Its views and tasks, sorted.
+  /// The run's views and tasks, sorted.
   std::vector<lake::ObjectName> steps;
   int64_t queued_micros = 0;
-  /// Whether its process has been started. It is among runs::ReadLiveRuns a moment later.
+  /// Whether the run's process has been started. The run appears in runs::ReadLiveRuns a moment later.
   bool has_started = false;
 };
 
@@ -28,7 +28,7 @@ struct QueuedRun {
 class RunningRun {
  public:
   virtual ~RunningRun() = default;
-  /// Empty until the run has ended and is in the ledger.
+  /// Returns the result once the run has ended and is in the ledger, and nothing before that.
   virtual std::optional<lake::RunResult> Poll() = 0;
   virtual void Cancel() = 0;
 };
@@ -37,7 +37,7 @@ class Launcher {
  public:
   virtual ~Launcher() = default;
   virtual std::unique_ptr<RunningRun> Start(const QueuedRun& run) = 0;
-  /// Enters a run that will not start in the ledger.
+  /// Records a run that will not start as failed or cancelled in the ledger.
   virtual lake::RunResult GiveUp(const QueuedRun& run, const Error& cause) = 0;
 };
 
@@ -46,22 +46,24 @@ struct EndedRun {
   lake::RunResult result;
 };
 
-/// Runs that share a step take turns, and others run side by side. A request that a waiting run covers is merged into
-/// it, so the queue cannot grow with the requests. One thread calls Advance, and any may call the rest.
+/// Orders the runs of a server. Runs that share a step go one after another, and others run side by side. A request
+/// that a waiting run covers is merged into that run, so repeated requests do not grow the queue. Only one thread may
+/// call Advance, and any thread may call the other methods.
 class RunQueue {
  public:
-  /// A run that fails for a passing reason is retried after `retry_delay_micros`, and after 4 and 16 times that.
+  /// A run that fails with a transient error is retried after `retry_delay_micros`, and then after 4 and 16 times that.
   RunQueue(Launcher& launcher, int64_t retry_delay_micros) : launcher_(launcher), retry_delay_(retry_delay_micros) {}
 
-  /// Gives the id of the run that will serve the request. With a `fault`, that run fails with it.
+  /// Returns the id of the run that will serve the request. If `fault` is given, the run fails with it and never
+  /// starts.
   std::string Submit(pipeline::RunRequest request, std::vector<lake::ObjectName> steps, int64_t now_micros,
                      std::optional<Error> fault = {});
-  /// False if there is no such run.
+  /// Cancels a run. Returns false if the queue has no such run.
   bool Cancel(const std::string& run_id);
   /// Cancels all runs, and retries none.
   void Close();
 
-  /// Starts what can start, and gives the runs that have ended.
+  /// Starts the runs that can start, and returns the runs that have ended.
   std::vector<EndedRun> Advance(int64_t now_micros);
 
   std::vector<QueuedRun> List() const;
@@ -75,7 +77,7 @@ class RunQueue {
     int64_t not_before_micros = 0;
     std::optional<Error> fault;
     bool is_cancelled = false;
-    /// Only Advance uses these, and it needs no lock for them.
+    /// Only Advance uses the next two members, so they need no lock.
     std::unique_ptr<RunningRun> running;
     int64_t started_micros = 0;
   };
@@ -91,10 +93,10 @@ class RunQueue {
   bool is_closed_ = false;
 };
 
-/// Whether the same refresh may well succeed later, with nothing changed.
+/// Returns whether a refresh that failed with this error may well succeed later, with nothing changed.
 bool IsTransient(const Error& error);
 
-/// Selectors for exactly these steps.
+/// Returns selectors that pick exactly these steps.
 std::vector<std::string> SelectorsOf(const std::vector<lake::ObjectName>& steps);
 
 }  // namespace mlv::schedule

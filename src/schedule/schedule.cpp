@@ -76,7 +76,7 @@ Schedule StoreSchedule(lake::Lake& lake, Schedule schedule, IfExists if_exists, 
 }
 
 std::string StoredFormOf(Schedule& schedule, const std::optional<Schedule>& old, int64_t now_micros) {
-  // The name is part of that of a run's marker.
+  // The schedule's name becomes part of the file name of a run's marker.
   constexpr size_t kLongestName = 128;
   if (schedule.name.size() > kLongestName)
     throw Error(ErrorCode::kInvalidName, fmt::format("a schedule's name has at most {} bytes", kLongestName));

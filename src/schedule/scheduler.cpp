@@ -8,7 +8,7 @@
 namespace mlv::schedule {
 namespace {
 
-/// No fault in one part of a tick may keep the others from their work, now or later.
+/// Runs one part of a tick and records its error, which must not keep the other parts from their work.
 template <typename Work>
 void NotingFaults(News& news, const Work& work) {
   try {
@@ -50,7 +50,7 @@ std::optional<int64_t> Scheduler::NextLook() const {
 void Scheduler::Fire(int64_t now_micros, Look look, News& news) {
   LakePoll poll(lake_, look == Look::kSources ? graph_ : nullptr);
   if (look == Look::kLake) {
-    NotingFaults(news, [&] { runs::ReadMarkedRuns(lake_); });  // Enters those that died in the ledger.
+    NotingFaults(news, [&] { runs::ReadMarkedRuns(lake_); });  // Enters runs that died in the ledger.
     NotingFaults(news, [&] { lag_keeper_.FindViews(poll, now_micros); });
   }
   if (look != Look::kNone) {
@@ -59,7 +59,7 @@ void Scheduler::Fire(int64_t now_micros, Look look, News& news) {
     graph_ = poll.known_graph();
   }
   if (look == Look::kLake) news.watched = poll.watched();
-  // A schedule may name views that the earlier graph lacks.
+  // A fresh poll is needed, since a schedule may name views that the earlier graph lacks.
   LakePoll present(lake_);
   NotingFaults(news, [&] { timekeeper_.FireDue(look == Look::kLake ? poll : present, now_micros); });
 }

@@ -9,33 +9,34 @@
 
 namespace mlv::schedule {
 
-/// How much of the lake a tick reads anew.
+/// How much of the lake a tick polls.
 enum class Look : uint8_t {
   kNone,
   kSources,  // The schedules, and what they and the views with a target lag read.
-  kLake,     // Also every view, for new definitions and targets.
+  kLake,  // Also every view, to find new definitions and target lags.
 };
 
-/// What one tick brought.
+/// What happened during one tick of the scheduler.
 struct News {
   std::vector<EndedRun> ended;
-  /// Empty unless the tick looked at the lake.
+  /// The views that have missed their target lag. Set only if the tick polled the lake.
   std::optional<std::vector<notify::MissedLag>> missed_lags;
   std::vector<Error> faults;
-  /// After a look at the whole lake: the tables whose commits NoteCommits should hear of.
+  /// The tables whose commits should be passed to NoteCommits. Set only after a poll of the whole lake.
   std::optional<SeenTables> watched;
 };
 
-/// The service without its threads and its clock: it does all that is due when it is told the time.
+/// The logic of the Service, without threads or a clock. Each tick is given the time, and does all that is due.
 class Scheduler {
  public:
   Scheduler(lake::Lake& lake, RunQueue& queue)
       : lake_(lake), queue_(queue), timekeeper_(lake, queue), lag_keeper_(queue) {}
 
-  /// With any look, it also tries to become the lake's one scheduler.
+  /// Advances the queue and submits the runs that are due. A tick that polls also tries to take the lock that makes
+  /// this the lake's only scheduler.
   News Tick(int64_t now_micros, Look look);
   void NoteCommits(const std::set<lake::ObjectName>& tables, int64_t now_micros);
-  /// When it next needs a look at the sources, because of commits that it knows of.
+  /// Returns when the sources must next be polled because of commits that are already known.
   std::optional<int64_t> NextLook() const;
   std::optional<int64_t> ShortestLagMicros() const { return lag_keeper_.ShortestLagMicros(); }
   bool fires_schedules() const { return lock_ != nullptr; }
@@ -49,7 +50,7 @@ class Scheduler {
   std::unique_ptr<storage::Lock> lock_;
   Timekeeper timekeeper_;
   LagKeeper lag_keeper_;
-  /// From the last look at the whole lake, if that needed it.
+  /// The graph from the last poll of the whole lake, or null if that poll did not need it.
   std::shared_ptr<const lake::Graph> graph_;
 };
 

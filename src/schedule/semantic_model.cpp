@@ -75,7 +75,7 @@ Json FieldAt(const Json& json, const char* path) {
 
 class PowerBiClient {
  public:
-  /// Tries again after throttling, a passing fault, or a token that has ended.
+  /// Sends a request, and retries after throttling, a transient error or an expired token.
   notify::HttpReply Send(const std::string& path, const std::optional<std::string>& body) {
     constexpr int kAttempts = 4;
     for (int attempt = 1;; ++attempt) {
@@ -114,7 +114,7 @@ void RefreshSemanticModel(const lake::Task& task) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::hours(6);
   const std::string refreshes = PathOfRefreshes(task);
   PowerBiClient client;
-  // Any field but notifyOption makes it an enhanced refresh, which is the kind whose end can be asked for.
+  // Any field other than notifyOption makes this an "enhanced refresh", the only kind whose status can be polled.
   const std::string location = client.Send(refreshes, R"({"type":"full","commitMode":"transactional"})").location;
   // Only the id is taken from that address, so that the token goes to no other host.
   const std::string id = location.substr(location.rfind('/') + 1);

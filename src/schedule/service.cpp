@@ -45,7 +45,7 @@ struct Service::State {
   RunQueue queue;
   Scheduler scheduler;
   std::atomic<bool> fires_schedules = false;
-  /// What the log has been told, so that it is not told at every tick.
+  /// The runs and errors that have been logged, so that they are not logged again at every tick.
   std::set<std::string> started_runs;
   std::set<std::string> known_faults;
 
@@ -57,7 +57,7 @@ struct Service::State {
   bool must_look = true;
   bool has_request = false;
   std::set<lake::ObjectName> committed;
-  /// For the thread that sends alerts, since a slow webhook must not delay a schedule.
+  /// The work of the thread that sends alerts. It is a separate thread, since a slow webhook must not delay a schedule.
   std::vector<lake::RunResult> runs_to_tell;
   std::optional<std::vector<notify::MissedLag>> lags_to_tell;
 
@@ -111,7 +111,7 @@ void Service::State::KeepTime(const std::stop_token& stop) {
     changed.wait_for(lock, stop, std::min(options.poll, pause),
                      [&] { return must_look || has_request || !committed.empty(); });
   }
-  // The scheduler does not hear of these ends, so the next one finds that they were cut short.
+  // The scheduler is not told that these runs end, so the next scheduler finds that they were cut short.
   queue.Close();
   while (!queue.List().empty()) {
     Report({.ended = queue.Advance(NowMicros())});
@@ -218,7 +218,7 @@ std::vector<ScheduleStatus> ReadScheduleStatus(const lake::Lake& lake, int64_t n
 }
 
 pipeline::RunRequest RetryOf(lake::Lake& lake, std::string_view run_id) {
-  runs::ReadLiveRuns(lake);  // Enters those that died in the ledger.
+  runs::ReadLiveRuns(lake);  // Enters runs that died in the ledger.
   const lake::RunResult run = runs::ReadRun(lake, run_id);
   if (run.origin.IsDeployment()) {
     throw Error({.code = ErrorCode::kSelectedNotFound,
@@ -243,7 +243,7 @@ pipeline::RunRequest RetryOf(lake::Lake& lake, std::string_view run_id) {
                  .message = "the run " + run.run_id + " has nothing to retry",
                  .hint = "No view or task that still exists is on record as failed, skipped or cancelled in it."});
   }
-  // The cause may have been mended further up. A rebuild is not spread to views whose rows are history.
+  // The cause may have been mended upstream. A rebuild is not extended to views whose rows cannot be computed again.
   for (const lake::ObjectName& name : refresh::FindStaleAbove(catalog, {steps.begin(), steps.end()})) {
     if (name.is_attached()) continue;
     if (!run.origin.is_full || !catalog.Get(name)->RequireDefinition().keeps_history()) steps.push_back(name);

@@ -15,20 +15,20 @@
 
 namespace mlv::schedule {
 
-/// A line for the log: an event such as "run_started", and its details.
+/// Writes a line to the log: an event such as "run_started", and its details.
 using Log = std::function<void(std::string_view event, const std::map<std::string, std::string>& details)>;
 
 struct ServiceOptions {
-  /// How to start `mlv` on this lake: the program and the options before its command. Runs are done by workers,
-  /// so that no query can take the service down or make it grow.
+  /// The arguments that start `mlv` on this lake, up to its command. Runs are executed by worker processes, so that no
+  /// query can take the service down or make it grow.
   std::vector<std::string> program;
-  /// How often sources are looked at.
+  /// How often the sources are polled.
   std::chrono::milliseconds poll{2000};
-  /// The pause before the first retry. Each later one is four times the last.
+  /// The pause before the first retry. Each later pause is four times the one before.
   std::chrono::milliseconds retry_delay{30'000};
-  /// Where the console is, without a token, for the links in alerts.
+  /// The console's address without a token, for the links in alerts.
   std::string console_url;
-  /// Both are called on the service's threads.
+  /// Both callbacks are required, and are called on the service's threads.
   Log log;
   std::function<void(const lake::RunResult&)> run_finished;
 };
@@ -36,34 +36,34 @@ struct ServiceOptions {
 struct ScheduleStatus {
   Schedule schedule;
   std::optional<int64_t> next_micros;
-  /// The schedule's last run that ended. Empty if none has.
+  /// The id of the schedule's last run that has ended, or "" if none has.
   std::string last_run_id;
   std::optional<lake::Status> last_status;
   std::optional<int64_t> last_micros;
 };
 
-/// Any process may call this.
+/// Returns the status of every schedule. It reads only the lake, so it needs no running Service.
 std::vector<ScheduleStatus> ReadScheduleStatus(const lake::Lake& lake, int64_t now_micros);
 
-/// Fires a lake's schedules, and carries out the runs that they and others ask for, on threads of its own. Safe to
-/// share between threads. Of several services on one lake, one fires schedules and the others stand by to take over.
+/// Fires a lake's schedules, and executes their runs and submitted ones, on threads of its own. If several services
+/// share a lake, one fires the schedules and the others stand by to take over. Safe to share between threads.
 class Service {
  public:
   Service(const lake::LakeOptions& lake, ServiceOptions options);
-  /// Cancels its runs and waits for them. A schedule whose run was cut short so is due again at the next start.
+  /// Cancels the service's runs and waits for them. A schedule whose run is cut short is due again at the next start.
   ~Service();
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
 
-  /// Gives the run's id, which is that of a waiting run if the request was merged into one. Throws kSelectedNotFound.
+  /// Queues a run and returns its id, or the id of a waiting run into which it was merged. Throws kSelectedNotFound.
   std::string Submit(const pipeline::RunRequest& request);
-  /// Cancels a waiting or running run, of any process. False if there is none of that id. Either kind ends in the
-  /// ledger.
+  /// Cancels a waiting or running run of any process, which then ends in the ledger. Returns false if there is no such
+  /// run.
   bool Cancel(const std::string& run_id);
-  /// Oldest first. A run leaves this list only once the ledger has it.
+  /// Returns the runs that wait or run, oldest first. A run leaves this list only once the ledger has it.
   std::vector<QueuedRun> Queue() const;
 
-  /// Looks at the schedules now, as after one was changed.
+  /// Makes the service poll the lake now, for example after a schedule was changed.
   void Wake();
   bool fires_schedules() const;
 
@@ -72,9 +72,9 @@ class Service {
   std::unique_ptr<State> state_;
 };
 
-/// What failed, or was skipped or cancelled, in the run whose id starts with `run_id`, after the stale views
-/// above it, and in full if that run was. Throws kRunNotFound, or
-/// kSelectedNotFound if there is nothing to retry.
+/// Returns the request that retries the run whose id starts with `run_id`. It selects the steps that failed, were
+/// skipped or were cancelled, and the stale views upstream of them. It is a full refresh if that run was. Throws
+/// kRunNotFound, or kSelectedNotFound if there is nothing to retry.
 pipeline::RunRequest RetryOf(lake::Lake& lake, std::string_view run_id);
 
 }  // namespace mlv::schedule

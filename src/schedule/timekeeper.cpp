@@ -10,7 +10,7 @@
 namespace mlv::schedule {
 namespace {
 
-// Sources that are never quiet still get a run, after so many quiet periods.
+// Sources that are never quiet still get a run after this many quiet periods.
 constexpr int64_t kMostQuietPeriods = 10;
 
 // A clock that is set back a little must not repeat a run, so only a time far in the future is taken to be wrong.
@@ -79,7 +79,7 @@ void Timekeeper::LookAt(const std::string& name, LakePoll& poll, int64_t now_mic
     WatchSources(kept, poll, now_micros);
 }
 
-// The runs that an earlier scheduler asked for may still be under way, have ended, or never have started.
+// The runs that an earlier scheduler submitted may still be under way, may have ended, or may never have started.
 void Timekeeper::SettleInherited(Kept& kept) {
   const auto is_settled = [&](const PendingRun& pending) {
     const auto is_it = [&](const runs::RunProgress& live) { return live.run.run_id == pending.run_id; };
@@ -104,7 +104,7 @@ void Timekeeper::WatchSources(Kept& kept, LakePoll& poll, int64_t now_micros) {
     return;
   }
   kept.changed_since = std::min(kept.changed_since.value_or(now_micros), now_micros);
-  // Only a look can tell that the sources are still quiet.
+  // The run becomes due here and not in FireDue, since only a poll can tell that the sources are still quiet.
   const int64_t quiet = kept.schedule.trigger.seconds * kMicrosPerSecond;
   if (now_micros - kept.quiet_since >= quiet || now_micros - *kept.changed_since >= kMostQuietPeriods * quiet)
     kept.next_micros = now_micros;
@@ -122,7 +122,7 @@ std::optional<int64_t> Timekeeper::NextLook() const {
 void Timekeeper::FireDue(LakePoll& poll, int64_t now_micros) {
   for (auto& [name, kept] : kept_) {
     if (!kept.next_micros || *kept.next_micros > now_micros) continue;
-    // It may have been paused or dropped since the last look.
+    // The schedule may have been paused or dropped since the last poll.
     const bool is_there = FilesOfSchedules(lake_).Definition(name).Exists();
     if (is_there && GetSchedule(lake_, name).changed_micros == kept.schedule.changed_micros)
       Fire(kept, poll, now_micros);
@@ -137,7 +137,7 @@ void Timekeeper::Fire(Kept& kept, LakePoll& poll, int64_t now_micros) {
     const std::set<lake::ObjectName> steps = poll.Select(schedule.selectors);
     run_id = queue_.Submit(request, {steps.begin(), steps.end()}, now_micros);
   } catch (const Error& error) {
-    // The ledger has rows only for steps, so the schedule stands in for those that it cannot find.
+    // The ledger has rows only for steps, so the schedule's name stands in for the steps that could not be selected.
     run_id = queue_.Submit(request, {{"schedule", schedule.name}}, now_micros, error);
   }
   std::erase_if(kept.state.pending, [&](const PendingRun& pending) { return pending.run_id == run_id; });

@@ -12,19 +12,19 @@
 
 namespace mlv::schedule {
 
-/// Asks for a run whenever a schedule is due. What was due counts as done only once its run has ended, and that is
-/// stored, so a restart neither loses a run nor repeats one. Only one may work on a lake at a time.
+/// Submits a run whenever a schedule is due. A due time is stored as done only once its run has ended, so a restart
+/// neither loses a run nor repeats one. Only one Timekeeper may work on a lake at a time.
 class Timekeeper {
  public:
   Timekeeper(lake::Lake& lake, RunQueue& queue) : lake_(lake), queue_(queue) {}
 
-  /// Reads the schedules and their sources anew. Gives the faults of those that cannot be read.
+  /// Rereads the schedules and their sources. Returns the errors of the schedules that cannot be read.
   std::vector<Error> Look(LakePoll& poll, int64_t now_micros);
-  /// Needs no look at the lake unless a schedule is due.
+  /// Submits the runs that are due. It reads the lake only if there is one.
   void FireDue(LakePoll& poll, int64_t now_micros);
-  /// When the sources of a schedule that waits for them to be quiet will have been so for long enough.
+  /// Returns when the next quiet period of an ON CHANGE schedule ends, at which time the sources must be polled.
   std::optional<int64_t> NextLook() const;
-  /// For when another server may have fired the schedules meanwhile.
+  /// Drops all cached state, for when another server may have fired the schedules meanwhile.
   void ForgetAll() { kept_.clear(); }
   void NoteEnd(const EndedRun& ended);
 
@@ -34,8 +34,8 @@ class Timekeeper {
     ScheduleState state;
     int64_t looked_micros = 0;
     std::optional<int64_t> next_micros;
-    /// For a trigger on change: the sources as they were last seen, since when they have been so, and since when they
-    /// have differed from those of the last run.
+    /// For an ON CHANGE trigger: the last fingerprint of the sources, since when it has stayed the same, and since when
+    /// it has differed from that of the last run.
     std::string sources;
     int64_t quiet_since = 0;
     std::optional<int64_t> changed_since;
@@ -54,8 +54,8 @@ class Timekeeper {
 
 ScheduleState ReadScheduleState(const lake::Lake& lake, const Schedule& schedule);
 
-/// When a timed schedule is next due, which after downtime is in the past. Stored times that are far ahead of
-/// `now_micros` come from a wrong clock, and count for nothing.
+/// Returns when a timed schedule is next due, which after downtime is in the past. Stored times that are far ahead of
+/// `now_micros` come from a wrong clock, and are ignored.
 std::optional<int64_t> NextDue(const Schedule& schedule, const ScheduleState& state, int64_t now_micros);
 
 }  // namespace mlv::schedule

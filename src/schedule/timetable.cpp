@@ -14,11 +14,11 @@
 namespace mlv::schedule {
 namespace {
 
-/// Every trigger but an interval fires at some times on some days, by the clocks of its zone.
+/// The days and the times of day, in local time, at which a cron or calendar trigger fires.
 struct LocalTimes {
   std::function<bool(int64_t day)> has_day;
   std::vector<int> minutes;
-  /// Whether it fires in every hour, and so also in one that the clocks repeat.
+  /// Whether the trigger fires in every hour, and so also in an hour that repeats when daylight saving time ends.
   bool is_hourly = false;
 };
 
@@ -43,7 +43,8 @@ bool IsDayOfTrigger(const Trigger& trigger, int64_t first_day, int64_t day) {
   return trigger.week == 0 ? date.day == trigger.day : is_weekday && (date.day + 6) / 7 == trigger.week;
 }
 
-/// A time that the clocks skip comes at the instant of the skip. One that they repeat comes the first time.
+/// Converts a local time to an instant. A time that the clocks skip maps to the instant of the skip, and a time that
+/// they repeat maps to its first occurrence.
 int64_t FirstInstantOf(int64_t local, TimeZone zone) {
   int64_t instant = zone.ToInstant(local);
   while (zone.ToLocal(instant - kMicrosPerMinute) > local) instant -= kMicrosPerMinute;
@@ -51,7 +52,7 @@ int64_t FirstInstantOf(int64_t local, TimeZone zone) {
 }
 
 std::optional<int64_t> FirstOnDay(const LocalTimes& times, int64_t day, TimeZone zone, int64_t after) {
-  // No zone moves its clocks by more.
+  // No zone moves its clocks by more than this.
   constexpr int64_t kLargestShift = 3 * kMicrosPerHour;
   const int64_t earliest_local = zone.ToLocal(after) - kLargestShift;
   std::optional<int64_t> first;

@@ -8,13 +8,14 @@
 
 namespace mlv::schedule {
 
-/// Throws kInvalidSchedule or kInvalidTimeZone.
+/// Validates a schedule's trigger, time zone, start and end. Throws kInvalidSchedule or kInvalidTimeZone.
 void CheckTimetable(const Schedule& schedule);
 
-/// The first time after an instant at which the schedule is due. Empty if it never is, or only when a source changes.
+/// Returns the first time after `after_micros` at which the schedule is due. Returns nothing if it is never due again,
+/// or has an ON CHANGE trigger.
 std::optional<int64_t> NextTime(const Schedule& schedule, int64_t after_micros);
 
-/// As SQL spells it, such as "DAILY AT '03:00'".
+/// Returns the trigger as SQL, such as "DAILY AT '03:00'".
 std::string TriggerSql(const Trigger& trigger);
 
 }  // namespace mlv::schedule

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int64_t kReaders = 4;
 constexpr std::chrono::seconds kLineageAge{2};
-/// Enough for the first page of any list.
+/// How many runs are cached, which is enough for the first page of any list.
 constexpr int64_t kNewestRuns = 250;
 
 }  // namespace

@@ -20,14 +20,15 @@ namespace mlv::server {
 
 struct Lineage {
   report::Overview overview;
-  /// The body of its route.
+  /// The body of GET /api/v1/lineage, serialized once for all requests.
   std::string json;
 };
 
-/// What the routes work with. Safe to share between threads.
+/// The state that all routes share: the lake, its scheduler, the SQL workers, and caches. Safe to share between
+/// threads.
 class Api {
  public:
-  /// `url` is where the console is.
+  /// `url` is the console's address, which alerts link to.
   Api(lake::Lake& lake, const Options& options, const std::string& url);
 
   lake::Lake& lake() const { return *lake_; }
@@ -36,24 +37,25 @@ class Api {
   QueryRunner& queries() { return queries_; }
   SqlSessions& sessions() { return sessions_; }
   schedule::Service& service() { return service_; }
-  /// For routes that query the ledger or plan a refresh in this process.
+  /// Limits how many routes query the ledger or plan a refresh in this process at once.
   Semaphore& readers() { return readers_; }
 
-  /// Changes when a run ends, and after NoteChange.
+  /// Returns a text that changes whenever a run ends or NoteChange is called. The caches are keyed by it.
   std::string Revision();
   void NoteChange();
 
-  /// The lineage at the current revision. What others changed without a run may take a moment to show.
+  /// Returns the cached lineage of the current revision. A change that another process made without a run may take a
+  /// moment to show.
   std::shared_ptr<const Lineage> GetLineage();
-  /// As GetLineage, but it looks again before it gives one that lacks a node.
+  /// Like GetLineage, but reads the lake again if the cached lineage has no node `name`.
   std::shared_ptr<const Lineage> GetLineageWith(const lake::ObjectName& name);
-  /// As old as GetLineage at most, and much cheaper.
+  /// Returns the cached graph alone, which is much cheaper than GetLineage and at least as recent.
   std::shared_ptr<const lake::Graph> GetGraph();
-  /// As lake::ReadRuns.
+  /// Returns what runs::ReadRuns does, but serves the newest runs from a cache.
   std::vector<runs::RunSummary> ReadRuns(int64_t limit, std::optional<int64_t> before_micros = {},
                                          std::optional<lake::Status> status = {});
 
-  /// Ends the requests that would take long.
+  /// Stops long-running requests, so that the server can shut down.
   void Close();
 
  private:
@@ -69,7 +71,7 @@ class Api {
   SharedResult<lake::Graph> graph_;
   SharedResult<std::vector<runs::RunSummary>> newest_runs_;
   schedule::Service service_;
-  /// Last, since its operations use the others until they end.
+  /// Declared last and so destroyed first, since its operations use the other members until they end.
   SqlSessions sessions_;
 };
 
@@ -78,16 +80,16 @@ struct Call {
   Api& api;
   const Request& request;
   const Caller& caller;
-  /// By the names in the route's pattern.
+  /// The path parameters, by their names in the route's pattern.
   std::map<std::string, std::string> parts;
 
-  /// Runs a job with the access that the token gives.
+  /// Runs a job in a worker, with the access that the caller's token gives.
   Response Run(QueryJob job) const { return api.queries().Run(std::move(job), caller, request).response; }
 };
 
 struct Route {
   std::string_view method;
-  /// As in openapi.json.
+  /// The path as openapi.json writes it, such as "/api/v1/views/{name}".
   std::string pattern;
   Right needs = Right::kWrite;
   Response (*answer)(const Call&) = nullptr;

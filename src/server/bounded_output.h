@@ -21,21 +21,21 @@ void UntilFull(Work work) {
   }
 }
 
-/// Keeps results as JSON, up to so many rows each and so many bytes in all.
+/// Collects results as JSON, with a limit on the rows of each result and on the bytes of all together.
 class BoundedOutput final : public statements::Output {
  public:
-  /// With `as_text`, numbers are strings too, for clients whose numbers would lose digits.
+  /// With `as_text`, numbers are written as strings too, for clients that would lose digits of a JSON number.
   BoundedOutput(int64_t most_rows, int64_t most_bytes, bool as_text)
       : most_rows_(most_rows), bytes_left_(most_bytes), as_text_(as_text) {}
 
   void BeginResult(const Schema& schema, TimeZone zone) override;
-  /// Throws ResultIsFull, having ended the result.
+  /// If the row does not fit, ends the result as truncated and throws ResultIsFull.
   void AddRow(const Row& row) override;
   void EndResult() override { Keep(/*is_truncated=*/false); }
   void Note(std::string_view text) override { AddMessage("note", text); }
   void Warn(std::string_view text) override { AddMessage("warning", text); }
 
-  /// Those that have ended, each a JSON object.
+  /// The results that have ended, each as the text of a JSON object.
   const std::vector<std::string>& results() const { return results_; }
   const Json& messages() const { return messages_; }
 
@@ -55,7 +55,7 @@ class BoundedOutput final : public statements::Output {
   int64_t row_count_ = 0;
 };
 
-/// Passes on the rows in which some value has a text, in any case. An empty text is in all.
+/// Forwards only the rows in which some value contains `text`, ignoring case. An empty text matches every row.
 class SearchedOutput final : public statements::Output {
  public:
   SearchedOutput(statements::Output& next, std::string_view text);

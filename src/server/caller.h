@@ -6,22 +6,22 @@
 
 namespace mlv::server {
 
-/// What a route needs, or what a token gives. Each includes those before it.
+/// The level of access that a route needs or a token gives. Each level includes the ones before it.
 enum class Right : uint8_t {
   kNone,
-  kQuery,  // SQL on some schemas, and nothing that tells of the lake as a whole.
+  kQuery,  // SQL on some schemas only, and no route that describes the lake as a whole.
   kRead,
   kWrite,
 };
 
-/// Whose token a request has.
+/// The holder of the token that came with a request.
 struct Caller {
-  /// For the log.
+  /// The token's name, which appears in the log.
   std::string name;
-  /// Tells it from a revoked token that had the same name.
+  /// Distinguishes the token from a revoked one that had the same name.
   std::string id;
   Right right = Right::kNone;
-  /// For kQuery.
+  /// The schemas that a token with Right::kQuery may read.
   std::set<std::string> schemas;
 };
 

@@ -34,7 +34,7 @@ const Asset* FindAsset(std::string_view path) {
 
 Response ConsoleFile(const Request& request) {
   const std::string path = fmt::format("/{}", fmt::join(request.path, "/"));
-  // These have a hash of their content in their names. A page in place of a missing one would be cached for ever.
+  // Assets have a content hash in their names. If index.html stood in for a missing one, it would be cached for ever.
   const bool is_immutable = path.starts_with("/assets/");
   const Asset* asset = FindAsset(path);
   if (asset == nullptr && !is_immutable) asset = FindAsset("/index.html");

@@ -4,7 +4,8 @@
 
 namespace mlv::server {
 
-/// One of the console's files, or else its page, which shows what the path names. Throws a Refusal.
+/// Serves the console's file at the request's path. Any other path outside /assets/ gets index.html, which does its own
+/// routing. Throws a Refusal.
 Response ConsoleFile(const Request& request);
 
 }  // namespace mlv::server

@@ -6,7 +6,7 @@
 namespace mlv::server {
 
 struct Asset {
-  /// Such as "/index.html".
+  /// The path in a URL, such as "/index.html".
   std::string_view path;
   std::string_view bytes;
 };

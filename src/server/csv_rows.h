@@ -6,11 +6,11 @@
 #include "base/time_zone.h"
 #include "base/value.h"
 
-// The lines of a download, for a RowStream.
+// The row encoders that a RowStream uses for CSV downloads.
 namespace mlv::server {
 
 void AppendCsvRow(std::string& text, const Row& row, const Schema& schema, TimeZone zone);
-/// The same, but text that a spreadsheet would take for a formula gets an apostrophe in front.
+/// Like AppendCsvRow, but puts an apostrophe before text that a spreadsheet would take for a formula.
 void AppendSpreadsheetRow(std::string& text, const Row& row, const Schema& schema, TimeZone zone);
 
 }  // namespace mlv::server

@@ -8,7 +8,7 @@
 namespace mlv::server {
 namespace {
 
-// Copying and printing JSON recurse, and finding a key is linear.
+// A body is bounded because copying and printing JSON recurse, and finding a key takes linear time.
 constexpr int kDeepestBody = 16;
 constexpr int kMostKeys = 10'000;
 

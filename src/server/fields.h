@@ -8,11 +8,11 @@
 
 #include "server/replies.h"
 
-// What a request says. Each of these throws a Refusal that names what is wrong.
+// Typed access to a request's body and parameters. Every function throws a Refusal that names what is wrong.
 namespace mlv::server {
 
-/// The keys of a JSON object, which must outlive this. A null counts as absent, and an absent key that has no fallback
-/// is refused.
+/// Reads and validates the fields of a JSON object. A null counts as absent, and an absent key without a fallback is
+/// refused.
 class Fields {
  public:
   explicit Fields(const Json& object);
@@ -22,13 +22,13 @@ class Fields {
   int64_t Number(const char* key, int64_t least, int64_t most) const;
   bool Flag(const char* key) const;
   Fields Object(const char* key) const;
-  /// The position of the key's text among `choices`, in any case.
+  /// Returns the index of the key's text in `choices`, ignoring case.
   size_t Choice(const char* key, const std::vector<std::string>& choices) const;
-  /// These two are empty for an absent key.
+  /// Texts and Objects return an empty list for an absent key.
   std::vector<std::string> Texts(const char* key) const;
   std::vector<Fields> Objects(const char* key) const;
 
-  /// A misspelt key must not pass for an absent one.
+  /// Refuses any key that is not in `keys`, so that a misspelt key is not taken for an absent one.
   void RefuseOthers(const std::vector<std::string>& keys) const;
   const Json& json() const { return *object_; }
 
@@ -38,9 +38,9 @@ class Fields {
   const Json* object_;
 };
 
-/// No body is an empty object.
+/// Parses the request's body, which must be a JSON object. An empty body counts as an empty object.
 Json ParseBody(const Request& request);
-/// The parameter `limit`, cut down to `most`.
+/// Returns the query parameter `limit`, or `fallback` without one, capped at `most`.
 int64_t LimitOf(const Request& request, int64_t fallback, int64_t most);
 std::optional<int64_t> NumberParameter(const Request& request, const std::string& name);
 

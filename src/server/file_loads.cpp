@@ -7,7 +7,7 @@
 namespace mlv::server {
 namespace {
 
-/// A browser's user knows a file by its place in the lake.
+/// Removes the lake's location from the paths in a message, since the user knows a file by its path within the lake.
 std::string WithoutFolderOf(const lake::Lake& lake, std::string text) {
   const std::string folder = lake.location() + "/";
   for (size_t found = text.find(folder); found != std::string::npos; found = text.find(folder))

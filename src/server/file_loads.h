@@ -5,8 +5,9 @@
 
 namespace mlv::server {
 
-/// Loads the request's "paths", with its "options" and "types", into its "table" by its "mode". Without a table it
-/// loads them into a scratch lake, and answers with their first rows, so what is shown is just what a load would give.
+/// Loads the files in the job's request ("paths", "options", "types") into its "table", according to its "mode".
+/// Without a table it previews: it loads into a scratch lake and returns the first rows, which are just what a real
+/// load gives.
 Response AnswerLoad(lake::Lake& lake, const QueryJob& job, BoundedOutput& output);
 
 }  // namespace mlv::server

@@ -16,7 +16,8 @@
 namespace mlv::server {
 namespace {
 
-/// Gives it as "Files/...". Hidden names are refused, which keeps a client out of Files/_mlv and of the folders above.
+/// Validates a path and returns it as "Files/...". Names that start with a dot or an underscore are refused, which
+/// keeps a client out of Files/_mlv and of parent folders.
 std::string PathInFiles(std::string_view path) {
   constexpr size_t kLongestName = 200;
   if (path.starts_with("Files/")) path.remove_prefix(path.find('/') + 1);
@@ -36,7 +37,7 @@ std::string PathInFiles(std::string_view path) {
                 "Split or compress it, or start the server with a higher --max-upload.");
 }
 
-/// Gives its size.
+/// Writes the request's body to the file `draft`, and returns its size.
 int64_t ReceiveFile(const Call& call, const storage::Place& draft) {
   const int64_t most_bytes = call.api.options().limits.upload_bytes;
   if (ParseInteger(call.request.Header("content-length")) > most_bytes) ThrowUploadTooLarge(most_bytes);
@@ -53,7 +54,7 @@ int64_t ReceiveFile(const Call& call, const storage::Place& draft) {
   return size;
 }
 
-// It appears whole or not at all, so that a view of its folder never reads a part.
+// The file appears atomically, so that a view of its folder never reads half of it.
 Response PutFile(const Call& call) {
   const std::string path = PathInFiles(call.parts.at("path"));
   const storage::Place file = call.api.lake().root().Child(path);
@@ -111,7 +112,7 @@ Response LoadFiles(const Call& call) {
     if (!call.api.lake().root().Child(path).Exists())
       throw Refusal(404, "MLV_FILE_NOT_FOUND", "there is no file " + Quote(path));
   }
-  // The first three are in the order of ingest::LoadMode.
+  // The first three modes are in the order of ingest::LoadMode.
   const std::vector<std::string> modes{"create", "append", "replace", "view", "preview"};
   const size_t mode = load.Choice("mode", modes);
   if (modes[mode] == "view") return CreateViewOfFiles(call, load, paths);

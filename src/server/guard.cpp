@@ -9,7 +9,7 @@
 namespace mlv::server {
 namespace {
 
-// Its time depends on the length of `given` alone.
+// The time that this comparison takes depends only on the length of `given`, so it leaks nothing of the token.
 bool IsToken(std::string_view given, std::string_view token) {
   if (token.empty()) return false;
   size_t difference = given.size() ^ token.size();
@@ -19,7 +19,7 @@ bool IsToken(std::string_view given, std::string_view token) {
   return difference == 0;
 }
 
-// The port says nothing: a tunnel or a container changes it.
+// The port is ignored, since a tunnel or a container may change it.
 std::string WithoutPort(const std::string& authority) {
   if (authority.starts_with('[')) return authority.substr(1, authority.find(']') - 1);
   return authority.substr(0, authority.find(':'));
@@ -64,8 +64,8 @@ Guard::Guard(const lake::Lake& lake, const Options& options, Tokens tokens)
 }
 
 void Guard::CheckSite(const Request& request) const {
-  // Another site can point its own name at this machine, but it cannot be reached under a bare address of ours,
-  // nor has it our certificate.
+  // This stops DNS rebinding. Another site can point its own name at this machine, but that name is never a bare IP
+  // address, and the site does not have our certificate.
   const std::string authority = ToLower(request.Header("host"));
   if (const std::string host = WithoutPort(authority); !has_tls_ && !IsAddress(host) && !host_names_.contains(host)) {
     throw Refusal(403, "MLV_UNKNOWN_HOST", "this server does not go by the name in the Host header",

@@ -12,16 +12,16 @@
 
 namespace mlv::server {
 
-/// Decides who may ask. Its checks throw a Refusal. Safe to share between threads.
+/// Authenticates requests. Its checks throw a Refusal. Safe to share between threads.
 class Guard {
  public:
   Guard(const lake::Lake& lake, const Options& options, Tokens tokens);
 
-  /// Refuses what a page of another website makes a browser send.
+  /// Refuses requests that another website makes a browser send, by their Host and Origin headers.
   void CheckSite(const Request& request) const;
-  /// `peer` is the address from which the token came.
+  /// Returns the holder of a token. `peer` is the IP address from which the token came.
   Caller Identify(std::string_view token, const std::string& peer);
-  /// The token is a bearer token, or the password of Basic authentication.
+  /// Takes the token from the Authorization header, as a bearer token or as the password of Basic authentication.
   Caller Identify(const Request& request);
 
  private:
@@ -35,7 +35,8 @@ class Guard {
 
 void RequireRight(const Caller& caller, Right needed);
 
-/// Gives "scheme://host[:port]", in lower case, as browsers name a site. Throws kUsage if the URL is more or less.
+/// Returns the URL as a browser writes an origin: "scheme://host[:port]" in lower case. Throws kUsage if the URL has
+/// other parts, or lacks one.
 std::string OriginOfUrl(const std::string& url);
 
 }  // namespace mlv::server

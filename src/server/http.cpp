@@ -1,6 +1,7 @@
 #include "server/http.h"
 
-// The library's own queue of five would drop connections in a burst. `curl -d` calls any body a form.
+// The library's default backlog of five would drop connections in a burst. Its limit on forms is lifted because `curl
+// -d` labels any body as a form.
 #define CPPHTTPLIB_LISTEN_BACKLOG 1024
 #define CPPHTTPLIB_FORM_URL_ENCODED_PAYLOAD_MAX_LENGTH SIZE_MAX
 // Routes are matched by a regular expression, which takes stack for each character.
@@ -22,11 +23,12 @@
 namespace mlv::server {
 namespace {
 
-/// Further ones wait until one is closed.
+/// Further connections wait until one is closed.
 constexpr int kMostConnections = 128;
 constexpr time_t kIdleSeconds = 2;
 
-/// A pool would keep the stack and the allocator's cache of every thread that has ever answered.
+/// Serves each connection on a new thread. A pool would keep the stack and the allocator's cache of every thread that
+/// has ever answered.
 class ThreadForEachConnection final : public httplib::TaskQueue {
  public:
   bool enqueue(std::function<void()> serve) override {
@@ -93,13 +95,14 @@ void Send(Response response, httplib::Response& target) {
   });
 }
 
-/// A body that is read once, when and if its route wants it.
+/// Reads a request's body at most once, and only when its route asks for it.
 class BodyReader {
  public:
   BodyReader(const httplib::Request& source, const httplib::ContentReader& reader)
       : reader_(&reader), is_unread_(!source.is_multipart_form_data()) {}
 
-  /// A client reads the answer only once it has sent all, so some more of a body that is refused is read and dropped.
+  /// Passes the body to `take`. Once `take` refuses, up to 64 MB more are read and dropped, since a client reads the
+  /// response only after it has sent everything.
   bool Read(const std::function<bool(std::string_view)>& take) {
     constexpr size_t kMostDropped = size_t{64} << 20U;
     if (!std::exchange(is_unread_, false)) return false;
@@ -111,7 +114,7 @@ class BodyReader {
     return is_at_end_ && dropped == 0;
   }
 
-  /// Whether the connection can take another request.
+  /// Drains an unread body, and returns whether the connection can take another request.
   bool Finish() {
     Read([](std::string_view) { return false; });
     return is_at_end_;
@@ -138,7 +141,7 @@ Response AnswerWithBody(const HttpServer::Handler& handler, const httplib::Reque
 
 std::unique_ptr<httplib::Server> MakeServer(const std::optional<Tls>& tls) {
   if (!tls) return std::make_unique<httplib::Server>();
-  // With a password, OpenSSL does not ask the terminal for one.
+  // The dummy password keeps OpenSSL from asking for one on the terminal.
   auto server =
       std::make_unique<httplib::SSLServer>(tls->certificate.c_str(), tls->key.c_str(), nullptr, nullptr, "none");
   if (server->is_valid()) return server;
@@ -183,7 +186,7 @@ HttpServer::HttpServer(const Options& options) : state_(std::make_unique<State>(
   server.set_payload_max_length(SIZE_MAX);
   server.set_keep_alive_timeout(kIdleSeconds);
   server.set_tcp_nodelay(true);
-  // The library's default lets a second server share the port, and half of the requests.
+  // The library's default options would let a second server bind the same port and take half of the requests.
   server.set_socket_options([](socket_t socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
   errno = 0;
   state_->port = port == 0 ? server.bind_to_any_port(host) : port;
@@ -219,7 +222,7 @@ void HttpServer::Start(Handler handler) {
       .Delete(any, answer)
       .Options(any, answer);
   server.Post(any, read_and_answer).Put(any, read_and_answer).Patch(any, read_and_answer).Delete(any, read_and_answer);
-  // The library would hold the body of any other method whole, and no route of those wants it.
+  // For any other method the library would buffer the whole body, which no route wants.
   server.set_pre_routing_handler([answer](const httplib::Request& request, httplib::Response& response) {
     const bool has_body = request.has_header("Transfer-Encoding") || request.get_header_value_u64("Content-Length") > 0;
     const std::set<std::string> read_by_us{"POST", "PUT", "PATCH", "DELETE"};
@@ -228,7 +231,7 @@ void HttpServer::Start(Handler handler) {
     response.set_header("Connection", "close");
     return httplib::Server::HandlerResponse::Handled;
   });
-  // The library calls this for our own refusals too, which have a body.
+  // The library also calls this handler for our own refusals, which already have a body.
   server.set_error_handler([this](const httplib::Request& source, httplib::Response& response) {
     if (!response.body.empty()) return;
     Request request = ToRequest(source);

@@ -11,24 +11,24 @@
 
 #include "server/options.h"
 
-// HTTP/1.1, as plain values.
+// An HTTP/1.1 server, with requests and responses as plain values.
 namespace mlv::server {
 
 struct Request {
   /// HEAD arrives as GET.
   std::string method;
-  /// The parts between slashes, decoded.
+  /// The segments of the path, percent-decoded.
   std::vector<std::string> path;
   std::multimap<std::string, std::string> parameters;
-  /// By name in lower case.
+  /// The headers, by their names in lower case.
   std::map<std::string, std::string> headers;
   std::string body;
-  /// Only for an upload, whose `body` is empty: passes it on piece by piece, for as long as `take` returns true. False
-  /// unless all of it came and was taken.
+  /// Set only for an upload, whose `body` is empty. Streams the body to `take` for as long as that returns true, and
+  /// returns whether the whole body arrived and was taken.
   std::function<bool(const std::function<bool(std::string_view)>& take)> read_body;
   /// The client's IP address.
   std::string peer;
-  /// The status for a request that could not be read in full, such as 413; else 0.
+  /// The HTTP status, such as 413, with which to refuse a request that could not be read in full. Otherwise 0.
   int fault = 0;
   /// Whether the client has hung up.
   std::function<bool()> is_abandoned;
@@ -43,7 +43,8 @@ struct Response {
   std::string body;
   std::string content_type = "application/json";
   std::map<std::string, std::string> headers;
-  /// If set, it gives the pieces that follow `body`, and then an empty one. If it throws, the connection is cut.
+  /// Set for a streamed response. Each call returns the next chunk after `body`, or "" at the end. If it throws, the
+  /// connection is cut.
   std::function<std::string()> read_more;
 };
 
@@ -52,10 +53,10 @@ inline constexpr std::string_view kUploadsPath = "/api/v1/files/";
 
 class HttpServer {
  public:
-  /// Must not throw. It is called on many threads.
+  /// Answers a request. It is called on many threads, and must not throw.
   using Handler = std::function<Response(const Request&)>;
 
-  /// Takes the port, and answers nothing yet. Throws kExecution, or kUsage for a certificate.
+  /// Binds the port, but answers nothing until Start. Throws kExecution, or kUsage for an invalid certificate.
   explicit HttpServer(const Options& options);
   /// Waits for the requests that are being answered.
   ~HttpServer();

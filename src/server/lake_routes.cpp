@@ -82,7 +82,7 @@ Response RunSql(const Call& call) {
   return answer.response;
 }
 
-/// The rows of a query as CSV, however many. It may only read, since a download should never repeat a write.
+/// Streams all rows of a query as CSV. The SQL may only read, since repeating a download must never repeat a write.
 Response Download(const Call& call) {
   const Json body = ParseBody(call.request);
   const Fields fields(body);
@@ -102,7 +102,7 @@ Response Download(const Call& call) {
     if (call.request.is_abandoned()) operation->Cancel();
   }
   const std::vector<std::string> names = FieldNames(operation->Columns());
-  // Without this mark, Excel does not take the file for UTF-8.
+  // Without a byte order mark, Excel does not take the file for UTF-8.
   std::string header = is_for_spreadsheet ? "\xEF\xBB\xBF" : "";
   (is_for_spreadsheet ? AppendSpreadsheetRow : AppendCsvRow)(header, Row(names.begin(), names.end()),
                                                              statements::TextColumns(names), {});

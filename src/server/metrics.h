@@ -30,10 +30,10 @@ class Metric {
   std::map<std::string, double> samples_;
 };
 
-/// What has happened since the server started. Safe to share between threads.
+/// Counts the requests and runs since the server started. Safe to share between threads.
 class Counters {
  public:
-  /// So that a route has samples before its first request.
+  /// Gives a route a sample of zero, so that it appears before its first request.
   void DeclareRoute(std::string_view method, std::string_view route);
   void CountRequest(std::string_view method, std::string_view route, int status, int64_t millis);
   void CountRun(const lake::RunResult& run);
@@ -48,7 +48,7 @@ class Counters {
   Metric refreshes_{"mlv_refreshes_total", "counter", "Views and tasks in those runs."};
 };
 
-/// The gauges of each view and source.
+/// Returns the gauges of each view and source, in Prometheus's text format.
 std::string OverviewMetrics(const report::Overview& overview);
 
 }  // namespace mlv::server

@@ -14,7 +14,7 @@
 namespace mlv::server {
 namespace {
 
-// A token is this prefix, its name, an underscore and its secret, so that one file answers for it.
+// A token is this prefix, its name, an underscore and its secret. The name says which file to check it against.
 constexpr std::string_view kTokenPrefix = "mlv_";
 constexpr std::string_view kTokenFileEnding = ".json";
 constexpr int64_t kTokenFormat = 1;
@@ -88,7 +88,8 @@ std::vector<NamedToken> NamedTokens::List() const {
   return tokens;
 }
 
-// A cloud is too slow to ask at each request, so there a revoked token lasts a moment longer.
+// Cloud storage is too slow to read at each request, so tokens are cached there, and a revoked one lasts a moment
+// longer.
 std::optional<Caller> NamedTokens::Recall(const std::string& name) {
   std::unique_lock lock(mutex_);
   std::erase_if(remembered_, [](const auto& entry) { return entry.second.age.ElapsedMillis() > kRememberedMillis; });

@@ -19,12 +19,12 @@ struct NamedToken {
   int64_t created_micros = 0;
 };
 
-/// The tokens of `mlv token`. The lake has only their hashes. Safe to share between threads.
+/// The tokens that `mlv token` manages. The lake stores only their hashes. Safe to share between threads.
 class NamedTokens {
  public:
   explicit NamedTokens(const lake::Lake& lake);
 
-  /// Gives the token, which cannot be had again. These two throw kUsage.
+  /// Returns the new token, which cannot be retrieved later. Create and Revoke throw kUsage.
   std::string Create(const Caller& holder) const;
   void Revoke(const std::string& name) const;
   std::vector<NamedToken> List() const;

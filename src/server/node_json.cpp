@@ -12,7 +12,7 @@
 namespace mlv::server {
 namespace {
 
-// Empty for an object that is broken.
+// Returns "" for an object that is broken.
 std::string CreateStatementOf(const lake::Object& object) {
   try {
     return statements::CreateSql(object);
@@ -43,7 +43,7 @@ Json PropertiesJson(const delta::Properties& properties) {
   return json;
 }
 
-// Empty for an object that is broken.
+// Returns an empty list for an object that is broken.
 Json DescribedColumnsJson(lake::Lake& lake, const lake::Object& object) {
   Schema schema;
   try {

@@ -11,7 +11,7 @@ namespace mlv::server {
 
 Json NodeJson(const report::Overview& overview, const lake::GraphNode& node);
 std::string LineageJson(const report::Overview& overview);
-/// NodeJson, with the node's definition. Throws kTableNotFound.
+/// Returns NodeJson together with the node's definition, columns and dependants. Throws kTableNotFound.
 Json DetailedNodeJson(lake::Lake& lake, const report::Overview& overview, const lake::ObjectName& name);
 
 Json CalloutsJson(const std::vector<report::Callout>& callouts);

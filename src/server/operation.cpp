@@ -8,10 +8,11 @@
 namespace mlv::server {
 namespace {
 
-/// With this much unfetched, the worker waits.
+/// The worker waits while this many bytes of rows are unfetched.
 constexpr size_t kBufferBytes = size_t{2} << 20U;
 constexpr size_t kPageBytes = size_t{8} << 20U;
-/// How long a worker waits for a client to fetch: in a waiting place, and in one that other jobs need.
+/// How long a worker waits for its client to fetch: long if it holds a waiting slot, and short if it holds a compute
+/// slot that other jobs need.
 constexpr std::chrono::seconds kLongWaitForClient{1800};
 constexpr std::chrono::seconds kShortWaitForClient{30};
 
@@ -70,7 +71,7 @@ void Operation::Work(Order order) {
   }
   place_.reset();
   const std::scoped_lock lock(mutex_);
-  // A statement that has changed the lake in time stays done, and the client must hear so.
+  // A statement that changed the lake before it could be stopped stays done, so the client must be told of its success.
   const bool is_done = !failure && !has_lost_rows_ && (columns_.empty() || has_written);
   if (stop_ && !is_done) failure = stop_;
   if (failure) blocks_.clear();
@@ -131,7 +132,8 @@ void Operation::Take(runs::ChildMessage& result) {
   }
 }
 
-// A tool may show the first rows of a large result and leave it open, which must not keep others from their turn.
+// A tool may show the first rows of a large result and leave it open. That must not keep other jobs from running, so
+// the operation trades its compute slot for a waiting slot.
 void Operation::AwaitRoom(std::unique_lock<std::mutex>& lock) {
   const auto can_go_on = [this] { return stop_ || status_.held_bytes < kBufferBytes; };
   if (can_go_on()) return;

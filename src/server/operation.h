@@ -16,8 +16,8 @@
 
 namespace mlv::server {
 
-/// What USE, SET and temporary views have left. It is text, so a session can use any worker and outlasts each. Safe to
-/// share between threads.
+/// The state that USE, SET and temporary views leave in a session. It is serialized as text, so that a session can run
+/// on any worker and outlive it. Safe to share between threads.
 class SavedSession {
  public:
   std::string Get() const;
@@ -29,14 +29,14 @@ class SavedSession {
   std::string text_;
 };
 
-/// A job that goes on between its client's requests, which ask how it stands and fetch its rows. Safe to share between
-/// threads.
+/// A job that runs on a thread of its own, across several requests in which the client polls its status and fetches its
+/// rows. Thrift, Livy and CSV downloads all use it. Safe to share between threads.
 class Operation final : private JobClient {
  public:
   enum class State : uint8_t {
     kWaiting,
     kRunning,
-    kReady,  // It has ended, or has filled its buffer. In that case it may still fail while its rows are fetched.
+    kReady,  // The job has ended, or has filled its buffer and may still fail while its rows are fetched.
     kFailed,
   };
 
@@ -44,9 +44,9 @@ class Operation final : private JobClient {
     QueryJob job;
     Caller caller;
     std::shared_ptr<SavedSession> session;
-    /// It starts when this one has ended. May be null.
+    /// An operation that must end before this one starts. May be null.
     std::shared_ptr<Operation> after;
-    /// The client's own limit, beside the server's.
+    /// The client's timeout, which applies in addition to the server's.
     std::optional<std::chrono::milliseconds> timeout;
     /// Whether the client takes all rows at once, so that they must fit --max-result.
     bool is_fetched_whole = false;
@@ -56,38 +56,39 @@ class Operation final : private JobClient {
     State state = State::kWaiting;
     std::optional<Refusal> failure;
     int64_t started_micros = 0;
-    /// 0 until it has ended.
+    /// When the job ended, or 0 until then.
     int64_t ended_micros = 0;
     size_t held_bytes = 0;
   };
 
   struct Page {
-    /// The pieces of row_stream.h.
+    /// The encoded rows, each a piece as row_stream.h defines it.
     std::string rows;
     int64_t first_row = 0;
     bool is_last = false;
   };
 
   Operation(QueryRunner& runner, Order order);
-  /// Cancels it, and waits for its end.
+  /// Cancels the job and waits for its end.
   ~Operation() override;
   Operation(const Operation&) = delete;
   Operation& operator=(const Operation&) = delete;
 
   const std::string& text() const { return text_; }
-  /// Waits up to `longest` for it to be ready or to fail.
+  /// Returns the status, after waiting up to `longest` for the job to be ready or to fail.
   Status Await(std::chrono::milliseconds longest = {});
   void Cancel();
 
-  /// These wait until it is ready, and throw its failure. A statement without a result has no columns.
+  /// Columns, Fetch and PeekAtAll wait until the job is ready, and throw its failure. A statement without a result has
+  /// no columns.
   Schema Columns();
-  /// Removes rows, up to a number and some megabytes. A page is empty only if it is the last.
+  /// Takes up to `most_rows` rows, and at most a few megabytes. Only the last page can be empty.
   Page Fetch(int64_t most_rows);
-  /// Removes none.
+  /// Returns all buffered rows without removing them.
   std::string PeekAtAll();
 
   int64_t fetched_rows();
-  /// The notes and warnings that this has not yet given, or all.
+  /// Returns the notes and warnings that no earlier call has returned, or with `from_start` all of them.
   std::vector<std::string> TakeMessages(bool from_start);
 
  private:
@@ -95,7 +96,7 @@ class Operation final : private JobClient {
   void AwaitEnd(const std::stop_token& cancellation);
   std::optional<Refusal> ReasonToStop() override;
   void Take(runs::ChildMessage& result) override;
-  /// The caller holds the mutex for these.
+  /// The next three functions require the mutex to be held.
   void AwaitRoom(std::unique_lock<std::mutex>& lock);
   void RequireReady(std::unique_lock<std::mutex>& lock);
   void Stop(const Refusal& reason);
@@ -106,7 +107,7 @@ class Operation final : private JobClient {
   bool is_fetched_whole_;
   std::stop_source cancellation_;
 
-  // Only its own thread uses these.
+  // Only the operation's own thread uses the next four members.
   std::unique_ptr<Permit> place_;
   bool has_waiting_place_ = false;
   Stopwatch since_start_;
@@ -119,7 +120,7 @@ class Operation final : private JobClient {
   bool has_lost_rows_ = false;
   Schema columns_;
   std::deque<std::string> blocks_;
-  /// In the first block.
+  /// How many bytes of the first block have been fetched.
   size_t offset_ = 0;
   int64_t fetched_rows_ = 0;
   std::vector<std::string> messages_;

@@ -41,8 +41,8 @@ QueryJob DecodeJob(std::string_view encoded) {
   });
 }
 
-// One statement at a time, so that a result which is cut short stops only its own.
-// `queries` gets the statement of each result that can be asked for again, and null for any other.
+// Runs one statement at a time, so that a truncated result stops only its own statement. For each result, `queries`
+// gets the statement if it only reads and so can safely be run again, and otherwise null.
 void RunScript(statements::Session& session, const QueryJob& job, BoundedOutput& output, Json& queries) {
   SearchedOutput searched(output, job.search);
   for (const auto& [offset, length] : sql::SplitStatements(job.text)) {
@@ -78,7 +78,7 @@ Response AnswerScript(statements::Session& session, const QueryJob& job, Bounded
 }
 
 Response AnswerCreate(statements::Session& session, const QueryJob& job, BoundedOutput& output) {
-  // Each part is parsed alone first, so that none can be more than it claims to be.
+  // Each part is first parsed alone, so that no rule or query can smuggle further SQL into the statement.
   for (const std::string& rule : job.rules) {
     try {
       sql::ParseRule(rule);
@@ -114,7 +114,7 @@ Response AnswerDrop(lake::Lake& lake, const QueryJob& job, BoundedOutput& output
   return {.status = 204};
 }
 
-/// These protocols have one result for a request, so it is that of the last statement.
+/// Thrift, Livy and downloads have one result for each request, so only that of the last statement is sent.
 Response StreamScript(statements::Session& session, const QueryJob& job, RowStream output) {
   const std::string_view text = job.text;
   SearchedOutput searched(output, job.search);
@@ -168,7 +168,7 @@ Response AnswerByKind(lake::Lake& lake, statements::Session& session, const Quer
   ThrowInternal("the job is of no known kind");
 }
 
-/// What the statements before an error did to the session stays done.
+/// Changes that statements made to the session are kept, even if a later statement fails.
 Response AnswerInSession(lake::Lake& lake, const QueryJob& job, runs::ParentChannel& server) {
   statements::Session session(lake, job.access, job.schemas);
   session.Restore(job.session.value_or(""));

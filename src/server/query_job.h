@@ -13,21 +13,21 @@
 #include "server/replies.h"
 #include "statements/session.h"
 
-// The work of a process that answers one request, and how the server tells it.
+// The jobs that the server sends to a worker process, and the worker's answers.
 namespace mlv::server {
 
 struct QueryJob {
   enum class Kind : uint8_t {
     kScript,  // `text` is the user's statements.
-    kCreate,  // `text` is the user's query, and `prefix` makes a statement of it.
-    kDrop,    // `text` is the name of a view, as for the rest.
+    kCreate,  // `text` is the user's query, and `prefix` turns it into a CREATE statement.
+    kDrop,  // For kDrop, kRows and kRejects, `text` is the name of a view.
     kRows,
     kRejects,
     kDraft,  // `text` is a query, and `request` says what to find out about it; see view_draft.h.
-    kLoad,   // `request` is as file_loads.h takes it.
-    // These send their rows as they come; see row_stream.h.
+    kLoad,  // `request` describes the load; see file_loads.h.
+    // The remaining kinds stream their rows; see row_stream.h.
     kThriftScript,   // `prefix` has settings that hold for the script alone.
-    kThriftListing,  // `text` is as thrift::EncodeListing spells it.
+    kThriftListing,  // `text` comes from thrift::EncodeListing.
     kLivyScript,
     kCsvScript,
     kSpreadsheetScript,
@@ -36,37 +36,39 @@ struct QueryJob {
   Kind kind = Kind::kScript;
   std::string text;
   std::string prefix;
-  /// Those that `prefix` holds as the user wrote them.
+  /// The rules that `prefix` contains as the user wrote them, so that the worker can parse each on its own.
   std::vector<std::string> rules;
-  /// The name of the one whose rejected rows are wanted.
+  /// For kRejects, the rule whose rejected rows are wanted. Without one, all rejected rows are.
   std::optional<std::string> rule;
   statements::Access access = statements::Access::kReadOnly;
-  /// See statements::Session.
+  /// The schemas that the job is confined to; see statements::Session.
   std::set<std::string> schemas;
   int64_t most_rows = 0;
   int64_t most_bytes = 0;
-  /// For scripts: only the rows with this text are wanted.
+  /// A script returns only the rows that contain this text.
   std::string search;
   bool as_text = false;
   Json request;
-  /// For a script: the saved session that it goes on with, if it is part of one.
+  /// The saved state of the session that a script continues, if it belongs to one.
   std::optional<std::string> session;
 };
 
-/// A refusal for an error in text that starts `shift` bytes into `text`, or before it for a negative shift.
+/// Makes a refusal whose location refers to `text`. The SQL that raised `error` starts `shift` bytes into `text`, or
+/// before it if `shift` is negative.
 Refusal RefusalIn(std::string_view text, ptrdiff_t shift, const Error& error);
 
 std::string EncodeJob(const QueryJob& job);
-/// Does an encoded job, and sends the response to the server, a refusal included. Says whether the job succeeded.
+/// Runs an encoded job in the worker, and sends its response or refusal to the server. Returns whether the job
+/// succeeded.
 bool AnswerJob(lake::Lake& lake, std::string_view encoded, runs::ParentChannel& server);
 
 struct Answer {
   Response response;
-  /// The saved session after a script that has changed it.
+  /// The session's new state, if the script changed it.
   std::optional<std::string> session;
   statements::Activity activity;
 };
-/// Empty if the answer is not whole.
+/// Assembles the answer from a worker's messages. Returns nothing if the worker ended before it had sent all of them.
 std::optional<Answer> DecodeAnswer(const std::vector<runs::ChildMessage>& messages);
 
 }  // namespace mlv::server

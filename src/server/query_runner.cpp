@@ -11,10 +11,10 @@ namespace mlv::server {
 namespace {
 
 constexpr std::chrono::milliseconds kWatchInterval{10};
-/// From SIGINT to SIGKILL.
+/// How long a worker has to stop after SIGINT before it is killed.
 constexpr int64_t kGraceMillis = 2000;
 constexpr int64_t kWaitingPlaces = 16;
-/// For columns and messages, beside the rows.
+/// The bytes by which an answer may exceed the limit on rows, to make room for its columns and messages.
 constexpr int64_t kAnswerMargin = 4'000'000;
 
 Refusal OutOfMemory(int64_t most_bytes) {
@@ -30,7 +30,8 @@ Refusal AnswerIsTooLarge() {
 }
 
 ProcessRequest QueryProgramOn(lake::LakeOptions lake, const Limits& limits) {
-  // The engine's limit makes it spill in good time. It does not count all that a query allocates, so Await watches too.
+  // The engine's limit makes it spill in good time. That limit misses some of a query's allocations, so Await also
+  // watches the process's memory.
   lake.database.memory_limit = fmt::format("{}KB", (limits.query_bytes / 1000 * 2 / 3) + 1);
   ProcessRequest request{.arguments = ProgramOn(lake)};
   // A request's limits cannot hold on a cluster, and Spark would take most of its time to start.
@@ -66,7 +67,7 @@ class WaitingRequest final : public JobClient {
   Stopwatch stopwatch_;
 };
 
-/// What a worker sends after it was told to stop.
+/// Buffers the results that a worker sends after it was told to stop.
 class LateResults {
  public:
   void Add(runs::ChildMessage result) {
@@ -74,7 +75,7 @@ class LateResults {
     if (bytes_ <= kMostBytes) results_.push_back(std::move(result));
   }
 
-  /// Work that was done just in time is not reported as stopped. Then this passes on the results, and returns true.
+  /// If the job succeeded before it could be stopped, passes the buffered results to the client and returns true.
   bool Complete(const std::optional<Answer>& answer, JobClient& client) {
     if (!answer || answer->response.status >= 400 || bytes_ > kMostBytes) return false;
     if (bytes_ > 0 && !answer->activity.may_have_written) return false;
@@ -83,7 +84,7 @@ class LateResults {
   }
 
  private:
-  /// The result of a statement that writes is small.
+  /// Only the results of a statement that writes are passed on, and those are small.
   static constexpr size_t kMostBytes = 1'000'000;
 
   std::vector<runs::ChildMessage> results_;
@@ -109,7 +110,7 @@ void LogJob(const QueryJob& job, const Caller& caller, statements::Activity acti
 
 }  // namespace
 
-// Unlike its path, this is the same program even after an upgrade has replaced the file.
+// Unlike the program's path, /proc/self/exe is still this same program after an upgrade has replaced the file.
 std::vector<std::string> ProgramOn(const lake::LakeOptions& lake) {
   std::vector<std::string> program{"/proc/self/exe", "--lake=" + lake.location};
   if (lake.database.threads > 0) program.push_back(fmt::format("--threads={}", lake.database.threads));
@@ -161,7 +162,7 @@ Answer QueryRunner::RunInWorker(const QueryJob& job, JobClient& client) {
     throw Refusal(429, "MLV_BUSY", error.message(), "Try again in a moment.");
   }
   Answer answer = Await(*worker, client);
-  // What a worker still holds would count against the limit of the next query.
+  // A worker that still holds much memory is not reused, since that would count against the next query's limit.
   if (runs::PrivateBytesOf(worker->id()) <= limits_.query_bytes / 4) workers_.Return(std::move(worker));
   return answer;
 }
@@ -171,7 +172,7 @@ void QueryRunner::Close() {
   places_.Close();
 }
 
-// After a refusal, the worker is killed with its object.
+// If this throws, the caller's Worker is destroyed, which kills its process.
 Answer QueryRunner::Await(runs::Worker& worker, JobClient& client) const {
   Stopwatch stopwatch;
   std::optional<Refusal> stop;

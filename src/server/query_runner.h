@@ -14,36 +14,37 @@
 
 namespace mlv::server {
 
-/// This program on a lake, up to its command.
+/// Returns the arguments that start this program on a lake, to which a command can be appended.
 std::vector<std::string> ProgramOn(const lake::LakeOptions& lake);
 
-/// Whoever waits for a job.
+/// The party that waits for a job: an HTTP request or an Operation.
 class JobClient {
  public:
   virtual ~JobClient() = default;
-  /// Asked every few milliseconds.
+  /// Returns a refusal if the job should be stopped. It is called every few milliseconds.
   virtual std::optional<Refusal> ReasonToStop() = 0;
-  /// Takes the columns or a block of rows. While it waits for room, so does the job.
+  /// Receives the columns or a block of rows. While this call blocks, the job is held up too.
   virtual void Take(runs::ChildMessage& /*result*/) {}
 };
 
-/// Runs each job in a worker and within the limits, so that no query can take the server down. Safe to
-/// share between threads.
+/// Runs each job in a worker process and enforces the limits, so that no query can take the server down. Safe to share
+/// between threads.
 class QueryRunner {
  public:
   /// `note_change` is called after each job that may have written.
   QueryRunner(const Options& options, std::function<void()> note_change);
 
-  /// Throws a Refusal if the server is busy or a limit ends the job. The job's own failure is a response.
+  /// Runs a job for an HTTP request. Throws a Refusal if the server is busy or a limit stops the job, whereas the job's
+  /// own failure is returned as a response.
   Answer Run(QueryJob job, const Caller& caller, const Request& request);
-  /// The same for a client that holds one of `places`, and keeps the time itself.
+  /// Runs a job for a client that already holds one of the compute slots, and enforces its own timeout.
   Answer Run(QueryJob job, const Caller& caller, JobClient& client);
   const Limits& limits() const { return limits_; }
-  /// One for each job that computes.
+  /// Each job that is computing holds one of these slots.
   Semaphore& places() { return places_; }
-  /// One for each job that only waits for its client to fetch rows, and has therefore given up its place.
+  /// A job that only waits for its client to fetch rows holds one of these slots in place of a compute slot.
   Semaphore& waiting_places() { return waiting_places_; }
-  /// Stops the jobs that run, and refuses all others.
+  /// Stops the running jobs, and refuses all later ones.
   void Close();
 
  private:

@@ -23,7 +23,7 @@ struct CountsOutput final : statements::Output {
   RejectCounts counts;
 };
 
-// A misspelt rule must not pass for one that no row breaks.
+// A misspelt rule must not look like a rule that no row breaks.
 void RefuseUnknownRule(lake::Lake& lake, const lake::ObjectName& view, const std::string& rule) {
   const lake::ObjectPtr object = lake::ReadObject(lake, view);
   if (!object) return;
@@ -41,7 +41,7 @@ RejectQueries::RejectQueries(lake::Lake& lake, const lake::ObjectName& view, con
     : lake_(&lake), view_(view), rule_(rule), source_(fmt::format("rejected_rows({})", view.ToSql())) {
   if (!rule) return;
   source_ += fmt::format(" WHERE exists(_rules, _rule -> lower(_rule) = lower({}))", QuoteString(*rule));
-  // The rows that a rule only warns of are in the view itself.
+  // The rows that break a WARN rule are not rejected, so they are selected from the view itself.
   const lake::ObjectPtr object = lake::Catalog(lake).FindReadable(view);
   if (!object || !object->definition || view.is_attached()) return;
   for (const lake::Constraint& constraint : object->definition->constraints) {
@@ -51,7 +51,7 @@ RejectQueries::RejectQueries(lake::Lake& lake, const lake::ObjectName& view, con
       statements::NoOutput nothing;
       RunOwnSql(lake, SettingsSql(*object->definition) + "DESCRIBE QUERY " + rows, nothing);
     } catch (const Error&) {
-      return;  // It judges the view as a whole, or reads columns that the view does not have.
+      return;  // The rule judges the view as a whole, or reads columns that the view does not have.
     }
     settings_ = SettingsSql(*object->definition);
     source_ = "(" + rows + ")";

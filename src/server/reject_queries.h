@@ -12,18 +12,18 @@ namespace mlv::server {
 
 struct RejectCounts {
   int64_t total = 0;
-  /// Those that are a sample from the last refresh, which failed.
+  /// How many of the rows are samples from the last refresh, if that failed.
   int64_t failed = 0;
 };
 
-/// Queries `rejected_rows` for one view, and for one rule if there is one.
+/// Queries the `rejected_rows` of one view, optionally only those of one rule.
 class RejectQueries {
  public:
   RejectQueries(lake::Lake& lake, const lake::ObjectName& view, const std::optional<std::string>& rule);
 
   /// Throws kUsage if the view has no such rule.
   RejectCounts Count() const;
-  /// The statements that give the rows, to page, search or download them.
+  /// Returns the SQL that selects the rows, with which a client can page, search or download them.
   std::string Sql(const RejectCounts& counts) const;
   void Show(const RejectCounts& counts, std::optional<int64_t> limit, statements::Output& output) const;
 
@@ -36,7 +36,7 @@ class RejectQueries {
   bool has_status_ = true;
 };
 
-/// Runs SQL that the user did not write, so its errors have no place in it.
+/// Runs SQL that we generated. Its errors lose their position, which would mean nothing to the user.
 void RunOwnSql(lake::Lake& lake, std::string_view sql, statements::Output& output,
                statements::Access access = statements::Access::kAll);
 

@@ -16,7 +16,7 @@ int StatusOfError(const Error& error) {
     case ErrorCode::kViewNotFound:
     case ErrorCode::kRunNotFound:
     case ErrorCode::kScheduleNotFound:
-      // What SQL names is not the resource that was asked for.
+      // A name that is missing in the user's SQL makes a bad request, and not a missing resource.
       return error.details().location ? 400 : 404;
     case ErrorCode::kTableExists:
     case ErrorCode::kScheduleExists:

@@ -8,10 +8,10 @@
 #include "base/json.h"
 #include "server/http.h"
 
-// What answers have in common.
+// Helpers for building responses, and the exception that becomes an error response.
 namespace mlv::server {
 
-/// Why a request is not carried out. Routes throw it where no mlv::Error says the same.
+/// An error with an HTTP status. Routes throw it where no mlv::Error says the same.
 struct Refusal : std::exception {
   Refusal(int status, std::string code, std::string message, std::string hint = {});
   explicit Refusal(const Error& error);
@@ -23,14 +23,14 @@ struct Refusal : std::exception {
   std::optional<Location> location;
 };
 
-/// For a request whose parameters or body are wrong.
+/// Throws a Refusal with the status 400, for a request whose parameters or body are wrong.
 [[noreturn]] void ThrowInvalid(std::string message, std::string hint = {});
-/// To be called in a catch block.
+/// Converts the exception that is being handled to a Refusal. Call it only in a catch block.
 Refusal CurrentRefusal();
 Json RefusalJson(const Refusal& refusal);
-/// The reverse of RefusalReply.
+/// Parses a response that RefusalReply has made.
 Refusal RefusalOf(const Response& response);
-/// "[CODE] message. Hint. (line 1, column 8)", since Spark's clients look for a code in brackets.
+/// Formats a refusal as "[CODE] message. Hint. (line 1, column 8)", since Spark's clients look for a code in brackets.
 std::string RefusalText(const Refusal& refusal);
 
 Response Reply(const Json& body, int status = 200);

@@ -118,7 +118,7 @@ Response Router::Answer(const Request& request) const {
   const std::string method(route != nullptr ? route->method : "");
   const std::string pattern = route != nullptr ? route->pattern : "";
   api_->counters().CountRequest(method, pattern, response.status, stopwatch.ElapsedMillis());
-  // A console that is open reads every second, and Thrift posts for each page of rows.
+  // Successful reads are not logged: an open console polls every second, and Thrift posts for each page of rows.
   if ((request.method == "GET" || pattern == thrift::kPath) && response.status < 400) return response;
   if (!caller.name.empty()) details["token"] = caller.name;
   details.insert({{"method", method},

@@ -6,7 +6,7 @@
 
 namespace mlv::server {
 
-/// Takes each request past the guard to its route, and turns whatever goes wrong into a response.
+/// Authenticates each request, calls its route, and turns any exception into an error response.
 class Router {
  public:
   Router(Api& api, Guard& guard);
@@ -14,7 +14,7 @@ class Router {
   Response Answer(const Request& request) const;
 
  private:
-  /// Sets `route` and `caller` as soon as they are known.
+  /// Sets `route` and `caller` as soon as they are known, so that they can be logged even if it throws.
   Response Dispatch(const Request& request, const Route*& route, Caller& caller) const;
 
   Api* api_;

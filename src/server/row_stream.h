@@ -8,8 +8,8 @@
 #include "runs/child_channel.h"
 #include "statements/output.h"
 
-// How a worker sends a result of any size: its columns, and then blocks of rows. Each row is a piece, which the worker
-// has spelled for the client's protocol, so that the server only passes it on.
+// How a worker streams a result of any size: first its columns, and then blocks of rows. The worker encodes each row
+// for the client's protocol, as one piece, so that the server only has to pass it on.
 namespace mlv::server {
 
 template <typename Number>
@@ -25,7 +25,7 @@ Number TakeNumber(std::string_view& bytes) {
   return number;
 }
 
-/// A piece is some bytes after their count.
+/// A piece is a string of bytes with a 32-bit length before it. TakePiece removes one from the front of `bytes`.
 void AppendPiece(std::string& bytes, std::string_view piece);
 std::string_view TakePiece(std::string_view& bytes);
 
@@ -38,7 +38,7 @@ class RowStream final : public statements::Output {
   RowStream(runs::ParentChannel& server, AppendRow append_row) : server_(&server), append_row_(append_row) {}
 
   void KeepResults(bool keeps) { keeps_results_ = keeps; }
-  /// The notes and warnings.
+  /// The notes and warnings that the statements have given.
   const std::vector<std::string>& messages() const { return messages_; }
 
   void BeginResult(const Schema& schema, TimeZone zone) override;

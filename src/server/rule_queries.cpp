@@ -8,7 +8,7 @@
 namespace mlv::server {
 namespace {
 
-/// Joins a pattern, in which {0} is each of the columns and {1} its counterpart.
+/// Formats `pattern` for each column, with {0} as the column and {1} as its counterpart, and joins the terms.
 std::string ForEachColumn(const std::vector<ast::Identifier>& columns, std::string_view pattern, std::string_view joint,
                           const std::vector<ast::Identifier>& counterparts = {}) {
   std::vector<std::string> terms;

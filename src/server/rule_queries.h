@@ -6,17 +6,17 @@
 
 #include "lake/definition.h"
 
-// The SQL with which the console asks what a view's rules catch. A refresh judges them in its own way.
+// The SQL with which the console finds the rows that break a view's rules. A refresh does not use it.
 namespace mlv::server {
 
-/// USE and SET, after which a query means what it does in the view.
+/// Returns the USE and SET statements after which a query means what it does in the view.
 std::string SettingsSql(const lake::Definition& view);
 
-/// The condition of a CHECK, which is FALSE for NULL. Empty for other rules.
+/// Returns the condition of a CHECK rule, with NULL turned into FALSE, or nothing for any other rule.
 std::optional<std::string> ConditionOfCheck(std::string_view rule);
 
-/// The rows of `relation` that break a rule. Empty for a DROP LIMIT. The query does not bind for a CHECK that has
-/// aggregates, or columns that the relation lacks.
+/// Returns a query for the rows of `relation` that break a rule, or nothing for a DROP LIMIT. The query fails to bind
+/// if a CHECK has aggregates, or columns that the relation lacks.
 std::optional<std::string> ViolatingRowsSql(std::string_view rule, const std::string& relation);
 
 }  // namespace mlv::server

@@ -9,9 +9,9 @@ namespace mlv::server {
 
 Json StepJson(const lake::ViewResult& step);
 Json ListingJson(const RunListing& run);
-/// With the status of each step, and no more.
+/// Describes a run with only the status of each step.
 Json ProgressJson(const RunState& state);
-/// The steps' sources are those that `graph` has.
+/// Describes a run in full. The sources of its steps are taken from `graph`.
 Json RunJson(const RunState& state, const lake::Graph& graph);
 /// The answer to a request that queued or cancelled a run.
 Response AcceptedRun(const std::string& run_id);

@@ -57,7 +57,7 @@ Response GetProgress(const Call& call) {
   Json json;
   Json& runs = json["runs"] = Json::array();
   for (const RunState& state : ReadPendingRuns(call.api)) runs.push_back(ProgressJson(state));
-  // Afterwards, so that a run which has left the list is part of it.
+  // The revision is read after the list, so that it covers any run that has just left the list.
   json["revision"] = call.api.Revision();
   return Reply(json);
 }

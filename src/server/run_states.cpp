@@ -8,7 +8,7 @@
 namespace mlv::server {
 namespace {
 
-/// More than can end while one run leaves the queue.
+/// How many of the ledger's newest runs are checked for duplicates. More cannot end while one run leaves the queue.
 constexpr int64_t kJustEnded = 100;
 
 RunState StateOfQueued(const schedule::QueuedRun& queued) {
@@ -18,8 +18,8 @@ RunState StateOfQueued(const schedule::QueuedRun& queued) {
   return state;
 }
 
-// A run moves from the queue to the live runs to the ledger, and is in the next before it leaves the last. Reading them
-// in that order misses none, but may meet one twice.
+// A run moves from the queue to the live runs to the ledger, and enters each before it leaves the one before. Reading
+// them in that order misses no run, but may find one twice.
 std::vector<RunState> ReadQueuedAndLive(Api& api) {
   std::vector<schedule::QueuedRun> queue = api.service().Queue();
   std::vector<RunState> states;

@@ -9,7 +9,7 @@
 #include "runs/run_progress.h"
 #include "server/api.h"
 
-// Runs, wherever they are: in the queue, under way in any process, or in the ledger.
+// One view of all runs, whether they are in the queue, under way in any process, or in the ledger.
 namespace mlv::server {
 
 enum class Phase : uint8_t { kQueued, kRunning, kEnded };
@@ -23,22 +23,23 @@ struct RunListing : runs::RunSummary {
   int64_t views_pending = 0;
 };
 
-/// Those that have not ended, oldest first.
+/// Returns the runs that have not ended, oldest first.
 std::vector<RunState> ReadPendingRuns(Api& api);
-/// The run whose id starts with `id`. Throws kRunNotFound.
+/// Returns the run whose id starts with `id`. Throws kRunNotFound.
 RunState FindRun(Api& api, std::string_view id);
-/// Gives the whole id. Throws kRunNotFound, or a Refusal if the run has ended.
+/// Cancels the run whose id starts with `id`, and returns its full id. Throws kRunNotFound, or a Refusal if it has
+/// ended.
 std::string CancelPendingRun(Api& api, std::string_view id);
 RunListing ListingOf(const RunState& state);
 
 struct RunPage {
-  /// Newest first. The first page starts with all that have not ended.
+  /// The runs, newest first. The first page starts with all runs that have not ended.
   std::vector<RunListing> runs;
-  /// For the next page, if there is one.
+  /// The `before_micros` of the next page, if there is one.
   std::optional<int64_t> next_micros;
 };
 
-/// With a status, it has only the runs that have ended so.
+/// Reads one page of runs. With a `status`, it has only the runs that ended with that status.
 RunPage ReadRunPage(Api& api, int64_t limit, std::optional<int64_t> before_micros,
                     std::optional<lake::Status> status = {});
 

@@ -37,7 +37,7 @@ Response ScheduleReply(const Call& call, const schedule::Schedule& schedule) {
 
 schedule::Schedule ScheduleInBody(const Call& call) {
   const Json body = ParseBody(call.request);
-  // With the keys that only answers have, so that one can be changed and sent back.
+  // Keys that only responses have are accepted and ignored, so that a client can edit a response and send it back.
   Fields(body).RefuseOthers({"selectors", "trigger", "time_zone", "start", "end", "full", "atomic", "enabled", "labels",
                              "name", "id", "created", "changed", "description", "next", "last_run"});
   Json stored = body;
@@ -58,7 +58,7 @@ Response GetSchedule(const Call& call) {
   return ScheduleReply(call, schedule::GetSchedule(call.api.lake(), call.parts.at("name")));
 }
 
-/// The header If-Match may have the `changed` of the schedule that the client has read.
+/// If the request has an If-Match header, it must equal the "changed" time of the stored schedule.
 void RequireVersion(const Call& call, const std::string& name) {
   std::string expected = call.request.Header("if-match");
   std::erase(expected, '"');
@@ -74,7 +74,7 @@ Response PutSchedule(const Call& call) {
   schedule.name = call.parts.at("name");
   const auto if_exists =
       call.request.Header("if-none-match") == "*" ? schedule::IfExists::kFail : schedule::IfExists::kReplace;
-  // Two requests that start from the same version must not both pass the test of it.
+  // Two requests that start from the same version must not both pass RequireVersion.
   static std::mutex one_at_a_time;
   const std::scoped_lock lock(one_at_a_time);
   RequireVersion(call, schedule.name);

@@ -7,7 +7,7 @@
 namespace mlv::server {
 namespace {
 
-/// Each holds a connection's thread, and some must be left for the cheap routes.
+/// Each waiting request holds a connection's thread, and some threads must be left for the cheap routes.
 constexpr size_t kMostWaiting = 48;
 constexpr std::chrono::seconds kLongestWait{20};
 

@@ -12,14 +12,14 @@ namespace mlv::server {
 
 class Permit;
 
-/// Lets only so many requests do one kind of work at once. The others wait, in the order in which they came.
+/// Limits how many requests do one kind of work at once. The others wait, first come first served.
 class Semaphore {
  public:
   explicit Semaphore(int64_t count) : free_(count) {}
 
-  /// Refuses those that wait, and all later ones.
+  /// Refuses the requests that are waiting, and all later ones.
   void Close();
-  /// Null if none is free.
+  /// Returns a permit without waiting, or null if none is free.
   std::unique_ptr<Permit> TryTake();
 
  private:
@@ -34,9 +34,11 @@ class Semaphore {
 
 class Permit {
  public:
-  /// Throws a Refusal with the status 429 if too many wait already, or if the wait grows long.
+  /// Waits for a permit. Throws a Refusal with the status 429 if too many are waiting already, or if the wait grows
+  /// long.
   explicit Permit(Semaphore& semaphore);
-  /// Waits for as long as it takes. Throws the same if the semaphore is closed, or the wait is cancelled.
+  /// Waits for as long as it takes. Throws a Refusal with the status 429 if the semaphore is closed or the wait is
+  /// cancelled.
   Permit(Semaphore& semaphore, const std::stop_token& cancellation);
   ~Permit();
   Permit(const Permit&) = delete;

@@ -17,7 +17,7 @@ std::string LocalUrl(const Options& options, int port) {
 
 }  // namespace
 
-// In this order, so that no request outlives what it uses.
+// The members are destroyed from last to first, so no request outlives what it uses.
 struct Server::State {
   std::optional<lake::Lake> lake;
   std::optional<Api> api;
@@ -29,7 +29,7 @@ struct Server::State {
 
 Server::Server(Options options, const Tokens& tokens) : state_(std::make_unique<State>()) {
   if (!options.public_url.empty()) options.public_url = OriginOfUrl(options.public_url);
-  // Each run adds files to the ledger, which the server reads for as long as it lives.
+  // Each run adds files to the ledger, which the server keeps reading, so a cache of their footers would grow for ever.
   options.lake.database.keeps_footers = false;
   lake::Lake& lake = state_->lake.emplace(options.lake);
   HttpServer& http = state_->http.emplace(options);

@@ -10,19 +10,20 @@
 
 namespace mlv::server {
 
-/// While it lives, it fires the lake's schedules and answers HTTP, on threads of its own.
+/// The server of `mlv serve`. While it lives, it fires the lake's schedules and answers requests, on threads of its
+/// own.
 class Server {
  public:
-  /// Creates the lake if there is none. Throws kUsage, or kExecution if the port cannot be had.
+  /// Creates the lake if there is none. Throws kUsage, or kExecution if a port cannot be bound.
   Server(Options options, const Tokens& tokens);
-  /// Stops queries, answers the requests that it has, and cancels its runs.
+  /// Stops queries, finishes the requests in progress, and cancels the server's runs.
   ~Server();
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
 
-  /// Where it listens, such as "http://127.0.0.1:8480".
+  /// The address at which the server listens, such as "http://127.0.0.1:8480".
   const std::string& url() const { return url_; }
-  /// Where it listens for Thrift in binary, if it does.
+  /// The port of Thrift's binary transport, if it was asked for.
   std::optional<int> sql_port() const;
 
  private:

@@ -7,14 +7,14 @@
 
 namespace mlv::server {
 
-/// A costly value that many requests want. One computes it, and those that come meanwhile wait for it.
+/// Caches a costly value that many requests want. One request computes it, and those that arrive meanwhile wait for it.
 template <typename Value>
 class SharedResult {
  public:
   using Clock = std::chrono::steady_clock;
 
-  /// The last value serves if it is of this revision and ended no longer ago than `most_age`, or if it was begun after
-  /// this call.
+  /// Returns the cached value if it has this revision and is at most `most_age` old, or if its computation began after
+  /// this call did. Otherwise calls `compute`.
   template <typename Compute>
   std::shared_ptr<const Value> Get(const std::string& revision, Clock::duration most_age, Compute compute) {
     const Clock::time_point asked = Clock::now();

@@ -9,12 +9,12 @@
 namespace mlv::server {
 namespace {
 
-// Each token has its own share, so that a dashboard cannot use up those of writers.
+// These limits apply to each token separately, so that a dashboard cannot use up the sessions of writers.
 constexpr size_t kMostSessions = 200;
 constexpr int64_t kMostBusyOperations = 200;
 constexpr size_t kMostOperationsOfSession = 1000;
 constexpr std::chrono::hours kUnusedTime{8};
-/// Many tools never close a session over HTTP.
+/// At the limit, sessions expire sooner, since many tools never close a session over HTTP.
 constexpr std::chrono::minutes kUnusedTimeIfCrowded{10};
 
 bool HasNotEnded(const SqlSession::Operations::value_type& entry) { return entry.second->Await().ended_micros == 0; }
@@ -39,7 +39,7 @@ std::shared_ptr<Operation> SqlSession::Get(int64_t number) const {
 }
 
 void SqlSession::Remove(int64_t number) {
-  // Its end is awaited outside the lock.
+  // This reference keeps the destructor, which waits for the operation to end, from running under the lock.
   const std::shared_ptr<Operation> operation = Get(number);
   operation->Cancel();
   const std::scoped_lock lock(mutex_);

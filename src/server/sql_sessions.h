@@ -20,15 +20,15 @@ class SqlSession {
   SqlSession(std::string id, std::string owner) : id_(std::move(id)), owner_(std::move(owner)) {}
 
   const std::string& id() const { return id_; }
-  /// The id of the only token that can use it.
+  /// The Caller::id of the only token that may use the session.
   const std::string& owner() const { return owner_; }
   const std::shared_ptr<SavedSession>& saved() const { return saved_; }
-  /// For the API's requests, which a session takes one at a time. Throws a Refusal while another holds it.
+  /// Reserves the session for one request of the HTTP API. Throws a Refusal while another request holds it.
   std::unique_ptr<Permit> Claim();
 
-  /// Gives the operation's number.
+  /// Adds an operation and returns its number.
   int64_t Add(std::shared_ptr<Operation> operation);
-  /// Throws a Refusal if there is none.
+  /// Throws a Refusal if no operation has this number.
   std::shared_ptr<Operation> Get(int64_t number) const;
   void Remove(int64_t number);
   Operations operations() const;
@@ -47,7 +47,7 @@ class SqlSession {
   int64_t next_number_ = 0;
 };
 
-/// The sessions of all protocols. Its methods throw a Refusal. Safe to share between threads.
+/// The SQL sessions of HTTP, Thrift and Livy. Its methods throw a Refusal. Safe to share between threads.
 class SqlSessions {
  public:
   enum class Ids : uint8_t { kUuid, kNumber };
@@ -57,21 +57,22 @@ class SqlSessions {
   std::shared_ptr<SqlSession> Open(const Caller& caller, Ids ids = Ids::kUuid);
   std::shared_ptr<SqlSession> Get(const std::string& id, const Caller& caller);
   std::vector<std::shared_ptr<SqlSession>> Of(const Caller& caller);
-  /// Cancels its operations. There need be no such session.
+  /// Removes a session and cancels its operations. An unknown id is ignored.
   void Close(const std::string& id);
   void CloseAll();
 
-  /// Starts an operation in the session, and gives its number.
+  /// Starts an operation in the session, and returns its number.
   int64_t Start(SqlSession& session, Operation::Order order);
 
  private:
-  /// Closes those that have not been used for so long.
+  /// Closes the caller's sessions that are not busy and have been unused for more than `longest`.
   void CloseUnused(const Caller& caller, std::chrono::minutes longest);
 
   QueryRunner* runner_;
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<SqlSession>> sessions_;
-  /// It starts from the clock, so that a client of an earlier server does not find another's session under its number.
+  /// Numbers start from the clock, so that a client of an earlier server does not find someone else's session under its
+  /// number.
   int64_t next_number_ = NowMillis() / 100 % 1'000'000'000;
 };
 

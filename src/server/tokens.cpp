@@ -18,7 +18,7 @@ std::string TakeToken(const char* variable) {
   if (value == nullptr) return {};
   std::string token = value;
   ::unsetenv(variable);
-  // /proc shows the environment's first bytes, whatever was unset since.
+  // The value is overwritten, since /proc shows the process's original environment even after unsetenv.
   std::fill_n(value, token.size(), 'x');
   if (std::ranges::all_of(token, [](char character) { return character > ' ' && character <= '~'; })) return token;
   throw Error({.code = ErrorCode::kUsage,

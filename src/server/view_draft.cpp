@@ -13,7 +13,7 @@
 namespace mlv::server {
 namespace {
 
-// Temporary views: the query's rows, and those of them that no rule drops.
+// The names of two temporary views: all rows of the query, and the rows that no rule drops.
 constexpr const char* kAllRows = "`rows of the draft`";
 constexpr const char* kKeptRows = "`kept rows of the draft`";
 
@@ -78,7 +78,7 @@ class ViewDraft {
     return Ask(fmt::format("SELECT count(*) FROM {}", relation)).row.at(0).integer();
   }
 
-  /// False for SQL that is not valid here, though it may be as a rule.
+  /// Returns whether the query is valid. One that is made from a valid rule may not be.
   bool Binds(const std::string& query) try {
     Ask("DESCRIBE QUERY " + query);
     return true;
@@ -94,7 +94,7 @@ class ViewDraft {
       std::string condition = "no condition";
       try {
         condition = ConditionOfCheck(TextAt(rule, "rule")).value_or(condition);
-      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the rule's own count has its error
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): CountViolations reports the rule's error
       }
       const bool is_known = Binds(fmt::format("SELECT 1 FROM {} WHERE {}", kAllRows, condition));
       is_kept_known_ = is_kept_known_ && is_known;
@@ -130,7 +130,7 @@ class ViewDraft {
     return !columns.empty() && Binds(query) ? Json(Count("(" + query + ")")) : Json();
   }
 
-  /// Those that are valid now, and would not be over the new columns.
+  /// Lists the views that read `name` and are valid now, but would not be if it had the new columns.
   static Json BrokenReaders(lake::Catalog& now, const lake::ObjectName& name, const Schema& columns) {
     lake::Catalog later(now.lake());
     later.Advance(project::MakeEmptyObject(now.lake(), name, {.schema = columns}));
@@ -161,7 +161,7 @@ Response AnswerDraft(lake::Lake& lake, statements::Session& session, const Query
     UntilFull([&] { session.Run(fmt::format("SELECT * FROM {} LIMIT {}", kAllRows, job.most_rows + 1), output); });
     return {.body = fmt::format(R"({{"rows":{}}})", output.results().at(0))};
   } catch (const Error& error) {
-    // Its place would be in our own SQL.
+    // The error's position would refer to the SQL that we generated.
     throw Error({.code = error.code(), .message = error.message(), .hint = error.details().hint});
   }
 }

@@ -5,8 +5,8 @@
 
 namespace mlv::server {
 
-/// Finds out about a definition that has not been saved, and writes nothing. The job's prefix has its settings, and its
-/// request is the body of the route, whose "part" asks for its first rows, its counts, or what saving it would change.
+/// Tries out a view's definition without saving or writing anything. The job's `prefix` has the view's settings. Its
+/// `request` is the route's body, whose "part" asks for the first rows, the counts, or what saving would change.
 Response AnswerDraft(lake::Lake& lake, statements::Session& session, const QueryJob& job, BoundedOutput& output);
 
 }  // namespace mlv::server

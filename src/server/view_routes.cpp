@@ -60,7 +60,8 @@ std::vector<std::string> PropertiesSql(const Fields& view) {
   return pairs;
 }
 
-/// Those that are not given are those of the view that is replaced, so that the same query gives the same rows.
+/// Settings that the request omits are taken from the view that it replaces, so that the same query gives the same
+/// rows.
 std::string SettingsOfDefinition(const Fields& view, const lake::ObjectPtr& old) {
   lake::Definition definition =
       old && old->definition ? *old->definition : lake::Definition{.default_schema = std::string(lake::kDefaultSchema)};
@@ -78,7 +79,7 @@ std::string ClauseOfColumns(std::string_view keywords, std::vector<std::string> 
   return ListClause(keywords, columns);
 }
 
-/// The statement that creates a view, up to its query.
+/// Makes the job that creates a view. Its prefix is the CREATE statement up to the query.
 QueryJob JobOfDefinition(std::string_view verb, const lake::ObjectName& name, const Fields& view) {
   QueryJob job{.kind = QueryJob::Kind::kCreate, .text = view.Text("query")};
   std::vector<std::string> constraints;
@@ -176,7 +177,7 @@ Response GetViewHistory(const Call& call) {
     lake::Lake& owner = lake::AttachedLakes(call.api.lake()).Open(name.lake);
     entries = runs::ReadRefreshesOf(owner, name.WithoutLake(), limit);
   }
-  // A misspelt name must not pass for a view that was never refreshed.
+  // A misspelt name must not look like a view that was never refreshed.
   if (entries.empty()) lake::Graph::Load(call.api.lake()).Get(name);
   Json json;
   Json& refreshes = json["refreshes"] = Json::array();

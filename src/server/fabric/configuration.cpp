@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "server/fabric/wire.h"
 
-// Both ways go through the JSON of our own triggers, which spells times and weekdays as Fabric does.
+// Both conversions go through the JSON of our own triggers, which writes times and weekdays as Fabric does.
 namespace mlv::server::fabric {
 namespace {
 

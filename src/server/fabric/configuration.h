@@ -8,9 +8,9 @@
 // The `configuration` of a schedule in Fabric, which says when it fires.
 namespace mlv::server::fabric {
 
-/// Sets the trigger, the time zone, the start and the end. Throws a Refusal.
+/// Sets the schedule's trigger, time zone, start and end from Fabric's JSON. Throws a Refusal.
 void ReadConfiguration(const Fields& configuration, schedule::Schedule& schedule);
-/// Empty for a trigger that Fabric does not have.
+/// Returns the schedule's timing as Fabric's JSON, or nothing if Fabric has no such trigger.
 std::optional<Json> ConfigurationJson(const schedule::Schedule& schedule);
 
 }  // namespace mlv::server::fabric

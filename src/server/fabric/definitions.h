@@ -9,27 +9,28 @@
 #include "schedule/schedule.h"
 #include "server/fields.h"
 
-// Execution definitions: named choices of views, stored in the lake as Fabric's JSON.
+// Fabric's execution definitions, which are named selections of views. They are stored in the lake as Fabric's JSON.
 namespace mlv::server::fabric {
 
-/// The label of a schedule that holds the id of its definition.
+/// The key of the schedule label that holds the id of the schedule's execution definition.
 inline constexpr const char* kDefinitionLabel = "fabric.definition";
 
-/// Held while definitions or the schedules that use them change.
+/// Takes the lock that must be held while definitions, or the schedules that use them, change.
 [[nodiscard]] std::unique_ptr<storage::Lock> LockDefinitions(const lake::Lake& lake);
 
-/// In order of id.
+/// Returns all definitions in order of id.
 std::vector<Json> ListDefinitions(const lake::Lake& lake);
-/// Throws a Refusal if there is none.
+/// Throws a Refusal if no definition has this id.
 Json GetDefinition(const lake::Lake& lake, const std::string& id);
-/// The schedules that use it follow. Throws a Refusal if it is not valid, or kSelectedNotFound.
+/// Stores a definition and updates the schedules that use it. Throws a Refusal if it is not valid, or
+/// kSelectedNotFound.
 void StoreDefinition(lake::Lake& lake, const Json& definition);
-/// With the schedules that use it.
+/// Deletes a definition together with the schedules that use it.
 void DeleteDefinition(const lake::Lake& lake, const std::string& id);
 
-/// The id in a body's executionData, in lower case; empty for none.
+/// Returns the definition id in a request body's "executionData", in lower case, or "" if it has none.
 std::string DefinitionIdIn(const Fields& body);
-/// For an empty id, a refresh of everything.
+/// Returns the run that a definition asks for. An empty id asks for a refresh of everything.
 pipeline::RunRequest RequestOfDefinition(const lake::Lake& lake, const std::string& id);
 void FollowDefinition(const lake::Lake& lake, const std::string& id, schedule::Schedule& schedule);
 

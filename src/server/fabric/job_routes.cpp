@@ -18,7 +18,7 @@ bool HasFailed(const RunListing& run) { return run.phase == Phase::kEnded && run
 
 int64_t EndOf(const RunListing& run) { return run.started_micros + (run.duration_ms * 1000); }
 
-// The first failure, with all of them as its details.
+// Describes the first failed view, and lists all failed views under "moreDetails".
 Json FailureReason(const std::vector<lake::ViewResult>& views) {
   Json details = Json::array();
   for (const lake::ViewResult& view : views) {
@@ -52,7 +52,7 @@ Json InstanceJson(const Call& call, const RunListing& run, const std::vector<lak
   return json;
 }
 
-// By run, from one query of the ledger.
+// Returns the failed views by run id, from a single query of the ledger.
 std::map<std::string, std::vector<lake::ViewResult>> ViewsOfFailedRuns(Api& api, const std::vector<RunListing>& runs) {
   std::vector<std::string> failed;
   for (const RunListing& run : runs) {
@@ -67,7 +67,7 @@ std::map<std::string, std::vector<lake::ViewResult>> ViewsOfFailedRuns(Api& api,
 }
 
 Response AcceptedJob(const Call& call, const std::string& run_id) {
-  // Fabric asks for a minute's patience, which a script would take at its word.
+  // Fabric sends a Retry-After of a minute, which would make scripts wait needlessly here.
   return {.status = 202,
           .headers = {{"Location", LakehouseUrl(call, "items") + "/jobs/instances/" + run_id}, {"Retry-After", "1"}}};
 }

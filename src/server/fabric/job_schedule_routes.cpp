@@ -1,4 +1,4 @@
-// Fabric's routes about schedules, which are our own.
+// Fabric's routes about schedules, which act on the lake's ordinary schedules.
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -10,7 +10,7 @@
 namespace mlv::server::fabric {
 namespace {
 
-// Empty where Fabric's form would say something else, as it would of a schedule with selectors of its own.
+// Returns nothing for a schedule that Fabric's JSON would misrepresent, such as one with selectors of its own.
 std::optional<Json> JobScheduleJson(const schedule::Schedule& schedule) {
   const bool has_definition = schedule.labels.contains(kDefinitionLabel);
   std::optional<Json> configuration = ConfigurationJson(schedule);
@@ -21,7 +21,7 @@ std::optional<Json> JobScheduleJson(const schedule::Schedule& schedule) {
   json["createdDateTime"] = FabricTime(schedule.created_micros);
   json["configuration"] = std::move(*configuration);
   if (has_definition) json["executionData"]["mlvExecutionDefinitionId"] = schedule.labels.at(kDefinitionLabel);
-  // A token is nobody in particular.
+  // Fabric requires an owner, but our tokens belong to no particular user.
   json["owner"]["id"] = "00000000-0000-0000-0000-000000000000";
   json["owner"]["type"] = "ServicePrincipal";
   return json;

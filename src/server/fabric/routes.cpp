@@ -7,7 +7,7 @@
 namespace mlv::server::fabric {
 namespace {
 
-/// Any id means this lake, so the one that it lists can be fixed.
+/// The id under which the lake is listed. It can be a constant, since any id in a path means this lake.
 constexpr const char* kLakehouseId = "00000000-0000-4000-8000-000000000001";
 
 Json LakehouseJson(const Call& call, const std::string& id) {
@@ -30,7 +30,7 @@ Response ListLakehouses(const Call& call) {
 Response GetLakehouse(const Call& call) { return Reply(LakehouseJson(call, call.parts.at("lakehouseId"))); }
 
 std::string FabricCode(const Refusal& refusal) {
-  // Ours have underscores, and Fabric's have none.
+  // A code without underscores is already one of Fabric's.
   if (refusal.code.find('_') == std::string::npos) return refusal.code;
   if (refusal.code == "MLV_RUN_ENDED") return "JobAlreadyCompleted";
   if (refusal.code == ErrorCodeName(ErrorCode::kSelectedNotFound)) return refusal.code;

@@ -8,9 +8,9 @@
 namespace mlv::server::fabric {
 
 std::vector<Route> Routes();
-/// Refuses a kind of item or of job that a lake does not have.
+/// Refuses a path that names a type of item or of job that a lake does not have.
 void CheckPath(const Call& call);
-/// In Fabric's shape, and with Fabric's code where it has one.
+/// Writes a refusal as Fabric's error body, with Fabric's error code where there is an equivalent.
 Response FabricRefusal(const Refusal& refusal);
 
 }  // namespace mlv::server::fabric

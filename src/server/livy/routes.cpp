@@ -15,7 +15,7 @@
 namespace mlv::server::livy {
 namespace {
 
-/// Clients pause between two looks at a statement, so a look waits a moment for its end.
+/// Clients sleep between two polls of a statement, so each poll waits this long for the statement to end.
 constexpr std::chrono::seconds kLookTime{1};
 constexpr size_t kKeptStatements = 100;
 
@@ -41,7 +41,7 @@ Json SessionJson(const Call& call, const SqlSession& session) {
   return {{"id", ParseInteger(id).value_or(0)}, {"kind", "sql"}, {"state", state}, {"log", Json::array()}};
 }
 
-/// Livy has no call that closes a statement, so the oldest ones go.
+/// Livy has no call that closes a statement, so the oldest ones are dropped here.
 void ForgetOldStatements(const Call& call, SqlSession& session) {
   size_t count = 0;
   int64_t bytes = 0;

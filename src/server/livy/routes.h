@@ -6,7 +6,8 @@
 
 namespace mlv::server::livy {
 
-/// Livy's sessions and SQL statements: at the root as Apache Livy has them, and below a lakehouse as Fabric does.
+/// The routes of Livy's sessions and SQL statements, both at the root as in Apache Livy and below a lakehouse as in
+/// Fabric.
 std::vector<Route> Routes();
 
 }  // namespace mlv::server::livy

@@ -8,7 +8,7 @@
 
 namespace mlv::server::livy {
 
-/// Spells a row as Livy does: an array of JSON values, in which a decimal is a number with all of its digits.
+/// Encodes a row as Livy does: an array of JSON values, in which a decimal is a number with all of its digits.
 void AppendRow(std::string& json, const Row& row, const Schema& schema, TimeZone zone);
 
 }  // namespace mlv::server::livy

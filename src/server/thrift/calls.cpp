@@ -14,7 +14,7 @@
 namespace mlv::server::thrift {
 namespace {
 
-// The protocol counts its versions from 0. The sixth was the first with results in columns.
+// The protocol counts its versions from 0. The sixth was the first with columnar results.
 constexpr int32_t kOldestVersion = 5;
 constexpr int32_t kNewestVersion = 9;
 
@@ -23,7 +23,8 @@ enum WireState : uint8_t { kRunning = 1, kFinished = 2, kCancelled = 3, kFailed 
 enum Orientation : uint8_t { kNext = 0, kFirst = 4 };
 constexpr int16_t kFromLog = 1;
 
-/// As in Spark. Some clients sleep for seconds after they hear that a statement still runs.
+/// A poll waits this long for the statement to end, as in Spark. Some clients sleep for seconds after they hear that a
+/// statement still runs.
 constexpr std::chrono::seconds kLongPoll{5};
 
 // Both halves of a handle have 16 bytes. One is the session's UUID, and the other an operation's number in digits.
@@ -55,7 +56,8 @@ std::shared_ptr<Operation> OperationOf(Calls& calls, const wire::OperationHandle
   return SessionOf(calls, handle.id.secret)->Get(NumberOf(handle));
 }
 
-/// Hive's keys may have a prefix that says which kind of setting they are, and we have only one kind.
+/// Turns a client's settings into USE and SET statements. A key's prefix, such as "set:hiveconf:", is dropped, since we
+/// have only one kind of setting.
 std::string StatementsOf(const std::map<std::string, std::string>& settings) {
   std::string script;
   for (const auto& [key, value] : settings) {
@@ -69,7 +71,7 @@ std::string StatementsOf(const std::map<std::string, std::string>& settings) {
   return script;
 }
 
-/// Throws the operation's failure, having removed it.
+/// Waits until the operation is ready. If it fails, removes it from the session and throws its failure.
 void AwaitReady(const Calls& calls, SqlSession& session, int64_t number) {
   const std::shared_ptr<Operation> operation = session.Get(number);
   Operation::Status status;
@@ -117,7 +119,7 @@ std::string SqlStateOf(const Refusal& refusal) {
   return kByCode.contains(refusal.code) ? kByCode.at(refusal.code) : "HY000";
 }
 
-/// SQLAlchemy's dialect for Hive knows that a table is missing only by Hive's words for it.
+/// SQLAlchemy's dialect for Hive recognizes a missing table only by the wording of Hive's message.
 void AddWordsOfHive(Refusal& refusal, std::string_view statement) {
   constexpr std::string_view kDescribe = "DESCRIBE ";
   if (refusal.code == ErrorCodeName(ErrorCode::kTableNotFound) && statement.starts_with(kDescribe))
@@ -182,7 +184,7 @@ void GetInfo(Calls& calls, const wire::InfoRequest& request, wire::InfoReply& re
     reply.info.__set_length(128);
     return;
   }
-  // Even a refusal must have a value.
+  // The reply's value is a required field, even in a refusal.
   reply.info.__set_text(kTexts.contains(request.kind) ? kTexts.at(request.kind) : "");
   SessionOf(calls, request.session.id.guid);
   if (!kTexts.contains(request.kind)) ThrowInvalid(fmt::format("there is no information of the kind {}", request.kind));

@@ -5,7 +5,8 @@
 #include "server/thrift/listings.h"
 #include "server/thrift/service.h"
 
-// The methods of the protocol, by their own names. Each throws a Refusal, which becomes the status of its reply.
+// The methods of HiveServer2's protocol, under their own names. A Refusal that one throws becomes the status of its
+// reply.
 namespace mlv::server::thrift {
 
 struct Calls {

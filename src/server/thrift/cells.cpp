@@ -13,7 +13,7 @@ namespace {
 
 std::string HiveText(const Value& value, const DataType& type, TimeZone zone);
 
-/// "-1 02:03:04.500000000" or "1-2".
+/// Formats an interval as Hive does: "-1 02:03:04.500000000" or "1-2".
 std::string HiveInterval(int64_t amount, TypeId type) {
   const char* sign = amount < 0 ? "-" : "";
   const uint64_t size = amount < 0 ? 0 - static_cast<uint64_t>(amount) : static_cast<uint64_t>(amount);

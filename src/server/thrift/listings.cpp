@@ -14,7 +14,7 @@
 namespace mlv::server::thrift {
 namespace {
 
-/// As in Spark, `*` also means what `%` does, and `.` what `_` does.
+/// Matches names against a LIKE pattern. As in Spark, `*` also means what `%` does, and `.` what `_` does.
 class NamePattern {
  public:
   explicit NamePattern(std::string_view like) : glob_(like.empty() ? "*" : "") {
@@ -72,7 +72,7 @@ Value DigitsAfterPoint(const DataType& type) {
   return UnlessZero(type.IsTimestamp() ? 6 : 0);
 }
 
-// The rows of these may end early, and the other columns are then NULL.
+// The functions below may return short rows, which List pads with NULL.
 
 std::vector<Row> ListNothing(statements::Session& /*session*/, const Listing& /*listing*/) { return {}; }
 
@@ -173,7 +173,7 @@ struct Lister {
   std::string_view columns;
 };
 
-/// In the order of Listing::Kind.
+/// One entry for each Listing::Kind, in its order.
 constexpr auto kListers = std::to_array<Lister>({
     {ListTypes,
      "TYPE_NAME STRING, DATA_TYPE INT, PRECISION INT, LITERAL_PREFIX STRING, LITERAL_SUFFIX STRING, "

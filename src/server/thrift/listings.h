@@ -11,11 +11,11 @@
 namespace mlv::server::thrift {
 
 struct Listing {
-  /// With the numbers that the protocol gives to these kinds of operation.
+  /// The values are the numbers that the protocol gives to these types of operation.
   enum class Kind : uint8_t { kTypes = 1, kCatalogs, kSchemas, kTables, kTableTypes, kColumns, kFunctions, kKeys };
 
   Kind kind = Kind::kSchemas;
-  /// Patterns of LIKE, in any case. An empty one matches all.
+  /// LIKE patterns for the three kinds of name, which ignore case. An empty pattern matches everything.
   std::string schema;
   std::string name;
   std::string column;

@@ -29,7 +29,8 @@ void FillColumn(Cells& cells, std::vector<std::string_view>& rows) {
   }
 }
 
-// The generated setters copy, so each marks an empty member as the union's choice before that is filled.
+// The generated setters copy their argument, so each case selects the union's member with an empty value and then fills
+// it.
 void TakeColumn(wire::Column& column, TypeId type, std::vector<std::string_view>& rows) {
   switch (type) {
     case TypeId::kBoolean:

@@ -11,7 +11,7 @@ namespace mlv::server::thrift {
 
 wire::ResultSchema DescribeResult(const Schema& schema);
 
-/// Takes pieces that AppendRow has spelled.
+/// Transposes rows that AppendRow has encoded, one piece each, into Thrift's columns.
 std::vector<wire::Column> ColumnsOfRows(std::string_view rows, const Schema& schema);
 
 }  // namespace mlv::server::thrift

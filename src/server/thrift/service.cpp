@@ -16,7 +16,7 @@ using apache::thrift::TApplicationException;
 using apache::thrift::transport::TMemoryBuffer;
 using BinaryProtocol = protocol::TBinaryProtocolT<TMemoryBuffer>;
 
-/// No request has a longer list or map, so a size that is only claimed allocates little.
+/// No real request has a longer list or map. The limit keeps a false size in a message from allocating much.
 constexpr int32_t kMostItems = 10'000;
 
 /// The arguments of every method are a struct whose first field is the request.

@@ -13,20 +13,21 @@ namespace mlv::server::thrift {
 
 inline constexpr std::string_view kPath = "/cliservice";
 
-/// Where a message came from.
+/// The connection or HTTP request from which a message came.
 struct Client {
   Api& api;
-  /// Called for each message, so that a token which is revoked ends at once. Throws a Refusal.
+  /// Checks the token, or throws a Refusal. It is called for each message, so that revoking a token takes effect at
+  /// once.
   std::function<Caller()> identify;
   std::function<bool()> has_hung_up;
-  /// The ids of the sessions that it has opened and not closed.
+  /// The ids of the sessions that the client has opened and not closed.
   std::set<std::string> sessions;
 };
 
-/// Gives the reply to one message. Throws a Refusal for bytes that are no message.
+/// Returns the reply to one message. Throws a Refusal if the bytes are not a Thrift message.
 std::string AnswerMessage(Client& client, std::string_view message);
 
-/// A reply that any client takes for the failure of its call.
+/// Encodes a TApplicationException, which any client takes for the failure of its call.
 std::string ExceptionMessage(const Refusal& refusal);
 
 std::vector<Route> Routes();

@@ -23,11 +23,12 @@ namespace transport = apache::thrift::transport;
 
 constexpr size_t kMostSqlConnections = 256;
 constexpr int kSignInMillis = 10'000;
-/// For a client that takes no more of a reply.
+/// How long to wait for a client that has stopped reading a reply.
 constexpr int kSendMillis = 60'000;
 constexpr int64_t kMostSignInBytes = 16'384;
 
-/// One client. Thrift's library for C++ has no SASL, whose frames are only a length and, until it is complete, a step.
+/// One client's connection. Thrift's C++ library has no SASL, so this class does the framing: each frame has a length,
+/// and during sign-in a status byte before that.
 class SaslConnection {
  public:
   SaslConnection(std::shared_ptr<transport::TSocket> socket, Api& api, Guard& guard)
@@ -37,7 +38,7 @@ class SaslConnection {
                 .identify = [this] { return guard_->Identify(token_, peer_); },
                 .has_hung_up = [this] { return HasHungUp(); }} {}
 
-  /// Returns when the client has gone. Its sessions end with it.
+  /// Answers messages until the client has gone, and then closes the client's sessions.
   void Serve() {
     try {
       Converse();
@@ -87,7 +88,7 @@ class SaslConnection {
     std::string_view rest = head;
     const uint32_t size = ntohl(TakeNumber<uint32_t>(rest));
     if (size <= most_bytes) return Read(size);
-    // A client reads its reply only once it has sent all, unless that is beyond reason.
+    // A client reads the reply only after it has sent everything, so an oversized message is drained, within reason.
     constexpr uint32_t kMostSkipped = 64U << 20U;
     for (uint32_t left = size <= kMostSkipped && !token_.empty() ? size : 0; left > 0;)
       left -= static_cast<uint32_t>(Read(std::min(left, 1U << 16U)).size());
@@ -155,7 +156,7 @@ struct SqlPort::State {
 };
 
 SqlPort::SqlPort(const Options& options) try : state_(std::make_unique<State>()) {
-  // The log has only lines of JSON.
+  // The library's own messages are silenced, since the log must have only lines of JSON.
   apache::thrift::GlobalOutput.setOutputFunction([](const char*) {});
   state_->listener = MakeListener(options);
   state_->listener->setListenCallback(KeepFromChildren);

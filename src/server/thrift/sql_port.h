@@ -6,10 +6,11 @@
 
 namespace mlv::server::thrift {
 
-/// Serves the protocol in binary, to clients that sign in by SASL PLAIN with a token as their password.
+/// Serves Thrift's binary transport on a port of its own. Clients sign in by SASL PLAIN, with a token as their
+/// password.
 class SqlPort {
  public:
-  /// Takes the port, and answers nothing yet. Throws kExecution.
+  /// Binds the port, but answers nothing until Start. Throws kExecution.
   explicit SqlPort(const Options& options);
   /// Ends the connections, and waits for the messages that are being answered.
   ~SqlPort();

@@ -7,20 +7,20 @@
 
 namespace mlv::server::thrift {
 
-/// What the protocol and JDBC call one of our types.
+/// How Thrift and JDBC describe one of our types.
 struct TypeFacts {
   TypeId id;
   int32_t thrift_id;
-  /// As in java.sql.Types.
+  /// The constant in java.sql.Types.
   int jdbc_id;
   const char* name;
-  /// The bytes of a value, and the most digits of a number; or 0.
+  /// The size of a value in bytes, and the most digits of a number. Each is 0 where it does not apply.
   int size = 0;
   int precision = 0;
 };
 
 std::span<const TypeFacts> AllTypes();
-/// A type that the protocol lacks is a STRING.
+/// A type that the protocol lacks is described as STRING.
 const TypeFacts& FactsOf(const DataType& type);
 
 }  // namespace mlv::server::thrift
