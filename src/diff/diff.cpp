@@ -131,17 +131,6 @@ class TableComparison {
     diff_.rows.key_source = key.source;
   }
 
-  /// Empty unless the schema has them all.
-  static std::vector<size_t> PositionsOf(const std::vector<std::string>& names, const Schema& columns) {
-    std::vector<size_t> positions;
-    for (const std::string& name : names) {
-      const auto index = FindField(columns, name);
-      if (!index) return {};
-      positions.push_back(*index);
-    }
-    return positions;
-  }
-
   KeyCandidate RequireGivenKey(const RowComparison& rows) const {
     const std::vector<std::string>& key = request_->key;
     lake::RequireColumns(to_.table->rows->schema(), key, diff_.name.Quoted());

@@ -54,13 +54,7 @@ class KeySearch {
     if (name.schema.empty()) return {};
     if (known_.try_emplace(name).second) known_[name] = Candidates(*catalog_->GetReadable(name));
     if (known_[name].empty()) return {};
-    plan::KeyPositions positions;
-    for (const std::string& column : known_[name].front().columns) {
-      const auto index = FindField(table.schema(), column);
-      if (!index) return {};
-      positions.push_back(*index);
-    }
-    return positions;
+    return PositionsOf(known_[name].front().columns, table.schema());
   }
 
   lake::Catalog* catalog_;
@@ -71,6 +65,16 @@ class KeySearch {
 
 std::vector<KeyCandidate> KeyCandidatesOf(lake::Catalog& catalog, const lake::Object& view) {
   return KeySearch(catalog).Candidates(view);
+}
+
+std::vector<size_t> PositionsOf(const std::vector<std::string>& names, const Schema& columns) {
+  std::vector<size_t> positions;
+  for (const std::string& name : names) {
+    const auto index = FindField(columns, name);
+    if (!index) return {};
+    positions.push_back(*index);
+  }
+  return positions;
 }
 
 }  // namespace mlv::diff

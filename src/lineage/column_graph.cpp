@@ -50,13 +50,14 @@ class ColumnWalk {
   }
 
   ColumnGraph Finish() && {
-    std::map<ColumnName, Visit> visits{{result_.centre, {.relation = Relation::kSelf, .is_direct = true}}};
+    std::map<ColumnName, ColumnNode> nodes{{result_.centre, {.name = result_.centre, .is_direct = true}}};
     for (const ColumnEdge& edge : result_.edges) {
       for (const ColumnName& name : {edge.link.source, edge.link.target})
-        visits.try_emplace(name, Visit{.relation = edge.relation}).first->second.is_direct |= edge.is_direct;
+        nodes.try_emplace(name, ColumnNode{.name = name, .relation = edge.relation}).first->second.is_direct |=
+            edge.is_direct;
     }
     std::map<lake::ObjectName, std::vector<ColumnNode>> tables;
-    for (const auto& [name, visit] : visits) tables[name.table].push_back(MakeNode(name, visit));
+    for (const auto& [name, node] : nodes) tables[name.table].push_back(WithDetails(node));
     const auto names = std::views::keys(tables);
     for (const lake::ObjectName& name : graph_->InDependencyOrder({names.begin(), names.end()}))
       Append(result_.nodes, tables.at(name));
@@ -64,11 +65,6 @@ class ColumnWalk {
   }
 
  private:
-  struct Visit {
-    Relation relation = Relation::kSelf;
-    bool is_direct = false;
-  };
-
   bool HasReached(const lake::ObjectName& table) const {
     const auto first = reached_.lower_bound({.table = table});
     return first != reached_.end() && first->first.table == table;
@@ -110,9 +106,9 @@ class ColumnWalk {
     }
   }
 
-  ColumnNode MakeNode(const ColumnName& name, const Visit& visit) {
-    ColumnNode node{
-        .name = name, .kind = graph_->Get(name.table).kind, .relation = visit.relation, .is_direct = visit.is_direct};
+  ColumnNode WithDetails(ColumnNode node) {
+    const ColumnName& name = node.name;
+    node.kind = graph_->Get(name.table).kind;
     const Schema& columns = ColumnsAt(name.table);
     if (const auto index = name.column ? FindField(columns, *name.column) : std::nullopt) {
       node.type = columns[*index].type.ToString();
@@ -203,11 +199,7 @@ Json ColumnGraphJson(const ColumnGraph& graph) {
   for (const char* key : {"nodes", "edges", "gaps"}) json[key] = Json::array();
   for (const ColumnNode& node : graph.nodes) json["nodes"].push_back(ColumnNodeJson(node));
   for (const ColumnEdge& edge : graph.edges) json["edges"].push_back(ColumnEdgeJson(edge));
-  for (const auto& [view, reason] : graph.gaps) {
-    Json& gap = json["gaps"].emplace_back();
-    gap["view"] = view.ToString();
-    gap["reason"] = reason;
-  }
+  for (const auto& [view, reason] : graph.gaps) json["gaps"].push_back({{"view", view.ToString()}, {"reason", reason}});
   return json;
 }
 

@@ -65,13 +65,13 @@ std::optional<PostFailure> PostJson(const std::string& url, const std::string& b
   using std::chrono::milliseconds;
   milliseconds patience = std::chrono::seconds(30);
   for (int attempt = 1;; ++attempt) {
-    const auto [status, text, location, retry_after] = Request(url, body, options);
-    if (status / 100 == 2) return std::nullopt;
-    const milliseconds pause = std::max<milliseconds>(retry_after, milliseconds(500 * attempt));
-    const bool may_pass = status == 0 || status == 429 || status >= 500;
-    if (!may_pass || attempt == options.attempts || pause > patience) {
-      return PostFailure{.cause = status == 0 ? text : fmt::format("it answered with status {}", status),
-                         .retry_after = retry_after};
+    const HttpReply reply = Request(url, body, options);
+    if (reply.status / 100 == 2) return std::nullopt;
+    const milliseconds pause = std::max<milliseconds>(reply.retry_after, milliseconds(500 * attempt));
+    if (!reply.IsTransientFailure() || attempt == options.attempts || pause > patience) {
+      return PostFailure{
+          .cause = reply.status == 0 ? reply.body : fmt::format("it answered with status {}", reply.status),
+          .retry_after = reply.retry_after};
     }
     std::this_thread::sleep_for(pause);
     patience -= pause;

@@ -28,6 +28,9 @@ struct HttpReply {
   std::string location;
   /// The pause that the receiver asked for with Retry-After, or zero.
   std::chrono::seconds retry_after{0};
+
+  /// Whether the same request may well succeed later.
+  bool IsTransientFailure() const { return status == 0 || status == 429 || status >= 500; }
 };
 
 /// Makes one request: a POST of JSON, or a GET if there is no body. It follows no redirects, and truncates a very long

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/calendar.h"
+#include "base/value_text.h"
 #include "lake/hashes.h"
 #include "lake/task.h"
 #include "notify/open_lineage_datasets.h"
@@ -42,7 +43,7 @@ std::string_view EndingOf(lake::Status status) {
 }
 
 Json MakeEvent(std::string_view type, int64_t micros, const std::string& run_id, const Json& job) {
-  Json event{{"eventType", type}, {"eventTime", EventTime(micros)}, {"producer", kProducer}};
+  Json event{{"eventType", type}, {"eventTime", FormatInstant(micros)}, {"producer", kProducer}};
   event["schemaURL"] = std::string(kEventSchema) + "RunEvent";
   event["run"]["runId"] = run_id;
   event["run"]["facets"]["processing_engine"] =

@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "base/datetime_text.h"
 #include "base/text.h"
 #include "lake/definition.h"
 
@@ -50,12 +47,6 @@ void AddDescriptiveFacets(std::string_view holder, const std::string& comment, c
     facets["ownership"] = Facet(type("Ownership"), "1-0-1", {{"owners", Json::array({{{"name", owner}}})}});
   if (const Json tags = TagsOf(properties); !tags.empty())
     facets["tags"] = Facet(type("Tags"), "1-0-0", {{"tags", tags}});
-}
-
-std::string EventTime(int64_t micros) {
-  std::string text = FormatTimestamp(micros) + 'Z';
-  std::ranges::replace(text, ' ', 'T');
-  return text;
 }
 
 }  // namespace mlv::notify

@@ -22,7 +22,4 @@ Json OwnRunFacet(const Json& content);
 void AddDescriptiveFacets(std::string_view holder, const std::string& comment, const delta::Properties& properties,
                           Json& facets);
 
-/// RFC 3339, in UTC.
-std::string EventTime(int64_t micros);
-
 }  // namespace mlv::notify

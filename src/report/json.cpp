@@ -55,17 +55,13 @@ Json StepJson(const Step& step) {
 }
 
 Json ViewPointJson(const ViewPoint& point) {
-  Json json;
-  json["step"] = point.step;
+  Json json{{"step", point.step}};
   WriteQuality(point.quality, json);
   return json;
 }
 
 Json RulePointJson(const RulePoint& point) {
-  Json json;
-  json["step"] = point.step;
-  json["violations"] = NumberJson(point.violations);
-  return json;
+  return {{"step", point.step}, {"violations", NumberJson(point.violations)}};
 }
 
 Json RuleJson(const RuleReport& rule) {
@@ -133,7 +129,7 @@ Json WorstRulesJson(const Report& report) {
                      {"name", rule->name},
                      {"exists", view->exists && !rule->removed},
                      {"action", rule->action ? Json(ActionName(*rule->action)) : Json()},
-                     {"violations", rule->violations ? Json(*rule->violations) : Json()},
+                     {"violations", NumberJson(rule->violations)},
                      {"change", FormatChange(RuleChange(RuleSeries(report, *view, *rule), *rule))},
                      {"failures", rule->failures}});
   }

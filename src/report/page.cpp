@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "report/json.h"
-#include "report/ranking.h"
 #include "report/series.h"
 #include "report/wording.h"
 

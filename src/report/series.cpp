@@ -45,11 +45,7 @@ Series Shorten(const Series& series, size_t most, Merge merge) {
     const std::optional<int64_t>& value = series[step];
     if (!value) continue;
     std::optional<int64_t>& merged = shorter[step / width];
-    if (merge == Merge::kSum) {
-      merged = merged.value_or(0) + *value;
-    } else {
-      merged = merge == Merge::kLargest ? std::max(merged, value) : value;
-    }
+    merged = merge == Merge::kLargest ? std::max(merged, value) : value;
   }
   return shorter;
 }
@@ -58,23 +54,14 @@ Merge MergeFor(const RuleReport& rule) { return rule.action == MismatchAction::k
 
 int64_t Largest(const Series& series) { return series.empty() ? 0 : std::ranges::max(series).value_or(0); }
 
-std::optional<int64_t> Change(const Series& series) {
-  std::optional<int64_t> first;
-  std::optional<int64_t> change;
-  for (const std::optional<int64_t>& value : series) {
-    if (!value) continue;
-    if (first) {
-      change = *value - *first;
-    } else {
-      first = value;
-    }
-  }
-  return change;
+std::optional<int64_t> Change(Series series) {
+  std::erase(series, std::nullopt);
+  return series.size() < 2 ? std::nullopt : std::optional(*series.back() - *series.front());
 }
 
 std::optional<int64_t> RuleChange(Series series, const RuleReport& rule) {
   if (!series.empty() && series.back()) series.back() = rule.violations;
-  return Change(series);
+  return Change(std::move(series));
 }
 
 }  // namespace mlv::report

@@ -18,7 +18,7 @@ Series TotalSeries(const Report& report, const ViewReport& view, int64_t Totals:
 Series RuleSeries(const Report& report, const ViewReport& view, const RuleReport& rule);
 
 /// How Shorten combines neighbouring steps into one value.
-enum class Merge : uint8_t { kLast, kLargest, kSum };
+enum class Merge : uint8_t { kLast, kLargest };
 
 /// Returns how many steps must be combined into each value for `steps` steps to fit in `most` values.
 size_t StepsPerValue(size_t steps, size_t most);
@@ -29,7 +29,7 @@ Merge MergeFor(const RuleReport& rule);
 /// Returns the largest known value, or 0 if none is known.
 int64_t Largest(const Series& series);
 /// Returns the last known value minus the first, or nothing if fewer than two are known.
-std::optional<int64_t> Change(const Series& series);
+std::optional<int64_t> Change(Series series);
 /// Like Change, but ends at the rule's current violations, which for a FAIL rule may be fewer than the last step's
 /// peak.
 std::optional<int64_t> RuleChange(Series series, const RuleReport& rule);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
+
 #include "base/calendar.h"
 #include "base/datetime_text.h"
 #include "base/text.h"
@@ -34,9 +36,8 @@ std::string FormatChange(std::optional<int64_t> change) {
 }
 
 std::string_view GrainName(Grain grain) {
-  if (grain == Grain::kRun) return "run";
-  if (grain == Grain::kMinute) return "minute";
-  return grain == Grain::kHour ? "hour" : "day";
+  constexpr std::array<std::string_view, 4> kNames{"run", "minute", "hour", "day"};
+  return kNames.at(static_cast<size_t>(grain));
 }
 
 std::string_view StateName(const ViewReport& view) {

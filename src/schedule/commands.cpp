@@ -65,12 +65,14 @@ void RunCommand(lake::Lake& lake, const lake::Task& task, const std::string& run
       {{"MLV_LAKE", lake.location()}, {"MLV_TARGET", ""}, {"MLV_RUN_ID", run_id}, {"MLV_TASK", task.name.ToString()}},
       kBytesShown);
   if (exit.exit_status == 0 && exit.signal == 0) return;
-  const std::string said = ToValidUtf8(Trim(exit.errors));
-  const std::string ending = fmt::format("the command {} {}", Quote(task.command), DescribeExit(exit));
-  // What a command prints may hold the rows that it loads, or its password.
+  ThrowTaskFailed(fmt::format("the command {} {}", Quote(task.command), DescribeExit(exit)),
+                  ToValidUtf8(Trim(exit.errors)));
+}
+
+void ThrowTaskFailed(const std::string& summary, const std::string& detail) {
   throw Error({.code = ErrorCode::kTaskFailed,
-               .message = said.empty() ? ending : ending + ": " + said,
-               .without_values = ending});
+               .message = detail.empty() ? summary : summary + ": " + detail,
+               .without_values = summary});
 }
 
 std::map<std::string, std::string> WithoutTokens() { return {{"MLV_TOKEN", ""}, {"MLV_READ_TOKEN", ""}}; }

@@ -24,6 +24,10 @@ ProcessResult RunInShell(const std::string& line, const std::map<std::string, st
 
 /// Returns a ProcessRequest::environment that removes the server's tokens.
 std::map<std::string, std::string> WithoutTokens();
+/// Throws kTaskFailed with `summary` and then `detail`, which may be empty. The detail comes from another program and
+/// may quote rows or a password, so the ledger gets only the summary.
+[[noreturn]] void ThrowTaskFailed(const std::string& summary, const std::string& detail = {});
+
 /// Returns a phrase such as "ended with status 3" or "was killed by signal 9".
 std::string DescribeExit(const ProcessResult& exit);
 

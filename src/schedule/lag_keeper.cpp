@@ -92,18 +92,16 @@ bool LagKeeper::NeedsRun(LakePoll& poll, Kept& kept, int64_t now_micros) {
   if (now_micros < kept.DueMicros() || queue_.Has(kept.run_id)) return false;
   kept.has_new_commit = false;
   const std::set<lake::ObjectName>& steps = kept.steps;
-  // The view may have been dropped since it was found.
-  const auto is_gone = [&](const lake::ObjectName& step) {
-    return poll.graph().Get(step).kind != lake::ObjectKind::kTask && !poll.catalog().Find(step);
+  const auto is_task = [&](const lake::ObjectName& step) {
+    return poll.graph().Get(step).kind == lake::ObjectKind::kTask;
   };
+  // The view may have been dropped since it was found.
+  const auto is_gone = [&](const lake::ObjectName& step) { return !is_task(step) && !poll.catalog().Find(step); };
   kept.is_current = std::ranges::any_of(steps, is_gone) || poll.AreUpToDate(steps, now_micros);
   if (kept.is_current) {
     kept.fresh_micros = now_micros;
     return false;
   }
-  const auto is_task = [&](const lake::ObjectName& step) {
-    return poll.graph().Get(step).kind == lake::ObjectKind::kTask;
-  };
   const std::string sources = poll.Fingerprint(steps);
   if (kept.is_stuck && sources == kept.sources && std::ranges::none_of(steps, is_task)) return false;
   kept.sources = sources;

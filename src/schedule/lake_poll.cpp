@@ -10,7 +10,6 @@
 #include "lake/hashes.h"
 #include "lake/ledger_tables.h"
 #include "refresh/listing.h"
-#include "runs/ledger.h"
 #include "view/holdings.h"
 
 namespace mlv::schedule {

@@ -70,8 +70,10 @@ class RefreshProcess final : public RunningRun {
 
   void Cancel() override {
     constexpr int64_t kPatienceMillis = 20'000;
-    if (!since_cancel_) worker_->Signal(SIGINT);
-    if (!since_cancel_) since_cancel_.emplace();
+    if (!since_cancel_) {
+      worker_->Signal(SIGINT);
+      since_cancel_.emplace();
+    }
     if (since_cancel_->ElapsedMillis() > kPatienceMillis) worker_->Signal(SIGKILL);
   }
 

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "base/calendar.h"
-#include "base/text.h"
 #include "base/uuid.h"
 
 namespace mlv::schedule {

@@ -60,19 +60,6 @@ void PauseUnlessCancelled(std::chrono::milliseconds pause) {
   }
 }
 
-/// What Power BI says may quote a row, so the ledger gets only `ending`.
-[[noreturn]] void ThrowRefreshFailed(const std::string& ending, const Json& detail) {
-  const std::string said = detail.is_string() ? detail.get<std::string>() : "";
-  throw Error({.code = ErrorCode::kTaskFailed,
-               .message = said.empty() ? ending : ending + ": " + said,
-               .without_values = ending});
-}
-
-Json FieldAt(const Json& json, const char* path) {
-  const Json::json_pointer pointer(path);
-  return json.is_object() && json.contains(pointer) ? json.at(pointer) : Json();
-}
-
 class PowerBiClient {
  public:
   /// Sends a request, and retries after throttling, a transient error or an expired token.
@@ -84,14 +71,14 @@ class PowerBiClient {
       const bool is_refused = reply.status == 401 || reply.status == 403;
       if (is_refused && attempt == 1) {
         token_ = GetPowerBiToken();
-      } else if ((reply.status == 0 || reply.status == 429 || reply.status >= 500) && attempt < kAttempts) {
+      } else if (reply.IsTransientFailure() && attempt < kAttempts) {
         PauseUnlessCancelled(
             std::max<std::chrono::milliseconds>(reply.retry_after, std::chrono::milliseconds(500 * attempt)));
       } else if (reply.status == 0) {
-        ThrowRefreshFailed("Power BI cannot be reached: " + reply.body, {});
+        ThrowTaskFailed("Power BI cannot be reached: " + reply.body);
       } else {
-        ThrowRefreshFailed(fmt::format("Power BI answered with status {}", reply.status),
-                           FieldAt(Json::parse(reply.body, nullptr, false), "/error/message"));
+        ThrowTaskFailed(fmt::format("Power BI answered with status {}", reply.status),
+                        StringAt(Json::parse(reply.body, nullptr, false), {"error", "message"}));
       }
     }
   }
@@ -118,19 +105,20 @@ void RefreshSemanticModel(const lake::Task& task) {
   const std::string location = client.Send(refreshes, R"({"type":"full","commitMode":"transactional"})").location;
   // Only the id is taken from that address, so that the token goes to no other host.
   const std::string id = location.substr(location.rfind('/') + 1);
-  if (!IsGuid(id)) ThrowRefreshFailed("Power BI did not say which refresh it has started", {});
+  if (!IsGuid(id)) ThrowTaskFailed("Power BI did not say which refresh it has started");
   for (std::chrono::milliseconds pause(250); std::chrono::steady_clock::now() < deadline;) {
     PauseUnlessCancelled(pause);
     const Json state = Json::parse(client.Send(fmt::format("{}/{}", refreshes, id), std::nullopt).body, nullptr, false);
-    const Json status = FieldAt(state, "/status");
+    const Json& status = JsonAt(state, {"status"});
     if (status == "Completed") return;
     if (status != "Unknown" && status != "NotStarted" && status != "InProgress") {
-      ThrowRefreshFailed("the refresh of the semantic model has ended with the status " + Dump(status),
-                         FieldAt(state, "/messages/0/message"));
+      const Json& messages = JsonAt(state, {"messages"});
+      ThrowTaskFailed("the refresh of the semantic model has ended with the status " + Dump(status),
+                      messages.empty() ? "" : StringAt(messages.front(), {"message"}));
     }
     pause = std::min(2 * pause, std::chrono::milliseconds(10'000));
   }
-  ThrowRefreshFailed("the refresh of the semantic model has not ended in six hours", {});
+  ThrowTaskFailed("the refresh of the semantic model has not ended in six hours");
 }
 
 }  // namespace mlv::schedule

@@ -35,9 +35,6 @@ struct Service::State {
   void WatchTables(const SeenTables& tables);
   void Report(News news);
   void SendAlerts(const std::stop_token& stop);
-  void Write(std::string_view event, const std::map<std::string, std::string>& details) const {
-    if (options.log) options.log(event, details);
-  }
 
   ServiceOptions options;
   lake::Lake lake;
@@ -125,29 +122,31 @@ void Service::State::KeepTime(const std::stop_token& stop) {
 }
 
 void Service::State::Report(News news) {
-  if (scheduler.fires_schedules() && !fires_schedules.exchange(true)) Write("scheduler_started", {});
+  if (scheduler.fires_schedules() && !fires_schedules.exchange(true)) options.log("scheduler_started", {});
   for (const QueuedRun& run : queue.List()) {
     if (run.has_started && started_runs.insert(run.run_id).second)
-      Write("run_started", {{"run_id", run.run_id},
-                            {"trigger", std::string(TriggerName(run.request.origin.trigger))},
-                            {"schedule", run.request.origin.schedule}});
+      options.log("run_started", {{"run_id", run.run_id},
+                                  {"trigger", std::string(TriggerName(run.request.origin.trigger))},
+                                  {"schedule", run.request.origin.schedule}});
   }
   if (news.missed_lags && news.faults.empty()) known_faults.clear();
   for (const Error& fault : news.faults) {
     // The scheduler reads no rows, so its own errors can be logged whole.
-    if (known_faults.insert(fault.Headline()).second) Write("scheduler_error", {{"error", fault.Headline()}});
+    if (known_faults.insert(fault.Headline()).second) options.log("scheduler_error", {{"error", fault.Headline()}});
   }
   for (const auto& [run, result] : news.ended) {
     started_runs.erase(run.run_id);
     const auto failed = std::ranges::find(result.views, lake::Status::kFailed, &lake::ViewResult::status);
-    Write("run_finished", {{"run_id", run.run_id},
-                           {"status", std::string(StatusName(result.status))},
-                           {"duration_ms", std::to_string(result.duration_ms)},
-                           {"error", failed != result.views.end() && failed->error ? failed->error->what() : ""}});
+    options.log("run_finished",
+                {{"run_id", run.run_id},
+                 {"status", std::string(StatusName(result.status))},
+                 {"duration_ms", std::to_string(result.duration_ms)},
+                 {"error", failed != result.views.end() && failed->error ? failed->error->what() : ""}});
     std::vector<std::string> warnings = result.warnings;
     for (const lake::ViewResult& view : result.views) Append(warnings, view.WarningsWithoutValues());
-    for (const std::string& warning : warnings) Write("run_warning", {{"run_id", run.run_id}, {"warning", warning}});
-    if (options.run_finished) options.run_finished(result);
+    for (const std::string& warning : warnings)
+      options.log("run_warning", {{"run_id", run.run_id}, {"warning", warning}});
+    options.run_finished(result);
   }
   const std::scoped_lock lock(mutex);
   for (EndedRun& ended : news.ended) runs_to_tell.push_back(std::move(ended.result));
@@ -163,14 +162,14 @@ void Service::State::SendAlerts(const std::stop_token& stop) {
     lock.unlock();
     for (const std::string& fault :
          notify::TellWebhooks(lake, {.runs = runs, .missed_lags = lags, .now_micros = NowMicros()}))
-      Write("alert_failed", {{"error", fault}});
+      options.log("alert_failed", {{"error", fault}});
     lock.lock();
   }
 }
 
 Service::Service(const lake::LakeOptions& lake, ServiceOptions options)
     : state_(std::make_unique<State>(lake, std::move(options))) {
-  if (!state_->options.console_url.empty()) notify::StoreConsoleUrl(state_->lake, state_->options.console_url);
+  notify::StoreConsoleUrl(state_->lake, state_->options.console_url);
   state_->messenger = std::jthread([this](const std::stop_token& stop) { state_->SendAlerts(stop); });
   state_->clock = std::jthread([this](const std::stop_token& stop) { state_->KeepTime(stop); });
 }

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,9 @@ class Api {
   schedule::Service& service() { return service_; }
   /// Limits how many routes query the ledger or plan a refresh in this process at once.
   Semaphore& readers() { return readers_; }
+  /// Held from the check of a schedule's version until the schedule is stored, so that two requests which start from
+  /// the same version cannot both pass.
+  std::mutex& schedule_mutex() { return schedule_mutex_; }
 
   /// Returns a text that changes whenever a run ends or NoteChange is called. The caches are keyed by it.
   std::string Revision();
@@ -66,6 +70,7 @@ class Api {
   Counters counters_;
   QueryRunner queries_;
   Semaphore readers_;
+  std::mutex schedule_mutex_;
   std::atomic<int64_t> changes_ = 0;
   SharedResult<Lineage> lineage_;
   SharedResult<lake::Graph> graph_;

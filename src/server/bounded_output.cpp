@@ -40,9 +40,12 @@ void BoundedOutput::Keep(bool is_truncated) {
 }
 
 void BoundedOutput::AddMessage(std::string_view level, std::string_view text) {
-  Json& message = messages_.emplace_back();
-  message["level"] = level;
-  message["text"] = text;
+  messages_.push_back({{"level", level}, {"text", text}});
+}
+
+void CollectedOutput::BeginResult(const Schema& schema, TimeZone /*zone*/) {
+  columns = schema;
+  rows.clear();
 }
 
 SearchedOutput::SearchedOutput(statements::Output& next, std::string_view text) : next_(&next), text_(ToLower(text)) {}

@@ -55,6 +55,18 @@ class BoundedOutput final : public statements::Output {
   int64_t row_count_ = 0;
 };
 
+/// Keeps the whole of the last result, which must be small. Notes and warnings are dropped.
+struct CollectedOutput final : statements::Output {
+  void BeginResult(const Schema& schema, TimeZone zone) override;
+  void AddRow(const Row& row) override { rows.push_back(row); }
+  void EndResult() override {}
+  void Note(std::string_view /*text*/) override {}
+  void Warn(std::string_view /*text*/) override {}
+
+  Schema columns;
+  std::vector<Row> rows;
+};
+
 /// Forwards only the rows in which some value contains `text`, ignoring case. An empty text matches every row.
 class SearchedOutput final : public statements::Output {
  public:

@@ -22,6 +22,8 @@ Fields::Fields(const Json& object) : object_(&object) {
   if (!object.is_object()) ThrowInvalid(fmt::format("a JSON object is needed in place of this {}", object.type_name()));
 }
 
+Fields::Fields(std::shared_ptr<const Json> document) : Fields(*document) { document_ = std::move(document); }
+
 bool Fields::Has(const char* key) const { return object_->contains(key) && !object_->at(key).is_null(); }
 
 const Json& Fields::Require(const char* key, Json::value_t type, std::string_view description) const {
@@ -42,7 +44,10 @@ int64_t Fields::Number(const char* key, int64_t least, int64_t most) const {
   return number;
 }
 
-bool Fields::Flag(const char* key) const { return Require(key, Json::value_t::boolean, "true or false").get<bool>(); }
+bool Fields::Flag(const char* key, std::optional<bool> fallback) const {
+  if (fallback && !Has(key)) return *fallback;
+  return Require(key, Json::value_t::boolean, "true or false").get<bool>();
+}
 
 Fields Fields::Object(const char* key) const { return Fields(Require(key, Json::value_t::object, "an object")); }
 
@@ -78,8 +83,7 @@ void Fields::RefuseOthers(const std::vector<std::string>& keys) const {
   }
 }
 
-Json ParseBody(const Request& request) {
-  if (Trim(request.body).empty()) return Json::object();
+Fields ParseBody(const Request& request) {
   int keys = 0;
   const auto bound = [&keys](int depth, Json::parse_event_t event, const Json& /*parsed*/) {
     if (event == Json::parse_event_t::key) ++keys;
@@ -87,8 +91,8 @@ Json ParseBody(const Request& request) {
     return true;
   };
   try {
-    const Json body = Json::parse(request.body, bound);
-    return body.is_null() ? Json::object() : Fields(body).json();
+    Json body = Trim(request.body).empty() ? Json() : Json::parse(request.body, bound);
+    return Fields(std::make_shared<const Json>(body.is_null() ? Json::object() : std::move(body)));
   } catch (const Json::exception& fault) {
     const std::string_view reason = fault.what();
     ThrowInvalid(fmt::format("the body is not JSON: {}", Trim(reason.substr(reason.find(']') + 1, 200))));

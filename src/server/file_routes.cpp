@@ -102,8 +102,7 @@ Response CreateViewOfFiles(const Call& call, const Fields& load, const std::vect
 
 Response LoadFiles(const Call& call) {
   constexpr int64_t kShownRows = 50;
-  const Json body = ParseBody(call.request);
-  const Fields load(body);
+  const Fields load = ParseBody(call.request);
   load.RefuseOthers({"paths", "options", "types", "table", "mode"});
   std::vector<std::string> paths = load.Texts("paths");
   if (paths.empty()) ThrowInvalid("`paths` names no file");

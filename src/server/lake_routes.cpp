@@ -66,13 +66,12 @@ Response GetQuality(const Call& call) {
 }
 
 Response RunSql(const Call& call) {
-  const Json body = ParseBody(call.request);
-  const Fields fields(body);
+  const Fields fields = ParseBody(call.request);
   fields.RefuseOthers({"sql", "max_rows", "session", "search", "as_text"});
   QueryJob job{.text = fields.Text("sql"),
                .most_rows = fields.Has("max_rows") ? fields.Number("max_rows", 0, INT32_MAX) : INT32_MAX,
                .search = fields.Text("search", ""),
-               .as_text = fields.Has("as_text") && fields.Flag("as_text")};
+               .as_text = fields.Flag("as_text", false)};
   if (!fields.Has("session")) return call.Run(std::move(job));
   const std::shared_ptr<SqlSession> session = call.api.sessions().Get(fields.Text("session"), call.caller);
   const std::unique_ptr<Permit> claim = session->Claim();
@@ -84,10 +83,9 @@ Response RunSql(const Call& call) {
 
 /// Streams all rows of a query as CSV. The SQL may only read, since repeating a download must never repeat a write.
 Response Download(const Call& call) {
-  const Json body = ParseBody(call.request);
-  const Fields fields(body);
+  const Fields fields = ParseBody(call.request);
   fields.RefuseOthers({"sql", "session", "search", "for_spreadsheet"});
-  const bool is_for_spreadsheet = !fields.Has("for_spreadsheet") || fields.Flag("for_spreadsheet");
+  const bool is_for_spreadsheet = fields.Flag("for_spreadsheet", true);
   Operation::Order order{
       .job = QueryJob{.kind = is_for_spreadsheet ? QueryJob::Kind::kSpreadsheetScript : QueryJob::Kind::kCsvScript,
                       .text = fields.Text("sql"),
@@ -98,9 +96,7 @@ Response Download(const Call& call) {
   if (fields.Has("session"))
     order.session->Set(call.api.sessions().Get(fields.Text("session"), call.caller)->saved()->Get());
   const auto operation = std::make_shared<Operation>(call.api.queries(), std::move(order));
-  while (operation->Await(std::chrono::milliseconds(100)).state < Operation::State::kReady) {
-    if (call.request.is_abandoned()) operation->Cancel();
-  }
+  operation->AwaitReady(call.request.is_abandoned);
   const std::vector<std::string> names = FieldNames(operation->Columns());
   // Without a byte order mark, Excel does not take the file for UTF-8.
   std::string header = is_for_spreadsheet ? "\xEF\xBB\xBF" : "";

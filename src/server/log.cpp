@@ -3,13 +3,14 @@
 #include <cstdio>
 
 #include "base/clock.h"
+#include "base/value_text.h"
 #include "server/replies.h"
 
 namespace mlv::server {
 
 void LogEvent(std::string_view event, const std::map<std::string, std::string>& details) {
   Json line;
-  line["time"] = TimeText(NowMicros());
+  line["time"] = FormatInstant(NowMicros());
   line["event"] = event;
   for (const auto& [key, value] : details) line[key] = value;
   const std::string text = Dump(line) + '\n';

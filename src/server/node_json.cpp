@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/value_text.h"
 #include "lake/documents.h"
 #include "lake/task.h"
 #include "lineage/stored_query.h"
@@ -37,12 +38,6 @@ Json RulesJson(const lake::Definition& definition, const report::NodeState& stat
   return rules;
 }
 
-Json PropertiesJson(const delta::Properties& properties) {
-  Json json = Json::object();
-  for (const auto& [key, value] : properties) json[key] = value;
-  return json;
-}
-
 // Returns an empty list for an object that is broken.
 Json DescribedColumnsJson(lake::Lake& lake, const lake::Object& object) {
   Schema schema;
@@ -75,7 +70,7 @@ void WriteHowToEdit(const lake::Object& object, const lake::Definition& view, Js
 
 void WriteObject(lake::Lake& lake, const lake::Object& object, const report::NodeState& state, Json& json) {
   json["sql"] = JsonText(CreateStatementOf(object));
-  json["properties"] = PropertiesJson(statements::UserProperties(object));
+  json["properties"] = statements::UserProperties(object);
   if (object.definition) {
     json["query"] = JsonText(object.definition->query);
     json["rules"] = RulesJson(*object.definition, state);
@@ -88,21 +83,21 @@ void WriteObject(lake::Lake& lake, const lake::Object& object, const report::Nod
 void WriteTask(const lake::Task& task, Json& json) {
   json["sql"] = JsonText(task.sql);
   json["command"] = JsonText(task.command);
-  json["properties"] = PropertiesJson(task.properties);
+  json["properties"] = task.properties;
 }
 
 void WriteSummary(const std::optional<refresh::ObjectSummary>& object, Json& json) {
   const bool has_files = object && object->kind != lake::ObjectKind::kPlainView;
   json["freshness"] = object && object->freshness ? Json(refresh::FreshnessName(*object->freshness)) : Json();
   json["reason"] = object ? object->reason : "";
-  json["modified"] = object && object->modified_micros != 0 ? Json(TimeText(object->modified_micros)) : Json();
+  json["modified"] = object && object->modified_micros != 0 ? Json(FormatInstant(object->modified_micros)) : Json();
   json["rows"] = object ? NumberOrNull(object->rows) : Json();
   json["bytes"] = has_files ? Json(object->bytes) : Json();
 }
 
 void WriteLastRefresh(const std::optional<report::LastRefresh>& last, Json& json) {
   json["last_status"] = last ? Json(lake::StatusName(last->status)) : Json();
-  json["last_time"] = last ? Json(TimeText(last->started_micros)) : Json();
+  json["last_time"] = last ? Json(FormatInstant(last->started_micros)) : Json();
   json["last_run_id"] = last ? Json(last->run_id) : Json();
   json["rows_dropped"] = last && last->standing ? Json(last->standing->rows_dropped) : Json();
 }
@@ -133,7 +128,7 @@ Json NodeJson(const report::Overview& overview, const lake::GraphNode& node) {
 
 std::string LineageJson(const report::Overview& overview) {
   Json json;
-  json["time"] = TimeText(overview.micros);
+  json["time"] = FormatInstant(overview.micros);
   Json& nodes = json["nodes"] = Json::array();
   for (const auto& [name, node] : overview.graph.nodes()) nodes.push_back(NodeJson(overview, node));
   return Dump(json);
@@ -158,11 +153,10 @@ Json DetailedNodeJson(lake::Lake& lake, const report::Overview& overview, const 
 Json CalloutsJson(const std::vector<report::Callout>& callouts) {
   Json list = Json::array();
   for (const report::Callout& callout : callouts) {
-    Json& json = list.emplace_back();
-    json["kind"] = report::CalloutName(callout.kind);
-    json["view"] = callout.view.ToString();
-    json["message"] = callout.message;
-    json["run_id"] = callout.run_id;
+    list.push_back({{"kind", report::CalloutName(callout.kind)},
+                    {"view", callout.view.ToString()},
+                    {"message", callout.message},
+                    {"run_id", callout.run_id}});
   }
   return list;
 }

@@ -86,7 +86,7 @@ void Operation::Work(Order order) {
 
 void Operation::AwaitEnd(const std::stop_token& cancellation) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, cancellation, [this] { return status_.ended_micros != 0; });
+  changed_.wait(lock, cancellation, [this] { return status_.has_ended(); });
 }
 
 void Operation::Stop(const Refusal& reason) {
@@ -159,6 +159,14 @@ Operation::Status Operation::Await(std::chrono::milliseconds longest) {
   return status_;
 }
 
+Operation::Status Operation::AwaitReady(const std::function<bool()>& has_hung_up) {
+  while (true) {
+    Status status = Await(std::chrono::milliseconds(100));
+    if (status.state >= State::kReady) return status;
+    if (has_hung_up()) Cancel();
+  }
+}
+
 void Operation::RequireReady(std::unique_lock<std::mutex>& lock) {
   changed_.wait(lock, [this] { return status_.state >= State::kReady; });
   if (status_.failure) throw Refusal(*status_.failure);
@@ -175,7 +183,7 @@ Operation::Page Operation::Fetch(int64_t most_rows) {
   RequireReady(lock);
   Page page{.first_row = fetched_rows_};
   while (fetched_rows_ - page.first_row < most_rows && page.rows.size() < kPageBytes) {
-    changed_.wait(lock, [this] { return !blocks_.empty() || status_.ended_micros != 0; });
+    changed_.wait(lock, [this] { return !blocks_.empty() || status_.has_ended(); });
     RequireReady(lock);
     if (blocks_.empty()) break;
     std::string_view rest = std::string_view(blocks_.front()).substr(offset_);
@@ -187,7 +195,7 @@ Operation::Page Operation::Fetch(int64_t most_rows) {
     blocks_.pop_front();
     changed_.notify_all();
   }
-  page.is_last = blocks_.empty() && status_.ended_micros != 0;
+  page.is_last = blocks_.empty() && status_.has_ended();
   return page;
 }
 

@@ -59,6 +59,8 @@ class Operation final : private JobClient {
     /// When the job ended, or 0 until then.
     int64_t ended_micros = 0;
     size_t held_bytes = 0;
+
+    bool has_ended() const { return ended_micros != 0; }
   };
 
   struct Page {
@@ -77,6 +79,8 @@ class Operation final : private JobClient {
   const std::string& text() const { return text_; }
   /// Returns the status, after waiting up to `longest` for the job to be ready or to fail.
   Status Await(std::chrono::milliseconds longest = {});
+  /// Waits until the job is ready or has failed, and cancels it if the client hangs up meanwhile.
+  Status AwaitReady(const std::function<bool()>& has_hung_up);
   void Cancel();
 
   /// Columns, Fetch and PeekAtAll wait until the job is ready, and throw its failure. A statement without a result has

@@ -7,21 +7,11 @@
 #include "base/text.h"
 #include "lake/catalog.h"
 #include "lake/object.h"
+#include "server/bounded_output.h"
 #include "server/rule_queries.h"
 
 namespace mlv::server {
 namespace {
-
-struct CountsOutput final : statements::Output {
-  void BeginResult(const Schema& /*schema*/, TimeZone /*zone*/) override {}
-  void AddRow(const Row& row) override { counts = {.total = row.at(0).integer(), .failed = row.at(1).integer()}; }
-  void EndResult() override {}
-  // The query for the rows says these again.
-  void Note(std::string_view /*text*/) override {}
-  void Warn(std::string_view /*text*/) override {}
-
-  RejectCounts counts;
-};
 
 // A misspelt rule must not look like a rule that no row breaks.
 void RefuseUnknownRule(lake::Lake& lake, const lake::ObjectName& view, const std::string& rule) {
@@ -65,13 +55,14 @@ std::string RejectQueries::Sql(const RejectCounts& counts) const {
 }
 
 RejectCounts RejectQueries::Count() const {
-  CountsOutput output;
+  CollectedOutput output;
   RunOwnSql(*lake_,
             fmt::format("{}SELECT count(*), count_if({}) FROM {}", settings_,
                         has_status_ ? "_status = 'failed'" : "FALSE", source_),
             output);
-  if (output.counts.total == 0 && rule_) RefuseUnknownRule(*lake_, view_, *rule_);
-  return output.counts;
+  const RejectCounts counts{.total = output.rows.at(0).at(0).integer(), .failed = output.rows.at(0).at(1).integer()};
+  if (counts.total == 0 && rule_) RefuseUnknownRule(*lake_, view_, *rule_);
+  return counts;
 }
 
 void RejectQueries::Show(const RejectCounts& counts, std::optional<int64_t> limit, statements::Output& output) const {

@@ -1,9 +1,6 @@
 #include "server/replies.h"
 
-#include <algorithm>
 #include <new>
-
-#include "base/datetime_text.h"
 
 namespace mlv::server {
 namespace {
@@ -66,9 +63,7 @@ Refusal CurrentRefusal() {
 }
 
 Json RefusalJson(const Refusal& refusal) {
-  Json json;
-  json["code"] = refusal.code;
-  json["message"] = refusal.message;
+  Json json{{"code", refusal.code}, {"message", refusal.message}};
   if (!refusal.hint.empty()) json["hint"] = refusal.hint;
   if (refusal.location) {
     json["line"] = refusal.location->line;
@@ -98,18 +93,6 @@ std::string RefusalText(const Refusal& refusal) {
 
 Response Reply(const Json& body, int status) { return {.status = status, .body = Dump(body)}; }
 
-Response RefusalReply(const Refusal& refusal) {
-  Json body;
-  body["error"] = RefusalJson(refusal);
-  return Reply(body, refusal.status);
-}
-
-std::string TimeText(int64_t micros) {
-  std::string text = FormatTimestamp(micros);
-  std::ranges::replace(text, ' ', 'T');
-  return text + 'Z';
-}
-
-Json TimeOrNull(std::optional<int64_t> micros) { return micros ? Json(TimeText(*micros)) : Json(); }
+Response RefusalReply(const Refusal& refusal) { return Reply({{"error", RefusalJson(refusal)}}, refusal.status); }
 
 }  // namespace mlv::server

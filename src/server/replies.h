@@ -36,9 +36,6 @@ std::string RefusalText(const Refusal& refusal);
 Response Reply(const Json& body, int status = 200);
 Response RefusalReply(const Refusal& refusal);
 
-/// RFC 3339, in UTC.
-std::string TimeText(int64_t micros);
-Json TimeOrNull(std::optional<int64_t> micros);
 inline Json JsonText(const std::string& text) { return text.empty() ? Json() : Json(text); }
 inline Json NumberOrNull(std::optional<int64_t> number) { return number ? Json(*number) : Json(); }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/clock.h"
+#include "base/value_text.h"
 #include "runs/result_json.h"
 
 namespace mlv::server {
@@ -34,7 +35,7 @@ Json HeadJson(const RunListing& run) {
   json["schedule"] = JsonText(run.origin.schedule);
   json["atomic"] = run.origin.is_atomic;
   json["git_commit"] = JsonText(run.origin.git_commit);
-  json["started"] = TimeText(run.started_micros);
+  json["started"] = FormatInstant(run.started_micros);
   json["duration_ms"] = run.duration_ms;
   return json;
 }
@@ -58,7 +59,7 @@ Json StepJson(const lake::ViewResult& step) {
   Json json = runs::RefreshJson(step);
   json["refused_edit"] = step.is_refused_edit;
   json["kind"] = step.is_task ? "task" : "view";
-  json["started"] = step.started_micros > 0 ? Json(TimeText(step.started_micros)) : Json();
+  json["started"] = step.started_micros > 0 ? Json(FormatInstant(step.started_micros)) : Json();
   return json;
 }
 
@@ -98,9 +99,7 @@ Json RunJson(const RunState& state, const lake::Graph& graph) {
 }
 
 Response AcceptedRun(const std::string& run_id) {
-  Json json;
-  json["run_id"] = run_id;
-  Response response = Reply(json, 202);
+  Response response = Reply({{"run_id", run_id}}, 202);
   response.headers["Location"] = "/api/v1/runs/" + run_id;
   return response;
 }

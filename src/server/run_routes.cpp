@@ -22,12 +22,11 @@ Response ListRuns(const Call& call) {
 }
 
 Response StartRun(const Call& call) {
-  const Json body = ParseBody(call.request);
-  const Fields fields(body);
+  const Fields fields = ParseBody(call.request);
   fields.RefuseOthers({"selectors", "mode", "atomic"});
-  pipeline::RunRequest request{.selectors = fields.Texts("selectors"),
-                               .origin = lake::RunOrigin{.trigger = lake::RunTrigger::kApi,
-                                                         .is_atomic = fields.Has("atomic") && fields.Flag("atomic")}};
+  pipeline::RunRequest request{
+      .selectors = fields.Texts("selectors"),
+      .origin = lake::RunOrigin{.trigger = lake::RunTrigger::kApi, .is_atomic = fields.Flag("atomic", false)}};
   constexpr std::array kModes{refresh::Mode::kAutomatic, refresh::Mode::kFull, refresh::Mode::kIncrementalOnly};
   if (fields.Has("mode")) request.mode = kModes.at(fields.Choice("mode", {"automatic", "full", "incremental"}));
   return AcceptedRun(call.api.service().Submit(request));

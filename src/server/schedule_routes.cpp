@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "base/append.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/value_text.h"
@@ -15,6 +16,8 @@ namespace mlv::server {
 namespace {
 
 constexpr size_t kPreviewedTimes = 5;
+
+Json TimeOrNull(std::optional<int64_t> micros) { return micros ? Json(FormatInstant(*micros)) : Json(); }
 
 Json ScheduleStatusJson(const schedule::ScheduleStatus& status) {
   Json json = Json::parse(schedule::EncodeSchedule(status.schedule));
@@ -36,12 +39,13 @@ Response ScheduleReply(const Call& call, const schedule::Schedule& schedule) {
 }
 
 schedule::Schedule ScheduleInBody(const Call& call) {
-  const Json body = ParseBody(call.request);
   // Keys that only responses have are accepted and ignored, so that a client can edit a response and send it back.
-  Fields(body).RefuseOthers({"selectors", "trigger", "time_zone", "start", "end", "full", "atomic", "enabled", "labels",
-                             "name", "id", "created", "changed", "description", "next", "last_run"});
-  Json stored = body;
-  for (const char* key : {"name", "id", "created", "changed", "description", "next", "last_run"}) stored.erase(key);
+  const std::vector<std::string> ignored{"name", "id", "created", "changed", "description", "next", "last_run"};
+  const Fields body = ParseBody(call.request);
+  body.RefuseOthers(Concatenate(
+      {"selectors", "trigger", "time_zone", "start", "end", "full", "atomic", "enabled", "labels"}, ignored));
+  Json stored = body.json();
+  for (const std::string& key : ignored) stored.erase(key);
   return schedule::DecodeSchedule(Dump(stored));
 }
 
@@ -74,9 +78,7 @@ Response PutSchedule(const Call& call) {
   schedule.name = call.parts.at("name");
   const auto if_exists =
       call.request.Header("if-none-match") == "*" ? schedule::IfExists::kFail : schedule::IfExists::kReplace;
-  // Two requests that start from the same version must not both pass RequireVersion.
-  static std::mutex one_at_a_time;
-  const std::scoped_lock lock(one_at_a_time);
+  const std::scoped_lock lock(call.api.schedule_mutex());
   RequireVersion(call, schedule.name);
   schedule = schedule::StoreSchedule(call.api.lake(), std::move(schedule), if_exists, NowMicros());
   call.api.NoteChange();
@@ -108,7 +110,7 @@ Response PreviewSchedule(const Call& call) {
   Json& times = json["times"] = Json::array();
   for (auto next = schedule::NextDue(schedule, {}, now_micros); next && times.size() < kPreviewedTimes;
        next = schedule::NextTime(schedule, *next)) {
-    times.push_back(TimeText(*next));
+    times.push_back(FormatInstant(*next));
   }
   return Reply(json);
 }

@@ -17,8 +17,6 @@ constexpr std::chrono::hours kUnusedTime{8};
 /// At the limit, sessions expire sooner, since many tools never close a session over HTTP.
 constexpr std::chrono::minutes kUnusedTimeIfCrowded{10};
 
-bool HasNotEnded(const SqlSession::Operations::value_type& entry) { return entry.second->Await().ended_micros == 0; }
-
 }  // namespace
 
 std::unique_ptr<Permit> SqlSession::Claim() {
@@ -51,6 +49,10 @@ SqlSession::Operations SqlSession::operations() const {
   return operations_;
 }
 
+bool SqlSession::IsBusy() const {
+  return std::ranges::any_of(operations(), [](const auto& entry) { return !entry.second->Await().has_ended(); });
+}
+
 void SqlSession::CancelAll() const {
   for (const auto& [number, operation] : operations()) operation->Cancel();
 }
@@ -67,7 +69,7 @@ std::vector<std::shared_ptr<SqlSession>> SqlSessions::Of(const Caller& caller) {
 void SqlSessions::CloseUnused(const Caller& caller, std::chrono::minutes longest) {
   for (const std::shared_ptr<SqlSession>& session : Of(caller)) {
     const std::chrono::milliseconds unused(NowMillis() - session->used_millis_);
-    if (unused > longest && std::ranges::none_of(session->operations(), HasNotEnded)) Close(session->id());
+    if (unused > longest && !session->IsBusy()) Close(session->id());
   }
 }
 
@@ -110,7 +112,8 @@ int64_t SqlSessions::Start(SqlSession& session, Operation::Order order) {
   for (const std::shared_ptr<SqlSession>& owned : Of(order.caller)) {
     busy += std::ranges::count_if(owned->operations(), [](const auto& entry) {
       constexpr size_t kNegligibleBytes = 64'000;
-      return HasNotEnded(entry) || entry.second->Await().held_bytes > kNegligibleBytes;
+      const Operation::Status status = entry.second->Await();
+      return !status.has_ended() || status.held_bytes > kNegligibleBytes;
     });
   }
   if (busy >= kMostBusyOperations || session.operations().size() >= kMostOperationsOfSession)

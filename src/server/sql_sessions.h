@@ -32,6 +32,8 @@ class SqlSession {
   std::shared_ptr<Operation> Get(int64_t number) const;
   void Remove(int64_t number);
   Operations operations() const;
+  /// Whether any operation has not ended.
+  bool IsBusy() const;
   void CancelAll() const;
 
  private:

@@ -17,17 +17,6 @@ namespace {
 constexpr const char* kAllRows = "`rows of the draft`";
 constexpr const char* kKeptRows = "`kept rows of the draft`";
 
-struct LastResult final : statements::Output {
-  void BeginResult(const Schema& schema, TimeZone /*zone*/) override { columns = schema; }
-  void AddRow(const Row& values) override { row = values; }
-  void EndResult() override {}
-  void Note(std::string_view /*text*/) override {}
-  void Warn(std::string_view /*text*/) override {}
-
-  Schema columns;
-  Row row;
-};
-
 class ViewDraft {
  public:
   ViewDraft(statements::Session& session, const QueryJob& job)
@@ -61,21 +50,22 @@ class ViewDraft {
               {"rows", Count(kKeptRows)},
               {"old_rows", before.empty() ? Json() : Json(Count(name.ToSql()))},
               {"rows_are_exact", is_kept_known_}};
-    json["rows_added"] = CountMissing(kKeptRows, name.ToSql(), SharedColumns(before, columns));
-    json["rows_removed"] = CountMissing(name.ToSql(), kKeptRows, SharedColumns(before, columns));
+    const std::string shared = SharedColumns(before, columns);
+    json["rows_added"] = CountMissing(kKeptRows, name.ToSql(), shared);
+    json["rows_removed"] = CountMissing(name.ToSql(), kKeptRows, shared);
     json["broken"] = before.empty() ? Json::array() : BrokenReaders(catalog, name, columns);
     return json;
   }
 
  private:
-  LastResult Ask(const std::string& sql) {
-    LastResult result;
+  CollectedOutput Ask(const std::string& sql) {
+    CollectedOutput result;
     session_.Run(sql, result);
     return result;
   }
 
   int64_t Count(std::string_view relation) {
-    return Ask(fmt::format("SELECT count(*) FROM {}", relation)).row.at(0).integer();
+    return Ask(fmt::format("SELECT count(*) FROM {}", relation)).rows.at(0).at(0).integer();
   }
 
   /// Returns whether the query is valid. One that is made from a valid rule may not be.

@@ -6,7 +6,6 @@
 #include "lineage/column_graph.h"
 #include "refresh/explain.h"
 #include "report/breaks.h"
-#include "runs/result_json.h"
 #include "server/api.h"
 #include "server/fields.h"
 #include "server/node_json.h"
@@ -54,9 +53,8 @@ std::vector<std::string> PropertiesSql(const Fields& view) {
   std::vector<std::string> pairs;
   if (!view.Has("properties")) return pairs;
   const Fields properties = view.Object("properties");
-  for (auto entry = properties.json().begin(); entry != properties.json().end(); ++entry) {
-    pairs.push_back(QuoteString(entry.key()) + " = " + QuoteString(properties.Text(entry.key().c_str())));
-  }
+  for (const auto& [key, value] : properties.json().items())
+    pairs.push_back(QuoteString(key) + " = " + QuoteString(properties.Text(key.c_str())));
   return pairs;
 }
 
@@ -70,7 +68,7 @@ std::string SettingsOfDefinition(const Fields& view, const lake::ObjectPtr& old)
   settings.RefuseOthers({"default_schema", "time_zone", "ansi"});
   definition.default_schema = settings.Text("default_schema", definition.default_schema.c_str());
   definition.settings.time_zone = settings.Text("time_zone", definition.settings.time_zone.c_str());
-  if (settings.Has("ansi")) definition.settings.ansi = settings.Flag("ansi");
+  definition.settings.ansi = settings.Flag("ansi", definition.settings.ansi);
   return SettingsSql(definition);
 }
 
@@ -104,21 +102,19 @@ Response StoreView(const Call& call, const Fields& view, const lake::ObjectName&
                      "descriptions", "settings", "creates_schema"});
   QueryJob job = JobOfDefinition(replaces ? "CREATE OR REPLACE" : "CREATE", name, view);
   job.prefix.insert(0, SettingsOfDefinition(view, replaces ? lake::Catalog(call.api.lake()).Find(name) : nullptr));
-  if (view.Has("creates_schema") && view.Flag("creates_schema"))
+  if (view.Flag("creates_schema", false))
     job.prefix.insert(0, fmt::format("CREATE SCHEMA IF NOT EXISTS {};\n", Quote(name.schema)));
   const Response response = call.Run(std::move(job));
   return response.status >= 400 ? response : ViewReply(call, name, replaces ? 200 : 201);
 }
 
 Response CreateView(const Call& call) {
-  const Json body = ParseBody(call.request);
-  const Fields view(body);
+  const Fields view = ParseBody(call.request);
   return StoreView(call, view, call.api.lake().ParseName(view.Text("name")), /*replaces=*/false);
 }
 
 Response ReplaceView(const Call& call) {
-  const Json body = ParseBody(call.request);
-  const Fields view(body);
+  const Fields view = ParseBody(call.request);
   const lake::ObjectName name = NameInPath(call);
   if (view.Has("name") && call.api.lake().ParseName(view.Text("name")) != name) {
     ThrowInvalid("the body names another view than the path");
@@ -128,20 +124,20 @@ Response ReplaceView(const Call& call) {
 
 Response TryDraft(const Call& call) {
   constexpr int64_t kShownRows = 100;
-  Json body = ParseBody(call.request);
-  const Fields draft(body);
+  const Fields draft = ParseBody(call.request);
   draft.RefuseOthers({"part", "name", "query", "rules", "settings"});
   const std::vector<std::string> parts{"rows", "counts", "changes"};
   const std::string& part = parts[draft.Choice("part", parts)];
   if (part == "changes") draft.Text("name");
   for (const Fields& rule : draft.Objects("rules")) rule.Text("rule");
-  body["part"] = part;
+  Json request = draft.json();
+  request["part"] = part;
   return call.Run({.kind = QueryJob::Kind::kDraft,
                    .text = draft.Text("query"),
                    .prefix = SettingsOfDefinition(draft, nullptr),
                    .most_rows = kShownRows,
                    .as_text = true,
-                   .request = body});
+                   .request = request});
 }
 
 Response GetBreaks(const Call& call) {

@@ -37,8 +37,7 @@ void ReadMonthly(const Fields& configuration, Json& trigger) {
 Json TriggerOf(const Fields& configuration) {
   const std::vector<std::string> ours{"interval", "daily", "weekly", "monthly"};
   const std::string& type = ours[configuration.Choice("type", {"Cron", "Daily", "Weekly", "Monthly"})];
-  Json trigger;
-  trigger["type"] = type;
+  Json trigger{{"type", type}};
   if (type == "interval") {
     trigger["seconds"] = configuration.Number("interval", 1, kLongestIntervalMinutes) * 60;
     return trigger;
@@ -67,8 +66,7 @@ void WriteMonthly(const Trigger& trigger, const Json& encoded, Json& json) {
 }  // namespace
 
 void ReadConfiguration(const Fields& configuration, schedule::Schedule& schedule) {
-  Json ours;
-  ours["trigger"] = TriggerOf(configuration);
+  const Json ours{{"trigger", TriggerOf(configuration)}};
   schedule.trigger = schedule::DecodeSchedule(Dump(ours)).trigger;
   schedule.time_zone = configuration.Text("localTimeZoneId");
   schedule.start_micros = BoundAt(configuration, "startDateTime");

@@ -8,14 +8,14 @@ namespace mlv::server::fabric {
 namespace {
 
 // Settings merge key by key; every other field is replaced whole. A null removes either.
-void MergeFields(const Json& body, Json& definition) {
+void MergeFields(const Fields& body, Json& definition) {
   for (const char* key :
        {"displayName", "description", "currentLakehouseExecutionContext", "extendedLineageExecutionContext"}) {
-    if (!body.contains(key)) continue;
-    definition[key] = body.at(key);
-    if (body.at(key).is_null()) definition.erase(key);
+    if (!body.json().contains(key)) continue;
+    definition[key] = body.json().at(key);
+    if (!body.Has(key)) definition.erase(key);
   }
-  if (Fields(body).Has("settings")) definition["settings"].merge_patch(Fields(body).Object("settings").json());
+  if (body.Has("settings")) definition["settings"].merge_patch(body.Object("settings").json());
 }
 
 Response MergeAndStore(const Call& call, Json definition) {
@@ -28,9 +28,8 @@ Response MergeAndStore(const Call& call, Json definition) {
 Response PostDefinition(const Call& call) {
   const auto lock = LockDefinitions(call.api.lake());
   const std::string id = NewUuid();
-  Json definition;
-  definition["id"] = id;
-  return Created(MergeAndStore(call, definition), LakehouseUrl(call, "lakehouses") + "/mlvexecutiondefinitions/" + id);
+  return Created(MergeAndStore(call, {{"id", id}}),
+                 LakehouseUrl(call, "lakehouses") + "/mlvexecutiondefinitions/" + id);
 }
 
 Response PatchDefinition(const Call& call) {

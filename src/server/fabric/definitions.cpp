@@ -81,10 +81,7 @@ void StoreDefinition(lake::Lake& lake, const Json& definition) {
   fields.Text("description", "");
   lake::SelectViews(lake, lake::Graph::Load(lake), RequestOf(lake, fields).selectors);
   const std::string id = fields.Text("id");
-  Json stored;
-  stored["format"] = lake::kFormatVersion;
-  stored["definition"] = definition;
-  DefinitionFile(lake, id).Replace(Dump(stored));
+  DefinitionFile(lake, id).Replace(Dump({{"format", lake::kFormatVersion}, {"definition", definition}}));
   for (schedule::Schedule& schedule : SchedulesUsing(lake, id)) {
     FollowDefinition(lake, id, schedule);
     schedule::StoreSchedule(lake, std::move(schedule), schedule::IfExists::kReplace, NowMicros());

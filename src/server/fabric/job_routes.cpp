@@ -18,20 +18,19 @@ bool HasFailed(const RunListing& run) { return run.phase == Phase::kEnded && run
 
 int64_t EndOf(const RunListing& run) { return run.started_micros + (run.duration_ms * 1000); }
 
+Json ErrorDetail(ErrorCode code, const std::string& message) {
+  return {{"errorCode", ErrorCodeName(code)}, {"message", message}};
+}
+
 // Describes the first failed view, and lists all failed views under "moreDetails".
 Json FailureReason(const std::vector<lake::ViewResult>& views) {
   Json details = Json::array();
   for (const lake::ViewResult& view : views) {
     if (view.status != lake::Status::kFailed || !view.error) continue;
-    Json& detail = details.emplace_back();
-    detail["errorCode"] = ErrorCodeName(view.error->code());
-    detail["message"] = view.name.ToString() + ": " + view.error->message();
+    details.push_back(ErrorDetail(view.error->code(), view.name.ToString() + ": " + view.error->message()));
   }
-  Json reason;
-  reason["errorCode"] = ErrorCodeName(ErrorCode::kRunInterrupted);
-  reason["message"] = "the run ended before its work was done";
-  if (details.empty()) return reason;
-  reason = details.front();
+  if (details.empty()) return ErrorDetail(ErrorCode::kRunInterrupted, "the run ended before its work was done");
+  Json reason = details.front();
   reason["moreDetails"] = std::move(details);
   return reason;
 }
@@ -73,9 +72,8 @@ Response AcceptedJob(const Call& call, const std::string& run_id) {
 }
 
 Response RunJob(const Call& call) {
-  const Json body = ParseBody(call.request);
-  return AcceptedJob(call,
-                     call.api.service().Submit(RequestOfDefinition(call.api.lake(), DefinitionIdIn(Fields(body)))));
+  const std::string id = DefinitionIdIn(ParseBody(call.request));
+  return AcceptedJob(call, call.api.service().Submit(RequestOfDefinition(call.api.lake(), id)));
 }
 
 Response RunItemJob(const Call& call) {

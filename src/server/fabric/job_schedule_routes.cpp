@@ -36,8 +36,7 @@ schedule::Schedule ScheduleInPath(const Call& call) {
 }
 
 Response StoreJobSchedule(const Call& call, schedule::Schedule schedule, schedule::IfExists if_exists) {
-  const Json body = ParseBody(call.request);
-  const Fields fields(body);
+  const Fields fields = ParseBody(call.request);
   schedule.is_enabled = fields.Flag("enabled");
   ReadConfiguration(fields.Object("configuration"), schedule);
   FollowDefinition(call.api.lake(), DefinitionIdIn(fields), schedule);

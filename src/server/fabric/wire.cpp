@@ -1,29 +1,19 @@
 #include "server/fabric/wire.h"
 
-#include <cctype>
-
 #include "base/calendar.h"
 #include "base/text.h"
+#include "base/value_text.h"
 #include "server/fields.h"
+#include "storage/remote/url.h"
 
 namespace mlv::server::fabric {
 namespace {
-
-std::string QuotePathPart(std::string_view part) {
-  std::string quoted;
-  for (const char character : part) {
-    const auto byte = static_cast<unsigned char>(character);
-    const bool is_plain = std::isalnum(byte) != 0 || character == '-' || character == '_' || character == '.';
-    quoted += is_plain ? std::string(1, character) : fmt::format("%{:02X}", byte);
-  }
-  return quoted;
-}
 
 std::string UrlOf(const Call& call, const std::vector<std::string>& path) {
   const std::string& public_url = call.api.options().public_url;
   const std::string scheme = call.api.options().tls ? "https://" : "http://";
   std::string url = public_url.empty() ? scheme + call.request.Header("host") : public_url;
-  for (const std::string& part : path) url += '/' + QuotePathPart(part);
+  for (const std::string& part : path) url += '/' + storage::EncodePercents(part, "-_.");
   return url;
 }
 
@@ -31,7 +21,7 @@ std::string UrlOf(const Call& call, const std::vector<std::string>& path) {
 
 std::string FabricTime(int64_t micros) {
   const int64_t fraction = FloorModulo(micros, kMicrosPerSecond);
-  std::string text = TimeText(micros - fraction);
+  std::string text = FormatInstant(micros - fraction);
   text.pop_back();
   return fmt::format("{}.{:06}0", text, fraction);
 }
@@ -63,8 +53,7 @@ Response PageReply(const Call& call, Json items, std::optional<int64_t> next) {
 Response PageOfAll(const Call& call, const std::vector<Json>& items) {
   const int64_t first = std::min(NumberParameter(call.request, "continuationToken").value_or(0), std::ssize(items));
   const int64_t end = std::min(first + kPageSize, std::ssize(items));
-  Json page = Json::array();
-  for (int64_t index = first; index < end; ++index) page.push_back(items[static_cast<size_t>(index)]);
+  Json page = Json::array_t(items.begin() + first, items.begin() + end);
   return PageReply(call, std::move(page), end < std::ssize(items) ? std::optional(end) : std::nullopt);
 }
 

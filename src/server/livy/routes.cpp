@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <ranges>
 
 #include "base/append.h"
@@ -34,9 +33,7 @@ std::shared_ptr<SqlSession> SessionOf(const Call& call) {
 Json SessionJson(const Call& call, const SqlSession& session) {
   const std::string& id = session.id();
   if (IsHighConcurrency(call)) return {{"id", id}, {"state", "Idle"}, {"sessionId", id}, {"replId", id}};
-  const bool is_busy = std::ranges::any_of(session.operations(),
-                                           [](const auto& entry) { return entry.second->Await().ended_micros == 0; });
-  const char* state = is_busy ? "busy" : "idle";
+  const char* state = session.IsBusy() ? "busy" : "idle";
   if (IsOfFabric(call)) return {{"id", id}, {"kind", "sql"}, {"state", state}, {"livyInfo", {{"currentState", state}}}};
   return {{"id", ParseInteger(id).value_or(0)}, {"kind", "sql"}, {"state", state}, {"log", Json::array()}};
 }
@@ -50,7 +47,7 @@ void ForgetOldStatements(const Call& call, SqlSession& session) {
     const Operation::Status status = operation->Await();
     const bool has_room = count++ < kKeptStatements && bytes < call.api.options().limits.result_bytes;
     bytes += static_cast<int64_t>(status.held_bytes);
-    if (!has_room && status.ended_micros != 0) session.Remove(number);
+    if (!has_room && status.has_ended()) session.Remove(number);
   }
 }
 
@@ -76,8 +73,7 @@ void ApplySettings(const Call& call, const SqlSession& session, const Json& sett
 }
 
 Response OpenSession(const Call& call) {
-  const Json body = ParseBody(call.request);
-  const Fields fields(body);
+  const Fields fields = ParseBody(call.request);
   SqlSessions& sessions = call.api.sessions();
   const auto session =
       sessions.Open(call.caller, IsOfFabric(call) ? SqlSessions::Ids::kUuid : SqlSessions::Ids::kNumber);
@@ -129,22 +125,20 @@ std::string OutputJson(int64_t number, Operation& operation, const Operation::St
 }
 
 std::string_view StateOf(const Operation::Status& status) {
-  if (status.ended_micros == 0) return status.state == Operation::State::kWaiting ? "waiting" : "running";
+  if (!status.has_ended()) return status.state == Operation::State::kWaiting ? "waiting" : "running";
   return status.failure && status.failure->code == ErrorCodeName(ErrorCode::kCancelled) ? "cancelled" : "available";
 }
 
 std::string StatementJson(int64_t number, Operation& operation, std::chrono::milliseconds longest = {}) {
   const Operation::Status status = operation.Await(longest);
-  const bool has_ended = status.ended_micros != 0;
   return fmt::format(R"({{"id":{},"code":{},"state":"{}","output":{},"progress":{},"started":{},"completed":{}}})",
                      number, Dump(operation.text()), StateOf(status),
-                     has_ended ? OutputJson(number, operation, status) : "null", has_ended ? 1 : 0,
+                     status.has_ended() ? OutputJson(number, operation, status) : "null", status.has_ended() ? 1 : 0,
                      status.started_micros / 1000, status.ended_micros / 1000);
 }
 
 Response PostStatement(const Call& call) {
-  const Json body = ParseBody(call.request);
-  const Fields fields(body);
+  const Fields fields = ParseBody(call.request);
   if (const std::string kind = fields.Text("kind", "sql"); kind != "sql")
     ThrowInvalid("a statement's kind must be sql, and not " + QuoteString(kind),
                  "LakeViews runs no Python, Scala or R here.");

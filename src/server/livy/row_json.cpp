@@ -34,7 +34,7 @@ std::string ValueJson(const Value& value, const DataType& type, TimeZone zone) {
   if (type.IsNested()) return NestedJson(value, type, zone);
   if (type.Is(TypeId::kBinary)) return Dump(WriteBase64(value.text()));
   if (type.IsTimestamp()) {
-    std::string text = TimeText(value.integer());
+    std::string text = FormatInstant(value.integer());
     if (type.Is(TypeId::kTimestampNtz)) text.pop_back();
     return Dump(text);
   }

@@ -73,11 +73,7 @@ std::string StatementsOf(const std::map<std::string, std::string>& settings) {
 
 /// Waits until the operation is ready. If it fails, removes it from the session and throws its failure.
 void AwaitReady(const Calls& calls, SqlSession& session, int64_t number) {
-  const std::shared_ptr<Operation> operation = session.Get(number);
-  Operation::Status status;
-  while ((status = operation->Await(std::chrono::milliseconds(100))).state < Operation::State::kReady) {
-    if (calls.client.has_hung_up()) operation->Cancel();
-  }
+  const Operation::Status status = session.Get(number)->AwaitReady(calls.client.has_hung_up);
   if (!status.failure) return;
   session.Remove(number);
   throw Refusal(*status.failure);

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "lake/documents.h"
+#include "server/bounded_output.h"
 #include "server/thrift/types.h"
 #include "sql/parser.h"
 
@@ -36,22 +37,15 @@ class NamePattern {
   std::string glob_;
 };
 
-class FirstColumn final : public statements::Output {
- public:
-  void BeginResult(const Schema& /*schema*/, TimeZone /*zone*/) override {}
-  void AddRow(const Row& row) override { names.push_back(row.at(0).text()); }
-  void EndResult() override {}
-  void Note(std::string_view /*text*/) override {}
-  void Warn(std::string_view /*text*/) override {}
-
-  std::vector<std::string> names;
-};
-
 std::vector<std::string> ShownNames(statements::Session& session, std::string_view statement, std::string_view like) {
-  FirstColumn shown;
+  CollectedOutput shown;
   session.Run(statement, shown);
-  std::erase_if(shown.names, [pattern = NamePattern(like)](const std::string& name) { return !pattern.Matches(name); });
-  return std::move(shown.names);
+  const NamePattern pattern(like);
+  std::vector<std::string> names;
+  for (const Row& row : shown.rows) {
+    if (pattern.Matches(row.at(0).text())) names.push_back(row.at(0).text());
+  }
+  return names;
 }
 
 std::vector<statements::Relation> RelationsOf(statements::Session& session, const Listing& listing) {
