@@ -22,6 +22,7 @@ struct ColumnChange {
   const std::string& name() const { return after ? after->name : before.value().name; }
 };
 
+/// Where the key that pairs rows came from: the request, a UNIQUE rule or hint, or the view's query.
 enum class KeySource : uint8_t { kNone, kGiven, kRule, kQuery };
 
 struct ChangedRow {

@@ -45,6 +45,7 @@ struct ColumnGraph {
   std::map<lake::ObjectName, std::string> gaps;
 };
 
+/// Which links TraceColumn follows.
 struct Reach {
   bool upstream = true;
   bool downstream = true;

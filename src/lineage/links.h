@@ -23,6 +23,7 @@ struct ColumnName {
   auto operator<=>(const ColumnName&) const = default;
 };
 
+/// Says that `source` affects `target`, and in which ways.
 struct Link {
   ColumnName source;
   ColumnName target;

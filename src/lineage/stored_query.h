@@ -11,6 +11,7 @@
 // Binds a stored view's query for analysis, and not for running.
 namespace mlv::lineage {
 
+/// Whether a plain view that the query reads counts as a source, or is replaced by its own query.
 enum class PlainViews : uint8_t { kAsSources, kInlined };
 
 using SourceNames = std::map<plan::TablePtr, lake::ObjectName>;

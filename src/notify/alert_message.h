@@ -18,6 +18,7 @@ struct AlertItem {
   int64_t rows_dropped = 0;
 };
 
+/// One message to a webhook, about one kind of event.
 struct Alert {
   AlertEvent event = AlertEvent::kFailure;
   std::string lake;

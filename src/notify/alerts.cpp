@@ -50,7 +50,7 @@ class WebhookNotifier {
  public:
   WebhookNotifier(lake::Catalog& catalog, Webhook webhook) : catalog_(catalog), webhook_(std::move(webhook)) {
     const Json state = Json::parse(StateFile().Read().value_or(""), nullptr, false);
-    if (state.is_object()) told_ = state;
+    if (state.is_object()) state_ = state;
     std::optional<lake::Graph> graph;
     for (const std::string& selector : webhook_.selectors) {
       try {
@@ -61,9 +61,9 @@ class WebhookNotifier {
     }
   }
 
-  void TellOfRun(const lake::RunResult& run) {
+  void NotifyOfRun(const lake::RunResult& run) {
     std::map<AlertEvent, std::vector<AlertItem>> items;
-    Json failing = Told(AlertEvent::kFailure);
+    Json failing = Reported(AlertEvent::kFailure);
     bool has_succeeded = true;
     for (const lake::ViewResult& step : run.views) {
       if (!IsChosen(step.name)) continue;
@@ -73,7 +73,7 @@ class WebhookNotifier {
         if (failing.erase(name) > 0) items[AlertEvent::kRecovery].push_back(ItemOf(step, "it works again"));
         if (DropsTooMany(step)) items[AlertEvent::kDroppedRows].push_back(ItemOf(step, DescribeDrops(step)));
         if (step.policy != lake::Policy::kNone) items[AlertEvent::kSuccess].push_back(ItemOf(step, step.reason));
-      } else if (IsNewsOfFailure(step, run)) {
+      } else if (IsFailureToReport(step, run)) {
         const AlertItem item = ItemOf(step, step.error->MessageWithoutValues());
         if (std::exchange(failing[name], item.error_code) != item.error_code)
           items[AlertEvent::kFailure].push_back(item);
@@ -81,10 +81,10 @@ class WebhookNotifier {
     }
     if (!has_succeeded) items.erase(AlertEvent::kSuccess);
     for (const auto& [event, some] : items) Send(event, some, run.run_id);
-    Remember(AlertEvent::kFailure, failing);
+    RecordReported(AlertEvent::kFailure, failing);
   }
 
-  void TellOfLags(const std::vector<MissedLag>& lags) {
+  void NotifyOfLags(const std::vector<MissedLag>& lags) {
     std::vector<AlertItem> items;
     for (const MissedLag& lag : lags) {
       if (!IsChosen(lag.view)) continue;
@@ -92,10 +92,10 @@ class WebhookNotifier {
                        .message = fmt::format("it may be {} behind, and its target is {}",
                                               FormatRoughly(lag.behind_seconds), FormatDuration(lag.target_seconds))});
     }
-    TellOfLasting(AlertEvent::kMissedLag, items);
+    NotifyOfOngoing(AlertEvent::kMissedLag, items);
   }
 
-  void TellOfAges(int64_t now_micros) {
+  void NotifyOfAges(int64_t now_micros) {
     if (!webhook_.rules.events.contains(AlertEvent::kStaleSource)) return;
     std::set<lake::ObjectName> names = chosen_;
     if (webhook_.selectors.empty()) {
@@ -104,7 +104,7 @@ class WebhookNotifier {
     std::vector<AlertItem> items;
     for (const lake::SourceAge& age : refresh::FindOverdue(catalog_, names, now_micros))
       items.push_back({.name = age.name, .message = DescribeOverdue(age, now_micros)});
-    TellOfLasting(AlertEvent::kStaleSource, items);
+    NotifyOfOngoing(AlertEvent::kStaleSource, items);
   }
 
  private:
@@ -113,7 +113,7 @@ class WebhookNotifier {
   bool IsChosen(const lake::ObjectName& name) const { return webhook_.selectors.empty() || chosen_.contains(name); }
 
   // A webhook whose views are skipped is alerted too, even if it does not select the view that failed.
-  bool IsNewsOfFailure(const lake::ViewResult& step, const lake::RunResult& run) const {
+  bool IsFailureToReport(const lake::ViewResult& step, const lake::RunResult& run) const {
     const auto is_own_failure = [&](const lake::ViewResult& other) {
       return other.status == lake::Status::kFailed && IsChosen(other.name);
     };
@@ -129,24 +129,24 @@ class WebhookNotifier {
   }
 
   /// Reports the new cases of an ongoing problem. `items` must list everything that has the problem now.
-  void TellOfLasting(AlertEvent event, std::vector<AlertItem> items) {
-    const Json before = Told(event);
+  void NotifyOfOngoing(AlertEvent event, std::vector<AlertItem> items) {
+    const Json before = Reported(event);
     Json now = Json::object();
     for (const AlertItem& item : items) now[item.name.ToString()] = true;
     std::erase_if(items, [&](const AlertItem& item) { return before.contains(item.name.ToString()); });
     Send(event, items, "");
-    Remember(event, now);
+    RecordReported(event, now);
   }
 
-  Json Told(AlertEvent event) const {
-    const Json told = told_.value(kAlertEventNames.at(static_cast<size_t>(event)), Json());
+  Json Reported(AlertEvent event) const {
+    const Json told = state_.value(kAlertEventNames.at(static_cast<size_t>(event)), Json());
     return told.is_object() ? told : Json::object();
   }
 
-  void Remember(AlertEvent event, const Json& trouble) {
-    if (trouble == Told(event)) return;
-    told_[kAlertEventNames.at(static_cast<size_t>(event))] = trouble;
-    StateFile().Replace(Dump(told_));
+  void RecordReported(AlertEvent event, const Json& trouble) {
+    if (trouble == Reported(event)) return;
+    state_[kAlertEventNames.at(static_cast<size_t>(event))] = trouble;
+    StateFile().Replace(Dump(state_));
   }
 
   void Send(AlertEvent event, const std::vector<AlertItem>& items, const std::string& run_id) {
@@ -162,7 +162,7 @@ class WebhookNotifier {
   // A Retry-After pause is stored in the lake, since the next alert may come from another process.
   void Post(const std::string& url, const std::string& body) {
     constexpr const char* kPauseKey = "pause";
-    const Json pause = told_.value(kPauseKey, Json::array({0, 0}));
+    const Json pause = state_.value(kPauseKey, Json::array({0, 0}));
     // A pause that starts in the future was stored by a clock that was ahead.
     if (pause.at(0) <= NowMicros() && NowMicros() < pause.at(1)) {
       throw Error(ErrorCode::kExecution,
@@ -172,8 +172,8 @@ class WebhookNotifier {
     if (!failure) return;
     if (failure->retry_after.count() > 0) {
       const int64_t now = NowMicros();
-      told_[kPauseKey] = {now, now + (failure->retry_after.count() * kMicrosPerSecond)};
-      StateFile().Replace(Dump(told_));
+      state_[kPauseKey] = {now, now + (failure->retry_after.count() * kMicrosPerSecond)};
+      StateFile().Replace(Dump(state_));
     }
     throw Error(ErrorCode::kExecution, failure->cause);
   }
@@ -181,17 +181,17 @@ class WebhookNotifier {
   lake::Catalog& catalog_;
   Webhook webhook_;
   std::set<lake::ObjectName> chosen_;
-  Json told_ = Json::object();
+  Json state_ = Json::object();
 };
 
-void TellWebhook(lake::Catalog& catalog, const std::string& name, const AlertFacts& facts) {
+void NotifyWebhook(lake::Catalog& catalog, const std::string& name, const AlertFacts& facts) {
   const lake::Lake& lake = catalog.lake();
   // The lock keeps two processes from both reporting the same problem as new.
   const auto lock = lake::StateFolder(lake.root()).Child("alerts.lock").Acquire();
   WebhookNotifier notifier(catalog, ReadWebhook(lake, name));
-  for (const lake::RunResult& run : facts.runs) notifier.TellOfRun(run);
-  if (facts.missed_lags) notifier.TellOfLags(*facts.missed_lags);
-  notifier.TellOfAges(facts.now_micros);
+  for (const lake::RunResult& run : facts.runs) notifier.NotifyOfRun(run);
+  if (facts.missed_lags) notifier.NotifyOfLags(*facts.missed_lags);
+  notifier.NotifyOfAges(facts.now_micros);
 }
 
 }  // namespace
@@ -202,7 +202,7 @@ std::vector<std::string> TellWebhooks(lake::Lake& lake, const AlertFacts& facts)
   try {
     for (const std::string& name : FilesOfWebhooks(lake).Names()) {
       try {
-        TellWebhook(catalog, name, facts);
+        NotifyWebhook(catalog, name, facts);
       } catch (const Error& error) {
         faults.push_back(fmt::format("the webhook {} was not told: {}", name, error.message()));
       }

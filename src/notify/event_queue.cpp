@@ -14,7 +14,7 @@ void EventQueue::Add(std::string event) {
     return;
   }
   waiting_.push_back(std::move(event));
-  if (!courier_.joinable()) courier_ = std::jthread([this](const std::stop_token& stop) { Deliver(stop); });
+  if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { Deliver(stop); });
   changed_.notify_all();
 }
 

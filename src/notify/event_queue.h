@@ -39,7 +39,7 @@ class EventQueue {
   std::string cause_;
   Clock::time_point paused_until_;
   /// The thread starts with the first event, since a server must block its signals before it has any thread.
-  std::jthread courier_;
+  std::jthread thread_;
 };
 
 }  // namespace mlv::notify

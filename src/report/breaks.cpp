@@ -65,7 +65,7 @@ std::vector<VersionFigures> ReadFigures(lake::Lake& lake, const delta::Snapshot&
 }
 
 /// Returns whether the last change in `values`, which are newest first, is far larger than the earlier changes.
-bool BreaksHabit(const std::vector<double>& values, double least_change) {
+bool IsAnomaly(const std::vector<double>& values, double least_change) {
   if (values.size() < kFewestEarlierChanges + 2) return false;
   double usual = 0;
   for (size_t index = 2; index < values.size(); ++index)
@@ -83,7 +83,7 @@ std::vector<Callout> FindBreaks(lake::Lake& lake, const lake::ObjectName& name) 
   std::vector<Callout> callouts;
   std::vector<double> rows(versions.size());
   std::ranges::transform(versions, rows.begin(), &VersionFigures::rows);
-  if (BreaksHabit(rows, std::max(kLeastRows, kLeastShare * rows[1]))) {
+  if (IsAnomaly(rows, std::max(kLeastRows, kLeastShare * rows[1]))) {
     callouts.push_back({CalloutKind::kRowCount, name,
                         fmt::format("it went from {} to {}, which is far more of a change than usual",
                                     WithThousands(std::llround(rows[1])), Counted(std::llround(rows[0]), "row"))});
@@ -93,7 +93,7 @@ std::vector<Callout> FindBreaks(lake::Lake& lake, const lake::ObjectName& name) 
     for (const VersionFigures& version : versions) {
       if (version.null_shares.contains(column)) shares.push_back(version.null_shares.at(column));
     }
-    if (!BreaksHabit(shares, std::max(kLeastShare / 2, kLeastRows / std::max(rows[0], 1.0)))) continue;
+    if (!IsAnomaly(shares, std::max(kLeastShare / 2, kLeastRows / std::max(rows[0], 1.0)))) continue;
     callouts.push_back({CalloutKind::kNullShare, name,
                         fmt::format("{} is NULL in {:.0f}% of its rows, and was in {:.0f}%", Quote(column), 100 * share,
                                     100 * shares[1])});

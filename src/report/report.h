@@ -34,6 +34,7 @@ struct Quality {
   int64_t fail_violations = 0;
 };
 
+/// One point in time of the report's trend, over all of its views.
 struct Step {
   int64_t micros = 0;
   int64_t runs = 0;
@@ -98,6 +99,7 @@ struct Failure {
   std::vector<lake::Violations> rules;
 };
 
+/// The figures that sum up a whole report.
 struct Headline {
   int64_t runs = 0;
   int64_t successful_runs = 0;

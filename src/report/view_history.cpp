@@ -38,7 +38,7 @@ std::optional<Totals> TotalsOf(const lake::ViewResult& refresh) {
 }
 
 // A refresh that committed nothing leaves the view's totals as they were.
-bool SettlesTotals(const lake::ViewResult& refresh) {
+bool UpdatesTotals(const lake::ViewResult& refresh) {
   return refresh.standing || refresh.status == lake::Status::kCompleted;
 }
 
@@ -50,7 +50,7 @@ std::optional<int64_t> ViolationsAfter(const lake::ViewResult& refresh, const Ru
     return was_checked ? 0 : rule.violations;
   }
   if (refresh.standing) return ViolationsOf(refresh.standing->violations, rule.name);
-  return SettlesTotals(refresh) ? std::nullopt : rule.violations;
+  return UpdatesTotals(refresh) ? std::nullopt : rule.violations;
 }
 
 // Overlapping runs can refresh a view out of their order, so an earlier step is folded into the trend's last point.
@@ -101,7 +101,7 @@ void ViewHistory::NoteState(const lake::ViewResult& refresh) {
   if (view_.status != lake::Status::kFailed || refresh.status == lake::Status::kCompleted) {
     view_.status = refresh.status;
   }
-  if (SettlesTotals(refresh)) view_.totals = TotalsOf(refresh);
+  if (UpdatesTotals(refresh)) view_.totals = TotalsOf(refresh);
   NoteRules(refresh);
 }
 

@@ -32,10 +32,10 @@ void CommitWatch::Watch(const SeenTables& tables, std::chrono::milliseconds paus
     log.table = snapshot->location();
     log.names.insert(name);
     log.version = snapshot->version();
-    log.must_be_asked = !folder.IsLocal() || !folders_.Add(folder.path(), storage::FolderWatch::Events::kNewFiles);
+    log.must_be_polled = !folder.IsLocal() || !folders_.Add(folder.path(), storage::FolderWatch::Events::kNewFiles);
     folders.insert(folder.path());
     // A commit may have come between the reading of the snapshot and the start of the watch.
-    if (!log.must_be_asked && !logs_.contains(folder.path()) && HasEntry(log.table, log.version + 1))
+    if (!log.must_be_polled && !logs_.contains(folder.path()) && HasEntry(log.table, log.version + 1))
       changed.insert(name);
   }
   folders_.KeepOnly(folders);
@@ -47,15 +47,15 @@ void CommitWatch::Watch(const SeenTables& tables, std::chrono::milliseconds paus
 
 void CommitWatch::Listen(const std::stop_token& stop) {
   constexpr std::chrono::milliseconds kLongestWait{1000};
-  Stopwatch since_asking;
+  Stopwatch since_poll;
   while (!stop.stop_requested()) {
     std::unique_lock lock(mutex_);
-    const std::chrono::milliseconds left = pause_ - std::chrono::milliseconds(since_asking.ElapsedMillis());
+    const std::chrono::milliseconds left = pause_ - std::chrono::milliseconds(since_poll.ElapsedMillis());
     lock.unlock();
     std::set<lake::ObjectName> changed;
     if (left.count() <= 0) {
-      since_asking = {};
-      changed = AskForNextEntries();
+      since_poll = {};
+      changed = PollNextEntries();
     } else {
       const std::vector<storage::FolderWatch::Event> events = folders_.Wait(std::min(left, kLongestWait), stop);
       lock.lock();
@@ -70,16 +70,16 @@ void CommitWatch::Listen(const std::stop_token& stop) {
   }
 }
 
-std::set<lake::ObjectName> CommitWatch::AskForNextEntries() {
-  std::vector<Log> asked;
+std::set<lake::ObjectName> CommitWatch::PollNextEntries() {
+  std::vector<Log> polled;
   std::unique_lock lock(mutex_);
   for (const auto& [folder, log] : logs_) {
-    if (log.must_be_asked) asked.push_back(log);
+    if (log.must_be_polled) polled.push_back(log);
   }
   lock.unlock();
   std::set<lake::ObjectName> changed;
-  ForEachInParallel(asked.size(), storage::kRequestsAtOnce, [&](size_t index) {
-    const Log& log = asked[index];
+  ForEachInParallel(polled.size(), storage::kRequestsAtOnce, [&](size_t index) {
+    const Log& log = polled[index];
     delta::Version newest = log.version;
     while (HasEntry(log.table, newest + 1)) ++newest;
     const std::scoped_lock noting(mutex_);

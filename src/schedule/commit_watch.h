@@ -34,11 +34,11 @@ class CommitWatch {
     storage::Place table;
     std::set<lake::ObjectName> names;
     delta::Version version = 0;
-    bool must_be_asked = false;
+    bool must_be_polled = false;
   };
 
   void Listen(const std::stop_token& stop);
-  std::set<lake::ObjectName> AskForNextEntries();
+  std::set<lake::ObjectName> PollNextEntries();
 
   Listener listener_;
   storage::FolderWatch folders_;

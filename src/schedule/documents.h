@@ -24,6 +24,7 @@ struct PendingRun {
   std::string sources;
 };
 
+/// The progress of a schedule, which is stored so that it survives a restart.
 struct ScheduleState {
   /// The schedule's id, which keeps a schedule from inheriting the state of a dropped one with the same name.
   std::string id;

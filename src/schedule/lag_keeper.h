@@ -23,16 +23,16 @@ class LagKeeper {
   /// Finds the views that have a target lag, and has `poll` watch the tables that they read.
   void FindViews(LakePoll& poll, int64_t now_micros);
   /// Submits a run for the views that need one, and returns the views that have missed their target.
-  std::vector<notify::MissedLag> Look(LakePoll& poll, int64_t now_micros);
+  std::vector<notify::MissedLag> Poll(LakePoll& poll, int64_t now_micros);
   void NoteCommits(const std::set<lake::ObjectName>& tables, int64_t now_micros);
   void NoteEnd(const EndedRun& ended);
 
   /// Returns when the next poll is due because of a reported commit, if there is one.
-  std::optional<int64_t> NextLook() const;
+  std::optional<int64_t> NextPoll() const;
   std::optional<int64_t> ShortestLagMicros() const;
 
  private:
-  struct Kept {
+  struct TrackedView {
     int64_t lag_micros = 0;
     std::set<lake::ObjectName> steps;
     std::set<lake::ObjectName> inputs;
@@ -52,10 +52,10 @@ class LagKeeper {
     int64_t DueMicros() const;
   };
 
-  bool NeedsRun(LakePoll& poll, Kept& kept, int64_t now_micros);
+  bool NeedsRun(LakePoll& poll, TrackedView& tracked, int64_t now_micros);
 
   RunQueue& queue_;
-  std::map<lake::ObjectName, Kept> kept_;
+  std::map<lake::ObjectName, TrackedView> tracked_;
 };
 
 }  // namespace mlv::schedule

@@ -96,7 +96,7 @@ std::vector<EndedRun> RunQueue::Advance(int64_t now_micros) {
 std::optional<lake::RunResult> RunQueue::Step(Entry& entry, int64_t now_micros) {
   std::unique_lock lock(mutex_);
   const bool is_cancelled = entry.is_cancelled;
-  const bool may_start = !entry.running && !is_cancelled && TakeTurn(entry, now_micros);
+  const bool may_start = !entry.running && !is_cancelled && TryStart(entry, now_micros);
   lock.unlock();
   if (entry.running) {
     if (is_cancelled || now_micros - entry.started_micros > kLongestRunMicros) entry.running->Cancel();
@@ -116,7 +116,7 @@ std::optional<lake::RunResult> RunQueue::Step(Entry& entry, int64_t now_micros) 
 
 // Marks the run as started if it may start. It never overtakes an earlier run that is ready and shares a step, or a
 // large run could wait for ever.
-bool RunQueue::TakeTurn(Entry& entry, int64_t now_micros) {
+bool RunQueue::TryStart(Entry& entry, int64_t now_micros) {
   int running = 0;
   bool is_earlier = true;
   for (const Entry& other : entries_) {

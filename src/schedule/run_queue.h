@@ -33,6 +33,7 @@ class RunningRun {
   virtual void Cancel() = 0;
 };
 
+/// Starts the runs of a RunQueue. ProcessLauncher is the real one, and tests have a fake.
 class Launcher {
  public:
   virtual ~Launcher() = default;
@@ -83,7 +84,7 @@ class RunQueue {
   };
 
   std::optional<lake::RunResult> Step(Entry& entry, int64_t now_micros);
-  bool TakeTurn(Entry& entry, int64_t now_micros);
+  bool TryStart(Entry& entry, int64_t now_micros);
   void Retire(const Entry& entry, const lake::RunResult& result, int64_t now_micros);
 
   Launcher& launcher_;

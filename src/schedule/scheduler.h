@@ -10,14 +10,14 @@
 namespace mlv::schedule {
 
 /// How much of the lake a tick polls.
-enum class Look : uint8_t {
+enum class PollScope : uint8_t {
   kNone,
   kSources,  // The schedules, and what they and the views with a target lag read.
-  kLake,  // Also every view, to find new definitions and target lags.
+  kLake,     // Also every view, to find new definitions and target lags.
 };
 
 /// What happened during one tick of the scheduler.
-struct News {
+struct TickResult {
   std::vector<EndedRun> ended;
   /// The views that have missed their target lag. Set only if the tick polled the lake.
   std::optional<std::vector<notify::MissedLag>> missed_lags;
@@ -34,16 +34,16 @@ class Scheduler {
 
   /// Advances the queue and submits the runs that are due. A tick that polls also tries to take the lock that makes
   /// this the lake's only scheduler.
-  News Tick(int64_t now_micros, Look look);
+  TickResult Tick(int64_t now_micros, PollScope scope);
   void NoteCommits(const std::set<lake::ObjectName>& tables, int64_t now_micros);
   /// Returns when the sources must next be polled because of commits that are already known.
-  std::optional<int64_t> NextLook() const;
+  std::optional<int64_t> NextPoll() const;
   std::optional<int64_t> ShortestLagMicros() const { return lag_keeper_.ShortestLagMicros(); }
   bool fires_schedules() const { return lock_ != nullptr; }
 
  private:
-  void Fire(int64_t now_micros, Look look, News& news);
-  void Advance(int64_t now_micros, News& news);
+  void Fire(int64_t now_micros, PollScope scope, TickResult& tick);
+  void Advance(int64_t now_micros, TickResult& tick);
 
   lake::Lake& lake_;
   RunQueue& queue_;

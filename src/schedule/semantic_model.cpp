@@ -114,7 +114,7 @@ void RefreshSemanticModel(const lake::Task& task) {
     if (status != "Unknown" && status != "NotStarted" && status != "InProgress") {
       const Json& messages = JsonAt(state, {"messages"});
       ThrowTaskFailed("the refresh of the semantic model has ended with the status " + Dump(status),
-                      messages.empty() ? "" : StringAt(messages.front(), {"message"}));
+                      messages.is_array() && !messages.empty() ? StringAt(messages[0], {"message"}) : "");
     }
     pause = std::min(2 * pause, std::chrono::milliseconds(10'000));
   }

@@ -15,7 +15,7 @@
 #include "runs/journal.h"
 #include "runs/ledger.h"
 #include "runs/run_progress.h"
-#include "schedule/pace.h"
+#include "schedule/poll_timer.h"
 #include "schedule/process_launcher.h"
 #include "schedule/scheduler.h"
 
@@ -29,11 +29,11 @@ struct Service::State {
         queue(launcher, std::chrono::microseconds(options.retry_delay).count()),
         scheduler(lake, queue) {}
 
-  void KeepTime(const std::stop_token& stop);
+  void RunScheduler(const std::stop_token& stop);
   void NoteCommits(const std::set<lake::ObjectName>& tables);
-  Look ChooseLook(int64_t now_micros);
+  PollScope ChoosePollScope(int64_t now_micros);
   void WatchTables(const SeenTables& tables);
-  void Report(News news);
+  void Report(TickResult tick);
   void SendAlerts(const std::stop_token& stop);
 
   ServiceOptions options;
@@ -46,21 +46,21 @@ struct Service::State {
   std::set<std::string> started_runs;
   std::set<std::string> known_faults;
 
-  Pace looks_at_lake{options.poll};
-  Pace looks_at_sources{options.poll};
+  PollTimer lake_timer{options.poll};
+  PollTimer sources_timer{options.poll};
 
   std::mutex mutex;
   std::condition_variable_any changed;
-  bool must_look = true;
+  bool must_poll = true;
   bool has_request = false;
   std::set<lake::ObjectName> committed;
   /// The work of the thread that sends alerts. It is a separate thread, since a slow webhook must not delay a schedule.
-  std::vector<lake::RunResult> runs_to_tell;
-  std::optional<std::vector<notify::MissedLag>> lags_to_tell;
+  std::vector<lake::RunResult> runs_to_alert;
+  std::optional<std::vector<notify::MissedLag>> lags_to_alert;
 
   CommitWatch watch{[this](const std::set<lake::ObjectName>& tables) { NoteCommits(tables); }};
-  std::jthread messenger;
-  std::jthread clock;
+  std::jthread alert_thread;
+  std::jthread scheduler_thread;
 };
 
 void Service::State::NoteCommits(const std::set<lake::ObjectName>& tables) {
@@ -69,44 +69,44 @@ void Service::State::NoteCommits(const std::set<lake::ObjectName>& tables) {
   changed.notify_all();
 }
 
-Look Service::State::ChooseLook(int64_t now_micros) {
+PollScope Service::State::ChoosePollScope(int64_t now_micros) {
   std::unique_lock lock(mutex);
-  const bool was_woken = std::exchange(must_look, false);
+  const bool was_woken = std::exchange(must_poll, false);
   const std::set<lake::ObjectName> tables = std::exchange(committed, {});
   has_request = false;
   lock.unlock();
   if (!tables.empty()) scheduler.NoteCommits(tables, now_micros);
-  if (was_woken || looks_at_lake.IsDue()) return Look::kLake;
-  const bool is_wanted = !tables.empty() || scheduler.NextLook().value_or(INT64_MAX) <= now_micros;
-  return is_wanted || looks_at_sources.IsDue() ? Look::kSources : Look::kNone;
+  if (was_woken || lake_timer.IsDue()) return PollScope::kLake;
+  const bool is_wanted = !tables.empty() || scheduler.NextPoll().value_or(INT64_MAX) <= now_micros;
+  return is_wanted || sources_timer.IsDue() ? PollScope::kSources : PollScope::kNone;
 }
 
 void Service::State::WatchTables(const SeenTables& tables) {
-  constexpr int64_t kQuestionsPerLag = 4;
-  const std::chrono::microseconds share(scheduler.ShortestLagMicros().value_or(INT64_MAX) / kQuestionsPerLag);
+  constexpr int64_t kPollsPerLag = 4;
+  const std::chrono::microseconds share(scheduler.ShortestLagMicros().value_or(INT64_MAX) / kPollsPerLag);
   const auto pause = std::min(options.poll, std::chrono::ceil<std::chrono::milliseconds>(share));
   watch.Watch(tables, std::max(pause, std::chrono::milliseconds(1)));
 }
 
-void Service::State::KeepTime(const std::stop_token& stop) {
+void Service::State::RunScheduler(const std::stop_token& stop) {
   using std::chrono::milliseconds;
   while (!stop.stop_requested()) {
     const Stopwatch stopwatch;
     const int64_t now_micros = NowMicros();
-    const Look look = ChooseLook(now_micros);
-    News news = scheduler.Tick(now_micros, look);
-    if (look == Look::kLake) looks_at_sources.Restart();
-    if (look != Look::kNone)
-      (look == Look::kLake ? looks_at_lake : looks_at_sources).NoteLook(stopwatch.ElapsedMillis());
-    if (news.watched) WatchTables(*news.watched);
-    Report(std::move(news));
+    const PollScope scope = ChoosePollScope(now_micros);
+    TickResult tick = scheduler.Tick(now_micros, scope);
+    if (scope == PollScope::kLake) sources_timer.Restart();
+    if (scope != PollScope::kNone)
+      (scope == PollScope::kLake ? lake_timer : sources_timer).NotePoll(stopwatch.ElapsedMillis());
+    if (tick.watched) WatchTables(*tick.watched);
+    Report(std::move(tick));
 
     const bool is_busy = std::ranges::count(queue.List(), true, &QueuedRun::has_started) > 0;
-    const int64_t until_look = (scheduler.NextLook().value_or(INT64_MAX) - NowMicros()) / kMicrosPerMilli;
-    const milliseconds pause(std::clamp<int64_t>(until_look + 1, 1, is_busy ? 10 : 200));
+    const int64_t until_poll = (scheduler.NextPoll().value_or(INT64_MAX) - NowMicros()) / kMicrosPerMilli;
+    const milliseconds pause(std::clamp<int64_t>(until_poll + 1, 1, is_busy ? 10 : 200));
     std::unique_lock lock(mutex);
     changed.wait_for(lock, stop, std::min(options.poll, pause),
-                     [&] { return must_look || has_request || !committed.empty(); });
+                     [&] { return must_poll || has_request || !committed.empty(); });
   }
   // The scheduler is not told that these runs end, so the next scheduler finds that they were cut short.
   queue.Close();
@@ -121,7 +121,7 @@ void Service::State::KeepTime(const std::stop_token& stop) {
   }
 }
 
-void Service::State::Report(News news) {
+void Service::State::Report(TickResult tick) {
   if (scheduler.fires_schedules() && !fires_schedules.exchange(true)) options.log("scheduler_started", {});
   for (const QueuedRun& run : queue.List()) {
     if (run.has_started && started_runs.insert(run.run_id).second)
@@ -129,12 +129,12 @@ void Service::State::Report(News news) {
                                   {"trigger", std::string(TriggerName(run.request.origin.trigger))},
                                   {"schedule", run.request.origin.schedule}});
   }
-  if (news.missed_lags && news.faults.empty()) known_faults.clear();
-  for (const Error& fault : news.faults) {
+  if (tick.missed_lags && tick.faults.empty()) known_faults.clear();
+  for (const Error& fault : tick.faults) {
     // The scheduler reads no rows, so its own errors can be logged whole.
     if (known_faults.insert(fault.Headline()).second) options.log("scheduler_error", {{"error", fault.Headline()}});
   }
-  for (const auto& [run, result] : news.ended) {
+  for (const auto& [run, result] : tick.ended) {
     started_runs.erase(run.run_id);
     const auto failed = std::ranges::find(result.views, lake::Status::kFailed, &lake::ViewResult::status);
     options.log("run_finished",
@@ -149,16 +149,16 @@ void Service::State::Report(News news) {
     options.run_finished(result);
   }
   const std::scoped_lock lock(mutex);
-  for (EndedRun& ended : news.ended) runs_to_tell.push_back(std::move(ended.result));
-  if (news.missed_lags) lags_to_tell = std::move(news.missed_lags);
+  for (EndedRun& ended : tick.ended) runs_to_alert.push_back(std::move(ended.result));
+  if (tick.missed_lags) lags_to_alert = std::move(tick.missed_lags);
   changed.notify_all();
 }
 
 void Service::State::SendAlerts(const std::stop_token& stop) {
   std::unique_lock lock(mutex);
-  while (changed.wait(lock, stop, [&] { return !runs_to_tell.empty() || lags_to_tell; })) {
-    const std::vector<lake::RunResult> runs = std::exchange(runs_to_tell, {});
-    const std::optional<std::vector<notify::MissedLag>> lags = std::exchange(lags_to_tell, std::nullopt);
+  while (changed.wait(lock, stop, [&] { return !runs_to_alert.empty() || lags_to_alert; })) {
+    const std::vector<lake::RunResult> runs = std::exchange(runs_to_alert, {});
+    const std::optional<std::vector<notify::MissedLag>> lags = std::exchange(lags_to_alert, std::nullopt);
     lock.unlock();
     for (const std::string& fault :
          notify::TellWebhooks(lake, {.runs = runs, .missed_lags = lags, .now_micros = NowMicros()}))
@@ -170,13 +170,13 @@ void Service::State::SendAlerts(const std::stop_token& stop) {
 Service::Service(const lake::LakeOptions& lake, ServiceOptions options)
     : state_(std::make_unique<State>(lake, std::move(options))) {
   notify::StoreConsoleUrl(state_->lake, state_->options.console_url);
-  state_->messenger = std::jthread([this](const std::stop_token& stop) { state_->SendAlerts(stop); });
-  state_->clock = std::jthread([this](const std::stop_token& stop) { state_->KeepTime(stop); });
+  state_->alert_thread = std::jthread([this](const std::stop_token& stop) { state_->SendAlerts(stop); });
+  state_->scheduler_thread = std::jthread([this](const std::stop_token& stop) { state_->RunScheduler(stop); });
 }
 
 Service::~Service() {
-  state_->clock = {};
-  state_->messenger = {};
+  state_->scheduler_thread = {};
+  state_->alert_thread = {};
 }
 
 std::string Service::Submit(const pipeline::RunRequest& request) {
@@ -196,7 +196,7 @@ std::vector<QueuedRun> Service::Queue() const { return state_->queue.List(); }
 
 void Service::Wake() {
   const std::scoped_lock lock(state_->mutex);
-  state_->must_look = true;
+  state_->must_poll = true;
   state_->changed.notify_all();
 }
 

@@ -51,86 +51,88 @@ bool IsInForce(const Schedule& schedule, int64_t now_micros) {
 
 }  // namespace
 
-std::vector<Error> Timekeeper::Look(LakePoll& poll, int64_t now_micros) {
+std::vector<Error> Timekeeper::Poll(LakePoll& poll, int64_t now_micros) {
   const std::vector<std::string> names = FilesOfSchedules(lake_).Names();
-  std::erase_if(kept_, [&](const auto& entry) { return !std::ranges::binary_search(names, entry.first); });
+  std::erase_if(tracked_, [&](const auto& entry) { return !std::ranges::binary_search(names, entry.first); });
   std::vector<Error> faults;
   for (const std::string& name : names) {
     try {
-      LookAt(name, poll, now_micros);
+      PollSchedule(name, poll, now_micros);
     } catch (const Error& error) {
-      kept_.erase(name);
+      tracked_.erase(name);
       faults.push_back(error);
     }
   }
   return faults;
 }
 
-void Timekeeper::LookAt(const std::string& name, LakePoll& poll, int64_t now_micros) {
+void Timekeeper::PollSchedule(const std::string& name, LakePoll& poll, int64_t now_micros) {
   Schedule schedule = GetSchedule(lake_, name);
-  Kept& kept = kept_[name];
-  if (kept.schedule.id != schedule.id) kept = {.state = ReadScheduleState(lake_, schedule)};
-  kept.schedule = std::move(schedule);
-  kept.looked_micros = now_micros;
-  ForgetWrongTimes(kept.state, now_micros);
-  SettleInherited(kept);
-  kept.next_micros = NextDue(kept.schedule, kept.state, now_micros);
-  if (kept.schedule.trigger.kind == TriggerKind::kChange && IsInForce(kept.schedule, now_micros))
-    WatchSources(kept, poll, now_micros);
+  TrackedSchedule& tracked = tracked_[name];
+  if (tracked.schedule.id != schedule.id) tracked = {.state = ReadScheduleState(lake_, schedule)};
+  tracked.schedule = std::move(schedule);
+  tracked.polled_micros = now_micros;
+  ForgetWrongTimes(tracked.state, now_micros);
+  ResolveInheritedRuns(tracked);
+  tracked.next_micros = NextDue(tracked.schedule, tracked.state, now_micros);
+  if (tracked.schedule.trigger.kind == TriggerKind::kChange && IsInForce(tracked.schedule, now_micros))
+    WatchSources(tracked, poll, now_micros);
 }
 
 // The runs that an earlier scheduler submitted may still be under way, may have ended, or may never have started.
-void Timekeeper::SettleInherited(Kept& kept) {
-  const auto is_settled = [&](const PendingRun& pending) {
+void Timekeeper::ResolveInheritedRuns(TrackedSchedule& tracked) {
+  const auto is_resolved = [&](const PendingRun& pending) {
     const auto is_it = [&](const runs::RunProgress& live) { return live.run.run_id == pending.run_id; };
     if (queue_.Has(pending.run_id) || std::ranges::any_of(runs::ReadLiveRuns(lake_), is_it)) return false;
     const std::optional<lake::RunResult> run = FindEndedRun(lake_, pending.run_id);
-    if (run && !WasCutShort(*run)) MarkDone(kept.state, pending, *run);
+    if (run && !WasCutShort(*run)) MarkDone(tracked.state, pending, *run);
     return true;
   };
-  if (std::erase_if(kept.state.pending, is_settled) > 0) Save(kept);
+  if (std::erase_if(tracked.state.pending, is_resolved) > 0) Save(tracked);
 }
 
-void Timekeeper::WatchSources(Kept& kept, LakePoll& poll, int64_t now_micros) {
+void Timekeeper::WatchSources(TrackedSchedule& tracked, LakePoll& poll, int64_t now_micros) {
   std::string sources;
   try {
-    sources = poll.Fingerprint(poll.Select(kept.schedule.selectors));
+    sources = poll.Fingerprint(poll.Select(tracked.schedule.selectors));
   } catch (const Error& error) {
     sources = error.message();
   }
-  if (std::exchange(kept.sources, sources) != sources || kept.quiet_since > now_micros) kept.quiet_since = now_micros;
-  if (sources == (kept.state.pending.empty() ? kept.state.sources : kept.state.pending.back().sources)) {
-    kept.changed_since.reset();
+  if (std::exchange(tracked.sources, sources) != sources || tracked.quiet_since > now_micros)
+    tracked.quiet_since = now_micros;
+  if (sources == (tracked.state.pending.empty() ? tracked.state.sources : tracked.state.pending.back().sources)) {
+    tracked.changed_since.reset();
     return;
   }
-  kept.changed_since = std::min(kept.changed_since.value_or(now_micros), now_micros);
+  tracked.changed_since = std::min(tracked.changed_since.value_or(now_micros), now_micros);
   // The run becomes due here and not in FireDue, since only a poll can tell that the sources are still quiet.
-  const int64_t quiet = kept.schedule.trigger.seconds * kMicrosPerSecond;
-  if (now_micros - kept.quiet_since >= quiet || now_micros - *kept.changed_since >= kMostQuietPeriods * quiet)
-    kept.next_micros = now_micros;
+  const int64_t quiet = tracked.schedule.trigger.seconds * kMicrosPerSecond;
+  if (now_micros - tracked.quiet_since >= quiet || now_micros - *tracked.changed_since >= kMostQuietPeriods * quiet)
+    tracked.next_micros = now_micros;
 }
 
-std::optional<int64_t> Timekeeper::NextLook() const {
+std::optional<int64_t> Timekeeper::NextPoll() const {
   std::optional<int64_t> next;
-  for (const auto& [name, kept] : kept_) {
-    const int64_t quiet_end = kept.quiet_since + (kept.schedule.trigger.seconds * kMicrosPerSecond);
-    if (kept.changed_since && quiet_end > kept.looked_micros) next = std::min(quiet_end, next.value_or(INT64_MAX));
+  for (const auto& [name, tracked] : tracked_) {
+    const int64_t quiet_end = tracked.quiet_since + (tracked.schedule.trigger.seconds * kMicrosPerSecond);
+    if (tracked.changed_since && quiet_end > tracked.polled_micros)
+      next = std::min(quiet_end, next.value_or(INT64_MAX));
   }
   return next;
 }
 
 void Timekeeper::FireDue(LakePoll& poll, int64_t now_micros) {
-  for (auto& [name, kept] : kept_) {
-    if (!kept.next_micros || *kept.next_micros > now_micros) continue;
+  for (auto& [name, tracked] : tracked_) {
+    if (!tracked.next_micros || *tracked.next_micros > now_micros) continue;
     // The schedule may have been paused or dropped since the last poll.
     const bool is_there = FilesOfSchedules(lake_).Definition(name).Exists();
-    if (is_there && GetSchedule(lake_, name).changed_micros == kept.schedule.changed_micros)
-      Fire(kept, poll, now_micros);
+    if (is_there && GetSchedule(lake_, name).changed_micros == tracked.schedule.changed_micros)
+      Fire(tracked, poll, now_micros);
   }
 }
 
-void Timekeeper::Fire(Kept& kept, LakePoll& poll, int64_t now_micros) {
-  const Schedule& schedule = kept.schedule;
+void Timekeeper::Fire(TrackedSchedule& tracked, LakePoll& poll, int64_t now_micros) {
+  const Schedule& schedule = tracked.schedule;
   const pipeline::RunRequest request = RequestOf(schedule, lake::RunTrigger::kSchedule);
   std::string run_id;
   try {
@@ -140,32 +142,33 @@ void Timekeeper::Fire(Kept& kept, LakePoll& poll, int64_t now_micros) {
     // The ledger has rows only for steps, so the schedule's name stands in for the steps that could not be selected.
     run_id = queue_.Submit(request, {{"schedule", schedule.name}}, now_micros, error);
   }
-  std::erase_if(kept.state.pending, [&](const PendingRun& pending) { return pending.run_id == run_id; });
-  kept.state.pending.push_back({.run_id = run_id, .until_micros = now_micros, .sources = kept.sources});
-  kept.changed_since.reset();
-  kept.looked_micros = now_micros;
-  Save(kept);
+  std::erase_if(tracked.state.pending, [&](const PendingRun& pending) { return pending.run_id == run_id; });
+  tracked.state.pending.push_back({.run_id = run_id, .until_micros = now_micros, .sources = tracked.sources});
+  tracked.changed_since.reset();
+  tracked.polled_micros = now_micros;
+  Save(tracked);
 }
 
 void Timekeeper::NoteEnd(const EndedRun& ended) {
-  for (auto& [name, kept] : kept_) {
-    const auto pending = std::ranges::find(kept.state.pending, ended.run.run_id, &PendingRun::run_id);
-    if (pending != kept.state.pending.end()) {
-      MarkDone(kept.state, *pending, ended.result);
-      kept.state.pending.erase(pending);
+  for (auto& [name, tracked] : tracked_) {
+    const auto pending = std::ranges::find(tracked.state.pending, ended.run.run_id, &PendingRun::run_id);
+    if (pending != tracked.state.pending.end()) {
+      MarkDone(tracked.state, *pending, ended.result);
+      tracked.state.pending.erase(pending);
     } else if (ended.run.request.origin.schedule == name) {
-      NoteLastRun(kept.state, ended.result);
+      NoteLastRun(tracked.state, ended.result);
     } else {
       continue;
     }
-    Save(kept);
+    Save(tracked);
   }
 }
 
-void Timekeeper::Save(Kept& kept) {
-  kept.next_micros = NextDue(kept.schedule, kept.state, kept.looked_micros);
+void Timekeeper::Save(TrackedSchedule& tracked) {
+  tracked.next_micros = NextDue(tracked.schedule, tracked.state, tracked.polled_micros);
   const lake::NamedFiles files = FilesOfSchedules(lake_);
-  if (files.Definition(kept.schedule.name).Exists()) files.State(kept.schedule.name).Replace(EncodeState(kept.state));
+  if (files.Definition(tracked.schedule.name).Exists())
+    files.State(tracked.schedule.name).Replace(EncodeState(tracked.state));
 }
 
 ScheduleState ReadScheduleState(const lake::Lake& lake, const Schedule& schedule) {

@@ -19,20 +19,20 @@ class Timekeeper {
   Timekeeper(lake::Lake& lake, RunQueue& queue) : lake_(lake), queue_(queue) {}
 
   /// Rereads the schedules and their sources. Returns the errors of the schedules that cannot be read.
-  std::vector<Error> Look(LakePoll& poll, int64_t now_micros);
+  std::vector<Error> Poll(LakePoll& poll, int64_t now_micros);
   /// Submits the runs that are due. It reads the lake only if there is one.
   void FireDue(LakePoll& poll, int64_t now_micros);
   /// Returns when the next quiet period of an ON CHANGE schedule ends, at which time the sources must be polled.
-  std::optional<int64_t> NextLook() const;
+  std::optional<int64_t> NextPoll() const;
   /// Drops all cached state, for when another server may have fired the schedules meanwhile.
-  void ForgetAll() { kept_.clear(); }
+  void ForgetAll() { tracked_.clear(); }
   void NoteEnd(const EndedRun& ended);
 
  private:
-  struct Kept {
+  struct TrackedSchedule {
     Schedule schedule;
     ScheduleState state;
-    int64_t looked_micros = 0;
+    int64_t polled_micros = 0;
     std::optional<int64_t> next_micros;
     /// For an ON CHANGE trigger: the last fingerprint of the sources, since when it has stayed the same, and since when
     /// it has differed from that of the last run.
@@ -41,15 +41,15 @@ class Timekeeper {
     std::optional<int64_t> changed_since;
   };
 
-  void LookAt(const std::string& name, LakePoll& poll, int64_t now_micros);
-  void SettleInherited(Kept& kept);
-  static void WatchSources(Kept& kept, LakePoll& poll, int64_t now_micros);
-  void Fire(Kept& kept, LakePoll& poll, int64_t now_micros);
-  void Save(Kept& kept);
+  void PollSchedule(const std::string& name, LakePoll& poll, int64_t now_micros);
+  void ResolveInheritedRuns(TrackedSchedule& tracked);
+  static void WatchSources(TrackedSchedule& tracked, LakePoll& poll, int64_t now_micros);
+  void Fire(TrackedSchedule& tracked, LakePoll& poll, int64_t now_micros);
+  void Save(TrackedSchedule& tracked);
 
   lake::Lake& lake_;
   RunQueue& queue_;
-  std::map<std::string, Kept> kept_;
+  std::map<std::string, TrackedSchedule> tracked_;
 };
 
 ScheduleState ReadScheduleState(const lake::Lake& lake, const Schedule& schedule);

@@ -19,6 +19,7 @@
 
 namespace mlv::server {
 
+/// The state of every node in the lake's graph, as the server caches it.
 struct Lineage {
   report::Overview overview;
   /// The body of GET /api/v1/lineage, serialized once for all requests.
@@ -92,6 +93,7 @@ struct Call {
   Response Run(QueryJob job) const { return api.queries().Run(std::move(job), caller, request).response; }
 };
 
+/// One method and path of the API, with the right that it needs and the function that answers it.
 struct Route {
   std::string_view method;
   /// The path as openapi.json writes it, such as "/api/v1/views/{name}".

@@ -86,16 +86,16 @@ Response Download(const Call& call) {
   const Fields fields = ParseBody(call.request);
   fields.RefuseOthers({"sql", "session", "search", "for_spreadsheet"});
   const bool is_for_spreadsheet = fields.Flag("for_spreadsheet", true);
-  Operation::Order order{
+  Operation::Parameters parameters{
       .job = QueryJob{.kind = is_for_spreadsheet ? QueryJob::Kind::kSpreadsheetScript : QueryJob::Kind::kCsvScript,
                       .text = fields.Text("sql"),
                       .search = fields.Text("search", "")},
       .caller = call.caller,
       .session = std::make_shared<SavedSession>()};
-  order.caller.right = std::min(call.caller.right, Right::kRead);
+  parameters.caller.right = std::min(call.caller.right, Right::kRead);
   if (fields.Has("session"))
-    order.session->Set(call.api.sessions().Get(fields.Text("session"), call.caller)->saved()->Get());
-  const auto operation = std::make_shared<Operation>(call.api.queries(), std::move(order));
+    parameters.session->Set(call.api.sessions().Get(fields.Text("session"), call.caller)->saved()->Get());
+  const auto operation = std::make_shared<Operation>(call.api.queries(), std::move(parameters));
   operation->AwaitReady(call.request.is_abandoned);
   const std::vector<std::string> names = FieldNames(operation->Columns());
   // Without a byte order mark, Excel does not take the file for UTF-8.

@@ -3,8 +3,8 @@
 #include <cstdio>
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "base/value_text.h"
-#include "server/replies.h"
 
 namespace mlv::server {
 

@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view kTokenPrefix = "mlv_";
 constexpr std::string_view kTokenFileEnding = ".json";
 constexpr int64_t kTokenFormat = 1;
-constexpr int64_t kRememberedMillis = 2000;
+constexpr int64_t kCacheMillis = 2000;
 
 bool IsTokenName(std::string_view name) {
   constexpr size_t kLongest = 64;
@@ -90,22 +90,22 @@ std::vector<NamedToken> NamedTokens::List() const {
 
 // Cloud storage is too slow to read at each request, so tokens are cached there, and a revoked one lasts a moment
 // longer.
-std::optional<Caller> NamedTokens::Recall(const std::string& name) {
+std::optional<Caller> NamedTokens::ReadCached(const std::string& name) {
   std::unique_lock lock(mutex_);
-  std::erase_if(remembered_, [](const auto& entry) { return entry.second.age.ElapsedMillis() > kRememberedMillis; });
-  if (const auto found = remembered_.find(name); found != remembered_.end()) return found->second.holder;
+  std::erase_if(cache_, [](const auto& entry) { return entry.second.age.ElapsedMillis() > kCacheMillis; });
+  if (const auto found = cache_.find(name); found != cache_.end()) return found->second.holder;
   lock.unlock();
   const std::optional<NamedToken> token = Read(name);
   if (!token) return std::nullopt;
   lock.lock();
-  if (!folder_.IsLocal()) remembered_[name] = {.holder = token->holder};
+  if (!folder_.IsLocal()) cache_[name] = {.holder = token->holder};
   return token->holder;
 }
 
 std::optional<Caller> NamedTokens::FindHolder(std::string_view token) {
   if (!token.starts_with(kTokenPrefix)) return std::nullopt;
   const std::string_view rest = token.substr(kTokenPrefix.size());
-  const std::optional<Caller> holder = Recall(std::string(rest.substr(0, rest.rfind('_'))));
+  const std::optional<Caller> holder = ReadCached(std::string(rest.substr(0, rest.rfind('_'))));
   return holder && holder->id == HashOfToken(token) ? holder : std::nullopt;
 }
 

@@ -32,18 +32,18 @@ class NamedTokens {
   std::optional<Caller> FindHolder(std::string_view token);
 
  private:
-  struct Remembered {
+  struct CachedToken {
     Caller holder;
     Stopwatch age;
   };
 
   storage::Place FileOf(std::string_view name) const;
   std::optional<NamedToken> Read(std::string_view name) const;
-  std::optional<Caller> Recall(const std::string& name);
+  std::optional<Caller> ReadCached(const std::string& name);
 
   storage::Place folder_;
   std::mutex mutex_;
-  std::map<std::string, Remembered> remembered_;
+  std::map<std::string, CachedToken> cache_;
 };
 
 }  // namespace mlv::server

@@ -41,35 +41,35 @@ void SavedSession::Set(std::string text) {
   text_ = std::move(text);
 }
 
-Operation::Operation(QueryRunner& runner, Order order)
+Operation::Operation(QueryRunner& runner, Parameters parameters)
     : runner_(&runner),
-      text_(order.job.text),
-      timeout_(std::min(runner.limits().statement_time, order.timeout.value_or(runner.limits().statement_time))),
-      is_fetched_whole_(order.is_fetched_whole),
+      text_(parameters.job.text),
+      timeout_(std::min(runner.limits().statement_time, parameters.timeout.value_or(runner.limits().statement_time))),
+      is_fetched_whole_(parameters.is_fetched_whole),
       status_{.started_micros = NowMicros()},
-      thread_(&Operation::Work, this, std::move(order)) {}
+      thread_(&Operation::Work, this, std::move(parameters)) {}
 
 Operation::~Operation() { Cancel(); }
 
-void Operation::Work(Order order) {
+void Operation::Work(Parameters parameters) {
   std::optional<Refusal> failure;
   std::vector<std::string> messages;
   bool has_written = false;
   try {
-    if (order.after) std::exchange(order.after, nullptr)->AwaitEnd(cancellation_.get_token());
-    place_ = std::make_unique<Permit>(runner_->places(), cancellation_.get_token());
+    if (parameters.after) std::exchange(parameters.after, nullptr)->AwaitEnd(cancellation_.get_token());
+    slot_ = std::make_unique<Permit>(runner_->compute_slots(), cancellation_.get_token());
     since_start_ = {};
     if (const std::optional<Refusal> reason = ReasonToStop()) throw Refusal(*reason);
-    order.job.session = order.session->Get();
-    const Answer answer = runner_->Run(std::move(order.job), order.caller, *this);
-    if (answer.session) order.session->Set(*answer.session);
+    parameters.job.session = parameters.session->Get();
+    const Answer answer = runner_->Run(std::move(parameters.job), parameters.caller, *this);
+    if (answer.session) parameters.session->Set(*answer.session);
     if (answer.response.status >= 400) throw RefusalOf(answer.response);
     has_written = answer.activity.may_have_written;
     Json::parse(answer.response.body).get_to(messages);
   } catch (const std::exception&) {
     failure = CurrentRefusal();
   }
-  place_.reset();
+  slot_.reset();
   const std::scoped_lock lock(mutex_);
   // A statement that changed the lake before it could be stopped stays done, so the client must be told of its success.
   const bool is_done = !failure && !has_lost_rows_ && (columns_.empty() || has_written);
@@ -140,11 +140,11 @@ void Operation::AwaitRoom(std::unique_lock<std::mutex>& lock) {
   status_.state = State::kReady;
   const Stopwatch waited;
   while (!changed_.wait_for(lock, std::chrono::milliseconds(100), can_go_on)) {
-    if (std::unique_ptr<Permit> other = has_waiting_place_ ? nullptr : runner_->waiting_places().TryTake()) {
-      place_ = std::move(other);
-      has_waiting_place_ = true;
+    if (std::unique_ptr<Permit> other = has_waiting_slot_ ? nullptr : runner_->waiting_slots().TryTake()) {
+      slot_ = std::move(other);
+      has_waiting_slot_ = true;
     }
-    const std::chrono::seconds longest = has_waiting_place_ ? kLongWaitForClient : kShortWaitForClient;
+    const std::chrono::seconds longest = has_waiting_slot_ ? kLongWaitForClient : kShortWaitForClient;
     if (std::chrono::milliseconds(waited.ElapsedMillis()) > longest) {
       Stop(Refusal(400, "MLV_RESULT_EXPIRED", fmt::format("no rows were fetched for {} s", longest.count()),
                    "Run the query again."));

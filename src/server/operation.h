@@ -40,7 +40,7 @@ class Operation final : private JobClient {
     kFailed,
   };
 
-  struct Order {
+  struct Parameters {
     QueryJob job;
     Caller caller;
     std::shared_ptr<SavedSession> session;
@@ -70,7 +70,7 @@ class Operation final : private JobClient {
     bool is_last = false;
   };
 
-  Operation(QueryRunner& runner, Order order);
+  Operation(QueryRunner& runner, Parameters parameters);
   /// Cancels the job and waits for its end.
   ~Operation() override;
   Operation(const Operation&) = delete;
@@ -96,7 +96,7 @@ class Operation final : private JobClient {
   std::vector<std::string> TakeMessages(bool from_start);
 
  private:
-  void Work(Order order);
+  void Work(Parameters parameters);
   void AwaitEnd(const std::stop_token& cancellation);
   std::optional<Refusal> ReasonToStop() override;
   void Take(runs::ChildMessage& result) override;
@@ -112,8 +112,8 @@ class Operation final : private JobClient {
   std::stop_source cancellation_;
 
   // Only the operation's own thread uses the next four members.
-  std::unique_ptr<Permit> place_;
-  bool has_waiting_place_ = false;
+  std::unique_ptr<Permit> slot_;
+  bool has_waiting_slot_ = false;
   Stopwatch since_start_;
   int64_t idle_millis_ = 0;
 

@@ -16,15 +16,16 @@
 // The jobs that the server sends to a worker process, and the worker's answers.
 namespace mlv::server {
 
+/// The work that one request asks of a worker. EncodeJob and DecodeJob must carry every field.
 struct QueryJob {
   enum class Kind : uint8_t {
     kScript,  // `text` is the user's statements.
     kCreate,  // `text` is the user's query, and `prefix` turns it into a CREATE statement.
-    kDrop,  // For kDrop, kRows and kRejects, `text` is the name of a view.
+    kDrop,    // For kDrop, kRows and kRejects, `text` is the name of a view.
     kRows,
     kRejects,
     kDraft,  // `text` is a query, and `request` says what to find out about it; see view_draft.h.
-    kLoad,  // `request` describes the load; see file_loads.h.
+    kLoad,   // `request` describes the load; see file_loads.h.
     // The remaining kinds stream their rows; see row_stream.h.
     kThriftScript,   // `prefix` has settings that hold for the script alone.
     kThriftListing,  // `text` comes from thrift::EncodeListing.
@@ -62,6 +63,7 @@ std::string EncodeJob(const QueryJob& job);
 /// succeeded.
 bool AnswerJob(lake::Lake& lake, std::string_view encoded, runs::ParentChannel& server);
 
+/// What a worker sends back at the end of a job.
 struct Answer {
   Response response;
   /// The session's new state, if the script changed it.

@@ -13,7 +13,7 @@ namespace {
 constexpr std::chrono::milliseconds kWatchInterval{10};
 /// How long a worker has to stop after SIGINT before it is killed.
 constexpr int64_t kGraceMillis = 2000;
-constexpr int64_t kWaitingPlaces = 16;
+constexpr int64_t kWaitingSlots = 16;
 /// The bytes by which an answer may exceed the limit on rows, to make room for its columns and messages.
 constexpr int64_t kAnswerMargin = 4'000'000;
 
@@ -123,13 +123,13 @@ QueryRunner::QueryRunner(const Options& options, std::function<void()> note_chan
     : limits_(options.limits),
       note_change_(std::move(note_change)),
       workers_(QueryProgramOn(options.lake, limits_)),
-      places_(options.limits.queries),
-      waiting_places_(kWaitingPlaces) {}
+      compute_slots_(options.limits.queries),
+      waiting_slots_(kWaitingSlots) {}
 
 Answer QueryRunner::Run(QueryJob job, const Caller& caller, const Request& request) {
   job.most_rows = std::min(job.most_rows, limits_.result_rows);
   job.most_bytes = limits_.result_bytes;
-  const Permit permit(places_);
+  const Permit permit(compute_slots_);
   WaitingRequest client(request, limits_.query_time);
   return Run(std::move(job), caller, client);
 }
@@ -169,7 +169,7 @@ Answer QueryRunner::RunInWorker(const QueryJob& job, JobClient& client) {
 
 void QueryRunner::Close() {
   is_closed_ = true;
-  places_.Close();
+  compute_slots_.Close();
 }
 
 // If this throws, the caller's Worker is destroyed, which kills its process.

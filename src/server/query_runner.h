@@ -41,9 +41,9 @@ class QueryRunner {
   Answer Run(QueryJob job, const Caller& caller, JobClient& client);
   const Limits& limits() const { return limits_; }
   /// Each job that is computing holds one of these slots.
-  Semaphore& places() { return places_; }
+  Semaphore& compute_slots() { return compute_slots_; }
   /// A job that only waits for its client to fetch rows holds one of these slots in place of a compute slot.
-  Semaphore& waiting_places() { return waiting_places_; }
+  Semaphore& waiting_slots() { return waiting_slots_; }
   /// Stops the running jobs, and refuses all later ones.
   void Close();
 
@@ -54,8 +54,8 @@ class QueryRunner {
   Limits limits_;
   std::function<void()> note_change_;
   runs::WorkerPool workers_;
-  Semaphore places_;
-  Semaphore waiting_places_;
+  Semaphore compute_slots_;
+  Semaphore waiting_slots_;
   std::atomic<bool> is_closed_ = false;
 };
 

@@ -31,12 +31,14 @@ std::string_view TakePiece(std::string_view& bytes);
 
 Schema DecodeColumns(std::string_view payload);
 
+/// The output of a worker that streams results to the server, each row encoded by `append_row`.
 class RowStream final : public statements::Output {
  public:
   using AppendRow = void (*)(std::string& bytes, const Row& row, const Schema& schema, TimeZone zone);
 
   RowStream(runs::ParentChannel& server, AppendRow append_row) : server_(&server), append_row_(append_row) {}
 
+  /// While `keeps` is false, results are dropped. Notes and warnings are always kept.
   void KeepResults(bool keeps) { keeps_results_ = keeps; }
   /// The notes and warnings that the statements have given.
   const std::vector<std::string>& messages() const { return messages_; }

@@ -14,10 +14,12 @@ namespace mlv::server {
 
 enum class Phase : uint8_t { kQueued, kRunning, kEnded };
 
+/// A run with the state of each step.
 struct RunState : runs::RunProgress {
   Phase phase = Phase::kEnded;
 };
 
+/// A run as a line in a list, with counts in place of its steps.
 struct RunListing : runs::RunSummary {
   Phase phase = Phase::kEnded;
   int64_t views_pending = 0;

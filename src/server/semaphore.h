@@ -32,6 +32,7 @@ class Semaphore {
   bool is_closed_ = false;
 };
 
+/// Holds one unit of a Semaphore for as long as it lives.
 class Permit {
  public:
   /// Waits for a permit. Throws a Refusal with the status 429 if too many are waiting already, or if the wait grows

@@ -107,9 +107,9 @@ void SqlSessions::CloseAll() {
   for (const auto& [id, session] : closed) session->CancelAll();
 }
 
-int64_t SqlSessions::Start(SqlSession& session, Operation::Order order) {
+int64_t SqlSessions::Start(SqlSession& session, Operation::Parameters parameters) {
   int64_t busy = 0;
-  for (const std::shared_ptr<SqlSession>& owned : Of(order.caller)) {
+  for (const std::shared_ptr<SqlSession>& owned : Of(parameters.caller)) {
     busy += std::ranges::count_if(owned->operations(), [](const auto& entry) {
       constexpr size_t kNegligibleBytes = 64'000;
       const Operation::Status status = entry.second->Await();
@@ -118,8 +118,8 @@ int64_t SqlSessions::Start(SqlSession& session, Operation::Order order) {
   }
   if (busy >= kMostBusyOperations || session.operations().size() >= kMostOperationsOfSession)
     throw Refusal(429, "MLV_BUSY", "too many statements are open", "Close those whose results are not needed.");
-  order.session = session.saved();
-  return session.Add(std::make_shared<Operation>(*runner_, std::move(order)));
+  parameters.session = session.saved();
+  return session.Add(std::make_shared<Operation>(*runner_, std::move(parameters)));
 }
 
 }  // namespace mlv::server

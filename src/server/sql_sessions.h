@@ -64,7 +64,7 @@ class SqlSessions {
   void CloseAll();
 
   /// Starts an operation in the session, and returns its number.
-  int64_t Start(SqlSession& session, Operation::Order order);
+  int64_t Start(SqlSession& session, Operation::Parameters parameters);
 
  private:
   /// Closes the caller's sessions that are not busy and have been unused for more than `longest`.

@@ -4,6 +4,7 @@
 
 namespace mlv::server {
 
+/// The server's own two tokens, as opposed to the NamedTokens in the lake.
 struct Tokens {
   std::string write;
   /// The token that may only read, or "" if there is none.

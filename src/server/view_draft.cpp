@@ -24,7 +24,7 @@ class ViewDraft {
     const std::string head = fmt::format("{}CREATE TEMPORARY VIEW {} AS\n", job.prefix, kAllRows);
     sql::ParseQuery(job.text);
     try {
-      Ask(head + job.text);
+      Query(head + job.text);
     } catch (const Error& error) {
       throw RefusalIn(job.text, -std::ssize(head), error);
     }
@@ -35,13 +35,13 @@ class ViewDraft {
     Json json{{"rows", Count(kAllRows)},
               {"rows_kept", is_kept_known_ ? Json(Count(kKeptRows)) : Json()},
               {"rules", Json::array()}};
-    for (const Json& rule : rules_) json["rules"].push_back(Judge(TextAt(rule, "rule")));
+    for (const Json& rule : rules_) json["rules"].push_back(CountViolations(TextAt(rule, "rule")));
     return json;
   }
 
   Json Changes(lake::Lake& lake, const lake::ObjectName& name) {
     DefineKeptRows();
-    const Schema columns = Ask(fmt::format("SELECT * FROM {} LIMIT 0", kAllRows)).columns;
+    const Schema columns = Query(fmt::format("SELECT * FROM {} LIMIT 0", kAllRows)).columns;
     lake::Catalog catalog(lake);
     const lake::ObjectPtr old = catalog.Find(name);
     const Schema before = old && old->snapshot ? old->snapshot->schema() : Schema();
@@ -58,19 +58,19 @@ class ViewDraft {
   }
 
  private:
-  CollectedOutput Ask(const std::string& sql) {
+  CollectedOutput Query(const std::string& sql) {
     CollectedOutput result;
     session_.Run(sql, result);
     return result;
   }
 
   int64_t Count(std::string_view relation) {
-    return Ask(fmt::format("SELECT count(*) FROM {}", relation)).rows.at(0).at(0).integer();
+    return Query(fmt::format("SELECT count(*) FROM {}", relation)).rows.at(0).at(0).integer();
   }
 
   /// Returns whether the query is valid. One that is made from a valid rule may not be.
   bool Binds(const std::string& query) try {
-    Ask("DESCRIBE QUERY " + query);
+    Query("DESCRIBE QUERY " + query);
     return true;
   } catch (const Error& error) {
     if (error.code() == ErrorCode::kCancelled) throw;
@@ -90,10 +90,10 @@ class ViewDraft {
       is_kept_known_ = is_kept_known_ && is_known;
       if (is_known) filter += " AND " + condition;
     }
-    Ask(fmt::format("CREATE TEMPORARY VIEW {} AS SELECT * FROM {} WHERE {}", kKeptRows, kAllRows, filter));
+    Query(fmt::format("CREATE TEMPORARY VIEW {} AS SELECT * FROM {} WHERE {}", kKeptRows, kAllRows, filter));
   }
 
-  Json Judge(const std::string& rule) try {
+  Json CountViolations(const std::string& rule) try {
     const std::optional<std::string> condition = ConditionOfCheck(rule);
     std::optional<std::string> rows = ViolatingRowsSql(rule, condition ? kAllRows : kKeptRows);
     if (!rows) return Json::object();

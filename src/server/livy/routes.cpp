@@ -15,7 +15,7 @@ namespace mlv::server::livy {
 namespace {
 
 /// Clients sleep between two polls of a statement, so each poll waits this long for the statement to end.
-constexpr std::chrono::seconds kLookTime{1};
+constexpr std::chrono::seconds kLongPoll{1};
 constexpr size_t kKeptStatements = 100;
 
 bool IsOfFabric(const Call& call) { return call.parts.contains("lakehouseId"); }
@@ -157,7 +157,7 @@ Response ListStatements(const Call& call) {
 int64_t NumberOfStatement(const Call& call) { return ParseInteger(call.parts.at("statementId")).value_or(-1); }
 
 Response GetStatement(const Call& call) {
-  return {.body = StatementJson(NumberOfStatement(call), *SessionOf(call)->Get(NumberOfStatement(call)), kLookTime)};
+  return {.body = StatementJson(NumberOfStatement(call), *SessionOf(call)->Get(NumberOfStatement(call)), kLongPoll)};
 }
 
 Response CancelStatement(const Call& call) {

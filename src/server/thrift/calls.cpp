@@ -46,14 +46,14 @@ std::string UuidOfBytes(const std::string& bytes) {
   return text;
 }
 
-std::shared_ptr<SqlSession> SessionOf(Calls& calls, const std::string& id_bytes) {
-  return calls.client.api.sessions().Get(UuidOfBytes(id_bytes), calls.caller);
+std::shared_ptr<SqlSession> SessionOf(CallContext& context, const std::string& id_bytes) {
+  return context.client.api.sessions().Get(UuidOfBytes(id_bytes), context.caller);
 }
 
 int64_t NumberOf(const wire::OperationHandle& handle) { return ParseInteger(handle.id.guid).value_or(-1); }
 
-std::shared_ptr<Operation> OperationOf(Calls& calls, const wire::OperationHandle& handle) {
-  return SessionOf(calls, handle.id.secret)->Get(NumberOf(handle));
+std::shared_ptr<Operation> OperationOf(CallContext& context, const wire::OperationHandle& handle) {
+  return SessionOf(context, handle.id.secret)->Get(NumberOf(handle));
 }
 
 /// Turns a client's settings into USE and SET statements. A key's prefix, such as "set:hiveconf:", is dropped, since we
@@ -72,19 +72,19 @@ std::string StatementsOf(const std::map<std::string, std::string>& settings) {
 }
 
 /// Waits until the operation is ready. If it fails, removes it from the session and throws its failure.
-void AwaitReady(const Calls& calls, SqlSession& session, int64_t number) {
-  const Operation::Status status = session.Get(number)->AwaitReady(calls.client.has_hung_up);
+void AwaitReady(const CallContext& context, SqlSession& session, int64_t number) {
+  const Operation::Status status = session.Get(number)->AwaitReady(context.client.has_hung_up);
   if (!status.failure) return;
   session.Remove(number);
   throw Refusal(*status.failure);
 }
 
-void Start(Calls& calls, const wire::SessionHandle& handle, Operation::Order order, bool waits,
+void Start(CallContext& context, const wire::SessionHandle& handle, Operation::Parameters parameters, bool waits,
            wire::StartReply& reply) {
-  const std::shared_ptr<SqlSession> session = SessionOf(calls, handle.id.guid);
-  order.caller = calls.caller;
-  const int64_t number = calls.client.api.sessions().Start(*session, std::move(order));
-  if (waits) AwaitReady(calls, *session, number);
+  const std::shared_ptr<SqlSession> session = SessionOf(context, handle.id.guid);
+  parameters.caller = context.caller;
+  const int64_t number = context.client.api.sessions().Start(*session, std::move(parameters));
+  if (waits) AwaitReady(context, *session, number);
   wire::OperationHandle operation;
   operation.id.guid = fmt::format("{:016}", number);
   operation.id.secret = handle.id.guid;
@@ -144,36 +144,36 @@ wire::Status StatusOf(const Refusal& refusal) {
   return status;
 }
 
-void OpenSession(Calls& calls, const wire::OpenRequest& request, wire::OpenReply& reply) {
+void OpenSession(CallContext& context, const wire::OpenRequest& request, wire::OpenReply& reply) {
   reply.version = std::clamp(request.version, kOldestVersion, kNewestVersion);
   if (request.version < kOldestVersion) ThrowInvalid("the client is older than Hive 0.13", "Use a newer driver.");
-  SqlSessions& sessions = calls.client.api.sessions();
-  const std::shared_ptr<SqlSession> session = sessions.Open(calls.caller);
+  SqlSessions& sessions = context.client.api.sessions();
+  const std::shared_ptr<SqlSession> session = sessions.Open(context.caller);
   if (const std::string script = StatementsOf(request.configuration); !script.empty()) {
     try {
       const int64_t number = sessions.Start(
-          *session, {.job = {.kind = QueryJob::Kind::kThriftScript, .text = script}, .caller = calls.caller});
-      AwaitReady(calls, *session, number);
+          *session, {.job = {.kind = QueryJob::Kind::kThriftScript, .text = script}, .caller = context.caller});
+      AwaitReady(context, *session, number);
       session->Remove(number);
     } catch (const Refusal&) {
       sessions.Close(session->id());
       throw;
     }
   }
-  calls.client.sessions.insert(session->id());
+  context.client.sessions.insert(session->id());
   wire::SessionHandle handle;
   handle.id.guid = handle.id.secret = BytesOfUuid(session->id());
   reply.__set_session(handle);
 }
 
-void CloseSession(Calls& calls, const wire::SessionRequest& request, wire::StatusReply& /*reply*/) {
-  const std::string id = SessionOf(calls, request.session.id.guid)->id();
-  calls.client.api.sessions().Close(id);
-  calls.client.sessions.erase(id);
+void CloseSession(CallContext& context, const wire::SessionRequest& request, wire::StatusReply& /*reply*/) {
+  const std::string id = SessionOf(context, request.session.id.guid)->id();
+  context.client.api.sessions().Close(id);
+  context.client.sessions.erase(id);
 }
 
 // Drivers choose their dialect by the product's name and version.
-void GetInfo(Calls& calls, const wire::InfoRequest& request, wire::InfoReply& reply) {
+void GetInfo(CallContext& context, const wire::InfoRequest& request, wire::InfoReply& reply) {
   static const std::map<int32_t, std::string> kTexts{{13, "LakeViews"}, {17, "Spark SQL"}, {18, "4.1.1"}, {10'006, ""}};
   static const std::set<int32_t> kLengthsOfNames{30, 32, 35};
   if (kLengthsOfNames.contains(request.kind)) {
@@ -182,32 +182,34 @@ void GetInfo(Calls& calls, const wire::InfoRequest& request, wire::InfoReply& re
   }
   // The reply's value is a required field, even in a refusal.
   reply.info.__set_text(kTexts.contains(request.kind) ? kTexts.at(request.kind) : "");
-  SessionOf(calls, request.session.id.guid);
+  SessionOf(context, request.session.id.guid);
   if (!kTexts.contains(request.kind)) ThrowInvalid(fmt::format("there is no information of the kind {}", request.kind));
 }
 
-void ExecuteStatement(Calls& calls, const wire::ExecuteRequest& request, wire::StartReply& reply) {
+void ExecuteStatement(CallContext& context, const wire::ExecuteRequest& request, wire::StartReply& reply) {
   RequireUtf8(request.statement, "the statement");
-  Operation::Order order{.job = {.kind = QueryJob::Kind::kThriftScript,
-                                 .text = request.statement,
-                                 .prefix = StatementsOf(request.settings)}};
+  Operation::Parameters parameters{.job = {.kind = QueryJob::Kind::kThriftScript,
+                                           .text = request.statement,
+                                           .prefix = StatementsOf(request.settings)}};
   if (request.timeout_seconds > 0)
-    order.timeout = std::chrono::seconds(std::min<int64_t>(request.timeout_seconds, INT32_MAX));
+    parameters.timeout = std::chrono::seconds(std::min<int64_t>(request.timeout_seconds, INT32_MAX));
   try {
-    Start(calls, request.session, std::move(order), !request.is_asynchronous, reply);
+    Start(context, request.session, std::move(parameters), !request.is_asynchronous, reply);
   } catch (Refusal& refusal) {
     AddWordsOfHive(refusal, request.statement);
     throw;
   }
 }
 
-void StartListing(Calls& calls, const wire::SessionHandle& session, const Listing& listing, wire::StartReply& reply) {
-  Start(calls, session, {.job = {.kind = QueryJob::Kind::kThriftListing, .text = EncodeListing(listing)}}, true, reply);
+void StartListing(CallContext& context, const wire::SessionHandle& session, const Listing& listing,
+                  wire::StartReply& reply) {
+  Start(context, session, {.job = {.kind = QueryJob::Kind::kThriftListing, .text = EncodeListing(listing)}}, true,
+        reply);
   reply.operation.kind = static_cast<int32_t>(listing.kind);
 }
 
-void GetOperationStatus(Calls& calls, const wire::OperationRequest& request, wire::StateReply& reply) {
-  const Operation::Status status = OperationOf(calls, request.operation)->Await(kLongPoll);
+void GetOperationStatus(CallContext& context, const wire::OperationRequest& request, wire::StateReply& reply) {
+  const Operation::Status status = OperationOf(context, request.operation)->Await(kLongPoll);
   reply.__set_state(WireStateOf(status));
   reply.__set_has_result(true);
   reply.__set_started_millis(status.started_micros / 1000);
@@ -218,13 +220,13 @@ void GetOperationStatus(Calls& calls, const wire::OperationRequest& request, wir
   reply.__set_error_message(RefusalText(*status.failure));
 }
 
-void GetResultSetMetadata(Calls& calls, const wire::OperationRequest& request, wire::SchemaReply& reply) {
-  reply.__set_schema(DescribeResult(ColumnsOf(*OperationOf(calls, request.operation))));
+void GetResultSetMetadata(CallContext& context, const wire::OperationRequest& request, wire::SchemaReply& reply) {
+  reply.__set_schema(DescribeResult(ColumnsOf(*OperationOf(context, request.operation))));
 }
 
-void FetchResults(Calls& calls, const wire::FetchRequest& request, wire::FetchReply& reply) {
+void FetchResults(CallContext& context, const wire::FetchRequest& request, wire::FetchReply& reply) {
   constexpr int64_t kUsualRows = 1000;
-  const std::shared_ptr<Operation> operation = OperationOf(calls, request.operation);
+  const std::shared_ptr<Operation> operation = OperationOf(context, request.operation);
   if (request.source == kFromLog) {
     reply.__set_rows({});
     FetchLog(*operation, request.orientation == kFirst, reply.rows);
@@ -240,16 +242,16 @@ void FetchResults(Calls& calls, const wire::FetchRequest& request, wire::FetchRe
   reply.rows.columns = ColumnsOfRows(page.rows, columns);
 }
 
-void CancelOperation(Calls& calls, const wire::OperationRequest& request, wire::StatusReply& /*reply*/) {
-  OperationOf(calls, request.operation)->Cancel();
+void CancelOperation(CallContext& context, const wire::OperationRequest& request, wire::StatusReply& /*reply*/) {
+  OperationOf(context, request.operation)->Cancel();
 }
 
-void CloseOperation(Calls& calls, const wire::OperationRequest& request, wire::StatusReply& /*reply*/) {
-  SessionOf(calls, request.operation.id.secret)->Remove(NumberOf(request.operation));
+void CloseOperation(CallContext& context, const wire::OperationRequest& request, wire::StatusReply& /*reply*/) {
+  SessionOf(context, request.operation.id.secret)->Remove(NumberOf(request.operation));
 }
 
-void GetQueryId(Calls& calls, const wire::OperationRequest& request, wire::QueryIdReply& reply) {
-  reply.id = fmt::format("{}-{}", SessionOf(calls, request.operation.id.secret)->id(), NumberOf(request.operation));
+void GetQueryId(CallContext& context, const wire::OperationRequest& request, wire::QueryIdReply& reply) {
+  reply.id = fmt::format("{}-{}", SessionOf(context, request.operation.id.secret)->id(), NumberOf(request.operation));
 }
 
 }  // namespace mlv::server::thrift

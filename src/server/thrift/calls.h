@@ -9,25 +9,27 @@
 // reply.
 namespace mlv::server::thrift {
 
-struct Calls {
+/// The client of one call, and the holder of its token.
+struct CallContext {
   Client& client;
   Caller caller;
 };
 
 wire::Status StatusOf(const Refusal& refusal);
 
-void OpenSession(Calls& calls, const wire::OpenRequest& request, wire::OpenReply& reply);
-void CloseSession(Calls& calls, const wire::SessionRequest& request, wire::StatusReply& reply);
-void GetInfo(Calls& calls, const wire::InfoRequest& request, wire::InfoReply& reply);
+void OpenSession(CallContext& context, const wire::OpenRequest& request, wire::OpenReply& reply);
+void CloseSession(CallContext& context, const wire::SessionRequest& request, wire::StatusReply& reply);
+void GetInfo(CallContext& context, const wire::InfoRequest& request, wire::InfoReply& reply);
 
-void ExecuteStatement(Calls& calls, const wire::ExecuteRequest& request, wire::StartReply& reply);
-void StartListing(Calls& calls, const wire::SessionHandle& session, const Listing& listing, wire::StartReply& reply);
+void ExecuteStatement(CallContext& context, const wire::ExecuteRequest& request, wire::StartReply& reply);
+void StartListing(CallContext& context, const wire::SessionHandle& session, const Listing& listing,
+                  wire::StartReply& reply);
 
-void GetOperationStatus(Calls& calls, const wire::OperationRequest& request, wire::StateReply& reply);
-void GetResultSetMetadata(Calls& calls, const wire::OperationRequest& request, wire::SchemaReply& reply);
-void FetchResults(Calls& calls, const wire::FetchRequest& request, wire::FetchReply& reply);
-void CancelOperation(Calls& calls, const wire::OperationRequest& request, wire::StatusReply& reply);
-void CloseOperation(Calls& calls, const wire::OperationRequest& request, wire::StatusReply& reply);
-void GetQueryId(Calls& calls, const wire::OperationRequest& request, wire::QueryIdReply& reply);
+void GetOperationStatus(CallContext& context, const wire::OperationRequest& request, wire::StateReply& reply);
+void GetResultSetMetadata(CallContext& context, const wire::OperationRequest& request, wire::SchemaReply& reply);
+void FetchResults(CallContext& context, const wire::FetchRequest& request, wire::FetchReply& reply);
+void CancelOperation(CallContext& context, const wire::OperationRequest& request, wire::StatusReply& reply);
+void CloseOperation(CallContext& context, const wire::OperationRequest& request, wire::StatusReply& reply);
+void GetQueryId(CallContext& context, const wire::OperationRequest& request, wire::QueryIdReply& reply);
 
 }  // namespace mlv::server::thrift

@@ -62,7 +62,7 @@ Value RadixOf(const DataType& type) { return UnlessZero(type.IsNumeric() ? 10 : 
 Value DigitsAfterPoint(const DataType& type) {
   if (type.Is(TypeId::kDecimal)) return Value(type.scale());
   if (type.IsIntegral() || type.Is(TypeId::kBoolean)) return Value(0);
-  if (type.IsFloating()) return Value(FactsOf(type).precision);
+  if (type.IsFloating()) return Value(DescriptionOf(type).precision);
   return UnlessZero(type.IsTimestamp() ? 6 : 0);
 }
 
@@ -76,7 +76,7 @@ std::vector<Row> ListTableTypes(statements::Session& /*session*/, const Listing&
 
 std::vector<Row> ListTypes(statements::Session& /*session*/, const Listing& /*listing*/) {
   std::vector<Row> rows;
-  for (const TypeFacts& type : AllTypes()) {
+  for (const TypeDescription& type : AllTypes()) {
     const bool is_nested = type.id >= TypeId::kArray;
     rows.push_back({Value(type.name),
                     Value(type.jdbc_id),
@@ -126,12 +126,12 @@ std::vector<Row> ListColumns(statements::Session& session, const Listing& listin
       const Field& column = columns[index];
       if (!pattern.Matches(column.name)) continue;
       const DataType& type = column.type;
-      const int size = type.Is(TypeId::kDecimal) ? type.precision() : std::max(FactsOf(type).size, type.length());
+      const int size = type.Is(TypeId::kDecimal) ? type.precision() : std::max(DescriptionOf(type).size, type.length());
       rows.push_back({{},
                       Value(name.schema),
                       Value(name.name),
                       Value(column.name),
-                      Value(FactsOf(type).jdbc_id),
+                      Value(DescriptionOf(type).jdbc_id),
                       Value(type.ToSql()),
                       UnlessZero(size),
                       {},

@@ -77,7 +77,7 @@ wire::ResultSchema DescribeResult(const Schema& schema) {
     column.name = field.name;
     column.position = static_cast<int32_t>(result.columns.size());
     wire::PlainType& type = column.type.entries.emplace_back().plain;
-    type.id = FactsOf(field.type).thrift_id;
+    type.id = DescriptionOf(field.type).thrift_id;
     if (!field.type.Is(TypeId::kDecimal)) continue;
     wire::Qualifiers qualifiers;
     qualifiers.by_name["precision"].__set_number(field.type.precision());

@@ -43,13 +43,13 @@ void WriteReply(protocol::TProtocol& output, const apache::thrift::TBase& reply)
 using Method = std::function<void(Client&, protocol::TProtocol& input, protocol::TProtocol& output)>;
 
 template <typename Request, typename Reply>
-Method MethodOf(void (*answer)(Calls&, const Request&, Reply&)) {
+Method MethodOf(void (*answer)(CallContext&, const Request&, Reply&)) {
   return [answer](Client& client, protocol::TProtocol& input, protocol::TProtocol& output) {
     const auto request = ReadRequest<Request>(input);
     Reply reply;
     try {
-      Calls calls{.client = client, .caller = client.identify()};
-      answer(calls, request, reply);
+      CallContext context{.client = client, .caller = client.identify()};
+      answer(context, request, reply);
     } catch (const std::exception&) {
       if constexpr (requires { reply.status; }) reply.status = StatusOf(CurrentRefusal());
     }
@@ -58,13 +58,13 @@ Method MethodOf(void (*answer)(Calls&, const Request&, Reply&)) {
 }
 
 template <Listing::Kind kKind>
-void ListWithoutPatterns(Calls& calls, const wire::SessionRequest& request, wire::StartReply& reply) {
-  StartListing(calls, request.session, {.kind = kKind}, reply);
+void ListWithoutPatterns(CallContext& context, const wire::SessionRequest& request, wire::StartReply& reply) {
+  StartListing(context, request.session, {.kind = kKind}, reply);
 }
 
 template <Listing::Kind kKind>
-void ListByPatterns(Calls& calls, const wire::ListRequest& request, wire::StartReply& reply) {
-  StartListing(calls, request.session,
+void ListByPatterns(CallContext& context, const wire::ListRequest& request, wire::StartReply& reply) {
+  StartListing(context, request.session,
                {.kind = kKind,
                 .schema = request.schema_pattern,
                 .name = request.name_pattern,
@@ -72,8 +72,8 @@ void ListByPatterns(Calls& calls, const wire::ListRequest& request, wire::StartR
                reply);
 }
 
-void GetColumns(Calls& calls, const wire::ColumnsRequest& request, wire::StartReply& reply) {
-  StartListing(calls, request.session,
+void GetColumns(CallContext& context, const wire::ColumnsRequest& request, wire::StartReply& reply) {
+  StartListing(context, request.session,
                {.kind = Listing::Kind::kColumns,
                 .schema = request.schema_pattern,
                 .name = request.name_pattern,

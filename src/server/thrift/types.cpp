@@ -8,7 +8,7 @@ namespace {
 
 constexpr int kJdbcOther = 1111;
 
-constexpr auto kTypes = std::to_array<TypeFacts>({
+constexpr auto kTypes = std::to_array<TypeDescription>({
     {TypeId::kString, 7, 12, "STRING"},
     {TypeId::kNull, 16, 0, "VOID", 1},
     {TypeId::kBoolean, 0, 16, "BOOLEAN", 1},
@@ -31,10 +31,11 @@ constexpr auto kTypes = std::to_array<TypeFacts>({
 
 }  // namespace
 
-std::span<const TypeFacts> AllTypes() { return kTypes; }
+std::span<const TypeDescription> AllTypes() { return kTypes; }
 
-const TypeFacts& FactsOf(const DataType& type) {
-  const auto* found = std::ranges::find(kTypes, type.IsTimestamp() ? TypeId::kTimestamp : type.id(), &TypeFacts::id);
+const TypeDescription& DescriptionOf(const DataType& type) {
+  const auto* found =
+      std::ranges::find(kTypes, type.IsTimestamp() ? TypeId::kTimestamp : type.id(), &TypeDescription::id);
   return found == kTypes.end() ? kTypes.front() : *found;
 }
 

@@ -8,7 +8,7 @@
 namespace mlv::server::thrift {
 
 /// How Thrift and JDBC describe one of our types.
-struct TypeFacts {
+struct TypeDescription {
   TypeId id;
   int32_t thrift_id;
   /// The constant in java.sql.Types.
@@ -19,8 +19,8 @@ struct TypeFacts {
   int precision = 0;
 };
 
-std::span<const TypeFacts> AllTypes();
+std::span<const TypeDescription> AllTypes();
 /// A type that the protocol lacks is described as STRING.
-const TypeFacts& FactsOf(const DataType& type);
+const TypeDescription& DescriptionOf(const DataType& type);
 
 }  // namespace mlv::server::thrift

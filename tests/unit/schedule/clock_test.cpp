@@ -191,7 +191,7 @@ TEST_F(ClockTest, OneOfTwoServersFiresAndTheOtherTakesOver) {
   Tick();
   auto second = std::make_unique<Server>(lake_, launcher_);
   for (; now_ <= Instant("2027-01-04 10:30"); now_ += 10 * kMicrosPerMinute) {
-    second->scheduler.Tick(now_, Look::kLake);
+    second->scheduler.Tick(now_, PollScope::kLake);
     Tick();
   }
   EXPECT_FALSE(second->scheduler.fires_schedules());

@@ -118,7 +118,7 @@ class SchedulerFixture : public testing::Test {
   void Kill() { server_.reset(); }
 
   void Tick(bool looks = true) {
-    news_ = server_->scheduler.Tick(now_, looks ? Look::kLake : Look::kNone);
+    news_ = server_->scheduler.Tick(now_, looks ? PollScope::kLake : PollScope::kNone);
     for (const Error& fault : news_.faults) faults_.emplace_back(fault.what());
     for (const EndedRun& run : news_.ended) ended_.push_back(run.result.status);
   }
@@ -137,7 +137,7 @@ class SchedulerFixture : public testing::Test {
   int looks_every_ = 1;
   FakeLauncher launcher_{now_};
   std::unique_ptr<Server> server_;
-  News news_;
+  TickResult news_;
   std::vector<lake::Status> ended_;
   std::vector<std::string> faults_;
   // NOLINTEND(misc-non-private-member-variables-in-classes)
