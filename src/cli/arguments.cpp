@@ -39,7 +39,7 @@ std::string NameBeforeEquals(const std::string& text, const std::string& option)
   return text.substr(0, text.find('='));
 }
 
-// The variable reaches the runs that a server starts, too.
+// Stores the command in an environment variable, so that it also reaches the runs that a server starts.
 void AllowCommand(const std::string& text) {
   const std::string name = NameBeforeEquals(text, "--allow-command");
   setenv(schedule::VariableOfCommand(name).c_str(), text.substr(name.size() + 1).c_str(), 1);
@@ -86,7 +86,7 @@ class ArgumentParser final : public CommandList {
   }
 
  private:
-  /// The variable reaches the runs that a server starts, too.
+  /// Adds an option that sets an environment variable, so that it also reaches the runs that a server starts.
   CLI::Option* AddVariable(const char* name, const char* variable, const char* help) {
     return app_.add_option_function<std::string>(
         name, [variable](const std::string& value) { setenv(variable, value.c_str(), 1); }, help);

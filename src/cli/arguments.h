@@ -17,21 +17,22 @@ namespace mlv::cli {
 enum class Format : uint8_t { kTable, kCsv, kJson };
 
 struct Invocation;
-/// Does the work of a command, whose options it has. Returns whether that succeeded, or throws an Error that it has
-/// not printed.
+/// Does the work of a command, with the options that it has captured. Returns whether the work succeeded, or throws an
+/// Error that it has not printed.
 using Action = std::function<bool(const Invocation&)>;
 
+/// A parsed command line: the options that all commands share, and the chosen command.
 struct Invocation {
   project::Choice place;
   Format format = Format::kTable;
   duck::DatabaseOptions database;
   Action command;
-  /// Both are set where a worker runs the command: the lake that it keeps open, and its channel.
+  /// Only a worker sets these two: the lake that it keeps open, and the channel to its parent process.
   std::shared_ptr<lake::Lake> open_lake;
   runs::ParentChannel* parent = nullptr;
 };
 
-/// Empty after printing the help or the version. Throws kUsage.
+/// Parses the command line. Returns nothing after printing the help or the version. Throws kUsage.
 std::optional<Invocation> ParseArguments(int argc, const char* const* argv);
 
 }  // namespace mlv::cli

@@ -93,7 +93,7 @@ class ArrowArray {
       const double number = is_null ? 0 : value.floating();
       type_.Is(TypeId::kFloat) ? AppendBytesOf(static_cast<float>(number), values_) : AppendBytesOf(number, values_);
     } else {
-      // The lowest bytes come first, so those of a narrower integer are the start of these.
+      // Integers are little-endian, so a narrower one is the first bytes of the 64-bit one.
       AppendBytesOf(is_null ? int64_t{0} : value.integer(), values_);
       values_.resize(values_.size() - sizeof(int64_t) + IntegerBytes());
     }

@@ -5,7 +5,7 @@
 
 namespace mlv::cli {
 
-/// While it lives, what is written to standard output or standard error is kept in memory.
+/// Redirects standard output or standard error into memory for as long as it lives.
 class CapturedStream {
  public:
   explicit CapturedStream(std::FILE* stream);

@@ -63,7 +63,7 @@ DeclaredCommand<Options> AddLakeCommand(CommandList& commands, const std::string
   return {commands.Add(name, help, footer, action), *options};
 }
 
-/// Adds a word that may follow a command, as in `mlv schedule pause`. If it is given, `chosen` becomes its name.
+/// Adds a subcommand, as in `mlv schedule pause`. If it is given, `chosen` becomes its name.
 inline CLI::App& AddAction(CLI::App& command, std::string& chosen, const char* name, const char* help) {
   return *command.add_subcommand(name, help)->footer(command.get_footer())->callback([&chosen, name] {
     chosen = name;
@@ -83,7 +83,7 @@ inline void AddMode(CLI::App& app, refresh::Mode& mode) {
       ->excludes(full);
 }
 
-/// An option whose value is one of `names`, which stand in the order of the enumerators.
+/// Adds an option whose value is one of `names`, which must be in the order of the enumerators.
 template <typename Enum>
 void AddChoice(CLI::App& app, const std::string& option, Enum& target, const std::vector<std::string>& names,
                const std::string& help) {

@@ -8,8 +8,8 @@
 
 namespace mlv::cli {
 
-/// What `word`, which may hold dots, could become: schemas, tables, the columns of tables that `statement` mentions,
-/// keywords and functions. Sorted. A lake that cannot be read only gives fewer.
+/// Returns the sorted completions of `word`, which may contain dots: schemas, tables, the columns of the tables that
+/// `statement` mentions, keywords and functions. If the lake cannot be read, its names are left out.
 std::vector<std::string> Complete(lake::Lake& lake, std::string_view current_schema, std::string_view statement,
                                   std::string_view word);
 

@@ -20,7 +20,7 @@ constexpr auto kCompletionExamples = R"(Examples:
 
 enum class Shell : uint8_t { kBash, kZsh, kFish };
 
-// Where there is no candidate, each completes the names of files.
+// Each script falls back on file names where there is no candidate.
 constexpr std::array kCompletionScripts{
     R"script(_mlv() { mapfile -t COMPREPLY < <("$1" completion bash --for "${COMP_LINE:0:COMP_POINT}"); }
 complete -o default -F _mlv mlv
@@ -54,7 +54,7 @@ std::vector<const CLI::Option*> OptionsOf(const CLI::App* command) {
   return options;
 }
 
-/// What may follow these words.
+/// Returns the commands, options or choices that may follow `words` on a command line.
 std::vector<std::string> CandidatesAfter(const CLI::App* command, std::span<const std::string_view> words,
                                          bool wants_option) {
   const CLI::Option* waiting = nullptr;
@@ -82,7 +82,7 @@ std::vector<std::string> CandidatesAfter(const CLI::App* command, std::span<cons
   return candidates;
 }
 
-/// One to a line, for a command line up to the cursor.
+/// Returns the completions of a command line up to the cursor, one on each line.
 std::string CompleteLine(const CLI::App& program, std::string_view line) {
   const std::vector<std::string_view> words = Split(line, ' ');
   if (words.size() < 2) return {};

@@ -41,7 +41,7 @@ struct DiffOptions {
   bool sets_exit_code = false;
 };
 
-/// Null where two versions or two views in one lake are compared.
+/// Opens the lake to compare with. Returns null if two versions or two views in one lake are compared.
 std::unique_ptr<lake::Lake> OpenOtherLake(const DiffOptions& options, const Invocation& invocation,
                                           const lake::Lake& lake) {
   project::Target target;
@@ -111,7 +111,7 @@ void PrintColumnDiffs(const diff::TableDiff& diff) {
   PrintDiffSection("changed values", {{"column", TypeId::kString}, {"rows", TypeId::kLong}}, rows);
 }
 
-/// A line for each cell that differs.
+/// Prints a line for each cell that differs.
 void PrintChangedCells(const diff::RowChanges& changes) {
   const auto text = [&](const Row& row, size_t column) {
     return row[column].is_null() ? Value() : Value(FormatValue(row[column], changes.columns[column].type));

@@ -1,4 +1,4 @@
-// `mlv doctor`, which tries a lake's store.
+// `mlv doctor`, which tests whether a lake's storage behaves as safe commits require.
 
 #include <fmt/format.h>
 
@@ -75,7 +75,8 @@ std::vector<Finding> Examine(lake::Lake& lake, const storage::Place& scratch) {
   return findings;
 }
 
-/// With the folders above it that were made for it, since only a command that writes may create a lake.
+/// Deletes the scratch folder and the parents that were created for it, since only a command that writes may create a
+/// lake.
 void DeleteScratch(const storage::Place& scratch, const storage::Place& existing) try {
   const CancellationScope uncancelled({});
   scratch.DeleteFolder();

@@ -52,7 +52,7 @@ std::filesystem::path FolderOfImport(const ImportOptions& options) {
   return config ? config->folder : std::filesystem::current_path();
 }
 
-/// Into the lake of the project that was written. Says whether all are there.
+/// Loads the seeds into the lake of the imported project, and adds a row for each. Returns false if a load failed.
 bool LoadSeeds(const exchange::Import& import, bool may_replace, const Invocation& invocation, std::vector<Row>& rows) {
   if (import.seeds().empty()) return true;
   const project::Config config = project::ReadConfigFile(std::filesystem::absolute(import.folder()) / "mlv.toml");

@@ -12,7 +12,7 @@ inline bool IsWrittenAsText(const DataType& type) {
          type.Contains(TypeId::kCalendarInterval) || type.Contains(TypeId::kVariant);
 }
 
-/// Each has a name of its own, and intervals and variants are text.
+/// Returns a result's columns with unique names, and with intervals and variants as strings.
 inline Schema ExportedColumns(const Schema& result) {
   Schema columns;
   for (const Field& field : result) {

@@ -7,7 +7,7 @@
 namespace mlv::cli {
 namespace {
 
-/// Ctrl-C that comes this long after an unheeded one ends the process. An impatient double press does not.
+/// A further Ctrl-C this long after the first ends the process. An impatient double press does not.
 constexpr int64_t kPatienceMillis = 2000;
 
 // Posting a semaphore is one of the few things that a signal handler may do, so a thread does the rest.

@@ -6,7 +6,7 @@
 namespace mlv::cli {
 namespace {
 
-/// Each cell is text, or null.
+/// Returns the example rows as objects, in which each cell is a string or null.
 Json ExamplesJson(const refresh::UnmatchedRows& rows, const Schema& columns) {
   Json examples = Json::array();
   for (const Row& row : rows.examples) {

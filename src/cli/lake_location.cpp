@@ -12,7 +12,7 @@ std::shared_ptr<lake::Lake> OpenLake(const Invocation& invocation) {
 }
 
 std::unique_ptr<lake::Lake> OpenLake(const project::Target& target, const Invocation& invocation) {
-  // The variable reaches the runs that a server starts, too.
+  // An environment variable also reaches the runs that a server starts.
   if (!target.open_lineage.empty()) setenv(notify::kOpenLineageVariable, target.open_lineage.c_str(), 0);
   return project::OpenLake(target, invocation.database);
 }

@@ -7,7 +7,7 @@
 
 namespace mlv::cli {
 
-/// The lake that the options, the environment and the nearest mlv.toml choose.
+/// Opens the lake that the options, the environment and the nearest mlv.toml choose.
 std::shared_ptr<lake::Lake> OpenLake(const Invocation& invocation);
 std::unique_ptr<lake::Lake> OpenLake(const project::Target& target, const Invocation& invocation);
 

@@ -25,7 +25,7 @@ volatile std::sig_atomic_t interrupted_at_prompt = 0;
 
 void NoteInterruptAtPrompt(int /*signal*/) { interrupted_at_prompt = 1; }
 
-/// Empty where there is no home to keep it in.
+/// Returns the path of the history file, or an empty string if there is no home folder to keep it in.
 std::string HistoryFile() {
   const std::optional<std::string> state = FromEnvironment("XDG_STATE_HOME");
   const char* home = std::getenv("HOME");
@@ -45,7 +45,7 @@ std::string_view LastWord(std::string_view text) {
   return text.substr(start);
 }
 
-/// Compared in any letter case, and spelled as the first candidate does.
+/// Returns the candidates' common prefix, ignoring case, as the first candidate spells it.
 std::string CommonPrefix(const std::vector<std::string>& candidates) {
   std::string_view prefix = candidates.front();
   for (const std::string_view candidate : candidates) {
@@ -108,7 +108,7 @@ struct LineEditor::State {
 LineEditor::LineEditor(Completer completer) : state_(std::make_unique<State>()) {
   // libedit drops what the locale cannot decode, and SQL text is UTF-8 whatever the locale.
   if (std::setlocale(LC_CTYPE, "C.UTF-8") == nullptr) std::setlocale(LC_CTYPE, "");
-  // The library that is shipped with the program would look only where it was built. The empty entry stands for there.
+  // The bundled terminfo library would look only where it was built. The empty last entry stands for that default.
   setenv("TERMINFO_DIRS", "/etc/terminfo:/lib/terminfo:/usr/share/terminfo:", 0);
   state_->completer = std::move(completer);
   state_->editor.reset(el_init("mlv", stdin, IsTerminal(stdout) ? stdout : stderr, stderr));

@@ -12,13 +12,13 @@ namespace mlv::cli {
 /// Reads lines from the terminal, with editing, completion, and a history that outlasts the process.
 class LineEditor {
  public:
-  /// Gives what the word before the cursor could become.
+  /// Returns the completions of the word before the cursor.
   using Completer = std::function<std::vector<std::string>(std::string_view line, std::string_view word)>;
 
   enum class Ending : uint8_t { kEnter, kInterrupt, kEndOfInput };
   struct Line {
     Ending ending = Ending::kEnter;
-    std::string text;  // With its newline.
+    std::string text;  // Includes the newline.
   };
 
   explicit LineEditor(Completer completer);

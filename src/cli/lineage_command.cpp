@@ -29,7 +29,7 @@ struct LineageOptions {
   std::optional<std::string> name;
   std::optional<std::string> column;
   lineage::Reach reach;
-  /// Null for the usual formats.
+  /// Renders a diagram. Null if the output is in one of the usual formats.
   std::string (*draw)(const lineage::Diagram&) = nullptr;
 };
 
@@ -49,7 +49,7 @@ std::optional<lake::ObjectName> TryParseTable(const lake::Lake& lake, std::span<
   }
 }
 
-/// A table of the whole name wins over a column: `a.b` is the table b before it is a column of the table a.
+/// Splits a name into a table and maybe a column. If `a.b` could be both, it is the table b, and not a column of a.
 LineageSubject ParseLineageSubject(const lake::Lake& lake, const lake::Graph& graph, const std::string& text) {
   const std::vector<std::string> parts = lake::SplitName(text);
   const bool is_folder = text.find('/') < text.find('`');

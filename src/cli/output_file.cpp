@@ -10,7 +10,7 @@
 
 namespace mlv::cli {
 
-// In place rather than by a rename, since the path may be a pipe or a device.
+// The file is written in place rather than by a rename, since the path may be a pipe or a device.
 void WriteFile(const std::string& path, std::string_view content) {
   std::ofstream file(path, std::ios::binary);
   file << content;

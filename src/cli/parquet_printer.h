@@ -7,8 +7,8 @@
 
 namespace mlv::cli {
 
-/// Writes each result to a Parquet file, in its order and in place of the one before. A repeated name gets a suffix
-/// such as "_1", and an interval is written as text.
+/// Makes a printer that writes each result to a Parquet file, in order, overwriting the previous result. A repeated
+/// column name gets a suffix such as "_1", and an interval is written as text.
 std::unique_ptr<Printer> MakeParquetPrinter(duck::Database& database, std::string path);
 
 }  // namespace mlv::cli

@@ -12,7 +12,7 @@
 namespace mlv::cli {
 namespace {
 
-/// As RFC 4180, with LF. NULL is an empty field, and the empty string is a quoted one.
+/// Prints CSV as in RFC 4180, but with LF line ends. NULL is an empty field, and the empty string is a quoted one.
 class CsvPrinter final : public CellPrinter {
  public:
   void AddRow(const Row& row) override {

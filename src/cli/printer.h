@@ -17,7 +17,7 @@ class Printer : public statements::Output {
   void Note(std::string_view text) override;
   void Warn(std::string_view text) override;
 
-  /// A whole result, with timestamps in UTC.
+  /// Prints a whole result, with timestamps in UTC.
   void Print(const Schema& schema, const std::vector<Row>& rows);
 };
 

@@ -39,7 +39,7 @@ int RunCommand(const std::function<std::optional<Invocation>()>& prepare) {
     FlushResults();
     return status;
   } catch (const ClosedPipe&) {
-    // Ends as other programs do, which shells know not to remark on.
+    // The process dies by SIGPIPE as other programs do, for which shells print no message.
     std::signal(SIGPIPE, SIG_DFL);
     std::raise(SIGPIPE);
     return kFailed;
@@ -49,7 +49,7 @@ int RunCommand(const std::function<std::optional<Invocation>()>& prepare) {
 }
 
 int RunProgram(int argc, const char* const* argv) {
-  // A closed pipe then unwinds the stack, which removes temporary files.
+  // With the signal ignored, a closed pipe throws and unwinds the stack, which removes temporary files.
   std::signal(SIGPIPE, SIG_IGN);
   return RunCommand([&] { return ParseArguments(argc, argv); });
 }

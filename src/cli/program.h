@@ -11,10 +11,10 @@ namespace mlv::cli {
 /// Runs the command that `prepare` gives, if any, prints an error of either, and returns the exit status.
 int RunCommand(const std::function<std::optional<Invocation>()>& prepare);
 
-/// Ends the program with the status 3, for an option that asks to be told of changes.
+/// Thrown to end the program with status 3, when `--exit-code` is given and there are changes.
 struct HasChanges : std::exception {};
 
-/// All of `mlv`. Returns the exit status: 0 when done, 1 when the work failed, 2 for wrong usage.
+/// Runs `mlv`. Returns the exit status: 0 when done, 1 when the work failed, 2 for wrong usage, 3 for HasChanges.
 int RunProgram(int argc, const char* const* argv);
 
 }  // namespace mlv::cli

@@ -31,7 +31,7 @@ formats::ProgressCallback ProgressBar::Callback() {
 }
 
 void ProgressBar::Show(const formats::Progress& progress) {
-  // A stage that cannot measure itself may not report again, so its name is not held back.
+  // A stage that cannot measure its progress may not report again, so its name is drawn at once.
   const bool is_last_word = progress.total == 0 && progress.stage == "writing";
   const int64_t now = stopwatch_.ElapsedMillis();
   if (now < drawn_at_millis_ + kRedrawMillis && !is_last_word) return;

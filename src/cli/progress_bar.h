@@ -7,8 +7,7 @@
 
 namespace mlv::cli {
 
-/// One line on standard error, which is gone again at the end. It shows only on a terminal, and only for work that
-/// lasts.
+/// A progress bar on standard error, which is erased at the end. It appears only on a terminal, and not for quick work.
 class ProgressBar {
  public:
   ProgressBar() = default;
@@ -16,14 +15,15 @@ class ProgressBar {
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
 
-  /// Empty unless standard error is a terminal. It must not outlive the bar.
+  /// Returns the callback that draws the bar, which must not outlive it. It is empty unless standard error is a
+  /// terminal.
   formats::ProgressCallback Callback();
 
  private:
   void Show(const formats::Progress& progress);
 
   Stopwatch stopwatch_;
-  /// 0 until the bar is first drawn.
+  /// When the bar was last drawn, by `stopwatch_`, or 0 if it has not been.
   int64_t drawn_at_millis_ = 0;
 };
 

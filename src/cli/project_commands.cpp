@@ -121,7 +121,7 @@ bool ApplyProject(bool prunes, const Invocation& invocation) {
   const auto [lake, project] = ReadChosenProject(invocation);
   project::Applied applied = ApplyWithProgress(project, *lake, prunes, invocation.format);
   const bool is_published = applied.run && applied.run->status == lake::Status::kCompleted;
-  // One that fails leaves the lake as it was.
+  // A failed apply leaves the lake as it was, so webhooks hear only of one that was published.
   if (is_published) statements::TellOfRun(*lake, *applied.run);
   if (invocation.format == Format::kJson) {
     Json json = PlanJson(applied.plan, project.target);

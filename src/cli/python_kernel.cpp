@@ -10,7 +10,7 @@
 namespace mlv::cli {
 namespace {
 
-/// Points at the line of `code` that Python names.
+/// Throws the error in Python's reply, if there is one, pointing at the line of `code` that it names.
 void ThrowIfFault(const Json& reply, std::string_view code) {
   if (!reply.contains("code")) return;
   const std::vector<std::string_view> lines = Split(code, '\n');

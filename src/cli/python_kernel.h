@@ -15,13 +15,13 @@ class PythonKernel {
  public:
   PythonKernel(statements::Session& session, statements::Output& output) : session_(session), output_(output) {}
 
-  /// False if the cell ends the notebook. An error has its position in `code`.
+  /// Runs a cell, and returns false if it ends the notebook. An error has its position in `code`.
   bool RunCell(const std::string& code);
-  /// Lets a SQL cell read the temporary views of Python's that it names.
+  /// Makes the temporary views that Python created available to a SQL cell that names them.
   void PrepareFor(const std::string& sql);
 
  private:
-  /// Serves Python until it is done with the request, and gives its last message.
+  /// Sends a request, serves Python's messages until the request is done, and returns the last message.
   Json Converse(const Json& request);
   Json RunForPython(const std::string& sql, bool is_displayed);
 

@@ -34,7 +34,7 @@ Value ActionCell(const RuleReport& rule) {
   return rule.action ? Value(std::string(ActionName(*rule.action))) : Value();
 }
 
-// Such as "▁▁▃█ +12". Only zero has the lowest bar.
+// Returns a sparkline with the change, such as "▁▁▃█ +12". Only zero gets the lowest bar.
 Value TrendCell(const report::Series& series, report::Merge merge, std::optional<int64_t> change) {
   constexpr size_t kWidth = 15;
   constexpr std::array<std::string_view, 8> kBars = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};

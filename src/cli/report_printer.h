@@ -4,9 +4,9 @@
 
 namespace mlv::cli {
 
-/// The headline, the worst views and rules, and the newest failures. The report must have views.
+/// Prints the headline, the worst views and rules, and the newest failures. The report must have views.
 void PrintReportSummary(const report::Report& report);
-/// A row for each rule of each view, and one for a view without rules.
+/// Prints a row for each rule of each view, and one for each view without rules.
 void PrintReportCsv(const report::Report& report);
 
 }  // namespace mlv::cli

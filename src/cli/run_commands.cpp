@@ -72,7 +72,7 @@ void CancelRun(lake::Lake& lake, const std::string& id) {
 }
 
 Row RowOfRun(const runs::RunSummary& run, std::string_view status, Format format) {
-  // As Git shortens it, and with any "-dirty".
+  // A table shortens the hash as Git does, and keeps any "-dirty".
   std::string commit = run.origin.git_commit;
   if (format == Format::kTable && commit.size() > 7) commit.erase(7, std::min(commit.find('-'), commit.size()) - 7);
   return {Value(run.run_id),          Value(std::string(TriggerName(run.origin.trigger))),
@@ -84,8 +84,7 @@ Row RowOfRun(const runs::RunSummary& run, std::string_view status, Format format
           TextOrNull(commit)};
 }
 
-// Looking at the runs under way enters those that died in the ledger, which a lake that is only readable does not
-// allow.
+// Reading the live runs also enters dead ones in the ledger, which fails in a lake that is only readable.
 std::vector<runs::RunProgress> ReadLiveRunsIfWritable(lake::Lake& lake) {
   try {
     return runs::ReadLiveRuns(lake);
@@ -103,7 +102,7 @@ bool Refresh(const pipeline::RunRequest& request, lake::Lake& lake, Format forma
   return run.status == lake::Status::kCompleted;
 }
 
-/// The server tells the webhooks of its own runs, since it also knows of those that die.
+/// Runs a refresh for `mlv serve`. The server notifies the webhooks itself, since it also knows of runs that die.
 bool RefreshForServer(const RefreshCommand& command, const Invocation& invocation, runs::ParentChannel& server) try {
   const CancelOnInterrupt interruptible;
   const auto send_step = [&](const lake::ViewResult& step) {
@@ -112,7 +111,7 @@ bool RefreshForServer(const RefreshCommand& command, const Invocation& invocatio
   const lake::RunResult run =
       statements::RunWithTasks(*OpenLake(invocation), command.request,
                                {.run_id = command.run_id, .progress = pipeline::Progress{.view_finished = send_step}});
-  // Otherwise the server takes it for a run that died, and enters it in the ledger itself.
+  // Without this message, the server takes the run for one that died, and enters it in the ledger itself.
   if (run.is_recorded) server.Send(runs::MessageKind::kRun, runs::EncodeRunOutcome(run));
   return run.status == lake::Status::kCompleted;
 } catch (const std::exception&) {

@@ -10,7 +10,7 @@ namespace mlv::cli {
 
 /// Prints the result of each view, and then the problems and a closing line.
 void ReportRun(const lake::RunResult& run, Format format);
-/// Only the errors and warnings.
+/// Prints only the run's errors and warnings.
 void ShowProblems(const lake::RunResult& run);
 
 /// Keeps one line on the terminal that says how far the run is, and erases it at the end.

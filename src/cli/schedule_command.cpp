@@ -21,7 +21,7 @@ struct ScheduleCommand {
   std::string action = "list";
   std::string name;
   std::vector<std::string> selectors;
-  /// As SQL.
+  /// The trigger in SQL, as CREATE SCHEDULE spells it.
   std::string trigger;
   std::optional<std::string> time_zone;
   bool is_full = false;
@@ -35,7 +35,7 @@ std::string StatementOf(const ScheduleCommand& command) {
   std::string selectors;
   for (const std::string& selector : command.selectors)
     selectors += (selectors.empty() ? " FOR " : ", ") + QuoteString(selector);
-  sql::ParseTrigger(command.trigger);  // So it is a trigger and nothing more.
+  sql::ParseTrigger(command.trigger);  // This ensures that the text is a trigger and nothing more.
   return fmt::format("CREATE OR REPLACE SCHEDULE {}{} {}\n{}{}{}", Quote(command.name), selectors, command.trigger,
                      command.time_zone ? " TIME ZONE " + QuoteString(*command.time_zone) : "",
                      command.is_full ? " FULL" : "", command.is_atomic ? " ATOMIC" : "");
@@ -46,7 +46,7 @@ bool ManageSchedules(const ScheduleCommand& command, lake::Lake& lake, Format fo
   try {
     statements::Session(lake).Run(StatementOf(command), *MakeQueryPrinter(format));
   } catch (const Error& error) {
-    // The statement is not the user's text.
+    // The position is dropped, since the user did not write the statement.
     throw Error({.code = error.code(), .message = error.message(), .hint = error.details().hint});
   }
   return true;

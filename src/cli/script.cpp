@@ -11,7 +11,7 @@
 namespace mlv::cli {
 namespace {
 
-// A cell that was copied from a notebook starts with such a line. The line stays, so that errors count lines rightly.
+// Removes the `%%sql` of a cell that was copied from a notebook. Its line stays, so that errors count lines correctly.
 std::string WithoutCellMark(std::string text) {
   constexpr std::string_view kMark = "%%sql";
   if (Trim(text).starts_with(kMark)) text.erase(text.find(kMark), kMark.size());

@@ -35,7 +35,7 @@ void AddCount(CLI::App& app, const std::string& name, int64_t& target, const std
   app.add_option(name, target, help)->check(CLI::Range(1, 100'000'000))->option_text("N");
 }
 
-// Before any thread starts, so that all of them leave these signals to the one that waits.
+// This must run before any thread starts, so that every thread leaves these signals to the one that waits for them.
 sigset_t BlockStopSignals() {
   sigset_t signals;
   sigemptyset(&signals);

@@ -21,10 +21,10 @@ constexpr auto kShellHelp =
     "A statement runs when a line ends with a semicolon. Try SHOW SCHEMAS; SHOW TABLES; or DESCRIBE name;\n"
     "Tab completes, Up and Ctrl-R find earlier statements, Ctrl-C cancels, and Ctrl-D or `exit` leaves.";
 
-/// Shorter times than this are not worth a line.
+/// The shell reports a statement's duration only if it is at least this long.
 constexpr int64_t kNoticeableMillis = 500;
 
-/// A slip such as SELECT * should not bury what is on the screen.
+/// The most rows of a result that the shell shows, so that a careless SELECT * does not flood the screen.
 constexpr int64_t kShownRows = 1000;
 
 class Shell {

@@ -35,7 +35,7 @@ constexpr auto kLoadExamples = R"(Examples:
 
 struct LoadCommand {
   ingest::LoadRequest request;
-  /// For ingest::ParseReadOptions.
+  /// The read options as they were given, for formats::ParseReadOptions.
   std::map<std::string, std::string> options;
 };
 

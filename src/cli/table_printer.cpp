@@ -23,7 +23,7 @@ struct Span {
   Style style = Style::kPlain;
 };
 
-/// A span for each line of its text.
+/// A cell has a span for each line of its text.
 using Cell = std::vector<Span>;
 using Cells = std::vector<Cell>;
 
@@ -38,7 +38,7 @@ Cell MakeCell(std::string_view text, Style style) {
   return cell;
 }
 
-// The mark tells a value that goes on from the next row.
+// Marks the line breaks within a value, so that its next line is not taken for the next row.
 void MarkLineBreaks(Cell& cell) {
   for (size_t line = 0; line + 1 < cell.size(); ++line) {
     cell[line].text += "↵";

@@ -10,7 +10,7 @@ namespace mlv::cli {
 
 struct TableLayout {
   std::string null_text;
-  /// Further rows are only counted.
+  /// The most rows to print. Further rows are only counted.
   std::optional<int64_t> most_rows;
   /// A result with many columns that is wider than this is printed with a line for each value.
   std::optional<size_t> screen_width;

@@ -12,14 +12,14 @@
 // Results go to standard output, and everything else to standard error.
 namespace mlv::cli {
 
-/// Whoever read standard output has stopped.
+/// Thrown when the reader of standard output has closed it.
 struct ClosedPipe : std::exception {};
 
 /// These throw ClosedPipe, or kStorage for another failure such as a full disk.
 void WriteResults(std::string_view text);
 void FlushResults();
 
-/// Each writes a line, after any results that are waiting. They never throw for a failed write.
+/// Each writes a line to standard error, after flushing any results. They never throw for a failed write.
 void ShowNote(std::string_view text);
 void ShowWarning(std::string_view text);
 void ShowError(const Error& error, std::string_view subject = {});
@@ -30,13 +30,13 @@ std::optional<size_t> TerminalWidth();
 
 enum class Style : uint8_t { kPlain, kBold, kDim, kRed, kGreen, kYellow };
 
-/// Leaves the text as it is unless `stream` is a terminal, and NO_COLOR is not set.
+/// Adds the escape codes of a style, if `stream` is a terminal and NO_COLOR is not set.
 std::string Styled(std::string_view text, Style style, std::FILE* stream);
 
-/// Valid UTF-8 on one line, with control characters spelled out so that data cannot steer the terminal.
+/// Returns the text as valid UTF-8 on one line, with control characters escaped so that data cannot steer the terminal.
 std::string Printable(std::string_view text);
 
-/// The columns that printable text takes: two for a wide character, and none for a combining one.
+/// Counts the columns that printable text takes: two for a wide character, and none for a combining one.
 size_t DisplayWidth(std::string_view text);
 
 }  // namespace mlv::cli

@@ -97,7 +97,7 @@ testing::TestResult AsErrorCase(const Error& error) {
           .errors = {error}};
 }
 
-/// These two are valid UTF-8, but XML has no way to hold them.
+/// Replaces U+FFFE and U+FFFF, which are valid UTF-8 but are not allowed in XML.
 std::string WithoutNoncharacters(std::string xml) {
   for (const char* character : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {
     for (size_t at = xml.find(character); at != std::string::npos; at = xml.find(character, at))

@@ -8,7 +8,7 @@
 namespace mlv::cli {
 
 std::string TestRunJson(const project::testing::TestRun& run);
-/// JUnit's XML, with a suite for each file. A statement that could not be read is a case with an error.
+/// Returns JUnit XML, with a suite for each file. A statement that could not be read becomes a case with an error.
 std::string TestRunXml(const project::testing::TestRun& run);
 
 }  // namespace mlv::cli

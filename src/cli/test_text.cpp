@@ -16,7 +16,7 @@ namespace {
 
 using project::testing::RowDiff;
 
-/// As in SQL, so that NULL, 'NULL' and 'NULL ' can be told apart.
+/// Spells a value as SQL does, so that NULL, 'NULL' and 'NULL ' can be told apart.
 std::string SpellTestValue(const Value& value, const DataType& type, TimeZone zone) {
   if (value.is_null()) return "NULL";
   if (type.Is(TypeId::kString)) return QuoteString(value.text());
@@ -91,7 +91,7 @@ class RowDiffTable {
 
   const Schema& columns_;
   TimeZone zone_;
-  /// Each starts with its label.
+  /// The cells of each line, starting with its label.
   std::vector<std::vector<std::string>> lines_;
 };
 

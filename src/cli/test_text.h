@@ -7,9 +7,9 @@
 // The outcome of tests, for people to read. It is all printable, and has no colour.
 namespace mlv::cli {
 
-/// Lines that say why a test did not pass: its errors, and each mismatch with its rows.
+/// Returns lines that say why a test did not pass: its errors, and each mismatch with its rows.
 std::string ExplainTest(const project::testing::TestResult& test);
-/// "3 passed, 1 failed".
+/// Returns a summary such as "3 passed, 1 failed".
 std::string CountVerdicts(const project::testing::TestRun& run);
 
 }  // namespace mlv::cli

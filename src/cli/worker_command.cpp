@@ -32,12 +32,12 @@ namespace {
 
 /// A worker that holds more than this after a job ends, so that its memory goes back to the system.
 constexpr int64_t kMostKeptBytes = 256'000'000;
-/// A routine run is in the ledger after this long at most.
+/// A routine run waits in the journal for at most this long before it enters the ledger.
 constexpr int64_t kJournalMillis = 10'000;
 constexpr int64_t kExpiryMillis = 3'600'000;
 constexpr int64_t kFooterMillis = 60'000;
 
-/// Differs whenever the lake would be opened in another way.
+/// Returns a string that changes whenever the lake would be opened differently.
 std::string DescribeOpening(const project::Target& target) {
   std::string text =
       fmt::format("{}\n{}\n{}\n{}", target.lake, target.base_lake, target.lakehouse, target.open_lineage);
@@ -59,7 +59,7 @@ class ResidentWorker {
       const std::optional<runs::ChildMessage> job =
           wait == 0 ? std::nullopt : parent_.Receive(std::chrono::milliseconds(wait));
       if (job) {
-        // Whatever went wrong may have left something behind, so a worker whose job fails is replaced.
+        // A failure may have left bad state behind, so a worker whose job fails is replaced.
         goes_on = Do(*job) && runs::PrivateBytesOf(::getpid()) <= kMostKeptBytes;
       }
       if (!job || !goes_on) EnterRoutineRuns();
@@ -76,7 +76,7 @@ class ResidentWorker {
     return server::AnswerJob(*WithLake().open_lake, job.payload, parent_);
   }
 
-  /// The worker's own options, with a lake that is open as they now ask.
+  /// Returns the worker's own options with an open lake, which is reopened if its configuration has changed.
   const Invocation& WithLake() {
     const project::Target target = project::FindTarget(options_.place);
     const std::string opening = DescribeOpening(target);
@@ -126,8 +126,8 @@ class ResidentWorker {
     return true;
   }
 
-  /// Only the server enforces the limits of a query, so this process must not outlive it. When memory runs out, it goes
-  /// first.
+  /// Makes this process die with the server, which alone enforces a query's limits. It also becomes the first process
+  /// to be killed when memory runs out.
   void BecomeExpendable() {
     if (std::exchange(is_expendable_, true)) return;
     const rlimit none{};
@@ -139,14 +139,15 @@ class ResidentWorker {
     }).detach();
   }
 
-  /// A table that is written every second has ever more files, and most are read only once.
+  /// Restarts DuckDB now and then to drop what it has cached about files. A table that is written every second has ever
+  /// more files, and most are read only once.
   void ForgetOldFiles() {
     if (since_forgetting_.ElapsedMillis() < kFooterMillis || !options_.open_lake) return;
     since_forgetting_ = {};
     options_.open_lake->database().Restart();
   }
 
-  /// If this fails, the runs stay in the journal for the next attempt.
+  /// Moves the journal's runs to the ledger. If this fails, they stay in the journal for the next attempt.
   void EnterRoutineRuns() try {
     if (!std::exchange(since_routine_run_, std::nullopt) || !options_.open_lake) return;
     runs::EnterJournal(*options_.open_lake);
@@ -162,11 +163,11 @@ class ResidentWorker {
   Invocation options_;
   std::string opening_;
   bool is_expendable_ = false;
-  /// Counts from the oldest one that this worker has left in the journal.
+  /// The time since the oldest routine run that this worker has left in the journal.
   std::optional<Stopwatch> since_routine_run_;
   std::optional<Stopwatch> since_expiry_;
   Stopwatch since_forgetting_;
-  /// The server hears of it with the next job.
+  /// Why the journal could not be entered in the ledger. The server gets this with the next job.
   std::string upkeep_warning_;
 };
 

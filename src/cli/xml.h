@@ -9,7 +9,7 @@
 
 namespace mlv::cli {
 
-/// Markup. It comes only from patterns that are known at compile time, so no text can get in unescaped.
+/// A piece of XML. It is built only from patterns that are known at compile time, so no text can get in unescaped.
 class Xml {
  public:
   Xml() = default;

@@ -70,7 +70,7 @@ Outcome Erasure::CarryOut() {
   const int64_t started_micros = NowMicros();
   std::vector<std::unique_ptr<storage::Lock>> locks;
   for (lake::Lake* lake : scope_.lakes) {
-    // A rollback would count on old versions.
+    // The lock keeps rollbacks out, since they rely on the old versions that are about to be deleted.
     locks.push_back(write::LockDeployments(*lake));
     write::FinishIntents(*lake);
   }

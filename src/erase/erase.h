@@ -7,33 +7,36 @@
 #include "erase/scope.h"
 #include "trace/condition.h"
 
-// Removes some rows, and all that came of them, from every file of a lake. Each step can be taken twice, and finds what
-// is left to do from the lake itself. So an erasure that was cut short is resumed by giving it again, and its condition
-// is stored nowhere.
+// An erasure removes some rows, and all rows derived from them, from every file of a lake. Each step is idempotent, and
+// works out what is left to do from the lake itself. An interrupted erasure is therefore resumed by running it again,
+// and its condition is stored nowhere.
 namespace mlv::erase {
 
 /// What an erasure does to one table or view.
 struct Effect {
   std::string title;
   std::string action;
-  /// Beforehand, it is known only for a target.
+  /// The number of rows erased. A preview knows this only for a target.
   std::optional<int64_t> rows;
-  /// The versions that can no longer be read afterwards.
+  /// The range of versions that can no longer be read afterwards.
   delta::Version first_version = 0;
   delta::Version last_version = 0;
 };
 
+/// What an erasure did, or in a preview what it would do.
 struct Outcome {
   std::vector<Effect> effects;
-  /// What is deleted whole.
+  /// Descriptions of what is deleted entirely, such as dropped tables.
   std::vector<std::string> deleted;
-  /// What may still hold such rows.
+  /// Descriptions of what the erasure could not reach, and so may still hold the rows.
   std::vector<std::string> unreached;
 };
 
+/// One erasure, which is previewed first and may then be carried out.
 class Erasure {
  public:
-  /// Changes nothing. Throws kWrongObjectType for a view whose rows only follow from its sources.
+  /// Finds the scope and makes the preview, without changing anything. Throws kWrongObjectType if the target is a view
+  /// whose rows are all computed from its sources.
   Erasure(lake::Lake& lake, const lake::ObjectName& target, const trace::Condition& condition,
           const std::vector<lake::Lake*>& others);
 
@@ -43,7 +46,7 @@ class Erasure {
  private:
   Effect Foresee(const Subject& subject);
 
-  /// The condition's subqueries read the lake as it was before.
+  /// The catalog for the condition's subqueries, which read the lake as it was before the erasure.
   lake::Catalog catalog_;
   Scope scope_;
   NamedCondition condition_;

@@ -27,7 +27,7 @@ Schema SharedColumns(const plan::PlanPtr& stored, const plan::PlanPtr& query) {
   return columns;
 }
 
-/// These columns as c0, c1 and so on, and then the row's address if it is stored, or else zeros.
+/// Selects `columns` as c0, c1 and so on, followed by the row's address. Unless `is_stored`, the address is zeros.
 plan::PlanPtr Numbered(const plan::PlanPtr& rows, const Schema& columns, bool is_stored) {
   plan::Expressions values;
   std::vector<std::string> names;
@@ -42,7 +42,7 @@ plan::PlanPtr Numbered(const plan::PlanPtr& rows, const Schema& columns, bool is
   return plan::MakeProject(rows, std::move(values), names);
 }
 
-/// One value for all these columns of a row, and then its address.
+/// Gives for each row one `key` that stands for all of `columns`, followed by the row's address.
 plan::PlanPtr Keyed(const plan::PlanPtr& rows, const Schema& columns, bool is_stored = false) {
   std::string fields = "0";
   for (size_t index = 0; index < columns.size(); ++index) fields += fmt::format(", c{}", index);
@@ -50,8 +50,8 @@ plan::PlanPtr Keyed(const plan::PlanPtr& rows, const Schema& columns, bool is_st
                             {{"given", Numbered(rows, columns, is_stored)}}, {});
 }
 
-/// A row for each of these cells: its row's address, its column's position, and a `value` that starts with that
-/// position unless it is a text.
+/// Gives a row for each cell of `columns`: its row's address, its column's `position`, and its `value` as a string. An
+/// integer is prefixed with the position, so that it matches only within its own column.
 plan::PlanPtr Cells(const plan::PlanPtr& rows, const Schema& columns, bool is_stored = false) {
   std::vector<std::string> values;
   for (const Field& column : columns) {
@@ -66,8 +66,9 @@ plan::PlanPtr Cells(const plan::PlanPtr& rows, const Schema& columns, bool is_st
 
 using RowsByTable = std::map<plan::TablePtr, plan::PlanPtr>;
 
-/// The query over only some rows of its tables. Where both sides of a join read such tables, the chosen rows of each
-/// side meet all rows of the other, so that a row which someone else's row has looked up is not missed.
+/// Rewrites the query to read only the chosen rows of its tables. Where both sides of a join read such tables, the
+/// chosen rows of each side are joined with all rows of the other, so that a match with a row that was not chosen is
+/// not missed.
 plan::PlanPtr OverOnly(const plan::PlanPtr& query, const RowsByTable& chosen) {
   using enum plan::JoinKind;
   RowsByTable with_others;
@@ -105,7 +106,7 @@ ErasedRows Derive(const plan::PlanPtr& query, const ErasedByTable& tables, trace
   }
   ErasedRows derived{.condition = CarryUp(query, conditions)};
   if (only_erased.empty()) return derived;
-  // What the query gives with no rows at all, as an outer join or a union does, is not theirs.
+  // Rows that the query gives even without the erased ones, as an outer join or a union may, are subtracted.
   const incremental::Change change =
       incremental::Net(incremental::Difference(OverOnly(query, only_erased), OverOnly(query, empty)));
   derived.rows = finder.Hold(plan::MakeSelection(incremental::InsertedRows(change), query->columns));

@@ -12,34 +12,36 @@ namespace mlv::erase {
 
 /// What is known of the erased rows of a table or view, or of a query.
 struct ErasedRows {
-  /// Those that could be computed, or null.
+  /// The erased rows that could be computed, or null if there are none.
   plan::PlanPtr rows;
-  /// The rows that meet it are erased ones, however old.
+  /// A condition that only erased rows meet, however old they are.
   std::optional<NamedCondition> condition;
 };
 
 using ErasedByTable = std::map<plan::TablePtr, ErasedRows>;
 
-/// What a query makes of the erased rows of its tables. A group that also has other rows does not come out as it is
-/// stored, so it is not taken for erased.
+/// Works out which of a query's rows derive from the erased rows of its tables. A group that also has other rows comes
+/// out with other aggregates than the stored ones, so it does not count as erased.
 ErasedRows Derive(const plan::PlanPtr& query, const ErasedByTable& tables, trace::Finder& finder);
 
-/// The addresses of the stored rows that are erased ones. `now` is what their query gives without those, and may be
-/// null. Of rows that are equal, only as many go as were erased, and none that the query still gives.
+/// Returns the addresses of the erased rows among `stored`. `now` is what the view's query gives after the erasure, and
+/// may be null. Among duplicates, it picks only as many as were erased, and spares those that the query still gives.
 write::RowAddresses FindAddresses(const plan::PlanPtr& stored, const ErasedRows& erased, const plan::PlanPtr& now,
                                   trace::Finder& finder);
 
-/// How many of the stored rows the query does not give.
+/// Counts the stored rows that are not in `now`, the query's present result. If `now` is null, that is all of them.
 int64_t CountUnexplained(const plan::PlanPtr& stored, const plan::PlanPtr& now, trace::Finder& finder);
 
+/// Stored rows that still have a value which only erased rows had.
 struct Echoes {
   int64_t rows = 0;
-  /// One of the columns in which they were found.
+  /// One of the columns in which such a value was found.
   std::string column;
 };
 
-/// Finds the stored rows with a value that an erased row has, and no row of `now`: an integer in the same column, or a
-/// text in any. Such a row may be an earlier version of an erased one, or may have taken the value from one.
+/// Finds the stored rows with a value that an erased row has and no row of `now` has: an integer in the same column, or
+/// a string in any column. Such a row may be an earlier version of an erased row, or may have copied the value from
+/// one.
 std::optional<Echoes> FindEchoes(const plan::PlanPtr& stored, const plan::PlanPtr& erased, const plan::PlanPtr& now,
                                  trace::Finder& finder);
 

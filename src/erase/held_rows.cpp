@@ -22,7 +22,8 @@ namespace {
 
 bool KeepsRowsBeside(const lake::Record& record) { return record.history && !record.history->kept.empty(); }
 
-/// What the flows would add to some kept rows if each stream were its whole table. Null if none adds to them any more.
+/// Returns what the flows would add to `flows.kept[kept]` if each stream were its whole table, or null if no flow adds
+/// to those rows any more.
 plan::PlanPtr RowsOfCaptures(const view::BoundFlows& flows, size_t kept, const view::Holdings& holdings) {
   plan::PlanPtr all;
   for (const view::BoundFlow& flow : flows.flows) {
@@ -74,7 +75,7 @@ class HoldingsEdit {
     NoteDoubts(trace::ScanWithAddresses(*left->rows), erased, now);
   }
 
-  /// The condition and the rows have the names of the kept columns.
+  /// Removes erased rows from one set of kept rows. `erased` must use the names of the kept columns.
   void EraseKept(const view::BoundKept& bound, const ErasedRows& erased, const plan::PlanPtr& now) {
     std::vector<lake::KeptRows>& all = record_.history.value().kept;
     const auto kept = std::ranges::find(all, bound.stored.name, &lake::KeptRows::name);
@@ -87,7 +88,7 @@ class HoldingsEdit {
     };
     write::RowAddresses addresses = FindAddresses(read(kept->files), erased, now, finder_);
     if (!addresses.empty() && !bound.keys.empty()) {
-      // Without its last event, an earlier one of the key would come to light.
+      // All events of an affected key go, since removing only the last would bring an earlier one back into the view.
       const plan::PlanPtr gone = trace::Without(read(kept->files), read(Remove(store, kept->files, addresses)));
       plan::Columns keys;
       for (const std::string& key : bound.keys) keys.push_back(gone->columns[FindField(kept->schema, key).value()]);
@@ -135,7 +136,7 @@ class HoldingsEdit {
     record_.has_erased_inputs = record_.has_erased_inputs || needs_rebuild;
   }
 
-  /// Names the rows that are left and may have come of erased ones.
+  /// Reports as unreached the remaining rows that may have been derived from erased ones.
   void NoteDoubts(const plan::PlanPtr& left, const ErasedRows& erased, const plan::PlanPtr& now) {
     std::string rows;
     if (!erased.condition) {
@@ -148,7 +149,7 @@ class HoldingsEdit {
     if (!rows.empty()) removal_.unreached.push_back(rows + "; erase from it by its own columns");
   }
 
-  /// A table that only appends never looks at its rejected rows again.
+  /// Removes erased rows from the rejected rows, which a table that only appends would never compute again.
   void EraseRejected(const ErasedRows& erased) {
     if (!record_.rejects || record_.rejects->empty()) return;
     record_.rejects = view::RewriteRejects(commit_, *record_.rejects, [&](const plan::PlanPtr& rows) {

@@ -21,7 +21,7 @@ plan::ExpressionPtr PredicateOn(const NamedCondition& condition, const plan::Pla
   return plan::Substitute(condition.predicate, condition.columns, values);
 }
 
-/// For each column that has the values of one of the condition's: the position of that one.
+/// Maps each column that carries the values of a column of the condition to that column's position in the condition.
 using Carriers = std::map<plan::ColumnId, size_t>;
 
 std::optional<size_t> CarriedBy(plan::ExpressionPtr value, const Carriers& carriers) {
@@ -38,7 +38,7 @@ void NoteCarriers(const plan::Plan& node, Carriers& carriers) {
   if (node.As<plan::SetOperation>() != nullptr) values = plan::MakeReferences(node.inputs[0]->columns);
   for (size_t index = 0; index < values.size(); ++index) {
     const std::optional<size_t> carried = CarriedBy(values[index], carriers);
-    // In another table's rows, the same value may mean someone else.
+    // Every branch of a set operation must carry the column, since in another table the value may mean someone else.
     const auto differs = [&](const plan::PlanPtr& branch) {
       return CarriedBy(plan::MakeReference(branch->columns[index]), carriers) != carried;
     };
@@ -102,7 +102,7 @@ std::optional<NamedCondition> CarryUp(const plan::PlanPtr& query, const Conditio
   });
   if (scanned.empty() || scanned[0]->columns.empty()) return std::nullopt;
   NamedCondition condition = *scanned[0];
-  // After a join of two such rows, one column may be of each.
+  // If two scans with the condition are joined, its columns could come from different rows.
   if (condition.columns.size() > 1 && scanned.size() > 1 && has_join) return std::nullopt;
   plan::ExpressionPtr has_value = plan::MakeBoolean(false);
   for (size_t index = 0; index < condition.columns.size(); ++index) {
@@ -114,7 +114,7 @@ std::optional<NamedCondition> CarryUp(const plan::PlanPtr& query, const Conditio
     has_value =
         plan::MakeCall("or", {has_value, plan::MakeCall("isnotnull", {plan::MakeReference(condition.columns[index])})});
   }
-  // An outer join or a rollup gives NULL where there was no such row.
+  // An outer join or a rollup pads with NULL where there was no source row, and such rows must not match.
   condition.predicate = plan::MakeConjunction({condition.predicate, has_value});
   return condition;
 }

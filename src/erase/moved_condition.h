@@ -6,14 +6,14 @@
 
 #include "plan/plan.h"
 
-// A condition on the rows of one table, said of the rows that it becomes or that it was made of. This finds rows also
-// where the ones that they came of are long gone.
+// Moves a condition through a query: up from its tables to its result, or down from its result to its tables. A moved
+// condition finds derived rows even when their source rows are long gone.
 namespace mlv::erase {
 
-/// A predicate over some columns, which are known by name.
+/// A predicate that can be applied to any rows, since its columns are matched by name.
 struct NamedCondition {
   plan::ExpressionPtr predicate;
-  /// Those that it reads.
+  /// The columns that the predicate reads.
   plan::Columns columns;
 
   static NamedCondition Over(plan::ExpressionPtr predicate, const plan::Columns& columns);
@@ -22,11 +22,12 @@ struct NamedCondition {
 
 using Conditions = std::map<plan::TablePtr, NamedCondition>;
 
-/// The condition on a query's rows, if it passes on unchanged all the columns that the condition on its tables reads.
+/// Restates a condition on a query's tables as one on its result. Returns nothing unless the query passes on unchanged
+/// every column that the condition reads.
 std::optional<NamedCondition> CarryUp(const plan::PlanPtr& query, const Conditions& given);
 
-/// The condition on the tables' rows that would give the query's rows which meet it, were they not filtered out. Empty
-/// if it reads the result of an aggregate or a window, or both sides of a join.
+/// Restates a condition on a query's result as conditions on its tables, which also match rows that the query filters
+/// out. Returns nothing if the condition reads the result of an aggregate or a window, or both sides of a join.
 std::optional<Conditions> PushDown(const plan::PlanPtr& query, const NamedCondition& condition);
 
 }  // namespace mlv::erase

@@ -27,7 +27,7 @@ namespace {
 
 constexpr std::string_view kBlankMessage = "The message was removed by an erasure.";
 
-/// A view's records and side files.
+/// Lists a view's records and side files.
 std::vector<storage::Place> ListSideFiles(const storage::Place& view) {
   std::vector<storage::Place> files;
   for (const storage::Entry& entry : view.List(storage::NamesStartingWith("_mlv"))) {
@@ -67,7 +67,7 @@ lake::Record SealRecord(lake::Catalog& catalog, const lake::Object& view, const 
   if (!record) throw Error(ErrorCode::kDataAtRisk, "another program has changed it since its refresh");
   // Partial results hide old rows behind deletion vectors, and are computed again when they are needed.
   record->partials.clear();
-  // Rejected rows are taken back by later files.
+  // Later files of rejected rows cancel rows of earlier ones, so they are netted into one.
   if (record->rejects && record->rejects->size() > 1)
     record->rejects = view::RewriteRejects(commit, *record->rejects, [](plan::PlanPtr rows) { return rows; });
   record->result.warnings.clear();
@@ -88,7 +88,7 @@ void RewriteFilesWithVectors(write::StagedCommit& commit) {
 }  // namespace
 
 delta::SnapshotPtr Seal(lake::Catalog& catalog, const lake::Object& object, const FirstVersions& sources) {
-  // A refresh that starts after the commit writes files that are not in this list, and an earlier one conflicts.
+  // The files are listed first. A refresh that starts after the commit writes others, and an earlier one conflicts.
   const std::vector<storage::Place> side_files = ListSideFiles(object.place);
   write::StagedCommit commit(catalog.lake(), object.place, object.snapshot);
   RewriteFilesWithVectors(commit);
@@ -117,16 +117,16 @@ std::vector<storage::Place> DeleteEarlierVersions(lake::Lake& lake, const delta:
 }
 
 void DeleteLeavings(const Scope& scope) {
-  // A table that was read by another goes after it, so that an interruption leaves none that cannot be found again.
+  // A table is deleted after its readers, so that after an interruption the rest can still be found through it.
   for (const auto& [folder, title] : scope.retired | std::views::reverse) {
-    // It first takes a name by which any later erasure knows that it is to go, also without its log.
+    // The folder is renamed first, so that a later erasure knows to delete it even if its log is gone.
     const storage::Place doomed = folder.Parent().Child(kDoomedPrefix + folder.name());
     const bool is_renamed =
         folder.IsLocal() && folder.Exists() && !folder.name().starts_with(kDoomedPrefix) && folder.RenameTo(doomed);
     (is_renamed ? doomed : folder).DeleteFolder();
   }
   for (const lake::Lake* lake : scope.lakes) {
-    // A refused definition may have read anything.
+    // All samples go, since a definition that was refused may have read any table.
     for (const lake::ObjectName& view : write::ListFailures(*lake)) write::ForgetFailure(*lake, view);
     if (!lake->root().IsLocal()) storage::ClearCached();
   }

@@ -23,7 +23,7 @@ namespace {
 
 using Names = std::set<lake::ObjectName>;
 
-/// The folders `<schema>/<name>` below one.
+/// Lists the folders `<folder>/<schema>/<name>`.
 std::vector<storage::Place> TablesBelow(const storage::Place& folder) {
   std::vector<storage::Place> tables;
   for (const storage::Entry& schema : folder.List()) {
@@ -53,12 +53,12 @@ std::set<std::string> IdsOfOrigins(const lake::Object& view) {
 
 /// A table that is kept only so that its removal can be undone.
 struct Retired {
-  /// What must be deleted with it.
+  /// The enclosing folder that must be deleted with the table.
   storage::Place folder;
   lake::ObjectName name;
   std::vector<lake::ObjectName> sources;
   std::string title;
-  /// Empty if it cannot be read.
+  /// The Delta table's id. Empty if its log cannot be read.
   std::string id;
   std::set<std::string> origins;
 };
@@ -78,7 +78,7 @@ std::vector<Retired> ListRetired(lake::Lake& lake) {
         if (object.definition) retired.sources = object.definition->sources;
         retired.origins = IdsOfOrigins(object);
       } catch (const Error& error) {
-        // One that cannot be read is still known by its name.
+        // A table that cannot be read is still matched by its name.
         if (error.code() == ErrorCode::kCancelled) throw;
       }
     }
@@ -104,7 +104,7 @@ bool MayHaveFiles(const lake::Lake& lake, const ingest::FolderSettings& folder) 
 
 class ScopeFinder {
  public:
-  /// `ids` are those of tables that are known to be reached.
+  /// `ids` are the ids of the tables that are already known to be in the scope.
   ScopeFinder(lake::Lake& first, std::set<std::string> ids) : first_(first), ids_(std::move(ids)) {}
 
   void AddTarget(lake::Lake& lake, const lake::Object& target) {
@@ -173,7 +173,7 @@ class ScopeFinder {
       scope_.retired.emplace_back(retired.folder, retired.title);
       return true;
     };
-    // One may have read another.
+    // One retired table may have read another, so this repeats until no more are found.
     while (std::erase_if(left, take) > 0) {
     }
   }
@@ -195,7 +195,7 @@ class ScopeFinder {
   }
 
   void AddView(lake::Lake& lake, const lake::ObjectPtr& view, bool is_writable) {
-    // A development lake only borrows some views.
+    // `view` is null for a view that a development lake only reads from its base.
     if (!view || keys_.contains(KeyOf(*view))) return;
     if (is_writable && !lake::FindLink(view->place)) {
       Add(lake, *view, false);
@@ -240,7 +240,7 @@ void Search(ScopeFinder& finder, lake::Lake& lake, const lake::ObjectName& targe
     lake::Lake& other = lake.Neighbour(storage::Place::Parse(attachment.location));
     if (!is_known(&other)) (attachment.is_writable ? writable : read_only).push_back(&other);
   }
-  // Lakes may read each other.
+  // Lakes may read each other, so this repeats until no more views are found.
   for (size_t count = 0; count != finder.scope().subjects.size();) {
     count = finder.scope().subjects.size();
     for (lake::Lake* each : writable) finder.Explore(*each, true);

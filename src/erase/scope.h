@@ -8,34 +8,37 @@
 // What an erasure reaches: the table, and the views downstream of it in this lake and in others.
 namespace mlv::erase {
 
+/// A table or materialized view from which rows are to be erased.
 struct Subject {
   lake::Lake* lake = nullptr;
   lake::ObjectName name;
-  /// Its name, with its lake unless that is the first.
+  /// The name for messages. It includes the lake's location, except in the target's lake.
   std::string title;
-  /// Whether the condition is about its own rows. Otherwise it only has rows that came of those.
+  /// Whether the condition applies to its own rows. Otherwise it only has rows derived from those.
   bool is_target = false;
 };
 
-/// Starts the name of a retired folder that an erasure has begun to delete.
+/// The prefix in the name of a retired folder that an erasure has begun to delete.
 inline constexpr const char* kDoomedPrefix = "erased-";
 
 struct Scope {
-  /// Also the views that read one of these in the past, and may still have its rows. Each stands after those that it
-  /// reads.
+  /// The targets and the views downstream, in dependency order. This includes views that read a subject only in the
+  /// past, and may still have its rows.
   std::vector<Subject> subjects;
-  /// The lakes that may be written to, the first one first.
+  /// The lakes that may be written to, starting with the target's.
   std::vector<lake::Lake*> lakes;
-  /// The folders of dropped and pruned tables and views, and of the runs that could bring rows back.
+  /// The folders to delete, each with its description: dropped and pruned tables and views, and the undo data of runs
+  /// whose rollback could bring rows back.
   std::vector<std::pair<storage::Place, std::string>> retired;
-  /// What may hold such rows and is beyond reach, each as a clause for people.
+  /// Descriptions, for people, of what may hold the rows and is beyond reach.
   std::vector<std::string> unreached;
 };
 
-/// `others` are development lakes, or lakes that read this one. Those that it attaches are looked at too.
+/// Finds everything that may hold rows of `target`, in `lake`, in the lakes that it attaches, and in `others`, which
+/// are development lakes or lakes that read this one.
 Scope FindScope(lake::Lake& lake, const lake::ObjectName& target, const std::vector<lake::Lake*>& others);
 
-/// The same for every spelling of a table's folder.
+/// Identifies a table by its folder, however the path is spelled.
 std::string KeyOf(const lake::Object& object);
 
 }  // namespace mlv::erase

@@ -29,7 +29,7 @@ class Sweeper {
     }
   }
 
-  /// Takes subjects of one lake, as one run.
+  /// Erases from consecutive subjects of one lake, as one run.
   void RunSteps(std::span<const Subject> subjects) {
     lake::Lake& lake = *subjects.front().lake;
     std::vector<lake::ObjectName> names(subjects.size());
@@ -46,7 +46,8 @@ class Sweeper {
     ThrowIfCancelled();
   }
 
-  /// Goes against the flow, so that the table still tells which rows were erased for as long as any step needs that.
+  /// Works from downstream to upstream, so that the target's old versions can still tell which rows were erased for as
+  /// long as a repeated erasure might need them.
   void DeleteOldVersions() {
     for (const Subject& subject : scope_.subjects | std::views::reverse) {
       const std::string key = KeyOf(*lake::Catalog(*subject.lake).Get(subject.name));
@@ -97,7 +98,7 @@ class Sweeper {
                                            ErrorCodeName(error.code()), cause,
                                            object.definition ? "`mlv refresh` says more. " : ""));
     failed_.insert(KeyOf(object));
-    // The next attempt works out the erased rows from the target on.
+    // The next attempt derives the erased rows again from the target, so all upstream must keep their old versions.
     held_back_.merge(KeysUpstream(subject));
   }
 
@@ -134,7 +135,8 @@ class Sweeper {
     return write::CountAddresses(addresses);
   }
 
-  /// After an attempt that was cut short, or an ordinary DELETE, the rows are in the version before a deletion.
+  /// Records the target's erased rows for the views downstream. After an interrupted erasure or an ordinary DELETE,
+  /// they are found in the version before that deletion.
   void NoteErasedOfTarget(const Subject& subject, const lake::Object& target) {
     constexpr size_t kMostCommits = 200;
     ErasedRows& erased = erased_[KeyOf(target)] = {.condition = condition_};
@@ -149,7 +151,7 @@ class Sweeper {
             trace::UnderPresentNames(plan::MakeScan(before->rows), *before->snapshot, *target.snapshot)));
       }
     } catch (const Error& error) {
-      // Those versions are gone.
+      // The earlier versions are gone, so only the condition is known.
       if (error.code() == ErrorCode::kCancelled) throw;
     }
   }
@@ -171,7 +173,7 @@ class Sweeper {
     const auto has_failed = [&](const std::string& key) { return failed_.contains(key); };
     if (!failed_.empty() && std::ranges::any_of(KeysUpstream(subject), has_failed))
       throw Error(ErrorCode::kDataAtRisk, "one of its sources still has the rows");
-    // A stream first takes the rows that it has not yet, which may be erased ones.
+    // The refresh comes first, since the rows that a stream has not yet taken may include erased ones.
     refresh();
     const lake::ObjectPtr view = lake::Catalog(*subject.lake).Get(subject.name);
     const bool holds_rows = subject.is_target || view->RequireDefinition().keeps_history();
@@ -190,7 +192,7 @@ class Sweeper {
           fmt::format("{}: {} that its sources give again", subject.title, Counted(left, "row")));
   }
 
-  /// Also works out the view's erased rows, for the views downstream.
+  /// Returns how many rows the view lost. It also works out the view's erased rows, for the views downstream.
   int64_t EraseFromHoldings(const Subject& subject, bool holds_rows) {
     lake::Catalog catalog(*subject.lake);
     const lake::ObjectPtr object = catalog.Get(subject.name);
@@ -220,7 +222,7 @@ class Sweeper {
   trace::Finder finder_{scope_.lakes.front()->engine(), NowMicros()};
   /// Whether a view with history needs to know which rows were erased upstream.
   bool needs_rows_ = false;
-  // All of these are by KeyOf.
+  // The keys of these maps and sets come from KeyOf.
   std::map<std::string, ErasedRows> erased_;
   FirstVersions first_versions_;
   std::set<std::string> failed_;

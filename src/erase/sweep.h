@@ -10,13 +10,14 @@
 namespace mlv::erase {
 
 struct Swept {
-  /// How many rows each subject has lost. Empty for one that failed.
+  /// How many rows each subject of the scope has lost, or nothing for a subject that failed.
   std::vector<std::optional<int64_t>> rows;
   std::vector<std::string> unreached;
 };
 
-/// Deletes the targets' rows that meet the condition, if there is one, and refreshes the other subjects. Once no view
-/// needs them, it deletes the earlier versions of all. The ledger of each lake gets a run.
+/// Deletes the targets' rows that meet the condition, if there is one, and refreshes the other subjects. It then
+/// deletes the earlier versions of every subject, unless a view that failed still needs them. Each lake's ledger gets a
+/// run.
 Swept Sweep(const Scope& scope, const std::optional<NamedCondition>& condition);
 
 }  // namespace mlv::erase

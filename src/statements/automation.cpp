@@ -33,7 +33,7 @@ std::string SimpleName(const ast::QualifiedName& name) {
   });
 }
 
-/// Whether IF NOT EXISTS leaves the statement nothing to do.
+/// Returns whether IF NOT EXISTS leaves the statement nothing to do. Throws if the name is taken and nothing allows it.
 bool KeepsExisting(const Context& context, const ast::NewName& name, bool exists, const std::string& what) {
   if (!exists || name.or_replace) return false;
   if (!name.if_not_exists) {

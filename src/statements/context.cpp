@@ -76,10 +76,10 @@ bool SessionState::MergesSchemas() const { return EqualsIgnoreCase(Setting(kAuto
 Context::Context(SessionState& session, std::string_view script, Output& output, lake::Catalog& catalog)
     : session_(&session), script_(script), output_(&output), catalog_(catalog), clock_micros_(NowMicros()) {}
 
-/// The catalog within a view, which has only some of the session's temporary views in front of the lake.
+/// The catalog for a view's query, which sees only the temporary views that existed when the view was created.
 class Context::ViewScope final : public plan::Catalog {
  public:
-  /// That of a stored view.
+  /// Makes the scope of a stored view, which sees no temporary view.
   explicit ViewScope(Context& context) : context_(&context) {}
   ViewScope(Context& context, std::set<std::string> temporary_views)
       : context_(&context), temporary_views_(std::move(temporary_views)), is_temporary_(true) {}
@@ -88,12 +88,12 @@ class Context::ViewScope final : public plan::Catalog {
     const bool is_temporary =
         MayBeTemporary(context_->lake(), request.name) && temporary_views_.contains(ToLower(request.name.parts.back()));
     if (is_temporary) return context_->ResolveTemporary(request);
-    // A stored view may show a part of what its readers cannot read themselves.
+    // A stored view may expose tables that its readers cannot read themselves, so only a temporary one is checked.
     if (is_temporary_) context_->Admit(context_->catalog_.NameOf(request));
     return context_->ResolveStored(request);
   }
 
-  /// Whoever made the view was allowed to read them.
+  /// A stored view needs no check, since whoever created it was allowed to read the files.
   plan::PlanPtr ResolveFiles(const plan::FileRequest& request) override {
     if (is_temporary_) context_->RequireWholeLake("files");
     return context_->catalog_.ResolveFiles(request);
@@ -133,7 +133,7 @@ lake::ObjectName Context::Admit(lake::ObjectName name) const {
   constexpr size_t kMostNoted = 100;
   if (session_->activity.objects.size() < kMostNoted) session_->activity.objects.insert(name.ToString());
   if (session_->MaySee(name)) return name;
-  // The binder asks here for any function that it does not know.
+  // The binder looks up any unknown function here, and expects "not found" if there is none.
   throw Error({.code = name.is_of_function() ? ErrorCode::kTableNotFound : ErrorCode::kNotAllowed,
                .message = "this token may not read " + name.Quoted(),
                .hint = fmt::format("It reads the schemas {}.", fmt::join(session_->schemas, ", "))});
@@ -201,7 +201,7 @@ plan::ExpressionPtr Context::FindVariable(const std::string& name) {
   const auto found = session_->variables.find(name);
   if (found == session_->variables.end()) return nullptr;
   const auto& [type, value] = found->second;
-  // Beside a decimal, a bare literal would count only its own digits.
+  // The cast keeps the declared type: beside a decimal, a bare literal would have only the precision of its digits.
   return type.IsIntegral()
              ? plan::MakeExpression(plan::Cast{.time_zone = "UTC"}, type, {plan::MakeLiteral(value, type)})
              : plan::MakeLiteral(value, type);

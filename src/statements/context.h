@@ -16,18 +16,19 @@
 
 namespace mlv::statements {
 
-// The settings, besides those of plan::Settings, that have an effect.
+// The keys of the settings that have an effect, besides those in plan::Settings.
 inline constexpr std::string_view kOverwriteModeKey = "spark.sql.sources.partitionOverwriteMode";
 inline constexpr std::string_view kRetentionCheckKey = "spark.databricks.delta.retentionDurationCheck.enabled";
 inline constexpr std::string_view kAutoMergeKey = "spark.databricks.delta.schema.autoMerge.enabled";
-/// With a property's name after it, such as "enableDeletionVectors": that property of new tables and views.
+/// This prefix, followed by a property such as "enableDeletionVectors", sets its default for new tables and views.
 inline constexpr std::string_view kDefaultPropertyPrefix = "spark.databricks.delta.properties.defaults.";
 /// Fabric's switch for deletion vectors on new views.
 inline constexpr std::string_view kViewVectorsKey = "spark.materialized.lake.views.dv.auto.create.enabled";
 
 struct TemporaryView {
   plan::InlineView query;
-  /// The temporary views that there were when it was created. Its other names mean the lake's objects for good.
+  /// The temporary views that existed when this one was created. Any other name in its query always means a lake
+  /// object.
   std::set<std::string> sees;
 };
 
@@ -36,37 +37,37 @@ struct Variable {
   Value value;
 };
 
-/// What lasts from one statement to the next.
+/// The state that lasts from one statement of a session to the next.
 struct SessionState {
   lake::Lake* lake = nullptr;
   Access access = Access::kAll;
-  /// If there are any, only their tables and views may be read.
+  /// The only schemas whose tables and views may be read. Empty if there is no such limit.
   std::set<std::string> schemas;
   bool refreshes_unchanged_views = false;
   Activity activity;
-  /// See materialized_tables.h.
+  /// The table whose DROP waits for the session's next write. See materialized_tables.h.
   std::optional<lake::ObjectName> postponed_drop;
   std::string schema{lake::kDefaultSchema};
   plan::Settings settings;
   /// All other settings that were accepted, by key in lower case.
   std::map<std::string, std::string> other_settings;
-  /// By name in lower case.
+  /// The temporary views and the declared variables, by name in lower case.
   std::map<std::string, TemporaryView> temporary_views;
   std::map<std::string, Variable> variables;
-  /// While EXECUTE IMMEDIATE runs, the values of its markers, by names such as ":day" and "?1".
+  /// The values of the parameter markers while EXECUTE IMMEDIATE runs, by names such as ":day" and "?1".
   std::optional<std::map<std::string, Variable>> parameters;
 
   bool MaySee(const std::string& name) const { return schemas.empty() || schemas.contains(name); }
   bool MaySee(const lake::ObjectName& name) const;
-  /// One of `other_settings`; empty if it is not set.
+  /// Returns a value from `other_settings`, or an empty string if the key is not set.
   std::string Setting(std::string_view key) const;
   bool MergesSchemas() const;
-  /// Those, and the ones in `settings`.
+  /// Returns `other_settings` together with the two in `settings`.
   std::map<std::string, std::string> AllSettings() const;
 };
 
-/// What one attempt at one statement works with: the session, the lake at one moment, and one reading of the clock. As
-/// a catalog, it has the session's temporary views in front of the lake.
+/// What one attempt at a statement works with: the session, the lake at one moment, and one reading of the clock. It is
+/// also the binder's catalog, in which the session's temporary views hide lake objects of the same name.
 class Context final : public plan::Catalog {
  public:
   Context(SessionState& session, std::string_view script, Output& output, lake::Catalog& catalog);
@@ -86,11 +87,11 @@ class Context final : public plan::Catalog {
   plan::ExpressionPtr FindVariable(const std::string& name) override;
   std::optional<Value> Evaluate(const plan::ExpressionPtr& constant) override;
   plan::BindContext Binding();
-  /// For the statement's query. What the lake does for itself runs on the embedded engine.
+  /// The engine for the statement's own query. Internal work uses lake().engine(), which is always the embedded one.
   engine::Engine& engine() const { return lake().engine(lake::DefaultEngine(), session_->settings); }
   engine::Query QueryOf(plan::PlanPtr plan) const { return {.plan = std::move(plan), .clock_micros = clock_micros_}; }
 
-  /// Null unless the name is that of a temporary view.
+  /// Returns the temporary view of this name, or null if there is none.
   const TemporaryView* FindTemporaryView(const ast::QualifiedName& name) const;
   /// The temporary views that binding has met, at any depth.
   const std::set<std::string>& temporary_views_read() const { return temporary_views_read_; }
@@ -98,23 +99,24 @@ class Context final : public plan::Catalog {
   /// Throws kNotAllowed if the session is limited to some schemas.
   void RequireWholeLake(std::string_view what) const;
 
-  /// A name in this lake. This and the next throw kNotAllowed for one that the session may not see.
+  /// Resolves a name in this lake. Throws kNotAllowed if the session may not see the object.
   lake::ObjectName NameOf(const ast::QualifiedName& name) const;
-  /// A name in this lake or an attached one.
+  /// Resolves a name in this lake or an attached one. Throws kNotAllowed if the session may not see the object.
   lake::ObjectName NameInAnyLake(const ast::QualifiedName& name);
   std::string SchemaOf(const ast::QualifiedName& name) const;
-  /// Throws kSchemaNotFound. Unless a schema has such a name, the lake's and `default` stand for the default schema.
+  /// Resolves the name of an existing schema, or throws kSchemaNotFound. The lake's name and `default` mean the default
+  /// schema, unless a schema has that name.
   std::string GetSchema(const ast::QualifiedName& name) const;
-  /// Throws kTableNotFound, or kWrongObjectType for a temporary view.
+  /// Gets an object of this lake. Throws kTableNotFound, or kWrongObjectType for a temporary view.
   lake::ObjectPtr GetObject(const ast::QualifiedName& name);
   /// Gets an object for a statement that only looks at it, and so may look into other lakes.
   lake::ObjectPtr GetReadable(const ast::QualifiedName& name);
-  /// The lake that has the object.
+  /// Returns the lake that the object belongs to.
   lake::Lake& LakeOf(const lake::Object& object) { return catalog_.lakes().Open(object.name.lake); }
-  /// The table whose rows the statement changes.
+  /// Gets a table whose rows the statement may change, or throws.
   lake::ObjectPtr GetWritableTable(const ast::QualifiedName& name);
 
-  /// The script's text at a position.
+  /// Returns the script's text at a position.
   std::string TextAt(Position position) const { return std::string(script_.substr(position.offset, position.length)); }
 
   /// Gives a whole result to the output.
@@ -150,13 +152,14 @@ auto At(Position position, Action action) {
   }
 }
 
-/// A result's columns, all of type STRING.
+/// Returns the schema of a result whose columns all have the type STRING.
 Schema TextColumns(const std::vector<std::string>& names);
 std::vector<std::string> NamesOf(const std::vector<ast::Identifier>& identifiers);
 lake::ObjectKind KindOf(ast::ObjectKind kind);
-/// Spells Delta's keys as Delta does. Refuses reserved keys, and values that an object of this kind cannot have.
+/// Checks properties, and normalizes the spelling of Delta's keys. Throws for a reserved key, and for a value that an
+/// object of this kind cannot have.
 delta::Properties PropertiesOf(const std::vector<ast::Property>& properties, lake::ObjectKind kind);
-/// The properties of a new table or materialized view, with the session's defaults.
+/// Like PropertiesOf, but adds the session's defaults for a new table or materialized view.
 delta::Properties PropertiesOfNew(const std::vector<ast::Property>& properties, lake::ObjectKind kind,
                                   const SessionState& session);
 

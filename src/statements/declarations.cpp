@@ -111,7 +111,8 @@ std::map<std::string, std::string> OptionsOf(const ast::FileClause& files) {
   return options;
 }
 
-/// It has only the last part of the name, so that another spelling of that is no change.
+/// Returns the text that is stored for a function. It has only the last part of the function's name, so that qualifying
+/// the name differently does not count as a change.
 std::string TextOfFunction(const Context& context, const ast::Query& definition) {
   const ast::QualifiedName& written = definition.function.value().name;
   const std::string name = ToLower(written.parts.back());
@@ -256,7 +257,7 @@ void BindLakeView(Context& context, const ast::CreateLakeView& statement, refres
   view.bound = At(statement.query ? statement.query->position : statement.name.position, [&] {
     return view::BindNewView(context.catalog(), view.name, definition, syntax, view.fetched.holdings);
   });
-  // Until its first flow, such a table has none of the columns that the clauses name.
+  // Until its first flow, a streaming table may have none of the columns that the clauses name.
   if (view.bound.schema[0].name == view::kNoFlowColumn) {
     view.bound.definition.partition_columns = syntax.partition_columns;
     return;

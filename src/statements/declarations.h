@@ -8,32 +8,34 @@
 #include "schedule/schedule.h"
 #include "statements/context.h"
 
-// What CREATE statements declare, apart from carrying them out. Errors have positions in the context's script.
+// Turns CREATE statements into the definitions that they declare, without executing them. Errors have positions in the
+// context's script.
 namespace mlv::statements {
 
-/// Without its sources, which binding finds. A streaming table also gets the `flows` of other statements.
+/// Returns the declared definition, without its sources, which binding finds later. A streaming table also gets the
+/// `flows` that other statements declared.
 lake::Definition DefinitionOf(const Context& context, const ast::CreateLakeView& statement,
                               const std::vector<lake::Flow>& flows = {});
 lake::Definition DefinitionOf(const Context& context, const ast::CreateView& statement);
 
-/// With its name, comment and properties, and of `bound` only the definition.
+/// Returns the view with its name, comment, properties and `bound.definition`. BindLakeView fills in the rest.
 refresh::NewView DeclareLakeView(const Context& context, const ast::CreateLakeView& statement,
                                  const std::vector<lake::Flow>& flows = {});
-/// Fills in the rest. Its holdings must have been opened, and must have a copy of all the files that it reads.
+/// Binds a declared view. Its holdings must have been opened, and all the files that it reads must have been ingested.
 void BindLakeView(Context& context, const ast::CreateLakeView& statement, refresh::NewView& view);
-/// What an error in the files of the view points at.
+/// Returns the position at which an error in the view's files is reported.
 Position PositionOfFiles(const ast::CreateLakeView& statement);
 
-/// `name` is empty for the flow in a table's own statement.
+/// Returns the declared flow. `name` is empty for the flow in a table's own statement.
 lake::Flow FlowOf(const Context& context, const std::string& name, const ast::Flow& flow);
-/// The streaming table that a flow adds to.
+/// Resolves the name of the streaming table that a flow adds to.
 lake::ObjectName TargetOf(Context& context, const ast::QualifiedName& target);
 
-/// The schedule that a view's SCHEDULE or TRIGGER clause asks for.
+/// Returns the schedule that a view's SCHEDULE or TRIGGER clause asks for.
 schedule::Schedule ScheduleOf(const Context& context, const lake::ObjectName& view, const ast::ScheduleClause& clause);
-/// The name of such a schedule.
+/// Returns the name of the schedule that a view's clause makes.
 std::string NameOfScheduleOf(const lake::ObjectName& view);
-/// The label by which it is told from a schedule that was made by hand.
+/// The label that tells the schedule of a view's clause from one that was made by hand. Its value is the view's name.
 inline constexpr const char* kScheduledViewLabel = "mlv.view";
 
 plan::InlineView InlineViewOf(std::vector<std::string> name, const lake::Definition& view);
@@ -41,7 +43,7 @@ lake::PlainView BindPlainView(Context& context, const ast::CreateView& statement
 
 Schema FieldsOf(const std::vector<ast::ColumnDefinition>& columns);
 
-/// It may read what the `others` are called or write.
+/// Binds a task. Besides existing objects, it may read the `others` and the tables that they write.
 lake::Task BindTask(Context& context, const ast::CreateTask& statement, std::vector<lake::Task> others);
 
 }  // namespace mlv::statements

@@ -77,7 +77,7 @@ delta::SnapshotPtr SnapshotOf(Context& context, const ast::QualifiedName& name) 
   return At(name.position, [&] { return context.GetReadable(name)->RequireSnapshot(); });
 }
 
-// "name(text string) -> int".
+// Formats a signature, as in "name(text string) -> int".
 std::string UsageOf(std::string_view name, std::string_view signature) {
   const size_t arrow = signature.rfind("->");
   if (arrow == std::string_view::npos) return fmt::format("{}({})", name, signature);

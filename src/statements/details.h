@@ -9,10 +9,10 @@
 // How SHOW and DESCRIBE present an object.
 namespace mlv::statements {
 
-/// An object's properties, less those that LakeViews keeps for itself.
+/// Returns an object's properties, without those that LakeViews keeps for itself.
 delta::Properties UserProperties(const lake::Object& object);
 
-/// "lake.schema.name".
+/// Returns the name in the form "lake.schema.name".
 std::string FullNameOf(const lake::Lake& lake, const lake::Object& object);
 
 /// The statement that SHOW CREATE prints.

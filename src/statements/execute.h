@@ -3,8 +3,8 @@
 #include "sql/statement.h"
 #include "statements/context.h"
 
-// One function for each kind of statement. One that throws kDeltaConflict has changed and shown nothing, and is run
-// again in a new Context.
+// One function for each kind of statement, grouped by the file that defines it. A function that throws kDeltaConflict
+// must have changed and shown nothing, since it is run again in a new Context.
 namespace mlv::statements {
 
 // query.cpp
@@ -23,7 +23,7 @@ void Execute(Context& context, const ast::ForgetHistory& statement);
 void Execute(Context& context, const ast::SetFrozen& statement);
 void Execute(Context& context, const ast::AcceptRows& statement);
 void Execute(Context& context, const ast::RestartStreams& statement);
-/// For a REFRESH with WHERE.
+/// Executes a REFRESH that has a WHERE clause.
 void RefreshFrozenRows(Context& context, const ast::RefreshLakeView& statement);
 
 // show_files.cpp

@@ -44,7 +44,7 @@ void RequireHistory(const lake::Object& view, Position position) {
                .position = position});
 }
 
-/// How a stored view is to be defined anew. All else about it stays.
+/// A change to a stored view's definition. Its name, comment, properties and partitioning stay as they are.
 struct Amendment {
   lake::Definition definition;
   std::string reason;
@@ -85,8 +85,8 @@ void CommitRecord(Context& context, const lake::Object& view, lake::Record recor
   commit.Commit();
 }
 
-/// For a table whose record is lost. Each copy of files has a manifest that can stand in for it, and kept rows have
-/// not.
+/// Makes a new record for a streaming table whose record is lost. Ingested rows can be recovered from their manifests.
+/// Kept rows have no manifest, so for them it throws kDataAtRisk.
 lake::Record RecoverRecord(Context& context, const lake::Object& table) {
   if (state::FolderOf(table.place, state::kKeptRows).Exists()) {
     throw Error({.code = ErrorCode::kDataAtRisk,
@@ -104,7 +104,7 @@ lake::Record RecoverRecord(Context& context, const lake::Object& table) {
     if (const auto manifest = state::RecoverManifest(state::FolderOfIngested(table.place, read.slot)))
       record.ingested[read.slot] = manifest->ingested;
   }
-  // Nothing tells whether a flow with ONCE has run, but each does when it is created.
+  // Nothing records whether a ONCE flow has run, but each runs when it is created, so it counts as done.
   for (const lake::Flow& flow : table.RequireDefinition().flows)
     record.history.value().flows[flow.name].is_done = flow.is_once;
   return record;
@@ -160,8 +160,8 @@ void Execute(Context& context, const ast::SetFrozen& statement) {
                  .position = statement.name.position});
   if (statement.condition) {
     amendment.definition.freeze = {.condition = context.TextAt(statement.condition->position)};
-    // This opens no row, and says that the statement itself asks for any that are no longer frozen to be computed
-    // again.
+    // This condition reopens no row. It only marks that the user asked for rows that are no longer frozen to be
+    // computed again.
     amendment.reopened = "false";
   } else {
     amendment.definition.freeze.reset();
@@ -222,7 +222,7 @@ void Execute(Context& context, const ast::AcceptRows& statement) {
     context.output().Note(fmt::format("the next refresh builds {} again from its history", view->name.ToString()));
     return;
   }
-  // With this, the next refresh computes the rows that are not frozen again, and checks its rules on the whole view.
+  // Without the hash, the next refresh computes all unfrozen rows again, and checks the rules on the whole view.
   record->definition_hash.clear();
   CommitRecord(context, *view, *std::move(record), "ACCEPT ROWS");
   context.output().Note(fmt::format("{} goes on from the rows that it has", view->name.ToString()));

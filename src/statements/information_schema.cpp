@@ -30,7 +30,7 @@ std::string TableTypeOf(const lake::Object& object) {
   return object.definition && object.definition->is_streaming ? "STREAMING_TABLE" : "MATERIALIZED_VIEW";
 }
 
-// Each of these gives an object's rows, without the three columns that name it.
+// Each function below gives one object's rows in a table of information_schema, without the three naming columns.
 
 std::vector<Row> InformOfTable(lake::Catalog& /*catalog*/, const lake::Object& object) {
   const bool is_stored = object.kind != lake::ObjectKind::kPlainView;

@@ -11,10 +11,10 @@ namespace mlv::statements {
 
 inline constexpr std::string_view kInformationSchema = "information_schema";
 
-/// The rows of one of its tables, with the names of Databricks's columns. Throws kTableNotFound.
+/// Returns the rows of a table of information_schema, with Databricks's column names. Throws kTableNotFound.
 plan::PlanPtr PlanInformation(lake::Catalog& catalog, const SessionState& session, const std::string& table);
 
-/// None for an object that cannot be read.
+/// Returns the columns of a table or view, or none if it cannot be read.
 Schema ColumnsOfObject(lake::Catalog& catalog, const lake::Object& object);
 
 }  // namespace mlv::statements

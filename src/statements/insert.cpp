@@ -21,7 +21,7 @@ namespace {
 
 bool HasValue(const ast::PartitionValue& partition) { return partition.value != nullptr; }
 
-// The table's columns that the query's are for, in the query's order.
+// Returns the table's columns into which the query's columns go, in the query's order.
 Schema InsertedColumns(const ast::Insert& statement, const lake::Object& table) {
   const Schema& schema = table.snapshot->schema();
   Schema columns;
@@ -47,7 +47,8 @@ plan::ExpressionPtr BindPartitionValue(Context& context, const ast::PartitionVal
   return plan::MakeCast(plan::MakeCall("nullif", {text, plan::MakeString("")}), type, CastMode::kAnsi, zone);
 }
 
-/// Leaves out each column for which every row of VALUES says DEFAULT, and elsewhere puts the default in its place.
+/// Resolves DEFAULT in VALUES. A column that is DEFAULT in every row is removed from the query and from `columns`, and
+/// any other DEFAULT is replaced by the column's default.
 ast::Query WithoutDefaultKeywords(ast::Query query, Schema& columns) {
   auto* values = std::get_if<ast::Values>(&query.body);
   const auto fits = [&](const auto& row) { return row.size() == columns.size(); };
@@ -136,7 +137,8 @@ std::vector<delta::AddFile> FilesOfWrittenPartitions(const delta::Snapshot& tabl
   return files;
 }
 
-// Replaces the partitions that the statement names, or in dynamic mode those that get rows. Counts the new rows.
+// Replaces the partitions that the statement names, or in dynamic mode those that get rows. Returns the new rows'
+// count.
 int64_t OverwritePartitions(Context& context, const ast::Insert& statement, const lake::Object& table,
                             const plan::PlanPtr& rows) {
   const delta::Snapshot& snapshot = *table.snapshot;

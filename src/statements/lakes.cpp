@@ -17,7 +17,7 @@ std::string LakeNameOf(const ast::QualifiedName& name) {
   return At(name.position, [&] { return lake::FoldLakeName(name.parts); });
 }
 
-// A wrong path is easier to mend now than in a refresh at night.
+// Checks that there is a lake at the location, since a wrong path is easier to mend now than when a refresh fails.
 std::string LocationOfLake(const std::string& written) {
   if (written.empty()) throw Error(ErrorCode::kInvalidParameter, "the location of the lake is empty");
   const storage::Place root = storage::Place::Parse(written);

@@ -22,7 +22,8 @@ void DropForUndrop(Context& context, const lake::Object& object) {
   context.catalog().Forget(object.name);
 }
 
-/// A table cannot become a view in one commit, nor the reverse. If `create` fails, the old one comes back.
+/// Drops `old` and then calls `create`, since a table cannot become a view in one commit, nor the reverse. If `create`
+/// fails, the old object is undropped.
 void ReplaceByOtherKind(Context& context, const lake::Object& old, const ast::Query& query,
                         const std::function<void()>& create) {
   for (const ast::QualifiedName& name : plan::ObjectsNamedIn(query)) {

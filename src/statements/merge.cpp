@@ -30,7 +30,7 @@ struct MergeRemovals {
 struct BoundClause {
   const ast::MergeClause* syntax = nullptr;
   plan::ExpressionPtr applies;
-  plan::Expressions row;  // What it writes; empty for DELETE.
+  plan::Expressions row;  // The row that the clause writes; empty for DELETE.
 };
 
 plan::ExpressionPtr ClauseNumber(int64_t number) { return plan::MakeLiteral(Value(number), TypeId::kInt); }
@@ -55,7 +55,7 @@ std::vector<std::string> SourceQualifier(const ast::Relation& source) {
   return {};
 }
 
-/// The source's columns that a clause writes, for the table to get those that it lacks.
+/// Returns the source's columns that some clause writes. Schema evolution adds those that the table lacks.
 Schema WrittenColumns(const ast::Merge& statement, const plan::Plan& source) {
   Schema columns = plan::SchemaOf(source);
   columns.pop_back();
@@ -104,7 +104,7 @@ class MergePlanner {
   }
 
  private:
-  /// A new column would make the source's of that name ambiguous.
+  /// Hides the columns that schema evolution has added, which would make the source's columns of those names ambiguous.
   static plan::NamedColumns WithoutNewColumns(plan::NamedColumns table, const Schema& before) {
     table.columns.resize(before.size());
     return table;
@@ -173,8 +173,8 @@ class MergePlanner {
     return !first->row.empty() || first->syntax->condition != nullptr;
   }
 
-  // For each row of the join that matters: what its clause writes and its id, then the clause's number and the row's
-  // address.
+  // Plans a row for each row of the join that matters. It has the values that its clause writes, the row id, the
+  // clause's number and the row's address.
   plan::PlanPtr Decide() const {
     const plan::ExpressionPtr in_table = IsPresent(table_.file_column());
     const plan::ExpressionPtr in_source = IsPresent(source_->columns.back());

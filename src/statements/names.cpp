@@ -17,7 +17,7 @@
 namespace mlv::statements {
 namespace {
 
-/// False if another command has dropped or renamed the object since it was read.
+/// Drops an object and its schedule. Returns false if another command has dropped or renamed it since it was read.
 bool DropAndTell(Context& context, const lake::Object& object, bool purge) {
   if (!write::DropObject(context.lake(), object, purge ? write::DropMode::kPurge : write::DropMode::kKeepForUndrop))
     return false;
@@ -40,7 +40,7 @@ void DropAll(Context& context, const lake::Graph& graph, const std::set<lake::Ob
   }
 }
 
-// The statement has done its work, whatever becomes of this.
+// A failure here is only a warning, since the statement has already done its work.
 void TryDeleteExpiredDrops(Context& context) {
   try {
     write::DeleteExpiredDrops(context.lake());

@@ -6,20 +6,20 @@
 #include "refresh/new_view.h"
 #include "statements/context.h"
 
-// What the statements share that define a materialized view or a streaming table anew.
+// Steps that are shared by the statements which create or redefine a materialized view or a streaming table.
 namespace mlv::statements {
 
-/// Shows Fabric's result of CREATE and REFRESH, or throws the error of the run's one view.
+/// Shows the result of CREATE or REFRESH as Fabric does, or throws the error of the run's one view.
 void ShowMetrics(const Context& context, lake::Lake& lake, lake::RunResult run);
 
-/// Creates or replaces a bound view, and says what follows from that.
+/// Creates or replaces a bound view, and shows the result with any warnings and effects on its dependants.
 void CreateAndTell(Context& context, const refresh::NewView& view);
 
-/// A pipeline's temporary views must outlive the session, as the tables that read them do. So this stores those that a
-/// query reads as private plain views.
+/// Stores the temporary views that a query reads as private plain views. A pipeline's temporary views must outlive the
+/// session, as the tables that read them do.
 void StoreTemporarySources(Context& context, const ast::QueryPtr& query);
 
-/// Stores the schedule of a view's clause, or drops the one that an earlier clause made.
+/// Stores the schedule of a view's clause. Without a clause, it drops any schedule that an earlier clause made.
 void SetScheduleOfView(const Context& context, const lake::ObjectName& view,
                        const std::optional<ast::ScheduleClause>& clause);
 

@@ -8,7 +8,7 @@
 
 namespace mlv::statements {
 
-/// Receives what statements give, on the thread that runs them.
+/// Receives the results, notes and warnings of statements, on the thread that runs them.
 class Output {
  public:
   virtual ~Output() = default;
@@ -19,12 +19,13 @@ class Output {
   virtual void AddRow(const Row& row) = 0;
   virtual void EndResult() = 0;
 
-  /// What a statement did, such as "inserted 3 rows into dbo.sales". Starts in lower case, with no full stop.
+  /// Reports what a statement did, such as "inserted 3 rows into dbo.sales". Starts in lower case, with no full stop.
   virtual void Note(std::string_view text) = 0;
-  /// What the user may not have meant. In the same form.
+  /// Reports something that the user may not have meant. The text has the same form as a note.
   virtual void Warn(std::string_view text) = 0;
 };
 
+/// Discards everything.
 class NoOutput final : public Output {
  public:
   void BeginResult(const Schema& /*schema*/, TimeZone /*zone*/) override {}

@@ -8,10 +8,10 @@
 
 namespace mlv::statements {
 
-/// A file's values in the table's partition columns.
+/// Returns a file's values in the table's partition columns.
 Row PartitionOf(const delta::Metadata& metadata, const delta::AddFile& file);
 
-/// The files whose partition passes a predicate, which `bind` makes from the partition columns.
+/// Returns the files whose partition passes a predicate, which `bind` makes from the partition columns.
 std::vector<delta::AddFile> FilesOfPartitions(Context& context, const delta::Snapshot& table,
                                               const std::function<plan::ExpressionPtr(const plan::Columns&)>& bind);
 

@@ -21,7 +21,7 @@
 namespace mlv::statements {
 namespace {
 
-// `old` with the field at `path` set to `value`; the value itself for an empty path.
+// Returns `old` with the field at `path` set to `value`, or the value itself for an empty path.
 plan::ExpressionPtr WithField(const plan::ExpressionPtr& old, const Field& field, std::span<const std::string> path,
                               const plan::ExpressionPtr& value, const plan::Settings& settings) {
   if (path.empty()) return plan::CastForStore(plan::OrderFieldsByName(value, field.type), field, settings);
@@ -98,7 +98,7 @@ write::RowAddresses Rewrite::AllAddresses() const {
   return addresses;
 }
 
-// The column and then its fields, without the table's name.
+// Returns the target of an assignment as a column and then its fields, without any qualifying table name.
 std::vector<std::string> Rewrite::PathOf(const ast::QualifiedName& target) const {
   const std::span<const std::string> parts = target.parts;
   const std::span<const std::string> qualifier = visible_.qualifier;
@@ -146,7 +146,7 @@ int64_t Rewrite::Add(plan::PlanPtr input, plan::Expressions values, write::EditK
   const write::RowIds ids = !is_new && keeps_row_ids() ? write::RowIds::kKept : write::RowIds::kNew;
   const Schema columns =
       ids == write::RowIds::kKept ? delta::WithRowIdColumns(commit_.base()->metadata()).schema : schema();
-  // Without a version of its own, a row has that of the commit.
+  // The row's commit version is left NULL, which stands for the version of this commit.
   values.resize(columns.size(), plan::MakeNull(TypeId::kLong));
   const plan::PlanPtr rows =
       write::ComputeColumns(plan::MakeProject(std::move(input), std::move(values), FieldNames(columns)), schema(),

@@ -12,8 +12,8 @@
 
 namespace mlv::statements {
 
-/// The table of an UPDATE, DELETE or MERGE, which first finds the addresses of the affected rows, and then edits only
-/// the files that hold them.
+/// The table that an UPDATE, DELETE or MERGE changes. Such a statement first finds the addresses of the affected rows,
+/// and then edits only the files that hold them.
 class Rewrite {
  public:
   /// The table gets those of the `new_columns` that it lacks, in the same commit.
@@ -25,23 +25,24 @@ class Rewrite {
   const Schema& schema() const { return commit_.base()->schema(); }
   /// The table's own columns, for binding.
   const plan::NamedColumns& visible() const { return visible_; }
-  /// Where a row is: a position among the table's files, and a number within that file.
+  /// The columns of a row's address: the file's position among the table's files, and the row's number in that file.
   const plan::Column& file_column() const { return all_->columns[schema().size()]; }
   const plan::Column& row_column() const { return all_->columns[schema().size() + 1]; }
   /// The id that an updated row keeps. It is NULL unless the table tracks its rows.
   plan::ExpressionPtr RowId() const;
 
   const plan::PlanPtr& ScanAll() const { return all_; }
-  /// The rows at some addresses, with the table's columns and what RowId reads.
+  /// Scans the rows at some addresses, with the table's columns and those that RowId reads.
   plan::PlanPtr ScanAt(const write::RowAddresses& addresses) const;
-  /// Those of every row, without reading any.
+  /// Returns the address of every row, without reading the rows.
   write::RowAddresses AllAddresses() const;
 
-  /// A row that gets no values. In an update that is the old one, of which the generated columns are computed again.
+  /// Returns a row's values before any assignment: the defaults for an insert, and the old values for an update.
+  /// Generated columns are computed again in both.
   plan::Expressions UntouchedRow(write::EditKind kind) const;
   /// Throws if a statement may not give the column a value.
   static void RequireAssignable(const Field& column, write::EditKind kind);
-  /// That row after the assignments, whose values may name the columns in `scope`.
+  /// Returns UntouchedRow with the assignments applied. Their values may name the columns in `scope`.
   plan::Expressions Assign(write::EditKind kind, const std::vector<ast::Assignment>& assignments,
                            const std::vector<plan::NamedColumns>& scope) const;
 
@@ -64,13 +65,13 @@ class Rewrite {
   write::RowEdit edit_{commit_};
 };
 
-/// `INSERT ... REPLACE WHERE`, whose `rows` have the names of the table's columns.
+/// Executes `INSERT ... REPLACE WHERE`. The columns of `rows` have the names of the table's columns.
 void ReplaceRows(Context& context, const ast::Insert& statement, const plan::PlanPtr& rows);
 
-/// `DEFAULT` where a value may stand.
+/// Whether the expression is the bare word `DEFAULT`.
 bool IsDefaultKeyword(const ast::Expression& value);
 
-/// The input's columns with their ids, and then one more. Its value is computed once, however often it is used.
+/// Appends a column to the input, whose own columns keep their ids. `value` is computed once, however often it is used.
 plan::PlanPtr AddColumn(plan::PlanPtr input, const plan::ExpressionPtr& value);
 
 }  // namespace mlv::statements

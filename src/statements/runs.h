@@ -4,10 +4,10 @@
 
 namespace mlv::statements {
 
-/// As refresh::Run, and also carries out the tasks that are chosen.
+/// Like pipeline::Run, but also able to execute the selected tasks.
 lake::RunResult RunWithTasks(lake::Lake& lake, const pipeline::RunRequest& request, pipeline::RunOptions options);
 
-/// Tells the lake's webhooks of a run. What cannot be sent becomes one of its warnings.
+/// Notifies the lake's webhooks of a run. A failure to send becomes one of the run's warnings.
 void TellOfRun(lake::Lake& lake, lake::RunResult& run);
 
 }  // namespace mlv::statements

@@ -41,7 +41,7 @@ DataType TypeOfVariablePart(const DataType& type, size_t index) {
   return type.fields().at(type.Is(TypeId::kArray) ? 0 : index).type;
 }
 
-/// Anything that is not nested is a text, from which the type gives the same value again.
+/// Writes a value that is not nested as a string, which parses back to the same value given its type.
 Json VariableToJson(const Value& value, const DataType& type) {
   if (value.is_null()) return nullptr;
   if (!type.IsNested()) return type.HoldsBytes() ? WriteBase64(value.text()) : FormatValue(value, type);

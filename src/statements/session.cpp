@@ -19,7 +19,8 @@ bool IsOneOf(const ast::Statement& statement) {
   return (std::holds_alternative<Kinds>(statement.node) || ...);
 }
 
-// A new kind of statement counts as writing until it is listed here. EXECUTE IMMEDIATE has its own statement checked.
+// A new kind of statement counts as writing until it is listed here. The statement within EXECUTE IMMEDIATE is checked
+// when it runs.
 bool OnlyReads(const ast::Statement& statement) {
   return IsOneOf<ast::QueryPtr, ast::Use, ast::Set, ast::Reset, ast::ShowLakeViews, ast::ShowSchemas, ast::ShowTables,
                  ast::ShowViews, ast::ShowColumns, ast::ShowProperties, ast::ShowFunctions, ast::ShowCreate,
@@ -71,7 +72,7 @@ void RunStatement(SessionState& session, const ast::Statement& statement, std::s
 } catch (const Error& error) {
   const bool suggests_names = error.code() == ErrorCode::kTableNotFound || error.code() == ErrorCode::kSchemaNotFound;
   if (session.schemas.empty() || !suggests_names) throw;
-  // The nearest names may be those of other schemas.
+  // The hint is removed, since the names that it suggests may be in schemas that the session must not see.
   ErrorDetails details = error.details();
   details.hint.clear();
   throw Error(std::move(details));

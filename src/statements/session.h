@@ -16,21 +16,21 @@ namespace mlv::statements {
 
 struct SessionState;
 
-/// What a session's statements may do. Others throw kNotAllowed before they do anything.
+/// What a session's statements may do. A statement that needs more throws kNotAllowed before it does anything.
 enum class Access : uint8_t {
   kAll,
   kWithinLake,  // Nothing that reaches outside the lake: no outside files, webhooks, new shortcuts or attachments.
-  kReadOnly,    // Nor anything that writes.
+  kReadOnly,    // Like kWithinLake, and nothing that writes.
 };
 
 /// Throws kNotAllowed unless the access is kAll.
 void RequireAccessOutsideLake(Access access, std::string_view what);
 
-/// What a session's statements have been about, for a log that must have no values.
+/// A summary of a session's statements, for a log that must contain no values.
 struct Activity {
-  /// The first word of each.
+  /// The first word of each statement.
   std::set<std::string> verbs;
-  /// The tables and views that they named.
+  /// The tables and views that the statements named.
   std::set<std::string> objects;
   bool may_have_written = false;
 };
@@ -46,7 +46,8 @@ struct Relation {
 /// One user's conversation with a lake: a current schema, settings and temporary views. For one thread at a time.
 class Session {
  public:
-  /// The lake must outlive the session. With `schemas`, it may only read, and only their tables and views.
+  /// The lake must outlive the session. If `schemas` is not empty, the session is read-only and sees only those
+  /// schemas.
   explicit Session(lake::Lake& lake, Access access = Access::kAll, std::set<std::string> schemas = {});
   ~Session();
   Session(const Session&) = delete;
@@ -58,17 +59,17 @@ class Session {
   /// Runs statements that were stored, whose variables have been filled in already.
   void RunStored(std::string_view script, Output& output, std::string_view origin = {});
 
-  /// The current schema, the settings, the variables and the temporary views, as a text with which another process can
-  /// go on.
+  /// Serializes the current schema, the settings, the variables and the temporary views, so that another process can
+  /// continue the session.
   std::string Save() const;
-  /// An empty text is that of a new session.
+  /// Restores what Save wrote. An empty string gives the state of a new session.
   void Restore(std::string_view saved);
 
   /// From now on, OR REPLACE with the definition that a materialized view already has is a refresh. This is for
   /// clients such as dbt, which declare everything again at each run.
   void RefreshUnchangedViews();
 
-  /// Reads only the objects that are wanted, among those that the session may see.
+  /// Lists the tables and views that the session may see and that `is_wanted` accepts. It reads no others.
   std::vector<Relation> ListRelations(const std::function<bool(const lake::ObjectName&)>& is_wanted, bool with_columns);
 
   const Activity& activity() const;

@@ -31,7 +31,8 @@ Variable& GetVariable(Context& context, const ast::QualifiedName& name) {
                .hint = "Create it with DECLARE."});
 }
 
-/// The expression between the parenthesis that the lexer has just passed and its partner. Empty if it is only strings.
+/// Consumes the argument of IDENTIFIER, whose opening parenthesis the lexer has just passed. Returns its position, or
+/// nothing if it consists only of string literals.
 std::optional<Position> TakeComputedName(sql::Lexer& lexer, size_t start) {
   bool is_computed = false;
   int depth = 1;

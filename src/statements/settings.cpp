@@ -13,7 +13,7 @@ namespace {
 constexpr const char* kAnsiKey = "spark.sql.ansi.enabled";
 constexpr const char* kTimeZoneKey = "spark.sql.session.timeZone";
 
-/// The text of a value that is one string in quotes; any other value as it is.
+/// Unquotes a value that is exactly one quoted string, and returns any other value as it is.
 std::string WithoutQuotes(const std::string& value) {
   if (!value.starts_with('\'') && !value.starts_with('"')) return value;
   const sql::Token first = sql::Lexer(value, 0).Next();
@@ -35,7 +35,7 @@ bool ParseSwitch(std::string_view key, std::string_view value) {
   throw Error(ErrorCode::kInvalidSetting, fmt::format("{} must be true or false, not {}", key, QuoteString(value)));
 }
 
-// Most of Spark's settings only tune how it runs. With these, it would give other results.
+// Whether the setting would change Spark's results. Most of Spark's settings only tune how it runs.
 bool ChangesMeaning(const std::string& key) {
   constexpr std::array<std::string_view, 8> kPrefixes{"spark.sql.legacy.",
                                                       "spark.sql.ansi.",
@@ -55,7 +55,7 @@ void ReportNoEffect(Output& output, const std::string& key) {
   if (ChangesMeaning(ToLower(key))) {
     output.Warn(text + ", so results are those of Spark's default");
   } else if (ToLower(key).starts_with("spark.")) {
-    // Any other is meant as a variable.
+    // A key outside "spark." is meant as a `${name}` variable, and needs no note.
     output.Note(text);
   }
 }

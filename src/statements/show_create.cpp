@@ -22,12 +22,12 @@ std::string NameList(const std::vector<std::string>& names) {
   return fmt::format("({})", fmt::join(quoted, ", "));
 }
 
-// " (" and one item on each line; nothing for no items.
+// Puts the items in parentheses, one on each line. Gives an empty string for no items.
 std::string Block(const std::vector<std::string>& items) {
   return items.empty() ? "" : fmt::format(" (\n  {}\n)", fmt::join(items, ",\n  "));
 }
 
-// A clause on a new line; nothing for no pairs.
+// Writes a clause of key-value pairs on a new line. Gives an empty string for no pairs.
 std::string PairsSql(const std::string& keywords, const std::map<std::string, std::string>& values) {
   std::vector<std::string> pairs;
   pairs.reserve(values.size());
@@ -45,7 +45,7 @@ std::string ClausesSql(const lake::Object& object) {
   if (!cluster_by.empty()) sql += "\nCLUSTER BY " + NameList(cluster_by);
   if (!object.comment.empty()) sql += "\nCOMMENT " + QuoteString(object.comment);
   delta::Properties properties = UserProperties(object);
-  // A statement may not set these.
+  // These properties are left out, since a statement may not set them.
   properties.erase(lake::kProjectProperty);
   properties.erase(lake::kCommitProperty);
   properties.erase(lake::kAutomaticVectorsProperty);

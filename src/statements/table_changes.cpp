@@ -100,7 +100,7 @@ class FeedPlanner {
                        {{"_commit_version", TypeId::kLong}, {"_commit_timestamp", TypeId::kTimestamp}});
   }
 
-  /// Without a `change_type`, the files have one for each row.
+  /// Adds the rows of some files to the feed. If `change_type` is null, they are change files, which have that column.
   void AddRows(const delta::Commit& commit, std::vector<delta::AddFile> files, const char* change_type) {
     if (files.empty()) return;
     const plan::PlanPtr rows = plan::MakeScan(std::make_shared<engine::DeltaSource>(

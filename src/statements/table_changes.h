@@ -5,8 +5,8 @@
 
 namespace mlv::statements {
 
-/// The change data feed of a table or view: its columns, then `_change_type`, `_commit_version` and
-/// `_commit_timestamp`. The one or two bounds are literals, each a version or a time, and are both included.
+/// Plans the change data feed of a table or view: its columns, then `_change_type`, `_commit_version` and
+/// `_commit_timestamp`. The one or two bounds are inclusive literals, each a version or a time.
 plan::PlanPtr PlanTableChanges(const lake::Object& table, const plan::Expressions& bounds, duck::Database& database);
 
 }  // namespace mlv::statements

@@ -51,7 +51,7 @@ void MoveField(Schema& fields, size_t index, const ast::Placement& placement) {
   fields.insert(fields.begin() + static_cast<ptrdiff_t>(place), std::move(field));
 }
 
-/// The changes of type that Delta's readers make as they read older files.
+/// Whether Delta's readers can convert from one type to the other as they read older files.
 bool IsWidening(const DataType& from, const DataType& to) {
   if (from.Is(TypeId::kDate)) return to.Is(TypeId::kTimestampNtz);
   if (to.Is(TypeId::kDouble)) return from.Is(TypeId::kFloat) || (from.IsIntegral() && !from.Is(TypeId::kLong));
@@ -87,7 +87,7 @@ class Alteration {
     });
   }
 
-  /// Says whether the table had it.
+  /// Returns whether the table had the column.
   bool Drop(const ast::QualifiedName& column, bool if_exists) {
     bool is_dropped = false;
     Edit(ParentOf(column), [&](Schema& fields) {
@@ -138,7 +138,7 @@ class Alteration {
                          [&](const auto& property) { return ToLower(property.first) == KeyOfCheck(name); }) > 0;
   }
 
-  /// `deed` is followed by the table's name in the note.
+  /// Commits the changes, and writes a note that consists of `deed` and the table's name.
   void Commit(std::string operation, const std::string& deed) {
     for (Field& column : metadata_.schema) delta::AnnotateLengthsAnew(column);
     RequireRulesToBind();
@@ -163,7 +163,7 @@ class Alteration {
     EditFieldsAt(metadata_.schema, path, table_->name.Quoted(), edit);
   }
 
-  /// The value of an aggregate over the table's rows.
+  /// Computes an aggregate, given as SQL, over the table's rows.
   Value Measure(const std::string& aggregate) {
     has_read_rows_ = true;
     const plan::PlanPtr rows = plan::BindOwnQuery(fmt::format("SELECT {} FROM altered", aggregate),
@@ -171,7 +171,7 @@ class Alteration {
     return context_.lake().engine().Collect(context_.QueryOf(rows)).at(0).at(0);
   }
 
-  /// A constraint or a generated column may name a column that has gone.
+  /// Throws if a constraint or a generated column names a column that has gone.
   void RequireRulesToBind() const {
     write::CheckColumnRules(metadata_.schema, context_.session().settings, context_.lake().engine());
     const write::TableRules rules(table_->place, metadata_, plan::MakeValues(metadata_.schema, {})->columns);
@@ -246,7 +246,7 @@ class Alteration {
     delta::SetRule(column, {.default_sql = sql});
   }
 
-  /// Moves the mark past the values that statements have given, to the next one that the step leads to.
+  /// Moves the high-water mark past the values that statements have supplied, to the next value in the sequence.
   void SyncIdentity(Field& column) {
     std::optional<delta::Identity> identity = delta::RuleOf(column).identity;
     if (!identity) throw Error(ErrorCode::kInvalidQuery, Quote(column.name) + " is not an identity column");

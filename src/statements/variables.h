@@ -17,11 +17,11 @@ struct Substitution {
   std::string value;
 };
 
-/// The substitutions in a part of a script, in order. Comments have none. Throws kUnknownVariable for a name that was
-/// not set.
+/// Finds the substitutions in a part of a script, in order, skipping comments. Throws kUnknownVariable for a name that
+/// was not set.
 std::vector<Substitution> FindSubstitutions(std::string_view script, Position part, const SessionState& session);
 
-/// Text that stays as it is when its variables are filled in.
+/// Escapes each `${`, so that substitution gives the original text back.
 std::string EscapeVariables(std::string text);
 
 /// A script up to the end of one statement, in which that statement's variables are filled in.
@@ -33,7 +33,7 @@ class FilledScript {
   FilledScript(std::string_view written, std::vector<Substitution> substitutions);
 
   std::string_view text() const { return substitutions_.empty() ? written_ : filled_; }
-  /// The place in the script of a position in text(). Within a value, it is that of its variable.
+  /// Maps a position in text() back to the script as written. A position within a value maps to its variable.
   Position AsWritten(Position position) const;
 
  private:

@@ -58,7 +58,8 @@ bool KeepsExistingView(Context& context, const Create& statement, lake::ObjectKi
   });
 }
 
-/// Others may have set Delta's properties since, as dbt does on each view's sources.
+/// Whether the view has the declared properties. It ignores further Delta properties, which others may have set since,
+/// as dbt does on each view's sources.
 bool HasProperties(const lake::Object& old, const delta::Properties& declared) {
   delta::Properties stored = UserProperties(old);
   std::erase_if(stored, [&](const auto& property) {
@@ -74,14 +75,14 @@ bool IsUnchanged(const lake::Object& old, const refresh::NewView& view) {
     return false;
   lake::Definition stored = *old.definition;
   if (sql::CanonicalSql(stored.query) == sql::CanonicalSql(declared.query)) stored.query = declared.query;
-  // dbt adds these by later statements.
+  // dbt adds column comments by later statements, so their absence is no change.
   if (declared.column_comments.empty()) stored.column_comments.clear();
   const delta::Metadata& metadata = old.snapshot->metadata();
   return stored == declared && HaveSameColumns(metadata.schema, view.bound.schema) && old.comment == view.comment &&
          metadata.partition_columns == view.partition_columns && HasProperties(old, view.properties);
 }
 
-/// Those of other statements, which stay when the table's own is run again.
+/// Returns the flows that other statements created, which stay when the table's own statement is run again.
 std::vector<lake::Flow> NamedFlowsOf(const lake::ObjectPtr& table) {
   std::vector<lake::Flow> flows =
       table && table->definition ? lake::FlowsOf(*table->definition) : std::vector<lake::Flow>();

@@ -20,7 +20,7 @@ plan::Columns Among(plan::Columns columns, const ColumnIds& ids) {
   return columns;
 }
 
-/// A selection that has a column even if none is asked for.
+/// Selects `columns`, or a constant if there are none, since a plan needs at least one column.
 plan::PlanPtr Keep(const plan::PlanPtr& rows, plan::Columns columns) {
   return columns.empty() ? plan::MakeProject(rows, {plan::MakeInt(1)}, {"one"})
                          : plan::MakeSelection(rows, std::move(columns));
@@ -42,8 +42,8 @@ bool LooksOnlyBack(const plan::ExpressionPtr& call) {
   return !end.is_null() && window.frame->offset_type.IsIntegral() && end.integer() <= 0;
 }
 
-/// One rule for each kind of node. Each is given some of the node's rows, and finds those of its inputs. Within a
-/// correlated subquery, rows also have the columns of the enclosing queries that the node reads.
+/// Walks a plan from its root to its scans. Each Step takes some rows of a node, and finds the rows of its inputs that
+/// produced them. Within a correlated subquery, rows also have the columns of enclosing queries that the node reads.
 class Backtracker {
  public:
   Backtracker(std::map<plan::TablePtr, plan::TablePtr> originals, ColumnIds random, Finder& finder)
@@ -56,7 +56,7 @@ class Backtracker {
     if (held) std::visit([&](const auto& kind) { Step(kind, node, held); }, node->node);
   }
 
-  /// The rows of `input`, one of the node's, in which `values` give what `wanted` has in the node's `columns`.
+  /// Returns the rows of `input`, an input of `node`, for which `values` equal the `columns` of a `wanted` row.
   plan::PlanPtr RowsBelow(const plan::PlanPtr& node, plan::PlanPtr input, const plan::Expressions& values,
                           const plan::PlanPtr& wanted, const plan::Columns& columns) {
     const plan::Columns outer = Among(wanted->columns, plan::OuterColumns(node));
@@ -107,7 +107,7 @@ class Backtracker {
   void Step(const plan::Project& project, const plan::PlanPtr& node, const plan::PlanPtr& rows) {
     plan::Expressions values = project.expressions;
     plan::PlanPtr input = node->inputs[0];
-    // Each step reads the tables again, so those that only rename are taken together.
+    // Each step reads the tables again, so projections that only rename are folded into this one.
     while (const auto* below = input->As<plan::Project>()) {
       if (!OnlyRenames(below->expressions) || std::ranges::any_of(values, plan::HasSubquery)) break;
       for (plan::ExpressionPtr& value : values) value = plan::Substitute(value, input->columns, below->expressions);
@@ -155,7 +155,7 @@ class Backtracker {
     Descend(node, input, finder_.Hold(found));
   }
 
-  /// Of whole partitions, the rows that the call orders no later than a wanted one.
+  /// Narrows whole window partitions to the rows that the call orders no later than a wanted row.
   plan::PlanPtr UpToWanted(const plan::PlanPtr& partitions, const plan::ExpressionPtr& call,
                            const plan::Expressions& keys, const plan::PlanPtr& wanted) {
     plan::Expressions children = call->children;
@@ -185,7 +185,7 @@ class Backtracker {
       Follow(branch, RowsBelow(node, branch, plan::MakeReferences(branch->columns), rows, node->columns));
   }
 
-  /// Any row that a recursion reads may lie on the way to a wanted one.
+  /// All rows that a recursion reads are included, since any of them may lead to a wanted row.
   void Step(const plan::Recursion&, const plan::PlanPtr& node, const plan::PlanPtr&) {
     for (const plan::TablePtr& table : plan::TablesRead(node)) {
       const plan::PlanPtr scan = plan::MakeScan(table);
@@ -208,7 +208,7 @@ class Backtracker {
     FollowSubqueries(node, rows);
   }
 
-  /// The rows of an outer join in which `side` has a row. It notes the keys of the others.
+  /// Returns the rows of an outer join in which `side` had a match, and records the keys of the rest as missing.
   plan::PlanPtr Unpadded(const plan::PlanPtr& rows, const plan::PlanPtr& side, const plan::PlanPtr& other,
                          const plan::ExpressionPtr& condition) {
     plan::Expressions terms;
@@ -265,7 +265,7 @@ class Backtracker {
     return ids;
   }
 
-  /// For each table with addresses, the one without.
+  /// Maps each table that is scanned with addresses to the original table in the query.
   std::map<plan::TablePtr, plan::TablePtr> originals_;
   ColumnIds random_;
   Finder& finder_;

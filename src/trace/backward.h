@@ -9,22 +9,23 @@ namespace mlv::trace {
 
 /// Rows for which an outer join found nothing.
 struct MissingMatch {
-  /// What the side without a match reads.
+  /// The tables that the side without a match reads.
   std::vector<plan::TablePtr> tables;
   /// The values that were looked for.
   plan::PlanPtr keys;
 };
+/// The source rows from which some rows of a query were computed.
 
 struct Provenance {
-  /// Each table's rows, with their addresses.
+  /// The contributing rows of each table, with their addresses.
   std::vector<std::pair<plan::TablePtr, plan::PlanPtr>> rows;
   std::vector<MissingMatch> missing;
   /// Whether the query gives any of the wanted rows.
   bool is_found = false;
 };
 
-/// The rows of a query's tables that make the `wanted` rows, which have its columns by position. Rows are told apart by
-/// the values that the query reads, so those that it cannot tell apart all count.
+/// Finds the rows of a query's tables that produce the `wanted` rows, whose columns match the query's by position. Rows
+/// are identified by the values that the query reads, so rows that are equal in those values are all included.
 Provenance FindProvenance(const plan::PlanPtr& query, const plan::PlanPtr& wanted, Finder& finder);
 
 }  // namespace mlv::trace

@@ -104,7 +104,7 @@ std::vector<Finding> FindOrigins(const Located& table, const plan::PlanPtr& rows
                          .count = count});
     }
   } catch (const Error& error) {
-    // Earlier files have been vacuumed.
+    // The files of earlier commits have been vacuumed, so the search ends here.
     if (error.code() == ErrorCode::kCancelled) throw;
   }
   return origins;

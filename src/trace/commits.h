@@ -10,25 +10,27 @@
 // What single commits did to some rows of a table or view.
 namespace mlv::trace {
 
-/// Gives those of a table's rows that are of interest.
+/// Filters a table's rows down to the ones that are being traced.
 using Picker = std::function<plan::PlanPtr(const plan::PlanPtr& rows)>;
 
-/// Each is null if there are no such rows. Rows that were only copied to another file are in neither.
+/// The rows that a commit added and removed, each null if there are none. Rows that were only copied to another file
+/// are in neither.
 struct RowChange {
   plan::PlanPtr added;
   plan::PlanPtr removed;
 };
 
-/// The picker is given rows under the columns that `table` has. Throws if the commit's files are gone.
+/// Reads what a commit did to the picked rows. `pick` gets rows with the present columns of `table`. Throws if the
+/// commit's files are gone.
 RowChange ReadChangeOfCommit(const Located& table, const delta::Commit& commit, const Picker& pick, Finder& finder);
 
-/// Such as "WRITE at 2024-05-17 08:30:00 UTC, from orders.csv".
+/// Describes a commit, as in "WRITE at 2024-05-17 08:30:00 UTC, from orders.csv".
 std::string DescribeCommit(const delta::Commit& commit);
 
-/// The last commits that added these rows, which have addresses, as far back as the table keeps its files.
+/// Finds the latest commits that added `rows`, which must have addresses. It looks back only as far as files remain.
 std::vector<Finding> FindOrigins(const Located& table, const plan::PlanPtr& rows, Finder& finder);
 
-/// Rows of an earlier version of a table, with those of its columns that it still has, as they are called now.
+/// Selects from the rows of an earlier version the columns that the table still has, under their present names.
 plan::PlanPtr UnderPresentNames(const plan::PlanPtr& rows, const delta::Snapshot& earlier,
                                 const delta::Snapshot& present);
 

@@ -8,12 +8,12 @@
 
 namespace mlv::trace {
 
-/// The text of a `--where` option. Errors are located in it.
+/// The parsed condition of a `--where` option. Its errors point into the option's text.
 class Condition {
  public:
   explicit Condition(std::string text);
 
-  /// The name of the table may qualify its columns. Its subqueries read the catalog.
+  /// Binds the condition to `columns`, which the name of `table` may qualify. Subqueries read `catalog`.
   plan::ExpressionPtr Bind(const lake::ObjectName& table, const plan::Columns& columns, plan::Catalog& catalog) const;
   plan::PlanPtr Filter(const lake::ObjectName& table, const plan::PlanPtr& rows, plan::Catalog& catalog) const {
     return plan::MakeFilter(rows, Bind(table, rows->columns, catalog));

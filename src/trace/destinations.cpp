@@ -17,7 +17,7 @@ struct Reached {
   plan::PlanPtr rows;
 };
 
-/// Notes the rows that the view's rules drop, and gives the others with these columns.
+/// Adds a stop for the rows that each DROP rule drops, and returns the `columns` of the remaining rows.
 plan::PlanPtr ApplyRules(const view::BoundView& view, const plan::Columns& columns, Outcome& outcome, Finder& finder) {
   if (!outcome.rows) return nullptr;
   for (size_t index = 0; index < view.rules.checks.size(); ++index) {
@@ -31,7 +31,7 @@ plan::PlanPtr ApplyRules(const view::BoundView& view, const plan::Columns& colum
   return finder.Hold(plan::MakeSelection(plan::MakeFilter(outcome.rows, view.rules.IsKept()), columns));
 }
 
-/// Gives the view's rows that came of those which have been reached upstream.
+/// Reports and returns the view's rows that were derived from the rows `reached` upstream.
 plan::PlanPtr FollowInto(Report& report, int level, const Located& where,
                          const std::map<lake::ObjectName, Reached>& reached) {
   const ViewAsRead view(where);

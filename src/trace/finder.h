@@ -9,7 +9,7 @@
 
 namespace mlv::trace {
 
-/// Finds rows by their values, with the look-ups that increments use.
+/// Finds rows by their values, with the same lookups that incremental refreshes use.
 class Finder {
  public:
   Finder(engine::Engine& engine, int64_t clock_micros) : engine_(engine), clock_micros_(clock_micros) {}
@@ -23,14 +23,14 @@ class Finder {
   int64_t Count(const plan::PlanPtr& rows);
   std::vector<Row> Read(const plan::PlanPtr& rows) { return workspace_.Read(rows); }
 
-  /// The rows in which `targets` have the values that `sources` have in one of the `wanted` rows. NULL equals NULL.
+  /// Returns the `rows` whose `targets` equal the `sources` of some `wanted` row. NULL equals NULL.
   plan::PlanPtr Matching(const plan::PlanPtr& rows, const plan::Expressions& targets, const plan::PlanPtr& wanted,
                          const plan::Expressions& sources);
-  /// The rows that equal a wanted one in the columns whose names both have.
+  /// Returns the `rows` that equal some `wanted` row in all the columns that both have, by name.
   plan::PlanPtr Alike(const plan::PlanPtr& rows, const plan::PlanPtr& wanted);
 
  private:
-  /// It uses the indexes that there are, and builds none.
+  /// A workspace that uses existing indexes, and builds none.
   struct Workspace final : refresh::EngineWorkspace {
     using EngineWorkspace::EngineWorkspace;
     bool lookups_recur() const override { return false; }
@@ -41,25 +41,25 @@ class Finder {
   Workspace workspace_{engine_, clock_micros_};
 };
 
-/// A form of the value that can be compared, which a map cannot.
+/// Returns an expression that can be compared in place of `value`, which may be a map or another nested value.
 plan::ExpressionPtr Comparable(const plan::ExpressionPtr& value);
-/// The plan's first columns, under the ids and names of others.
+/// Gives the first columns of `rows` the ids and names of `columns`, and drops the rest.
 plan::PlanPtr Renamed(const plan::PlanPtr& rows, const plan::Columns& columns);
-/// The rows of both, by position. Either may be null.
+/// Returns the UNION ALL of both plans, by position. Either may be null.
 plan::PlanPtr Together(const plan::PlanPtr& first, const plan::PlanPtr& second);
-/// The rows that equal none of `others`, by position.
+/// Returns the `rows` that equal no row of `others`, by position. `others` may be null.
 plan::PlanPtr Without(const plan::PlanPtr& rows, const plan::PlanPtr& others);
 
-/// The columns, of any node, that are at least so volatile. They cannot find a row again.
+/// Returns the columns, in any node of the query, whose volatility is `least` or more. They cannot identify a row.
 std::set<plan::ColumnId> FindVolatileColumns(const plan::PlanPtr& query, plan::Volatility least);
-/// The query without its columns that read the clock or are random.
+/// Returns the query without its columns that read the clock or are random.
 plan::PlanPtr WithoutVolatileColumns(const plan::PlanPtr& query);
 
-/// The rows of a Delta table, followed by the two columns of their address. Null for any other table.
+/// Scans a Delta table, with each row's address in two extra columns at the end. Returns null for any other table.
 plan::PlanPtr ScanWithAddresses(const plan::Table& table);
 plan::PlanPtr WithoutAddresses(const plan::PlanPtr& rows);
 plan::PlanPtr OnlyAddresses(const plan::PlanPtr& rows);
-/// The rows of both, with each address once. Either may be null.
+/// Returns the union of two sets of rows with addresses, in which each address appears once. Either may be null.
 plan::PlanPtr MergeByAddress(const plan::PlanPtr& first, const plan::PlanPtr& second);
 
 }  // namespace mlv::trace

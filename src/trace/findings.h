@@ -22,24 +22,25 @@ enum class FindingKind : uint8_t {
   kRemark,   // Why the trace ends here.
 };
 
-/// "rows", "no_match" and so on.
+/// Returns the kind's name in results, such as "rows" or "no_match".
 std::string_view KindName(FindingKind kind);
 
+/// One entry in the result of a trace.
 struct Finding {
-  /// How many views lie between it and the chosen rows, which have 0.
+  /// The distance, in views, from the chosen rows, which are at level 0.
   int level = 0;
   FindingKind kind = FindingKind::kRows;
   std::string object;
   std::optional<int64_t> version;
   std::string note;
-  /// All the rows that it is about, or null.
+  /// All the rows that the finding is about. Null if there are none, or if they are sensitive.
   plan::PlanPtr rows;
   std::optional<int64_t> count;
-  /// The first of them. Empty where they are sensitive.
+  /// The first few of `rows`. Empty if they are sensitive.
   std::vector<Row> sample;
 };
 
-/// The columns of findings as the result of a statement, which has the sample as JSON.
+/// The columns of a trace's result as a table, in which the sample is JSON.
 Schema ColumnsOfFindings();
 Row RowOfFinding(const Finding& finding, TimeZone zone);
 

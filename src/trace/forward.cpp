@@ -12,7 +12,7 @@
 namespace mlv::trace {
 namespace {
 
-/// One rule for each kind of node. Each gives the node's rows that came of the given ones, or null.
+/// Follows the given rows up through a plan. Each Step returns the node's rows that derive from them, or null.
 class Follower {
  public:
   Follower(const plan::PlanPtr& query, const std::map<plan::TablePtr, plan::PlanPtr>& given, Finder& finder)
@@ -37,8 +37,8 @@ class Follower {
     return std::ranges::any_of(plan::TablesRead(node), [&](const auto& table) { return given_.contains(table); });
   }
 
-  /// The node's rows that would not be there without the given ones. This serves where rows cannot be followed one by
-  /// one, as into a subquery.
+  /// Returns the node's rows that would not exist without the given rows. This is used where rows cannot be followed
+  /// one by one, such as into a subquery.
   plan::PlanPtr Dependent(const plan::PlanPtr& node) const {
     std::map<plan::TablePtr, plan::PlanPtr> others;
     for (const auto& [table, rows] : given_) others[table] = Without(plan::MakeScan(table), rows);
@@ -49,14 +49,14 @@ class Follower {
     if (plan::PlanPtr held = finder_.Hold(rows)) stops_.push_back({std::move(cause), std::move(held)});
   }
 
-  /// The node's rows that equal these in its first columns.
+  /// Returns the node's rows whose first columns equal one of `rows`.
   plan::PlanPtr RowsLike(const plan::PlanPtr& node, const plan::PlanPtr& rows) {
     plan::Expressions targets = plan::MakeReferences(node->columns);
     targets.resize(rows->columns.size());
     return finder_.Hold(finder_.Matching(node, targets, rows, plan::MakeReferences(rows->columns)));
   }
 
-  /// For the nodes that treat each row alone and lose none, and for those without an input.
+  /// The rule for nodes that treat each row alone and lose none, and for nodes without an input.
   template <typename Kind>
   plan::PlanPtr Step(const Kind&, const plan::PlanPtr& node) {
     const plan::PlanPtr rows = node->inputs.empty() ? nullptr : Reach(node->inputs[0]);

@@ -8,15 +8,15 @@
 
 namespace mlv::trace {
 
-/// Rows that got no further.
+/// Traced rows that a part of the query kept out of its result.
 struct Stop {
-  /// Such as "the filter total > 0".
+  /// What stopped the rows, such as "the filter total > 0".
   std::string cause;
   plan::PlanPtr rows;
 };
 
 struct Outcome {
-  /// Those of the query's rows that came of the given ones. Null if there are none.
+  /// The query's rows that were derived from the given rows, or null if there are none.
   plan::PlanPtr rows;
   std::vector<Stop> stops;
 };

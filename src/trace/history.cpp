@@ -11,7 +11,7 @@
 namespace mlv::trace {
 namespace {
 
-/// Of each table or view.
+/// The most commits that are read for each table or view.
 constexpr int64_t kMostCommits = 100;
 
 class Historian {
@@ -51,8 +51,8 @@ class Historian {
     });
   }
 
-  /// The causes are the commits, between the versions that the view read before and after, that changed the sources of
-  /// its removed or added rows.
+  /// Shows the source commits that caused a view's change: those, between the versions that it read before and after,
+  /// that changed the source rows of its removed or added rows. Returns whether there are any.
   bool ShowCauses(int level, const Located& view, const RowChange& change) {
     const ViewAsRead after(view);
     const ViewAsRead before(view.AtVersion(view.version() - 1));

@@ -19,13 +19,14 @@ class Report {
   Finder& finder() { return finder_; }
   Finder FinderFor(const ViewAsRead& view) const { return {catalog_.lake().engine(), view.record().clock_micros}; }
 
-  /// Decides whether the findings that follow may show values.
+  /// Sets whether the findings that follow are about sensitive rows, and so must show no values.
   void SetSensitive(bool is_sensitive) { is_sensitive_ = is_sensitive; }
 
   /// Adds a finding about a version of an object, with the count and a sample of any rows.
   void Add(int level, FindingKind kind, const Located& where, const plan::PlanPtr& rows, std::string note = {});
   void Add(Finding finding) { findings_.push_back(std::move(finding)); }
-  /// Does a step whose failure, as for a version that is gone, only ends one branch. Returns whether it succeeded.
+  /// Runs a step whose failure, such as a version that is gone, adds a remark and ends only this branch of the trace.
+  /// Returns whether the step succeeded.
   bool Attempt(int level, const Located& where, const std::function<void()>& step);
 
   std::vector<Finding>& findings() { return findings_; }
@@ -38,7 +39,7 @@ class Report {
   std::vector<Finding> findings_;
 };
 
-// One function for each kind of trace, each in a file of its name. The rows have addresses.
+// One function for each kind of trace. `rows` must have addresses.
 void TraceSources(Report& report, const Located& start, const plan::PlanPtr& rows);
 void TraceRejected(Report& report, const Located& view);
 void TraceDestinations(Report& report, const Located& start, const plan::PlanPtr& rows);

@@ -19,7 +19,7 @@ class SourceTracer {
  public:
   explicit SourceTracer(Report& report) : report_(report) {}
 
-  /// Finds what made some rows of an object, for the next level.
+  /// Reports the commits that added a table's rows, or queues the source rows of a view's rows for the next level.
   void Visit(int level, const Located& where, const plan::PlanPtr& rows) {
     if (!where.is_view()) {
       if (report_.request().may_see) return;
@@ -35,7 +35,7 @@ class SourceTracer {
     });
   }
 
-  /// Returns whether the view's query gives any of the rows.
+  /// Finds the source rows of some rows of a view. Returns whether the view's query gives any of them.
   bool Explain(int level, const ViewAsRead& view, const plan::PlanPtr& rows) {
     Finder finder = report_.FinderFor(view);
     bool is_found = false;
@@ -63,7 +63,7 @@ class SourceTracer {
     return is_found || found.is_found;
   }
 
-  /// Shows and visits what has been found, until nothing is left.
+  /// Reports and visits the queued rows, a level at a time, until none are left.
   void Finish() {
     for (int level = 1; !next_.empty(); ++level) {
       for (const auto& [key, found] : std::exchange(next_, {})) {
@@ -103,7 +103,7 @@ class SourceTracer {
 
   void ShowKept(int level, const Located& view, const plan::PlanPtr& rows, std::string note) {
     constexpr int64_t kMostFiles = 20;
-    // They may have columns and rows that the view leaves out.
+    // Kept rows may have columns and rows that the view leaves out, which a limited token must not see.
     if (report_.request().may_see) return;
     report_.Add(level, FindingKind::kKept, view, NamedAsKept(view, WithoutAddresses(rows)), std::move(note));
     const auto path = std::ranges::find(rows->columns, lake::kFilePathColumn, &plan::Column::name);
@@ -120,7 +120,7 @@ class SourceTracer {
     }
   }
 
-  /// Kept rows are stored by position.
+  /// Restores the names of the columns of kept rows, which are stored as c0, c1 and so on.
   static plan::PlanPtr NamedAsKept(const Located& view, const plan::PlanPtr& rows) {
     const std::optional<lake::History> history = lake::ReadRecord(*view.object->snapshot).value().history;
     for (const lake::KeptRows& kept : history.value_or(lake::History()).kept) {
@@ -150,7 +150,7 @@ void TraceRejected(Report& report, const Located& view) {
   if (!rows) return;
   SourceTracer tracer(report);
   report.Attempt(0, view, [&] {
-    // The rows that failed a refresh are of later versions than those that the view has read.
+    // Rows that failed a refresh come from later source versions than the view has recorded, so both are tried.
     if (!tracer.Explain(0, ViewAsRead(view), rows) && !tracer.Explain(0, ViewAsRead(view, Sources::kAsNow), rows))
       tracer.NoteNoSource(0, view);
   });

@@ -59,7 +59,7 @@ Provenance FindProvenanceByName(const plan::PlanPtr& query, const plan::PlanPtr&
     return FindProvenance(plan::ConformRows(query, columns, {}), plan::ConformRows(rows, columns, {}), finder);
   };
   Provenance found = find();
-  // Spark, or another release, may have rounded a sum in another way.
+  // The second try ignores floating-point columns, since Spark or another release may have rounded a sum differently.
   if (found.is_found || std::erase_if(columns, [](const Field& field) { return field.type.IsFloating(); }) == 0)
     return found;
   return find();

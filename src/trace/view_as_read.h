@@ -11,25 +11,26 @@
 
 namespace mlv::trace {
 
-/// One version of a table or view, in whichever lake.
+/// One version of a table or view, with the lake that it belongs to.
 struct Located {
   lake::Lake* lake = nullptr;
-  /// It has the name that its own lake gives it.
+  /// The object, under the name that its own lake gives it.
   lake::ObjectPtr object;
   /// The name that the user knows it by.
   lake::ObjectName name;
 
-  /// `object` is one that the catalog has given, and `label` says what the user calls that catalog's lake.
+  /// Locates an object that `catalog` returned. `label` is the user's name for that catalog's lake.
   static Located In(lake::Catalog& catalog, const lake::ObjectPtr& object, const std::string& label = {});
   Located AtVersion(delta::Version version) const;
   delta::Version version() const { return object->RequireSnapshot()->version(); }
   bool is_view() const { return object->definition && !object->shortcut; }
 };
 
+/// Whether a view's sources are read at the versions of its last refresh, or at their latest.
 enum class Sources : uint8_t { kAsRead, kAsNow };
 
-/// A materialized view's query over its sources. One with history has no version of them that made all its rows, so
-/// each of its streams is the whole table as it is now, and nothing is frozen.
+/// A materialized view's query, bound to its sources. No single version of the sources produced all rows of a view with
+/// history, so there each stream is bound as its whole present table, and nothing is frozen.
 class ViewAsRead {
  public:
   explicit ViewAsRead(Located view, Sources sources = Sources::kAsRead);
@@ -38,16 +39,16 @@ class ViewAsRead {
   const view::BoundView& bound() const { return bound_; }
   const view::Holdings& holdings() const { return holdings_; }
   const lake::Record& record() const { return record_; }
-  /// The view's columns of the query's rows, before the rules drop any. Rows of history were computed at other times,
-  /// so then the columns that read the clock are left out.
+  /// Returns the query's rows with the view's columns, before the rules drop any. For a view with history, columns that
+  /// read the clock are left out, since its rows were computed at other times.
   plan::PlanPtr AllRows() const {
     const plan::PlanPtr rows = plan::MakeSelection(bound_.plan, bound_.columns());
     return bound_.definition.keeps_history() ? WithoutVolatileColumns(rows) : rows;
   }
-  /// The view as a refresh binds it, which for a streaming table may be a query over its kept rows.
+  /// Binds the view as a refresh does, which for a streaming table may give a query over its kept rows.
   view::BoundView BindWithHistory() const;
 
-  /// Empty for the view's copy of files, and for its kept rows.
+  /// Returns the source that a scan of `table` reads, or nothing if `table` is the view's ingested or kept rows.
   std::optional<Located> FindSource(const plan::TablePtr& table) const;
 
  private:
@@ -58,7 +59,7 @@ class ViewAsRead {
   view::BoundView bound_;
 };
 
-/// As FindProvenance, for stored rows, whose columns are matched by name.
+/// Like FindProvenance, but matches the columns of `rows` to the query's by name.
 Provenance FindProvenanceByName(const plan::PlanPtr& query, const plan::PlanPtr& rows, Finder& finder);
 
 }  // namespace mlv::trace

@@ -9,13 +9,13 @@
 
 namespace mlv::trace {
 
-/// Spells the expressions of one query closely enough for people to find them in its text.
+/// Writes the expressions of one query as text, closely enough for people to find them in its SQL.
 class Wording {
  public:
   explicit Wording(const plan::PlanPtr& query);
 
   std::string Of(const plan::ExpressionPtr& value) const;
-  /// "the filter total > 0". One on a row's rank is called a deduplication.
+  /// Describes a filter, as in "the filter total > 0". A filter on a row's rank is called a deduplication.
   std::string OfFilter(const plan::ExpressionPtr& condition) const;
 
  private:
@@ -25,7 +25,7 @@ class Wording {
   std::set<plan::ColumnId> ranks_;
 };
 
-/// "silver.orders, silver.people".
+/// Lists the tables' names, as in "silver.orders, silver.people".
 std::string NamesOfTables(const std::vector<plan::TablePtr>& tables);
 
 }  // namespace mlv::trace
