@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <list>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -46,21 +46,24 @@ void AllowCommand(const std::string& text) {
 }
 
 /// Declares the options and commands, and fills in an invocation as it parses.
-class ArgumentParser final : public CommandList {
+class ArgumentParser {
  public:
   ArgumentParser() : app_("LakeViews keeps Delta tables equal to the Spark SQL queries that define them.", "mlv") {
     app_.fallthrough()->require_subcommand(0, 1)->footer(kExamples);
     app_.get_formatter()->enable_footer_formatting(false);
     app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
     AddCommonOptions();
+    CommandList commands(app_, invocation_.command);
     for (const auto add :
-         {AddTableCommands,    AddRefreshCommand,   AddScheduleCommand, AddExplainCommand,  AddVerifyCommand,
-          AddDoctorCommand,    AddListCommand,      AddLineageCommand,  AddRunsCommand,     AddRejectsCommand,
-          AddTraceCommand,     AddEraseCommand,     AddReportCommand,   AddProjectCommands, AddTestCommand,
-          AddDiffCommand,      AddExchangeCommands, AddServeCommand,    AddTokenCommand,    AddWorkerCommand,
-          AddCompletionCommand}) {
-      add(*this);
+         {AddSqlCommand,     AddLoadCommand,   AddRefreshCommand,   AddScheduleCommand, AddExplainCommand,
+          AddVerifyCommand,  AddDoctorCommand, AddListCommand,      AddLineageCommand,  AddRunsCommand,
+          AddRejectsCommand, AddTraceCommand,  AddEraseCommand,     AddReportCommand,   AddProjectCommands,
+          AddTestCommand,    AddDiffCommand,   AddImportCommand,    AddExportCommand,   AddServeCommand,
+          AddTokenCommand,   AddWorkerCommand, AddCompletionCommand}) {
+      add(commands);
     }
+    for (const CLI::App* command : std::as_const(app_).get_subcommands(IsShownCommand))
+      names_.push_back(command->get_name());
   }
 
   std::optional<Invocation> Parse(int argc, const char* const* argv) {
@@ -77,12 +80,6 @@ class ArgumentParser final : public CommandList {
     }
     if (app_.get_subcommands().empty()) ThrowUsage(fmt::format("a command is required: {}", fmt::join(names_, ", ")));
     return invocation_;
-  }
-
-  CLI::App& Add(const std::string& name, const std::string& help, const char* footer, Action action) override {
-    if (!help.empty()) names_.push_back(name);
-    const auto choose = [this, action = std::move(action)] { invocation_.command = action; };
-    return *app_.add_subcommand(name, help)->group(help.empty() ? "" : "COMMANDS")->footer(footer)->callback(choose);
   }
 
  private:

@@ -112,7 +112,7 @@ class ArrowArray {
   std::vector<ArrowArray> children_;
 };
 
-class ArrowPrinter final : public CellPrinter {
+class ArrowPrinter final : public Printer {
  public:
   explicit ArrowPrinter(SendMessage send) : send_(std::move(send)) {}
 

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,15 +17,41 @@
 // Each command declares its own options, in its own file.
 namespace mlv::cli {
 
-class CommandList {
- public:
-  virtual ~CommandList() = default;
-  /// The action runs after the options that are added to the result have been parsed, so it must own their values. A
-  /// command without `help` is hidden.
-  virtual CLI::App& Add(const std::string& name, const std::string& help, const char* footer, Action action) = 0;
+/// A command that has just been added. The caller declares its options on `app`, and binds them to `options`.
+template <typename Options>
+struct DeclaredCommand {
+  CLI::App& app;
+  Options& options;
 };
 
-void AddTableCommands(CommandList& commands);
+/// The options of a command that has none of its own.
+struct NoOptions {};
+
+/// Adds commands to the program's parser. Parsing stores the command that the user names in `chosen`.
+class CommandList {
+ public:
+  CommandList(CLI::App& program, Action& chosen) : program_(program), chosen_(chosen) {}
+
+  /// Adds a command that `run` carries out, as an Action does, with the parsed options. One without `help` is hidden.
+  template <typename Options>
+  DeclaredCommand<Options> Add(const std::string& name, const std::string& help, const char* footer,
+                               bool (*run)(const Options&, const Invocation&)) {
+    const auto options = std::make_shared<Options>();
+    const Action action = [options, run](const Invocation& invocation) { return run(*options, invocation); };
+    CLI::App& app = *program_.add_subcommand(name, help)->group(help.empty() ? "" : "COMMANDS")->footer(footer);
+    app.callback([&chosen = chosen_, action] { chosen = action; });
+    return {app, *options};
+  }
+
+ private:
+  CLI::App& program_;
+  Action& chosen_;
+};
+
+inline bool IsShownCommand(const CLI::App* command) { return !command->get_group().empty(); }
+
+void AddSqlCommand(CommandList& commands);
+void AddLoadCommand(CommandList& commands);
 void AddRefreshCommand(CommandList& commands);
 void AddScheduleCommand(CommandList& commands);
 void AddExplainCommand(CommandList& commands);
@@ -44,31 +71,19 @@ void AddProjectCommands(CommandList& commands);
 void AddTestCommand(CommandList& commands);
 void AddCompletionCommand(CommandList& commands);
 void AddDiffCommand(CommandList& commands);
-void AddExchangeCommands(CommandList& commands);
+void AddImportCommand(CommandList& commands);
+void AddExportCommand(CommandList& commands);
 
-template <typename Options>
-struct DeclaredCommand {
-  CLI::App& app;
-  Options& options;
-};
-
-/// Adds a command that works on the chosen lake. The caller then declares its options.
-template <typename Options>
-DeclaredCommand<Options> AddLakeCommand(CommandList& commands, const std::string& name, const std::string& help,
-                                        const char* footer, bool (*run)(const Options&, lake::Lake&, Format)) {
-  const auto options = std::make_shared<Options>();
-  const auto action = [options, run](const Invocation& invocation) {
-    return run(*options, *OpenLake(invocation), invocation.format);
-  };
-  return {commands.Add(name, help, footer, action), *options};
+/// Adds a subcommand, as in `mlv schedule pause`. If it is given, `chosen` becomes `value`.
+template <typename Enum>
+CLI::App& AddSubcommand(CLI::App& command, const char* name, Enum& chosen, Enum value, const char* help) {
+  CLI::App& subcommand = *command.add_subcommand(name, help)->footer(command.get_footer());
+  return *subcommand.callback([&chosen, value] { chosen = value; });
 }
 
-/// Adds a subcommand, as in `mlv schedule pause`. If it is given, `chosen` becomes its name.
-inline CLI::App& AddAction(CLI::App& command, std::string& chosen, const char* name, const char* help) {
-  return *command.add_subcommand(name, help)->footer(command.get_footer())->callback([&chosen, name] {
-    chosen = name;
-  });
-}
+// A check returns what is wrong with an option's value, or an empty string.
+
+inline std::string CheckNotEmpty(const std::string& text) { return text.empty() ? "it is empty" : ""; }
 
 inline std::string CheckCount(const std::string& text) {
   const bool valid = std::ranges::all_of(text, IsDigit) && text.find_first_not_of('0') != std::string::npos;

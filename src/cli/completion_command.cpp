@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
 #include <span>
 #include <utility>
 
@@ -41,8 +40,6 @@ struct CompletionOptions {
   Shell shell = Shell::kBash;
   std::optional<std::string> candidates;
 };
-
-bool IsShownCommand(const CLI::App* command) { return !command->get_group().empty(); }
 
 std::vector<const CLI::Option*> OptionsOf(const CLI::App* command) {
   std::vector<const CLI::Option*> options;
@@ -97,20 +94,20 @@ std::string CompleteLine(const CLI::App& program, std::string_view line) {
   return text;
 }
 
+bool PrintCompletion(const CompletionOptions& options, const Invocation& /*invocation*/) {
+  WriteResults(options.candidates.value_or(kCompletionScripts.at(static_cast<size_t>(options.shell))));
+  return true;
+}
+
 }  // namespace
 
 void AddCompletionCommand(CommandList& commands) {
-  const auto options = std::make_shared<CompletionOptions>();
-  CLI::App& app = commands.Add(
-      "completion", "Print a script by which a shell completes commands and options", kCompletionExamples,
-      [options](const Invocation& /*invocation*/) {
-        WriteResults(options->candidates.value_or(kCompletionScripts.at(static_cast<size_t>(options->shell))));
-        return true;
-      });
-  AddChoice(app, "SHELL", options->shell, {"bash", "zsh", "fish"}, "");
+  auto [app, options] = commands.Add("completion", "Print a script by which a shell completes commands and options",
+                                     kCompletionExamples, PrintCompletion);
+  AddChoice(app, "SHELL", options.shell, {"bash", "zsh", "fish"}, "");
   app.get_option("SHELL")->required();
-  const auto complete = [options, &app](const std::string& line) {
-    options->candidates = CompleteLine(*app.get_parent(), line);
+  const auto complete = [&candidates = options.candidates, program = app.get_parent()](const std::string& line) {
+    candidates = CompleteLine(*program, line);
   };
   app.add_option_function<std::string>("--for", complete)->group("");
 }

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 #include "base/append.h"
@@ -12,12 +11,12 @@
 #include "base/value_text.h"
 #include "cli/command_list.h"
 #include "cli/interrupts.h"
-#include "cli/lake_location.h"
 #include "cli/printer.h"
 #include "cli/program.h"
 #include "cli/terminal.h"
 #include "diff/diff.h"
 #include "diff/diff_json.h"
+#include "sql/parser.h"
 
 namespace mlv::cli {
 namespace {
@@ -65,10 +64,9 @@ std::unique_ptr<lake::Lake> OpenOtherLake(const DiffOptions& options, const Invo
 
 void PrintDiffSummary(const std::vector<diff::TableDiff>& diffs, Format format) {
   const auto count = [](const std::optional<diff::TableState>& state) { return state ? Value(state->rows) : Value(); };
-  Schema columns{{"view", TypeId::kString}, {"result", TypeId::kString}};
-  for (const char* name : {"rows_from", "rows_to", "added", "removed", "changed", "column_changes"})
-    columns.push_back({name, TypeId::kLong});
-  columns.push_back({"key", TypeId::kString});
+  const Schema columns = sql::ParseSchema(
+      "view STRING, result STRING, rows_from BIGINT, rows_to BIGINT, added BIGINT, removed BIGINT, changed BIGINT, "
+      "column_changes BIGINT, key STRING");
   std::vector<Row> rows;
   for (const diff::TableDiff& diff : diffs) {
     Row& row = rows.emplace_back(Row{Value(diff.name.ToString()), Value(std::string(diff.Verdict()))});
@@ -99,16 +97,13 @@ void PrintColumnDiffs(const diff::TableDiff& diff) {
   rows.reserve(diff.columns.size());
   for (const diff::ColumnChange& change : diff.columns)
     rows.push_back({Value(change.name()), Value(std::string(change.kind)), type(change.before), type(change.after)});
-  PrintDiffSection(
-      "columns",
-      {{"column", TypeId::kString}, {"change", TypeId::kString}, {"from", TypeId::kString}, {"to", TypeId::kString}},
-      rows);
+  PrintDiffSection("columns", sql::ParseSchema("column STRING, change STRING, from STRING, to STRING"), rows);
   rows.clear();
   for (size_t index = 0; index < diff.rows.changed_by_column.size(); ++index) {
     if (const int64_t count = diff.rows.changed_by_column[index]; count > 0)
       rows.push_back({Value(diff.rows.columns[index].name), Value(count)});
   }
-  PrintDiffSection("changed values", {{"column", TypeId::kString}, {"rows", TypeId::kLong}}, rows);
+  PrintDiffSection("changed values", sql::ParseSchema("column STRING, rows BIGINT"), rows);
 }
 
 /// Prints a line for each cell that differs.
@@ -146,8 +141,8 @@ std::string DescribeDiffSide(const diff::DiffSide& side, const std::optional<dif
   return Printable(name + side.lake->location()) + (state ? fmt::format(" at version {}", state->version) : "");
 }
 
-void ReportDiffs(const DiffOptions& options, const std::vector<diff::TableDiff>& diffs, Format format) {
-  const diff::DiffRequest& request = options.request;
+void ReportDiffs(const DiffOptions& options, const diff::DiffRequest& request,
+                 const std::vector<diff::TableDiff>& diffs, Format format) {
   if (format == Format::kJson) {
     WriteResults(diff::DiffJson(request, diffs) + '\n');
   } else {
@@ -162,7 +157,7 @@ void ReportDiffs(const DiffOptions& options, const std::vector<diff::TableDiff>&
   }
 }
 
-bool ShowDiff(DiffOptions options, const Invocation& invocation) {
+bool ShowDiff(const DiffOptions& options, const Invocation& invocation) {
   const std::shared_ptr<lake::Lake> lake = OpenLake(invocation);
   // A development target has no folder until it builds something.
   if (!lake->base()) lake->RequireExists();
@@ -173,7 +168,7 @@ bool ShowDiff(DiffOptions options, const Invocation& invocation) {
          .message = "there is no other lake to compare with",
          .hint = "Give --from or --from-lake, choose a development target, or name a view to compare versions."});
   }
-  diff::DiffRequest& request = options.request;
+  diff::DiffRequest request = options.request;
   request.from.lake = other ? other.get() : lake.get();
   request.to.lake = lake.get();
   if (options.from_view) request.from.name = request.from.lake->ParseName(*options.from_view);
@@ -182,7 +177,7 @@ bool ShowDiff(DiffOptions options, const Invocation& invocation) {
   const CancelOnInterrupt interruptible;
   const std::vector<diff::TableDiff> diffs =
       options.view ? std::vector{diff::DiffTable(request, lake->ParseName(*options.view))} : diff::DiffViews(request);
-  ReportDiffs(options, diffs, invocation.format);
+  ReportDiffs(options, request, diffs, invocation.format);
   if (std::ranges::any_of(diffs, [](const diff::TableDiff& diff) { return diff.error.has_value(); })) return false;
   if (options.sets_exit_code && std::ranges::any_of(diffs, &diff::TableDiff::Differs)) throw HasChanges();
   return true;
@@ -192,21 +187,18 @@ std::string CheckWholeNumber(const std::string& text) {
   return ParseInteger(text).value_or(-1) >= 0 ? "" : fmt::format("{} is not a whole number from 0", text);
 }
 
-std::string CheckNotEmpty(const std::string& text) { return text.empty() ? "it is empty" : ""; }
-
 }  // namespace
 
 void AddDiffCommand(CommandList& commands) {
-  const auto options = std::make_shared<DiffOptions>();
-  diff::DiffRequest& request = options->request;
-  CLI::App& app = commands.Add("diff", "Compare a view between two targets, lakes or versions", kDiffExamples,
-                               [options](const Invocation& invocation) { return ShowDiff(*options, invocation); });
-  CLI::Option* view = AddText(app, "VIEW", options->view, "A materialized view or a table");
-  CLI::Option* target = AddText(app, "--from", options->from_target, "The target to compare with");
+  auto [app, options] =
+      commands.Add("diff", "Compare a view between two targets, lakes or versions", kDiffExamples, ShowDiff);
+  diff::DiffRequest& request = options.request;
+  CLI::Option* view = AddText(app, "VIEW", options.view, "A materialized view or a table");
+  CLI::Option* target = AddText(app, "--from", options.from_target, "The target to compare with");
   target->check(CheckNotEmpty)->option_text("TARGET");
-  CLI::Option* path = AddText(app, "--from-lake", options->from_lake, "The lake to compare with");
+  CLI::Option* path = AddText(app, "--from-lake", options.from_lake, "The lake to compare with");
   path->check(CheckNotEmpty)->excludes(target)->option_text("PATH");
-  CLI::Option* name = AddText(app, "--from-view", options->from_view, "The view or table to compare with");
+  CLI::Option* name = AddText(app, "--from-view", options.from_view, "The view or table to compare with");
   name->check(CheckNotEmpty)->needs(view)->option_text("NAME");
   const auto add_number = [&](const char* name, auto& number, const char* help) {
     const auto set = [&number](const std::string& text) { number = ParseInteger(text).value_or(0); };
@@ -220,7 +212,7 @@ void AddDiffCommand(CommandList& commands) {
       ->needs(view)
       ->option_text("A,B");
   add_number("--limit", request.most_rows, "How many rows of each kind to show; by default 10");
-  app.add_flag("--exit-code", options->sets_exit_code, "Exit with 3 if anything differs");
+  app.add_flag("--exit-code", options.sets_exit_code, "Exit with 3 if anything differs");
 }
 
 }  // namespace mlv::cli

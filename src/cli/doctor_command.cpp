@@ -34,8 +34,6 @@ REFRESH MATERIALIZED LAKE VIEW v;
 SELECT assert_true(sum(n) = 3, 'the view has other rows than its query') FROM v;
 DROP MATERIALIZED LAKE VIEW v)";
 
-struct DoctorCommand {};
-
 struct Finding {
   std::string_view claim;
   std::string result = "not tried";
@@ -90,25 +88,24 @@ storage::Place NearestExisting(storage::Place folder) {
   return folder;
 }
 
-bool RunDoctor(const DoctorCommand& /*command*/, lake::Lake& lake, Format format) {
+bool RunDoctor(const NoOptions& /*options*/, const Invocation& invocation) {
+  const std::shared_ptr<lake::Lake> lake = OpenLake(invocation);
   const CancelOnInterrupt interruptible;
-  const storage::Place scratch = lake::StateFolder(lake.root()).Child("doctor-" + NewUuid());
+  const storage::Place scratch = lake::StateFolder(lake->root()).Child("doctor-" + NewUuid());
   const storage::Place existing = NearestExisting(scratch.Parent());
-  const std::vector<Finding> findings = Examine(lake, scratch);
+  const std::vector<Finding> findings = Examine(*lake, scratch);
   if (findings[0].holds() || scratch.IsLocal()) DeleteScratch(scratch, existing);
   std::vector<Row> rows;
   rows.reserve(findings.size());
   for (const Finding& finding : findings) {
     rows.push_back({Value(std::string(finding.claim)), Value(finding.result), NumberOrNull(finding.millis),
-                    finding.cause.empty() ? Value() : Value(finding.cause)});
+                    TextOrNull(finding.cause)});
   }
-  MakePrinter(format)->Print(
-      {{"assumption", TypeId::kString}, {"result", TypeId::kString}, {"ms", TypeId::kLong}, {"cause", TypeId::kString}},
-      rows);
+  PrintListing(invocation.format, "assumption STRING, result STRING, ms BIGINT, cause STRING", rows);
   FlushResults();
   const bool is_safe = std::ranges::all_of(findings, &Finding::holds);
   ShowNote(
-      Printable(fmt::format("mlv {}: {} {}", MLV_VERSION, lake.location(),
+      Printable(fmt::format("mlv {}: {} {}", MLV_VERSION, lake->location(),
                             is_safe ? "did all that a lake needs" : "is not safe to write to until that is mended")));
   return is_safe;
 }
@@ -116,8 +113,7 @@ bool RunDoctor(const DoctorCommand& /*command*/, lake::Lake& lake, Format format
 }  // namespace
 
 void AddDoctorCommand(CommandList& commands) {
-  AddLakeCommand(commands, "doctor", "Try whether the lake's store does all that safe commits need", kDoctorFooter,
-                 RunDoctor);
+  commands.Add("doctor", "Try whether the lake's store does all that safe commits need", kDoctorFooter, RunDoctor);
 }
 
 }  // namespace mlv::cli

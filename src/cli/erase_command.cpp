@@ -44,11 +44,7 @@ void ShowAsTable(const erase::Outcome& outcome, bool is_done, Format format) {
     rows.push_back({Value(effect.title), Value(effect.action), NumberOrNull(effect.rows),
                     Value(fmt::format("{} to {}", effect.first_version, effect.last_version))});
   }
-  MakePrinter(format)->Print({{"object", TypeId::kString},
-                              {"action", TypeId::kString},
-                              {"rows", TypeId::kLong},
-                              {"versions_lost", TypeId::kString}},
-                             rows);
+  PrintListing(format, "object STRING, action STRING, rows BIGINT, versions_lost STRING", rows);
   for (const std::string& text : outcome.deleted) ShowNote((is_done ? "deleted " : "would delete ") + text);
   for (const std::string& text : outcome.unreached) ShowWarning("not reached: " + text);
   if (!is_done) {
@@ -58,20 +54,20 @@ void ShowAsTable(const erase::Outcome& outcome, bool is_done, Format format) {
   }
 }
 
-bool EraseRows(const EraseCommand& command, lake::Lake& lake, Format format) {
-  lake.RequireExists();
+bool EraseRows(const EraseCommand& command, const Invocation& invocation) {
+  const std::shared_ptr<lake::Lake> lake = OpenExistingLake(invocation);
   const CancelOnInterrupt interruptible;
   std::vector<lake::Lake*> others;
   others.reserve(command.other_lakes.size());
   for (const std::string& location : command.other_lakes)
-    others.push_back(&lake.Neighbour(storage::Place::Parse(location)));
-  erase::Erasure erasure(lake, lake.ParseName(command.table), trace::Condition(command.condition), others);
+    others.push_back(&lake->Neighbour(storage::Place::Parse(location)));
+  erase::Erasure erasure(*lake, lake->ParseName(command.table), trace::Condition(command.condition), others);
   const erase::Outcome outcome = command.is_confirmed ? erasure.CarryOut() : erasure.preview();
-  if (format == Format::kJson) {
+  if (invocation.format == Format::kJson) {
     const std::string_view status = outcome.unreached.empty() ? "Completed" : "Incomplete";
     ShowAsJson(outcome, command.is_confirmed ? status : "Preview");
   } else {
-    ShowAsTable(outcome, command.is_confirmed, format);
+    ShowAsTable(outcome, command.is_confirmed, invocation.format);
   }
   return !command.is_confirmed || outcome.unreached.empty();
 }
@@ -79,8 +75,8 @@ bool EraseRows(const EraseCommand& command, lake::Lake& lake, Format format) {
 }  // namespace
 
 void AddEraseCommand(CommandList& commands) {
-  auto [app, options] = AddLakeCommand(commands, "erase", "Remove rows, and all that came of them, from every file",
-                                       kEraseExamples, EraseRows);
+  auto [app, options] =
+      commands.Add("erase", "Remove rows, and all that came of them, from every file", kEraseExamples, EraseRows);
   app.add_option("TABLE", options.table, "A table, a view of files, or one with history")->required()->type_name("");
   app.add_option("--where", options.condition, "Chooses the rows")->required()->option_text("CONDITION");
   app.add_flag("--yes", options.is_confirmed, "Erase them; without this, only show what that would touch");

@@ -7,7 +7,6 @@
 #include "base/append.h"
 #include "base/text.h"
 #include "cli/command_list.h"
-#include "cli/lake_location.h"
 #include "cli/printer.h"
 #include "cli/terminal.h"
 #include "exchange/export.h"
@@ -90,9 +89,9 @@ bool RunImport(const ImportOptions& options, const Invocation& invocation) {
   if (import.empty()) throw Error(ErrorCode::kInvalidFile, "there is no view to import");
   std::vector<Row> rows;
   for (const exchange::WrittenFile& file : import.Write(options.may_replace))
-    rows.push_back({Value(file.path), Value(file.outcome), file.origin.empty() ? Value() : Value(file.origin)});
+    rows.push_back({Value(file.path), Value(file.outcome), TextOrNull(file.origin)});
   const bool has_seeds = LoadSeeds(import, options.may_replace, invocation, rows);
-  MakePrinter(invocation.format)->Print(statements::TextColumns({"file", "outcome", "from"}), rows);
+  PrintListing(invocation.format, "file STRING, outcome STRING, from STRING", rows);
   if (import.omits_code() && !options.may_skip_code) {
     FlushResults();
     throw Error({.code = ErrorCode::kUnsupported,
@@ -127,31 +126,24 @@ bool RunExport(const ExportOptions& options, const Invocation& invocation) {
   return true;
 }
 
+}  // namespace
+
 void AddImportCommand(CommandList& commands) {
-  const auto options = std::make_shared<ImportOptions>();
-  CLI::App& app = commands.Add("import", "Make a project of notebooks, a lake's views or dbt models", kImportExamples,
-                               [options](const Invocation& invocation) { return RunImport(*options, invocation); });
-  app.add_option("PATH", options->paths, "What to import")->type_name("");
-  AddText(app, "--into", options->folder, "By default the nearest project, or else this folder")->option_text("FOLDER");
-  app.add_flag("--force", options->may_replace, "Replace files that have another text");
-  app.add_flag("--skip-code", options->may_skip_code, "Succeed even if a notebook's code is passed over");
+  auto [app, options] =
+      commands.Add("import", "Make a project of notebooks, a lake's views or dbt models", kImportExamples, RunImport);
+  app.add_option("PATH", options.paths, "What to import")->type_name("");
+  AddText(app, "--into", options.folder, "By default the nearest project, or else this folder")->option_text("FOLDER");
+  app.add_flag("--force", options.may_replace, "Replace files that have another text");
+  app.add_flag("--skip-code", options.may_skip_code, "Succeed even if a notebook's code is passed over");
 }
 
 void AddExportCommand(CommandList& commands) {
-  const auto options = std::make_shared<ExportOptions>();
-  CLI::App& app = commands.Add("export", "Write the project as a Fabric notebook, or as dbt sources", kExportExamples,
-                               [options](const Invocation& invocation) { return RunExport(*options, invocation); });
-  app.add_option("PATH", options->request.path, "NAME.Notebook, .sql, .py, .ipynb or .yml")->type_name("");
-  AddChoice(app, "--as", options->request.form, {"auto", "sql", "py", "ipynb", "dbt"}, "What to write");
-  app.add_flag("--strict", options->is_strict, "Fail if Fabric would refuse or ignore anything");
-  app.add_flag("--force", options->request.may_replace, "Replace a file that no export wrote");
-}
-
-}  // namespace
-
-void AddExchangeCommands(CommandList& commands) {
-  AddImportCommand(commands);
-  AddExportCommand(commands);
+  auto [app, options] =
+      commands.Add("export", "Write the project as a Fabric notebook, or as dbt sources", kExportExamples, RunExport);
+  app.add_option("PATH", options.request.path, "NAME.Notebook, .sql, .py, .ipynb or .yml")->type_name("");
+  AddChoice(app, "--as", options.request.form, {"auto", "sql", "py", "ipynb", "dbt"}, "What to write");
+  app.add_flag("--strict", options.is_strict, "Fail if Fabric would refuse or ignore anything");
+  app.add_flag("--force", options.request.may_replace, "Replace a file that no export wrote");
 }
 
 }  // namespace mlv::cli

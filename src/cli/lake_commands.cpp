@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "cli/command_list.h"
-#include "cli/json.h"
 #include "cli/printer.h"
 #include "cli/terminal.h"
 #include "lake/graph.h"
@@ -28,8 +28,6 @@ struct ExplainCommand {
   bool with_sql = false;
 };
 
-struct ListCommand {};
-
 void PrintSources(const std::vector<source::Change>& sources) {
   std::vector<Row> rows;
   rows.reserve(sources.size());
@@ -37,12 +35,7 @@ void PrintSources(const std::vector<source::Change>& sources) {
     rows.push_back({Value(source.name.ToString()), NumberOrNull(source.recorded_version),
                     NumberOrNull(source.current_version), Value(source.description)});
   }
-  MakePrinter(Format::kTable)
-      ->Print({{"source", TypeId::kString},
-               {"recorded_version", TypeId::kLong},
-               {"current_version", TypeId::kLong},
-               {"change", TypeId::kString}},
-              rows);
+  PrintListing(Format::kTable, "source STRING, recorded_version BIGINT, current_version BIGINT, change STRING", rows);
 }
 
 void PrintExplanation(const refresh::Explanation& explanation) {
@@ -68,15 +61,15 @@ void PrintExplanation(const refresh::Explanation& explanation) {
   if (!explanation.sql.empty()) WriteResults(fmt::format("\n{}\n", explanation.sql));
 }
 
-bool ExplainView(const ExplainCommand& command, lake::Lake& lake, Format format) {
-  lake.RequireExists();
+bool ExplainView(const ExplainCommand& command, const Invocation& invocation) {
+  const std::shared_ptr<lake::Lake> lake = OpenExistingLake(invocation);
   const refresh::Explanation explanation =
-      refresh::Explain(lake, lake.ParseName(command.view), command.mode, command.with_sql);
-  if (format == Format::kJson) {
+      refresh::Explain(*lake, lake->ParseName(command.view), command.mode, command.with_sql);
+  if (invocation.format == Format::kJson) {
     WriteResults(Dump(refresh::ExplanationJson(explanation)) + '\n');
-  } else if (format == Format::kCsv) {
-    MakePrinter(format)->Print(
-        {{"view", TypeId::kString}, {"policy", TypeId::kString}, {"reason", TypeId::kString}},
+  } else if (invocation.format == Format::kCsv) {
+    PrintListing(
+        invocation.format, "view STRING, policy STRING, reason STRING",
         {{Value(explanation.view.ToString()), Value(std::string(lake::PolicyName(explanation.decision.policy()))),
           Value(explanation.decision.Describe())}});
   } else {
@@ -85,10 +78,10 @@ bool ExplainView(const ExplainCommand& command, lake::Lake& lake, Format format)
   return true;
 }
 
-bool ListLake(const ListCommand& /*command*/, lake::Lake& lake, Format format) {
-  lake.RequireExists();
+bool ListLake(const NoOptions& /*options*/, const Invocation& invocation) {
+  const std::shared_ptr<lake::Lake> lake = OpenExistingLake(invocation);
   std::vector<Row> rows;
-  for (const refresh::ObjectSummary& object : refresh::ListObjects(lake)) {
+  for (const refresh::ObjectSummary& object : refresh::ListObjects(*lake)) {
     const auto stored = [&](std::optional<int64_t> number) {
       return object.kind == lake::ObjectKind::kPlainView ? Value() : NumberOrNull(number);
     };
@@ -96,33 +89,27 @@ bool ListLake(const ListCommand& /*command*/, lake::Lake& lake, Format format) {
                     object.freshness ? Value(std::string(FreshnessName(*object.freshness))) : Value(),
                     stored(object.rows), stored(object.files), stored(object.bytes), stored(object.version),
                     object.modified_micros == 0 ? Value() : WholeSeconds(object.modified_micros),
-                    object.reason.empty() ? Value() : Value(object.reason)});
+                    TextOrNull(object.reason)});
   }
-  MakePrinter(format)->Print({{"name", TypeId::kString},
-                              {"kind", TypeId::kString},
-                              {"state", TypeId::kString},
-                              {"rows", TypeId::kLong},
-                              {"files", TypeId::kLong},
-                              {"bytes", TypeId::kLong},
-                              {"version", TypeId::kLong},
-                              {"modified_utc", TypeId::kTimestamp},
-                              {"reason", TypeId::kString}},
-                             rows);
+  PrintListing(invocation.format,
+               "name STRING, kind STRING, state STRING, rows BIGINT, files BIGINT, bytes BIGINT, version BIGINT, "
+               "modified_utc TIMESTAMP, reason STRING",
+               rows);
   return true;
 }
 
 }  // namespace
 
 void AddExplainCommand(CommandList& commands) {
-  auto [app, explain] = AddLakeCommand(commands, "explain", "Say what a refresh of a view would do now, and why",
-                                       kExplainExamples, ExplainView);
+  auto [app, explain] =
+      commands.Add("explain", "Say what a refresh of a view would do now, and why", kExplainExamples, ExplainView);
   app.add_option("VIEW", explain.view, "Such as gold.sales")->required()->type_name("");
   app.add_flag("--sql", explain.with_sql, "Also print the engine's SQL for the refresh");
   AddMode(app, explain.mode);
 }
 
 void AddListCommand(CommandList& commands) {
-  AddLakeCommand(commands, "ls", "List the tables and views, with their size and freshness", kListExamples, ListLake);
+  commands.Add("ls", "List the tables and views, with their size and freshness", kListExamples, ListLake);
 }
 
 }  // namespace mlv::cli

@@ -3,13 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <memory>
 #include <set>
 #include <span>
 
 #include "cli/command_list.h"
-#include "cli/lake_location.h"
 #include "cli/printer.h"
 #include "cli/terminal.h"
 #include "lake/graph.h"
@@ -84,8 +81,6 @@ void ShowTableLineage(const LineageOptions& options, const lake::Graph& graph, c
     WriteResults(options.draw(lineage::DiagramOfTables(graph, names, centre)));
     return;
   }
-  Schema columns{{"name", TypeId::kString}, {"kind", TypeId::kString}, {"reads", TypeId::kString}};
-  if (centre != nullptr) columns.insert(columns.end() - 1, {"relation", TypeId::kString});
   std::vector<Row> rows;
   auto relation = lineage::Relation::kUpstream;
   for (const lake::ObjectName& name : names) {
@@ -97,12 +92,12 @@ void ShowTableLineage(const LineageOptions& options, const lake::Graph& graph, c
     }
     row.emplace_back(JoinNames(node.sources));
   }
-  MakePrinter(format)->Print(columns, rows);
+  PrintListing(format,
+               fmt::format("name STRING, kind STRING, {}reads STRING", centre != nullptr ? "relation STRING, " : ""),
+               rows);
 }
 
 void PrintColumnEdges(const lineage::ColumnGraph& graph, Format format) {
-  Schema columns;
-  for (const char* name : {"relation", "source", "target", "how", "effect"}) columns.push_back({name, TypeId::kString});
   std::vector<Row> rows;
   rows.reserve(graph.edges.size());
   for (const lineage::ColumnEdge& edge : graph.edges) {
@@ -110,7 +105,7 @@ void PrintColumnEdges(const lineage::ColumnGraph& graph, Format format) {
                     Value(edge.link.target.ToString()), Value(edge.link.Describe()),
                     Value(edge.is_direct ? "direct" : "indirect")});
   }
-  MakePrinter(format)->Print(columns, rows);
+  PrintListing(format, "relation STRING, source STRING, target STRING, how STRING, effect STRING", rows);
 }
 
 void ShowColumnLineage(const LineageOptions& options, const lineage::ColumnGraph& graph, Format format) {
@@ -126,8 +121,7 @@ void ShowColumnLineage(const LineageOptions& options, const lineage::ColumnGraph
 }
 
 bool ShowLineage(const LineageOptions& options, const Invocation& invocation) {
-  const std::shared_ptr<lake::Lake> lake = OpenLake(invocation);
-  lake->RequireExists();
+  const std::shared_ptr<lake::Lake> lake = OpenExistingLake(invocation);
   lake::Catalog catalog(*lake);
   const lake::Graph graph(catalog);
   if (!options.name) {
@@ -148,22 +142,20 @@ bool ShowLineage(const LineageOptions& options, const Invocation& invocation) {
 }  // namespace
 
 void AddLineageCommand(CommandList& commands) {
-  const auto options = std::make_shared<LineageOptions>();
-  LineageOptions& chosen = *options;
-  CLI::App& app = commands.Add("lineage", "Show what reads what, for tables or for one column", kLineageExamples,
-                               [options](const Invocation& invocation) { return ShowLineage(*options, invocation); });
-  CLI::Option* name = AddText(app, "NAME", chosen.name, "A table, a view or a folder, or schema.view.column");
-  AddText(app, "--column", chosen.column, "A column of NAME, spelled as it is")->needs(name)->option_text("COLUMN");
-  const auto add_limit = [&](const char* flag, bool& left_out, const char* help) {
+  auto [app, options] =
+      commands.Add("lineage", "Show what reads what, for tables or for one column", kLineageExamples, ShowLineage);
+  CLI::Option* name = AddText(app, "NAME", options.name, "A table, a view or a folder, or schema.view.column");
+  AddText(app, "--column", options.column, "A column of NAME, spelled as it is")->needs(name)->option_text("COLUMN");
+  const auto add_limit = [&app, name](const char* flag, bool& left_out, const char* help) {
     return app.add_flag_callback(flag, [&left_out] { left_out = false; }, help)->needs(name);
   };
-  CLI::Option* upstream = add_limit("--upstream", chosen.reach.downstream, "Only what it comes from");
-  add_limit("--downstream", chosen.reach.upstream, "Only what comes from it")->excludes(upstream);
-  add_limit("--direct", chosen.reach.indirect, "Only the columns whose values flow; no filters, joins or groups");
-  CLI::Option* mermaid =
-      app.add_flag_callback("--mermaid", [&chosen] { chosen.draw = lineage::ToMermaid; }, "Print a Mermaid flowchart");
+  CLI::Option* upstream = add_limit("--upstream", options.reach.downstream, "Only what it comes from");
+  add_limit("--downstream", options.reach.upstream, "Only what comes from it")->excludes(upstream);
+  add_limit("--direct", options.reach.indirect, "Only the columns whose values flow; no filters, joins or groups");
+  CLI::Option* mermaid = app.add_flag_callback(
+      "--mermaid", [&draw = options.draw] { draw = lineage::ToMermaid; }, "Print a Mermaid flowchart");
   app.add_flag_callback(
-         "--dot", [&chosen] { chosen.draw = lineage::ToDot; }, "Print a graph for Graphviz")
+         "--dot", [&draw = options.draw] { draw = lineage::ToDot; }, "Print a graph for Graphviz")
       ->excludes(mermaid);
 }
 

@@ -15,7 +15,7 @@ namespace mlv::cli {
 namespace {
 
 /// Collects the rows in a temporary table, which spills to disk if it must.
-class ParquetPrinter final : public CellPrinter {
+class ParquetPrinter final : public Printer {
  public:
   ParquetPrinter(duck::Database& database, std::string path) : connection_(database), path_(std::move(path)) {}
 

@@ -8,12 +8,13 @@
 #include "cli/table_printer.h"
 #include "cli/terminal.h"
 #include "runs/result_json.h"
+#include "sql/parser.h"
 
 namespace mlv::cli {
 namespace {
 
 /// Prints CSV as in RFC 4180, but with LF line ends. NULL is an empty field, and the empty string is a quoted one.
-class CsvPrinter final : public CellPrinter {
+class CsvPrinter final : public Printer {
  public:
   void AddRow(const Row& row) override {
     std::string line;
@@ -38,7 +39,7 @@ class CsvPrinter final : public CellPrinter {
 };
 
 /// A result that fails halfway is left unclosed, so that nobody takes it for a whole one.
-class JsonPrinter final : public CellPrinter {
+class JsonPrinter final : public Printer {
  public:
   void AddRow(const Row& row) override {
     WriteResults((std::exchange(has_rows_, true) ? "," : "") + runs::RowJson(row, schema(), zone()));
@@ -70,13 +71,13 @@ void Printer::Print(const Schema& schema, const std::vector<Row>& rows) {
   EndResult();
 }
 
-void CellPrinter::BeginResult(const Schema& schema, TimeZone zone) {
+void Printer::BeginResult(const Schema& schema, TimeZone zone) {
   schema_ = schema;
   zone_ = zone;
   Begin();
 }
 
-std::string CellPrinter::Text(const Row& row, size_t column) const {
+std::string Printer::Text(const Row& row, size_t column) const {
   return FormatValue(row[column], schema_[column].type, zone_);
 }
 
@@ -84,6 +85,10 @@ std::unique_ptr<Printer> MakePrinter(Format format) {
   if (format == Format::kCsv) return std::make_unique<CsvPrinter>();
   if (format == Format::kJson) return std::make_unique<JsonPrinter>();
   return MakeTablePrinter({});
+}
+
+void PrintListing(Format format, std::string_view columns, const std::vector<Row>& rows) {
+  MakePrinter(format)->Print(sql::ParseSchema(columns), rows);
 }
 
 std::unique_ptr<Printer> MakeQueryPrinter(Format format, std::optional<int64_t> most_rows) {

@@ -1,13 +1,10 @@
 #include "cli/program.h"
 
 #include <csignal>
-#include <new>
-#include <variant>
 
 #include "base/error.h"
 #include "cli/arguments.h"
 #include "cli/terminal.h"
-#include "lake/lake.h"
 
 namespace mlv::cli {
 namespace {
@@ -25,11 +22,6 @@ int RunInvocation(const Invocation& invocation) {
   }
 }
 
-int ReportError(const Error& error) {
-  ShowError(error);
-  return error.code() == ErrorCode::kUsage ? kWrongUsage : kFailed;
-}
-
 }  // namespace
 
 int RunCommand(const std::function<std::optional<Invocation>()>& prepare) {
@@ -44,7 +36,9 @@ int RunCommand(const std::function<std::optional<Invocation>()>& prepare) {
     std::raise(SIGPIPE);
     return kFailed;
   } catch (const std::exception&) {
-    return ReportError(CurrentError());
+    const Error error = CurrentError();
+    ShowError(error);
+    return error.code() == ErrorCode::kUsage ? kWrongUsage : kFailed;
   }
 }
 

@@ -10,8 +10,6 @@
 #include "base/text.h"
 #include "cli/command_list.h"
 #include "cli/interrupts.h"
-#include "cli/json.h"
-#include "cli/lake_location.h"
 #include "cli/printer.h"
 #include "cli/program.h"
 #include "cli/run_printer.h"
@@ -45,6 +43,18 @@ Examples:
 struct PlanOptions {
   bool as_markdown = false;
   bool tells_of_changes = false;
+};
+
+struct ApplyOptions {
+  bool prunes = false;
+};
+
+struct RollbackOptions {
+  std::string run_id;
+};
+
+struct InitOptions {
+  std::string folder = ".";
 };
 
 struct ProjectInLake {
@@ -82,7 +92,7 @@ void PrintChangesAsRows(const std::vector<project::Change>& changes, Format form
                     Value(std::string(change.KindName())), Value(fmt::to_string(fmt::join(change.reasons, "; "))),
                     Value(fmt::to_string(fmt::join(columns, "; ")))});
   }
-  MakePrinter(format)->Print(statements::TextColumns({"action", "name", "kind", "why", "columns"}), rows);
+  PrintListing(format, "action STRING, name STRING, kind STRING, why STRING, columns STRING", rows);
 }
 
 void ShowOutcomeOfPlan(const project::Plan& plan, const project::Target& target) {
@@ -117,15 +127,15 @@ project::Applied ApplyWithProgress(const project::Project& project, lake::Lake& 
   return Apply(project, lake, {.prunes = prunes, .planned = show, .progress = progress.Callbacks()});
 }
 
-bool ApplyProject(bool prunes, const Invocation& invocation) {
+bool ApplyProject(const ApplyOptions& options, const Invocation& invocation) {
   const auto [lake, project] = ReadChosenProject(invocation);
-  project::Applied applied = ApplyWithProgress(project, *lake, prunes, invocation.format);
+  project::Applied applied = ApplyWithProgress(project, *lake, options.prunes, invocation.format);
   const bool is_published = applied.run && applied.run->status == lake::Status::kCompleted;
   // A failed apply leaves the lake as it was, so webhooks hear only of one that was published.
   if (is_published) statements::TellOfRun(*lake, *applied.run);
   if (invocation.format == Format::kJson) {
     Json json = PlanJson(applied.plan, project.target);
-    json["run"] = applied.run ? Json::parse(RunJson(*applied.run)) : Json();
+    json["run"] = applied.run ? RunJson(*applied.run) : Json();
     WriteResults(Dump(json) + '\n');
     if (applied.run) ShowProblems(*applied.run);
   } else if (applied.run) {
@@ -134,8 +144,8 @@ bool ApplyProject(bool prunes, const Invocation& invocation) {
   return applied.run ? is_published : applied.plan.errors.empty();
 }
 
-bool RollBackRun(const std::string& id, const Invocation& invocation) {
-  const pipeline::Rollback rollback = pipeline::RollBack(*OpenLake(invocation), id);
+bool RollBackRun(const RollbackOptions& options, const Invocation& invocation) {
+  const pipeline::Rollback rollback = pipeline::RollBack(*OpenLake(invocation), options.run_id);
   for (const std::string& note : rollback.notes) ShowNote(note);
   if (rollback.run.run_id.empty()) {
     ShowProblems(rollback.run);
@@ -145,9 +155,9 @@ bool RollBackRun(const std::string& id, const Invocation& invocation) {
   return rollback.run.status == lake::Status::kCompleted;
 }
 
-bool InitProject(const std::string& folder) {
-  for (const std::string& path : project::StartProject(folder)) ShowNote("wrote " + path);
-  ShowNote(fmt::format("next, in {}:", folder == "." ? "this folder" : folder));
+bool InitProject(const InitOptions& options, const Invocation& /*invocation*/) {
+  for (const std::string& path : project::StartProject(options.folder)) ShowNote("wrote " + path);
+  ShowNote(fmt::format("next, in {}:", options.folder == "." ? "this folder" : options.folder));
   for (const char* command :
        {"test --unit", "apply", "load data/orders.csv --into bronze.orders --mode append", "refresh"})
     ShowNote(fmt::format("  mlv {}", command));
@@ -157,32 +167,25 @@ bool InitProject(const std::string& folder) {
 }  // namespace
 
 void AddProjectCommands(CommandList& commands) {
-  const auto folder = std::make_shared<std::string>(".");
-  commands
-      .Add("init", "Start a project: views, tests and settings as files", kInitExamples,
-           [folder](const Invocation&) { return InitProject(*folder); })
-      .add_option("DIR", *folder, "By default this folder")
-      ->type_name("");
+  const auto init =
+      commands.Add("init", "Start a project: views, tests and settings as files", kInitExamples, InitProject);
+  init.app.add_option("DIR", init.options.folder, "By default this folder")->type_name("");
 
-  const auto options = std::make_shared<PlanOptions>();
-  CLI::App& plan = commands.Add("plan", "Check a project, and show what applying it would change", kPlanExamples,
-                                [options](const Invocation& invocation) { return ShowPlan(*options, invocation); });
-  plan.add_flag("--markdown", options->as_markdown, "For a comment on a pull request");
-  plan.add_flag("--exit-code", options->tells_of_changes, "Exit with 3 if anything would change");
+  const auto plan =
+      commands.Add("plan", "Check a project, and show what applying it would change", kPlanExamples, ShowPlan);
+  plan.app.add_flag("--markdown", plan.options.as_markdown, "For a comment on a pull request");
+  plan.app.add_flag("--exit-code", plan.options.tells_of_changes, "Exit with 3 if anything would change");
 
-  const auto prunes = std::make_shared<bool>();
-  commands
-      .Add("apply", "Build what a project changes, and publish all of it or none", kApplyExamples,
-           [prunes](const Invocation& invocation) { return ApplyProject(*prunes, invocation); })
-      .add_flag("--prune", *prunes, "Also remove the views, tasks and schedules that it no longer declares");
+  const auto apply = commands.Add("apply", "Build what a project changes, and publish all of it or none",
+                                  kApplyExamples, ApplyProject);
+  apply.app.add_flag("--prune", apply.options.prunes,
+                     "Also remove the views, tasks and schedules that it no longer declares");
 
-  const auto run = std::make_shared<std::string>();
-  commands
-      .Add("rollback", "Put back the views that a run changed", kRollbackExamples,
-           [run](const Invocation& invocation) { return RollBackRun(*run, invocation); })
-      .add_option("RUN", *run, "A run's id, or its first characters")
+  const auto rollback =
+      commands.Add("rollback", "Put back the views that a run changed", kRollbackExamples, RollBackRun);
+  rollback.app.add_option("RUN", rollback.options.run_id, "A run's id, or its first characters")
       ->required()
-      ->check(CLI::Validator([](const std::string& id) { return id.empty() ? "it is empty" : ""; }, ""))
+      ->check(CheckNotEmpty)
       ->type_name("");
 }
 

@@ -39,16 +39,16 @@ std::string DescribeRejects(const RejectsCommand& command, const lake::ObjectNam
   return text;
 }
 
-bool ShowRejects(const RejectsCommand& command, lake::Lake& lake, Format format) {
-  lake.RequireExists();
-  const lake::ObjectName view = lake.ParseName(command.view);
+bool ShowRejects(const RejectsCommand& command, const Invocation& invocation) {
+  const std::shared_ptr<lake::Lake> lake = OpenExistingLake(invocation);
+  const lake::ObjectName view = lake->ParseName(command.view);
   const CancelOnInterrupt interruptible;
-  const server::RejectQueries queries(lake, view, command.rule);
+  const server::RejectQueries queries(*lake, view, command.rule);
   const server::RejectCounts counts = queries.Count();
 
-  const bool is_table = format == Format::kTable;
+  const bool is_table = invocation.format == Format::kTable;
   const std::optional<int64_t> limit = is_table ? command.limit.value_or(kRejectsInTable) : command.limit;
-  if (counts.total > 0 || !is_table) queries.Show(counts, limit, *MakeQueryPrinter(format));
+  if (counts.total > 0 || !is_table) queries.Show(counts, limit, *MakeQueryPrinter(invocation.format));
   if (is_table) ShowNote(DescribeRejects(command, view, counts, limit));
   return true;
 }
@@ -56,8 +56,8 @@ bool ShowRejects(const RejectsCommand& command, lake::Lake& lake, Format format)
 }  // namespace
 
 void AddRejectsCommand(CommandList& commands) {
-  auto [app, rejects] = AddLakeCommand(commands, "rejects", "Show the rows that a view's rules leave out, and why",
-                                       kRejectsExamples, ShowRejects);
+  auto [app, rejects] =
+      commands.Add("rejects", "Show the rows that a view's rules leave out, and why", kRejectsExamples, ShowRejects);
   app.add_option("VIEW", rejects.view, "Such as silver.orders")->required()->type_name("");
   AddText(app, "--rule", rejects.rule, "Only the rows that broke this rule")->option_text("NAME");
   app.add_option("--limit", rejects.limit, "How many rows; by default 100 in a table, and all as CSV or JSON")

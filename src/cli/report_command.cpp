@@ -27,21 +27,22 @@ struct ReportCommand {
   std::optional<std::string> html_file;
 };
 
-bool ShowReport(const ReportCommand& command, lake::Lake& lake, Format format) {
+bool ShowReport(const ReportCommand& command, const Invocation& invocation) {
+  const std::shared_ptr<lake::Lake> lake = OpenLake(invocation);
   const report::Period period = report::ParsePeriod(command.since, command.until, NowMicros());
-  const report::Report report = report::ReadReport(lake, command.selectors, period);
+  const report::Report report = report::ReadReport(*lake, command.selectors, period);
   if (command.html_file) WriteFile(*command.html_file, report::ReportPage(report));
 
-  if (format == Format::kJson) {
+  if (invocation.format == Format::kJson) {
     WriteResults(Dump(report::ReportJson(report)) + '\n');
-  } else if (format == Format::kCsv) {
+  } else if (invocation.format == Format::kCsv) {
     PrintReportCsv(report);
   } else if (!report.views.empty()) {
     PrintReportSummary(report);
   }
   if (report.views.empty()) {
     ShowNote(report::DescribeAbsence(report) + "; `mlv refresh` records one, and --since looks further back");
-  } else if (format == Format::kCsv && period.is_default) {
+  } else if (invocation.format == Format::kCsv && period.is_default) {
     ShowNote("this covers " + report::DescribePeriod(period));
   }
   if (command.html_file) ShowNote("wrote " + *command.html_file);
@@ -52,7 +53,7 @@ bool ShowReport(const ReportCommand& command, lake::Lake& lake, Format format) {
 
 void AddReportCommand(CommandList& commands) {
   auto [app, report] =
-      AddLakeCommand(commands, "report", "Sum up data quality and failures over time", kReportExamples, ShowReport);
+      commands.Add("report", "Sum up data quality and failures over time", kReportExamples, ShowReport);
   app.add_option("SELECTOR", report.selectors, "By default every view that was refreshed")->type_name("");
   AddText(app, "--since", report.since, "By default 30 days before the end")->option_text("DATE");
   AddText(app, "--until", report.until, "By default now; a day counts to its end")->option_text("DATE");

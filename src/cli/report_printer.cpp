@@ -14,6 +14,7 @@
 #include "report/ranking.h"
 #include "report/series.h"
 #include "report/wording.h"
+#include "sql/parser.h"
 
 namespace mlv::cli {
 namespace {
@@ -90,15 +91,9 @@ void PrintWorstViews(const Report& report) {
                     TrendCell(dropped, report::Merge::kLast, report::Change(dropped))});
   }
   PrintSectionTitle("Worst views", rows.size(), total);
-  MakePrinter(Format::kTable)
-      ->Print({{"view", TypeId::kString},
-               {"state", TypeId::kString},
-               {"rows", TypeId::kLong},
-               {"warnings", TypeId::kLong},
-               {"failures", TypeId::kLong},
-               {"left_out", TypeId::kLong},
-               {"trend", TypeId::kString}},
-              rows);
+  PrintListing(
+      Format::kTable,
+      "view STRING, state STRING, rows BIGINT, warnings BIGINT, failures BIGINT, left_out BIGINT, trend STRING", rows);
 }
 
 void PrintWorstRules(const Report& report) {
@@ -112,14 +107,8 @@ void PrintWorstRules(const Report& report) {
                     TrendCell(series, report::MergeFor(*rule), report::RuleChange(series, *rule))});
   }
   PrintSectionTitle("Worst rules", rows.size(), rules.size());
-  MakePrinter(Format::kTable)
-      ->Print({{"view", TypeId::kString},
-               {"rule", TypeId::kString},
-               {"action", TypeId::kString},
-               {"failures", TypeId::kLong},
-               {"violations", TypeId::kLong},
-               {"trend", TypeId::kString}},
-              rows);
+  PrintListing(Format::kTable,
+               "view STRING, rule STRING, action STRING, failures BIGINT, violations BIGINT, trend STRING", rows);
 }
 
 // Messages are too long for a column, so each has a line of its own.
@@ -162,13 +151,10 @@ void PrintReportSummary(const Report& report) {
 }
 
 void PrintReportCsv(const Report& report) {
-  const Schema schema{{"view", TypeId::kString},       {"exists", TypeId::kBoolean},
-                      {"status", TypeId::kString},     {"last_refresh_utc", TypeId::kTimestamp},
-                      {"refreshes", TypeId::kLong},    {"failures", TypeId::kLong},
-                      {"rows", TypeId::kLong},         {"rows_dropped", TypeId::kLong},
-                      {"rule", TypeId::kString},       {"action", TypeId::kString},
-                      {"violations", TypeId::kLong},   {"change", TypeId::kLong},
-                      {"rule_failures", TypeId::kLong}};
+  const Schema schema = sql::ParseSchema(
+      "view STRING, exists BOOLEAN, status STRING, last_refresh_utc TIMESTAMP, refreshes BIGINT, "
+      "failures BIGINT, rows BIGINT, rows_dropped BIGINT, rule STRING, action STRING, violations BIGINT, "
+      "change BIGINT, rule_failures BIGINT");
   std::vector<Row> rows;
   for (const ViewReport& view : report.views) {
     if (view.rules.empty()) rows.emplace_back(CsvRow(report, view, nullptr)).resize(schema.size());

@@ -119,50 +119,42 @@ bool RefreshForServer(const RefreshCommand& command, const Invocation& invocatio
   throw;
 }
 
-bool ShowRuns(const RunsCommand& command, lake::Lake& lake, Format format) {
-  lake.RequireExists();
-  if (command.id && command.retries) return Refresh(schedule::RetryOf(lake, *command.id), lake, format);
-  const std::vector<runs::RunProgress> live_runs = ReadLiveRunsIfWritable(lake);
+bool RunRefresh(const RefreshCommand& command, const Invocation& invocation) {
+  if (command.run_id && invocation.parent != nullptr) return RefreshForServer(command, invocation, *invocation.parent);
+  return Refresh(command.request, *OpenLake(invocation), invocation.format);
+}
+
+bool ShowRuns(const RunsCommand& command, const Invocation& invocation) {
+  const std::shared_ptr<lake::Lake> lake = OpenExistingLake(invocation);
+  if (command.id && command.retries) return Refresh(schedule::RetryOf(*lake, *command.id), *lake, invocation.format);
+  const std::vector<runs::RunProgress> live_runs = ReadLiveRunsIfWritable(*lake);
   if (command.id) {
-    command.cancels ? CancelRun(lake, *command.id) : ReportRun(runs::ReadRun(lake, *command.id), format);
+    command.cancels ? CancelRun(*lake, *command.id) : ReportRun(runs::ReadRun(*lake, *command.id), invocation.format);
     return true;
   }
   std::vector<Row> rows;
   for (const runs::RunProgress& live : live_runs)
-    rows.insert(rows.begin(), RowOfRun(runs::Summarize(live.run), "Running", format));
-  for (const runs::RunSummary& run : runs::ReadRuns(lake, command.limit)) {
+    rows.insert(rows.begin(), RowOfRun(runs::Summarize(live.run), "Running", invocation.format));
+  for (const runs::RunSummary& run : runs::ReadRuns(*lake, command.limit)) {
     const auto is_listed = [&](const runs::RunProgress& live) { return live.run.run_id == run.run_id; };
-    if (std::ranges::none_of(live_runs, is_listed)) rows.push_back(RowOfRun(run, lake::StatusName(run.status), format));
+    if (std::ranges::none_of(live_runs, is_listed))
+      rows.push_back(RowOfRun(run, lake::StatusName(run.status), invocation.format));
   }
   rows.resize(std::min(rows.size(), static_cast<size_t>(command.limit)));
-  MakePrinter(format)->Print({{"run_id", TypeId::kString},
-                              {"trigger", TypeId::kString},
-                              {"status", TypeId::kString},
-                              {"started_utc", TypeId::kTimestamp},
-                              {"ms", TypeId::kLong},
-                              {"refreshed", TypeId::kLong},
-                              {"unchanged", TypeId::kLong},
-                              {"failed", TypeId::kLong},
-                              {"skipped", TypeId::kLong},
-                              {"processed", TypeId::kLong},
-                              {"dropped", TypeId::kLong},
-                              {"schedule", TypeId::kString},
-                              {"git_commit", TypeId::kString}},
-                             rows);
+  PrintListing(invocation.format,
+               "run_id STRING, trigger STRING, status STRING, started_utc TIMESTAMP, ms BIGINT, refreshed BIGINT, "
+               "unchanged BIGINT, failed BIGINT, skipped BIGINT, processed BIGINT, dropped BIGINT, schedule STRING, "
+               "git_commit STRING",
+               rows);
   return true;
 }
 
 }  // namespace
 
 void AddRefreshCommand(CommandList& commands) {
-  const auto command = std::make_shared<RefreshCommand>();
-  const auto action = [command](const Invocation& invocation) {
-    return command->run_id && invocation.parent != nullptr
-               ? RefreshForServer(*command, invocation, *invocation.parent)
-               : Refresh(command->request, *OpenLake(invocation), invocation.format);
-  };
-  CLI::App& app = commands.Add("refresh", "Bring views up to date, in dependency order", kRefreshExamples, action);
-  pipeline::RunRequest& request = command->request;
+  auto [app, options] =
+      commands.Add("refresh", "Bring views up to date, in dependency order", kRefreshExamples, RunRefresh);
+  pipeline::RunRequest& request = options.request;
   app.add_option("SELECTOR", request.selectors, "By default every view")->type_name("");
   AddMode(app, request.mode);
   CLI::Option* atomic =
@@ -170,14 +162,14 @@ void AddRefreshCommand(CommandList& commands) {
   app.add_flag("--upstream-lakes", request.with_upstream_lakes,
                "Add all that is upstream, in writable attached lakes too")
       ->excludes(atomic);
-  AddText(app, "--run-id", command->run_id, "")->check(CheckToken)->group("");
+  AddText(app, "--run-id", options.run_id, "")->check(CheckToken)->group("");
   const auto set_trigger = [&request](const std::string& name) { request.origin.trigger = lake::TriggerNamed(name); };
   app.add_option_function<std::string>("--trigger", set_trigger)->group("");
   app.add_option("--schedule", request.origin.schedule)->transform(lake::FoldNamePart)->group("");
 }
 
 void AddRunsCommand(CommandList& commands) {
-  auto [app, runs] = AddLakeCommand(commands, "runs", "List the newest runs, or show one", kRunsExamples, ShowRuns);
+  auto [app, runs] = commands.Add("runs", "List the newest runs, or show one", kRunsExamples, ShowRuns);
   CLI::Option* id = AddText(app, "ID", runs.id, "A run's id, or its first characters");
   CLI::Option* retry = app.add_flag("--retry", runs.retries, "Run again what failed or was skipped")->needs(id);
   app.add_flag("--cancel", runs.cancels, "Cancel a run that is under way")->needs(id)->excludes(retry);

@@ -5,16 +5,16 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "cli/json.h"
 #include "cli/printer.h"
 #include "cli/terminal.h"
+#include "runs/result_json.h"
 
 namespace mlv::cli {
 namespace {
 
 void PrintRun(const lake::RunResult& run, Format format) {
   if (format == Format::kJson) {
-    WriteResults(RunJson(run) + '\n');
+    WriteResults(Dump(RunJson(run)) + '\n');
     return;
   }
   std::vector<Row> rows;
@@ -25,18 +25,24 @@ void PrintRun(const lake::RunResult& run, Format format) {
                     Value(view.rows_processed), Value(view.rows_dropped), Value(view.TotalViolations()),
                     Value(view.duration_ms), Value(view.reason)});
   }
-  MakePrinter(format)->Print({{"view", TypeId::kString},
-                              {"status", TypeId::kString},
-                              {"policy", TypeId::kString},
-                              {"processed", TypeId::kLong},
-                              {"dropped", TypeId::kLong},
-                              {"violations", TypeId::kLong},
-                              {"ms", TypeId::kLong},
-                              {"reason", TypeId::kString}},
-                             rows);
+  PrintListing(format,
+               "view STRING, status STRING, policy STRING, processed BIGINT, dropped BIGINT, violations BIGINT, "
+               "ms BIGINT, reason STRING",
+               rows);
 }
 
 }  // namespace
+
+Json RunJson(const lake::RunResult& run) {
+  Json json;
+  json["run_id"] = run.run_id;
+  json["status"] = lake::StatusName(run.status);
+  json["duration_ms"] = run.duration_ms;
+  json["views"] = Json::array();
+  for (const lake::ViewResult& view : run.views) json["views"].push_back(runs::RefreshJson(view));
+  json["warnings"] = run.warnings;
+  return json;
+}
 
 void ShowProblems(const lake::RunResult& run) {
   for (const lake::ViewResult& view : run.views) {

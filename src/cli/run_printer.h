@@ -3,10 +3,14 @@
 #include <cstddef>
 #include <vector>
 
+#include "base/json.h"
 #include "cli/arguments.h"
 #include "pipeline/steps.h"
 
 namespace mlv::cli {
+
+/// Returns a run as `--format json` shows it. Scripts depend on this shape: add keys, and never change one.
+Json RunJson(const lake::RunResult& run);
 
 /// Prints the result of each view, and then the problems and a closing line.
 void ReportRun(const lake::RunResult& run, Format format);

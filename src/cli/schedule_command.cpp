@@ -16,9 +16,11 @@ constexpr auto kScheduleExamples = R"text(Examples:
   mlv schedule add landed Files/orders/+ --when 'on change quiet 30 seconds'
   mlv schedule pause often)text";
 
+enum class ScheduleAction : uint8_t { kList, kAdd, kPause, kResume, kRemove };
+
 /// `mlv schedule [list | add | pause | resume | remove]`, which are other spellings of statements.
 struct ScheduleCommand {
-  std::string action = "list";
+  ScheduleAction action = ScheduleAction::kList;
   std::string name;
   std::vector<std::string> selectors;
   /// The trigger in SQL, as CREATE SCHEDULE spells it.
@@ -29,9 +31,11 @@ struct ScheduleCommand {
 };
 
 std::string StatementOf(const ScheduleCommand& command) {
-  if (command.action == "list") return "SHOW SCHEDULES";
-  if (command.action == "remove") return "DROP SCHEDULE " + Quote(command.name);
-  if (command.action != "add") return fmt::format("ALTER SCHEDULE {} {}", Quote(command.name), ToUpper(command.action));
+  using enum ScheduleAction;
+  if (command.action == kList) return "SHOW SCHEDULES";
+  if (command.action == kRemove) return "DROP SCHEDULE " + Quote(command.name);
+  if (command.action != kAdd)
+    return fmt::format("ALTER SCHEDULE {} {}", Quote(command.name), command.action == kPause ? "PAUSE" : "RESUME");
   std::string selectors;
   for (const std::string& selector : command.selectors)
     selectors += (selectors.empty() ? " FOR " : ", ") + QuoteString(selector);
@@ -41,10 +45,10 @@ std::string StatementOf(const ScheduleCommand& command) {
                      command.is_full ? " FULL" : "", command.is_atomic ? " ATOMIC" : "");
 }
 
-bool ManageSchedules(const ScheduleCommand& command, lake::Lake& lake, Format format) {
-  lake.RequireExists();
+bool ManageSchedules(const ScheduleCommand& command, const Invocation& invocation) {
+  const std::shared_ptr<lake::Lake> lake = OpenExistingLake(invocation);
   try {
-    statements::Session(lake).Run(StatementOf(command), *MakeQueryPrinter(format));
+    statements::Session(*lake).Run(StatementOf(command), *MakeQueryPrinter(invocation.format));
   } catch (const Error& error) {
     // The position is dropped, since the user did not write the statement.
     throw Error({.code = error.code(), .message = error.message(), .hint = error.details().hint});
@@ -55,18 +59,18 @@ bool ManageSchedules(const ScheduleCommand& command, lake::Lake& lake, Format fo
 }  // namespace
 
 void AddScheduleCommand(CommandList& commands) {
-  const auto declared = AddLakeCommand(commands, "schedule", "List and manage the schedules that `mlv serve` keeps",
-                                       kScheduleExamples, ManageSchedules);
+  const auto declared = commands.Add("schedule", "List and manage the schedules that `mlv serve` keeps",
+                                     kScheduleExamples, ManageSchedules);
   CLI::App& app = declared.app;
   ScheduleCommand& command = declared.options;
-  const auto add_action = [&](const char* name, const char* help) -> CLI::App& {
-    CLI::App& action = AddAction(app, command.action, name, help);
-    if (std::string_view(name) != "list") action.add_option("NAME", command.name)->required()->type_name("");
-    return action;
+  const auto add_action = [&](const char* name, ScheduleAction action, const char* help) -> CLI::App& {
+    CLI::App& subcommand = AddSubcommand(app, name, command.action, action, help);
+    if (action != ScheduleAction::kList) subcommand.add_option("NAME", command.name)->required()->type_name("");
+    return subcommand;
   };
   app.require_subcommand(0, 1);
-  add_action("list", "List the schedules; the default");
-  CLI::App& add = add_action("add", "Create a schedule, or replace one");
+  add_action("list", ScheduleAction::kList, "List the schedules; the default");
+  CLI::App& add = add_action("add", ScheduleAction::kAdd, "Create a schedule, or replace one");
   add.add_option("SELECTOR", command.selectors, "By default every view and task")->type_name("");
   add.add_option("--when", command.trigger, "A trigger, as CREATE SCHEDULE spells it")
       ->required()
@@ -74,9 +78,9 @@ void AddScheduleCommand(CommandList& commands) {
   AddText(add, "--time-zone", command.time_zone, "IANA's or Windows's name; by default UTC")->option_text("ZONE");
   add.add_flag("--full", command.is_full, "Always rebuild");
   add.add_flag("--atomic", command.is_atomic, "Publish all the views of a run, or none");
-  add_action("pause", "Stop a schedule from firing");
-  add_action("resume", "Let it fire again");
-  add_action("remove", "Drop a schedule");
+  add_action("pause", ScheduleAction::kPause, "Stop a schedule from firing");
+  add_action("resume", ScheduleAction::kResume, "Let it fire again");
+  add_action("remove", ScheduleAction::kRemove, "Drop a schedule");
 }
 
 }  // namespace mlv::cli

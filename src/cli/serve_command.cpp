@@ -55,11 +55,12 @@ std::string DescribeStart(const std::string& lake, const server::Server& server,
   return text;
 }
 
-bool Serve(server::Options options, const Invocation& invocation) {
+bool Serve(const server::Options& given, const Invocation& invocation) {
   const std::shared_ptr<lake::Lake> opened = OpenLake(invocation);
   const lake::Lake& lake = *opened;
   const sigset_t signals = BlockStopSignals();
   const server::Tokens tokens = server::TakeTokens();
+  server::Options options = given;
   options.lake.database = invocation.database;
   // The server and its processes open the lake anew, by its location alone.
   if (lake.base()) lake.StoreBase(lake.base()->path());
@@ -90,11 +91,9 @@ void AddTlsOptions(CLI::App& app, server::Options& options) {
 }  // namespace
 
 void AddServeCommand(CommandList& commands) {
-  const auto chosen = std::make_shared<server::Options>();
-  CLI::App& app =
-      commands.Add("serve", "Run the scheduler, the web console, the HTTP API and the SQL endpoints", kServeFooter,
-                   [chosen](const Invocation& invocation) { return Serve(*chosen, invocation); });
-  server::Options& options = *chosen;
+  auto [app, options] = commands.Add("serve", "Run the scheduler, the web console, the HTTP API and the SQL endpoints",
+                                     kServeFooter, Serve);
+
   app.add_option("--port", options.port, "By default 8480; 0 picks a free one")
       ->check(CLI::Range(0, 65535))
       ->option_text("N");

@@ -47,7 +47,7 @@ void MarkLineBreaks(Cell& cell) {
 }
 
 /// Aligns a page of rows at a time, so that a result of any size fits in memory. Columns only ever widen.
-class TablePrinter final : public CellPrinter {
+class TablePrinter final : public Printer {
  public:
   explicit TablePrinter(TableLayout layout) : layout_(std::move(layout)) {}
 

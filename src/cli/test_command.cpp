@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <memory>
 #include <utility>
 
 #include "base/text.h"
@@ -58,13 +57,7 @@ void PrintTestsAsCsv(const project::testing::TestRun& run) {
     rows.push_back({Value(test.file), Value(static_cast<int64_t>(test.line)), Value(test.name),
                     Value(std::string(VerdictName(test.verdict))), TextOrNull(ExplainTest(test))});
   }
-  MakePrinter(Format::kCsv)
-      ->Print({{"file", TypeId::kString},
-               {"line", TypeId::kLong},
-               {"name", TypeId::kString},
-               {"status", TypeId::kString},
-               {"details", TypeId::kString}},
-              rows);
+  PrintListing(Format::kCsv, "file STRING, line BIGINT, name STRING, status STRING, details STRING", rows);
 }
 
 bool TestProject(const TestOptions& options, const Invocation& invocation) {
@@ -87,14 +80,12 @@ bool TestProject(const TestOptions& options, const Invocation& invocation) {
 }  // namespace
 
 void AddTestCommand(CommandList& commands) {
-  const auto options = std::make_shared<TestOptions>();
-  CLI::App& app = commands.Add("test", "Run the project's unit tests and data tests", kTestExamples,
-                               [options](const Invocation& invocation) { return TestProject(*options, invocation); });
-  app.add_option("SELECTOR", options->choice.selectors, "By default every test")->type_name("");
-  AddText(app, "--name", options->choice.name, "Only tests with this text in their name or path")->option_text("TEXT");
-  CLI::Option* unit = app.add_flag("--unit", options->choice.only_unit, "Only unit tests, which need no lake");
-  app.add_flag("--data", options->choice.only_data, "Only data tests, which query the target's lake")->excludes(unit);
-  AddText(app, "--junit", options->junit_file, "Also write the results as JUnit XML")->option_text("FILE");
+  auto [app, options] = commands.Add("test", "Run the project's unit tests and data tests", kTestExamples, TestProject);
+  app.add_option("SELECTOR", options.choice.selectors, "By default every test")->type_name("");
+  AddText(app, "--name", options.choice.name, "Only tests with this text in their name or path")->option_text("TEXT");
+  CLI::Option* unit = app.add_flag("--unit", options.choice.only_unit, "Only unit tests, which need no lake");
+  app.add_flag("--data", options.choice.only_data, "Only data tests, which query the target's lake")->excludes(unit);
+  AddText(app, "--junit", options.junit_file, "Also write the results as JUnit XML")->option_text("FILE");
 }
 
 }  // namespace mlv::cli

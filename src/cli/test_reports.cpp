@@ -6,9 +6,9 @@
 #include <map>
 #include <vector>
 
+#include "base/text.h"
 #include "cli/terminal.h"
 #include "cli/test_text.h"
-#include "cli/xml.h"
 #include "runs/result_json.h"
 
 namespace mlv::cli {
@@ -59,6 +59,45 @@ Json TestJson(const testing::TestResult& test) {
   json["errors"] = LocatedErrorsJson(test.errors);
   return json;
 }
+
+/// A piece of XML. It is built only from patterns that are known at compile time, so no text can get in unescaped.
+class Xml {
+ public:
+  Xml() = default;
+
+  /// Puts `parts` in the braces of `pattern`: markup as it is, a number in digits, and text escaped, so that it is
+  /// safe between tags and in an attribute in double quotes.
+  template <typename... Parts>
+  explicit Xml(fmt::format_string<std::conditional_t<true, std::string, Parts>...> pattern, const Parts&... parts)
+      : markup_(fmt::format(pattern, Render(parts)...)) {}
+
+  Xml& operator+=(const Xml& more) {
+    markup_ += more.markup_;
+    return *this;
+  }
+
+  const std::string& markup() const { return markup_; }
+
+ private:
+  static std::string Render(const Xml& xml) { return xml.markup_; }
+  static std::string Render(int64_t number) { return std::to_string(number); }
+  static std::string Render(std::string_view text) {
+    constexpr std::string_view kSpecial = "&<>\"'";
+    std::string escaped;
+    for (const char character : ToValidUtf8(text)) {
+      if (kSpecial.find(character) != std::string_view::npos) {
+        escaped += fmt::format("&#{};", static_cast<int>(character));
+      } else if (static_cast<unsigned char>(character) < ' ' && character != '\n') {
+        escaped += ' ';
+      } else {
+        escaped += character;
+      }
+    }
+    return escaped;
+  }
+
+  std::string markup_;
+};
 
 std::string XmlSeconds(int64_t millis) { return fmt::format("{:.3f}", static_cast<double>(millis) / 1000); }
 

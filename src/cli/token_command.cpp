@@ -17,8 +17,10 @@ constexpr auto kTokenExamples = R"(Examples:
   mlv token create dbt --write
   mlv token revoke dashboards)";
 
+enum class TokenAction : uint8_t { kList, kCreate, kRevoke };
+
 struct TokenCommand {
-  std::string action = "list";
+  TokenAction action = TokenAction::kList;
   std::string name;
   bool writes = false;
   std::vector<std::string> schemas;
@@ -36,8 +38,7 @@ void CreateToken(const TokenCommand& command, lake::Lake& lake, Format format) {
   if (format == Format::kTable) {
     WriteResults(token + "\n");
   } else {
-    MakePrinter(format)->Print({{"name", TypeId::kString}, {"token", TypeId::kString}},
-                               {{Value(holder.name), Value(token)}});
+    PrintListing(format, "name STRING, token STRING", {{Value(holder.name), Value(token)}});
   }
   FlushResults();
   ShowNote("keep this token, since the lake has only its hash");
@@ -49,19 +50,15 @@ void ListTokens(const lake::Lake& lake, Format format) {
     rows.push_back({Value(holder.name), Value(holder.right == server::Right::kWrite ? "write" : "read"),
                     TextOrNull(fmt::to_string(fmt::join(holder.schemas, ", "))), WholeSeconds(created_micros)});
   }
-  MakePrinter(format)->Print({{"name", TypeId::kString},
-                              {"may", TypeId::kString},
-                              {"schemas", TypeId::kString},
-                              {"created", TypeId::kTimestamp}},
-                             rows);
+  PrintListing(format, "name STRING, may STRING, schemas STRING, created TIMESTAMP", rows);
 }
 
-bool ManageTokens(const TokenCommand& command, lake::Lake& lake, Format format) {
-  lake.RequireExists();
-  if (command.action == "list") ListTokens(lake, format);
-  if (command.action == "create") CreateToken(command, lake, format);
-  if (command.action == "revoke") {
-    server::NamedTokens(lake).Revoke(command.name);
+bool ManageTokens(const TokenCommand& command, const Invocation& invocation) {
+  const std::shared_ptr<lake::Lake> lake = OpenExistingLake(invocation);
+  if (command.action == TokenAction::kList) ListTokens(*lake, invocation.format);
+  if (command.action == TokenAction::kCreate) CreateToken(command, *lake, invocation.format);
+  if (command.action == TokenAction::kRevoke) {
+    server::NamedTokens(*lake).Revoke(command.name);
     ShowNote("revoked the token " + command.name);
   }
   return true;
@@ -70,13 +67,14 @@ bool ManageTokens(const TokenCommand& command, lake::Lake& lake, Format format) 
 }  // namespace
 
 void AddTokenCommand(CommandList& commands) {
-  const auto declared = AddLakeCommand(commands, "token", "List, create and revoke the tokens of `mlv serve`",
-                                       kTokenExamples, ManageTokens);
-  TokenCommand& command = declared.options;
-  declared.app.require_subcommand(0, 1);
-  AddAction(declared.app, command.action, "list", "List the tokens; the default");
-  CLI::App& create = AddAction(declared.app, command.action, "create", "Create a token that reads, and print it");
-  CLI::App& revoke = AddAction(declared.app, command.action, "revoke", "End a token, also for open sessions");
+  auto [app, command] =
+      commands.Add("token", "List, create and revoke the tokens of `mlv serve`", kTokenExamples, ManageTokens);
+  app.require_subcommand(0, 1);
+  AddSubcommand(app, "list", command.action, TokenAction::kList, "List the tokens; the default");
+  CLI::App& create =
+      AddSubcommand(app, "create", command.action, TokenAction::kCreate, "Create a token that reads, and print it");
+  CLI::App& revoke =
+      AddSubcommand(app, "revoke", command.action, TokenAction::kRevoke, "End a token, also for open sessions");
   for (CLI::App* action : {&create, &revoke}) action->add_option("NAME", command.name)->required()->type_name("");
   CLI::Option* writes = create.add_flag("--write", command.writes, "Let it do everything");
   create.add_option("--schema", command.schemas, "Let it query only these schemas")

@@ -51,24 +51,24 @@ void ShowFindings(const std::vector<trace::Finding>& findings) {
   }
 }
 
-bool ShowTrace(const TraceCommand& command, lake::Lake& lake, Format format) {
-  lake.RequireExists();
+bool ShowTrace(const TraceCommand& command, const Invocation& invocation) {
+  const std::shared_ptr<lake::Lake> lake = OpenExistingLake(invocation);
   const CancelOnInterrupt interruptible;
-  lake::Catalog catalog(lake);
+  lake::Catalog catalog(*lake);
   const trace::Condition condition(command.condition);
-  const lake::ObjectName name = lake.ParseName(command.name);
+  const lake::ObjectName name = lake->ParseName(command.name);
   const std::vector<trace::Finding> findings =
       trace::Trace(catalog, {.kind = command.kind,
                              .object = catalog.GetReadable(name),
                              .choose = [&](const plan::PlanPtr& rows) { return condition.Filter(name, rows, catalog); },
                              .sample_rows = command.limit});
-  const std::unique_ptr<Printer> printer = MakeQueryPrinter(format);
+  const std::unique_ptr<Printer> printer = MakeQueryPrinter(invocation.format);
   if (command.rows_of) {
-    const plan::PlanPtr rows = trace::RowsOfObject(findings, lake.ParseName(*command.rows_of));
+    const plan::PlanPtr rows = trace::RowsOfObject(findings, lake->ParseName(*command.rows_of));
     printer->BeginResult(plan::SchemaOf(*rows), {});
-    lake.engine().Stream({.plan = rows}, [&](const Row& row) { printer->AddRow(row); });
+    lake->engine().Stream({.plan = rows}, [&](const Row& row) { printer->AddRow(row); });
     printer->EndResult();
-  } else if (format == Format::kTable) {
+  } else if (invocation.format == Format::kTable) {
     ShowFindings(findings);
   } else {
     std::vector<Row> rows(findings.size());
@@ -83,7 +83,7 @@ bool ShowTrace(const TraceCommand& command, lake::Lake& lake, Format format) {
 
 void AddTraceCommand(CommandList& commands) {
   auto [app, options] =
-      AddLakeCommand(commands, "trace", "Show where rows came from, or where they went", kTraceExamples, ShowTrace);
+      commands.Add("trace", "Show where rows came from, or where they went", kTraceExamples, ShowTrace);
   app.add_option("NAME", options.name, "A view or table, such as gold.revenue")->required()->type_name("");
   app.add_option("--where", options.condition, "Chooses the rows")->required()->option_text("CONDITION");
   const auto add_kind = [&app, chosen = &options.kind](const char* flag, ast::TraceKind kind, const char* help) {

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/value_text.h"
 #include "cli/command_list.h"
 #include "cli/interrupts.h"
-#include "cli/json.h"
 #include "cli/printer.h"
 #include "cli/terminal.h"
 #include "lake/engines.h"
 #include "refresh/verify.h"
+#include "runs/result_json.h"
 
 namespace mlv::cli {
 namespace {
@@ -22,6 +23,35 @@ constexpr auto kVerifyExamples = R"(Examples:
 struct VerifyCommand {
   std::vector<std::string> selectors;
 };
+
+/// Returns the example rows as objects, in which each cell is a string or null.
+Json ExamplesJson(const refresh::UnmatchedRows& rows, const Schema& columns) {
+  Json examples = Json::array();
+  for (const Row& row : rows.examples) {
+    Json& cells = examples.emplace_back();
+    for (size_t index = 0; index < row.size(); ++index) {
+      cells[columns[index].name] = row[index].is_null() ? Json() : Json(FormatValue(row[index], columns[index].type));
+    }
+  }
+  return examples;
+}
+
+/// Scripts depend on this shape: add keys, and never change one.
+std::string VerificationJson(const std::vector<refresh::Verification>& views) {
+  Json json;
+  json["views"] = Json::array();
+  for (const refresh::Verification& view : views) {
+    Json& item = json["views"].emplace_back();
+    item["name"] = view.view.ToString();
+    item["result"] = refresh::VerdictName(view.verdict);
+    item["rows_missing"] = view.missing.count;
+    item["rows_extra"] = view.extra.count;
+    item["missing"] = ExamplesJson(view.missing, view.columns);
+    item["extra"] = ExamplesJson(view.extra, view.columns);
+    item["error"] = view.error ? runs::ErrorJson(*view.error) : Json();
+  }
+  return Dump(json);
+}
 
 void PrintDifferences(const refresh::Verification& view) {
   std::vector<Row> rows;
@@ -39,22 +69,20 @@ void PrintVerdicts(const std::vector<refresh::Verification>& views, Format forma
     rows.push_back({Value(view.view.ToString()), Value(std::string(refresh::VerdictName(view.verdict))),
                     Value(view.missing.count), Value(view.extra.count)});
   }
-  MakePrinter(format)->Print(
-      {{"view", TypeId::kString}, {"result", TypeId::kString}, {"missing", TypeId::kLong}, {"extra", TypeId::kLong}},
-      rows);
+  PrintListing(format, "view STRING, result STRING, missing BIGINT, extra BIGINT", rows);
   for (const refresh::Verification& view : views) {
     if (format == Format::kTable && view.verdict == refresh::Verdict::kDifferent) PrintDifferences(view);
   }
 }
 
-bool VerifyViews(const VerifyCommand& command, lake::Lake& lake, Format format) {
-  lake.RequireExists();
+bool VerifyViews(const VerifyCommand& command, const Invocation& invocation) {
+  const std::shared_ptr<lake::Lake> lake = OpenExistingLake(invocation);
   const CancelOnInterrupt interruptible;
-  const std::vector<refresh::Verification> views = refresh::Verify(lake, command.selectors);
-  if (format == Format::kJson) {
+  const std::vector<refresh::Verification> views = refresh::Verify(*lake, command.selectors);
+  if (invocation.format == Format::kJson) {
     WriteResults(VerificationJson(views) + '\n');
   } else {
-    PrintVerdicts(views, format);
+    PrintVerdicts(views, invocation.format);
   }
   FlushResults();
   for (const refresh::Verification& view : views) {
@@ -79,9 +107,8 @@ bool VerifyViews(const VerifyCommand& command, lake::Lake& lake, Format format) 
 }  // namespace
 
 void AddVerifyCommand(CommandList& commands) {
-  auto [app, verify] =
-      AddLakeCommand(commands, "verify", "Compute views again at the source versions they last read, and compare",
-                     kVerifyExamples, VerifyViews);
+  auto [app, verify] = commands.Add("verify", "Compute views again at the source versions they last read, and compare",
+                                    kVerifyExamples, VerifyViews);
   app.add_option("SELECTOR", verify.selectors, "By default every view")->type_name("");
 }
 

@@ -3,10 +3,13 @@
 // A job of the kind kCommand is a JSON object. Its "arguments" are those of a command, without the common options,
 // which are the worker's own. Or else it has "sql" and a saved "session", and the results come back in Arrow's form.
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <fstream>
 #include <thread>
@@ -14,7 +17,6 @@
 #include "base/clock.h"
 #include "base/json.h"
 #include "cli/arrow_printer.h"
-#include "cli/captured_stream.h"
 #include "cli/command_list.h"
 #include "cli/interrupts.h"
 #include "cli/program.h"
@@ -47,6 +49,39 @@ std::string DescribeOpening(const project::Target& target) {
   for (const char* file : {"lake.json", "base.path"}) text += "\n" + settings.Child(file).Read().value_or("");
   return text;
 }
+
+/// Redirects standard output or standard error into memory for as long as it lives.
+class CapturedStream {
+ public:
+  explicit CapturedStream(std::FILE* stream)
+      : stream_(stream),
+        memory_(::memfd_create("captured", MFD_CLOEXEC)),
+        original_(::fcntl(fileno(stream), F_DUPFD_CLOEXEC, 0)) {
+    ::dup2(memory_, fileno(stream_));
+  }
+
+  ~CapturedStream() {
+    std::fflush(stream_);
+    ::dup2(original_, fileno(stream_));
+    ::close(original_);
+    ::close(memory_);
+  }
+
+  CapturedStream(const CapturedStream&) = delete;
+  CapturedStream& operator=(const CapturedStream&) = delete;
+
+  std::string Read() const {
+    std::fflush(stream_);
+    std::string bytes(static_cast<size_t>(std::max<off_t>(::lseek(memory_, 0, SEEK_END), 0)), '\0');
+    bytes.resize(static_cast<size_t>(std::max<ssize_t>(::pread(memory_, bytes.data(), bytes.size(), 0), 0)));
+    return bytes;
+  }
+
+ private:
+  std::FILE* stream_;
+  int memory_;
+  int original_;
+};
 
 class ResidentWorker {
  public:
@@ -171,13 +206,13 @@ class ResidentWorker {
   std::string upkeep_warning_;
 };
 
+bool RunWorker(const NoOptions& /*options*/, const Invocation& invocation) {
+  ResidentWorker(invocation).DoJobs();
+  return true;
+}
+
 }  // namespace
 
-void AddWorkerCommand(CommandList& commands) {
-  commands.Add(runs::kWorkerCommand, "", "", [](const Invocation& invocation) {
-    ResidentWorker(invocation).DoJobs();
-    return true;
-  });
-}
+void AddWorkerCommand(CommandList& commands) { commands.Add(runs::kWorkerCommand, "", "", RunWorker); }
 
 }  // namespace mlv::cli

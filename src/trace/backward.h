@@ -14,8 +14,8 @@ struct MissingMatch {
   /// The values that were looked for.
   plan::PlanPtr keys;
 };
-/// The source rows from which some rows of a query were computed.
 
+/// The source rows from which some rows of a query were computed.
 struct Provenance {
   /// The contributing rows of each table, with their addresses.
   std::vector<std::pair<plan::TablePtr, plan::PlanPtr>> rows;

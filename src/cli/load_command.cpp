@@ -1,31 +1,22 @@
-// The commands that run statements and load files.
+// The command that loads files into a table.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cstdio>
+
+#include "base/clock.h"
 #include "base/text.h"
 #include "cli/command_list.h"
 #include "cli/interrupts.h"
-#include "cli/notebook_run.h"
-#include "cli/parquet_printer.h"
 #include "cli/printer.h"
-#include "cli/progress_bar.h"
-#include "cli/script.h"
-#include "cli/shell.h"
 #include "cli/terminal.h"
-#include "exchange/notebook/notebook.h"
+#include "formats/progress.h"
 #include "ingest/load.h"
-#include "statements/session.h"
 
 namespace mlv::cli {
 namespace {
-
-constexpr auto kSqlExamples = R"(With neither TEXT nor a file, it reads standard input, or is a shell on a terminal.
-
-Examples:
-  mlv sql "SELECT count(*) FROM bronze.orders"
-  mlv sql -f views.sql
-  mlv sql --format csv "SELECT * FROM gold.sales" > sales.csv)";
 
 constexpr auto kLoadExamples = R"(Examples:
   mlv load orders.csv --into bronze.orders
@@ -37,6 +28,52 @@ struct LoadCommand {
   ingest::LoadRequest request;
   /// The read options as they were given, for formats::ParseReadOptions.
   std::map<std::string, std::string> options;
+};
+
+constexpr int64_t kRedrawMillis = 100;
+constexpr int64_t kBarColumns = 24;
+constexpr size_t kProgressLineColumns = 42;
+
+void DrawProgressLine(const std::string& text) {
+  std::fputs(fmt::format("\r{:<{}}\r", text, kProgressLineColumns).c_str(), stderr);
+}
+
+/// A progress bar on standard error, which is erased at the end. It appears only on a terminal, and not for quick work.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ~ProgressBar() {
+    if (drawn_at_millis_ > 0) DrawProgressLine("");
+  }
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+
+  /// Returns the callback that draws the bar, which must not outlive it. It is empty unless standard error is a
+  /// terminal.
+  formats::ProgressCallback Callback() {
+    if (!IsTerminal(stderr)) return {};
+    return [this](const formats::Progress& progress) { Show(progress); };
+  }
+
+ private:
+  void Show(const formats::Progress& progress) {
+    // A stage that cannot measure its progress may not report again, so its name is drawn at once.
+    const bool is_last_word = progress.total == 0 && progress.stage == "writing";
+    const int64_t now = stopwatch_.ElapsedMillis();
+    if (now < drawn_at_millis_ + kRedrawMillis && !is_last_word) return;
+    drawn_at_millis_ = std::max<int64_t>(now, 1);
+    if (progress.total == 0) {
+      DrawProgressLine(fmt::format("{}...", progress.stage));
+      return;
+    }
+    const int64_t percent = std::min<int64_t>(progress.done * 100 / progress.total, 100);
+    const std::string filled(static_cast<size_t>(percent * kBarColumns / 100), '#');
+    DrawProgressLine(fmt::format("{:<8} [{:<{}}] {:>3}%", progress.stage, filled, kBarColumns, percent));
+  }
+
+  Stopwatch stopwatch_;
+  /// When the bar was last drawn, by `stopwatch_`, or 0 if it has not been.
+  int64_t drawn_at_millis_ = 0;
 };
 
 void AddLoadOptions(CLI::App& app, LoadCommand& load) {
@@ -81,55 +118,25 @@ ingest::LoadResult LoadWithProgress(const LoadCommand& command, lake::Lake& lake
   return ingest::Load(lake, request);
 }
 
-bool RunSql(const SqlCommand& command, lake::Lake& lake, Format format) {
-  if (!command.text && !command.file && !command.parquet_file && IsTerminal(stdin)) {
-    RunShell(lake, format);
-    return true;
-  }
-  const std::string file = exchange::FindNotebookFile(command.file.value_or(""));
-  const std::string script = ReadScript(command.file ? SqlCommand{.file = file} : command);
-  const CancelOnInterrupt interruptible;
-  const std::unique_ptr<Printer> printer =
-      command.parquet_file ? MakeParquetPrinter(lake.database(), *command.parquet_file) : MakeQueryPrinter(format);
-  if (exchange::IsNotebook(file, script)) {
-    RunNotebook({.name = file.empty() || file == "-" ? "the input" : file,
-                 .text = script,
-                 .may_skip_code = command.may_skip_code},
-                lake, *printer);
-  } else {
-    statements::Session(lake).Run(script, *printer, file);
-  }
-  return true;
-}
-
-bool LoadFiles(const LoadCommand& command, lake::Lake& lake, Format format) {
-  const ingest::LoadResult result = LoadWithProgress(command, lake);
+bool LoadFiles(const LoadCommand& command, const Invocation& invocation) {
+  const std::shared_ptr<lake::Lake> lake = OpenLake(invocation);
+  const ingest::LoadResult result = LoadWithProgress(command, *lake);
   for (const std::string& note : result.notes) ShowWarning(Printable(note));
-  if (format == Format::kTable) {
+  if (invocation.format == Format::kTable) {
     if (result.sets_columns) ShowNote(Printable(ListColumns(result.schema)));
     WriteResults(fmt::format("loaded {} from {} into {}\n", Counted(result.rows, "row"),
                              Counted(result.files_read, "file"), result.table));
     return true;
   }
-  MakePrinter(format)->Print(
-      {{"table", TypeId::kString}, {"files", TypeId::kLong}, {"rows", TypeId::kLong}, {"version", TypeId::kLong}},
-      {{Value(result.table), Value(result.files_read), Value(result.rows), Value(result.version)}});
+  PrintListing(invocation.format, "table STRING, files BIGINT, rows BIGINT, version BIGINT",
+               {{Value(result.table), Value(result.files_read), Value(result.rows), Value(result.version)}});
   return true;
 }
 
 }  // namespace
 
-void AddTableCommands(CommandList& commands) {
-  auto [sql_app, sql] =
-      AddLakeCommand(commands, "sql", "Run Spark SQL statements, stopping at the first error", kSqlExamples, RunSql);
-  CLI::Option* text = AddText(sql_app, "TEXT", sql.text, "Statements, separated by semicolons");
-  AddText(sql_app, "-f,--file", sql.file, "A script, or a Fabric notebook")->option_text("FILE")->excludes(text);
-  AddText(sql_app, "--parquet", sql.parquet_file, "Write the last result to a file, and print none")
-      ->option_text("FILE");
-  sql_app.add_flag("--skip-code", sql.may_skip_code, "Succeed even if a notebook's code is passed over");
-
-  auto [app, load] =
-      AddLakeCommand(commands, "load", "Write CSV, JSON or Parquet files to a table", kLoadExamples, LoadFiles);
+void AddLoadCommand(CommandList& commands) {
+  auto [app, load] = commands.Add("load", "Write CSV, JSON or Parquet files to a table", kLoadExamples, LoadFiles);
   app.add_option("PATH", load.request.paths, "Files, folders, or globs in quotes")->required()->type_name("");
   app.add_option("--into", load.request.table, "The table; its schema is created if needed")
       ->required()
