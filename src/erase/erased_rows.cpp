@@ -20,13 +20,6 @@ constexpr std::string_view kSurplusSql = R"(
           GROUP BY key) USING (key)
     WHERE position <= surplus)";
 
-/// The stored columns that the query has too.
-Schema SharedColumns(const plan::PlanPtr& stored, const plan::PlanPtr& query) {
-  Schema columns = plan::SchemaOf(*stored);
-  std::erase_if(columns, [&](const Field& field) { return !FindField(plan::SchemaOf(*query), field.name); });
-  return columns;
-}
-
 /// Selects `columns` as c0, c1 and so on, followed by the row's address. Unless `is_stored`, the address is zeros.
 plan::PlanPtr Numbered(const plan::PlanPtr& rows, const Schema& columns, bool is_stored) {
   plan::Expressions values;
@@ -117,7 +110,7 @@ write::RowAddresses FindAddresses(const plan::PlanPtr& stored, const ErasedRows&
                                   trace::Finder& finder) {
   plan::PlanPtr found = erased.condition ? trace::OnlyAddresses(erased.condition->Filter(stored)) : nullptr;
   if (erased.rows && now) {
-    const Schema columns = SharedColumns(stored, erased.rows);
+    const Schema columns = trace::SharedColumns(stored, erased.rows);
     found =
         trace::Together(found, plan::BindOwnQuery(kSurplusSql,
                                                   {{"stored", Keyed(finder.Alike(stored, erased.rows), columns, true)},
@@ -130,13 +123,13 @@ write::RowAddresses FindAddresses(const plan::PlanPtr& stored, const ErasedRows&
 
 int64_t CountUnexplained(const plan::PlanPtr& stored, const plan::PlanPtr& now, trace::Finder& finder) {
   if (!now) return finder.Count(stored);
-  const Schema columns = SharedColumns(stored, now);
+  const Schema columns = trace::SharedColumns(stored, now);
   return finder.Count(trace::Without(Keyed(stored, columns), Keyed(now, columns)));
 }
 
 std::optional<Echoes> FindEchoes(const plan::PlanPtr& stored, const plan::PlanPtr& erased, const plan::PlanPtr& now,
                                  trace::Finder& finder) {
-  Schema columns = SharedColumns(stored, erased);
+  Schema columns = trace::SharedColumns(stored, erased);
   std::erase_if(columns,
                 [](const Field& field) { return !field.type.IsIntegral() && !field.type.Is(TypeId::kString); });
   if (columns.empty()) return std::nullopt;

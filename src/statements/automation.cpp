@@ -34,10 +34,11 @@ std::string SimpleName(const ast::QualifiedName& name) {
 }
 
 /// Returns whether IF NOT EXISTS leaves the statement nothing to do. Throws if the name is taken and nothing allows it.
-bool KeepsExisting(const Context& context, const ast::NewName& name, bool exists, const std::string& what) {
+bool KeepsExisting(const Context& context, const ast::NewName& name, bool exists, const std::string& what,
+                   ErrorCode code_if_taken) {
   if (!exists || name.or_replace) return false;
   if (!name.if_not_exists) {
-    throw Error({.code = what.starts_with("schedule") ? ErrorCode::kScheduleExists : ErrorCode::kTableExists,
+    throw Error({.code = code_if_taken,
                  .message = what + " already exists",
                  .position = name.name.position,
                  .hint = "Add OR REPLACE to change it, or IF NOT EXISTS to leave it."});
@@ -111,14 +112,8 @@ void ShowSchedules(const Context& context) {
                     SecondOrNull(status.last_micros),
                     status.last_status ? Value(std::string(StatusName(*status.last_status))) : Value()});
   }
-  context.Show({{"name", TypeId::kString},
-                {"selectors", TypeId::kString},
-                {"trigger", TypeId::kString},
-                {"time_zone", TypeId::kString},
-                {"enabled", TypeId::kBoolean},
-                {"next_run", TypeId::kTimestamp},
-                {"last_run", TypeId::kTimestamp},
-                {"last_status", TypeId::kString}},
+  context.Show(sql::ParseSchema("name STRING, selectors STRING, trigger STRING, time_zone STRING, enabled BOOLEAN, "
+                                "next_run TIMESTAMP, last_run TIMESTAMP, last_status STRING"),
                rows);
 }
 
@@ -152,7 +147,7 @@ void ShowWebhooks(const Context& context) {
 void Execute(Context& context, const ast::CreateSchedule& statement) {
   const std::string name = SimpleName(statement.name.name);
   const bool exists = schedule::FilesOfSchedules(context.lake()).Definition(name).Exists();
-  if (KeepsExisting(context, statement.name, exists, "schedule " + name)) return;
+  if (KeepsExisting(context, statement.name, exists, "schedule " + name, ErrorCode::kScheduleExists)) return;
   const std::string time_zone = statement.time_zone.value_or(context.session().settings.time_zone);
   const TimeZone zone = TimeZone::GetAny(time_zone);
   const schedule::Schedule wanted{.name = name,
@@ -193,7 +188,7 @@ lake::Task BindTask(Context& context, const ast::CreateTask& statement, std::vec
 void Execute(Context& context, const ast::CreateTask& statement) {
   const lake::ObjectName name = context.NameOf(statement.name.name);
   const bool exists = lake::ReadTask(context.lake(), name).has_value();
-  if (KeepsExisting(context, statement.name, exists, "task " + name.ToString())) return;
+  if (KeepsExisting(context, statement.name, exists, "task " + name.ToString(), ErrorCode::kTableExists)) return;
   const lake::Task task = BindTask(context, statement, lake::ListTasks(context.lake()));
   At(statement.name.name.position, [&] { write::StoreTask(context.lake(), task, statement.name.or_replace); });
   context.output().Note(fmt::format("{} task {}", exists ? "replaced" : "created", task.name.ToString()));
@@ -202,7 +197,7 @@ void Execute(Context& context, const ast::CreateTask& statement) {
 void Execute(Context& context, const ast::CreateWebhook& statement) {
   const std::string name = SimpleName(statement.name.name);
   const bool exists = notify::FilesOfWebhooks(context.lake()).Definition(name).Exists();
-  if (KeepsExisting(context, statement.name, exists, "webhook " + name)) return;
+  if (KeepsExisting(context, statement.name, exists, "webhook " + name, ErrorCode::kTableExists)) return;
   notify::StoreWebhook(context.lake(), {.name = name,
                                         .url = statement.url,
                                         .selectors = statement.selectors,

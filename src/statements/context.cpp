@@ -20,6 +20,7 @@
 #include "view/partition_times.h"
 #include "view/rejected_rows.h"
 #include "write/file_layout.h"
+#include "write/staged_commit.h"
 #include "write/table_writer.h"
 
 namespace mlv::statements {
@@ -167,7 +168,10 @@ std::variant<plan::TablePtr, plan::InlineView> Context::ResolveStored(const plan
 
 void Context::RequireAccessTo(const ast::FileRead& files) const {
   RequireWholeLake("files");
-  const std::string location = lake::NormalizeLocation(lake(), files.path);
+  RequireAccessToLocation(lake::NormalizeLocation(lake(), files.path));
+}
+
+void Context::RequireAccessToLocation(const std::string& location) const {
   if (lake::IsOutsideLake(location))
     RequireAccessOutsideLake(session_->access, location.starts_with('/') ? "an absolute path" : "a URL");
 }
@@ -267,6 +271,12 @@ lake::ObjectPtr Context::GetWritableTable(const ast::QualifiedName& name) {
     view::RefuseAmbiguousPartitionTimes(table->name, *table->snapshot, session_->settings.time_zone);
     return table;
   });
+}
+
+delta::SnapshotPtr Context::Commit(write::StagedCommit& commit) const {
+  delta::SnapshotPtr committed = commit.Commit();
+  WarnOfAll(commit.warnings());
+  return committed;
 }
 
 void Context::Show(const Schema& schema, const std::vector<Row>& rows) const {

@@ -14,6 +14,10 @@
 #include "statements/output.h"
 #include "statements/session.h"
 
+namespace mlv::write {
+class StagedCommit;
+}
+
 namespace mlv::statements {
 
 // The keys of the settings that have an effect, besides those in plan::Settings.
@@ -81,6 +85,7 @@ class Context final : public plan::Catalog {
   plan::PlanPtr ResolveFiles(const plan::FileRequest& request) override;
   /// Throws kNotAllowed for files outside the lake, unless the session may reach them.
   void RequireAccessTo(const ast::FileRead& files) const;
+  void RequireAccessToLocation(const std::string& location) const;
   plan::PlanPtr ResolveRejectedRows(const plan::TableRequest& view) override;
   plan::PlanPtr ResolveChanges(const plan::TableRequest& table, const plan::Expressions& bounds) override;
   plan::PlanPtr FindInformation(const plan::TableRequest& request) override;
@@ -118,6 +123,9 @@ class Context final : public plan::Catalog {
 
   /// Returns the script's text at a position.
   std::string TextAt(Position position) const { return std::string(script_.substr(position.offset, position.length)); }
+
+  /// Commits, and passes any warnings of the upkeep that follows on to the output.
+  delta::SnapshotPtr Commit(write::StagedCommit& commit) const;
 
   /// Gives a whole result to the output.
   void Show(const Schema& schema, const std::vector<Row>& rows) const;

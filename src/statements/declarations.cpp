@@ -14,6 +14,7 @@
 #include "plan/binder/own_functions.h"
 #include "plan/view_query.h"
 #include "sql/table_names.h"
+#include "statements/details.h"
 #include "view/history/flow_binder.h"
 #include "view/spark_only.h"
 
@@ -38,16 +39,11 @@ lake::Definition NewDefinition(const Context& context, const ast::QueryPtr& quer
 std::string TextOf(const Context& context, const ast::Rule& rule) {
   if (const auto* check = std::get_if<ast::CheckRule>(&rule.node))
     return "CHECK (" + context.TextAt(check->condition->position) + ")";
-  const auto list = [](const std::vector<ast::Identifier>& columns) {
-    std::vector<std::string> names = NamesOf(columns);
-    for (std::string& name : names) name = QuoteIfNeeded(name);
-    return fmt::format("({})", fmt::join(names, ", "));
-  };
   if (const auto* key = std::get_if<ast::UniqueRule>(&rule.node); key != nullptr && key->is_primary)
-    return "PRIMARY KEY " + list(key->columns);
+    return "PRIMARY KEY " + NameList(NamesOf(key->columns));
   if (const auto* key = std::get_if<ast::ForeignKeyRule>(&rule.node); key != nullptr && rule.is_on_column)
-    return fmt::format("FOREIGN KEY {} REFERENCES {} {}", list(key->columns), context.TextAt(key->parent.position),
-                       list(key->parent_columns));
+    return fmt::format("FOREIGN KEY {} REFERENCES {} {}", NameList(NamesOf(key->columns)),
+                       context.TextAt(key->parent.position), NameList(NamesOf(key->parent_columns)));
   return context.TextAt(rule.position);
 }
 
@@ -154,6 +150,14 @@ std::vector<std::string> ColumnsNamed(const Schema& schema, const std::vector<as
   return At(names.back().position, [&] { return lake::RequireColumns(schema, NamesOf(names), "the view"); });
 }
 
+plan::InlineView InlineViewOf(std::vector<std::string> name, const lake::Definition& view) {
+  return {.name = std::move(name),
+          .query = view.query,
+          .columns = view.columns,
+          .default_schema = view.default_schema,
+          .settings = view.settings};
+}
+
 }  // namespace
 
 lake::Flow FlowOf(const Context& context, const std::string& name, const ast::Flow& flow) {
@@ -201,9 +205,7 @@ lake::Definition DefinitionOf(const Context& context, const ast::CreateLakeView&
   if (const auto& files = statement.files) {
     definition.files = At(files->position, [&] {
       lake::FileClause clause = ingest::MakeFileClause(context.lake(), OptionsOf(*files));
-      if (lake::IsOutsideLake(clause.location))
-        RequireAccessOutsideLake(context.session().access,
-                                 clause.location.starts_with('/') ? "an absolute path" : "a URL");
+      context.RequireAccessToLocation(clause.location);
       return clause;
     });
   }
@@ -266,14 +268,6 @@ void BindLakeView(Context& context, const ast::CreateLakeView& statement, refres
   ColumnsNamed(view.bound.schema, statement.clauses.cluster_by);
   for (const ast::RefreshHint& hint : statement.hints) ColumnsNamed(view.bound.schema, hint.unique_columns);
   for (const ast::ColumnComment& comment : statement.column_comments) ColumnsNamed(view.bound.schema, {comment.column});
-}
-
-plan::InlineView InlineViewOf(std::vector<std::string> name, const lake::Definition& view) {
-  return {.name = std::move(name),
-          .query = view.query,
-          .columns = view.columns,
-          .default_schema = view.default_schema,
-          .settings = view.settings};
 }
 
 lake::PlainView BindPlainView(Context& context, const ast::CreateView& statement) {

@@ -38,7 +38,6 @@ std::string NameOfScheduleOf(const lake::ObjectName& view);
 /// The label that tells the schedule of a view's clause from one that was made by hand. Its value is the view's name.
 inline constexpr const char* kScheduledViewLabel = "mlv.view";
 
-plan::InlineView InlineViewOf(std::vector<std::string> name, const lake::Definition& view);
 lake::PlainView BindPlainView(Context& context, const ast::CreateView& statement);
 
 Schema FieldsOf(const std::vector<ast::ColumnDefinition>& columns);

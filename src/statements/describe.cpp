@@ -58,8 +58,6 @@ void AddPartitionRows(const delta::Metadata& table, std::vector<Row>& rows) {
 
 Schema DescriptionColumns() { return TextColumns({"col_name", "data_type", "comment"}); }
 
-DataType TextMapType() { return DataType::Map(TypeId::kString, TypeId::kString); }
-
 Value TextMap(const delta::Properties& properties) {
   Value::Items entries;
   for (const auto& [key, value] : properties) entries.emplace_back(Value::Items{Value(key), Value(value)});
@@ -119,15 +117,11 @@ void Execute(Context& context, const ast::DescribeHistory& statement) {
                     TextMap(info.parameters), ValueOrNull(info.read_version), ValueOrNull(info.is_blind_append),
                     TextMap(info.metrics), TextOrNull(info.engine)});
   }
-  context.Show({{"version", TypeId::kLong},
-                {"timestamp", TypeId::kTimestamp},
-                {"operation", TypeId::kString},
-                {"operationParameters", TextMapType()},
-                {"readVersion", TypeId::kLong},
-                {"isBlindAppend", TypeId::kBoolean},
-                {"operationMetrics", TextMapType()},
-                {"engineInfo", TypeId::kString}},
-               rows);
+  context.Show(
+      sql::ParseSchema(
+          "version BIGINT, timestamp TIMESTAMP, operation STRING, operationParameters MAP<STRING, STRING>, "
+          "readVersion BIGINT, isBlindAppend BOOLEAN, operationMetrics MAP<STRING, STRING>, engineInfo STRING"),
+      rows);
 }
 
 void Execute(Context& context, const ast::DescribeDetail& statement) {
@@ -148,20 +142,11 @@ void Execute(Context& context, const ast::DescribeDetail& statement) {
                 Value(snapshot->protocol().reader_version),
                 Value(snapshot->protocol().writer_version),
                 TextArray(snapshot->protocol().writer_features)};
-  context.Show({{"format", TypeId::kString},
-                {"id", TypeId::kString},
-                {"name", TypeId::kString},
-                {"description", TypeId::kString},
-                {"location", TypeId::kString},
-                {"createdAt", TypeId::kTimestamp},
-                {"lastModified", TypeId::kTimestamp},
-                {"partitionColumns", DataType::Array(TypeId::kString)},
-                {"numFiles", TypeId::kLong},
-                {"sizeInBytes", TypeId::kLong},
-                {"properties", TextMapType()},
-                {"minReaderVersion", TypeId::kInt},
-                {"minWriterVersion", TypeId::kInt},
-                {"tableFeatures", DataType::Array(TypeId::kString)}},
+  context.Show(sql::ParseSchema(
+                   "format STRING, id STRING, name STRING, description STRING, location STRING, createdAt TIMESTAMP, "
+                   "lastModified TIMESTAMP, partitionColumns ARRAY<STRING>, numFiles BIGINT, sizeInBytes BIGINT, "
+                   "properties MAP<STRING, STRING>, minReaderVersion INT, minWriterVersion INT, "
+                   "tableFeatures ARRAY<STRING>"),
                {row});
 }
 

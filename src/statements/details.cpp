@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/text.h"
 #include "statements/materialized_tables.h"
 #include "write/clustering.h"
 
@@ -28,6 +29,11 @@ delta::Properties UserProperties(const lake::Object& object) {
   std::erase_if(properties,
                 [](const auto& property) { return property.first.starts_with("delta.rowTracking.materialized"); });
   return properties;
+}
+
+std::string NameList(std::vector<std::string> names) {
+  for (std::string& name : names) name = QuoteIfNeeded(name);
+  return fmt::format("({})", fmt::join(names, ", "));
 }
 
 std::string FullNameOf(const lake::Lake& lake, const lake::Object& object) {

@@ -15,6 +15,9 @@ delta::Properties UserProperties(const lake::Object& object);
 /// Returns the name in the form "lake.schema.name".
 std::string FullNameOf(const lake::Lake& lake, const lake::Object& object);
 
+/// Writes names as SQL in parentheses, as in "(id, `unit price`)".
+std::string NameList(std::vector<std::string> names);
+
 /// The statement that SHOW CREATE prints.
 std::string CreateSql(const lake::Object& object);
 

@@ -26,9 +26,6 @@ void Execute(Context& context, const ast::RestartStreams& statement);
 /// Executes a REFRESH that has a WHERE clause.
 void RefreshFrozenRows(Context& context, const ast::RefreshLakeView& statement);
 
-// show_files.cpp
-void Execute(Context& context, const ast::ShowFiles& statement);
-
 // trace.cpp
 void Execute(Context& context, const ast::Trace& statement);
 
@@ -106,6 +103,7 @@ void Execute(Context& context, const ast::ShowTables& statement);
 void Execute(Context& context, const ast::ShowViews& statement);
 void Execute(Context& context, const ast::ShowLakeViews& statement);
 void Execute(Context& context, const ast::ShowProperties& statement);
+void Execute(Context& context, const ast::ShowFiles& statement);
 void Execute(Context& context, const ast::ShowFunctions& statement);
 
 // show_create.cpp

@@ -153,8 +153,7 @@ int64_t OverwritePartitions(Context& context, const ast::Insert& statement, cons
   }
   transaction.MarkTableRead();
   transaction.SetOperation("WRITE", {{"mode", "Overwrite"}}, {{"numOutputRows", std::to_string(written.rows_written)}});
-  commit.Commit();
-  context.WarnOfAll(commit.warnings());
+  context.Commit(commit);
   return written.rows_written;
 }
 
@@ -193,8 +192,7 @@ void Execute(Context& context, const ast::Truncate& statement) {
     write::StagedCommit commit(context.LakeOf(*table), table->place, table->snapshot);
     commit.transaction().RemoveAll();
     commit.transaction().SetOperation("TRUNCATE");
-    commit.Commit();
-    context.WarnOfAll(commit.warnings());
+    context.Commit(commit);
   }
   context.output().Note("emptied " + table->name.ToString());
 }

@@ -56,7 +56,7 @@ void ShowMetrics(const Context& context, lake::Lake& lake, lake::RunResult run) 
   // A CREATE that fails leaves the lake as it was.
   if (run.origin.trigger != lake::RunTrigger::kCreate || run.status == lake::Status::kCompleted) TellOfRun(lake, run);
   const lake::ViewResult& view = run.views.front();
-  for (const std::string& warning : run.warnings) context.output().Warn(warning);
+  context.WarnOfAll(run.warnings);
   if (view.error) throw Error(*view.error);
   Schema columns = TextColumns({"metric_name", "metric_value"});
   for (Field& column : columns) column.nullable = false;
@@ -70,7 +70,7 @@ void ShowMetrics(const Context& context, lake::Lake& lake, lake::RunResult run) 
                 metric("TotalRowsDropped", std::to_string(view.rows_dropped)),
                 metric("TotalViolations", std::to_string(view.TotalViolations())),
                 metric("ViolationsPerConstraint", view.ViolationsJson())});
-  for (const std::string& warning : view.warnings) context.output().Warn(warning);
+  context.WarnOfAll(view.warnings);
 }
 
 void CreateAndTell(Context& context, const refresh::NewView& view) {

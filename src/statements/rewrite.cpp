@@ -172,8 +172,7 @@ void Rewrite::Commit(std::string operation, delta::Properties metrics) {
   metrics["numAddedFiles"] = std::to_string(transaction.actions().adds.size());
   metrics["numRemovedFiles"] = std::to_string(transaction.actions().removes.size());
   transaction.SetOperation(std::move(operation), {}, std::move(metrics));
-  commit_.Commit();
-  context_->WarnOfAll(commit_.warnings());
+  context_->Commit(commit_);
 }
 
 bool IsDefaultKeyword(const ast::Expression& value) {

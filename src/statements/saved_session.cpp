@@ -76,12 +76,10 @@ std::string Session::Save() const {
 }
 
 void Session::Restore(std::string_view saved) {
-  SessionState fresh;
-  fresh.lake = state_->lake;
-  fresh.access = state_->access;
-  fresh.schemas = state_->schemas;
-  fresh.refreshes_unchanged_views = state_->refreshes_unchanged_views;
-  *state_ = std::move(fresh);
+  *state_ = SessionState{.lake = state_->lake,
+                         .access = state_->access,
+                         .schemas = state_->schemas,
+                         .refreshes_unchanged_views = state_->refreshes_unchanged_views};
   if (saved.empty()) return;
   Decode(saved, "the session", [&](const Json& json) {
     state_->schema = TextAt(json, "schema");

@@ -6,6 +6,9 @@
 #include "base/text.h"
 #include "lake/layout.h"
 #include "plan/functions/registry.h"
+#include "sql/parser.h"
+#include "state/ingested_files.h"
+#include "state/ingested_rows.h"
 #include "statements/details.h"
 #include "statements/execute.h"
 #include "statements/information_schema.h"
@@ -146,10 +149,28 @@ void Execute(Context& context, const ast::ShowProperties& statement) {
   context.Show(TextColumns({"key", "value"}), rows);
 }
 
+void Execute(Context& context, const ast::ShowFiles& statement) {
+  const lake::ObjectPtr view = At(statement.name.position, [&] {
+    return context.catalog().GetReadableView(context.NameInAnyLake(statement.name));
+  });
+  const lake::Record record = lake::ReadRecord(*view->RequireSnapshot()).value_or(lake::Record());
+  std::vector<Row> rows;
+  for (const auto& [slot, ingested] : record.ingested) {
+    const state::Manifest manifest =
+        state::ReadManifest(state::FolderOfIngested(view->place, slot), ingested).value_or(state::Manifest());
+    for (const state::IngestedFile& file : manifest.files)
+      rows.push_back({Value(file.path), Value(file.is_gone ? "gone" : "taken"), Value(file.bytes.size), Value()});
+    for (const state::BadFile& file : manifest.set_aside)
+      rows.push_back({Value(file.path), Value("set aside"), Value(file.bytes.size), Value(file.fault)});
+  }
+  std::ranges::stable_sort(rows, {}, [](const Row& row) { return row[0].text(); });
+  context.Show(sql::ParseSchema("path STRING, status STRING, size BIGINT, fault STRING"), rows);
+}
+
 void Execute(Context& context, const ast::ShowFunctions& statement) {
   std::vector<Row> rows;
   const auto add = [&](const std::string& prefix, std::string_view name) {
-    if (MatchesPattern(std::string(name), statement.pattern)) rows.push_back({Value(prefix + std::string(name))});
+    if (MatchesPattern(name, statement.pattern)) rows.push_back({Value(prefix + std::string(name))});
   };
   const auto add_own = [&](const std::string& prefix, std::string_view name) {
     if (statement.has_own && name.ends_with(ast::kFunctionSuffix))

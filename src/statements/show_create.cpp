@@ -15,13 +15,6 @@
 namespace mlv::statements {
 namespace {
 
-std::string NameList(const std::vector<std::string>& names) {
-  std::vector<std::string> quoted;
-  quoted.reserve(names.size());
-  for (const std::string& name : names) quoted.push_back(QuoteIfNeeded(name));
-  return fmt::format("({})", fmt::join(quoted, ", "));
-}
-
 // Puts the items in parentheses, one on each line. Gives an empty string for no items.
 std::string Block(const std::vector<std::string>& items) {
   return items.empty() ? "" : fmt::format(" (\n  {}\n)", fmt::join(items, ",\n  "));

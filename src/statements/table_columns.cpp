@@ -146,8 +146,7 @@ class Alteration {
     commit.transaction().Alter(metadata_);
     commit.transaction().SetOperation(std::move(operation));
     if (has_read_rows_) commit.transaction().MarkTableRead();
-    commit.Commit();
-    context_.WarnOfAll(commit.warnings());
+    context_.Commit(commit);
     context_.output().Note(deed + " " + table_->name.ToString());
     if (!HaveSameColumns(metadata_.schema, table_->snapshot->schema()) && !table_->name.is_attached())
       ReportBroken(context_, table_->name);

@@ -22,8 +22,7 @@ void CommitMetadata(Context& context, const lake::Object& table, delta::Metadata
   write::StagedCommit commit(context.LakeOf(table), table.place, table.RequireSnapshot());
   commit.transaction().SetMetadata(std::move(metadata));
   commit.transaction().SetOperation(std::move(operation));
-  commit.Commit();
-  context.WarnOfAll(commit.warnings());
+  context.Commit(commit);
 }
 
 // ALTER TABLE may name a materialized view, as it may in Fabric, where that is a table like any other.
@@ -148,8 +147,7 @@ void Execute(Context& context, const ast::SetClustering& statement) {
   commit.transaction().Alter(std::move(metadata));
   write::UpdateLiquidClustering(*table->snapshot, commit.transaction());
   commit.transaction().SetOperation("CLUSTER BY");
-  commit.Commit();
-  context.WarnOfAll(commit.warnings());
+  context.Commit(commit);
   context.output().Note("changed the order of the rows that are added to " + table->name.ToString());
 }
 

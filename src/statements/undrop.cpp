@@ -25,14 +25,6 @@ Row RowOf(const lake::Lake& lake, const write::DroppedTable& dropped) {
           TimeCell(table.snapshot ? table.snapshot->metadata().created_time : std::nullopt)};
 }
 
-[[noreturn]] void ThrowNotDropped(const std::string& what, Position position) {
-  throw Error({.code = ErrorCode::kTableNotFound,
-               .message = "no dropped table or materialized view has " + what,
-               .position = position,
-               .hint = "SHOW TABLES DROPPED lists those that can be brought back. One that was dropped with PURGE, or "
-                       "longer ago than its delta.deletedFileRetentionDuration, is gone."});
-}
-
 }  // namespace
 
 void Execute(Context& context, const ast::Undrop& statement) {
@@ -45,8 +37,13 @@ void Execute(Context& context, const ast::Undrop& statement) {
     return statement.id ? EqualsIgnoreCase(write::TableIdOf(table), *statement.id) : table.name == name;
   });
   if (found == dropped.end()) {
-    ThrowNotDropped(statement.id ? "the id " + QuoteString(*statement.id) : "the name " + name.Quoted(),
-                    statement.name.position);
+    const std::string what = statement.id ? "the id " + QuoteString(*statement.id) : "the name " + name.Quoted();
+    throw Error({.code = ErrorCode::kTableNotFound,
+                 .message = "no dropped table or materialized view has " + what,
+                 .position = statement.name.position,
+                 .hint =
+                     "SHOW TABLES DROPPED lists those that can be brought back. One that was dropped with PURGE, or "
+                     "longer ago than its delta.deletedFileRetentionDuration, is gone."});
   }
   const lake::Object& table = *found->object;
   write::UndropTable(context.lake(), table);

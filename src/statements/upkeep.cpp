@@ -16,6 +16,7 @@
 #include "lake/links.h"
 #include "plan/binder.h"
 #include "plan/coercion.h"
+#include "sql/parser.h"
 #include "statements/execute.h"
 #include "statements/partitions.h"
 #include "view/partition_times.h"
@@ -105,8 +106,8 @@ void Execute(Context& context, const ast::Optimize& statement) {
   if (order.empty()) files = delta::FilesToOptimize(table->snapshot->metadata(), files);
   const std::vector<delta::AddFile> copies = write::Compact(context.lake(), table->snapshot, files, order);
 
-  Schema columns = TextColumns({"path", "metrics"});
-  columns[1].type = DataType::Struct(NumberColumns({"numFilesAdded", "numFilesRemoved", "totalConsideredFiles"}));
+  const Schema columns = sql::ParseSchema(
+      "path STRING, metrics STRUCT<numFilesAdded: BIGINT, numFilesRemoved: BIGINT, totalConsideredFiles: BIGINT>");
   const Value metrics(Value::Items{Value(std::ssize(copies)), Value(std::ssize(files)), Value(considered)});
   context.Show(columns, {{Value(table->place.path()), metrics}});
 }
@@ -148,8 +149,7 @@ void Execute(Context& context, const ast::Restore& statement) {
   delta::Transaction& transaction = commit.transaction();
   transaction.Restore(*earlier);
   transaction.SetOperation("RESTORE", {{"version", std::to_string(earlier->version())}});
-  const delta::SnapshotPtr restored = commit.Commit();
-  context.WarnOfAll(commit.warnings());
+  const delta::SnapshotPtr restored = context.Commit(commit);
 
   const delta::Actions& actions = transaction.actions();
   context.Show(

@@ -53,8 +53,7 @@ bool CommentOnViewColumns(Context& context, const ast::AlterColumns& statement) 
   // The record vouches for the columns with their comments, so it is written again.
   if (std::optional<lake::Record> record = lake::ReadTrustedRecord(*view->snapshot, context.lake().database()))
     write::AttachRecord(*std::move(record), commit);
-  commit.Commit();
-  context.WarnOfAll(commit.warnings());
+  context.Commit(commit);
   context.output().Note("changed the comments of " + view->name.ToString());
   return true;
 }

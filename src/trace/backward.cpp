@@ -166,8 +166,10 @@ class Backtracker {
     const plan::PlanPtr ranked =
         finder_.Hold(plan::MakePlan(plan::Window{{plan::MakeExpression(ordering, rank.type, std::move(children))}},
                                     Concatenate(partitions->columns, {rank}), {partitions}));
-    plan::Columns own = Among(partitions->columns, IdsOf(wanted->columns));
-    std::erase_if(own, [&](const plan::Column& column) { return random_.contains(column.id); });
+    plan::Columns own = partitions->columns;
+    std::erase_if(own, [&](const plan::Column& column) {
+      return random_.contains(column.id) || std::ranges::count(wanted->columns, column.id, &plan::Column::id) == 0;
+    });
     const plan::PlanPtr last =
         plan::MakeAggregate(finder_.Matching(ranked, plan::MakeReferences(own), wanted, plan::MakeReferences(own)),
                             keys, {plan::MakeAggregateCall("max", {plan::MakeReference(rank)})});
@@ -257,12 +259,6 @@ class Backtracker {
         return false;
       });
     }
-  }
-
-  static ColumnIds IdsOf(const plan::Columns& columns) {
-    ColumnIds ids;
-    for (const plan::Column& column : columns) ids.insert(column.id);
-    return ids;
   }
 
   /// Maps each table that is scanned with addresses to the original table in the query.

@@ -60,6 +60,12 @@ plan::ExpressionPtr Comparable(const plan::ExpressionPtr& value) {
   return value->type.IsNested() || value->type.Is(TypeId::kVariant) ? incremental::ExactKey(value) : value;
 }
 
+Schema SharedColumns(const plan::PlanPtr& rows, const plan::PlanPtr& others) {
+  Schema columns = plan::SchemaOf(*rows);
+  std::erase_if(columns, [&](const Field& field) { return !FindField(plan::SchemaOf(*others), field.name); });
+  return columns;
+}
+
 plan::PlanPtr Renamed(const plan::PlanPtr& rows, const plan::Columns& columns) {
   const plan::PlanPtr copy = plan::MakeCopy(rows);
   plan::Expressions values = plan::MakeReferences(copy->columns);

@@ -43,6 +43,8 @@ class Finder {
 
 /// Returns an expression that can be compared in place of `value`, which may be a map or another nested value.
 plan::ExpressionPtr Comparable(const plan::ExpressionPtr& value);
+/// Returns the columns of `rows` whose names `others` has too.
+Schema SharedColumns(const plan::PlanPtr& rows, const plan::PlanPtr& others);
 /// Gives the first columns of `rows` the ids and names of `columns`, and drops the rest.
 plan::PlanPtr Renamed(const plan::PlanPtr& rows, const plan::Columns& columns);
 /// Returns the UNION ALL of both plans, by position. Either may be null.

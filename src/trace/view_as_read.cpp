@@ -52,8 +52,7 @@ std::optional<Located> ViewAsRead::FindSource(const plan::TablePtr& table) const
 }
 
 Provenance FindProvenanceByName(const plan::PlanPtr& query, const plan::PlanPtr& rows, Finder& finder) {
-  Schema columns = plan::SchemaOf(*rows);
-  std::erase_if(columns, [&](const Field& field) { return !FindField(plan::SchemaOf(*query), field.name); });
+  Schema columns = SharedColumns(rows, query);
   const auto find = [&] {
     if (columns.empty()) return Provenance();
     return FindProvenance(plan::ConformRows(query, columns, {}), plan::ConformRows(rows, columns, {}), finder);
