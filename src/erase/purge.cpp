@@ -142,13 +142,19 @@ lake::ObjectPtr BlankOldMessages(lake::Lake& lake, const Scope& scope, int64_t s
   }
   lake::ObjectPtr table = lake::MakeObject(lake, ledger.name, ledger.snapshot);
   trace::Finder finder(lake.engine(), since_micros);
-  const plan::PlanPtr rows = finder.Hold(
+  const plan::PlanPtr failures = finder.Hold(
       plan::BindOwnQuery("SELECT * FROM ledger ANTI JOIN others ON SchemaName || '.' || MLVName = other "
                          "WHERE RefreshTimestamp < now() AND (ErrorMessage IS NOT NULL OR Reason LIKE '%failed%:%')",
                          {{"ledger", trace::ScanWithAddresses(*table->rows)},
                           {"others", plan::MakeValues({{"other", TypeId::kString}}, others)}},
                          {}));
-  if (!rows) return nullptr;
+  if (!failures) return nullptr;
+  const plan::PlanPtr rows = finder.Hold(plan::BindOwnQuery(
+      fmt::format("SELECT * FROM failures WHERE ErrorMessage <> '{0}' OR Message <> '{0}' OR Reason <> '{0}'",
+                  kBlankMessage),
+      {{"failures", failures}}, {}));
+  // An interrupted erasure may have blanked the messages, and left the older versions that still have them.
+  if (!rows) return table;
   const plan::PlanPtr old = trace::WithoutAddresses(rows);
   plan::Expressions values = plan::MakeReferences(old->columns);
   for (const char* name : {"ErrorMessage", "Message", "Reason"}) {

@@ -184,9 +184,17 @@ class ScopeFinder {
 
   Scope& scope() { return scope_; }
   const std::set<std::string>& ids() const { return ids_; }
+  /// Whether a search that starts with ids() would decide everything as this one did.
+  bool IsFinal() const { return !HasAnyOf(ruled_out_); }
 
  private:
-  bool IsAnyReached(const std::set<std::string>& ids) const {
+  bool IsAnyReached(const std::set<std::string>& ids) {
+    if (HasAnyOf(ids)) return true;
+    ruled_out_.insert(ids.begin(), ids.end());
+    return false;
+  }
+
+  bool HasAnyOf(const std::set<std::string>& ids) const {
     return std::ranges::any_of(ids, [&](const std::string& id) { return ids_.contains(id); });
   }
 
@@ -213,6 +221,8 @@ class ScopeFinder {
 
   lake::Lake& first_;
   std::set<std::string> ids_;
+  /// The ids that were not in `ids_` when IsAnyReached answered no.
+  std::set<std::string> ruled_out_;
   std::set<std::string> keys_;
   std::map<const lake::Lake*, Names> reached_;
   Scope scope_;
@@ -257,11 +267,11 @@ std::string KeyOf(const lake::Object& object) {
 }
 
 Scope FindScope(lake::Lake& lake, const lake::ObjectName& target, const std::vector<lake::Lake*>& others) {
-  // A view may once have read one that is found only later. So the search starts over, which keeps the views in order.
+  // A view may have read a table that is found only later. The search then starts over, which keeps the views in order.
   for (std::set<std::string> ids;;) {
     ScopeFinder finder(lake, ids);
     Search(finder, lake, target, others);
-    if (finder.ids() == ids) return std::move(finder.scope());
+    if (finder.IsFinal()) return std::move(finder.scope());
     ids = finder.ids();
   }
 }
