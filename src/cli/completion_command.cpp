@@ -17,7 +17,7 @@ constexpr auto kCompletionExamples = R"(Examples:
   source <(mlv completion zsh)
   mlv completion fish | source)";
 
-enum class Shell : uint8_t { kBash, kZsh, kFish };
+enum class ShellKind : uint8_t { kBash, kZsh, kFish };
 
 // Each script falls back on file names where there is no candidate.
 constexpr std::array kCompletionScripts{
@@ -37,7 +37,7 @@ complete --command mlv --no-files --condition '__mlv_candidates >/dev/null' --ar
 )script"};
 
 struct CompletionOptions {
-  Shell shell = Shell::kBash;
+  ShellKind shell = ShellKind::kBash;
   std::optional<std::string> candidates;
 };
 

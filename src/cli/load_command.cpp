@@ -58,9 +58,9 @@ class ProgressBar {
  private:
   void Show(const formats::Progress& progress) {
     // A stage that cannot measure its progress may not report again, so its name is drawn at once.
-    const bool is_last_word = progress.total == 0 && progress.stage == "writing";
+    const bool is_last_report = progress.total == 0 && progress.stage == "writing";
     const int64_t now = stopwatch_.ElapsedMillis();
-    if (now < drawn_at_millis_ + kRedrawMillis && !is_last_word) return;
+    if (now < drawn_at_millis_ + kRedrawMillis && !is_last_report) return;
     drawn_at_millis_ = std::max<int64_t>(now, 1);
     if (progress.total == 0) {
       DrawProgressLine(fmt::format("{}...", progress.stage));

@@ -42,7 +42,7 @@ Examples:
 
 struct PlanOptions {
   bool as_markdown = false;
-  bool tells_of_changes = false;
+  bool sets_exit_code = false;
 };
 
 struct ApplyOptions {
@@ -113,7 +113,7 @@ bool ShowPlan(const PlanOptions& options, const Invocation& invocation) {
                                         : PrintChangesAsRows(plan.changes, invocation.format);
   }
   ShowOutcomeOfPlan(plan, project.target);
-  if (plan.errors.empty() && options.tells_of_changes && !plan.changes.empty()) throw HasChanges();
+  if (plan.errors.empty() && options.sets_exit_code && !plan.changes.empty()) throw HasChanges();
   return plan.errors.empty();
 }
 
@@ -132,7 +132,7 @@ bool ApplyProject(const ApplyOptions& options, const Invocation& invocation) {
   project::Applied applied = ApplyWithProgress(project, *lake, options.prunes, invocation.format);
   const bool is_published = applied.run && applied.run->status == lake::Status::kCompleted;
   // A failed apply leaves the lake as it was, so webhooks hear only of one that was published.
-  if (is_published) statements::TellOfRun(*lake, *applied.run);
+  if (is_published) statements::NotifyWebhooks(*lake, *applied.run);
   if (invocation.format == Format::kJson) {
     Json json = PlanJson(applied.plan, project.target);
     json["run"] = applied.run ? RunJson(*applied.run) : Json();
@@ -174,7 +174,7 @@ void AddProjectCommands(CommandList& commands) {
   const auto plan =
       commands.Add("plan", "Check a project, and show what applying it would change", kPlanExamples, ShowPlan);
   plan.app.add_flag("--markdown", plan.options.as_markdown, "For a comment on a pull request");
-  plan.app.add_flag("--exit-code", plan.options.tells_of_changes, "Exit with 3 if anything would change");
+  plan.app.add_flag("--exit-code", plan.options.sets_exit_code, "Exit with 3 if anything would change");
 
   const auto apply = commands.Add("apply", "Build what a project changes, and publish all of it or none",
                                   kApplyExamples, ApplyProject);

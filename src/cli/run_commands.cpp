@@ -97,7 +97,7 @@ std::vector<runs::RunProgress> ReadLiveRunsIfWritable(lake::Lake& lake) {
 bool Refresh(const pipeline::RunRequest& request, lake::Lake& lake, Format format) {
   lake.RequireExists();
   lake::RunResult run = RunWithProgress(request, lake);
-  statements::TellOfRun(lake, run);
+  statements::NotifyWebhooks(lake, run);
   ReportRun(run, format);
   return run.status == lake::Status::kCompleted;
 }

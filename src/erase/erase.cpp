@@ -42,12 +42,12 @@ Erasure::Erasure(lake::Lake& lake, const lake::ObjectName& target, const trace::
   condition_ = NamedCondition::Over(condition.Bind(target, columns, catalog_), columns);
   if (plan::VolatilityOf(condition_.predicate) == plan::Volatility::kRandom)
     throw Error(ErrorCode::kInvalidQuery, "the condition must choose the same rows each time");
-  for (const Subject& subject : scope_.subjects) preview_.effects.push_back(Foresee(subject));
+  for (const Subject& subject : scope_.subjects) preview_.effects.push_back(PreviewEffect(subject));
   for (const auto& [folder, title] : scope_.retired) preview_.deleted.push_back(title);
   preview_.unreached = scope_.unreached;
 }
 
-Effect Erasure::Foresee(const Subject& subject) {
+Effect Erasure::PreviewEffect(const Subject& subject) {
   lake::Catalog catalog(*subject.lake);
   const lake::ObjectPtr object = catalog.Get(subject.name);
   const delta::LogListing log = delta::ListLog(object->place);
@@ -75,7 +75,7 @@ Outcome Erasure::CarryOut() {
     write::FinishIntents(*lake);
   }
   Outcome outcome = preview_;
-  const Swept swept = Sweep(scope_, condition_);
+  const SweepResult swept = Sweep(scope_, condition_);
   for (size_t index = 0; index < outcome.effects.size(); ++index) outcome.effects[index].rows = swept.rows[index];
   Append(outcome.unreached, swept.unreached);
   for (lake::Lake* lake : scope_.lakes) {
@@ -84,7 +84,7 @@ Outcome Erasure::CarryOut() {
     // The ledger is a table like any other, and views may read it.
     if (ledger) Append(outcome.unreached, Sweep(FindScope(*lake, ledger->name, {}), std::nullopt).unreached);
   }
-  DeleteLeavings(scope_);
+  DeleteRemnants(scope_);
   return outcome;
 }
 

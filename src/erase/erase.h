@@ -44,7 +44,7 @@ class Erasure {
   Outcome CarryOut();
 
  private:
-  Effect Foresee(const Subject& subject);
+  Effect PreviewEffect(const Subject& subject);
 
   /// The catalog for the condition's subqueries, which read the lake as it was before the erasure.
   lake::Catalog catalog_;

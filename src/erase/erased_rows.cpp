@@ -65,7 +65,7 @@ using RowsByTable = std::map<plan::TablePtr, plan::PlanPtr>;
 plan::PlanPtr OverOnly(const plan::PlanPtr& query, const RowsByTable& chosen) {
   using enum plan::JoinKind;
   RowsByTable with_others;
-  for (const auto& [table, rows] : chosen) with_others[table] = trace::Together(plan::MakeScan(table), rows);
+  for (const auto& [table, rows] : chosen) with_others[table] = trace::UnionAll(plan::MakeScan(table), rows);
   const auto rule = [&](const plan::PlanPtr& original, const plan::PlanPtr& node) {
     if (node->inputs.empty()) return node->As<plan::Scan>() != nullptr ? plan::ReplaceTables(node, chosen) : node;
     const auto* join = node->As<plan::Join>();
@@ -80,14 +80,14 @@ plan::PlanPtr OverOnly(const plan::PlanPtr& query, const RowsByTable& chosen) {
         keeping(kLeft), node->inputs[0], plan::ReplaceTables(original->inputs[1], with_others), join->condition);
     const plan::PlanPtr of_right =
         plan::MakeJoin(keeping(kRight), original->inputs[0], node->inputs[1], join->condition);
-    return trace::Renamed(trace::Together(of_left, of_right), node->columns);
+    return trace::Renamed(trace::UnionAll(of_left, of_right), node->columns);
   };
   return plan::PlanTransform(rule).Apply(query);
 }
 
 }  // namespace
 
-ErasedRows Derive(const plan::PlanPtr& query, const ErasedByTable& tables, trace::Finder& finder) {
+ErasedRows DeriveErased(const plan::PlanPtr& query, const ErasedByTable& tables, trace::Finder& finder) {
   Conditions conditions;
   RowsByTable only_erased;
   RowsByTable empty;
@@ -111,12 +111,12 @@ write::RowAddresses FindAddresses(const plan::PlanPtr& stored, const ErasedRows&
   plan::PlanPtr found = erased.condition ? trace::OnlyAddresses(erased.condition->Filter(stored)) : nullptr;
   if (erased.rows && now) {
     const Schema columns = trace::SharedColumns(stored, erased.rows);
-    found =
-        trace::Together(found, plan::BindOwnQuery(kSurplusSql,
-                                                  {{"stored", Keyed(finder.Alike(stored, erased.rows), columns, true)},
-                                                   {"now", Keyed(finder.Alike(now, erased.rows), columns)},
-                                                   {"erased", Keyed(erased.rows, columns)}},
-                                                  {}));
+    found = trace::UnionAll(
+        found, plan::BindOwnQuery(kSurplusSql,
+                                  {{"stored", Keyed(finder.MatchingByName(stored, erased.rows), columns, true)},
+                                   {"now", Keyed(finder.MatchingByName(now, erased.rows), columns)},
+                                   {"erased", Keyed(erased.rows, columns)}},
+                                  {}));
   }
   return found ? write::CollectAddresses(finder.engine(), finder.QueryOf(found)) : write::RowAddresses();
 }
@@ -127,8 +127,8 @@ int64_t CountUnexplained(const plan::PlanPtr& stored, const plan::PlanPtr& now, 
   return finder.Count(trace::Without(Keyed(stored, columns), Keyed(now, columns)));
 }
 
-std::optional<Echoes> FindEchoes(const plan::PlanPtr& stored, const plan::PlanPtr& erased, const plan::PlanPtr& now,
-                                 trace::Finder& finder) {
+std::optional<LeftoverValues> FindLeftoverValues(const plan::PlanPtr& stored, const plan::PlanPtr& erased,
+                                                 const plan::PlanPtr& now, trace::Finder& finder) {
   Schema columns = trace::SharedColumns(stored, erased);
   std::erase_if(columns,
                 [](const Field& field) { return !field.type.IsIntegral() && !field.type.Is(TypeId::kString); });
@@ -145,7 +145,7 @@ std::optional<Echoes> FindEchoes(const plan::PlanPtr& stored, const plan::PlanPt
               {{"stored", Cells(stored, columns, true)}, {"own", own}}, {}))
           .at(0);
   if (found[1].is_null()) return std::nullopt;
-  return Echoes{.rows = found[0].integer(), .column = columns[static_cast<size_t>(found[1].integer())].name};
+  return LeftoverValues{.rows = found[0].integer(), .column = columns[static_cast<size_t>(found[1].integer())].name};
 }
 
 }  // namespace mlv::erase

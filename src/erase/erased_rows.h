@@ -22,7 +22,7 @@ using ErasedByTable = std::map<plan::TablePtr, ErasedRows>;
 
 /// Works out which of a query's rows derive from the erased rows of its tables. A group that also has other rows comes
 /// out with other aggregates than the stored ones, so it does not count as erased.
-ErasedRows Derive(const plan::PlanPtr& query, const ErasedByTable& tables, trace::Finder& finder);
+ErasedRows DeriveErased(const plan::PlanPtr& query, const ErasedByTable& tables, trace::Finder& finder);
 
 /// Returns the addresses of the erased rows among `stored`. `now` is what the view's query gives after the erasure, and
 /// may be null. Among duplicates, it picks only as many as were erased, and spares those that the query still gives.
@@ -33,7 +33,7 @@ write::RowAddresses FindAddresses(const plan::PlanPtr& stored, const ErasedRows&
 int64_t CountUnexplained(const plan::PlanPtr& stored, const plan::PlanPtr& now, trace::Finder& finder);
 
 /// Stored rows that still have a value which only erased rows had.
-struct Echoes {
+struct LeftoverValues {
   int64_t rows = 0;
   /// One of the columns in which such a value was found.
   std::string column;
@@ -42,7 +42,7 @@ struct Echoes {
 /// Finds the stored rows with a value that an erased row has and no row of `now` has: an integer in the same column, or
 /// a string in any column. Such a row may be an earlier version of an erased row, or may have copied the value from
 /// one.
-std::optional<Echoes> FindEchoes(const plan::PlanPtr& stored, const plan::PlanPtr& erased, const plan::PlanPtr& now,
-                                 trace::Finder& finder);
+std::optional<LeftoverValues> FindLeftoverValues(const plan::PlanPtr& stored, const plan::PlanPtr& erased,
+                                                 const plan::PlanPtr& now, trace::Finder& finder);
 
 }  // namespace mlv::erase

@@ -39,7 +39,7 @@ plan::PlanPtr RowsOfCaptures(const view::BoundFlows& flows, size_t kept, const v
     for (const view::Capture& capture : flow.captures) {
       if (capture.kept != kept) continue;
       const plan::PlanPtr rows = plan::ReplaceTables(flow.snapshots ? flow.snapshots->rows : capture.rows, whole);
-      all = trace::Together(all, plan::ConformRows(rows, flows.kept[kept].stored.schema, {}));
+      all = trace::UnionAll(all, plan::ConformRows(rows, flows.kept[kept].stored.schema, {}));
     }
   }
   if (!all) return nullptr;
@@ -72,7 +72,7 @@ class HoldingsEdit {
     }
     if (!view_.RequireDefinition().freeze) EraseRejected(erased);
     const auto left = lake::MakeObject(commit_.lake(), view_.name, commit_.transaction().Preview());
-    NoteDoubts(trace::ScanWithAddresses(*left->rows), erased, now);
+    NoteSuspectRows(trace::ScanWithAddresses(*left->rows), erased, now);
   }
 
   /// Removes erased rows from one set of kept rows. `erased` must use the names of the kept columns.
@@ -92,12 +92,12 @@ class HoldingsEdit {
       const plan::PlanPtr gone = trace::Without(read(kept->files), read(Remove(store, kept->files, addresses)));
       plan::Columns keys;
       for (const std::string& key : bound.keys) keys.push_back(gone->columns[FindField(kept->schema, key).value()]);
-      const plan::PlanPtr events = finder_.Alike(read(kept->files), plan::MakeSelection(gone, keys));
+      const plan::PlanPtr events = finder_.MatchingByName(read(kept->files), plan::MakeSelection(gone, keys));
       addresses = write::CollectAddresses(finder_.engine(), finder_.QueryOf(trace::OnlyAddresses(events)));
     }
     kept->files = Rewrite(store, kept->files, addresses);
     if (!addresses.empty()) NoteChange(true);
-    NoteDoubts(read(kept->files), erased, now);
+    NoteSuspectRows(read(kept->files), erased, now);
   }
 
   void EraseIngested(const std::string& slot, const NamedCondition& condition) {
@@ -137,14 +137,15 @@ class HoldingsEdit {
   }
 
   /// Reports as unreached the remaining rows that may have been derived from erased ones.
-  void NoteDoubts(const plan::PlanPtr& left, const ErasedRows& erased, const plan::PlanPtr& now) {
+  void NoteSuspectRows(const plan::PlanPtr& left, const ErasedRows& erased, const plan::PlanPtr& now) {
     std::string rows;
     if (!erased.condition) {
       if (const int64_t count = CountUnexplained(left, now, finder_); count > 0)
         rows = Counted(count, "row") + " that its sources no longer give, and that may have come of erased rows";
-    } else if (const auto echoes = erased.rows && now ? FindEchoes(left, erased.rows, now, finder_) : std::nullopt) {
-      rows = fmt::format("{} with a value in {} that only erased rows had", Counted(echoes->rows, "row"),
-                         Quote(echoes->column));
+    } else if (const auto leftovers =
+                   erased.rows && now ? FindLeftoverValues(left, erased.rows, now, finder_) : std::nullopt) {
+      rows = fmt::format("{} with a value in {} that only erased rows had", Counted(leftovers->rows, "row"),
+                         Quote(leftovers->column));
     }
     if (!rows.empty()) removal_.unreached.push_back(rows + "; erase from it by its own columns");
   }
@@ -153,8 +154,8 @@ class HoldingsEdit {
   void EraseRejected(const ErasedRows& erased) {
     if (!record_.rejects || record_.rejects->empty()) return;
     record_.rejects = view::RewriteRejects(commit_, *record_.rejects, [&](const plan::PlanPtr& rows) {
-      return trace::Without(rows, trace::Together(erased.condition ? erased.condition->Filter(rows) : nullptr,
-                                                  erased.rows ? finder_.Alike(rows, erased.rows) : nullptr));
+      return trace::Without(rows, trace::UnionAll(erased.condition ? erased.condition->Filter(rows) : nullptr,
+                                                  erased.rows ? finder_.MatchingByName(rows, erased.rows) : nullptr));
     });
     NoteChange(false);
   }
@@ -250,11 +251,11 @@ Removal EraseDerived(const trace::ViewAsRead& view, const ErasedByTable& sources
     const view::BoundFlows& flows = bound.flows.value();
     for (size_t index = 0; index < flows.kept.size(); ++index) {
       const plan::PlanPtr now = RowsOfCaptures(flows, index, view.holdings());
-      edit.EraseKept(flows.kept[index], now ? Derive(now, sources, finder) : ErasedRows(), now);
+      edit.EraseKept(flows.kept[index], now ? DeriveErased(now, sources, finder) : ErasedRows(), now);
     }
   } else {
     const plan::PlanPtr now = view.AllRows();
-    edit.EraseOwnRows(Derive(now, sources, finder), now);
+    edit.EraseOwnRows(DeriveErased(now, sources, finder), now);
   }
   return std::move(edit).Commit();
 }

@@ -116,14 +116,14 @@ std::vector<storage::Place> DeleteEarlierVersions(lake::Lake& lake, const delta:
   return spared;
 }
 
-void DeleteLeavings(const Scope& scope) {
+void DeleteRemnants(const Scope& scope) {
   // A table is deleted after its readers, so that after an interruption the rest can still be found through it.
   for (const auto& [folder, title] : scope.retired | std::views::reverse) {
     // The folder is renamed first, so that a later erasure knows to delete it even if its log is gone.
-    const storage::Place doomed = folder.Parent().Child(kDoomedPrefix + folder.name());
+    const storage::Place renamed = folder.Parent().Child(kDeletingPrefix + folder.name());
     const bool is_renamed =
-        folder.IsLocal() && folder.Exists() && !folder.name().starts_with(kDoomedPrefix) && folder.RenameTo(doomed);
-    (is_renamed ? doomed : folder).DeleteFolder();
+        folder.IsLocal() && folder.Exists() && !folder.name().starts_with(kDeletingPrefix) && folder.RenameTo(renamed);
+    (is_renamed ? renamed : folder).DeleteFolder();
   }
   for (const lake::Lake* lake : scope.lakes) {
     // All samples go, since a definition that was refused may have read any table.

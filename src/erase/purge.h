@@ -21,7 +21,7 @@ delta::SnapshotPtr Seal(lake::Catalog& catalog, const lake::Object& object, cons
 std::vector<storage::Place> DeleteEarlierVersions(lake::Lake& lake, const delta::Snapshot& first);
 
 /// Deletes the retired tables, the samples of failed refreshes, and this user's local cache of files in a cloud.
-void DeleteLeavings(const Scope& scope);
+void DeleteRemnants(const Scope& scope);
 
 /// Blanks the ledger's failure messages, in which the first release quoted rows. It spares those from `since_micros`
 /// on, and those of views outside the scope. Returns the ledger's table if its older versions may hold such messages,

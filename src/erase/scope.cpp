@@ -165,7 +165,7 @@ class ScopeFinder {
     std::vector<Retired> left = ListRetired(lake);
     const auto is_reached = [&](const lake::ObjectName& name) { return reached.contains(name); };
     const auto take = [&](const Retired& retired) {
-      if (!retired.folder.name().starts_with(kDoomedPrefix) && !is_reached(retired.name) &&
+      if (!retired.folder.name().starts_with(kDeletingPrefix) && !is_reached(retired.name) &&
           std::ranges::none_of(retired.sources, is_reached) && !IsAnyReached(retired.origins))
         return false;
       ids_.insert(retired.id);

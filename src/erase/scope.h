@@ -19,7 +19,7 @@ struct Subject {
 };
 
 /// The prefix in the name of a retired folder that an erasure has begun to delete.
-inline constexpr const char* kDoomedPrefix = "erased-";
+inline constexpr const char* kDeletingPrefix = "erased-";
 
 struct Scope {
   /// The targets and the views downstream, in dependency order. This includes views that read a subject only in the

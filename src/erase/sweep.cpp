@@ -63,7 +63,7 @@ class Sweeper {
     }
   }
 
-  Swept& swept() { return swept_; }
+  SweepResult& swept() { return swept_; }
 
  private:
   lake::ViewResult TakeStep(const Subject& subject, const runs::RunContext& run) {
@@ -210,7 +210,7 @@ class Sweeper {
         for (auto& [table, erased] : sources) erased.condition.reset();
       }
       erased_[KeyOf(*object)] =
-          Derive(plan::MakeSelection(view.bound().plan, view.bound().columns()), sources, finder_);
+          DeriveErased(plan::MakeSelection(view.bound().plan, view.bound().columns()), sources, finder_);
       if (holds_rows) removal = EraseDerived(view, sources, finder_);
     }
     for (const std::string& text : removal.unreached) swept_.unreached.push_back(subject.title + ": " + text);
@@ -227,12 +227,12 @@ class Sweeper {
   FirstVersions first_versions_;
   std::set<std::string> failed_;
   std::set<std::string> held_back_;
-  Swept swept_;
+  SweepResult swept_;
 };
 
 }  // namespace
 
-Swept Sweep(const Scope& scope, const std::optional<NamedCondition>& condition) {
+SweepResult Sweep(const Scope& scope, const std::optional<NamedCondition>& condition) {
   Sweeper sweeper(scope, condition);
   for (auto first = scope.subjects.begin(); first != scope.subjects.end();) {
     const auto end =

@@ -71,7 +71,7 @@ void Redefine(Context& context, const lake::ObjectPtr& old, Amendment amendment)
     view.partition_columns = lake::RequireColumns(view.bound.schema, syntax.partition_columns, "the partitioned table");
     lake::RequireColumns(view.bound.schema, view.bound.definition.cluster_by, "the clustered table");
   }
-  CreateAndTell(context, view);
+  CreateAndReport(context, view);
 }
 
 /// Commits a record that vouches for the rows which the view has now.

@@ -32,21 +32,21 @@ std::string TableTypeOf(const lake::Object& object) {
 
 // Each function below gives one object's rows in a table of information_schema, without the three naming columns.
 
-std::vector<Row> InformOfTable(lake::Catalog& /*catalog*/, const lake::Object& object) {
+std::vector<Row> TableInformation(lake::Catalog& /*catalog*/, const lake::Object& object) {
   const bool is_stored = object.kind != lake::ObjectKind::kPlainView;
   return {{Value(TableTypeOf(object)), is_stored ? Value("DELTA") : Value(), TextOrNull(object.comment)}};
 }
 
-std::vector<Row> InformOfView(lake::Catalog& /*catalog*/, const lake::Object& object) {
+std::vector<Row> ViewInformation(lake::Catalog& /*catalog*/, const lake::Object& object) {
   if (!object.definition) return {};
   return {{TextOrNull(object.definition->query), YesOrNo(object.kind == lake::ObjectKind::kMaterializedView)}};
 }
 
-std::vector<Row> InformOfRoutine(lake::Catalog& /*catalog*/, const lake::Object& object) {
+std::vector<Row> RoutineInformation(lake::Catalog& /*catalog*/, const lake::Object& object) {
   return {{Value("FUNCTION"), Value(object.RequireDefinition().query), TextOrNull(object.comment)}};
 }
 
-std::vector<Row> InformOfColumns(lake::Catalog& catalog, const lake::Object& object) {
+std::vector<Row> ColumnInformation(lake::Catalog& catalog, const lake::Object& object) {
   const auto partitions = object.snapshot ? object.snapshot->metadata().partition_columns : std::vector<std::string>();
   std::vector<Row> rows;
   for (const Field& column : ColumnsOfObject(catalog, object)) {
@@ -65,7 +65,7 @@ std::vector<Row> InformOfColumns(lake::Catalog& catalog, const lake::Object& obj
   return rows;
 }
 
-std::vector<Row> InformOfConstraints(lake::Catalog& /*catalog*/, const lake::Object& object) {
+std::vector<Row> ConstraintInformation(lake::Catalog& /*catalog*/, const lake::Object& object) {
   std::vector<Row> rows;
   for (const auto& [name, check] : delta::CheckConstraints({.properties = object.properties}))
     rows.push_back({Value(name), Value("CHECK"), Value(fmt::format("CHECK ({})", check))});
@@ -83,17 +83,17 @@ std::vector<Row> InformOfConstraints(lake::Catalog& /*catalog*/, const lake::Obj
 
 struct InformationTable {
   std::string_view name;
-  std::vector<Row> (*inform)(lake::Catalog&, const lake::Object&);
+  std::vector<Row> (*rows_of_object)(lake::Catalog&, const lake::Object&);
   std::string_view columns;
 };
 
 constexpr auto kInformationTables = std::to_array<InformationTable>({
-    {"tables", InformOfTable, "table_type STRING, data_source_format STRING, comment STRING"},
-    {"views", InformOfView, "view_definition STRING, is_materialized STRING"},
-    {"routines", InformOfRoutine, "routine_type STRING, routine_definition STRING, comment STRING"},
-    {"table_constraints", InformOfConstraints,
+    {"tables", TableInformation, "table_type STRING, data_source_format STRING, comment STRING"},
+    {"views", ViewInformation, "view_definition STRING, is_materialized STRING"},
+    {"routines", RoutineInformation, "routine_type STRING, routine_definition STRING, comment STRING"},
+    {"table_constraints", ConstraintInformation,
      "constraint_name STRING, constraint_type STRING, constraint_definition STRING"},
-    {"columns", InformOfColumns,
+    {"columns", ColumnInformation,
      "column_name STRING, ordinal_position INT, column_default STRING, is_nullable STRING, full_data_type STRING, "
      "data_type STRING, character_maximum_length INT, numeric_precision INT, numeric_scale INT, is_identity STRING, "
      "generation_expression STRING, partition_index INT, comment STRING"},
@@ -141,12 +141,12 @@ plan::PlanPtr PlanInformation(lake::Catalog& catalog, const SessionState& sessio
                  .message = "information_schema has no table " + Quote(table),
                  .hint = "It has schemata, tables, columns, views, routines and table_constraints."});
   }
-  const bool lists_functions = kind->inform == InformOfRoutine;
+  const bool lists_functions = kind->rows_of_object == RoutineInformation;
   for (const lake::ObjectPtr& object : catalog.List()) {
     if (IsFunction(*object) != lists_functions || !session.MaySee(object->name)) continue;
     std::string name = object->name.name;
     if (lists_functions) name.resize(name.size() - ast::kFunctionSuffix.size());
-    for (const Row& row : kind->inform(catalog, *object))
+    for (const Row& row : kind->rows_of_object(catalog, *object))
       rows.push_back(Concatenate({lake_name, Value(object->name.schema), Value(name)}, row));
   }
   return plan::MakeValues(sql::ParseSchema(fmt::format("{0}_catalog STRING, {0}_schema STRING, {0}_name STRING, {1}",

@@ -102,7 +102,7 @@ bool PostponeDrop(Context& context, const ast::Drop& statement, const lake::Obje
   return true;
 }
 
-bool SettlePostponedDrop(Context& context, const lake::ObjectName& name, const ast::Statement& next) {
+bool ResolvePostponedDrop(Context& context, const lake::ObjectName& name, const ast::Statement& next) {
   context.session().postponed_drop.reset();
   const auto* create = std::get_if<ast::CreateTable>(&next.node);
   if (create != nullptr && create->query && !create->if_not_exists && context.NameOf(create->name) == name) {

@@ -21,6 +21,6 @@ bool CreateOrReplaceMaterializedTable(Context& context, const ast::CreateTable& 
 bool PostponeDrop(Context& context, const ast::Drop& statement, const lake::Object& object);
 /// Ends a postponed DROP. If `next` creates that table again, this runs it as a replacement and returns true. Otherwise
 /// it drops the table and returns false.
-bool SettlePostponedDrop(Context& context, const lake::ObjectName& name, const ast::Statement& next);
+bool ResolvePostponedDrop(Context& context, const lake::ObjectName& name, const ast::Statement& next);
 
 }  // namespace mlv::statements

@@ -18,7 +18,7 @@ namespace mlv::statements {
 namespace {
 
 /// Drops an object and its schedule. Returns false if another command has dropped or renamed it since it was read.
-bool DropAndTell(Context& context, const lake::Object& object, bool purge) {
+bool DropAndReport(Context& context, const lake::Object& object, bool purge) {
   if (!write::DropObject(context.lake(), object, purge ? write::DropMode::kPurge : write::DropMode::kKeepForUndrop))
     return false;
   SetScheduleOfView(context, object.name, std::nullopt);
@@ -36,7 +36,7 @@ void DropAll(Context& context, const lake::Graph& graph, const std::set<lake::Ob
   for (const lake::ObjectName& name : order) write::RequireMovable(*context.catalog().Get(name));
   for (const lake::ObjectName& name : std::views::reverse(order)) {
     const lake::ObjectPtr object = context.catalog().Get(name);
-    if (!DropAndTell(context, *object, purge)) context.output().Warn(DescribeMissedDrop(*object));
+    if (!DropAndReport(context, *object, purge)) context.output().Warn(DescribeMissedDrop(*object));
   }
 }
 
@@ -140,7 +140,7 @@ void Execute(Context& context, const ast::Drop& statement) {
   }
   const bool cascades = statement.behavior == ast::DropBehavior::kCascade;
   if (cascades) DropAll(context, graph, graph.Downstream(name), statement.purge);
-  if (!DropAndTell(context, *object, statement.purge)) {
+  if (!DropAndReport(context, *object, statement.purge)) {
     // Running the statement again would drop whatever has the name now.
     if (!statement.if_exists) throw Error(ErrorCode::kTableNotFound, DescribeMissedDrop(*object));
     context.output().Warn(DescribeMissedDrop(*object));

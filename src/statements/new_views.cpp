@@ -54,7 +54,8 @@ void StoreTemporaryViews(Context& context, const ast::Query& reader, const std::
 
 void ShowMetrics(const Context& context, lake::Lake& lake, lake::RunResult run) {
   // A CREATE that fails leaves the lake as it was.
-  if (run.origin.trigger != lake::RunTrigger::kCreate || run.status == lake::Status::kCompleted) TellOfRun(lake, run);
+  if (run.origin.trigger != lake::RunTrigger::kCreate || run.status == lake::Status::kCompleted)
+    NotifyWebhooks(lake, run);
   const lake::ViewResult& view = run.views.front();
   context.WarnOfAll(run.warnings);
   if (view.error) throw Error(*view.error);
@@ -73,7 +74,7 @@ void ShowMetrics(const Context& context, lake::Lake& lake, lake::RunResult run) 
   context.WarnOfAll(view.warnings);
 }
 
-void CreateAndTell(Context& context, const refresh::NewView& view) {
+void CreateAndReport(Context& context, const refresh::NewView& view) {
   const bool replaces = context.catalog().Find(view.name) != nullptr;
   ShowMetrics(context, context.lake(), pipeline::CreateView(context.catalog(), view));
   if (replaces) ReportReplaced(context, view.name);

@@ -13,7 +13,7 @@ namespace mlv::statements {
 void ShowMetrics(const Context& context, lake::Lake& lake, lake::RunResult run);
 
 /// Creates or replaces a bound view, and shows the result with any warnings and effects on its dependants.
-void CreateAndTell(Context& context, const refresh::NewView& view);
+void CreateAndReport(Context& context, const refresh::NewView& view);
 
 /// Stores the temporary views that a query reads as private plain views. A pipeline's temporary views must outlive the
 /// session, as the tables that read them do.

@@ -32,7 +32,7 @@ lake::RunResult RunWithTasks(lake::Lake& lake, const pipeline::RunRequest& reque
   return pipeline::Run(lake, request, options);
 }
 
-void TellOfRun(lake::Lake& lake, lake::RunResult& run) {
+void NotifyWebhooks(lake::Lake& lake, lake::RunResult& run) {
   if (run.status == lake::Status::kCancelled) return;
   Append(run.warnings, notify::TellWebhooks(lake, {.runs = {&run, 1}, .now_micros = NowMicros()}));
 }

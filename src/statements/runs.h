@@ -8,6 +8,6 @@ namespace mlv::statements {
 lake::RunResult RunWithTasks(lake::Lake& lake, const pipeline::RunRequest& request, pipeline::RunOptions options);
 
 /// Notifies the lake's webhooks of a run. A failure to send becomes one of the run's warnings.
-void TellOfRun(lake::Lake& lake, lake::RunResult& run);
+void NotifyWebhooks(lake::Lake& lake, lake::RunResult& run);
 
 }  // namespace mlv::statements

@@ -54,7 +54,7 @@ void RunAttempts(SessionState& session, const ast::Statement& statement, std::st
     Context context(session, script, output, catalog);
     if (IsOneOf<ast::ShowAutomation, ast::ShowLakes, ast::ShowDropped, ast::ShowFiles>(statement))
       context.RequireWholeLake("how the lake is run");
-    if (postponed && !OnlyReads(statement) && SettlePostponedDrop(context, *postponed, statement)) return;
+    if (postponed && !OnlyReads(statement) && ResolvePostponedDrop(context, *postponed, statement)) return;
     std::visit([&](const auto& node) { Execute(context, node); }, statement.node);
   });
 }
@@ -112,11 +112,11 @@ std::vector<Substitution> FindNamesIn(SessionState& session, std::string_view ex
 
 /// Runs what follows `offset`. The position of an error is in the script as it was written, unless the error is
 /// located in other text, such as that of a view.
-void RunFilled(SessionState& session, const FilledScript& script, size_t offset, Output& output) {
-  FilledScript named(script.text(), {});
+void RunSubstituted(SessionState& session, const SubstitutedScript& script, size_t offset, Output& output) {
+  SubstitutedScript named(script.text(), {});
   bool is_running = false;
   try {
-    named = FilledScript(script.text(), FindComputedNames(session, script.text(), offset));
+    named = SubstitutedScript(script.text(), FindComputedNames(session, script.text(), offset));
     sql::Script statements(named.text(), {}, offset);
     while (const std::optional<ast::Statement> statement = statements.Next()) {
       is_running = true;
@@ -141,7 +141,7 @@ void Execute(Context& context, const ast::ExecuteImmediate& statement) {
   if (!text.type.Is(TypeId::kString) || text.value.is_null())
     throw Error(ErrorCode::kTypeMismatch, "EXECUTE IMMEDIATE needs a STRING that is not NULL");
   const GivenParameters parameters(context, statement.arguments);
-  const FilledScript named(text.value.text(), FindNamesIn(session, text.value.text()));
+  const SubstitutedScript named(text.value.text(), FindNamesIn(session, text.value.text()));
   try {
     if (!statement.into.empty()) {
       AssignVariables(context, statement.into, *sql::ParseQuery(named.text()));
@@ -175,7 +175,7 @@ Session::~Session() = default;
 void Session::Run(std::string_view script, Output& output, std::string_view origin) {
   for (const Position part : sql::SplitStatements(script)) {
     try {
-      RunFilled(*state_, FilledScript(script, part, *state_), part.offset, output);
+      RunSubstituted(*state_, SubstitutedScript(script, part, *state_), part.offset, output);
     } catch (Error& error) {
       error.Locate(script, origin);
       throw;

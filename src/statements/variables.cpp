@@ -52,7 +52,7 @@ std::string EscapeVariables(std::string text) {
   return text;
 }
 
-FilledScript::FilledScript(std::string_view written, std::vector<Substitution> substitutions)
+SubstitutedScript::SubstitutedScript(std::string_view written, std::vector<Substitution> substitutions)
     : substitutions_(std::move(substitutions)), written_(written) {
   if (substitutions_.empty()) return;
   size_t done = 0;
@@ -63,7 +63,7 @@ FilledScript::FilledScript(std::string_view written, std::vector<Substitution> s
   filled_.append(written_.substr(done));
 }
 
-Position FilledScript::AsWritten(Position position) const {
+Position SubstitutedScript::AsWritten(Position position) const {
   size_t start = position.offset;
   size_t end = position.offset + position.length;
   for (const auto& [variable, value] : substitutions_) {

@@ -25,12 +25,12 @@ std::vector<Substitution> FindSubstitutions(std::string_view script, Position pa
 std::string EscapeVariables(std::string text);
 
 /// A script up to the end of one statement, in which that statement's variables are filled in.
-class FilledScript {
+class SubstitutedScript {
  public:
-  FilledScript(std::string_view script, Position statement, const SessionState& session)
-      : FilledScript(script.substr(0, statement.offset + statement.length),
-                     FindSubstitutions(script, statement, session)) {}
-  FilledScript(std::string_view written, std::vector<Substitution> substitutions);
+  SubstitutedScript(std::string_view script, Position statement, const SessionState& session)
+      : SubstitutedScript(script.substr(0, statement.offset + statement.length),
+                          FindSubstitutions(script, statement, session)) {}
+  SubstitutedScript(std::string_view written, std::vector<Substitution> substitutions);
 
   std::string_view text() const { return substitutions_.empty() ? written_ : filled_; }
   /// Maps a position in text() back to the script as written. A position within a value maps to its variable.

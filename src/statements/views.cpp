@@ -148,7 +148,7 @@ void Execute(Context& context, const ast::CreateLakeView& statement) {
     return;
   }
   At(statement.name.position, [&] {
-    CreateAndTell(context, view);
+    CreateAndReport(context, view);
     if (old || statement.schedule) SetScheduleOfView(context, view.name, statement.schedule);
   });
 }

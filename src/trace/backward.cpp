@@ -44,9 +44,9 @@ bool LooksOnlyBack(const plan::ExpressionPtr& call) {
 
 /// Walks a plan from its root to its scans. Each Step takes some rows of a node, and finds the rows of its inputs that
 /// produced them. Within a correlated subquery, rows also have the columns of enclosing queries that the node reads.
-class Backtracker {
+class BackwardTracer {
  public:
-  Backtracker(std::map<plan::TablePtr, plan::TablePtr> originals, ColumnIds random, Finder& finder)
+  BackwardTracer(std::map<plan::TablePtr, plan::TablePtr> originals, ColumnIds random, Finder& finder)
       : originals_(std::move(originals)), random_(std::move(random)), finder_(finder) {}
 
   void Follow(const plan::PlanPtr& node, const plan::PlanPtr& rows) {
@@ -150,7 +150,7 @@ class Backtracker {
       plan::PlanPtr partitions = RowsBelow(node, input, keys, plan::MakeExtension(rows, keys, columns), columns);
       if (partitions && LooksOnlyBack(call) && plan::OuterColumns(node).empty())
         partitions = UpToWanted(partitions, call, keys, rows);
-      found = Together(found, partitions);
+      found = UnionAll(found, partitions);
     }
     Descend(node, input, finder_.Hold(found));
   }
@@ -281,7 +281,7 @@ Provenance FindProvenance(const plan::PlanPtr& query, const plan::PlanPtr& wante
   });
   // The projection on top makes sure that the query gives the wanted rows at all.
   const plan::PlanPtr root = plan::MakeCopy(add_addresses.Apply(plan::PruneColumns(query)));
-  Backtracker backtracker(std::move(originals), FindVolatileColumns(root, plan::Volatility::kRandom), finder);
+  BackwardTracer backtracker(std::move(originals), FindVolatileColumns(root, plan::Volatility::kRandom), finder);
   backtracker.Follow(root, Renamed(wanted, root->columns));
   return std::move(backtracker.result());
 }

@@ -82,7 +82,7 @@ std::vector<Finding> FindOrigins(const Located& table, const plan::PlanPtr& rows
   std::set<std::string> paths;
   for (const Row& file : finder.Read(plan::MakeDistinct(plan::MakeSelection(rows, {OnlyAddresses(rows)->columns[0]}))))
     paths.insert(snapshot.files().at(static_cast<size_t>(file[0].integer())).path);
-  const Picker pick = [&](const plan::PlanPtr& all) { return finder.Alike(all, rows); };
+  const Picker pick = [&](const plan::PlanPtr& all) { return finder.MatchingByName(all, rows); };
   std::vector<Finding> origins;
   int64_t left = finder.Count(rows);
   try {

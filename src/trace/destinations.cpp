@@ -42,10 +42,10 @@ plan::PlanPtr FollowInto(Report& report, int level, const Located& where,
   for (const lake::ObjectPtr& source : view.bound().sources) {
     const auto found = reached.find(source->name);
     if (found == reached.end() || view.bound().parents.contains(source->name)) continue;
-    const plan::PlanPtr read = finder.Hold(finder.Alike(plan::MakeScan(source->rows), found->second.rows));
+    const plan::PlanPtr read = finder.Hold(finder.MatchingByName(plan::MakeScan(source->rows), found->second.rows));
     if (read) given[source->rows] = read;
     if (const plan::PlanPtr unread = finder.Hold(
-            read ? Without(found->second.rows, finder.Alike(found->second.rows, read)) : found->second.rows))
+            read ? Without(found->second.rows, finder.MatchingByName(found->second.rows, read)) : found->second.rows))
       report.Add(level, FindingKind::kStopped, where, unread,
                  "not read yet: it has not been refreshed since " + source->name.ToString() + " got them");
   }
@@ -53,7 +53,7 @@ plan::PlanPtr FollowInto(Report& report, int level, const Located& where,
   const plan::PlanPtr kept = ApplyRules(view.bound(), view.AllRows()->columns, outcome, finder);
   for (const Stop& stop : outcome.stops)
     report.Add(level, FindingKind::kStopped, where, stop.rows, "stopped by " + stop.cause);
-  plan::PlanPtr stored = kept ? finder.Hold(finder.Alike(plan::MakeScan(where.object->rows), kept)) : nullptr;
+  plan::PlanPtr stored = kept ? finder.Hold(finder.MatchingByName(plan::MakeScan(where.object->rows), kept)) : nullptr;
   report.Add(level, FindingKind::kRows, where, stored,
              kept && !stored ? "its history has other rows than its query gives now" : "");
   return stored;

@@ -43,7 +43,7 @@ plan::PlanPtr Finder::Matching(const plan::PlanPtr& rows, const plan::Expression
   return incremental::Restrict(rows, incremental::FindKeys(wanted, std::move(parts), workspace_), workspace_);
 }
 
-plan::PlanPtr Finder::Alike(const plan::PlanPtr& rows, const plan::PlanPtr& wanted) {
+plan::PlanPtr Finder::MatchingByName(const plan::PlanPtr& rows, const plan::PlanPtr& wanted) {
   const Schema others = plan::SchemaOf(*wanted);
   plan::Expressions targets;
   plan::Expressions sources;
@@ -73,7 +73,7 @@ plan::PlanPtr Renamed(const plan::PlanPtr& rows, const plan::Columns& columns) {
   return plan::MakePlan(plan::Project{std::move(values)}, columns, {copy});
 }
 
-plan::PlanPtr Together(const plan::PlanPtr& first, const plan::PlanPtr& second) {
+plan::PlanPtr UnionAll(const plan::PlanPtr& first, const plan::PlanPtr& second) {
   if (!first || !second) return first ? first : second;
   return plan::MakePlan(plan::SetOperation{.all = true}, first->columns,
                         {plan::MakeCopy(first), plan::MakeCopy(second)});
@@ -99,8 +99,8 @@ plan::PlanPtr OnlyAddresses(const plan::PlanPtr& rows) {
 }
 
 plan::PlanPtr MergeByAddress(const plan::PlanPtr& first, const plan::PlanPtr& second) {
-  if (!first || !second) return Together(first, second);
-  return Together(first, AntiJoin(second, OnlyAddresses(second)->columns, OnlyAddresses(first)));
+  if (!first || !second) return UnionAll(first, second);
+  return UnionAll(first, AntiJoin(second, OnlyAddresses(second)->columns, OnlyAddresses(first)));
 }
 
 std::set<plan::ColumnId> FindVolatileColumns(const plan::PlanPtr& query, plan::Volatility least) {

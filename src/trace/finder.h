@@ -27,7 +27,7 @@ class Finder {
   plan::PlanPtr Matching(const plan::PlanPtr& rows, const plan::Expressions& targets, const plan::PlanPtr& wanted,
                          const plan::Expressions& sources);
   /// Returns the `rows` that equal some `wanted` row in all the columns that both have, by name.
-  plan::PlanPtr Alike(const plan::PlanPtr& rows, const plan::PlanPtr& wanted);
+  plan::PlanPtr MatchingByName(const plan::PlanPtr& rows, const plan::PlanPtr& wanted);
 
  private:
   /// A workspace that uses existing indexes, and builds none.
@@ -48,7 +48,7 @@ Schema SharedColumns(const plan::PlanPtr& rows, const plan::PlanPtr& others);
 /// Gives the first columns of `rows` the ids and names of `columns`, and drops the rest.
 plan::PlanPtr Renamed(const plan::PlanPtr& rows, const plan::Columns& columns);
 /// Returns the UNION ALL of both plans, by position. Either may be null.
-plan::PlanPtr Together(const plan::PlanPtr& first, const plan::PlanPtr& second);
+plan::PlanPtr UnionAll(const plan::PlanPtr& first, const plan::PlanPtr& second);
 /// Returns the `rows` that equal no row of `others`, by position. `others` may be null.
 plan::PlanPtr Without(const plan::PlanPtr& rows, const plan::PlanPtr& others);
 

@@ -13,9 +13,9 @@ namespace mlv::trace {
 namespace {
 
 /// Follows the given rows up through a plan. Each Step returns the node's rows that derive from them, or null.
-class Follower {
+class ForwardTracer {
  public:
-  Follower(const plan::PlanPtr& query, const std::map<plan::TablePtr, plan::PlanPtr>& given, Finder& finder)
+  ForwardTracer(const plan::PlanPtr& query, const std::map<plan::TablePtr, plan::PlanPtr>& given, Finder& finder)
       : wording_(query), given_(given), finder_(finder) {}
 
   plan::PlanPtr Reach(const plan::PlanPtr& node) {
@@ -25,7 +25,7 @@ class Follower {
       rows = finder_.Hold(std::visit([&](const auto& kind) { return Step(kind, node); }, node->node));
       const std::vector<plan::PlanPtr> used = plan::PlansUsedBy(*node);
       if (std::ranges::any_of(std::span(used).subspan(node->inputs.size()), [&](auto& it) { return ReadsGiven(it); }))
-        rows = finder_.Hold(Together(rows, Without(Dependent(node), rows)));
+        rows = finder_.Hold(UnionAll(rows, Without(Dependent(node), rows)));
     }
     return reached_[node] = rows;
   }
@@ -125,7 +125,7 @@ class Follower {
       if (is_except && branch != node->inputs[0]) {
         NoteStop("the right side of an EXCEPT, which only takes rows away", own);
       } else if (own) {
-        rows = Together(rows, Renamed(own, node->columns));
+        rows = UnionAll(rows, Renamed(own, node->columns));
       }
     }
     if (operation.kind == plan::SetOperator::kUnion) return rows;
@@ -134,8 +134,8 @@ class Follower {
 
   plan::PlanPtr Step(const plan::Join& join, const plan::PlanPtr& node) {
     const plan::PlanPtr left = Reach(node->inputs[0]);
-    if (!join.lateral) return Together(left ? Joined(join, node, left, true) : nullptr, FromRight(join, node));
-    return Together(left ? plan::WithInputs(node, {left, node->inputs[1]}) : nullptr,
+    if (!join.lateral) return UnionAll(left ? Joined(join, node, left, true) : nullptr, FromRight(join, node));
+    return UnionAll(left ? plan::WithInputs(node, {left, node->inputs[1]}) : nullptr,
                     ReadsGiven(node->inputs[1]) ? Dependent(node) : nullptr);
   }
 
@@ -172,7 +172,7 @@ class Follower {
 }  // namespace
 
 Outcome FindOutcome(const plan::PlanPtr& query, const std::map<plan::TablePtr, plan::PlanPtr>& given, Finder& finder) {
-  Follower follower(query, given, finder);
+  ForwardTracer follower(query, given, finder);
   plan::PlanPtr rows = follower.Reach(query);
   return {.rows = std::move(rows), .stops = std::move(follower.stops())};
 }

@@ -14,9 +14,9 @@ namespace {
 /// The most commits that are read for each table or view.
 constexpr int64_t kMostCommits = 100;
 
-class Historian {
+class HistoryTracer {
  public:
-  explicit Historian(Report& report) : report_(report) {}
+  explicit HistoryTracer(Report& report) : report_(report) {}
 
   /// Shows the commits after version `since` that changed picked rows, newest first. Returns whether there are any.
   bool ShowChanges(int level, const Located& table, delta::Version since, const Picker& pick) {
@@ -71,8 +71,8 @@ class Historian {
       if (earlier == before.record().sources.end() || !rows.contains(source.name)) continue;
       plan::PlanPtr wanted;
       for (const plan::PlanPtr& part : rows.at(source.name))
-        wanted = Together(wanted, plan::ConformRows(part, object->snapshot->schema(), {}));
-      const Picker pick = [&](const plan::PlanPtr& all) { return report_.finder().Alike(all, wanted); };
+        wanted = UnionAll(wanted, plan::ConformRows(part, object->snapshot->schema(), {}));
+      const Picker pick = [&](const plan::PlanPtr& all) { return report_.finder().MatchingByName(all, wanted); };
       has_any = ShowChanges(level, source, earlier->version, pick) || has_any;
     }
     return has_any;
@@ -84,7 +84,7 @@ class Historian {
 }  // namespace
 
 void TraceHistory(Report& report, const Located& start) {
-  Historian(report).ShowChanges(0, start, -1, report.request().choose);
+  HistoryTracer(report).ShowChanges(0, start, -1, report.request().choose);
 }
 
 }  // namespace mlv::trace

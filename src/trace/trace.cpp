@@ -73,7 +73,7 @@ plan::PlanPtr RowsOfObject(const std::vector<Finding>& findings, const lake::Obj
     if (!is_wanted || finding.count == 0) continue;
     if (!finding.rows) throw Error(ErrorCode::kNotAllowed, "these rows are sensitive, so a trace only counts them");
     // An object may be reached at several levels.
-    all = all ? Together(all, Without(plan::ConformRows(finding.rows, plan::SchemaOf(*all), {}), all)) : finding.rows;
+    all = all ? UnionAll(all, Without(plan::ConformRows(finding.rows, plan::SchemaOf(*all), {}), all)) : finding.rows;
   }
   if (!all) throw Error(ErrorCode::kTableNotFound, "the trace reaches no rows of " + name.Quoted());
   return all;
