@@ -42,7 +42,7 @@ std::string ReadEarlierExport(const ExportRequest& request) {
                .hint = "Add --force to replace it, or choose another name."});
 }
 
-// Only Fabric knows the ids by which a notebook is attached to its lakehouse.
+// Keeps the earlier export's lakehouse attachment, since only Fabric knows the ids in it.
 void KeepAttachments(const std::string& path, const std::string& earlier_text, NewNotebook& notebook) try {
   const Notebook earlier = ParseNotebook(path, earlier_text);
   if (notebook.lakehouse.empty() || EqualsIgnoreCase(notebook.lakehouse, earlier.lakehouse))

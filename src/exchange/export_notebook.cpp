@@ -12,7 +12,7 @@
 namespace mlv::exchange {
 namespace {
 
-// Views are spelled anew, since Fabric knows one order of clauses and one spelling of each.
+// A view's statement is generated and not copied, since Fabric accepts only one order and one spelling of its clauses.
 std::string CellSqlOf(const project::Declaration& declaration, project::Draft& draft) {
   const std::string& script = declaration.file->text;
   const ast::Statement& statement = declaration.statement;

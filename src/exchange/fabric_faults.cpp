@@ -1,4 +1,4 @@
-// What Fabric's documentation rules out, or does not promise.
+// Finds the features of a project that Fabric's documentation rules out, or does not promise.
 
 #include <fmt/format.h>
 
@@ -104,7 +104,7 @@ class FabricJudge {
     if (constraint.on_mismatch == MismatchAction::kWarn) add("Fabric has no ON MISMATCH WARN");
   }
 
-  // The check is known to be sound, so it can only fail here for want of the FROM clause.
+  // The check was bound without error before, so it fails here only if it needs columns of the view's FROM clause.
   std::string FaultOfCheck(const ast::CheckRule& rule) {
     return declaration_.InContext(draft_, [&](statements::Context& context) -> std::string {
       const plan::PlanPtr view =

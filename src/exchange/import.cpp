@@ -101,7 +101,7 @@ void Import::AddDeclaration(const lake::ObjectName& name, statements::SessionSta
       {.text = SessionChangeSql({}, session) + sql, .origin = origin, .schema = schema});
 }
 
-// Alone, the lakehouse's name would mean the default schema.
+// A schema that is named like the lakehouse must be qualified, since that name alone would mean the default schema.
 std::string Import::UseSql(const std::string& schema) const {
   if (schema == (defaults_ ? defaults_->schema : lake::kDefaultSchema)) return "";
   return fmt::format("USE {}{};\n", EqualsIgnoreCase(schema, lakehouse_) ? QuoteIfNeeded(lakehouse_) + "." : "",
@@ -117,7 +117,7 @@ void Import::OfferLake(const std::string& location) {
   lake_ = location;
   if (!location.starts_with('/')) return;
   const std::filesystem::path relative = std::filesystem::proximate(location, std::filesystem::absolute(folder_));
-  // A lake that is not near the project does not move with it.
+  // Use a relative path only for a lake near the project, since a distant one does not move with it.
   if (!relative.generic_string().starts_with("../../")) lake_ = relative.generic_string();
 }
 

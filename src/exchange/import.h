@@ -17,7 +17,7 @@
 namespace mlv::exchange {
 
 struct WrittenFile {
-  /// From the project's folder.
+  /// The path relative to the project's folder.
   std::string path;
   /// "created", "replaced" or "unchanged".
   std::string outcome;
@@ -30,11 +30,12 @@ struct Seed {
   std::string file;
   std::string origin;
   std::string delimiter;
-  /// Those of some columns, as `mlv load --schema` takes them.
+  /// The types of some columns, in the form that `mlv load --schema` takes.
   std::string types;
 };
 
-/// Gathers files in memory, so that nothing is written before all is read.
+/// Collects the files, settings, warnings and errors of an import in memory, so that nothing is written before all
+/// input is read.
 class Import {
  public:
   /// The folder need not exist, nor have an mlv.toml.
@@ -42,41 +43,42 @@ class Import {
 
   const std::filesystem::path& folder() const { return folder_; }
 
-  /// `sql` holds no variables, whatever it looks like. Of two different texts for one file, neither is kept.
+  /// Adds a file of SQL, in which anything that looks like a variable is escaped. If two different texts are added for
+  /// one path, neither is kept.
   void AddFile(const std::string& path, const std::string& sql, const std::string& origin);
-  /// A file that is taken as it is, with its variables.
+  /// Adds a file verbatim, so that its variables remain variables.
   void CopyFile(const std::string& path, const std::string& text, const std::string& origin);
-  /// The file also gets the statements that bring about `session`.
+  /// Adds views/<schema>/<name>.sql, which starts with the USE and SET statements that recreate `session`.
   void AddDeclaration(const lake::ObjectName& name, statements::SessionState session, const std::string& sql,
                       const std::string& origin);
 
   void AddSeed(Seed seed) { seeds_.push_back(std::move(seed)); }
   const std::vector<Seed>& seeds() const { return seeds_; }
 
-  // The first of each goes into a new mlv.toml.
+  // The Offer methods propose values for a new mlv.toml. The first offer of each value wins.
   void OfferName(const std::string& name);
   void OfferLake(const std::string& location);
-  /// Whether the project calls its lake this.
+  /// Returns whether `lakehouse` is now the project's name for its lake.
   bool OfferLakehouse(const std::string& lakehouse);
-  /// The schema of short names, settings and variables. Warns if they cannot go into a new mlv.toml.
+  /// Offers the default schema, settings and variables. Warns if they cannot go into a new mlv.toml.
   void OfferDefaults(const project::Config& defaults, const std::string& origin);
-  /// Whether it goes into a new mlv.toml.
+  /// Returns whether the schedule goes into a new mlv.toml.
   bool OfferSchedule(const schedule::Schedule& schedule);
-  /// Warns if what was imported before had another.
+  /// Notes the lakehouse that an input belongs to, and warns if the project or an earlier input has a different one.
   void NoteHome(const std::string& lakehouse, const std::string& origin);
 
   void Warn(std::string text) { warnings_.push_back(std::move(text)); }
-  /// For a view that was meant to be imported, and could not be.
+  /// Records that a view could not be imported.
   void Fail(Error error) { errors_.push_back(std::move(error)); }
-  /// For code of which it is unknown whether it declares anything. A warning gives its place.
+  /// Records that code was skipped which may declare something. The caller adds a warning with its place.
   void NoteOmission() { omits_code_ = true; }
   bool omits_code() const { return omits_code_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
   const std::vector<Error>& errors() const { return errors_; }
   bool empty() const { return files_.empty(); }
 
-  /// Without `may_replace`, throws kInvalidProject and writes nothing if a file is there with another text. An mlv.toml
-  /// that is there is never changed.
+  /// Writes the files. If one exists with a different text and `may_replace` is false, throws kInvalidProject and
+  /// writes nothing. An existing mlv.toml is never changed.
   std::vector<WrittenFile> Write(bool may_replace) const;
 
  private:
@@ -108,8 +110,8 @@ class Import {
   std::vector<Error> errors_;
 };
 
-/// A notebook, a script, a lake, a manifest, a dbt project, a pipeline, or a folder with notebooks and scripts at any
-/// depth.
+/// Imports a notebook, a script, a lake, a manifest, a dbt project, a pipeline, or a folder with notebooks and scripts
+/// at any depth.
 void ImportPath(const std::string& path, Import& import);
 
 void ImportNotebook(const std::string& name, Notebook notebook, Import& import);

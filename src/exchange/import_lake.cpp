@@ -38,7 +38,7 @@ std::string TaskSql(const lake::Task& task) {
 void ImportStoredView(const lake::Lake& lake, const lake::Object& view, Import& import) {
   const lake::Definition& definition = *view.definition;
   const std::string sql = DeclarationSql(view);
-  // The text must stay as it is, or the view would be rebuilt.
+  // A lakehouse's name is left in the SQL, since a change of the text would make the next apply rebuild the view.
   for (const std::string& lakehouse : std::set{definition.lake_name, lake.name()}) {
     if (!NamesLakehouse(sql, lakehouse) || import.OfferLakehouse(lakehouse)) continue;
     import.Warn(fmt::format("{} calls its lake {}, which is not the `lakehouse` of {}", view.name.ToString(),

@@ -19,7 +19,7 @@
 namespace mlv::exchange {
 namespace {
 
-/// Passes on the warnings about a setting.
+/// An output that turns the notes and warnings of a SET statement into warnings of the import.
 class SettingWarnings final : public statements::Output {
  public:
   SettingWarnings(Import& import, std::string place) : import_(import), place_(std::move(place)) {}
@@ -35,7 +35,7 @@ class SettingWarnings final : public statements::Output {
   std::string place_;
 };
 
-/// The start of a statement, as one line that stops before any string.
+/// Returns the start of a statement as one line for a message. It stops before any string or parenthesis.
 std::string OpeningOf(std::span<const sql::Token> tokens) {
   constexpr size_t kLongest = 60;
   std::string text;
@@ -57,18 +57,19 @@ bool CreatesStoredView(std::span<const sql::Token> tokens) {
   return kind != tokens.end() && kind->IsAny({"MATERIALIZED", "VIEW"});
 }
 
-/// In Git, that of its folder.
+/// Returns the file's stem, or the folder's stem for a notebook in Fabric's Git format.
 std::string TitleOfNotebook(const std::filesystem::path& file) {
   return (file.stem() == "notebook-content" ? std::filesystem::absolute(file).parent_path() : file).stem().string();
 }
 
-/// Follows the statements of one notebook, to find what they would leave in an empty lake.
+/// Simulates the statements of one notebook, to find the objects that they would leave in an empty lake.
 class NotebookImporter {
  public:
   NotebookImporter(Import& import, std::string lakehouse)
       : import_(import), lakehouse_(std::move(lakehouse)), lake_({.location = import.folder().string()}) {}
 
-  /// False if the names and settings of later statements are unknown.
+  /// Reads the SQL of one step. Returns false if a USE or SET failed, which leaves the meaning of later statements
+  /// unknown.
   bool Read(const Excerpt& sql) {
     return std::ranges::all_of(sql::SplitStatements(sql.text()),
                                [&](Position part) { return ReadPart(sql.Part(part.offset, part.length)); });
@@ -95,7 +96,7 @@ class NotebookImporter {
     lake::ObjectKind kind;
     statements::SessionState session;
     std::string comments;
-    /// What follows the name.
+    /// The statement's text after the name.
     std::string rest;
     std::string place;
   };
@@ -226,7 +227,7 @@ class NotebookImporter {
     Forget(name, "replaces");
     drops_.erase(name);
     const std::string_view comments = Trim(std::string_view(sql_->text()).substr(start_, Offset() - start_));
-    // The blank keeps a final backslash from carrying a comment on to the statement.
+    // The space keeps a final backslash from continuing the comment into the statement.
     const std::string before =
         comments.empty() ? "" : fmt::format("{}{}\n", comments, comments.ends_with('\\') ? " " : "");
     declared_[name] = {.kind = kind,
@@ -279,7 +280,7 @@ class NotebookImporter {
     std::vector<sql::Token> tokens = TokensOf(std::string_view(sql_->text()).substr(start_));
     tokens.erase(tokens.begin(), std::ranges::find_if(tokens, [](const auto& token) { return !token.Is(";"); }));
     const auto end = std::ranges::find_if(tokens, [](const auto& token) { return token.Is(";"); });
-    // Without a semicolon before it, a view is part of another statement.
+    // If a semicolon is missing, a CREATE VIEW may be in the middle of the failed statement.
     bool has_view = false;
     for (auto token = tokens.begin(); token != end; ++token) has_view = has_view || CreatesStoredView({token, end});
     const bool sets_meaning = !tokens.empty() && tokens[0].IsAny({"USE", "SET"});
@@ -294,15 +295,15 @@ class NotebookImporter {
 
   Import& import_;
   std::string lakehouse_;
-  lake::Lake lake_;  // Settings need one. It is never read.
+  lake::Lake lake_;  // A SET statement needs a lake, but never reads it.
   statements::SessionState session_{.lake = &lake_};
   std::map<lake::ObjectName, Declared> declared_;
-  // With their places.
+  // The dropped names and the created schemas, each with the file and line of its statement.
   std::map<lake::ObjectName, std::string> drops_;
   std::map<std::string, std::string> schemas_;
 
   const Excerpt* sql_ = nullptr;
-  size_t start_ = 0;  // Of the statement, with the comments before it.
+  size_t start_ = 0;  // The offset of the current statement, including the comments before it.
   const ast::Statement* statement_ = nullptr;
 };
 

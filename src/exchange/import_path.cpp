@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// If one of the files is a pipeline's, so are all scripts beside it, though they may declare only temporary views.
+/// If any file is a pipeline's source, all scripts are treated so, since some may declare only temporary views.
 void ImportFiles(const std::vector<fs::path>& files, const fs::path& root, Import& import) {
   const std::vector<SourceFile> sources(files.begin(), files.end());
   const bool is_pipeline = std::ranges::any_of(sources, IsPipelineSource, &SourceFile::notebook);
@@ -35,7 +35,7 @@ bool IsOwnFolder(const fs::path& folder, const Import& import) {
          fs::equivalent(folder, import.folder() / "tests", ignored);
 }
 
-// Scripts, too, are kept in folders that are called Tables.
+// Whether the folder really holds a lake. A folder called Tables is not enough, since scripts are kept in such too.
 bool IsLakeFolder(const fs::path& folder) {
   const storage::Place root = storage::Place::Parse(folder.string());
   if (!lake::IsLake(root)) return false;
@@ -47,7 +47,7 @@ bool IsLakeFolder(const fs::path& folder) {
   return lake::StateFolder(root).Exists();
 }
 
-/// What a folder is if its SQL cannot be taken as it stands; or else empty.
+/// Describes a folder whose SQL cannot be imported as plain scripts. Returns an empty string for any other folder.
 std::string WhyForeign(const fs::path& folder) {
   const std::string name = ToLower(folder.filename().string());
   if (name.ends_with(".warehouse") || name.ends_with(".sqldatabase")) return "a folder of T-SQL";

@@ -34,7 +34,7 @@ bool HasPipelineStatement(std::string_view sql) {
                              [&](Position part) { return IsPipelineStatement(TokensOfPart(sql, part)); });
 }
 
-/// Empty if the script declares nothing.
+/// Returns the script without the statements that declare nothing, or an empty string if none declares anything.
 std::string DeclaringPartsOf(const std::string& sql, const std::string& origin, Import& import) {
   std::string kept;
   size_t copied = 0;
@@ -55,7 +55,8 @@ std::string DeclaringPartsOf(const std::string& sql, const std::string& origin, 
   return declares ? kept + sql.substr(copied) : "";
 }
 
-/// The language of a cell of Databricks, which may name its own in the first line, and its code without that line.
+/// Returns a Databricks cell's language, which a leading magic such as `%sql` overrides, and its code without the
+/// magic.
 std::pair<std::string, std::string> CodeOf(const Cell& cell) {
   const std::string_view code = Trim(cell.code.text());
   if (!code.starts_with('%')) return {cell.language, std::string(code)};

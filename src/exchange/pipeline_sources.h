@@ -6,7 +6,7 @@
 
 #include "exchange/import.h"
 
-// The sources of a declarative pipeline. A project reads them as they are, so they are copied and not taken apart.
+// Imports the sources of a declarative pipeline. A project understands them as they are, so they are copied whole.
 namespace mlv::exchange {
 
 /// A notebook or a script.
@@ -21,12 +21,13 @@ struct SourceFile {
 /// Whether the notebook or script declares something as only a pipeline does.
 bool IsPipelineSource(const Notebook& notebook);
 
-/// Copies the file to its place below views/, which is that below `root`. Of SQL, only what declares something is kept.
+/// Copies the file to views/, under its path relative to `root`. SQL statements that declare nothing are left out.
 void CopyPipelineSource(const SourceFile& source, const std::filesystem::path& root, Import& import);
 
-/// The spark-pipeline.yml that `path` is or holds; empty if there is none.
+/// Returns `path` if it is a YAML file, or the spark-pipeline.yml in that folder. Returns an empty path if there is
+/// none.
 std::filesystem::path FindPipelineSpec(const std::filesystem::path& path);
-/// Throws kInvalidFile with the line.
+/// Imports the pipeline that a spark-pipeline.yml describes. Throws kInvalidFile with the line number.
 void ImportPipelineSpec(const std::filesystem::path& file, Import& import);
 
 }  // namespace mlv::exchange

@@ -106,7 +106,8 @@ class SpecReader {
     }
   }
 
-  /// The sources may import other Python files. One that declares datasets would join the pipeline, so it stays out.
+  /// Copies the other Python files, which the sources may import. A file that declares datasets is left out, since it
+  /// would become part of the pipeline.
   void CopyModules() const {
     if (std::ranges::none_of(sources_, [](const fs::path& source) { return source.extension() == ".py"; })) return;
     ForEachScript(root_, [&](const fs::path& script) {

@@ -12,7 +12,7 @@
 // Small changes to SQL that leave the rest of its text as it was written.
 namespace mlv::exchange {
 
-/// They refer to `sql`, and stop before a quote or comment that is never closed.
+/// Returns the tokens of `sql`, which point into it. They stop before a quote or comment that is never closed.
 std::vector<sql::Token> TokensOf(std::string_view sql);
 
 /// Names joined by dots, as in `a.b.c`.
@@ -20,25 +20,26 @@ struct DottedName {
   std::vector<std::string> parts;
   /// Where each part starts and ends.
   std::vector<Position> positions;
-  /// Whether the word before it says that it names a table.
+  /// Whether the name follows FROM, JOIN or REFERENCES, and so names a table.
   bool is_table = false;
 };
 std::vector<DottedName> DottedNamesIn(std::string_view sql);
 
-/// Whether the name of a table starts with this lakehouse.
+/// Whether any table name in `sql` is qualified with this lakehouse.
 bool NamesLakehouse(std::string_view sql, std::string_view lakehouse);
-/// Such names are cut to their schema and table.
+/// Cuts the table names that are qualified with this lakehouse to their schema and table.
 std::string WithoutLakehouse(std::string_view sql, std::string_view lakehouse);
 
 /// Spells a carriage return in a string as an escape, since files are read with LF for every line end.
 std::string WithoutCarriageReturns(std::string_view sql);
 
-/// Without a semicolon.
+/// Returns a SET statement without a semicolon.
 std::string SettingSql(const std::string& key, const std::string& value);
-/// The USE, SET and RESET statements, a line each, after which a CREATE means in one session what it does in another.
+/// Returns the USE, SET and RESET statements, one a line, after which a CREATE means in session `from` what it does in
+/// `to`.
 std::string SessionChangeSql(const statements::SessionState& from, const statements::SessionState& to);
 
-/// "CREATE OR REPLACE" and the like, from `verb`; then the kind and the name.
+/// Returns the start of a CREATE statement: `verb` (such as "CREATE OR REPLACE"), the kind's keywords and the name.
 std::string HeadSql(std::string_view verb, lake::ObjectKind kind, const lake::ObjectName& name);
 /// The text of a statement after the name that it declares.
 std::string TextAfterName(std::string_view script, const ast::Statement& statement, const ast::QualifiedName& name);

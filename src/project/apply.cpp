@@ -35,14 +35,14 @@ std::vector<lake::ObjectName> ViewsOfRun(const Plan& plan) {
   return views;
 }
 
-/// For a view whose definition stays. A refresh neither describes it anew nor takes a column away, so for those it has
-/// to be replaced.
+/// Whether a refresh can rebuild a view whose definition is unchanged. A refresh neither updates descriptions nor drops
+/// a column, so a view that needs either must be replaced.
 bool RefreshSuffices(const lake::Object& old, const lake::Object& wanted) {
   return CompareDescription(old, wanted).empty() &&
          !view::LosesColumns(old.RequireSnapshot()->schema(), wanted.RequireSnapshot()->schema());
 }
 
-/// Adds a plan's changes to a publication, over the lake as the plan saw it.
+/// Adds a plan's changes to a publication. It reads the lake through the same catalog as the plan did.
 class Stager {
  public:
   Stager(const Project& project, const Plan& plan, runs::LiveRun& run, write::Publication& publication,
@@ -70,7 +70,7 @@ class Stager {
  private:
   struct ViewToStage {
     const Change* change = nullptr;
-    /// As the project declares it; null if it does not.
+    /// The view as the project declares it. Null if the project does not declare it.
     lake::ObjectPtr wanted;
   };
 
@@ -115,7 +115,7 @@ class Stager {
     const Change& change = *view.change;
     const lake::ObjectPtr old = catalog_.Find(change.name);
     if (change.action == Action::kRebuild && old && (!view.wanted || RefreshSuffices(*old, *view.wanted))) {
-      // A full refresh of a view of files would read them all again.
+      // Force a full refresh only where needed, since for a view of files it would read every file again.
       const bool must_force = refresh::ModeOf(old->properties) == refresh::Mode::kIncrementalOnly;
       return StageRefresh(catalog_, run_.context(), change.name,
                           must_force ? refresh::Mode::kFull : refresh::Mode::kAutomatic, publication_);
@@ -172,7 +172,8 @@ Plan PlanToApply(const Project& project, lake::Lake& lake, const ApplyOptions& o
   return plan;
 }
 
-/// Staging a view makes the folder of its schema, which a failure must not leave behind.
+/// The project's schemas that the lake lacks. Staging a view creates its schema's folder, which a failed apply must not
+/// leave behind.
 class NewSchemas {
  public:
   NewSchemas(const Project& project, lake::Lake& lake) : lake_(lake) {
@@ -208,7 +209,7 @@ lake::RunResult CarryOutPlan(const Project& project, lake::Lake& lake, const App
       return Stager(project, plan, run, publication, commit).StageAll(options.progress);
     });
   } catch (const Error&) {
-    // What was decided is for the next writer to finish, and to enter in the ledger.
+    // If the publication was decided but not finished, the next writer finishes it and enters the run in the ledger.
     if (!write::HasUnfinishedPublication(lake)) run.Discard();
     schemas.DeleteIfEmpty();
     throw;
@@ -241,7 +242,7 @@ Applied Apply(const Project& project, lake::Lake& lake, const ApplyOptions& opti
   } else {
     applied.run = CarryOutPlan(project, lake, options, applied.plan);
   }
-  // The server's runs, and other lakes, know nothing of mlv.toml.
+  // Store the attachments in the lake, since the server's runs and other lakes do not read mlv.toml.
   if (!applied.run || applied.run->status == lake::Status::kCompleted) {
     for (const lake::Attachment& attachment : lake::UnstoredAttachments(lake)) write::StoreAttachment(lake, attachment);
   }

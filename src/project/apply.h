@@ -9,20 +9,20 @@
 namespace mlv::project {
 
 struct ApplyOptions {
-  /// Without it, what the project no longer declares is kept.
+  /// Whether to remove the objects that the project no longer declares.
   bool prunes = false;
-  /// Called before anything is built. It may be empty.
+  /// Called with the plan before anything is built. Optional.
   std::function<void(const Plan&)> planned;
   pipeline::Progress progress;
 };
 
 struct Applied {
   Plan plan;
-  /// Empty if the plan has errors, or nothing to do.
+  /// The run that built the changes. Empty if the plan has errors or no changes.
   std::optional<lake::RunResult> run;
 };
 
-/// Plans, builds what has changed, and publishes all of it or none. Two applies to one lake take turns.
+/// Plans, builds what has changed, and publishes all of it or none. An apply waits for any other on the same lake.
 Applied Apply(const Project& project, lake::Lake& lake, const ApplyOptions& options);
 
 }  // namespace mlv::project

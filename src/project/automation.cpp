@@ -18,7 +18,7 @@ bool BelongsTo(const Project& project, const std::map<std::string, std::string>&
   return owner != labels.end() && owner->second == project.config.name;
 }
 
-/// With what mlv.toml has no key for, such as when it starts, from the stored one.
+/// The declared schedule, with the fields that mlv.toml cannot set (such as its start time) kept from the stored one.
 schedule::Schedule WantedSchedule(const Project& project, const schedule::Schedule& declared,
                                   const std::optional<schedule::Schedule>& stored) {
   schedule::Schedule wanted = stored.value_or(declared);
@@ -78,7 +78,7 @@ void CompareSchedules(const Project& project, Plan& plan) {
 }
 
 void CheckSelectors(const Project& project, Plan& plan) {
-  // A selector cannot choose a view that has an error.
+  // A view with an error is missing from the graph, so a selector that names it would be reported too.
   if (!plan.errors.empty() || !plan.graph) return;
   for (const schedule::Schedule& schedule : project.config.schedules) {
     try {

@@ -3,13 +3,14 @@
 #include "project/plan.h"
 #include "write/publication.h"
 
-// The tasks and schedules of a project. A development target gets neither, since they act on the world.
+// Plans and applies a project's tasks and schedules. A development target gets neither, since they have effects outside
+// its lake.
 namespace mlv::project {
 
-/// Adds their changes and errors to a plan that has its views'.
+/// Adds the changes and errors of tasks and schedules to a plan that already has those of the views.
 void CompareAutomation(const Project& project, Plan& plan);
 
-/// For a change of a task or a schedule.
+/// Adds the change of one task or schedule to the publication.
 void StageAutomation(const Project& project, const Plan& plan, const Change& change, write::Publication& publication);
 
 }  // namespace mlv::project

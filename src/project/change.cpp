@@ -117,7 +117,7 @@ std::vector<std::string> CompareMeaning(const lake::Object& stored, const lake::
   const delta::Metadata& after = wanted.snapshot->metadata();
   if (before.partition_columns != after.partition_columns) reasons.emplace_back("its partitions changed");
   if (ColumnMappingOf(before) != ColumnMappingOf(after)) reasons.emplace_back("its column mapping changed");
-  // The rejected rows must go, or be found.
+  // A sensitive view keeps no rejected rows, so this change needs a rebuild to delete or to collect them.
   if (lake::IsMarkedSensitive(before.properties) != lake::IsMarkedSensitive(after.properties))
     reasons.emplace_back(lake::IsMarkedSensitive(after.properties) ? "it becomes sensitive"
                                                                    : "it is no longer sensitive");

@@ -13,11 +13,11 @@ namespace mlv::project {
 
 enum class Action : uint8_t {
   kAdd,
-  kAlter,     // Its definition means something else.
-  kRebuild,   // It stays as it is defined, but reads something that changes.
+  kAlter,  // The definition has changed in meaning.
+  kRebuild,  // The definition is unchanged, but a source changes.
   kDescribe,  // Only its comments, layout, descriptions or properties differ.
   kRemove,
-  kBreak,  // It would not be valid.
+  kBreak,  // The view would no longer be valid.
 };
 
 /// "add", "alter", "rebuild", "describe", "remove" or "break".
@@ -25,7 +25,7 @@ std::string_view ActionName(Action action);
 
 struct ColumnChange {
   std::string name;
-  /// Types as SQL; empty for a column that is added or removed.
+  /// The column's old and new types as SQL. `before` is empty for an added column, and `after` for a removed one.
   std::string before;
   std::string after;
 
@@ -35,25 +35,25 @@ struct ColumnChange {
 
 struct Change {
   Action action = Action::kAdd;
-  /// A schedule's has no schema.
+  /// The object's name. A schedule's name has no schema.
   lake::ObjectName name;
-  /// Empty for a schedule.
+  /// The object's kind. Empty for a schedule.
   std::optional<lake::ObjectKind> kind;
-  /// Each starts in lower case, with no full stop.
+  /// Why the object changes. Each reason starts in lower case, and has no full stop.
   std::vector<std::string> reasons;
   std::vector<ColumnChange> columns;
   bool is_streaming = false;
 
   std::string_view KindName() const { return kind ? lake::NameOfKind(*kind, name, is_streaming) : "schedule"; }
-  /// Whether rows are computed for it.
+  /// Whether applying the change computes rows.
   bool Builds() const { return kind == lake::ObjectKind::kMaterializedView && action <= Action::kRebuild; }
 };
 
 std::vector<ColumnChange> CompareColumns(const Schema& stored, const Schema& wanted);
 
-/// For two views of one kind: what gives the wanted one other rows, such as "its query changed".
+/// Lists the differences between two views of one kind that can change their rows, such as "its query changed".
 std::vector<std::string> CompareMeaning(const lake::Object& stored, const lake::Object& wanted);
-/// And what does not.
+/// Lists the differences that leave the rows alone: properties, descriptions, and the comments and layout of the SQL.
 std::vector<std::string> CompareDescription(const lake::Object& stored, const lake::Object& wanted);
 
 }  // namespace mlv::project

@@ -22,7 +22,7 @@ namespace {
        .hint = std::move(hint)});
 }
 
-/// A table of the file. A misspelled key would otherwise pass as a default, such as that of another lake.
+/// A TOML table that refuses unknown keys. A misspelled key would otherwise select a default, such as the wrong lake.
 class Section {
  public:
   Section(const toml::node& node, const std::vector<std::string>& keys) : table_(TableOf(node)) {
@@ -180,7 +180,7 @@ Config ReadConfigFile(const std::filesystem::path& file) {
                 .common = ReadTargetKeys(top),
                 .default_target = top.Text("default_target")};
   if (const std::string schema = top.Text("schema"); !schema.empty()) config.schema = lake::FoldNamePart(schema);
-  // Not the folder's name, which differs from one checkout to the next.
+  // The folder's name would be a poor default, since it differs from one checkout to the next.
   if (config.name.empty()) config.name = "default";
   ReadTargets(top, config);
   top.ForEach("settings",

@@ -8,7 +8,7 @@
 
 #include "schedule/schedule.h"
 
-// The file mlv.toml.
+// Reads a project's configuration file, mlv.toml.
 namespace mlv::project {
 
 inline constexpr const char* kConfigFile = "mlv.toml";
@@ -20,42 +20,42 @@ struct LakeConfig {
   bool is_writable = false;
 };
 
-/// Its texts may still hold `${name}`.
+/// The keys of one target. Variables such as `${name}` in its strings are not yet expanded.
 struct TargetConfig {
   std::string lake;
-  /// The name of another target.
+  /// For a development target, the name of its base target.
   std::string reads_from;
   std::string open_lineage;
   Variables variables;
-  /// Those to attach, by name.
+  /// The lakes to attach, by name.
   std::map<std::string, LakeConfig> lakes;
 };
 
 struct Config {
-  /// Absolute.
+  /// The absolute path of the project's folder.
   std::filesystem::path folder;
-  /// Marks the views that the project has applied, so that it removes no others.
+  /// The project's name. Applied views are marked with it, so that a project removes only its own views.
   std::string name;
-  /// What three-part names call the lake, in every target.
+  /// The name by which three-part names refer to the lake, in every target.
   std::string lakehouse;
-  /// The schema of a name that has one part, unless its file says USE.
+  /// The schema for one-part names, unless their file says USE.
   std::string schema{lake::kDefaultSchema};
-  /// What every file starts with, as if by SET.
+  /// The settings with which every file starts, as if by SET.
   Variables settings;
-  /// The keys outside any target. Targets inherit all but the lake.
+  /// The top-level keys. Targets inherit all of them except `lake`.
   TargetConfig common;
   std::map<std::string, TargetConfig> targets;
   std::string default_target;
-  /// Selectors, by the name of a subject area.
+  /// The selectors of each subject area, by the area's name.
   std::map<std::string, std::vector<std::string>> areas;
   std::vector<schedule::Schedule> schedules;
 };
 
-/// Throws kInvalidFile with the line.
+/// Throws kInvalidFile, with the line number, if the file is faulty.
 Config ReadConfigFile(const std::filesystem::path& file);
-/// The nearest one in the working folder or above it. Throws kInvalidFile with the line.
+/// Reads the nearest mlv.toml in the working folder or above it, if there is one. Throws as ReadConfigFile does.
 std::optional<Config> FindConfig();
-/// Throws kInvalidProject if there is none.
+/// Like FindConfig, but throws kInvalidProject if there is no mlv.toml.
 Config RequireConfig();
 
 }  // namespace mlv::project

@@ -20,8 +20,9 @@
 namespace mlv::project {
 namespace {
 
-// Only the binder knows which names a query reads, and binding them within it would need a stack as deep as the
-// longest chain of views. So these, which are no Errors, end the attempt.
+// Only the binder knows which names a query reads, and binding them recursively would need a stack as deep as the
+// longest chain of views. So Draft::Read aborts the attempt with one of these two exceptions. They do not derive from
+// Error, so the binder does not catch them.
 struct NotYetBound {
   lake::ObjectName name;
 };
@@ -109,7 +110,7 @@ lake::ObjectPtr Draft::Bind(const lake::ObjectName& name) {
         continue;
       }
       errors_.push_back(declaration.Locate(CycleOf(waiting, needed.name)));
-    } catch (const ReadsUnsound&) {  // NOLINT(bugprone-empty-catch): that one has the error
+    } catch (const ReadsUnsound&) {  // NOLINT(bugprone-empty-catch): the source has the error
     } catch (const Error& error) {
       if (error.code() == ErrorCode::kCancelled) throw;
       errors_.push_back(error);
@@ -156,7 +157,7 @@ lake::ObjectPtr Draft::BindDeclaration(const Declaration& declaration) {
   });
 }
 
-// Only its files tell the columns of a view of files, unless it has read them in the same way before.
+// The columns of a view of files come from a sample of its files, unless the stored view reads them in the same way.
 lake::ObjectPtr Draft::BindLakeView(statements::Context& context, const Declaration& declaration) {
   const auto& statement = std::get<ast::CreateLakeView>(declaration.statement.node);
   refresh::NewView view = declaration.DeclareView(context);
@@ -184,7 +185,7 @@ void Draft::BindTasks() {
       }));
       tasks_.back().properties[lake::kProjectProperty] = project_.config.name;
       known.push_back(tasks_.back());
-    } catch (const ReadsUnsound&) {  // NOLINT(bugprone-empty-catch): that one has the error
+    } catch (const ReadsUnsound&) {  // NOLINT(bugprone-empty-catch): the source has the error
     } catch (const Error& error) {
       errors_.push_back(error);
     }
@@ -206,7 +207,7 @@ const Error* Draft::ErrorOf(const lake::ObjectName& name) const {
   return position == error_positions_.end() ? nullptr : &errors_[position->second];
 }
 
-// A view's own mlv.area comes first, and then the first area that chooses it.
+// A view's own mlv.area property wins, and then the first area whose selectors match the view.
 void Draft::AssignAreas() {
   if (project_.config.areas.empty()) return;
   const lake::Graph graph(*this, tasks_);

@@ -12,47 +12,51 @@
 
 namespace mlv::project {
 
-/// A lake as it would be with a project applied, without rows: the project's views in front of the lake's objects, less
-/// those that the project no longer declares. It writes nothing to the lake, which need not exist. For one thread.
+/// A catalog that shows a lake as it would be after an apply, without rows. Declared views hide the stored objects of
+/// the same name, and objects that the project would remove are absent. A draft writes nothing to the lake, which need
+/// not exist. It is not thread-safe.
 class Draft final : public lake::Catalog {
  public:
-  /// Both must outlive it.
+  /// The project and the lake must outlive the draft.
   Draft(const Project& project, lake::Lake& lake) : lake::Catalog(lake), project_(project), stored_(lake) {}
 
-  /// Type-checks every declaration, and gives views their subject areas. Call it, or Bind, before looking up a
-  /// declared name.
+  /// Type-checks every declaration, and assigns the subject areas. Call BindAll or Bind before looking up a declared
+  /// name.
   void BindAll();
-  /// Type-checks one declaration and those that it reads. Null if one of them has an error.
+  /// Type-checks one declaration and its sources. Returns null if any of them has an error.
   lake::ObjectPtr Bind(const lake::ObjectName& name);
 
-  /// Calls `bind`, which looks up names here, again until all that it reads is bound. False if some of that is unsound.
+  /// Calls `bind`, which looks up names in this draft, and retries it after binding each declaration that it needs.
+  /// Returns false if one of those declarations has an error.
   bool BindOver(const std::function<void()>& bind);
 
   lake::ObjectPtr FindReadable(const lake::ObjectName& name) override { return Find(name); }
   std::vector<lake::ObjectPtr> List() override;
   using lake::Catalog::List;
 
-  /// The lake as it is.
+  /// The catalog of the lake as it is now.
   lake::Catalog& stored() { return stored_; }
-  /// The declared tables and views that are sound, each after those that it reads.
+  /// The declared tables and views that were bound without error, in dependency order.
   const std::vector<lake::ObjectName>& order() const { return order_; }
   const std::vector<lake::Task>& tasks() const { return tasks_; }
-  /// Those, and the lake's that the project neither declares nor removes.
+  /// The tasks that the lake would have after an apply: the declared ones, and stored ones that the project does not
+  /// own.
   std::vector<lake::Task> TasksAfter() const;
-  /// As the statement of a declared table gives them, whatever the lake has.
+  /// The columns in a declared table's CREATE statement, which may differ from those of the stored table.
   const Schema& DeclaredColumns(const lake::ObjectName& table) const { return declared_columns_.at(table); }
-  /// Null for a name that has no error of its own.
+  /// Returns the error in a name's own declaration, or null if there is none.
   const Error* ErrorOf(const lake::ObjectName& name) const;
-  /// Located. A view that reads one with an error has none of its own.
+  /// The errors of all declarations, with file and line. A view gets no error for reading a view that has one.
   const std::vector<Error>& errors() const { return errors_; }
-  /// Why a stored view that the project does not declare would not be valid; empty if it would, or if that is unknown.
+  /// Returns the error that a stored, undeclared view would have after an apply. Returns nothing if the view would be
+  /// valid, or if it reads a declaration that has an error.
   std::optional<Error> FindFaultOf(const lake::Object& view);
 
-  /// Whether the project has applied the object, and no longer declares it.
+  /// Whether this project applied the object earlier, and no longer declares it.
   bool IsDisowned(const lake::Object& stored) const;
-  /// The same, unless it has history, which only a DROP gives up.
+  /// Whether pruning would remove the object: it is disowned and has no history. Only DROP gives up history.
   bool IsRemoved(const lake::Object& stored) const;
-  /// Shows those objects again. Call it after BindAll, so that no declaration can rest on one.
+  /// Makes the removed objects visible again. Call it after BindAll, so that no declaration can depend on one.
   void KeepRemoved();
   bool keeps_removed() const { return keeps_removed_; }
 
@@ -77,8 +81,8 @@ class Draft final : public lake::Catalog {
   bool keeps_removed_ = false;
 };
 
-/// A table or materialized view with this metadata and no rows, which exists only in memory. Refuses what a commit
-/// would.
+/// Makes an in-memory table or materialized view with this metadata and no rows. Throws if a commit would refuse the
+/// metadata.
 lake::ObjectPtr MakeEmptyObject(lake::Lake& lake, const lake::ObjectName& name, delta::Metadata metadata);
 
 }  // namespace mlv::project

@@ -5,13 +5,15 @@
 
 #include "refresh/new_view.h"
 
-// What an apply does to the rows that a view has taken from its files.
+// How an apply treats the rows that a view of files has ingested.
 namespace mlv::project {
 
-/// Gives a new view what a stored view of files has taken, if that reads them in the same way.
+/// Gives a new view the ingested rows of the stored view, if both read the same files with the same options and
+/// settings.
 void ReuseIngestedRows(lake::Catalog& catalog, const lake::ObjectPtr& stored, refresh::NewView& view);
 
-/// For a view of the base that a development target is to build for itself: a warning if some of its files are gone.
+/// Returns a warning if some files that the base lake's view has ingested are gone, since a development target that
+/// builds the view itself must read them again.
 std::vector<std::string> WarnOfLostFiles(lake::Lake& lake, const lake::Object& borrowed);
 
 }  // namespace mlv::project

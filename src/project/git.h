@@ -5,8 +5,8 @@
 
 namespace mlv::project {
 
-/// The commit that is checked out, with "-dirty" after it if the project's settings or views differ from it. Empty
-/// outside a repository, before its first commit, and where Git is not installed.
+/// Returns the checked-out commit, followed by "-dirty" if mlv.toml or views/ differs from it. Returns an empty string
+/// outside a repository, before its first commit, or if Git is not installed.
 std::string FindGitCommit(const std::filesystem::path& project);
 
 }  // namespace mlv::project

@@ -101,7 +101,7 @@ SELECT * FROM gold.daily_sales WHERE day > current_date();
 5,corner shop,2023-12-30,64.00
 )"}};
 
-// It needs no quoting in TOML.
+// The name has only letters, digits and underscores, so it needs no escaping in TOML.
 std::string NameOfNewProject(const storage::Place& folder) {
   std::string name = ToLower(folder.name());
   std::ranges::replace_if(name, [](unsigned char character) { return std::isalnum(character) == 0; }, '_');

@@ -6,8 +6,8 @@
 
 namespace mlv::project {
 
-/// Writes a small working project to a folder, which need not exist, and gives its files. It overwrites nothing: it
-/// throws kInvalidProject, with nothing written, if the folder has one of them, except that it adds to a .gitignore.
+/// Writes a small working project to a folder, which need not exist, and returns the paths of its files. If one of them
+/// exists already, throws kInvalidProject and writes nothing. An existing .gitignore is appended to.
 std::vector<std::string> StartProject(const std::filesystem::path& folder);
 
 }  // namespace mlv::project

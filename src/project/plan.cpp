@@ -22,7 +22,7 @@
 namespace mlv::project {
 namespace {
 
-/// Empty for a plain view that is not valid.
+/// Returns the object's columns, or none for a plain view that is not valid.
 Schema ColumnsIn(lake::Catalog& catalog, const lake::Object& object) {
   if (object.snapshot) return object.snapshot->schema();
   try {
@@ -62,7 +62,7 @@ class Planner {
     Append(plan_.changes, broken_);
   }
 
-  /// Dependants go first.
+  /// Adds the removals, with each view before its sources.
   void AddRemovals() {
     if (removed_.empty()) return;
     const lake::Graph graph(draft_.stored(), {});
@@ -71,7 +71,7 @@ class Planner {
   }
 
  private:
-  /// The sound tables and views of the draft.
+  /// The draft's valid tables and views, in dependency order. Also sets the plan's graph.
   std::vector<lake::ObjectName> InOrder() {
     std::set<lake::ObjectName> names;
     for (const lake::ObjectPtr& object : draft_.List()) names.insert(object->name);
@@ -140,7 +140,7 @@ class Planner {
     Change change{Action::kAlter, wanted.name, wanted.kind, CompareMeaning(stored, wanted)};
     if (change.reasons.empty() && RespellsColumns(stored, wanted))
       change.reasons = {"the letter case of its columns changed"};
-    // What the base has built is of no use over what this lake has of its own.
+    // A view in the base lake cannot be borrowed once this lake has its own copy of one of its sources.
     const std::vector<lake::ObjectName> sources = SourcesAmong(wanted, is_own ? changed_ : own_);
     const bool has_other_columns =
         stored.snapshot && !HaveSameColumns(stored.snapshot->schema(), wanted.snapshot->schema());
@@ -149,7 +149,7 @@ class Planner {
       change.reasons = {sources.empty() ? "its query gives other columns now" : "it reads " + JoinNames(sources)};
     }
     if (change.action == Action::kRebuild && wanted.kind == lake::ObjectKind::kPlainView) {
-      // It has no rows, but what reads it has.
+      // A plain view has no rows to rebuild, but the views that read it do.
       if (!SourcesAmong(wanted, changed_).empty()) changed_.insert(wanted.name);
       own_.insert(wanted.name);
       change.reasons.clear();
@@ -193,7 +193,8 @@ class Planner {
                                          stored.name.ToString(), fmt::join(differences, ", ")));
   }
 
-  /// Someone made it by hand, another project declares it, or it is kept for want of --prune.
+  /// Checks a stored view that the project does not declare: it was made by hand, belongs to another project, or is
+  /// kept because --prune was not given.
   void CheckUndeclared(const lake::Object& view) {
     own_.insert(view.name);
     const std::vector<lake::ObjectName> sources = SourcesAmong(view, changed_);
@@ -222,14 +223,14 @@ class Planner {
   Plan& plan_;
   Draft& draft_;
   std::set<lake::ObjectName> removed_;
-  /// What will have other rows or columns.
+  /// The objects whose rows or columns will change.
   std::set<lake::ObjectName> changed_;
-  /// What a development lake will have of its own, and the plain views over that.
+  /// The objects of which a development lake will have its own copy, and the plain views that read them.
   std::set<lake::ObjectName> own_;
   std::vector<Change> broken_;
 };
 
-// Such a lake holds only a part of the views, and would go on reading the rest from its base.
+// A development lake holds only some of the views, and would go on reading the rest from its base lake.
 void RefuseFormerDevelopmentLake(const Target& target, const lake::Lake& lake) {
   if (target.name.empty() || !target.base_lake.empty() || !lake.base()) return;
   throw Error({.code = ErrorCode::kInvalidProject,

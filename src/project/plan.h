@@ -13,23 +13,23 @@ namespace mlv::project {
 
 /// What applying a project would do to a lake.
 struct Plan {
-  /// In the order in which they would be published.
+  /// The changes, in the order in which they would be published.
   std::vector<Change> changes;
-  /// Located where they have a place. With any, the plan cannot be applied.
+  /// The errors, with file and line where known. A plan with errors cannot be applied.
   std::vector<Error> errors;
   std::vector<std::string> warnings;
-  /// The declared views that need no change, and how many of those a development target reads from its base.
+  /// How many declared views need no change, and how many of those a development target reads from its base lake.
   int64_t unchanged = 0;
   int64_t borrowed = 0;
 
   std::unique_ptr<Draft> draft;
-  /// The graph of the draft. Some errors leave it empty.
+  /// The dependency graph of the draft. Empty if there is a cycle.
   std::optional<lake::Graph> graph;
 };
 
-/// Reads logs and no rows, except the files of a view of files that is new or reads them in a new way. It writes
-/// nothing, and the lake need not exist. Both must outlive the plan. Unless it `prunes`, the views that it would remove
-/// must stay valid, and are rebuilt with what they read.
+/// Compares a project with a lake, which need not exist. Writes nothing, and reads no rows except the files of a view
+/// of files that is new or has new file options. The project and the lake must outlive the plan. If `prunes` is false,
+/// the views that the project no longer declares must stay valid, and are rebuilt when their sources change.
 Plan MakePlan(const Project& project, lake::Lake& lake, bool prunes = true);
 
 }  // namespace mlv::project

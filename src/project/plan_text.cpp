@@ -11,7 +11,7 @@
 namespace mlv::project {
 namespace {
 
-/// Text that stays text, in a paragraph or a table's cell. It mentions nobody, and links to nothing.
+/// Escapes text for a Markdown paragraph or table cell, so that it cannot become markup, a mention or a link.
 std::string MarkdownText(std::string_view text) {
   std::string escaped;
   for (const char character : ToValidUtf8(text)) {

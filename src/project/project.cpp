@@ -39,7 +39,7 @@ std::vector<std::filesystem::path> FindFiles(const std::filesystem::path& folder
   return paths;
 }
 
-/// Other Python files are modules for these to import.
+/// Finds the Python files that declare views. The others are modules for them to import.
 std::vector<std::string> FindPythonViewFiles(const Config& config) {
   std::vector<std::string> files;
   for (const std::filesystem::path& path : FindFiles(config.folder / "views", ".py")) {
@@ -60,7 +60,7 @@ Position PositionOfName(const ast::Statement& statement) {
   return std::visit(find, statement.node);
 }
 
-/// Takes the statements of one file in turn.
+/// Reads the statements of one file into the project.
 class FileReader {
  public:
   FileReader(Project& project, lake::Lake& lake, std::shared_ptr<const SourceFile> file)
@@ -112,7 +112,7 @@ class FileReader {
   void Take(const ast::Set& setting) { Run(setting); }
   void Take(const ast::Reset& setting) { Run(setting); }
 
-  /// A temporary view is seen by the whole project, as by a whole pipeline, and so is stored as a private one.
+  /// A temporary view is visible to the whole project, as it is to a whole pipeline, so it is stored as a private view.
   void Take(const ast::CreateView& view) { Declare(view.name, lake::ObjectKind::kPlainView); }
 
   void Take(const ast::CreateTable& table) {
@@ -162,7 +162,7 @@ class FileReader {
                  .position = written.position});
   }
 
-  // Otherwise one slip would also be reported by each view that reads this one.
+  // Records the name in a statement that failed, so that the views which read it do not each report an error too.
   void NoteUnreadable(size_t start) {
     try {
       sql::Lexer lexer(file_->text, start);

@@ -15,14 +15,14 @@
 namespace mlv::project {
 
 struct SourceFile {
-  /// From the project's folder, as in "views/silver/orders.sql".
+  /// The path relative to the project's folder, such as "views/silver/orders.sql".
   std::string path;
-  /// With the variables filled in.
+  /// The file's text, with its variables expanded.
   std::string text;
 };
 
-/// The .sql files in a folder of the project and below it, in order of path. One that cannot be read, or lacks the
-/// value of a variable, is left out and adds to `errors`.
+/// Reads the .sql files at any depth in one of the project's folders, sorted by path. A file that cannot be read, or
+/// uses a variable that has no value, is left out and adds to `errors`.
 std::vector<std::shared_ptr<const SourceFile>> ReadSourceFiles(const Config& config, const Target& target,
                                                                std::string_view folder, std::vector<Error>& errors);
 
@@ -32,17 +32,18 @@ struct Declaration {
   lake::ObjectKind kind = lake::ObjectKind::kMaterializedView;
   ast::Statement statement;
   std::shared_ptr<const SourceFile> file;
-  /// As the USE and SET statements before it in its file left it.
+  /// The session as the file's earlier USE and SET statements left it.
   statements::SessionState session;
-  /// For a streaming table, those that CREATE FLOW statements anywhere in the project give it.
+  /// The flows that CREATE FLOW statements anywhere in the project give this streaming table.
   std::vector<lake::Flow> flows;
 
-  /// For a materialized view: statements::DeclareLakeView.
+  /// Calls statements::DeclareLakeView with the statement and its flows. The declaration must be a materialized view.
   refresh::NewView DeclareView(const statements::Context& context) const;
-  /// The error with its file and line. One without a position points at the declared name.
+  /// Adds the file and line to an error. An error without a position is pointed at the declared name.
   Error Locate(Error error) const;
 
-  /// Calls `action` with a context in which the statement's names mean what `catalog` has, and locates what it throws.
+  /// Calls `action` with a context that resolves names in `catalog`. Adds the file and line to any Error that it
+  /// throws.
   template <typename Action>
   auto InContext(lake::Catalog& catalog, const Action& action) const {
     statements::SessionState state = session;
@@ -57,7 +58,7 @@ struct Declaration {
   }
 };
 
-/// A CREATE FLOW statement. Its declaration has the name of its table.
+/// A CREATE FLOW statement. `statement.name` is the name of the flow's streaming table.
 struct FlowDeclaration {
   Declaration statement;
   lake::Flow flow;
@@ -68,24 +69,24 @@ struct Project {
   Target target;
   std::map<lake::ObjectName, Declaration> declarations;
   std::vector<FlowDeclaration> flows;
-  /// Those of CREATE SCHEMA, and those that declarations are in.
+  /// The schemas that CREATE SCHEMA names, and those that hold a declaration.
   std::set<std::string> schemas;
-  /// Names whose CREATE statements could not be read. What reads them cannot be judged.
+  /// The names whose CREATE statements could not be read. Views that read them cannot be checked.
   std::set<lake::ObjectName> unreadable;
-  /// While Python files are read, the names whose statement or flows are still to come, once for each.
+  /// While Python files are read, each name appears here once for each of its statements or flows that has no SQL yet.
   std::multiset<lake::ObjectName> incomplete;
-  /// Located. The statements without one are still read.
+  /// The errors of files and statements, with file and line. The other statements are still read.
   std::vector<Error> errors;
 };
 
-/// Reads the .sql and .py files below views/. The lake, which need not exist, tells what names mean. PySpark views also
-/// need the columns of its tables, or of those in `lake_with_tables`.
+/// Reads the .sql and .py files below views/. `lake` resolves names, and need not exist. PySpark views also need the
+/// columns of tables, which come from `lake_with_tables` if it is given, and otherwise from `lake`.
 Project ReadProject(Config config, Target target, lake::Lake& lake, lake::Lake* lake_with_tables = nullptr);
 
 /// The state in which each of a project's files starts.
 statements::SessionState FirstSession(const Config& config, lake::Lake& lake);
 
-/// In a project, the lakehouse's name stands for the default schema.
+/// The schema that a USE statement selects. In a project, the lakehouse's name stands for the default schema.
 std::string SchemaOfUse(const Config& config, const statements::Context& context, const ast::Use& use);
 
 }  // namespace mlv::project

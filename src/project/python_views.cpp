@@ -38,14 +38,14 @@ class PythonReader {
     knows_all_names_ = true;
     for (bool goes_on = true; goes_on;)
       goes_on = std::erase_if(waiting, [&](size_t index) { return Translate(views[index], index); }) > 0;
-    // Otherwise what they read has its own error.
+    // Views that still wait form a cycle, unless one of their sources has an error of its own.
     if (waiting.empty() || !project_.errors.empty() || has_unsound_sql_) return;
     AddFault(views[waiting[0]],
              {{"code", ErrorCodeName(ErrorCode::kCycle)}, {"message", "this view would depend on itself"}});
   }
 
  private:
-  /// Answers the questions that Python has on the way to its reply.
+  /// Sends a request to Python, answers its questions about the columns of queries, and returns its final reply.
   SortedJson Converse(const SortedJson& request) {
     SortedJson reply = Exchange(request);
     while (reply.contains("describe")) reply = Exchange(Describe(reply.at("describe").get<std::string>()));
@@ -90,14 +90,14 @@ class PythonReader {
     });
     if (is_known) return {{"columns", columns}};
     has_unsound_sql_ = has_unsound_sql_ || !draft_->errors().empty();
-    // It now takes what reads a waiting view for unsound.
+    // The draft has marked the readers of a waiting view as unsound, so the next question needs a new draft.
     draft_.reset();
     return {{"not_yet", true}};
   } catch (const Error& error) {
     return {{"code", ErrorCodeName(error.code())}, {"message", error.message()}, {"hint", error.details().hint}};
   }
 
-  /// Until its SQL is there, a view counts as one that could not be read.
+  /// Marks the view's name as unreadable and incomplete until its SQL arrives. Returns false if the name is faulty.
   bool NoteName(const SortedJson& view, size_t index) try {
     lake::Catalog catalog(lake_);
     InScript(view.at("preamble").get<std::string>(), catalog, [&](const statements::Context& context, const auto&) {
@@ -111,11 +111,11 @@ class PythonReader {
     return false;
   }
 
-  /// False if it must wait for another view.
+  /// Has Python translate the view to SQL, and declares it. Returns false if the view must wait for another.
   bool Translate(const SortedJson& view, size_t index) {
     const SortedJson reply = Converse({{"translate", index}});
     if (reply.contains("not_yet")) return false;
-    // After a fault the name stays incomplete, since what reads it cannot be judged.
+    // After an error the name stays incomplete, since the views that read it cannot be checked.
     if (reply.contains("sql")) project_.incomplete.erase(awaited_.at(index));
     reply.contains("sql") ? DeclareSql(view, reply) : AddFault(reply, reply);
     return true;
@@ -146,7 +146,7 @@ class PythonReader {
   const Declare& declare_;
   engine::PythonChild child_{"lakeviews._pyspark.project", "a PySpark view"};
   std::optional<Draft> draft_;
-  /// By the position of a view or flow.
+  /// Each view's or flow's entry in Project::incomplete, by its index in Python's list.
   std::map<size_t, std::multiset<lake::ObjectName>::iterator> awaited_;
   bool knows_all_names_ = false;
   bool has_unsound_sql_ = false;

@@ -15,14 +15,14 @@ namespace {
 
 constexpr auto kDefaultLake = "lake";
 
-/// An empty value counts, and turns the events off.
+/// Reads the variable that overrides the OpenLineage destination. An empty value counts as set, and turns events off.
 std::optional<std::string> OpenLineageOfEnvironment() {
   const char* value = std::getenv(notify::kOpenLineageVariable);
   return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
 }
 
 std::optional<std::string> LakeChosen(const Choice& choice) {
-  // Most likely an unset variable in a script, which must not fall back on another lake.
+  // An empty option is most likely an unset variable in a script, and must not fall back on another lake.
   if (choice.lake == "" || choice.target == "")
     throw Error(ErrorCode::kUsage, choice.lake == "" ? "--lake is empty" : "--target is empty");
   return choice.lake || choice.target ? choice.lake : FromEnvironment("MLV_LAKE");
@@ -52,7 +52,7 @@ std::string Locate(const Config& config, const std::string& text, const Variable
   return location.empty() || IsUrl(location) ? location : (config.folder / location).lexically_normal().string();
 }
 
-/// The keys whose `lakes` a target attaches. The first to have a name decides.
+/// The sections of mlv.toml whose `lakes` a target attaches. If several have one name, the first wins.
 std::vector<const TargetConfig*> KeysWithLakes(const Config& config, const TargetConfig& keys) {
   if (keys.reads_from.empty()) return {&keys, &config.common};
   return {&keys, &config.targets.at(keys.reads_from), &config.common};
@@ -63,7 +63,7 @@ std::vector<lake::Attachment> AttachmentsOfTarget(const Config& config, const Ta
   std::vector<lake::Attachment> attachments;
   Variables variables = VariablesOf(config, keys, choice.variables);
   for (const TargetConfig* source : KeysWithLakes(config, keys)) {
-    // What a development target inherits means what it does in the base.
+    // A location that a development target inherits is expanded with the base target's variables.
     if (source != &config.common) variables = VariablesOf(config, *source, choice.variables);
     for (const auto& [name, entry] : source->lakes) {
       if (lake::FindAttachment(attachments, name) != nullptr) continue;
@@ -104,7 +104,7 @@ std::string TargetOfLake(const Config& config, const std::string& lake, const Ch
   return "";
 }
 
-// Whoever has set MLV_TARGET to a development target counts on not writing to its base.
+// A user who has set MLV_TARGET to a development target relies on not writing to its base lake.
 void RefuseBaseInEnvironment(const Config& config, const std::string& target_of_lake) {
   const auto named = config.targets.find(FromEnvironment("MLV_TARGET").value_or(""));
   if (named == config.targets.end() || target_of_lake.empty() || named->second.reads_from != target_of_lake) return;

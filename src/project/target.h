@@ -10,16 +10,16 @@
 
 namespace mlv::project {
 
-/// What the command line says.
+/// The options --lake, --target and --var of the command line.
 struct Choice {
   std::optional<std::string> lake;
   std::optional<std::string> target;
   Variables variables;
 };
 
-/// A lake, and what a project means there.
+/// The lake that a command works on, with the project's variables and attachments for that lake.
 struct Target {
-  /// Empty for a lake that is no target's.
+  /// The target's name in mlv.toml. Empty if the lake belongs to no target.
   std::string name;
   std::string lake;
   /// The lake from which a development target reads what it has not built itself.
@@ -30,15 +30,16 @@ struct Target {
   std::vector<lake::Attachment> attachments;
 };
 
-/// The first of --lake, --target, MLV_LAKE, MLV_TARGET, the default target, the key `lake` and ./lake decides. A lake
-/// that is a target's chooses that target. Throws kUsage.
+/// Chooses by the first of these that is set: --lake, --target, MLV_LAKE, MLV_TARGET, the default target, the key
+/// `lake`, and ./lake. Naming a target's lake chooses that target. Throws kUsage.
 Target ChooseTarget(const std::optional<Config>& config, const Choice& choice);
 
-/// Chooses by the nearest mlv.toml, for a command that needs no project. A lake that is named stands alone if it is
-/// no target's, or if that file is faulty.
+/// Like ChooseTarget with the nearest mlv.toml, for commands that need no project. If a lake is named that belongs to
+/// no target, or if a lake is named and mlv.toml is faulty, the file is ignored.
 Target FindTarget(const Choice& choice);
 
-/// Leaves out the lakes, whose locations may need variables that are not set. Attachments have only names.
+/// Like ChooseTarget, but leaves out all locations, which may need variables that are not set. Attachments have only
+/// names.
 Target ChooseTargetWithoutLake(const Config& config, const Choice& choice);
 
 std::unique_ptr<lake::Lake> OpenLake(const Target& target, const duck::DatabaseOptions& database);

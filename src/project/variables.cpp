@@ -21,7 +21,7 @@ std::string ValueOfVariable(const std::string& name, const Variables& variables)
                                    kConfigFile, name)});
 }
 
-/// `replace` gets each name, and the position of its `${name}`.
+/// Replaces each `${name}` with the result of `replace`, which gets the name and the position of the whole `${name}`.
 std::string ReplaceVariables(std::string_view text,
                              const std::function<std::string(const std::string&, Position)>& replace) {
   std::string result;
@@ -41,7 +41,7 @@ std::string ReplaceVariables(std::string_view text,
   return result;
 }
 
-/// How a value is written within `token`.
+/// Escapes a value for use inside `token`.
 std::string SpellWithin(const sql::Token& token, const std::string& value) {
   const auto inner = [](const std::string& quoted) { return quoted.substr(1, quoted.size() - 2); };
   const bool is_string = token.kind == sql::TokenKind::kString;

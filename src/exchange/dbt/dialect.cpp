@@ -18,11 +18,11 @@ bool IsAdapterAmong(std::string_view adapter, std::initializer_list<std::string_
 
 struct QuotedText {
   std::string value;
-  /// As written, with its quotes.
+  /// The length as written, including the quotes.
   size_t length = 0;
 };
 
-/// A doubled `close` stands for one.
+/// Reads the quoted text at the start of `text`. A doubled `close` character stands for a single one.
 QuotedText ReadQuotedText(std::string_view text, char close) {
   QuotedText quoted;
   for (size_t index = 1; index < text.size(); ++index) {
@@ -37,7 +37,7 @@ QuotedText ReadQuotedText(std::string_view text, char close) {
 
 bool IsNameByte(char byte) { return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_'; }
 
-/// Goes through a text of standard SQL, where double quotes enclose names.
+/// Converts the quotes of standard SQL, where double quotes enclose names, to Spark's.
 class Requoter {
  public:
   explicit Requoter(std::string_view adapter)
@@ -50,11 +50,11 @@ class Requoter {
   }
 
  private:
-  /// Gives how many bytes it took.
+  /// Converts the next token or character of `rest`, and returns how many bytes it consumed.
   size_t Take(std::string_view rest) {
     if (rest.starts_with("--")) {
       const size_t length = Copy(rest.substr(0, rest.find('\n')));
-      // In Spark, it would carry the comment on to the next line.
+      // In Spark, a final backslash would continue the comment on the next line.
       if (result_.ends_with('\\')) result_ += ' ';
       return length;
     }
@@ -106,7 +106,7 @@ std::string UnportablePartAt(const sql::Token& token, const sql::Token& next) {
   if (token.Is("ORDER") && next.Is("BY")) return "ORDER BY (where NULL sorts)";
   if (token.Is("::") || token.IsAny({"CAST", "TRY_CAST"})) return "casts";
   if (token.IsAny({"/", "^", "+", "-", "[", "LIKE", "ILIKE", "INTERVAL"})) {
-    // Only their uses on dates and text differ, which the tokens show in no other case.
+    // + and - differ only on dates and text, and a string operand is the only such use that the tokens reveal.
     const bool is_arithmetic = token.IsAny({"+", "-"}) && next.kind != sql::TokenKind::kString;
     return is_arithmetic ? "" : ToUpper(token.text);
   }

@@ -4,16 +4,16 @@
 #include <string>
 #include <string_view>
 
-// The SQL of dbt's adapters.
+// Handles the SQL dialects of dbt's adapters.
 namespace mlv::exchange {
 
 bool SpeaksSparkSql(std::string_view adapter);
 
-/// Spells names, strings and comments as Spark does, and changes nothing else. Throws kUnsupported for a kind of string
-/// that it does not know.
+/// Rewrites quoted names, strings and comments in Spark's syntax, and changes nothing else. Throws kUnsupported for an
+/// unknown kind of string literal.
 std::string WithSparkQuotes(std::string_view sql, std::string_view adapter);
 
-/// What Spark may compute otherwise than another database does, in a text that has Spark's quotes.
+/// Lists the constructs for which Spark may give other results than another database. `sql` must have Spark's quotes.
 std::set<std::string> FindUnportableParts(std::string_view sql);
 
 }  // namespace mlv::exchange

@@ -183,7 +183,7 @@ class ManifestImporter {
   Manifest manifest_;
   TestRules rules_;
   Import& import_;
-  /// By the model's id.
+  /// The views made so far, by the model's id.
   std::map<std::string, ModelView> views_;
   /// The databases that the models are in, in lower case.
   std::set<std::string> databases_;

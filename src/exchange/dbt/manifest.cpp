@@ -75,7 +75,7 @@ Schema Manifest::KnownColumns(const SortedJson& node) const {
   return columns;
 }
 
-// A lake has no databases, so their tables must differ in more than that.
+// A lake has no databases, so two relations must differ in their schema or name.
 void Manifest::ListRelations(const std::string& path) {
   std::map<lake::ObjectName, std::string> databases;
   for (const auto& [id, node] : nodes_) {

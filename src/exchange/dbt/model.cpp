@@ -35,7 +35,8 @@ bool HidesIncrementalTest(const Manifest& manifest, const SortedJson& model) {
   return false;
 }
 
-/// Whether each branch for later runs would have left the model's own name in the compiled SQL.
+/// Whether every is_incremental() branch uses {{ this }}, so that the compiled SQL names the model if a branch was
+/// taken.
 bool IncrementalBranchesNameModel(std::string code) {
   std::erase_if(code, [](char byte) { return static_cast<unsigned char>(byte) <= ' ' || byte == '-'; });
   constexpr std::string_view kOpening = "{%ifis_incremental()%}";
@@ -68,7 +69,8 @@ bool ReadsItself(const SortedJson& model) {
 
 using ColumnNames = std::optional<std::set<std::string>>;
 
-/// In lower case. Empty where only the tables could tell. `named` has the columns of the queries of WITH.
+/// Returns a query's column names in lower case, or nothing if they depend on a table's schema. `named` has the column
+/// names of the enclosing WITH queries.
 ColumnNames NamesOfColumns(const ast::Query& query, std::map<std::string, ColumnNames> named) {
   for (const ast::CommonTable& table : query.with)
     named[ToLower(table.name.name)] = table.columns.empty() ? NamesOfColumns(*table.query, named) : std::nullopt;
@@ -92,7 +94,7 @@ ColumnNames NamesOfColumns(const ast::Query& query, std::map<std::string, Column
   return names;
 }
 
-// dbt lets a description outlive its column, and a view does not.
+// dbt allows a description of a column that no longer exists, and a view does not.
 void DescribeColumns(const SortedJson& model, const ColumnNames& selected, ModelView& view) {
   for (const auto& [written, column] : JsonAt(model, {"columns"}).items()) {
     const std::string description(Trim(StringAt(column, {"description"})));
@@ -118,7 +120,7 @@ std::string OwnerOfModel(const Manifest& manifest, const SortedJson& model) {
   return fmt::to_string(fmt::join(owners, ", "));
 }
 
-/// What the adapters for Spark and Fabric would put in their CREATE statement.
+/// Takes the settings that the adapters for Spark and Fabric would put in their CREATE statement.
 void TakeSparkConfig(const SortedJson& config, ModelView& view) {
   view.partition_columns = Concatenate(StringsAt(config, {"partition_by"}), StringsAt(config, {"partitioned_by"}));
   if (view.object.comment.empty()) view.object.comment = StringAt(config, {"mlv_comment"});

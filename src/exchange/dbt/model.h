@@ -11,20 +11,20 @@ namespace mlv::exchange {
 
 /// A model of dbt as a materialized view.
 struct ModelView {
-  /// Its definition has no query.
+  /// The view's name, properties and rules. Its definition has no query.
   lake::Object object;
   std::vector<std::string> partition_columns;
   std::string query;
-  /// What the view does not keep, or may do otherwise. Each follows the model's name in a sentence.
+  /// Warnings of what the view loses or does differently. Each continues a sentence that starts with the model's name.
   std::vector<std::string> remarks;
 
-  /// Gives the rule another name if its own is taken.
+  /// Adds a rule, with a number appended to its name if the name is taken.
   void AddRule(lake::Constraint rule);
-  /// With the remarks as comments.
+  /// Returns the CREATE statement, with the remarks as comments above it.
   std::string Sql() const;
 };
 
-/// Why the model's compiled SQL is not a query for all of its rows; empty if it is.
+/// Returns why the model cannot become a view, or an empty string if its compiled SQL is a query for all of its rows.
 std::string WhyNoView(const Manifest& manifest, const SortedJson& model);
 
 /// Throws kInvalidName, kUnsupported or kSyntax.

@@ -33,7 +33,8 @@ class SnapshotWriter {
   }
 
  private:
-  /// dbt takes an expression where a flow takes a column. So the query gets one, which the view leaves out again.
+  /// Returns a column for an expression, since dbt takes expressions where a flow takes only columns. Unless the
+  /// expression is a column already, it is added to the query as `alias`, and hidden again by the view.
   std::string ColumnOf(const std::string& expression, const std::string& alias) {
     std::string sql = manifest_.Translate(expression);
     if (TokensOf(sql).size() == 1) return sql;

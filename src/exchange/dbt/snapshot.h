@@ -7,14 +7,14 @@
 
 namespace mlv::exchange {
 
-/// A snapshot of dbt as a streaming table of type 2, and a view of it that has dbt's name and columns.
+/// A dbt snapshot as a streaming table with SCD type 2, and a plain view over it that has dbt's name and columns.
 struct SnapshotViews {
   std::string sql;
-  /// What the views may do otherwise. Each follows the snapshot's name in a sentence.
+  /// Warnings of what the views do differently. Each continues a sentence that starts with the snapshot's name.
   std::vector<std::string> remarks;
 };
 
-/// Throws kUnsupported for a strategy of the user's own, kInvalidName or kSyntax.
+/// Throws kUnsupported for a custom strategy or an uncompiled snapshot, and may throw kInvalidName or kSyntax.
 SnapshotViews ViewsOfSnapshot(const Manifest& manifest, const SortedJson& snapshot);
 
 }  // namespace mlv::exchange

@@ -11,7 +11,7 @@
 namespace mlv::exchange {
 namespace {
 
-/// dbt renders the strings of its YAML as Jinja.
+/// Escapes Jinja's delimiters, since dbt renders the strings of its YAML as templates.
 std::string WithoutJinja(std::string_view text) {
   std::string result;
   for (size_t index = 0; index < text.size(); ++index) {
@@ -21,7 +21,7 @@ std::string WithoutJinja(std::string_view text) {
   return result;
 }
 
-/// In double quotes, where YAML takes any character as an escape, and some only so.
+/// Writes a double-quoted YAML string, the only kind that can hold every character.
 std::string YamlText(std::string_view text) {
   const icu::UnicodeString characters = icu::UnicodeString::fromUTF8(WithoutJinja(text));
   std::string quoted = "\"";

@@ -20,11 +20,11 @@ using Tokens = std::span<const sql::Token>;
 struct TypeSpelling {
   std::string_view words;
   std::string_view in_spark;
-  /// Those that mean this by it, between blanks. Empty for all.
+  /// The adapters that this row applies to, each between spaces. Empty if it applies to all.
   std::string_view adapters;
 };
 
-// The first that fits counts. Only a decimal keeps the numbers in its parentheses.
+// The first row that matches wins. Only a decimal keeps the numbers in its parentheses.
 constexpr auto kTypeSpellings = std::to_array<TypeSpelling>({
     {"TEXT", "STRING"},
     {"CHARACTER VARYING", "STRING"},
@@ -74,7 +74,7 @@ bool StartsWithWords(Tokens tokens, const std::vector<std::string_view>& words) 
                             [](const sql::Token& token, std::string_view word) { return token.Is(word); });
 }
 
-/// The place of the parenthesis that matches the one at `place`, or of the last token on the way.
+/// Returns the index of the parenthesis that matches the one at `place`, or of the first or last token if none does.
 size_t MatchingParenthesis(Tokens tokens, size_t place) {
   const bool opens = tokens[place].Is("(");
   int depth = 0;
@@ -90,7 +90,7 @@ struct Respelling {
   std::string text;
 };
 
-/// For the type that the tokens start with.
+/// Returns Spark's spelling of the type at the start of `tokens`, or nothing if it needs no change.
 std::optional<Respelling> RespellType(std::string_view sql, Tokens tokens, std::string_view adapter) {
   for (const auto& [spelling, in_spark, adapters] : kTypeSpellings) {
     const std::vector<std::string_view> words = Split(spelling, ' ');
@@ -152,7 +152,7 @@ size_t EndOfOperand(Tokens tokens, size_t first) {
   return tokens[next].Is(".") ? EndOfOperand(tokens, next + 1) : first;
 }
 
-/// Whether its text shows that it is a wall-clock time, and not an instant.
+/// Whether the operand's text shows that it is a wall-clock time, and not an instant.
 bool LacksZone(Tokens operand) {
   const auto is_such_a_type = [](const sql::Token& token) {
     return token.IsAny({"TIMESTAMP", "TIMESTAMP_NTZ", "DATE"});

@@ -31,7 +31,7 @@ const SortedJson& ArgumentOfTest(const SortedJson& test, std::string_view key) {
   return JsonAt(test, {"test_metadata", "kwargs", key});
 }
 
-/// As Jinja prints it.
+/// Formats a value as Jinja prints it.
 std::string TextOfArgument(const SortedJson& value) {
   if (value.is_boolean()) return value.get<bool>() ? "True" : "False";
   if (value.is_null()) return "None";
@@ -43,13 +43,13 @@ bool IsOneName(const std::string& sql) {
   return tokens.size() == 1 && tokens[0].IsName();
 }
 
-/// "unique" and the like; empty if the test is not dbt's own.
+/// Returns the name of one of dbt's built-in tests, such as "unique", or an empty string for any other test.
 std::string KindOfTest(const SortedJson& test) {
   const std::string kind = StringAt(test, {"test_metadata", "name"});
   return std::ranges::count(StringsAt(test, {"depends_on", "macros"}), "macro.dbt.test_" + kind) > 0 ? kind : "";
 }
 
-/// TRUE for the rows that pass, NULL among them.
+/// Returns the condition of an accepted_values test. It is TRUE for the rows that pass, including those with NULL.
 std::string IsAcceptedSql(const Manifest& manifest, const SortedJson& test, const std::string& column) {
   const bool is_quoted = ArgumentOfTest(test, "quote") != SortedJson(false);
   bool are_words = true;
@@ -62,11 +62,11 @@ std::string IsAcceptedSql(const Manifest& manifest, const SortedJson& test, cons
   if (!is_quoted) return fmt::format("({} IN ({})) IS NOT FALSE", column, fmt::join(values, ", "));
   if (are_words || SpeaksSparkSql(manifest.adapter()))
     return fmt::format("{0} IS NULL OR {0} IN ({1})", column, fmt::join(values, ", "));
-  // Spark's IN would compare as text, where other databases give '5' the column's type. Its = does as they do.
+  // Other databases convert '5' to the column's type. Spark's = does so too, but its IN would compare as text.
   return fmt::format("{0} IS NULL OR {0} = {1}", column, fmt::join(values, fmt::format(" OR {} = ", column)));
 }
 
-/// `failures` is an aggregate for the number of rows that dbt's query would give.
+/// Makes the rules for warn_if and error_if. `failures` is an aggregate that counts the rows of dbt's test query.
 std::vector<lake::Constraint> RulesOfThresholds(const SortedJson& test, const std::string& failures) {
   const std::string name = StringAt(test, {"name"});
   const auto rule = [&](std::string_view key) {
@@ -76,7 +76,7 @@ std::vector<lake::Constraint> RulesOfThresholds(const SortedJson& test, const st
   return {{name, rule("error_if"), MismatchAction::kFail}, {name + "_warning", rule("warn_if"), MismatchAction::kWarn}};
 }
 
-// dbt renders a test's arguments later, and a check takes no subquery.
+// A rule must parse, and have neither Jinja, which dbt would render later, nor a subquery, which a CHECK cannot take.
 bool IsSoundRule(const lake::Constraint& constraint) {
   sql::ParseRule(constraint.rule);
   return constraint.rule.find("{{") == std::string::npos && constraint.rule.find("{%") == std::string::npos &&
@@ -104,7 +104,7 @@ bool HasNoThreshold(const SortedJson& test) {
 
 std::string SubjectOfTest(const SortedJson& test) {
   if (!test.contains("test_metadata")) return "";
-  // Older manifests do not say it.
+  // Older manifests have no attached_node.
   if (!test.contains("attached_node") && ParentsOf(test).size() == 1) return ParentsOf(test)[0];
   return StringAt(test, {"attached_node"});
 }
@@ -144,7 +144,7 @@ std::string TestRules::ForeignKeyOf(const SortedJson& test, const std::string& c
   const bool names_node = target.starts_with("ref(") || target.starts_with("source(");
   if (!names_node || others.size() > 1 || !IsOneName(column) || !IsOneName(field)) return "";
   const std::string parent = others.empty() ? child : others[0];
-  // A key's parent is built first, which cannot be if it reads the child.
+  // A foreign key's parent is built first, which is impossible if the parent reads the child.
   if (!IsRelation(manifest_.Node(parent)) || (parent != child && Reads(parent, child))) return "";
   key_parents_[child].push_back(parent);
   return fmt::format("FOREIGN KEY ({}) REFERENCES {} ({})", column, NameOfRelation(manifest_.Node(parent)).ToSql(),

@@ -10,7 +10,7 @@
 
 namespace mlv::exchange {
 
-/// Whether one row that the test finds makes it fail or warn, as is dbt's default.
+/// Whether a single failing row makes the test fail or warn, which is dbt's default.
 bool HasNoThreshold(const SortedJson& test);
 bool OnlyWarns(const SortedJson& test);
 
@@ -19,7 +19,7 @@ class TestRules {
  public:
   explicit TestRules(const Manifest& manifest) : manifest_(manifest) {}
 
-  /// The rules for the model that the test is attached to. None if no rule has its meaning.
+  /// Returns the rules that replace the test on its model, or none if rules cannot express the test.
   std::vector<lake::Constraint> Convert(const SortedJson& test);
 
  private:
@@ -27,11 +27,11 @@ class TestRules {
   bool Reads(const std::string& reader, const std::string& source) const;
 
   const Manifest& manifest_;
-  /// The parents of the foreign keys so far, by the child's id.
+  /// The parents of the foreign keys made so far, by the child's id.
   std::map<std::string, std::vector<std::string>> key_parents_;
 };
 
-/// The id of the model that a generic test is on, or empty.
+/// Returns the id of the model that a generic test is attached to, or an empty string for any other test.
 std::string SubjectOfTest(const SortedJson& test);
 
 }  // namespace mlv::exchange

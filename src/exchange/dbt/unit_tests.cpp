@@ -12,7 +12,7 @@
 namespace mlv::exchange {
 namespace {
 
-/// An input is such as "ref('orders')" or "source('shop', 'orders')".
+/// Finds the node that an input names, such as "ref('orders')" or "source('shop', 'orders')".
 const SortedJson& NodeOfInput(const Manifest& manifest, const SortedJson& given) {
   const std::string call = StringAt(given, {"input"});
   std::vector<std::string> names;
@@ -30,7 +30,7 @@ const SortedJson& NodeOfInput(const Manifest& manifest, const SortedJson& given)
 
 std::string TextOfCell(const SortedJson& cell) { return cell.is_string() ? cell.get<std::string>() : cell.dump(); }
 
-/// A cell of CSV is always text, and so is a date in YAML.
+/// Infers a column's type from its cells. Every cell of a CSV fixture is text, and so is a date in YAML.
 DataType GuessType(const std::vector<SortedJson>& cells, bool is_of_csv) {
   const auto all_are = [&](const auto& test) {
     return std::ranges::all_of(cells, [&](const SortedJson& cell) { return cell.is_null() || test(TextOfCell(cell)); });
@@ -53,7 +53,7 @@ DataType GuessType(const std::vector<SortedJson>& cells, bool is_of_csv) {
   return TypeId::kString;
 }
 
-/// dbt casts each value to its column's type.
+/// Writes a cell as SQL of its column's type, since dbt casts each value to that type.
 std::string CellSql(const SortedJson& cell, const DataType& type, bool is_type_known) {
   if (cell.is_null()) return "NULL";
   if (cell.is_structured()) throw Error(ErrorCode::kUnsupported, "its rows have a list or a mapping as a value");
@@ -62,7 +62,7 @@ std::string CellSql(const SortedJson& cell, const DataType& type, bool is_type_k
   const bool is_plain_number =
       type.IsNumeric() && ParseDouble(text) && text.find_first_not_of("0123456789-.") == std::string::npos;
   if (is_plain_number && !(is_type_known && type.IsFloating())) return text;
-  // Text may stand for a date in an expectation, and the view's column may be text after all.
+  // Leave a guessed date as text: a test accepts text for a date, and the view's column may be text after all.
   if (type.Is(TypeId::kString) || (type.IsDatetime() && !is_type_known)) return QuoteString(text);
   return fmt::format("CAST({} AS {})", QuoteString(text), type.ToSql());
 }
@@ -92,7 +92,7 @@ std::vector<SortedJson> CellsOf(const SortedJson& rows, const std::string& name)
 
 enum class Role : uint8_t { kInput, kExpected };
 
-/// An input also gets its other known columns as NULL, and its types, as in dbt.
+/// Writes the rows of a fixture. As in dbt, an input also gets its known types, and NULL for its other known columns.
 std::string RowsSql(const Manifest& manifest, const SortedJson& fixture, const SortedJson& node, Role role) {
   const SortedJson& rows = JsonAt(fixture, {"rows"});
   if (rows.is_string()) return manifest.Translate(Trim(rows.get<std::string>())) + "\n";
@@ -104,7 +104,7 @@ std::string RowsSql(const Manifest& manifest, const SortedJson& fixture, const S
     const std::optional<size_t> place = FindField(known, name);
     const bool is_known = place && !known[*place].type.Is(TypeId::kNull);
     const DataType type = is_known ? known[*place].type : GuessType(cells, StringAt(fixture, {"format"}) == "csv");
-    // A guess is left to the values, unless text would then stay text.
+    // A guessed type is left for the test to infer, except a date or time, whose values would otherwise stay text.
     const bool has_type = role == Role::kInput && (is_known || type.IsDatetime());
     heads.push_back(QuoteIfNeeded(name) + (has_type ? " " + type.ToSql() : ""));
     for (size_t row = 0; row < cells.size(); ++row) values[row].push_back(CellSql(cells[row], type, is_known));
@@ -131,7 +131,7 @@ void RefuseOverrides(const SortedJson& test) {
 std::string UnitTestSql(const Manifest& manifest, const SortedJson& test) {
   RefuseOverrides(test);
   const SortedJson& model = manifest.Node(ParentsOf(test).at(0));
-  // dbt's tests of data take no part in its unit tests, and here they are the view's rules.
+  // dbt does not run data tests during unit tests, and those data tests have become the view's rules.
   std::string sql = fmt::format("TEST {} OF {} WITHOUT RULES\n", QuoteString(StringAt(test, {"name"})),
                                 NameOfRelation(model).ToSql());
   for (const SortedJson& given : JsonAt(test, {"given"})) {

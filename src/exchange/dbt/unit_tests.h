@@ -6,7 +6,7 @@
 
 namespace mlv::exchange {
 
-/// One of dbt's unit tests as a TEST statement. Throws kUnsupported with the reason why it cannot be one.
+/// Converts one of dbt's unit tests to a TEST statement. Throws kUnsupported, with the reason, if that is impossible.
 std::string UnitTestSql(const Manifest& manifest, const SortedJson& test);
 
 }  // namespace mlv::exchange

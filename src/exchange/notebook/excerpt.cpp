@@ -49,7 +49,7 @@ Error Excerpt::Locate(const Error& error) const {
   Error here({.position = details.position});
   here.Locate(text_);
   const std::optional<Location>& own = here.details().location;
-  // It may be in the text of a stored view.
+  // The error may have no position, or one in the text of a stored view.
   if (!own || (details.location && details.location->source_line != own->source_line)) {
     details.message = fmt::format("{}: {}", PlaceOf(), details.message);
     return Error(std::move(details));

@@ -6,7 +6,7 @@
 
 #include "exchange/notebook/excerpt.h"
 
-// Fabric's notebooks, as Git has them (notebook-content.py or .sql) and as the portal downloads them (.ipynb).
+// Reads and writes Fabric's notebooks, in the Git format (notebook-content.py or .sql) and in Jupyter's (.ipynb).
 namespace mlv::exchange {
 
 // Fabric's names of the two languages that matter here.
@@ -15,33 +15,33 @@ inline constexpr const char* kPython = "python";
 
 struct Cell {
   Excerpt code;
-  /// What it is in unless it starts with a magic such as `%%sql`. Empty for text that is in no code cell.
+  /// The cell's language, unless it starts with a magic such as `%%sql`. Empty for text outside any code cell.
   std::string language;
   bool is_frozen = false;
 };
 
 struct Notebook {
-  /// Its default lakehouse, if it has one.
+  /// The name of the default lakehouse, if there is one.
   std::string lakehouse;
-  /// The JSON that attaches it to lakehouses and an environment, or empty.
+  /// The JSON that attaches the notebook to lakehouses and an environment. It may be empty.
   std::string dependencies;
-  /// Whether it is for a warehouse, and not for Spark.
+  /// Whether the notebook is for a warehouse, and not for Spark.
   bool is_t_sql = false;
   std::vector<Cell> cells;
 };
 
-/// The file that has the cells of a `.Notebook` folder. Any other path stays as it is.
+/// Returns the file that has the cells of a `.Notebook` folder. Any other path is returned unchanged.
 std::string FindNotebookFile(const std::string& path);
 
-/// False for a plain script of SQL. A Python script counts as a notebook of one cell.
+/// Whether the file is a notebook and not a plain SQL script. A Python script counts as a notebook of one cell.
 bool IsNotebook(std::string_view name, std::string_view text);
-/// A plain script becomes one cell. Throws kInvalidFile.
+/// Parses a notebook in either format. A plain script becomes one cell. Throws kInvalidFile.
 Notebook ParseNotebook(const std::string& name, const std::string& text);
 
 enum class NotebookForm { kSql, kPython, kJupyter };
 
 struct NewNotebook {
-  /// As in Notebook. The lakehouse serves where there are no dependencies.
+  /// The default lakehouse's name, and the JSON that attaches the notebook, as in Notebook. Either may be empty.
   std::string lakehouse;
   std::string dependencies;
   std::string markdown;
@@ -49,7 +49,7 @@ struct NewNotebook {
 };
 
 std::string FormatNotebook(const NewNotebook& notebook, NotebookForm form);
-/// The file .platform, by which Fabric knows a folder for a notebook.
+/// Returns the text of the file .platform, by which Fabric recognises a folder as a notebook.
 std::string FormatPlatformFile(const std::string& display_name);
 
 }  // namespace mlv::exchange

@@ -18,11 +18,12 @@ struct OuterStatement {
   size_t cell = 0;
   size_t start = 0;
   size_t end = 0;
-  /// Its tokens without the blanks between them, in lower case.
+  /// The statement's tokens in lower case, joined without spaces.
   std::string spelling;
-  /// The names that it may give a value.
+  /// The names that the statement may define or assign.
   std::set<std::string> defined;
-  /// Every word in it. Those of strings count too, since an f-string or a suite names things there.
+  /// Every word in the statement. Words in strings count too, since an f-string or a suite of rules refers to names
+  /// there.
   std::set<std::string> words;
   bool is_taken = false;
 };
@@ -50,7 +51,7 @@ void AddLine(const PythonLine& line, bool is_in_function, OuterStatement& statem
     statement.defined.emplace(tokens[1].text);
     return;
   }
-  // The names before the first sign of equality, unless that is within a call.
+  // An assignment defines the names before its first `=`, unless that sign is inside a call.
   const auto sign =
       std::ranges::find_if(tokens, [](const auto& token) { return token.text == "=" || token.text == "("; });
   if (sign == tokens.end() || sign->text != "=") return;
@@ -77,7 +78,7 @@ void SplitCell(const std::string& code, size_t cell, std::vector<OuterStatement>
 
 bool IsDeclaration(const OuterStatement& statement) { return statement.spelling.find("@fmlv.") != std::string::npos; }
 
-/// Whether it prepares the session, and so serves the statements that stay in the notebook too.
+/// Whether the statement prepares the session, and so must stay in the notebook as well as go into the script.
 bool IsPreparation(const OuterStatement& statement) {
   const bool is_import = statement.words.contains("import") &&
                          (statement.spelling.starts_with("import") || statement.spelling.starts_with("from"));
@@ -116,7 +117,7 @@ std::string TakePythonDeclarations(Notebook& notebook) {
   if (std::ranges::none_of(statements, IsDeclaration)) return {};
   TakeWhatIsUsed(statements);
   std::string script;
-  // From the end, so that the places of the earlier statements stay right.
+  // Work backwards, so that the offsets of the earlier statements stay valid.
   for (const auto& statement : std::views::reverse(statements)) {
     if (!statement.is_taken) continue;
     Excerpt& code = notebook.cells[statement.cell].code;
@@ -127,7 +128,7 @@ std::string TakePythonDeclarations(Notebook& notebook) {
     rest.Append(code.Part(statement.end));
     code = std::move(rest);
   }
-  // Fabric has this module without an import.
+  // In Fabric, fmlv is available without an import.
   return script.find("import fmlv") == std::string::npos ? "import fmlv\n\n" + script : script;
 }
 

@@ -18,7 +18,7 @@ namespace {
 using PythonTokens = std::span<const PythonToken>;
 using Spellings = std::initializer_list<std::string_view>;
 
-/// Takes these tokens from the front, if they are all there.
+/// Removes the `wanted` tokens from the front of `tokens` if they are all there, and returns whether it did.
 bool AcceptPython(PythonTokens& tokens, Spellings wanted) {
   if (tokens.size() < wanted.size() || !std::ranges::equal(tokens.first(wanted.size()), wanted, {}, &PythonToken::text))
     return false;
@@ -35,7 +35,7 @@ bool HasCondition(const PythonLine& line) {
   });
 }
 
-/// Takes strings that stand side by side, in any number of parentheses.
+/// Consumes adjacent string literals, in any number of parentheses, and returns their joined value.
 std::optional<Excerpt> TakeLiteral(const Excerpt& code, PythonTokens& tokens) {
   size_t depth = 0;
   while (AcceptPython(tokens, {"("})) ++depth;
@@ -65,7 +65,8 @@ std::optional<std::string> TakeSettingValue(const Excerpt& code, PythonTokens& t
   return text ? std::optional(text->text()) : std::nullopt;
 }
 
-// The time zone and ANSI mode are mostly set in this way, and they change what later SQL means.
+// Turns the arguments of spark.conf.set into a SET statement. Notebooks mostly set the time zone and ANSI mode in this
+// way, and both change what later SQL means.
 std::optional<Excerpt> TakeSettingArguments(const Excerpt& code, PythonTokens& tokens) {
   const std::optional<Excerpt> key = TakeLiteral(code, tokens);
   if (!key || !AcceptPython(tokens, {","})) return std::nullopt;
@@ -98,7 +99,7 @@ class PythonCellReader {
     bool does_more = false;
     for (PythonTokens rest = line.tokens; !rest.empty();) {
       if (ReadCall(rest, is_certain)) continue;
-      // What only shows a result is no loss, since the result is printed.
+      // Skipping display() or show() loses nothing, since the result of the SQL is printed anyway.
       does_more = does_more || !(rest[0].is_string || IsAmong(rest[0].text, {"display", "show", "(", ")", ".", ";"}));
       // `other.spark` is not known to be the session.
       if (!AcceptPython(rest, {".", "spark"})) rest = rest.subspan(1);

@@ -23,7 +23,8 @@ std::string_view OpeningQuote(std::string_view text) {
   return text.substr(0, text.starts_with("'''") || text.starts_with(R"(""")") ? 3 : 1);
 }
 
-/// Of a text that starts with a quote. Even in a raw string, a backslash keeps the next character from ending it.
+/// Returns the length of the string literal that `text` starts with, or kNowhere if it is never closed. Even in a raw
+/// string, a backslash keeps the next character from ending it.
 size_t LengthOfPythonString(std::string_view text) {
   const std::string_view quote = OpeningQuote(text);
   for (size_t index = quote.size(); index < text.size(); index += text[index] == '\\' ? 2 : 1) {
@@ -52,7 +53,7 @@ int BracketStep(std::string_view token) {
 
 struct PythonEscape {
   std::string text;
-  /// Without the backslash.
+  /// The length of the escape as written, without the backslash.
   size_t length = 0;
 };
 

@@ -16,17 +16,18 @@ struct PythonToken {
   bool is_string = false;
 };
 
-/// It goes on over line breaks in brackets and strings, and after a backslash. A line of IPython's, such as `%run x`,
-/// is one token.
+/// A logical line, which continues over line breaks inside brackets and strings, and after a backslash. An IPython
+/// line, such as `%run x`, is one token.
 struct PythonLine {
   size_t indent = 0;
   std::vector<PythonToken> tokens;
 };
 
-/// The lines that have tokens, which refer to `code`. Empty if a string or a bracket is never closed.
+/// Splits code into its non-empty logical lines, whose tokens point into `code`. Returns nothing if a string or a
+/// bracket is never closed.
 std::optional<std::vector<PythonLine>> SplitPython(std::string_view code);
 
-/// What a string token of `code` stands for. Empty for bytes, an f-string with fields, or a faulty escape.
+/// Returns the value of a string token of `code`, or nothing for bytes, an f-string with fields, or a faulty escape.
 std::optional<Excerpt> ValueOfPythonString(const Excerpt& code, const PythonToken& token);
 
 }  // namespace mlv::exchange

@@ -22,7 +22,7 @@ void TakeNotebookMetadata(const SortedJson& metadata, Notebook& notebook) {
   notebook.is_t_sql = StringAt(metadata, {"kernel_info", "name"}) == kWarehouseKernel;
 }
 
-/// From an object with the keys `language` and `language_group`.
+/// Returns the language that the keys `language` and `language_group` of `metadata` name.
 std::string LanguageIn(const SortedJson& metadata, const std::string& otherwise) {
   if (StringAt(metadata, {"language_group"}) == kWarehouseKernel) return "T-SQL";
   std::string language = ToLower(StringAt(metadata, {"language"}));
@@ -57,9 +57,9 @@ Notebook ParseJupyter(const std::string& name, const std::string& text) {
   return notebook;
 }
 
-/// What starts a comment in the file's own language, if the text is a notebook as Git has it.
+/// Returns the comment marker of a notebook in Fabric's Git format, or nothing if the text is not in that format.
 std::optional<std::string> FindCommentMark(std::string_view name, std::string_view text) {
-  // In any other file, such a line further down may be part of a string.
+  // Only a file of this name is searched beyond its first line. In any other, a later match may be part of a string.
   const bool is_named_so = std::filesystem::path(name).stem() == "notebook-content";
   for (const char* mark : {"--", "#", "//"}) {
     for (const char* opening : {"Fabric notebook source", "Synapse Analytics notebook source", "CELL *****"}) {
@@ -70,7 +70,7 @@ std::optional<std::string> FindCommentMark(std::string_view name, std::string_vi
   return std::nullopt;
 }
 
-/// Reads a notebook as Git has it, one section at a time.
+/// Reads a notebook in Fabric's Git format, one section at a time.
 class SectionReader {
  public:
   SectionReader(const Excerpt& file, std::string mark) : file_(file), mark_(std::move(mark)) {}
@@ -103,7 +103,7 @@ class SectionReader {
     return "";
   }
 
-  /// The rest of a line such as "# MAGIC rest".
+  /// Returns the rest of a line such as "# MAGIC rest", if the line starts with the comment marker and `word`.
   std::optional<std::string_view> After(std::string_view word, std::string_view line) const {
     const std::string start = fmt::format("{} {}", mark_, word);
     if (!line.starts_with(start) || (line.size() > start.size() && line[start.size()] != ' ')) return std::nullopt;
@@ -138,7 +138,8 @@ class SectionReader {
     notebook_.cells.push_back({.code = std::move(code), .language = mark_ == "--" ? kSparkSql : language});
   }
 
-  // Among other lines, MAGIC ones are comments. A magic there would seem to run, and would not.
+  // In a cell that is only partly MAGIC, the MAGIC lines are comments. A magic among them would seem to run but would
+  // not, so it is refused.
   bool IsAllMagic() const {
     if (std::ranges::all_of(lines_, [&](auto line) { return Trim(line).empty() || After("MAGIC", line); })) return true;
     for (const std::string_view line : lines_) {
@@ -176,7 +177,7 @@ class SectionReader {
   std::string title_;
   std::vector<std::string_view> lines_;
   bool is_at_top_ = true;
-  /// The cell that metadata would now be about.
+  /// The index of the cell that a METADATA section would now describe.
   std::optional<size_t> described_;
 };
 

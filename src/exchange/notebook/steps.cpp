@@ -24,7 +24,7 @@ Cell WithoutMagic(const Cell& cell) {
 
 namespace {
 
-/// Empty if Fabric would run it.
+/// Returns why Fabric would not run the cell, or an empty string if it would.
 std::string WhyNotRun(const Cell& cell, bool has_ended) {
   if (cell.language.empty()) return "text that is in no code cell";
   if (cell.is_frozen) return "a frozen cell";

@@ -6,19 +6,19 @@
 
 #include "exchange/notebook/notebook.h"
 
-// What "Run all" would do with a notebook.
+// Turns a notebook into the steps that Fabric's "Run all" would take.
 namespace mlv::exchange {
 
 enum class StepKind : uint8_t {
   kSql,
   kPython,         // A cell for Python to run.
-  kRemark,         // A place that Fabric would not run either, such as a frozen cell.
+  kRemark,  // A note on something that Fabric would not run either, such as a frozen cell.
   kOmission,       // Code that is passed over.
   kOmittedPython,  // Code that is passed over, and that Python could have run.
 };
 
 struct Step {
-  /// Of a remark or an omission, only the place.
+  /// The code to run. For a remark or an omission it is empty, and only marks the place.
   Excerpt code;
   std::string remark;
   StepKind kind = StepKind::kSql;
@@ -27,18 +27,18 @@ struct Step {
   std::string Warning() const { return code.PlaceOf() + ": " + remark; }
 };
 
-/// With kRead, only the literal SQL of a Python cell is taken.
+/// Whether Python cells are run, or only read for their literal SQL.
 enum class PythonCells : uint8_t { kRead, kRun };
 
 std::vector<Step> StepsOf(const Notebook& notebook, PythonCells python = PythonCells::kRead);
 
-/// The cell without its magic, such as `%%sql`, and in the language that this names.
+/// Returns the cell without its magic, such as `%%sql`, and with the language that the magic names.
 Cell WithoutMagic(const Cell& cell);
 
-/// Adds the literal `spark.sql` and `spark.conf.set` calls that a cell makes for certain, and remarks on the rest.
-/// False if the cell ends the notebook.
+/// Adds a step for each unconditional `spark.sql` or `spark.conf.set` call with literal arguments, and omissions for
+/// the other code. Returns false if the cell exits the notebook.
 bool AddPythonSteps(const Excerpt& code, std::vector<Step>& steps);
-/// Adds the cell for Python to run, less the lines that are IPython's, such as `%pip`.
+/// Adds the cell for Python to run, without IPython's lines, such as `%pip`.
 void AddPythonCell(const Excerpt& code, std::vector<Step>& steps);
 
 }  // namespace mlv::exchange

@@ -6,7 +6,8 @@
 
 namespace mlv::project::testing {
 
-/// Adds a mismatch if the query returns rows, without their values if it reads a sensitive view. Throws its errors.
+/// Runs the test's query, and adds a mismatch to `result` if it returns rows. Their values are withheld if the query
+/// reads a sensitive view. Throws if the query fails.
 void RunDataTest(const Test& test, lake::Catalog& catalog, TestResult& result);
 
 }  // namespace mlv::project::testing

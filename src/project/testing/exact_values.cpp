@@ -22,7 +22,7 @@ std::optional<Value> ConvertText(const Value& text, const DataType& to, TimeZone
   if (!to.IsDatetime() && !to.IsFloating()) return std::nullopt;
   std::optional<Value> result = TryCast(text, TypeId::kString, to, zone);
   if (!result || (to.IsFloating() && std::isfinite(result->floating()))) return std::nullopt;
-  // A cast to DATE passes over whatever follows the day.
+  // A cast to DATE ignores whatever follows the day.
   if (to.Is(TypeId::kDate) && ParseTimestampNtz(text.text()) != result->integer() * kMicrosPerDay) return std::nullopt;
   return result;
 }
@@ -32,12 +32,12 @@ std::optional<Value> ConvertScalar(const Value& value, const DataType& from, con
   const bool are_alike = (from.IsNumeric() && to.IsNumeric()) || (from.IsDatetime() && to.IsDatetime()) ||
                          (from.IsInterval() && from.Is(to.id()));
   std::optional<Value> result = are_alike ? TryCast(value, from, to, zone) : std::nullopt;
-  // No binary number is 0.1, so a fraction means the nearest one.
+  // Binary floating point cannot hold 0.1, so a fraction stands for the nearest value.
   if (!result || (to.IsFloating() && !from.IsIntegral())) return result;
   return TryCast(*result, to, from, zone) == value ? result : std::nullopt;
 }
 
-/// Fields go by name, unless they have none of their own, as in `struct(1, 'a')`.
+/// Matches fields by name, or by position if they have default names, as in `struct(1, 'a')`.
 std::optional<Value> ConvertFields(const Value::Items& items, const Schema& from, const Schema& to, TimeZone zone) {
   if (from.size() != to.size()) return std::nullopt;
   Value::Items converted(to.size());

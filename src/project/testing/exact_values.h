@@ -8,8 +8,9 @@
 
 namespace mlv::project::testing {
 
-/// A value as a test wrote it, in the type of its column; empty if that has no such value. A cast would not do: it
-/// rounds, and then 10.004 would pass for 10.00. Text may stand for a date, a time or NaN, but for no other number.
+/// Converts a value that a test wrote to its column's type, or returns nothing if that type cannot hold it exactly. A
+/// cast would round, and 10.004 would pass for 10.00. Text converts to a date, a time, NaN or infinity, but to no other
+/// number.
 std::optional<Value> ConvertExactly(const Value& value, const DataType& from, const DataType& to, TimeZone zone);
 
 }  // namespace mlv::project::testing

@@ -28,7 +28,7 @@ bool BreaksExpectedRule(const ast::Expectation& expectation, const Outcome& outc
   return std::ranges::any_of(BrokenRules(outcome, action), [&](const auto& rule) { return Covers(expectation, rule); });
 }
 
-/// With the words for it.
+/// The action that an expectation implies, and the verb for it in messages.
 std::pair<MismatchAction, const char*> ActionExpected(ast::Expected kind) {
   if (kind == ast::Expected::kRejects) return {MismatchAction::kDrop, "drops rows"};
   if (kind == ast::Expected::kWarning) return {MismatchAction::kWarn, "warns"};

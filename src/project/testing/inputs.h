@@ -8,16 +8,16 @@
 namespace mlv::project::testing {
 
 struct Inputs {
-  /// One for each GIVEN. The view's own name stands for its files.
+  /// The name in each GIVEN clause. GIVEN FILES has the name of the view under test.
   std::vector<lake::ObjectName> given;
-  /// The views between those and the view under test, each after those that it reads.
+  /// The views between the given ones and the view under test, in dependency order.
   std::vector<lake::ObjectName> between;
-  /// With positions in the test.
+  /// Missing, repeated and unused inputs, with positions in the test's file.
   std::vector<Error> errors;
 };
 
-/// Follows the sources of a unit test's view as far as those that are given. An input is never taken to be empty, and
-/// rows are never ignored: either would let a test pass for the wrong reason. Throws kCycle.
+/// Follows the sources of a unit test's view up to the given inputs. A missing input and an unused GIVEN are both
+/// errors, since either would let a test pass for the wrong reason. Throws kCycle.
 Inputs MatchInputs(const Test& test, const Project& project, const lake::Graph& outline);
 
 }  // namespace mlv::project::testing

@@ -13,7 +13,7 @@
 namespace mlv::project::testing {
 namespace {
 
-/// Lists objects that have only a name, properties and sources.
+/// A catalog of objects that have only a name, properties and sources.
 class Skeletons final : public lake::Catalog {
  public:
   explicit Skeletons(lake::Lake& lake) : lake::Catalog(lake) {}
@@ -58,10 +58,10 @@ std::set<lake::ObjectName> SourcesOf(const Project& project, const Declaration& 
     }
   };
   if (const auto* view = std::get_if<ast::CreateLakeView>(&declaration.statement.node)) add(ParentsOf(*view));
-  // A view may be its own parent.
+  // A foreign key may refer to the view itself.
   sources.erase(declaration.name);
   for (const ast::QueryPtr& query : QueriesOf(declaration)) add(plan::ObjectsNamedIn(*query));
-  // Spark may have a function that is not known here.
+  // An undeclared function is no source, since it may be one that only Spark has.
   std::erase_if(sources, [&](const lake::ObjectName& name) {
     return name.is_of_function() && !project.declarations.contains(name);
   });
@@ -75,7 +75,7 @@ std::vector<ast::Property> WrittenProperties(const Declaration& declaration) {
   return std::get<ast::CreateView>(node).properties;
 }
 
-// A view's own mlv.area comes first, and then the first area that chooses it.
+// A view's own mlv.area property wins, and then the first area whose selectors match the view.
 void MarkAreas(const Config& config, Skeletons& skeletons) {
   if (config.areas.empty()) return;
   const lake::Graph graph(skeletons, {});
@@ -84,7 +84,7 @@ void MarkAreas(const Config& config, Skeletons& skeletons) {
       try {
         for (const lake::ObjectName& name : lake::SelectViews(skeletons.lake(), graph, {&selector, 1}))
           skeletons.Named(name).properties.try_emplace(lake::kAreaProperty, area);
-      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it may choose a task, or what only a lake has
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it may name a task, or an object only a lake has
       }
     }
   }

@@ -5,19 +5,19 @@
 #include "lake/graph.h"
 #include "project/project.h"
 
-// What reads what in a project, from its text alone. Without a lake, a view that reads an undeclared table cannot be
-// bound.
+// A project's dependency graph, found from its SQL text without binding. Unit tests have no lake, so they cannot bind a
+// view that reads an undeclared table.
 namespace mlv::project::testing {
 
-/// Has the declared tables and views, all that they name, and the `others`. Every node passes for a materialized view,
-/// so that selectors choose plain views and tables too.
+/// Returns a graph of the declared tables and views, everything that they name, and `others`. Every node is marked as a
+/// materialized view, so that selectors match plain views and tables too.
 lake::Graph OutlineOf(const Project& project, lake::Lake& lake, const std::set<lake::ObjectName>& others);
 
-/// Null unless the project declares a table or a view of either kind by this name.
+/// Returns the declaration of a table, plain view or materialized view. Returns null for a task or an undeclared name.
 const Declaration* FindDeclaration(const Project& project, const lake::ObjectName& name);
-/// Null for a table, for a streaming table, and for a view of files that has none.
+/// Returns a view's query, or null for a table, a streaming table, or a view of files without a query.
 ast::QueryPtr QueryOf(const Declaration& declaration);
-/// That, and those of a streaming table's flows.
+/// Returns a view's query and the queries of its flows.
 std::vector<ast::QueryPtr> QueriesOf(const Declaration& declaration);
 bool ReadsFiles(const Declaration& declaration);
 

@@ -17,9 +17,9 @@ namespace mlv::project::testing {
 
 /// One way in which the outcome is not what the test expects.
 struct Mismatch {
-  /// In the test's file.
+  /// The line in the test's file.
   size_t line = 1;
-  /// Starts in lower case, with no full stop.
+  /// What differs. It starts in lower case, and has no full stop.
   std::string message;
   RowDiff rows;
 };
@@ -27,8 +27,8 @@ struct Mismatch {
 enum class Verdict : uint8_t {
   kPassed,
   kFailed,
-  kError,    // It could not be judged.
-  kSkipped,  // A data test, where there is no lake yet.
+  kError,  // The test itself could not be run.
+  kSkipped,  // A data test, when there is no lake yet.
 };
 
 inline std::string_view VerdictName(Verdict verdict) {
@@ -42,18 +42,18 @@ struct TestResult {
   size_t line = 1;
   /// The view under test. A data test has none.
   std::optional<lake::ObjectName> view;
-  /// In which to show its timestamps.
+  /// The time zone in which to show the test's timestamps.
   TimeZone zone;
 
   Verdict verdict = Verdict::kPassed;
   int64_t duration_ms = 0;
   std::vector<Mismatch> mismatches;
-  /// Located.
+  /// Why the test could not be run, with file and line.
   std::vector<Error> errors;
 };
 
 struct TestRun {
-  /// Located. Those of files and statements that could not be read, whichever tests were chosen.
+  /// The errors of files and statements that could not be read, with file and line, whichever tests were chosen.
   std::vector<Error> errors;
   std::vector<TestResult> tests;
   int64_t duration_ms = 0;

@@ -11,7 +11,7 @@
 namespace mlv::project::testing {
 namespace {
 
-// Enough for 0.1 + 0.2 to be 0.3, and too little to hide a cent of any real amount.
+// The relative tolerance: large enough for 0.1 + 0.2 to match 0.3, and too small to hide a cent of any real amount.
 constexpr double kDoubleTolerance = 1e-14;
 
 bool IsLess(const Value& left, const Value& right) { return Compare(left, right) < 0; }
@@ -51,7 +51,7 @@ std::list<Row> Without(const Rows& rows, const Rows& others) {
   return rest;
 }
 
-/// The value with NULL for each finite DOUBLE, whose sizes are added to `size`.
+/// Returns the value with NULL in place of each finite DOUBLE, and adds their magnitudes to `size`.
 Value WithoutDoubles(const Value& value, const DataType& type, long double& size) {
   if (value.is_null() || !type.Contains(TypeId::kDouble)) return value;
   if (type.IsNested()) {
@@ -64,8 +64,8 @@ Value WithoutDoubles(const Value& value, const DataType& type, long double& size
   return {};
 }
 
-/// Rounding may change the order of rows, so they cannot be merged. But rows that match are equal apart from their
-/// doubles, and those add up to nearly the same.
+/// Removes pairs of rows that match within the tolerance. Rounding may change the sort order, so a merge would miss
+/// pairs. But matching rows are equal apart from their doubles, whose magnitudes have nearly the same sum.
 void CancelCloseRows(std::list<Row>& missing, std::list<Row>& unexpected, const DataType& row_type) {
   std::map<Value, std::multimap<long double, std::list<Row>::iterator>, decltype(&IsLess)> candidates(IsLess);
   for (auto row = unexpected.begin(); row != unexpected.end(); ++row) {

@@ -7,7 +7,7 @@
 
 namespace mlv::project::testing {
 
-/// The most examples on each side.
+/// The largest number of missing rows, and of unexpected rows, that a RowDiff keeps as examples.
 inline constexpr size_t kRowsShown = 20;
 
 struct RowDiff {
@@ -21,10 +21,11 @@ struct RowDiff {
 /// Compares two bags of rows that have the same columns. The examples are sorted.
 RowDiff CompareRows(Rows expected, Rows actual);
 
-/// NULL matches NULL, and a DOUBLE one that agrees to 14 digits. Maps must be sorted, as those of a RowDiff are.
+/// Whether two values are equal for a test: NULL matches NULL, and DOUBLEs match if they agree to 14 digits. The
+/// entries of maps must be sorted, as they are in a RowDiff.
 bool ValuesMatch(const Value& left, const Value& right, const DataType& type);
 
-/// By Spark's order, column after column.
+/// Orders rows column by column, as Spark orders values.
 bool ComesBefore(const Row& left, const Row& right);
 
 }  // namespace mlv::project::testing

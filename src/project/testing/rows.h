@@ -14,13 +14,13 @@ struct Rows {
 
 /// What is known of the columns of a table or view.
 struct Shape {
-  /// One whose type is not known has that of NULL.
+  /// The known columns. A column whose type is unknown has the type of NULL.
   Schema columns;
-  /// Whether it has no others.
+  /// Whether `columns` lists every column.
   bool is_complete = false;
 };
 
-/// The rows under other columns, which are matched by name. One that they lack is NULL.
+/// Projects the rows onto `columns`, matching by name. A column that the rows lack is NULL.
 Rows WithColumns(const Rows& rows, Schema columns);
 
 }  // namespace mlv::project::testing

@@ -22,7 +22,7 @@
 namespace mlv::project::testing {
 namespace {
 
-/// The target's lake, or why it cannot be opened. That must not stand in the way of unit tests.
+/// The target's lake, or the error from opening it. The error is deferred, since unit tests need no lake.
 class TargetLake {
  public:
   TargetLake(const Config& config, const Choice& place, const duck::DatabaseOptions& database) {
@@ -40,7 +40,7 @@ class TargetLake {
   bool is_absent() const {
     return !fault_ && !lake::IsLake(lake_->root()) && !(lake_->base() && lake::IsLake(*lake_->base()));
   }
-  /// Null if it cannot be opened.
+  /// The lake, or null if it could not be opened.
   lake::Lake* get() const { return lake_.get(); }
 
   void Require() const {
@@ -58,14 +58,15 @@ class TargetLake {
   std::optional<Error> fault_;
 };
 
-/// In memory unless the user has chosen a place. On a disk, syncing and deleting the files takes most of a test's time.
+/// Where to put the scratch lake: in TMPDIR if set, and otherwise in memory. On a disk, syncing and deleting the files
+/// takes most of a test's time.
 std::filesystem::path PlaceForScratch() {
   constexpr auto kMemory = "/dev/shm";
   if (const std::optional<std::string> chosen = FromEnvironment("TMPDIR")) return *chosen;
   return ::access(kMemory, W_OK | X_OK) == 0 ? kMemory : "/tmp";
 }
 
-/// An empty lake in which names mean what they do in the target's.
+/// Opens an empty lake that resolves names as the target's lake does.
 std::unique_ptr<lake::Lake> OpenScratchLake(const storage::Place& folder, const std::string& name, Target target,
                                             duck::DatabaseOptions database) {
   // More threads would only wait for each other over a few rows.
@@ -75,7 +76,8 @@ std::unique_ptr<lake::Lake> OpenScratchLake(const storage::Place& folder, const 
   return OpenLake(target, database);
 }
 
-/// The usual advice for another lake's name is to rename the lake, which for the scratch lake is no use.
+/// Replaces the hint for an unknown lake name. The usual hint is to rename the lake, which is no use for a scratch
+/// lake.
 Error WithHintForProject(const Error& error) {
   if (error.code() != ErrorCode::kLakeNotFound) return error;
   ErrorDetails details = error.details();
@@ -108,7 +110,7 @@ bool NamesALake(const Choice& place) {
   return place.lake || place.target || std::getenv("MLV_LAKE") != nullptr || std::getenv("MLV_TARGET") != nullptr;
 }
 
-/// `judge` fills in the result of a test, or throws.
+/// Runs each test through `judge`, which fills in its result or throws.
 void RunEach(const std::vector<Test>& tests, const std::function<void(const Test&, TestResult&)>& judge,
              const TestWatcher& watcher, TestRun& run) {
   for (const Test& test : tests) {
@@ -174,7 +176,8 @@ TestRun RunTests(const TestChoice& choice, const Choice& place, const duck::Data
   std::vector<Test> data_tests;
   for (Test& test : tests) (test.view ? unit_tests : data_tests).push_back(std::move(test));
   RunUnitTests(unit_tests, {.project = project, .outline = outline, .scratch = *scratch}, watcher, run);
-  // A fresh clone has no lake. One that was asked for, or without which nothing would be tested, must be there.
+  // A fresh clone has no lake, so its data tests are skipped. But a missing lake is an error if the user named one, or
+  // if there are no unit tests either.
   RunDataTests(data_tests, lake, !unit_tests.empty() && !NamesALake(place), watcher, run);
   run.duration_ms = stopwatch.ElapsedMillis();
   return run;

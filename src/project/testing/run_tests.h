@@ -14,7 +14,7 @@ namespace mlv::project::testing {
 
 struct TestChoice {
   std::vector<std::string> selectors;
-  /// Part of the name or the file's path, in any letter case.
+  /// Text that a test's name or its file's path must contain, in any letter case.
   std::optional<std::string> name;
   bool only_unit = false;
   bool only_data = false;
@@ -24,8 +24,8 @@ struct TestWatcher {
   std::function<void(const TestResult&)> on_result;
 };
 
-/// Runs the chosen tests of the project around the working folder: the unit tests, which read no lake, and then the
-/// data tests. It writes to no lake. Throws kSelectedNotFound if selectors or a name choose no test.
+/// Runs the chosen tests of the project that contains the working folder: first the unit tests, which read no lake, and
+/// then the data tests. Writes to no lake. Throws kSelectedNotFound if the selectors or the name match no test.
 TestRun RunTests(const TestChoice& choice, const Choice& place, const duck::DatabaseOptions& database,
                  const TestWatcher& watcher);
 

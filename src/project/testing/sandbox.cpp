@@ -20,7 +20,7 @@
 
 namespace mlv::project::testing {
 
-// VALUES in place of each scan of given rows spares writing them to files.
+// Replaces each scan of given rows with VALUES, which saves writing them to files.
 plan::PlanPtr Sandbox::WithGivenRows(const plan::PlanPtr& plan) const {
   const auto replace = [this](const plan::PlanPtr& /*original*/, const plan::PlanPtr& node) {
     const auto* scan = node->As<plan::Scan>();
@@ -81,7 +81,7 @@ refresh::NewView Sandbox::BindLakeView(const Declaration& view) {
 
 void Sandbox::Build(refresh::NewView view, lake::ViewResult& result) {
   PutInGivenRows(view.bound);
-  // The engines give the same rows, and Spark takes seconds.
+  // Use the embedded engine where possible: both engines give the same rows, and Spark takes seconds.
   if (!view.bound.definition.is_spark_only) view.bound.engine = lake::EngineKind::kEmbedded;
   // The rows of a test are no secret, and a sensitive view would keep no rejects to compare.
   view.properties.erase(lake::kSensitiveProperty);

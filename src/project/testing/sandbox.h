@@ -10,23 +10,25 @@
 
 namespace mlv::project::testing {
 
-/// A catalog that has only what is put into it: given rows, and the views over them. It computes in a scratch lake, at
-/// one reading of the clock.
+/// The catalog of one unit test, which holds only the given rows and the views built over them. It computes in a
+/// scratch lake, with a fixed clock.
 class Sandbox final : public lake::Catalog {
  public:
   Sandbox(lake::Lake& scratch, int64_t clock_micros) : lake::Catalog(scratch), clock_micros_(clock_micros) {}
 
-  /// Makes a name stand for rows. For that of a view of files that is yet to be bound, they are what its files hold.
+  /// Makes `name` a table of these rows. If `name` is a view of files that is not yet bound, they stand for its files'
+  /// rows.
   void Give(const lake::ObjectName& name, Rows rows);
 
-  /// These need all that the view reads to be there, and locate their errors in its file.
+  /// These two bind a view, whose sources must be in the sandbox. Their errors have the file and line of the
+  /// declaration.
   void AddPlainView(const Declaration& view);
   refresh::NewView BindLakeView(const Declaration& view);
 
-  /// Builds a view as its first refresh does, and throws what that would. The counts are in `result` either way.
+  /// Builds a view as its first refresh would, and throws if that fails. `result` gets the counts in either case.
   void Build(refresh::NewView view, lake::ViewResult& result);
 
-  /// The plan was bound in this catalog.
+  /// Computes the rows of a plan that was bound in this catalog.
   Rows Collect(const plan::PlanPtr& plan);
   plan::PlanPtr PlanAllRows(const lake::ObjectName& name);
 

@@ -11,14 +11,14 @@ namespace mlv::project::testing {
 /// Finds the columns of a test's inputs from the project alone, so that a test means the same on every machine.
 class Shapes {
  public:
-  /// All three must outlive it.
+  /// All three arguments must outlive this object.
   Shapes(const Project& project, const lake::Graph& outline, lake::Lake& scratch)
       : project_(project), outline_(outline), typed_(scratch, 0) {}
 
-  /// A view that depends on an undeclared table has only what its select list tells. Throws the error of a view that
-  /// is unsound whatever such tables hold.
+  /// Returns the known columns of a table or view. For a view that depends on an undeclared table, only its select list
+  /// is known. Throws the view's error if it is invalid whatever columns such tables have.
   const Shape& Of(const lake::ObjectName& name);
-  /// What a view of files reads from them: its declared columns, and the path.
+  /// Returns the columns that a view of files reads from its files: the declared ones, and the file's path.
   Shape OfFiles(const Declaration& view);
 
  private:
@@ -27,10 +27,10 @@ class Shapes {
 
   const Project& project_;
   const lake::Graph& outline_;
-  /// Has those of `bound_`, without rows.
+  /// A catalog with the objects of `bound_`, without rows.
   Sandbox typed_;
   std::set<lake::ObjectName> bound_;
-  /// Those that files may give more columns than they were bound with.
+  /// The views that may get more columns from files than they were bound with.
   std::set<lake::ObjectName> open_;
   std::map<lake::ObjectName, Shape> shapes_;
 };

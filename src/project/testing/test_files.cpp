@@ -15,7 +15,7 @@
 namespace mlv::project::testing {
 namespace {
 
-/// Takes the statements of one file in turn.
+/// Reads the tests of one file.
 class TestReader {
  public:
   TestReader(const Config& config, lake::Lake& lake, std::shared_ptr<const SourceFile> file, std::vector<Test>& tests)

@@ -48,20 +48,20 @@ const Declaration& RequireView(const Project& project, const lake::ObjectName& n
                .hint = SuggestNames(name.ToString(), views)});
 }
 
-/// All of an input's known columns, and then the others that were written.
+/// Returns an input's known columns, followed by any others that the test wrote.
 Schema ColumnsOfInput(const Shape& shape, const Schema& written) {
   Schema columns = shape.columns;
   for (const Field& column : written) {
     const std::optional<size_t> known = FindField(columns, column.name);
     (known ? columns[*known] : columns.emplace_back()) = column;
   }
-  // A view of files takes the last column for the path.
+  // A view of files expects the file's path in the last column.
   std::ranges::stable_partition(
       columns, [&](const Field& column) { return shape.is_complete || column.name != lake::kFilePathColumn; });
   return columns;
 }
 
-/// Gives the error that ended the work, if one did.
+/// Runs `work`, and returns the error that it threw, if any. Cancellation is passed on.
 std::optional<Error> Attempt(const std::function<void()>& work) try {
   work();
   return std::nullopt;
@@ -95,7 +95,7 @@ class UnitTestRun {
   }
 
  private:
-  /// So that one slip does not hide the next.
+  /// Runs `work` and records its error, so that one mistake in a test does not hide the next.
   void NotingErrors(const std::function<void()>& work) {
     if (const std::optional<Error> error = Attempt(work)) result_.errors.push_back(test_.Locate(*error));
   }
@@ -119,7 +119,7 @@ class UnitTestRun {
     given_only_.Give(name, rows);
   }
 
-  /// Empty for a plain view, which is then in the sandbox.
+  /// Binds a materialized view and returns it. A plain view is added to the sandbox instead, and nothing is returned.
   std::optional<refresh::NewView> Bind(const Declaration& view) try {
     if (view.kind == lake::ObjectKind::kMaterializedView) return sandbox_.BindLakeView(view);
     sandbox_.AddPlainView(view);
@@ -135,7 +135,7 @@ class UnitTestRun {
     throw Error(std::move(details));
   }
 
-  /// A failure here is never the one that a test expects of its own view.
+  /// Builds a view between the inputs and the view under test. Its failure is a mismatch even if the test expects one.
   bool BuildUpstream(const Declaration& view) {
     std::optional<refresh::NewView> bound = Bind(view);
     lake::ViewResult counts;
@@ -171,7 +171,7 @@ class UnitTestRun {
     plan::Columns columns{all->columns[FindField(plan::SchemaOf(*all), "_rules").value()]};
     columns.insert(columns.end(), all->columns.end() - std::ssize(schema), all->columns.end());
     Rows rejects = sandbox_.Collect(plan::MakeSelection(all, columns));
-    // A column of the view that is called like one of the explanation has had another name here.
+    // Restore the view's column names: any that clash with the columns that explain a rejection were renamed.
     std::ranges::copy(schema, rejects.columns.begin() + 1);
     return rejects;
   }
@@ -192,7 +192,7 @@ class UnitTestRun {
 
   void Check(const ast::Expectation& expectation, const Rows& rows, const Outcome& outcome) {
     std::optional<Mismatch> mismatch = Judge(expectation, rows, outcome);
-    // One failure of the view explains every expectation of a result.
+    // If the view failed, report that once, and not for each expectation of a result.
     if (!mismatch || (outcome.error && !expectation.is_of_failure() && !result_.mismatches.empty())) return;
     mismatch->line = test_.LineOf(expectation.position);
     result_.mismatches.push_back(std::move(*mismatch));
@@ -204,7 +204,7 @@ class UnitTestRun {
   TestResult& result_;
   const Declaration& view_;
   Sandbox sandbox_;
-  /// For the test's own queries, so that they cannot take what they expect from the view.
+  /// The catalog for the test's own queries. It lacks the view, so that they cannot copy the expected rows from it.
   Sandbox given_only_;
   std::vector<lake::ObjectName> partly_known_;
 };
@@ -212,7 +212,7 @@ class UnitTestRun {
 }  // namespace
 
 void RunUnitTest(const Test& test, Workbench& workbench, TestResult& result) {
-  // The sample of an earlier test's failure would count among this one's rejects.
+  // An earlier test's sample of failing rows would otherwise count among this test's rejected rows.
   workbench.scratch.root().DeleteFolder();
   if (!std::get<ast::UnitTest>(test.syntax.body).ignores_rules) {
     UnitTestRun(test, workbench, result).Run();

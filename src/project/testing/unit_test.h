@@ -7,7 +7,7 @@
 
 namespace mlv::project::testing {
 
-/// What the unit tests on one thread share.
+/// The state that the unit tests on one thread share.
 struct Workbench {
   const Project& project;
   const lake::Graph& outline;
@@ -15,7 +15,7 @@ struct Workbench {
   Shapes shapes{project, outline, scratch};
 };
 
-/// Adds to the result's mismatches and errors, or throws the one error that leaves nothing more to say.
+/// Runs a unit test, and adds its mismatches and errors to `result`. Throws an error that prevents any further check.
 void RunUnitTest(const Test& test, Workbench& workbench, TestResult& result);
 
 }  // namespace mlv::project::testing

@@ -25,9 +25,9 @@ struct Cell {
   Position position;
 };
 
-/// A query's result before it meets the columns that it is for.
+/// The result of a clause's query, before it is converted to the types of the target columns.
 struct Grid {
-  /// Empty for VALUES.
+  /// The query's columns. Empty for VALUES.
   Schema columns;
   std::vector<std::vector<Cell>> rows;
 };
@@ -46,7 +46,7 @@ Cell ComputeCell(const ast::Expression& written, Sandbox& sandbox, const plan::B
   });
 }
 
-/// As in an INSERT, the cells of VALUES are taken one by one, so a column's need no common type.
+/// Computes a query. As in an INSERT, the cells of VALUES are computed one by one, so they need no common type.
 Grid ComputeGrid(const ast::Query& query, Sandbox& sandbox, const plan::BindContext& context) {
   Grid grid;
   if (const ast::Values* values = FindBareValues(query)) {
@@ -115,7 +115,8 @@ Field FindWrittenColumn(const ast::TestColumn& written, const Shape& shape, cons
   return {.name = known.name, .type = written.type.value_or(known.type)};
 }
 
-/// Text counts only where there is nothing else, so that one DATE literal makes the strings beside it dates.
+/// Infers a column's type. Strings count only if there is nothing else, so one DATE literal makes the other cells
+/// dates.
 DataType TypeOfCells(const Grid& grid, size_t column, const plan::Settings& settings) {
   if (!grid.columns.empty()) return grid.columns[column].type;
   DataType type;

@@ -8,8 +8,9 @@
 
 namespace mlv::project::testing {
 
-/// Computes the rows of a GIVEN or an EXPECT. They have only the columns that it names, in the types that `shape`
-/// knows, or else those that it writes or its values have. `owner` is for errors, which have positions in the test.
+/// Computes the rows of a GIVEN or EXPECT clause, with only the columns that the clause names. A column's type comes
+/// from `shape`, or else from the clause, or else from its values. `owner` names the table or view in errors, whose
+/// positions are in the test's file.
 Rows ComputeWrittenRows(const ast::TestRows& written, const Shape& shape, const std::string& owner, Sandbox& sandbox,
                         const plan::BindContext& context);
 
