@@ -14,7 +14,6 @@
 #include "plan/binder.h"
 #include "plan/view_query.h"
 #include "plan/volatility.h"
-#include "runs/ledger.h"
 #include "sql/parser.h"
 
 namespace mlv::exchange {
@@ -48,27 +47,27 @@ std::string FaultOfTokens(const sql::Token& before, const sql::Token& token, con
   return "";
 }
 
-class FabricJudge {
+class FabricChecker {
  public:
-  FabricJudge(const project::Project& project, const project::Declaration& declaration, project::Draft& draft,
-              std::vector<std::string>& faults)
+  FabricChecker(const project::Project& project, const project::Declaration& declaration, project::Draft& draft,
+                std::vector<std::string>& faults)
       : project_(project), declaration_(declaration), draft_(draft), faults_(faults) {}
 
-  void JudgeAll() {
+  void CheckAll() {
     const ast::Statement& statement = declaration_.statement;
     if (declaration_.kind == lake::ObjectKind::kTask) {
       Add(statement.position, "Fabric has no tasks");
       return;
     }
     if (declaration_.name.is_of_function()) Add(statement.position, "a function in SQL needs Fabric's Runtime 2.0");
-    JudgeWords();
-    if (const auto* table = std::get_if<ast::CreateTable>(&statement.node)) JudgeProperties(table->clauses.properties);
-    if (const auto* view = std::get_if<ast::CreateView>(&statement.node)) JudgeProperties(view->properties);
+    CheckWords();
+    if (const auto* table = std::get_if<ast::CreateTable>(&statement.node)) CheckProperties(table->clauses.properties);
+    if (const auto* view = std::get_if<ast::CreateView>(&statement.node)) CheckProperties(view->properties);
     if (const auto* view = std::get_if<ast::CreateLakeView>(&statement.node)) {
-      for (const ast::Constraint& constraint : view->constraints) JudgeRule(constraint);
-      JudgeClauses(*view);
-      JudgeProperties(view->clauses.properties);
-      JudgeSurroundings();
+      for (const ast::Constraint& constraint : view->constraints) CheckConstraint(constraint);
+      CheckClauses(*view);
+      CheckProperties(view->clauses.properties);
+      CheckSettingsAndSources();
     }
   }
 
@@ -79,7 +78,7 @@ class FabricJudge {
     faults_.push_back(fmt::format("{}, line {}: {}", place.origin, place.line, fault));
   }
 
-  void JudgeWords() {
+  void CheckWords() {
     const auto [offset, length] = declaration_.statement.position;
     const std::string_view text = std::string_view(declaration_.file->text).substr(offset, length);
     std::vector<sql::Token> tokens = TokensOf(text);
@@ -92,7 +91,7 @@ class FabricJudge {
       Add({offset, 1}, fmt::format("in Fabric the lakehouse is {}, and not {}", Quote(lakehouse), Quote(local_name)));
   }
 
-  void JudgeRule(const ast::Constraint& constraint) {
+  void CheckConstraint(const ast::Constraint& constraint) {
     const auto add = [&](const std::string& fault) {
       if (!fault.empty()) Add(constraint.rule.position, fmt::format("constraint {}: {}", constraint.name.name, fault));
     };
@@ -120,7 +119,7 @@ class FabricJudge {
     });
   }
 
-  void JudgeClauses(const ast::CreateLakeView& view) {
+  void CheckClauses(const ast::CreateLakeView& view) {
     const Position start = declaration_.statement.position;
     if (view.is_streaming) Add(start, "Fabric has no streaming tables");
     if (view.frozen) Add(view.frozen->position, "Fabric has no FROZEN WHERE");
@@ -140,7 +139,7 @@ class FabricJudge {
     for (const ast::Property& option : view.files->options) Add(option.position, FaultOfFileOption(option));
   }
 
-  void JudgeProperties(const std::vector<ast::Property>& properties) {
+  void CheckProperties(const std::vector<ast::Property>& properties) {
     for (const ast::Property& property : properties) {
       if (property.key == lake::kPythonProperty) {
         Add(property.position, "a SQL cell cannot hold Python functions; copy this view's Python into the notebook");
@@ -150,7 +149,7 @@ class FabricJudge {
     }
   }
 
-  void JudgeSurroundings() {
+  void CheckSettingsAndSources() {
     const Position start = declaration_.statement.position;
     if (declaration_.session.settings != plan::Settings{})
       Add(start, "Fabric's scheduled refreshes do not keep the time zone or ANSI mode that a notebook sets");
@@ -175,7 +174,7 @@ class FabricJudge {
 std::vector<std::string> FindFabricFaults(const project::Project& project, project::Draft& draft) {
   std::vector<std::string> faults;
   for (const auto& [name, declaration] : project.declarations)
-    FabricJudge(project, declaration, draft, faults).JudgeAll();
+    FabricChecker(project, declaration, draft, faults).CheckAll();
   for (const schedule::Schedule& declared : project.config.schedules)
     faults.push_back(fmt::format("{}: a notebook cannot hold the schedule {}", project::kConfigFile, declared.name));
   return faults;

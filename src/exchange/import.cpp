@@ -139,11 +139,11 @@ bool Import::OfferSchedule(const schedule::Schedule& schedule) {
   return !has_config_ && schedules_.try_emplace(schedule.name, schedule).second;
 }
 
-void Import::NoteHome(const std::string& lakehouse, const std::string& origin) {
-  if (home_.empty()) home_ = lakehouse_.empty() ? lakehouse : lakehouse_;
-  if (EqualsIgnoreCase(home_, lakehouse)) return;
+void Import::NoteLakehouse(const std::string& lakehouse, const std::string& origin) {
+  if (first_lakehouse_.empty()) first_lakehouse_ = lakehouse_.empty() ? lakehouse : lakehouse_;
+  if (EqualsIgnoreCase(first_lakehouse_, lakehouse)) return;
   Warn(fmt::format("{}: its lakehouse {} and {} become one lake, where tables of the same name are the same table",
-                   origin, Quote(lakehouse), Quote(home_)));
+                   origin, Quote(lakehouse), Quote(first_lakehouse_)));
 }
 
 std::string Import::ConfigText() const {

@@ -65,7 +65,7 @@ class Import {
   /// Returns whether the schedule goes into a new mlv.toml.
   bool OfferSchedule(const schedule::Schedule& schedule);
   /// Notes the lakehouse that an input belongs to, and warns if the project or an earlier input has a different one.
-  void NoteHome(const std::string& lakehouse, const std::string& origin);
+  void NoteLakehouse(const std::string& lakehouse, const std::string& origin);
 
   void Warn(std::string text) { warnings_.push_back(std::move(text)); }
   /// Records that a view could not be imported.
@@ -100,7 +100,7 @@ class Import {
   std::string name_;
   std::string lake_;
   std::string lakehouse_;
-  std::string home_;
+  std::string first_lakehouse_;
   std::optional<project::Config> defaults_;
   std::map<std::string, schedule::Schedule> schedules_;
   std::map<std::string, File> files_;

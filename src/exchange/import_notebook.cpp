@@ -11,7 +11,6 @@
 #include "exchange/sql_text.h"
 #include "lake/ledger_tables.h"
 #include "project/config.h"
-#include "runs/ledger.h"
 #include "sql/parser.h"
 #include "statements/execute.h"
 #include "statements/variables.h"
@@ -82,7 +81,7 @@ class NotebookImporter {
     for (const auto& [schema, place] : schemas_)
       import_.Warn(fmt::format("{}: passed over CREATE SCHEMA {}, in which nothing is declared", place, schema));
     if (declared_.empty()) return;
-    if (!lakehouse_.empty()) import_.NoteHome(lakehouse_, origin);
+    if (!lakehouse_.empty()) import_.NoteLakehouse(lakehouse_, origin);
     const bool keeps_names = lakehouse_.empty() || import_.OfferLakehouse(lakehouse_);
     for (const auto& [name, declared] : declared_) {
       const std::string rest = keeps_names ? declared.rest : WithoutLakehouse(declared.rest, lakehouse_);

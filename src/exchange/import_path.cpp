@@ -48,7 +48,7 @@ bool IsLakeFolder(const fs::path& folder) {
 }
 
 /// Describes a folder whose SQL cannot be imported as plain scripts. Returns an empty string for any other folder.
-std::string WhyForeign(const fs::path& folder) {
+std::string DescribeForeignFolder(const fs::path& folder) {
   const std::string name = ToLower(folder.filename().string());
   if (name.ends_with(".warehouse") || name.ends_with(".sqldatabase")) return "a folder of T-SQL";
   if (fs::exists(folder / project::kConfigFile)) return "a project";
@@ -69,7 +69,8 @@ void FindSources(const fs::path& folder, Import& import, std::vector<fs::path>& 
     if (path.filename().string().starts_with('.') || IsOwnFolder(path, import)) continue;
     if (!fs::is_directory(path)) {
       if (extension == ".sql" || extension == ".ipynb" || extension == ".py") files.push_back(path);
-    } else if (const std::string reason = fs::is_symlink(path) ? "a link" : WhyForeign(path); !reason.empty()) {
+    } else if (const std::string reason = fs::is_symlink(path) ? "a link" : DescribeForeignFolder(path);
+               !reason.empty()) {
       import.Warn(fmt::format("{}: passed over {}", path.string(), reason));
     } else if (!IsLakeFolder(path)) {
       FindSources(path, import, files);

@@ -22,6 +22,15 @@ bool GivesProperty(const std::string& setting) {
   return setting.starts_with(statements::kDefaultPropertyPrefix) || setting == statements::kViewVectorsKey;
 }
 
+std::string SettingSql(const std::string& key, const std::string& value) {
+  const auto is_plain = [](const std::string& text) {
+    return !text.empty() && std::ranges::all_of(text, [](unsigned char byte) {
+      return std::isalnum(byte) != 0 || byte == '.' || byte == '_';
+    });
+  };
+  return fmt::format("SET {} = {}", is_plain(key) ? key : Quote(key), is_plain(value) ? value : QuoteString(value));
+}
+
 std::string_view KeywordsOf(lake::ObjectKind kind) {
   if (kind == lake::ObjectKind::kMaterializedView) return "MATERIALIZED LAKE VIEW";
   if (kind == lake::ObjectKind::kPlainView) return "VIEW";
@@ -84,15 +93,6 @@ std::string WithoutCarriageReturns(std::string_view sql) {
     copied = token.end();
   }
   return WithLineFeeds(result += sql.substr(copied));
-}
-
-std::string SettingSql(const std::string& key, const std::string& value) {
-  const auto is_plain = [](const std::string& text) {
-    return !text.empty() && std::ranges::all_of(text, [](unsigned char byte) {
-      return std::isalnum(byte) != 0 || byte == '.' || byte == '_';
-    });
-  };
-  return fmt::format("SET {} = {}", is_plain(key) ? key : Quote(key), is_plain(value) ? value : QuoteString(value));
 }
 
 std::string SessionChangeSql(const statements::SessionState& from, const statements::SessionState& to) {

@@ -33,8 +33,6 @@ std::string WithoutLakehouse(std::string_view sql, std::string_view lakehouse);
 /// Spells a carriage return in a string as an escape, since files are read with LF for every line end.
 std::string WithoutCarriageReturns(std::string_view sql);
 
-/// Returns a SET statement without a semicolon.
-std::string SettingSql(const std::string& key, const std::string& value);
 /// Returns the USE, SET and RESET statements, one a line, after which a CREATE means in session `from` what it does in
 /// `to`.
 std::string SessionChangeSql(const statements::SessionState& from, const statements::SessionState& to);

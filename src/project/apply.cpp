@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <map>
 
 #include "lake/documents.h"
@@ -12,7 +11,6 @@
 #include "pipeline/finish.h"
 #include "pipeline/together.h"
 #include "project/automation.h"
-#include "project/file_views.h"
 #include "project/git.h"
 #include "refresh/refresh.h"
 #include "refresh/result.h"

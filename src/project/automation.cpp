@@ -13,11 +13,6 @@
 namespace mlv::project {
 namespace {
 
-bool BelongsTo(const Project& project, const std::map<std::string, std::string>& labels) {
-  const auto owner = labels.find(lake::kProjectProperty);
-  return owner != labels.end() && owner->second == project.config.name;
-}
-
 /// The declared schedule, with the fields that mlv.toml cannot set (such as its start time) kept from the stored one.
 schedule::Schedule WantedSchedule(const Project& project, const schedule::Schedule& declared,
                                   const std::optional<schedule::Schedule>& stored) {
@@ -53,7 +48,7 @@ void CompareTasks(const Project& project, Plan& plan) {
       plan.changes.push_back({Action::kAlter, task.name, lake::ObjectKind::kTask, {"its definition changed"}});
   }
   for (const lake::Task& task : ListTasks(lake)) {
-    if (BelongsTo(project, task.properties) && !project.declarations.contains(task.name) && project.errors.empty())
+    if (project.Owns(task.properties) && !project.declarations.contains(task.name) && project.errors.empty())
       plan.changes.push_back(
           {Action::kRemove, task.name, lake::ObjectKind::kTask, {"the project no longer declares it"}});
   }
@@ -72,7 +67,7 @@ void CompareSchedules(const Project& project, Plan& plan) {
     if (stored) plan.changes.back().reasons.push_back("it was " + DescribeSchedule(*stored));
   }
   for (const schedule::Schedule& stored : schedule::ListSchedules(lake)) {
-    if (BelongsTo(project, stored.labels) && std::ranges::count(declared, stored.name, &schedule::Schedule::name) == 0)
+    if (project.Owns(stored.labels) && std::ranges::count(declared, stored.name, &schedule::Schedule::name) == 0)
       plan.changes.push_back({Action::kRemove, {.name = stored.name}, {}, {"the project no longer declares it"}});
   }
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 
 #include "base/append.h"
 #include "base/text.h"
@@ -15,37 +14,31 @@
 namespace mlv::project {
 namespace {
 
-std::vector<std::string> CompareRules(const std::vector<lake::Constraint>& stored,
-                                      const std::vector<lake::Constraint>& wanted) {
-  std::vector<std::string> reasons;
-  for (const lake::Constraint& rule : wanted) {
-    const auto old = std::ranges::find(stored, rule.name, &lake::Constraint::name);
-    if (old == stored.end()) {
-      reasons.push_back(fmt::format("the rule {} is new", rule.name));
-    } else if (old->action != rule.action || sql::CanonicalSql(old->rule) != sql::CanonicalSql(rule.rule)) {
-      reasons.push_back(fmt::format("the rule {} changed", rule.name));
-    }
-  }
-  for (const lake::Constraint& rule : stored) {
-    if (std::ranges::count(wanted, rule.name, &lake::Constraint::name) == 0)
-      reasons.push_back(fmt::format("the rule {} is gone", rule.name));
-  }
-  return reasons;
+std::string Label(const lake::Constraint& rule) { return "the rule " + rule.name; }
+std::string Label(const lake::Flow& flow) { return lake::DescribeFlow(flow); }
+
+bool MeansTheSame(const lake::Constraint& left, const lake::Constraint& right) {
+  return left.action == right.action && sql::CanonicalSql(left.rule) == sql::CanonicalSql(right.rule);
 }
 
-std::vector<std::string> CompareFlows(const lake::Definition& stored, const lake::Definition& wanted) {
+bool MeansTheSame(const lake::Flow& left, const lake::Flow& right) {
+  return sql::CanonicalSql(left.body) == sql::CanonicalSql(right.body);
+}
+
+/// Lists the rules or flows that are new, changed or gone.
+template <typename Item>
+std::vector<std::string> CompareByName(const std::vector<Item>& stored, const std::vector<Item>& wanted) {
   std::vector<std::string> reasons;
-  for (const lake::Flow& flow : wanted.flows) {
-    const auto old = std::ranges::find(stored.flows, flow.name, &lake::Flow::name);
-    if (old == stored.flows.end()) {
-      reasons.push_back(lake::DescribeFlow(flow) + " is new");
-    } else if (sql::CanonicalSql(old->body) != sql::CanonicalSql(flow.body)) {
-      reasons.push_back(lake::DescribeFlow(flow) + " changed");
+  for (const Item& item : wanted) {
+    const auto old = std::ranges::find(stored, item.name, &Item::name);
+    if (old == stored.end()) {
+      reasons.push_back(Label(item) + " is new");
+    } else if (!MeansTheSame(*old, item)) {
+      reasons.push_back(Label(item) + " changed");
     }
   }
-  for (const lake::Flow& flow : stored.flows) {
-    if (std::ranges::count(wanted.flows, flow.name, &lake::Flow::name) == 0)
-      reasons.push_back(lake::DescribeFlow(flow) + " is gone");
+  for (const Item& item : stored) {
+    if (std::ranges::count(wanted, item.name, &Item::name) == 0) reasons.push_back(Label(item) + " is gone");
   }
   return reasons;
 }
@@ -54,13 +47,13 @@ std::vector<std::string> CompareDefinitions(const lake::Definition& stored, cons
   if (MeaningOf(stored) == MeaningOf(wanted)) return {};
   std::vector<std::string> reasons;
   if (sql::CanonicalSql(stored.query) != sql::CanonicalSql(wanted.query)) reasons.emplace_back("its query changed");
-  Append(reasons, CompareFlows(stored, wanted));
+  Append(reasons, CompareByName(stored.flows, wanted.flows));
   if (stored.declared_columns != wanted.declared_columns) reasons.emplace_back("its declared columns changed");
   if (stored.freeze != wanted.freeze) reasons.emplace_back("the condition on its frozen rows changed");
   if (stored.files != wanted.files) reasons.emplace_back("its files or their options changed");
   if (stored.python_functions != wanted.python_functions) reasons.emplace_back("its Python functions changed");
   if (stored.settings != wanted.settings) reasons.emplace_back("its settings changed");
-  Append(reasons, CompareRules(stored.constraints, wanted.constraints));
+  Append(reasons, CompareByName(stored.constraints, wanted.constraints));
   if (reasons.empty()) reasons.emplace_back("its definition changed");
   return reasons;
 }

@@ -12,7 +12,7 @@
 #include "lake/graph.h"
 #include "lake/layout.h"
 #include "lake/shortcut.h"
-#include "project/file_views.h"
+#include "state/ingested_rows.h"
 #include "statements/declarations.h"
 #include "view/history/doubt.h"
 #include "write/clustering.h"
@@ -84,6 +84,16 @@ lake::ObjectPtr MakeEmptyObject(lake::Lake& lake, const lake::ObjectName& name, 
   delta::Transaction transaction(delta::Log(folder, lake.database()), nullptr);
   transaction.SetMetadata(std::move(metadata));
   return lake::MakeObject(lake, name, transaction.Preview());
+}
+
+void ReuseIngestedRows(lake::Catalog& catalog, const lake::ObjectPtr& stored, refresh::NewView& view) {
+  const lake::Definition& definition = view.bound.definition;
+  if (!definition.files || !stored || !stored->snapshot || !stored->definition) return;
+  if (stored->definition->files != definition.files || stored->definition->settings != definition.settings) return;
+  const view::Holdings holdings = view::HoldingsOf(catalog, *stored);
+  if (holdings.ingested.contains("") &&
+      state::IsIntact(state::FolderOfIngested(stored->place), holdings.record.value().ingested.at("")))
+    view.fetched.holdings.ingested = holdings.ingested;
 }
 
 void Draft::BindAll() {
@@ -195,9 +205,7 @@ void Draft::BindTasks() {
 std::vector<lake::Task> Draft::TasksAfter() const {
   std::vector<lake::Task> tasks = lake::ListTasks(lake());
   std::erase_if(tasks, [&](const lake::Task& task) {
-    const auto owner = task.properties.find(lake::kProjectProperty);
-    return project_.declarations.contains(task.name) ||
-           (owner != task.properties.end() && owner->second == project_.config.name);
+    return project_.declarations.contains(task.name) || project_.Owns(task.properties);
   });
   return Concatenate(tasks, tasks_);
 }
@@ -267,10 +275,9 @@ void Draft::KeepRemoved() {
 bool Draft::IsRemoved(const lake::Object& stored) const { return IsDisowned(stored) && !view::HasHistory(stored); }
 
 bool Draft::IsDisowned(const lake::Object& stored) const {
-  const auto owner = stored.properties.find(lake::kProjectProperty);
   return !stored.name.is_attached() && !lake::IsManagedByFabric(stored.properties) &&
-         owner != stored.properties.end() && owner->second == project_.config.name &&
-         !project_.declarations.contains(stored.name) && !project_.unreadable.contains(stored.name);
+         project_.Owns(stored.properties) && !project_.declarations.contains(stored.name) &&
+         !project_.unreadable.contains(stored.name);
 }
 
 }  // namespace mlv::project

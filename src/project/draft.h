@@ -85,4 +85,8 @@ class Draft final : public lake::Catalog {
 /// metadata.
 lake::ObjectPtr MakeEmptyObject(lake::Lake& lake, const lake::ObjectName& name, delta::Metadata metadata);
 
+/// Gives a new view the ingested rows of the stored view, if both read the same files with the same options and
+/// settings.
+void ReuseIngestedRows(lake::Catalog& catalog, const lake::ObjectPtr& stored, refresh::NewView& view);
+
 }  // namespace mlv::project

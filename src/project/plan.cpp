@@ -4,17 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 #include <ranges>
 #include <set>
 #include <tuple>
 
 #include "base/append.h"
 #include "base/text.h"
+#include "ingest/folder/forgetting.h"
 #include "lake/layout.h"
 #include "lake/shortcut.h"
 #include "project/automation.h"
-#include "project/file_views.h"
 #include "view/binding.h"
 #include "view/history/doubt.h"
 #include "write/intent_log.h"
@@ -36,6 +35,22 @@ Schema ColumnsIn(lake::Catalog& catalog, const lake::Object& object) {
 auto PlaceOfError(const Error& error) {
   const Location place = error.details().location.value_or(Location());
   return std::tuple(place.origin, place.line, place.column);
+}
+
+/// Returns a warning if some files that the base lake's view has ingested are gone, since a development target that
+/// builds the view itself must read them again.
+std::vector<std::string> WarnOfLostFiles(lake::Lake& lake, const lake::Object& borrowed) {
+  std::vector<state::IngestedFile> lost;
+  try {
+    lost = ingest::FindSoleCopies(lake, borrowed);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::kCancelled) throw;
+    return {fmt::format("{} must read its files again: {}", borrowed.name.ToString(), error.what())};
+  }
+  if (lost.empty()) return {};
+  return {
+      fmt::format("{} must read its files again, so it will lack the rows of {} that it no longer finds, such as {}",
+                  borrowed.name.ToString(), Counted(std::ssize(lost), "file"), lost.front().path)};
 }
 
 class Planner {

@@ -11,7 +11,6 @@
 #include "lake/ledger_tables.h"
 #include "project/python_views.h"
 #include "project/variables.h"
-#include "runs/ledger.h"
 #include "sql/lexer.h"
 #include "sql/parser.h"
 #include "statements/declarations.h"
@@ -202,6 +201,11 @@ void RequireTablesOfFlows(Project& project) {
 }
 
 }  // namespace
+
+bool Project::Owns(const std::map<std::string, std::string>& properties) const {
+  const auto owner = properties.find(lake::kProjectProperty);
+  return owner != properties.end() && owner->second == config.name;
+}
 
 refresh::NewView Declaration::DeclareView(const statements::Context& context) const {
   return DeclareLakeView(context, std::get<ast::CreateLakeView>(statement.node), flows);

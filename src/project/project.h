@@ -77,6 +77,9 @@ struct Project {
   std::multiset<lake::ObjectName> incomplete;
   /// The errors of files and statements, with file and line. The other statements are still read.
   std::vector<Error> errors;
+
+  /// Whether the properties of a stored object, or the labels of a schedule, say that this project applied it.
+  bool Owns(const std::map<std::string, std::string>& properties) const;
 };
 
 /// Reads the .sql and .py files below views/. `lake` resolves names, and need not exist. PySpark views also need the

@@ -1,7 +1,5 @@
 #include "project/python_views.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/json.h"
@@ -27,7 +25,7 @@ class PythonReader {
     Variables variables = project_.target.variables;
     variables.insert(project_.config.settings.begin(), project_.config.settings.end());
     const SortedJson found =
-        Converse({{"folder", project_.config.folder.string()}, {"files", files}, {"variables", variables}});
+        Request({{"folder", project_.config.folder.string()}, {"files", files}, {"variables", variables}});
     for (const SortedJson& fault : found.at("faults")) AddFault(fault, fault);
     for (const SortedJson& statement : found.at("statements")) DeclareSql(statement, statement);
     const SortedJson& views = found.at("views");
@@ -46,7 +44,7 @@ class PythonReader {
 
  private:
   /// Sends a request to Python, answers its questions about the columns of queries, and returns its final reply.
-  SortedJson Converse(const SortedJson& request) {
+  SortedJson Request(const SortedJson& request) {
     SortedJson reply = Exchange(request);
     while (reply.contains("describe")) reply = Exchange(Describe(reply.at("describe").get<std::string>()));
     return reply;
@@ -113,7 +111,7 @@ class PythonReader {
 
   /// Has Python translate the view to SQL, and declares it. Returns false if the view must wait for another.
   bool Translate(const SortedJson& view, size_t index) {
-    const SortedJson reply = Converse({{"translate", index}});
+    const SortedJson reply = Request({{"translate", index}});
     if (reply.contains("not_yet")) return false;
     // After an error the name stays incomplete, since the views that read it cannot be checked.
     if (reply.contains("sql")) project_.incomplete.erase(awaited_.at(index));

@@ -71,7 +71,7 @@ class ManifestImporter {
     for (const std::string& remark : view.remarks) import_.Warn(DescribeNode(model) + " " + remark);
     const std::string database = StringAt(model, {"database"});
     if (databases_.insert(ToLower(database)).second && !database.empty()) {
-      import_.NoteHome(database, StringAt(model, {"original_file_path"}));
+      import_.NoteLakehouse(database, StringAt(model, {"original_file_path"}));
       import_.OfferLakehouse(database);
     }
     views_.emplace(StringAt(model, {"unique_id"}), std::move(view));
@@ -160,7 +160,8 @@ class ManifestImporter {
     } else if (OnlyWarns(test) || !HasNoThreshold(test)) {
       PassOver(test, "no rule has its meaning, and a data test can neither warn nor allow some rows");
     } else {
-      AddDataTest(test);
+      import_.AddFile(NewTestPath(test), manifest_.Translate(Trim(CompiledSqlOf(test))),
+                      StringAt(test, {"original_file_path"}));
     }
   }
 
@@ -172,11 +173,6 @@ class ManifestImporter {
     for (int number = 2; !test_paths_.insert(path).second; ++number)
       path = fmt::format("tests/dbt/{}_{}.sql", name, number);
     return path;
-  }
-
-  void AddDataTest(const SortedJson& test) {
-    import_.AddFile(NewTestPath(test), manifest_.Translate(Trim(CompiledSqlOf(test))),
-                    StringAt(test, {"original_file_path"}));
   }
 
   std::filesystem::path path_;

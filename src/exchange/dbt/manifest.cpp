@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "base/text.h"
@@ -15,10 +14,13 @@
 namespace mlv::exchange {
 namespace {
 
-bool RanWithFullRefresh(const std::string& manifest_path, const SortedJson& manifest) {
-  const std::filesystem::path path = std::filesystem::path(manifest_path).replace_filename("run_results.json");
-  if (!std::filesystem::exists(path)) return false;
-  const SortedJson results = ParseJson(ReadTextFile(path.string(), path.string()), path.string());
+/// Reads another of dbt's files from the manifest's folder. Returns JSON's null if the file does not exist.
+SortedJson ReadBeside(const std::string& manifest_path, const char* name) {
+  const std::string path = std::filesystem::path(manifest_path).replace_filename(name).string();
+  return std::filesystem::exists(path) ? ParseJson(ReadTextFile(path, path), path) : SortedJson();
+}
+
+bool RanWithFullRefresh(const SortedJson& results, const SortedJson& manifest) {
   return IsTrueAt(results, {"args", "full_refresh"}) &&
          StringAt(results, {"metadata", "invocation_id"}) == StringAt(manifest, {"metadata", "invocation_id"});
 }
@@ -48,10 +50,9 @@ Manifest::Manifest(const std::string& path)
                  .message = path + " has no compiled model",
                  .hint = "Run `dbt compile --full-refresh`. Commands such as `dbt parse` leave the Jinja as it is."});
   }
-  is_full_refresh_ = RanWithFullRefresh(path, json_);
+  is_full_refresh_ = RanWithFullRefresh(ReadBeside(path, "run_results.json"), json_);
   ListRelations(path);
-  const std::string catalog = std::filesystem::path(path).replace_filename("catalog.json").string();
-  if (std::filesystem::exists(catalog)) catalog_ = ParseJson(ReadTextFile(catalog, catalog), catalog);
+  catalog_ = ReadBeside(path, "catalog.json");
 }
 
 Schema Manifest::KnownColumns(const SortedJson& node) const {

@@ -1,7 +1,6 @@
 #include "exchange/notebook/python_declarations.h"
 
 #include <algorithm>
-#include <cctype>
 #include <ranges>
 #include <set>
 #include <utility>
@@ -31,7 +30,7 @@ struct OuterStatement {
 void AddWords(std::string_view text, std::set<std::string>& words) {
   std::string word;
   for (const char character : std::string(text) + ' ') {
-    if (std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_' || !IsAscii({&character, 1})) {
+    if (IsPythonWordByte(character)) {
       word += character;
     } else if (!word.empty()) {
       words.insert(std::exchange(word, {}));

@@ -15,10 +15,6 @@ namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
 
-bool IsPythonWordByte(char byte) {
-  return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_' || !IsAscii({&byte, 1});
-}
-
 std::string_view OpeningQuote(std::string_view text) {
   return text.substr(0, text.starts_with("'''") || text.starts_with(R"(""")") ? 3 : 1);
 }
@@ -93,6 +89,10 @@ std::optional<PythonEscape> ReadPythonEscape(std::string_view text) {
 }
 
 }  // namespace
+
+bool IsPythonWordByte(char byte) {
+  return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_' || !IsAscii({&byte, 1});
+}
 
 std::optional<std::vector<PythonLine>> SplitPython(std::string_view code) {
   std::vector<PythonLine> lines;

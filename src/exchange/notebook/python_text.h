@@ -23,6 +23,9 @@ struct PythonLine {
   std::vector<PythonToken> tokens;
 };
 
+/// Whether the byte can be part of a name, a keyword or a number.
+bool IsPythonWordByte(char byte);
+
 /// Splits code into its non-empty logical lines, whose tokens point into `code`. Returns nothing if a string or a
 /// bracket is never closed.
 std::optional<std::vector<PythonLine>> SplitPython(std::string_view code);

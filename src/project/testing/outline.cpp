@@ -14,25 +14,25 @@ namespace mlv::project::testing {
 namespace {
 
 /// A catalog of objects that have only a name, properties and sources.
-class Skeletons final : public lake::Catalog {
+class StubCatalog final : public lake::Catalog {
  public:
-  explicit Skeletons(lake::Lake& lake) : lake::Catalog(lake) {}
+  explicit StubCatalog(lake::Lake& lake) : lake::Catalog(lake) {}
 
   lake::Object& Named(const lake::ObjectName& name) {
-    return skeletons_.try_emplace(name, lake::Object{.name = name, .kind = lake::ObjectKind::kMaterializedView})
+    return stubs_.try_emplace(name, lake::Object{.name = name, .kind = lake::ObjectKind::kMaterializedView})
         .first->second;
   }
 
   std::vector<lake::ObjectPtr> List() override {
     std::vector<lake::ObjectPtr> objects;
-    objects.reserve(skeletons_.size());
-    for (const auto& [name, object] : skeletons_) objects.push_back(std::make_shared<const lake::Object>(object));
+    objects.reserve(stubs_.size());
+    for (const auto& [name, object] : stubs_) objects.push_back(std::make_shared<const lake::Object>(object));
     return objects;
   }
   using lake::Catalog::List;
 
  private:
-  std::map<lake::ObjectName, lake::Object> skeletons_;
+  std::map<lake::ObjectName, lake::Object> stubs_;
 };
 
 std::vector<ast::QualifiedName> ParentsOf(const ast::CreateLakeView& view) {
@@ -76,14 +76,14 @@ std::vector<ast::Property> WrittenProperties(const Declaration& declaration) {
 }
 
 // A view's own mlv.area property wins, and then the first area whose selectors match the view.
-void MarkAreas(const Config& config, Skeletons& skeletons) {
+void MarkAreas(const Config& config, StubCatalog& stubs) {
   if (config.areas.empty()) return;
-  const lake::Graph graph(skeletons, {});
+  const lake::Graph graph(stubs, {});
   for (const auto& [area, selectors] : config.areas) {
     for (const std::string& selector : selectors) {
       try {
-        for (const lake::ObjectName& name : lake::SelectViews(skeletons.lake(), graph, {&selector, 1}))
-          skeletons.Named(name).properties.try_emplace(lake::kAreaProperty, area);
+        for (const lake::ObjectName& name : lake::SelectViews(stubs.lake(), graph, {&selector, 1}))
+          stubs.Named(name).properties.try_emplace(lake::kAreaProperty, area);
       } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it may name a task, or an object only a lake has
       }
     }
@@ -93,19 +93,18 @@ void MarkAreas(const Config& config, Skeletons& skeletons) {
 }  // namespace
 
 lake::Graph OutlineOf(const Project& project, lake::Lake& lake, const std::set<lake::ObjectName>& others) {
-  Skeletons skeletons(lake);
-  for (const lake::ObjectName& name : others) skeletons.Named(name);
+  StubCatalog stubs(lake);
+  for (const lake::ObjectName& name : others) stubs.Named(name);
   for (const auto& [name, declaration] : project.declarations) {
     if (declaration.kind == lake::ObjectKind::kTask) continue;
-    const std::set<lake::ObjectName> sources = SourcesOf(project, declaration, skeletons.lakes());
-    for (const lake::ObjectName& source : sources) skeletons.Named(source);
-    lake::Object& skeleton = skeletons.Named(name);
-    skeleton.definition = lake::Definition{.sources = {sources.begin(), sources.end()}};
-    for (const ast::Property& property : WrittenProperties(declaration))
-      skeleton.properties[property.key] = property.value;
+    const std::set<lake::ObjectName> sources = SourcesOf(project, declaration, stubs.lakes());
+    for (const lake::ObjectName& source : sources) stubs.Named(source);
+    lake::Object& stub = stubs.Named(name);
+    stub.definition = lake::Definition{.sources = {sources.begin(), sources.end()}};
+    for (const ast::Property& property : WrittenProperties(declaration)) stub.properties[property.key] = property.value;
   }
-  MarkAreas(project.config, skeletons);
-  return {skeletons, {}};
+  MarkAreas(project.config, stubs);
+  return {stubs, {}};
 }
 
 const Declaration* FindDeclaration(const Project& project, const lake::ObjectName& name) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -27,7 +28,7 @@ struct Mismatch {
 enum class Verdict : uint8_t {
   kPassed,
   kFailed,
-  kError,  // The test itself could not be run.
+  kError,    // The test itself could not be run.
   kSkipped,  // A data test, when there is no lake yet.
 };
 
@@ -58,11 +59,7 @@ struct TestRun {
   std::vector<TestResult> tests;
   int64_t duration_ms = 0;
 
-  int64_t Count(Verdict verdict) const {
-    int64_t count = 0;
-    for (const TestResult& test : tests) count += test.verdict == verdict ? 1 : 0;
-    return count;
-  }
+  int64_t Count(Verdict verdict) const { return std::ranges::count(tests, verdict, &TestResult::verdict); }
 
   bool succeeded() const { return errors.empty() && Count(Verdict::kFailed) == 0 && Count(Verdict::kError) == 0; }
 };

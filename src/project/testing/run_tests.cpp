@@ -131,10 +131,6 @@ void RunEach(const std::vector<Test>& tests, const std::function<void(const Test
   }
 }
 
-void RunUnitTests(const std::vector<Test>& tests, Workbench workbench, const TestWatcher& watcher, TestRun& run) {
-  RunEach(tests, [&](const Test& test, TestResult& result) { RunUnitTest(test, workbench, result); }, watcher, run);
-}
-
 void RunDataTests(const std::vector<Test>& tests, const TargetLake& lake, bool may_skip, const TestWatcher& watcher,
                   TestRun& run) {
   std::optional<lake::Catalog> catalog;
@@ -175,7 +171,8 @@ TestRun RunTests(const TestChoice& choice, const Choice& place, const duck::Data
   std::vector<Test> unit_tests;
   std::vector<Test> data_tests;
   for (Test& test : tests) (test.view ? unit_tests : data_tests).push_back(std::move(test));
-  RunUnitTests(unit_tests, {.project = project, .outline = outline, .scratch = *scratch}, watcher, run);
+  UnitTestContext context{.project = project, .outline = outline, .scratch = *scratch};
+  RunEach(unit_tests, [&](const Test& test, TestResult& result) { RunUnitTest(test, context, result); }, watcher, run);
   // A fresh clone has no lake, so its data tests are skipped. But a missing lake is an error if the user named one, or
   // if there are no unit tests either.
   RunDataTests(data_tests, lake, !unit_tests.empty() && !NamesALake(place), watcher, run);

@@ -53,7 +53,7 @@ Shape WrittenShape(const Declaration& view) {
 
 }  // namespace
 
-const Shape& Shapes::Of(const lake::ObjectName& name) {
+const Shape& ShapeFinder::Of(const lake::ObjectName& name) {
   if (shapes_.contains(name)) return shapes_.at(name);
   std::set<lake::ObjectName> needed = outline_.Upstream(name);
   needed.insert(name);
@@ -64,7 +64,7 @@ const Shape& Shapes::Of(const lake::ObjectName& name) {
   return shapes_.at(name);
 }
 
-Shape Shapes::OfFiles(const Declaration& view) {
+Shape ShapeFinder::OfFiles(const Declaration& view) {
   Schema columns = view.InContext(typed_, [&](const statements::Context& context) {
     const refresh::NewView declared = view.DeclareView(context);
     if (declared.bound.definition.files)
@@ -79,7 +79,7 @@ Shape Shapes::OfFiles(const Declaration& view) {
   return {.columns = columns};
 }
 
-Shape Shapes::Find(const Declaration& declaration) {
+Shape ShapeFinder::Find(const Declaration& declaration) {
   const lake::ObjectName& name = declaration.name;
   const std::vector<lake::ObjectName>& sources = outline_.Get(name).sources;
   if (!std::ranges::all_of(sources, [&](const auto& source) { return bound_.contains(source); }))
@@ -102,7 +102,7 @@ Shape Shapes::Find(const Declaration& declaration) {
   return {.columns = columns, .is_complete = is_complete};
 }
 
-Schema Shapes::Bind(const Declaration& view) {
+Schema ShapeFinder::Bind(const Declaration& view) {
   if (ReadsFiles(view)) typed_.Give(view.name, {.columns = OfFiles(view).columns});
   if (view.kind == lake::ObjectKind::kMaterializedView) return typed_.BindLakeView(view).bound.schema;
   typed_.AddPlainView(view);

@@ -9,10 +9,10 @@
 namespace mlv::project::testing {
 
 /// Finds the columns of a test's inputs from the project alone, so that a test means the same on every machine.
-class Shapes {
+class ShapeFinder {
  public:
   /// All three arguments must outlive this object.
-  Shapes(const Project& project, const lake::Graph& outline, lake::Lake& scratch)
+  ShapeFinder(const Project& project, const lake::Graph& outline, lake::Lake& scratch)
       : project_(project), outline_(outline), typed_(scratch, 0) {}
 
   /// Returns the known columns of a table or view. For a view that depends on an undeclared table, only its select list

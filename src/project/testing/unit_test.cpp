@@ -72,24 +72,24 @@ std::optional<Error> Attempt(const std::function<void()>& work) try {
 
 class UnitTestRun {
  public:
-  UnitTestRun(const Test& test, Workbench& workbench, TestResult& result)
+  UnitTestRun(const Test& test, UnitTestContext& context, TestResult& result)
       : test_(test),
         syntax_(std::get<ast::UnitTest>(test.syntax.body)),
-        workbench_(workbench),
+        context_(context),
         result_(result),
-        view_(RequireView(workbench.project, test.view.value(), syntax_.view.position)),
-        sandbox_(workbench.scratch, ClockOf(test, syntax_)),
-        given_only_(workbench.scratch, ClockOf(test, syntax_)) {}
+        view_(RequireView(context.project, test.view.value(), syntax_.view.position)),
+        sandbox_(context.scratch, ClockOf(test, syntax_)),
+        given_only_(context.scratch, ClockOf(test, syntax_)) {}
 
   void Run() {
-    const Inputs inputs = MatchInputs(test_, workbench_.project, workbench_.outline);
+    const Inputs inputs = MatchInputs(test_, context_.project, context_.outline);
     for (const Error& error : inputs.errors) result_.errors.push_back(test_.Locate(error));
     if (!result_.errors.empty()) return;
     for (size_t index = 0; index < inputs.given.size(); ++index)
       NotingErrors([&] { Give(inputs.given[index], syntax_.inputs[index]); });
     if (!result_.errors.empty()) return;
     for (const lake::ObjectName& name : inputs.between) {
-      if (!BuildUpstream(workbench_.project.declarations.at(name))) return;
+      if (!BuildUpstream(context_.project.declarations.at(name))) return;
     }
     BuildAndCheck();
   }
@@ -107,7 +107,7 @@ class UnitTestRun {
   }
 
   void Give(const lake::ObjectName& name, const ast::Given& given) {
-    const Shape shape = name == view_.name ? workbench_.shapes.OfFiles(view_) : workbench_.shapes.Of(name);
+    const Shape shape = name == view_.name ? context_.shapes.OfFiles(view_) : context_.shapes.Of(name);
     const Rows written = ComputeRows(given.rows, shape, name.Quoted());
     const Rows rows = WithColumns(written, ColumnsOfInput(shape, written.columns));
     if (rows.columns.empty()) {
@@ -200,7 +200,7 @@ class UnitTestRun {
 
   const Test& test_;
   const ast::UnitTest& syntax_;
-  Workbench& workbench_;
+  UnitTestContext& context_;
   TestResult& result_;
   const Declaration& view_;
   Sandbox sandbox_;
@@ -211,19 +211,19 @@ class UnitTestRun {
 
 }  // namespace
 
-void RunUnitTest(const Test& test, Workbench& workbench, TestResult& result) {
+void RunUnitTest(const Test& test, UnitTestContext& context, TestResult& result) {
   // An earlier test's sample of failing rows would otherwise count among this test's rejected rows.
-  workbench.scratch.root().DeleteFolder();
+  context.scratch.root().DeleteFolder();
   if (!std::get<ast::UnitTest>(test.syntax.body).ignores_rules) {
-    UnitTestRun(test, workbench, result).Run();
+    UnitTestRun(test, context, result).Run();
     return;
   }
-  Project project = workbench.project;
+  Project project = context.project;
   for (auto& [name, declaration] : project.declarations) {
     if (auto* view = std::get_if<ast::CreateLakeView>(&declaration.statement.node)) view->constraints.clear();
   }
   const lake::Graph outline = OutlineOf(project, *test.session.lake, {});
-  Workbench without_rules{.project = project, .outline = outline, .scratch = workbench.scratch};
+  UnitTestContext without_rules{.project = project, .outline = outline, .scratch = context.scratch};
   UnitTestRun(test, without_rules, result).Run();
 }
 

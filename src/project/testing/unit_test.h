@@ -8,14 +8,14 @@
 namespace mlv::project::testing {
 
 /// The state that the unit tests on one thread share.
-struct Workbench {
+struct UnitTestContext {
   const Project& project;
   const lake::Graph& outline;
   lake::Lake& scratch;
-  Shapes shapes{project, outline, scratch};
+  ShapeFinder shapes{project, outline, scratch};
 };
 
 /// Runs a unit test, and adds its mismatches and errors to `result`. Throws an error that prevents any further check.
-void RunUnitTest(const Test& test, Workbench& workbench, TestResult& result);
+void RunUnitTest(const Test& test, UnitTestContext& context, TestResult& result);
 
 }  // namespace mlv::project::testing

@@ -65,8 +65,8 @@ Grid ComputeGrid(const ast::Query& query, Sandbox& sandbox, const plan::BindCont
   return grid;
 }
 
-std::vector<ast::TestColumn> ColumnsMeant(const ast::TestRows& written, const Grid& grid, const Shape& shape,
-                                          const std::string& owner) {
+std::vector<ast::TestColumn> TargetColumns(const ast::TestRows& written, const Grid& grid, const Shape& shape,
+                                           const std::string& owner) {
   if (!written.columns.empty()) return written.columns;
   const Position position = written.query ? written.query->position : Position();
   if (written.query && grid.columns.empty() && !shape.is_complete) {
@@ -147,7 +147,7 @@ Rows ComputeWrittenRows(const ast::TestRows& written, const Shape& shape, const 
                         const plan::BindContext& context) {
   const Grid grid = written.query ? ComputeGrid(*written.query, sandbox, context) : Grid();
   Rows result;
-  for (const ast::TestColumn& column : ColumnsMeant(written, grid, shape, owner)) {
+  for (const ast::TestColumn& column : TargetColumns(written, grid, shape, owner)) {
     statements::At(column.name.position, [&] {
       if (FindField(result.columns, column.name.name))
         throw Error(ErrorCode::kDuplicateColumn, fmt::format("column {} is named twice", Quote(column.name.name)));
