@@ -26,7 +26,7 @@ mlv_folder(view USES base sql plan incremental delta engine lake write state)
 mlv_folder(runs USES base sql plan delta engine lake write)
 mlv_folder(ingest USES base storage sql plan incremental delta engine formats lake write state PRIVATELY xxHash::xxhash)
 mlv_folder(source USES base sql plan incremental delta engine formats lake write state view ingest)
-mlv_folder(refresh USES base plan incremental delta kernels engine lake write state view runs source)
+mlv_folder(refresh USES base duck plan incremental delta kernels engine lake write state view runs source)
 mlv_folder(pipeline USES base delta lake write state view runs ingest refresh)
 mlv_folder(report USES base delta lake runs refresh)
 mlv_folder(lineage USES base sql plan lake view)
@@ -40,7 +40,7 @@ mlv_folder(statements USES base sql plan delta engine lake write state view runs
 mlv_folder(project USES base storage duck sql plan delta engine lake write state view runs ingest refresh pipeline
            notify schedule statements
            PRIVATELY tomlplusplus::tomlplusplus)
-mlv_folder(exchange USES base storage sql plan lake runs schedule statements project
+mlv_folder(exchange USES base storage sql plan lake schedule statements project
            PRIVATELY ICU::uc tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
 mlv_folder(server USES base storage sql delta lake view runs ingest refresh pipeline report lineage schedule
            statements project

@@ -35,6 +35,8 @@ struct ErrorDetails {
   std::string without_values;
   /// Whether an unsupported feature is also unavailable when the query runs on Spark.
   bool holds_on_spark = false;
+  /// Set if a Parquet reader could not decode some file, and does not say which.
+  bool may_be_file_damage = false;
 };
 
 /// The one exception that LakeViews throws.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,13 @@ using SortedJson = nlohmann::json;
 
 /// Serializes on one line. Bytes that are not valid UTF-8 become U+FFFD.
 inline std::string Dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+/// Gives JSON's null for a value that is absent, and for text that is empty.
+template <typename Item>
+Json JsonOrNull(const std::optional<Item>& value) {
+  return value ? Json(*value) : Json();
+}
+inline Json JsonOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 /// Parses a document of our own and hands it to `read`. Throws kInvalidFile, naming `origin`, if it is not JSON, or if
 /// it lacks something that `read` requires.

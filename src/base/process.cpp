@@ -104,7 +104,7 @@ std::string ReadWaiting(int& stream) {
 Process::Process(const ProcessRequest& request) : most_bytes_(request.most_bytes) {
   std::array<int, 2> output{-1, -1};
   std::array<int, 2> errors{-1, -1};
-  int input = request.converses ? SocketTo(input_) : FileHolding(request.input);
+  int input = request.is_interactive ? SocketTo(input_) : FileHolding(request.input);
   const bool is_ready = input >= 0 && ::pipe2(output.data(), O_CLOEXEC) == 0 && ::pipe2(errors.data(), O_CLOEXEC) == 0;
   const int failure = is_ready ? Spawn(id_, request, {input, output[1], errors[1]}) : errno;
   for (int* stream : {&input, &output[1], &errors[1]}) CloseStream(*stream);

@@ -24,7 +24,7 @@ struct ProcessRequest {
   /// Whether the child and its own children are killed if this process dies first.
   bool dies_with_parent = false;
   /// Whether standard input stays open for Process::Send, instead of holding `input`.
-  bool converses = false;
+  bool is_interactive = false;
 };
 
 struct ProcessResult {

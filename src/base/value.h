@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -29,6 +31,7 @@ class Value {
   explicit Value(int64_t value) : content_(value) {}
   explicit Value(double value) : content_(value) {}
   explicit Value(std::string value) : content_(std::move(value)) {}
+  explicit Value(std::string_view value) : content_(std::string(value)) {}
   explicit Value(const char* value) : content_(std::string(value)) {}
   explicit Value(Items items) : content_(std::move(items)) {}
   static Value Decimal(Int128 unscaled) {
@@ -54,6 +57,7 @@ class Value {
 };
 
 inline Value TextOrNull(std::string text) { return text.empty() ? Value() : Value(std::move(text)); }
+inline Value NumberOrNull(std::optional<int64_t> number) { return number ? Value(*number) : Value(); }
 
 using Row = std::vector<Value>;
 

@@ -183,7 +183,7 @@ std::optional<Value> ParseValue(std::string_view text, const DataType& type, Tim
       return ToOptionalValue(ParseDouble(text));
     case TypeId::kString:
     case TypeId::kBinary:
-      return Value(std::string(text));
+      return Value(text);
     case TypeId::kDate:
       return ToOptionalValue(ParseDate(text));
     case TypeId::kTimestamp:

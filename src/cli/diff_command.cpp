@@ -69,7 +69,7 @@ void PrintDiffSummary(const std::vector<diff::TableDiff>& diffs, Format format) 
       "column_changes BIGINT, key STRING");
   std::vector<Row> rows;
   for (const diff::TableDiff& diff : diffs) {
-    Row& row = rows.emplace_back(Row{Value(diff.name.ToString()), Value(std::string(diff.Verdict()))});
+    Row& row = rows.emplace_back(Row{Value(diff.name.ToString()), Value(diff.Verdict())});
     if (!diff.error) {
       Append(row, {count(diff.before), count(diff.after), Value(diff.rows.added), Value(diff.rows.removed),
                    Value(diff.rows.changed), Value(int64_t{std::ssize(diff.columns)}),
@@ -96,7 +96,7 @@ void PrintColumnDiffs(const diff::TableDiff& diff) {
   std::vector<Row> rows;
   rows.reserve(diff.columns.size());
   for (const diff::ColumnChange& change : diff.columns)
-    rows.push_back({Value(change.name()), Value(std::string(change.kind)), type(change.before), type(change.after)});
+    rows.push_back({Value(change.name()), Value(change.kind), type(change.before), type(change.after)});
   PrintDiffSection("columns", sql::ParseSchema("column STRING, change STRING, from STRING, to STRING"), rows);
   rows.clear();
   for (size_t index = 0; index < diff.rows.changed_by_column.size(); ++index) {

@@ -98,8 +98,8 @@ bool RunDoctor(const NoOptions& /*options*/, const Invocation& invocation) {
   std::vector<Row> rows;
   rows.reserve(findings.size());
   for (const Finding& finding : findings) {
-    rows.push_back({Value(std::string(finding.claim)), Value(finding.result), NumberOrNull(finding.millis),
-                    TextOrNull(finding.cause)});
+    rows.push_back(
+        {Value(finding.claim), Value(finding.result), NumberOrNull(finding.millis), TextOrNull(finding.cause)});
   }
   PrintListing(invocation.format, "assumption STRING, result STRING, ms BIGINT, cause STRING", rows);
   FlushResults();

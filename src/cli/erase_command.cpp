@@ -31,7 +31,7 @@ void ShowAsJson(const erase::Outcome& outcome, std::string_view status) {
   for (const erase::Effect& effect : outcome.effects) {
     json["objects"].push_back({{"name", effect.title},
                                {"action", effect.action},
-                               {"rows", effect.rows ? Json(*effect.rows) : Json()},
+                               {"rows", JsonOrNull(effect.rows)},
                                {"versions_lost", {effect.first_version, effect.last_version}}});
   }
   WriteResults(Dump(json) + '\n');

@@ -85,9 +85,9 @@ bool ListLake(const NoOptions& /*options*/, const Invocation& invocation) {
     const auto stored = [&](std::optional<int64_t> number) {
       return object.kind == lake::ObjectKind::kPlainView ? Value() : NumberOrNull(number);
     };
-    rows.push_back({Value(object.name.ToString()), Value(std::string(object.kind_name)),
-                    object.freshness ? Value(std::string(FreshnessName(*object.freshness))) : Value(),
-                    stored(object.rows), stored(object.files), stored(object.bytes), stored(object.version),
+    rows.push_back({Value(object.name.ToString()), Value(object.kind_name),
+                    object.freshness ? Value(FreshnessName(*object.freshness)) : Value(), stored(object.rows),
+                    stored(object.files), stored(object.bytes), stored(object.version),
                     object.modified_micros == 0 ? Value() : WholeSeconds(object.modified_micros),
                     TextOrNull(object.reason)});
   }

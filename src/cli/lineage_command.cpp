@@ -85,7 +85,7 @@ void ShowTableLineage(const LineageOptions& options, const lake::Graph& graph, c
   auto relation = lineage::Relation::kUpstream;
   for (const lake::ObjectName& name : names) {
     const lake::GraphNode& node = graph.nodes().at(name);
-    Row& row = rows.emplace_back(Row{Value(name.ToString()), Value(std::string(KindName(node.kind)))});
+    Row& row = rows.emplace_back(Row{Value(name.ToString()), Value(KindName(node.kind))});
     if (centre != nullptr) {
       row.emplace_back(std::string(RelationName(name == *centre ? lineage::Relation::kSelf : relation)));
       if (name == *centre) relation = lineage::Relation::kDownstream;
@@ -101,7 +101,7 @@ void PrintColumnEdges(const lineage::ColumnGraph& graph, Format format) {
   std::vector<Row> rows;
   rows.reserve(graph.edges.size());
   for (const lineage::ColumnEdge& edge : graph.edges) {
-    rows.push_back({Value(std::string(RelationName(edge.relation))), Value(edge.link.source.ToString()),
+    rows.push_back({Value(RelationName(edge.relation)), Value(edge.link.source.ToString()),
                     Value(edge.link.target.ToString()), Value(edge.link.Describe()),
                     Value(edge.is_direct ? "direct" : "indirect")});
   }

@@ -58,7 +58,7 @@ class ProgressBar {
  private:
   void Show(const formats::Progress& progress) {
     // A stage that cannot measure its progress may not report again, so its name is drawn at once.
-    const bool is_last_report = progress.total == 0 && progress.stage == "writing";
+    const bool is_last_report = progress.total == 0 && progress.stage == formats::kWritingStage;
     const int64_t now = stopwatch_.ElapsedMillis();
     if (now < drawn_at_millis_ + kRedrawMillis && !is_last_report) return;
     drawn_at_millis_ = std::max<int64_t>(now, 1);
@@ -136,7 +136,8 @@ bool LoadFiles(const LoadCommand& command, const Invocation& invocation) {
 }  // namespace
 
 void AddLoadCommand(CommandList& commands) {
-  auto [app, load] = commands.Add("load", "Write CSV, JSON or Parquet files to a table", kLoadExamples, LoadFiles);
+  auto [app, load] =
+      commands.Add("load", "Write CSV, JSON, Parquet or Excel files to a table", kLoadExamples, LoadFiles);
   app.add_option("PATH", load.request.paths, "Files, folders, or globs in quotes")->required()->type_name("");
   app.add_option("--into", load.request.table, "The table; its schema is created if needed")
       ->required()

@@ -41,8 +41,6 @@ std::unique_ptr<Printer> MakeQueryPrinter(Format format, std::optional<int64_t> 
 /// Prints one of the program's own listings. `columns` is a schema in SQL, such as "name STRING, files BIGINT".
 void PrintListing(Format format, std::string_view columns, const std::vector<Row>& rows);
 
-inline Value NumberOrNull(std::optional<int64_t> number) { return number ? Value(*number) : Value(); }
-
 /// A timestamp for a listing, where fractions of a second are noise.
 inline Value WholeSeconds(int64_t micros) { return Value(micros - (micros % 1'000'000)); }
 

@@ -88,8 +88,8 @@ void PrintChangesAsRows(const std::vector<project::Change>& changes, Format form
   for (const project::Change& change : changes) {
     std::vector<std::string> columns(change.columns.size());
     std::ranges::transform(change.columns, columns.begin(), &project::ColumnChange::Describe);
-    rows.push_back({Value(std::string(ActionName(change.action))), Value(change.name.ToString()),
-                    Value(std::string(change.KindName())), Value(fmt::to_string(fmt::join(change.reasons, "; "))),
+    rows.push_back({Value(ActionName(change.action)), Value(change.name.ToString()), Value(change.KindName()),
+                    Value(fmt::to_string(fmt::join(change.reasons, "; "))),
                     Value(fmt::to_string(fmt::join(columns, "; ")))});
   }
   PrintListing(format, "action STRING, name STRING, kind STRING, why STRING, columns STRING", rows);

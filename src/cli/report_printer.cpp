@@ -31,9 +31,7 @@ Value TotalCell(const ViewReport& view, int64_t Totals::* total) {
   return view.totals ? Value((*view.totals).*total) : Value();
 }
 
-Value ActionCell(const RuleReport& rule) {
-  return rule.action ? Value(std::string(ActionName(*rule.action))) : Value();
-}
+Value ActionCell(const RuleReport& rule) { return rule.action ? Value(ActionName(*rule.action)) : Value(); }
 
 // Returns a sparkline with the change, such as "▁▁▃█ +12". Only zero gets the lowest bar.
 Value TrendCell(const report::Series& series, report::Merge merge, std::optional<int64_t> change) {
@@ -85,8 +83,8 @@ void PrintWorstViews(const Report& report) {
   std::vector<Row> rows;
   for (const ViewReport& view : std::span(report.views).first(std::min(total, kWorstShown))) {
     const report::Series dropped = report::TotalSeries(report, view, &Totals::rows_dropped);
-    rows.push_back({Value(view.name.ToString()), Value(std::string(report::StateName(view))),
-                    TotalCell(view, &Totals::rows), TotalCell(view, &Totals::warn_violations), Value(view.failures),
+    rows.push_back({Value(view.name.ToString()), Value(report::StateName(view)), TotalCell(view, &Totals::rows),
+                    TotalCell(view, &Totals::warn_violations), Value(view.failures),
                     TotalCell(view, &Totals::rows_dropped),
                     TrendCell(dropped, report::Merge::kLast, report::Change(dropped))});
   }
@@ -126,7 +124,7 @@ void PrintFailure(const report::Failure& failure) {
 Row CsvRow(const Report& report, const ViewReport& view, const RuleReport* rule) {
   Row row{Value(view.name.ToString()),
           Value(view.exists),
-          Value(std::string(lake::StatusName(view.status))),
+          Value(lake::StatusName(view.status)),
           WholeSeconds(view.last_refresh_micros),
           Value(view.refreshes),
           Value(view.failures),

@@ -75,12 +75,18 @@ Row RowOfRun(const runs::RunSummary& run, std::string_view status, Format format
   // A table shortens the hash as Git does, and keeps any "-dirty".
   std::string commit = run.origin.git_commit;
   if (format == Format::kTable && commit.size() > 7) commit.erase(7, std::min(commit.find('-'), commit.size()) - 7);
-  return {Value(run.run_id),          Value(std::string(TriggerName(run.origin.trigger))),
-          Value(std::string(status)), WholeSeconds(run.started_micros),
-          Value(run.duration_ms),     Value(run.views_refreshed),
-          Value(run.views_unchanged), Value(run.views_failed),
-          Value(run.views_skipped),   Value(run.rows_processed),
-          Value(run.rows_dropped),    TextOrNull(run.origin.schedule),
+  return {Value(run.run_id),
+          Value(TriggerName(run.origin.trigger)),
+          Value(status),
+          WholeSeconds(run.started_micros),
+          Value(run.duration_ms),
+          Value(run.views_refreshed),
+          Value(run.views_unchanged),
+          Value(run.views_failed),
+          Value(run.views_skipped),
+          Value(run.rows_processed),
+          Value(run.rows_dropped),
+          TextOrNull(run.origin.schedule),
           TextOrNull(commit)};
 }
 

@@ -20,10 +20,10 @@ void PrintRun(const lake::RunResult& run, Format format) {
   std::vector<Row> rows;
   rows.reserve(run.views.size());
   for (const lake::ViewResult& view : run.views) {
-    rows.push_back({Value(view.name.ToString()), Value(std::string(lake::StatusName(view.status))),
-                    view.policy ? Value(std::string(lake::PolicyName(*view.policy))) : Value(),
-                    Value(view.rows_processed), Value(view.rows_dropped), Value(view.TotalViolations()),
-                    Value(view.duration_ms), Value(view.reason)});
+    rows.push_back({Value(view.name.ToString()), Value(lake::StatusName(view.status)),
+                    view.policy ? Value(lake::PolicyName(*view.policy)) : Value(), Value(view.rows_processed),
+                    Value(view.rows_dropped), Value(view.TotalViolations()), Value(view.duration_ms),
+                    Value(view.reason)});
   }
   PrintListing(format,
                "view STRING, status STRING, policy STRING, processed BIGINT, dropped BIGINT, violations BIGINT, "

@@ -55,7 +55,7 @@ void PrintTestsAsCsv(const project::testing::TestRun& run) {
   rows.reserve(run.tests.size());
   for (const project::testing::TestResult& test : run.tests) {
     rows.push_back({Value(test.file), Value(static_cast<int64_t>(test.line)), Value(test.name),
-                    Value(std::string(VerdictName(test.verdict))), TextOrNull(ExplainTest(test))});
+                    Value(VerdictName(test.verdict)), TextOrNull(ExplainTest(test))});
   }
   PrintListing(Format::kCsv, "file STRING, line BIGINT, name STRING, status STRING, details STRING", rows);
 }

@@ -66,8 +66,8 @@ void PrintVerdicts(const std::vector<refresh::Verification>& views, Format forma
   std::vector<Row> rows;
   rows.reserve(views.size());
   for (const refresh::Verification& view : views) {
-    rows.push_back({Value(view.view.ToString()), Value(std::string(refresh::VerdictName(view.verdict))),
-                    Value(view.missing.count), Value(view.extra.count)});
+    rows.push_back({Value(view.view.ToString()), Value(refresh::VerdictName(view.verdict)), Value(view.missing.count),
+                    Value(view.extra.count)});
   }
   PrintListing(format, "view STRING, result STRING, missing BIGINT, extra BIGINT", rows);
   for (const refresh::Verification& view : views) {

@@ -185,7 +185,7 @@ class ResidentWorker {
   /// Moves the journal's runs to the ledger. If this fails, they stay in the journal for the next attempt.
   void EnterRoutineRuns() try {
     if (!std::exchange(since_routine_run_, std::nullopt) || !options_.open_lake) return;
-    runs::EnterJournal(*options_.open_lake);
+    runs::FlushJournal(*options_.open_lake);
     if (since_expiry_ && since_expiry_->ElapsedMillis() < kExpiryMillis) return;
     since_expiry_.emplace();
     runs::ExpireRoutineRuns(*options_.open_lake, NowMicros());

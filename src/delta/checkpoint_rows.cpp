@@ -20,8 +20,6 @@ Field Member(std::string name, DataType type) { return {.name = std::move(name),
 
 Field Group(std::string name, Schema members) { return Member(std::move(name), DataType::Struct(std::move(members))); }
 
-Value NumberOrNull(std::optional<int64_t> number) { return number ? Value(*number) : Value(); }
-
 Value Struct(Value::Items members) { return Value(std::move(members)); }
 
 Value ToCell(const std::vector<std::string>& texts) { return Value(Value::Items(texts.begin(), texts.end())); }

@@ -23,7 +23,7 @@ ColumnRule RuleOf(const Field& column) {
   if (!json.contains(kIdentityStartKey)) return rule;
   rule.identity = {.start = number(kIdentityStartKey).value_or(1),
                    .step = number(kIdentityStepKey).value_or(1),
-                   .takes_values = IsTrueAt(json, {kIdentityValuesKey}),
+                   .allows_explicit_insert = IsTrueAt(json, {kIdentityValuesKey}),
                    .high_water_mark = number(kIdentityMarkKey)};
   return rule;
 }
@@ -39,7 +39,7 @@ void SetRule(Field& column, const ColumnRule& rule) {
   if (const std::optional<Identity>& identity = rule.identity) {
     json[kIdentityStartKey] = identity->start;
     json[kIdentityStepKey] = identity->step;
-    json[kIdentityValuesKey] = identity->takes_values;
+    json[kIdentityValuesKey] = identity->allows_explicit_insert;
     if (identity->high_water_mark) json[kIdentityMarkKey] = *identity->high_water_mark;
   }
   column.metadata = json.empty() ? "" : Dump(json);

@@ -61,7 +61,7 @@ bool AllExist(const std::vector<storage::Place>& files) {
   return exist;
 }
 
-bool AreSafe(const std::vector<storage::Place>& files, const PostedNotice& notice) {
+bool AreFilesSafe(const std::vector<storage::Place>& files, const PostedNotice& notice) {
   return notice.Unlisted(files, {Work::kDelete, Work::kClear}).size() == files.size() && AllExist(files);
 }
 
@@ -82,7 +82,7 @@ CommitGuard::CommitGuard(Log log, Work work, Version version, std::vector<storag
 std::optional<Conflict> CommitGuard::Check() const {
   if (!lock_) return TableGone(log_.location());
   if (auto conflict = work_ == Work::kCreate ? CheckFolderOfNewTable() : std::nullopt) return conflict;
-  if (AreSafe(files_, notice_)) return std::nullopt;
+  if (AreFilesSafe(files_, notice_)) return std::nullopt;
   return Conflict{.kind = ConflictKind::kTableGone,
                   .message = fmt::format("a file that the commit needs was deleted meanwhile, because the table at {} "
                                          "was vacuumed, dropped or moved",

@@ -17,7 +17,7 @@ std::vector<storage::Place> FilesNeededBy(const storage::Place& table, const Act
 bool AllExist(const std::vector<storage::Place>& files);
 
 /// Whether every file exists, and none is listed for deletion by another notice that `notice` has seen.
-bool AreSafe(const std::vector<storage::Place>& files, const PostedNotice& notice);
+bool AreFilesSafe(const std::vector<storage::Place>& files, const PostedNotice& notice);
 
 /// The version at which a new table in this folder starts. That is 0, except in a cloud while a late request may still
 /// reach the log of an earlier table. Then the new table takes the versions after that table's last.

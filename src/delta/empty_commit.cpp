@@ -11,11 +11,12 @@
 #include "delta/deletion_vectors.h"
 #include "delta/log_files.h"
 #include "delta/paths.h"
+#include "storage/remote/url.h"
 
 namespace mlv::delta {
 namespace {
 
-std::string NameInUri(const std::string& uri) { return DecodePath(uri.substr(uri.rfind('/') + 1)); }
+std::string NameInUri(const std::string& uri) { return storage::DecodePercents(uri.substr(uri.rfind('/') + 1)); }
 
 /// Looks for a data file or a deletion vector that the commits of a log do not account for.
 class UnnamedFileFinder {

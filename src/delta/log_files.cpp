@@ -49,7 +49,7 @@ LogListing ListLog(const storage::Place& table, Version first) {
   std::map<std::pair<Version, int64_t>, std::vector<std::string>> parts_by_version_and_count;
   const storage::Place folder = LogFolder(table);
   // After the digits come the files that are written again, such as _last_checkpoint.
-  for (const storage::Entry& entry : folder.store().ListUnchanging(folder.path(), {VersionPrefix(first), ":"})) {
+  for (const storage::Entry& entry : folder.store().ListImmutable(folder.path(), {VersionPrefix(first), ":"})) {
     const std::vector<std::string_view> words = Split(entry.name, '.');
     const auto version = ParsePadded(words.front(), kVersionDigits);
     if (!version || entry.is_folder || (words.back() != "json" && words.back() != "parquet")) continue;

@@ -26,14 +26,12 @@ std::string AbsolutePath(const storage::Place& table, std::string_view uri) {
     while (uri.starts_with("//")) uri.remove_prefix(1);
   } else if (scheme.empty() && !uri.starts_with('/')) {
     if (uri.starts_with("./")) uri.remove_prefix(2);
-    return table.path() + '/' + DecodePath(uri);
+    return table.path() + '/' + storage::DecodePercents(uri);
   }
-  return DecodePath(uri);
+  return storage::DecodePercents(uri);
 }
 
 }  // namespace
-
-std::string DecodePath(std::string_view text) { return storage::DecodePercents(text); }
 
 std::string EncodePath(std::string_view relative) { return storage::EncodePercents(relative, "-._~/="); }
 

@@ -14,8 +14,6 @@ namespace mlv::delta {
 
 /// Percent-encodes a path that is relative to the table, as the log requires.
 std::string EncodePath(std::string_view relative);
-/// Undoes the percent signs of any URI.
-std::string DecodePath(std::string_view text);
 
 /// Returns the file that a path in the log refers to.
 storage::Place ResolvePath(const storage::Place& table, std::string_view uri);

@@ -64,7 +64,7 @@ DataType AnnotatedType(const Field& field) {
   return collations.empty() || ComparesByBytes(collations) ? type : AsCollated(type);
 }
 
-void AnnotateLengthsAnew(Field& column) {
+void RefreshLengthAnnotation(Field& column) {
   RemoveAnnotation(column, kLengthsKey);
   AnnotateLengths(column);
 }

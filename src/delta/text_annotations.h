@@ -11,6 +11,6 @@ DataType AnnotatedType(const Field& field);
 /// Records the CHAR and VARCHAR lengths of a column's type in its metadata, unless that has lengths already.
 void AnnotateLengths(Field& column);
 /// Like AnnotateLengths, but first drops the recorded lengths. Use it after altering a column's type.
-void AnnotateLengthsAnew(Field& column);
+void RefreshLengthAnnotation(Field& column);
 
 }  // namespace mlv::delta

@@ -119,7 +119,7 @@ ChangedRow SplitPair(const Row& row) {
 }  // namespace
 
 int64_t CountRowsOf(engine::Engine& engine, const plan::TablePtr& table) {
-  const plan::PlanPtr count = plan::MakeAggregate(plan::MakeScan(table), {}, {plan::MakeAggregateCall("count", {})});
+  const plan::PlanPtr count = plan::MakeAggregate(plan::MakeScan(table), {}, {plan::MakeCall("count", {})});
   return engine.Collect({.plan = count}).at(0).at(0).integer();
 }
 
@@ -132,7 +132,7 @@ bool RowComparison::IsUnique(const std::vector<size_t>& key) const {
   return std::ranges::all_of(std::array{before_, after_}, [&](const plan::PlanPtr& side) {
     plan::Expressions parts;
     for (const size_t part : key) parts.push_back(ExactValue(side->columns[part]));
-    const plan::PlanPtr groups = plan::MakeAggregate(side, parts, {plan::MakeAggregateCall("count", {})});
+    const plan::PlanPtr groups = plan::MakeAggregate(side, parts, {plan::MakeCall("count", {})});
     const plan::ExpressionPtr repeats =
         plan::MakeCall(">", {plan::MakeReference(groups->columns.back()), plan::MakeInt(1)});
     return Totals(groups, plan::MakeInt(1), {repeats}).front() == 0;
@@ -190,7 +190,7 @@ std::vector<int64_t> RowComparison::Totals(const plan::PlanPtr& rows, const plan
                                            const plan::Expressions& conditions) const {
   plan::Expressions sums;
   for (const plan::ExpressionPtr& condition : conditions)
-    sums.push_back(plan::MakeAggregateCall("sum", {plan::MakeIf(condition, amount, plan::MakeInt(0))}));
+    sums.push_back(plan::MakeCall("sum", {plan::MakeIf(condition, amount, plan::MakeInt(0))}));
   const Row row = engine_->Collect({.plan = plan::MakeAggregate(rows, {}, sums)}).at(0);
   std::vector<int64_t> totals;
   for (const Value& total : row) totals.push_back(total.is_null() ? 0 : total.integer());

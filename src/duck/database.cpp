@@ -214,7 +214,7 @@ struct Database::State {
     const std::string late = fmt::format(
         "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'; SET GLOBAL parquet_metadata_cache = {}; "
         "SET GLOBAL max_temp_directory_size = {}",
-        options.keeps_footers, StringLiteral(SpillLimit()));
+        options.caches_footers, StringLiteral(SpillLimit()));
     if (duckdb_query(Connect().get(), late.c_str(), nullptr) == DuckDBError) ThrowInternal("cannot set up DuckDB");
   }
 };

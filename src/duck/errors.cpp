@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <optional>
 
@@ -56,6 +57,16 @@ std::string_view ReportedCause(std::string_view report) {
   return report.substr(0, report.find("\n\nLINE "));
 }
 
+/// DuckDB has no kind of error for a damaged Parquet file, so only the words of its report can tell.
+Error ErrorOfQuery(ErrorCode code, const std::string& message) {
+  constexpr auto kWordsOfParquetReader = std::to_array<std::string_view>(
+      {"parquet", "tprotocol", "know what type", "buffer", "compress", "dictionary", "page", "encoding", "varint"});
+  const auto mentions = [text = ToLower(message)](std::string_view words) { return Mentions(text, words); };
+  return Error({.code = code,
+                .message = message,
+                .may_be_file_damage = !mentions(".parquet") && std::ranges::any_of(kWordsOfParquetReader, mentions)});
+}
+
 }  // namespace
 
 std::string EncodeError(const Error& error) {
@@ -98,7 +109,7 @@ Error TranslateError(std::string_view report) {
                   .message = message.substr(0, message.find('\n')),
                   .hint = "Raise --memory-limit, or lower --threads."});
   }
-  if (is_of_kind({"IO", "HTTP", "Permission"})) return {ErrorCode::kStorage, message};
+  if (is_of_kind({"IO", "HTTP", "Permission"})) return ErrorOfQuery(ErrorCode::kStorage, message);
   if (is_of_kind({"Out of Range"})) return {ErrorCode::kArithmeticOverflow, message};
   if (is_of_kind({"Conversion"})) {
     return {Mentions(cause, "out of range") ? ErrorCode::kCastOverflow : ErrorCode::kCastInvalidInput, message};
@@ -107,7 +118,7 @@ Error TranslateError(std::string_view report) {
     return ErrorOnRows(ErrorCode::kUnsupported, "the embedded engine cannot run this query: " + message);
   if (is_of_kind({"Binder", "Catalog", "Parser", "INTERNAL"}))
     return InternalError("the embedded engine refused a query: " + message);
-  return {ErrorCode::kExecution, message};
+  return ErrorOfQuery(ErrorCode::kExecution, message);
 }
 
 }  // namespace mlv::duck

@@ -12,7 +12,7 @@ struct DatabaseOptions {
   std::string spill_limit;   // Empty: half of the space that is free in the temporary folder.
   /// Whether DuckDB caches Parquet footers. They stay in memory even after the file is deleted, so this suits only a
   /// short-lived process.
-  bool keeps_footers = true;
+  bool caches_footers = true;
   /// Tests turn DuckDB's optimiser off, for a second opinion on a result.
   bool optimizes = true;
   /// Tests set this to make the interpreter try every query, and not only the steps of increments.

@@ -55,7 +55,7 @@ void RowBuffer::Append(const Batch& batch, std::span<const uint32_t> rows) {
       chunks_->types.emplace_back(duckdb_vector_get_column_type(static_cast<duckdb_vector>(column.handle())));
     bytes_ += rows.size() * kBytesOfCell;
     if (!column.has_fixed_width()) {
-      for (const uint32_t row : rows) bytes_ += column.CountFurtherBytes(row);
+      for (const uint32_t row : rows) bytes_ += column.CountOutOfLineBytes(row);
     }
   }
   row_count_ += std::ssize(rows);

@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <typeindex>
 
 namespace mlv::duck {
 
@@ -28,6 +29,15 @@ class SharedObjects {
     return std::const_pointer_cast<Kind>(std::static_pointer_cast<const Kind>(Find(number)));
   }
 
+  /// Returns the database's one object of this kind, which is made at the first call and lives as long as the database.
+  template <typename Kind>
+  Kind& Only() {
+    const std::scoped_lock lock(mutex_);
+    std::shared_ptr<void>& object = only_[typeid(Kind)];
+    if (!object) object = std::make_shared<Kind>();
+    return *static_cast<Kind*>(object.get());
+  }
+
   /// Memoizes `make` by `key`, for the last few keys. A null result is not cached.
   std::shared_ptr<const void> Remember(const std::string& key,
                                        const std::function<std::shared_ptr<const void>()>& make);
@@ -45,6 +55,7 @@ class SharedObjects {
   std::mutex mutex_;
   std::map<int64_t, Entry> entries_;
   int64_t last_number_ = 0;
+  std::map<std::type_index, std::shared_ptr<void>> only_;
   std::mutex memo_mutex_;
   std::deque<std::pair<std::string, std::shared_ptr<const void>>> remembered_;
 };

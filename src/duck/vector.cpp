@@ -157,7 +157,7 @@ size_t Vector::CountNestedBytes(size_t row) const {
   size_t bytes = 0;
   for (const Vector& child : children_) {
     for (size_t index = 0; index < items.length; ++index)
-      bytes += sizeof(StoredText) + child.CountFurtherBytes(items.offset + index);
+      bytes += sizeof(StoredText) + child.CountOutOfLineBytes(items.offset + index);
   }
   return bytes;
 }
@@ -176,7 +176,7 @@ Value Vector::Get(size_t row) const {
     case Layout::kDouble:
       return Value(GetFloating(row));
     case Layout::kText:
-      return Value(std::string(GetText(row)));
+      return Value(GetText(row));
     case Layout::kList: {
       const duckdb_list_entry entry = data<duckdb_list_entry>()[row];
       items.reserve(entry.length);

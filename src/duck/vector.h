@@ -94,7 +94,7 @@ class Vector {
   bool is_floating() const { return layout_ == Layout::kFloat || layout_ == Layout::kDouble; }
   bool has_fixed_width() const { return layout_ < Layout::kText; }
   /// The bytes that a text or a nested value takes beside its slot in the vector.
-  size_t CountFurtherBytes(size_t row) const {
+  size_t CountOutOfLineBytes(size_t row) const {
     if (has_fixed_width() || IsNull(row)) return 0;
     return is_text() ? data<StoredText>()[row].length : CountNestedBytes(row);
   }

@@ -48,7 +48,7 @@ class HeldTable : public plan::Table {
   std::optional<int64_t> EstimateRows() const final { return row_count(); }
   bool is_materialized() const final { return true; }
   /// Whether its columns can be read in this process, without running a query on the engine.
-  virtual bool is_at_hand() const { return false; }
+  virtual bool is_readable_locally() const { return false; }
 };
 
 /// The files that Engine::Write made, and what its checks found.

@@ -20,7 +20,7 @@ Process StartPython(std::string_view module, const std::string& purpose) try {
                   // A fixed seed lets the same function give the same pickle.
                   .environment = {{"PYTHONHASHSEED", "0"}, {"MLV_TOKEN", ""}, {"MLV_READ_TOKEN", ""}},
                   .most_bytes = size_t{64} << 20U,
-                  .converses = true});
+                  .is_interactive = true});
 } catch (const Error& error) {
   throw Error({.code = error.code(),
                .message = fmt::format("{} needs Python, but {}", purpose, error.message()),

@@ -39,8 +39,8 @@ plan::PlanPtr Numbered(const plan::PlanPtr& rows, const Schema& columns, bool is
 plan::PlanPtr Keyed(const plan::PlanPtr& rows, const Schema& columns, bool is_stored = false) {
   std::string fields = "0";
   for (size_t index = 0; index < columns.size(); ++index) fields += fmt::format(", c{}", index);
-  return plan::BindOwnQuery(fmt::format("SELECT exact_key(struct({})) AS key, file, number FROM given", fields),
-                            {{"given", Numbered(rows, columns, is_stored)}}, {});
+  return plan::BindInternalQuery(fmt::format("SELECT exact_key(struct({})) AS key, file, number FROM given", fields),
+                                 {{"given", Numbered(rows, columns, is_stored)}}, {});
 }
 
 /// Gives a row for each cell of `columns`: its row's address, its column's `position`, and its `value` as a string. An
@@ -52,9 +52,10 @@ plan::PlanPtr Cells(const plan::PlanPtr& rows, const Schema& columns, bool is_st
     values.push_back(column.type.IsIntegral() ? fmt::format("'{0}:' || string(c{0})", index)
                                               : fmt::format("':' || c{}", index));
   }
-  return plan::BindOwnQuery(fmt::format("SELECT file, number, posexplode(array({})) AS (position, value) FROM given",
-                                        fmt::join(values, ", ")),
-                            {{"given", Numbered(rows, columns, is_stored)}}, {});
+  return plan::BindInternalQuery(
+      fmt::format("SELECT file, number, posexplode(array({})) AS (position, value) FROM given",
+                  fmt::join(values, ", ")),
+      {{"given", Numbered(rows, columns, is_stored)}}, {});
 }
 
 using RowsByTable = std::map<plan::TablePtr, plan::PlanPtr>;
@@ -112,11 +113,11 @@ write::RowAddresses FindAddresses(const plan::PlanPtr& stored, const ErasedRows&
   if (erased.rows && now) {
     const Schema columns = trace::SharedColumns(stored, erased.rows);
     found = trace::UnionAll(
-        found, plan::BindOwnQuery(kSurplusSql,
-                                  {{"stored", Keyed(finder.MatchingByName(stored, erased.rows), columns, true)},
-                                   {"now", Keyed(finder.MatchingByName(now, erased.rows), columns)},
-                                   {"erased", Keyed(erased.rows, columns)}},
-                                  {}));
+        found, plan::BindInternalQuery(kSurplusSql,
+                                       {{"stored", Keyed(finder.MatchingByName(stored, erased.rows), columns, true)},
+                                        {"now", Keyed(finder.MatchingByName(now, erased.rows), columns)},
+                                        {"erased", Keyed(erased.rows, columns)}},
+                                       {}));
   }
   return found ? write::CollectAddresses(finder.engine(), finder.QueryOf(found)) : write::RowAddresses();
 }
@@ -134,13 +135,13 @@ std::optional<LeftoverValues> FindLeftoverValues(const plan::PlanPtr& stored, co
                 [](const Field& field) { return !field.type.IsIntegral() && !field.type.Is(TypeId::kString); });
   if (columns.empty()) return std::nullopt;
   const plan::PlanPtr own =
-      finder.Hold(plan::BindOwnQuery("SELECT value FROM erased WHERE value IS NOT NULL EXCEPT "
-                                     "SELECT value FROM now SEMI JOIN erased USING (value)",
-                                     {{"erased", Cells(erased, columns)}, {"now", Cells(now, columns)}}, {}));
+      finder.Hold(plan::BindInternalQuery("SELECT value FROM erased WHERE value IS NOT NULL EXCEPT "
+                                          "SELECT value FROM now SEMI JOIN erased USING (value)",
+                                          {{"erased", Cells(erased, columns)}, {"now", Cells(now, columns)}}, {}));
   if (!own) return std::nullopt;
   const Row found =
       finder
-          .Read(plan::BindOwnQuery(
+          .Read(plan::BindInternalQuery(
               "SELECT count(DISTINCT file, number), min(position) FROM stored SEMI JOIN own USING (value)",
               {{"stored", Cells(stored, columns, true)}, {"own", own}}, {}))
           .at(0);

@@ -13,7 +13,7 @@
 #include "state/ingested_files.h"
 #include "state/ingested_rows.h"
 #include "state/kept_rows.h"
-#include "view/history/doubt.h"
+#include "view/history/guards.h"
 #include "view/rejects.h"
 #include "write/record_commit.h"
 
@@ -24,13 +24,13 @@ bool KeepsRowsBeside(const lake::Record& record) { return record.history && !rec
 
 /// Returns what the flows would add to `flows.kept[kept]` if each stream were its whole table, or null if no flow adds
 /// to those rows any more.
-plan::PlanPtr RowsOfCaptures(const view::BoundFlows& flows, size_t kept, const view::Holdings& holdings) {
+plan::PlanPtr RowsOfCaptures(const view::BoundFlows& flows, size_t kept, const view::StoredInputs& stored_inputs) {
   plan::PlanPtr all;
   for (const view::BoundFlow& flow : flows.flows) {
     std::map<plan::TablePtr, plan::PlanPtr> whole;
     for (const view::BoundStream& stream : flow.streams)
       whole[stream.stand_in] =
-          plan::MakeScan(stream.table ? stream.table->rows : holdings.RequireIngested(stream.slot));
+          plan::MakeScan(stream.table ? stream.table->rows : stored_inputs.RequireIngested(stream.slot));
     if (flow.snapshots) {
       for (const plan::TablePtr& version : {flow.snapshots->last_version, flow.snapshots->current_version}) {
         if (version) whole[version] = plan::MakeValues(version->schema(), {{Value()}});
@@ -56,7 +56,7 @@ class HoldingsEdit {
         commit_(*view.view().lake, view_.place, view_.snapshot),
         record_(view.record()),
         finder_(finder) {
-    view::RefuseDoubt(commit_.lake(), view_, record_);
+    view::RequireIntactHistory(commit_.lake(), view_, record_);
   }
 
   void EraseOwnRows(const ErasedRows& erased, const plan::PlanPtr& now) {
@@ -210,7 +210,7 @@ bool HasRowsOfOtherSources(const trace::ViewAsRead& view) {
 }
 
 void RequireErasable(const trace::ViewAsRead& view, const NamedCondition& condition) {
-  if (!view.holdings().ingested.empty()) RequirePushedDown(view.bound(), condition);
+  if (!view.stored_inputs().ingested.empty()) RequirePushedDown(view.bound(), condition);
   if (KeepsRowsBeside(view.record())) RequirePushedDown(view.BindWithHistory(), condition);
 }
 
@@ -218,7 +218,7 @@ Removal EraseChosen(const trace::ViewAsRead& view, const NamedCondition& conditi
   RequireErasable(view, condition);
   HoldingsEdit edit(view, finder);
   const Conditions pushed = PushDown(view.bound().plan, condition).value_or(Conditions());
-  for (const auto& [slot, table] : view.holdings().ingested) {
+  for (const auto& [slot, table] : view.stored_inputs().ingested) {
     if (pushed.contains(table)) edit.EraseIngested(slot, pushed.at(table));
   }
   if (KeepsRowsBeside(view.record())) {
@@ -250,7 +250,7 @@ Removal EraseDerived(const trace::ViewAsRead& view, const ErasedByTable& sources
     const view::BoundView bound = view.BindWithHistory();
     const view::BoundFlows& flows = bound.flows.value();
     for (size_t index = 0; index < flows.kept.size(); ++index) {
-      const plan::PlanPtr now = RowsOfCaptures(flows, index, view.holdings());
+      const plan::PlanPtr now = RowsOfCaptures(flows, index, view.stored_inputs());
       edit.EraseKept(flows.kept[index], now ? DeriveErased(now, sources, finder) : ErasedRows(), now);
     }
   } else {

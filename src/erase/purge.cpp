@@ -142,14 +142,14 @@ lake::ObjectPtr BlankOldMessages(lake::Lake& lake, const Scope& scope, int64_t s
   }
   lake::ObjectPtr table = lake::MakeObject(lake, ledger.name, ledger.snapshot);
   trace::Finder finder(lake.engine(), since_micros);
-  const plan::PlanPtr failures = finder.Hold(
-      plan::BindOwnQuery("SELECT * FROM ledger ANTI JOIN others ON SchemaName || '.' || MLVName = other "
-                         "WHERE RefreshTimestamp < now() AND (ErrorMessage IS NOT NULL OR Reason LIKE '%failed%:%')",
-                         {{"ledger", trace::ScanWithAddresses(*table->rows)},
-                          {"others", plan::MakeValues({{"other", TypeId::kString}}, others)}},
-                         {}));
+  const plan::PlanPtr failures = finder.Hold(plan::BindInternalQuery(
+      "SELECT * FROM ledger ANTI JOIN others ON SchemaName || '.' || MLVName = other "
+      "WHERE RefreshTimestamp < now() AND (ErrorMessage IS NOT NULL OR Reason LIKE '%failed%:%')",
+      {{"ledger", trace::ScanWithAddresses(*table->rows)},
+       {"others", plan::MakeValues({{"other", TypeId::kString}}, others)}},
+      {}));
   if (!failures) return nullptr;
-  const plan::PlanPtr rows = finder.Hold(plan::BindOwnQuery(
+  const plan::PlanPtr rows = finder.Hold(plan::BindInternalQuery(
       fmt::format("SELECT * FROM failures WHERE ErrorMessage <> '{0}' OR Message <> '{0}' OR Reason <> '{0}'",
                   kBlankMessage),
       {{"failures", failures}}, {}));

@@ -14,7 +14,7 @@
 #include "lake/layout.h"
 #include "lake/links.h"
 #include "lake/record.h"
-#include "view/holdings.h"
+#include "view/stored_inputs.h"
 #include "write/dropped.h"
 #include "write/undo.h"
 
@@ -119,7 +119,7 @@ class ScopeFinder {
     }
     if (!target.definition) return;
     lake::Catalog catalog(lake);
-    for (const lake::FolderRead& read : view::HoldingsOf(catalog, target).folders) {
+    for (const lake::FolderRead& read : view::StoredInputsOf(catalog, target).folders) {
       const ingest::FolderSettings folder = ingest::SettingsOf(lake, target, read);
       if (MayHaveFiles(lake, folder))
         NoteUnreached(fmt::format("the files in {}, which {} reads", folder.location, TitleOf(lake, target.name)));

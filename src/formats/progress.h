@@ -6,6 +6,9 @@
 
 namespace mlv::formats {
 
+/// The last stage of a load.
+inline constexpr std::string_view kWritingStage = "writing";
+
 struct Progress {
   /// Such as "checking" or "writing".
   std::string_view stage;

@@ -71,7 +71,7 @@ class TextFeed final : public duck::RowFeed {
   DateReader dates_;
   ProgressCallback on_progress_;
   mutable std::mutex progress_mutex_;
-  mutable Progress progress_{.stage = "writing"};
+  mutable Progress progress_{.stage = kWritingStage};
 };
 
 /// Finishes an inspection by making the plan that scans the feed.

@@ -95,10 +95,10 @@ Change Net(const Change& change) {
     groups.keys.push_back(ExactKey(value));
     keys.push_back(groups.keys.back() == value ? column : plan::NewColumn("key", groups.keys.back()->type));
     if (groups.keys.back() == value) continue;
-    groups.aggregates.push_back(plan::MakeAggregateCall("one_of", {value}));
+    groups.aggregates.push_back(plan::MakeCall("one_of", {value}));
     results.push_back(column);
   }
-  groups.aggregates.push_back(plan::MakeAggregateCall("sum", {plan::MakeReference(change.weight)}));
+  groups.aggregates.push_back(plan::MakeCall("sum", {plan::MakeReference(change.weight)}));
   results.push_back(plan::NewColumn("total", TypeId::kLong));
   const plan::ExpressionPtr total = plan::MakeReference(results.back());
   const plan::PlanPtr remaining =
@@ -120,11 +120,12 @@ Change Hold(Change change, Workspace& workspace) {
   const HeldRows held = workspace.Hold(change.rows);
   if (held.count == 0) return {};
   const bool is_new = std::exchange(change.rows, held.plan) != held.plan;
-  if (is_new && held.is_at_hand && held.count <= workspace.thresholds().read_keys) NoteWeights(change, workspace);
+  if (is_new && held.is_readable_locally && held.count <= workspace.thresholds().read_keys)
+    NoteWeights(change, workspace);
   return change;
 }
 
-Change Settle(const Change& change, Workspace& workspace) {
+Change NetAndHold(const Change& change, Workspace& workspace) {
   return change.is_net ? change : Hold(Net(change), workspace);
 }
 

@@ -49,7 +49,7 @@ Change Net(const Change& change);
 /// Computes the change now and keeps its rows. Returns an empty change if it has none.
 Change Hold(Change change, Workspace& workspace);
 /// Returns the change itself if it is net, and otherwise its net form, held.
-Change Settle(const Change& change, Workspace& workspace);
+Change NetAndHold(const Change& change, Workspace& workspace);
 
 /// Returns the rows with a positive weight, each repeated as often as its weight says. The change must be net.
 plan::PlanPtr InsertedRows(const Change& change);

@@ -75,7 +75,7 @@ Change Derivation::ChangeOf(const plan::PlanPtr& node) {
 }
 
 Change Derivation::NetChangeOf(const plan::PlanPtr& node) {
-  const Change net = Settle(ChangeOf(node), workspace_);
+  const Change net = NetAndHold(ChangeOf(node), workspace_);
   return changes_[node] = net;
 }
 

@@ -72,10 +72,10 @@ void SummariseByReading(const plan::PlanPtr& rows, std::vector<KeyPart>& parts, 
 void SummariseInEngine(const plan::PlanPtr& rows, int64_t count, std::vector<KeyPart>& parts, Workspace& workspace) {
   plan::Expressions aggregates;
   for (const KeyPart& part : parts) {
-    aggregates.push_back(plan::MakeAggregateCall("count", {part.source}));
+    aggregates.push_back(plan::MakeCall("count", {part.source}));
     if (!part.summary.has_bounds) continue;
-    aggregates.push_back(plan::MakeAggregateCall("min", {part.source}));
-    aggregates.push_back(plan::MakeAggregateCall("max", {part.source}));
+    aggregates.push_back(plan::MakeCall("min", {part.source}));
+    aggregates.push_back(plan::MakeCall("max", {part.source}));
   }
   const Row row = workspace.Read(plan::MakeAggregate(rows, {}, std::move(aggregates))).at(0);
   auto cell = row.begin();

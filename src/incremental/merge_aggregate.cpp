@@ -46,7 +46,7 @@ class PartialMerger {
   /// column.
   plan::ExpressionPtr Over(const plan::ExpressionPtr& rows, std::string_view function,
                            const plan::ExpressionPtr& value) {
-    const plan::ExpressionPtr call = plan::MakeAggregateCall(function, {value});
+    const plan::ExpressionPtr call = plan::MakeCall(function, {value});
     groups_.aggregates.push_back(rows ? plan::WithFilter(call, rows) : call);
     columns_.push_back(plan::NewColumn("merged", groups_.aggregates.back()->type));
     return plan::MakeReference(columns_.back());

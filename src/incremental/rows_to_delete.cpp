@@ -16,7 +16,7 @@ namespace {
 plan::PlanPtr Numbered(const plan::PlanPtr& rows, const plan::Expressions& partition) {
   const plan::ExpressionPtr call =
       plan::MakeExpression(plan::WindowCall{.partition_count = partition.size()}, TypeId::kInt,
-                           Concatenate({plan::MakeAggregateCall("row_number", {})}, partition));
+                           Concatenate({plan::MakeCall("row_number", {})}, partition));
   return plan::MakePlan(plan::Window{{call}}, Concatenate(rows->columns, {plan::NewColumn("number", TypeId::kInt)}),
                         {rows});
 }
@@ -89,11 +89,11 @@ Period FindPeriod(const Change& deletions, const plan::Columns& columns, const S
     if (!columns[index].type.IsDatetime()) continue;
     positions.push_back(index);
     const plan::ExpressionPtr value = plan::MakeReference(columns[index]);
-    Append(summary, {plan::MakeAggregateCall("min", {value}), plan::MakeAggregateCall("max", {value}),
-                     plan::MakeAggregateCall("max", {plan::MakeCall("isnull", {value})})});
+    Append(summary, {plan::MakeCall("min", {value}), plan::MakeCall("max", {value}),
+                     plan::MakeCall("max", {plan::MakeCall("isnull", {value})})});
   }
   if (positions.empty()) return {};
-  summary.push_back(plan::MakeAggregateCall("sum", {plan::MakeReference(deletions.weight)}));
+  summary.push_back(plan::MakeCall("sum", {plan::MakeReference(deletions.weight)}));
   const Row found = workspace.Read(plan::MakeAggregate(deletions.rows, {}, std::move(summary))).at(0);
   if (found.back().is_null()) return {};
   Period period{.count = -found.back().integer()};
@@ -152,7 +152,7 @@ RowsToDelete FindRowsToDelete(Change deletions, const plan::Columns& columns, co
   if (held.count == 0) return {};
   deletions.rows = held.plan;
   const plan::PlanPtr total =
-      plan::MakeAggregate(held.plan, {}, {plan::MakeAggregateCall("sum", {plan::MakeReference(deletions.weight)})});
+      plan::MakeAggregate(held.plan, {}, {plan::MakeCall("sum", {plan::MakeReference(deletions.weight)})});
   const int64_t count = deletions.has_unit_weights ? held.count.value() : -workspace.Read(total)[0][0].integer();
   const Keys keys = stored.is_small ? Keys() : FindSelectiveKeys(held.plan, columns, stored, workspace);
   const plan::PlanPtr scan = ScanForKeys(stored.scan, keys, workspace);

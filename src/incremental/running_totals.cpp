@@ -79,8 +79,7 @@ std::optional<RunningTotals::Tail> RunningTotals::FindTail(Derivation& derivatio
   const Change change = derivation.HeldChangeOf(input);
   if (change.empty()) return std::nullopt;
   const plan::ExpressionPtr is_null = plan::MakeCall("isnull", {first_key_});
-  const plan::Expressions summary{plan::MakeAggregateCall("min", {first_key_}),
-                                  plan::MakeAggregateCall("max", {is_null})};
+  const plan::Expressions summary{plan::MakeCall("min", {first_key_}), plan::MakeCall("max", {is_null})};
   const Row found = workspace.Read(plan::MakeAggregate(change.rows, {}, summary)).at(0);
   if (found[0].is_null() || (has_nulls_first_ && found[1].boolean())) return std::nullopt;
   plan::ExpressionPtr is_in_tail = plan::MakeCall(">=", {first_key_, plan::MakeLiteral(found[0], first_key_->type)});

@@ -13,7 +13,7 @@ class AggregateSplitter {
  public:
   AggregateSplitter(plan::Expressions keys, plan::Columns key_columns)
       : partials_{.keys = std::move(keys)}, columns_(std::move(key_columns)), results_(plan::MakeReferences(columns_)) {
-    Partial(plan::MakeAggregateCall("count", {}), Merge::kAdd);
+    Partial(plan::MakeCall("count", {}), Merge::kAdd);
   }
 
   /// Adds one of the node's calls. Returns false if its results do not merge.
@@ -39,8 +39,7 @@ class AggregateSplitter {
     sets.grouping_sets = std::get<plan::Aggregate>(node.node).grouping_sets;
     for (size_t index = 0; index < merges_.size(); ++index) {
       const plan::ExpressionPtr& value = values[flags.size() + index];
-      sets.aggregates.push_back(
-          plan::MakeAggregateCall(MergingFunction(partials_.aggregates[index], merges_[index]), {value}));
+      sets.aggregates.push_back(plan::MakeCall(MergingFunction(partials_.aggregates[index], merges_[index]), {value}));
     }
     plan::Columns merged;
     for (const plan::Column& column : columns_) merged.push_back(plan::NewColumn(column.name, column.type));
@@ -69,7 +68,7 @@ class AggregateSplitter {
   /// Adds the partial result `function(value)`, over the rows that pass the FILTER of `call`.
   plan::ExpressionPtr PartialWithFilterOf(const plan::ExpressionPtr& call, std::string_view function,
                                           const plan::ExpressionPtr& value, Merge merge = Merge::kAdd) {
-    const plan::ExpressionPtr other = plan::MakeAggregateCall(function, {value});
+    const plan::ExpressionPtr other = plan::MakeCall(function, {value});
     return Partial(call->As<plan::AggregateCall>()->has_filter ? plan::WithFilter(other, call->children.back()) : other,
                    merge);
   }

@@ -55,7 +55,7 @@ plan::PlanPtr TopRows::Before(const plan::PlanPtr& rows, const plan::PlanPtr& bo
   // The default frame reaches to the last row that ties with the current one.
   const plan::ExpressionPtr call =
       plan::MakeExpression(plan::WindowCall{.order = sort.order}, TypeId::kBoolean,
-                           Concatenate({plan::MakeAggregateCall("bool_or", {plan::MakeReference(flag_)})}, sort.keys));
+                           Concatenate({plan::MakeCall("bool_or", {plan::MakeReference(flag_)})}, sort.keys));
   const plan::Column is_reached = plan::NewColumn("is_reached", TypeId::kBoolean);
   const plan::PlanPtr marked = plan::MakePlan(plan::Window{{call}}, Concatenate(all->columns, {is_reached}), {all});
   return plan::MakeSelection(plan::MakeFilter(marked, plan::MakeCall("not", {plan::MakeReference(is_reached)})),

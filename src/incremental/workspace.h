@@ -16,7 +16,7 @@ struct HeldRows {
   /// The number of rows. Unset in a workspace that runs nothing.
   std::optional<int64_t> count;
   /// Whether the rows are in memory, so that reading some of their columns unchanged needs no query.
-  bool is_at_hand = false;
+  bool is_readable_locally = false;
 };
 
 /// Where a change plan is worked out. The rules run parts of the plan as they build it, because what those parts hold

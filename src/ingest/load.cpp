@@ -227,7 +227,7 @@ class LoadAttempt {
     std::erase_if(columns, [&](const plan::Column& column) {
       const std::optional<size_t> index = FindField(appended_->schema(), column.name);
       const delta::ColumnRule rule = index ? delta::RuleOf(appended_->schema()[*index]) : delta::ColumnRule();
-      if (named_columns_.empty()) return rule.identity && !rule.identity->takes_values;
+      if (named_columns_.empty()) return rule.identity && !rule.identity->allows_explicit_insert;
       return (rule.identity || !rule.default_sql.empty()) && !named_columns_.contains(formats::NameKey(column.name));
     });
     return columns.size() == rows->columns.size() ? rows : plan::MakeSelection(rows, std::move(columns));

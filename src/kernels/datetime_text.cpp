@@ -43,7 +43,8 @@ class AddCurrentDate {
     if (!time) return arguments.Text(0);
     const TimeZone zone = time->zone.value_or(arguments.call().zone);
     const int64_t today = FloorDivide(zone.ToLocal(arguments.Integer(2)), kMicrosPerDay);
-    DayWatch::Report(arguments.Text(1), arguments.Integer(2), zone.ToInstant((today + 1) * kMicrosPerDay));
+    DayWatch::Report(*arguments.call().objects, arguments.Text(1), arguments.Integer(2),
+                     zone.ToInstant((today + 1) * kMicrosPerDay));
     dated_ = fmt::format("{} {}", FormatDate(today), time->text);
     return dated_;
   }

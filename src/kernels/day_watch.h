@@ -1,9 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+
+#include "duck/shared_objects.h"
 
 namespace mlv::kernels {
 
@@ -11,8 +15,9 @@ namespace mlv::kernels {
 /// plan::WatchBareTimes). If they did not, their results are the same on any day.
 class DayWatch {
  public:
-  /// `key` names the view and `clock_micros` is the run's clock, so another run's refresh of the view is not observed.
-  DayWatch(std::string key, int64_t clock_micros);
+  /// Watches the database that has these `objects`. `key` names the view and `clock_micros` is the run's clock, so
+  /// another run's refresh of the view is not observed.
+  DayWatch(duck::SharedObjects& objects, std::string key, int64_t clock_micros);
   ~DayWatch();
   DayWatch(const DayWatch&) = delete;
   DayWatch& operator=(const DayWatch&) = delete;
@@ -22,9 +27,15 @@ class DayWatch {
 
   /// Tells the watches with this key and clock that the current date was used. A kernel gets only values, so it cannot
   /// be handed the watch itself.
-  static void Report(std::string_view key, int64_t clock_micros, int64_t end_of_day);
+  static void Report(duck::SharedObjects& objects, std::string_view key, int64_t clock_micros, int64_t end_of_day);
 
  private:
+  struct Registry {
+    std::mutex mutex;
+    std::set<DayWatch*> watches;
+  };
+
+  Registry& registry_;
   std::string key_;
   int64_t clock_micros_;
   std::optional<int64_t> end_of_day_;

@@ -10,6 +10,7 @@
 
 #include "base/cast.h"
 #include "base/error.h"
+#include "duck/shared_objects.h"
 #include "duck/vector.h"
 
 // A kernel is C++ that DuckDB calls where none of its own functions gives Spark's exact result. A function's template
@@ -23,6 +24,9 @@ struct KernelCall {
   /// How the kernel treats bad values: kTry if its name starts with "try_", and otherwise kAnsi or kLegacy.
   CastMode mode = CastMode::kLegacy;
   TimeZone zone;
+  /// The shared objects of the database that calls the kernel. The interpreter has none, and declines a kernel
+  /// that needs them.
+  duck::SharedObjects* objects = nullptr;
 
   /// Throws in ANSI mode, and otherwise gives NULL. Use it for a bad value: `return call.Refuse(code, message);`.
   std::nullopt_t Refuse(ErrorCode code, std::string_view message) const {

@@ -47,18 +47,19 @@ std::string FunctionNameFor(std::string_view name, const std::vector<DataType>& 
 }
 
 KernelBody MakeKernelBody(std::string_view name, const std::vector<DataType>& arguments, const DataType& result,
-                          const plan::Settings& settings) {
+                          const plan::Settings& settings, duck::SharedObjects* objects) {
   const Kernel* kernel = FindKernel(name);
   if (kernel == nullptr) ThrowInternal(fmt::format("there is no kernel {}", name));
   return kernel->make({.arguments = arguments,
                        .result = result,
                        .mode = ModeOf(name, settings),
-                       .zone = TimeZone::Get(settings.time_zone)});
+                       .zone = TimeZone::Get(settings.time_zone),
+                       .objects = objects});
 }
 
 std::string RegisterKernel(duck::Database& database, std::string_view name, const std::vector<DataType>& arguments,
                            const DataType& result, const plan::Settings& settings, bool in_place) {
-  KernelBody body = MakeKernelBody(name, arguments, result, settings);
+  KernelBody body = MakeKernelBody(name, arguments, result, settings, &database.objects());
   std::string function = FunctionNameFor(name, Concatenate(arguments, {result}),
                                          fmt::format("{} {} {}", settings.ansi, settings.time_zone, in_place));
   database.Register({.name = function,

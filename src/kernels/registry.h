@@ -14,7 +14,7 @@ namespace mlv::kernels {
 const Kernel* FindKernel(std::string_view name);
 
 KernelBody MakeKernelBody(std::string_view name, const std::vector<DataType>& arguments, const DataType& result,
-                          const plan::Settings& settings);
+                          const plan::Settings& settings, duck::SharedObjects* objects = nullptr);
 
 /// Registers a kernel for exactly these types and settings, and returns the name by which SQL calls it. DuckDB assumes
 /// that our functions never fail, so it runs them ahead of filters and over whole Parquet dictionaries. `in_place`

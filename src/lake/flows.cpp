@@ -63,7 +63,7 @@ std::vector<Flow> FlowsOf(const Definition& table) {
            .settings = table.settings}};
 }
 
-void EnterFlows(const Definition& table, Record& record) {
+void RegisterFlows(const Definition& table, Record& record) {
   std::map<std::string, FlowProgress>& flows = (record.history ? *record.history : record.history.emplace()).flows;
   for (const Flow& flow : table.flows) {
     const std::string hash = HashOfQuery(flow);

@@ -23,7 +23,7 @@ bool RemoveFlow(Definition& table, const std::string& name);
 std::vector<Flow> FlowsOf(const Definition& table);
 
 /// Gives each flow an entry in the record's history. A flow that was only renamed keeps its progress.
-void EnterFlows(const Definition& table, Record& record);
+void RegisterFlows(const Definition& table, Record& record);
 /// Whether the flow has ONCE, and has run.
 bool IsDone(const Flow& flow, const std::optional<Record>& record);
 

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "delta/paths.h"
 #include "lake/definition.h"
+#include "storage/remote/url.h"
 
 namespace mlv::lake {
 namespace {
@@ -64,7 +65,7 @@ std::string HashFiles(const delta::Snapshot& snapshot) {
 std::string HashVersion(const delta::Snapshot& snapshot) {
   // Some writers number their files, so a path alone may come again in another history.
   const auto describe = [](const delta::AddFile& file) {
-    return fmt::format("{}\n{} {}", delta::DecodePath(file.path), file.size, file.modification_time);
+    return fmt::format("{}\n{} {}", storage::DecodePercents(file.path), file.size, file.modification_time);
   };
   return HashText(HashSchema(snapshot.schema()) + SumOverFiles(snapshot, describe));
 }

@@ -30,7 +30,7 @@ storage::Place RecordFile(const storage::Place& view, int64_t id) {
 std::optional<Record> ReadRecord(const delta::Snapshot& view) {
   const auto id = view.TransactionVersion(kRefreshApplication);
   if (!id) return std::nullopt;
-  const auto bytes = RecordFile(view.location(), *id).ReadUnchanging();
+  const auto bytes = RecordFile(view.location(), *id).ReadImmutable();
   return bytes ? DecodeRecord(*bytes) : std::nullopt;
 }
 

@@ -77,7 +77,7 @@ storage::Place FileOfTask(const Lake& lake, const ObjectName& task) {
   return FolderOfTasks(lake).Child(task.schema).Child(task.name + std::string(kTaskSuffix));
 }
 
-storage::Place LastReadingOf(const Lake& lake, const ObjectName& task) {
+storage::Place TaskInputsFile(const Lake& lake, const ObjectName& task) {
   return FolderOfTasks(lake).Child(task.schema).Child(task.name + ".read");
 }
 

@@ -34,6 +34,6 @@ storage::Place FileOfTask(const Lake& lake, const ObjectName& task);
 std::string EncodeTask(const Task& task);
 
 /// Returns the file that records the state of the task's inputs when it last succeeded.
-storage::Place LastReadingOf(const Lake& lake, const ObjectName& task);
+storage::Place TaskInputsFile(const Lake& lake, const ObjectName& task);
 
 }  // namespace mlv::lake

@@ -160,7 +160,7 @@ Json ColumnNodeJson(const ColumnNode& node) {
   json["name"] = node.name.ToString();
   json["table"] = node.name.table.ToString();
   json["kind"] = lake::KindName(node.kind);
-  json["column"] = node.name.column ? Json(*node.name.column) : Json();
+  json["column"] = JsonOrNull(node.name.column);
   json["type"] = node.type;
   json["description"] = node.description;
   json["relation"] = RelationName(node.relation);

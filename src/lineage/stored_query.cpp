@@ -31,9 +31,9 @@ class NamingCatalog final : public plan::Catalog {
   }
 
   plan::PlanPtr ResolveFiles(const plan::FileRequest& request) override {
-    if (holdings.stored) {
-      const lake::FolderRead& read = holdings.RequireFolder(request, std::nullopt);
-      return view::ShowFolder(read, holdings.RequireIngested(read.slot));
+    if (stored_inputs.stored) {
+      const lake::FolderRead& read = stored_inputs.RequireFolder(request, std::nullopt);
+      return view::ShowFolder(read, stored_inputs.RequireIngested(read.slot));
     }
     const lake::ObjectName folder{.name = lake::NormalizeLocation(catalog_->lake(), request.files.path)};
     return plan::MakeScan(StandIn(folder, {"files"}, plan::SchemaOf(*catalog_->ResolveFiles(request))));
@@ -41,27 +41,27 @@ class NamingCatalog final : public plan::Catalog {
 
   /// Loads what a materialized view stores beside its rows, and replaces its ingested rows with stand-ins.
   void Hold(const lake::Object& view) {
-    holdings = view::HoldingsOf(catalog_->Of(view.name.lake),
-                                *catalog_->Of(view.name.lake).GetReadable(view.name.WithoutLake()));
-    holdings.has_no_past = true;
-    holdings.keeps_rows = false;
+    stored_inputs = view::StoredInputsOf(catalog_->Of(view.name.lake),
+                                         *catalog_->Of(view.name.lake).GetReadable(view.name.WithoutLake()));
+    stored_inputs.ignores_history = true;
+    stored_inputs.keeps_rows = false;
     const auto& files = view.RequireDefinition().files;
-    for (const lake::FolderRead& read : holdings.folders) {
-      const plan::TablePtr rows = holdings.RequireIngested(read.slot);
-      holdings.ingested[read.slot] =
+    for (const lake::FolderRead& read : stored_inputs.folders) {
+      const plan::TablePtr rows = stored_inputs.RequireIngested(read.slot);
+      stored_inputs.ingested[read.slot] =
           StandIn({.name = files ? files->location : read.location}, rows->name(), rows->schema());
     }
   }
 
   plan::TablePtr StandIn(const lake::ObjectName& object, std::vector<std::string> name, Schema schema) {
-    plan::TablePtr table = std::make_shared<plan::ColumnsOnly>(std::move(name), std::move(schema));
+    plan::TablePtr table = std::make_shared<plan::SchemaOnlyTable>(std::move(name), std::move(schema));
     names_[table] = object;
     return table;
   }
 
   const SourceNames& names() const { return names_; }
 
-  view::Holdings holdings;
+  view::StoredInputs stored_inputs;
 
  private:
   SourceNames names_;
@@ -69,12 +69,12 @@ class NamingCatalog final : public plan::Catalog {
   PlainViews plain_views_;
 };
 
-plan::ViewQuery BindOwnQuery(const lake::Definition& view, const plan::BindContext& context,
-                             const view::Holdings& holdings) {
+plan::ViewQuery BindInternalQuery(const lake::Definition& view, const plan::BindContext& context,
+                                  const view::StoredInputs& stored_inputs) {
   const std::string text = view.query.empty() ? std::string("SELECT *, ") + lake::kFilePathColumn : view.query;
   plan::ViewQuery query =
-      plan::BindViewQuery(*sql::ParseQuery(text), context, view.files ? holdings.RequireIngested("") : nullptr);
-  query.plan = view::HoldToContract(query.plan, view, context);
+      plan::BindViewQuery(*sql::ParseQuery(text), context, view.files ? stored_inputs.RequireIngested("") : nullptr);
+  query.plan = view::EnforceContract(query.plan, view, context);
   return query;
 }
 
@@ -82,13 +82,15 @@ plan::ViewQuery BindOwnQuery(const lake::Definition& view, const plan::BindConte
 /// that no flow gives any more has no source.
 plan::ViewQuery BindFlowsThatRun(lake::Catalog& catalog, const lake::Object& table, NamingCatalog& sources) {
   lake::Definition definition = table.RequireDefinition();
-  const auto bind = [&] { return view::BindFlows(catalog, sources, {table.name, definition, sources.holdings}).plan; };
+  const auto bind = [&] {
+    return view::BindFlows(catalog, sources, {table.name, definition, sources.stored_inputs}).plan;
+  };
   plan::PlanPtr rows;
   try {
     rows = bind();
   } catch (const Error&) {
     if (std::erase_if(definition.flows,
-                      [&](const lake::Flow& flow) { return lake::IsDone(flow, sources.holdings.record); }) == 0)
+                      [&](const lake::Flow& flow) { return lake::IsDone(flow, sources.stored_inputs.record); }) == 0)
       throw;
     rows = bind();
   }
@@ -130,8 +132,9 @@ StoredQuery BindStoredQuery(lake::Catalog& catalog, const lake::Object& view, Pl
                                   .default_schema = lake::ScopeOf(definition, view.name.lake)};
   if (definition.is_spark_only) return {.plan = PlanOfSources(view, context), .sources = sources.names()};
   if (view.kind == lake::ObjectKind::kMaterializedView) sources.Hold(view);
-  const plan::ViewQuery query = definition.takes_flows() ? BindFlowsThatRun(catalog, view, sources)
-                                                         : BindOwnQuery(definition, context, sources.holdings);
+  const plan::ViewQuery query = definition.takes_flows()
+                                    ? BindFlowsThatRun(catalog, view, sources)
+                                    : BindInternalQuery(definition, context, sources.stored_inputs);
   const plan::PlanPtr rows = plan::KeepQueryColumns(query.plan, definition.query_columns);
   const Schema columns = lake::NameColumns(plan::SchemaOf(*rows), definition.columns);
   return {.plan = plan::MakeProject(rows, plan::MakeReferences(rows->columns), FieldNames(columns)),

@@ -50,16 +50,14 @@ std::string EscapeForSlack(std::string_view text) {
   return escaped;
 }
 
-Json JsonText(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 std::string WriteForSlack(const Alert& alert, AlertItems shown) {
   std::vector<std::string> lines = LinesOf(alert, shown);
   if (!alert.link.empty()) lines.push_back(alert.link);
   Json json{{"text", EscapeForSlack(fmt::to_string(fmt::join(lines, "\n")))},
             {"event", kAlertEventNames.at(static_cast<size_t>(alert.event))},
             {"lake", alert.lake},
-            {"run_id", JsonText(alert.run_id)},
-            {"link", JsonText(alert.link)},
+            {"run_id", JsonOrNull(alert.run_id)},
+            {"link", JsonOrNull(alert.link)},
             {"count", alert.items.size()},
             {"views", Json::array()}};
   for (const AlertItem& item : shown) {
@@ -67,7 +65,7 @@ std::string WriteForSlack(const Alert& alert, AlertItems shown) {
     for (const auto& [rule, count] : item.violations) violations[rule] = count;
     json["views"].push_back({{"name", item.name.ToString()},
                              {"message", ShortMessageOf(item)},
-                             {"error_code", JsonText(item.error_code)},
+                             {"error_code", JsonOrNull(item.error_code)},
                              {"violations", violations},
                              {"rows_dropped", item.rows_dropped}});
   }

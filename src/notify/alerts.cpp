@@ -196,7 +196,7 @@ void NotifyWebhook(lake::Catalog& catalog, const std::string& name, const AlertF
 
 }  // namespace
 
-std::vector<std::string> TellWebhooks(lake::Lake& lake, const AlertFacts& facts) {
+std::vector<std::string> NotifyWebhooks(lake::Lake& lake, const AlertFacts& facts) {
   std::vector<std::string> faults;
   lake::Catalog catalog(lake);
   try {

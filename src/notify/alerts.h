@@ -27,7 +27,7 @@ struct AlertFacts {
 
 /// Sends each webhook the alerts that it subscribes to, about `facts` and about sources that are too old. An ongoing
 /// problem is reported only once. Returns a warning for each delivery that failed, which must not fail a run.
-std::vector<std::string> TellWebhooks(lake::Lake& lake, const AlertFacts& facts);
+std::vector<std::string> NotifyWebhooks(lake::Lake& lake, const AlertFacts& facts);
 
 /// Stores the console's address, so that the alerts of any process can link to it.
 void StoreConsoleUrl(const lake::Lake& lake, const std::string& url);

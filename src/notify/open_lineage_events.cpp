@@ -73,8 +73,7 @@ Json EventOfRun(const std::string& job_namespace, const lake::RunResult& run, st
   Json event = MakeEvent(type, micros, UuidOfRun(run), JobOfRun(job_namespace, run));
   SetJobType("RUN", event);
   event["run"]["facets"]["lakeviews_run"] =
-      OwnRunFacet({{"trigger", TriggerName(run.origin.trigger)},
-                   {"gitCommit", run.origin.git_commit.empty() ? Json() : Json(run.origin.git_commit)}});
+      OwnRunFacet({{"trigger", TriggerName(run.origin.trigger)}, {"gitCommit", JsonOrNull(run.origin.git_commit)}});
   return event;
 }
 

@@ -20,8 +20,8 @@
 #include "state/ingested_rows.h"
 #include "state/ingested_undo.h"
 #include "view/binding.h"
-#include "view/history/doubt.h"
 #include "view/history/frozen_rows.h"
+#include "view/history/guards.h"
 #include "write/locks.h"
 #include "write/namespace.h"
 #include "write/record_commit.h"
@@ -171,7 +171,7 @@ class Undoer {
     }
     if (!HaveSameMetadata(after, *view.snapshot)) RefuseRedefined(view.name);
     std::optional<lake::Record> record = lake::ReadRecord(*view.snapshot);
-    view::RefuseDoubt(lake_, view, record);
+    view::RequireIntactHistory(lake_, view, record);
     write::StagedCommit commit(lake_, view.place, view.snapshot);
     delta::Metadata metadata = view.snapshot->metadata();
     metadata.description = before.metadata().description;

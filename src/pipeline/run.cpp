@@ -83,7 +83,7 @@ lake::RunResult Run(lake::Lake& lake, const RunRequest& request, const RunOption
     return is_task(name) ? RunTaskStep(catalog, context.id(), name, request.mode, run_task)
                          : refresh::RefreshView(catalog, context, name, request.mode);
   };
-  const Progress progress = AlsoTelling(run, options.progress);
+  const Progress progress = AlsoReportingTo(run, options.progress);
   std::vector<lake::ViewResult> results =
       request.origin.is_atomic ? RunAtomically(catalog, graph, run, phases, request.mode, progress, take_step)
                                : RunSteps(graph, order, progress, take_step);

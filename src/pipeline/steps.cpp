@@ -130,7 +130,7 @@ class StepPool {
 
 }  // namespace
 
-Progress AlsoTelling(runs::LiveRun& run, const Progress& progress) {
+Progress AlsoReportingTo(runs::LiveRun& run, const Progress& progress) {
   return {.view_started =
               [&](const lake::ObjectName& view) {
                 if (!view.is_attached()) run.NoteStart(view);

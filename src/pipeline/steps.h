@@ -21,7 +21,7 @@ struct Progress {
 
 /// Returns callbacks that tell `run` of the steps in its own lake, and then call `progress`. Both must outlive the
 /// result.
-Progress AlsoTelling(runs::LiveRun& run, const Progress& progress);
+Progress AlsoReportingTo(runs::LiveRun& run, const Progress& progress);
 
 /// Does the work of one step. It must not throw.
 using StepWork = std::function<lake::ViewResult(const lake::ObjectName&)>;

@@ -25,7 +25,7 @@ void RunUnlessDone(lake::Catalog& catalog, const std::string& run_id, refresh::M
   if (!task) throw Error(ErrorCode::kTableNotFound, "the task " + result.name.Quoted() + " was dropped");
   result.is_sensitive = view::AnyIsSensitive(catalog, task->reads);
   const std::string reading = FingerprintOfInputs(catalog, *task);
-  const storage::Place last_reading = lake::LastReadingOf(catalog.lake(), task->name);
+  const storage::Place last_reading = lake::TaskInputsFile(catalog.lake(), task->name);
   if (!reading.empty() && mode != refresh::Mode::kFull && last_reading.Read() == reading) {
     result.policy = lake::Policy::kNone;
     result.reason = "what it reads has not changed";

@@ -5,8 +5,8 @@
 #include "base/append.h"
 #include "base/text.h"
 #include "plan/binder/expression_binder.h"
-#include "plan/binder/own_functions.h"
 #include "plan/binder/query_binder.h"
+#include "plan/binder/user_functions.h"
 #include "plan/coercion.h"
 #include "plan/collations.h"
 #include "plan/functions/registry.h"
@@ -81,7 +81,8 @@ std::vector<ast::QualifiedName> ObjectsNamedIn(const ast::Query& query) {
   return names;
 }
 
-PlanPtr BindOwnQuery(std::string_view sql, const std::map<std::string, PlanPtr>& tables, const Settings& settings) {
+PlanPtr BindInternalQuery(std::string_view sql, const std::map<std::string, PlanPtr>& tables,
+                          const Settings& settings) {
   const BindContext context{.settings = settings};
   Environment environment = OutermostEnvironment(context);
   environment.is_internal_query = true;

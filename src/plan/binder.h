@@ -22,7 +22,7 @@ PlanPtr BindQuery(const ast::Query& query, const BindContext& context);
 std::vector<ast::QualifiedName> ObjectsNamedIn(const ast::Query& query);
 
 /// Binds SQL that the program has written itself. It reads only `tables`, and may call internal functions.
-PlanPtr BindOwnQuery(std::string_view sql, const std::map<std::string, PlanPtr>& tables, const Settings& settings);
+PlanPtr BindInternalQuery(std::string_view sql, const std::map<std::string, PlanPtr>& tables, const Settings& settings);
 
 /// Binds the query of an INSERT, and converts its columns by position to those of `target`, as CastForStore does.
 PlanPtr BindQueryInto(const ast::Query& query, const Schema& target, const BindContext& context);

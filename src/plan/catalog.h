@@ -39,9 +39,9 @@ class Table {
 using TablePtr = std::shared_ptr<const Table>;
 
 /// A table that queries can be bound over, and that no engine can scan.
-class ColumnsOnly final : public Table {
+class SchemaOnlyTable final : public Table {
  public:
-  ColumnsOnly(std::vector<std::string> name, Schema schema) : name_(std::move(name)), schema_(std::move(schema)) {}
+  SchemaOnlyTable(std::vector<std::string> name, Schema schema) : name_(std::move(name)), schema_(std::move(schema)) {}
   const std::vector<std::string>& name() const override { return name_; }
   const Schema& schema() const override { return schema_; }
 

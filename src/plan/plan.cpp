@@ -92,6 +92,10 @@ PlanPtr MakeSetOperation(SetOperator kind, bool all, std::vector<PlanPtr> inputs
   return MakePlan(SetOperation{.kind = kind, .all = all}, std::move(columns), std::move(inputs));
 }
 
+PlanPtr MakeUnionAll(std::vector<PlanPtr> inputs) {
+  return inputs.size() == 1 ? inputs[0] : MakeSetOperation(SetOperator::kUnion, true, std::move(inputs));
+}
+
 PlanPtr MakeAggregate(PlanPtr input, Expressions keys, Expressions aggregates) {
   Columns columns;
   for (const ExpressionPtr& value : Concatenate(keys, aggregates)) columns.push_back(NewColumn("value", value->type));

@@ -144,6 +144,8 @@ PlanPtr MakeCopy(PlanPtr input);
 PlanPtr MakeJoin(JoinKind kind, PlanPtr left, PlanPtr right, ExpressionPtr condition, bool lateral = false);
 /// Combines inputs that have the same column types. The output takes the names of the first input.
 PlanPtr MakeSetOperation(SetOperator kind, bool all, std::vector<PlanPtr> inputs);
+/// Makes the UNION ALL of one or more inputs. A lone input is returned as it is.
+PlanPtr MakeUnionAll(std::vector<PlanPtr> inputs);
 /// Outputs the keys, then the aggregates.
 PlanPtr MakeAggregate(PlanPtr input, Expressions keys, Expressions aggregates);
 PlanPtr MakeDistinct(PlanPtr input);

@@ -60,7 +60,7 @@ class Stager {
     }
     publication_.SetFile(lake::GitCommitFile(catalog_.lake().root()),
                          commit_.empty() ? std::nullopt : std::optional(commit_));
-    staged.results = RunSteps(plan_.graph.value(), ViewsOfRun(plan_), AlsoTelling(run_, progress),
+    staged.results = RunSteps(plan_.graph.value(), ViewsOfRun(plan_), AlsoReportingTo(run_, progress),
                               [this](const lake::ObjectName& name) { return StageLakeView(views_.at(name)); });
     return staged;
   }
@@ -136,7 +136,7 @@ class Stager {
       refresh::NewView view = declaration.DeclareView(context);
       view.properties = WithCommit(lake::DeclaredProperties(wanted.properties));
       statements::At(statements::PositionOfFiles(statement), [&] {
-        refresh::OpenHoldings(catalog_, view, old);
+        refresh::OpenStoredInputs(catalog_, view, old);
         ReuseIngestedRows(catalog_, old, view);
         refresh::IngestFirstFiles(catalog_.lake(), view);
       });

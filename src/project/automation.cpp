@@ -91,7 +91,7 @@ void StageTask(const Plan& plan, const Change& change, write::Publication& publi
   const lake::Lake& lake = publication.lake();
   publication.SetFile(FileOfTask(lake, change.name),
                       task == tasks.end() ? std::nullopt : std::optional(EncodeTask(*task)));
-  publication.Then([reading = LastReadingOf(lake, change.name)] {
+  publication.Then([reading = TaskInputsFile(lake, change.name)] {
     reading.Delete();
     return std::vector<std::string>();
   });

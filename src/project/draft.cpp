@@ -14,7 +14,7 @@
 #include "lake/shortcut.h"
 #include "state/ingested_rows.h"
 #include "statements/declarations.h"
-#include "view/history/doubt.h"
+#include "view/history/guards.h"
 #include "write/clustering.h"
 
 namespace mlv::project {
@@ -90,10 +90,10 @@ void ReuseIngestedRows(lake::Catalog& catalog, const lake::ObjectPtr& stored, re
   const lake::Definition& definition = view.bound.definition;
   if (!definition.files || !stored || !stored->snapshot || !stored->definition) return;
   if (stored->definition->files != definition.files || stored->definition->settings != definition.settings) return;
-  const view::Holdings holdings = view::HoldingsOf(catalog, *stored);
-  if (holdings.ingested.contains("") &&
-      state::IsIntact(state::FolderOfIngested(stored->place), holdings.record.value().ingested.at("")))
-    view.fetched.holdings.ingested = holdings.ingested;
+  const view::StoredInputs stored_inputs = view::StoredInputsOf(catalog, *stored);
+  if (stored_inputs.ingested.contains("") &&
+      state::IsIntact(state::FolderOfIngested(stored->place), stored_inputs.record.value().ingested.at("")))
+    view.fetched.stored_inputs.ingested = stored_inputs.ingested;
 }
 
 void Draft::BindAll() {
@@ -173,7 +173,7 @@ lake::ObjectPtr Draft::BindLakeView(statements::Context& context, const Declarat
   refresh::NewView view = declaration.DeclareView(context);
   view.properties[lake::kProjectProperty] = project_.config.name;
   statements::At(statements::PositionOfFiles(statement), [&] {
-    refresh::OpenHoldings(*this, view, stored_.Find(view.name));
+    refresh::OpenStoredInputs(*this, view, stored_.Find(view.name));
     ReuseIngestedRows(stored_, stored_.FindReadable(view.name), view);
     refresh::SampleFiles(lake(), view);
   });

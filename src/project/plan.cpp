@@ -15,7 +15,7 @@
 #include "lake/shortcut.h"
 #include "project/automation.h"
 #include "view/binding.h"
-#include "view/history/doubt.h"
+#include "view/history/guards.h"
 #include "write/intent_log.h"
 
 namespace mlv::project {

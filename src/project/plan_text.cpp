@@ -41,14 +41,12 @@ std::string MarkdownRow(const Change& change) {
                      fmt::join(columns, "<br>"));
 }
 
-Json TextOrNullJson(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 Json ChangeJson(const Change& change) {
   Json json{{"action", ActionName(change.action)}, {"name", change.name.ToString()}, {"kind", change.KindName()},
             {"builds", change.Builds()},           {"reasons", change.reasons},      {"columns", Json::array()}};
   for (const ColumnChange& column : change.columns) {
     json["columns"].push_back(
-        {{"name", column.name}, {"before", TextOrNullJson(column.before)}, {"after", TextOrNullJson(column.after)}});
+        {{"name", column.name}, {"before", JsonOrNull(column.before)}, {"after", JsonOrNull(column.after)}});
   }
   return json;
 }
@@ -56,7 +54,7 @@ Json ChangeJson(const Change& change) {
 Json LocatedErrorJson(const Error& error) {
   Json json = runs::ErrorJson(error);
   const std::optional<Location>& place = error.details().location;
-  json["file"] = place ? TextOrNullJson(place->origin) : Json();
+  json["file"] = place ? JsonOrNull(place->origin) : Json();
   json["line"] = place ? Json(place->line) : Json();
   json["column"] = place ? Json(place->column) : Json();
   return json;
@@ -93,12 +91,8 @@ std::string PlanMarkdown(const Plan& plan, const std::string& target) {
 }
 
 Json PlanJson(const Plan& plan, const Target& target) {
-  Json json{{"target", TextOrNullJson(target.name)},
-            {"changes", Json::array()},
-            {"errors", Json::array()},
-            {"warnings", plan.warnings},
-            {"unchanged", plan.unchanged},
-            {"borrowed", plan.borrowed}};
+  Json json{{"target", JsonOrNull(target.name)}, {"changes", Json::array()},    {"errors", Json::array()},
+            {"warnings", plan.warnings},         {"unchanged", plan.unchanged}, {"borrowed", plan.borrowed}};
   for (const Change& change : plan.changes) json["changes"].push_back(ChangeJson(change));
   for (const Error& error : plan.errors) json["errors"].push_back(LocatedErrorJson(error));
   return json;

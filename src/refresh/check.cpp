@@ -67,7 +67,7 @@ class QualityChecker {
     std::optional<Error> failure = CountWritten();
     if (!failure) UpdateRejects();
     if (!failure) failure = JudgeWholeView();
-    if (!failure && view_.schema[0].name != view::kNoFlowColumn)
+    if (!failure && !view_.awaits_flow())
       failure = FindFalseHint(commit_, view_, plan_.view->name, rows_.written.files);
     // If no row is dropped, the empty list of rejects is complete, even for a sensitive view that may keep none.
     const bool keeps_rejects = !plan_.IsSensitive() || standing_dropped_ == 0;
@@ -148,7 +148,7 @@ class QualityChecker {
     if (std::ranges::none_of(rules.check_constraints, had_violations)) return 0;
     const plan::ExpressionPtr weight = plan::MakeReference(change.weight);
     const auto count_where = [&](const plan::ExpressionPtr& condition) {
-      return plan::MakeAggregateCall("sum", {plan::MakeIf(condition, weight, plan::MakeInt(0))});
+      return plan::MakeCall("sum", {plan::MakeIf(condition, weight, plan::MakeInt(0))});
     };
     plan::Expressions counts;
     for (const engine::RowCheck& check : rules.checks) counts.push_back(count_where(engine::Violates(check)));

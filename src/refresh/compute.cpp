@@ -121,11 +121,11 @@ void StageAppend(const RefreshPlan& plan, StagedRows& rows) {
   } else if (commit.base() && !commit.base()->files().empty() &&
              !KeepsFiles(commit.base()->metadata(), commit.transaction().metadata())) {
     commit.transaction().RemoveAll();
-    const plan::PlanPtr stored =
-        plan::ConformRows(plan::MakeScan(plan.inputs.holdings.stored->rows), view.schema, view.definition.settings);
+    const plan::PlanPtr stored = plan::ConformRows(plan::MakeScan(plan.inputs.stored_inputs.stored->rows), view.schema,
+                                                   view.definition.settings);
     commit.Write({.plan = stored}, {}, view.definition.cluster_by);
   }
-  if (view.schema[0].name == view::kNoFlowColumn) return;
+  if (view.awaits_flow()) return;
   const plan::PlanPtr added = HeldIfValuesMayVary(plan, commit.engine());
   rows.change = incremental::Insertion(added);
   rows.written = commit.Write({.plan = added, .clock_micros = plan.clock_micros, .is_step = !plan.new_definition},

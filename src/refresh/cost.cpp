@@ -83,7 +83,7 @@ int64_t RowBudget(const RefreshPlan& plan) {
   return std::max(kSmallestBudget, budget);
 }
 
-source::Allowance AllowanceOf(const RefreshPlan& plan) {
+source::ComparisonBudget ComparisonBudgetOf(const RefreshPlan& plan) {
   // Comparing a row costs a little more than reading it, and writing one about three times as much.
   const int64_t rebuild =
       EstimateInputRows(plan.bound().plan) + (3 * delta::EstimateRows(plan.view->snapshot->files()));

@@ -18,7 +18,7 @@ double EstimateRowsPerKey(const plan::PlanPtr& plan, const plan::Expressions& ke
 int64_t RowBudget(const RefreshPlan& plan);
 
 /// Returns how much work a source may spend on finding its true change, so that this stays well below a rebuild.
-source::Allowance AllowanceOf(const RefreshPlan& plan);
+source::ComparisonBudget ComparisonBudgetOf(const RefreshPlan& plan);
 
 /// Whether the sources' changes alone exceed the budget. The work that they cause further up shows only while they are
 /// applied.

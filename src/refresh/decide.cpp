@@ -89,7 +89,7 @@ MaybeReason FindChoiceOfRebuild(lake::Lake& lake, const RefreshPlan& plan) {
 void FindTrueChanges(lake::Lake& lake, const RefreshPlan& plan) {
   // The rows of a view on a cluster are too many for this machine to read.
   if (&plan.bound().EngineIn(lake) != &lake.engine() || !plan.AnySource(&source::Change::rows_to_net)) return;
-  const source::Allowance allowance = AllowanceOf(plan);
+  const source::ComparisonBudget allowance = ComparisonBudgetOf(plan);
   for (const source::SourcePtr& source : plan.inputs.sources) source->FindTrueChange(allowance);
 }
 

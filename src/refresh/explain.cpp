@@ -55,8 +55,8 @@ write::FileLayout ExplainLayout(lake::Catalog& catalog, const lake::Object& view
 
 Json SourceJson(const source::Change& source) {
   return {{"name", source.name.ToString()},
-          {"recorded_version", source.recorded_version ? Json(*source.recorded_version) : Json()},
-          {"current_version", source.current_version ? Json(*source.current_version) : Json()},
+          {"recorded_version", JsonOrNull(source.recorded_version)},
+          {"current_version", JsonOrNull(source.current_version)},
           {"changed", source.effect != source::Effect::kNone},
           {"description", source.description}};
 }

@@ -34,20 +34,21 @@ delta::Metadata MetadataOf(const NewView& view) {
   return metadata;
 }
 
-void OpenHoldings(lake::Catalog& catalog, NewView& view, const lake::ObjectPtr& old, view::Inheritance inheritance) {
+void OpenStoredInputs(lake::Catalog& catalog, NewView& view, const lake::ObjectPtr& old,
+                      view::Inheritance inheritance) {
   const storage::Place folder = old ? old->place : lake::TableFolder(catalog.lake().root(), view.name);
-  view.fetched = {.holdings = view::HoldingsOfNew(catalog, view.bound.definition, folder, old, inheritance)};
+  view.fetched = {.stored_inputs = view::StoredInputsOfNew(catalog, view.bound.definition, folder, old, inheritance)};
 }
 
 void IngestFirstFiles(lake::Lake& lake, NewView& view) {
-  view::Holdings& holdings = view.fetched.holdings;
-  if (holdings.folders.empty()) return;
-  holdings.folder = FolderOfNewView(lake, view.name, holdings.stored);
-  source::FetchFirstFiles(lake, AsObject(view, holdings.folder), view.fetched);
+  view::StoredInputs& stored_inputs = view.fetched.stored_inputs;
+  if (stored_inputs.folders.empty()) return;
+  stored_inputs.folder = FolderOfNewView(lake, view.name, stored_inputs.stored);
+  source::FetchFirstFiles(lake, AsObject(view, stored_inputs.folder), view.fetched);
 }
 
 void SampleFiles(lake::Lake& lake, NewView& view) {
-  source::SampleFirstFiles(lake, *AsObject(view, view.fetched.holdings.folder), view.fetched);
+  source::SampleFirstFiles(lake, *AsObject(view, view.fetched.stored_inputs.folder), view.fetched);
 }
 
 RefreshPlan PlanNewView(lake::Catalog& catalog, const NewView& view, const storage::Place& folder,

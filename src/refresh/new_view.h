@@ -23,11 +23,11 @@ struct NewView {
 };
 
 // The next three prepare a NewView for binding. It must have its name, properties and unbound definition, and
-// OpenHoldings must be called first.
+// OpenStoredInputs must be called first.
 
 /// Finds the stored inputs that the view takes over from `old`, the view that it replaces. `old` may be null.
-void OpenHoldings(lake::Catalog& catalog, NewView& view, const lake::ObjectPtr& old,
-                  view::Inheritance inheritance = view::Inheritance::kHistory);
+void OpenStoredInputs(lake::Catalog& catalog, NewView& view, const lake::ObjectPtr& old,
+                      view::Inheritance inheritance = view::Inheritance::kHistory);
 /// Ingests the folders of which the view has no copy yet.
 void IngestFirstFiles(lake::Lake& lake, NewView& view);
 /// Like IngestFirstFiles, but only finds the columns that those files would give, and writes nothing.

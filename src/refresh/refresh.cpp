@@ -1,6 +1,7 @@
 #include "refresh/refresh.h"
 
 #include "base/append.h"
+#include "duck/database.h"
 #include "kernels/day_watch.h"
 #include "refresh/check.h"
 #include "refresh/commit.h"
@@ -58,7 +59,7 @@ void CompleteDecision(lake::Catalog& catalog, RefreshPlan& plan) {
 }
 
 CheckedRows ComputeAndCheck(lake::Lake& lake, const RefreshPlan& plan) try {
-  const kernels::DayWatch watch(plan.bound().definition_hash, plan.clock_micros);
+  const kernels::DayWatch watch(lake.database().objects(), plan.bound().definition_hash, plan.clock_micros);
   StagedRows rows = Compute(lake, plan);
   return Check(plan, std::move(rows), watch);
 } catch (const Error& error) {

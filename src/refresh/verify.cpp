@@ -137,11 +137,11 @@ void CompareWithQuery(lake::Lake& lake, Verification& result) {
     return;
   }
   PinRecordedSources(catalog, *record);
-  view::Holdings holdings = view::HoldingsOf(catalog, *view, record);
+  view::StoredInputs stored_inputs = view::StoredInputsOf(catalog, *view, record);
   // The frozen rows that count are those which the last refresh left.
   if (view->RequireDefinition().freeze && !lake::IsUntouchedSince(*record, *view->snapshot, lake.database()))
-    holdings.stored = AtRecordedVersion(lake, *view, *record);
-  view::BoundView bound = view::BindStoredView(catalog, *view, holdings);
+    stored_inputs.stored = AtRecordedVersion(lake, *view, *record);
+  view::BoundView bound = view::BindStoredView(catalog, *view, stored_inputs);
   if (bound.definition_hash != record->definition_hash)
     refuse("a plain view that it reads has changed since its last refresh");
   if (!HaveSameColumns(bound.schema, view->snapshot->schema())) refuse("its columns are not those of its query");

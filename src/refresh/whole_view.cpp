@@ -89,7 +89,7 @@ plan::PlanPtr StagedView::RepeatedKeys(const plan::Columns& key, bool of_added_r
         incremental::FindKeys(plan::MakeSelection(AddedRows(), key), incremental::GroupKeyParts(values), workspace);
     rows = incremental::Restrict(rows, keys, workspace);
   }
-  const plan::PlanPtr groups = plan::MakeAggregate(rows, values, {plan::MakeAggregateCall("count", {})});
+  const plan::PlanPtr groups = plan::MakeAggregate(rows, values, {plan::MakeCall("count", {})});
   return plan::MakeFilter(groups, plan::MakeCall(">", {plan::MakeReference(groups->columns.back()), plan::MakeInt(1)}));
 }
 
@@ -98,7 +98,7 @@ Judgement Judge::operator()(const view::UniqueKey& key) const {
   const plan::PlanPtr groups = view.RepeatedKeys(key.columns, held_before);
   const plan::PlanPtr repeated = WithWholeKeys(groups, {groups->columns.begin(), groups->columns.end() - 1});
   const int64_t count =
-      ComputeCount(*this, repeated, plan::MakeAggregateCall("sum", {plan::MakeReference(repeated->columns.back())}));
+      ComputeCount(*this, repeated, plan::MakeCall("sum", {plan::MakeReference(repeated->columns.back())}));
   if (count == 0) return {};
   const plan::PlanPtr rows =
       plan::MakeJoin(plan::JoinKind::kSemi, view.AllRows(), repeated, HasKeyOf(repeated, key.columns, settings));
@@ -119,7 +119,7 @@ Judgement Judge::operator()(const view::ForeignKey& key) const {
   const plan::PlanPtr orphans =
       held_before ? incremental::LookupJoin(plan::JoinKind::kAnti, children, parent, is_parent, workspace)
                   : plan::MakeJoin(plan::JoinKind::kAnti, children, parent, is_parent);
-  const int64_t count = ComputeCount(*this, orphans, plan::MakeAggregateCall("count", {}));
+  const int64_t count = ComputeCount(*this, orphans, plan::MakeCall("count", {}));
   if (count == 0) return {};
   return {.violations = count,
           .fault = fmt::format("{} lacks the key of {}", key.parent_name, Counted(count, "row")),

@@ -25,7 +25,7 @@ incremental::HeldRows EngineWorkspace::Hold(const plan::PlanPtr& plan) {
   Spend(kRowsPerStep + (table->row_count() * parts / kPartsOfRow), {ReasonCode::kOverBudget});
   return {.plan = plan::MakePlan(plan::Scan{table}, plan->columns),
           .count = table->row_count(),
-          .is_at_hand = table->is_at_hand()};
+          .is_readable_locally = table->is_readable_locally()};
 }
 
 std::vector<Row> EngineWorkspace::Read(const plan::PlanPtr& plan) {

@@ -8,8 +8,6 @@
 namespace mlv::report {
 namespace {
 
-Json NumberJson(std::optional<int64_t> number) { return number ? Json(*number) : Json(); }
-
 template <typename Item, typename Write>
 Json ArrayJson(const std::vector<Item>& items, Write write) {
   Json array = Json::array();
@@ -61,7 +59,7 @@ Json ViewPointJson(const ViewPoint& point) {
 }
 
 Json RulePointJson(const RulePoint& point) {
-  return {{"step", point.step}, {"violations", NumberJson(point.violations)}};
+  return {{"step", point.step}, {"violations", JsonOrNull(point.violations)}};
 }
 
 Json RuleJson(const RuleReport& rule) {
@@ -69,7 +67,7 @@ Json RuleJson(const RuleReport& rule) {
   json["name"] = rule.name;
   json["action"] = rule.action ? Json(ActionName(*rule.action)) : Json();
   json["removed"] = rule.removed;
-  json["violations"] = NumberJson(rule.violations);
+  json["violations"] = JsonOrNull(rule.violations);
   json["failures"] = rule.failures;
   json["trend"] = ArrayJson(rule.trend, RulePointJson);
   return json;
@@ -129,7 +127,7 @@ Json WorstRulesJson(const Report& report) {
                      {"name", rule->name},
                      {"exists", view->exists && !rule->removed},
                      {"action", rule->action ? Json(ActionName(*rule->action)) : Json()},
-                     {"violations", NumberJson(rule->violations)},
+                     {"violations", JsonOrNull(rule->violations)},
                      {"change", FormatChange(RuleChange(RuleSeries(report, *view, *rule), *rule))},
                      {"failures", rule->failures}});
   }

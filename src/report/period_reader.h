@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "report/period.h"
-#include "runs/ledger_reader.h"
+#include "runs/ledger_rows.h"
 
 // A year of frequent runs is millions of refreshes. These queries let the engine pick out the few that a report needs.
 namespace mlv::report {

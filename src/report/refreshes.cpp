@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runs/ledger_reader.h"
+#include "runs/ledger_rows.h"
 
 namespace mlv::report {
 namespace {

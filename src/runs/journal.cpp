@@ -60,7 +60,7 @@ bool IsInJournal(const lake::Lake& lake, const lake::RunResult& run) {
   return run.origin.trigger == lake::RunTrigger::kLag && EntryOf(lake, run).Exists();
 }
 
-void EnterJournal(lake::Lake& lake) {
+void FlushJournal(lake::Lake& lake) {
   if (ListEntries(lake).empty()) return;
   const auto lock = lake::StateFolder(lake.root()).Child("journal.lock").Acquire();
   const std::vector<storage::Place> files = ListEntries(lake);

@@ -17,6 +17,6 @@ void AddToJournal(const lake::Lake& lake, const lake::RunResult& run);
 bool IsInJournal(const lake::Lake& lake, const lake::RunResult& run);
 
 /// Moves the journal's runs to the ledger. Any process may do it, and each run is entered once.
-void EnterJournal(lake::Lake& lake);
+void FlushJournal(lake::Lake& lake);
 
 }  // namespace mlv::runs

@@ -12,7 +12,7 @@
 #include "engine/embedded/memory_table.h"
 #include "lake/columns.h"
 #include "plan/plan.h"
-#include "runs/ledger_reader.h"
+#include "runs/ledger_rows.h"
 #include "write/staged_commit.h"
 
 namespace mlv::runs {

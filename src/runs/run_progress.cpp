@@ -9,7 +9,7 @@ namespace mlv::runs {
 std::vector<RunProgress> ReadLiveRuns(lake::Lake& lake) {
   std::vector<RunProgress> runs = ReadMarkedRuns(lake);
   // A run is in the journal before its marker goes, so in this order none is missed.
-  EnterJournal(lake);
+  FlushJournal(lake);
   return runs;
 }
 

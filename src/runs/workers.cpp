@@ -48,7 +48,7 @@ WorkerPool::WorkerPool(ProcessRequest request) : request_(std::move(request)) {
   // This is more than one read of the output can return, so nothing is lost.
   constexpr size_t kMostBytesBetweenLooks = size_t{16} << 20U;
   request_.arguments.emplace_back(kWorkerCommand);
-  request_.converses = true;
+  request_.is_interactive = true;
   request_.most_bytes = kMostBytesBetweenLooks;
 }
 

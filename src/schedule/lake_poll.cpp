@@ -10,7 +10,7 @@
 #include "lake/hashes.h"
 #include "lake/ledger_tables.h"
 #include "refresh/listing.h"
-#include "view/holdings.h"
+#include "view/stored_inputs.h"
 
 namespace mlv::schedule {
 namespace {
@@ -74,7 +74,7 @@ std::string LakePoll::Fingerprint(const std::set<lake::ObjectName>& steps) {
 std::string LakePoll::FingerprintOfFiles(const lake::Object& view, const std::set<lake::ObjectName>& steps) {
   try {
     std::string text;
-    for (const lake::FolderRead& read : view::HoldingsOf(catalog_, view).folders) {
+    for (const lake::FolderRead& read : view::StoredInputsOf(catalog_, view).folders) {
       const ingest::FolderSettings settings = ingest::SettingsOf(catalog_.lake(), view, read);
       if (IsWrittenByRun({.name = settings.location}, steps)) continue;
       for (const lake::FoundFile& file : ingest::ListFiles(catalog_.lake(), settings).files)

@@ -30,7 +30,7 @@ TickResult Scheduler::Tick(int64_t now_micros, PollScope scope) {
   if (scope != PollScope::kNone && !lock_) {
     CollectFaults(tick, [&] { lock_ = lake::StateFolder(lake_.root()).Child("scheduler.lock").TryAcquire(); });
     // An earlier scheduler may have left runs in the journal.
-    if (lock_) CollectFaults(tick, [&] { runs::EnterJournal(lake_); });
+    if (lock_) CollectFaults(tick, [&] { runs::FlushJournal(lake_); });
     scope = PollScope::kLake;
   }
   if (lock_) Fire(now_micros, scope, tick);

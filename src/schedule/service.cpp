@@ -115,7 +115,7 @@ void Service::State::RunScheduler(const std::stop_token& stop) {
     std::this_thread::sleep_for(milliseconds(10));
   }
   try {
-    runs::EnterJournal(lake);
+    runs::FlushJournal(lake);
   } catch (const Error& error) {
     Report({.faults = {error}});
   }
@@ -161,7 +161,7 @@ void Service::State::SendAlerts(const std::stop_token& stop) {
     const std::optional<std::vector<notify::MissedLag>> lags = std::exchange(lags_to_alert, std::nullopt);
     lock.unlock();
     for (const std::string& fault :
-         notify::TellWebhooks(lake, {.runs = runs, .missed_lags = lags, .now_micros = NowMicros()}))
+         notify::NotifyWebhooks(lake, {.runs = runs, .missed_lags = lags, .now_micros = NowMicros()}))
       options.log("alert_failed", {{"error", fault}});
     lock.lock();
   }

@@ -69,10 +69,10 @@ void WriteHowToEdit(const lake::Object& object, const lake::Definition& view, Js
 }
 
 void WriteObject(lake::Lake& lake, const lake::Object& object, const report::NodeState& state, Json& json) {
-  json["sql"] = JsonText(CreateStatementOf(object));
+  json["sql"] = JsonOrNull(CreateStatementOf(object));
   json["properties"] = statements::UserProperties(object);
   if (object.definition) {
-    json["query"] = JsonText(object.definition->query);
+    json["query"] = JsonOrNull(object.definition->query);
     json["rules"] = RulesJson(*object.definition, state);
     WriteHowToEdit(object, *object.definition, json);
   }
@@ -81,8 +81,8 @@ void WriteObject(lake::Lake& lake, const lake::Object& object, const report::Nod
 }
 
 void WriteTask(const lake::Task& task, Json& json) {
-  json["sql"] = JsonText(task.sql);
-  json["command"] = JsonText(task.command);
+  json["sql"] = JsonOrNull(task.sql);
+  json["command"] = JsonOrNull(task.command);
   json["properties"] = task.properties;
 }
 
@@ -91,7 +91,7 @@ void WriteSummary(const std::optional<refresh::ObjectSummary>& object, Json& jso
   json["freshness"] = object && object->freshness ? Json(refresh::FreshnessName(*object->freshness)) : Json();
   json["reason"] = object ? object->reason : "";
   json["modified"] = object && object->modified_micros != 0 ? Json(FormatInstant(object->modified_micros)) : Json();
-  json["rows"] = object ? NumberOrNull(object->rows) : Json();
+  json["rows"] = object ? JsonOrNull(object->rows) : Json();
   json["bytes"] = has_files ? Json(object->bytes) : Json();
 }
 
@@ -109,20 +109,20 @@ Json NodeJson(const report::Overview& overview, const lake::GraphNode& node) {
   Json json;
   json["name"] = node.name.ToString();
   json["kind"] = lake::KindName(node.kind);
-  json["lake"] = JsonText(node.name.lake);
-  json["shortcut"] = JsonText(state.shortcut);
+  json["lake"] = JsonOrNull(node.name.lake);
+  json["shortcut"] = JsonOrNull(state.shortcut);
   json["sources"] = runs::NamesJson(node.sources);
-  json["area"] = JsonText(node.area);
+  json["area"] = JsonOrNull(node.area);
   json["tags"] = node.tags;
   json["comment"] = state.comment;
-  json["owner"] = JsonText(state.owner);
-  json["commit"] = JsonText(state.commit);
+  json["owner"] = JsonOrNull(state.owner);
+  json["commit"] = JsonOrNull(state.commit);
   WriteSummary(state.object, json);
   WriteLastRefresh(state.last, json);
   json["overdue"] = state.age && state.age->is_overdue;
   json["overdue_sources"] = runs::NamesJson(state.overdue_sources);
   json["max_age_seconds"] = state.age ? Json(state.age->max_age) : Json();
-  json["target_lag_seconds"] = NumberOrNull(state.target_lag);
+  json["target_lag_seconds"] = JsonOrNull(state.target_lag);
   return json;
 }
 

@@ -36,7 +36,4 @@ std::string RefusalText(const Refusal& refusal);
 Response Reply(const Json& body, int status = 200);
 Response RefusalReply(const Refusal& refusal);
 
-inline Json JsonText(const std::string& text) { return text.empty() ? Json() : Json(text); }
-inline Json NumberOrNull(std::optional<int64_t> number) { return number ? Json(*number) : Json(); }
-
 }  // namespace mlv::server

@@ -32,9 +32,9 @@ Json HeadJson(const RunListing& run) {
   json["status"] = run.phase == Phase::kQueued ? "Queued" : "Running";
   if (run.phase == Phase::kEnded) json["status"] = lake::StatusName(run.status);
   json["trigger"] = TriggerName(run.origin.trigger);
-  json["schedule"] = JsonText(run.origin.schedule);
+  json["schedule"] = JsonOrNull(run.origin.schedule);
   json["atomic"] = run.origin.is_atomic;
-  json["git_commit"] = JsonText(run.origin.git_commit);
+  json["git_commit"] = JsonOrNull(run.origin.git_commit);
   json["started"] = FormatInstant(run.started_micros);
   json["duration_ms"] = run.duration_ms;
   return json;

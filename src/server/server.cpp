@@ -30,7 +30,7 @@ struct Server::State {
 Server::Server(Options options, const Tokens& tokens) : state_(std::make_unique<State>()) {
   if (!options.public_url.empty()) options.public_url = OriginOfUrl(options.public_url);
   // Each run adds files to the ledger, which the server keeps reading, so a cache of their footers would grow for ever.
-  options.lake.database.keeps_footers = false;
+  options.lake.database.caches_footers = false;
   lake::Lake& lake = state_->lake.emplace(options.lake);
   HttpServer& http = state_->http.emplace(options);
   if (options.sql_port) state_->sql_port.emplace(options);

@@ -7,10 +7,10 @@
 namespace mlv::source {
 
 Flows::Flows(lake::Catalog& catalog, const lake::ObjectName& name, const view::BoundFlows& flows,
-             const view::Holdings& holdings)
-    : lake_(catalog.lake()), folder_(holdings.folder) {
+             const view::StoredInputs& stored_inputs)
+    : lake_(catalog.lake()), folder_(stored_inputs.folder) {
   for (const view::BoundFlow& flow : flows.flows) {
-    const lake::FlowProgress& progress = holdings.record.value().history.value().flows.at(flow.name);
+    const lake::FlowProgress& progress = stored_inputs.record.value().history.value().flows.at(flow.name);
     if (flow.is_once || flow.snapshots) batch_flows_[flow.name] = std::make_shared<BatchFlow>(flow, progress);
     for (const view::BoundStream& stream : flow.streams) {
       if (stream.table) streams_.push_back(std::make_shared<TableStream>(catalog, name, flow.name, stream, progress));

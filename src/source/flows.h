@@ -17,7 +17,7 @@ class Flows {
  public:
   /// Reads logs, and no rows.
   Flows(lake::Catalog& catalog, const lake::ObjectName& name, const view::BoundFlows& flows,
-        const view::Holdings& holdings);
+        const view::StoredInputs& stored_inputs);
 
   /// Returns the sources that tell whether any flow has work to do.
   Sources sources() const;

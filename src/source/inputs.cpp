@@ -11,20 +11,20 @@
 #include "source/table_source.h"
 #include "state/ingested_rows.h"
 #include "view/column_changes.h"
-#include "view/history/doubt.h"
 #include "view/history/frozen_rows.h"
+#include "view/history/guards.h"
 
 namespace mlv::source {
 namespace {
 
-/// Completes inputs that have their holdings and folders.
+/// Completes inputs that have their stored inputs and folders.
 Inputs WithBinding(lake::Catalog& catalog, const lake::ObjectName& name, view::BoundView bound,
                    const std::optional<lake::Record>& record, Inputs inputs) {
   inputs.bound = std::move(bound);
   inputs.sources = TableSourcesOf(catalog, inputs.bound, record);
   inputs.sources.insert(inputs.sources.end(), inputs.folders.begin(), inputs.folders.end());
   if (inputs.bound.flows) {
-    inputs.flows = std::make_shared<Flows>(catalog, name, *inputs.bound.flows, inputs.holdings);
+    inputs.flows = std::make_shared<Flows>(catalog, name, *inputs.bound.flows, inputs.stored_inputs);
     Append(inputs.sources, inputs.flows->sources());
   }
   return inputs;
@@ -35,11 +35,11 @@ void AddFolder(lake::Lake& lake, const lake::ObjectPtr& view, ingest::FolderChan
 }
 
 /// Returns the stored view whose ingested rows a refresh of this read continues, or null.
-const lake::Object* FindPredecessor(const lake::FolderRead& read, const view::Holdings& holdings) {
-  const lake::ObjectPtr& stored = holdings.stored;
+const lake::Object* FindPredecessor(const lake::FolderRead& read, const view::StoredInputs& stored_inputs) {
+  const lake::ObjectPtr& stored = stored_inputs.stored;
   if (!stored) return nullptr;
   if (!read.slot.empty())
-    return holdings.record && holdings.record->ingested.contains(read.slot) ? stored.get() : nullptr;
+    return stored_inputs.record && stored_inputs.record->ingested.contains(read.slot) ? stored.get() : nullptr;
   // A refresh also continues the ingested rows of a view whose definition is damaged.
   const bool reads_files =
       stored->definition ? stored->definition->files.has_value() : state::FolderOfIngested(stored->place).Exists();
@@ -48,15 +48,16 @@ const lake::Object* FindPredecessor(const lake::FolderRead& read, const view::Ho
 
 /// Compares a folder with what was ingested. A stream ignores `reread`, and reads files again only if it must.
 ingest::FolderChange Compare(lake::Lake& lake, const lake::Object& view, const lake::FolderRead& read,
-                             const view::Holdings& holdings, ingest::Reread reread) {
-  return ingest::CompareFolder(lake, ingest::SettingsOf(lake, view, read), view.place, FindPredecessor(read, holdings),
-                               read.flow ? ingest::Reread::kIfNeeded : reread);
+                             const view::StoredInputs& stored_inputs, ingest::Reread reread) {
+  return ingest::CompareFolder(lake, ingest::SettingsOf(lake, view, read), view.place,
+                               FindPredecessor(read, stored_inputs), read.flow ? ingest::Reread::kIfNeeded : reread);
 }
 
 /// The options of `read_files` are part of its slot's name, so a new definition need not read the files again.
 ingest::FolderChange CompareForNewView(lake::Lake& lake, const lake::Object& view, const lake::FolderRead& read,
-                                       const view::Holdings& holdings) {
-  return Compare(lake, view, read, holdings, read.slot.empty() ? ingest::Reread::kAnew : ingest::Reread::kIfNeeded);
+                                       const view::StoredInputs& stored_inputs) {
+  return Compare(lake, view, read, stored_inputs,
+                 read.slot.empty() ? ingest::Reread::kAnew : ingest::Reread::kIfNeeded);
 }
 
 plan::TablePtr ReadIngestedRows(lake::Lake& lake, const ingest::FolderChange& files) {
@@ -93,30 +94,31 @@ Error WithholdIfSensitive(const Error& error, const lake::Object& view, const la
 
 Inputs OpenInputs(lake::Catalog& catalog, const lake::ObjectPtr& view, const std::optional<lake::Record>& record,
                   Reading reading) {
-  view::RefuseDoubt(catalog.lake(), *view, record);
-  Inputs inputs{.holdings = view::HoldingsOf(catalog, *view, record)};
+  view::RequireIntactHistory(catalog.lake(), *view, record);
+  Inputs inputs{.stored_inputs = view::StoredInputsOf(catalog, *view, record)};
   bool knows_columns = true;
-  for (const lake::FolderRead& read : inputs.holdings.folders) {
+  for (const lake::FolderRead& read : inputs.stored_inputs.folders) {
     ingest::FolderChange files =
-        Compare(catalog.lake(), *view, read, inputs.holdings,
+        Compare(catalog.lake(), *view, read, inputs.stored_inputs,
                 reading == Reading::kEverything ? ingest::Reread::kAlways : ingest::Reread::kIfNeeded);
-    knows_columns = knows_columns && inputs.holdings.ingested.contains(read.slot) && !files.has_new_options;
+    knows_columns = knows_columns && inputs.stored_inputs.ingested.contains(read.slot) && !files.has_new_options;
     AddFolder(catalog.lake(), view, std::move(files), inputs);
   }
   if (!knows_columns) return inputs;
-  view::BoundView bound = view::BindStoredView(catalog, *view, inputs.holdings);
+  view::BoundView bound = view::BindStoredView(catalog, *view, inputs.stored_inputs);
   return WithBinding(catalog, view->name, std::move(bound), record, std::move(inputs));
 }
 
 Inputs OpenInputsToForget(lake::Catalog& catalog, const lake::ObjectPtr& view, const ast::ForgetFiles& statement) {
   lake::Lake& lake = catalog.lake();
-  Inputs inputs{.holdings = view::HoldingsOf(catalog, *view)};
-  if (inputs.holdings.folders.empty())
+  Inputs inputs{.stored_inputs = view::StoredInputsOf(catalog, *view)};
+  if (inputs.stored_inputs.folders.empty())
     throw Error(ErrorCode::kWrongObjectType, view->name.Quoted() + " reads no files");
-  view::RefuseDoubt(lake, *view, lake::ReadRecord(*view->snapshot));
+  view::RequireIntactHistory(lake, *view, lake::ReadRecord(*view->snapshot));
   std::vector<ingest::FolderSettings> folders;
-  folders.reserve(inputs.holdings.folders.size());
-  for (const lake::FolderRead& read : inputs.holdings.folders) folders.push_back(ingest::SettingsOf(lake, *view, read));
+  folders.reserve(inputs.stored_inputs.folders.size());
+  for (const lake::FolderRead& read : inputs.stored_inputs.folders)
+    folders.push_back(ingest::SettingsOf(lake, *view, read));
   for (ingest::FolderChange& files : ingest::PlanForgetting(lake, *view, folders, statement)) {
     // A view that has lost its bookkeeping cannot be replaced until this succeeds, so a change of columns must not stop
     // it.
@@ -135,13 +137,13 @@ std::optional<Inputs> FetchInputs(lake::Catalog& catalog, const lake::Object& vi
     const std::optional<Fetched> fetched = folder->Fetch();
     if (!fetched) continue;
     if (!result) result = inputs;
-    result->holdings.ingested[folder->slot()] = fetched->rows;
+    result->stored_inputs.ingested[folder->slot()] = fetched->rows;
     Append(result->provisional_columns, StoredAmong(fetched->provisional_columns, view));
     if (fetched->column_changes) result->column_changes = fetched->column_changes;
     result->files_read += fetched->files_read;
   }
   if (!result) return std::nullopt;
-  return WithBinding(catalog, view.name, view::BindStoredView(catalog, view, result->holdings), record, *result);
+  return WithBinding(catalog, view.name, view::BindStoredView(catalog, view, result->stored_inputs), record, *result);
 }
 
 void RunFlows(Inputs& inputs, int64_t clock_micros) {
@@ -149,14 +151,14 @@ void RunFlows(Inputs& inputs, int64_t clock_micros) {
 }
 
 void RecordPositions(const Inputs& inputs, lake::Record& record, write::StagedCommit& commit) {
-  const view::Holdings& holdings = inputs.holdings;
-  if (holdings.record) {
+  const view::StoredInputs& stored_inputs = inputs.stored_inputs;
+  if (stored_inputs.record) {
     // Ingested rows and history are data, so they stay in the record unless a source has something newer.
-    for (const auto& [slot, ingested] : holdings.record->ingested) {
-      if (ingested.flow || std::ranges::count(holdings.folders, slot, &lake::FolderRead::slot) > 0)
+    for (const auto& [slot, ingested] : stored_inputs.record->ingested) {
+      if (ingested.flow || std::ranges::count(stored_inputs.folders, slot, &lake::FolderRead::slot) > 0)
         record.ingested[slot] = ingested;
     }
-    record.history = holdings.record->history;
+    record.history = stored_inputs.record->history;
   }
   // Binding has made sure that the kept rows which no flow uses any more are empty.
   if (record.history) {
@@ -169,27 +171,27 @@ void RecordPositions(const Inputs& inputs, lake::Record& record, write::StagedCo
 }
 
 void FetchFirstFiles(lake::Lake& lake, const lake::ObjectPtr& view, Inputs& inputs) try {
-  for (const lake::FolderRead& read : inputs.holdings.folders) {
-    if (inputs.holdings.ingested.contains(read.slot)) continue;
-    const ingest::FolderChange files = CompareForNewView(lake, *view, read, inputs.holdings);
+  for (const lake::FolderRead& read : inputs.stored_inputs.folders) {
+    if (inputs.stored_inputs.ingested.contains(read.slot)) continue;
+    const ingest::FolderChange files = CompareForNewView(lake, *view, read, inputs.stored_inputs);
     AddFolder(lake, view, files, inputs);
     const std::optional<Fetched> fetched = inputs.folders.back()->Fetch();
-    inputs.holdings.ingested[read.slot] = fetched ? fetched->rows : ReadIngestedRows(lake, files);
+    inputs.stored_inputs.ingested[read.slot] = fetched ? fetched->rows : ReadIngestedRows(lake, files);
     inputs.files_read += fetched ? fetched->files_read : 0;
   }
 } catch (const Error& error) {
-  throw WithholdIfSensitive(error, *view, inputs.holdings.stored);
+  throw WithholdIfSensitive(error, *view, inputs.stored_inputs.stored);
 }
 
 void SampleFirstFiles(lake::Lake& lake, const lake::Object& view, Inputs& inputs) try {
-  for (const lake::FolderRead& read : inputs.holdings.folders) {
-    if (inputs.holdings.ingested.contains(read.slot)) continue;
-    const ingest::FolderChange files = CompareForNewView(lake, view, read, inputs.holdings);
-    inputs.holdings.ingested[read.slot] =
+  for (const lake::FolderRead& read : inputs.stored_inputs.folders) {
+    if (inputs.stored_inputs.ingested.contains(read.slot)) continue;
+    const ingest::FolderChange files = CompareForNewView(lake, view, read, inputs.stored_inputs);
+    inputs.stored_inputs.ingested[read.slot] =
         state::StoreOfIngested(lake, files.folder, SampleColumns(lake, files)).Read({});
   }
 } catch (const Error& error) {
-  throw WithholdIfSensitive(error, view, inputs.holdings.stored);
+  throw WithholdIfSensitive(error, view, inputs.stored_inputs.stored);
 }
 
 Inputs InputsOfNew(lake::Catalog& catalog, const lake::ObjectName& name, view::BoundView bound, Inputs fetched) {
@@ -199,7 +201,7 @@ Inputs InputsOfNew(lake::Catalog& catalog, const lake::ObjectName& name, view::B
 void RefuseLossOfData(lake::Lake& lake, const lake::Object& replaced, const Inputs& inputs, int64_t clock_micros) {
   const view::BoundView& wanted = inputs.bound;
   if (!wanted.definition.files) ingest::RequireNoSoleCopies(lake, replaced, "a definition without files");
-  if (!inputs.holdings.keeps_rows || !inputs.holdings.reopened.empty()) return;
+  if (!inputs.stored_inputs.keeps_rows || !inputs.stored_inputs.reopened.empty()) return;
   const lake::Definition& old = replaced.RequireDefinition();
   if (old.freeze == wanted.definition.freeze && old.settings == wanted.definition.settings &&
       !view::LosesColumns(replaced.snapshot->schema(), wanted.schema))

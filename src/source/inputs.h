@@ -18,7 +18,7 @@ class FolderSource;
 struct Inputs {
   /// The bound view. It has no plan while the columns of a source are unknown; FetchInputs then binds it again.
   view::BoundView bound;
-  view::Holdings holdings;
+  view::StoredInputs stored_inputs;
   Sources sources;
   // The folders and flows. They are among the sources, and must be read before the query can run.
   std::vector<std::shared_ptr<FolderSource>> folders;
@@ -52,8 +52,8 @@ void RunFlows(Inputs& inputs, int64_t clock_micros);
 void RecordPositions(const Inputs& inputs, lake::Record& record, write::StagedCommit& commit);
 
 // A new definition cannot be bound until the columns of its files are known. In the functions below, `view` has the new
-// definition and properties, and no snapshot. `inputs` has only its holdings, and is given the ingested rows that those
-// lack. A view inherits the rows that its predecessor has ingested from files that are gone.
+// definition and properties, and no snapshot. `inputs` has only its stored inputs, and is given the ingested rows that
+// those lack. A view inherits the rows that its predecessor has ingested from files that are gone.
 
 /// Ingests the files.
 void FetchFirstFiles(lake::Lake& lake, const lake::ObjectPtr& view, Inputs& inputs);

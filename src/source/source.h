@@ -44,7 +44,7 @@ struct Change {
 };
 
 /// What a view can spend on finding the rows that really differ among those that a source has rewritten.
-struct Allowance {
+struct ComparisonBudget {
   int64_t rows_to_read = 0;
   /// If more rows differ, the view is rebuilt anyway.
   int64_t rows_that_differ = 0;
@@ -59,7 +59,7 @@ class Source {
   virtual const Change& change() const = 0;
 
   /// Reads rewritten rows, if the allowance covers that, and narrows the change to those that differ.
-  virtual void FindTrueChange(const Allowance& /*allowance*/) {}
+  virtual void FindTrueChange(const ComparisonBudget& /*allowance*/) {}
 
   /// The table that the view's plan scans for this source.
   virtual plan::TablePtr rows() const = 0;

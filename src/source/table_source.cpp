@@ -88,7 +88,7 @@ class TableSource final : public Source {
   const Change& change() const override { return change_; }
   plan::TablePtr rows() const override { return table_->rows; }
 
-  void FindTrueChange(const Allowance& allowance) override try {
+  void FindTrueChange(const ComparisonBudget& allowance) override try {
     if (change_.rows_to_net == 0) return;
     const int64_t rows_to_read = IsWorthComparing() ? allowance.rows_to_read : 0;
     difference_ = catalog_.row_differences().Find(

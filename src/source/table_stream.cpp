@@ -181,8 +181,7 @@ plan::PlanPtr TableStream::TakeRows() const {
     }
   }
   read_appended(stream_.table->snapshot->version());
-  if (parts.size() > 1) return plan::MakeSetOperation(plan::SetOperator::kUnion, true, std::move(parts));
-  return parts.empty() ? nullptr : parts[0];
+  return parts.empty() ? nullptr : plan::MakeUnionAll(std::move(parts));
 }
 
 void TableStream::RecordPosition(lake::Record& record, write::StagedCommit& /*commit*/) {

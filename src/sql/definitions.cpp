@@ -172,7 +172,7 @@ StatementNode ReadCreate(TokenStream& tokens) {
   if (tokens.Accept({"LIVE", "VIEW"}) || tokens.Accept({"STREAMING", "LIVE", "VIEW"}) ||
       tokens.Accept({"STREAMING", "VIEW"}))
     return ReadCreateView(tokens, true, true);
-  const bool is_of_pipeline = !tokens.At({"MATERIALIZED", "LAKE"});
+  const bool uses_pipeline_syntax = !tokens.At({"MATERIALIZED", "LAKE"});
   const bool is_live = tokens.At("LIVE") || tokens.Peek(1).Is("LIVE");
   const ast::ObjectKind kind = ReadObjectKind(tokens, "CREATE");
   if (kind == ast::ObjectKind::kView) return ReadCreateView(tokens, or_replace, is_private);
@@ -183,7 +183,7 @@ StatementNode ReadCreate(TokenStream& tokens) {
   return ReadCreateLakeView(tokens, {.or_replace = or_replace || is_live,
                                      .is_streaming = is_streaming,
                                      .is_private = is_private,
-                                     .is_of_pipeline = is_of_pipeline});
+                                     .uses_pipeline_syntax = uses_pipeline_syntax});
 }
 
 StatementNode ReadDrop(TokenStream& tokens) {

@@ -120,7 +120,7 @@ void ReadQueryTail(TokenStream& tokens, ast::Query& query);
 ast::QueryPtr ReadValues(TokenStream& tokens);
 
 // unparsed_query.cpp
-/// Reads a query that ends its statement. If its syntax is unsupported, its body is an ast::UnreadQuery.
+/// Reads a query that ends its statement. If its syntax is unsupported, its body is an ast::UnparsedQuery.
 ast::QueryPtr ReadQueryOrKeepText(TokenStream& tokens);
 
 // functions.cpp

@@ -53,7 +53,7 @@ ast::DescribeFunction ReadDescribeFunction(TokenStream& tokens) {
 }
 
 ast::ShowFunctions ReadShowFunctions(TokenStream& tokens) {
-  ast::ShowFunctions show{.has_built_in = !tokens.At("USER"), .has_own = !tokens.At("SYSTEM")};
+  ast::ShowFunctions show{.has_built_in = !tokens.At("USER"), .has_user_defined = !tokens.At("SYSTEM")};
   tokens.AcceptAny({"USER", "SYSTEM", "ALL"});
   tokens.Expect("FUNCTIONS");
   show.pattern = !tokens.At("LIKE") && tokens.Peek().IsName() ? Unquote(tokens.Take()) : TryReadPattern(tokens);

@@ -19,7 +19,8 @@ ast::QueryPtr ParseQuery(std::string_view text);
 bool IsFunctionText(std::string_view text);
 /// Returns the name of the plain view in which the function called `written` is stored.
 ast::QualifiedName NameOfFunction(ast::QualifiedName written);
-/// Parses like ParseQuery, except that a query in unsupported syntax gets an ast::UnreadQuery body instead of an error.
+/// Parses like ParseQuery, except that a query in unsupported syntax gets an ast::UnparsedQuery body instead of an
+/// error.
 ast::QueryPtr ParseViewQuery(std::string_view text);
 ast::ExpressionPtr ParseExpression(std::string_view text);
 ast::Rule ParseRule(std::string_view text);

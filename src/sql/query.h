@@ -150,7 +150,7 @@ struct CommonTable {
 
 /// The body of a query whose syntax the parser does not support. Only a view that runs on Spark can use such a query.
 /// `refusal` is the parser's error, and `tables` are the names found by scanning the tokens.
-struct UnreadQuery {
+struct UnparsedQuery {
   std::shared_ptr<const Error> refusal;
   std::vector<QualifiedName> tables;
 };
@@ -183,7 +183,7 @@ struct Query {
   std::vector<CommonTable> with;
   bool recursive = false;
   /// A QueryPtr is a query in parentheses.
-  std::variant<Select, Values, SetOperation, QueryPtr, UnreadQuery> body;
+  std::variant<Select, Values, SetOperation, QueryPtr, UnparsedQuery> body;
   std::vector<SortItem> order_by;  // Also holds SORT BY and CLUSTER BY. ORDER BY ALL is a ColumnReference to `all`.
   ExpressionPtr limit;             // Also holds `TOP (n)`.
   ExpressionPtr offset;

@@ -20,7 +20,7 @@ namespace mlv::ast {
 struct Identity {
   int64_t start = 1;
   int64_t step = 1;
-  bool takes_values = false;
+  bool allows_explicit_insert = false;
 };
 
 struct ColumnDefinition {
@@ -143,7 +143,7 @@ struct CreateLakeView {
   std::optional<Flow> flow;
   bool is_private = false;
   /// Whether the statement uses the keywords of Databricks's pipelines. Such a view may read temporary views.
-  bool is_of_pipeline = false;
+  bool uses_pipeline_syntax = false;
 };
 
 struct ShowLakeViews {
@@ -499,7 +499,7 @@ struct ShowProperties {
 struct ShowFunctions {
   std::optional<std::string> pattern;
   bool has_built_in = true;
-  bool has_own = true;
+  bool has_user_defined = true;
 };
 
 /// SHOW CREATE TABLE, VIEW or MATERIALIZED LAKE VIEW.
@@ -546,7 +546,7 @@ struct Vacuum {
 };
 
 /// ANALYZE TABLE or REFRESH TABLE. Tools send these to update Spark's statistics and caches, and here they do nothing.
-struct NeedlessUpkeep {
+struct IgnoredUpkeep {
   QualifiedName table;
 };
 
@@ -573,7 +573,7 @@ struct Statement {
                DropAutomation, ShowAutomation, AttachLake, DetachLake, ShowLakes, Undrop, ShowDropped, CreateFlow,
                DropFlow, ForgetHistory, AcceptRows, RestartStreams, SetFrozen, ShowFiles, DropColumns, AlterColumns,
                AddConstraint, DropConstraint, SetComment, SetClustering, DeclareVariable, SetVariables, DropVariable,
-               ExecuteImmediate, AlterViewConstraints, NeedlessUpkeep, Trace>
+               ExecuteImmediate, AlterViewConstraints, IgnoredUpkeep, Trace>
       node;
   Position position;  // Covers the whole text of the statement, without its semicolon.
 };

@@ -167,7 +167,7 @@ StatementNode ReadQueryOrInsert(TokenStream& tokens) {
 
 StatementNode ReadAnalyze(TokenStream& tokens) {
   tokens.Expect("TABLE");
-  ast::NeedlessUpkeep upkeep{tokens.TakeQualifiedName("a table name")};
+  ast::IgnoredUpkeep upkeep{tokens.TakeQualifiedName("a table name")};
   tokens.Expect("COMPUTE");
   tokens.Expect("STATISTICS");
   if (tokens.Accept("NOSCAN") || tokens.Accept({"FOR", "ALL", "COLUMNS"})) return upkeep;
@@ -212,7 +212,7 @@ constexpr auto kStatementRules = std::to_array<StatementRule>({{"CREATE", ReadCr
 StatementNode ReadStatementNode(TokenStream& tokens) {
   const Token& first = tokens.Peek();
   if (first.IsAny({"SELECT", "WITH", "VALUES", "TABLE", "FROM", "("})) return ReadQueryOrInsert(tokens);
-  if (tokens.Accept({"REFRESH", "TABLE"})) return ast::NeedlessUpkeep{tokens.TakeQualifiedName("a table name")};
+  if (tokens.Accept({"REFRESH", "TABLE"})) return ast::IgnoredUpkeep{tokens.TakeQualifiedName("a table name")};
   std::vector<std::string> keywords{"SELECT", "WITH"};
   for (const StatementRule& rule : kStatementRules) {
     if (tokens.Accept(rule.keyword)) return rule.read(tokens);

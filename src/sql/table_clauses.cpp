@@ -35,16 +35,16 @@ int64_t ReadSignedInteger(TokenStream& tokens) {
 
 /// Reads the expression or the identity that follows GENERATED in a column's definition.
 void ReadGeneration(TokenStream& tokens, ast::ColumnDefinition& column) {
-  const bool takes_values = tokens.Accept({"BY", "DEFAULT"});
-  if (!takes_values && !tokens.Accept("ALWAYS")) tokens.Fail("ALWAYS or BY DEFAULT");
+  const bool allows_explicit_insert = tokens.Accept({"BY", "DEFAULT"});
+  if (!allows_explicit_insert && !tokens.Accept("ALWAYS")) tokens.Fail("ALWAYS or BY DEFAULT");
   tokens.Expect("AS");
-  if (!takes_values && tokens.Accept("(")) {
+  if (!allows_explicit_insert && tokens.Accept("(")) {
     column.generated_sql = ReadExpressionText(tokens, ReadExpression);
     tokens.Expect(")");
     return;
   }
   tokens.Expect("IDENTITY");
-  ast::Identity& identity = column.identity.emplace(ast::Identity{.takes_values = takes_values});
+  ast::Identity& identity = column.identity.emplace(ast::Identity{.allows_explicit_insert = allows_explicit_insert});
   if (!tokens.Accept("(")) return;
   while (!tokens.Accept(")")) {
     const bool is_start = tokens.Accept({"START", "WITH"});

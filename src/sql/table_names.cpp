@@ -80,7 +80,7 @@ class TableFinder {
   }
 
   void Walk(const ast::FileRead& files) { files_.push_back(files); }
-  void Walk(const ast::UnreadQuery& query) { found_ = query.tables; }
+  void Walk(const ast::UnparsedQuery& query) { found_ = query.tables; }
   void Walk(const ast::Values& values) { Walk(values.rows); }
   void Walk(const ast::SetOperation& operation) { Walk(operation.inputs); }
   void Walk(const ast::GroupBy& grouping) { Walk(grouping.keys); }

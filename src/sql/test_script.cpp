@@ -56,7 +56,7 @@ void ReadTestClause(TokenStream& tokens, ast::UnitTest& test) {
   }
   ast::Expectation& expectation = test.expectations.emplace_back(ReadExpectation(tokens));
   expectation.position = tokens.Since(keyword.offset);
-  if (expectation.is_of_failure() != test.expectations.front().is_of_failure()) {
+  if (expectation.expects_failure() != test.expectations.front().expects_failure()) {
     ThrowSyntax("a test cannot expect both a failure and a result", expectation.position,
                 "A refresh that fails publishes nothing. Write two tests.");
   }

@@ -40,7 +40,7 @@ struct Expectation {
   TestRows rows;
   Position position;
 
-  bool is_of_failure() const { return kind == Expected::kFailure || kind == Expected::kError; }
+  bool expects_failure() const { return kind == Expected::kFailure || kind == Expected::kError; }
 };
 
 /// `OF view [AT 'time'] GIVEN ... EXPECT ...`.

@@ -86,7 +86,7 @@ ast::QueryPtr ReadQueryOrKeepText(TokenStream& tokens) {
     const size_t start = tokens.offset();
     TableScanner scanner(tokens);
     scanner.ScanLevel(false);
-    ast::UnreadQuery body{std::make_shared<const Error>(refusal), std::move(scanner.found)};
+    ast::UnparsedQuery body{std::make_shared<const Error>(refusal), std::move(scanner.found)};
     return MakeQuery({.body = std::move(body)}, tokens.Since(start));
   }
 }

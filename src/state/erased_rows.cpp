@@ -33,7 +33,7 @@ void RememberErased(const storage::Place& view, const plan::PlanPtr& rows, engin
   const std::string salt = NewUuid();
   Json json{{"format", 1}, {"salt", salt}, {"columns", FieldNames(columns)}, {"hashes", Json::array()}};
   const std::string sql = fmt::format("SELECT DISTINCT {} FROM erased", HashSql(columns, FieldNames(columns), salt));
-  engine.Stream({.plan = plan::BindOwnQuery(sql, {{"erased", rows}}, {})},
+  engine.Stream({.plan = plan::BindInternalQuery(sql, {{"erased", rows}}, {})},
                 [&](const Row& row) { json["hashes"].push_back(row[0].text()); });
   FolderOfErased(view).Child(NewUuid() + ".json").Replace(Dump(json));
 }
@@ -47,7 +47,7 @@ plan::PlanPtr WithoutErased(const storage::Place& view, plan::PlanPtr rows) {
       for (const Json& hash : json.at("hashes")) hashes.push_back({Value(hash.get<std::string>())});
       const std::string hash =
           HashSql(plan::SchemaOf(*rows), json.at("columns").get<std::vector<std::string>>(), TextAt(json, "salt"));
-      return plan::BindOwnQuery(
+      return plan::BindInternalQuery(
           fmt::format("SELECT * FROM taken ANTI JOIN erased ON {} = __mlv_hash", hash),
           {{"taken", rows}, {"erased", plan::MakeValues({{"__mlv_hash", TypeId::kString}}, hashes)}}, {});
     });

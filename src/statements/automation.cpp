@@ -110,7 +110,7 @@ void ShowSchedules(const Context& context) {
                           (stored.is_atomic ? " ATOMIC" : "")),
                     Value(stored.time_zone), Value(stored.is_enabled), SecondOrNull(status.next_micros),
                     SecondOrNull(status.last_micros),
-                    status.last_status ? Value(std::string(StatusName(*status.last_status))) : Value()});
+                    status.last_status ? Value(StatusName(*status.last_status)) : Value()});
   }
   context.Show(sql::ParseSchema("name STRING, selectors STRING, trigger STRING, time_zone STRING, enabled BOOLEAN, "
                                 "next_run TIMESTAMP, last_run TIMESTAMP, last_status STRING"),

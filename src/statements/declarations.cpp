@@ -11,7 +11,7 @@
 #include "lake/columns.h"
 #include "lake/files/location.h"
 #include "lake/flows.h"
-#include "plan/binder/own_functions.h"
+#include "plan/binder/user_functions.h"
 #include "plan/view_query.h"
 #include "sql/table_names.h"
 #include "statements/details.h"
@@ -253,14 +253,14 @@ void BindLakeView(Context& context, const ast::CreateLakeView& statement, refres
                           .engine = lake::EngineOf(view.properties)};
   for (const ast::Constraint& constraint : statement.constraints) syntax.rules.push_back(constraint.rule);
   if (statement.flow) syntax.flow_offsets[""] = statement.flow->body.offset;
-  if (statement.query && !statement.is_of_pipeline)
+  if (statement.query && !statement.uses_pipeline_syntax)
     RefuseTemporarySources(context, *statement.query,
-                           statement.files ? view.fetched.holdings.RequireIngested("") : nullptr);
+                           statement.files ? view.fetched.stored_inputs.RequireIngested("") : nullptr);
   view.bound = At(statement.query ? statement.query->position : statement.name.position, [&] {
-    return view::BindNewView(context.catalog(), view.name, definition, syntax, view.fetched.holdings);
+    return view::BindNewView(context.catalog(), view.name, definition, syntax, view.fetched.stored_inputs);
   });
   // Until its first flow, a streaming table may have none of the columns that the clauses name.
-  if (view.bound.schema[0].name == view::kNoFlowColumn) {
+  if (view.bound.awaits_flow()) {
     view.bound.definition.partition_columns = syntax.partition_columns;
     return;
   }
@@ -291,7 +291,7 @@ Schema FieldsOf(const std::vector<ast::ColumnDefinition>& columns) {
                       .metadata = column.comment ? lake::EncodeColumnComment(*column.comment) : ""});
     delta::ColumnRule rule{.default_sql = column.default_sql, .generated_sql = column.generated_sql};
     if (const auto& identity = column.identity)
-      rule.identity = {identity->start, identity->step, identity->takes_values};
+      rule.identity = {identity->start, identity->step, identity->allows_explicit_insert};
     delta::SetRule(fields.back(), rule);
   }
   return fields;

@@ -21,7 +21,8 @@ lake::Definition DefinitionOf(const Context& context, const ast::CreateView& sta
 /// Returns the view with its name, comment, properties and `bound.definition`. BindLakeView fills in the rest.
 refresh::NewView DeclareLakeView(const Context& context, const ast::CreateLakeView& statement,
                                  const std::vector<lake::Flow>& flows = {});
-/// Binds a declared view. Its holdings must have been opened, and all the files that it reads must have been ingested.
+/// Binds a declared view. Its stored inputs must have been opened, and all the files that it reads must have been
+/// ingested.
 void BindLakeView(Context& context, const ast::CreateLakeView& statement, refresh::NewView& view);
 /// Returns the position at which an error in the view's files is reported.
 Position PositionOfFiles(const ast::CreateLakeView& statement);

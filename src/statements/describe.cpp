@@ -166,7 +166,7 @@ void Execute(Context& context, const ast::DescribeFunction& statement) {
   std::vector<Row> rows{{Value("Function: " + name)}};
   for (const plan::FunctionForm& form : function->forms)
     rows.push_back({Value("Usage: " + UsageOf(name, form.signature))});
-  rows.push_back({Value(std::string(function->summary))});
+  rows.push_back({Value(function->summary)});
   context.Show(TextColumns({"function_desc"}), rows);
 }
 

@@ -82,7 +82,7 @@ void Execute(Context& context, const ast::Merge& statement);
 void Execute(Context& context, const ast::Optimize& statement);
 void Execute(Context& context, const ast::Vacuum& statement);
 void Execute(Context& context, const ast::Restore& statement);
-void Execute(Context& context, const ast::NeedlessUpkeep& statement);
+void Execute(Context& context, const ast::IgnoredUpkeep& statement);
 
 // settings.cpp
 void Execute(Context& context, const ast::Use& statement);

@@ -15,8 +15,8 @@
 #include "statements/declarations.h"
 #include "statements/execute.h"
 #include "statements/new_views.h"
-#include "view/history/doubt.h"
 #include "view/history/flow_binder.h"
+#include "view/history/guards.h"
 #include "write/record_commit.h"
 
 namespace mlv::statements {
@@ -61,11 +61,11 @@ void Redefine(Context& context, const lake::ObjectPtr& old, Amendment amendment)
                                                            old->snapshot->metadata().partition_columns),
                           .engine = lake::EngineOf(view.properties),
                           .flow_offsets = std::move(amendment.flow_offsets)};
-  refresh::OpenHoldings(context.catalog(), view, old, amendment.inheritance);
-  view.fetched.holdings.reopened = std::move(amendment.reopened);
+  refresh::OpenStoredInputs(context.catalog(), view, old, amendment.inheritance);
+  view.fetched.stored_inputs.reopened = std::move(amendment.reopened);
   refresh::IngestFirstFiles(context.lake(), view);
-  view.bound = view::BindNewView(context.catalog(), view.name, definition, syntax, view.fetched.holdings);
-  if (view.bound.schema[0].name == view::kNoFlowColumn) {
+  view.bound = view::BindNewView(context.catalog(), view.name, definition, syntax, view.fetched.stored_inputs);
+  if (view.bound.awaits_flow()) {
     view.bound.definition.partition_columns = syntax.partition_columns;
   } else {
     view.partition_columns = lake::RequireColumns(view.bound.schema, syntax.partition_columns, "the partitioned table");
@@ -96,11 +96,11 @@ lake::Record RecoverRecord(Context& context, const lake::Object& table) {
                          "start again with: " +
                          view::AlterStatement(table, "FORGET HISTORY")});
   }
-  const view::Holdings holdings = view::HoldingsOf(context.catalog(), table, std::nullopt);
-  lake::Record record = holdings.record.value();
+  const view::StoredInputs stored_inputs = view::StoredInputsOf(context.catalog(), table, std::nullopt);
+  lake::Record record = stored_inputs.record.value();
   record.run_id = NewUuid();
   record.engine = context.lake().engine().Name();
-  for (const lake::FolderRead& read : holdings.folders) {
+  for (const lake::FolderRead& read : stored_inputs.folders) {
     if (const auto manifest = state::RecoverManifest(state::FolderOfIngested(table.place, read.slot)))
       record.ingested[read.slot] = manifest->ingested;
   }
@@ -218,7 +218,7 @@ void Execute(Context& context, const ast::AcceptRows& statement) {
   const bool is_only_copy =
       view->RequireDefinition().freeze || (record && record->history && record->history->kept.empty());
   if (!record || !is_only_copy) {
-    view::RefuseDoubt(context.lake(), *view, record);
+    view::RequireIntactHistory(context.lake(), *view, record);
     context.output().Note(fmt::format("the next refresh builds {} again from its history", view->name.ToString()));
     return;
   }
@@ -235,14 +235,14 @@ void Execute(Context& context, const ast::RestartStreams& statement) {
                  .message = table->name.Quoted() + " reads no stream",
                  .position = statement.name.position});
   std::optional<lake::Record> record = lake::ReadRecord(*table->snapshot);
-  if (record && record->history) view::RefuseDoubt(context.lake(), *table, record);
+  if (record && record->history) view::RequireIntactHistory(context.lake(), *table, record);
   if (!record || !record->history) record = RecoverRecord(context, *table);
-  const view::Holdings holdings = view::HoldingsOf(context.catalog(), *table, record);
-  record = holdings.record;
+  const view::StoredInputs stored_inputs = view::StoredInputsOf(context.catalog(), *table, record);
+  record = stored_inputs.record;
   const std::optional<lake::ObjectName> only =
       statement.source ? std::optional(context.NameInAnyLake(*statement.source)) : std::nullopt;
   int64_t count = 0;
-  const view::BoundView bound = view::BindStoredView(context.catalog(), *table, holdings);
+  const view::BoundView bound = view::BindStoredView(context.catalog(), *table, stored_inputs);
   for (const view::BoundFlow& flow : bound.flows.value().flows) {
     for (const view::BoundStream& stream : flow.streams) {
       if (!stream.table || (only && stream.table->name != *only)) continue;

@@ -61,9 +61,7 @@ void ShowMetrics(const Context& context, lake::Lake& lake, lake::RunResult run) 
   if (view.error) throw Error(*view.error);
   Schema columns = TextColumns({"metric_name", "metric_value"});
   for (Field& column : columns) column.nullable = false;
-  const auto metric = [](const char* name, std::string_view value) {
-    return Row{Value(name), Value(std::string(value))};
-  };
+  const auto metric = [](const char* name, std::string_view value) { return Row{Value(name), Value(value)}; };
   context.Show(columns,
                {metric("MVName", lake.name() + "." + view.name.ToString()),
                 metric("RefreshPolicy", lake::PolicyName(view.policy.value_or(lake::Policy::kFull))),

@@ -34,7 +34,7 @@ lake::RunResult RunWithTasks(lake::Lake& lake, const pipeline::RunRequest& reque
 
 void NotifyWebhooks(lake::Lake& lake, lake::RunResult& run) {
   if (run.status == lake::Status::kCancelled) return;
-  Append(run.warnings, notify::TellWebhooks(lake, {.runs = {&run, 1}, .now_micros = NowMicros()}));
+  Append(run.warnings, notify::NotifyWebhooks(lake, {.runs = {&run, 1}, .now_micros = NowMicros()}));
 }
 
 }  // namespace mlv::statements

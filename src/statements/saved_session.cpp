@@ -76,10 +76,12 @@ std::string Session::Save() const {
 }
 
 void Session::Restore(std::string_view saved) {
-  *state_ = SessionState{.lake = state_->lake,
-                         .access = state_->access,
-                         .schemas = state_->schemas,
-                         .refreshes_unchanged_views = state_->refreshes_unchanged_views};
+  SessionState fresh;
+  fresh.lake = state_->lake;
+  fresh.access = state_->access;
+  fresh.schemas = state_->schemas;
+  fresh.refreshes_unchanged_views = state_->refreshes_unchanged_views;
+  *state_ = std::move(fresh);
   if (saved.empty()) return;
   Decode(saved, "the session", [&](const Json& json) {
     state_->schema = TextAt(json, "schema");

@@ -26,7 +26,7 @@ bool OnlyReads(const ast::Statement& statement) {
                  ast::ShowViews, ast::ShowColumns, ast::ShowProperties, ast::ShowFunctions, ast::ShowCreate,
                  ast::ShowAutomation, ast::DescribeTable, ast::DescribeHistory, ast::DescribeDetail, ast::DescribeQuery,
                  ast::DescribeFunction, ast::ShowLakes, ast::ShowDropped, ast::ShowFiles, ast::DeclareVariable,
-                 ast::SetVariables, ast::DropVariable, ast::ExecuteImmediate, ast::NeedlessUpkeep, ast::Trace>(
+                 ast::SetVariables, ast::DropVariable, ast::ExecuteImmediate, ast::IgnoredUpkeep, ast::Trace>(
              statement) ||
          (IsOneOf<ast::CreateView>(statement) && std::get<ast::CreateView>(statement.node).temporary);
 }

@@ -173,7 +173,7 @@ void Execute(Context& context, const ast::ShowFunctions& statement) {
     if (MatchesPattern(name, statement.pattern)) rows.push_back({Value(prefix + std::string(name))});
   };
   const auto add_own = [&](const std::string& prefix, std::string_view name) {
-    if (statement.has_own && name.ends_with(ast::kFunctionSuffix))
+    if (statement.has_user_defined && name.ends_with(ast::kFunctionSuffix))
       add(prefix, name.substr(0, name.size() - ast::kFunctionSuffix.size()));
   };
   for (const std::string& name : plan::FunctionNames()) {

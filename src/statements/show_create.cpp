@@ -52,7 +52,8 @@ std::string RuleSql(const delta::ColumnRule& rule) {
   if (!rule.generated_sql.empty()) return fmt::format(" GENERATED ALWAYS AS ({})", rule.generated_sql);
   if (!rule.identity) return {};
   return fmt::format(" GENERATED {} AS IDENTITY (START WITH {} INCREMENT BY {})",
-                     rule.identity->takes_values ? "BY DEFAULT" : "ALWAYS", rule.identity->start, rule.identity->step);
+                     rule.identity->allows_explicit_insert ? "BY DEFAULT" : "ALWAYS", rule.identity->start,
+                     rule.identity->step);
 }
 
 std::string TableSql(const lake::Object& table) {

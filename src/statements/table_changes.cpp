@@ -91,7 +91,7 @@ class FeedPlanner {
            .hint = "Give it a shorter range of versions."});
     }
     if (parts_.empty()) return plan::MakeValues(columns(), {});
-    return parts_.size() == 1 ? parts_[0] : plan::MakeSetOperation(plan::SetOperator::kUnion, true, std::move(parts_));
+    return plan::MakeUnionAll(std::move(parts_));
   }
 
  private:

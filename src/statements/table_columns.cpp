@@ -140,7 +140,7 @@ class Alteration {
 
   /// Commits the changes, and writes a note that consists of `deed` and the table's name.
   void Commit(std::string operation, const std::string& deed) {
-    for (Field& column : metadata_.schema) delta::AnnotateLengthsAnew(column);
+    for (Field& column : metadata_.schema) delta::RefreshLengthAnnotation(column);
     RequireRulesToBind();
     write::StagedCommit commit(context_.LakeOf(*table_), table_->place, table_->snapshot);
     commit.transaction().Alter(metadata_);
@@ -165,8 +165,8 @@ class Alteration {
   /// Computes an aggregate, given as SQL, over the table's rows.
   Value Measure(const std::string& aggregate) {
     has_read_rows_ = true;
-    const plan::PlanPtr rows = plan::BindOwnQuery(fmt::format("SELECT {} FROM altered", aggregate),
-                                                  {{"altered", plan::MakeScan(table_->rows)}}, {});
+    const plan::PlanPtr rows = plan::BindInternalQuery(fmt::format("SELECT {} FROM altered", aggregate),
+                                                       {{"altered", plan::MakeScan(table_->rows)}}, {});
     return context_.lake().engine().Collect(context_.QueryOf(rows)).at(0).at(0);
   }
 

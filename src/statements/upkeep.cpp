@@ -134,7 +134,7 @@ void Execute(Context& context, const ast::Vacuum& statement) {
                   Counted(result.still_needed, "expired file"), needed_by->ToString()));
 }
 
-void Execute(Context& context, const ast::NeedlessUpkeep& statement) {
+void Execute(Context& context, const ast::IgnoredUpkeep& statement) {
   if (context.FindTemporaryView(statement.table) != nullptr) return;
   const bool is_view = context.GetReadable(statement.table)->kind == lake::ObjectKind::kMaterializedView;
   context.output().Note(

@@ -134,10 +134,10 @@ void Execute(Context& context, const ast::CreateLakeView& statement) {
   const lake::ObjectPtr old = context.catalog().Find(context.NameOf(statement.name));
   refresh::NewView view =
       DeclareLakeView(context, statement, statement.is_streaming ? NamedFlowsOf(old) : std::vector<lake::Flow>());
-  if (statement.is_of_pipeline)
+  if (statement.uses_pipeline_syntax)
     StoreTemporarySources(context, statement.flow ? statement.flow->query : statement.query);
   At(PositionOfFiles(statement), [&] {
-    refresh::OpenHoldings(context.catalog(), view, old);
+    refresh::OpenStoredInputs(context.catalog(), view, old);
     refresh::IngestFirstFiles(context.lake(), view);
   });
   BindLakeView(context, statement, view);

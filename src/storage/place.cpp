@@ -24,7 +24,7 @@ Place Place::Parent() const {
   return {store_, path_.substr(0, std::max<size_t>({path_.rfind('/'), store_->root().size(), 1}))};
 }
 
-std::optional<std::string> Place::ReadUnchanging() const {
+std::optional<std::string> Place::ReadImmutable() const {
   if (std::optional<std::string> copy = store_->Recall(path_)) return copy;
   std::optional<std::string> bytes = Read();
   if (bytes) store_->Remember(path_, *bytes);

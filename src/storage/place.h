@@ -43,7 +43,7 @@ class Place {
   bool IsLink() const;
   std::optional<std::string> Read() const { return store_->Read(path_); }
   /// Reads a file whose name is never reused, so that a copy cached on this machine can be returned.
-  std::optional<std::string> ReadUnchanging() const;
+  std::optional<std::string> ReadImmutable() const;
   [[nodiscard]] PutOutcome PutIfAbsent(std::string_view bytes) const { return store_->PutIfAbsent(path_, bytes); }
   void Replace(std::string_view bytes) const { store_->Replace(path_, bytes); }
   void PutNew(std::string_view bytes) const { store_->PutNew(path_, bytes); }

@@ -93,7 +93,7 @@ class Store {
   virtual bool KnowsFolder(const std::string& path) { return HasFolder(path); }
   /// Like List, for files that are never rewritten. Until the next such listing of the folder, Stat and Read answer for
   /// these files from the listing and from the local cache.
-  virtual std::vector<Entry> ListUnchanging(const std::string& folder, const NameRange& range) {
+  virtual std::vector<Entry> ListImmutable(const std::string& folder, const NameRange& range) {
     return List(folder, range);
   }
   /// Caches a note about a path, which later processes on this machine may Recall. The local disk keeps none.

@@ -159,7 +159,7 @@ class BackwardTracer {
   plan::PlanPtr UpToWanted(const plan::PlanPtr& partitions, const plan::ExpressionPtr& call,
                            const plan::Expressions& keys, const plan::PlanPtr& wanted) {
     plan::Expressions children = call->children;
-    children[0] = plan::MakeAggregateCall("rank", {});
+    children[0] = plan::MakeCall("rank", {});
     const plan::Column rank = plan::NewColumn("rank", children[0]->type);
     plan::WindowCall ordering = std::get<plan::WindowCall>(call->node);
     ordering.frame.reset();
@@ -172,7 +172,7 @@ class BackwardTracer {
     });
     const plan::PlanPtr last =
         plan::MakeAggregate(finder_.Matching(ranked, plan::MakeReferences(own), wanted, plan::MakeReferences(own)),
-                            keys, {plan::MakeAggregateCall("max", {plan::MakeReference(rank)})});
+                            keys, {plan::MakeCall("max", {plan::MakeReference(rank)})});
     plan::Expressions terms;
     for (const plan::ExpressionPtr& key : keys)
       terms.push_back(plan::MakeCall("<=>", {key, plan::MakeReference(last->columns[terms.size()])}));

@@ -54,7 +54,7 @@ RowChange ReadChangeOfCommit(const Located& table, const delta::Commit& commit, 
   const plan::PlanPtr came = pick(RowsOnlyIn(after, before, table));
   if (commit.actions.removes.empty()) return {.added = finder.Hold(came)};
   const plan::PlanPtr went = Renamed(pick(RowsOnlyIn(before, after, table)), came->columns);
-  const incremental::Change net = incremental::Settle(incremental::Difference(came, went), finder.workspace());
+  const incremental::Change net = incremental::NetAndHold(incremental::Difference(came, went), finder.workspace());
   if (net.empty()) return {};
   const auto rows_of = [&](const incremental::Change& change) {
     return finder.Hold(plan::MakeSelection(incremental::InsertedRows(change), came->columns));

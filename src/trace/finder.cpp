@@ -32,7 +32,7 @@ plan::PlanPtr Finder::Hold(const plan::PlanPtr& rows) {
 }
 
 int64_t Finder::Count(const plan::PlanPtr& rows) {
-  return rows ? Read(plan::MakeAggregate(rows, {}, {plan::MakeAggregateCall("count", {})})).at(0).at(0).integer() : 0;
+  return rows ? Read(plan::MakeAggregate(rows, {}, {plan::MakeCall("count", {})})).at(0).at(0).integer() : 0;
 }
 
 plan::PlanPtr Finder::Matching(const plan::PlanPtr& rows, const plan::Expressions& targets, const plan::PlanPtr& wanted,

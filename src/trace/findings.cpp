@@ -38,10 +38,8 @@ Schema ColumnsOfFindings() {
 
 Row RowOfFinding(const Finding& finding, TimeZone zone) {
   const auto number = [](std::optional<int64_t> value) { return value ? Value(*value) : Value(); };
-  return {Value(finding.level),       Value(std::string(KindName(finding.kind))),
-          Value(finding.object),      number(finding.version),
-          number(finding.count),      TextOrNull(finding.note),
-          SampleAsJson(finding, zone)};
+  return {Value(finding.level),  Value(KindName(finding.kind)), Value(finding.object),      number(finding.version),
+          number(finding.count), TextOrNull(finding.note),      SampleAsJson(finding, zone)};
 }
 
 }  // namespace mlv::trace

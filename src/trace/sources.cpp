@@ -108,8 +108,7 @@ class SourceTracer {
     report_.Add(level, FindingKind::kKept, view, NamedAsKept(view, WithoutAddresses(rows)), std::move(note));
     const auto path = std::ranges::find(rows->columns, lake::kFilePathColumn, &plan::Column::name);
     if (path == rows->columns.end()) return;
-    const plan::PlanPtr counts =
-        plan::MakeAggregate(rows, {plan::MakeReference(*path)}, {plan::MakeAggregateCall("count", {})});
+    const plan::PlanPtr counts = plan::MakeAggregate(rows, {plan::MakeReference(*path)}, {plan::MakeCall("count", {})});
     const plan::PlanPtr sorted = plan::MakeSort(counts, {plan::MakeReference(counts->columns[0])}, {{}});
     for (const Row& file : report_.finder().Read(plan::MakeLimit(sorted, kMostFiles))) {
       report_.Add({.level = level,

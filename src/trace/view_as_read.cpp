@@ -34,15 +34,15 @@ ViewAsRead::ViewAsRead(Located view, Sources sources)
   if (!record) throw Error(ErrorCode::kSchemaMismatch, "the record of its refresh is no longer there");
   record_ = *std::move(record);
   if (sources == Sources::kAsRead) refresh::PinRecordedSources(*catalog_, record_);
-  holdings_ = view::HoldingsOf(*catalog_, object, record_);
-  view::Holdings without_past = holdings_;
-  without_past.has_no_past = definition.keeps_history();
+  stored_inputs_ = view::StoredInputsOf(*catalog_, object, record_);
+  view::StoredInputs without_past = stored_inputs_;
+  without_past.ignores_history = definition.keeps_history();
   without_past.keeps_rows = false;
   bound_ = view::BindStoredView(*catalog_, object, without_past);
 }
 
 view::BoundView ViewAsRead::BindWithHistory() const {
-  return view::BindStoredView(*catalog_, *view_.object, holdings_);
+  return view::BindStoredView(*catalog_, *view_.object, stored_inputs_);
 }
 
 std::optional<Located> ViewAsRead::FindSource(const plan::TablePtr& table) const {

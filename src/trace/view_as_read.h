@@ -37,7 +37,7 @@ class ViewAsRead {
 
   const Located& view() const { return view_; }
   const view::BoundView& bound() const { return bound_; }
-  const view::Holdings& holdings() const { return holdings_; }
+  const view::StoredInputs& stored_inputs() const { return stored_inputs_; }
   const lake::Record& record() const { return record_; }
   /// Returns the query's rows with the view's columns, before the rules drop any. For a view with history, columns that
   /// read the clock are left out, since its rows were computed at other times.
@@ -55,7 +55,7 @@ class ViewAsRead {
   Located view_;
   std::unique_ptr<lake::Catalog> catalog_;
   lake::Record record_;
-  view::Holdings holdings_;
+  view::StoredInputs stored_inputs_;
   view::BoundView bound_;
 };
 

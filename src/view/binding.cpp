@@ -58,9 +58,9 @@ plan::PlanPtr WithStoredPartitionValues(plan::PlanPtr plan, const Schema& schema
   return values == columns ? plan : plan::MakeProject(std::move(plan), std::move(values), FieldNames(schema));
 }
 
-plan::ViewQuery BindOwnQuery(const lake::Definition& definition, const ViewSyntax& syntax,
-                             const plan::BindContext& context, const Holdings& holdings) {
-  const plan::TablePtr files = definition.files ? holdings.RequireIngested("") : nullptr;
+plan::ViewQuery BindInternalQuery(const lake::Definition& definition, const ViewSyntax& syntax,
+                                  const plan::BindContext& context, const StoredInputs& stored_inputs) {
+  const plan::TablePtr files = definition.files ? stored_inputs.RequireIngested("") : nullptr;
   if (syntax.query) return plan::BindViewQuery(*syntax.query, context, files);
   const std::string text =
       definition.query.empty() ? fmt::format("SELECT *, {}", lake::kFilePathColumn) : definition.query;
@@ -82,11 +82,11 @@ void PreferAttachmentToOwnName(lake::Catalog& catalog, lake::Definition& definit
 class ViewBinder {
  public:
   ViewBinder(lake::Catalog& catalog, const lake::ObjectName& name, lake::Definition definition,
-             const ViewSyntax& syntax, const Holdings& holdings, std::optional<Schema> columns_on_spark = {})
-      : recorder_(catalog, &holdings), holdings_(holdings), view_{.definition = std::move(definition)} {
+             const ViewSyntax& syntax, const StoredInputs& stored_inputs, std::optional<Schema> columns_on_spark = {})
+      : recorder_(catalog, &stored_inputs), stored_inputs_(stored_inputs), view_{.definition = std::move(definition)} {
     view_.engine = view_.definition.is_spark_only ? lake::EngineKind::kSpark : syntax.engine;
     // Files are parsed by this program, and it alone keeps track of streams.
-    if (!holdings.folders.empty() || view_.definition.takes_flows()) view_.engine = lake::EngineKind::kEmbedded;
+    if (!stored_inputs.folders.empty() || view_.definition.takes_flows()) view_.engine = lake::EngineKind::kEmbedded;
     plan::BindContext context = ContextOf(view_.definition, recorder_);
     context.refuses_other_settings = view_.engine == lake::EngineKind::kSpark;
     plan::ViewQuery query = view_.definition.takes_flows() ? BindFlowsOf(name, syntax)
@@ -106,7 +106,7 @@ class ViewBinder {
   }
 
   void Add(size_t constraint, const ast::Rule& rule) {
-    if (view_.schema[0].name == kNoFlowColumn) return;
+    if (view_.awaits_flow()) return;
     const lake::Constraint& declared = view_.definition.constraints[constraint];
     rules_->Add(constraint, declared, RuleOverInputs(declared, rule, checks_on_spark_));
   }
@@ -115,7 +115,7 @@ class ViewBinder {
     view_.rules = rules_->Finish();
     view_.plan = rules_->plan();
     if (view_.definition.freeze)
-      view_.plan = WithFrozenRows(view_.plan, view_.schema, view_.definition, holdings_, view_.rules);
+      view_.plan = WithFrozenRows(view_.plan, view_.schema, view_.definition, stored_inputs_, view_.rules);
     view_.plan = plan::MakeRepeatable(view_.plan);
     view_.volatility = plan::VolatilityOf(view_.plan);
     for (const engine::RowCheck& check : view_.rules.checks) {
@@ -136,16 +136,16 @@ class ViewBinder {
     const lake::Definition& definition = view_.definition;
     plan::ViewQuery query = definition.is_spark_only ? BindSparkOnly(recorder_.catalog().lake(), definition, context,
                                                                      std::move(columns_on_spark))
-                                                     : BindOwnQuery(definition, syntax, context, holdings_);
+                                                     : BindInternalQuery(definition, syntax, context, stored_inputs_);
     if (definition.is_spark_only) checks_on_spark_ = query.inputs;
-    query.plan = HoldToContract(query.plan, definition, context);
+    query.plan = EnforceContract(query.plan, definition, context);
     return query;
   }
 
   plan::ViewQuery BindFlowsOf(const lake::ObjectName& name, const ViewSyntax& syntax) {
     FlowsQuery query =
-        BindFlows(recorder_.catalog(), recorder_, {name, view_.definition, holdings_, syntax.flow_offsets});
-    if (!holdings_.has_no_past) view_.flows = std::move(query.flows);
+        BindFlows(recorder_.catalog(), recorder_, {name, view_.definition, stored_inputs_, syntax.flow_offsets});
+    if (!stored_inputs_.ignores_history) view_.flows = std::move(query.flows);
     return {.plan = query.plan};
   }
 
@@ -200,7 +200,7 @@ class ViewBinder {
   }
 
   SourceRecorder recorder_;
-  const Holdings& holdings_;
+  const StoredInputs& stored_inputs_;
   BoundView view_;
   std::map<lake::ObjectName, lake::ObjectPtr> read_by_query_;
   std::unique_ptr<RuleBinder> rules_;
@@ -215,12 +215,12 @@ std::vector<ast::Rule> RulesOf(const lake::Definition& definition, const ViewSyn
 }
 
 BoundView BindNewDefinition(lake::Catalog& catalog, const lake::ObjectName& name, lake::Definition definition,
-                            const ViewSyntax& syntax, const Holdings& holdings) {
-  NameRecorder recorder(catalog, &holdings);
+                            const ViewSyntax& syntax, const StoredInputs& stored_inputs) {
+  NameRecorder recorder(catalog, &stored_inputs);
   if (definition.is_spark_only) {
     BindSourcesOfText(definition, ContextOf(definition, recorder));
   } else if (!definition.takes_flows()) {
-    BindOwnQuery(definition, syntax, ContextOf(definition, recorder), holdings);
+    BindInternalQuery(definition, syntax, ContextOf(definition, recorder), stored_inputs);
   }
   const std::vector<ast::Rule> rules = RulesOf(definition, syntax);
   for (const ast::Rule& rule : rules) {
@@ -232,7 +232,7 @@ BoundView BindNewDefinition(lake::Catalog& catalog, const lake::ObjectName& name
   if (definition.takes_flows()) named.insert(definition.sources.begin(), definition.sources.end());
   definition.sources.assign(named.begin(), named.end());
   const std::vector<lake::Constraint> constraints = definition.constraints;
-  ViewBinder binder(catalog, name, std::move(definition), syntax, holdings);
+  ViewBinder binder(catalog, name, std::move(definition), syntax, stored_inputs);
   for (size_t index = 0; index < rules.size(); ++index) {
     try {
       binder.Add(index, rules[index]);
@@ -244,7 +244,7 @@ BoundView BindNewDefinition(lake::Catalog& catalog, const lake::ObjectName& name
   return std::move(binder).Finish();
 }
 
-BoundView BindStoredDefinition(lake::Catalog& catalog, const lake::Object& view, const Holdings& holdings,
+BoundView BindStoredDefinition(lake::Catalog& catalog, const lake::Object& view, const StoredInputs& stored_inputs,
                                std::optional<Schema> columns_on_spark) {
   const lake::Definition& definition = view.RequireDefinition();
   catalog.RequireAttachments(definition);
@@ -253,7 +253,7 @@ BoundView BindStoredDefinition(lake::Catalog& catalog, const lake::Object& view,
     const ViewSyntax syntax{.query = text.empty() ? nullptr : sql::ParseViewQuery(text),
                             .partition_columns = view.RequireSnapshot()->metadata().partition_columns,
                             .engine = lake::EngineOf(view.properties)};
-    ViewBinder binder(catalog, view.name, definition, syntax, holdings, std::move(columns_on_spark));
+    ViewBinder binder(catalog, view.name, definition, syntax, stored_inputs, std::move(columns_on_spark));
     for (size_t index = 0; index < definition.constraints.size(); ++index) {
       text = definition.constraints[index].rule;
       binder.Add(index, sql::ParseRule(text));
@@ -275,31 +275,31 @@ Error WithAdviceOfSpark(const Error& refusal) {
 }  // namespace
 
 BoundView BindNewView(lake::Catalog& catalog, const lake::ObjectName& name, lake::Definition definition,
-                      const ViewSyntax& syntax, const Holdings& holdings) {
+                      const ViewSyntax& syntax, const StoredInputs& stored_inputs) {
   PreferAttachmentToOwnName(catalog, definition);
   try {
-    if (definition.python_functions.empty()) return BindNewDefinition(catalog, name, definition, syntax, holdings);
+    if (definition.python_functions.empty()) return BindNewDefinition(catalog, name, definition, syntax, stored_inputs);
   } catch (const Error& refusal) {
-    if (!holdings.folders.empty() || definition.takes_flows() || !MayRunOnSpark(refusal)) throw;
+    if (!stored_inputs.folders.empty() || definition.takes_flows() || !MayRunOnSpark(refusal)) throw;
     if (syntax.engine != lake::EngineKind::kSpark) throw WithAdviceOfSpark(refusal);
   }
   definition.is_spark_only = true;
-  return BindNewDefinition(catalog, name, std::move(definition), syntax, holdings);
+  return BindNewDefinition(catalog, name, std::move(definition), syntax, stored_inputs);
 }
 
 BoundView BindStoredView(lake::Catalog& catalog, const lake::Object& view) {
-  return BindStoredView(catalog, view, HoldingsOf(catalog, view));
+  return BindStoredView(catalog, view, StoredInputsOf(catalog, view));
 }
 
-BoundView BindStoredView(lake::Catalog& catalog, const lake::Object& view, const Holdings& holdings) {
+BoundView BindStoredView(lake::Catalog& catalog, const lake::Object& view, const StoredInputs& stored_inputs) {
   const lake::Definition& definition = view.RequireDefinition();
   return BindStoredDefinition(
-      catalog, view, holdings,
+      catalog, view, stored_inputs,
       definition.is_spark_only ? std::optional(view.RequireSnapshot()->schema()) : std::nullopt);
 }
 
 BoundView BindWithSpark(lake::Catalog& catalog, const lake::Object& view) {
-  return BindStoredDefinition(catalog, view, HoldingsOf(catalog, view), {});
+  return BindStoredDefinition(catalog, view, StoredInputsOf(catalog, view), {});
 }
 
 Schema ColumnsOfPlainView(plan::Catalog& catalog, const lake::ObjectName& view) {

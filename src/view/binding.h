@@ -12,7 +12,7 @@
 #include "plan/volatility.h"
 #include "sql/statement.h"
 #include "view/history/bound_flows.h"
-#include "view/holdings.h"
+#include "view/stored_inputs.h"
 #include "view/view_rules.h"
 
 namespace mlv::view {
@@ -47,6 +47,8 @@ struct BoundView {
 
   /// Whether the plan gives only rows to append to the stored ones, and not all the view's rows.
   bool appends() const { return flows && flows->kept.empty(); }
+  /// Whether this is a streaming table that has neither declared columns nor a flow to give it any.
+  bool awaits_flow() const { return schema[0].name == kNoFlowColumn; }
   engine::Engine& EngineIn(lake::Lake& lake) const { return lake.engine(engine, definition.settings); }
   /// Returns the plan's columns that are stored, one for each field of `schema`.
   plan::Columns columns() const { return {plan->columns.begin(), plan->columns.begin() + std::ssize(schema)}; }
@@ -66,12 +68,12 @@ struct ViewSyntax {
 /// Binds a new definition and fills in its sources. Errors have positions in the text that `syntax` came from. The
 /// stored inputs must have a copy of all the files that it reads.
 BoundView BindNewView(lake::Catalog& catalog, const lake::ObjectName& name, lake::Definition definition,
-                      const ViewSyntax& syntax, const Holdings& holdings);
+                      const ViewSyntax& syntax, const StoredInputs& stored_inputs);
 
 /// Binds a stored materialized view. Errors are located in its definition. By default it reads the stored inputs that
 /// its last refresh left. A view that only Spark can run is taken to have the columns that it has stored.
 BoundView BindStoredView(lake::Catalog& catalog, const lake::Object& view);
-BoundView BindStoredView(lake::Catalog& catalog, const lake::Object& view, const Holdings& holdings);
+BoundView BindStoredView(lake::Catalog& catalog, const lake::Object& view, const StoredInputs& stored_inputs);
 
 /// Binds a view that only Spark can run, with the columns that Spark gives it now.
 BoundView BindWithSpark(lake::Catalog& catalog, const lake::Object& view);

@@ -92,8 +92,8 @@ Schema DeclaredColumnsOf(const lake::Definition& view) {
   return columns;
 }
 
-plan::PlanPtr HoldToContract(const plan::PlanPtr& rows, const lake::Definition& view,
-                             const plan::BindContext& context) {
+plan::PlanPtr EnforceContract(const plan::PlanPtr& rows, const lake::Definition& view,
+                              const plan::BindContext& context) {
   if (view.declared_columns.empty()) return rows;
   const Schema declared = DeclaredColumnsOf(view);
   lake::RefuseDuplicateColumns(declared);

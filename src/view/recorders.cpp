@@ -2,7 +2,7 @@
 
 #include "lake/columns.h"
 #include "sql/parser.h"
-#include "view/history/doubt.h"
+#include "view/history/guards.h"
 
 namespace mlv::view {
 
@@ -13,16 +13,16 @@ std::variant<plan::TablePtr, plan::InlineView> SourceRecorder::Resolve(const pla
                  .hint = "Copy that version to a table with CREATE TABLE ... AS SELECT, and read the copy.",
                  .holds_on_spark = true});
   }
-  if (holdings_ != nullptr && request.streaming != ast::Streaming::kNo) RefuseStreamOutsideFlow();
+  if (stored_inputs_ != nullptr && request.streaming != ast::Streaming::kNo) RefuseStreamOutsideFlow();
   const lake::ObjectName name = catalog_->NameOf(request);
   read_[name] = catalog_->GetReadable(name);
   return catalog_->Resolve(request);
 }
 
 plan::PlanPtr SourceRecorder::ResolveFiles(const plan::FileRequest& request) {
-  if (holdings_ == nullptr) return catalog_->ResolveFiles(request);
-  const lake::FolderRead& read = holdings_->RequireFolder(request, std::nullopt);
-  return ShowFolder(read, holdings_->RequireIngested(read.slot));
+  if (stored_inputs_ == nullptr) return catalog_->ResolveFiles(request);
+  const lake::FolderRead& read = stored_inputs_->RequireFolder(request, std::nullopt);
+  return ShowFolder(read, stored_inputs_->RequireIngested(read.slot));
 }
 
 std::variant<plan::TablePtr, plan::InlineView> NameRecorder::Resolve(const plan::TableRequest& request) {
@@ -35,7 +35,7 @@ std::variant<plan::TablePtr, plan::InlineView> NameRecorder::Resolve(const plan:
     view->catalog = plan::Borrow(tables_);
     return resolved;
   }
-  return std::make_shared<plan::ColumnsOnly>(view->name, lake::ColumnsOf(*view, tables_));
+  return std::make_shared<plan::SchemaOnlyTable>(view->name, lake::ColumnsOf(*view, tables_));
 }
 
 }  // namespace mlv::view

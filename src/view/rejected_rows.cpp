@@ -85,7 +85,7 @@ plan::PlanPtr PlanRejectedRows(lake::Catalog& catalog, const lake::ObjectName& v
   const Schema columns = ColumnsOfAllParts(parts);
   std::vector<plan::PlanPtr> inputs;
   for (const RejectedPart& part : parts) inputs.insert(inputs.begin(), WithCommonColumns(part, columns));
-  return inputs.size() == 1 ? inputs[0] : plan::MakeSetOperation(plan::SetOperator::kUnion, true, std::move(inputs));
+  return plan::MakeUnionAll(std::move(inputs));
 }
 
 }  // namespace mlv::view

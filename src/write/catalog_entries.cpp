@@ -71,13 +71,13 @@ void StoreTask(lake::Lake& lake, const lake::Task& task, bool replace) {
   std::erase_if(tasks, [&](const lake::Task& other) { return other.name == task.name; });
   tasks.push_back(task);
   lake::Graph(catalog, tasks, lake::Extent::kUpstream).InDependencyOrder({task.name});  // Refuses a cycle.
-  lake::LastReadingOf(lake, task.name).Delete();
+  lake::TaskInputsFile(lake, task.name).Delete();
   lake::FileOfTask(lake, task.name).Replace(lake::EncodeTask(task));
 }
 
 bool DropTask(const lake::Lake& lake, const lake::ObjectName& name) {
   if (!lake::FileOfTask(lake, name).Exists()) return false;
-  lake::LastReadingOf(lake, name).Delete();
+  lake::TaskInputsFile(lake, name).Delete();
   lake::FileOfTask(lake, name).Delete();
   return true;
 }

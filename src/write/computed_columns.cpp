@@ -84,9 +84,8 @@ plan::ExpressionPtr IdentityValue(const delta::Identity& identity, const plan::E
 }
 
 plan::PlanPtr WithRowNumbers(const plan::PlanPtr& rows) {
-  const plan::ExpressionPtr number =
-      plan::MakeExpression(plan::WindowCall{.order = {plan::SortOrder()}}, TypeId::kInt,
-                           {plan::MakeAggregateCall("row_number", {}), plan::MakeBoolean(true)});
+  const plan::ExpressionPtr number = plan::MakeExpression(plan::WindowCall{.order = {plan::SortOrder()}}, TypeId::kInt,
+                                                          {plan::MakeCall("row_number", {}), plan::MakeBoolean(true)});
   return plan::MakePlan(plan::Window{{number}}, Concatenate(rows->columns, {plan::NewColumn("number", TypeId::kInt)}),
                         {rows});
 }
@@ -111,7 +110,7 @@ plan::ExpressionPtr DefaultOf(const Field& column, const plan::Settings& setting
 
 void RequireTakesValues(const Field& column) {
   const std::optional<delta::Identity> identity = delta::RuleOf(column).identity;
-  if (!identity || identity->takes_values) return;
+  if (!identity || identity->allows_explicit_insert) return;
   throw Error({.code = ErrorCode::kInvalidQuery,
                .message = fmt::format("the column {} is GENERATED ALWAYS AS IDENTITY, so it takes no value",
                                       Quote(column.name)),

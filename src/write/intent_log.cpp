@@ -18,8 +18,6 @@
 namespace mlv::write {
 namespace {
 
-Json ContentToJson(const std::optional<std::string>& content) { return content ? Json(*content) : Json(); }
-
 std::optional<std::string> ContentAt(const Json& json, const char* key) {
   return json.at(key).is_null() ? std::nullopt : std::optional(TextAt(json, key));
 }
@@ -33,7 +31,7 @@ Json StepToJson(const PublicationStep& step) {
                 {"commit", commit.commit.text}};
       },
       [](const FileStep& file) -> Json {
-        return {{"file", file.path}, {"before", ContentToJson(file.before)}, {"after", ContentToJson(file.after)}};
+        return {{"file", file.path}, {"before", JsonOrNull(file.before)}, {"after", JsonOrNull(file.after)}};
       },
       [](const MoveStep& move) -> Json {
         return {

@@ -118,7 +118,7 @@ bool Publication::CanTake(const PublicationStep& step) {
         const delta::PostedNotice& notice =
             notices_.emplace_back(table.folder, table.base ? delta::Work::kCommit : delta::Work::kCreate,
                                   commit.commit.version, table.needed_files);
-        return delta::AreSafe(table.needed_files, notice);
+        return delta::AreFilesSafe(table.needed_files, notice);
       },
       [&](const MoveStep& move) {
         const storage::Place target = lake_.root().Child(move.to);

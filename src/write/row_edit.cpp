@@ -139,8 +139,7 @@ void RowEdit::WriteChangeFiles() {
     const char* change_type = kind == EditKind::kUpdate ? "update_postimage" : "insert";
     parts.push_back(WithChangeType(RowsOf(files), change_type, target.schema()));
   }
-  const plan::PlanPtr changes =
-      parts.size() == 1 ? parts.front() : plan::MakeSetOperation(plan::SetOperator::kUnion, true, parts);
+  const plan::PlanPtr changes = plan::MakeUnionAll(parts);
   for (const delta::AddFile& file : commit_->WriteFiles({.plan = changes}, {}, target).files) {
     commit_->transaction().AddChangeFile(delta::AsChangeFile(file));
   }

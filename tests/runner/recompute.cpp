@@ -46,7 +46,7 @@ bool ReadsFewRows(const plan::PlanPtr& query) {
 /// A refresh and a recompute would share a fault of DuckDB's optimiser, so the query also runs without it.
 std::string CompareWithoutOptimizer(const engine::Query& query, const Lines& stored, const Schema& schema) {
   if (!ReadsFewRows(query.plan)) return {};
-  thread_local duck::Database database({.threads = 1, .keeps_footers = false, .optimizes = false});
+  thread_local duck::Database database({.threads = 1, .caches_footers = false, .optimizes = false});
   return CompareRows(SortedRows(*engine::MakeEmbeddedEngine(database), query), stored, schema, 0);
 }
 
@@ -55,7 +55,7 @@ std::string CompareTotals(lake::Lake& lake, const view::BoundView& bound, const 
   std::string problems;
   const auto compare = [&](std::string_view name, int64_t stored, const plan::ExpressionPtr& condition) {
     const plan::PlanPtr count =
-        plan::MakeAggregate(plan::MakeFilter(bound.plan, condition), {}, {plan::MakeAggregateCall("count", {})});
+        plan::MakeAggregate(plan::MakeFilter(bound.plan, condition), {}, {plan::MakeCall("count", {})});
     const int64_t actual = lake.engine().Collect({.plan = count, .clock_micros = record.clock_micros})[0][0].integer();
     if (actual != stored) problems += fmt::format("the standing total of {} is {}, not {}\n", name, stored, actual);
   };

@@ -2,10 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-
-#include "base/text.h"
 #include "delta/parquet_sql.h"
 #include "delta/paths.h"
 #include "duck/quoting.h"
@@ -13,16 +9,6 @@
 
 namespace mlv::engine {
 namespace {
-
-// Reading every file again takes long, so it is done only after the words of DuckDB's Parquet reader.
-bool MayBeParquetDamage(const Error& error) {
-  constexpr auto kWords = std::to_array<std::string_view>(
-      {"parquet", "tprotocol", "know what type", "buffer", "compress", "dictionary", "page", "encoding", "varint"});
-  const std::string message = ToLower(error.message());
-  const auto mentions = [&](std::string_view words) { return message.find(words) != std::string::npos; };
-  return (error.code() == ErrorCode::kExecution || error.code() == ErrorCode::kStorage) && !mentions(".parquet") &&
-         std::ranges::any_of(kWords, mentions);
-}
 
 void ReadWholeFile(duck::Connection& connection, const std::string& path, const std::string& name) {
   try {
@@ -42,7 +28,8 @@ void ReadWholeFile(duck::Connection& connection, const std::string& path, const 
 }  // namespace
 
 void BlameDamagedFile(const Error& error, const plan::PlanPtr& plan, duck::Database& database) {
-  if (!MayBeParquetDamage(error)) return;
+  // Reading every file again takes long, so it is done only after an error of the Parquet reader.
+  if (!error.details().may_be_file_damage) return;
   duck::Connection connection(database);
   for (const DeltaSource* source : DeltaSourcesOf(plan)) {
     for (const delta::AddFile& file : source->files()) {

@@ -27,7 +27,7 @@ class MemoryTable final : public HeldTable {
   const Schema& schema() const override { return schema_; }
   void DescribeStorage(TableStorage& storage) const override { storage.form = this; }
   int64_t row_count() const override { return row_count_; }
-  bool is_at_hand() const override { return buffer_ != nullptr; }
+  bool is_readable_locally() const override { return buffer_ != nullptr; }
   /// The buffer that holds the rows, or null if they have moved to a DuckDB table.
   const std::shared_ptr<duck::RowBuffer>& buffer() const { return buffer_; }
 

@@ -45,7 +45,7 @@ Cells Arena::Gather(Cells cells, std::span<const uint32_t> positions) {
   // Gathered strings are shared, but count in full, since what is computed from them will not be.
   if (!cells->has_fixed_width()) {
     size_t bytes = 0;
-    for (const uint32_t row : positions) bytes += row == duck::kNoRow ? 0 : cells->CountFurtherBytes(row);
+    for (const uint32_t row : positions) bytes += row == duck::kNoRow ? 0 : cells->CountOutOfLineBytes(row);
     CountBytes(bytes);
   }
   duck::Vector& gathered = columns_.emplace_back(*cells, positions.size()).values();

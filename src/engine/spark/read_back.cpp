@@ -56,7 +56,7 @@ plan::PlanPtr ReadBackSummary(const plan::PlanPtr& plan, duck::Database& databas
   }
   const auto* scan = plan->As<plan::Scan>();
   const HeldFiles* held = scan != nullptr ? TableStorage(*scan->table).In<HeldFiles>() : nullptr;
-  if (held == nullptr || !held->is_at_hand()) return nullptr;
+  if (held == nullptr || !held->is_readable_locally()) return nullptr;
   const auto rows = std::make_shared<MemoryTable>(database, ReadBackSql(*held, database), held->schema(), INT64_MAX,
                                                   /*is_large=*/false);
   return plan::MakePlan(plan::Scan{rows}, plan->columns);

@@ -41,7 +41,7 @@ class HeldFiles final : public HeldTable {
     return rows;
   }
 
-  bool is_at_hand() const override {
+  bool is_readable_locally() const override {
     constexpr int64_t kMostBytes = int64_t{8} << 20U;
     constexpr int64_t kMostRows = 200'000;
     int64_t bytes = 0;

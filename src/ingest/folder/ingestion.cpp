@@ -27,7 +27,7 @@ std::vector<ColumnsOfFile> FindColumnsWithValues(lake::Lake& lake, const plan::T
   const plan::PlanPtr scan = plan::MakeScan(rows);
   plan::Expressions counts;
   for (const plan::Column& column : scan->columns)
-    counts.push_back(plan::MakeAggregateCall("count", {plan::MakeReference(column)}));
+    counts.push_back(plan::MakeCall("count", {plan::MakeReference(column)}));
   const plan::PlanPtr by_file = plan::MakeAggregate(scan, {plan::MakeReference(scan->columns.back())}, counts);
   std::vector<ColumnsOfFile> files;
   for (const Row& row : lake.engine().Collect({.plan = by_file})) {
@@ -102,7 +102,7 @@ plan::PlanPtr Ingestion::RowsOfStream(const FolderChange& change) const {
   const plan::PlanPtr known = plan::MakeValues({{.name = "path", .type = TypeId::kString}}, labels);
   parts.push_back(plan::MakeJoin(plan::JoinKind::kAnti, rows, known,
                                  plan::MakeCall("=", plan::MakeReferences({rows->columns.back(), known->columns[0]}))));
-  return parts.size() == 1 ? parts[0] : plan::MakeSetOperation(plan::SetOperator::kUnion, true, std::move(parts));
+  return plan::MakeUnionAll(std::move(parts));
 }
 
 void Ingestion::ReadFiles(const FolderChange& change) {

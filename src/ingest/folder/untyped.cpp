@@ -103,7 +103,7 @@ PartPaths FindUntyped(lake::Lake& lake, const plan::TablePtr& rows, const PartPa
     for (const TextPart& part : TextPartsOf(column.type, Quote(column.name), Quote(column.name))) {
       if (!parts.contains(part.path)) continue;
       paths.push_back(part.path);
-      counts.push_back(plan::MakeAggregateCall("count_if", {BindOver(column, part.has_value)}));
+      counts.push_back(plan::MakeCall("count_if", {BindOver(column, part.has_value)}));
     }
   }
   const Row values = lake.engine().Collect({.plan = plan::MakeAggregate(scan, {}, std::move(counts))}).at(0);

@@ -37,7 +37,7 @@ std::string LocationOfUrl(const Lake& lake, std::string_view text) {
   const std::string own_files = fmt::format("{}/{}/", lake.root().path(), kFilesFolder);
   if ((full + '/').starts_with(own_files)) return full.substr(lake.root().path().size() + 1);
   if (!url.bucket.host.ends_with(".fabric.microsoft.com")) return full;
-  const std::string decoded = delta::DecodePath(url.key);
+  const std::string decoded = storage::DecodePercents(url.key);
   const std::vector<std::string_view> parts = Split(decoded, '/');
   if (parts.size() < 2 || parts[1] != kFilesFolder) RefuseLocation(text, "is not under Files/");
   std::string name(parts[0]);
@@ -147,7 +147,7 @@ bool IsOutsideLake(std::string_view location) { return location.starts_with('/')
 
 std::string NormalizeLocation(const Lake& lake, std::string_view path) {
   std::string text(path);
-  if (ToLower(text).starts_with("file://")) text = delta::DecodePath(path.substr(path.find("://") + 3));
+  if (ToLower(text).starts_with("file://")) text = storage::DecodePercents(path.substr(path.find("://") + 3));
   if (storage::IsUrl(text)) text = LocationOfUrl(lake, path);
   // A remote folder is known only by its trailing slash, so that declaring a view sends no request before access is
   // checked.

@@ -12,6 +12,7 @@
 #include "base/widening.h"
 #include "delta/paths.h"
 #include "formats/column_set.h"
+#include "storage/remote/url.h"
 
 namespace mlv::lake {
 namespace {
@@ -64,11 +65,11 @@ FolderPartitions FindPartitions(const FileQuery& query, std::span<const FoundFil
     for (const std::string_view folder : Split(FoldersBelow(query, file.label), '/')) {
       const size_t sign = folder.find('=');
       if (sign == 0 || sign == std::string_view::npos) continue;
-      const std::string name = formats::StorableName(delta::DecodePath(folder.substr(0, sign)));
+      const std::string name = formats::StorableName(storage::DecodePercents(folder.substr(0, sign)));
       if (!query.partition_columns && !FindField(partitions.columns, name))
         partitions.columns.push_back({.name = name});
       const std::optional<size_t> index = FindField(partitions.columns, name);
-      const std::string text = ToValidUtf8(delta::DecodePath(folder.substr(sign + 1)));
+      const std::string text = ToValidUtf8(storage::DecodePercents(folder.substr(sign + 1)));
       if (!index || text.empty() || text == "__HIVE_DEFAULT_PARTITION__") continue;
       row.resize(partitions.columns.size());
       row[*index] = Value(text);

@@ -98,10 +98,10 @@ plan::PlanPtr WithDetails(const plan::PlanPtr& rows, const FileQuery& query, con
     std::erase_if(unwanted, [](const Field& column) { return IsAboutFile(column.name); });
     items.push_back(fmt::format("{} AS {}", RescuedSql(read, unwanted), kRescuedColumn));
   }
-  return plan::BindOwnQuery(fmt::format("SELECT {0}, d.{1}, d.{2}, r.{3} FROM r LEFT JOIN d ON r.{3} = d.{3}",
-                                        fmt::join(items, ", "), kFileSizeColumn, kFileTimeColumn, kFilePathColumn),
-                            {{"r", rows}, {"d", DetailsOfFiles(partitions, files)}},
-                            {.ansi = true, .time_zone = query.options.time_zone});
+  return plan::BindInternalQuery(fmt::format("SELECT {0}, d.{1}, d.{2}, r.{3} FROM r LEFT JOIN d ON r.{3} = d.{3}",
+                                             fmt::join(items, ", "), kFileSizeColumn, kFileTimeColumn, kFilePathColumn),
+                                 {{"r", rows}, {"d", DetailsOfFiles(partitions, files)}},
+                                 {.ansi = true, .time_zone = query.options.time_zone});
 }
 
 }  // namespace
@@ -155,7 +155,7 @@ plan::PlanPtr ShowQueriedFiles(const plan::PlanPtr& rows, const std::string& res
       "'file_block_start', 0L, "
       "'file_block_length', {1}, 'file_modification_time', {2}) AS _metadata",
       value(kFilePathColumn, "STRING"), value(kFileSizeColumn, "BIGINT"), value(kFileTimeColumn, "TIMESTAMP")));
-  return plan::BindOwnQuery(fmt::format("SELECT {} FROM files", fmt::join(items, ", ")), {{"files", rows}}, {});
+  return plan::BindInternalQuery(fmt::format("SELECT {} FROM files", fmt::join(items, ", ")), {{"files", rows}}, {});
 }
 
 }  // namespace mlv::lake

@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "plan/binder/expression_binder.h"
 #include "plan/binder/generator.h"
-#include "plan/binder/own_functions.h"
 #include "plan/binder/select_binder.h"
+#include "plan/binder/user_functions.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"
 #include "plan/transform.h"
@@ -192,7 +192,7 @@ PlanPtr BindQueryBody(const ast::Query& query, const Environment& environment) {
       [&](const ast::Select& select) { return BindSelect(select, query.order_by, environment); },
       [&](const ast::Values& values) { return sorted(BindValues(values, environment)); },
       [&](const ast::SetOperation& operation) { return sorted(BindSetOperation(operation, environment)); },
-      [](const ast::UnreadQuery& unread) -> PlanPtr { throw Error(*unread.refusal); },
+      [](const ast::UnparsedQuery& unread) -> PlanPtr { throw Error(*unread.refusal); },
       [&](const ast::QueryPtr& inner) { return sorted(BindQueryIn(*inner, environment)); }};
   return WithLimit(std::visit(rules, query.body), query, environment);
 }

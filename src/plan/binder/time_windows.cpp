@@ -26,16 +26,14 @@ PlanPtr AddSessions(PlanPtr rows, const TimeWindow& window, const Expressions& p
   rows = MakeFilter(std::move(rows), MakeCall("<", {start, end}));
   WindowCall in_order{
       .partition_count = partition.size(), .order = {SortOrder()}, .frame = WindowFrame{.end = {Value(-1)}}};
-  const ExpressionPtr earlier_end =
-      AddOver(rows, MakeAggregateCall("max", {end}), in_order, Concatenate(partition, {start}));
+  const ExpressionPtr earlier_end = AddOver(rows, MakeCall("max", {end}), in_order, Concatenate(partition, {start}));
   const ExpressionPtr is_first = MakeIf(MakeCall("<=", {start, earlier_end}), MakeInt(0), MakeInt(1));
   in_order.frame.reset();
-  const ExpressionPtr number =
-      AddOver(rows, MakeAggregateCall("sum", {is_first}), in_order, Concatenate(partition, {start}));
+  const ExpressionPtr number = AddOver(rows, MakeCall("sum", {is_first}), in_order, Concatenate(partition, {start}));
   const Expressions session = Concatenate(partition, {number});
   const WindowCall whole{.partition_count = session.size()};
-  const ExpressionPtr first = AddOver(rows, MakeAggregateCall("min", {start}), whole, session);
-  const ExpressionPtr last = AddOver(rows, MakeAggregateCall("max", {end}), whole, session);
+  const ExpressionPtr first = AddOver(rows, MakeCall("min", {start}), whole, session);
+  const ExpressionPtr last = AddOver(rows, MakeCall("max", {end}), whole, session);
   return MakeExtension(rows, {MakeCall("named_struct", {MakeString("start"), first, MakeString("end"), last})},
                        {window.column});
 }

@@ -199,8 +199,4 @@ ExpressionPtr CallWithLambda(std::string_view name, const ExpressionPtr& collect
                       .bind_lambda = bind_lambda});
 }
 
-ExpressionPtr MakeAggregateCall(std::string_view name, Expressions arguments, const Settings& settings) {
-  return MakeCall(name, std::move(arguments), settings);
-}
-
 }  // namespace mlv::plan

@@ -7,10 +7,9 @@
 
 namespace mlv::plan {
 
-/// Calls a scalar function or operator by its SQL name ("and", "=", "coalesce"), coercing the arguments as SQL would.
+/// Calls a function or operator by its SQL name ("and", "=", "coalesce"), coercing the arguments as SQL would. "count"
+/// without arguments is `count(*)`.
 ExpressionPtr MakeCall(std::string_view name, Expressions arguments, const Settings& settings = {});
-/// Calls an aggregate by its SQL name, like MakeCall. "count" without arguments is `count(*)`.
-ExpressionPtr MakeAggregateCall(std::string_view name, Expressions arguments, const Settings& settings = {});
 
 /// Builds a struct with the names of `fields`, in which the field at each index has the value `value_of(index)`.
 ExpressionPtr MakeStruct(const Schema& fields, const std::function<ExpressionPtr(size_t index)>& value_of);

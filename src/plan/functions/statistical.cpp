@@ -49,14 +49,14 @@ ExpressionPtr MeasureIntervals(CallSite& call) {
 /// Computes the mode of a constant with max, because DuckDB would take a constant argument of mode for a percentage.
 ExpressionPtr ReplaceModeOfConstant(CallSite& call) {
   const bool is_constant = !call.arguments.empty() && IsConstant(call.arguments[0]);
-  return is_constant ? MakeAggregateCall("max", {call.arguments[0]}, call.settings) : nullptr;
+  return is_constant ? MakeCall("max", {call.arguments[0]}, call.settings) : nullptr;
 }
 
 /// Without frequencies, DuckDB's own aggregate serves, which is much quicker under OVER.
 ExpressionPtr PreferUnweighted(CallSite& call) {
   CheckPercentages(call);
   if (EvaluateConstant(call.arguments[2]) != Value(1)) return nullptr;
-  return MakeAggregateCall("continuous_percentile", {call.arguments[0], call.arguments[1]}, call.settings);
+  return MakeCall("continuous_percentile", {call.arguments[0], call.arguments[1]}, call.settings);
 }
 
 // A value's covariance with itself is its variance. DuckDB's var_samp raises an error where Spark's gives NaN.

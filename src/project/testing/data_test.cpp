@@ -27,7 +27,7 @@ refresh::UnmatchedRows FindReturnedRows(const plan::PlanPtr& plan, const stateme
   refresh::UnmatchedRows found{.examples = engine.Collect(context.QueryOf(plan::MakeLimit(plan, kRowsShown)))};
   found.count = std::ssize(found.examples);
   if (found.examples.size() < kRowsShown) return found;
-  const plan::PlanPtr count = plan::MakeAggregate(plan, {}, {plan::MakeAggregateCall("count", {})});
+  const plan::PlanPtr count = plan::MakeAggregate(plan, {}, {plan::MakeCall("count", {})});
   // A query with random values may give fewer rows the second time.
   found.count = std::max(found.count, engine.Collect(context.QueryOf(count))[0][0].integer());
   return found;

@@ -98,7 +98,7 @@ void RequireExpectedRule(const ast::Expectation& expectation, const std::vector<
 
 std::optional<Mismatch> Judge(const ast::Expectation& expectation, const Rows& rows, const Outcome& outcome) {
   const std::string view = outcome.counts.name.ToString();
-  if (expectation.is_of_failure()) return JudgeFailure(expectation, outcome);
+  if (expectation.expects_failure()) return JudgeFailure(expectation, outcome);
   if (outcome.error) return Mismatch{.message = fmt::format("{} failed with {}", view, outcome.error->Headline())};
   if (expectation.kind == ast::Expected::kRows) return JudgeRows(rows, outcome.rows, "the rows of " + view);
   if (expectation.kind != ast::Expected::kRejects) return JudgeWarnings(expectation, outcome);

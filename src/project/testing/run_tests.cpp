@@ -71,7 +71,7 @@ std::unique_ptr<lake::Lake> OpenScratchLake(const storage::Place& folder, const 
                                             duck::DatabaseOptions database) {
   // More threads would only wait for each other over a few rows.
   if (database.threads == 0) database.threads = 1;
-  database.keeps_footers = false;
+  database.caches_footers = false;
   target.lake = folder.Child(lake::IsValidNamePart(name) ? name : "lake").path();
   return OpenLake(target, database);
 }

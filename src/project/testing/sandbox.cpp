@@ -49,7 +49,8 @@ void Sandbox::PutInGivenRows(view::BoundView& view) const {
 }
 
 void Sandbox::Give(const lake::ObjectName& name, Rows rows) {
-  const auto table = std::make_shared<plan::ColumnsOnly>(lake::Object{.name = name}.Qualifier(lake()), rows.columns);
+  const auto table =
+      std::make_shared<plan::SchemaOnlyTable>(lake::Object{.name = name}.Qualifier(lake()), rows.columns);
   given_rows_[table] = std::move(rows.rows);
   Advance(std::make_shared<const lake::Object>(lake::Object{.name = name, .rows = table}));
 }
@@ -66,13 +67,13 @@ refresh::NewView Sandbox::BindLakeView(const Declaration& view) {
   return view.InContext(*this, [&](statements::Context& context) {
     const auto& statement = std::get<ast::CreateLakeView>(view.statement.node);
     refresh::NewView bound = view.DeclareView(context);
-    refresh::OpenHoldings(*this, bound, nullptr);
-    view::Holdings& holdings = bound.fetched.holdings;
-    holdings.has_no_past = true;
-    holdings.record.reset();
-    for (const lake::FolderRead& read : holdings.folders) {
+    refresh::OpenStoredInputs(*this, bound, nullptr);
+    view::StoredInputs& stored_inputs = bound.fetched.stored_inputs;
+    stored_inputs.ignores_history = true;
+    stored_inputs.record.reset();
+    for (const lake::FolderRead& read : stored_inputs.folders) {
       if (!Find(view.name)) ThrowUnsupported("a unit test of a view that reads files through a plain view");
-      holdings.ingested[read.slot] = Get(view.name)->rows;
+      stored_inputs.ingested[read.slot] = Get(view.name)->rows;
     }
     statements::BindLakeView(context, statement, bound);
     return bound;

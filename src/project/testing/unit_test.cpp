@@ -193,7 +193,7 @@ class UnitTestRun {
   void Check(const ast::Expectation& expectation, const Rows& rows, const Outcome& outcome) {
     std::optional<Mismatch> mismatch = Judge(expectation, rows, outcome);
     // If the view failed, report that once, and not for each expectation of a result.
-    if (!mismatch || (outcome.error && !expectation.is_of_failure() && !result_.mismatches.empty())) return;
+    if (!mismatch || (outcome.error && !expectation.expects_failure() && !result_.mismatches.empty())) return;
     mismatch->line = test_.LineOf(expectation.position);
     result_.mismatches.push_back(std::move(*mismatch));
   }

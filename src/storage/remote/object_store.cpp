@@ -118,7 +118,7 @@ class ObjectStore final : public Store {
     return download ? std::optional(std::move(download->bytes)) : std::nullopt;
   }
 
-  std::vector<Entry> ListUnchanging(const std::string& folder, const NameRange& range) override {
+  std::vector<Entry> ListImmutable(const std::string& folder, const NameRange& range) override {
     std::vector<Entry> entries = List(folder, range);
     listings_.NoteFiles(folder, entries);
     return entries;

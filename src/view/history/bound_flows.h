@@ -11,6 +11,9 @@
 // The bound flows of a streaming table. Their plans scan stand-in tables, which a refresh replaces by the new rows.
 namespace mlv::view {
 
+/// The one column of a streaming table that has neither a flow nor a list of columns yet.
+inline constexpr const char* kNoFlowColumn = "__no_flow_yet";
+
 struct BoundStream {
   plan::TablePtr stand_in;
   /// The table that is read as a stream. Null for a stream of files, whose ingested rows are in `slot`.

@@ -121,8 +121,8 @@ class TargetWriter {
 
 plan::PlanPtr PlanChangeTarget(const ast::Flow& flow, const plan::PlanPtr& events, bool has_truncates,
                                const plan::Settings& settings) {
-  return plan::BindOwnQuery(TargetWriter(flow, plan::SchemaOf(*events)).Write(has_truncates), {{"events", events}},
-                            settings);
+  return plan::BindInternalQuery(TargetWriter(flow, plan::SchemaOf(*events)).Write(has_truncates), {{"events", events}},
+                                 settings);
 }
 
 std::string DescribeChangeTarget(const ast::Flow& flow) {

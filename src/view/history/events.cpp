@@ -116,7 +116,7 @@ plan::PlanPtr EventsOfSnapshot(const ast::Flow& flow, const plan::PlanPtr& snaps
   std::string sql = fmt::format("WITH last AS ({}) {}", LastEventsSql("earlier", KeysOf(flow)),
                                 UpsertsOfSnapshotSql(flow, events, compared));
   if (!flow.ignores_missing_keys) sql += " UNION ALL " + DeletesOfSnapshotSql(flow, events, batch);
-  return plan::BindOwnQuery(sql, {{"snapshot", snapshot}, {"earlier", earlier}, {"version", version}}, settings);
+  return plan::BindInternalQuery(sql, {{"snapshot", snapshot}, {"earlier", earlier}, {"version", version}}, settings);
 }
 
 plan::PlanPtr FindNullKey(const plan::PlanPtr& events, const std::vector<std::string>& keys) {
@@ -124,13 +124,13 @@ plan::PlanPtr FindNullKey(const plan::PlanPtr& events, const std::vector<std::st
       fmt::format("WHEN {} IS NULL THEN 'SEQUENCE BY' WHEN {} THEN NULL", kSequenceColumn, kIsTruncateColumn);
   for (const std::string& key : keys)
     cases += fmt::format(" WHEN {} IS NULL THEN {}", Quote(key), QuoteString("the key " + Quote(key)));
-  return plan::BindOwnQuery(
+  return plan::BindInternalQuery(
       fmt::format("SELECT * FROM (SELECT CASE {} END AS fault FROM events) WHERE fault IS NOT NULL LIMIT 1", cases),
       {{"events", events}}, {});
 }
 
 plan::PlanPtr FindRepeatedKey(const plan::PlanPtr& events, const std::vector<std::string>& keys) {
-  return plan::BindOwnQuery(
+  return plan::BindInternalQuery(
       fmt::format("SELECT to_json(struct({0})) FROM events GROUP BY {0} HAVING count(*) > 1 LIMIT 1", QuoteAll(keys)),
       {{"events", events}}, {});
 }

@@ -17,10 +17,10 @@
 #include "state/kept_rows.h"
 #include "view/contract.h"
 #include "view/history/change_target.h"
-#include "view/history/doubt.h"
 #include "view/history/events.h"
 #include "view/history/flow_catalog.h"
 #include "view/history/growing_columns.h"
+#include "view/history/guards.h"
 #include "view/history/stream_parts.h"
 
 namespace mlv::view {
@@ -37,13 +37,13 @@ struct PendingFlow {
 };
 
 plan::TablePtr VersionStandIn(const DataType& type) {
-  return std::make_shared<plan::ColumnsOnly>(std::vector<std::string>{"version"},
-                                             Schema{{.name = "version", .type = type}});
+  return std::make_shared<plan::SchemaOnlyTable>(std::vector<std::string>{"version"},
+                                                 Schema{{.name = "version", .type = type}});
 }
 
 plan::PlanPtr UnionOf(std::vector<plan::PlanPtr> parts, const Schema& columns) {
   if (parts.empty()) return plan::MakeValues(columns, {});
-  return parts.size() == 1 ? parts[0] : plan::MakeSetOperation(plan::SetOperator::kUnion, true, std::move(parts));
+  return plan::MakeUnionAll(std::move(parts));
 }
 
 [[noreturn]] void RefuseFlows(std::string message, std::string hint) {
@@ -53,18 +53,20 @@ plan::PlanPtr UnionOf(std::vector<plan::PlanPtr> parts, const Schema& columns) {
 class FlowBinder {
  public:
   FlowBinder(lake::Catalog& catalog, plan::Catalog& tables, const FlowsToBind& table)
-      : catalog_(catalog), tables_(tables), table_(table), holdings_(table.holdings) {
-    if (holdings_.record && holdings_.record->history && !holdings_.has_no_past) history_ = *holdings_.record->history;
+      : catalog_(catalog), tables_(tables), table_(table), stored_inputs_(table.stored_inputs) {
+    if (stored_inputs_.record && stored_inputs_.record->history && !stored_inputs_.ignores_history)
+      history_ = *stored_inputs_.record->history;
   }
 
   FlowsQuery Bind() && {
     for (const lake::Flow& stored : table_.definition.flows) {
       PendingFlow& flow = flows_.emplace_back(&stored, lake::ParseFlow(stored),
                                               BoundFlow{.name = stored.name, .is_once = stored.is_once});
-      if (holdings_.has_no_past || !lake::IsDone(stored, holdings_.record)) InFlow(flow, [&] { BindRows(flow); });
+      if (stored_inputs_.ignores_history || !lake::IsDone(stored, stored_inputs_.record))
+        InFlow(flow, [&] { BindRows(flow); });
     }
     const plan::PlanPtr plan = BindTable();
-    if (!holdings_.has_no_past) RequireSameKindOfHistory();
+    if (!stored_inputs_.ignores_history) RequireSameKindOfHistory();
     for (PendingFlow& flow : flows_) {
       if (flow.rows) result_.flows.push_back(std::move(flow.bound));
     }
@@ -95,16 +97,16 @@ class FlowBinder {
   }
 
   int64_t batch() const { return history_.last_batch + 1; }
-  bool HasStoredRows() const { return holdings_.keeps_rows && !holdings_.stored->snapshot->files().empty(); }
+  bool HasStoredRows() const { return stored_inputs_.keeps_rows && !stored_inputs_.stored->snapshot->files().empty(); }
 
   void BindRows(PendingFlow& flow) {
-    FlowCatalog catalog(catalog_, tables_, holdings_, flow.bound);
+    FlowCatalog catalog(catalog_, tables_, stored_inputs_, flow.bound);
     const plan::BindContext context = ContextOf(flow, catalog);
     const bool is_of_snapshots = flow.syntax.kind == ast::FlowKind::kSnapshots;
     if (is_of_snapshots) BindVersions(flow, context);
     flow.rows = plan::BindQuery(*flow.syntax.query, context);
     flow.streams = catalog.streams();
-    if (!holdings_.has_no_past) RequireStreams(flow);
+    if (!stored_inputs_.ignores_history) RequireStreams(flow);
     if (flow.syntax.kind == ast::FlowKind::kAppend) return;
     flow.rows = MakeEvents(flow.syntax, flow.rows,
                            is_of_snapshots ? plan::MakeScan(flow.bound.snapshots.value().current_version) : nullptr,
@@ -172,16 +174,16 @@ class FlowBinder {
   }
 
   plan::PlanPtr WithDeclaredColumns(const PendingFlow& flow, plan::PlanPtr rows) const {
-    InFlow(flow, [&] { rows = HoldToContract(rows, table_.definition, ContextOf(flow, tables_)); });
+    InFlow(flow, [&] { rows = EnforceContract(rows, table_.definition, ContextOf(flow, tables_)); });
     return rows;
   }
 
   /// Returns the stored columns. One that no flow gives any more stays, since the stored rows have values in it.
   Schema ColumnsOfStoredRows() {
     result_.appends_to_stored =
-        holdings_.keeps_rows && holdings_.stored->RequireDefinition().takes_flows() && history_.kept.empty();
-    if (!result_.appends_to_stored || (holdings_.is_for_new_definition && !HasStoredRows())) return {};
-    Schema columns = holdings_.stored->snapshot->schema();
+        stored_inputs_.keeps_rows && stored_inputs_.stored->RequireDefinition().takes_flows() && history_.kept.empty();
+    if (!result_.appends_to_stored || (stored_inputs_.is_for_new_definition && !HasStoredRows())) return {};
+    Schema columns = stored_inputs_.stored->snapshot->schema();
     std::erase_if(columns, [](const Field& column) { return column.name == kNoFlowColumn; });
     return columns;
   }
@@ -223,10 +225,10 @@ class FlowBinder {
       InFlow(flow, [&] { columns = WithEventsOf(flow, columns); });
     }
     if (columns.empty()) RefuseOtherHistory(table_.name, "have other keys, and no flow that still runs");
-    plan::PlanPtr events = holdings_.has_no_past ? AllEvents(columns) : Keep(name, columns, KeysOf(target));
-    if (!holdings_.has_no_past) result_.kept.back().stored.has_truncates = has_truncates;
+    plan::PlanPtr events = stored_inputs_.ignores_history ? AllEvents(columns) : Keep(name, columns, KeysOf(target));
+    if (!stored_inputs_.ignores_history) result_.kept.back().stored.has_truncates = has_truncates;
     for (PendingFlow& flow : flows_) {
-      if (flow.rows && !holdings_.has_no_past) InFlow(flow, [&] { AddCaptureOfEvents(flow, events); });
+      if (flow.rows && !stored_inputs_.ignores_history) InFlow(flow, [&] { AddCaptureOfEvents(flow, events); });
     }
     InFlow(flows_[0], [&] { events = PlanChangeTarget(target, events, has_truncates, flows_[0].stored->settings); });
     result_.key = KeysOf(target);
@@ -258,7 +260,7 @@ class FlowBinder {
     plan::PlanPtr rows = plan::ConformRows(flow.rows, columns, flow.stored->settings);
     if (auto& snapshots = flow.bound.snapshots) {
       snapshots->rows = rows;
-      snapshots->snapshot = std::make_shared<plan::ColumnsOnly>(std::vector<std::string>{"snapshot"}, columns);
+      snapshots->snapshot = std::make_shared<plan::SchemaOnlyTable>(std::vector<std::string>{"snapshot"}, columns);
       rows = EventsOfSnapshot(flow.syntax, plan::MakeScan(snapshots->snapshot), events,
                               plan::MakeScan(snapshots->current_version), DataColumnsOf(plan::SchemaOf(*flow.rows)),
                               batch(), flow.stored->settings);
@@ -278,7 +280,7 @@ class FlowBinder {
                 ? plan::ReplaceTables(
                       snapshots->next_version,
                       {{snapshots->last_version, plan::MakeValues(snapshots->last_version->schema(), {})}})
-                : plan::BindOwnQuery("SELECT current_timestamp()", {}, {});
+                : plan::BindInternalQuery("SELECT current_timestamp()", {}, {});
         rows = plan::ReplaceTables(rows, {{snapshots->current_version, version}});
       }
       parts.push_back(std::move(rows));
@@ -299,7 +301,7 @@ class FlowBinder {
     lake::KeptRows stored = KeptBefore(name);
     stored.schema = lake::StorableColumns(columns);
     for (Field& column : stored.schema) column.type = column.type.WithPlainText();
-    const plan::TablePtr table = state::StoreOfKept(catalog_.lake(), holdings_.folder, stored).Read(stored.files);
+    const plan::TablePtr table = state::StoreOfKept(catalog_.lake(), stored_inputs_.folder, stored).Read(stored.files);
     const plan::PlanPtr scan = plan::MakeScan(table);
     result_.kept.push_back({.stored = std::move(stored), .table = table, .keys = std::move(keys)});
     return plan::MakeProject(scan, plan::MakeReferences(scan->columns), FieldNames(columns));
@@ -310,7 +312,7 @@ class FlowBinder {
     std::set<std::string> after;
     for (const lake::KeptRows& kept : history_.kept) before.insert(kept.name);
     for (const BoundKept& kept : result_.kept) after.insert(kept.stored.name);
-    const bool appended = before.empty() && HasStoredRows() && holdings_.stored->RequireDefinition().takes_flows();
+    const bool appended = before.empty() && HasStoredRows() && stored_inputs_.stored->RequireDefinition().takes_flows();
     const bool has_history =
         appended || std::ranges::any_of(history_.kept, [](const lake::KeptRows& kept) { return !kept.files.empty(); });
     const auto describe = [](const std::set<std::string>& names) {
@@ -323,7 +325,7 @@ class FlowBinder {
   lake::Catalog& catalog_;
   plan::Catalog& tables_;
   const FlowsToBind& table_;
-  const Holdings& holdings_;
+  const StoredInputs& stored_inputs_;
   lake::History history_;
   std::vector<PendingFlow> flows_;
   BoundFlows result_;

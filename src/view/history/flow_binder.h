@@ -5,17 +5,14 @@
 
 #include "lake/catalog.h"
 #include "view/history/bound_flows.h"
-#include "view/holdings.h"
+#include "view/stored_inputs.h"
 
 namespace mlv::view {
-
-/// The one column of a streaming table that has neither a flow nor a list of columns yet.
-inline constexpr const char* kNoFlowColumn = "__no_flow_yet";
 
 struct FlowsToBind {
   lake::ObjectName name;
   const lake::Definition& definition;
-  const Holdings& holdings;
+  const StoredInputs& stored_inputs;
   /// The offset of each flow's body in the script being run, for the flows that are in it. Errors in those get
   /// positions in the script, and errors in any other flow are located in its own text.
   std::map<std::string, size_t> offsets;

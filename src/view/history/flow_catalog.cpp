@@ -27,7 +27,7 @@ std::variant<plan::TablePtr, plan::InlineView> FlowCatalog::Resolve(const plan::
   plan::TableRequest whole = request;
   whole.streaming = ast::Streaming::kNo;
   auto resolved = tables_.Resolve(whole);
-  if (holdings_.has_no_past) return resolved;
+  if (stored_inputs_.ignores_history) return resolved;
   const lake::ObjectPtr object = lake_.GetReadable(lake_.NameOf(request));
   const bool is_stream = request.streaming != ast::Streaming::kNo;
   if (auto* view = std::get_if<plan::InlineView>(&resolved)) {
@@ -48,9 +48,9 @@ std::variant<plan::TablePtr, plan::InlineView> FlowCatalog::Resolve(const plan::
 }
 
 plan::PlanPtr FlowCatalog::ResolveFiles(const plan::FileRequest& request) {
-  const lake::FolderRead& read = holdings_.RequireFolder(request, flow_.name);
-  const plan::TablePtr rows = holdings_.RequireIngested(read.slot);
-  return ShowFolder(read, read.flow && !holdings_.has_no_past ? StandInFor({.slot = read.slot}, *rows) : rows);
+  const lake::FolderRead& read = stored_inputs_.RequireFolder(request, flow_.name);
+  const plan::TablePtr rows = stored_inputs_.RequireIngested(read.slot);
+  return ShowFolder(read, read.flow && !stored_inputs_.ignores_history ? StandInFor({.slot = read.slot}, *rows) : rows);
 }
 
 plan::TablePtr FlowCatalog::ResolveSnapshotVersion(const std::string& function) {
@@ -73,7 +73,7 @@ plan::TablePtr FlowCatalog::StandInFor(BoundStream stream, const plan::Table& ro
       ThrowUnsupported("reading one table as a stream both with and without skipChangeCommits");
     return known.stand_in;
   }
-  stream.stand_in = std::make_shared<plan::ColumnsOnly>(rows.name(), rows.schema());
+  stream.stand_in = std::make_shared<plan::SchemaOnlyTable>(rows.name(), rows.schema());
   return flow_.streams.emplace_back(std::move(stream)).stand_in;
 }
 

@@ -4,7 +4,7 @@
 
 #include "lake/catalog.h"
 #include "view/history/bound_flows.h"
-#include "view/holdings.h"
+#include "view/stored_inputs.h"
 
 namespace mlv::view {
 
@@ -12,8 +12,8 @@ namespace mlv::view {
 class FlowCatalog final : public plan::Catalog {
  public:
   /// Tables are looked up in `tables`, and the objects that they belong to in `lake`. All must outlive it.
-  FlowCatalog(lake::Catalog& lake, plan::Catalog& tables, const Holdings& holdings, BoundFlow& flow)
-      : lake_(lake), tables_(tables), holdings_(holdings), flow_(flow) {}
+  FlowCatalog(lake::Catalog& lake, plan::Catalog& tables, const StoredInputs& stored_inputs, BoundFlow& flow)
+      : lake_(lake), tables_(tables), stored_inputs_(stored_inputs), flow_(flow) {}
 
   std::variant<plan::TablePtr, plan::InlineView> Resolve(const plan::TableRequest& request) override;
   plan::PlanPtr ResolveFiles(const plan::FileRequest& request) override;
@@ -27,7 +27,7 @@ class FlowCatalog final : public plan::Catalog {
 
   lake::Catalog& lake_;
   plan::Catalog& tables_;
-  const Holdings& holdings_;
+  const StoredInputs& stored_inputs_;
   BoundFlow& flow_;
 };
 

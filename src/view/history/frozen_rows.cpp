@@ -13,7 +13,7 @@
 #include "plan/volatility.h"
 #include "sql/parser.h"
 #include "view/column_changes.h"
-#include "view/history/doubt.h"
+#include "view/history/guards.h"
 
 namespace mlv::view {
 namespace {
@@ -109,13 +109,14 @@ plan::PlanPtr WithoutLostColumns(const plan::PlanPtr& rows, const Schema& column
 }  // namespace
 
 plan::PlanPtr WithFrozenRows(const plan::PlanPtr& query, const Schema& columns, const lake::Definition& definition,
-                             const Holdings& holdings, BoundRules& rules) {
-  const FrozenCondition condition(columns, definition, holdings.reopened);
-  if (!holdings.keeps_rows || holdings.stored->snapshot->files().empty()) {
+                             const StoredInputs& stored_inputs, BoundRules& rules) {
+  const FrozenCondition condition(columns, definition, stored_inputs.reopened);
+  if (!stored_inputs.keeps_rows || stored_inputs.stored->snapshot->files().empty()) {
     const plan::PlanPtr first = definition.is_streaming ? condition.Open(query) : nullptr;
     return first ? plan::MakePlan(plan::Project{plan::MakeReferences(first->columns)}, query->columns, {first}) : query;
   }
-  const plan::PlanPtr stored = WithoutLostColumns(plan::MakeScan(holdings.stored->rows), columns, definition.settings);
+  const plan::PlanPtr stored =
+      WithoutLostColumns(plan::MakeScan(stored_inputs.stored->rows), columns, definition.settings);
   std::vector parts{condition.Frozen(stored), condition.Open(query)};
   // With a key, a row that comes to meet the condition is frozen with its values at that time, and a frozen key gets no
   // second, open row.
@@ -162,12 +163,12 @@ void RequireFrozenRows(const lake::Object& view, const plan::PlanPtr& successor,
     lost = incremental::InsertedRows(incremental::Net(incremental::Difference(
         lost, plan::MakePlan(plan::Project{plan::MakeReferences(kept->columns)}, lost->columns, {kept}))));
   }
-  const int64_t count = engine
-                            .Collect({.plan = plan::MakeAggregate(lost, {}, {plan::MakeAggregateCall("count", {})}),
-                                      .clock_micros = clock_micros})
-                            .at(0)
-                            .at(0)
-                            .integer();
+  const int64_t count =
+      engine
+          .Collect({.plan = plan::MakeAggregate(lost, {}, {plan::MakeCall("count", {})}), .clock_micros = clock_micros})
+          .at(0)
+          .at(0)
+          .integer();
   if (count == 0) return;
   const std::string thaw = view.definition->is_streaming
                                ? fmt::format("REFRESH STREAMING TABLE {} WHERE ...", view.name.ToSql())

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "view/holdings.h"
+#include "view/stored_inputs.h"
 #include "view/view_rules.h"
 
 // A view with frozen rows is the union of its own stored frozen rows and the rows of its query that are not frozen. In
@@ -12,7 +12,7 @@ namespace mlv::view {
 /// Turns the plan of a view's query, whose first `columns` are stored, into that union. It changes the row checks in
 /// `rules` so that frozen rows always pass.
 plan::PlanPtr WithFrozenRows(const plan::PlanPtr& query, const Schema& columns, const lake::Definition& definition,
-                             const Holdings& holdings, BoundRules& rules);
+                             const StoredInputs& stored_inputs, BoundRules& rules);
 
 /// Whether the condition reads a STRING or BOOLEAN, which may well change in a row, while the view has no key by which
 /// to recognise that row again.

@@ -134,7 +134,7 @@ plan::ExpressionPtr ChosenByArrival(const plan::ExpressionPtr& call, plan::Expre
   const plan::ExpressionPtr never = plan::MakeNull(batch->type);
   if (aggregate.has_filter) batch = plan::MakeIf(call->children.back(), batch, never);
   if (aggregate.ignore_nulls) batch = plan::MakeIf(plan::MakeCall("isnull", {call->children[0]}), never, batch);
-  return plan::MakeAggregateCall(name == "last" ? "max_by" : "min_by", {call->children[0], batch});
+  return plan::MakeCall(name == "last" ? "max_by" : "min_by", {call->children[0], batch});
 }
 
 plan::PlanPtr GroupedByArrival(const plan::PlanPtr& node, const plan::PlanPtr& input) {

@@ -109,7 +109,7 @@ std::string TreeText(const ast::RelationPtr& relation) {
 
 std::string TreeText(const ast::QueryPtr& query) {
   const Overloaded body{
-      [](const ast::UnreadQuery&) { return std::string("(unread)"); },
+      [](const ast::UnparsedQuery&) { return std::string("(unread)"); },
       [](const ast::Select& node) { return SelectText(node); },
       [](const ast::Values& node) { return fmt::format("values {}x{}", node.rows.size(), node.rows[0].size()); },
       [](const ast::SetOperation& node) {

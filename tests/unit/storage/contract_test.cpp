@@ -173,7 +173,7 @@ TEST_P(StoreContract, ALargeFileGoesUpAndComesDownWhole) {
 
 TEST_P(StoreContract, AListingOfUnchangingFilesNoticesAnotherContent) {
   const auto read = [&] {
-    At("log").store().ListUnchanging(At("log").path(), {});
+    At("log").store().ListImmutable(At("log").path(), {});
     return At("log/0").Read();
   };
   At("log/0").Replace("first");

@@ -63,7 +63,7 @@ TEST_F(ObjectStoreTest, ALaterProcessReadsAListedFileFromThisMachine) {
   for (const int expected : {2, 1}) {
     const Place log = At("log");
     bucket->requests = 0;
-    log.store().ListUnchanging(log.path(), {});
+    log.store().ListImmutable(log.path(), {});
     EXPECT_EQ(log.Child("0").Read(), "commit");
     EXPECT_EQ(log.Child("0").Stat().value().size, 6);
     EXPECT_EQ(bucket->requests, expected);

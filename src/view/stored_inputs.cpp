@@ -1,4 +1,4 @@
-#include "view/holdings.h"
+#include "view/stored_inputs.h"
 
 #include <fmt/format.h>
 
@@ -12,7 +12,7 @@
 #include "plan/binder.h"
 #include "sql/parser.h"
 #include "state/ingested_rows.h"
-#include "view/history/doubt.h"
+#include "view/history/guards.h"
 
 namespace mlv::view {
 namespace {
@@ -45,33 +45,34 @@ bool HasStoredInputs(lake::Catalog& catalog, const lake::Definition& definition)
   return definition.keeps_history() || !lake::FindFolderReads(catalog, definition, std::nullopt).empty();
 }
 
-void FindFolders(lake::Catalog& catalog, const lake::Definition& definition, Holdings& holdings) {
+void FindFolders(lake::Catalog& catalog, const lake::Definition& definition, StoredInputs& stored_inputs) {
   if (definition.takes_flows())
-    lake::EnterFlows(definition, holdings.record ? *holdings.record : holdings.record.emplace());
-  holdings.folders = lake::FindFolderReads(catalog, definition, holdings.record);
+    lake::RegisterFlows(definition, stored_inputs.record ? *stored_inputs.record : stored_inputs.record.emplace());
+  stored_inputs.folders = lake::FindFolderReads(catalog, definition, stored_inputs.record);
 }
 
-Holdings HoldingsOnRecord(lake::Catalog& catalog, const lake::Object& view, const std::optional<lake::Record>& record) {
+StoredInputs StoredInputsOnRecord(lake::Catalog& catalog, const lake::Object& view,
+                                  const std::optional<lake::Record>& record) {
   const lake::Definition& definition = view.RequireDefinition();
-  Holdings holdings{.folder = view.place,
-                    .stored = std::make_shared<const lake::Object>(view),
-                    .keeps_rows = definition.keeps_history(),
-                    .record = record};
-  FindFolders(catalog, definition, holdings);
-  for (const lake::FolderRead& read : holdings.folders) {
+  StoredInputs stored_inputs{.folder = view.place,
+                             .stored = std::make_shared<const lake::Object>(view),
+                             .keeps_rows = definition.keeps_history(),
+                             .record = record};
+  FindFolders(catalog, definition, stored_inputs);
+  for (const lake::FolderRead& read : stored_inputs.folders) {
     if (!record || !record->ingested.contains(read.slot)) continue;
     const lake::IngestedRows& rows = record->ingested.at(read.slot);
-    holdings.ingested[read.slot] =
+    stored_inputs.ingested[read.slot] =
         state::StoreOfIngested(catalog.lake(), state::FolderOfIngested(view.place, read.slot), rows.schema)
             .Read(rows.files);
   }
-  return holdings;
+  return stored_inputs;
 }
 
 }  // namespace
 
-const lake::FolderRead& Holdings::RequireFolder(const plan::FileRequest& request,
-                                                const std::optional<std::string>& reader) const {
+const lake::FolderRead& StoredInputs::RequireFolder(const plan::FileRequest& request,
+                                                    const std::optional<std::string>& reader) const {
   if (request.files.is_stream && !reader) RefuseStreamOutsideFlow();
   const auto found = std::ranges::find_if(
       folders, [&](const lake::FolderRead& read) { return read.Answers(request, reader.value_or("")); });
@@ -80,7 +81,7 @@ const lake::FolderRead& Holdings::RequireFolder(const plan::FileRequest& request
   return *found;
 }
 
-plan::TablePtr Holdings::RequireIngested(const std::string& slot) const {
+plan::TablePtr StoredInputs::RequireIngested(const std::string& slot) const {
   if (const auto found = ingested.find(slot); found != ingested.end()) return found->second;
   throw Error(
       {.code = ErrorCode::kSchemaMismatch,
@@ -88,38 +89,39 @@ plan::TablePtr Holdings::RequireIngested(const std::string& slot) const {
        .hint = "Refresh the view, which recovers that or says what to do."});
 }
 
-Holdings HoldingsOf(lake::Catalog& catalog, const lake::Object& view) {
+StoredInputs StoredInputsOf(lake::Catalog& catalog, const lake::Object& view) {
   if (!HasStoredInputs(catalog, view.RequireDefinition())) return {.folder = view.place};
-  return HoldingsOnRecord(catalog, view, lake::ReadRecord(*view.RequireSnapshot()));
+  return StoredInputsOnRecord(catalog, view, lake::ReadRecord(*view.RequireSnapshot()));
 }
 
-Holdings HoldingsOf(lake::Catalog& catalog, const lake::Object& view, const std::optional<lake::Record>& record) {
+StoredInputs StoredInputsOf(lake::Catalog& catalog, const lake::Object& view,
+                            const std::optional<lake::Record>& record) {
   if (!HasStoredInputs(catalog, view.RequireDefinition())) return {.folder = view.place};
-  return HoldingsOnRecord(catalog, view, record);
+  return StoredInputsOnRecord(catalog, view, record);
 }
 
-Holdings HoldingsOfNew(lake::Catalog& catalog, lake::Definition& definition, const storage::Place& folder,
-                       const lake::ObjectPtr& replaced, Inheritance inheritance) {
+StoredInputs StoredInputsOfNew(lake::Catalog& catalog, lake::Definition& definition, const storage::Place& folder,
+                               const lake::ObjectPtr& replaced, Inheritance inheritance) {
   definition.folders = lake::FoldersNamedIn(catalog.lake(), definition);
   definition.sources = NamedSources(catalog, definition);
-  Holdings holdings{.folder = folder, .is_for_new_definition = true};
+  StoredInputs stored_inputs{.folder = folder, .is_for_new_definition = true};
   if (replaced && replaced->snapshot) {
-    holdings.stored = replaced;
-    holdings.record = lake::ReadRecord(*replaced->snapshot);
-    if (inheritance != Inheritance::kNothing) RefuseDoubt(catalog.lake(), *replaced, holdings.record);
-    holdings.keeps_rows =
+    stored_inputs.stored = replaced;
+    stored_inputs.record = lake::ReadRecord(*replaced->snapshot);
+    if (inheritance != Inheritance::kNothing) RequireIntactHistory(catalog.lake(), *replaced, stored_inputs.record);
+    stored_inputs.keeps_rows =
         inheritance == Inheritance::kAllRows ||
         (inheritance == Inheritance::kHistory && replaced->definition && replaced->definition->keeps_history());
-    if (holdings.keeps_rows && replaced->RequireDefinition().takes_flows() && !definition.takes_flows() &&
+    if (stored_inputs.keeps_rows && replaced->RequireDefinition().takes_flows() && !definition.takes_flows() &&
         HasTakenRows(*replaced))
       RefuseOtherHistory(replaced->name, "have no flows that add to it");
   }
-  if (holdings.record && (!holdings.keeps_rows || !definition.takes_flows())) {
-    holdings.record->history.reset();
-    std::erase_if(holdings.record->ingested, [](const auto& slot) { return slot.second.flow.has_value(); });
+  if (stored_inputs.record && (!stored_inputs.keeps_rows || !definition.takes_flows())) {
+    stored_inputs.record->history.reset();
+    std::erase_if(stored_inputs.record->ingested, [](const auto& slot) { return slot.second.flow.has_value(); });
   }
-  FindFolders(catalog, definition, holdings);
-  return holdings;
+  FindFolders(catalog, definition, stored_inputs);
+  return stored_inputs;
 }
 
 plan::PlanPtr ShowFolder(const lake::FolderRead& read, const plan::TablePtr& rows) {

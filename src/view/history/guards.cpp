@@ -1,4 +1,4 @@
-#include "view/history/doubt.h"
+#include "view/history/guards.h"
 
 #include <fmt/format.h>
 
@@ -26,7 +26,7 @@ void RefuseChangedRows(lake::Lake& lake, const lake::Object& view, const lake::R
 
 }  // namespace
 
-void RefuseDoubt(lake::Lake& lake, const lake::Object& view, const std::optional<lake::Record>& record) {
+void RequireIntactHistory(lake::Lake& lake, const lake::Object& view, const std::optional<lake::Record>& record) {
   if (!view.definition && record && record->history)
     ThrowDataAtRisk(fmt::format("the definition of the streaming table {} is damaged", view.name.Quoted()),
                     "Bring back its log from a backup, or copy the rows that you need and drop it.");

@@ -1,4 +1,4 @@
-#include "runs/ledger_reader.h"
+#include "runs/ledger_rows.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

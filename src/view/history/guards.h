@@ -11,7 +11,7 @@
 namespace mlv::view {
 
 /// Throws kDataAtRisk if the view's history, or its record of what it has taken, may have been changed or damaged.
-void RefuseDoubt(lake::Lake& lake, const lake::Object& view, const std::optional<lake::Record>& record);
+void RequireIntactHistory(lake::Lake& lake, const lake::Object& view, const std::optional<lake::Record>& record);
 
 /// Whether the flows of a streaming table have given it any row, or any event.
 bool HasTakenRows(const lake::Object& table);

@@ -1,4 +1,4 @@
-#include "plan/binder/own_functions.h"
+#include "plan/binder/user_functions.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

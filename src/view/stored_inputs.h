@@ -12,7 +12,7 @@ namespace mlv::view {
 
 /// The inputs that a view stores itself, and that its query reads beside tables: its ingested copies of files, its
 /// history, and its own frozen rows.
-struct Holdings {
+struct StoredInputs {
   storage::Place folder;
   /// The view as it is stored, which for a new definition is the one that it replaces. Null if there is none.
   lake::ObjectPtr stored;
@@ -27,7 +27,7 @@ struct Holdings {
   /// A condition that selects frozen rows which this one refresh is to compute again. Usually empty.
   std::string reopened;
   /// Set for lineage and unit tests: each stream is read as its whole table, and there are no kept rows.
-  bool has_no_past = false;
+  bool ignores_history = false;
 
   /// Returns the entry of `folders` that a request refers to. `reader` is the flow's name, or unset for the view's
   /// query.
@@ -38,8 +38,9 @@ struct Holdings {
 };
 
 /// Returns the stored inputs of a view as its last refresh left them.
-Holdings HoldingsOf(lake::Catalog& catalog, const lake::Object& view);
-Holdings HoldingsOf(lake::Catalog& catalog, const lake::Object& view, const std::optional<lake::Record>& record);
+StoredInputs StoredInputsOf(lake::Catalog& catalog, const lake::Object& view);
+StoredInputs StoredInputsOf(lake::Catalog& catalog, const lake::Object& view,
+                            const std::optional<lake::Record>& record);
 
 /// What a new definition takes over from the view that it replaces, beside the rows of files.
 enum class Inheritance : uint8_t {
@@ -50,8 +51,8 @@ enum class Inheritance : uint8_t {
 
 /// Returns the stored inputs of a new definition, as yet without ingested rows. Fills in the definition's folders, and
 /// the sources that its text names. Throws kDataAtRisk if the history of `replaced`, which may be null, may be damaged.
-Holdings HoldingsOfNew(lake::Catalog& catalog, lake::Definition& definition, const storage::Place& folder,
-                       const lake::ObjectPtr& replaced, Inheritance inheritance = Inheritance::kHistory);
+StoredInputs StoredInputsOfNew(lake::Catalog& catalog, lake::Definition& definition, const storage::Place& folder,
+                               const lake::ObjectPtr& replaced, Inheritance inheritance = Inheritance::kHistory);
 
 /// Returns a scan of a folder's ingested rows, with the columns that the query sees.
 plan::PlanPtr ShowFolder(const lake::FolderRead& read, const plan::TablePtr& rows);
