@@ -81,8 +81,14 @@ Outcome Erasure::CarryOut() {
   for (lake::Lake* lake : scope_.lakes) {
     lake::ObjectPtr ledger;
     write::RetryOnConflict([&] { ledger = BlankOldMessages(*lake, scope_, started_micros); });
-    // The ledger is a table like any other, and views may read it.
-    if (ledger) Append(outcome.unreached, Sweep(FindScope(*lake, ledger->name, {}), std::nullopt).unreached);
+    if (!ledger) continue;
+    // The ledger is a table like any other, and views may read it, or may have read it before they were dropped.
+    const Scope readers = FindScope(*lake, ledger->name, {});
+    Append(outcome.unreached, Sweep(readers, std::nullopt).unreached);
+    for (const auto& [folder, title] : readers.retired) {
+      if (std::ranges::count(outcome.deleted, title) == 0) outcome.deleted.push_back(title);
+    }
+    DeleteRemnants(readers);
   }
   DeleteRemnants(scope_);
   return outcome;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/json.h"
 #include "base/text.h"
 #include "base/uuid.h"
@@ -9,6 +11,8 @@
 
 namespace mlv::state {
 namespace {
+
+using Names = std::vector<std::string>;
 
 /// Returns SQL for a column's value as text that stays the same when the column's type widens.
 std::string ValueSql(const Schema& columns, const std::string& name) {
@@ -20,21 +24,50 @@ std::string ValueSql(const Schema& columns, const std::string& name) {
   return fmt::format(R"(regexp_replace(string({}), '(\\.[0-9]*[1-9])0+$|\\.0+$| 00:00:00$', '$1'))", Quote(name));
 }
 
-std::string HashSql(const Schema& columns, const std::vector<std::string>& names, const std::string& salt) {
+/// The columns in `verbatim` are hashed as they are, since as text '1.10' and '1.1' are different values.
+std::string HashSql(const Schema& columns, const Names& names, const std::string& salt, const Names& verbatim) {
   std::string values = QuoteString(salt);
-  for (const std::string& name : names) values += ", " + ValueSql(columns, name);
+  for (const std::string& name : names)
+    values += ", " + (std::ranges::count(verbatim, name) > 0 ? Quote(name) : ValueSql(columns, name));
   return fmt::format("sha2(to_json(array({})), 256)", values);
+}
+
+bool IsText(const Schema& columns, const std::string& name) {
+  const std::optional<size_t> index = FindField(columns, name);
+  return index && columns[*index].type.Is(TypeId::kString);
+}
+
+/// Filters out the rows of one erasure. Its exact hashes serve while every column that was text still is.
+plan::PlanPtr WithoutErasure(const plan::PlanPtr& rows, const Json& erasure) {
+  const Schema columns = plan::SchemaOf(*rows);
+  Names texts = StringsAt(erasure, {"text_columns"});
+  if (!std::ranges::all_of(texts, [&](const std::string& name) { return IsText(columns, name); })) texts.clear();
+  std::vector<Row> hashes;
+  for (const Json& hash : erasure.at(texts.empty() ? "hashes" : "exact_hashes"))
+    hashes.push_back({Value(hash.get<std::string>())});
+  const std::string hash = HashSql(columns, erasure.at("columns").get<Names>(), TextAt(erasure, "salt"), texts);
+  return plan::BindInternalQuery(
+      fmt::format("SELECT * FROM taken ANTI JOIN erased ON {} = __mlv_hash", hash),
+      {{"taken", rows}, {"erased", plan::MakeValues({{"__mlv_hash", TypeId::kString}}, hashes)}}, {});
 }
 
 }  // namespace
 
 void RememberErased(const storage::Place& view, const plan::PlanPtr& rows, engine::Engine& engine) {
   const Schema columns = plan::SchemaOf(*rows);
+  const Names names = FieldNames(columns);
+  Names texts = names;
+  std::erase_if(texts, [&](const std::string& name) { return !IsText(columns, name); });
   const std::string salt = NewUuid();
-  Json json{{"format", 1}, {"salt", salt}, {"columns", FieldNames(columns)}, {"hashes", Json::array()}};
-  const std::string sql = fmt::format("SELECT DISTINCT {} FROM erased", HashSql(columns, FieldNames(columns), salt));
-  engine.Stream({.plan = plan::BindInternalQuery(sql, {{"erased", rows}}, {})},
-                [&](const Row& row) { json["hashes"].push_back(row[0].text()); });
+  Json json{{"format", 1}, {"salt", salt}, {"columns", names}, {"text_columns", texts}};
+  json["hashes"] = Json::array();
+  json["exact_hashes"] = Json::array();
+  const std::string sql = fmt::format("SELECT DISTINCT {} AS loose, {} AS exact FROM erased",
+                                      HashSql(columns, names, salt, {}), HashSql(columns, names, salt, texts));
+  engine.Stream({.plan = plan::BindInternalQuery(sql, {{"erased", rows}}, {})}, [&](const Row& row) {
+    json["hashes"].push_back(row[0].text());
+    json["exact_hashes"].push_back(row[1].text());
+  });
   FolderOfErased(view).Child(NewUuid() + ".json").Replace(Dump(json));
 }
 
@@ -42,15 +75,7 @@ plan::PlanPtr WithoutErased(const storage::Place& view, plan::PlanPtr rows) {
   for (const storage::Entry& entry : FolderOfErased(view).List()) {
     if (!entry.name.ends_with(".json")) continue;
     const storage::Place file = FolderOfErased(view).Child(entry.name);
-    rows = Decode(file.Read().value_or(""), file.path(), [&](const Json& json) {
-      std::vector<Row> hashes;
-      for (const Json& hash : json.at("hashes")) hashes.push_back({Value(hash.get<std::string>())});
-      const std::string hash =
-          HashSql(plan::SchemaOf(*rows), json.at("columns").get<std::vector<std::string>>(), TextAt(json, "salt"));
-      return plan::BindInternalQuery(
-          fmt::format("SELECT * FROM taken ANTI JOIN erased ON {} = __mlv_hash", hash),
-          {{"taken", rows}, {"erased", plan::MakeValues({{"__mlv_hash", TypeId::kString}}, hashes)}}, {});
-    });
+    rows = Decode(file.Read().value_or(""), file.path(), [&](const Json& json) { return WithoutErasure(rows, json); });
   }
   return rows;
 }

@@ -305,6 +305,16 @@ def test_a_view_of_files_never_takes_erased_rows_again(mlv, tmp_path, definition
     mlv.run("verify")
 
 
+def test_text_that_only_resembles_an_erased_row_is_still_taken(mlv, folder):
+    (folder / "a.csv").write_text("name,version,price\nx,v1.10,2.50\ny,v2,1\n")
+    mlv.sql("""CREATE MATERIALIZED LAKE VIEW releases USING OneLake_Files
+               OPTIONS (format = 'csv', path = 'Files/in', header = 'true')""")
+    mlv.run("erase", "releases", "--where", "version = 'v1.10'", "--yes", status=1)
+    (folder / "b.csv").write_text("name,version,price\nx,v1.1,2.5\nx,v1.10,2.500\nx,v1.100,2.5\n")
+    mlv.refresh()
+    assert sorted(mlv.rows("SELECT version FROM releases")) == [["v1.1"], ["v1.100"], ["v2"]]
+
+
 def test_what_is_beyond_reach_is_named_and_other_lakes_are_erased_from(mlv, tmp_path):
     (tmp_path / "a.csv").write_text(f"id,email\n1,{SECRET}\n2,bob@x.org\n")
     mlv.run("load", tmp_path / "a.csv", "--into", "people")
@@ -343,6 +353,18 @@ def test_indexes_and_old_ledger_messages_go(mlv, tmp_path):
     assert traces_in(tmp_path / "cache")
     mlv.run(*ERASE, env=cache)
     assert traces_in(mlv.lake, tmp_path / "cache") == []
+
+
+def test_a_dropped_view_of_old_ledger_messages_goes(mlv):
+    mlv.sql(f"""CREATE TABLE people AS SELECT 1 AS id, '{SECRET}' AS email;
+        CREATE MATERIALIZED LAKE VIEW v AS TABLE people""")
+    ledger = mlv.read_with_delta_rs("dbo.sys_dq_metrics").slice(0, 1).to_pylist()[0] | {"ErrorMessage": SECRET}
+    schema = pa.schema(mlv.delta_table("dbo.sys_dq_metrics").schema().to_arrow())
+    write_deltalake(mlv.folder("dbo.sys_dq_metrics"), pa.Table.from_pylist([ledger], schema), mode="append")
+    mlv.sql("""CREATE MATERIALIZED LAKE VIEW messages AS SELECT ErrorMessage FROM sys_dq_metrics;
+        DROP MATERIALIZED LAKE VIEW messages""")
+    assert any("dbo.messages" in title for title in mlv.json(*ERASE)["deleted"])
+    assert traces_in(mlv.lake) == []
 
 
 def test_a_writer_that_began_earlier_is_refused_and_its_files_stay(mlv):
