@@ -92,6 +92,15 @@ bool PadsChars(const CallSite& call) {
   return call.function->name != "in" || !IsConstant(call.arguments[0]);
 }
 
+/// Refuses `*` as an operand of an operator, and where the function or its DISTINCT is left with nothing to work on.
+void RequireRoomForStar(const CallSite& call) {
+  const auto takes_one = [](const FunctionForm& form) { return SignatureOf(form).Takes(1); };
+  const bool is_operator = call.function->name.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string_view::npos;
+  if (is_operator) throw Error(ErrorCode::kInvalidQuery, fmt::format("{} does not take *", Quote(call.name)));
+  if (call.arguments.empty() && (call.distinct || std::ranges::none_of(call.function->forms, takes_one)))
+    throw Error(ErrorCode::kWrongArgumentCount, fmt::format("the * in {} leaves no column", Quote(call.name)));
+}
+
 ExpressionPtr BindArgumentsAndResolve(const ast::Call& call, const FunctionSpec& function,
                                       const ExpressionBinder& binder) {
   if (const std::optional<ast::Call> plain = WithPlainArguments(call, function))
@@ -112,6 +121,7 @@ ExpressionPtr BindArgumentsAndResolve(const ast::Call& call, const FunctionSpec&
       site.arguments.push_back(binder.Bind(*argument));
     } else if (function.name != "count" || call.distinct || call.arguments.size() > 1) {
       for (const Name& name : ExpandStar(*argument, binder)) site.arguments.push_back(name.value);
+      RequireRoomForStar(site);
     }
   }
   if (!binder.environment().is_definition && PadsChars(site)) site.arguments = PadForComparison(site.arguments);
@@ -121,17 +131,24 @@ ExpressionPtr BindArgumentsAndResolve(const ast::Call& call, const FunctionSpec&
   return ResolveCall(std::move(site));
 }
 
-/// Names the fields of the structs that `arrays_zip(a, b)` gives after its column arguments, here `a` and `b`.
-ExpressionPtr NameZippedFields(const ast::Call& call, const ExpressionPtr& zipped) {
+/// Binds `arrays_zip(a, b)`, whose structs name their fields after its column arguments, here `a` and `b`.
+ExpressionPtr BindArraysZip(const ast::Call& call, const FunctionSpec& function, const ExpressionBinder& binder) {
+  const ExpressionPtr zipped = BindArgumentsAndResolve(call, function, binder);
   Schema fields = zipped->type.element().fields();
-  for (size_t index = 0; index < std::min(fields.size(), call.arguments.size()); ++index) {
-    const auto& argument = *call.arguments[index];
-    if (!std::holds_alternative<ast::ColumnReference>(argument.node) &&
-        !std::holds_alternative<ast::FieldAccess>(argument.node))
-      continue;
-    const std::string name = StructFieldName(argument, index);
+  size_t index = 0;
+  const auto name_next = [&](const std::string& name) {
     if (FindField(fields, name)) ThrowUnsupported("a struct with two fields called " + Quote(name));
-    fields[index].name = name;
+    fields.at(index++).name = name;
+  };
+  for (const ast::ExpressionPtr& argument : call.arguments) {
+    if (std::holds_alternative<ast::Star>(argument->node)) {
+      for (const Name& name : ExpandStar(*argument, binder)) name_next(name.name);
+    } else if (std::holds_alternative<ast::ColumnReference>(argument->node) ||
+               std::holds_alternative<ast::FieldAccess>(argument->node)) {
+      name_next(StructFieldName(*argument, index));
+    } else {
+      ++index;
+    }
   }
   return MakeExpression(zipped->node, DataType::Array(DataType::Struct(std::move(fields))), zipped->children);
 }
@@ -312,7 +329,7 @@ ExpressionPtr BindCall(const ast::Call& call, const ExpressionBinder& binder) {
   if (ExpressionPtr value = TryBindContextFunction(call, function.name, binder)) return value;
   if (function.name == "window" || function.name == "session_window") return BindTimeWindow(call, function, binder);
   if (function.name == "struct") return BindStruct(call, binder);
-  if (function.name == "arrays_zip") return NameZippedFields(call, BindArgumentsAndResolve(call, function, binder));
+  if (function.name == "arrays_zip") return BindArraysZip(call, function, binder);
   return BindArgumentsAndResolve(call, function, binder);
 }
 

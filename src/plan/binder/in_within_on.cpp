@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/functions/registry.h"
 #include "plan/functions/resolve.h"
 #include "plan/transform.h"
 #include "plan/volatility.h"
@@ -67,8 +68,12 @@ ExpressionPtr SpellOut(const ExpressionPtr& term, const std::set<ColumnId>& cons
   });
 }
 
+/// Whether `name` calls one of these functions, by any of its aliases.
 bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, name) != names.end();
+  const FunctionSpec* function = FindFunction(name);
+  return std::ranges::any_of(names, [&](std::string_view other) {
+    return other == name || (function != nullptr && FindFunction(other) == function);
+  });
 }
 
 /// Whether the value is certain to be NULL when all the columns in `names` are.

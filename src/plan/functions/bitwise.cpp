@@ -5,7 +5,7 @@ namespace mlv::plan {
 namespace {
 
 ExpressionPtr WidenBitOperands(CallSite& call) {
-  CoerceForArithmetic(call.arguments[0], call.arguments[1], call.settings);
+  if (call.arguments.size() == 2) CoerceForArithmetic(call.arguments[0], call.arguments[1], call.settings);
   return nullptr;
 }
 

@@ -14,7 +14,7 @@ ExpressionPtr PrepareAlternatives(CallSite& call) {
 ExpressionPtr PrepareExtremes(CallSite& call) {
   const DataType type = CoerceToCommonType(call.arguments, call.settings, "the arguments of " + Quote(call.name),
                                            StringPromotion::kRefused);
-  if (!IsOrdered(type)) ThrowBadArguments(call, "maps have no order");
+  if (!IsOrdered(type)) ThrowBadArguments(call, "values of this type have no order");
   return nullptr;
 }
 

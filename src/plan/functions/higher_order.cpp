@@ -21,7 +21,7 @@ ExpressionPtr RequireIntComparator(CallSite& call) {
 }
 
 ExpressionPtr RequireOrderedResult(CallSite& call) {
-  if (!IsOrdered(call.result.fields()[0].type)) ThrowBadArguments(call, "maps cannot be compared");
+  if (!IsOrdered(call.result.fields()[0].type)) ThrowBadArguments(call, "values of this type have no order");
   return nullptr;
 }
 

@@ -140,7 +140,7 @@ void ThrowBadArguments(const CallSite& call, std::string_view reason) {
 }
 
 ExpressionPtr RequireOrderedArgument(CallSite& call) {
-  if (!IsOrdered(call.arguments[0]->type)) ThrowBadArguments(call, "maps cannot be compared");
+  if (!IsOrdered(call.arguments[0]->type)) ThrowBadArguments(call, "values of this type have no order");
   return nullptr;
 }
 
