@@ -140,6 +140,7 @@ class ColumnWalk {
                                [&](const Field& column) { return !FindField(columns, column.name); });
         }
       } catch (const Error& error) {
+        if (error.code() == ErrorCode::kCancelled) throw;
         result_.gaps[reader] = error.message();
       }
     }

@@ -122,7 +122,8 @@ void Service::State::RunScheduler(const std::stop_token& stop) {
 }
 
 void Service::State::Report(TickResult tick) {
-  if (scheduler.fires_schedules() && !fires_schedules.exchange(true)) options.log("scheduler_started", {});
+  const bool fired_before = fires_schedules.exchange(scheduler.fires_schedules());
+  if (fires_schedules && !fired_before) options.log("scheduler_started", {});
   for (const QueuedRun& run : queue.List()) {
     if (run.has_started && started_runs.insert(run.run_id).second)
       options.log("run_started", {{"run_id", run.run_id},

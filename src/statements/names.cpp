@@ -160,6 +160,7 @@ void Execute(Context& context, const ast::Rename& statement) {
   At(statement.new_name.position, [&] { write::RenameObject(context.lake(), object->name, to); });
   context.output().Note(fmt::format("renamed {} to {}", object->name.ToString(), to.ToString()));
   ReportGone(context, graph, object->name);
+  RenameScheduleOfView(context, object->name, to);
 }
 
 }  // namespace mlv::statements

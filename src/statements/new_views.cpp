@@ -50,6 +50,16 @@ void StoreTemporaryViews(Context& context, const ast::Query& reader, const std::
   }
 }
 
+/// Returns the schedule that a view's clause made. One that a user gave the same name is not the view's.
+std::optional<schedule::Schedule> FindScheduleOfView(const lake::Lake& lake, const lake::ObjectName& view) {
+  const std::string name = NameOfScheduleOf(view);
+  if (!schedule::FilesOfSchedules(lake).Definition(name).Exists()) return std::nullopt;
+  schedule::Schedule found = schedule::GetSchedule(lake, name);
+  const auto label = found.labels.find(kScheduledViewLabel);
+  if (label == found.labels.end() || label->second != view.ToString()) return std::nullopt;
+  return found;
+}
+
 }  // namespace
 
 void ShowMetrics(const Context& context, lake::Lake& lake, lake::RunResult run) {
@@ -95,11 +105,7 @@ void StoreTemporarySources(Context& context, const ast::QueryPtr& query) {
 void SetScheduleOfView(const Context& context, const lake::ObjectName& view,
                        const std::optional<ast::ScheduleClause>& clause) {
   const std::string name = NameOfScheduleOf(view);
-  std::optional<schedule::Schedule> old;
-  if (schedule::FilesOfSchedules(context.lake()).Definition(name).Exists())
-    old = schedule::GetSchedule(context.lake(), name);
-  const bool is_own =
-      old && old->labels.contains(kScheduledViewLabel) && old->labels.at(kScheduledViewLabel) == view.ToString();
+  const bool is_own = FindScheduleOfView(context.lake(), view).has_value();
   if (!clause) {
     if (is_own) schedule::DropSchedule(context.lake(), name);
     return;
@@ -107,6 +113,20 @@ void SetScheduleOfView(const Context& context, const lake::ObjectName& view,
   StoreSchedule(context.lake(), ScheduleOf(context, view, *clause),
                 is_own ? schedule::IfExists::kReplace : schedule::IfExists::kFail, NowMicros());
   context.output().Note(fmt::format("`mlv serve` refreshes {} by the schedule {}", view.ToString(), name));
+}
+
+void RenameScheduleOfView(const Context& context, const lake::ObjectName& from, const lake::ObjectName& to) {
+  std::optional<schedule::Schedule> moved = FindScheduleOfView(context.lake(), from);
+  if (!moved) return;
+  const std::string old_name = std::exchange(moved->name, NameOfScheduleOf(to));
+  // Two views, such as a_b.c and a.b_c, can give their schedules one name.
+  const bool keeps_name = moved->name == old_name;
+  moved->id.clear();
+  moved->selectors = {to.ToSql()};
+  moved->labels[kScheduledViewLabel] = to.ToString();
+  StoreSchedule(context.lake(), *moved, keeps_name ? schedule::IfExists::kReplace : schedule::IfExists::kFail,
+                NowMicros());
+  if (!keeps_name) schedule::DropSchedule(context.lake(), old_name);
 }
 
 }  // namespace mlv::statements

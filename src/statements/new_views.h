@@ -23,4 +23,7 @@ void StoreTemporarySources(Context& context, const ast::QueryPtr& query);
 void SetScheduleOfView(const Context& context, const lake::ObjectName& view,
                        const std::optional<ast::ScheduleClause>& clause);
 
+/// Moves the schedule that a view's clause made, if there is one, to the view's new name.
+void RenameScheduleOfView(const Context& context, const lake::ObjectName& from, const lake::ObjectName& to);
+
 }  // namespace mlv::statements

@@ -200,6 +200,12 @@ def test_inputs_are_found_wherever_a_query_names_them(project):
     )
 
 
+def test_use_means_the_same_in_views_and_in_tests(project):
+    project.write("views/more.sql", "USE lake; CREATE VIEW one AS SELECT 1 AS n")
+    project.write("tests/one.sql", "USE lake; TEST 'is one' OF one EXPECT ROWS VALUES (1)")
+    assert [test["status"] for test in project.results()["tests"]] == ["Passed"]
+
+
 def test_types_of_undeclared_inputs_come_from_the_rows(project):
     project.write("views/more.sql", "CREATE VIEW kinds AS SELECT typeof(a) AS a, coalesce(b, 0) + 1 AS b FROM t")
     kinds = "OF kinds GIVEN t (a, b) VALUES"

@@ -19,7 +19,7 @@ namespace {
 class TestReader {
  public:
   TestReader(const Config& config, lake::Lake& lake, std::shared_ptr<const SourceFile> file, std::vector<Test>& tests)
-      : catalog_(lake), file_(std::move(file)), session_(FirstSession(config, lake)), tests_(tests) {}
+      : config_(config), catalog_(lake), file_(std::move(file)), session_(FirstSession(config, lake)), tests_(tests) {}
 
   void ReadAll(std::vector<Error>& errors) {
     sql::TestScript script(file_->text);
@@ -63,11 +63,7 @@ class TestReader {
     const Overloaded rules{
         [&](const ast::Set& setting) { statements::Execute(context, setting); },
         [&](const ast::Reset& setting) { statements::Execute(context, setting); },
-        [&](const ast::Use& use) {
-          const bool names_lake =
-              use.schema.parts.size() == 1 && EqualsIgnoreCase(use.schema.parts[0], context.lake().alias());
-          session_.schema = names_lake ? lake::kDefaultSchema : context.SchemaOf(use.schema);
-        },
+        [&](const ast::Use& use) { session_.schema = SchemaOfUse(config_, context, use); },
         [](const auto& /*other*/) {
           throw Error(
               {.code = ErrorCode::kInvalidProject,
@@ -82,6 +78,7 @@ class TestReader {
     return ++bare_queries_ == 1 ? stem : fmt::format("{} ({})", stem, bare_queries_);
   }
 
+  const Config& config_;
   lake::Catalog catalog_;
   std::shared_ptr<const SourceFile> file_;
   statements::SessionState session_;
