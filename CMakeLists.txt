@@ -35,7 +35,7 @@ mlv_folder(trace USES base sql plan incremental delta engine lake view runs inge
 mlv_folder(erase USES base storage plan incremental delta engine lake write state view runs ingest refresh pipeline trace)
 mlv_folder(notify USES base storage delta lake view refresh lineage PRIVATELY ${CMAKE_DL_LIBS})
 mlv_folder(schedule USES base storage delta lake write view runs ingest refresh pipeline notify)
-mlv_folder(statements USES base sql plan delta engine lake write state view runs ingest source refresh pipeline trace notify
+mlv_folder(statements USES base duck sql plan delta engine lake write state view runs ingest source refresh pipeline trace notify
            schedule)
 mlv_folder(project USES base storage duck sql plan delta engine lake write state view runs ingest refresh pipeline
            notify schedule statements

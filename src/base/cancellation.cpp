@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/error.h"
+#include "base/error_code.h"
 
 namespace mlv {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/scanning.h"
 #include "base/text.h"
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "base/error_code.h"
 #include "base/row_values.h"
 #include "base/text.h"
 

@@ -1,14 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "base/error_code.h"
-
 namespace mlv {
+
+/// The codes are in base/error_code.h, so that a new one rebuilds only the sources that name any.
+enum class ErrorCode : uint8_t;
 
 /// A range of bytes in the SQL text that was parsed.
 struct Position {
@@ -26,7 +28,7 @@ struct Location {
 };
 
 struct ErrorDetails {
-  ErrorCode code = ErrorCode::kInternal;
+  ErrorCode code{};
   std::string message;  // Starts in lower case, with no full stop.
   std::optional<Position> position;
   std::string hint;  // Whole sentences.

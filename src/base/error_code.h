@@ -3,9 +3,13 @@
 #include <optional>
 #include <string_view>
 
+#include "base/error.h"
+
 // Every error code, with the name that users see. Scripts match these names, so they never change. A name is
 // Spark's or Fabric's where either has one for the same fault.
 #define MLV_ERROR_CODES(CODE)                                                          \
+  /* This stays first, since it is the default of ErrorDetails. */                     \
+  CODE(kInternal, "INTERNAL_ERROR")                                                    \
   /* SQL text */                                                                       \
   CODE(kSyntax, "PARSE_SYNTAX_ERROR")                                                  \
   CODE(kInvalidLiteral, "INVALID_TYPED_LITERAL")                                       \
@@ -103,12 +107,11 @@
   CODE(kOutOfMemory, "MLV_OUT_OF_MEMORY")                                              \
   CODE(kCancelled, "MLV_CANCELLED")                                                    \
   CODE(kUsage, "MLV_USAGE")                                                            \
-  CODE(kExecution, "MLV_EXECUTION_ERROR")                                              \
-  CODE(kInternal, "INTERNAL_ERROR")
+  CODE(kExecution, "MLV_EXECUTION_ERROR")
 
 namespace mlv {
 
-enum class ErrorCode {
+enum class ErrorCode : uint8_t {
 #define MLV_ENUMERATOR(enumerator, name) enumerator,
   MLV_ERROR_CODES(MLV_ENUMERATOR)
 #undef MLV_ENUMERATOR

@@ -30,6 +30,8 @@ Json JsonOrNull(const std::optional<Item>& value) {
 }
 inline Json JsonOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
+[[noreturn]] void ThrowDamaged(std::string_view origin, std::string_view cause);
+
 /// Parses a document of our own and hands it to `read`. Throws kInvalidFile, naming `origin`, if it is not JSON, or if
 /// it lacks something that `read` requires.
 template <typename Reader>
@@ -37,9 +39,7 @@ auto Decode(std::string_view text, std::string_view origin, Reader read) {
   try {
     return read(Json::parse(text));
   } catch (const Json::exception& fault) {
-    throw Error({.code = ErrorCode::kInvalidFile,
-                 .message = fmt::format("{} is damaged: {}", origin, fault.what()),
-                 .without_values = fmt::format("{} is damaged", origin)});
+    ThrowDamaged(origin, fault.what());
   }
 }
 
@@ -48,13 +48,7 @@ inline std::string TextAt(const Json& json, const char* key) { return json.at(ke
 inline int64_t NumberAt(const Json& json, const char* key) { return json.at(key).get<int64_t>(); }
 
 /// Parses a document of another program. Throws kInvalidFile, whose message refers to the document as `name`.
-inline SortedJson ParseJson(std::string_view text, std::string_view name) try {
-  return SortedJson::parse(text);
-} catch (const SortedJson::exception& fault) {
-  const std::string_view cause = fault.what();
-  throw Error(ErrorCode::kInvalidFile,
-              fmt::format("{} is not valid JSON: {}", name, cause.substr(cause.find("] ") + 2)));
-}
+SortedJson ParseJson(std::string_view text, std::string_view name);
 
 using JsonPath = std::initializer_list<std::string_view>;
 

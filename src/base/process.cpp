@@ -14,7 +14,7 @@
 #include <system_error>
 #include <utility>
 
-#include "base/error.h"
+#include "base/error_code.h"
 
 namespace mlv {
 namespace {

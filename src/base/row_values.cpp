@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "base/error_code.h"
 #include "base/text.h"
 
 namespace mlv {

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "base/error.h"
+#include "base/error_code.h"
 
 /// Gives a pointer to a function of a shared library. The library is loaded on first use, to keep start-up fast.
 #define MLV_LIBRARY_FUNCTION(library, function)                                   \

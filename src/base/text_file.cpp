@@ -8,7 +8,7 @@
 #include <memory>
 #include <system_error>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 
 namespace mlv {

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "base/calendar.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/scanning.h"
 #include "base/text.h"
 

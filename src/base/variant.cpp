@@ -7,7 +7,7 @@
 #include <charconv>
 #include <map>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/uuid.h"
 #include "base/value_text.h"

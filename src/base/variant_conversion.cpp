@@ -9,7 +9,7 @@
 #include "base/base64.h"
 #include "base/calendar.h"
 #include "base/datetime_text.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/value_text.h"
 
 namespace mlv {

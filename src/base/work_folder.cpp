@@ -11,7 +11,7 @@
 #include <system_error>
 
 #include "base/environment.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/uuid.h"
 
 namespace mlv {

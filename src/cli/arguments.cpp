@@ -9,11 +9,12 @@
 #include <charconv>
 #include <utility>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "cli/command_list.h"
 #include "cli/terminal.h"
 #include "engine/spark/spark_engine.h"
+#include "lake/engines.h"
 #include "schedule/commands.h"
 
 namespace mlv::cli {

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "base/error_code.h"
 #include "base/json.h"
 #include "cli/exported_columns.h"
 

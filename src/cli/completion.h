@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 
 namespace mlv::cli {
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "cli/command_list.h"
@@ -16,6 +17,7 @@
 #include "cli/terminal.h"
 #include "diff/diff.h"
 #include "diff/diff_json.h"
+#include "lake/lake.h"
 #include "sql/parser.h"
 
 namespace mlv::cli {

@@ -12,6 +12,7 @@
 #include "cli/interrupts.h"
 #include "cli/printer.h"
 #include "cli/terminal.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "statements/session.h"
 #include "storage/assumptions.h"

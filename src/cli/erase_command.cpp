@@ -8,6 +8,7 @@
 #include "cli/printer.h"
 #include "cli/terminal.h"
 #include "erase/erase.h"
+#include "lake/lake.h"
 
 namespace mlv::cli {
 namespace {

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "cli/command_list.h"
 #include "cli/printer.h"
@@ -12,6 +13,7 @@
 #include "exchange/export.h"
 #include "exchange/import.h"
 #include "ingest/load.h"
+#include "lake/lake.h"
 
 namespace mlv::cli {
 namespace {

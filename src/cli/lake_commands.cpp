@@ -8,6 +8,7 @@
 #include "cli/printer.h"
 #include "cli/terminal.h"
 #include "lake/graph.h"
+#include "lake/lake.h"
 #include "refresh/explain.h"
 #include "refresh/listing.h"
 

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "lake/lake.h"
 #include "notify/open_lineage.h"
 
 namespace mlv::cli {

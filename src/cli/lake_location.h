@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "cli/arguments.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 
 namespace mlv::cli {
 

@@ -6,10 +6,13 @@
 #include <set>
 #include <span>
 
+#include "base/error_code.h"
 #include "cli/command_list.h"
 #include "cli/printer.h"
 #include "cli/terminal.h"
+#include "lake/catalog.h"
 #include "lake/graph.h"
+#include "lake/lake.h"
 #include "lineage/column_graph.h"
 #include "lineage/diagram.h"
 

@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "cli/command_list.h"
 #include "cli/interrupts.h"

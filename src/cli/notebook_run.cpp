@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/error_code.h"
 #include "cli/python_kernel.h"
 #include "engine/spark/spark_engine.h"
 #include "exchange/notebook/steps.h"
+#include "lake/lake.h"
 #include "statements/session.h"
 
 namespace mlv::cli {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "statements/output.h"
 
 namespace mlv::cli {

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "base/error.h"
+#include "base/error_code.h"
 
 namespace mlv::cli {
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cli/printer.h"
+#include "duck/fwd.h"
 
 namespace mlv::cli {
 

@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "cli/arguments.h"
 #include "cli/terminal.h"
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <memory>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "cli/command_list.h"
 #include "cli/interrupts.h"
@@ -14,6 +15,7 @@
 #include "cli/program.h"
 #include "cli/run_printer.h"
 #include "cli/terminal.h"
+#include "lake/lake.h"
 #include "pipeline/rollback.h"
 #include "project/apply.h"
 #include "project/init.h"

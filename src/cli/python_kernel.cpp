@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "cli/arrow_printer.h"
 #include "cli/terminal.h"

@@ -7,6 +7,7 @@
 #include "cli/interrupts.h"
 #include "cli/printer.h"
 #include "cli/terminal.h"
+#include "lake/lake.h"
 #include "server/reject_queries.h"
 
 namespace mlv::cli {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/command_list.h"

@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/text_file.h"
 

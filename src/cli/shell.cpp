@@ -11,6 +11,7 @@
 #include "cli/line_editor.h"
 #include "cli/printer.h"
 #include "cli/terminal.h"
+#include "lake/lake.h"
 #include "sql/parser.h"
 #include "statements/session.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 
 namespace mlv::cli {
 

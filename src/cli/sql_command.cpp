@@ -9,6 +9,7 @@
 #include "cli/shell.h"
 #include "cli/terminal.h"
 #include "exchange/notebook/notebook.h"
+#include "lake/lake.h"
 #include "statements/session.h"
 
 namespace mlv::cli {

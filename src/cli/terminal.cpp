@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "base/environment.h"
+#include "base/error_code.h"
 #include "base/text.h"
 
 namespace mlv::cli {

@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "cli/test_text.h"

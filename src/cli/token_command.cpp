@@ -6,6 +6,7 @@
 #include "cli/command_list.h"
 #include "cli/printer.h"
 #include "cli/terminal.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "server/named_tokens.h"
 

@@ -6,6 +6,9 @@
 #include "cli/interrupts.h"
 #include "cli/printer.h"
 #include "cli/terminal.h"
+#include "engine/engine.h"
+#include "lake/catalog.h"
+#include "lake/lake.h"
 #include "trace/condition.h"
 #include "trace/trace.h"
 

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/action_json.h"
 #include "delta/schema_string.h"

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "base/append.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "delta/change_feed.h"
 #include "delta/columns.h"
 #include "delta/deletion_vectors.h"

@@ -7,10 +7,11 @@
 #include <vector>
 
 #include "delta/actions.h"
-#include "delta/log.h"
 #include "delta/snapshot.h"
 
 namespace mlv::delta {
+
+class Log;
 
 /// What happened to a table's rows between two versions. As bags: after = before + added - removed.
 ///

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/clock.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "base/uuid.h"
 #include "base/value_text.h"

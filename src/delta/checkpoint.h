@@ -5,7 +5,7 @@
 
 #include "delta/actions.h"
 #include "delta/snapshot.h"
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "storage/place.h"
 
 namespace mlv::delta {

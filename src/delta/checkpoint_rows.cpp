@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/append.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "delta/features.h"
 #include "delta/parsed_statistics.h"
 #include "delta/properties.h"

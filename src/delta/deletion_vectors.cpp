@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/uuid.h"
 #include "delta/parquet_sql.h"
 #include "delta/paths.h"

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "base/clock.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "delta/action_json.h"

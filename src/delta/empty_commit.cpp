@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "delta/action_json.h"
 #include "delta/deletion_vectors.h"
 #include "delta/log_files.h"

@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "delta/column_rule.h"

@@ -9,7 +9,7 @@
 
 #include "base/calendar.h"
 #include "base/datetime_text.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "delta/checkpoint.h"
 #include "delta/log_files.h"

@@ -4,7 +4,7 @@
 
 #include "base/calendar.h"
 #include "base/clock.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "delta/action_json.h"
 #include "delta/checkpoint.h"
 #include "delta/clean_up.h"

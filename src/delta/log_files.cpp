@@ -8,7 +8,7 @@
 
 #include "base/calendar.h"
 #include "base/clock.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/uuid.h"
 #include "base/value_text.h"

@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "delta/drop.h"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "duck/database.h"
 #include "storage/remote/gateway.h"
 #include "storage/remote/modules.h"
 #include "storage/remote/url.h"

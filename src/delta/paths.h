@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "delta/actions.h"
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "storage/place.h"
 #include "storage/remote/gateway.h"
 

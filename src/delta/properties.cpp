@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "base/calendar.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/uuid.h"
 #include "delta/columns.h"

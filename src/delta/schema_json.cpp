@@ -5,7 +5,7 @@
 #include <array>
 #include <utility>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/scanning.h"
 #include "base/text.h"

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/columns.h"
 #include "delta/schema_json.h"

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/json.h"
 #include "delta/columns.h"
 #include "delta/schema_json.h"

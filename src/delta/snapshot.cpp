@@ -11,7 +11,7 @@
 #include "base/append.h"
 #include "base/calendar.h"
 #include "base/clock.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "delta/features.h"
 #include "delta/paths.h"
 #include "delta/statistics.h"

@@ -9,7 +9,7 @@
 
 #include "base/append.h"
 #include "base/clock.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/uuid.h"
 #include "delta/action_json.h"

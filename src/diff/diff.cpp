@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/log.h"
 #include "diff/diff_keys.h"
@@ -13,6 +14,7 @@
 #include "engine/engine.h"
 #include "lake/catalog.h"
 #include "lake/columns.h"
+#include "lake/lake.h"
 #include "view/sensitivity.h"
 
 namespace mlv::diff {

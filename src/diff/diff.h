@@ -6,9 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "base/data_type.h"
 #include "base/error.h"
 #include "base/value.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
+#include "lake/object_name.h"
 
 // How a table or materialized view differs between two lakes or two versions.
 namespace mlv::diff {

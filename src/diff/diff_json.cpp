@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/json.h"
+#include "lake/lake.h"
 #include "runs/result_json.h"
 
 namespace mlv::diff {

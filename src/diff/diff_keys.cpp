@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "base/error_code.h"
+#include "lake/catalog.h"
 #include "lineage/stored_query.h"
 #include "plan/likely_key.h"
 #include "sql/parser.h"

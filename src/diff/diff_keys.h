@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "diff/diff.h"
-#include "lake/catalog.h"
+#include "lake/fwd.h"
+#include "lake/object.h"
 
 namespace mlv::diff {
 

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "diff/diff.h"
-#include "engine/engine.h"
+#include "engine/fwd.h"
+#include "plan/plan.h"
 
 namespace mlv::diff {
 

@@ -14,7 +14,7 @@
 
 #include "base/cancellation.h"
 #include "base/clock.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/work_folder.h"
 #include "duck/errors_internal.h"

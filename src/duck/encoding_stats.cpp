@@ -14,7 +14,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "base/error.h"
+#include "base/error_code.h"
 
 namespace mlv::duck {
 namespace {

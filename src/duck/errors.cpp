@@ -3,6 +3,7 @@
 #include <atomic>
 #include <optional>
 
+#include "base/error_code.h"
 #include "base/row_values.h"
 #include "base/scanning.h"
 #include "base/text.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "duck/errors_internal.h"
 #include "duck/handle_internal.h"
 #include "duck/row_feed.h"

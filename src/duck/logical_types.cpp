@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "duck/handle_internal.h"
 

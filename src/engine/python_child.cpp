@@ -6,7 +6,7 @@
 
 #include "base/cancellation.h"
 #include "base/environment.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "storage/remote/modules.h"
 

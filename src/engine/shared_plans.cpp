@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "plan/transform.h"
 #include "plan/volatility.h"

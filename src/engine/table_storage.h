@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "plan/catalog.h"
+#include "plan/table.h"
 
 namespace mlv::engine {
 

@@ -7,11 +7,13 @@
 
 #include "base/append.h"
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "delta/log_files.h"
 #include "erase/held_rows.h"
 #include "erase/purge.h"
 #include "erase/sweep.h"
 #include "lake/columns.h"
+#include "lake/lake.h"
 #include "lake/ledger_tables.h"
 #include "plan/volatility.h"
 #include "write/locks.h"

@@ -5,6 +5,7 @@
 
 #include "erase/moved_condition.h"
 #include "erase/scope.h"
+#include "lake/catalog.h"
 #include "trace/condition.h"
 
 // An erasure removes some rows, and all rows derived from them, from every file of a lake. Each step is idempotent, and

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/error_code.h"
 #include "delta/changes.h"
 #include "delta/clean_up.h"
 #include "engine/index/index_cache.h"
 #include "ingest/load_marks.h"
+#include "lake/catalog.h"
 #include "lake/hashes.h"
+#include "lake/lake.h"
 #include "lake/ledger_tables.h"
 #include "plan/binder.h"
 #include "plan/functions/resolve.h"

@@ -6,11 +6,15 @@
 #include <filesystem>
 #include <ranges>
 
+#include "base/error_code.h"
 #include "delta/log.h"
 #include "delta/log_files.h"
 #include "ingest/folder/settings.h"
 #include "ingest/load_marks.h"
+#include "lake/attachment.h"
+#include "lake/catalog.h"
 #include "lake/graph.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/links.h"
 #include "lake/record.h"

@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
+#include "lake/object.h"
 
 // What an erasure reaches: the table, and the views downstream of it in this lake and in others.
 namespace mlv::erase {

@@ -7,10 +7,12 @@
 
 #include "base/cancellation.h"
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/log.h"
 #include "erase/held_rows.h"
 #include "erase/purge.h"
+#include "lake/lake.h"
 #include "pipeline/finish.h"
 #include "refresh/refresh.h"
 #include "runs/live_run.h"

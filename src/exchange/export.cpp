@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/text_file.h"
 #include "storage/place.h"

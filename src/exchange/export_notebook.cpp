@@ -7,6 +7,7 @@
 #include "exchange/export.h"
 #include "exchange/sql_text.h"
 #include "lake/graph.h"
+#include "lake/lake.h"
 #include "statements/variables.h"
 
 namespace mlv::exchange {

@@ -10,6 +10,7 @@
 #include "exchange/export.h"
 #include "exchange/sql_text.h"
 #include "lake/definition.h"
+#include "lake/lake.h"
 #include "lake/ledger_tables.h"
 #include "plan/binder.h"
 #include "plan/view_query.h"

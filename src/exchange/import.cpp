@@ -7,6 +7,7 @@
 #include <sstream>
 #include <utility>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/text_file.h"
 #include "exchange/sql_text.h"

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "exchange/notebook/notebook.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "project/config.h"
 #include "schedule/schedule.h"
 #include "statements/context.h"

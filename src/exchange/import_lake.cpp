@@ -7,6 +7,7 @@
 #include "exchange/import.h"
 #include "exchange/sql_text.h"
 #include "lake/catalog.h"
+#include "lake/lake.h"
 #include "lake/task.h"
 #include "project/config.h"
 #include "schedule/schedule.h"

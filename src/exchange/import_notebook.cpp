@@ -4,11 +4,13 @@
 #include <map>
 #include <span>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "exchange/import.h"
 #include "exchange/notebook/python_declarations.h"
 #include "exchange/notebook/steps.h"
 #include "exchange/sql_text.h"
+#include "lake/lake.h"
 #include "lake/ledger_tables.h"
 #include "project/config.h"
 #include "sql/parser.h"

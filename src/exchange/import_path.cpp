@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "exchange/import.h"
 #include "exchange/pipeline_sources.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "project/config.h"
 

@@ -8,6 +8,7 @@
 #include <array>
 #include <set>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/text_file.h"
 #include "exchange/pipeline_sources.h"

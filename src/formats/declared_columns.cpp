@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/append.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "sql/parser.h"
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/data_type.h"
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "formats/progress.h"
 #include "formats/read_options.h"
 #include "plan/plan.h"

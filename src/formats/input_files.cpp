@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <set>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "formats/files/data_file.h"
 
 namespace mlv::formats {

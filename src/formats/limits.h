@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "base/error.h"
+#include "base/error_code.h"
 
 // The limits on users' files, which docs/loading.md states. Each is checked before the memory or disk is spent.
 namespace mlv::formats {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/datetime_pattern.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/time_zone.h"
 #include "base/value_text.h"

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "formats/input_files.h"
 #include "storage/remote/url.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "base/scanning.h"
 #include "base/value_text.h"
 #include "delta/transaction.h"

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "base/error_code.h"
 #include "base/value_text.h"
 #include "kernels/decimal_arithmetic.h"
 #include "kernels/rows.h"

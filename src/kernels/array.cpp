@@ -7,6 +7,7 @@
 
 #include "base/append.h"
 #include "base/calendar.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "kernels/clock_arithmetic.h"
 #include "kernels/rows.h"

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/error_code.h"
 #include "kernels/rows.h"
 #include "kernels/tables.h"
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/calendar.h"
+#include "base/error_code.h"
 #include "base/value_text.h"
 #include "kernels/clock_arithmetic.h"
 #include "kernels/rows.h"

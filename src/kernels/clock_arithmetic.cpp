@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/calendar.h"
+#include "base/error_code.h"
 
 namespace mlv::kernels {
 

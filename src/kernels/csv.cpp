@@ -1,4 +1,5 @@
 #include "base/csv_line.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "kernels/record_format.h"
 #include "kernels/rows.h"

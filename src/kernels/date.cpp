@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "base/calendar.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "kernels/clock_arithmetic.h"
 #include "kernels/last_read.h"

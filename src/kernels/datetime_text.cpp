@@ -4,6 +4,7 @@
 
 #include "base/calendar.h"
 #include "base/datetime_pattern.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "kernels/day_watch.h"
 #include "kernels/last_read.h"

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "base/base64.h"
+#include "base/error_code.h"
 #include "base/scanning.h"
 #include "kernels/characters.h"
 #include "kernels/rows.h"

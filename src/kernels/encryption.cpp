@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "kernels/rows.h"
 #include "kernels/tables.h"

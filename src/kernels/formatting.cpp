@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "base/error_code.h"
 #include "base/number_pattern.h"
 #include "base/scanning.h"
 #include "kernels/characters.h"

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "base/calendar.h"
+#include "base/error_code.h"
 #include "kernels/clock_arithmetic.h"
 #include "kernels/decimal_arithmetic.h"
 #include "kernels/rows.h"

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/error_code.h"
 #include "base/scanning.h"
 #include "base/value_text.h"
 #include "kernels/characters.h"

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/cancellation.h"
+#include "base/error_code.h"
 #include "kernels/characters.h"
 #include "kernels/regex_translation.h"
 

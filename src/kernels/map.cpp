@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "kernels/map_builder.h"
 #include "kernels/rows.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/value_text.h"
 
 namespace mlv::kernels {

@@ -1,6 +1,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "kernels/rows.h"
 #include "kernels/tables.h"

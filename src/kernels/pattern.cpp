@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/cancellation.h"
+#include "base/error_code.h"
 #include "base/scanning.h"
 #include "kernels/characters.h"
 #include "kernels/java_regex.h"

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/calendar.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "kernels/characters.h"

@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 
+#include "base/error_code.h"
 #include "base/scanning.h"
 #include "kernels/characters.h"
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/append.h"
+#include "duck/database.h"
 #include "kernels/tables.h"
 
 namespace mlv::kernels {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "kernels/kernel.h"
 #include "plan/settings.h"
 

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "base/error_code.h"
 #include "base/value_text.h"
 #include "kernels/digits.h"
 #include "kernels/rows.h"

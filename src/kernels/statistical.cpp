@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "base/error_code.h"
 #include "kernels/rows.h"
 #include "kernels/tables.h"
 

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/cancellation.h"
+#include "base/error_code.h"
 #include "kernels/characters.h"
 #include "kernels/rows.h"
 #include "kernels/tables.h"

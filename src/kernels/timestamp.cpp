@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/calendar.h"
+#include "base/error_code.h"
 #include "kernels/clock_arithmetic.h"
 #include "kernels/last_read.h"
 #include "kernels/rows.h"

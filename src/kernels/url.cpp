@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unicode/uchar.h>
 
+#include "base/error_code.h"
 #include "base/scanning.h"
 #include "base/value_text.h"
 #include "kernels/characters.h"

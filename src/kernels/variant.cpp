@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "base/error_code.h"
 #include "base/scanning.h"
 #include "base/text.h"
 #include "base/variant_conversion.h"

@@ -3,6 +3,7 @@
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "kernels/characters.h"
 #include "kernels/last_read.h"

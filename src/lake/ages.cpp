@@ -4,8 +4,10 @@
 
 #include "base/calendar.h"
 #include "base/duration.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/log.h"
+#include "lake/lake.h"
 
 namespace mlv::lake {
 namespace {

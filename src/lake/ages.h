@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
+#include "lake/object.h"
 
 // Limits on how stale a table or view may get. Durations are in seconds.
 namespace mlv::lake {

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/text.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 
 namespace mlv::lake {

@@ -11,7 +11,7 @@
 #include "base/error.h"
 #include "lake/attachment.h"
 #include "lake/definition.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 
 namespace mlv::lake {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "lake/documents.h"

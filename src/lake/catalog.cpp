@@ -7,11 +7,13 @@
 #include <thread>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "delta/log.h"
 #include "engine/sources.h"
 #include "lake/files/direct_reads.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/ledger_tables.h"
 
@@ -41,7 +43,11 @@ std::string SuggestObjects(const Lake& lake, const ObjectName& missing) {
 
 }  // namespace
 
-Catalog::Catalog(Lake& lake) : lake_(&lake), lakes_(lake), direct_reads_(std::make_unique<DirectReads>()) {}
+Catalog::Catalog(Lake& lake)
+    : lake_(&lake),
+      lakes_(std::make_unique<AttachedLakes>(lake)),
+      row_differences_(std::make_unique<RowDifferences>()),
+      direct_reads_(std::make_unique<DirectReads>()) {}
 
 Catalog::~Catalog() = default;
 
@@ -75,20 +81,21 @@ plan::PlanPtr Catalog::ResolveFiles(const plan::FileRequest& request) {
 
 ObjectName Catalog::NameOf(const plan::TableRequest& request) {
   const NameScope scope = NameScope::Decode(request.default_schema);
-  ObjectName name = lakes_.Resolve(request.name.parts, scope);
+  ObjectName name = lakes_->Resolve(request.name.parts, scope);
   if (request.name.parts.size() != 2 || FindReadable(name)) return name;
   // In Databricks's pipelines, LIVE.x means x. In Fabric, lakehouse.x means a table of a lakehouse without schemas.
   // Both forms work here, unless there is a schema of that name.
   const bool is_prefix = name.schema == kLivePrefix;
-  if ((!is_prefix && !lakes_.NamesLake(name.schema, scope)) || SchemaExists(lakes_.Open(name.lake).root(), name.schema))
+  if ((!is_prefix && !lakes_->NamesLake(name.schema, scope)) ||
+      SchemaExists(lakes_->Open(name.lake).root(), name.schema))
     return name;
-  if (is_prefix) return lakes_.Resolve(std::span(request.name.parts).last(1), scope);
-  return lakes_.Resolve(std::array{name.schema, std::string(kDefaultSchema), name.name}, scope);
+  if (is_prefix) return lakes_->Resolve(std::span(request.name.parts).last(1), scope);
+  return lakes_->Resolve(std::array{name.schema, std::string(kDefaultSchema), name.name}, scope);
 }
 
 Catalog& Catalog::Of(const std::string& label) {
   if (label.empty()) return *this;
-  Lake& other = lakes_.Open(label);
+  Lake& other = lakes_->Open(label);
   if (&other == first_->lake_) return *first_;
   const std::scoped_lock lock(first_->mutex_);
   std::unique_ptr<Catalog>& catalog = first_->others_[&other];
@@ -123,9 +130,9 @@ ObjectPtr Catalog::Translate(const Object& original, const ObjectName& name) {
   object.name = name;
   if (object.snapshot) object.rows = std::make_shared<engine::DeltaSource>(object.Qualifier(*lake_), object.snapshot);
   if (std::optional<Definition>& view = object.definition) {
-    for (ObjectName& source : view->sources) source = lakes_.Translate(name.lake, source);
+    for (ObjectName& source : view->sources) source = lakes_->Translate(name.lake, source);
     const auto locate = [&](std::string& location) {
-      if (!IsOutsideLake(location)) location = lakes_.Open(name.lake).root().Child(location).path();
+      if (!IsOutsideLake(location)) location = lakes_->Open(name.lake).root().Child(location).path();
     };
     if (view->files) locate(view->files->location);
     std::ranges::for_each(view->folders, locate);
@@ -167,7 +174,7 @@ ObjectPtr Catalog::FindReadable(const ObjectName& name) {
 
 ObjectPtr Catalog::GetReadable(const ObjectName& name) {
   ObjectPtr object = FindReadable(name);
-  if (!object) ThrowNotFound(lakes_.Open(name.lake), name);
+  if (!object) ThrowNotFound(lakes_->Open(name.lake), name);
   return object;
 }
 
@@ -241,6 +248,10 @@ plan::TableRequest RequestFor(const ObjectName& name) {
   request.name.parts = {name.name};
   request.default_schema = NameScope{.schema = name.schema, .lake = name.lake}.Encode();
   return request;
+}
+
+void ThrowNotFound(const Lake& lake, const ObjectName& name) {
+  ThrowNotFound(lake, name, ErrorCode::kTableNotFound, "table or view");
 }
 
 void ThrowNotFound(const Lake& lake, const ObjectName& name, ErrorCode code, std::string_view noun) {

@@ -10,14 +10,17 @@
 
 #include "delta/changes.h"
 #include "lake/attached_lakes.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/object.h"
 #include "lake/row_differences.h"
 #include "plan/catalog.h"
+#include "plan/expression.h"
 
 namespace mlv::lake {
 
+class AttachedLakes;
 class DirectReads;
+class RowDifferences;
 
 /// The lake at one moment: each table stays at the version at which it was first seen. Make one for each statement or
 /// run. Safe to share between threads.
@@ -27,7 +30,7 @@ class Catalog : public plan::Catalog {
   ~Catalog() override;
 
   Lake& lake() const { return *lake_; }
-  AttachedLakes& lakes() { return lakes_; }
+  AttachedLakes& lakes() { return *lakes_; }
   /// Returns the catalog of the attached lake with this label, which resolves names as that lake does. All catalogs
   /// that are reached this way see the same versions. Throws as AttachedLakes::Open does.
   Catalog& Of(const std::string& label);
@@ -60,7 +63,7 @@ class Catalog : public plan::Catalog {
   const delta::ChangeResult& ChangeSince(const Object& table, const std::string& table_id, delta::Version version);
 
   /// The cache of the rows that really differ in those changes, which views share too.
-  RowDifferences& row_differences() { return row_differences_; }
+  RowDifferences& row_differences() { return *row_differences_; }
 
   /// Pins an object at a newer version, which this statement or run has committed or accepted.
   void Advance(ObjectPtr object);
@@ -84,7 +87,7 @@ class Catalog : public plan::Catalog {
   ObjectPtr Translate(const Object& original, const ObjectName& name);
 
   Lake* lake_;
-  AttachedLakes lakes_;
+  std::unique_ptr<AttachedLakes> lakes_;
   /// The catalog from which this one was reached, or else this one. It owns the catalogs of all other lakes.
   Catalog* first_ = this;
   std::mutex mutex_;
@@ -92,7 +95,7 @@ class Catalog : public plan::Catalog {
   std::map<ObjectName, ObjectPtr> borrowed_;
   std::map<ObjectName, Translated> attached_;
   std::map<std::tuple<delta::SnapshotPtr, std::string, delta::Version>, delta::ChangeResult> changes_;
-  RowDifferences row_differences_;
+  std::unique_ptr<RowDifferences> row_differences_;
   std::unique_ptr<DirectReads> direct_reads_;
   std::map<const Lake*, std::unique_ptr<Catalog>> others_;
 };
@@ -101,7 +104,7 @@ class Catalog : public plan::Catalog {
 plan::TableRequest RequestFor(const ObjectName& name);
 
 /// Throws `code`, saying that the lake has no `noun` of this name, with the closest names.
-[[noreturn]] void ThrowNotFound(const Lake& lake, const ObjectName& name, ErrorCode code = ErrorCode::kTableNotFound,
-                                std::string_view noun = "table or view");
+[[noreturn]] void ThrowNotFound(const Lake& lake, const ObjectName& name, ErrorCode code, std::string_view noun);
+[[noreturn]] void ThrowNotFound(const Lake& lake, const ObjectName& name);
 
 }  // namespace mlv::lake

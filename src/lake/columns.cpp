@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "plan/binder.h"
 #include "plan/binder/inlined_views.h"

@@ -6,6 +6,7 @@
 
 #include "base/data_type.h"
 #include "lake/object_name.h"
+#include "plan/catalog.h"
 #include "plan/plan.h"
 
 // Turning a query's columns into those of a table or view.

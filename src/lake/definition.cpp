@@ -7,6 +7,7 @@
 #include <array>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/columns.h"
 #include "lake/documents.h"

@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
+#include "lake/object.h"
 #include "lake/object_kind.h"
 #include "lake/object_name.h"
 #include "lake/task.h"

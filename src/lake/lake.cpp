@@ -8,7 +8,7 @@
 #include <mutex>
 
 #include "base/clock.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "delta/log.h"

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/append.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "delta/log_files.h"

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "base/error.h"
+#include "base/error_code.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 
 namespace mlv::lake {

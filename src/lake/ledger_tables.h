@@ -2,7 +2,9 @@
 
 #include <string>
 
-#include "lake/lake.h"
+#include "delta/snapshot.h"
+#include "lake/fwd.h"
+#include "lake/object_name.h"
 
 // The two Delta tables of the ledger: their columns, and where they are in a lake.
 namespace mlv::lake {

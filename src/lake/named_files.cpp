@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lake/lake.h"
 #include "lake/layout.h"
 
 namespace mlv::lake {

@@ -4,7 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
+#include "storage/place.h"
 
 namespace mlv::lake {
 

@@ -4,9 +4,11 @@
 
 #include <array>
 
+#include "base/error_code.h"
 #include "base/value_text.h"
 #include "engine/sources.h"
 #include "lake/documents.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/ledger_tables.h"
 #include "lake/record.h"

@@ -7,9 +7,9 @@
 #include "base/error.h"
 #include "delta/snapshot.h"
 #include "lake/definition.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/object_kind.h"
-#include "plan/catalog.h"
+#include "plan/table.h"
 
 namespace mlv::lake {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "sql/query.h"
 

@@ -8,7 +8,7 @@
 
 #include "delta/actions.h"
 #include "delta/snapshot.h"
-#include "delta/transaction.h"
+#include "duck/fwd.h"
 #include "lake/object_name.h"
 #include "lake/run.h"
 

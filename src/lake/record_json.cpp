@@ -1,5 +1,6 @@
 #include "lake/record_json.h"
 
+#include "base/error_code.h"
 #include "delta/schema_json.h"
 #include "lake/definition.h"
 

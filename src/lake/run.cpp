@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error_code.h"
 #include "lake/definition.h"
 #include "lake/record_json.h"
 

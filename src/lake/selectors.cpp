@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/error_code.h"
 #include "base/text.h"
+#include "lake/catalog.h"
 #include "lake/graph.h"
+#include "lake/lake.h"
 
 namespace mlv::lake {
 namespace {

@@ -5,10 +5,12 @@
 #include <memory>
 #include <utility>
 
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/sources.h"
 #include "lake/documents.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "storage/remote/url.h"
 

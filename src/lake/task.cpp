@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/error_code.h"
 #include "lake/documents.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/name_json.h"
 

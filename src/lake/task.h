@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "delta/actions.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
+#include "lake/object_name.h"
+#include "storage/place.h"
 
 // Steps of the graph that are not views. A task has a name that no table or view has.
 namespace mlv::lake {

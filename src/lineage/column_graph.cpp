@@ -6,6 +6,8 @@
 #include <set>
 
 #include "base/append.h"
+#include "base/error_code.h"
+#include "lake/catalog.h"
 #include "lake/columns.h"
 #include "lake/documents.h"
 

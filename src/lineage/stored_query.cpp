@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include "lake/attached_lakes.h"
+#include "lake/catalog.h"
 #include "lake/columns.h"
 #include "lake/files/queried_rows.h"
 #include "lake/flows.h"

@@ -5,7 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
+#include "lake/object.h"
 #include "plan/plan.h"
 
 // Binds a stored view's query for analysis, and not for running.

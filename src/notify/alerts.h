@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/run.h"
 
 namespace mlv::notify {

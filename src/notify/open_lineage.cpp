@@ -13,7 +13,10 @@
 
 #include "base/clock.h"
 #include "base/environment.h"
+#include "base/error_code.h"
 #include "base/text.h"
+#include "lake/catalog.h"
+#include "lake/lake.h"
 #include "notify/event_queue.h"
 #include "notify/http_post.h"
 #include "notify/open_lineage_events.h"

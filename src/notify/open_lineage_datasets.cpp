@@ -4,7 +4,9 @@
 #include <array>
 #include <set>
 
+#include "lake/catalog.h"
 #include "lake/documents.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lineage/links.h"
 #include "notify/open_lineage_facets.h"

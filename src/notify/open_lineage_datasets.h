@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "base/json.h"
-#include "lake/catalog.h"
+#include "lake/fwd.h"
+#include "lake/object.h"
 #include "lake/record.h"
 
 // Describes tables, materialized views and folders as OpenLineage datasets. A plain view is not a dataset, and lineage

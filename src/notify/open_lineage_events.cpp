@@ -8,6 +8,7 @@
 
 #include "base/calendar.h"
 #include "base/value_text.h"
+#include "lake/catalog.h"
 #include "lake/hashes.h"
 #include "lake/task.h"
 #include "notify/open_lineage_datasets.h"

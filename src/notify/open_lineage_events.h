@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
 #include "lake/run.h"
 
 namespace mlv::notify {

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "lake/catalog.h"
 #include "lake/documents.h"
 #include "lake/graph.h"
+#include "lake/lake.h"
 #include "storage/secret_file.h"
 
 namespace mlv::notify {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/alert_rules.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/named_files.h"
 
 // The receivers of alerts. Webhooks are stored in the lake, so that every run notifies them, whoever starts it.

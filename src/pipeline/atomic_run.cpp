@@ -6,6 +6,7 @@
 
 #include "base/append.h"
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "pipeline/together.h"
 #include "refresh/refresh.h"
 

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "lake/ages.h"
+#include "lake/lake.h"
 #include "refresh/check.h"
 #include "refresh/listing.h"
 #include "view/sensitivity.h"

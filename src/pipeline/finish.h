@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
 #include "runs/live_run.h"
 
 namespace mlv::pipeline {

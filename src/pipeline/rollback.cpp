@@ -7,10 +7,12 @@
 
 #include "base/calendar.h"
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "delta/log_files.h"
 #include "ingest/folder/forgetting.h"
 #include "lake/graph.h"
 #include "lake/hashes.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/record.h"
 #include "pipeline/finish.h"

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/run.h"
 
 namespace mlv::pipeline {

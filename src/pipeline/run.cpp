@@ -2,8 +2,10 @@
 
 #include <future>
 
+#include "base/error_code.h"
 #include "base/uuid.h"
 #include "lake/graph.h"
+#include "lake/lake.h"
 #include "pipeline/atomic_run.h"
 #include "pipeline/finish.h"
 #include "pipeline/upstream_runs.h"

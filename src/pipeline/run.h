@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "pipeline/run_request.h"
 #include "pipeline/steps.h"
 #include "pipeline/task_step.h"

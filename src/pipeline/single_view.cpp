@@ -1,5 +1,6 @@
 #include "pipeline/single_view.h"
 
+#include "base/error_code.h"
 #include "lake/graph.h"
 #include "pipeline/finish.h"
 #include "refresh/refresh.h"

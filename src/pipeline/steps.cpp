@@ -7,6 +7,8 @@
 #include <mutex>
 #include <thread>
 
+#include "base/error_code.h"
+
 namespace mlv::pipeline {
 namespace {
 

@@ -1,6 +1,8 @@
 #include "pipeline/task_step.h"
 
 #include "base/clock.h"
+#include "base/error_code.h"
+#include "lake/catalog.h"
 #include "lake/hashes.h"
 #include "view/sensitivity.h"
 

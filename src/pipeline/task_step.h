@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
 #include "lake/run.h"
 #include "lake/task.h"
 #include "refresh/mode.h"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "refresh/result.h"
 
 namespace mlv::pipeline {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "lake/lake.h"
 #include "pipeline/finish.h"
 #include "refresh/refresh.h"
 #include "refresh/result.h"

@@ -7,48 +7,12 @@
 #include <variant>
 #include <vector>
 
-#include "base/data_type.h"
 #include "base/value.h"
 #include "plan/settings.h"
+#include "plan/table.h"
 #include "sql/query.h"
 
-namespace mlv::engine {
-struct TableStorage;
-}
-
 namespace mlv::plan {
-
-/// Stored rows at one fixed version. A plan knows their columns and their statistics, and only an engine knows where
-/// they are.
-class Table {
- public:
-  virtual ~Table() = default;
-  /// The parts by which a query may qualify its columns, outermost first: lake, schema, table.
-  virtual const std::vector<std::string>& name() const = 0;
-  virtual const Schema& schema() const = 0;
-
-  /// Estimates the number of rows without reading any, or returns nothing if that is not possible.
-  virtual std::optional<int64_t> EstimateRows() const { return std::nullopt; }
-  /// The most distinct values that a column can have, as far as its statistics tell.
-  virtual std::optional<double> CountPossibleValues(size_t /*column*/) const { return std::nullopt; }
-  /// Whether an engine has computed these rows and keeps them, in which case their number is exact.
-  virtual bool is_materialized() const { return false; }
-  /// Tells an engine how to scan the table; see engine/table_storage.h. A table without stored rows fills in nothing.
-  virtual void DescribeStorage(engine::TableStorage& /*storage*/) const {}
-};
-using TablePtr = std::shared_ptr<const Table>;
-
-/// A table that queries can be bound over, and that no engine can scan.
-class SchemaOnlyTable final : public Table {
- public:
-  SchemaOnlyTable(std::vector<std::string> name, Schema schema) : name_(std::move(name)), schema_(std::move(schema)) {}
-  const std::vector<std::string>& name() const override { return name_; }
-  const Schema& schema() const override { return schema_; }
-
- private:
-  std::vector<std::string> name_;
-  Schema schema_;
-};
 
 class Catalog;
 struct Expression;
@@ -94,25 +58,12 @@ class Catalog {
     ThrowUnsupported("reading files here");
   }
   /// Returns the table of `last_snapshot_version()` or `current_snapshot_version()`.
-  virtual TablePtr ResolveSnapshotVersion(const std::string& function) {
-    throw Error(ErrorCode::kInvalidQuery,
-                function + "() is only for a flow that has AUTO CDC FROM SNAPSHOT and WITH VERSION");
-  }
+  virtual TablePtr ResolveSnapshotVersion(const std::string& function);
   /// Returns the plan of `rejected_rows(view)`.
-  virtual std::shared_ptr<const Plan> ResolveRejectedRows(const TableRequest& /*view*/) {
-    throw Error({.code = ErrorCode::kUnsupported,
-                 .message = "a stored view cannot read rejected_rows",
-                 .hint = "Copy those rows to a table with CREATE TABLE ... AS SELECT, and read the copy.",
-                 .holds_on_spark = true});
-  }
+  virtual std::shared_ptr<const Plan> ResolveRejectedRows(const TableRequest& view);
   /// Returns the plan of `table_changes`. Each of the one or two bounds is a BIGINT version or a TIMESTAMP.
-  virtual std::shared_ptr<const Plan> ResolveChanges(const TableRequest& /*table*/,
-                                                     const std::vector<std::shared_ptr<const Expression>>& /*bounds*/) {
-    throw Error({.code = ErrorCode::kUnsupported,
-                 .message = "a stored view cannot read table_changes",
-                 .hint = "Read the table itself, since a refresh takes only its changes anyway.",
-                 .holds_on_spark = true});
-  }
+  virtual std::shared_ptr<const Plan> ResolveChanges(const TableRequest& table,
+                                                     const std::vector<std::shared_ptr<const Expression>>& bounds);
 
   /// Returns the plan of a table in `information_schema`, or null for any other name.
   virtual std::shared_ptr<const Plan> FindInformation(const TableRequest& /*request*/) { return nullptr; }

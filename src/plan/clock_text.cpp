@@ -1,6 +1,7 @@
 #include "plan/clock_text.h"
 
 #include "base/datetime_text.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"

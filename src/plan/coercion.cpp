@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/append.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "plan/clock_text.h"
 #include "plan/declared_text.h"

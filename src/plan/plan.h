@@ -7,9 +7,9 @@
 #include <variant>
 #include <vector>
 
-#include "plan/catalog.h"
 #include "plan/expression.h"
-#include "sql/query.h"
+#include "plan/table.h"
+#include "sql/operators.h"
 
 // The typed plan: an immutable graph of relational operators. A plan that is used twice, such as a common table, is
 // shared, and each use renames its columns with a Project, so the two inputs of a join never have an id in common.

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "lake/documents.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/shortcut.h"
 #include "pipeline/finish.h"

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "lake/lake.h"
 #include "schedule/documents.h"
 #include "schedule/timetable.h"
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/text_file.h"
 #include "lake/lake.h"

@@ -6,10 +6,12 @@
 #include <ranges>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/transaction.h"
 #include "lake/columns.h"
 #include "lake/graph.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/shortcut.h"
 #include "state/ingested_rows.h"

@@ -7,7 +7,7 @@
 #include <cctype>
 #include <string_view>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "project/config.h"
 #include "storage/place.h"

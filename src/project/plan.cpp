@@ -9,8 +9,10 @@
 #include <tuple>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "ingest/folder/forgetting.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/shortcut.h"
 #include "project/automation.h"

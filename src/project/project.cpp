@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "base/text_file.h"
 #include "lake/flows.h"
+#include "lake/lake.h"
 #include "lake/ledger_tables.h"
 #include "project/python_views.h"
 #include "project/variables.h"

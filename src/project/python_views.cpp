@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/text_file.h"
 #include "engine/python_child.h"
+#include "lake/lake.h"
 #include "plan/binder.h"
 #include "project/draft.h"
 #include "sql/parser.h"

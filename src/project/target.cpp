@@ -5,7 +5,9 @@
 #include <cstdlib>
 
 #include "base/environment.h"
+#include "base/error_code.h"
 #include "base/text.h"
+#include "lake/lake.h"
 #include "notify/open_lineage.h"
 #include "project/variables.h"
 #include "storage/remote/url.h"

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "lake/lake.h"
+#include "duck/options.h"
+#include "lake/attachment.h"
+#include "lake/fwd.h"
 #include "project/config.h"
 
 namespace mlv::project {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <functional>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "sql/lexer.h"
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "engine/engine.h"
 #include "plan/functions/resolve.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/fwd.h"
 #include "refresh/refresh_plan.h"
 
 // Treats the clock as one more source of a view, which can change between refreshes.

@@ -6,6 +6,7 @@
 
 #include "base/append.h"
 #include "engine/engine.h"
+#include "lake/catalog.h"
 #include "refresh/increment.h"
 #include "refresh/result.h"
 #include "runs/run_commits.h"

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/columns.h"
 #include "engine/engine.h"
 #include "lake/columns.h"
 #include "lake/definition.h"
+#include "lake/lake.h"
 #include "plan/conform.h"
 #include "plan/plan.h"
 #include "refresh/clock.h"

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "engine/engine.h"
+#include "lake/catalog.h"
 #include "lake/graph.h"
+#include "lake/lake.h"
 #include "refresh/clock.h"
 #include "refresh/cost.h"
 #include "view/column_changes.h"

@@ -3,6 +3,8 @@
 #include "base/append.h"
 #include "base/clock.h"
 #include "engine/engine.h"
+#include "lake/catalog.h"
+#include "lake/lake.h"
 #include "refresh/increment.h"
 #include "refresh/listing.h"
 #include "refresh/workspaces.h"

@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 #include "engine/index/index_cache.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "refresh/decide.h"
 #include "refresh/mode.h"
 #include "write/file_layout.h"

@@ -5,13 +5,17 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/columns.h"
 #include "delta/features.h"
 #include "delta/statistics.h"
+#include "engine/embedded/row_difference.h"
 #include "engine/engine.h"
 #include "engine/sources.h"
 #include "incremental/rows_to_delete.h"
+#include "lake/catalog.h"
+#include "lake/lake.h"
 #include "plan/functions/resolve.h"
 #include "refresh/clock.h"
 #include "refresh/workspaces.h"

@@ -7,6 +7,9 @@
 
 #include "base/append.h"
 #include "base/clock.h"
+#include "base/error_code.h"
+#include "lake/catalog.h"
+#include "lake/lake.h"
 #include "refresh/decide.h"
 
 namespace mlv::refresh {

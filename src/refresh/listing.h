@@ -8,8 +8,7 @@
 #include <vector>
 
 #include "lake/ages.h"
-#include "lake/catalog.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/object_kind.h"
 
 namespace mlv::refresh {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "lake/definition.h"
 

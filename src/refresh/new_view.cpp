@@ -1,5 +1,7 @@
 #include "refresh/new_view.h"
 
+#include "lake/catalog.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "runs/run_commits.h"
 #include "view/sensitivity.h"

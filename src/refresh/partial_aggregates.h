@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/engine.h"
+#include "engine/fwd.h"
 #include "incremental/derivation.h"
 #include "lake/record.h"
 #include "refresh/workspaces.h"

@@ -7,6 +7,7 @@
 #include "base/append.h"
 #include "engine/embedded/row_bytes.h"
 #include "engine/index/index_cache.h"
+#include "lake/lake.h"
 
 namespace mlv::refresh {
 namespace {

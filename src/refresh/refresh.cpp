@@ -1,8 +1,10 @@
 #include "refresh/refresh.h"
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "duck/database.h"
 #include "kernels/day_watch.h"
+#include "lake/lake.h"
 #include "refresh/check.h"
 #include "refresh/commit.h"
 #include "refresh/compute.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 
 namespace mlv::refresh {
 namespace {

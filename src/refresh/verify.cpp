@@ -6,11 +6,14 @@
 #include <array>
 #include <cmath>
 
+#include "base/error_code.h"
 #include "delta/changes.h"
 #include "delta/deletion_vectors.h"
 #include "engine/engine.h"
 #include "incremental/change.h"
+#include "lake/catalog.h"
 #include "lake/graph.h"
+#include "lake/lake.h"
 #include "lake/record.h"
 #include "plan/conform.h"
 #include "source/table_source.h"

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/value.h"
-#include "lake/catalog.h"
+#include "lake/fwd.h"
 #include "lake/record.h"
 
 namespace mlv::refresh {

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "engine/engine.h"
 #include "engine/sources.h"
 #include "incremental/lookup.h"
 #include "lake/columns.h"
+#include "lake/lake.h"
 #include "plan/functions/function.h"
 #include "plan/functions/resolve.h"
 #include "plan/transform.h"

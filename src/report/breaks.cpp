@@ -6,10 +6,12 @@
 #include <cmath>
 #include <map>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/columns.h"
 #include "delta/log.h"
 #include "delta/statistics.h"
+#include "lake/lake.h"
 #include "lake/object.h"
 
 namespace mlv::report {

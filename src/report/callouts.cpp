@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "report/breaks.h"
 #include "report/period_reader.h"
 

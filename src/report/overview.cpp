@@ -1,6 +1,7 @@
 #include "report/overview.h"
 
 #include "base/clock.h"
+#include "lake/catalog.h"
 #include "lake/task.h"
 
 namespace mlv::report {

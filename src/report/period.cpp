@@ -6,7 +6,7 @@
 
 #include "base/calendar.h"
 #include "base/datetime_text.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "report/wording.h"

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "runs/ledger.h"
 
 // The newest refreshes in the ledger, found without loading all of it.

@@ -7,6 +7,7 @@
 
 #include "base/calendar.h"
 #include "lake/graph.h"
+#include "lake/lake.h"
 #include "report/period_reader.h"
 #include "report/ranking.h"
 #include "report/timeline.h"

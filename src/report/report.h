@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/mismatch_action.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/run.h"
 #include "report/period.h"
 

@@ -4,6 +4,8 @@
 #include <ranges>
 #include <utility>
 
+#include "base/error_code.h"
+
 namespace mlv::report {
 namespace {
 

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/error_code.h"
 #include "base/json.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "runs/child_channel.h"
 #include "runs/ledger.h"

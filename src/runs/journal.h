@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/run.h"
 
 // A target lag of a second makes a run each second, and two commits to the ledger for each would cost more than the

@@ -8,9 +8,11 @@
 
 #include "base/append.h"
 #include "base/cancellation.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "engine/embedded/memory_table.h"
 #include "lake/columns.h"
+#include "lake/lake.h"
 #include "plan/plan.h"
 #include "runs/ledger_rows.h"
 #include "write/staged_commit.h"

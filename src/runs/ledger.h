@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/run.h"
 
 // The history of runs, in the two tables of lake/ledger_tables.h. It holds no values of rows.

@@ -7,10 +7,12 @@
 #include <concepts>
 
 #include "base/datetime_text.h"
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/engine.h"
 #include "lake/catalog.h"
+#include "lake/lake.h"
 #include "lake/record_json.h"
 #include "plan/binder.h"
 #include "sql/parser.h"

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/append.h"
+#include "lake/lake.h"
 #include "lake/run_watcher.h"
 #include "runs/journal.h"
 #include "runs/ledger.h"

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "base/clock.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "runs/run_context.h"
 #include "runs/run_marker.h"
 

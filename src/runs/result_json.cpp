@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/error_code.h"
 #include "base/value_text.h"
 
 namespace mlv::runs {

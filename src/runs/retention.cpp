@@ -1,6 +1,7 @@
 #include "runs/retention.h"
 
 #include "base/calendar.h"
+#include "lake/lake.h"
 #include "lake/ledger_tables.h"
 #include "lake/run.h"
 #include "lake/settings_file.h"

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 
 namespace mlv::runs {
 

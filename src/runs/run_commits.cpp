@@ -3,6 +3,8 @@
 #include "base/calendar.h"
 #include "base/clock.h"
 #include "delta/log_files.h"
+#include "lake/catalog.h"
+#include "lake/object.h"
 
 namespace mlv::runs {
 

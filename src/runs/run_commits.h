@@ -2,7 +2,8 @@
 
 #include <optional>
 
-#include "lake/catalog.h"
+#include "delta/actions.h"
+#include "lake/fwd.h"
 #include "lake/run.h"
 
 namespace mlv::runs {

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "lake/catalog.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/name_json.h"
 #include "lake/record.h"

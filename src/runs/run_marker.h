@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "runs/run_context.h"
 #include "runs/run_progress.h"
 

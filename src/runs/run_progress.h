@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/run.h"
 
 // Runs under way, as any process sees them.

@@ -6,8 +6,9 @@
 
 #include "base/cancellation.h"
 #include "base/environment.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
+#include "lake/lake.h"
 
 namespace mlv::schedule {
 namespace {

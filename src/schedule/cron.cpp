@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "base/datetime_text.h"
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/value_text.h"
 #include "lake/documents.h"
 #include "lake/layout.h"
 #include "schedule/schedule.h"

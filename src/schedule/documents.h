@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/named_files.h"
 #include "lake/run.h"
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "lake/catalog.h"
 #include "lake/graph.h"
 #include "schedule/commit_watch.h"
 

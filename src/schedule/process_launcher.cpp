@@ -7,6 +7,7 @@
 
 #include "base/append.h"
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/process.h"
 #include "lake/record_json.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "runs/workers.h"
 #include "schedule/run_queue.h"
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/calendar.h"
+#include "base/error_code.h"
 #include "base/uuid.h"
 
 namespace mlv::schedule {

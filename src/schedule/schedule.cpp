@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/uuid.h"
+#include "lake/catalog.h"
 #include "lake/graph.h"
 #include "schedule/documents.h"
 #include "schedule/timetable.h"

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/trigger.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "pipeline/run_request.h"
 
 // Schedules, which are stored in the lake. Instants are microseconds since 1970.

@@ -1,6 +1,7 @@
 #include "schedule/scheduler.h"
 
 #include "base/append.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "runs/journal.h"
 #include "runs/run_progress.h"

@@ -7,7 +7,7 @@
 
 #include "base/cancellation.h"
 #include "base/environment.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "notify/http_post.h"

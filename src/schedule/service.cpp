@@ -10,6 +10,7 @@
 #include "base/append.h"
 #include "base/calendar.h"
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "notify/alerts.h"
 #include "refresh/listing.h"
 #include "runs/journal.h"

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "lake/lake.h"
 #include "lake/run.h"
 #include "schedule/run_queue.h"
 #include "schedule/schedule.h"

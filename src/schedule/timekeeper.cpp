@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/calendar.h"
+#include "base/error_code.h"
 #include "runs/run_progress.h"
 #include "schedule/process_launcher.h"
 #include "schedule/timetable.h"

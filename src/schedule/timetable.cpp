@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "base/duration.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/time_zone.h"
 #include "schedule/cron.h"

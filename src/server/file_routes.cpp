@@ -6,6 +6,7 @@
 #include <array>
 #include <fstream>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "lake/layout.h"

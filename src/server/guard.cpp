@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 
 #include "base/base64.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "server/replies.h"
 

@@ -17,7 +17,7 @@
 #include <thread>
 #include <utility>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 
 namespace mlv::server {

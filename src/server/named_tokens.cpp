@@ -5,9 +5,11 @@
 
 #include <array>
 
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "lake/documents.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "server/tokens.h"
 

@@ -9,8 +9,9 @@
 #include <vector>
 
 #include "base/clock.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "server/caller.h"
+#include "storage/place.h"
 
 namespace mlv::server {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/value_text.h"
+#include "lake/catalog.h"
 #include "lake/documents.h"
 #include "lake/task.h"
 #include "lineage/stored_query.h"

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "runs/child_channel.h"
 #include "server/http.h"
 #include "server/replies.h"

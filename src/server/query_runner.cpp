@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "server/log.h"
 
 namespace mlv::server {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "statements/session.h"
 
 namespace mlv::server {

@@ -2,6 +2,8 @@
 
 #include <new>
 
+#include "base/error_code.h"
+
 namespace mlv::server {
 namespace {
 

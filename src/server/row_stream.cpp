@@ -1,5 +1,6 @@
 #include "server/row_stream.h"
 
+#include "base/error_code.h"
 #include "base/json.h"
 #include "sql/parser.h"
 

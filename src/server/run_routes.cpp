@@ -1,5 +1,6 @@
 // The routes about runs.
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "server/api.h"
 #include "server/fields.h"

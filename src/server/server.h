@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "server/options.h"
 #include "server/tokens.h"
 

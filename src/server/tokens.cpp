@@ -8,7 +8,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "base/error.h"
+#include "base/error_code.h"
 
 namespace mlv::server {
 namespace {

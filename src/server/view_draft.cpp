@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "lake/graph.h"
 #include "project/draft.h"

@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "base/text.h"
+#include "lake/attached_lakes.h"
+#include "lake/catalog.h"
 #include "lineage/column_graph.h"
 #include "refresh/explain.h"
 #include "report/breaks.h"

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lake/catalog.h"
+#include "lake/lake.h"
 #include "plan/transform.h"
 
 namespace mlv::source {

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "ingest/folder/bad_files.h"
 #include "ingest/folder/folder_change.h"
 #include "ingest/folder/forgetting.h"
 #include "ingest/folder/new_rows.h"
+#include "lake/catalog.h"
 #include "source/flows.h"
 #include "source/table_source.h"
 #include "state/ingested_rows.h"

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/append.h"
+#include "base/error_code.h"
+#include "lake/lake.h"
 #include "view/history/events.h"
 
 namespace mlv::source {

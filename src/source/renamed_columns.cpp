@@ -5,8 +5,10 @@
 #include <map>
 #include <set>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "formats/column_set.h"
+#include "lake/catalog.h"
 #include "lake/graph.h"
 #include "sql/lexer.h"
 #include "view/binding.h"

@@ -4,11 +4,15 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/change_feed.h"
 #include "delta/statistics.h"
+#include "engine/embedded/row_difference.h"
 #include "engine/sources.h"
+#include "lake/catalog.h"
 #include "lake/hashes.h"
+#include "lake/lake.h"
 
 namespace mlv::source {
 namespace {

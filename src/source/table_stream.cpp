@@ -5,12 +5,16 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
+#include "delta/changes.h"
 #include "delta/columns.h"
 #include "delta/deletion_vectors.h"
 #include "delta/statistics.h"
 #include "engine/sources.h"
+#include "lake/catalog.h"
 #include "lake/hashes.h"
+#include "lake/lake.h"
 #include "plan/conform.h"
 #include "plan/functions/resolve.h"
 #include "source/table_source.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
 #include "source/source.h"
 #include "view/history/bound_flows.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "sql/grammar.h"
 #include "sql/parser.h"

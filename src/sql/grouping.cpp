@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "sql/grammar.h"
 #include "sql/parser_limits.h"

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/datetime_text.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "sql/grammar.h"

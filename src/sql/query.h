@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "sql/expression.h"
+#include "sql/operators.h"
 
 // The syntax tree of queries. Hints, and DISTRIBUTE BY, which changes no row, are left out.
 namespace mlv::ast {
@@ -56,9 +57,6 @@ struct AliasedRelation {
   Identifier alias;
   std::vector<Identifier> columns;
 };
-
-/// A comma and CROSS JOIN are both parsed as kInner.
-enum class JoinKind { kInner, kLeft, kRight, kFull, kSemi, kAnti };
 
 struct Join {
   JoinKind kind = JoinKind::kInner;
@@ -132,8 +130,6 @@ struct Select {
 struct Values {
   std::vector<std::vector<ExpressionPtr>> rows;
 };
-
-enum class SetOperator { kUnion, kIntersect, kExcept };
 
 /// A chain of one operator, applied from the left, is one node with two or more inputs.
 struct SetOperation {

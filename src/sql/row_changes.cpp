@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "sql/grammar.h"
 
 namespace mlv::sql {

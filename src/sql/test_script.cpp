@@ -1,5 +1,6 @@
 #include "sql/test_script.h"
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "sql/grammar.h"
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "sql/parser_limits.h"

@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "sql/grammar.h"
 

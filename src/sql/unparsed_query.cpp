@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "sql/grammar.h"
 

@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/uuid.h"
+#include "engine/engine.h"
 #include "plan/binder.h"
 
 namespace mlv::state {

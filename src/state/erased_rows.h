@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/fwd.h"
+#include "plan/expression.h"
 #include "storage/place.h"
 
 // Erasing rows from a view's ingested rows leaves the source files as they are, and those may be read again. So the

@@ -6,6 +6,7 @@
 #include "delta/deletion_vectors.h"
 #include "delta/statistics.h"
 #include "engine/file_origin.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 
 namespace mlv::state {

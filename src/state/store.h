@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/engine.h"
+#include "engine/fwd.h"
 #include "engine/sources.h"
 #include "incremental/change.h"
 #include "lake/record.h"

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/datetime_text.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "lake/files/location.h"
 #include "lake/ledger_tables.h"

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/columns.h"
 #include "delta/properties.h"
@@ -11,6 +12,7 @@
 #include "engine/sources.h"
 #include "ingest/folder/settings.h"
 #include "lake/ages.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/ledger_tables.h"
 #include "refresh/mode.h"
@@ -215,6 +217,8 @@ std::optional<Value> Context::Evaluate(const plan::ExpressionPtr& constant) {
   const plan::PlanPtr one_row = plan::MakeValues({}, {Row()});
   return lake().engine().Collect(QueryOf(plan::MakeProject(one_row, {constant}, {"value"}))).at(0).at(0);
 }
+
+engine::Engine& Context::engine() const { return lake().engine(lake::DefaultEngine(), session_->settings); }
 
 plan::BindContext Context::Binding() {
   return {.catalog = this,

@@ -8,7 +8,8 @@
 
 #include "engine/engine.h"
 #include "lake/catalog.h"
-#include "lake/lake.h"
+#include "lake/engines.h"
+#include "lake/object.h"
 #include "plan/bind_context.h"
 #include "sql/statement.h"
 #include "statements/output.h"
@@ -93,7 +94,7 @@ class Context final : public plan::Catalog {
   std::optional<Value> Evaluate(const plan::ExpressionPtr& constant) override;
   plan::BindContext Binding();
   /// The engine for the statement's own query. Internal work uses lake().engine(), which is always the embedded one.
-  engine::Engine& engine() const { return lake().engine(lake::DefaultEngine(), session_->settings); }
+  engine::Engine& engine() const;
   engine::Query QueryOf(plan::PlanPtr plan) const { return {.plan = std::move(plan), .clock_micros = clock_micros_}; }
 
   /// Returns the temporary view of this name, or null if there is none.

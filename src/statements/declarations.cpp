@@ -5,12 +5,14 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/column_rule.h"
 #include "ingest/folder/settings.h"
 #include "lake/columns.h"
 #include "lake/files/location.h"
 #include "lake/flows.h"
+#include "lake/lake.h"
 #include "plan/binder/user_functions.h"
 #include "plan/view_query.h"
 #include "sql/table_names.h"

@@ -3,10 +3,12 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/log.h"
 #include "lake/columns.h"
 #include "lake/documents.h"
+#include "lake/lake.h"
 #include "plan/binder.h"
 #include "plan/functions/registry.h"
 #include "sql/parser.h"

@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/uuid.h"
 #include "lake/columns.h"
 #include "lake/flows.h"
+#include "lake/lake.h"
 #include "source/table_stream.h"
 #include "state/ingested_files.h"
 #include "state/ingested_rows.h"

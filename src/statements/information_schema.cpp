@@ -6,10 +6,12 @@
 #include <array>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/column_rule.h"
 #include "delta/properties.h"
 #include "lake/documents.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "sql/parser.h"
 #include "view/binding.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
 #include "plan/plan.h"
 #include "statements/context.h"
 

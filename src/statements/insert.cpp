@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/column_rule.h"
 #include "lake/columns.h"

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "lake/attachment.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "statements/execute.h"
 #include "write/catalog_entries.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/cancellation.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "plan/binder.h"

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/column_rule.h"
 #include "engine/engine.h"
 #include "lake/columns.h"
+#include "lake/lake.h"
 #include "plan/binder.h"
 #include "plan/coercion.h"
 #include "plan/fields_by_name.h"

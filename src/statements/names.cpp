@@ -2,8 +2,10 @@
 
 #include <ranges>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "lake/graph.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/links.h"
 #include "statements/dependants.h"

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "lake/lake.h"
 #include "pipeline/run.h"
 #include "pipeline/single_view.h"
 #include "plan/binder.h"

@@ -5,6 +5,7 @@
 #include "base/append.h"
 #include "delta/columns.h"
 #include "engine/engine.h"
+#include "lake/lake.h"
 
 namespace mlv::statements {
 

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/column_rule.h"
 #include "delta/deletion_vectors.h"
 #include "engine/sources.h"
 #include "lake/columns.h"
+#include "lake/lake.h"
 #include "plan/binder.h"
 #include "plan/coercion.h"
 #include "plan/fields_by_name.h"

@@ -1,5 +1,6 @@
 #include "statements/session.h"
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "sql/lexer.h"
 #include "sql/parser.h"

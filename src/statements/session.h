@@ -8,7 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
+#include "lake/object_name.h"
 #include "plan/settings.h"
 #include "statements/output.h"
 

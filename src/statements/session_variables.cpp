@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "plan/binder.h"
 #include "plan/coercion.h"

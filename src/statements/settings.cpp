@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "sql/lexer.h"
 #include "statements/execute.h"

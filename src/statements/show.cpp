@@ -4,6 +4,7 @@
 
 #include "base/append.h"
 #include "base/text.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "plan/functions/registry.h"
 #include "sql/parser.h"

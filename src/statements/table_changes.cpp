@@ -6,10 +6,13 @@
 
 #include "base/append.h"
 #include "base/calendar.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/change_feed.h"
 #include "delta/changes.h"
 #include "delta/columns.h"
+#include "delta/log.h"
+#include "duck/fwd.h"
 #include "engine/sources.h"
 
 namespace mlv::statements {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "duck/fwd.h"
 #include "lake/object.h"
 #include "plan/plan.h"
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/widening.h"
 #include "delta/column_rule.h"
@@ -14,6 +15,7 @@
 #include "delta/schema_rules.h"
 #include "delta/text_annotations.h"
 #include "lake/columns.h"
+#include "lake/lake.h"
 #include "plan/binder.h"
 #include "statements/declarations.h"
 #include "statements/dependants.h"

@@ -1,5 +1,6 @@
 #include "trace/trace.h"
 
+#include "lake/lake.h"
 #include "plan/binder.h"
 #include "statements/execute.h"
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/calendar.h"
+#include "base/error_code.h"
 #include "base/text.h"
+#include "lake/lake.h"
 #include "statements/execute.h"
 #include "write/dropped.h"
 #include "write/namespace.h"

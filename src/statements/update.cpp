@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "lake/columns.h"
+#include "lake/lake.h"
 #include "plan/binder.h"
 #include "statements/execute.h"
 #include "statements/rewrite.h"

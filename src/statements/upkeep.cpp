@@ -6,6 +6,7 @@
 
 #include "base/calendar.h"
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "delta/columns.h"
@@ -13,6 +14,7 @@
 #include "delta/properties.h"
 #include "engine/engine.h"
 #include "lake/columns.h"
+#include "lake/lake.h"
 #include "lake/links.h"
 #include "plan/binder.h"
 #include "plan/coercion.h"

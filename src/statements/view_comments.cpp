@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "delta/schema_json.h"
 #include "lake/columns.h"
+#include "lake/lake.h"
 #include "lake/record.h"
 #include "write/record_commit.h"
 #include "write/staged_commit.h"

@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "base/clock.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "storage/remote/requests.h"
 #include "storage/temporary_folder.h"

@@ -11,7 +11,7 @@
 #include <map>
 #include <string_view>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 
 namespace mlv::storage {

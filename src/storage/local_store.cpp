@@ -18,7 +18,7 @@
 #include <system_error>
 
 #include "base/calendar.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/uuid.h"
 #include "storage/bucket_mounts.h"
 

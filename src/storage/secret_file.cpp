@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/uuid.h"
 
 namespace mlv::storage {

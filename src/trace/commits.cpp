@@ -8,6 +8,7 @@
 
 #include "base/calendar.h"
 #include "base/datetime_text.h"
+#include "base/error_code.h"
 #include "delta/changes.h"
 #include "delta/columns.h"
 #include "delta/log_files.h"

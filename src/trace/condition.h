@@ -3,6 +3,7 @@
 #include <string>
 
 #include "lake/object_name.h"
+#include "plan/catalog.h"
 #include "plan/plan.h"
 #include "sql/query.h"
 

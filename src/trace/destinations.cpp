@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "lake/graph.h"
 #include "plan/volatility.h"

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "lake/catalog.h"
+#include "lake/lake.h"
 #include "trace/trace.h"
 #include "trace/view_as_read.h"
 

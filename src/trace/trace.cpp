@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "base/error_code.h"
 #include "plan/conform.h"
 #include "trace/report.h"
 #include "view/sensitivity.h"

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
+#include "lake/object.h"
 #include "sql/statement.h"
 #include "trace/findings.h"
 

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "delta/log.h"
+#include "lake/catalog.h"
+#include "lake/lake.h"
 #include "plan/conform.h"
 #include "refresh/verify.h"
 

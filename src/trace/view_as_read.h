@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
 #include "lake/record.h"
 #include "trace/backward.h"
 #include "view/binding.h"

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error_code.h"
 #include "base/text.h"
+#include "lake/catalog.h"
 #include "lake/columns.h"
 #include "lake/documents.h"
 #include "lake/files/queried_rows.h"
 #include "lake/hashes.h"
+#include "lake/lake.h"
 #include "plan/binder.h"
 #include "plan/clock_text.h"
 #include "plan/functions/resolve.h"
@@ -333,5 +336,7 @@ lake::Definition BindNewPlainView(lake::Catalog& catalog, lake::Definition defin
   definition.folders = lake::FoldersNamedIn(catalog.lake(), definition);
   return definition;
 }
+
+engine::Engine& BoundView::EngineIn(lake::Lake& lake) const { return lake.engine(engine, definition.settings); }
 
 }  // namespace mlv::view

@@ -6,9 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "engine/engine.h"
-#include "lake/catalog.h"
+#include "engine/fwd.h"
 #include "lake/definition.h"
+#include "lake/engines.h"
+#include "lake/fwd.h"
 #include "plan/volatility.h"
 #include "sql/statement.h"
 #include "view/history/bound_flows.h"
@@ -49,7 +50,7 @@ struct BoundView {
   bool appends() const { return flows && flows->kept.empty(); }
   /// Whether this is a streaming table that has neither declared columns nor a flow to give it any.
   bool awaits_flow() const { return schema[0].name == kNoFlowColumn; }
-  engine::Engine& EngineIn(lake::Lake& lake) const { return lake.engine(engine, definition.settings); }
+  engine::Engine& EngineIn(lake::Lake& lake) const;
   /// Returns the plan's columns that are stored, one for each field of `schema`.
   plan::Columns columns() const { return {plan->columns.begin(), plan->columns.begin() + std::ssize(schema)}; }
 };

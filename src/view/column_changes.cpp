@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/widening.h"
 

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "delta/schema_json.h"
 #include "engine/engine.h"
+#include "lake/catalog.h"
 #include "lake/documents.h"
 #include "lake/name_json.h"
 #include "lake/record_json.h"

@@ -1,5 +1,7 @@
 #include "view/recorders.h"
 
+#include "base/error_code.h"
+#include "lake/catalog.h"
 #include "lake/columns.h"
 #include "sql/parser.h"
 #include "view/history/guards.h"

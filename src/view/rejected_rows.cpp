@@ -4,7 +4,10 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
+#include "lake/catalog.h"
 #include "lake/columns.h"
+#include "lake/lake.h"
 #include "plan/coercion.h"
 #include "view/failures.h"
 #include "view/rejects.h"

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
+#include "lake/object_name.h"
 #include "plan/plan.h"
 
 namespace mlv::view {

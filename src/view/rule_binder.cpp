@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/overloaded.h"
 #include "base/text.h"
+#include "lake/catalog.h"
 #include "lake/columns.h"
 #include "plan/binder.h"
 #include "plan/coercion.h"

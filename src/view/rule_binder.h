@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lake/catalog.h"
 #include "lake/definition.h"
+#include "lake/fwd.h"
 #include "view/view_rules.h"
 
 namespace mlv::view {

@@ -4,6 +4,9 @@
 #include <map>
 #include <set>
 
+#include "base/error_code.h"
+#include "lake/catalog.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/record.h"
 #include "view/failures.h"

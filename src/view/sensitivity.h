@@ -2,7 +2,8 @@
 
 #include <span>
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
+#include "lake/object.h"
 
 // A view is sensitive if its property mlv.sensitive says so, or if it reads a sensitive view at any depth: through
 // plain views, shortcuts and attached lakes too. This is worked out at each use, so that it needs no copying to the

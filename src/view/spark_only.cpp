@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "base/datetime_text.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "engine/spark/spark_engine.h"
+#include "lake/lake.h"
 #include "sql/lexer.h"
 #include "sql/parser.h"
 #include "sql/table_names.h"

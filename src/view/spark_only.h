@@ -4,7 +4,7 @@
 
 #include "engine/spark/tables.h"
 #include "lake/definition.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "plan/view_query.h"
 #include "sql/statement.h"
 

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/error_code.h"
+#include "lake/attached_lakes.h"
+#include "lake/catalog.h"
 #include "lake/files/file_query.h"
 #include "lake/files/queried_rows.h"
 #include "lake/flows.h"

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lake/files/folder_reads.h"
+#include "lake/object.h"
 #include "plan/plan.h"
 
 namespace mlv::view {

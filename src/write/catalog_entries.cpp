@@ -5,6 +5,7 @@
 
 #include "lake/catalog.h"
 #include "lake/graph.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/ledger_tables.h"
 #include "write/locks.h"

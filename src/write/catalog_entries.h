@@ -3,7 +3,7 @@
 #include <string>
 
 #include "lake/attachment.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/shortcut.h"
 #include "lake/task.h"
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "lake/object_name.h"
 #include "write/staged_commit.h"
 
 namespace mlv::write {

@@ -4,6 +4,7 @@
 
 #include "base/append.h"
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "delta/column_rule.h"

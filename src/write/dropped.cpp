@@ -13,6 +13,7 @@
 #include "delta/notices.h"
 #include "delta/properties.h"
 #include "delta/transaction.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/record.h"
 

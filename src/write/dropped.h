@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/object.h"
 
 // A dropped table or materialized view is moved to Files/_mlv/dropped/, and kept there for its retention time. The name

@@ -1,5 +1,6 @@
 #include "write/failure_folders.h"
 
+#include "lake/lake.h"
 #include "lake/layout.h"
 
 namespace mlv::write {

@@ -3,7 +3,9 @@
 #include <set>
 #include <string>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
+#include "lake/object_name.h"
+#include "storage/place.h"
 
 // The folders with the samples of failed refreshes (see view/failures.h). They follow their view's name, so a rename
 // or a drop must deal with them.

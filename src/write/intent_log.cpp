@@ -4,6 +4,7 @@
 #include <functional>
 #include <tuple>
 
+#include "base/error_code.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "base/uuid.h"
@@ -11,6 +12,7 @@
 #include "delta/drop.h"
 #include "delta/move.h"
 #include "lake/documents.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/name_json.h"
 #include "write/new_folder.h"

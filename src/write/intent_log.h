@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "delta/sealed_commit.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
+#include "lake/object_name.h"
 
 // What a Publication, a rename or a drop writes down before it changes anything, so that any process can finish it.
 // Paths are from the lake's folder. In a cloud a process can lose its locks without knowing, and go on at any later

@@ -1,5 +1,6 @@
 #include "write/locks.h"
 
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "write/intent_log.h"
 

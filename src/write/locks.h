@@ -2,7 +2,8 @@
 
 #include <memory>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
+#include "storage/store.h"
 
 // The locks that keep the writers of a lake apart. LockNames and ShareViews also finish a dead writer's intent.
 namespace mlv::write {

@@ -4,11 +4,14 @@
 
 #include <tuple>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/drop.h"
 #include "delta/move.h"
 #include "engine/index/index_cache.h"
+#include "lake/catalog.h"
 #include "lake/graph.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/ledger_tables.h"
 #include "lake/links.h"

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "lake/documents.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/object.h"
 
 // Creates, renames and drops the named objects of a lake: tables, views and schemas.

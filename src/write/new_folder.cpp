@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "delta/drop.h"
 #include "delta/log_files.h"
 #include "delta/notices.h"

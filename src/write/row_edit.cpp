@@ -9,6 +9,7 @@
 #include "delta/features.h"
 #include "delta/rewrite_tags.h"
 #include "engine/engine.h"
+#include "lake/lake.h"
 
 namespace mlv::write {
 namespace {

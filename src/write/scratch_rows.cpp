@@ -5,6 +5,7 @@
 #include "delta/transaction.h"
 #include "engine/engine.h"
 #include "engine/sources.h"
+#include "lake/lake.h"
 
 namespace mlv::write {
 

@@ -3,8 +3,9 @@
 #include <cstdint>
 
 #include "delta/staging_folder.h"
-#include "engine/engine.h"
-#include "lake/lake.h"
+#include "engine/fwd.h"
+#include "lake/fwd.h"
+#include "plan/expression.h"
 
 namespace mlv::write {
 

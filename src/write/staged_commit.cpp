@@ -4,13 +4,14 @@
 #include <random>
 #include <thread>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "delta/paths.h"
 #include "delta/properties.h"
 #include "delta/row_tracking.h"
 #include "engine/engine.h"
 #include "engine/sources.h"
 #include "lake/definition.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "write/clustering.h"
 #include "write/locks.h"

@@ -7,7 +7,7 @@
 
 #include "delta/transaction.h"
 #include "engine/engine.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "write/file_layout.h"
 
 namespace mlv::write {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "delta/actions.h"
 #include "engine/engine.h"
 #include "storage/place.h"

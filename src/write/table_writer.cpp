@@ -5,10 +5,13 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "delta/schema_rules.h"
 #include "engine/engine.h"
 #include "engine/sources.h"
+#include "lake/catalog.h"
 #include "lake/columns.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 #include "lake/ledger_tables.h"
 #include "plan/fields_by_name.h"

@@ -9,8 +9,9 @@
 #include <vector>
 
 #include "engine/engine.h"
-#include "lake/catalog.h"
-#include "lake/lake.h"
+#include "lake/engines.h"
+#include "lake/fwd.h"
+#include "lake/object.h"
 #include "plan/settings.h"
 #include "write/staged_commit.h"
 

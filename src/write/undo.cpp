@@ -1,6 +1,7 @@
 #include "write/undo.h"
 
 #include "base/calendar.h"
+#include "lake/lake.h"
 #include "lake/layout.h"
 
 namespace mlv::write {

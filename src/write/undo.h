@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "lake/object.h"
 #include "lake/record.h"
 #include "write/intent_log.h"

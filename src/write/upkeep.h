@@ -7,7 +7,8 @@
 
 #include "delta/clean_up.h"
 #include "delta/snapshot.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
+#include "lake/object_name.h"
 
 // Keeps tables quick to read and small on disk. Nothing here deletes a version that one of the lake's views last read.
 namespace mlv::write {

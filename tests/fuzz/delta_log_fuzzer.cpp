@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "delta/action_json.h"
 #include "delta/columns.h"
 #include "delta/deletion_vectors.h"

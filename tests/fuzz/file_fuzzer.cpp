@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "duck/database.h"
 #include "formats/input.h"
 #include "formats/text_feed.h"

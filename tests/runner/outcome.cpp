@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error_code.h"
 #include "runner/cells.h"
 
 namespace mlv::runner {

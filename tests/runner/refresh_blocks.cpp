@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error_code.h"
 #include "pipeline/run.h"
 #include "runner/blocks.h"
 #include "runner/outcome.h"

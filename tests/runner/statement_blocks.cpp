@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "base/environment.h"
+#include "base/error_code.h"
 #include "lake/lake.h"
 #include "runner/blocks.h"
 #include "runner/cells.h"

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "base/error_code.h"
 #include "delta/parquet_sql.h"
 #include "delta/paths.h"
+#include "duck/database.h"
 #include "duck/quoting.h"
+#include "duck/vector.h"
 #include "engine/sources.h"
 
 namespace mlv::engine {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "plan/plan.h"
 
 namespace mlv::engine {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "delta/pruning.h"
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "engine/sources.h"
 
 namespace mlv::engine {

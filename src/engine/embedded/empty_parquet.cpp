@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "duck/database.h"
 #include "duck/quoting.h"
 
 namespace mlv::engine {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 
 namespace mlv::engine {
 

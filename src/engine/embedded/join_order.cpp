@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/append.h"
+#include "duck/database.h"
 #include "engine/embedded/join_tree.h"
 #include "engine/embedded/key_statistics.h"
 #include "engine/embedded/sql/raising.h"

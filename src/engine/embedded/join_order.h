@@ -1,6 +1,6 @@
 #pragma once
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "engine/engine.h"
 
 namespace mlv::engine {

@@ -6,8 +6,11 @@
 #include <cmath>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/overloaded.h"
 #include "delta/statistics.h"
+#include "duck/database.h"
+#include "duck/vector.h"
 #include "engine/embedded/sql/expression_writer.h"
 #include "engine/embedded/sql/plan_writer.h"
 #include "engine/sql_lists.h"

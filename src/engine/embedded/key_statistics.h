@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "plan/plan.h"
 
 namespace mlv::engine {

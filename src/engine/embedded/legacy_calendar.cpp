@@ -10,7 +10,9 @@
 #include "base/time_zone.h"
 #include "delta/parquet_sql.h"
 #include "delta/statistics.h"
+#include "duck/database.h"
 #include "duck/quoting.h"
+#include "duck/vector.h"
 
 namespace mlv::engine {
 namespace {

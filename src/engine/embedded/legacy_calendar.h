@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "base/data_type.h"
+#include "base/value.h"
 #include "delta/actions.h"
-#include "duck/database.h"
+#include "duck/fwd.h"
 
 // Spark 2, and later versions in the rebase mode LEGACY, count the days before 1582-10-15 by the Julian calendar, and
 // say so in the file's footer. Read as it is stored, their 0001-01-01 would be 0000-12-30. They also give times before

@@ -10,7 +10,9 @@
 
 #include "delta/deletion_vectors.h"
 #include "delta/statistics.h"
+#include "duck/database.h"
 #include "duck/shared_objects.h"
+#include "duck/vector.h"
 
 namespace mlv::engine {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "delta/actions.h"
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "engine/sources.h"
 
 // Deletion vectors as predicates on the file_index and file_row_number of a read_parquet.

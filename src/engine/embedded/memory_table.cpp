@@ -8,6 +8,7 @@
 
 #include "base/cancellation.h"
 #include "duck/column.h"
+#include "duck/database.h"
 
 namespace mlv::engine {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "duck/row_buffer.h"
 #include "engine/engine.h"
 #include "engine/table_storage.h"

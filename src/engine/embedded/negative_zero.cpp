@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/error_code.h"
 #include "duck/quoting.h"
 #include "kernels/registry.h"
 

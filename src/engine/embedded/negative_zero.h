@@ -2,8 +2,9 @@
 
 #include <string>
 
+#include "base/data_type.h"
 #include "base/error.h"
-#include "duck/database.h"
+#include "duck/fwd.h"
 
 // DuckDB's Parquet dictionaries take -0.0 and 0.0 for one value. So a write watches for -0.0, and at the first one
 // starts again without dictionaries.

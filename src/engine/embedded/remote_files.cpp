@@ -7,11 +7,12 @@
 #include <map>
 #include <mutex>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "base/uuid.h"
 #include "base/work_folder.h"
 #include "delta/paths.h"
+#include "duck/database.h"
 #include "duck/shared_objects.h"
 #include "engine/file_origin.h"
 #include "engine/index/index_cache.h"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "engine/sources.h"
 
 namespace mlv::engine {

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "delta/changes.h"
-#include "engine/engine.h"
+#include "duck/fwd.h"
+#include "engine/fwd.h"
 
 // Most writers rewrite whole files, and many loaders reload whole tables, so the files that a log adds and removes have
 // mostly the same rows. This finds those that differ.

@@ -7,10 +7,11 @@
 #include <optional>
 #include <set>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "delta/columns.h"
+#include "duck/database.h"
 #include "engine/embedded/file_scan.h"
 
 namespace mlv::engine {

@@ -6,7 +6,7 @@
 
 #include "base/data_type.h"
 #include "delta/actions.h"
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "engine/file_origin.h"
 
 // DuckDB matches a file's fields by name, ignoring case only within ASCII, and fails on a struct in which no field

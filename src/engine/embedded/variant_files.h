@@ -4,7 +4,7 @@
 #include <string>
 
 #include "delta/actions.h"
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "storage/place.h"
 
 namespace mlv::engine {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "duck/database.h"
 #include "duck/quoting.h"
 
 namespace mlv::engine {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/data_type.h"
-#include "duck/database.h"
+#include "duck/fwd.h"
 
 namespace mlv::engine {
 

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/parquet_sql.h"
+#include "duck/database.h"
 
 namespace mlv::engine {
 namespace {

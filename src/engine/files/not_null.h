@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/data_type.h"
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "engine/files/parquet_copy.h"
 
 namespace mlv::engine {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/value_text.h"
+#include "duck/database.h"
 #include "duck/quoting.h"
 #include "engine/files/nested_values.h"
 

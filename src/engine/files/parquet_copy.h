@@ -7,7 +7,7 @@
 
 #include "base/data_type.h"
 #include "delta/statistics.h"
-#include "duck/database.h"
+#include "duck/fwd.h"
 
 namespace mlv::engine {
 

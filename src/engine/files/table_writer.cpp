@@ -10,7 +10,7 @@
 
 #include "base/append.h"
 #include "base/clock.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/variant.h"
 #include "delta/columns.h"
@@ -19,6 +19,7 @@
 #include "delta/properties.h"
 #include "delta/schema_rules.h"
 #include "delta/staging_folder.h"
+#include "duck/database.h"
 #include "duck/encoding_stats.h"
 #include "duck/quoting.h"
 #include "engine/file_origin.h"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "delta/actions.h"
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "engine/write_target.h"
 
 namespace mlv::engine {

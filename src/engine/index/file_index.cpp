@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/append.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "delta/deletion_vectors.h"
 #include "duck/database.h"
 #include "engine/embedded/delta_scan.h"

@@ -9,7 +9,7 @@
 #include <unordered_map>
 
 #include "base/append.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "delta/statistics.h"
 #include "duck/database.h"
 #include "engine/embedded/delta_scan.h"

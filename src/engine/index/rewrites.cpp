@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "base/append.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "delta/action_json.h"
 #include "delta/deletion_vectors.h"
 #include "delta/paths.h"

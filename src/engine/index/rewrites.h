@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "delta/changes.h"
+#include "duck/fwd.h"
 #include "duck/row_buffer.h"
 #include "engine/index/index_cache.h"
 

@@ -5,7 +5,7 @@
 
 #include <fstream>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "delta/columns.h"
 #include "duck/database.h"
 

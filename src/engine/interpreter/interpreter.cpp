@@ -6,7 +6,7 @@
 
 #include "base/cancellation.h"
 #include "base/clock.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "engine/interpreter/aggregates.h"
 #include "engine/interpreter/groups.h"
 #include "engine/interpreter/joins.h"

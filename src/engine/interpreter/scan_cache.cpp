@@ -7,6 +7,7 @@
 #include <set>
 
 #include "delta/columns.h"
+#include "duck/database.h"
 #include "engine/embedded/delta_scan.h"
 #include "engine/index/cell_layout.h"
 #include "engine/index/index_cache.h"

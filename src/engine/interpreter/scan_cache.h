@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "duck/row_buffer.h"
 #include "engine/sources.h"
 

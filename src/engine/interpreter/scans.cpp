@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "delta/statistics.h"
+#include "duck/database.h"
 #include "engine/embedded/delta_scan.h"
 #include "engine/embedded/memory_table.h"
 #include "engine/embedded/sql/plan_writer.h"

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "duck/row_buffer.h"
 #include "engine/sources.h"
 

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "base/cancellation.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/row_values.h"
 #include "delta/schema_json.h"

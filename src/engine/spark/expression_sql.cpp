@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "base/value_text.h"

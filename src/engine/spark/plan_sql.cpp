@@ -9,6 +9,7 @@
 
 #include "base/append.h"
 #include "base/clock.h"
+#include "base/error.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "engine/scan_conditions.h"

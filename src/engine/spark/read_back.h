@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "engine/spark/tables.h"
 
 // The rules of an increment ask many small questions about rows that Spark has just written, such as their keys or

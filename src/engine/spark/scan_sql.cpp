@@ -7,6 +7,7 @@
 #include <atomic>
 #include <map>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "delta/columns.h"
 #include "delta/deletion_vectors.h"

@@ -6,10 +6,13 @@
 #include <mutex>
 
 #include "base/environment.h"
+#include "base/error_code.h"
 #include "base/value_text.h"
 #include "delta/parquet_sql.h"
 #include "delta/schema_rules.h"
 #include "delta/staging_folder.h"
+#include "duck/database.h"
+#include "duck/vector.h"
 #include "engine/files/not_null.h"
 #include "engine/spark/aggregate_sql.h"
 #include "engine/spark/plan_sql.h"

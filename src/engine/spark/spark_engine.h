@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "engine/engine.h"
 #include "engine/spark/tables.h"
 

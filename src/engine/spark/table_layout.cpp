@@ -6,6 +6,7 @@
 
 #include "base/append.h"
 #include "base/clock.h"
+#include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/value_text.h"

@@ -6,9 +6,10 @@
 #include <map>
 
 #include "base/append.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "delta/parquet_sql.h"
 #include "delta/paths.h"
+#include "duck/database.h"
 #include "engine/embedded/file_scan.h"
 #include "engine/files/parquet_copy.h"
 

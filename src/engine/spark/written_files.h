@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "engine/spark/tables.h"
 
 namespace mlv::engine::spark {

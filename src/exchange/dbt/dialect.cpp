@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <vector>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "exchange/sql_text.h"
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "exchange/dbt/dialect.h"
 #include "exchange/dbt/manifest.h"

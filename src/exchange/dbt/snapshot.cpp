@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "exchange/sql_text.h"
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/datetime_text.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "exchange/sql_text.h"

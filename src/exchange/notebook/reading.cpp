@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/text_file.h"

@@ -11,7 +11,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 
 namespace mlv::formats {

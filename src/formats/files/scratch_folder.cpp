@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <fstream>
 
-#include "base/error.h"
+#include "base/error_code.h"
 
 namespace mlv::formats {
 namespace {

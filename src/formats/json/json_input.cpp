@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "formats/column_set.h"
 #include "formats/formats.h"

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/widening.h"
 #include "duck/database.h"

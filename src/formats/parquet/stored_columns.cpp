@@ -6,7 +6,7 @@
 #include <map>
 #include <span>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "duck/database.h"
 #include "engine/embedded/file_scan.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "formats/input_files.h"
 #include "ingest/folder/new_rows.h"

@@ -8,6 +8,7 @@
 
 #include "base/calendar.h"
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "formats/files/unpack.h"
 #include "formats/input_files.h"

@@ -6,6 +6,7 @@
 
 #include "ingest/folder/bad_files.h"
 #include "ingest/folder/comparison.h"
+#include "lake/lake.h"
 #include "state/ingested_rows.h"
 
 namespace mlv::ingest {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "formats/input_files.h"
 #include "ingest/folder/comparison.h"

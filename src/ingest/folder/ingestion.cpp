@@ -12,6 +12,7 @@
 #include "formats/column_set.h"
 #include "ingest/folder/new_rows.h"
 #include "ingest/folder/retyping.h"
+#include "lake/lake.h"
 #include "plan/conform.h"
 #include "plan/functions/resolve.h"
 #include "plan/plan.h"

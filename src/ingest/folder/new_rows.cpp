@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "formats/column_set.h"
 #include "ingest/folder/comparison.h"
 #include "lake/columns.h"
 #include "lake/files/queried_rows.h"
+#include "lake/lake.h"
 #include "state/ingested_rows.h"
 
 namespace mlv::ingest {

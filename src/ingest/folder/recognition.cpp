@@ -9,8 +9,10 @@
 #include <set>
 
 #include "base/cancellation.h"
+#include "base/error_code.h"
 #include "engine/engine.h"
 #include "formats/input_files.h"
+#include "lake/lake.h"
 
 namespace mlv::ingest {
 namespace {

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include "base/cast.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/widening.h"
 #include "engine/engine.h"
 #include "lake/files/queried_rows.h"
+#include "lake/lake.h"
 #include "plan/coercion.h"
 #include "plan/functions/resolve.h"
 #include "state/ingested_rows.h"

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "formats/declared_columns.h"
 #include "lake/files/location.h"

@@ -10,7 +10,8 @@
 #include "lake/definition.h"
 #include "lake/files/file_query.h"
 #include "lake/files/folder_reads.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
+#include "lake/object.h"
 
 // The options and properties that say how a view reads its files.
 namespace mlv::ingest {

@@ -4,9 +4,11 @@
 
 #include <map>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "delta/log.h"
+#include "lake/lake.h"
 #include "state/ingested_rows.h"
 
 namespace mlv::ingest {

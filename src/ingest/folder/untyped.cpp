@@ -9,6 +9,7 @@
 #include "engine/engine.h"
 #include "formats/column_set.h"
 #include "lake/files/queried_rows.h"
+#include "lake/lake.h"
 #include "plan/binder.h"
 #include "plan/functions/resolve.h"
 #include "sql/parser.h"

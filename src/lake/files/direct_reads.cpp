@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/error_code.h"
 #include "lake/files/queried_rows.h"
+#include "lake/lake.h"
 
 namespace mlv::lake {
 

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "base/datetime_text.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "formats/declared_columns.h"
 #include "formats/input_files.h"

@@ -7,9 +7,12 @@
 #include <set>
 
 #include "base/append.h"
+#include "lake/attached_lakes.h"
+#include "lake/catalog.h"
 #include "lake/files/location.h"
 #include "lake/flows.h"
 #include "lake/hashes.h"
+#include "lake/object.h"
 #include "plan/binder.h"
 #include "sql/parser.h"
 #include "sql/table_names.h"

@@ -4,8 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "lake/catalog.h"
+#include "lake/definition.h"
+#include "lake/fwd.h"
 #include "lake/record.h"
+#include "plan/catalog.h"
 
 namespace mlv::lake {
 

@@ -1,6 +1,6 @@
 #include "lake/files/local_copies.h"
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "base/uuid.h"
 #include "storage/store.h"

@@ -6,9 +6,11 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "delta/paths.h"
 #include "formats/input_files.h"
+#include "lake/lake.h"
 #include "storage/remote/url.h"
 
 namespace mlv::lake {

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "engine/file_source.h"
-#include "lake/lake.h"
+#include "lake/fwd.h"
+#include "storage/place.h"
 
 // Resolving the path that a view of files names, and listing the files there.
 namespace mlv::lake {

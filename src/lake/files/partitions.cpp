@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/datetime_text.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "base/widening.h"

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "formats/column_set.h"
 #include "plan/binder.h"

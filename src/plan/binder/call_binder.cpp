@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "plan/binder/call_arguments.h"
 #include "plan/binder/star.h"

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/error_code.h"
+
 namespace mlv::plan {
 
 BindContext ContextWithin(const InlineView& view, const Environment& outer) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "plan/binder/call_binder.h"
 #include "plan/functions/function.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "plan/volatility.h"
 

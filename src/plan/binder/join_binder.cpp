@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "plan/binder/expression_binder.h"
 #include "plan/binder/in_within_on.h"

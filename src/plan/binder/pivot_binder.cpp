@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/value_text.h"
 #include "plan/binder/call_binder.h"
 #include "plan/binder/column_names.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error_code.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "plan/binder/expression_binder.h"

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "plan/binder/generator.h"

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "plan/binder/call_binder.h"
 #include "plan/binder/column_names.h"

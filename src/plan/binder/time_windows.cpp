@@ -1,6 +1,7 @@
 #include "plan/binder/time_windows.h"
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "plan/functions/resolve.h"
 
 namespace mlv::plan {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "plan/binder/definition.h"
 #include "plan/functions/registry.h"

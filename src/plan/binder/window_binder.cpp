@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"

@@ -1,4 +1,4 @@
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/number_pattern.h"
 #include "base/text.h"
 #include "plan/coercion.h"

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <optional>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "plan/binder/definition.h"
 #include "plan/coercion.h"

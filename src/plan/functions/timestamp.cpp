@@ -2,7 +2,7 @@
 #include <array>
 
 #include "base/calendar.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"

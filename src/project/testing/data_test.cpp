@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "engine/engine.h"
 #include "engine/sources.h"
+#include "lake/lake.h"
 #include "plan/binder.h"
 #include "plan/functions/resolve.h"
 #include "view/sensitivity.h"

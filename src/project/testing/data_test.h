@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
 #include "project/testing/result.h"
 #include "project/testing/test_files.h"
 

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/text.h"
+#include "lake/attached_lakes.h"
 #include "project/testing/outline.h"
 
 namespace mlv::project::testing {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "lake/attached_lakes.h"
 #include "lake/flows.h"
 #include "plan/binder.h"
 #include "sql/table_names.h"

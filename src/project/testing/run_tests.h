@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "project/target.h"
 #include "project/testing/result.h"
 

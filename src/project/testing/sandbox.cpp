@@ -8,9 +8,11 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "base/uuid.h"
 #include "engine/engine.h"
 #include "engine/spark/tables.h"
+#include "lake/lake.h"
 #include "plan/binder.h"
 #include "plan/repeatable.h"
 #include "plan/transform.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/error_code.h"
 #include "ingest/folder/settings.h"
 #include "lake/files/queried_rows.h"
 #include "project/testing/outline.h"

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "base/error_code.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "sql/table_names.h"

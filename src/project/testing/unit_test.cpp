@@ -10,8 +10,10 @@
 #include <vector>
 
 #include "base/datetime_text.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "lake/files/queried_rows.h"
+#include "lake/lake.h"
 #include "project/testing/expectations.h"
 #include "project/testing/inputs.h"
 #include "project/testing/outline.h"

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "lake/columns.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "lake/lake.h"
+#include "lake/fwd.h"
 #include "pipeline/run_request.h"
 #include "schedule/schedule.h"
 #include "server/fields.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "server/fabric/definitions.h"
 #include "server/fabric/wire.h"
 #include "server/run_states.h"

@@ -1,5 +1,6 @@
 #include "server/fabric/routes.h"
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/uuid.h"
 #include "server/fabric/wire.h"

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
 #include "delta/schema_json.h"

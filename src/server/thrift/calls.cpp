@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/text_file.h"
 #include "base/value_text.h"

@@ -11,6 +11,7 @@
 #include <list>
 #include <thread>
 
+#include "base/error_code.h"
 #include "base/text.h"
 #include "server/log.h"
 #include "server/row_stream.h"

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/uuid.h"

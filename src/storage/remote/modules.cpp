@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "base/error.h"
+#include "base/error_code.h"
 
 namespace mlv::storage {
 

@@ -8,7 +8,7 @@
 
 #include "base/append.h"
 #include "base/environment.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/value_text.h"

@@ -8,7 +8,7 @@
 
 #include "base/append.h"
 #include "base/clock.h"
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "base/uuid.h"
 

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "storage/local_store.h"
 #include "storage/temporary_folder.h"

@@ -9,7 +9,7 @@
 #include <charconv>
 #include <vector>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/text.h"
 
 namespace mlv::storage {

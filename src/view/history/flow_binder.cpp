@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/text.h"
 #include "base/widening.h"
 #include "lake/columns.h"

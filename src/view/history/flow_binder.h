@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "lake/catalog.h"
+#include "lake/fwd.h"
 #include "view/history/bound_flows.h"
 #include "view/stored_inputs.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/fwd.h"
 #include "view/stored_inputs.h"
 #include "view/view_rules.h"
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
+#include "lake/lake.h"
 #include "state/store.h"
 
 namespace mlv::view {

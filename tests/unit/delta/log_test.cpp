@@ -1,5 +1,6 @@
 #include "base/calendar.h"
 #include "base/clock.h"
+#include "base/error_code.h"
 #include "delta/action_json.h"
 #include "delta/schema_json.h"
 #include "duck/database.h"

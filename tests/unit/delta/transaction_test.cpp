@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "base/error_code.h"
 #include "delta/features.h"
 #include "unit/delta/table_fixture.h"
 

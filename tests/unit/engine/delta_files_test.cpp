@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "base/error_code.h"
 #include "delta/deletion_vectors.h"
 #include "delta/transaction.h"
 #include "duck/database.h"

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "base/error.h"
+#include "base/error_code.h"
 #include "base/uuid.h"
 #include "base/value_text.h"
 #include "duck/database.h"

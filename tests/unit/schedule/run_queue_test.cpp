@@ -1,3 +1,4 @@
+#include "base/error_code.h"
 #include "unit/schedule/scheduler_fixture.h"
 
 namespace mlv::schedule {

@@ -1,5 +1,6 @@
 // Runs that changes of sources bring about.
 
+#include "base/error_code.h"
 #include "unit/schedule/scheduler_fixture.h"
 
 namespace mlv::schedule {

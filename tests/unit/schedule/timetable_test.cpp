@@ -1,5 +1,6 @@
 #include "schedule/timetable.h"
 
+#include "base/error_code.h"
 #include "unit/schedule/scheduler_fixture.h"
 
 namespace mlv::schedule {

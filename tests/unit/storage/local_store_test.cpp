@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/error_code.h"
 #include "storage/place.h"
 #include "storage/temporary_folder.h"
 #include "support/error_matcher.h"

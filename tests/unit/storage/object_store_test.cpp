@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/calendar.h"
+#include "base/error_code.h"
 #include "storage/remote/url.h"
 #include "support/error_matcher.h"
 #include "unit/storage/memory_bucket.h"

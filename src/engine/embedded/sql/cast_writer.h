@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "plan/expression.h"
 
 namespace mlv::engine {

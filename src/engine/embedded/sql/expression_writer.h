@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "plan/plan.h"
 
 namespace mlv::engine {

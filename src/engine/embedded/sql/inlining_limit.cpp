@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include "duck/database.h"
+#include "duck/vector.h"
+
 namespace mlv::engine {
 
 std::string InliningLimit::Define(const plan::Column& column, std::string value) {

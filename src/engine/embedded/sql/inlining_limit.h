@@ -4,7 +4,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "plan/plan.h"
 
 namespace mlv::engine {

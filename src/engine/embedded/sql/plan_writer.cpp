@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "duck/quoting.h"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "duck/database.h"
+#include "duck/fwd.h"
 #include "engine/engine.h"
 
 namespace mlv::engine {

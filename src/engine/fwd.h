@@ -1,0 +1,10 @@
+#pragma once
+
+// A header that only passes these by reference includes this file, so that a change to them rebuilds less.
+namespace mlv::engine {
+
+class Engine;
+class HeldTable;
+struct Query;
+
+}  // namespace mlv::engine
