@@ -1,4 +1,4 @@
-"""What the suites share: a workload, its lake, and room to work."""
+"""The state that the suites share: a workload, its lake, and a scratch folder."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -29,7 +29,7 @@ class Arena[Kind: Workload]:
 
     @cached_property
     def lake(self) -> Lake:
-        """Up to date, with default properties. Every run works on a copy."""
+        """The workload's lake, up to date and with default properties. Every run works on a copy."""
         return self.workload.build(self.folder / "built")
 
     @cached_property
@@ -45,7 +45,7 @@ class Arena[Kind: Workload]:
 
     @property
     def running(self) -> Lake:
-        """Where each timed run finds its copy."""
+        """The copy of the lake on which the current timed run works."""
         return Lake(self.folder / "running" / "lake")
 
     def copy(self, lake: Lake, name: str) -> Lake:
@@ -66,7 +66,7 @@ class Arena[Kind: Workload]:
         )
 
     def refresh(self, name: str, lake: Lake, *options: str) -> Contender:
-        """A refresh of that lake, by the policies that mlv chooses."""
+        """Returns a contender that refreshes a copy of `lake`, by the policies that mlv chooses."""
         judge = Recomputed(self.workload.views)
 
         def check() -> str:

@@ -1,4 +1,4 @@
-"""DuckDB's own shell, which prepares data, judges results and is the floor."""
+"""Runs DuckDB's own shell, which prepares data, checks results and gives the baseline time."""
 
 import os
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ def shell() -> list[str]:
 
 
 def duckdb(*statements: str) -> list[str]:
-    """The lines that the statements print."""
+    """Runs the statements, and returns the lines that they print."""
     return run(shell(), "".join(f"{statement};\n" for statement in statements)).splitlines()
 
 

@@ -14,7 +14,7 @@ from .process import ROOT, free_port
 
 
 class Relay:
-    """Holds back the first bytes of each request."""
+    """A TCP proxy that counts HTTP requests and delays each one."""
 
     def __init__(self, port: int, delay_seconds: float, stack: ExitStack) -> None:
         self._target, self._delay = port, delay_seconds
@@ -44,7 +44,7 @@ class Relay:
 
 
 class Minio:
-    """It takes a moment to start, during which mlv tries its requests again."""
+    """A MinIO server. Nothing waits for it to start, since mlv retries its requests."""
 
     def __init__(self, folder: Path, stack: ExitStack) -> None:
         self._folder, self._key = folder, secrets.token_hex(20)
@@ -67,7 +67,7 @@ class Minio:
         stack.callback(process.kill)
 
     def lake(self, name: str, port: int | None = None) -> Lake:
-        """`port` is that of a relay."""
+        """Returns a lake in the server's bucket. Give a relay's `port` to reach it through that relay."""
         (self._folder / name / "lake").mkdir(parents=True, exist_ok=True)
         variables = (
             f"AWS_ENDPOINT_URL=http://127.0.0.1:{port or self.port}",

@@ -1,4 +1,4 @@
-"""Whether results have the right rows, by their number and the sum of their hashes."""
+"""Checks that results have the right rows, by their count and the sum of their hashes."""
 
 import csv
 

@@ -19,7 +19,7 @@ def delta_files(folder: Path) -> list[Path]:
 @dataclass(frozen=True)
 class Lake:
     folder: Path
-    # If it is not 0, mlv takes today for a later day.
+    # The number of days by which mlv's clock is moved forward.
     days_ahead: int = 0
     # For a lake in a cloud: where it is, and the variables that reach it. The folder then has only what is local.
     url: str = ""
@@ -27,7 +27,7 @@ class Lake:
 
     @property
     def cache(self) -> Path:
-        """Each lake has its own, so that no run gains or pays for an index because of another lake's."""
+        """The lake's own cache folder. It is not shared, so that one lake's indexes cannot affect another's times."""
         return self.folder.with_name("cache")
 
     def command(self, *arguments: str | Path) -> list[str | Path]:
@@ -40,7 +40,7 @@ class Lake:
         return run(self.command(*arguments))
 
     def sql(self, *statements: str) -> list[list[list[Any]]]:
-        """The rows of each statement that gives some."""
+        """Runs the statements, and returns the rows of each one that has a result."""
         lines = run(self.command("sql", "--format", "json"), ";\n".join(statements)).splitlines()
         return [json.loads(line)["rows"] for line in lines]
 
@@ -62,7 +62,7 @@ class Lake:
         return delta_files(self.table_folder(table))
 
     def copy_to(self, folder: Path) -> "Lake":
-        """Replaces what is there. No file of a lake is changed in place, so hard links will do."""
+        """Copies the lake over `folder`. No file of a lake is changed in place, so hard links will do."""
         shutil.rmtree(folder, ignore_errors=True)
         shutil.rmtree(Lake(folder).cache, ignore_errors=True)
         shutil.copytree(self.folder, folder, copy_function=os.link, ignore=shutil.ignore_patterns("run.json"))

@@ -27,10 +27,10 @@ def expect(what: str, actual: object, expected: object) -> None:
 class Usage:
     seconds: float
     peak_bytes: float
-    # Through system calls, whether or not the disk was touched.
+    # The bytes that passed through system calls, whether or not the disk was touched.
     bytes_read: float
     bytes_written: float
-    # Of all threads together. A busy machine disturbs it less than the seconds that pass.
+    # The CPU time of all threads together. A busy machine disturbs it less than elapsed time.
     cpu_seconds: float = 0
 
 
@@ -55,7 +55,7 @@ def run(command: Command, text: str = "") -> str:
 def measure(command: Command, output: Path, status: int = 0) -> Usage:
     """Runs a whole process, whose standard output goes to a file."""
     with output.open("w") as results, tempfile.TemporaryFile("w+") as errors, tempfile.NamedTemporaryFile("r") as peak:
-        # A child of this process would report this one's memory as its own least.
+        # GNU time starts the command, because a direct child's peak memory would be at least this process's size.
         timed = [os.environ["GNU_TIME"], "--quiet", "--format=%M %U %S", f"--output={peak.name}", *command]
         start = time.perf_counter()
         process = subprocess.Popen(timed, stdin=subprocess.DEVNULL, stdout=results, stderr=errors)

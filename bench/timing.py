@@ -18,7 +18,7 @@ class Contender:
     run: Callable[[], Usage]
     # Not timed. Raises if the run did not give the right rows, and may give a remark on how it went.
     check: Callable[[], str | None] = lambda: None
-    # Not timed either.
+    # Sets up each run. It is not timed.
     prepare: Callable[[], object] = lambda: None
     # Whether a first run is left out, for what that run loads or compiles.
     warms_up: bool = False
@@ -44,7 +44,7 @@ def run_once(contender: Contender) -> tuple[Usage, str]:
 
 
 def take_turn(contender: Contender) -> list[tuple[Usage, str]]:
-    """Short runs vary the most and cost the least, so there are more of them."""
+    """Runs a contender once, or several times if it is quick, since short runs vary the most and cost the least."""
     start = time.monotonic()
     runs = [run_once(contender)]
     while len(runs) < MOST_RUNS_IN_TURN and time.monotonic() - start < SECONDS_OF_TURN:
@@ -62,7 +62,7 @@ def summarise(name: str, runs: list[tuple[Usage, str]]) -> Result:
 
 
 def compare(contenders: list[Contender], rounds: int, slow_rounds: int) -> list[Result]:
-    """They take turns, so that a drift in the machine's speed falls on all alike."""
+    """Times the contenders in alternation, so that a drift in the machine's speed affects all alike."""
     for contender in contenders:
         if contender.warms_up:
             run_once(contender)

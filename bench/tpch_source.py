@@ -9,7 +9,7 @@ TABLES = ["customer", "lineitem", "nation", "orders", "part", "partsupp", "regio
 
 
 def read_queries() -> dict[str, str]:
-    """By name, from q01 on. They come with DuckDB's source package, which the set-up keeps."""
+    """Returns the queries by name, from q01 on. They come from DuckDB's source package, which the set-up keeps."""
     queries = {}
     with tarfile.open(next(Path(os.environ["MLV_DUCKDB_SOURCE"]).glob("*.tar.gz"))) as package:
         for member in package:

@@ -1,4 +1,4 @@
-"""The program runs this with the name of one of the package's modules, whose copy beside it matches the program."""
+"""Runs `main` of the named module. `mlv` starts this script, so it gets the package version that lies beside it."""
 
 import importlib
 import sys

@@ -13,7 +13,7 @@ LARGEST_CIRCLE = 12
 
 
 def read_layers() -> dict[str, set[str]]:
-    """What each folder may include, itself too."""
+    """Returns the folders that each folder may include, which include itself."""
     layers: dict[str, set[str]] = {}
     for folder, uses in FOLDER.findall((ROOT / "CMakeLists.txt").read_text()):
         # Only a folder that stands earlier in the list counts, so folders depend one way.

@@ -13,7 +13,7 @@ FINDING = re.compile(r"^(?=.*\b(?:warning|error): .*\[[\w.,-]+\]$)", re.MULTILIN
 
 
 def sources_of(unit: Path) -> list[Path]:
-    """A unity file stands for the files that it includes, which it names from the root of the checkout."""
+    """Returns a unit's source files. A unity file includes them by paths relative to the root of the checkout."""
     if not unit.name.startswith("unity_"):
         return [unit]
     names = re.findall(r'^#include "(.+)"', unit.read_text(), re.MULTILINE)
@@ -21,7 +21,7 @@ def sources_of(unit: Path) -> list[Path]:
 
 
 def find_units(build: Path, folders: list[Path]) -> list[Path]:
-    """Largest first, so that the jobs finish together."""
+    """Returns the translation units with sources in the folders, largest first so that the jobs finish together."""
     units = {Path(entry["file"]) for entry in json.loads((build / "compile_commands.json").read_text())}
     chosen = [u for u in units if any(file.is_relative_to(folder) for file in sources_of(u) for folder in folders)]
     return sorted(chosen, key=lambda unit: -sum(file.stat().st_size for file in sources_of(unit)))

@@ -1,4 +1,4 @@
-"""The floor: the queries written to Parquet, with no constraints, statistics, syncs or commits."""
+"""The baseline: DuckDB writes the queries to Parquet, with no constraints, statistics, syncs or commits."""
 
 import shutil
 

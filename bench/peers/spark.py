@@ -79,7 +79,7 @@ class Session[Kind: Workload]:
         return self.refresh()
 
     def refresh(self) -> Usage:
-        """The peak of memory is that of the JVM's whole life."""
+        """Times one refresh. The peak memory that it reports covers the JVM's whole life."""
         before = count_bytes(self.jvm.pid)
         start = time.perf_counter()
         os.write(self.requests, b"\n")
@@ -100,7 +100,7 @@ class Session[Kind: Workload]:
 
 
 def cold_then_warm[Kind: Workload](arena: Arena[Kind], stack: ExitStack) -> list[Contender]:
-    """In each round, the first refresh of a new process and its second."""
+    """Returns two contenders: the first refresh of a new Spark process, and its second."""
     session = Session(arena)
     stack.callback(session.running.close)
     return [

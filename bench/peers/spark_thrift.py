@@ -21,7 +21,7 @@ def is_listening(port: int) -> bool:
 
 @contextmanager
 def spark_thrift_server(folder: Path) -> Iterator[int]:
-    """Gives its port. It takes any password."""
+    """Runs the server and yields its port. The server accepts any password."""
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = int(taken.getsockname()[1])
     python = Path(os.environ["MLV_SPARK_PYTHON"])

@@ -26,7 +26,7 @@ def scattered_events(arena: Arena[Customers], _: ExitStack) -> list[Contender]:
         workload.copy_for_merge(lake)
 
     def merge() -> Usage:
-        """Without the start of Python, and so without its memory and bytes."""
+        """Times the MERGE within this process, so Python's start-up, memory and I/O are not counted."""
         lake, usages = arena.copy(built, "running"), []
         for turn in range(TURNS):
             workload.add_events(lake, turn)

@@ -19,7 +19,7 @@ from ..workloads.warehouse import Warehouse
 TURNS = 8
 STEADY_TURNS = 3
 
-# Takes the lake and the number of the turn. If it returns a lake, that is the one to go on with.
+# Changes a lake, given the number of the turn. If it returns a lake, later turns use that one.
 type Change = Callable[[Lake, int], object]
 
 
@@ -29,7 +29,7 @@ def size_of(folder: Path) -> int:
 
 @dataclass
 class Turns:
-    """Its figures are the medians of the last turns."""
+    """Alternates a change and a refresh several times, and reports the medians of the last few refreshes."""
 
     start: Callable[[], Lake]
     change: Change

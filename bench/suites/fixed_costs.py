@@ -23,7 +23,7 @@ IDLE_SECONDS = 120
 
 @contextmanager
 def serving(lake: Lake) -> Iterator[int]:
-    """Gives the server's process id."""
+    """Runs `mlv serve` on the lake, and yields its process id."""
     with subprocess.Popen(
         lake.command("serve", "--port", "0"), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as it:
@@ -36,7 +36,7 @@ def serving(lake: Lake) -> Iterator[int]:
 
 
 def resident_bytes(server: int) -> int:
-    """Of the server and its workers."""
+    """Returns the resident memory of the server and its workers."""
     children = "".join(file.read_text() for file in Path(f"/proc/{server}/task").glob("*/children")).split()
     pages = (int(Path(f"/proc/{process}/statm").read_text().split()[1]) for process in [server, *children])
     return sum(pages) * os.sysconf("SC_PAGESIZE")
@@ -53,7 +53,7 @@ class LogFollower:
         self._version = max(int(file.stem) for file in self._log.glob("*.json"))
 
     def await_commit(self, operation: str) -> float:
-        """When the next commit of that kind was written."""
+        """Waits for the next commit of this operation, and returns the time at which it was written."""
         deadline = time.monotonic() + 60
         while time.monotonic() < deadline:
             entry = self._log / f"{self._version + 1:020}.json"
@@ -68,7 +68,7 @@ class LogFollower:
 
 @dataclass
 class Delays:
-    """Its seconds are the median from the time of a commit's file to that of the last view's."""
+    """Measures the median delay from a commit to the source to the resulting commit to the last view."""
 
     arena: Arena[Stream]
     seconds: list[float] = field(default_factory=list)

@@ -19,7 +19,7 @@ from ..workloads.adventureworks import AdventureWorks
 
 
 class ConnectServer:
-    """It has the settings of the peer, without Delta."""
+    """A Spark Connect server with the settings of the Spark peer, but without Delta."""
 
     def __init__(self, folder: Path, stack: ExitStack) -> None:
         self._port, self._pages = free_port(), free_port()

@@ -51,7 +51,7 @@ def open_cursors(arena: Arena[Report], stack: ExitStack) -> dict[str, Any]:
 
 
 def contenders_of(queries: list[str], arena: Arena[Report], stack: ExitStack) -> list[Contender]:
-    """Each takes the median over the queries, and must give the rows that the first one gave."""
+    """Returns a contender for each server, which reports its median query time and must match the first's rows."""
     digests: list[list[int]] = []
 
     def contender(name: str, cursor: Any) -> Contender:

@@ -10,10 +10,10 @@ from ..lake import Lake
 @dataclass(frozen=True)
 class View:
     name: str
-    # Spark and DuckDB must both take it, and mean the same by it.
+    # The query must be valid in both Spark and DuckDB, and mean the same in both.
     query: str
     constraints: str = ""
-    # What peers, which have no constraints, must filter by to give the same rows.
+    # The filter with which peers, which have no constraints, get the same rows.
     keeps: str = ""
     # For a hand-written incremental model: a WHERE clause for the rows that the table {this} lacks after an append.
     newer_rows: str = ""
@@ -30,7 +30,7 @@ class View:
 class Workload(ABC):
     title: str
     tables: list[str]
-    # Each comes after those that it reads.
+    # The views, in dependency order.
     views: list[View]
 
     @abstractmethod
@@ -50,7 +50,7 @@ class Workload(ABC):
 
 
 class LoadedWorkload(Workload):
-    """Its tables are loaded from files, and then changed by mlv's own statements."""
+    """A workload whose tables are loaded from files, and then changed by mlv's own statements."""
 
     @abstractmethod
     def make_files(self, folder: Path) -> dict[str, Path]:
@@ -70,6 +70,6 @@ class LoadedWorkload(Workload):
 
 
 def newest_keys_from(lake: Lake, table: str, key: str, share: float) -> int:
-    """The least key of that share of the rows which has the greatest."""
+    """Returns the key from which on the table's newest rows, those with the greatest keys, make up `share` of it."""
     count = max(1, round(lake.number(f"SELECT count(*) FROM {table}") * share))
     return lake.number(f"SELECT min({key}) FROM (SELECT {key} FROM {table} ORDER BY {key} DESC LIMIT {count})")

@@ -31,7 +31,7 @@ class Customers(Workload):
         lake.sql(f"CREATE TABLE feed AS SELECT id, seq, {COLUMNS} FROM (SELECT id, 0 AS seq FROM range({self.rows}))")
 
     def add_events(self, lake: Lake, turn: int) -> None:
-        """For keys all over the table."""
+        """Appends one batch of events, whose keys are spread over the whole table."""
         step = self.rows // self.events
         key = f"id * {step} + pmod(xxhash64(id, {turn}), {step})"
         keys = f"SELECT {key} AS id, {turn + 1} AS seq FROM range({self.events})"
@@ -43,7 +43,8 @@ class Customers(Workload):
         write_deltalake(lake.table_folder("merged"), pa.table(rows.read_all()))
 
     def merge(self, lake: Lake, turn: int) -> None:
-        """By hand. Unlike AUTO CDC, it would be wrong for late, repeated and deleting events."""
+        """Applies a batch with a hand-written MERGE. Unlike AUTO CDC, it mishandles late, repeated and deleting
+        events."""
         feed = QueryBuilder().register("feed", DeltaTable(lake.table_folder("feed")))
         staged = pa.table(
             feed.execute(f"WITH events AS (SELECT * FROM feed WHERE seq = {turn + 1}) {STAGED}").read_all()

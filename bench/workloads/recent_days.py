@@ -17,7 +17,7 @@ class RecentDays(Workload):
         self.views = [View("recent", "SELECT * FROM visits WHERE day > current_date() - 30")]
 
     def visits(self, days: int) -> str:
-        """Those of so many days up to today."""
+        """Returns a query for the visits of the last `days` days, including today."""
         return f"""
             SELECT current_date() - CAST({days - 1} - id DIV {VISITS_A_DAY} AS INT) AS day,
               xxhash64(id, current_date()) AS visit, CAST(pmod(xxhash64(id, 1), 1000000) AS INT) AS visitor,

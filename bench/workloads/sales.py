@@ -7,7 +7,7 @@ from . import View, Workload
 
 
 class Sales(Workload):
-    """In order of time, with dimensions of 4 to 100,000 values and two unique columns."""
+    """Sales in order of time, with dimensions of 4 to 100,000 values and two unique columns."""
 
     def __init__(self, rows: int) -> None:
         self.title = f"{rows:,} sales"
@@ -26,7 +26,7 @@ class Sales(Workload):
 
 
 class Report(Sales):
-    """A million of them, and their sums by day, country and channel."""
+    """A million sales, and a view of their sums by day, country and channel."""
 
     def __init__(self) -> None:
         super().__init__(1_000_000)

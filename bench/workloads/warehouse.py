@@ -107,7 +107,7 @@ class Warehouse(Workload):
         write(lake, "bronze.invoices", self.invoices(first, first + count))
 
     def small_changes(self) -> dict[str, Callable[[Lake, int], object]]:
-        """Those that leave the files of the invoices as they are. Each takes the number of its turn."""
+        """Returns the changes that rewrite no file of the invoices. Each takes the number of its turn."""
         return {
             "One invoice appended": lambda lake, turn: self.add_invoices(1, lake, turn),
             "3,000 appended": lambda lake, turn: self.add_invoices(BATCH, lake, turn),

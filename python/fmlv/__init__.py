@@ -39,7 +39,7 @@ def materialized_lake_view(
 
 
 def check(name: str, condition: str, action: str = "FAIL") -> Callable[[_Function], _Function]:
-    """A rule on each row, in SQL. It stands below `materialized_lake_view`. The action is DROP, FAIL or WARN."""
+    """Adds a SQL constraint on each row. It goes below `materialized_lake_view`. The action is DROP, FAIL or WARN."""
     if action.upper() not in ("DROP", "FAIL", "WARN"):
         raise LakeError("MLV_USAGE", f"the action of the check {name} must be DROP, FAIL or WARN, not {action!r}")
     rule = _views.Check(name, condition, action.upper())
@@ -76,6 +76,8 @@ def analyze(function_name: str) -> Callable[[_Function], _Function]:
 
 
 def _noting(key: str, entry: object, misplaced: str) -> Callable[[_Function], _Function]:
+    """Returns a decorator that records `entry` on a function. `misplaced` is the error if it is applied too late."""
+
     def attach(function: _Function) -> _Function:
         if vars(function).get("_mlv_is_declared"):
             raise LakeError("MLV_USAGE", misplaced)
@@ -94,7 +96,7 @@ def _receiver() -> Callable[[_views.Declaration | _views.Suite], None]:
 
 @functools.cache
 def _settle_after_cells() -> None:
-    """Or in a script, when it ends."""
+    """Arranges for pending suites to be applied after each notebook cell, and when the process exits."""
     atexit.register(_views.settle)
     if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
         shell.events.register("post_run_cell", lambda _: _views.settle())

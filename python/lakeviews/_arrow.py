@@ -1,4 +1,4 @@
-"""Makes Arrow's batches of the buffers that a worker sends. src/cli/arrow_printer.h describes them."""
+"""Builds Arrow record batches from the buffers that a worker sends. src/cli/arrow_printer.h has the format."""
 
 import json
 from typing import Any

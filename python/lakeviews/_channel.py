@@ -1,4 +1,4 @@
-"""Lines of JSON to and from the program that started this process."""
+"""Exchanges lines of JSON with the `mlv` process that started this one."""
 
 import json
 import os
@@ -7,7 +7,7 @@ from typing import Any
 
 
 class Channel:
-    """Takes standard input and output for itself, so that nothing which users' code or a JVM prints can mix with it."""
+    """Takes over standard input and output, so that what user code or a JVM prints cannot corrupt the messages."""
 
     def __init__(self) -> None:
         self._input = os.fdopen(os.dup(0), encoding="utf-8")
@@ -17,7 +17,7 @@ class Channel:
         os.dup2(2, 1)
 
     def receive(self) -> dict[str, Any] | None:
-        """None once the program has finished, or died."""
+        """Returns the next message, or None once `mlv` has finished or died."""
         try:
             line = self._input.readline()
         except ConnectionResetError:

@@ -2,7 +2,8 @@ from ._runs import Run
 
 
 class LakeError(Exception):
-    """`code` is that of the command line, such as TABLE_OR_VIEW_NOT_FOUND. `message` includes any place in the SQL."""
+    """An error from LakeViews. `code` is the command line's error code, such as TABLE_OR_VIEW_NOT_FOUND. `message`
+    includes the position in the SQL, if there is one."""
 
     def __init__(self, code: str, message: str, hint: str | None = None) -> None:
         super().__init__(code, message, hint)
@@ -13,7 +14,7 @@ class LakeError(Exception):
 
 
 class RefreshError(LakeError):
-    """A run in which some view failed. The code and message are the first such view's, and `run` has them all."""
+    """Raised when a view of a run fails. The code and message are the first failure's; `run` has all results."""
 
     def __init__(self, run: Run) -> None:
         failed = [view for view in run.views.values() if view.status != "Skipped" and view.error]
@@ -27,4 +28,4 @@ class RefreshError(LakeError):
 
 
 class LakeWarning(UserWarning):
-    """What may not have been meant, such as that a rule dropped rows."""
+    """A warning about something that may be unintended, such as a rule that dropped rows."""

@@ -1,4 +1,4 @@
-"""Within a Fabric notebook: its attached lakehouse, its tokens and its large disk."""
+"""Support for Fabric notebooks: the attached lakehouse, access tokens and the large scratch disk."""
 
 import atexit
 import contextlib
@@ -25,10 +25,10 @@ ASK_FOR_TOKEN = (
 
 @functools.cache
 def enter_notebook() -> Any:
-    """Gives the module `notebookutils`, having prepared the environment of `mlv`; or None outside Fabric."""
+    """Sets up the environment variables for `mlv` and returns `notebookutils`. Returns None outside Fabric."""
     try:
         utilities = importlib.import_module("notebookutils")
-        # Packages that only declare this module for editors have no context.
+        # Stub packages, which provide this module for code editors, have no runtime context.
         if not utilities.runtime.context["currentWorkspaceId"]:
             return None
     except (ImportError, AttributeError, KeyError, TypeError):
@@ -43,7 +43,7 @@ def enter_notebook() -> Any:
 
 
 def serve_tokens(credentials: Any, audience: str) -> str:
-    """Gives a command that prints a token. Only this process can get one, and this way none is put on a disk."""
+    """Returns a command that prints a token. Only this process can get tokens, and a socket keeps them off the disk."""
     folder = tempfile.mkdtemp(prefix="mlv-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     listener = socket.socket(socket.AF_UNIX)
@@ -77,7 +77,8 @@ def is_lake_chosen_elsewhere() -> bool:
 
 
 def locate(location: str | None, target: str | None) -> str | None:
-    """In a notebook, no location means the lakehouse's URL. So does the mount, which cannot keep commits safe."""
+    """Returns the location to open. In Fabric, the attached lakehouse's URL replaces both a missing location and the
+    mounted path, because commits through the mount are not safe."""
     if not (utilities := enter_notebook()):
         return location
     if location is None:

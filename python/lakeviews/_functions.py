@@ -1,4 +1,4 @@
-"""The Python functions of a view, as its definition stores them."""
+"""A view's Python UDFs, in the form that its definition stores."""
 
 import base64
 import json
@@ -16,9 +16,9 @@ FORMAT = 1
 @dataclass(frozen=True)
 class Function:
     name: str
-    # As Spark's JSON.
+    # The return type, in Spark's JSON form.
     result_type: str
-    # PySpark's number for how it is called: by row, by Arrow batch and so on.
+    # PySpark's evaluation type, which says whether the UDF is called by row, by Arrow batch and so on.
     kind: int
     python_version: str
     # A pickle of the function and its type, in Base64.

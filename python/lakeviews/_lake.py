@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Lake:
-    """See `open`. It keeps a process and a session, and threads may share it."""
+    """A connection to a lake, made by `open`. It keeps a worker process and a SQL session. Threads may share it."""
 
     def __init__(self, options: list[str]) -> None:
         self._options = options
@@ -53,7 +53,7 @@ class Lake:
         return self._session.read_last(self._workers, with_parameters(text, parameters))
 
     def stream(self, query: str, parameters: Parameters | None = None) -> "pa.RecordBatchReader":
-        """The rows of one query as they are computed, so that they need not all fit in memory."""
+        """Streams the rows of one query as they are computed, so that they need not all fit in memory."""
         return self._session.stream(self._workers, with_parameters(query, parameters))
 
     def spark(self) -> "SparkSession":
@@ -86,7 +86,7 @@ class Lake:
         with TemporaryDirectory(prefix="mlv-") as folder:
             file = Path(folder, "frame.parquet")
             write_frame(data, file)
-            # A file that was loaded before is skipped, but appending the same frame twice is meant.
+            # `mlv load` skips a file that it has loaded before, but a caller may well append the same frame twice.
             return self._load(str(file), table, mode, *flags, *(["--force"] if mode == "append" else []))
 
     def refresh(
@@ -110,14 +110,14 @@ class Lake:
         return read_listing(self._json("ls"))
 
     def doctor(self) -> "pa.Table":
-        """What `mlv doctor` finds of the lake's store. Each result should be "ok"."""
+        """Runs the checks of `mlv doctor` on the lake's storage. Each result should be "ok"."""
         outcome = self._run("doctor")
         if not outcome.output:
             outcome.check()
         return read_listing(json.loads(outcome.output))
 
     def lineage(self, name: str | None = None) -> Lineage:
-        """What reads what: in the whole lake, or upstream and downstream of one table or view."""
+        """Returns the dependency graph of the whole lake, or the part upstream and downstream of one table or view."""
         listing = self._json("lineage", *([] if name is None else ["--", name]))
         if "rows" not in listing:
             raise ValueError(f"{name} is a column; use column_lineage")
@@ -142,16 +142,16 @@ class Lake:
         return self.sql(f"TRACE {word} {quote_path(split_name(name))} WHERE ({where}\n) {end}")
 
     def runs(self, limit: int = 20) -> "pa.Table":
-        """The newest first."""
+        """Lists the most recent runs, newest first."""
         return read_listing(self._json("runs", f"--limit={limit}"))
 
     def run(self, id: str) -> Run:
-        """By its id, or the first characters of that."""
+        """Returns the run with this id, or with an id that starts so."""
         return parse_run(self._json("runs", "--", id))
 
     def metrics(self) -> "pa.Table":
         """The ledger: a row for each view in each run, oldest first."""
-        # It has the longer name in a lake where Fabric keeps a sys_dq_metrics of its own.
+        # The ledger is called sys_mlv_dq_metrics in a lake where Fabric keeps a sys_dq_metrics of its own.
         is_beside = self._sql("SHOW TABLES IN dbo LIKE 'sys_mlv_dq_metrics'").num_rows > 0
         return self._sql(f"SELECT * FROM dbo.sys_{'mlv_' if is_beside else ''}dq_metrics ORDER BY RefreshTimestamp")
 
@@ -184,8 +184,8 @@ def open(
     spark: str | None = None,
     allow_python: bool = False,
 ) -> Lake:
-    """A lake by its path or URL, or by a target of the nearest mlv.toml. With neither, the one that `mlv` would take.
-    In a Fabric notebook that is the attached lakehouse. The first write creates it."""
+    """Opens a lake by its path or URL, or by a target of the nearest mlv.toml. With neither, it opens the lake that
+    `mlv` would choose, or in a Fabric notebook the attached lakehouse. The first write creates the lake."""
     named = {
         "lake": locate(None if location is None else os.fspath(location), target),
         "target": target,
@@ -194,7 +194,7 @@ def open(
         "engine": engine,
         "spark": spark,
     }
-    # An empty value is refused by the program, which takes it only as an argument of its own.
+    # Each value is a separate argument, so that `mlv` sees an empty value and refuses it.
     options = [part for key, value in named.items() if value is not None for part in (f"--{key}", str(value))]
     options += ["--allow-python"] * allow_python
     return Lake(options + [f"--var={name}={value}" for name, value in (variables or {}).items()])

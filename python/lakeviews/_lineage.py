@@ -15,13 +15,13 @@ class Node:
 
 @dataclass(frozen=True)
 class Lineage:
-    """A notebook draws it."""
+    """The dependency graph of tables and views. A notebook displays it as a diagram."""
 
     nodes: dict[str, Node]
-    """By name, in dependency order."""
+    """The nodes by name, in dependency order."""
 
     def to_svg(self) -> str:
-        """Sources are on the left. It takes the colour of the text around it."""
+        """Draws the graph with sources on the left, in the colour of the surrounding text."""
         width = round(LETTER_WIDTH * max([17, *map(len, self.nodes)])) + 24
         corners = {
             name: (MARGIN + level * (width + COLUMN_GAP), MARGIN + row * (BOX_HEIGHT + ROW_GAP))
@@ -69,7 +69,7 @@ def draw_box(node: Node, x: int, y: int, width: int) -> str:
 
 
 def split_names(text: str, known: set[str]) -> tuple[str, ...]:
-    """A name may itself have a comma in it."""
+    """Splits a comma-separated list of names. A name in `known` may itself contain a comma."""
     parts, names = text.split(", ") if text else [], []
     while parts:
         count = next((count for count in range(len(parts), 1, -1) if ", ".join(parts[:count]) in known), 1)

@@ -1,4 +1,4 @@
-"""Finds the program that the package carries, and reads what it prints."""
+"""Finds the `mlv` executable that the package bundles, and parses its errors and warnings."""
 
 import os
 import re
@@ -16,14 +16,14 @@ ERROR = re.compile(r"^error(?: in .*?)?: \[([\w.]+)\] (.*?)(?:\n  hint: (.*?))?\
 
 
 def find_program() -> str:
-    """In a checkout, $MLV names a build."""
+    """Returns the path of the bundled `mlv`. A source checkout has none, so there $MLV names a build."""
     carried = PACKAGE / "program/bin/mlv"
     return str(carried) if carried.exists() else os.environ.get("MLV", "mlv")
 
 
 def main() -> None:
-    """The command `mlv`."""
-    # Python ignores these two, and a program inherits that.
+    """The entry point of the `mlv` command, which replaces this process with the bundled executable."""
+    # Python ignores these two signals, and the executable would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
     os.environ.setdefault("MLV_PYTHON", sys.executable)
@@ -32,12 +32,14 @@ def main() -> None:
 
 @dataclass(frozen=True)
 class Outcome:
+    """The exit status, standard output and standard error of one command."""
+
     status: int
     output: str
     errors: str
 
     def warn(self) -> None:
-        """As coming from the first caller outside our packages."""
+        """Issues the command's warnings, attributed to the first caller outside our packages."""
         level, frame = 1, sys._getframe()
         while frame.f_back and frame.f_globals.get("__package__") in OWN_PACKAGES:
             level, frame = level + 1, frame.f_back

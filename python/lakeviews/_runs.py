@@ -33,9 +33,9 @@ class Run:
     status: Status
     duration_ms: int
     views: dict[str, ViewResult]
-    """By name, in dependency order."""
+    """The result of each view by name, in dependency order."""
     warnings: list[str]
-    """Those that are about no single view."""
+    """The warnings that concern the run as a whole."""
 
 
 def parse_view(view: dict[str, Any]) -> ViewResult:

@@ -19,7 +19,7 @@ def _with_changes(entries: dict[str, Any], before: dict[str, Any], after: dict[s
 
 
 class Session:
-    """What USE, SET and temporary views have left. It is kept here, so it outlasts a worker that is stopped."""
+    """The state left by USE, SET and temporary views. Python holds it, so that it survives a stopped worker."""
 
     def __init__(self) -> None:
         self._saved: dict[str, Any] = {}
@@ -29,7 +29,7 @@ class Session:
         return Session, (), {"_saved": self._saved}
 
     def _keep_changes(self, before: dict[str, Any], after: dict[str, Any]) -> None:
-        """Other threads may have changed the session meanwhile, and that must not be undone."""
+        """Merges one job's changes into the saved state, without undoing what other threads changed meanwhile."""
         if after == before:
             return
         with self._lock:
@@ -69,7 +69,7 @@ class Session:
         outcome.check()
 
     def read_last(self, workers: Workers, text: str) -> "pa.Table":
-        """A table without columns if no statement returned rows."""
+        """Runs a script and returns its last result, or a table without columns if no statement returned rows."""
         import pyarrow as pa
 
         schema = pa.schema([])

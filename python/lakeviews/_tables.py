@@ -1,4 +1,4 @@
-"""To and from Arrow. pyarrow is imported on first use, so that the command `mlv` does not wait for it."""
+"""Conversions to and from Arrow. pyarrow is imported on first use, so that the `mlv` command starts quickly."""
 
 from datetime import datetime, timezone
 from pathlib import Path
@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def read_listing(listing: dict[str, Any]) -> "pa.Table":
-    """From the JSON of a command such as `mlv ls`, whose times are in UTC."""
+    """Converts the JSON output of a command such as `mlv ls`, whose times are in UTC, to a table."""
     import pyarrow as pa
 
     types = {"bigint": pa.int64(), "boolean": pa.bool_(), "timestamp": pa.timestamp("us", "UTC")}
@@ -31,7 +31,7 @@ def write_frame(frame: object, file: Path) -> None:
         has_names = any(name is not None for name in getattr(frame, "index").names)  # noqa: B009
         table = pa.Table.from_pandas(frame, preserve_index=has_names)
     elif isinstance(frame, list):
-        # Table.from_pylist would keep only the keys of the first.
+        # Table.from_pylist would keep only the keys of the first row.
         table = pa.table({key: [row.get(key) for row in frame] for key in {key: None for row in frame for key in row}})
     else:
         table = pa.table(frame)

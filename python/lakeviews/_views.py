@@ -1,4 +1,4 @@
-"""What the decorators of `fmlv` and of pipelines declare, and who takes it."""
+"""The declarations that the decorators of `fmlv` and of pipelines make, and the receivers that handle them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,10 +21,10 @@ class View:
     partition_columns: list[str]
     properties: dict[str, str]
     replace: bool
-    # Of the decorator.
+    # The source position of the decorator.
     file: str
     line: int
-    # In a project, those that a suite adds, in SQL.
+    # The SQL of the constraints that a suite adds to this view. Only projects use it.
     suite_constraints: list[str] = field(default_factory=list)
 
 
@@ -33,19 +33,19 @@ class Dataset:
     """A pipeline's table or view. A streaming table that only flows fill has no function."""
 
     name: str
-    # "TABLE" if only its query can tell whether it is streaming.
+    # The kind of object in CREATE, or "TABLE" if the query decides between streaming table and materialized view.
     kind: str
     function: Callable[[], object] | None
     file: str
     line: int
-    # Later decorators may still add to these.
+    # The expectations. Decorators that are applied later may still add to this list.
     checks: list[Check] = field(default_factory=list)
     comment: str = ""
     partition_columns: list[str] = field(default_factory=list)
     cluster_columns: list[str] = field(default_factory=list)
     properties: dict[str, str] = field(default_factory=dict)
     settings: dict[str, str] = field(default_factory=dict)
-    # Text in SQL, a StructType, or None.
+    # The declared columns: SQL text, a StructType, or None.
     schema: object = None
     is_private: bool = False
     replace_where: object = None
@@ -71,7 +71,7 @@ class Changes:
 
 @dataclass(frozen=True)
 class Flow:
-    # That of its table.
+    # The name of the flow's target table.
     name: str
     flow_name: str
     source: Callable[[], object] | Changes
@@ -89,7 +89,7 @@ class Suite:
     # Each validation is a function's name and an action. Fabric's examples define those functions after the suite.
     validations: list[tuple[str, str]]
     analyses: list[str]
-    # Where those names are looked up.
+    # The global variables in which the functions' names are looked up.
     variables: dict[str, Any]
     replace: bool
     file: str
@@ -98,14 +98,14 @@ class Suite:
 
 Declaration = View | Dataset | Flow
 
-# The last one takes the declarations: that of the newest session.
+# Each PySpark session appends a receiver. Only the last, which is the newest session's, gets declarations.
 receivers: list[Callable[[Declaration | Suite], None]] = []
-# The code that has declared them may not have reached their functions yet.
+# Suites wait here, each with its receiver, because the functions that they name may not be defined yet.
 waiting_suites: list[tuple[Suite, Callable[[Suite], None]]] = []
 
 
 def settle() -> None:
-    """Hands over the suites that wait. It is called at the end of a cell or a file, and before a lake is used."""
+    """Passes the pending suites to their receivers. Runs at the end of a cell or file, and before a lake is used."""
     while waiting_suites:
         suite, receiver = waiting_suites.pop(0)
         receiver(suite)

@@ -20,7 +20,7 @@ from ._program import Outcome, find_program
 
 
 def read_messages(stream: IO[bytes]) -> Iterator[tuple[str, bytes]]:
-    """Each with the letter of its kind."""
+    """Yields each complete message as its one-letter kind and its payload."""
     while (header := stream.readline()).endswith(b"\n"):
         payload = stream.read(int(header[1:]))
         if len(payload) == int(header[1:]):
@@ -33,7 +33,8 @@ class Worker:
     def __init__(self, options: list[str], folder: Path) -> None:
         self._owner, self._environment = os.getpid(), dict(os.environ)
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
-        # In a group of its own it gets Ctrl-C once, from here, both in a terminal and in a notebook.
+        # In its own process group, the worker gets Ctrl-C only once, from `stop`, in a terminal and in a notebook
+        # alike.
         self._process = subprocess.Popen(
             [find_program(), *options, "worker"],
             stdin=subprocess.PIPE,
@@ -46,7 +47,7 @@ class Worker:
         self.takes_more_jobs = False
 
     def is_usable(self) -> bool:
-        """It is not after a fork, nor once the environment has changed, since that may hold new credentials."""
+        """Whether the worker can be reused. A fork rules that out, as does a changed environment (new credentials)."""
         return self._owner == os.getpid() and self._environment == dict(os.environ) and self._process.poll() is None
 
     def run(self, job: dict[str, object]) -> Generator[tuple[str, bytes], None, Outcome]:
@@ -78,7 +79,7 @@ class Worker:
         return read_messages(self._process.stdout)
 
     def stop(self) -> None:
-        """A job that is under way is cancelled, and has time to enter its run in the ledger."""
+        """Ends the process. A running job is cancelled, and gets time to record its run in the ledger."""
         if self._owner != os.getpid():
             return
         if not self.takes_more_jobs:
@@ -102,7 +103,7 @@ def stop_all(workers: list[Worker]) -> None:
 
 
 class Workers:
-    """There is one, unless several threads call at once."""
+    """A pool that keeps one idle worker, and starts more while several threads call at once."""
 
     def __init__(self, options: list[str], folder: Path) -> None:
         self._options, self._folder = options, folder
@@ -114,7 +115,7 @@ class Workers:
         return Workers, (self._options, self._folder)
 
     def run(self, job: dict[str, object]) -> Generator[tuple[str, bytes], None, Outcome]:
-        """As Worker.run. If the caller stops early or is interrupted, the job is cancelled."""
+        """Runs a job as `Worker.run` does. If the caller stops early or is interrupted, the job is cancelled."""
         worker = self._take()
         try:
             outcome = yield from worker.run(job)

@@ -9,7 +9,7 @@ from ._errors import LakeError
 
 _Function = TypeVar("_Function", bound=Callable[[], object])
 _Columns = Sequence[object] | None
-# These say where or how Databricks stores a table, and change no row.
+# These arguments only say where or how Databricks stores a table, so they are accepted and ignored.
 _WITHOUT_EFFECT = {"path", "cluster_by_auto", "refresh_policy"}
 
 
@@ -85,7 +85,7 @@ def _dataset(
 
 
 def _decorator(kind: str) -> Callable[..., Any]:
-    """It works bare, with the name, or with any arguments by their names."""
+    """Returns a dataset decorator, which can be used bare, with a name, or with keyword arguments."""
 
     def decorator(query_function: Any = None, *, name: str | None = None, **arguments: Any) -> Any:
         def declare(function: _Function) -> _Function:

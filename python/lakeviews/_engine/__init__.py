@@ -1,1 +1,1 @@
-"""The PySpark process of the Spark engine. The program plans the work, and this hands it to Spark."""
+"""The PySpark process of the Spark engine. `mlv` plans the work, and this package submits it to Spark."""

@@ -1,4 +1,4 @@
-"""Answers the program's requests, each on a thread of its own."""
+"""Answers requests from `mlv`, each on a thread of its own."""
 
 import contextlib
 import os
@@ -47,7 +47,7 @@ class Driver:
         del self._threads[number]
 
     def _cancel(self, number: int) -> None:
-        # A request is several jobs, and the next may start after this one was interrupted.
+        # A request may run several Spark jobs, and the next can start after an interrupt, so keep interrupting.
         while (thread := self._threads.get(number)) is not None:
             self._sessions.interrupt(f"mlv{number}")
             thread.join(0.2)

@@ -1,9 +1,9 @@
-"""Spark's exceptions as the program's errors."""
+"""Converts Spark's exceptions to the error replies that `mlv` expects."""
 
 import re
 
 CONDITION = re.compile(r"\[([A-Z][A-Z_0-9]+)(\.[A-Z_0-9.]+)?\] (.*)")
-# They only say that a task failed, and another follows with the cause.
+# Error conditions that only say that a task failed. A later condition in the message has the cause.
 WRAPPERS = ("TASK_WRITE_FAILED", "USER_RAISED_EXCEPTION", "INTERNAL_ERROR")
 LOST_TASK = re.compile(r"^.*Job aborted due to stage failure: .*?\(\S+ executor \S+\): ")
 FILE_FAULTS = re.compile(
@@ -13,7 +13,7 @@ FILE_FAULTS = re.compile(
 
 
 class StartError(Exception):
-    """Its cause says why Spark could not be reached or started."""
+    """Spark could not be reached or started. `__cause__` says why."""
 
 
 def first_line(error: BaseException | None) -> str:
@@ -59,6 +59,6 @@ def describe_fault(error: Exception, address: str) -> dict[str, str]:
     causes = [condition for condition in conditions if condition[1] not in (*WRAPPERS, "FAILED_READ_FILE")]
     cause = (causes or conditions[-1:])[0]
     message = "on Spark, " + cause[3].partition(" SQLSTATE:")[0].rstrip(". ")[:1000]
-    # Spark analyses a query before it reads any row.
+    # Spark analyses a query before it reads any row, so these messages cannot contain sensitive values.
     is_of_query = type(error).__name__ in ("AnalysisException", "ParseException")
     return {"code": cause[1], "message": message} | ({"without_values": message} if is_of_query else {})

@@ -1,4 +1,4 @@
-"""One request's SQL, over the files that it names."""
+"""Runs or describes one request's SQL over the files that the request names."""
 
 import contextlib
 import json
@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
     from pyspark.sql.types import StructType
 
-# The folders of a path are no columns.
+# This option stops Spark from inferring partition columns from folder names.
 READ_OPTIONS = {"recursiveFileLookup": "true"}
 PATTERN_SIGN = re.compile(r"[][{}*?\\]")
 WRITE_OPTIONS = {
     "compression": "snappy",
-    # The other algorithm leaves the files of a task that died while it committed.
+    # Version 2 of the committer leaves behind the files of a task that died while it committed.
     "mapreduce.fileoutputcommitter.algorithm.version": "1",
     "mapreduce.fileoutputcommitter.marksuccessfuljobs": "true",
 }

@@ -1,4 +1,4 @@
-"""Spark sessions over one connection: one for each set of settings, since a session has only one."""
+"""Spark sessions that share one connection. Settings belong to a session, so each combination gets its own."""
 
 import contextlib
 import os
@@ -12,7 +12,7 @@ from .faults import StartError
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-# Whatever the cluster's defaults are, these decide what a query means and how its files are read.
+# These settings decide what a query means and how files are read, so they override the cluster's defaults.
 SETTINGS = {
     "spark.sql.caseSensitive": "false",
     "spark.sql.variable.substitute": "false",
@@ -34,7 +34,7 @@ SETTINGS = {
 
 
 def connect(address: str) -> "SparkSession":
-    # A notebook that uses Spark Connect sets these for its children.
+    # A parent notebook that uses Spark Connect exports these variables, which would override `address`.
     for name in ("SPARK_CONNECT_MODE_ENABLED", "SPARK_REMOTE"):
         os.environ.pop(name, None)
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
@@ -47,7 +47,7 @@ def connect(address: str) -> "SparkSession":
     if address.startswith("local"):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     builder = SparkSession.builder.master(address).appName("LakeViews")
-    # In one process, its pages would be open to the network for no one's use.
+    # In local mode, Spark's web UI would only open a port that nobody needs.
     quiet = {"spark.ui.showConsoleProgress": "false"} | (
         {"spark.ui.enabled": "false"} if address.startswith("local") else {}
     )
@@ -55,7 +55,7 @@ def connect(address: str) -> "SparkSession":
 
 
 def check_answers(session: "SparkSession") -> None:
-    """The client would try a wrong address for ten minutes."""
+    """Fails quickly if the server does not answer. By default the client retries for ten minutes."""
     from pyspark.sql.connect.client.retries import DefaultPolicy
 
     session.client.set_retry_policies([DefaultPolicy(max_retries=3)])
@@ -70,7 +70,7 @@ class Sessions:
         self._sessions: dict[tuple[object, ...], SparkSession] = {}
 
     def open(self, ansi: bool, time_zone: str, functions: str, *, runs: bool) -> "SparkSession":
-        """Unless it `runs` them, the functions are stand-ins of the same types, and nothing of theirs is loaded."""
+        """Returns the session for these settings. Unless `runs`, UDFs are typed stubs, and their code is not loaded."""
         key = (ansi, time_zone, functions, runs or not functions)
         with self._lock:
             if key not in self._sessions:

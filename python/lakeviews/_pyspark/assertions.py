@@ -12,6 +12,8 @@ MOST_QUESTIONS = 6
 
 
 class Term:
+    """A symbolic number or condition, whose operators build SQL. `ask` decides its truth value."""
+
     def __init__(self, sql: str, ask: Callable[[str], bool]) -> None:
         self.sql = sql
         self._ask = ask
@@ -56,6 +58,7 @@ class UnansweredError(Exception):
 
 
 def condition_sql(assertion: Callable[[Term], object], metric: str, answers: tuple[bool, ...] = ()) -> str:
+    """Returns the assertion as SQL. `answers` are the truth values assumed for its first branch conditions."""
     remaining = list(answers)
 
     def ask(question: str) -> bool:
@@ -76,7 +79,7 @@ def condition_sql(assertion: Callable[[Term], object], metric: str, answers: tup
 
 
 def choice_sql(question: str, yes: str, no: str) -> str:
-    """A metric without a value makes the whole NULL, which fails the check as in Deequ."""
+    """Returns SQL for `yes if question else no`. A NULL metric gives NULL, which fails the check as in Deequ."""
     if no in (question, "false"):
         return question if yes in (question, "true") else f"({question} AND {yes})"
     return (

@@ -1,4 +1,4 @@
-"""`spark.catalog`, by the statements that show the same. PySpark's client reads each answer's columns by position."""
+"""Implements `spark.catalog` with SHOW and DESCRIBE. PySpark's client reads each answer's columns by position."""
 
 from collections.abc import Callable
 from itertools import dropwhile, takewhile
@@ -14,7 +14,7 @@ from .types import parse_type
 from .writing import StoredTable
 
 CATALOG = "spark_catalog"
-# Nothing is cached, so these have nothing to do.
+# These requests succeed without doing anything, because nothing is cached.
 WITHOUT_EFFECT = {
     "cache_table",
     "uncache_table",

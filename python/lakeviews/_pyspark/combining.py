@@ -9,7 +9,7 @@ from .frames import Column, Frame, Item, find_column, items_of
 from .steps import Steps
 from .text import quote, refuse, value_sql
 
-# By the protocol's numbers.
+# The keys are the enum values of the Spark Connect protocol.
 JOINS = {1: "INNER", 2: "FULL", 3: "LEFT", 4: "RIGHT", 5: "LEFT ANTI", 6: "LEFT SEMI", 7: "CROSS"}
 SET_OPERATORS = {1: "INTERSECT", 2: "UNION", 3: "EXCEPT"}
 
@@ -68,7 +68,7 @@ def value_by_name(frame: Frame, name: str, may_be_missing: bool) -> str:
 
 
 def refuse_structs_that_differ(steps: Steps, left: Frame, right: Frame) -> None:
-    """SQL would match their fields by position."""
+    """Refuses unionByName over different struct types, because SQL would match their fields by position."""
     types = {column.name.lower(): column.dataType.simpleString().lower() for column in steps.schema_of(left)}
     for column in steps.schema_of(right):
         kind = column.dataType.simpleString().lower()

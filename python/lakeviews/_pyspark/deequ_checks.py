@@ -11,7 +11,7 @@ from .deequ_metrics import Columns, Metric, as_list, column_sql
 from .text import refuse, value_sql
 
 Test = Callable[[Any], object]
-# Without one, a check wants all rows to pass.
+# A check without an assertion requires all rows to pass.
 Assertion = Test | None
 EMAIL = r"[\w.!#$%&'*+/=?^`{|}~-]+@([a-zA-Z0-9-]+\.)+[a-zA-Z0-9-]+"
 URL = r"(https?|ftp)://[^\s/$.?#].[^\s]*"
@@ -25,19 +25,19 @@ class CheckLevel(Enum):
 @dataclass(frozen=True)
 class Rule:
     words: list[str]
-    # Gives its SQL, for the rows that meet a condition or for all.
+    # Returns the rule's SQL, given the filter of `Check.where` or None.
     spell: Callable[[str | None], str]
     where: str | None = None
 
 
 def wants_all(assertion: Assertion) -> bool:
-    """Whether a share passes only if it is 1."""
+    """Whether the assertion holds only for a fraction of 1, so that every row must pass."""
     return assertion is None or condition_sql(assertion, "x") in ("(x = 1)", "(x = 1.0D)", "(x >= 1)", "(x >= 1.0D)")
 
 
 @dataclass
 class Check:
-    """A check that all rows must pass is a rule on each row, which costs only what changed and shows its rows."""
+    """PyDeequ's Check. Where all rows must pass, it makes a row-level rule, which is incremental and shows bad rows."""
 
     spark_session: object
     level: CheckLevel
@@ -95,7 +95,7 @@ class Check:
         return self.hasUniqueness([column], None)
 
     def isPrimaryKey(self, column: str, *columns: str, hint: str | None = None) -> "Check":
-        """As in Deequ, it does not ask for completeness."""
+        """Checks only uniqueness. As in Deequ, the key may be NULL."""
         return self.hasUniqueness([column, *columns], None)
 
     def hasUniqueness(self, columns: Columns, assertion: Assertion, hint: str | None = None) -> "Check":

@@ -1,4 +1,4 @@
-"""PyDeequ's analyzers, which here only say in SQL what they would compute. PyDeequ itself needs a JVM."""
+"""PyDeequ's analyzers, reimplemented as SQL expressions. PyDeequ itself needs a JVM."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ Columns = str | Sequence[str]
 class Metric:
     name: str
     columns: list[str]
-    # An aggregate over the rows; or with `is_of_groups`, over the size `n` of each group of rows with the same values.
+    # An aggregate over the rows. With `is_of_groups`, it aggregates `n`, the size of each group of equal values.
     sql: str
     where: str | None = None
     is_of_groups: bool = False
@@ -36,7 +36,7 @@ def share_sql(condition: str, where: str | None) -> str:
 
 
 def any_value_sql(columns: list[str], where: str | None) -> str:
-    """Deequ's groups leave out the rows in which all of their columns are NULL."""
+    """Returns a condition that some column is not NULL, since Deequ's groups leave out all other rows."""
     present = " OR ".join(f"{column_sql(name)} IS NOT NULL" for name in columns)
     return f"({present}) AND ({where}\n)" if where else present
 
@@ -117,7 +117,7 @@ def CountDistinct(columns: Columns) -> Metric:
 
 
 def ApproxCountDistinct(column: str, where: str | None = None) -> Metric:
-    """It is exact here."""
+    """Counts distinct values exactly, despite the name."""
     return Metric("ApproxCountDistinct", [column], count_distinct_sql([column], where))
 
 
@@ -142,7 +142,7 @@ def Entropy(column: str, where: str | None = None) -> Metric:
 
 
 def metric_row_sql(metric: Metric) -> str:
-    """With the columns of PyDeequ's successMetricsAsDataFrame."""
+    """Returns a struct with the columns of PyDeequ's successMetricsAsDataFrame."""
     entity = "Dataset" if metric.name == "Size" else "Multicolumn" if len(metric.columns) > 1 else "Column"
     labels = {"entity": entity, "instance": metric.instance or ",".join(metric.columns), "name": metric.name}
     fields = "".join(f"'{key}', {value_sql(text)}, " for key, text in labels.items())
@@ -150,7 +150,7 @@ def metric_row_sql(metric: Metric) -> str:
 
 
 def metrics_query(metrics: list[Metric], view: str) -> str:
-    """Those of the rows share one pass."""
+    """Returns a query with a row for each metric. Metrics with the same grouping, or none, share one scan."""
     sources: dict[str, list[str]] = {}
     for metric in metrics:
         keys = ", ".join(map(column_sql, metric.columns))

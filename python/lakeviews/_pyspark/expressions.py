@@ -18,7 +18,7 @@ from .frames import Column, Frame, Item, find_column, items_of
 from .text import NAME, quote, quote_path, refuse, replace_names, split_name, value_sql
 from .types import type_sql
 
-# A message of the protocol, whose classes are generated.
+# A protobuf message of Spark Connect. Its generated classes are not type-checked.
 Message = Any
 
 OPERATORS = {"+", "-", "*", "/", "%", "&", "|", "^", "=", "==", "!=", "<", "<=", ">", ">=", "<=>", "and", "or"}
@@ -75,10 +75,10 @@ def function_of(call: Message, name: str) -> Function:
 
 @dataclass
 class Writer:
-    """Writes expressions over some columns, and notes what they use."""
+    """Translates expressions over `columns` to SQL, and records the columns, UDFs and subqueries that they use."""
 
     columns: list[Column]
-    # Of the whole query, by name.
+    # The UDFs that the whole query calls, by name. All its writers share this dictionary.
     functions: dict[str, Function]
     find_frame: Callable[[int], Frame]
     # In a join's condition: the plan id of each side, by its alias.
@@ -93,7 +93,7 @@ class Writer:
         return str(method(getattr(expression, kind)))
 
     def items(self, expression: Message) -> list[Item]:
-        """As part of a select list."""
+        """Translates an expression of a select list. A star or a regular expression may give several items."""
         match expression.WhichOneof("expr_type"):
             case "unresolved_star":
                 return self._expand(expression.unresolved_star)
@@ -149,7 +149,7 @@ class Writer:
         return items_of(within) or [Item(f"{self._use(find_column(self.columns, qualifier, None), qualifier)}.*", None)]
 
     def _name_of(self, expression: Message) -> str | None:
-        """Where it does not take the binder to tell."""
+        """Returns the expression's column name, or None if only the binder can tell."""
         match expression.WhichOneof("expr_type"):
             case "alias":
                 return str(expression.alias.name[0])
@@ -163,7 +163,8 @@ class Writer:
         return None
 
     def _use(self, found: tuple[Column, list[str]] | None, parts: list[str]) -> str:
-        """The binder says what is wrong with an unknown name, with the names that are near."""
+        """Returns SQL for a resolved column. An unknown name passes through, for the binder to report with
+        suggestions."""
         if found is None:
             return quote_path(parts)
         self.used.append(found[0])
@@ -223,7 +224,7 @@ class Writer:
         return f"{names[0] if len(names) == 1 else '(' + ', '.join(names) + ')'} -> {self.write(function.function)}"
 
     def _unresolved_named_lambda_variable(self, variable: Message) -> str:
-        # PySpark numbers them through the whole process, so the same code would not give the same SQL.
+        # Lambda variables are renumbered, since PySpark's process-wide counter would give the same code different SQL.
         return self._lambda_names.setdefault(variable.name_parts[0], f"_x{len(self._lambda_names)}")
 
     def _window(self, window: Message) -> str:

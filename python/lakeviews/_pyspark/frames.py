@@ -1,4 +1,4 @@
-"""A DataFrame as one step of a query, and how names find its columns."""
+"""Represents a DataFrame as one step (a CTE) of a query, and resolves names to its columns."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,16 +11,16 @@ from .text import quote, quote_path
 @dataclass(frozen=True)
 class Column:
     name: str
-    # Its name in its step, where two columns may not have the same.
+    # The column's name in the CTE, where names must be unique.
     stored: str = ""
     qualifier: tuple[str, ...] = ()
     # The plan ids of the DataFrames that have this very column, for `df["name"]`.
     owners: frozenset[int] = frozenset()
-    # The second key of a join on names, which only a qualifier or an owner reaches.
+    # True for the redundant key of a USING join, which only a qualified name or `df["name"]` can reach.
     is_hidden: bool = False
-    # How many projections ago it was left out. Filters and sorts still find it.
+    # How many projections ago the column was dropped, or 0. Filters and sorts can still use a dropped column.
     distance: int = 0
-    # In a join's condition: the alias of its side.
+    # The alias of the column's side, while a join is being translated.
     side: str = ""
 
     @property
@@ -36,7 +36,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Item:
-    """Of a select list. Without a column, only the binder can tell what it gives."""
+    """An item of a select list. `column` is None if only the binder can tell which columns the item gives."""
 
     sql: str
     column: Column | None
@@ -44,11 +44,13 @@ class Item:
 
 @dataclass(frozen=True)
 class Frame:
+    """A translated DataFrame: a CTE named `step`, whose query `sql` reads the CTEs of `inputs`."""
+
     step: str
     sql: str
     all_columns: list[Column]
     inputs: list["Frame"] = field(default_factory=list)
-    # Where it only projects or filters its first input: its items, and what follows FROM and that input.
+    # If the step only projects or filters its first input: its select list, and the clauses after FROM.
     items: list[Item] | None = None
     rest: str = ""
 
@@ -60,7 +62,7 @@ class Frame:
         return items_of(self.columns)
 
     def query(self, select: str = "") -> str:
-        """With the steps that it needs, and by default the columns under their own names."""
+        """Returns a complete query with all the CTEs that it needs. By default it selects the visible columns."""
         steps: dict[str, str] = {}
         waiting = [self]
         while waiting:
@@ -85,7 +87,7 @@ def named(sql: str, name: str) -> str:
 
 
 def with_stored_names(columns: list[Column]) -> list[Column]:
-    """A column keeps its name where a SQL string could mean only it."""
+    """Gives each column a unique stored name. A visible column keeps its own name if that is unambiguous."""
     uses = Counter(column.name.lower() for column in columns if not column.is_hidden and not column.distance)
 
     def stored_name(position: int, column: Column) -> str:
@@ -96,7 +98,7 @@ def with_stored_names(columns: list[Column]) -> list[Column]:
 
 
 def find_column(columns: list[Column], parts: list[str], owner: int | None) -> tuple[Column, list[str]] | None:
-    """The column, and the fields within it that the rest of the name means."""
+    """Resolves a dotted name to a column and the path of struct fields within it, or returns None."""
     for distance in sorted({column.distance for column in columns}):
         for count in reversed(range(len(parts))):
             found = [

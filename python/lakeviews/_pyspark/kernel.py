@@ -17,16 +17,16 @@ from .._workers import read_messages
 if TYPE_CHECKING:
     import pyarrow as pa
 
-# As many as Fabric shows.
+# The number of rows that `display` shows, as in Fabric.
 DISPLAYED_ROWS = 1000
 
 
 class NotebookExit(BaseException):
-    """Users' code must not catch this."""
+    """Raised by `notebook.exit`. It is not an Exception, so that user code does not catch it."""
 
 
 class Printed(io.TextIOBase):
-    """Passes on whole lines."""
+    """A text stream that buffers what is printed, and sends it on in whole lines."""
 
     def __init__(self, send: Callable[[str], None]) -> None:
         self._send = send
@@ -44,7 +44,7 @@ class Printed(io.TextIOBase):
 
 
 class Utilities(ModuleType):
-    """As much of `notebookutils` as has a meaning outside Fabric."""
+    """A stand-in for the part of `notebookutils` that has a meaning outside Fabric."""
 
     def __init__(self) -> None:
         super().__init__("notebookutils")
@@ -107,7 +107,7 @@ class Kernel:
 
 
 def describe_fault(error: BaseException, file: str) -> dict[str, object]:
-    """At the innermost line of the cell that is running."""
+    """Returns the reply for an error, located at the innermost line of the running cell."""
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
     if isinstance(error, SyntaxError) and error.filename == file:
         lines, error = [error.lineno], LakeError("PARSE_SYNTAX_ERROR", f"Python cannot read this: {error.msg}")
@@ -117,7 +117,7 @@ def describe_fault(error: BaseException, file: str) -> dict[str, object]:
 
 
 def start_kernel(channel: Channel) -> Kernel:
-    # With this, SparkSession.builder.getOrCreate() gives the session that there is.
+    # This variable makes SparkSession.builder.getOrCreate() return the existing session.
     os.environ["SPARK_REMOTE"] = "sc://lakeviews.invalid"
     try:
         return Kernel(channel)

@@ -1,4 +1,4 @@
-"""fillna, dropna and replace, which go by the types of the columns."""
+"""Translates fillna, dropna and replace, whose effects depend on the types of the columns."""
 
 from pyspark.sql import types
 
@@ -11,7 +11,7 @@ from .types import type_sql
 
 
 def chosen_types(steps: Steps, frame: Frame, names: list[str]) -> dict[Column, types.DataType]:
-    """Of the columns with these names, or of all."""
+    """Returns the types of the named columns, or of all columns if `names` is empty."""
     known = dict(zip(frame.columns, (field.dataType for field in steps.schema_of(frame)), strict=True))
     chosen = [require_column(frame.columns, ".".join(split_name(name))) for name in names]
     return {column: known[column] for column in chosen or known}

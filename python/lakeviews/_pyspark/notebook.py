@@ -1,4 +1,4 @@
-"""PySpark on a lake, where a decorator creates its view at once."""
+"""A PySpark session on an open lake, where a decorator creates its view at once."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ from .. import _views
 from .session import Session
 from .suites import attach_suite
 
-# Runs a script in one lasting session, and says whether it may run the Python that it stores.
+# Runs a script in a lasting SQL session. The flag says whether the script may run stored Python UDFs.
 RunSql = Callable[[str, bool], pa.Table]
 
 

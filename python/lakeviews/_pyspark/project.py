@@ -1,4 +1,4 @@
-"""Runs a project's Python files for the program, and then gives it each view as SQL when asked."""
+"""Runs a project's Python files for `mlv`, and then translates each declared view to SQL on request."""
 
 import builtins
 import os
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class NotYet(BaseException):
-    """The view reads one that is still to be translated. Users' code must not catch this."""
+    """The view reads another that is not translated yet. It is not an Exception, so user code does not catch it."""
 
 
 class ProjectReader:
@@ -31,7 +31,7 @@ class ProjectReader:
         self._session = Session(self)
         self._session.server.state.settings |= variables
         self._first_state = self._session.server.state
-        # Each with its file, and the session's state at that place.
+        # Each declaration, with its file and the session's state at the point where it was made.
         self.views: list[tuple[_views.Declaration, str, State]] = []
         self.statements: list[dict[str, str]] = []
         _views.receivers.append(self._note)
@@ -58,12 +58,12 @@ class ProjectReader:
         return pa.table({})
 
     def configure(self, statement: str) -> None:
-        """Each declaration gets these as its preamble."""
+        """Does nothing, since each declaration gets the USE and SET statements in its preamble."""
 
     def read_file(self, file: str) -> None:
         self._file = file
         self._session.server.state = deepcopy(self._first_state)
-        # Under its path in the project, which its functions' pickles then have wherever the project is.
+        # The file is compiled under its relative path, so that pickled UDFs do not depend on where the project is.
         exec(compile(Path(file).read_bytes(), file, "exec"), {"__name__": "__main__", "__file__": file})
         _views.settle()
 
@@ -86,7 +86,7 @@ class ProjectReader:
             self.run(self._session.server.state.preamble(), statement)
 
     def _note(self, view: _views.Declaration | _views.Suite) -> None:
-        # A file that another imports is run again, and its views are its own.
+        # Skip declarations from an imported view file. They are collected when that file is run itself.
         if view.file != self._file and Path(view.file).is_relative_to(Path("views").resolve()):
             return
         if isinstance(view, _views.Suite):
@@ -96,7 +96,7 @@ class ProjectReader:
 
 
 def describe_fault(error: BaseException, file: str, line: int = 1) -> dict[str, object]:
-    """At the innermost line of the project's own code."""
+    """Returns the reply for an error, located at the innermost line of the project's own code."""
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno))
@@ -120,7 +120,7 @@ def is_own(file: Path) -> bool:
 
 
 def share_modules(folders: list[Path]) -> None:
-    """Lets the files import the project's modules, whose code then goes into a UDF's pickle, as workers lack it."""
+    """Makes the project's modules importable, and has UDFs pickle them by value, since Spark's workers lack them."""
     from pyspark.cloudpickle import cloudpickle
 
     sys.dont_write_bytecode = True
@@ -133,7 +133,7 @@ def main() -> None:
     channel = Channel()
     request = channel.receive() or sys.exit()
     os.chdir(request["folder"])
-    # With this, SparkSession.builder.getOrCreate() gives the session that there is.
+    # This variable makes SparkSession.builder.getOrCreate() return the existing session.
     os.environ["SPARK_REMOTE"] = "sc://lakeviews.invalid"
     try:
         reader = ProjectReader(channel, request["variables"])

@@ -1,4 +1,4 @@
-"""Stands for the package `pydeequ` and its modules. A run gives what was asked for, in place of its results."""
+"""A stand-in for the package `pydeequ`. A run returns the requested checks and metrics instead of computing them."""
 
 from dataclasses import dataclass, field
 from typing import NoReturn

@@ -1,4 +1,4 @@
-"""What a DataFrame reads, as the FROM clause of a query."""
+"""Translates what a DataFrame reads to the FROM clause of a query."""
 
 import re
 
@@ -10,7 +10,7 @@ from .types import type_sql
 
 
 def table_of(read: Message) -> list[str] | None:
-    """The parts of the table's name, unless it reads files."""
+    """Returns the parts of the name of the table that is read, or None if files are read."""
     if not read.HasField("data_source"):
         return split_name(read.named_table.unparsed_identifier)
     source = read.data_source
@@ -18,12 +18,12 @@ def table_of(read: Message) -> list[str] | None:
 
 
 def within_lake(path: str) -> str:
-    """Fabric mounts the default lakehouse at this folder."""
+    """Strips the folder at which Fabric mounts the default lakehouse from a path."""
     return re.sub(r"^(file:/*)?/lakehouse/default/", "", path)
 
 
 def table_at(path: str) -> list[str] | None:
-    """The parts of the name of the lake's table that has this folder."""
+    """Returns the parts of the name of the lake's table at this path, or None if it is not a table's folder."""
     found = re.fullmatch(r"Tables/([^/]+(?:/[^/]+)?)/?", within_lake(path))
     if not found:
         return None

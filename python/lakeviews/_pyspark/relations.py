@@ -16,7 +16,7 @@ from .temporary_views import TemporaryViews
 from .text import names_in, quote, refuse, replace_markers, value_sql
 from .types import parse_type, type_sql
 
-# They change no row.
+# These operations change no rows, so they translate to their input.
 PASSED_OVER = {"hint", "repartition", "repartition_by_expression", "collect_metrics", "with_watermark"}
 METHODS = {"map_partitions": "mapInPandas or mapInArrow", "group_map": "applyInPandas", "co_group_map": "cogroup"}
 
@@ -30,14 +30,14 @@ class SessionObjects:
 
 
 class Translator:
-    """For one plan, so that the same code always gives the same SQL."""
+    """Translates one plan. Each plan gets a new translator, so that the same code always gives the same SQL."""
 
     def __init__(self, describe: Describe, objects: SessionObjects) -> None:
         self.steps = Steps(describe, objects.functions)
         self._views = objects.temporary_views
         # The DataFrames that are arguments of spark.sql, by the names that its text has for them.
         self._arguments: dict[str, Message] = {}
-        # That of the relation which is about to be translated.
+        # The plan id of the relation that is about to be translated.
         self._plan_id = 0
         self._references: dict[int, Message] = {}
         self._frames: dict[int, Frame] = {}

@@ -19,7 +19,7 @@ from .relations import SessionObjects, Translator
 from .text import first_word, is_query, names_in, quote, refuse, value_sql, views_changed_by
 from .types import parse_type, type_sql
 
-# They change what a query means, so a view keeps them.
+# These settings change what a query means, so a view stores them. The values are the defaults.
 VIEW_SETTINGS = {"spark.sql.ansi.enabled": "false", "spark.sql.session.timeZone": "UTC"}
 LAKE_SETTINGS = {
     *VIEW_SETTINGS,
@@ -27,7 +27,7 @@ LAKE_SETTINGS = {
     writing.MERGES_SCHEMA,
     "spark.databricks.delta.retentionDurationCheck.enabled",
 }
-# The client asks for these.
+# PySpark's client reads these settings from its server.
 CLIENT_SETTINGS = {
     "spark.sql.timestampType": "TIMESTAMP_LTZ",
     "spark.sql.execution.pyspark.binaryAsBytes": "true",
@@ -42,10 +42,10 @@ CLIENT_SETTINGS = {
 
 
 class Host(Protocol):
-    """A lake, or a project that is being read. `preamble` has the session's USE and SET statements."""
+    """Where SQL runs: a lake, or a project that is being read. `preamble` has the session's USE and SET statements."""
 
     def describe(self, preamble: str, query: str) -> list[tuple[str, str]]:
-        """The name and the type of each column."""
+        """Returns the name and the type of each column of the query."""
 
     def run(self, preamble: str, statement: str) -> pa.Table: ...
 
@@ -55,7 +55,7 @@ class Host(Protocol):
 
 @dataclass
 class State:
-    """What a session's code has set."""
+    """The settings, current schema, temporary views and UDFs of a session."""
 
     settings: dict[str, str] = field(default_factory=lambda: CLIENT_SETTINGS | VIEW_SETTINGS)
     use: str = ""
@@ -70,7 +70,7 @@ class Server:
     def __init__(self, host: Host) -> None:
         self.host = host
         self.state = State()
-        # While a view's function runs, what it learned of the rows would be frozen into the view.
+        # True while a view's function runs. It may not read rows, since their values would be frozen into the view.
         self.is_declaring = False
         self.catalog = Catalog(self._run, lambda: self._share_views(list(self.state.objects.temporary_views.current())))
 
@@ -216,7 +216,7 @@ class Server:
         writing.carry_out(write, frame.query(), columns, stored, self.state.settings, run)
 
     def prepare_for(self, sql: str) -> None:
-        """Before statements that the host runs as they are, which may read, replace or drop a DataFrame's view."""
+        """Prepares for SQL that the host runs untranslated, which may read, replace or drop a DataFrame's view."""
         views = self.state.objects.temporary_views
         self._share_views(names_in(sql, called=False))
         for name in views_changed_by(sql) & views.current().keys():

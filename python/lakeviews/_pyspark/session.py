@@ -22,7 +22,7 @@ from .text import quote, quote_path, split_name
 
 
 class Channel:
-    """As much of a gRPC channel as the client uses."""
+    """An in-process stand-in for the part of a gRPC channel that the client uses."""
 
     def __init__(self, server: Server) -> None:
         self._server = server
@@ -49,7 +49,7 @@ class Builder(ChannelBuilder):  # type: ignore[misc]
 
 class Session:
     def __init__(self, host: Host) -> None:
-        # As PySpark does for any Connect session. Its functions look at this.
+        # PySpark sets this variable for any Connect session, and its functions dispatch on it.
         os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
         self.server = Server(host)
         self.spark = SparkSession(Builder(self.server))
@@ -61,7 +61,7 @@ class Session:
             sys.modules["pydeequ" + module] = pydeequ
 
     def statement_of(self, declaration: Declaration) -> str:
-        """Calls its function, and gives its CREATE statement."""
+        """Calls the declaration's function, and returns its CREATE statement."""
         if isinstance(declaration, View):
             return self._view_sql(declaration)
         writer = PipelineWriter(self)

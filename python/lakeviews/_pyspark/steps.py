@@ -1,4 +1,4 @@
-"""Builds the steps of one query."""
+"""Builds the steps (CTEs) of one query."""
 
 import re
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from .frames import Column, Frame, Item, items_of, named, with_stored_names
 from .text import names_in, quote_all, replace_calls
 from .types import type_sql
 
-# The columns of a query.
+# Returns the schema of a query.
 Describe = Callable[[str], StructType]
 
 
@@ -20,7 +20,7 @@ class Steps:
         self._describe = describe
         self._registered = registered
         self._count = 0
-        # Those that the DataFrame code calls.
+        # The UDFs that DataFrame code calls directly, as opposed to those registered for SQL.
         self.functions: dict[str, Function] = {}
 
     def functions_called_in(self, sql: str) -> list[Function]:
@@ -28,7 +28,7 @@ class Steps:
         return [known[name] for name in names_in(sql, called=True) if name in known]
 
     def describe(self, sql: str) -> StructType:
-        """The binder knows no Python function, so a value of its type stands for each call."""
+        """Returns a query's schema. The binder knows no UDFs, so a typed NULL replaces each call."""
         types = {f.name: type_sql(_parse_datatype_json_string(f.result_type)) for f in self.functions_called_in(sql)}
         return self._describe(replace_calls(sql, {name: f"CAST(NULL AS {kind})" for name, kind in types.items()}))
 
@@ -40,7 +40,7 @@ class Steps:
         return f"_step{self._count}"
 
     def of_sql(self, sql: str, inputs: list[Frame], columns: list[Column] | None = None) -> Frame:
-        """A step of any query. Without `columns`, it asks for their names."""
+        """Makes a step from any query. Without `columns`, the binder is asked for their names."""
         step = self.new_step()
         names = None if columns else self.describe(Frame(step, sql, [], inputs).query("*")).names
         columns = with_stored_names(columns or [Column(re.sub(r"#\d+", "", name)) for name in names or []])
@@ -50,7 +50,7 @@ class Steps:
         )
 
     def select(self, items: list[Item], source: str, inputs: list[Frame], keyword: str = "SELECT") -> Frame:
-        """`source` is all that follows FROM."""
+        """Makes a step from a select list. `source` is all the text that follows FROM."""
         known = [item.column for item in items if item.column]
         if len(known) < len(items):
             return self._select_unnamed(items, source, inputs)
@@ -59,14 +59,14 @@ class Steps:
         return Frame(self.new_step(), f"{keyword} {', '.join(texts)} FROM {source}", columns, inputs)
 
     def project(self, frame: Frame, items: list[Item], rest: str = "", others: list[Frame] | None = None) -> Frame:
-        """A step that `widen` can see through."""
+        """Makes a projection or filter, and records its items so that `widen` can restore dropped columns."""
         result = self.select(items, frame.step + rest, [frame, *(others or [])])
         if len(result.all_columns) != len(items) or not all(item.column for item in items):
             return result
         return replace(result, items=items, rest=rest)
 
     def widen(self, frame: Frame) -> Frame:
-        """The same rows, with the columns that earlier projections left out."""
+        """Returns a frame with the same rows, plus the columns that earlier projections dropped."""
         if frame.items is None:
             return frame
         below = self.widen(frame.inputs[0])

@@ -12,7 +12,7 @@ from .pydeequ import Run
 from .session import Session
 from .text import quote_path, refuse, split_name
 
-# The constraints of a suite are known by their names.
+# This prefix of a constraint's name marks it as belonging to a suite.
 PREFIX = "dq_"
 
 
@@ -28,7 +28,7 @@ def call_entry(suite: Suite, name: str, session: Session) -> Run:
 
 
 def constraints_of(suite: Suite, session: Session) -> list[str]:
-    """Each as it stands in CREATE."""
+    """Returns the suite's constraints, each as a clause of CREATE."""
     constraints: dict[str, str] = {}
     for function, action in suite.validations:
         for rule in call_entry(suite, function, session).rules:
@@ -41,7 +41,7 @@ def constraints_of(suite: Suite, session: Session) -> list[str]:
 
 
 def metrics_view_sql(suite: Suite, session: Session) -> str:
-    """Empty if the suite has no analyses."""
+    """Returns the CREATE statement of the suite's view of metrics, or "" if the suite has no analyses."""
     metrics = [metric for name in suite.analyses for metric in call_entry(suite, name, session).metrics]
     if not metrics:
         return ""

@@ -19,10 +19,10 @@ class Registration:
 
 @dataclass
 class TemporaryViews:
-    """Names are in lower case. As in classic Spark, a DataFrame keeps the view that a name meant when it was made."""
+    """Temporary views by lower-case name. As in classic Spark, a DataFrame keeps the view that it was made from."""
 
     history: list[Registration] = field(default_factory=list)
-    # Those that the SQL session has been given too, so that its statements can read them.
+    # The views that were also created in the SQL session, so that its statements can read them.
     shared: dict[str, Message] = field(default_factory=dict)
 
     def register(self, name: str, relation: Message | None) -> None:

@@ -33,7 +33,7 @@ def quote_all(names: list[str]) -> str:
 
 
 def split_name(text: str) -> list[str]:
-    """As a DataFrame reads a column's name: dots part it, except within backticks."""
+    """Splits a name at the dots outside backticks, as a DataFrame does with a column's name."""
     parts = re.findall(r"`((?:[^`]|``)*)`|([^.]+)", text)
     return [plain or quoted.replace("``", "`") for quoted, plain in parts] or [""]
 
@@ -69,7 +69,7 @@ def value_sql(value: object) -> str:
 
 
 def nested_value_sql(value: object) -> str:
-    """In the forms that Arrow gives: a struct is a dictionary, and a map a list of pairs."""
+    """Returns SQL for a nested value in Arrow's form: a struct is a dictionary, and a map is a list of pairs."""
     if isinstance(value, dict):
         return f"named_struct({', '.join(value_sql(part) for field in value.items() for part in field)})"
     if not isinstance(value, list):
@@ -80,7 +80,7 @@ def nested_value_sql(value: object) -> str:
 
 
 def with_parameters(statement: str, parameters: Parameters | None) -> str:
-    """The engine finds the markers itself, since only a parser tells `:name` from `column:path`."""
+    """Wraps a statement in EXECUTE IMMEDIATE, since only the engine's parser can tell `:name` from `column:path`."""
     if not parameters:
         return statement
     if isinstance(parameters, str | bytes):
@@ -93,7 +93,7 @@ def with_parameters(statement: str, parameters: Parameters | None) -> str:
 
 
 def replace_names(sql: str, replace: Callable[[list[str]], str | None]) -> str:
-    """Offers each dotted name that is not a function's, and keeps it where the answer is None."""
+    """Calls `replace` for each dotted name that is not a function's. A name stays if the result is None."""
 
     def replace_token(token: re.Match[str]) -> str:
         is_name = token["name"] and not token["call"] and not token[0].startswith(".")
@@ -114,13 +114,13 @@ def replace_markers(sql: str, named: Mapping[str, str], positional: list[str]) -
 
 
 def names_in(sql: str, *, called: bool) -> list[str]:
-    """In lower case, in order of first mention."""
+    """Returns the names of functions if `called`, or else all other names: in lower case, by first mention."""
     tokens = [token for token in TOKEN.finditer(sql) if token["name"] and bool(token["call"]) == called]
     return list(dict.fromkeys(".".join(split_name(token["name"])).lower() for token in tokens))
 
 
 def replace_calls(sql: str, replacements: Mapping[str, str]) -> str:
-    """Each call of one of these functions, with its arguments."""
+    """Replaces each call of the given functions, including its arguments."""
     parts, depth = [], 0
     for token in TOKEN.finditer(sql):
         if depth:
@@ -148,7 +148,7 @@ def first_word(sql: str) -> str:
 
 
 def is_query(sql: str) -> bool:
-    """A statement that writes may start as a query does: `WITH new AS (...) INSERT ...`."""
+    """Whether the statement only reads. One that writes may start as a query does: `WITH new AS (...) INSERT ...`."""
     depth, outermost = 0, []
     for token in TOKEN.finditer(sql):
         if depth == 0 and token["name"] and not token["call"]:
@@ -161,7 +161,7 @@ def is_query(sql: str) -> bool:
 
 
 def views_changed_by(sql: str) -> set[str]:
-    """The names, in lower case, that its statements drop or give to a temporary view."""
+    """Returns the lower-case names that the statements drop, or define as temporary views."""
     words = " ".join(token["name"].lower() for token in TOKEN.finditer(sql) if token["name"])
     found = re.findall(rf"\b(?:temp(?:orary)? view|drop (?:view|table)(?: if exists)?) ({NAME})(?= |$)", words)
     return {split_name(name)[0] for name in found}

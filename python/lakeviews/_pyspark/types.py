@@ -29,7 +29,7 @@ def type_sql(kind: types.DataType) -> str:
 
 
 def split_list(text: str) -> list[str]:
-    """At the commas outside any brackets."""
+    """Splits the text at the commas that are outside any brackets."""
     parts, depth = [""], 0
     for token in re.findall(r"`[^`]*`|.", text, re.DOTALL):
         depth += (token in "<(") - (token in ">)")
@@ -51,7 +51,7 @@ def parse_fields(text: str) -> types.StructType:
 
 
 def parse_type(text: str) -> types.DataType:
-    """A type, or a list of columns."""
+    """Parses a SQL type, or a list of columns, which gives a struct."""
     word = " ".join(text.lower().split())
     if nested := re.fullmatch(r"\s*(array|map|struct)\s*<(.*)>\s*", text, re.IGNORECASE | re.DOTALL):
         if word.startswith("struct"):

@@ -14,7 +14,7 @@ from .types import type_sql
 
 OVERWRITE_MODE = "spark.sql.sources.partitionOverwriteMode"
 MERGES_SCHEMA = "spark.databricks.delta.schema.autoMerge.enabled"
-# The others only tune how Spark arranges files, or belong to other formats, and Delta ignores those too.
+# Other unknown options only tune Spark's file layout or belong to other formats. Delta ignores them, as we do.
 REFUSED_OPTIONS = {"txnappid", "txnversion", "path", "replaceusing", "replaceon"}
 INTEGERS = [types.ByteType(), types.ShortType(), types.IntegerType(), types.LongType()]
 
@@ -22,9 +22,9 @@ INTEGERS = [types.ByteType(), types.ShortType(), types.IntegerType(), types.Long
 @dataclass(frozen=True)
 class Write:
     table: list[str]
-    # "create", "ignore", "append", "overwrite" or "replace", of which the last takes new columns too.
+    # "create", "ignore", "append", "overwrite" or "replace". Only "replace" also replaces the schema.
     mode: str
-    # By their names in lower case, but for those that become properties of the table.
+    # The writer's options. Keys are in lower case, except for `delta.*`, which become table properties.
     options: dict[str, str]
     partition_columns: list[str]
     cluster_columns: list[str]
@@ -104,7 +104,7 @@ def create_sql(write: Write, query: str) -> str:
 
 
 def fits(given: types.DataType, stored: types.DataType) -> bool:
-    """INSERT would cast much more, such as 1.5 to 1, where Delta refuses a DataFrame."""
+    """Whether Delta accepts a DataFrame's type for a stored column. INSERT would cast much more, such as 1.5 to 1."""
     if given in INTEGERS and stored in INTEGERS:
         return INTEGERS.index(given) <= INTEGERS.index(stored)
     return isinstance(given, types.NullType) or type_sql(given).lower() == type_sql(stored).lower()
@@ -144,7 +144,7 @@ def carry_out(
     settings: Mapping[str, str],
     run: Callable[[str], object],
 ) -> None:
-    """`given` has the columns of the query."""
+    """Runs the statements of a write. `given` is the query's schema, and `stored` is the table if it exists."""
     if stored is None and write.needs_table:
         raise LakeError("TABLE_OR_VIEW_NOT_FOUND", f"there is no table {quote_path(write.table)}")
     usual = settings.get(OVERWRITE_MODE, "static")

@@ -8,7 +8,7 @@ export function readAgain(): void {
   void queryClient.invalidateQueries({ predicate: followsTheLake });
 }
 
-/** A change that has no form to show its error in. */
+/** A mutation that shows its error in a toast, for actions that have no form. */
 function useAction<Input, Output>(perform: (input: Input) => Promise<Output>) {
   return useMutation({
     mutationFn: perform,
@@ -41,7 +41,7 @@ export const useRunSchedule = () =>
 export const useDeleteSchedule = () =>
   useAction((name: string) => answer(api.DELETE("/api/v1/schedules/{name}", { params: { path: { name } } })));
 
-/** `changed` is that of the schedule as it was read. Without it, the schedule must be new. */
+/** Saves a schedule, unless it was modified after the timestamp `changed`. Without `changed`, it must be new. */
 export function storeSchedule({ name, body, changed }: { name: string; body: ScheduleRequest; changed?: string }) {
   const headers = changed ? { "If-Match": `"${changed}"` } : { "If-None-Match": "*" };
   return answer(api.PUT("/api/v1/schedules/{name}", { params: { path: { name } }, body, headers }));

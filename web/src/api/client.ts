@@ -10,7 +10,7 @@ api.use({
   },
 });
 
-/** The server's refusal. Its status is 0 if there was no answer. */
+/** An error response from the server. `status` is 0 if there was no response. */
 export class ApiError extends Error {
   constructor(
     readonly status: number,

@@ -5,7 +5,7 @@ import { followsTheLake, lakeQuery, progressQuery, queryClient } from "./queries
 import { token } from "./token";
 import type { StepStatus } from "./types";
 
-/** Polls the one cheap route, and has the page read again when that says that the lake has changed. */
+/** Polls the cheap progress route, and refetches the page's queries when the lake's revision changes. */
 export function useLiveUpdates(): { activeRuns: number; error: Error | null } {
   const { data, error } = useQuery({ ...progressQuery, refetchInterval: 1000 });
   // A new kind of failure is news too: a refused token must lead to the page that asks for one.
@@ -26,7 +26,7 @@ export type LiveSteps = Record<string, StepStatus | undefined>;
 
 const noSteps: LiveSteps = {};
 
-/** What the runs under way are doing with each view. The oldest run has the say, as it comes first. */
+/** Returns each view's status in the active runs. If several runs have a view, the oldest one counts. */
 export function useLiveSteps(): LiveSteps {
   const { data } = useQuery({
     ...progressQuery,

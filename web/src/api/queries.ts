@@ -8,10 +8,10 @@ export const queryClient = new QueryClient({
 });
 
 const second = 1000;
-/** For what other programs change without the server's noticing: tables, and thus freshness. */
+/** The polling interval for data that other programs change without the server's noticing, such as tables. */
 const unannounced = 5 * second;
 
-/** These run users' SQL, which may be dear, so they are asked again only when their own keys change. */
+/** Whether to refetch a query when the lake changes. Queries that run users' SQL are too costly for that. */
 export function followsTheLake({ queryKey }: { queryKey: readonly unknown[] }): boolean {
   return !["rows", "draft", "load"].includes(String(queryKey[0]));
 }

@@ -8,7 +8,7 @@ export function findToken(link: string): string | undefined {
   return found && (new URLSearchParams(`token=${found.replaceAll("+", "%2B")}`).get("token") ?? undefined);
 }
 
-/** A header cannot hold other characters, and the server refuses what is left of such a token. */
+/** Returns the Authorization header. Characters that a header cannot hold become "?", so the token is refused. */
 export function authorizationOf(text: string): string {
   return `Bearer ${text.replace(/[^ -~]/g, "?")}`;
 }

@@ -16,7 +16,7 @@ export interface ViewDraft {
   query: string;
   comment: string;
   rules: Rule[];
-  /** Names with commas between them. */
+  /** The partition columns, separated by commas, as are the clustering columns below. */
   partitions: string;
   clusters: string;
   properties: [key: string, value: string][];
@@ -66,7 +66,7 @@ function splitList(text: string): string[] {
     .filter(Boolean);
 }
 
-/** `columns` are those that the query has now. */
+/** Converts a draft to a request. Descriptions are kept only for `columns`, which the query has now. */
 export function toDefinition(draft: ViewDraft, columns: string[]): ViewDefinition {
   const { query, comment, rules, settings } = draft;
   return {
@@ -91,14 +91,14 @@ export function parseDraft(text: string, fallback: ViewDraft): ViewDraft {
   return text ? (JSON.parse(text) as ViewDraft) : fallback;
 }
 
-/** The name and the rules of a new view that was begun earlier stay, since the query may only have been mended. */
+/** Opens the form for a new view. An earlier draft keeps its name and rules, as the query may only be a fix. */
 export function startNewView(query: string, settings = emptyDraft.settings, fields: Partial<ViewDraft> = {}): void {
   const stored = storedDraft("");
   stored.set(JSON.stringify({ ...parseDraft(stored.get(), emptyDraft), query, settings, ...fields }));
   navigate(paths.newView());
 }
 
-/** Adds the rule to the view's draft. Anything else can have no rules, so it gets a new view over it. */
+/** Adds a rule to the view's draft. If the form cannot edit the object, it drafts a new view over it instead. */
 export function startRule(view: View, rule: Rule): void {
   if (!view.has_only_common_clauses) {
     startNewView(`SELECT *\nFROM ${quoteName(view.name)}`, undefined, {

@@ -18,7 +18,7 @@ import { closeTab, startRun, useRuns } from "./runs";
 import { addTab, changeTab, currentTab, type Tab, useTabs } from "./tabs";
 import { Workbench } from "./Workbench";
 
-/** What USE and SET have made of a session, which a view of its query must keep. */
+/** Reads the settings that USE and SET have left in a session, which a view made from its query must keep. */
 async function readSettings(session: string | undefined): Promise<Settings | undefined> {
   if (!session) return undefined;
   const sql = "SELECT current_schema(), current_timezone(); SET spark.sql.ansi.enabled";

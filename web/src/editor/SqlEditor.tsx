@@ -8,7 +8,7 @@ import { type RefObject, useEffect, useEffectEvent, useRef, useState } from "rea
 import "./editor.css";
 import { colours, language } from "./language";
 
-/** SQL to read. */
+/** A read-only listing of SQL with syntax highlighting. */
 export function SqlListing({ text }: { text: string }) {
   const parent = useRef<HTMLDivElement>(null);
   useEffect(() => {

@@ -17,7 +17,7 @@ function selectTableNames(lineage: { nodes: LakeNode[] }): string[] {
   return selectTables(lineage).map(({ name }) => name);
 }
 
-/** Into an empty editor goes a whole query, so that one click and Run show a table. */
+/** Inserts a table's name. An empty editor gets a whole query, so that one click and Run show the table. */
 function insertTable(editor: EditorView, name: string): void {
   const isEmpty = editor.state.doc.toString().trim() === "";
   editor.dispatch(editor.state.replaceSelection(isEmpty ? `SELECT *\nFROM ${quoteName(name)}` : quoteName(name)));

@@ -8,13 +8,13 @@ export interface Excerpt {
   from: number;
 }
 
-/** The selection, or without one everything. */
+/** Returns the selected text, or the whole text if nothing is selected. */
 export function takeExcerpt({ state }: EditorView): Excerpt {
   const { from, to, empty } = state.selection.main;
   return empty ? { text: state.doc.toString(), from: 0 } : { text: state.sliceDoc(from, to), from };
 }
 
-/** The server counts code points, and the editor UTF-16 units. */
+/** Moves an offset forward by code points, which the server counts. The editor counts UTF-16 units. */
 function advance(text: string, start: number, codePoints: number): number {
   return start + Array.from(text.slice(start)).slice(0, codePoints).join("").length;
 }

@@ -10,7 +10,7 @@ import { changeTab, noteRun, removeTab, type Tab } from "./tabs";
 export interface EditorRun {
   excerpt: Excerpt;
   started: number;
-  /** Only while it runs. */
+  /** Cancels the run. It is set only while the run is in progress. */
   stop?: () => void;
   data?: SqlResponse;
   error?: Error;
@@ -29,7 +29,7 @@ function setRun(id: string, run: EditorRun | undefined): void {
   for (const listener of listeners) listener();
 }
 
-/** By the id of their tab. */
+/** Returns the latest run of each tab, by the tab's id. */
 export function useRuns(): typeof runs {
   return useSyncExternalStore(subscribe, () => runs);
 }
@@ -47,7 +47,7 @@ async function send({ id, session }: Tab, sql: string, signal: AbortSignal): Pro
   return answer(api.POST("/api/v1/sql", { body: { sql, session, max_rows: firstRows, as_text: true }, signal }));
 }
 
-/** Running on in a new session unasked might read other tables than the user means. */
+/** Explains an expired session. Retrying silently in a new one might read other tables than the user means. */
 function explainLostSession(id: string, error: Error): Error {
   if (describeError(error).code !== "MLV_SESSION_NOT_FOUND") return error;
   changeTab(id, { session: undefined });

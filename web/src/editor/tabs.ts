@@ -18,7 +18,7 @@ const stored = makeSetting("tabs");
 export const currentTab = makeSetting("tab");
 const firstTab: Tab = { id: "first", title: "Query 1", text: "", history: [] };
 const keptRuns = 30;
-/** The browser keeps only some megabytes in all. */
+/** Longer SQL is left out of the history, since local storage holds only a few megabytes. */
 const longestKeptRun = 20_000;
 
 function parse(text: string): Tab[] {
@@ -49,7 +49,7 @@ export function removeTab(id: string): void {
   stored.set(JSON.stringify(readTabs().filter((tab) => tab.id !== id)));
 }
 
-/** A tab that has this text already is used again. No other tab's text is ever replaced. */
+/** Opens a tab with this text, or selects one that has it already. No tab's text is ever replaced. */
 export function addTab(title = "", text = ""): void {
   const tabs = readTabs();
   const numbers = tabs.map((tab) => Number(/^Query (\d+)$/.exec(tab.title)?.[1] ?? 0));

@@ -14,7 +14,7 @@ function Loader({ files, chosenFolder }: { files: File[]; chosenFolder: string }
   const [isUploaded, setUploaded] = useState(false);
   const name = plainName(files[0]?.name.replace(/(\.[a-z]\w*)+$/i, "") ?? "");
   const folder = chosenFolder.trim().replace(/^\/?(Files\/)?|\/$/g, "") || `uploads/${name}`;
-  // The lake passes over names that start so, and takes the other characters for a pattern.
+  // The lake ignores files whose names start with . _ or ~, and reads the other characters as a glob pattern.
   const paths = files.map((file) => `${folder}/${file.name.replace(/^[._~]+/, "").replace(/[*?[\]{}\\]/g, "_")}`);
   if (!isUploaded) return <Uploading files={files} paths={paths} onDone={() => setUploaded(true)} />;
   return <Reading folder={folder} paths={paths} name={name} />;

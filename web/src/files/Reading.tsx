@@ -98,7 +98,7 @@ const modes = [
   ["view", "A view of the folder, which takes later files too"],
 ] as const;
 
-/** The empty text removes an entry. */
+/** State for a map of options. Setting an entry to the empty string removes it. */
 function useEntries(): [ReadOptions, SetOption] {
   const [entries, setEntries] = useState<ReadOptions>({});
   return [

@@ -10,7 +10,7 @@ import { ErrorNotice } from "../ui/states";
 
 interface UploadingProps {
   files: File[];
-  /** Where each goes, below Files. */
+  /** The destination of each file, relative to Files. */
   paths: string[];
   onDone: () => void;
 }

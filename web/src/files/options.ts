@@ -58,7 +58,7 @@ function describe(key: string, value: string): string {
   return `${label}: ${field?.choices?.find(([choice]) => choice === value)?.[1] ?? value}`;
 }
 
-/** The engine says how to settle a doubt with the flags of its command line. This gives them as options to choose. */
+/** Turns the command-line flags that an engine's hint suggests into options that the user can click. */
 export function readSuggestions(hint: string): { text: string; suggestions: Suggestion[] } {
   const suggestions: Suggestion[] = [];
   const text = hint.replace(flags, (whole, no: string | undefined, flag: string, quoted?: string, bare?: string) => {
@@ -73,7 +73,7 @@ export function readSuggestions(hint: string): { text: string; suggestions: Sugg
   return { text, suggestions };
 }
 
-/** A view of files must be told its format. */
+/** Guesses the format from a file's name, since a view of files must be told its format. */
 export function formatOf(fileName: string): string {
   const ending = /\.(tsv|jsonl?|ndjson|parquet|xls[xm])(\.\w+)?$/i.exec(fileName)?.[1]?.toLowerCase() ?? "csv";
   return ending.startsWith("xls") ? "excel" : ending.replace("ndjson", "jsonl");

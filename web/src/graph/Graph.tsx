@@ -27,9 +27,9 @@ export type GraphItem = NodeFace &
 interface GraphProps {
   items: GraphItem[];
   selected: string;
-  /** What a search found. Without it, the lineage of the selected node stands out. */
+  /** The nodes that a search found. By default, the lineage of the selected node is highlighted. */
   highlighted?: Set<string>;
-  /** On a page that scrolls, the wheel is the page's. */
+  /** True if the graph is part of a scrolling page, where the mouse wheel scrolls instead of zooming. */
   isEmbedded?: boolean;
   /** Whether all nodes are in view at first, however small that makes them. */
   showsAll?: boolean;
@@ -62,7 +62,7 @@ const fixedShape = {
   ],
 };
 
-/** States change every second in a run, and must not move the nodes. */
+/** Lays out the graph only when its structure changes, so that status updates do not move the nodes. */
 function useArrangement(items: GraphItem[], isMap: boolean, ratio: number) {
   const shape = useMemo(
     () => JSON.stringify(items.map(({ name, sources, group }) => ({ name, sources, group }))),
@@ -74,7 +74,7 @@ function useArrangement(items: GraphItem[], isMap: boolean, ratio: number) {
   }, [shape, isMap, ratio]);
 }
 
-/** What is in view at first. A map shows everything, but a strip of nodes without names would say nothing. */
+/** Returns the initial viewport. A map shows everything; other graphs stay large enough to read the names. */
 function openingView(count: number, isMap: boolean, selected: string | undefined): FitViewOptions {
   if (selected && count > fewNodes) return { nodes: [{ id: selected }], maxZoom: comfortableZoom };
   return isMap ? fitting : { ...fitting, minZoom: 0.5 };

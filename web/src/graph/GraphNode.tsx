@@ -8,14 +8,14 @@ import { KindIcon, StateBadge } from "../ui/badges";
 
 export interface NodeFace {
   name: string;
-  /** By default its schema, and the rest of its name. */
+  /** The two lines of the label. They default to the schema and to the rest of the name. */
   caption?: string;
   title?: string;
   kind: Kind;
   state: State | undefined;
   detail: string;
   rowsDropped: number;
-  /** It is kept outside this lake. */
+  /** True if the table is stored outside this lake. */
   isOutside?: boolean;
 }
 

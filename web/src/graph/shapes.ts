@@ -2,7 +2,7 @@ import type { Rect, XYPosition } from "@xyflow/react";
 
 export const nodeSize = { width: 204, height: 76 };
 export const gap = { x: 52, y: 22 };
-/** The shape that a layout aims for. */
+/** The ratio of width to height that a layout aims for. */
 export const screenRatio = 1.5;
 
 /** A titled box around the nodes of one group. */
@@ -16,6 +16,6 @@ export interface Block extends Rect {
 export interface Arrangement {
   /** The centre of each node. */
   positions: Map<string, XYPosition>;
-  /** Only a map has them. */
+  /** The boxes around groups of nodes. Only a map has any. */
   blocks: Block[];
 }

@@ -3,7 +3,7 @@ import { splitName } from "../text/names";
 export interface Vertex {
   name: string;
   sources: string[];
-  /** Its block on a map. By default it is its schema. */
+  /** The vertex's block on a map, which defaults to its schema. */
   group?: string;
 }
 
@@ -14,7 +14,7 @@ function reach(starts: string[], neighbours: (name: string) => string[]): Set<st
   return found;
 }
 
-/** Who reads whom, among the given vertices only. */
+/** The dependency graph of the given vertices. Edges to other vertices are ignored. */
 export class Topology {
   private readonly sources = new Map<string, string[]>();
   private readonly readers = new Map<string, string[]>();
@@ -55,7 +55,7 @@ export class Topology {
     return parts.sort((one, other) => other.length - one.length);
   }
 
-  /** Each layer reads only those before it, but for a last one with whatever is part of a cycle. */
+  /** Returns the vertices in layers that read only earlier layers. Cycles and their readers form a last layer. */
   layers(): string[][] {
     const left = new Set(this.names);
     const layers: string[][] = [];

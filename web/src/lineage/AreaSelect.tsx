@@ -6,7 +6,7 @@ export function areaSelectors(area: string): string[] {
   return area ? [`area:${area}`] : [];
 }
 
-/** Absent from a lake without areas. */
+/** A drop-down of the lake's areas. It renders nothing if there are none. */
 export function AreaSelect({ area, onChange }: { area: string; onChange: (area: string) => void }) {
   const nodes = useQuery(lineageQuery).data ?? [];
   const areas = [...new Set(["", area, ...nodes.map((node) => node.area ?? "")])].sort();

@@ -67,7 +67,7 @@ function TimeZone({ draft, change }: DraftProps) {
   );
 }
 
-/** A new schedule has no name yet. */
+/** The dialog that creates or edits a schedule. `name` is empty for a new one. */
 export function ScheduleForm({
   name,
   original,

@@ -104,7 +104,7 @@ function triggerOf(draft: Draft): Trigger {
   }
 }
 
-/** The part that decides when it fires. */
+/** Returns the fields of a schedule that decide when it fires. */
 export function timingOf(draft: Draft): ScheduleRequest {
   return {
     trigger: triggerOf(draft),
@@ -114,7 +114,7 @@ export function timingOf(draft: Draft): ScheduleRequest {
   };
 }
 
-/** What the form does not show, such as labels, stays as it was. */
+/** Merges the draft into the original schedule, keeping fields that the form does not show, such as labels. */
 export function applyDraft(draft: Draft, original: ScheduleRequest): ScheduleRequest {
   const { full, atomic } = draft;
   return { ...original, ...timingOf(draft), selectors: splitList(draft.selectors), full, atomic };

@@ -3,12 +3,12 @@ import { token } from "../api/token";
 import { forgetRuns } from "../editor/runs";
 import { clearSettings } from "../ui/setting";
 
-/** The next user of this browser must find no SQL, drafts or rows. */
+/** Clears the token and the stored SQL and drafts, so that the next user of this browser finds none. */
 export function signOut(): void {
   clearSettings(["theme"]);
 }
 
-/** Also in the browser's other tabs, which hear only that the token has gone. */
+/** Drops runs and cached rows whenever the token is removed, even if that happens in another browser tab. */
 export function forgetWorkOnSignOut(): void {
   token.subscribe(() => {
     if (token.get()) return;

@@ -13,7 +13,7 @@ export function quoteName(name: string): string {
   return splitName(name).schema ? name.split(".").map(quoteIdentifier).join(".") : name;
 }
 
-/** For any name of a column, since it may be a keyword too. */
+/** Quotes a column's name unconditionally, since it may be a keyword. */
 export function quoteColumn(name: string): string {
   return `\`${name.replaceAll("`", "``")}\``;
 }
@@ -32,7 +32,7 @@ export function plainName(text: string): string {
   return words?.join("_") ?? "data";
 }
 
-/** Those that match, with the closest first: the whole name, then the name without its schema, then the shorter. */
+/** Returns the matching items, best first: by whole name, then by name without schema, then by length. */
 export function rankMatches<Item>(items: Item[], textOf: (item: Item) => string, search: string): Item[] {
   const wanted = search.trim().toLowerCase();
   const rank = (item: Item) => {

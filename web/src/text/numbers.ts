@@ -8,7 +8,7 @@ export function formatCount(count: number | null): string {
   return count === null ? unknown : whole.format(count);
 }
 
-/** For where there is little room: exact up to five digits, then such as 1.2M. */
+/** Formats a count for a narrow space: exactly up to five digits, and then like 1.2M. */
 export function formatShortCount(count: number): string {
   return (count < 100_000 ? whole : compact).format(count);
 }

@@ -3,7 +3,7 @@ import type { Kind, LakeNode, Policy, Refresh, RunStatus, StepStatus } from "../
 /** A class that sets --tone. Colour never stands alone: a label goes with it. */
 export type Tone = "good" | "warn" | "bad" | "busy" | "quiet";
 
-/** In order of urgency. */
+/** The tone of each state, with the most urgent state first. */
 export const stateTones = {
   Failed: "bad",
   Broken: "bad",
@@ -26,7 +26,7 @@ export const policyNames: Record<Policy, string> = {
   NoRefresh: "Unchanged",
 };
 
-/** The one thing that matters most about a node now. A table in good order has none. */
+/** Returns the most important state of a node. A healthy table has none. */
 export function stateOf(node: LakeNode, live: StepStatus | undefined): State | undefined {
   if (live === "Running" || live === "Waiting" || live === "Failed") return live;
   if (node.freshness === "broken" || node.kind === "missing") return "Broken";
@@ -40,22 +40,22 @@ export function isRefreshable(node: LakeNode): boolean {
   return node.lake === null && (node.kind === "materialized view" || node.kind === "task");
 }
 
-/** SQL cannot name a lake that only another one has attached, as in `sales:raw`. */
+/** Whether SQL can name the node. It cannot if its lake is attached only to another lake, as in `sales:raw`. */
 export function isQueryable(node: LakeNode): boolean {
   return !node.lake?.includes(":");
 }
 
-/** What is filled from outside the graph, or by a task. */
+/** Whether nodes of this kind are filled from outside the graph, or by a task. */
 export function isSource(kind: Kind): boolean {
   return kind === "table" || kind === "folder";
 }
 
-/** A step that waits or was skipped has no duration and no counts, which is not the same as 0. */
+/** Whether a step has started. One that waits or was skipped has no duration or counts, rather than 0. */
 export function hasRun({ started, status }: Refresh): boolean {
   return started !== null && status !== "Skipped";
 }
 
-/** A refused edit says nothing of the view as it is. */
+/** Whether a refresh is of the view's stored definition, and not of an edit that was refused. */
 export function isOfStoredView(refresh: { refused_edit?: boolean }): boolean {
   return !refresh.refused_edit;
 }

@@ -7,7 +7,7 @@ export function EngineText({ text }: { text: string }) {
     .map((part, index) => (index % 2 ? <code key={index}>{part.replaceAll("`", "")}</code> : part));
 }
 
-/** For where there is little room. It leaves out sample rows and further lines until they are asked for. */
+/** Shows only the start of a message. Sample rows and further lines appear on request. */
 export function BriefText({ text }: { text: string }) {
   const [isOpen, setOpen] = useState(false);
   const [start = ""] = text.split(/\n|, such as \(/);

@@ -14,7 +14,7 @@ interface FinderProps {
   label: string;
   search: string;
   onSearch: (search: string) => void;
-  /** Without them there is no list. */
+  /** The results to list. If undefined, no list is shown. */
   matches: Match[] | undefined;
 }
 

@@ -16,14 +16,14 @@ const pageRows = 100;
 export const firstRows = 500;
 
 interface RowsExplorerProps {
-  /** What gives the rows. Without it, they can only be paged. */
+  /** The query that gives the rows. If null, they can be paged, but not filtered or downloaded. */
   sql: string | null;
   session?: string;
   /** The rows, if they have been fetched already. */
   given?: Rows;
   /** See rowsQuery. */
   version?: string;
-  /** By default it counts the rows. */
+  /** The card's title, which defaults to the count of rows. */
   title?: string;
   fileName: string;
   aside?: ReactNode;

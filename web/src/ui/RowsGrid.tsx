@@ -11,7 +11,7 @@ export function describeRows({ rows, truncated }: Rows): string {
   return `${truncated ? "The first " : ""}${countOf(rows.length, "row")}`;
 }
 
-/** Is given one row, with its columns. */
+/** A callback that receives a single row, together with its columns. */
 export type RowHandler = (row: Rows) => void;
 
 /** The result of a query. Values are shown as the server spells them. */

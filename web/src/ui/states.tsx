@@ -33,7 +33,7 @@ export function Notice({ tone, children }: { tone: Tone; children: ReactNode }) 
   );
 }
 
-/** Nothing where there are no warnings. */
+/** Lists warnings, and renders nothing if there are none. */
 export function WarningNotice({ warnings }: { warnings: string[] }) {
   return (
     warnings.length > 0 && (
@@ -83,7 +83,7 @@ interface LoadedProps<Data> {
   children: (data: Data) => ReactNode;
 }
 
-/** What was last read stays on the page while the server is away; the shell says that it is. */
+/** Renders a query's data, error or spinner. Old data stays while the server is unreachable. */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
   if (query.data !== undefined && (!query.error || isAway(query.error))) return children(query.data);
   return query.error ? (

@@ -19,7 +19,7 @@ function subscribe(listener: () => void): () => void {
   return () => listeners.delete(listener);
 }
 
-/** Replaces the one before. It stays until it is dismissed or the page is left, so nobody has to be quick. */
+/** Shows a toast in place of the current one. It stays until it is dismissed or the page is left. */
 export function showToast(toast: Toast | undefined): void {
   current = toast;
   for (const listener of listeners) listener();

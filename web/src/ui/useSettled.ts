@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
 
-/** A text as it was when the typing last paused. */
+/** Returns the text as it was when typing last paused. */
 export function useSettled(text: string, pause = 400): string {
   const [settled, setSettled] = useState(text);
   useEffect(() => {
