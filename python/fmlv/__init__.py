@@ -23,11 +23,10 @@ def materialized_lake_view(
     """Declares a view of the DataFrame that the function returns. Without `replace`, one that exists stays as it is."""
     if not isinstance(name, str):
         raise LakeError("MLV_USAGE", "materialized_lake_view needs the view's name")
-    receiver, caller = _receiver(), sys._getframe(1)
+    receiver, caller = _views.current_receiver(), sys._getframe(1)
     place = caller.f_code.co_filename, caller.f_lineno
     columns = [partition_cols] if isinstance(partition_cols, str) else list(partition_cols or [])
-    given = (table_properties or {}).items()
-    properties = {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in given}
+    properties = _views.as_strings(table_properties)
 
     def declare(function: _Function) -> _Function:
         checks = vars(function).get("_mlv_checks", [])
@@ -43,21 +42,21 @@ def check(name: str, condition: str, action: str = "FAIL") -> Callable[[_Functio
     if action.upper() not in ("DROP", "FAIL", "WARN"):
         raise LakeError("MLV_USAGE", f"the action of the check {name} must be DROP, FAIL or WARN, not {action!r}")
     rule = _views.Check(name, condition, action.upper())
-    return _noting("_mlv_checks", rule, f"the check {name} must stand below materialized_lake_view")
+    return _recording_decorator("_mlv_checks", rule, f"the check {name} must stand below materialized_lake_view")
 
 
 def dq_suite(mlv_name: str, replace: bool = False) -> Callable[[_Function], _Function]:
     """Turns the `validate` and `analyze` below it into constraints of a view, and into a view of its metrics. Without
     `replace`, a view that has a suite keeps it."""
-    receiver, caller = _receiver(), sys._getframe(1)
+    receiver, caller = _views.current_receiver(), sys._getframe(1)
     place = caller.f_code.co_filename, caller.f_lineno
 
     def declare(function: _Function) -> _Function:
         validations, analyses = (vars(function).get(key, []) for key in ("_mlv_validations", "_mlv_analyses"))
         vars(function)["_mlv_is_declared"] = True
         suite = _views.Suite(mlv_name, validations, analyses, function.__globals__, replace, *place)
-        _views.waiting_suites.append((suite, receiver))
-        _settle_after_cells()
+        _views.pending_suites.append((suite, receiver))
+        _apply_suites_after_cells()
         return function
 
     return declare
@@ -67,15 +66,17 @@ def validate(function_name: str, action: str = "FAIL") -> Callable[[_Function], 
     """Names a function that takes the view's DataFrame and runs PyDeequ's checks. The action is FAIL or WARN."""
     if action.upper() not in ("FAIL", "WARN"):
         raise LakeError("MLV_USAGE", f"the action of {function_name} must be FAIL or WARN, not {action!r}")
-    return _noting("_mlv_validations", (function_name, action.upper()), "validate must stand below dq_suite")
+    return _recording_decorator(
+        "_mlv_validations", (function_name, action.upper()), "validate must stand below dq_suite"
+    )
 
 
 def analyze(function_name: str) -> Callable[[_Function], _Function]:
     """Names a function that takes the view's DataFrame and runs PyDeequ's analyzers."""
-    return _noting("_mlv_analyses", function_name, "analyze must stand below dq_suite")
+    return _recording_decorator("_mlv_analyses", function_name, "analyze must stand below dq_suite")
 
 
-def _noting(key: str, entry: object, misplaced: str) -> Callable[[_Function], _Function]:
+def _recording_decorator(key: str, entry: object, misplaced: str) -> Callable[[_Function], _Function]:
     """Returns a decorator that records `entry` on a function. `misplaced` is the error if it is applied too late."""
 
     def attach(function: _Function) -> _Function:
@@ -88,15 +89,9 @@ def _noting(key: str, entry: object, misplaced: str) -> Callable[[_Function], _F
     return attach
 
 
-def _receiver() -> Callable[[_views.Declaration | _views.Suite], None]:
-    if not _views.receivers:
-        raise LakeError("MLV_USAGE", "no lake is open for PySpark", "First run: spark = lakeviews.open(path).spark()")
-    return _views.receivers[-1]
-
-
 @functools.cache
-def _settle_after_cells() -> None:
+def _apply_suites_after_cells() -> None:
     """Arranges for pending suites to be applied after each notebook cell, and when the process exits."""
-    atexit.register(_views.settle)
+    atexit.register(_views.apply_pending_suites)
     if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
-        shell.events.register("post_run_cell", lambda _: _views.settle())
+        shell.events.register("post_run_cell", lambda _: _views.apply_pending_suites())

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from ._errors import RefreshError
 from ._fabric import locate
 from ._lineage import Lineage, parse_lineage
-from ._program import Outcome
 from ._pyspark.text import Parameters, quote_path, split_name, with_parameters
 from ._runs import Run, parse_run
 from ._session import Session
 from ._tables import read_listing, write_frame
-from ._views import settle
+from ._views import apply_pending_suites
 from ._workers import Workers
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ class Lake:
     def sql(self, text: str, parameters: Parameters | None = None) -> "pa.Table":
         """Runs statements, stopping at the first error. Gives the rows of the last that returns any. With `parameters`
         for the markers `?` or `:name`, the text is one statement."""
-        settle()
+        apply_pending_suites()
         return self._session.read_last(self._workers, with_parameters(text, parameters))
 
     def stream(self, query: str, parameters: Parameters | None = None) -> "pa.RecordBatchReader":
@@ -97,10 +96,7 @@ class Lake:
     ) -> Run:
         """Brings views up to date; by default all. Raises RefreshError if any fails."""
         flags = [f"--{mode}"] * (mode != "automatic") + ["--atomic"] * atomic
-        outcome = self._run("refresh", *flags, "--", *selectors)
-        if not outcome.output:
-            outcome.check()
-        run = parse_run(json.loads(outcome.output))
+        run = parse_run(self._json("refresh", *flags, "--", *selectors, may_fail=True))
         if run.status != "Completed":
             raise RefreshError(run)
         return run
@@ -111,10 +107,7 @@ class Lake:
 
     def doctor(self) -> "pa.Table":
         """Runs the checks of `mlv doctor` on the lake's storage. Each result should be "ok"."""
-        outcome = self._run("doctor")
-        if not outcome.output:
-            outcome.check()
-        return read_listing(json.loads(outcome.output))
+        return read_listing(self._json("doctor", may_fail=True))
 
     def lineage(self, name: str | None = None) -> Lineage:
         """Returns the dependency graph of the whole lake, or the part upstream and downstream of one table or view."""
@@ -163,14 +156,13 @@ class Lake:
         listing = self._json("load", f"--into={table}", f"--mode={mode}", *flags, "--", path)
         return int(read_listing(listing)["rows"][0].as_py())
 
-    def _json(self, *arguments: str) -> dict[str, Any]:
-        outcome = self._run(*arguments)
-        outcome.check()
+    def _json(self, *arguments: str, may_fail: bool = False) -> dict[str, Any]:
+        """Runs a command and returns its JSON. With `may_fail`, a failure raises only if it printed no report."""
+        apply_pending_suites()
+        outcome = self._workers.run_command(list(arguments))
+        if not (may_fail and outcome.output):
+            outcome.check()
         return dict(json.loads(outcome.output))
-
-    def _run(self, *arguments: str) -> Outcome:
-        settle()
-        return self._workers.run_command(list(arguments))
 
 
 def open(

@@ -1,8 +1,10 @@
 """The declarations that the decorators of `fmlv` and of pipelines make, and the receivers that handle them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+
+from ._errors import LakeError
 
 
 @dataclass(frozen=True)
@@ -101,11 +103,22 @@ Declaration = View | Dataset | Flow
 # Each PySpark session appends a receiver. Only the last, which is the newest session's, gets declarations.
 receivers: list[Callable[[Declaration | Suite], None]] = []
 # Suites wait here, each with its receiver, because the functions that they name may not be defined yet.
-waiting_suites: list[tuple[Suite, Callable[[Suite], None]]] = []
+pending_suites: list[tuple[Suite, Callable[[Suite], None]]] = []
 
 
-def settle() -> None:
+def current_receiver() -> Callable[[Declaration | Suite], None]:
+    if not receivers:
+        raise LakeError("MLV_USAGE", "no lake is open for PySpark", "First run: spark = lakeviews.open(path).spark()")
+    return receivers[-1]
+
+
+def as_strings(pairs: Mapping[str, object] | None) -> dict[str, str]:
+    """Converts the values of properties or settings to text, with booleans in lower case."""
+    return {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in (pairs or {}).items()}
+
+
+def apply_pending_suites() -> None:
     """Passes the pending suites to their receivers. Runs at the end of a cell or file, and before a lake is used."""
-    while waiting_suites:
-        suite, receiver = waiting_suites.pop(0)
+    while pending_suites:
+        suite, receiver = pending_suites.pop(0)
         receiver(suite)

@@ -52,9 +52,10 @@ class Worker:
 
     def run(self, job: dict[str, object]) -> Generator[tuple[str, bytes], None, Outcome]:
         """Yields the job's results and its session as they come, each with the letter of its kind."""
+        assert self._process.stdout
         self._send(json.dumps(job, ensure_ascii=False).encode())
         ending = {}
-        for kind, payload in self._receive():
+        for kind, payload in read_messages(self._process.stdout):
             if kind in "bnh":
                 ending[kind] = payload.decode(errors="replace")
             elif kind == "d":
@@ -73,10 +74,6 @@ class Worker:
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.write(b"c%d\n%b" % (len(job), job))
             self._process.stdin.flush()
-
-    def _receive(self) -> Iterator[tuple[str, bytes]]:
-        assert self._process.stdout
-        return read_messages(self._process.stdout)
 
     def stop(self) -> None:
         """Ends the process. A running job is cancelled, and gets time to record its run in the ledger."""

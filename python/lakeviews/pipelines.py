@@ -22,17 +22,11 @@ def _place() -> tuple[str, int]:
 
 
 def _declare(declaration: _views.Declaration) -> None:
-    if not _views.receivers:
-        raise LakeError("MLV_USAGE", "no lake is open for PySpark", "First run: spark = lakeviews.open(path).spark()")
-    _views.receivers[-1](declaration)
+    _views.current_receiver()(declaration)
 
 
 def _refuse(what: str) -> NoReturn:
     raise LakeError("UNSUPPORTED_FEATURE", f"{what} is not supported")
-
-
-def _texts(pairs: Mapping[str, object] | None) -> dict[str, str]:
-    return {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in (pairs or {}).items()}
 
 
 def _list(columns: Any) -> list[Any]:
@@ -76,8 +70,8 @@ def _dataset(
         comment=comment or "",
         partition_columns=_list(partition_cols),
         cluster_columns=_list(cluster_by),
-        properties=_texts(table_properties),
-        settings=_texts(spark_conf),
+        properties=_views.as_strings(table_properties),
+        settings=_views.as_strings(spark_conf),
         schema=schema,
         is_private=private or temporary,
         replace_where=replace_where,
@@ -166,7 +160,9 @@ def append_flow(
     """Adds the rows of the DataFrame that the function returns to a streaming table."""
 
     def declare(function: _Function) -> _Function:
-        _declare(_views.Flow(target, name or function.__name__, function, once, *_place(), _texts(spark_conf)))
+        _declare(
+            _views.Flow(target, name or function.__name__, function, once, *_place(), _views.as_strings(spark_conf))
+        )
         return function
 
     return declare

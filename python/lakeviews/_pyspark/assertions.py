@@ -82,8 +82,6 @@ def choice_sql(question: str, yes: str, no: str) -> str:
     """Returns SQL for `yes if question else no`. A NULL metric gives NULL, which fails the check as in Deequ."""
     if no in (question, "false"):
         return question if yes in (question, "true") else f"({question} AND {yes})"
-    return (
-        f"({question} OR {no})"
-        if yes in (question, "true")
-        else f"(CASE {question} WHEN true THEN {yes} WHEN false THEN {no} END)"
-    )
+    if yes in (question, "true"):
+        return f"({question} OR {no})"
+    return f"(CASE {question} WHEN true THEN {yes} WHEN false THEN {no} END)"

@@ -103,10 +103,8 @@ class Catalog:
 
     def _list_columns(self, request: Message) -> Rows:
         lines = self._rows(f"DESCRIBE TABLE {quote_path(path_of(request))}")
-        partitions, clusters = (
-            section_of(lines, "# Partition Information"),
-            section_of(lines, "# Clustering Information"),
-        )
+        partitions = section_of(lines, "# Partition Information")
+        clusters = section_of(lines, "# Clustering Information")
         return [
             (name, comment, kind, True, name in partitions, False, name in clusters)
             for name, kind, comment in columns_of(lines)

@@ -85,10 +85,10 @@ def deduplicate(steps: Steps, frame: Frame, names: list[str]) -> Frame:
 
 
 def aggregate(steps: Steps, frame: Frame, writer: Writer, node: Message) -> Frame:
-    keys = [item for expression in node.grouping_expressions for item in writer.items(expression)]
+    keys = writer.select_list(node.grouping_expressions)
     if node.group_type == node.GROUP_TYPE_PIVOT:
         return pivot(steps, frame, writer, keys, node)
-    results = [item for expression in node.aggregate_expressions for item in writer.items(expression)]
+    results = writer.select_list(node.aggregate_expressions)
     groups = ", ".join(str(position + 1) for position in range(len(keys)))
     if node.group_type == node.GROUP_TYPE_GROUPING_SETS:
         sets = [", ".join(map(writer.write, members.grouping_set)) for members in node.grouping_sets]
@@ -107,7 +107,7 @@ def pivot(steps: Steps, frame: Frame, writer: Writer, keys: list[Item], node: Me
     inputs.append(f"{writer.write(node.pivot.col)} AS _pivot")
     # SQL's PIVOT groups by every column that its aggregates do not use.
     writer.used.clear()
-    results = [item for expression in node.aggregate_expressions for item in writer.items(expression)]
+    results = writer.select_list(node.aggregate_expressions)
     inputs += dict.fromkeys(column.sql for column in writer.used)
     calls = ", ".join(f"{item.sql} AS {quote(item.column.name)}" if item.column else item.sql for item in results)
     values = ", ".join(map(literal_sql, node.pivot.values))
@@ -118,8 +118,8 @@ def pivot(steps: Steps, frame: Frame, writer: Writer, keys: list[Item], node: Me
 
 
 def unpivot(steps: Steps, frame: Frame, writer: Writer, node: Message) -> Frame:
-    kept = [item for expression in node.ids for item in writer.items(expression)]
-    values = [item for expression in node.values.values for item in writer.items(expression)]
+    kept = writer.select_list(node.ids)
+    values = writer.select_list(node.values.values)
     if not node.HasField("values"):
         values = items_of(column for column in frame.columns if column not in writer.used)
     named = steps.select(kept + values, frame.step, [frame])

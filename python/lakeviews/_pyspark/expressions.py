@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -114,6 +114,9 @@ class Writer:
         name = self._name_of(expression)
         return [Item(self.write(expression), None if name is None else Column(name))]
 
+    def select_list(self, expressions: Iterable[Message]) -> list[Item]:
+        return [item for expression in expressions for item in self.items(expression)]
+
     def find(self, attribute: Message) -> tuple[Column, list[str]] | None:
         parts = split_name(attribute.unparsed_identifier)
         if not attribute.HasField("plan_id"):
@@ -137,7 +140,7 @@ class Writer:
         return [Item(self._rewrite(text), None)]
 
     def _all(self) -> list[Item]:
-        return items_of(column for column in self.columns if not column.is_hidden and not column.distance)
+        return items_of(column for column in self.columns if column.is_visible)
 
     def _expand(self, star: Message) -> list[Item]:
         if star.HasField("plan_id"):
@@ -263,7 +266,7 @@ class Writer:
     def _unresolved_function(self, call: Message) -> str:
         name, arguments = call.function_name.lower(), list(call.arguments)
         if name == "struct":
-            items = [item for argument in arguments for item in self.items(argument)]
+            items = self.select_list(arguments)
             return f"struct({', '.join(f'{i.sql} AS {quote(i.column.name)}' if i.column else i.sql for i in items)})"
         if name == "count" and not call.is_distinct and arguments[0].HasField("unresolved_star"):
             return "count(1)"

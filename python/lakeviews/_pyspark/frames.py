@@ -27,6 +27,10 @@ class Column:
     def sql(self) -> str:
         return f"{self.side}.{quote(self.stored)}" if self.side else quote(self.stored)
 
+    @property
+    def is_visible(self) -> bool:
+        return not self.is_hidden and not self.distance
+
     def is_called(self, name: str) -> bool:
         return self.name.lower() == name.lower()
 
@@ -56,7 +60,7 @@ class Frame:
 
     @property
     def columns(self) -> list[Column]:
-        return [column for column in self.all_columns if not column.is_hidden and not column.distance]
+        return [column for column in self.all_columns if column.is_visible]
 
     def select_all(self) -> list[Item]:
         return items_of(self.columns)
@@ -88,10 +92,10 @@ def named(sql: str, name: str) -> str:
 
 def with_stored_names(columns: list[Column]) -> list[Column]:
     """Gives each column a unique stored name. A visible column keeps its own name if that is unambiguous."""
-    uses = Counter(column.name.lower() for column in columns if not column.is_hidden and not column.distance)
+    uses = Counter(column.name.lower() for column in columns if column.is_visible)
 
     def stored_name(position: int, column: Column) -> str:
-        is_plain = uses[column.name.lower()] == 1 and not column.is_hidden and not column.distance
+        is_plain = uses[column.name.lower()] == 1 and column.is_visible
         return column.name if is_plain else f"{column.name}#{position}"
 
     return [replace(column, stored=stored_name(position, column), side="") for position, column in enumerate(columns)]

@@ -25,7 +25,7 @@ class NotebookExit(BaseException):
     """Raised by `notebook.exit`. It is not an Exception, so that user code does not catch it."""
 
 
-class Printed(io.TextIOBase):
+class LineForwarder(io.TextIOBase):
     """A text stream that buffers what is printed, and sends it on in whole lines."""
 
     def __init__(self, send: Callable[[str], None]) -> None:
@@ -43,7 +43,7 @@ class Printed(io.TextIOBase):
             self.write("\n")
 
 
-class Utilities(ModuleType):
+class NotebookUtils(ModuleType):
     """A stand-in for the part of `notebookutils` that has a meaning outside Fabric."""
 
     def __init__(self) -> None:
@@ -66,17 +66,17 @@ class Kernel:
 
         self._channel = channel
         self._session = open_session(lambda text, _: self._run_sql(text))
-        utilities = sys.modules.setdefault("notebookutils", Utilities())
+        utilities = sys.modules.setdefault("notebookutils", NotebookUtils())
         # A UDF's function is pickled whole only if its module is the main one.
         self._variables: dict[str, Any] = {"__name__": "__main__", "spark": self._session.spark, "fmlv": fmlv}
         self._variables |= {"display": self._display, "notebookutils": utilities, "mssparkutils": utilities}
 
-    def obey(self, request: dict[str, str], file: str) -> None:
+    def handle(self, request: dict[str, str], file: str) -> None:
         if "prepare" in request:
             self._session.server.prepare_for(request["prepare"])
             return
         exec(compile(request["cell"], file, "exec"), self._variables)
-        _views.settle()
+        _views.apply_pending_suites()
 
     def _run_sql(self, text: str, is_displayed: bool = False) -> "pa.Table":
         import pyarrow as pa
@@ -128,14 +128,14 @@ def start_kernel(channel: Channel) -> Kernel:
 
 def main() -> None:
     channel, kernel, count = Channel(), None, 0
-    sys.stdout = output = Printed(lambda lines: channel.send(print=lines + "\n"))
-    sys.stderr = errors = Printed(lambda lines: channel.send(warn=lines))
+    sys.stdout = output = LineForwarder(lambda lines: channel.send(print=lines + "\n"))
+    sys.stderr = errors = LineForwarder(lambda lines: channel.send(warn=lines))
     while (request := channel.receive()) is not None:
         reply: dict[str, object] = {}
         file = f"<cell {(count := count + 1)}>"
         try:
             kernel = kernel or start_kernel(channel)
-            kernel.obey(request, file)
+            kernel.handle(request, file)
         except NotebookExit:
             reply = {"exit": True}
         except SystemExit as end:

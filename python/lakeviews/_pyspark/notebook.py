@@ -21,7 +21,7 @@ class LakeHost:
         return [(column["col_name"], column["data_type"]) for column in columns]
 
     def run(self, preamble: str, statement: str) -> pa.Table:
-        _views.settle()
+        _views.apply_pending_suites()
         return self._run_sql(statement, False)
 
     def configure(self, statement: str) -> None:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .server import State
 
 
-class NotYet(BaseException):
+class NotTranslatedYet(BaseException):
     """The view reads another that is not translated yet. It is not an Exception, so user code does not catch it."""
 
 
@@ -42,7 +42,7 @@ class ProjectReader:
         self._channel.send(describe=preamble + query)
         reply = self._channel.receive() or sys.exit()
         if "not_yet" in reply:
-            raise NotYet
+            raise NotTranslatedYet
         if "code" in reply:
             raise LakeError(reply["code"], reply["message"], reply["hint"] or None)
         return [(name, kind) for name, kind in reply["columns"]]
@@ -65,7 +65,7 @@ class ProjectReader:
         self._session.server.state = deepcopy(self._first_state)
         # The file is compiled under its relative path, so that pickled UDFs do not depend on where the project is.
         exec(compile(Path(file).read_bytes(), file, "exec"), {"__name__": "__main__", "__file__": file})
-        _views.settle()
+        _views.apply_pending_suites()
 
     def translate(self, position: int) -> str:
         view, _, state = self.views[position]
@@ -103,7 +103,7 @@ def describe_fault(error: BaseException, file: str, line: int = 1) -> dict[str, 
     for name, number in places:
         if Path(name).is_file() and is_own(Path(name)):
             file, line = str(Path(name).resolve().relative_to(Path.cwd())), number or 1
-    if isinstance(error, NotYet):
+    if isinstance(error, NotTranslatedYet):
         error = LakeError("MLV_INVALID_PROJECT", "outside a view's function, the columns of a table are not known yet")
     if not isinstance(error, LakeError):
         error = LakeError("MLV_INVALID_PROJECT", f"{type(error).__name__}: {error}")
@@ -151,7 +151,7 @@ def main() -> None:
     for file in request["files"]:
         try:
             reader.read_file(file)
-        except (Exception, NotYet, SystemExit) as error:
+        except (Exception, NotTranslatedYet, SystemExit) as error:
             faults.append(describe_fault(error, file))
     views = [
         {"name": view.name, "file": file, "line": view.line, "preamble": state.preamble()}
@@ -162,7 +162,7 @@ def main() -> None:
         view, file, _ = reader.views[asked["translate"]]
         try:
             channel.send(sql=reader.translate(asked["translate"]))
-        except NotYet:
+        except NotTranslatedYet:
             channel.send(not_yet=True)
         except Exception as error:
             channel.send(**describe_fault(error, file, view.line))

@@ -17,7 +17,7 @@ from .text import names_in, quote, refuse, replace_markers, value_sql
 from .types import parse_type, type_sql
 
 # These operations change no rows, so they translate to their input.
-PASSED_OVER = {"hint", "repartition", "repartition_by_expression", "collect_metrics", "with_watermark"}
+NO_OP_RELATIONS = {"hint", "repartition", "repartition_by_expression", "collect_metrics", "with_watermark"}
 METHODS = {"map_partitions": "mapInPandas or mapInArrow", "group_map": "applyInPandas", "co_group_map": "cogroup"}
 
 
@@ -49,7 +49,7 @@ class Translator:
         kind = relation.WhichOneof("rel_type")
         node = getattr(relation, kind)
         method = getattr(self, f"_{kind}", None)
-        if method is None and kind not in PASSED_OVER:
+        if method is None and kind not in NO_OP_RELATIONS:
             refuse(METHODS.get(kind, f"the DataFrame operation {kind}"))
         self._plan_id = plan_id
         frame: Frame = method(node) if method else self.translate(node.input)
@@ -124,13 +124,12 @@ class Translator:
         return self.steps.select([Item("`id`", Column("id"))], f"range({node.start}, {node.end}, {node.step})", [])
 
     def _subquery_alias(self, node: Message) -> Frame:
-        frame = self.translate(node.input)
-        return with_qualifier(frame, [node.alias])
+        return with_qualifier(self.translate(node.input), [node.alias])
 
     def _project(self, node: Message) -> Frame:
         frame = self._input_of(node, node.expressions)
         writer = self._writer(frame.all_columns)
-        items = [item for expression in node.expressions for item in writer.items(expression)]
+        items = writer.select_list(node.expressions)
         return self.steps.project(frame, items, others=writer.subqueries)
 
     def _with_columns(self, node: Message) -> Frame:

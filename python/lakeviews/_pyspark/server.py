@@ -140,7 +140,7 @@ class Server:
 
     def _execute(self, plan: Message) -> Iterator[dict[str, object]]:
         if plan.HasField("command"):
-            yield from self._obey(plan.command)
+            yield from self._execute_command(plan.command)
             return
         if self.is_declaring:
             refuse(
@@ -178,7 +178,7 @@ class Server:
         rule = "+" + "+".join("-" * len(cells[0]) for cells in padded) + "+"
         return "\n".join([rule, head, rule, *body, rule, ""])
 
-    def _obey(self, command: Message) -> Iterator[dict[str, object]]:
+    def _execute_command(self, command: Message) -> Iterator[dict[str, object]]:
         match kind := command.WhichOneof("command_type"):
             case "register_function":
                 name = command.register_function.function_name.lower()
@@ -213,7 +213,7 @@ class Server:
             write = replace(write, table=[self._run("SELECT current_schema()")[0][0].as_py(), *write.table])
         stored, columns = self.catalog.find_table(write.table), translator.steps.schema_of(frame)
         run = functools.partial(self.host.run, self.state.preamble())
-        writing.carry_out(write, frame.query(), columns, stored, self.state.settings, run)
+        writing.execute(write, frame.query(), columns, stored, self.state.settings, run)
 
     def prepare_for(self, sql: str) -> None:
         """Prepares for SQL that the host runs untranslated, which may read, replace or drop a DataFrame's view."""

@@ -87,13 +87,14 @@ class Session:
         properties = dict(view.properties)
         if functions := translator.steps.functions_called_in("\n".join([query, *checks])):
             properties["mlv.python"] = encode_functions(functions)
-        return create_sql(view, checks, properties, query)
+        lines = [create_view_sql(split_name(view.name), view.replace)]
+        if checks:
+            lines.append(f"({', '.join(checks)})")
+        lines += clauses_sql(view.partition_columns, view.comment, properties)
+        return "\n".join([*lines, f"AS {query}"])
 
 
-def create_sql(view: View, checks: list[str], properties: dict[str, str], query: str) -> str:
-    kind = "OR REPLACE MATERIALIZED LAKE VIEW" if view.replace else "MATERIALIZED LAKE VIEW IF NOT EXISTS"
-    lines = [f"CREATE {kind} {quote_path(split_name(view.name))}"]
-    if checks:
-        lines.append(f"({', '.join(checks)})")
-    lines += clauses_sql(view.partition_columns, view.comment, properties)
-    return "\n".join([*lines, f"AS {query}"])
+def create_view_sql(name: list[str], replace: bool) -> str:
+    """Returns the start of a materialized view's CREATE statement, up to and including its name."""
+    kind = "OR REPLACE MATERIALIZED LAKE VIEW" if replace else "MATERIALIZED LAKE VIEW IF NOT EXISTS"
+    return f"CREATE {kind} {quote_path(name)}"

@@ -9,7 +9,7 @@ from .._errors import LakeError
 from .._views import Suite
 from .deequ_metrics import metrics_query
 from .pydeequ import Run
-from .session import Session
+from .session import Session, create_view_sql
 from .text import quote_path, refuse, split_name
 
 # This prefix of a constraint's name marks it as belonging to a suite.
@@ -46,9 +46,8 @@ def metrics_view_sql(suite: Suite, session: Session) -> str:
     if not metrics:
         return ""
     query = metrics_query(metrics, quote_path(split_name(suite.name)))
-    kind = "OR REPLACE MATERIALIZED LAKE VIEW" if suite.replace else "MATERIALIZED LAKE VIEW IF NOT EXISTS"
     *schema, name = split_name(suite.name)
-    return f"CREATE {kind} {quote_path([*schema, name + '_dq_metrics'])} AS {query}"
+    return f"{create_view_sql([*schema, name + '_dq_metrics'], suite.replace)} AS {query}"
 
 
 def attach_suite(suite: Suite, session: Session, run: Callable[[str], pa.Table]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from pyspark.sql import types
 from pyspark.sql.connect import proto
@@ -18,12 +19,14 @@ MERGES_SCHEMA = "spark.databricks.delta.schema.autoMerge.enabled"
 REFUSED_OPTIONS = {"txnappid", "txnversion", "path", "replaceusing", "replaceon"}
 INTEGERS = [types.ByteType(), types.ShortType(), types.IntegerType(), types.LongType()]
 
+# Unlike "overwrite", "replace" also replaces the schema.
+Mode = Literal["create", "ignore", "append", "overwrite", "replace"]
+
 
 @dataclass(frozen=True)
 class Write:
     table: list[str]
-    # "create", "ignore", "append", "overwrite" or "replace". Only "replace" also replaces the schema.
-    mode: str
+    mode: Mode
     # The writer's options. Keys are in lower case, except for `delta.*`, which become table properties.
     options: dict[str, str]
     partition_columns: list[str]
@@ -52,7 +55,11 @@ def options_of(operation: Message, kind: str) -> dict[str, str]:
 
 def read_write(operation: Message) -> Write:
     modes = proto.WriteOperation
-    named = {modes.SAVE_MODE_APPEND: "append", modes.SAVE_MODE_OVERWRITE: "overwrite", modes.SAVE_MODE_IGNORE: "ignore"}
+    named: dict[int, Mode] = {
+        modes.SAVE_MODE_APPEND: "append",
+        modes.SAVE_MODE_OVERWRITE: "overwrite",
+        modes.SAVE_MODE_IGNORE: "ignore",
+    }
     options, mode = options_of(operation, operation.source), named.get(operation.mode, "create")
     table = split_name(operation.table.table_name) if operation.HasField("table") else table_at(operation.path)
     if table is None or operation.HasField("bucket_by"):
@@ -81,7 +88,8 @@ def read_write_to(operation: Message) -> Write:
         refuse("writeTo(...).overwrite", "Use the option replaceWhere of DataFrame.write.")
     if kind == "overwrite_partitions":
         options["partitionoverwritemode"] = "dynamic"
-    mode = {"overwrite_partitions": "overwrite", "create_or_replace": "replace"}.get(kind, kind)
+    renamed: dict[str, Mode] = {"overwrite_partitions": "overwrite", "create_or_replace": "replace"}
+    mode = renamed.get(kind, kind)
     names = [column.unresolved_attribute.unparsed_identifier for column in operation.partitioning_columns]
     if not all(names):
         refuse("partitioning by an expression")
@@ -118,9 +126,8 @@ def new_columns(write: Write, given: types.StructType, stored: StoredTable, may_
         if not fits(column.dataType, kind := known.get(column.name.lower(), column.dataType)):
             types_differ = f"is {column.dataType.simpleString()}, and {kind.simpleString()} in {name}"
             raise LakeError("DELTA_FAILED_TO_MERGE_FIELDS", f"the column {quote(column.name)} {types_differ}", hint)
-    if write.partition_columns and list(map(str.lower, write.partition_columns)) != list(
-        map(str.lower, stored.partition_columns)
-    ):
+    partitions = [column.lower() for column in write.partition_columns]
+    if partitions and partitions != [column.lower() for column in stored.partition_columns]:
         raise LakeError("DELTA_METADATA_MISMATCH", f"{name} is not partitioned by {quote_all(write.partition_columns)}")
     added = [column for column in given if column.name.lower() not in known]
     if added and not may_add:
@@ -136,7 +143,7 @@ def insert_sql(write: Write, query: str) -> str:
     return f"INSERT {'INTO' if write.mode == 'append' else 'OVERWRITE'} {target} {query}"
 
 
-def carry_out(
+def execute(
     write: Write,
     query: str,
     given: types.StructType,
