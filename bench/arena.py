@@ -51,7 +51,7 @@ class Arena[Kind: Workload]:
     def copy(self, lake: Lake, name: str) -> Lake:
         return lake.copy_to(self.folder / name / "lake")
 
-    def changed(self, lake: Lake, name: str, change: Callable[[Lake], None]) -> Lake:
+    def changed(self, lake: Lake, name: str, change: Callable[[Lake], object]) -> Lake:
         copy = self.copy(lake, name.replace("%", ""))
         change(copy)
         return copy
@@ -78,5 +78,5 @@ class Arena[Kind: Workload]:
     def idle_refresh(self, name: str, lake: Lake) -> Contender:
         return replace(self.refresh(name, lake), check=lambda: expect("refreshes", describe_policies(self.running), ""))
 
-    def refresh_after(self, name: str, lake: Lake, change: Callable[[Lake], None], *options: str) -> Contender:
+    def refresh_after(self, name: str, lake: Lake, change: Callable[[Lake], object], *options: str) -> Contender:
         return self.refresh(name, self.changed(lake, name, change), *options)

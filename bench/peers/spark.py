@@ -38,6 +38,14 @@ def stored_in(folder: Path) -> str:
     return "USING DELTA LOCATION '" + str(folder).replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
+def submit_command(settings: dict[str, str], *arguments: str | Path) -> list[str | Path]:
+    """Returns a spark-submit command that listens only on the loopback interface."""
+    python = Path(os.environ["MLV_SPARK_PYTHON"])
+    environment = ["env", "SPARK_LOCAL_IP=127.0.0.1", f"PYSPARK_PYTHON={python}"]
+    options = [part for name, value in settings.items() for part in ("--conf", f"{name}={value}")]
+    return [*environment, python.with_name("spark-submit"), *options, *arguments]
+
+
 class Session[Kind: Workload]:
     """A Spark process that rebuilds the views whenever it is asked to."""
 
@@ -63,13 +71,9 @@ class Session[Kind: Workload]:
         self.requests = os.open(self.folder / "requests", os.O_RDWR)
 
     def _command(self) -> list[str | Path]:
-        python = Path(os.environ["MLV_SPARK_PYTHON"])
         jars = ",".join(str(jar) for jar in Path(os.environ["MLV_DELTA_JARS"]).glob("*.jar"))
         settings = SETTINGS | {"spark.jars": jars, "spark.sql.warehouse.dir": str(self.folder / "warehouse")}
-        options = [part for name, value in settings.items() for part in ("--conf", f"{name}={value}")]
-        environment = ["env", "SPARK_LOCAL_IP=127.0.0.1", f"PYSPARK_PYTHON={python}"]
-        program = Path(__file__).with_name("spark_job.py")
-        return [*environment, python.with_name("spark-submit"), *options, program, self.folder]
+        return submit_command(settings, Path(__file__).with_name("spark_job.py"), self.folder)
 
     def start_and_refresh(self) -> Usage:
         errors = self.running.enter_context((self.folder / "errors").open("w"))

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..process import BenchError
-from .spark import SETTINGS
+from ..process import BenchError, free_port
+from .spark import SETTINGS, submit_command
 
+SERVER_CLASS = "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2"
 STARTING_SECONDS = 240
 
 
@@ -22,20 +23,12 @@ def is_listening(port: int) -> bool:
 @contextmanager
 def spark_thrift_server(folder: Path) -> Iterator[int]:
     """Runs the server and yields its port. The server accepts any password."""
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = int(taken.getsockname()[1])
-    python = Path(os.environ["MLV_SPARK_PYTHON"])
+    port = free_port()
     # A session that names its database does not see the jars of spark.jars.
     settings = SETTINGS | {"spark.driver.extraClassPath": os.environ["MLV_DELTA_JARS"] + "/*"}
-    command = ["env", "SPARK_LOCAL_IP=127.0.0.1", f"PYSPARK_PYTHON={python}", str(python.with_name("spark-submit"))]
-    command += [part for name, value in settings.items() for part in ("--conf", f"{name}={value}")]
-    command += ["--class", "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2", "spark-internal"]
-    command += [
-        "--hiveconf",
-        f"hive.server2.thrift.port={port}",
-        "--hiveconf",
-        "hive.server2.thrift.bind.host=127.0.0.1",
-    ]
+    command = submit_command(settings, "--class", SERVER_CLASS, "spark-internal")
+    command += ["--hiveconf", f"hive.server2.thrift.port={port}"]
+    command += ["--hiveconf", "hive.server2.thrift.bind.host=127.0.0.1"]
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "log").open("w") as log, subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as process:
         try:

@@ -8,7 +8,7 @@ from ..lake import Lake
 from ..process import Usage, expect, measure
 from ..timing import Contender, median_of
 from ..workloads.customers import Customers
-from .everyday import STEADY_TURNS, TURNS, Turns
+from .everyday import STEADY_TURNS, TURNS, RepeatedRefreshes
 
 DIFFERENCE = """SELECT count(*) FROM (
     (TABLE customers EXCEPT ALL TABLE merged) UNION ALL (TABLE merged EXCEPT ALL TABLE customers))"""
@@ -40,7 +40,7 @@ def scattered_events(arena: Arena[Customers], _: ExitStack) -> list[Contender]:
         expect("rows that differ", arena.running.number(DIFFERENCE), 0)
 
     built = arena.changed(arena.lake, "created", create)
-    turns = Turns(lambda: arena.copy(built, "running"), workload.add_events)
+    turns = RepeatedRefreshes(lambda: arena.copy(built, "running"), workload.add_events)
     return [
         Contender("First build", build),
         Contender(f"{workload.events:,} events", turns.run, turns.verify, is_slow=True),

@@ -28,7 +28,7 @@ def size_of(folder: Path) -> int:
 
 
 @dataclass
-class Turns:
+class RepeatedRefreshes:
     """Alternates a change and a refresh several times, and reports the medians of the last few refreshes."""
 
     start: Callable[[], Lake]
@@ -58,7 +58,9 @@ class Turns:
 
 def in_turns(arena: Arena[Any], changes: dict[str, Change]) -> list[Contender]:
     """Each change starts from a copy of the lake, with an empty cache."""
-    all_turns = {name: Turns(partial(arena.copy, arena.lake, "running"), change) for name, change in changes.items()}
+    all_turns = {
+        name: RepeatedRefreshes(partial(arena.copy, arena.lake, "running"), change) for name, change in changes.items()
+    }
     return [Contender(name, turns.run, turns.verify, is_slow=True) for name, turns in all_turns.items()]
 
 
@@ -78,7 +80,9 @@ def everyday(arena: Arena[Warehouse], _: ExitStack) -> list[Contender]:
 def everyday_at_scale(arena: Arena[Warehouse], _: ExitStack) -> list[Contender]:
     """The changes that do not rewrite the invoices, one after another in one lake, with `--memory-limit 4GB`"""
     changes = arena.workload.small_changes()
-    all_turns = [Turns(lambda: arena.lake, change, ("--memory-limit", "4GB")) for change in changes.values()]
+    all_turns = [
+        RepeatedRefreshes(lambda: arena.lake, change, ("--memory-limit", "4GB")) for change in changes.values()
+    ]
     # Verifying takes minutes, and a wrong row would still be there at the end.
     return [
         Contender(name, turns.run, turns.verify if turns is all_turns[-1] else turns.describe, is_slow=True)

@@ -124,9 +124,7 @@ def one_row(arena: Arena[WideView], _: ExitStack) -> list[Contender]:
     """A change of one row"""
 
     def after(name: str, statement: str) -> Contender:
-        lake = arena.copy(arena.lake, name)
-        lake.sql(statement)
-        return arena.refresh(name, lake)
+        return arena.refresh_after(name, arena.lake, lambda lake: lake.sql(statement))
 
     return [
         after("Appended", "INSERT INTO wide SELECT * FROM wide WHERE id = 7"),

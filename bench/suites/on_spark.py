@@ -26,20 +26,12 @@ class ConnectServer:
         settings = {name: value for name, value in spark.SETTINGS.items() if "delta" not in (name + value).lower()}
         settings |= {"spark.connect.grpc.binding.address": "127.0.0.1", "spark.ui.enabled": "true"}
         settings |= {"spark.connect.grpc.binding.port": str(self._port), "spark.ui.port": str(self._pages)}
-        options = [part for name, value in settings.items() for part in ("--conf", f"{name}={value}")]
-        python = Path(os.environ["MLV_SPARK_PYTHON"])
-        server = ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer"]
-        process = subprocess.Popen(
-            [python.with_name("spark-submit"), *options, *server],
-            cwd=folder,
-            env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": str(python)},
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
+        command = spark.submit_command(settings, "--class", "org.apache.spark.sql.connect.service.SparkConnectServer")
+        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         stack.callback(process.wait)
         stack.callback(process.kill)
         address = f"sc://127.0.0.1:{self._port}"
-        self.variables = (f"MLV_SPARK={address}", f"MLV_PYTHON={python}")
+        self.variables = (f"MLV_SPARK={address}", f"MLV_PYTHON={os.environ['MLV_SPARK_PYTHON']}")
         while process.poll() is None:
             with suppress(OSError), socket.create_connection(("127.0.0.1", self._port)):
                 return

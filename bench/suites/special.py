@@ -1,5 +1,6 @@
 """Suites for one kind of workload each."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -51,9 +52,9 @@ def other_changes(arena: Arena[AdventureWorks], _: ExitStack) -> list[Contender]
     loaded = arena.changed(plain, "loaded", partial(workload.append, share=2 * SHARE))
     loaded.refresh()
 
-    def scattered(table: str, key: str, assignment: str, percent: int) -> partial[None]:
+    def scattered(table: str, key: str, assignment: str, percent: int) -> Callable[[Lake], object]:
         statement = f"UPDATE {table} SET {assignment} WHERE pmod(xxhash64({key}), 100) < {percent}"
-        return partial(run_statement, statement)
+        return lambda lake: lake.sql(statement)
 
     orders = partial(scattered, ORDERS, "SalesOrderID", "TotalDue = TotalDue + 1")
     addresses = partial(scattered, ADDRESSES, "AddressID", "City = concat(City, '.')")
@@ -66,10 +67,6 @@ def other_changes(arena: Arena[AdventureWorks], _: ExitStack) -> list[Contender]
         arena.refresh_after("5% of addresses updated, scattered", vectors, addresses(5)),
         arena.refresh_after("All orders updated", vectors, orders(100)),
     ]
-
-
-def run_statement(statement: str, lake: Lake) -> None:
-    lake.sql(statement)
 
 
 def memory(arena: Arena[AdventureWorks], _: ExitStack) -> list[Contender]:
