@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { showToast } from "../ui/toasts";
 import { answer, api } from "./client";
-import { followsTheLake, queryClient } from "./queries";
+import { queryClient, refetchesOnLakeChange } from "./queries";
 import type { RunRequest, ScheduleRequest } from "./types";
 
-export function readAgain(): void {
-  void queryClient.invalidateQueries({ predicate: followsTheLake });
+export function refetchLakeQueries(): void {
+  void queryClient.invalidateQueries({ predicate: refetchesOnLakeChange });
 }
 
 /** A mutation that shows its error in a toast, for actions that have no form. */
@@ -13,7 +13,7 @@ function useAction<Input, Output>(perform: (input: Input) => Promise<Output>) {
   return useMutation({
     mutationFn: perform,
     onError: (error) => showToast({ error: error.message }),
-    onSettled: readAgain,
+    onSettled: refetchLakeQueries,
   });
 }
 

@@ -29,7 +29,7 @@ export function hasStatus(error: Error | null, status: number): boolean {
 }
 
 /** Whether the server could not be reached, which a proxy in between says with one of these statuses. */
-export function isAway(error: Error | null): boolean {
+export function isUnreachable(error: Error | null): boolean {
   return [0, 502, 503, 504].some((status) => hasStatus(error, status));
 }
 
@@ -43,11 +43,14 @@ export function unreachable(cause: unknown): never {
   throw new ApiError(0, { error });
 }
 
+/** The failure to report for a response that is not the server's JSON, such as a proxy's own error page. */
+export function failureOfStatus(status: number): Failure {
+  return { error: { code: "", message: `The server answered with status ${status}.` } };
+}
+
 /** The body of a successful answer. Anything else is thrown as an ApiError. */
 export async function answer<Body>(call: Promise<{ data?: Body; error?: Failure; response: Response }>): Promise<Body> {
   const { data, error, response } = await call.catch(unreachable);
   if (response.ok) return data as Body;
-  // A proxy in between answers with a page of its own.
-  const foreign = { error: { code: "", message: `The server answered with status ${response.status}.` } };
-  throw new ApiError(response.status, error?.error ? error : foreign);
+  throw new ApiError(response.status, error?.error ? error : failureOfStatus(response.status));
 }

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
-import { useSetting } from "../ui/setting";
-import { followsTheLake, lakeQuery, progressQuery, queryClient } from "./queries";
+import { useStore } from "../ui/store";
+import { lakeQuery, progressQuery, queryClient, refetchesOnLakeChange } from "./queries";
 import { token } from "./token";
 import type { StepStatus } from "./types";
 
@@ -14,7 +14,7 @@ export function useLiveUpdates(): { activeRuns: number; error: Error | null } {
   useEffect(() => {
     if (seen.current !== undefined && seen.current !== revision) {
       void queryClient.invalidateQueries({
-        predicate: (query) => query.queryKey[0] !== "progress" && followsTheLake(query),
+        predicate: (query) => query.queryKey[0] !== "progress" && refetchesOnLakeChange(query),
       });
     }
     seen.current = revision;
@@ -36,7 +36,7 @@ export function useLiveSteps(): LiveSteps {
 }
 
 export function useLake() {
-  return useQuery(lakeQuery(useSetting(token)));
+  return useQuery(lakeQuery(useStore(token)));
 }
 
 export function useCanWrite(): boolean {

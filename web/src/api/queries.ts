@@ -12,7 +12,7 @@ const second = 1000;
 const unannounced = 5 * second;
 
 /** Whether to refetch a query when the lake changes. Queries that run users' SQL are too costly for that. */
-export function followsTheLake({ queryKey }: { queryKey: readonly unknown[] }): boolean {
+export function refetchesOnLakeChange({ queryKey }: { queryKey: readonly unknown[] }): boolean {
   return !["rows", "draft", "load"].includes(String(queryKey[0]));
 }
 

@@ -1,4 +1,4 @@
-import { answer, api, ApiError, unreachable } from "./client";
+import { answer, api, ApiError, failureOfStatus, unreachable } from "./client";
 import { authorizationOf, token } from "./token";
 import type { Failure } from "./types";
 
@@ -24,8 +24,8 @@ export function upload(
   })
     .catch(unreachable)
     .then(() => {
-      const foreign = { error: { code: "", message: `The server answered with status ${request.status}.` } };
-      if (request.status >= 400) throw new ApiError(request.status, (request.response as Failure | null) ?? foreign);
+      if (request.status < 400) return;
+      throw new ApiError(request.status, (request.response as Failure | null) ?? failureOfStatus(request.status));
     });
 }
 

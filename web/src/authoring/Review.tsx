@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
-import { readAgain } from "../api/actions";
+import { refetchLakeQueries } from "../api/actions";
 import { answer, api, describeError } from "../api/client";
 import { draftQuery } from "../api/queries";
 import type { DraftFindings } from "../api/types";
@@ -81,7 +81,7 @@ export function Review({ draft, isNew, onSaved, onClose }: ReviewProps) {
         ? answer(api.POST("/api/v1/views", { body: { ...body, name }, signal }))
         : answer(api.PUT("/api/v1/views/{name}", { params: { path: { name } }, body, signal }));
     },
-    onSettled: readAgain,
+    onSettled: refetchLakeQueries,
   });
   return (
     <FormDialog

@@ -12,9 +12,9 @@ import { paths, useSegment } from "../text/paths";
 import { Field, Input, WriteButton } from "../ui/controls";
 import { Card, PageHeader } from "../ui/layout";
 import { RowsGrid } from "../ui/RowsGrid";
-import { useSetting } from "../ui/setting";
+import { useStore } from "../ui/store";
 import { Loaded, Notice } from "../ui/states";
-import { useSettled } from "../ui/useSettled";
+import { useDebounced } from "../ui/useDebounced";
 import "./authoring.css";
 import { draftOf, emptyDraft, parseDraft, storedDraft, type ViewDraft } from "./draft";
 import { LayoutFields } from "./LayoutFields";
@@ -24,8 +24,8 @@ import { RuleFields } from "./RuleFields";
 /** Asks the server about the draft whenever the typing pauses. A request that is outdated is cancelled. */
 function useFindings({ query, rules, settings }: ViewDraft) {
   const typed = JSON.stringify({ query, rules: rules.map((rule) => ({ ...rule, name: "" })), settings });
-  const settled = useSettled(typed);
-  const asked = JSON.parse(settled) as Omit<DraftRequest, "part">;
+  const debounced = useDebounced(typed);
+  const asked = JSON.parse(debounced) as Omit<DraftRequest, "part">;
   const preview = useQuery({
     ...draftQuery({ part: "rows", query: asked.query, settings: asked.settings }),
     enabled: asked.query.trim() !== "",
@@ -35,12 +35,12 @@ function useFindings({ query, rules, settings }: ViewDraft) {
     ...draftQuery({ part: "counts", ...asked }),
     enabled: preview.isSuccess && !preview.isPlaceholderData,
   });
-  return { askedQuery: asked.query, preview, counts: typed === settled ? counts.data?.counts : undefined };
+  return { askedQuery: asked.query, preview, counts: typed === debounced ? counts.data?.counts : undefined };
 }
 
 function Form({ view }: { view: View | undefined }) {
   const stored = storedDraft(view?.name ?? "");
-  const text = useSetting(stored);
+  const text = useStore(stored);
   const draft = parseDraft(text, view ? draftOf(view) : emptyDraft);
   const change = (fields: Partial<ViewDraft>) => stored.set(JSON.stringify({ ...draft, ...fields }));
   const [isReviewing, setReviewing] = useState(false);

@@ -9,7 +9,7 @@ import { useParameter } from "../text/paths";
 import { WriteButton } from "../ui/controls";
 import { Dialog } from "../ui/dialogs";
 import { PageHeader } from "../ui/layout";
-import { useSetting } from "../ui/setting";
+import { useStore } from "../ui/store";
 import { ErrorNotice } from "../ui/states";
 import { Time } from "../ui/Time";
 import { clearMarks, markError, takeExcerpt } from "./marks";
@@ -128,7 +128,7 @@ function TabPage({ tabs, tab }: { tabs: Tab[]; tab: Tab }) {
 
 export function EditorPage() {
   const tabs = useTabs();
-  const id = useSetting(currentTab);
+  const id = useStore(currentTab);
   // SQL from a link gets a tab of its own, and is never run unasked.
   const [linkedText, setLinkedText] = useParameter("sql");
   useEffect(() => {

@@ -1,9 +1,9 @@
 // The runs of the editor's tabs. They are kept outside its page, so that they go on while another page is shown.
-import { useSyncExternalStore } from "react";
-import { readAgain } from "../api/actions";
+import { refetchLakeQueries } from "../api/actions";
 import { answer, api, describeError } from "../api/client";
 import type { SqlResponse } from "../api/types";
 import { firstRows } from "../ui/RowsExplorer";
+import { makeStore, useStore } from "../ui/store";
 import type { Excerpt } from "./marks";
 import { changeTab, noteRun, removeTab, type Tab } from "./tabs";
 
@@ -16,27 +16,20 @@ export interface EditorRun {
   error?: Error;
 }
 
-let runs: Record<string, EditorRun | undefined> = {};
-const listeners = new Set<() => void>();
-
-function subscribe(listener: () => void): () => void {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
+const runs = makeStore<Record<string, EditorRun | undefined>>({});
 
 function setRun(id: string, run: EditorRun | undefined): void {
-  runs = { ...runs, [id]: run };
-  for (const listener of listeners) listener();
+  runs.set({ ...runs.get(), [id]: run });
 }
 
 /** Returns the latest run of each tab, by the tab's id. */
-export function useRuns(): typeof runs {
-  return useSyncExternalStore(subscribe, () => runs);
+export function useRuns() {
+  return useStore(runs);
 }
 
 // The server cancels the SQL of a client that hangs up, so closing the page would cut a script short.
 addEventListener("beforeunload", (event) => {
-  if (Object.values(runs).some((run) => run?.stop)) event.preventDefault();
+  if (Object.values(runs.get()).some((run) => run?.stop)) event.preventDefault();
 });
 
 async function send({ id, session }: Tab, sql: string, signal: AbortSignal): Promise<SqlResponse> {
@@ -65,17 +58,17 @@ export async function startRun(tab: Tab, excerpt: Excerpt): Promise<void> {
     (data) => ({ data }),
     (error: unknown) => ({ error: explainLostSession(tab.id, error as Error) }),
   );
-  if (runs[tab.id]?.started === run.started) setRun(tab.id, { ...run, ...outcome });
-  readAgain();
+  if (runs.get()[tab.id]?.started === run.started) setRun(tab.id, { ...run, ...outcome });
+  refetchLakeQueries();
 }
 
 function forgetRun(id: string): void {
-  runs[id]?.stop?.();
+  runs.get()[id]?.stop?.();
   setRun(id, undefined);
 }
 
 export function forgetRuns(): void {
-  Object.keys(runs).forEach(forgetRun);
+  Object.keys(runs.get()).forEach(forgetRun);
 }
 
 export function closeTab({ id, session }: Tab): void {

@@ -1,7 +1,8 @@
 import { useMemo } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { paths } from "../text/paths";
-import { makeSetting, useSetting } from "../ui/setting";
+import { makeSetting } from "../ui/setting";
+import { useStore } from "../ui/store";
 
 /** A tab of the editor, which the browser keeps. */
 export interface Tab {
@@ -26,12 +27,12 @@ function parse(text: string): Tab[] {
   return tabs.length > 0 ? tabs : [firstTab];
 }
 
-export function readTabs(): Tab[] {
+function readTabs(): Tab[] {
   return parse(stored.get());
 }
 
 export function useTabs(): Tab[] {
-  const text = useSetting(stored);
+  const text = useStore(stored);
   return useMemo(() => parse(text), [text]);
 }
 

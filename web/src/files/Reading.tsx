@@ -1,7 +1,7 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { navigate } from "wouter/use-browser-location";
-import { readAgain } from "../api/actions";
+import { refetchLakeQueries } from "../api/actions";
 import { answer, api, describeError } from "../api/client";
 import type { Column, LoadRequest } from "../api/types";
 import { quoteColumn } from "../text/names";
@@ -12,7 +12,7 @@ import { EngineText } from "../ui/EngineText";
 import { Card } from "../ui/layout";
 import { RowsGrid } from "../ui/RowsGrid";
 import { ErrorNotice, Loading, Notice } from "../ui/states";
-import { useSettled } from "../ui/useSettled";
+import { useDebounced } from "../ui/useDebounced";
 import { chooseFiles } from "./dropped";
 import { formatOf, optionFields, type ReadOptions, readSuggestions } from "./options";
 
@@ -36,7 +36,7 @@ function Suggestions({ hint, onChoose }: { hint: string; onChoose: SetOption }) 
   );
 }
 
-function Doubt({ error, onChoose }: { error: Error; onChoose: SetOption }) {
+function ReadError({ error, onChoose }: { error: Error; onChoose: SetOption }) {
   const { hint = "", ...rest } = describeError(error);
   return (
     <ErrorNotice error={rest}>
@@ -116,10 +116,10 @@ export function Reading({ folder, paths, name }: { folder: string; paths: string
   const [mode, setMode] = useState<LoadRequest["mode"]>("create");
   const declared = Object.entries(types).map(([column, type]) => `${quoteColumn(column)} ${type}`);
   const typed = JSON.stringify({ paths, options, types: declared.join(", "), mode: "preview" });
-  const settled = useSettled(typed);
-  const request = JSON.parse(settled) as LoadRequest;
+  const debounced = useDebounced(typed);
+  const request = JSON.parse(debounced) as LoadRequest;
   const preview = useQuery({
-    queryKey: ["load", settled],
+    queryKey: ["load", debounced],
     queryFn: ({ signal }) => answer(api.POST("/api/v1/loads", { body: request, signal })),
     placeholderData: keepPreviousData,
     refetchOnWindowFocus: false,
@@ -132,17 +132,17 @@ export function Reading({ folder, paths, name }: { folder: string; paths: string
   const load = useMutation({
     mutationFn: () =>
       answer(api.POST("/api/v1/loads", { body: { ...request, ...(mode === "view" && ofView), mode, table } })),
-    onSettled: readAgain,
+    onSettled: refetchLakeQueries,
   });
   const finish = (loaded: { table?: string }) => {
     chooseFiles([]);
     navigate(pages.view(loaded.table ?? table, "preview"));
   };
-  const isShown = preview.isSuccess && !preview.isPlaceholderData && typed === settled;
+  const isShown = preview.isSuccess && !preview.isPlaceholderData && typed === debounced;
   const columns = firstRows?.columns ?? Object.keys(types).map((column) => ({ name: column, type: "" }));
   return (
     <>
-      {preview.error && <Doubt error={preview.error} onChoose={setOption} />}
+      {preview.error && <ReadError error={preview.error} onChoose={setOption} />}
       {notes.map((note) => (
         <Notice key={note} tone="quiet">
           <Suggestions hint={note} onChoose={setOption} />
@@ -173,7 +173,7 @@ export function Reading({ folder, paths, name }: { folder: string; paths: string
               {load.isPending ? "Loading" : "Load"}
             </WriteButton>
           </div>
-          {load.error && <Doubt error={load.error} onChoose={setOption} />}
+          {load.error && <ReadError error={load.error} onChoose={setOption} />}
         </div>
       </Card>
       {columns.length > 0 && (

@@ -1,6 +1,7 @@
-import { useEffect, useSyncExternalStore } from "react";
+import { useEffect } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { paths } from "../text/paths";
+import { makeStore, useStore } from "../ui/store";
 
 /** Files that were chosen together. */
 export interface Batch {
@@ -8,21 +9,14 @@ export interface Batch {
   files: File[];
 }
 
-let batch: Batch | undefined;
-const listeners = new Set<() => void>();
-
-function subscribe(listener: () => void): () => void {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
+const batch = makeStore<Batch | undefined>(undefined);
 
 export function chooseFiles(files: File[]): void {
-  batch = files.length > 0 ? { number: performance.now(), files } : undefined;
-  for (const listener of listeners) listener();
+  batch.set(files.length > 0 ? { number: performance.now(), files } : undefined);
 }
 
 export function useBatch(): Batch | undefined {
-  return useSyncExternalStore(subscribe, () => batch);
+  return useStore(batch);
 }
 
 /** Files that are dropped on any page lead to the one that loads them. */

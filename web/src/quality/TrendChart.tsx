@@ -3,7 +3,7 @@ import { formatCount, formatShortCount } from "../text/numbers";
 import { formatTime, parseTime } from "../text/times";
 import "./quality.css";
 
-export interface Series {
+interface Series {
   name: string;
   colour: string;
   /** One for each time. Null is unknown, and not 0. */

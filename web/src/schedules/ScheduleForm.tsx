@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { readAgain, storeSchedule } from "../api/actions";
+import { refetchLakeQueries, storeSchedule } from "../api/actions";
 import { describeError } from "../api/client";
 import { timetableQuery } from "../api/queries";
 import type { ScheduleRequest } from "../api/types";
@@ -84,7 +84,7 @@ export function ScheduleForm({
   // The list is read again while the form is open, but the draft is of the schedule as it was then.
   const [draftedFrom] = useState(changed);
   const change = (fields: Partial<Draft>) => setDraft({ ...draft, ...fields });
-  const store = useMutation({ mutationFn: storeSchedule, onSettled: readAgain });
+  const store = useMutation({ mutationFn: storeSchedule, onSettled: refetchLakeQueries });
   const submit = () =>
     store.mutate(
       { name: draft.name.trim(), body: applyDraft(draft, original), changed: draftedFrom },

@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import { useCanWrite } from "../api/live";
 import { paths, useSegment } from "../text/paths";
 import { Segments } from "../ui/controls";
-import { useSetting } from "../ui/setting";
+import { useStore } from "../ui/store";
 import { sections } from "./sections";
 import { signOut } from "./signOut";
 import { theme } from "./theme";
@@ -25,7 +25,7 @@ export function Sidebar({
 }) {
   const segment = useSegment(0);
   const canWrite = useCanWrite();
-  const currentTheme = useSetting(theme);
+  const currentTheme = useStore(theme);
   return (
     <aside className="sidebar" aria-label="Console">
       <div className="brand">

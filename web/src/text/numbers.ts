@@ -26,3 +26,7 @@ export function formatBytes(bytes: number | null): string {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
   return `${(bytes / 1000 ** power).toFixed(power ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB"][power] ?? ""}`;
 }
+
+export function isNumericType(type: string): boolean {
+  return /^((tiny|small|big)?int$|float|double|decimal)/.test(type);
+}

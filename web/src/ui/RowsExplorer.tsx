@@ -10,7 +10,7 @@ import { Input, Select } from "./controls";
 import { Card } from "./layout";
 import { describeRows, type RowHandler, RowsGrid } from "./RowsGrid";
 import { ErrorNotice, Loaded } from "./states";
-import { useSettled } from "./useSettled";
+import { useDebounced } from "./useDebounced";
 
 const pageRows = 100;
 export const firstRows = 500;
@@ -93,7 +93,7 @@ export function RowsExplorer({
   const [typed, setTyped] = useState("");
   const [limit, setLimit] = useState(firstRows);
   const [format, setFormat] = useState<"spreadsheet" | "exact">("spreadsheet");
-  const search = useSettled(typed);
+  const search = useDebounced(typed);
   const isGiven = given !== undefined && search === "" && limit === firstRows;
   const fetched = useQuery({
     ...rowsQuery({ sql: sql ?? "", session, search, max_rows: limit }, version),

@@ -1,11 +1,7 @@
 import { Route } from "lucide-react";
 import { memo } from "react";
 import type { Rows } from "../api/types";
-import { countOf } from "../text/numbers";
-
-function alignment(type: string | undefined): string | undefined {
-  return /^((tiny|small|big)?int$|float|double|decimal)/.test(type ?? "") ? "number" : undefined;
-}
+import { countOf, isNumericType } from "../text/numbers";
 
 export function describeRows({ rows, truncated }: Rows): string {
   return `${truncated ? "The first " : ""}${countOf(rows.length, "row")}`;
@@ -17,7 +13,7 @@ export type RowHandler = (row: Rows) => void;
 /** The result of a query. Values are shown as the server spells them. */
 export const RowsGrid = memo(function RowsGrid({ result, onTrace }: { result: Rows; onTrace?: RowHandler }) {
   const { columns, rows } = result;
-  const alignments = columns.map((column) => alignment(column.type));
+  const alignments = columns.map(({ type }) => (isNumericType(type) ? "number" : undefined));
   return (
     <div className="table grid" tabIndex={0}>
       <table>

@@ -26,7 +26,7 @@ export function Table<Item>({ columns, items, itemKey, firstRows = Infinity }: T
             <tr>
               {columns.map(({ title, kind }) => (
                 <th key={title} className={kind}>
-                  {title || <span className="unseen">Actions</span>}
+                  {title}
                 </th>
               ))}
             </tr>

@@ -1,11 +1,7 @@
-import { useSyncExternalStore } from "react";
+import type { Store } from "./store";
 
 /** Text that the browser keeps, and that all its tabs share. The empty string means that there is none. */
-export interface Setting {
-  get: () => string;
-  set: (value: string) => void;
-  subscribe: (listener: () => void) => () => void;
-}
+export type Setting = Store<string>;
 
 const prefix = "lakeviews.";
 
@@ -29,8 +25,4 @@ export function makeSetting(name: string): Setting {
 export function clearSettings(kept: string[]): void {
   const names = Object.keys(localStorage).flatMap((key) => (key.startsWith(prefix) ? [key.slice(prefix.length)] : []));
   for (const name of names) if (!kept.includes(name)) makeSetting(name).set("");
-}
-
-export function useSetting(setting: Setting): string {
-  return useSyncExternalStore(setting.subscribe, setting.get);
 }

@@ -1,6 +1,6 @@
 import { CircleAlert, LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { describeError, isAway } from "../api/client";
+import { describeError, isUnreachable } from "../api/client";
 import type { ErrorDetail } from "../api/types";
 import type { Tone } from "../text/statuses";
 import { BriefText, EngineText } from "./EngineText";
@@ -85,7 +85,7 @@ interface LoadedProps<Data> {
 
 /** Renders a query's data, error or spinner. Old data stays while the server is unreachable. */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
-  if (query.data !== undefined && (!query.error || isAway(query.error))) return children(query.data);
+  if (query.data !== undefined && (!query.error || isUnreachable(query.error))) return children(query.data);
   return query.error ? (
     <div className="failure">
       <ErrorNotice error={describeError(query.error)} />

@@ -1,32 +1,26 @@
 import { useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
-import { type ReactNode, useSyncExternalStore } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { runQuery } from "../api/queries";
 import { formatCount } from "../text/numbers";
 import { paths } from "../text/paths";
 import { stateTones, type Tone } from "../text/statuses";
 import { EngineText } from "./EngineText";
+import { makeStore, useStore } from "./store";
 
 /** A change that was refused, or a run to follow to its end. */
 type Toast = { error: string } | { runId: string };
 
-let current: Toast | undefined;
-const listeners = new Set<() => void>();
-
-function subscribe(listener: () => void): () => void {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
+const current = makeStore<Toast | undefined>(undefined);
 
 /** Shows a toast in place of the current one. It stays until it is dismissed or the page is left. */
-export function showToast(toast: Toast | undefined): void {
-  current = toast;
-  for (const listener of listeners) listener();
+export function showToast(toast: Toast): void {
+  current.set(toast);
 }
 
 export function dismissToast(): void {
-  showToast(undefined);
+  current.set(undefined);
 }
 
 function Frame({ tone, children }: { tone: Tone; children: ReactNode }) {
@@ -56,7 +50,7 @@ function RunToast({ id }: { id: string }) {
 }
 
 export function Toasts() {
-  const toast = useSyncExternalStore(subscribe, () => current);
+  const toast = useStore(current);
   return (
     <div role="status">
       {toast &&

@@ -1,11 +1,13 @@
 import { useEffect, useState } from "react";
 
+const pauseMilliseconds = 400;
+
 /** Returns the text as it was when typing last paused. */
-export function useSettled(text: string, pause = 400): string {
-  const [settled, setSettled] = useState(text);
+export function useDebounced(text: string): string {
+  const [debounced, setDebounced] = useState(text);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), pause);
+    const timer = setTimeout(() => setDebounced(text), pauseMilliseconds);
     return () => clearTimeout(timer);
-  }, [text, pause]);
-  return settled;
+  }, [text]);
+  return debounced;
 }

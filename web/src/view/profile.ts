@@ -1,5 +1,6 @@
 import type { Column } from "../api/types";
 import { plainName, quoteColumn, quoteIdentifier, quoteName, quoteText } from "../text/names";
+import { isNumericType } from "../text/numbers";
 
 export interface Profile {
   rows: number;
@@ -12,7 +13,7 @@ export interface Profile {
 const bins = 12;
 const mostListedValues = 12;
 
-const isNumber = ({ type }: Column) => /^((tiny|small|big)?int$|float|double|decimal)/.test(type);
+const isNumber = ({ type }: Column) => isNumericType(type);
 const isTime = ({ type }: Column) => /^(date|timestamp)/.test(type);
 const isNested = ({ type }: Column) => /^(array|map|struct|variant)/.test(type);
 

@@ -64,9 +64,8 @@ export function RejectsTab({ view }: { view: View }) {
     (name) => [name, name || "All rules"] as const,
   );
   const { total = 0, failed = 0, query = null } = rejects.data ?? {};
-  const noun = view.rules.some(({ name, action }) => name === rule && action === "WARN")
-    ? "flagged row"
-    : "rejected row";
+  const isFlagged = view.rules.some(({ name, action }) => name === rule && action === "WARN");
+  const noun = isFlagged ? "flagged row" : "rejected row";
   const title = violations > total ? `${formatCount(total)} of ${countOf(violations, noun)}` : countOf(total, noun);
   const choice = <Select label="Rule" value={rule} options={rules} onChange={setRule} />;
   if (total > 0) {
@@ -79,7 +78,7 @@ export function RejectsTab({ view }: { view: View }) {
     return (
       <TraceableRows
         view={view}
-        isRejected={noun === "rejected row"}
+        isRejected={!isFlagged}
         key={rule}
         sql={query}
         version={version}
