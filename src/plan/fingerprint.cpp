@@ -71,10 +71,15 @@ class Fingerprinter {
     for (const ExpressionPtr& expression : UsedExpressions(node)) text_ += " " + Spell(*expression);
     text_ += '\n';
     const auto* scan = node.As<Scan>();
-    size_t position = 0;
-    for (const Column& column : node.columns) {
+    // These two pass on whatever columns a table gains, so only their used ones are counted. Any other node's own
+    // columns come last, and are counted from the end.
+    const bool counts_used = node.As<Project>() != nullptr || node.As<SetOperation>() != nullptr;
+    size_t used = 0;
+    for (size_t index = 0; index < node.columns.size(); ++index) {
+      const Column& column = node.columns[index];
       if (columns_.contains(column.id) || !used_.contains(column.id)) continue;
-      const std::string name = scan != nullptr ? Quote(column.name) : std::to_string(position++);
+      const size_t position = counts_used ? used++ : node.columns.size() - index;
+      const std::string name = scan != nullptr ? Quote(column.name) : std::to_string(position);
       columns_[column.id] = fmt::format("{}.{}", number, name);
     }
   }

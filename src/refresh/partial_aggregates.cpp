@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "incremental/lookup.h"
 #include "incremental/partial_aggregates.h"
@@ -33,7 +34,32 @@ std::optional<incremental::TopRows> TopRowsIfStorable(const plan::PlanPtr& node,
   return top && CanStorePartials(node, top->columns()) ? top : std::nullopt;
 }
 
-std::string KeyOfNode(const plan::PlanPtr& node) { return lake::HashText(plan::Fingerprint(node)); }
+/// Gives each node of one plan the key under which its partial results are stored. Nodes can share a fingerprint and
+/// still differ, such as sums over tables of one name in two lakes, so repeats are numbered in the plan's order.
+class NodeKeys {
+ public:
+  explicit NodeKeys(const plan::PlanPtr& root) {
+    plan::VisitPlans(root, [&](const plan::PlanPtr& node) { nodes_.push_back(node); });
+  }
+
+  std::string Of(const plan::PlanPtr& node) {
+    const std::string hash = HashOf(node);
+    const auto repeats = std::count_if(nodes_.begin(), std::ranges::find(nodes_, node), [&](const auto& earlier) {
+      return earlier->node.index() == node->node.index() && HashOf(earlier) == hash;
+    });
+    return repeats == 0 ? hash : fmt::format("{}-{}", hash, repeats);
+  }
+
+ private:
+  const std::string& HashOf(const plan::PlanPtr& node) {
+    std::string& hash = hashes_[node.get()];
+    if (hash.empty()) hash = lake::HashText(plan::Fingerprint(node));
+    return hash;
+  }
+
+  std::vector<plan::PlanPtr> nodes_;
+  std::map<const plan::Plan*, std::string> hashes_;
+};
 
 bool HasKey(const std::vector<lake::StoredPartials>& stored, const std::string& key) {
   return std::ranges::find(stored, key, &lake::StoredPartials::key) != stored.end();
@@ -44,24 +70,24 @@ plan::TablePtr TableOfScan(const plan::PlanPtr& scan) { return std::get<plan::Sc
 /// Advances the partial results of a plan's nodes, from the leaves up.
 class Advancer {
  public:
-  Advancer(const std::vector<lake::StoredPartials>& stored, write::StagedCommit& commit,
+  Advancer(const plan::PlanPtr& root, const std::vector<lake::StoredPartials>& stored, write::StagedCommit& commit,
            incremental::Derivation& derivation, EngineWorkspace& workspace)
-      : stored_(stored), commit_(commit), derivation_(derivation), workspace_(workspace) {}
+      : keys_(root), stored_(stored), commit_(commit), derivation_(derivation), workspace_(workspace) {}
 
   /// Returns the plan that replaces `original`. `node` is `original` over inputs that may read partial results.
   plan::PlanPtr Advance(const plan::PlanPtr& original, const plan::PlanPtr& node) {
-    if (const auto top = TopRowsIfStorable(node, workspace_)) return AdvanceLimit(KeyOfNode(original), node, *top);
+    if (const auto top = TopRowsIfStorable(node, workspace_)) return AdvanceLimit(keys_.Of(original), node, *top);
     if (const auto split = SplitIfStorable(node)) {
-      const bool has_partials = !stored_.empty() && HasKey(stored_, KeyOfNode(original));
+      const bool has_partials = !stored_.empty() && HasKey(stored_, keys_.Of(original));
       if (!has_partials && !NeedsPartials(node, incremental::KeysOfGroups(*node))) return node;
-      return AdvanceAggregate(KeyOfNode(original), *split);
+      return AdvanceAggregate(keys_.Of(original), *split);
     }
     if (const auto running = incremental::RunningTotals::Of(node)) {
       if (CanStorePartials(node, running->totals().partials->columns))
-        AdvanceRunningTotals(KeyOfNode(original), node, *running);
+        AdvanceRunningTotals(keys_.Of(original), node, *running);
       return node;
     }
-    return HasStorableParts(node) ? AdvanceDistinctCalls(KeyOfNode(original), node) : node;
+    return HasStorableParts(node) ? AdvanceDistinctCalls(keys_.Of(original), node) : node;
   }
 
   std::vector<lake::StoredPartials> TakePartials() { return std::move(partials_); }
@@ -179,6 +205,7 @@ class Advancer {
     return top.Results(after);
   }
 
+  NodeKeys keys_;
   const std::vector<lake::StoredPartials>& stored_;
   write::StagedCommit& commit_;
   incremental::Derivation& derivation_;
@@ -193,8 +220,9 @@ PlanWithPartials BuildPartials(const engine::Query& query, const std::vector<lak
   PlanWithPartials result;
   const Thresholds& thresholds = commit.engine().thresholds();
   EngineWorkspace workspace(commit.engine(), query.clock_micros);
+  NodeKeys keys(query.plan);
   const auto keep = [&](const plan::PlanPtr& original, const plan::PlanPtr& rows) {
-    PartialsFiles files(commit, KeyOfNode(original), rows->columns);
+    PartialsFiles files(commit, keys.Of(original), rows->columns);
     files.ReplaceAll(rows);
     result.partials.push_back(files.ForRecord());
   };
@@ -212,7 +240,7 @@ PlanWithPartials BuildPartials(const engine::Query& query, const std::vector<lak
     if (!split || (!of_any_size && input_rows < thresholds.state_input_rows)) return node;
     const incremental::HeldRows held = workspace.Hold(split->partials);
     const bool has_large_groups = of_any_size || held.count.value() * thresholds.state_rows_per_group <= input_rows;
-    if ((has_large_groups && held.count <= thresholds.state_groups) || HasKey(stored, KeyOfNode(original)))
+    if ((has_large_groups && held.count <= thresholds.state_groups) || HasKey(stored, keys.Of(original)))
       keep(original, held.plan);
     return split->ResultsOver(held.plan);
   };
@@ -225,7 +253,7 @@ PlanWithPartials AdvancePartials(const plan::PlanPtr& plan, const std::vector<la
                                  write::StagedCommit& commit, incremental::Derivation& derivation,
                                  EngineWorkspace& workspace) {
   if (!commit.engine().MergesAggregates()) return {.plan = plan};
-  Advancer advancer(stored, commit, derivation, workspace);
+  Advancer advancer(plan, stored, commit, derivation, workspace);
   PlanWithPartials result{.plan = plan::PlanTransform(std::bind_front(&Advancer::Advance, &advancer)).Apply(plan)};
   result.partials = advancer.TakePartials();
   DropIndexesOfPartials(commit, stored, result.partials);

@@ -356,3 +356,16 @@ def test_a_lake_and_a_shortcut_in_the_cloud(proxied, mlv, report):
     assert after - before <= len(tables)
     mlv.sql("SELECT * FROM own; REFRESH MATERIALIZED LAKE VIEW own", **cloud)
     assert proxied.proxy.take() == []
+
+
+def test_tables_of_one_name_in_two_lakes_keep_their_own_partial_results(mlv, tmp_path):
+    east, west = Mlv(tmp_path / "east"), Mlv(tmp_path / "west")
+    for lake in (east, west):
+        lake.sql("CREATE TABLE sales AS SELECT 0 AS k, 1L AS v FROM range(120000)")
+    sums = "(SELECT k, sum(v) AS {0} FROM {0}.dbo.sales GROUP BY k)".format
+    view = f"CREATE MATERIALIZED LAKE VIEW totals AS SELECT * FROM {sums('east')} e JOIN {sums('west')} w USING (k)"
+    mlv.sql(attach("east", east) + attach("west", west) + view)
+    for lake, value in ((west, 5), (east, 100)):
+        lake.sql(f"INSERT INTO sales VALUES (1, {value})")
+        mlv.refresh("--incremental")
+    assert mlv.rows("SELECT * FROM totals WHERE k = 1") == [[1, 100, 5]]
