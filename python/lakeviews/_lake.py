@@ -53,6 +53,7 @@ class Lake:
 
     def stream(self, query: str, parameters: Parameters | None = None) -> "pa.RecordBatchReader":
         """Streams the rows of one query as they are computed, so that they need not all fit in memory."""
+        apply_pending_suites()
         return self._session.stream(self._workers, with_parameters(query, parameters))
 
     def spark(self) -> "SparkSession":

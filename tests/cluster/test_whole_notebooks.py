@@ -58,6 +58,21 @@ def test_a_notebook_loads_files_and_declares_views(mlv, run):
     mlv.refresh("--incremental")
 
 
+def test_a_setting_that_is_unset_has_its_default_again(mlv, run):
+    run("""
+spark.createDataFrame([(1, 1), (2, 2)], "n INT, p INT").write.partitionBy("p").saveAsTable("t")
+for key, value in {"sources.partitionOverwriteMode": "dynamic", "session.timeZone": "Asia/Tokyo"}.items():
+    spark.conf.set("spark.sql." + key, value)
+    spark.conf.unset("spark.sql." + key)
+    assert spark.conf.get("spark.sql." + key, "") != value
+    spark.conf.set("spark.sql." + key, value)
+    spark.sql("RESET spark.sql." + key)
+assert spark.sql("SELECT hour(timestamp_seconds(0))").first()[0] == 0
+spark.createDataFrame([(9, 1)], "n INT, p INT").write.mode("overwrite").saveAsTable("t")
+""")
+    assert mlv.rows("SELECT * FROM t") == [[9, 1]]
+
+
 def test_python_and_sql_cells_share_one_session(mlv, run):
     run(
         LOAD + 'orders.createOrReplaceTempView("staged"); spark.conf.set("least", "5")',

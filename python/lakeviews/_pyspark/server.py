@@ -50,7 +50,7 @@ class Host(Protocol):
     def run(self, preamble: str, statement: str) -> pa.Table: ...
 
     def configure(self, statement: str) -> None:
-        """Takes a USE or a SET. A host that keeps a session of its own runs it, and then has no use for `preamble`."""
+        """Takes a USE, SET or RESET. A host with a session of its own runs it, and then has no use for `preamble`."""
 
 
 @dataclass
@@ -104,6 +104,8 @@ class Server:
     def _configure(self, operation: Message) -> list[Message]:
         for pair in operation.set.pairs:
             self._set(pair.key, pair.value)
+        for key in operation.unset.keys:
+            self._unset(key)
         defaults = dict.fromkeys([*operation.get.keys, *operation.get_option.keys])
         defaults |= {p.key: p.value if p.HasField("value") else None for p in operation.get_with_default.pairs}
         return [
@@ -115,6 +117,12 @@ class Server:
         if key in LAKE_SETTINGS or not key.startswith("spark."):
             self.host.configure(f"SET {quote(key)} = {quote(value).replace('${', '$${')}")
         self.state.settings[key] = value
+
+    def _unset(self, key: str) -> None:
+        if key in LAKE_SETTINGS or not key.startswith("spark."):
+            self.host.configure(f"RESET {quote(key)}")
+        self.state.settings.pop(key, None)
+        self.state.settings = State().settings | self.state.settings
 
     def _schema_of(self, relation: Message) -> StructType:
         translator = self.translator()
@@ -238,6 +246,8 @@ class Server:
             self.state.use = statement.strip().rstrip(";") + "\n;\n"
         elif setting := re.fullmatch(r"\s*SET\s+([\w.]+)\s*=\s*'?(.*?)'?\s*;?\s*", statement, re.IGNORECASE):
             self._set(setting[1], setting[2])
+        elif reset := re.fullmatch(r"\s*RESET\s+([\w.]+)\s*;?\s*", statement, re.IGNORECASE):
+            self._unset(reset[1])
         elif self.is_declaring:
             refuse("this statement", "A view's function may only query, and settings go through spark.conf.set.")
         else:
