@@ -7,6 +7,7 @@
 #include "incremental/change.h"
 #include "plan/binder.h"
 #include "plan/conform.h"
+#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 
 namespace mlv::erase {
@@ -58,6 +59,26 @@ plan::PlanPtr Cells(const plan::PlanPtr& rows, const Schema& columns, bool is_st
       {{"given", Numbered(rows, columns, is_stored)}}, {});
 }
 
+/// Drops from the aggregate `groups` those that also have rows in `others`, which has the columns of its input. Their
+/// totals cover those rows too, even where the erased rows alone give the same value, as they may for a maximum.
+plan::PlanPtr WithoutSharedGroups(const plan::Plan& groups, const plan::PlanPtr& others) {
+  const auto marked = [](const plan::PlanPtr& rows, const plan::ExpressionPtr& mark) {
+    return plan::MakeExtension(rows, {mark}, {plan::NewColumn("is_other", mark->type)});
+  };
+  // A union serves in place of an anti join, which could not run within a correlated subquery.
+  const plan::PlanPtr both = trace::UnionAll(marked(groups.inputs[0], plan::MakeNull(plan::MakeInt(1)->type)),
+                                             marked(others, plan::MakeInt(1)));
+  plan::Aggregate aggregate = *groups.As<plan::Aggregate>();
+  const plan::ExpressionPtr mark = plan::MakeCall("max", {plan::MakeReference(both->columns.back())});
+  const plan::Column has_others = plan::NewColumn("has_others", mark->type);
+  plan::Columns columns = groups.columns;
+  columns.insert(columns.begin() + std::ssize(aggregate.keys), has_others);
+  aggregate.aggregates.insert(aggregate.aggregates.begin(), mark);
+  return plan::MakeSelection(plan::MakeFilter(plan::MakePlan(std::move(aggregate), std::move(columns), {both}),
+                                              plan::MakeCall("isnull", {plan::MakeReference(has_others)})),
+                             groups.columns);
+}
+
 using RowsByTable = std::map<plan::TablePtr, plan::PlanPtr>;
 
 /// Rewrites the query to read only the chosen rows of its tables. Where both sides of a join read such tables, the
@@ -69,6 +90,8 @@ plan::PlanPtr OverOnly(const plan::PlanPtr& query, const RowsByTable& chosen) {
   for (const auto& [table, rows] : chosen) with_others[table] = trace::UnionAll(plan::MakeScan(table), rows);
   const auto rule = [&](const plan::PlanPtr& original, const plan::PlanPtr& node) {
     if (node->inputs.empty()) return node->As<plan::Scan>() != nullptr ? plan::ReplaceTables(node, chosen) : node;
+    if (node->As<plan::Aggregate>() != nullptr && node->inputs[0] != original->inputs[0])
+      return WithoutSharedGroups(*node, original->inputs[0]);
     const auto* join = node->As<plan::Join>();
     if (join == nullptr || join->lateral || join->kind == kAnti || node->inputs[0] == original->inputs[0] ||
         node->inputs[1] == original->inputs[1])
@@ -89,11 +112,11 @@ plan::PlanPtr OverOnly(const plan::PlanPtr& query, const RowsByTable& chosen) {
 }  // namespace
 
 ErasedRows DeriveErased(const plan::PlanPtr& query, const ErasedByTable& tables, trace::Finder& finder) {
-  Conditions conditions;
+  CarriedConditions conditions;
   RowsByTable only_erased;
   RowsByTable empty;
   for (const auto& [table, erased] : tables) {
-    if (erased.condition) conditions[table] = *erased.condition;
+    conditions[table] = erased.condition;
     if (!erased.rows) continue;
     only_erased[table] = plan::ConformRows(erased.rows, table->schema(), {});
     empty[table] = plan::MakeValues(table->schema(), {});
@@ -109,7 +132,8 @@ ErasedRows DeriveErased(const plan::PlanPtr& query, const ErasedByTable& tables,
 
 write::RowAddresses FindAddresses(const plan::PlanPtr& stored, const ErasedRows& erased, const plan::PlanPtr& now,
                                   trace::Finder& finder) {
-  plan::PlanPtr found = erased.condition ? trace::OnlyAddresses(erased.condition->Filter(stored)) : nullptr;
+  plan::PlanPtr found = erased.condition.Filter(stored);
+  if (found) found = trace::OnlyAddresses(found);
   if (erased.rows && now) {
     const Schema columns = trace::SharedColumns(stored, erased.rows);
     found = trace::UnionAll(
@@ -139,6 +163,10 @@ std::optional<LeftoverValues> FindLeftoverValues(const plan::PlanPtr& stored, co
                                           "SELECT value FROM now SEMI JOIN erased USING (value)",
                                           {{"erased", Cells(erased, columns)}, {"now", Cells(now, columns)}}, {}));
   if (!own) return std::nullopt;
+  // A column that was renamed at the source, or that the query has since left out, keeps its values.
+  for (const Field& field : plan::SchemaOf(*trace::WithoutAddresses(stored))) {
+    if (field.type.Is(TypeId::kString) && !FindField(columns, field.name)) columns.push_back(field);
+  }
   const Row found =
       finder
           .Read(plan::BindInternalQuery(

@@ -14,14 +14,15 @@ namespace mlv::erase {
 struct ErasedRows {
   /// The erased rows that could be computed, or null if there are none.
   plan::PlanPtr rows;
-  /// A condition that only erased rows meet, however old they are.
-  std::optional<NamedCondition> condition;
+  CarriedCondition condition;
+
+  static ErasedRows Meeting(const NamedCondition& condition) { return {.condition = {.alternatives = {condition}}}; }
 };
 
 using ErasedByTable = std::map<plan::TablePtr, ErasedRows>;
 
-/// Works out which of a query's rows derive from the erased rows of its tables. A group that also has other rows comes
-/// out with other aggregates than the stored ones, so it does not count as erased.
+/// Works out which of a query's rows derive from the erased rows of its tables. A group that also has other rows does
+/// not count as erased.
 ErasedRows DeriveErased(const plan::PlanPtr& query, const ErasedByTable& tables, trace::Finder& finder);
 
 /// Returns the addresses of the erased rows among `stored`. `now` is what the view's query gives after the erasure, and

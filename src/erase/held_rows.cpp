@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/uuid.h"
 #include "plan/conform.h"
+#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 #include "state/erased_rows.h"
 #include "state/ingested_files.h"
@@ -49,12 +50,25 @@ plan::PlanPtr RowsOfCaptures(const view::BoundFlows& flows, size_t kept, const v
   return trace::WithoutVolatileColumns(plan::MakeSelection(all, std::move(columns)));
 }
 
+/// Returns the stored rows that have a value in a column which is not among `filled`, or null if all columns are.
+plan::PlanPtr WithFormerValues(const plan::PlanPtr& stored, const Schema& filled) {
+  plan::ExpressionPtr any;
+  const plan::PlanPtr values = trace::WithoutAddresses(stored);
+  for (const plan::Column& column : values->columns) {
+    if (FindField(filled, column.name)) continue;
+    const plan::ExpressionPtr has_value = plan::MakeCall("isnotnull", {plan::MakeReference(column)});
+    any = any ? plan::MakeCall("or", {any, has_value}) : has_value;
+  }
+  return any ? plan::MakeFilter(stored, any) : nullptr;
+}
+
 /// One commit that removes rows from what a view holds.
 class HoldingsEdit {
  public:
   HoldingsEdit(const trace::ViewAsRead& view, trace::Finder& finder)
       : view_(*view.view().object),
         commit_(*view.view().lake, view_.place, view_.snapshot),
+        filled_(view.bound().schema),
         record_(view.record()),
         finder_(finder) {
     view::RequireIntactHistory(commit_.lake(), view_, record_);
@@ -62,7 +76,7 @@ class HoldingsEdit {
 
   void EraseOwnRows(const ErasedRows& erased, const plan::PlanPtr& now) {
     const plan::PlanPtr stored = trace::ScanWithAddresses(*view_.rows);
-    const write::RowAddresses addresses = FindAddresses(stored, erased, now, finder_);
+    const write::RowAddresses addresses = FindAddresses(SetAsideAmbiguous(stored, erased, now), erased, now, finder_);
     removal_.rows = write::CountAddresses(addresses);
     if (removal_.rows > 0) {
       write::RowEdit edit(commit_);
@@ -137,16 +151,29 @@ class HoldingsEdit {
     record_.has_erased_inputs = record_.has_erased_inputs || needs_rebuild;
   }
 
+  /// Returns `stored` without the rows that equal both an erased and a remaining row, and have values in columns that
+  /// the query has since left out. Nothing tells whose those values are, so the rows are reported as unreached.
+  plan::PlanPtr SetAsideAmbiguous(const plan::PlanPtr& stored, const ErasedRows& erased, const plan::PlanPtr& now) {
+    const plan::PlanPtr former = erased.rows && now ? WithFormerValues(stored, filled_) : nullptr;
+    const plan::PlanPtr shared = former ? finder_.Hold(finder_.MatchingByName(now, erased.rows)) : nullptr;
+    const plan::PlanPtr ambiguous = shared ? finder_.Hold(finder_.MatchingByName(former, shared)) : nullptr;
+    if (!ambiguous) return stored;
+    removal_.unreached.push_back(
+        Counted(finder_.Count(ambiguous), "row") +
+        " that only former columns can tell from erased rows; erase from it by its own columns");
+    return trace::Without(stored, ambiguous);
+  }
+
   /// Reports as unreached the remaining rows that may have been derived from erased ones.
   void NoteSuspectRows(const plan::PlanPtr& left, const ErasedRows& erased, const plan::PlanPtr& now) {
+    const bool can_compare = !erased.condition.alternatives.empty() && erased.rows && now;
     std::string rows;
-    if (!erased.condition) {
-      if (const int64_t count = CountUnexplained(left, now, finder_); count > 0)
-        rows = Counted(count, "row") + " that its sources no longer give, and that may have come of erased rows";
-    } else if (const auto leftovers =
-                   erased.rows && now ? FindLeftoverValues(left, erased.rows, now, finder_) : std::nullopt) {
+    if (const auto leftovers = can_compare ? FindLeftoverValues(left, erased.rows, now, finder_) : std::nullopt) {
       rows = fmt::format("{} with a value in {} that only erased rows had", Counted(leftovers->rows, "row"),
                          Quote(leftovers->column));
+    } else if (now || erased.condition.alternatives.empty()) {
+      if (const int64_t count = CountUnexplained(erased.condition.Undecided(left), now, finder_); count > 0)
+        rows = Counted(count, "row") + " that its sources no longer give, and that may have come of erased rows";
     }
     if (!rows.empty()) removal_.unreached.push_back(rows + "; erase from it by its own columns");
   }
@@ -155,7 +182,7 @@ class HoldingsEdit {
   void EraseRejected(const ErasedRows& erased) {
     if (!record_.rejects || record_.rejects->empty()) return;
     record_.rejects = view::RewriteRejects(commit_, *record_.rejects, [&](const plan::PlanPtr& rows) {
-      return trace::Without(rows, trace::UnionAll(erased.condition ? erased.condition->Filter(rows) : nullptr,
+      return trace::Without(rows, trace::UnionAll(erased.condition.Filter(rows),
                                                   erased.rows ? finder_.MatchingByName(rows, erased.rows) : nullptr));
     });
     NoteChange(false);
@@ -176,6 +203,8 @@ class HoldingsEdit {
 
   const lake::Object& view_;
   write::StagedCommit commit_;
+  /// The columns that the view's present query fills.
+  Schema filled_;
   lake::Record record_;
   trace::Finder& finder_;
   bool has_changed_ = false;
@@ -230,10 +259,10 @@ Removal EraseChosen(const trace::ViewAsRead& view, const NamedCondition& conditi
       NamedCondition named = of_kept.at(kept.table);
       for (plan::Column& column : named.columns)
         column.name = kept.stored.schema[FindField(kept.table->schema(), column.name).value()].name;
-      edit.EraseKept(kept, {.condition = named}, nullptr);
+      edit.EraseKept(kept, ErasedRows::Meeting(named), nullptr);
     }
   } else if (view.bound().definition.keeps_history()) {
-    edit.EraseOwnRows({.condition = condition}, nullptr);
+    edit.EraseOwnRows(ErasedRows::Meeting(condition), nullptr);
   }
   Removal removal = std::move(edit).Commit();
   for (const auto& [table, own] : pushed) {

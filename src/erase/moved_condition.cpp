@@ -1,6 +1,7 @@
 #include "erase/moved_condition.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "plan/conform.h"
 #include "plan/functions/resolve.h"
@@ -21,30 +22,102 @@ plan::ExpressionPtr PredicateOn(const NamedCondition& condition, const plan::Pla
   return plan::Substitute(condition.predicate, condition.columns, values);
 }
 
-/// Maps each column that carries the values of a column of the condition to that column's position in the condition.
-using Carriers = std::map<plan::ColumnId, size_t>;
-
-std::optional<size_t> CarriedBy(plan::ExpressionPtr value, const Carriers& carriers) {
-  while (value->As<plan::Cast>() != nullptr && value->type.ToSql() == value->children[0]->type.ToSql())
-    value = value->children[0];
-  const auto* column = value->As<plan::ColumnReference>();
-  return column != nullptr && carriers.contains(column->id) ? std::optional(carriers.at(column->id)) : std::nullopt;
+/// Returns the condition that one of the columns of `condition` is not NULL.
+NamedCondition HasValue(NamedCondition condition) {
+  condition.predicate = plan::MakeBoolean(false);
+  for (const plan::Column& column : condition.columns) {
+    condition.predicate =
+        plan::MakeCall("or", {condition.predicate, plan::MakeCall("isnotnull", {plan::MakeReference(column)})});
+  }
+  return condition;
 }
 
-void NoteCarriers(const plan::Plan& node, Carriers& carriers) {
-  plan::Expressions values;
+/// For each column of the condition, the positions of a node's columns that copy it. All copy the same source row.
+using Carriers = std::vector<std::set<size_t>>;
+
+/// The ways in which a node's columns carry the condition.
+struct Carried {
+  std::set<Carriers> ways;
+  bool is_partial = false;
+
+  /// Adds `carriers` unless they lack a column of the condition, and returns whether it did.
+  bool Add(const Carriers& carriers) {
+    if (carriers.empty() || std::ranges::any_of(carriers, &std::set<size_t>::empty)) return false;
+    ways.insert(carriers);
+    return true;
+  }
+};
+
+bool Copies(plan::ExpressionPtr value, const plan::Column& column) {
+  while (value->As<plan::Cast>() != nullptr && value->type.ToSql() == value->children[0]->type.ToSql())
+    value = value->children[0];
+  const auto* reference = value->As<plan::ColumnReference>();
+  return reference != nullptr && reference->id == column.id;
+}
+
+/// Moves carriers from the columns of `input` to the `values` that are computed from them.
+Carriers Through(const Carriers& carriers, const plan::Plan& input, const plan::Expressions& values) {
+  Carriers moved;
+  for (const std::set<size_t>& positions : carriers) {
+    std::set<size_t>& copies = moved.emplace_back();
+    for (size_t index = 0; index < values.size(); ++index) {
+      if (std::ranges::any_of(positions, [&](size_t it) { return Copies(values[index], input.columns[it]); }))
+        copies.insert(index);
+    }
+  }
+  return moved;
+}
+
+Carried CarriedByScan(const plan::Plan& scan, const CarriedCondition& given) {
+  Carried carried{.is_partial = given.is_partial || given.alternatives.empty()};
+  for (const NamedCondition& alternative : given.alternatives) {
+    Carriers carriers;
+    for (const plan::Column& column : alternative.columns) {
+      carriers.emplace_back();
+      if (const auto own = FindField(plan::SchemaOf(scan), column.name)) carriers.back().insert(*own);
+    }
+    if (!carried.Add(carriers)) carried.is_partial = true;
+  }
+  return carried;
+}
+
+/// Every branch of a set operation must carry a column, since in another table the value may mean someone else.
+Carried CarriedByBoth(const Carried& first, const Carried& second) {
+  Carried both;
+  for (const Carriers& one : first.ways) {
+    for (const Carriers& other : second.ways) {
+      Carriers common = one;
+      for (size_t index = 0; index < common.size(); ++index)
+        std::erase_if(common[index], [&](size_t position) { return !other[index].contains(position); });
+      both.Add(common);
+    }
+  }
+  both.is_partial =
+      first.is_partial || second.is_partial || both.ways.size() < std::max(first.ways.size(), second.ways.size());
+  return both;
+}
+
+Carried CarriedBy(const plan::Plan& node, const std::map<plan::PlanPtr, Carried>& below) {
+  if (node.As<plan::SetOperation>() != nullptr) {
+    Carried carried = below.at(node.inputs[0]);
+    for (const plan::PlanPtr& branch : node.inputs | std::views::drop(1))
+      carried = CarriedByBoth(carried, below.at(branch));
+    return carried;
+  }
+  plan::Expressions values = plan::MakeReferences(node.columns);
   if (const auto* project = node.As<plan::Project>()) values = project->expressions;
   if (const auto* aggregate = node.As<plan::Aggregate>()) values = aggregate->keys;
-  if (node.As<plan::SetOperation>() != nullptr) values = plan::MakeReferences(node.inputs[0]->columns);
-  for (size_t index = 0; index < values.size(); ++index) {
-    const std::optional<size_t> carried = CarriedBy(values[index], carriers);
-    // Every branch of a set operation must carry the column, since in another table the value may mean someone else.
-    const auto differs = [&](const plan::PlanPtr& branch) {
-      return CarriedBy(plan::MakeReference(branch->columns[index]), carriers) != carried;
-    };
-    if (carried && (node.As<plan::SetOperation>() == nullptr || std::ranges::none_of(node.inputs, differs)))
-      carriers[node.columns[index].id] = *carried;
+  Carried carried;
+  for (const plan::PlanPtr& input : node.inputs) {
+    carried.is_partial = carried.is_partial || below.at(input).is_partial;
+    for (const Carriers& carriers : below.at(input).ways) {
+      if (!carried.Add(Through(carriers, *input, values))) carried.is_partial = true;
+    }
+    // The right side of a semi or an anti join gives the result no values.
+    const auto* join = node.As<plan::Join>();
+    if (join != nullptr && (join->kind == plan::JoinKind::kSemi || join->kind == plan::JoinKind::kAnti)) break;
   }
+  return carried;
 }
 
 bool Descend(const plan::PlanPtr& node, const plan::ExpressionPtr& predicate, Conditions& found) {
@@ -85,38 +158,42 @@ plan::PlanPtr NamedCondition::Filter(const plan::PlanPtr& rows) const {
   return plan::MakeFilter(rows, PredicateOn(*this, *rows));
 }
 
-std::optional<NamedCondition> CarryUp(const plan::PlanPtr& query, const Conditions& given) {
-  Carriers carriers;
-  std::vector<const NamedCondition*> scanned;
-  bool has_join = false;
+plan::PlanPtr CarriedCondition::Filter(const plan::PlanPtr& rows) const {
+  plan::ExpressionPtr any;
+  for (const NamedCondition& alternative : alternatives)
+    any = any ? plan::MakeCall("or", {any, PredicateOn(alternative, *rows)}) : PredicateOn(alternative, *rows);
+  return any ? plan::MakeFilter(rows, any) : nullptr;
+}
+
+plan::PlanPtr CarriedCondition::Undecided(const plan::PlanPtr& rows) const {
+  if (is_partial || alternatives.empty()) return rows;
+  plan::Expressions terms;
+  for (const NamedCondition& alternative : alternatives) terms.push_back(PredicateOn(HasValue(alternative), *rows));
+  return plan::MakeFilter(rows, plan::MakeCall("not", {plan::MakeConjunction(std::move(terms))}));
+}
+
+CarriedCondition CarryUp(const plan::PlanPtr& query, const CarriedConditions& given) {
+  std::map<plan::PlanPtr, Carried> carried;
+  NamedCondition condition;
   plan::VisitPlans(query, [&](const plan::PlanPtr& node) {
-    NoteCarriers(*node, carriers);
-    has_join = has_join || node->As<plan::Join>() != nullptr;
     const auto* scan = node->As<plan::Scan>();
-    if (scan == nullptr || !given.contains(scan->table)) return;
-    const plan::Columns& columns = scanned.emplace_back(&given.at(scan->table))->columns;
-    for (size_t index = 0; index < columns.size(); ++index) {
-      if (const auto own = FindField(plan::SchemaOf(*node), columns[index].name))
-        carriers[node->columns[*own].id] = index;
+    if (scan == nullptr || !given.contains(scan->table)) {
+      carried[node] = CarriedBy(*node, carried);
+      return;
     }
+    const CarriedCondition& own = given.at(scan->table);
+    carried[node] = CarriedByScan(*node, own);
+    if (!own.alternatives.empty()) condition = own.alternatives[0];
   });
-  if (scanned.empty() || scanned[0]->columns.empty()) return std::nullopt;
-  NamedCondition condition = *scanned[0];
-  // If two scans with the condition are joined, its columns could come from different rows.
-  if (condition.columns.size() > 1 && scanned.size() > 1 && has_join) return std::nullopt;
-  plan::ExpressionPtr has_value = plan::MakeBoolean(false);
-  for (size_t index = 0; index < condition.columns.size(); ++index) {
-    const auto carrier = std::ranges::find_if(query->columns, [&](const plan::Column& column) {
-      return CarriedBy(plan::MakeReference(column), carriers) == index;
-    });
-    if (carrier == query->columns.end()) return std::nullopt;
-    condition.columns[index].name = carrier->name;
-    has_value =
-        plan::MakeCall("or", {has_value, plan::MakeCall("isnotnull", {plan::MakeReference(condition.columns[index])})});
+  CarriedCondition result{.is_partial = carried.at(query).is_partial};
+  for (const Carriers& carriers : carried.at(query).ways) {
+    NamedCondition& alternative = result.alternatives.emplace_back(condition);
+    for (size_t index = 0; index < carriers.size(); ++index)
+      alternative.columns[index].name = query->columns[*carriers[index].begin()].name;
+    // An outer join or a rollup pads with NULL where there was no source row, and such rows must not match.
+    alternative.predicate = plan::MakeConjunction({condition.predicate, HasValue(condition).predicate});
   }
-  // An outer join or a rollup pads with NULL where there was no source row, and such rows must not match.
-  condition.predicate = plan::MakeConjunction({condition.predicate, has_value});
-  return condition;
+  return result;
 }
 
 std::optional<Conditions> PushDown(const plan::PlanPtr& query, const NamedCondition& condition) {

@@ -124,8 +124,8 @@ class Sweeper {
     if (!condition_) return 0;
     const lake::ObjectPtr table = lake::Catalog(*subject.lake).Get(subject.name);
     NoteErasedOfTarget(subject, *table);
-    const write::RowAddresses addresses =
-        FindAddresses(trace::ScanWithAddresses(*table->rows), {.condition = condition_}, nullptr, finder_);
+    const write::RowAddresses addresses = FindAddresses(trace::ScanWithAddresses(*table->rows),
+                                                        ErasedRows::Meeting(condition_.value()), nullptr, finder_);
     if (addresses.empty()) return 0;
     write::StagedCommit commit(*subject.lake, table->place, table->snapshot);
     write::RowEdit edit(commit);
@@ -141,7 +141,7 @@ class Sweeper {
   /// they are found in the version before that deletion.
   void NoteErasedOfTarget(const Subject& subject, const lake::Object& target) {
     constexpr size_t kMostCommits = 200;
-    ErasedRows& erased = erased_[KeyOf(target)] = {.condition = condition_};
+    ErasedRows& erased = erased_[KeyOf(target)] = ErasedRows::Meeting(condition_.value());
     if (!needs_rows_) return;
     erased.rows = finder_.Hold(condition_.value().Filter(plan::MakeScan(target.rows)));
     const delta::Log log(target.place, subject.lake->database());
@@ -209,7 +209,7 @@ class Sweeper {
         if (erased_.contains(KeyOf(*source))) sources[source->rows] = erased_.at(KeyOf(*source));
       }
       if (HasRowsOfOtherSources(view)) {
-        for (auto& [table, erased] : sources) erased.condition.reset();
+        for (auto& [table, erased] : sources) erased.condition = {};
       }
       erased_[KeyOf(*object)] =
           DeriveErased(plan::MakeSelection(view.bound().plan, view.bound().columns()), sources, finder_);

@@ -231,6 +231,65 @@ def test_history_that_keeps_a_value_of_erased_rows_is_named(mlv, statements, col
     assert doubt.startswith(f"dbo.v: 1 row with a value in `{column}` that only erased rows had")
 
 
+MESSAGES = f"""CREATE TABLE people AS SELECT * FROM VALUES (1, '{SECRET}'), (2, 'bob@x.org') AS t (id, email);
+    CREATE TABLE messages AS SELECT * FROM VALUES (1, 1, 2), (2, 2, 1), (3, 2, 2) AS t (id, sender, recipient);
+    CREATE STREAMING TABLE v AS WITH p AS (TABLE people) SELECT m.id, {{}}
+      FROM STREAM(messages) WITH (skipChangeCommits) m JOIN p a ON sender = a.id JOIN p b ON recipient = b.id;
+    CREATE STREAMING TABLE copy AS SELECT * FROM STREAM(v);
+    DELETE FROM messages"""
+
+
+@pytest.mark.parametrize("condition", [f"email = '{SECRET}'", f"email = '{SECRET}' AND id = 1"])
+def test_history_that_joins_a_table_twice_loses_the_rows_of_both_sides(mlv, condition):
+    mlv.sql(MESSAGES.format("a.id AS a, b.id AS b, b.email AS recipient, a.email AS sender"))
+    mlv.run("erase", "people", "--where", condition, "--yes")
+    assert traces_in(mlv.lake) == []
+    assert ids(mlv, "v") == ids(mlv, "copy") == [3]
+
+
+def test_history_that_has_the_condition_of_only_one_side_is_named(mlv):
+    mlv.sql(MESSAGES.format("a.email AS sender, upper(b.email) AS recipient"))
+    (doubt,) = mlv.json(*ERASE, status=1)["unreached"]
+    assert doubt.startswith("dbo.v: 2 rows that its sources no longer give")
+    assert ids(mlv, "v") == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "doubt"),
+    [
+        ("email AS address", "email", "1 row with a value in `address`"),
+        ("upper(email) AS address", "id, email", "3 rows that its sources no longer give"),
+        ("email, 'FR' AS country", "'FR' AS country", "3 rows that only former columns can tell"),
+    ],
+)
+def test_history_in_columns_that_the_query_no_longer_fills_is_named(mlv, before, after, doubt):
+    mlv.sql(f"""{STAFF} CREATE STREAMING TABLE v AS SELECT {before} FROM STREAM(people);
+        CREATE OR REFRESH STREAMING TABLE v AS SELECT {after} FROM STREAM(people)""")
+    (text,) = mlv.json(*ERASE, status=1)["unreached"]
+    assert text.startswith(f"dbo.v: {doubt}")
+    assert mlv.rows("SELECT count(*) FROM v") == [[3]]
+
+
+@pytest.mark.parametrize(
+    ("query", "left"),
+    [
+        ("SELECT month, max(x) AS top FROM people GROUP BY month", [[1, 9]]),
+        ("SELECT month, max(x) AS top FROM people GROUP BY ROLLUP (month)", [[None, 9], [1, 9]]),
+        ("SELECT max(x) AS top FROM people", [[9]]),
+        ("SELECT email, max(x) AS top FROM people GROUP BY ROLLUP (email)", [[None, 9], ["bob@x.org", 5]]),
+        ("SELECT id, (SELECT max(x) FROM people WHERE month = id) AS top FROM range(1, 3)", [[1, 9]]),
+        ("SELECT email, top FROM people, (SELECT max(x) AS top FROM people)", [["bob@x.org", 9]]),
+    ],
+)
+def test_a_total_that_covers_others_stays_and_is_named(mlv, query, left):
+    mlv.sql(f"""CREATE TABLE people (email STRING, month INT, x INT);
+        INSERT INTO people VALUES ('{SECRET}', 1, 9), ('bob@x.org', 1, 5), ('{SECRET}', 2, 1);
+        CREATE MATERIALIZED LAKE VIEW v FROZEN WHERE (true) AS {query}""")
+    (doubt,) = mlv.json(*ERASE, status=1)["unreached"]
+    assert doubt.startswith("dbo.v: ")
+    assert mlv.rows("SELECT * FROM v ORDER BY 1") == left
+
+
 def test_rows_of_a_source_that_was_replaced_are_not_taken_for_those_of_the_new(mlv):
     mlv.sql("""CREATE TABLE east AS SELECT 7 AS id, 'ann' AS name; CREATE TABLE west AS SELECT 7 AS id, 'bob' AS name;
         CREATE STREAMING TABLE visits AS SELECT * FROM STREAM(west);
@@ -332,7 +391,7 @@ def test_what_is_beyond_reach_is_named_and_other_lakes_are_erased_from(mlv, tmp_
 
 def test_a_view_that_fails_is_named_and_keeps_what_it_needs(lake):
     lake.sql("CREATE MATERIALIZED LAKE VIEW enough (CHECK (n > 4)) AS SELECT count(*) AS n FROM people")
-    assert "dbo.enough, which failed" in lake.json(*ERASE, status=1)["unreached"][0]
+    assert "dbo.enough, which failed: [MLV_CONSTRAINT_VIOLATION] " in lake.json(*ERASE, status=1)["unreached"][0]
     lake.sql("DROP MATERIALIZED LAKE VIEW enough")
     lake.run(*ERASE)
     check_erased(lake)
