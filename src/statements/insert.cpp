@@ -9,6 +9,7 @@
 #include "lake/columns.h"
 #include "plan/binder.h"
 #include "plan/coercion.h"
+#include "plan/declared_text.h"
 #include "plan/functions/resolve.h"
 #include "sql/parser.h"
 #include "statements/execute.h"
@@ -119,7 +120,8 @@ std::vector<delta::AddFile> FilesOfNamedPartitions(Context& context, const ast::
       const plan::Column& column = *std::ranges::find_if(
           columns, [&](const plan::Column& other) { return EqualsIgnoreCase(other.name, partition.column.name); });
       const auto is_equal =
-          plan::MakeCall("<=>", {plan::MakeReference(column), BindPartitionValue(context, partition, column.type)});
+          plan::MakeCall("<=>", {plan::PadChars(plan::MakeReference(column), column.type),
+                                 plan::PadChars(BindPartitionValue(context, partition, column.type), column.type)});
       is_named = plan::MakeCall("and", {is_named, is_equal});
     }
     return is_named;
