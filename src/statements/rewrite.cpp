@@ -151,8 +151,8 @@ int64_t Rewrite::Add(plan::PlanPtr input, plan::Expressions values, write::EditK
   // The row's commit version is left NULL, which stands for the version of this commit.
   values.resize(columns.size(), plan::MakeNull(TypeId::kLong));
   const plan::PlanPtr rows =
-      write::ComputeColumns(plan::MakeProject(std::move(input), std::move(values), FieldNames(columns)), schema(),
-                            context_->session().settings, is_new);
+      write::ComputeColumns(plan::MakeProject(std::move(input), std::move(values), FieldNames(columns)),
+                            commit_.base()->metadata(), context_->session().settings, is_new);
   std::vector<engine::RowCheck> checks;
   if (condition)
     checks.push_back({plan::BindPredicate(*condition, {{visible_.qualifier, rows->columns}}, context_->Binding())});

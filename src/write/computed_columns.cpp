@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/value_text.h"
 #include "delta/column_rule.h"
+#include "delta/columns.h"
 #include "lake/columns.h"
 #include "plan/binder.h"
 #include "plan/coercion.h"
@@ -91,6 +92,24 @@ plan::PlanPtr WithRowNumbers(const plan::PlanPtr& rows) {
                         {rows});
 }
 
+/// Shows rows to a table's rules as they will be read back. The columns have their declared types, which decide how a
+/// CHAR is compared, and an empty partition value is NULL.
+plan::PlanPtr AsStored(plan::PlanPtr rows, const delta::Metadata& table) {
+  plan::Expressions values = plan::MakeReferences(rows->columns);
+  for (const size_t index : delta::PartitionIndexes(table)) {
+    const DataType& type = table.schema[index].type;
+    if (type.Is(TypeId::kString) || type.Is(TypeId::kBinary))
+      values[index] = plan::MakeCall("nullif", {values[index], plan::MakeLiteral(Value(std::string()), type.id())});
+  }
+  plan::Columns columns;
+  for (const plan::Column& column : rows->columns) {
+    const size_t index = columns.size();
+    columns.push_back(
+        plan::NewColumn(column.name, index < table.schema.size() ? table.schema[index].type : column.type));
+  }
+  return plan::MakePlan(plan::Project{std::move(values)}, std::move(columns), {std::move(rows)});
+}
+
 }  // namespace
 
 void CheckColumnRules(const Schema& columns, const plan::Settings& settings, engine::Engine& engine) {
@@ -118,8 +137,10 @@ void RequireTakesValues(const Field& column) {
                .hint = "List the other columns, or give it DEFAULT."});
 }
 
-plan::PlanPtr ComputeColumns(plan::PlanPtr rows, const Schema& columns, const plan::Settings& settings,
+plan::PlanPtr ComputeColumns(plan::PlanPtr rows, const delta::Metadata& table, const plan::Settings& settings,
                              bool numbers_rows) {
+  rows = AsStored(std::move(rows), table);
+  const Schema& columns = table.schema;
   const plan::Columns given = GivenColumns(columns, rows->columns);
   if (given.size() == columns.size()) return rows;
   const std::vector<std::string> names = FieldNames(plan::SchemaOf(*rows));
@@ -135,7 +156,7 @@ plan::PlanPtr ComputeColumns(plan::PlanPtr rows, const Schema& columns, const pl
     values[index] = plan::MakeCall(
         "coalesce", {values[index], IdentityValue(*rule.identity, plan::MakeReference(rows->columns.back()))});
   }
-  return plan::MakeProject(std::move(rows), std::move(values), names);
+  return AsStored(plan::MakeProject(std::move(rows), std::move(values), names), table);
 }
 
 void AdvanceIdentities(delta::Transaction& transaction, int64_t rows) {
@@ -173,7 +194,7 @@ engine::WriteResult WriteNewRows(StagedCommit& commit, engine::Query query, cons
     added.push_back(plan::NewColumn(column.name, column.type));
   }
   query.plan = lake::MatchColumns(plan::MakeExtension(query.plan, defaults, added), columns, name, settings);
-  query.plan = ComputeColumns(query.plan, columns, settings, numbers_rows);
+  query.plan = ComputeColumns(query.plan, commit.transaction().metadata(), settings, numbers_rows);
   engine::WriteResult written = commit.Write(query);
   if (numbers_rows) AdvanceIdentities(commit.transaction(), written.rows_written);
   return written;

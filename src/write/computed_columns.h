@@ -18,8 +18,8 @@ void RequireTakesValues(const Field& column);
 
 /// Fills in the computed columns of rows that begin with the table's columns. A generated column is computed where it
 /// is NULL, and checked otherwise. With `numbers_rows`, an identity column that is NULL gets a new value, and the
-/// caller must call AdvanceIdentities after the write.
-plan::PlanPtr ComputeColumns(plan::PlanPtr rows, const Schema& columns, const plan::Settings& settings,
+/// caller must call AdvanceIdentities after the write. The result has the types and values that a reader will see.
+plan::PlanPtr ComputeColumns(plan::PlanPtr rows, const delta::Metadata& table, const plan::Settings& settings,
                              bool numbers_rows);
 void AdvanceIdentities(delta::Transaction& transaction, int64_t rows);
 
