@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/cancellation.h"
 #include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
+#include "delta/properties.h"
 #include "plan/binder.h"
 #include "sql/table_names.h"
 #include "statements/execute.h"
@@ -17,10 +19,17 @@
 namespace mlv::statements {
 namespace {
 
-void DropForUndrop(Context& context, const lake::Object& object) {
-  if (write::DropObject(context.lake(), object, write::DropMode::kKeepForUndrop))
+void DropForUndrop(Context& context, const lake::Object& object, write::DropMode mode) {
+  if (write::DropObject(context.lake(), object, mode))
     context.output().Note(fmt::format("dropped {} {}", object.NameOfKind(), object.name.ToString()));
   context.catalog().Forget(object.name);
+}
+
+lake::ObjectPtr FindDropped(lake::Lake& lake, const lake::Object& table) {
+  for (const write::DroppedTable& dropped : write::ListDropped(lake)) {
+    if (write::TableIdOf(*dropped.object) == write::TableIdOf(table)) return dropped.object;
+  }
+  return nullptr;
 }
 
 /// Drops `old` and then calls `create`, since a table cannot become a view in one commit, nor the reverse. If `create`
@@ -33,17 +42,19 @@ void ReplaceByOtherKind(Context& context, const lake::Object& old, const ast::Qu
                 fmt::format("{} cannot read itself while {} changes", old.name.Quoted(), lake::kMaterializedProperty));
   }
   write::RequireMovable(old);
-  DropForUndrop(context, old);
+  DropForUndrop(context, old, write::DropMode::kSetAside);
   try {
     create();
   } catch (const Error&) {
     const CancellationScope uncancelled({});
-    for (const write::DroppedTable& dropped : write::ListDropped(context.lake())) {
-      if (write::TableIdOf(*dropped.object) == write::TableIdOf(old) && !lake::ReadObject(context.lake(), old.name))
-        write::UndropTable(context.lake(), *dropped.object);
-    }
+    const lake::ObjectPtr dropped = FindDropped(context.lake(), old);
+    if (dropped && !lake::ReadObject(context.lake(), old.name)) write::UndropTable(context.lake(), *dropped);
     throw;
   }
+  if (!old.snapshot || delta::TombstoneRetention(old.snapshot->metadata()) >= write::kSetAsideMillis) return;
+  // The old object is no longer needed, so its own, shorter retention time applies.
+  if (const lake::ObjectPtr dropped = FindDropped(context.lake(), old))
+    std::ignore = write::DropObject(context.lake(), *dropped, write::DropMode::kKeepForUndrop);
 }
 
 /// dbt starts each statement with a comment such as {"app": "dbt", "node_id": "model.shop.orders"}.
@@ -113,7 +124,7 @@ bool ResolvePostponedDrop(Context& context, const lake::ObjectName& name, const 
     return true;
   }
   if (const lake::ObjectPtr object = context.catalog().Find(name); object && IsMaterializedTable(*object))
-    DropForUndrop(context, *object);
+    DropForUndrop(context, *object, write::DropMode::kKeepForUndrop);
   return false;
 }
 

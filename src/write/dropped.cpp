@@ -69,8 +69,10 @@ lake::ObjectPtr ReadDropped(lake::Lake& lake, const storage::Place& folder) {
 
 }  // namespace
 
-std::optional<storage::Place> FolderForDropped(const lake::Lake& lake, const lake::Object& table) {
-  const int64_t retention = delta::TombstoneRetention(table.snapshot ? table.snapshot->metadata() : delta::Metadata());
+std::optional<storage::Place> FolderForDropped(const lake::Lake& lake, const lake::Object& table,
+                                               int64_t least_millis) {
+  const int64_t retention = std::max(
+      least_millis, delta::TombstoneRetention(table.snapshot ? table.snapshot->metadata() : delta::Metadata()));
   if (retention <= 0) return std::nullopt;
   const int64_t now = NowMillis();
   const int64_t expires = now + std::min(retention, delta::kNeverExpires - now);

@@ -19,8 +19,12 @@ struct DroppedTable {
   int64_t expires_millis = 0;
 };
 
-/// Returns a new folder for a table that is being dropped, or nothing if the table's retention time is zero.
-std::optional<storage::Place> FolderForDropped(const lake::Lake& lake, const lake::Object& table);
+/// How long a table is kept at least while another is made in its place.
+inline constexpr int64_t kSetAsideMillis = int64_t{24} * 60 * 60 * 1000;
+
+/// Returns a new folder for a table that is being dropped, or nothing if both the table's retention time and
+/// `least_millis` are zero.
+std::optional<storage::Place> FolderForDropped(const lake::Lake& lake, const lake::Object& table, int64_t least_millis);
 
 /// Lists the dropped tables that have not expired, the latest drop first.
 std::vector<DroppedTable> ListDropped(lake::Lake& lake);

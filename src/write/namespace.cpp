@@ -193,8 +193,9 @@ bool DropObject(lake::Lake& lake, const lake::Object& object, DropMode mode) {
   // A log that could not be fetched does not show which table this is, or for how long to keep it.
   if (!object.snapshot && object.fault && object.fault->code() == ErrorCode::kStorage) throw Error(*object.fault);
   ForgetFailure(lake, object.name);
-  const bool keeps = mode == DropMode::kKeepForUndrop && !object.place.IsLink();
-  const std::optional<storage::Place> folder = keeps ? FolderForDropped(lake, object) : std::nullopt;
+  const bool keeps = mode != DropMode::kPurge && !object.place.IsLink();
+  const int64_t least_millis = mode == DropMode::kSetAside ? kSetAsideMillis : 0;
+  const std::optional<storage::Place> folder = keeps ? FolderForDropped(lake, object, least_millis) : std::nullopt;
   if (!folder) return PurgeTable(lake, object);
   try {
     return MoveToFolder(lake, object, *folder);

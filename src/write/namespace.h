@@ -27,7 +27,8 @@ std::string TableIdOf(const lake::Object& table);
 /// Throws kViewIsReadOnly for an object that Fabric manages, or that lies behind a link or a OneLake shortcut.
 void RequireMovable(const lake::Object& object);
 
-enum class DropMode : uint8_t { kKeepForUndrop, kPurge };
+/// kSetAside keeps a table for at least kSetAsideMillis, however short its own retention time is.
+enum class DropMode : uint8_t { kKeepForUndrop, kSetAside, kPurge };
 
 /// Drops an object, and leaves its dependants as they are. Returns false if another command has dropped or renamed it
 /// since it was read. Whatever has its name by then is not touched.
