@@ -57,19 +57,36 @@ std::vector<std::string> SourceQualifier(const ast::Relation& source) {
   return {};
 }
 
-/// Returns the source's columns that some clause writes. Schema evolution adds those that the table lacks.
-Schema WrittenColumns(const ast::Merge& statement, const plan::Plan& source) {
+/// Keeps the fields that a path names, and the structs that lead to them.
+Schema FieldsOnPaths(const Schema& fields, const std::vector<std::vector<std::string>>& paths) {
+  Schema kept;
+  for (const Field& field : fields) {
+    std::vector<std::vector<std::string>> rests;
+    for (const std::vector<std::string>& path : paths) {
+      if (EqualsIgnoreCase(path.front(), field.name)) rests.emplace_back(path.begin() + 1, path.end());
+    }
+    if (std::ranges::any_of(rests, [](const auto& rest) { return rest.empty(); })) {
+      kept.push_back(field);
+    } else if (field.type.Is(TypeId::kStruct)) {
+      Schema inner = FieldsOnPaths(field.type.fields(), rests);
+      if (!inner.empty()) kept.push_back({.name = field.name, .type = DataType::Struct(std::move(inner))});
+    }
+  }
+  return kept;
+}
+
+/// Returns the source's columns and fields that some clause writes. Schema evolution adds those that the table lacks.
+Schema WrittenColumns(const ast::Merge& statement, const plan::Plan& source, const lake::Object& table) {
   Schema columns = plan::SchemaOf(source);
   columns.pop_back();
   if (std::ranges::any_of(statement.clauses, &ast::MergeClause::star)) return columns;
-  std::erase_if(columns, [&](const Field& column) {
-    return std::ranges::none_of(statement.clauses, [&](const ast::MergeClause& clause) {
-      return std::ranges::any_of(clause.assignments, [&](const ast::Assignment& assignment) {
-        return EqualsIgnoreCase(assignment.column.parts.back(), column.name);
-      });
-    });
-  });
-  return columns;
+  const std::vector<std::string> qualifier = statement.alias ? std::vector{statement.alias->name} : table.rows->name();
+  std::vector<std::vector<std::string>> paths;
+  for (const ast::MergeClause& clause : statement.clauses) {
+    for (const ast::Assignment& assignment : clause.assignments)
+      paths.push_back(AssignedPath(assignment.column, qualifier, table.snapshot->schema()));
+  }
+  return FieldsOnPaths(columns, paths);
 }
 
 class MergePlanner {
@@ -79,7 +96,8 @@ class MergePlanner {
         evolves_schema_(statement.evolves_schema || context.session().MergesSchemas()),
         source_(AddColumn(BindMergeSource(context, statement.source), plan::MakeBoolean(true))),
         table_(context, statement.table, statement.alias,
-               evolves_schema_ ? WrittenColumns(statement, *source_) : Schema()),
+               evolves_schema_ ? WrittenColumns(statement, *source_, *context.GetWritableTable(statement.table))
+                               : Schema()),
         source_columns_{.qualifier = SourceQualifier(*statement.source),
                         .columns = {source_->columns.begin(), source_->columns.end() - 1}},
         old_columns_(

@@ -100,19 +100,6 @@ write::RowAddresses Rewrite::AllAddresses() const {
   return addresses;
 }
 
-// Returns the target of an assignment as a column and then its fields, without any qualifying table name.
-std::vector<std::string> Rewrite::PathOf(const ast::QualifiedName& target) const {
-  const std::span<const std::string> parts = target.parts;
-  const std::span<const std::string> qualifier = visible_.qualifier;
-  for (size_t length = std::min(qualifier.size(), parts.size() - 1); length > 0; --length) {
-    if (StartsAlike(qualifier.last(length), parts) && FindField(schema(), parts[length])) {
-      const auto path = parts.subspan(length);
-      return {path.begin(), path.end()};
-    }
-  }
-  return target.parts;
-}
-
 plan::Expressions Rewrite::Assign(write::EditKind kind, const std::vector<ast::Assignment>& assignments,
                                   const std::vector<plan::NamedColumns>& scope) const {
   plan::Expressions row = UntouchedRow(kind);
@@ -126,7 +113,7 @@ plan::Expressions Rewrite::Assign(write::EditKind kind, const std::vector<ast::A
     plan::ExpressionPtr value =
         is_default ? nullptr : plan::BindExpression(*assignment.value, scope, context_->Binding());
     At(assignment.column.position, [&] {
-      const std::vector<std::string> path = PathOf(assignment.column);
+      const std::vector<std::string> path = AssignedPath(assignment.column, visible_.qualifier, schema());
       if (std::ranges::any_of(assigned, [&](const auto& other) { return StartsAlike(other, path); })) {
         throw Error(ErrorCode::kDuplicateColumn, fmt::format("column {} is assigned twice", Quote(path.front())));
       }
@@ -175,6 +162,19 @@ void Rewrite::Commit(std::string operation, delta::Properties metrics) {
   metrics["numRemovedFiles"] = std::to_string(transaction.actions().removes.size());
   transaction.SetOperation(std::move(operation), {}, std::move(metrics));
   context_->Commit(commit_);
+}
+
+std::vector<std::string> AssignedPath(const ast::QualifiedName& target, std::span<const std::string> qualifier,
+                                      const Schema& columns) {
+  const std::span<const std::string> parts = target.parts;
+  for (size_t length = std::min(qualifier.size(), parts.size() - 1); length > 0; --length) {
+    if (StartsAlike(qualifier.last(length), parts) &&
+        (FindField(columns, parts[length]) || !FindField(columns, parts[0]))) {
+      const auto path = parts.subspan(length);
+      return {path.begin(), path.end()};
+    }
+  }
+  return target.parts;
 }
 
 bool IsDefaultKeyword(const ast::Expression& value) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -55,7 +56,6 @@ class Rewrite {
 
  private:
   bool keeps_row_ids() const { return delta::KeepsRowIds(commit_.base()->metadata()); }
-  std::vector<std::string> PathOf(const ast::QualifiedName& target) const;
 
   Context* context_;
   lake::ObjectPtr table_;
@@ -67,6 +67,10 @@ class Rewrite {
 
 /// Executes `INSERT ... REPLACE WHERE`. The columns of `rows` have the names of the table's columns.
 void ReplaceRows(Context& context, const ast::Insert& statement, const plan::PlanPtr& rows);
+
+/// Returns the target of an assignment as a column and then its fields, without any part of the table's `qualifier`.
+std::vector<std::string> AssignedPath(const ast::QualifiedName& target, std::span<const std::string> qualifier,
+                                      const Schema& columns);
 
 /// Whether the expression is the bare word `DEFAULT`.
 bool IsDefaultKeyword(const ast::Expression& value);
