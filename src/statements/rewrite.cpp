@@ -54,6 +54,7 @@ Rewrite::Rewrite(Context& context, const ast::QualifiedName& name, const std::op
     : context_(&context),
       table_(context.GetWritableTable(name)),
       commit_(context.LakeOf(*table_), table_->place, table_->snapshot) {
+  commit_.SetSettings(context.session().settings);
   if (auto evolved = write::WithNewColumns(table_->snapshot->metadata(), new_columns))
     commit_.Alter(*std::move(evolved));
   const delta::SnapshotPtr& table = commit_.base();

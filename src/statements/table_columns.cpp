@@ -167,15 +167,17 @@ class Alteration {
   /// Computes an aggregate, given as SQL, over the table's rows.
   Value Measure(const std::string& aggregate) {
     has_read_rows_ = true;
-    const plan::PlanPtr rows = plan::BindInternalQuery(fmt::format("SELECT {} FROM altered", aggregate),
-                                                       {{"altered", plan::MakeScan(table_->rows)}}, {});
+    const plan::PlanPtr rows =
+        plan::BindInternalQuery(fmt::format("SELECT {} FROM altered", aggregate),
+                                {{"altered", plan::MakeScan(table_->rows)}}, context_.session().settings);
     return context_.lake().engine().Collect(context_.QueryOf(rows)).at(0).at(0);
   }
 
   /// Throws if a constraint or a generated column names a column that has gone.
   void RequireRulesToBind() const {
     write::CheckColumnRules(metadata_.schema, context_.session().settings, context_.lake().engine());
-    const write::TableRules rules(table_->place, metadata_, plan::MakeValues(metadata_.schema, {})->columns);
+    const write::TableRules rules(table_->place, metadata_, plan::MakeValues(metadata_.schema, {})->columns,
+                                  context_.session().settings);
   }
 
   void RequireProperty(bool is_set, const std::string& deed, std::string_view property) const {

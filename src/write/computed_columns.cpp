@@ -195,6 +195,7 @@ engine::WriteResult WriteNewRows(StagedCommit& commit, engine::Query query, cons
   }
   query.plan = lake::MatchColumns(plan::MakeExtension(query.plan, defaults, added), columns, name, settings);
   query.plan = ComputeColumns(query.plan, commit.transaction().metadata(), settings, numbers_rows);
+  commit.SetSettings(settings);
   engine::WriteResult written = commit.Write(query);
   if (numbers_rows) AdvanceIdentities(commit.transaction(), written.rows_written);
   return written;

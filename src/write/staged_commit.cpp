@@ -75,7 +75,7 @@ engine::WriteTarget StagedCommit::DataTarget(const std::vector<std::string>& sor
 
 engine::WriteResult StagedCommit::Write(const engine::Query& query, const std::vector<engine::RowCheck>& checks,
                                         const std::vector<std::string>& sort_columns, RowIds ids) {
-  const TableRules rules(table_, transaction_.metadata(), query.plan->columns);
+  const TableRules rules(table_, transaction_.metadata(), query.plan->columns, settings_);
   engine::WriteResult result = WriteFiles(query, rules.After(checks), DataTarget(sort_columns, ids));
   rules.Enforce(result);
   transaction_.Add(result.files);

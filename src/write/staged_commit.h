@@ -8,6 +8,7 @@
 #include "delta/transaction.h"
 #include "engine/engine.h"
 #include "lake/fwd.h"
+#include "plan/settings.h"
 #include "write/file_layout.h"
 
 namespace mlv::write {
@@ -35,6 +36,9 @@ class StagedCommit {
 
   /// Sets the layout of new files. By default they get that of the table's other files.
   void SetLayout(FileLayout layout) { layout_ = std::move(layout); }
+
+  /// Sets the time zone and ANSI mode in which the table's CHECK constraints are tested.
+  void SetSettings(plan::Settings settings) { settings_ = std::move(settings); }
 
   /// Writes a query's rows, which have the table's columns, as data files and adds them to the transaction. Enforces
   /// the table's own rules (see TableRules). The rows are sorted by `sort_columns`, or else by the table's CLUSTER BY.
@@ -70,6 +74,7 @@ class StagedCommit {
   delta::SnapshotPtr base_;
   delta::Transaction transaction_;
   std::optional<FileLayout> layout_;
+  plan::Settings settings_;
   std::vector<storage::Place> files_;
   std::vector<std::string> warnings_;
   bool is_released_ = false;

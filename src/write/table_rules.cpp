@@ -26,8 +26,9 @@ std::string InvariantSql(const std::string& annotation) {
 
 }  // namespace
 
-TableRules::TableRules(const storage::Place& table, const delta::Metadata& metadata, plan::Columns columns)
-    : table_name_(lake::NameOfFolder(table).Quoted()), columns_(std::move(columns)) {
+TableRules::TableRules(const storage::Place& table, const delta::Metadata& metadata, plan::Columns columns,
+                       plan::Settings settings)
+    : table_name_(lake::NameOfFolder(table).Quoted()), columns_(std::move(columns)), settings_(std::move(settings)) {
   for (size_t index = 0; index < metadata.schema.size(); ++index) columns_.at(index).name = metadata.schema[index].name;
   for (size_t index = 0; index < metadata.schema.size(); ++index) {
     const Field& column = metadata.schema[index];
@@ -65,7 +66,8 @@ void TableRules::AddColumnRules(const Field& field, const std::string& path, con
 void TableRules::AddCheck(const std::string& what, const std::string& sql) {
   try {
     rules_.push_back({.breach = fmt::format("{} ({}) of {} would be violated by", what, sql, table_name_),
-                      .predicate = plan::BindPredicate(*sql::ParseExpression(sql), {{.columns = columns_}}, {})});
+                      .predicate = plan::BindPredicate(*sql::ParseExpression(sql), {{.columns = columns_}},
+                                                       {.settings = settings_})});
   } catch (const Error& error) {
     throw Error(
         ErrorCode::kDeltaUnsupportedFeature,
@@ -93,7 +95,7 @@ void TableRules::Enforce(engine::WriteResult& result) const {
     if (outcome.violations == 0) continue;
     const Rule& rule = rules_[index];
     throw Error(rule.code, fmt::format("{} {}{}", rule.breach, Counted(outcome.violations, "row"),
-                                       DescribeExamples(columns_, {.predicate = rule.predicate}, outcome, {})));
+                                       DescribeExamples(columns_, {.predicate = rule.predicate}, outcome, settings_)));
   }
   result.checks.resize(first);
 }

@@ -7,6 +7,7 @@
 #include "base/error_code.h"
 #include "delta/actions.h"
 #include "engine/engine.h"
+#include "plan/settings.h"
 #include "storage/place.h"
 
 namespace mlv::write {
@@ -17,7 +18,8 @@ class TableRules {
  public:
   /// `columns` are those of the rows to write, in the table's order. Throws kDeltaUnsupportedFeature for a rule that
   /// cannot be checked.
-  TableRules(const storage::Place& table, const delta::Metadata& metadata, plan::Columns columns);
+  TableRules(const storage::Place& table, const delta::Metadata& metadata, plan::Columns columns,
+             plan::Settings settings);
 
   /// Returns `checks` followed by one check for each rule. A row that `checks` drop is not stored, so it breaks no
   /// rule.
@@ -40,6 +42,7 @@ class TableRules {
 
   std::string table_name_;
   plan::Columns columns_;
+  plan::Settings settings_;
   std::vector<Rule> rules_;
 };
 

@@ -61,7 +61,7 @@ void PrepareTable(StagedCommit& commit, const TableWrite& write) {
     CheckColumnRules(transaction.metadata().schema, write.settings, commit.lake().engine());
     // Constraints that cannot be checked are refused now, and not with the first row.
     const TableRules rules(commit.folder(), transaction.metadata(),
-                           plan::MakeValues(transaction.metadata().schema, {})->columns);
+                           plan::MakeValues(transaction.metadata().schema, {})->columns, write.settings);
     if (commit.base()) UpdateLiquidClustering(*commit.base(), transaction);
   } else if (write.evolves_schema) {
     if (auto evolved = WithNewColumns(transaction.metadata(), plan::SchemaOf(*write.query.plan)))
