@@ -143,9 +143,14 @@ std::vector<delta::AddFile> FilesOfWrittenPartitions(const delta::Snapshot& tabl
 // Replaces the partitions that the statement names, or in dynamic mode those that get rows. Returns the new rows'
 // count.
 int64_t OverwritePartitions(Context& context, const ast::Insert& statement, const lake::Object& table,
-                            const plan::PlanPtr& rows) {
+                            plan::PlanPtr rows, bool evolves_schema) {
   const delta::Snapshot& snapshot = *table.snapshot;
   write::StagedCommit commit(context.LakeOf(table), table.place, table.snapshot, &context.engine());
+  if (evolves_schema) {
+    if (auto evolved = write::WithNewColumns(snapshot.metadata(), plan::SchemaOf(*rows)))
+      commit.Alter(*std::move(evolved));
+    rows = write::WithFieldsByName(rows, commit.base()->schema());
+  }
   const engine::WriteResult written =
       write::WriteNewRows(commit, context.QueryOf(rows), table.name, context.session().settings);
   delta::Transaction& transaction = commit.transaction();
@@ -166,13 +171,14 @@ void Execute(Context& context, const ast::Insert& statement) {
   const lake::ObjectPtr table = context.GetWritableTable(statement.table);
   const std::string name = table->name.ToString();
   const plan::PlanPtr rows = BindInsertedRows(context, statement, *table);
+  const bool evolves_schema = statement.by_name && context.session().MergesSchemas();
   if (statement.replaced) {
-    ReplaceRows(context, statement, rows);
+    ReplaceRows(context, statement, rows, evolves_schema);
     return;
   }
   if (statement.overwrite && !table->snapshot->metadata().partition_columns.empty() &&
       (IsDynamicOverwrite(context) || std::ranges::any_of(statement.partition, HasValue))) {
-    const int64_t count = OverwritePartitions(context, statement, *table, rows);
+    const int64_t count = OverwritePartitions(context, statement, *table, rows, evolves_schema);
     context.output().Note(fmt::format("overwrote partitions of {} with {}", name, Counted(count, "row")));
     return;
   }
@@ -181,7 +187,7 @@ void Execute(Context& context, const ast::Insert& statement) {
                                 .query = context.QueryOf(rows),
                                 .settings = context.session().settings,
                                 .engine = lake::DefaultEngine(),
-                                .evolves_schema = statement.by_name && context.session().MergesSchemas()};
+                                .evolves_schema = evolves_schema};
   const write::TableWritten written = write::WriteTable(context.catalog().Of(table->name.lake), write);
   context.WarnOfAll(written.warnings);
   const std::string count = Counted(written.rows, "row");

@@ -66,7 +66,7 @@ class Rewrite {
 };
 
 /// Executes `INSERT ... REPLACE WHERE`. The columns of `rows` have the names of the table's columns.
-void ReplaceRows(Context& context, const ast::Insert& statement, const plan::PlanPtr& rows);
+void ReplaceRows(Context& context, const ast::Insert& statement, plan::PlanPtr rows, bool evolves_schema);
 
 /// Returns the target of an assignment as a column and then its fields, without any part of the table's `qualifier`.
 std::vector<std::string> AssignedPath(const ast::QualifiedName& target, std::span<const std::string> qualifier,

@@ -6,6 +6,7 @@
 #include "plan/binder.h"
 #include "statements/execute.h"
 #include "statements/rewrite.h"
+#include "write/table_writer.h"
 
 namespace mlv::statements {
 namespace {
@@ -34,8 +35,9 @@ void Execute(Context& context, const ast::Update& statement) {
   context.output().Note(fmt::format("updated {} of {}", Counted(count, "row"), table.name().ToString()));
 }
 
-void ReplaceRows(Context& context, const ast::Insert& statement, const plan::PlanPtr& rows) {
-  Rewrite table(context, statement.table, std::nullopt);
+void ReplaceRows(Context& context, const ast::Insert& statement, plan::PlanPtr rows, bool evolves_schema) {
+  Rewrite table(context, statement.table, std::nullopt, evolves_schema ? plan::SchemaOf(*rows) : Schema());
+  if (evolves_schema) rows = write::WithFieldsByName(rows, table.schema());
   const plan::PlanPtr matched = lake::MatchColumns(rows, table.schema(), table.name(), context.session().settings);
   const Schema given = plan::SchemaOf(*rows);
   plan::Expressions values = table.UntouchedRow(write::EditKind::kDeleteOrInsert);

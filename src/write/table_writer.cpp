@@ -86,15 +86,6 @@ bool AddNewFields(Schema& fields, const Schema& given) {
   return has_grown;
 }
 
-/// Reorders the fields of structs by name, since new fields come last in the table wherever the query has them.
-plan::PlanPtr WithFieldsByName(const plan::PlanPtr& rows, const Schema& table) {
-  plan::Expressions values;
-  for (const plan::Column& column : rows->columns)
-    values.push_back(
-        plan::OrderFieldsByName(plan::MakeReference(column), table[FindField(table, column.name).value()].type));
-  return plan::MakeProject(rows, std::move(values), FieldNames(plan::SchemaOf(*rows)));
-}
-
 void DescribeWrite(delta::Transaction& transaction, const TableWrite& write, bool is_new, int64_t rows) {
   const delta::Properties metrics{{"numOutputRows", std::to_string(rows)}};
   if (is_new || write.mode == WriteMode::kReplace) {
@@ -153,6 +144,14 @@ lake::ObjectPtr GetWritableTable(lake::Catalog& catalog, const lake::ObjectName&
 std::optional<delta::Metadata> WithNewColumns(delta::Metadata metadata, const Schema& given) {
   lake::RefuseDuplicateColumns(given);
   return AddNewFields(metadata.schema, given) ? std::optional(std::move(metadata)) : std::nullopt;
+}
+
+plan::PlanPtr WithFieldsByName(const plan::PlanPtr& rows, const Schema& table) {
+  plan::Expressions values;
+  for (const plan::Column& column : rows->columns)
+    values.push_back(
+        plan::OrderFieldsByName(plan::MakeReference(column), table[FindField(table, column.name).value()].type));
+  return plan::MakeProject(rows, std::move(values), FieldNames(plan::SchemaOf(*rows)));
 }
 
 std::optional<Schema> FindColumns(lake::Lake& lake, const lake::ObjectName& name) {

@@ -68,6 +68,10 @@ lake::ObjectPtr GetWritableTable(lake::Catalog& catalog, const lake::ObjectName&
 /// Returns the metadata extended by the columns and struct fields that only `given` has, or nothing if there are none.
 std::optional<delta::Metadata> WithNewColumns(delta::Metadata metadata, const Schema& given);
 
+/// Reorders the fields of structs by name, since new fields come last in the table wherever the query has them.
+/// The table must have each column of `rows`.
+plan::PlanPtr WithFieldsByName(const plan::PlanPtr& rows, const Schema& table);
+
 /// Returns the columns of a table or view, or nothing if there is none of that name.
 std::optional<Schema> FindColumns(lake::Lake& lake, const lake::ObjectName& name);
 
