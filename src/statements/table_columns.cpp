@@ -110,7 +110,7 @@ class Alteration {
       const size_t index = lake::RequireColumn(fields, change.column.parts.back(), table_->name.Quoted());
       Field& field = fields[index];
       if (change.new_name) Rename(field, change.new_name->name, change.column.parts.size() == 1);
-      if (change.type) Retype(field, *change.type);
+      if (change.type) Retype(field, *change.type, change.column.parts[0]);
       if (change.nullable) SetNullable(field, *change.nullable);
       if (change.default_sql) SetDefault(field, *change.default_sql);
       if (change.syncs_identity) SyncIdentity(field);
@@ -215,7 +215,22 @@ class Alteration {
     field.name = name;
   }
 
-  void Retype(Field& field, const DataType& type) const {
+  /// A rule may give another result for a wider type, which the stored rows would then break.
+  void RefuseWideningUnderRule(const std::string& column) const {
+    const delta::Metadata& before = table_->snapshot->metadata();
+    const plan::Settings& settings = context_.session().settings;
+    const size_t index = lake::RequireColumn(before.schema, column, table_->name.Quoted());
+    const write::TableRules rules(table_->place, before, plan::MakeValues(before.schema, {})->columns, settings);
+    if (!rules.IsChecked(index) && !write::TakesPartInGeneration(before.schema, index, settings)) return;
+    throw Error({.code = ErrorCode::kInvalidQuery,
+                 .message = fmt::format(
+                     "{} cannot be widened, because it is generated, or a constraint or a generated column uses it",
+                     Quote(column)),
+                 .hint = "Drop the constraint and add it again afterwards, or write the table anew."});
+  }
+
+  /// `field` is the table's `column`, or lies within it.
+  void Retype(Field& field, const DataType& type, const std::string& column) const {
     const DataType old = std::exchange(field.type, type);
     if (IsLongerText(old, type)) return;
     if (old.ToDeclaredSql() == type.ToDeclaredSql()) {
@@ -230,6 +245,7 @@ class Alteration {
     }
     RequireProperty(delta::IsEnabled(metadata_, "delta.enableTypeWidening"), "widen a column",
                     "'delta.enableTypeWidening' = 'true'");
+    RefuseWideningUnderRule(column);
     delta::NoteTypeChange(field, old);
   }
 

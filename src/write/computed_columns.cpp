@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/append.h"
 #include "base/clock.h"
 #include "base/error_code.h"
@@ -121,6 +123,15 @@ void CheckColumnRules(const Schema& columns, const plan::Settings& settings, eng
     if (rule.identity && !column.type.Is(TypeId::kLong))
       throw Error(ErrorCode::kTypeMismatch, fmt::format("the identity column {} must be a BIGINT", Quote(column.name)));
   }
+}
+
+bool TakesPartInGeneration(const Schema& columns, size_t index, const plan::Settings& settings) {
+  if (!delta::RuleOf(columns[index]).generated_sql.empty()) return true;
+  const plan::Columns all = plan::MakeValues(columns, {})->columns;
+  return std::ranges::any_of(columns, [&](const Field& column) {
+    const std::string sql = delta::RuleOf(column).generated_sql;
+    return !sql.empty() && plan::ColumnsIn(BindColumnRule(column, sql, all, settings)).contains(all[index].id);
+  });
 }
 
 plan::ExpressionPtr DefaultOf(const Field& column, const plan::Settings& settings) {

@@ -9,6 +9,9 @@ namespace mlv::write {
 /// Throws unless each column rule can be computed and fits its column, and each generated column is deterministic.
 void CheckColumnRules(const Schema& columns, const plan::Settings& settings, engine::Engine& engine);
 
+/// Whether the column at `index` is generated, or is read by one that is.
+bool TakesPartInGeneration(const Schema& columns, size_t index, const plan::Settings& settings);
+
 /// Returns the value that a column gets if a statement gives it none. For a generated or identity column that is NULL,
 /// which ComputeColumns replaces.
 plan::ExpressionPtr DefaultOf(const Field& column, const plan::Settings& settings);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/error_code.h"
+#include <algorithm>
+
 #include "base/json.h"
 #include "base/text.h"
 #include "delta/properties.h"
@@ -11,6 +13,7 @@
 #include "plan/binder.h"
 #include "plan/declared_text.h"
 #include "plan/functions/resolve.h"
+#include "plan/transform.h"
 #include "sql/parser.h"
 #include "write/row_text.h"
 
@@ -98,6 +101,12 @@ void TableRules::Enforce(engine::WriteResult& result) const {
                                        DescribeExamples(columns_, {.predicate = rule.predicate}, outcome, settings_)));
   }
   result.checks.resize(first);
+}
+
+bool TableRules::IsChecked(size_t column) const {
+  return std::ranges::any_of(rules_, [&](const Rule& rule) {
+    return rule.code == ErrorCode::kDeltaConstraint && plan::ColumnsIn(rule.predicate).contains(columns_.at(column).id);
+  });
 }
 
 }  // namespace mlv::write

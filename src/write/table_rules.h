@@ -28,6 +28,9 @@ class TableRules {
   /// Removes the rules' outcomes from the result of a write with those checks. Throws if a rule was broken.
   void Enforce(engine::WriteResult& result) const;
 
+  /// Whether a CHECK constraint or an invariant reads the column at this position.
+  bool IsChecked(size_t column) const;
+
  private:
   struct Rule {
     ErrorCode code = ErrorCode::kDeltaConstraint;
