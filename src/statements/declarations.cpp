@@ -284,6 +284,17 @@ lake::PlainView BindPlainView(Context& context, const ast::CreateView& statement
   return view;
 }
 
+void RefuseNestedNotNull(const DataType& type) {
+  for (const Field& field : type.fields()) {
+    if (type.Is(TypeId::kStruct) && !field.nullable) {
+      throw Error({.code = ErrorCode::kUnsupported,
+                   .message = fmt::format("NOT NULL on the struct field {} is not supported", Quote(field.name)),
+                   .hint = "Use a constraint, such as CHECK (s IS NULL OR s.a IS NOT NULL)."});
+    }
+    RefuseNestedNotNull(field.type);
+  }
+}
+
 Schema FieldsOf(const std::vector<ast::ColumnDefinition>& columns) {
   Schema fields;
   for (const ast::ColumnDefinition& column : columns) {

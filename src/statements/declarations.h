@@ -46,4 +46,7 @@ Schema FieldsOf(const std::vector<ast::ColumnDefinition>& columns);
 /// Binds a task. Besides existing objects, it may read the `others` and the tables that they write.
 lake::Task BindTask(Context& context, const ast::CreateTask& statement, std::vector<lake::Task> others);
 
+/// Throws if the type of a table's new column has a NOT NULL field, since the table would not keep that rule.
+void RefuseNestedNotNull(const DataType& type);
+
 }  // namespace mlv::statements

@@ -75,6 +75,7 @@ class Alteration {
 
   void Add(const ast::AddedColumn& column) {
     if (!column.nullable) ThrowUnsupported("adding a NOT NULL column");
+    RefuseNestedNotNull(column.type);
     if (!column.default_sql.empty() || !column.generated_sql.empty() || column.identity) {
       throw Error(
           {.code = ErrorCode::kUnsupported,

@@ -92,6 +92,8 @@ void Execute(Context& context, const ast::CreateTable& statement) {
   if (statement.query) {
     write.query = context.QueryOf(plan::BindQuery(*statement.query, context.Binding()));
   } else {
+    for (const ast::ColumnDefinition& column : statement.columns)
+      At(column.name.position, [&] { RefuseNestedNotNull(column.type); });
     write.columns = FieldsOf(statement.columns);
   }
   const auto written = At(statement.name.position, [&] { return write::WriteTable(context.catalog(), write); });
