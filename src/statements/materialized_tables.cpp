@@ -41,6 +41,8 @@ void ReplaceByOtherKind(Context& context, const lake::Object& old, const ast::Qu
     throw Error(ErrorCode::kCycle,
                 fmt::format("{} cannot read itself while {} changes", old.name.Quoted(), lake::kMaterializedProperty));
   }
+  // A shortcut cannot be undropped.
+  old.RequireChangeable();
   write::RequireMovable(old);
   DropForUndrop(context, old, write::DropMode::kSetAside);
   try {
