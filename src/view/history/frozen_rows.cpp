@@ -74,13 +74,15 @@ class FrozenCondition {
   plan::ExpressionPtr open_;
 };
 
-/// The positions of the columns of a key that each refresh enforces. Empty if there is none.
+/// The positions of the columns of a key that each refresh enforces. Empty if there is none. The primary key
+/// comes first, since another key may be NULL or change.
 std::vector<size_t> FindKey(const Schema& columns, const lake::Definition& view) {
   std::vector<std::string> names = view.hints.empty() ? std::vector<std::string>() : view.hints[0].columns;
   for (const lake::Constraint& constraint : view.constraints) {
     const ast::Rule rule = sql::ParseRule(constraint.rule);
     const auto* key = std::get_if<ast::UniqueRule>(&rule.node);
-    if (key == nullptr || constraint.action != MismatchAction::kFail || !names.empty()) continue;
+    if (key == nullptr || constraint.action != MismatchAction::kFail || (!names.empty() && !key->is_primary)) continue;
+    names.clear();
     for (const ast::Identifier& column : key->columns) names.push_back(column.name);
   }
   std::vector<size_t> positions;
