@@ -1,6 +1,11 @@
 #include "view/history/flow_catalog.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+
+#include "plan/binder.h"
+#include "sql/parser.h"
 
 namespace mlv::view {
 namespace {
@@ -35,6 +40,7 @@ std::variant<plan::TablePtr, plan::InlineView> FlowCatalog::Resolve(const plan::
     if (is_stream && definition.sources.size() == 1 && definition.folders.empty()) {
       view->catalog = std::make_shared<StreamingScope>(*this, request.streaming);
     } else {
+      if (is_stream && !object->name.is_of_function()) RequireStreamIn(object->name, *view);
       // Otherwise the binder would go on in the catalog that it came from, which may be a StreamingScope.
       view->catalog = plan::Borrow(*this);
     }
@@ -64,6 +70,19 @@ std::set<plan::TablePtr> FlowCatalog::streams() const {
   std::set<plan::TablePtr> stand_ins;
   for (const BoundStream& stream : flow_.streams) stand_ins.insert(stream.stand_in);
   return stand_ins;
+}
+
+void FlowCatalog::RequireStreamIn(const lake::ObjectName& name, const plan::InlineView& view) const {
+  BoundFlow trial{.name = flow_.name};
+  FlowCatalog catalog(lake_, tables_, stored_inputs_, trial);
+  plan::BindQuery(*sql::ParseQuery(view.query),
+                  {.catalog = &catalog, .settings = view.settings, .default_schema = view.default_schema});
+  if (!trial.streams.empty()) return;
+  throw Error({.code = ErrorCode::kInvalidQuery,
+               .message = fmt::format("the view {} cannot be a stream, since it reads no stream and not just one table",
+                                      name.Quoted()),
+               .hint = "Write its query here, with STREAM before each table whose new rows you want. Or leave out "
+                       "STREAM, to read the view as it is."});
 }
 
 plan::TablePtr FlowCatalog::StandInFor(BoundStream stream, const plan::Table& rows) {

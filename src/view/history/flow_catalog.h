@@ -22,6 +22,8 @@ class FlowCatalog final : public plan::Catalog {
   std::set<plan::TablePtr> streams() const;
 
  private:
+  /// Throws kInvalidQuery unless the query of the plain view itself reads a stream.
+  void RequireStreamIn(const lake::ObjectName& name, const plan::InlineView& view) const;
   /// Returns the flow's stand-in for this stream. If it has none yet, this makes one with the columns of `rows`.
   plan::TablePtr StandInFor(BoundStream stream, const plan::Table& rows);
 
