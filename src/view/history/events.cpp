@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/error_code.h"
 #include "base/text.h"
@@ -15,6 +16,9 @@
 
 namespace mlv::view {
 namespace {
+
+/// In the events of snapshots with SEQUENCE BY, the sequence that the source gave. An event's place may be later.
+constexpr const char* kOwnSequenceColumn = "__mlv_own_sequence";
 
 void RequireOrdered(const DataType& type, std::string_view role, Position position) {
   if (plan::IsOrdered(type) && !type.Is(TypeId::kNull)) return;
@@ -42,27 +46,54 @@ std::string SameKeysSql(const std::vector<std::string>& keys) {
   return fmt::to_string(fmt::join(terms, " AND "));
 }
 
+/// Returns SQL for a sequence just above that of the event `l`, or nothing if the type has no such value.
+std::string NextSequenceSql(const DataType& type) {
+  const std::string last = fmt::format("l.{}", kSequenceColumn);
+  if (type.IsNumeric()) return fmt::format("try_cast(try_add({}, 1) AS {})", last, type.ToSql());
+  if (type.Is(TypeId::kDate)) return fmt::format("date_add({}, 1)", last);
+  if (type.Is(TypeId::kString)) return fmt::format("concat({}, ' ')", last);
+  if (type.IsTimestamp()) return last + " + INTERVAL 1 MICROSECOND";
+  return {};
+}
+
+/// Returns SQL for the sequence of an event that must follow its key's last event `l`, and has none that does.
+std::string LaterSequenceSql(const ast::Flow& flow, const DataType& type) {
+  std::string version = fmt::format("CAST(v.version AS {})", type.ToSql());
+  if (!flow.sequence) return version;
+  std::string next = NextSequenceSql(type);
+  if (next.empty() && flow.ignores_missing_keys) return version;
+  if (next.empty())
+    throw Error({.code = ErrorCode::kTypeMismatch,
+                 .message = fmt::format("a missing key's delete has no place in a sequence of type {}", type.ToSql()),
+                 .position = flow.sequence->position,
+                 .hint = "Give SEQUENCE BY a time, a date or a number, or leave it out."});
+  // The time of the refresh has no place among a source's numbers.
+  if (type.IsNumeric() && !flow.next_version) return next;
+  return fmt::format("greatest({}, {})", next, version);
+}
+
 /// Returns the query of the upserts: a row of the snapshot `s` counts unless its key's last event `l` says the same.
 std::string UpsertsOfSnapshotSql(const ast::Flow& flow, const Schema& events, const Schema& compared) {
   std::vector<std::string> is_known{fmt::format("NOT l.{}", kIsDeleteColumn)};
   if (flow.sequence) {
-    is_known.push_back(fmt::format("l.{0} >= s.{0}", kSequenceColumn));
+    is_known.push_back(fmt::format("coalesce(l.{0}, l.{1}) >= s.{1}", kOwnSequenceColumn, kSequenceColumn));
   } else {
     for (const Field& column : compared)
       is_known.push_back(SameValueSql("s." + Quote(column.name), "l." + Quote(column.name), column.type));
   }
-  // A key that comes back must do so after its delete, even if its own sequence has not moved.
+  // A key that comes back must do so after its delete, even if its own sequence has not moved, and its updates must
+  // follow that.
   return fmt::format(
-      "SELECT if(l.{0} AND l.{1} >= s.{1}, greatest(l.{1}, CAST(v.version AS {2})), s.{1}), s.* EXCEPT ({1}) "
+      "SELECT if({0} AND l.{1} >= s.{1}, greatest(l.{1}, {2}), s.{1}), s.* EXCEPT ({1}) "
       "FROM snapshot s CROSS JOIN version v LEFT JOIN last l ON {3} WHERE NOT coalesce({4}, false)",
-      kIsDeleteColumn, kSequenceColumn, events[0].type.ToSql(), SameKeysSql(KeysOf(flow)),
-      fmt::join(is_known, " AND "));
+      flow.sequence ? "true" : fmt::format("l.{}", kIsDeleteColumn), kSequenceColumn,
+      LaterSequenceSql(flow, events[0].type), SameKeysSql(KeysOf(flow)), fmt::join(is_known, " AND "));
 }
 
 std::string DeletesOfSnapshotSql(const ast::Flow& flow, const Schema& events, int64_t batch) {
   const std::vector<std::string> keys = KeysOf(flow);
-  std::vector<std::string> items{fmt::format("CAST(v.version AS {}), true, false, {}L", events[0].type.ToSql(), batch)};
-  for (const Field& column : DataColumnsOf(events))
+  std::vector<std::string> items{fmt::format("{}, true, false, {}L", LaterSequenceSql(flow, events[0].type), batch)};
+  for (const Field& column : events | std::views::drop(4))
     items.push_back(std::ranges::count(keys, ToLower(column.name)) > 0 ? "l." + Quote(column.name) : "NULL");
   return fmt::format("SELECT {} FROM last l LEFT ANTI JOIN snapshot s ON {} CROSS JOIN version v WHERE NOT l.{}",
                      fmt::join(items, ", "), SameKeysSql(keys), kIsDeleteColumn);
@@ -70,7 +101,11 @@ std::string DeletesOfSnapshotSql(const ast::Flow& flow, const Schema& events, in
 
 }  // namespace
 
-Schema DataColumnsOf(const Schema& events) { return {events.begin() + 4, events.end()}; }
+Schema DataColumnsOf(const Schema& events) {
+  Schema columns(events.begin() + 4, events.end());
+  std::erase_if(columns, [](const Field& column) { return column.name == kOwnSequenceColumn; });
+  return columns;
+}
 
 std::vector<std::string> ChooseColumns(const ast::ColumnChoice& choice, const Schema& columns) {
   std::vector<std::string> named;
@@ -105,6 +140,10 @@ plan::PlanPtr MakeEvents(const ast::Flow& flow, plan::PlanPtr source, const plan
   for (const std::string& name : chosen) {
     values.push_back(plan::MakeReference(source->columns[FindField(given, name).value()]));
     names.push_back(name);
+  }
+  if (flow.sequence && flow.kind == ast::FlowKind::kSnapshots) {
+    values.push_back(sequence);
+    names.emplace_back(kOwnSequenceColumn);
   }
   if (!flow.sequence) source = plan::MakeJoin(plan::JoinKind::kInner, source, version, plan::MakeBoolean(true));
   return plan::MakeProject(std::move(source), std::move(values), names);

@@ -15,7 +15,7 @@ inline constexpr const char* kSequenceColumn = "__mlv_sequence";
 inline constexpr const char* kIsDeleteColumn = "__mlv_is_delete";
 inline constexpr const char* kIsTruncateColumn = "__mlv_is_truncate";
 
-/// Returns the columns of events that came from the flow's source, without the four leading ones.
+/// Returns the columns of events that came from the flow's source, without those that order them.
 Schema DataColumnsOf(const Schema& events);
 
 /// Returns the names of the `columns` that a column list, with or without EXCEPT, selects. Throws kUnresolvedColumn.
