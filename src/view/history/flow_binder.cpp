@@ -22,6 +22,7 @@
 #include "view/history/flow_catalog.h"
 #include "view/history/growing_columns.h"
 #include "view/history/guards.h"
+#include "view/history/kept_columns.h"
 #include "view/history/stream_parts.h"
 
 namespace mlv::view {
@@ -164,7 +165,8 @@ class FlowBinder {
     const auto keep = [&](const std::string& name, const plan::PlanPtr& part) {
       const plan::PlanPtr rows = plan::MakeExtension(part, {plan::MakeLiteral(Value(batch()), TypeId::kLong)},
                                                      {plan::NewColumn(kBatchColumn, TypeId::kLong)});
-      const plan::PlanPtr kept = Keep(name, GrowColumns(KeptBefore(name).schema, plan::SchemaOf(*rows)));
+      const Schema columns = FollowKeptColumns(table_.name, KeptBefore(name).schema, rows, flow.streams);
+      const plan::PlanPtr kept = Keep(name, GrowColumns(columns, plan::SchemaOf(*rows)));
       flow.bound.captures.push_back({.kept = result_.kept.size() - 1,
                                      .rows = plan::ConformRows(rows, plan::SchemaOf(*kept), flow.stored->settings)});
       return kept;
@@ -301,7 +303,11 @@ class FlowBinder {
   plan::PlanPtr Keep(const std::string& name, const Schema& columns, std::vector<std::string> keys = {}) {
     lake::KeptRows stored = KeptBefore(name);
     stored.schema = lake::StorableColumns(columns);
-    for (Field& column : stored.schema) column.type = column.type.WithPlainText();
+    for (size_t index = 0; index < columns.size(); ++index) {
+      Field& column = stored.schema[index];
+      column.type = column.type.WithPlainText();
+      column.metadata = columns[index].metadata;
+    }
     const plan::TablePtr table = state::StoreOfKept(catalog_.lake(), stored_inputs_.folder, stored).Read(stored.files);
     const plan::PlanPtr scan = plan::MakeScan(table);
     result_.kept.push_back({.stored = std::move(stored), .table = table, .keys = std::move(keys)});

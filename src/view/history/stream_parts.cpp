@@ -111,19 +111,47 @@ plan::PlanPtr InPlaceOf(const plan::PlanPtr& part, const std::vector<std::string
                         Concatenate(part->columns, {plan::NewColumn(kBatchColumn, TypeId::kLong)}), {kept});
 }
 
-/// Makes row_number break ties by arrival, so that a later duplicate never takes an earlier row's place.
-plan::PlanPtr NumberedByArrival(const plan::Plan& window, const plan::PlanPtr& input) {
-  plan::Expressions calls = std::get<plan::Window>(window.node).calls;
-  for (plan::ExpressionPtr& call : calls) {
-    if (std::get<plan::AggregateCall>(call->children[0]->node).call.function->name != "row_number") continue;
-    plan::WindowCall ordered = std::get<plan::WindowCall>(call->node);
-    ordered.order.emplace_back();
-    call = plan::MakeExpression(std::move(ordered), call->type,
-                                Concatenate(call->children, {plan::MakeReference(input->columns.back())}));
+/// Makes row_number, `first`, `last` and `any_value` break ties by arrival, so that a later duplicate never takes an
+/// earlier row's place. A further key splits the peers of a RANGE frame, so it is added only where that does no harm.
+plan::ExpressionPtr OrderedByArrival(const plan::ExpressionPtr& call, const plan::ExpressionPtr& batch) {
+  const auto& aggregate = std::get<plan::AggregateCall>(call->children[0]->node);
+  const std::string_view name = aggregate.call.function->name;
+  if (name != "row_number" && name != "first" && name != "any_value" && name != "last") return call;
+  plan::WindowCall window = std::get<plan::WindowCall>(call->node);
+  const plan::FrameBound current_row{Value(int64_t{0})};
+  const plan::WindowFrame frame = window.frame.value_or(plan::WindowFrame{.is_range = true, .end = current_row});
+  if (name != "row_number" && frame.is_range) {
+    const bool is_from_start = frame.start.offset.is_null();
+    const bool is_plain = is_from_start && frame.end == current_row && !aggregate.ignore_nulls && !aggregate.has_filter;
+    if (window.order.empty() || (is_from_start && frame.end.offset.is_null())) {
+      window.frame = plan::WindowFrame{};
+    } else if (!is_plain) {
+      return call;
+    } else if (name == "last") {
+      // The last row of this frame is the last of the current row's peers.
+      window = {.partition_count = window.partition_count + window.order.size(), .frame = plan::WindowFrame{}};
+    }
   }
+  window.order.emplace_back();
+  return plan::MakeExpression(std::move(window), call->type, Concatenate(call->children, {batch}));
+}
+
+/// Returns a projection, filter or window over `input`, with the batch number as the last column of both. Returns null
+/// for any other node.
+plan::PlanPtr WithBatchColumn(const plan::Plan& node, const plan::PlanPtr& input) {
+  const plan::ExpressionPtr batch = plan::MakeReference(input->columns.back());
+  if (const auto* filter = node.As<plan::Filter>()) return plan::MakeFilter(input, filter->predicate);
+  if (const auto* project = node.As<plan::Project>())
+    return plan::MakePlan(plan::Project{Concatenate(project->expressions, {batch})},
+                          Concatenate(node.columns, {plan::NewColumn(kBatchColumn, TypeId::kLong)}), {input});
+  const auto* window = node.As<plan::Window>();
+  if (window == nullptr) return nullptr;
+  plan::Expressions calls = window->calls;
+  for (plan::ExpressionPtr& call : calls) call = OrderedByArrival(call, batch);
   const plan::Columns columns =
-      Concatenate(input->columns, {window.columns.end() - std::ssize(calls), window.columns.end()});
-  return plan::MakeSelection(plan::MakePlan(plan::Window{std::move(calls)}, columns, {input}), window.columns);
+      Concatenate(input->columns, {node.columns.end() - std::ssize(calls), node.columns.end()});
+  return plan::MakeSelection(plan::MakePlan(plan::Window{std::move(calls)}, columns, {input}),
+                             Concatenate(node.columns, {input->columns.back()}));
 }
 
 /// Makes `first`, `last` and `any_value` choose by arrival, as they do in a stream.
@@ -154,6 +182,7 @@ bool RunsByBatch(const plan::PlanPtr& query, const std::set<plan::TablePtr>& str
 plan::PlanPtr SplitAtStreams(const plan::PlanPtr& query, const std::set<plan::TablePtr>& streams,
                              const KeepPart& keep) {
   const BatchAnalysis analysis(query, streams);
+  // Each part, and each node above it that keeps its rows apart, maps to its rows with their batch number.
   std::map<plan::PlanPtr, plan::PlanPtr> kept;
   std::set<std::string> taken;
   for (const plan::PlanPtr& part : analysis.parts()) {
@@ -167,8 +196,11 @@ plan::PlanPtr SplitAtStreams(const plan::PlanPtr& query, const std::set<plan::Ta
     if (kept.contains(original)) return plan::MakeSelection(kept.at(original), original->columns);
     const auto input = original->inputs.empty() ? kept.end() : kept.find(original->inputs[0]);
     if (input == kept.end()) return node;
-    if (node->As<plan::Window>() != nullptr) return NumberedByArrival(*node, input->second);
-    return node->As<plan::Aggregate>() != nullptr ? GroupedByArrival(node, input->second) : node;
+    if (node->As<plan::Aggregate>() != nullptr) return GroupedByArrival(node, input->second);
+    const plan::PlanPtr numbered = WithBatchColumn(*node, input->second);
+    if (!numbered) return node;
+    kept[original] = numbered;
+    return node->As<plan::Window>() != nullptr ? plan::MakeSelection(numbered, node->columns) : node;
   };
   return plan::PlanTransform(replace).Apply(query);
 }
