@@ -50,7 +50,11 @@ const ingest::Ingestion& FolderSource::Ingest() try {
 
 std::optional<Fetched> FolderSource::Fetch() {
   if (files_.empty() || ingestion_) return std::nullopt;
-  const ingest::Ingestion& ingestion = Ingest();
+  if (Ingest().NeedsNewTypes(files_)) {
+    files_ = ingest::PlanRereading(lake_, files_);
+    Ingest();
+  }
+  const ingest::Ingestion& ingestion = ingestion_.value();
   // A view that has lost its bookkeeping has no earlier columns to compare the files with.
   if (files_.before || !view_->snapshot)
     RefuseRenamedColumns(lake_, view_->name, view_->RequireDefinition(), files_, ingestion);

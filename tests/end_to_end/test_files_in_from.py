@@ -107,6 +107,34 @@ def test_a_view_mirrors_its_files_and_joins_them(mlv, folder):
 
 
 @pytest.mark.parametrize(
+    ("kind", "first", "later"),
+    [
+        ("csv", "id,zip\n1,12345\n", "id,zip\n2,01234\n3,AB1\n"),
+        ("json", '{"id":1,"zip":12345}', '{"id":2,"zip":"AB1"}'),
+    ],
+)
+def test_a_view_infers_types_anew_for_a_value_that_does_not_fit(mlv, folder, kind, first, later):
+    query = "SELECT id, zip FROM read_files('Files/in')"
+    write(folder / f"a.{kind}", first)
+    mlv.sql(f"CREATE MATERIALIZED VIEW v AS {query}")
+    write(folder / f"b.{kind}", later)
+    mlv.run("refresh")
+    assert_rows(mlv, "dbo.v", mlv.rows(query))
+    mlv.run("verify")
+    (folder / f"b.{kind}").unlink()
+    mlv.run("refresh", "--full")
+    assert_rows(mlv, "dbo.v", [[1, 12345]])
+
+
+def test_a_value_that_does_not_fit_a_hint_is_rescued_incrementally(mlv, folder):
+    write(folder / "a.csv", "id\n1\n")
+    mlv.sql("CREATE MATERIALIZED VIEW v AS SELECT id FROM read_files('Files/in', schemaHints => 'id INT')")
+    write(folder / "b.csv", "id\nx\n")
+    assert mlv.refresh("--incremental")["dbo.v"]["policy"] == "IncrementalRefresh"
+    assert_rows(mlv, "dbo.v", [[1], [None]])
+
+
+@pytest.mark.parametrize(
     "source", [f"STREAM {FILES}", "cloud_files('Files/in', 'csv', map('cloudFiles.inferColumnTypes', 'true'))"]
 )
 def test_a_stream_takes_each_file_once_and_outlives_it(mlv, folder, source):

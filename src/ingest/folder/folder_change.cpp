@@ -20,6 +20,7 @@ Inference ChooseInference(const FolderChange& change, Reread reread) {
     if (reread == Reread::kAnew || change.has_new_options || has_forgotten_all) return Inference::kAll;
     if (change.finishes_file && earlier.size() == 1) return Inference::kAll;
   }
+  if (change.rereads && change.settings.MirrorsQuery() && !change.to_take.empty()) return Inference::kTypes;
   return change.finishes_file ? Inference::kText : Inference::kNone;
 }
 
@@ -83,6 +84,13 @@ void CompleteChange(lake::Lake& lake, const lake::FolderListing& listing, Stored
                                change.set_aside != change.before->set_aside;
   }
   WarnOfPassedOver(change);
+}
+
+FolderChange PlanRereading(lake::Lake& lake, const FolderChange& change) {
+  FolderChange again{.settings = change.settings, .folder = change.folder, .hashes = change.hashes};
+  CompleteChange(lake, ListFiles(lake, change.settings),
+                 {.manifest = change.before, .has_rows = true, .is_recovered = change.repairs}, Reread::kAlways, again);
+  return again;
 }
 
 void AmendManifest(const FolderChange& change) {

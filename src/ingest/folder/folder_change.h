@@ -19,8 +19,9 @@ namespace mlv::ingest {
 /// are.
 enum class Inference : uint8_t {
   kNone,
-  kText,  // The types of the STRING columns.
-  kAll,   // All types, and the set of columns too. This requires that no earlier row stays.
+  kText,   // The types of the STRING columns.
+  kTypes,  // All types, while the set of columns stays.
+  kAll,    // All types, and the set of columns too. This requires that no earlier row stays.
 };
 
 /// The plan of what a refresh would ingest from a view's files now, and what it would remove.
@@ -62,6 +63,7 @@ struct FolderChange {
   std::vector<std::string> warnings;
 
   lake::ObjectName view_name() const { return lake::NameOfFolder(folder.Parent()); }
+  bool InfersAllTypes() const { return inference == Inference::kTypes || inference == Inference::kAll; }
   bool empty() const { return !rereads && !repairs && to_take.empty() && to_remove.empty(); }
 };
 
@@ -83,6 +85,9 @@ FolderChange CompareFolder(lake::Lake& lake, FolderSettings settings, const stor
 /// The second half of CompareFolder, for a caller that has the listing and the stored state.
 void CompleteChange(lake::Lake& lake, const lake::FolderListing& listing, StoredState stored_state, Reread reread,
                     FolderChange& change);
+
+/// Plans to read all files again in place of `change`, whose earlier rows must be intact.
+FolderChange PlanRereading(lake::Lake& lake, const FolderChange& change);
 
 /// Updates the manifest after a refresh that ingested nothing. A failure is not reported, since the next refresh either
 /// sees the same or asks the user.

@@ -13,6 +13,8 @@
 #include "ingest/folder/new_rows.h"
 #include "ingest/folder/retyping.h"
 #include "lake/lake.h"
+#include "lake/files/queried_rows.h"
+#include "plan/binder.h"
 #include "plan/conform.h"
 #include "plan/functions/resolve.h"
 #include "plan/plan.h"
@@ -106,6 +108,25 @@ plan::PlanPtr Ingestion::RowsOfStream(const FolderChange& change) const {
   return plan::MakeUnionAll(std::move(parts));
 }
 
+bool Ingestion::NeedsNewTypes(const FolderChange& change) const {
+  const Schema& columns = manifest_.ingested.schema;
+  if (!change.settings.MirrorsQuery() || change.rereads || added_.empty() || !FindField(columns, lake::kRescuedColumn))
+    return false;
+  const plan::PlanPtr names = plan::BindInternalQuery(
+      fmt::format("SELECT DISTINCT explode(json_object_keys({0})) FROM added WHERE {0} IS NOT NULL",
+                  lake::kRescuedColumn),
+      {{"added", plan::MakeScan(table().Read(added_))}}, {});
+  const std::set<std::string> declared = formats::NameKeys(FieldNames(change.settings.declared));
+  return std::ranges::any_of(lake_->engine().Collect({.plan = names}), [&](const Row& row) {
+    // The name of a rescued field or element begins with that of its column.
+    const std::string name = formats::NameKey(row[0].text());
+    return std::ranges::any_of(columns, [&](const Field& column) {
+      const std::string key = formats::NameKey(column.name);
+      return !declared.contains(key) && (name == key || name.starts_with(key + '.') || name.starts_with(key + '['));
+    });
+  });
+}
+
 void Ingestion::ReadFiles(const FolderChange& change) {
   NewRows rows = InspectNewRows(*lake_, change);
   lake::IngestedRows& ingested = manifest_.ingested;
@@ -141,18 +162,19 @@ void Ingestion::NoteTypes(const FolderChange& change, const PartPaths& untyped_b
   const PartPaths old_text = InferredText(old, change.settings);
   // Only a part without earlier values can be without any now, so the earlier rows need not be read.
   PartPaths open = InferredText(ingested.schema, change.settings);
-  if (change.inference != Inference::kAll) {
+  if (!change.InfersAllTypes()) {
     std::erase_if(open,
                   [&](const std::string& part) { return old_text.contains(part) && !untyped_before.contains(part); });
   }
-  manifest_.untyped = FindUntyped(*lake_, table().Read(added_), open);
+  const state::Files files = change.InfersAllTypes() ? Concatenate(ingested.files, added_) : added_;
+  manifest_.untyped = FindUntyped(*lake_, table().Read(files), open);
   const bool has_new_types = !HaveSameColumns(old, ingested.schema) || open != *manifest_.untyped;
-  sets_types_ = change.inference == Inference::kAll || (change.inference == Inference::kNone && has_new_types);
+  sets_types_ = change.InfersAllTypes() || (change.inference == Inference::kNone && has_new_types);
 
   for (const Field& column : old) {
     const bool was_open =
         ReplaceParts(column, change.finishes_file ? old_text : untyped_before, TypeId::kNull) != column.type;
-    if (was_open) provisional_columns_.push_back(column);
+    if (was_open || change.inference == Inference::kTypes) provisional_columns_.push_back(column);
   }
 }
 

@@ -25,13 +25,15 @@ class Ingestion {
   const std::optional<incremental::TableChange>& change() const { return change_; }
   /// Returns the rows that no earlier refresh has ingested, for a stream. `change` is the one that was carried out.
   plan::PlanPtr RowsOfStream(const FolderChange& change) const;
+  /// Whether a type that earlier files gave has cost the new rows a value, which reading all files together would keep.
+  bool NeedsNewTypes(const FolderChange& change) const;
   /// The reader's notes, as whole sentences. They may show values of rows.
   const std::vector<std::string>& notes() const { return notes_; }
 
   /// Warnings about the columns that files lack, as whole sentences.
   const std::vector<std::string>& warnings() const { return warnings_; }
   const std::vector<PossibleRename>& possible_renames() const { return possible_renames_; }
-  /// The earlier columns that were STRING only because they had no values, or had one that was cut short.
+  /// The earlier columns whose types are inferred again, such as one that was STRING only because it had no values.
   const Schema& provisional_columns() const { return provisional_columns_; }
 
   /// Gives the commit ownership of the new side files.

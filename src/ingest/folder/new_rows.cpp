@@ -43,7 +43,8 @@ Schema KnownColumns(const FolderChange& change, const PartPaths& untyped) {
   const PartPaths open =
       change.inference == Inference::kText ? InferredText(ingested.schema, change.settings) : untyped;
   Schema known = state::ColumnsOfFiles(ingested);
-  for (Field& column : known) column.type = ReplaceParts(column, open, TypeId::kNull);
+  for (Field& column : known)
+    column.type = change.inference == Inference::kTypes ? DataType() : ReplaceParts(column, open, TypeId::kNull);
   return known;
 }
 
@@ -90,7 +91,7 @@ NewRows InspectNewRows(lake::Lake& lake, const FolderChange& change) {
       .known = KnownColumns(change, rows.untyped_before),
       .columns = settings.modes.schema == SchemaMode::kFixed ? formats::ColumnRule::kSame : formats::ColumnRule::kGrow,
       .path_column = lake::kFilePathColumn};
-  if (!request.known.empty()) request.conventions = change.before.value().ingested.conventions;
+  if (change.before && !change.InfersAllTypes()) request.conventions = change.before.value().ingested.conventions;
   request.on_header = [&](const std::string& label, const std::vector<std::string>& names) {
     rows.file_columns.push_back({.file = label, .keys = formats::NameKeys(names)});
   };

@@ -58,6 +58,9 @@ struct FolderSettings {
   std::string slot;
   std::optional<lake::FileQuery> query;
   std::optional<std::string> flow;
+
+  /// Whether the rows must be those that `read_files` gives outside a view, which holds unless it is a stream.
+  bool MirrorsQuery() const { return query && !flow; }
 };
 
 /// Returns the settings of a view of files.
