@@ -175,6 +175,28 @@ def test_a_file_that_grows_gives_only_its_new_rows(mlv, folder):
 
 
 @pytest.mark.parametrize(
+    ("first", "more", "options", "expected"),
+    [
+        ("1,2024-01-01\n", "2,2024-01-02 10:00:00\n", "", [1, 2]),
+        ("1,NA\n", "2,b\n", ", nullValue => 'NA'", [1, 2]),
+        ("1,2024-01-01\n2,2024-0", "1-02\n", "", [1, 2, 2]),
+        ("1,2024-01-01\n2,2024-0", "1-02\n", ", schemaEvolutionMode => 'none'", [1, 2, 2]),
+    ],
+)
+def test_a_file_that_grows_repeats_no_whole_line_that_is_now_read_otherwise(
+    mlv, folder, first, more, options, expected
+):
+    define = """SET TIME ZONE 'Europe/Berlin';
+        CREATE OR REFRESH STREAMING TABLE t AS SELECT id FROM STREAM read_files('Files/in'{})"""
+    write(folder / "a.csv", "id,v\n" + first)
+    mlv.sql(define.format(""))
+    write(folder / "a.csv", "id,v\n" + first + more)
+    mlv.sql(define.format(options))
+    mlv.run("refresh")
+    assert_rows(mlv, "dbo.t", [[value] for value in expected])
+
+
+@pytest.mark.parametrize(
     ("source", "cause"),
     [
         ("read_files('Files/nowhere', format => 'csv')", "nowhere"),

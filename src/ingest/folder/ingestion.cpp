@@ -43,22 +43,21 @@ std::vector<ColumnsOfFile> FindColumnsWithValues(lake::Lake& lake, const plan::T
   return files;
 }
 
-/// Returns the rows of a file that has grown, minus those that it gave before under `earlier_path`.
-plan::PlanPtr RowsThatFileGained(const plan::PlanPtr& rows, const lake::FoundFile& file, const plan::PlanPtr& earlier,
-                                 const std::string& earlier_path) {
-  const auto of_path = [](const plan::PlanPtr& all, const std::string& path) {
-    return plan::MakeFilter(all,
-                            plan::MakeCall("=", {plan::MakeReference(all->columns.back()), plan::MakeString(path)}));
-  };
-  const plan::PlanPtr old = plan::ConformRows(of_path(earlier, earlier_path), plan::SchemaOf(*rows), {});
-  // The last three columns describe the file as it is now, and must not make the rows differ.
-  plan::Expressions values = plan::MakeReferences({old->columns.begin(), old->columns.end() - 3});
-  Append(values, plan::Expressions{plan::MakeLiteral(Value(file.status.size), TypeId::kLong),
-                                   plan::MakeLiteral(Value(file.status.modified_micros), TypeId::kTimestamp),
-                                   plan::MakeString(file.label)});
-  const plan::PlanPtr before = plan::MakePlan(plan::Project{std::move(values)}, rows->columns, {old});
-  const incremental::Change gained = incremental::Net(incremental::Difference(of_path(rows, file.label), before));
-  return plan::MakeSelection(incremental::InsertedRows(gained), rows->columns);
+/// Returns the rows that files which have grown had before. They are read again with the present options and types,
+/// since the stored rows may differ from the same lines as they are read now.
+plan::PlanPtr RowsBeforeGrowth(lake::Lake& lake, const FolderChange& change, std::span<const lake::FoundFile> files,
+                               const lake::IngestedRows& now) {
+  formats::InputRequest request{.known = state::ColumnsOfFiles(now), .conventions = now.conventions};
+  for (const lake::FoundFile& file : files) {
+    const auto earlier = std::ranges::find(change.before.value().files, change.taken_before.at(file.label).value(),
+                                           &state::IngestedFile::path);
+    request.files.push_back(change.hashes->CopyPrefix(file, earlier->content()[0].size));
+  }
+  // A last value that was cut short may not fit its column, and must not be an error.
+  lake::FileQuery query = change.settings.query.value();
+  query.options.rescued_column = lake::kRescuedColumn;
+  const plan::PlanPtr rows = lake::InspectQueriedFiles(lake.database(), query, files, std::move(request)).rows;
+  return plan::ConformRows(rows, now.schema, {.time_zone = query.options.time_zone});
 }
 
 }  // namespace
@@ -91,21 +90,25 @@ plan::PlanPtr Ingestion::RowsOfStream(const FolderChange& change) const {
   const bool skips_all = !change.before && change.settings.query.value().skips_existing_files;
   plan::PlanPtr rows = plan::MakeScan(table().Read(skips_all ? state::Files() : added_));
   if (change.taken_before.empty()) return rows;
-  std::vector<Row> labels;
-  std::vector<plan::PlanPtr> parts;
-  const lake::IngestedRows& before = change.before.value().ingested;
-  for (const auto& [label, earlier_path] : change.taken_before) {
-    labels.push_back({Value(label)});
-    const auto file = std::ranges::find(change.to_take, label, &lake::FoundFile::label);
-    if (!earlier_path || file == change.to_take.end()) continue;
-    const plan::PlanPtr earlier =
-        plan::MakeScan(state::StoreOfIngested(*lake_, folder_, before.schema).Read(before.files));
-    parts.push_back(RowsThatFileGained(plan::MakeCopy(rows), *file, earlier, *earlier_path));
+  std::vector<Row> unchanged;
+  std::vector<lake::FoundFile> grown;
+  for (const lake::FoundFile& file : change.to_take) {
+    const auto earlier = change.taken_before.find(file.label);
+    if (earlier == change.taken_before.end()) continue;
+    if (earlier->second) {
+      grown.push_back(file);
+    } else {
+      unchanged.push_back({Value(file.label)});
+    }
   }
-  const plan::PlanPtr known = plan::MakeValues({{.name = "path", .type = TypeId::kString}}, labels);
-  parts.push_back(plan::MakeJoin(plan::JoinKind::kAnti, rows, known,
-                                 plan::MakeCall("=", plan::MakeReferences({rows->columns.back(), known->columns[0]}))));
-  return plan::MakeUnionAll(std::move(parts));
+  const plan::PlanPtr known = plan::MakeValues({{.name = "path", .type = TypeId::kString}}, unchanged);
+  rows = plan::MakeJoin(plan::JoinKind::kAnti, rows, known,
+                        plan::MakeCall("=", plan::MakeReferences({rows->columns.back(), known->columns[0]})));
+  if (grown.empty()) return rows;
+  const plan::PlanPtr old = RowsBeforeGrowth(*lake_, change, grown, manifest_.ingested);
+  const plan::PlanPtr before = plan::MakePlan(plan::Project{plan::MakeReferences(old->columns)}, rows->columns, {old});
+  const incremental::Change gained = incremental::Net(incremental::Difference(rows, before));
+  return plan::MakeSelection(incremental::InsertedRows(gained), rows->columns);
 }
 
 bool Ingestion::NeedsNewTypes(const FolderChange& change) const {
