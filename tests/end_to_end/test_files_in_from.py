@@ -1,12 +1,13 @@
 """read_files and its kin, in queries, views and streaming tables."""
 
+import gzip
 import json
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from delta_tables import assert_rows, bag
-from file_views import write
+from file_views import create, ids, mode, write
 
 FILES = "read_files('Files/in', format => 'csv')"
 
@@ -164,6 +165,31 @@ def test_a_bad_file_holds_all_back_unless_it_may_be_set_aside(mlv, folder):
     mlv.run("refresh")
     assert bag(mlv.rows("SELECT * FROM strict")) == bag(mlv.rows("SELECT * FROM t")) == [[1], [2], [3]]
     assert set(files_of(mlv, "t").values()) == {"taken"}
+
+
+@pytest.mark.parametrize(("bad", "meanwhile"), [("a.csv", [1, 2]), ("a.csv.1", [1])])
+def test_a_bad_file_of_a_rotation_neither_repeats_nor_loses_rows(mlv, folder, bad, meanwhile):
+    write(folder / "a.csv", "id\n1\n")
+    create(mlv, mode("SET_ASIDE", "mlv.badFiles"))
+    (folder / "a.csv").rename(folder / "a.csv.1")
+    for fault, expected in [("x\n", meanwhile), ("x\n", meanwhile), ("", [1, 2, 3])]:
+        for name, text in {"a.csv.1": "id\n1\n2\n", "a.csv": "id\n3\n"}.items():
+            write(folder / name, text + (fault if name == bad else ""))
+        mlv.run("refresh")
+        assert ids(mlv) == expected
+
+
+def test_a_mirror_keeps_the_rows_of_an_archive_that_is_set_aside(mlv, folder):
+    write(folder / "a.csv.gz", gzip.compress(b"id\n1\n"))
+    write(folder / "b.csv", "id\n5\n")
+    mlv.sql("CREATE MATERIALIZED VIEW v AS SELECT id FROM read_files('Files/in', ignoreCorruptFiles => true)")
+    write(folder / "a.csv.gz", gzip.compress(b"id\n2\n")[:15])
+    for options in [[], ["--full"]]:
+        mlv.run("refresh", *options)
+        assert ids(mlv) == [1, 5]
+    write(folder / "a.csv.gz", gzip.compress(b"id\n2\n"))
+    mlv.run("refresh")
+    assert ids(mlv) == [2, 5]
 
 
 def test_a_file_that_grows_gives_only_its_new_rows(mlv, folder):

@@ -22,12 +22,25 @@ bool IsFaultOfFile(const Error& error) {
          error.code() == ErrorCode::kLimitExceeded;
 }
 
+/// Leaves a file unread, and keeps the rows that were to give way to it.
+void LeaveUnread(FolderChange& change, const std::string& path) {
+  std::erase_if(change.to_take, [&](const lake::FoundFile& file) { return file.path == path; });
+  while (const auto entry = change.superseded.extract(path)) {
+    const std::string& label = entry.mapped();
+    if (std::erase(change.to_remove, label) == 0) continue;
+    change.kept.push_back(*std::ranges::find(change.before.value().files, label, &state::IngestedFile::path));
+    // Rows are identified by their path, so no other file can be ingested under that of the rows which stay.
+    const auto heir = std::ranges::find(change.to_take, label, &lake::FoundFile::label);
+    if (heir == change.to_take.end()) continue;
+    change.warnings.push_back(fmt::format("{} is not taken until {} can be read.", heir->path, path));
+    LeaveUnread(change, std::string(heir->path));
+  }
+}
+
 void SetAside(FolderChange& change, const lake::FoundFile& file, const std::string& fault) {
   change.set_aside.push_back({.path = file.path, .bytes = change.hashes->BytesOf(file), .fault = fault});
   std::ranges::sort(change.set_aside, {}, &state::BadFile::path);
-  std::erase_if(change.to_take, [&](const lake::FoundFile& other) { return other.path == file.path; });
-  if (std::erase(change.to_remove, file.label) == 0) return;
-  change.kept.push_back(*std::ranges::find(change.before.value().files, file.label, &state::IngestedFile::path));
+  LeaveUnread(change, file.path);
   std::ranges::sort(change.kept, {}, &state::IngestedFile::path);
 }
 

@@ -23,6 +23,7 @@ FolderComparison::FolderComparison(lake::Lake& lake, FolderChange& change, std::
     : lake_(lake), change_(change), files_(files) {
   if (change.before) earlier_ = change.before->files;
   for (const lake::FoundFile& file : files) present_.insert(file.path);
+  for (const state::BadFile& file : change.set_aside) broken_.insert(file.path);
 }
 
 void FolderComparison::Append(bool has_rows) {
@@ -71,13 +72,18 @@ void FolderComparison::Mirror(bool is_full) {
     ++(earlier != nullptr ? replaced_ : added_);
     if (earlier == nullptr) continue;
     change_.to_remove.push_back(earlier->path);
+    change_.superseded.emplace(file->path, earlier->path);
     if (earlier->sets_types && change_.hashes->PrefixesOf(*file, {earlier->content()[0].size}) == earlier->content())
       NoteHalfWritten(*earlier, *file);
+  }
+  for (const std::string& path : broken_) {
+    if (const auto found = unseen.extract(path)) Keep(*found.mapped(), nullptr);
   }
   for (const auto& [path, earlier] : unseen) change_.to_remove.emplace_back(path);
   deleted_ = std::ssize(unseen);
   change_.rereads = change_.rereads || (is_full && !change_.empty());
   for (const auto& [earlier, file] : unchanged) Apply(*earlier, {.match = {.file = file}});
+  std::ranges::sort(change_.kept, {}, &state::IngestedFile::path);
   std::ranges::sort(change_.to_take, {}, &lake::FoundFile::label);
 }
 
@@ -181,7 +187,10 @@ bool FolderComparison::FreeName(const std::string& path) {
   }
   if (!overwritten.empty() && !MayReplace()) return false;
   for (const size_t index : to_rename) dispositions_[index].is_renamed = true;
-  for (const size_t index : overwritten) dispositions_[index].is_replaced = true;
+  for (const size_t index : overwritten) {
+    dispositions_[index].is_replaced = true;
+    change_.superseded.emplace(path, earlier_[index].path);
+  }
   if (!overwritten.empty()) {
     --added_;
     ++replaced_;
@@ -213,6 +222,7 @@ void FolderComparison::Apply(const state::IngestedFile& earlier, const Dispositi
   }
   change_.to_remove.push_back(earlier.path);
   if (!is_read) return;
+  change_.superseded.emplace(file->path, earlier.path);
   const std::string& label = change_.to_take.emplace_back(*file).label =
       disposition.is_renamed ? file->path : earlier.path;
   change_.taken_before[label] = disposition.match.has_grown ? std::optional(earlier.path) : std::nullopt;
@@ -221,7 +231,8 @@ void FolderComparison::Apply(const state::IngestedFile& earlier, const Dispositi
 void FolderComparison::Keep(const state::IngestedFile& earlier, const lake::FoundFile* file) {
   state::IngestedFile& kept = change_.kept.emplace_back(earlier);
   kept.is_held = change_.holds_rows;
-  kept.is_gone = file == nullptr && (earlier.is_gone || !present_.contains(earlier.seen_at));
+  kept.is_gone = file == nullptr &&
+                 (earlier.is_gone || (!present_.contains(earlier.seen_at) && !broken_.contains(earlier.seen_at)));
   if (file == nullptr) return;
   kept.seen_at = file->path;
   kept.modified_micros = file->status.modified_micros;

@@ -61,6 +61,8 @@ class FolderComparison {
   FolderChange& change_;
   std::span<const lake::FoundFile> files_;
   std::set<std::string_view> present_;
+  /// The files that are there, but cannot be unpacked and so are not in `files_`.
+  std::set<std::string> broken_;
   std::span<const state::IngestedFile> earlier_;
   /// The disposition of each file in `earlier_`.
   std::vector<Disposition> dispositions_;

@@ -48,6 +48,8 @@ struct FolderChange {
   /// The values of __filepath__ whose rows are removed, and the files whose rows stay as they are.
   std::vector<std::string> to_remove;
   std::vector<state::IngestedFile> kept;
+  /// Maps the path of a file in `to_take` to each value in `to_remove` whose rows give way to that file.
+  std::multimap<std::string, std::string> superseded;
   /// The labels in `to_take` of files that were ingested before, which a stream needs so as not to pass on a row twice.
   /// A file that has grown since maps to the __filepath__ of its earlier rows.
   std::map<std::string, std::optional<std::string>> taken_before;
