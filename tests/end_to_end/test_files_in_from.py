@@ -82,6 +82,16 @@ def test_folders_give_columns_and_metadata_names_the_file(mlv, folder):
 
 
 @pytest.mark.parametrize(
+    ("own", "label", "expected"),
+    [("2023", "2024", [2023, 2024]), ("FY23", "2024", ["FY23", "2024"]), ("1.50", "x", ["1.50", "x"])],
+)
+def test_a_file_outside_the_folders_of_a_column_keeps_its_own_value(mlv, folder, own, label, expected):
+    write(folder / "a.csv", f"id,year\n1,{own}\n")
+    write(folder / f"year={label}/b.csv", "id,year\n2,7\n")
+    assert [row[0] for row in mlv.rows(f"SELECT year FROM {FILES} ORDER BY id")] == expected
+
+
+@pytest.mark.parametrize(
     ("name", "content"), [("a.csv", "id,more\n1,\nx,y\n"), ("a.json", '{"id": 1}\n{"id": "x", "more": "y"}')]
 )
 def test_what_fits_no_column_is_rescued(mlv, folder, name, content):

@@ -8,6 +8,7 @@
 #include "base/append.h"
 #include "base/error_code.h"
 #include "base/text.h"
+#include "base/widening.h"
 #include "formats/column_set.h"
 #include "plan/binder.h"
 
@@ -82,17 +83,34 @@ Schema ChooseColumns(const FileQuery& query, const Schema& read, const Schema& p
   return Concatenate(wanted, WithoutColumns(partitions, wanted));
 }
 
+/// Finds the partition columns that the files have too, and for which some path has no value. It gives them a type for
+/// the values of both, also in `partitions`.
+Schema ShareColumns(const FileQuery& query, const Schema& read, FolderPartitions& partitions) {
+  Schema shared;
+  for (size_t index = 0; index < partitions.columns.size(); ++index) {
+    Field& column = partitions.columns[index];
+    const auto own = FindField(read, column.name);
+    if (!own || std::ranges::none_of(partitions.values, [&](const Row& row) { return row[index].is_null(); })) continue;
+    if (!HasColumn(query.declared, column.name))
+      column.type = WiderType(column.type, read[*own].type).value_or(TypeId::kString);
+    shared.push_back(column);
+  }
+  return shared;
+}
+
 plan::PlanPtr WithDetails(const plan::PlanPtr& rows, const FileQuery& query, const FolderPartitions& partitions,
-                          std::span<const FoundFile> files, const Schema& known) {
+                          const Schema& shared, std::span<const FoundFile> files, const Schema& known) {
   const Schema read = plan::SchemaOf(*rows);
   const Schema wanted = ChooseColumns(query, read, partitions.columns, known);
   std::vector<std::string> items;
   for (const Field& column : wanted) {
     const std::string name = Quote(formats::StorableName(column.name));
     const auto partition = FindField(partitions.columns, column.name);
-    items.push_back(partition
-                        ? fmt::format("CAST(d.{0} AS {1}) AS {0}", name, partitions.columns[*partition].type.ToSql())
-                        : "r." + name);
+    std::vector<std::string> values;
+    if (partition) values.push_back(fmt::format("CAST(d.{} AS {})", name, partitions.columns[*partition].type.ToSql()));
+    if (!partition || HasColumn(shared, column.name)) values.push_back("r." + name);
+    items.push_back(values.size() == 1 ? fmt::format("{} AS {}", values[0], name)
+                                       : fmt::format("coalesce({}) AS {}", fmt::join(values, ", "), name));
   }
   if (!query.rescued_column.empty()) {
     Schema unwanted = WithoutColumns(read, wanted);
@@ -115,7 +133,7 @@ bool IsAboutFile(std::string_view column) {
 formats::Input InspectQueriedFiles(duck::Database& database, const FileQuery& query, std::span<const FoundFile> files,
                                    formats::InputRequest request) {
   const Schema known = request.known;
-  const FolderPartitions partitions = FindPartitions(query, files, known);
+  FolderPartitions partitions = FindPartitions(query, files, known);
   request.options = query.options;
   request.declared = WithoutColumns(query.declared, partitions.columns);
   request.known = WithoutColumns(known, partitions.columns);
@@ -127,7 +145,18 @@ formats::Input InspectQueriedFiles(duck::Database& database, const FileQuery& qu
     if (tell) tell(file, Concatenate(names, FieldNames(partitions.columns)));
   };
   formats::Input input = formats::InspectInput(database, request);
-  input.rows = WithDetails(input.rows, query, partitions, files, known);
+  const Schema read = plan::SchemaOf(*input.rows);
+  const Schema shared = ShareColumns(query, read, partitions);
+  const auto has_other_type = [&](const Field& column) {
+    return read[FindField(read, column.name).value()].type != column.type;
+  };
+  if (std::ranges::any_of(shared, has_other_type)) {
+    // The files are read again, since a cast would change the spelling of a value, or cut it.
+    Append(request.declared, shared);
+    request.on_header = nullptr;
+    input = formats::InspectInput(database, request);
+  }
+  input.rows = WithDetails(input.rows, query, partitions, shared, files, known);
   return input;
 }
 
