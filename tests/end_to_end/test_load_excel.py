@@ -101,6 +101,14 @@ def test_a_view_takes_the_workbooks_of_a_folder(mlv):
     assert mlv.rows("SELECT count(*), sum(amount) FROM v") == [[3, "-299.40"]]
 
 
+def test_a_view_asks_whether_a_sheet_of_text_has_a_header(mlv):
+    save(mlv.lake / "Files/in/a.xlsx", ("S", [["ann", "oslo"], ["bob", "rome"], ["cy", "bern"]]))
+    define = "CREATE MATERIALIZED LAKE VIEW v USING OneLake_Files OPTIONS (format = 'excel', path = 'Files/in/'{})"
+    assert "header" in mlv.sql(define.format(""), status=1).stderr
+    mlv.sql(define.format(", header = 'false'"))
+    assert mlv.rows("SELECT count(*) FROM v") == [[3]]
+
+
 def test_parentheses_make_an_amount_negative_but_not_a_bare_number(mlv, tmp_path):
     (tmp_path / "a.csv").write_text('amount,note\n"(1,200.50)",(1)\n3.25,(2)\n')
     assert load(mlv, tmp_path / "a.csv") == [["-1200.50", "(1)"], ["3.25", "(2)"]]

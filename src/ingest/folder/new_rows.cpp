@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error_code.h"
+#include "base/append.h"
 #include "formats/column_set.h"
 #include "ingest/folder/comparison.h"
 #include "lake/columns.h"
@@ -78,6 +79,23 @@ void RequireSharedColumns(const FolderChange& change, const std::vector<ColumnsO
   }
 }
 
+// Only text stands below the first row, and no known name is in it, so it may as well be data.
+void RequireEvidentHeaders(const formats::InputRequest& request, const NewRows& rows) {
+  if (request.options.header || request.options.format != engine::FileFormat::kExcel) return;
+  std::set<std::string> evident = formats::NameKeys(FieldNames(Concatenate(request.known, request.declared)));
+  // This is the first column of a sheet that was found to have no header.
+  evident.insert("_c0");
+  for (const Field& column : plan::SchemaOf(*rows.input.rows)) {
+    if (!column.type.Is(TypeId::kString)) evident.insert(formats::NameKey(column.name));
+  }
+  for (const ColumnsOfFile& file : rows.file_columns) {
+    if (std::ranges::any_of(file.keys, [&](const std::string& key) { return evident.contains(key); })) continue;
+    throw Error({.code = ErrorCode::kInvalidFile,
+                 .message = fmt::format("{}: its first row may name the columns or hold values", file.file),
+                 .hint = "Set the option header to true or false."});
+  }
+}
+
 }  // namespace
 
 NewRows InspectNewRows(lake::Lake& lake, const FolderChange& change) {
@@ -105,6 +123,7 @@ NewRows InspectNewRows(lake::Lake& lake, const FolderChange& change) {
     details.hint += (details.hint.empty() ? "" : " ") + HintOnKeptRows(change);
     throw Error(std::move(details));
   }
+  RequireEvidentHeaders(request, rows);
   if (is_bound_by_kept_rows && change.has_new_options) RequireSharedColumns(change, rows.file_columns);
   if (!settings.query && (request.known.empty() || change.has_new_options))
     rows.input.rows = InDeclaredOrder(rows.input.rows, settings.declared);
