@@ -106,11 +106,13 @@ plan::PlanPtr WithDetails(const plan::PlanPtr& rows, const FileQuery& query, con
   for (const Field& column : wanted) {
     const std::string name = Quote(formats::StorableName(column.name));
     const auto partition = FindField(partitions.columns, column.name);
-    std::vector<std::string> values;
-    if (partition) values.push_back(fmt::format("CAST(d.{} AS {})", name, partitions.columns[*partition].type.ToSql()));
-    if (!partition || HasColumn(shared, column.name)) values.push_back("r." + name);
-    items.push_back(values.size() == 1 ? fmt::format("{} AS {}", values[0], name)
-                                       : fmt::format("coalesce({}) AS {}", fmt::join(values, ", "), name));
+    if (!partition) {
+      items.push_back("r." + name);
+      continue;
+    }
+    const std::string own = HasColumn(shared, column.name) ? "r." + name : "NULL";
+    items.push_back(fmt::format("coalesce(CAST(d.{0} AS {1}), {2}) AS {0}", name,
+                                partitions.columns[*partition].type.ToSql(), own));
   }
   if (!query.rescued_column.empty()) {
     Schema unwanted = WithoutColumns(read, wanted);
