@@ -109,6 +109,14 @@ def test_a_view_asks_whether_a_sheet_of_text_has_a_header(mlv):
     assert mlv.rows("SELECT count(*) FROM v") == [[3]]
 
 
+def test_a_view_reads_workbooks_in_from(mlv):
+    save(mlv.lake / "Files/in/a.xlsx", ("S", ROWS))
+    mlv.sql("CREATE MATERIALIZED VIEW v AS SELECT zip FROM read_files('Files/in', format => 'excel')")
+    save(mlv.lake / "Files/in/b.xlsx", ("S", ROWS[:2]))
+    mlv.run("refresh")
+    assert mlv.rows("SELECT zip FROM v ORDER BY zip") == [["00123"], ["00123"], ["99999"]]
+
+
 def test_parentheses_make_an_amount_negative_but_not_a_bare_number(mlv, tmp_path):
     (tmp_path / "a.csv").write_text('amount,note\n"(1,200.50)",(1)\n3.25,(2)\n')
     assert load(mlv, tmp_path / "a.csv") == [["-1200.50", "(1)"], ["3.25", "(2)"]]

@@ -161,6 +161,8 @@ std::string RescuedColumnOf(const ast::FileRead& files) {
 }
 
 std::string FormatNameOf(const FileQuery& query) {
+  // Workbooks are not among the formats that are detected.
+  if (query.options.format == FileFormat::kExcel) return "excel";
   return kFormatNames.at(static_cast<size_t>(query.options.format.value()));
 }
 

@@ -46,7 +46,7 @@ FileQuery ParseFileQuery(const Lake& lake, const plan::FileRequest& request, con
 /// Returns the `rescued_column` that ParseFileQuery would give, without listing any files.
 std::string RescuedColumnOf(const ast::FileRead& files);
 
-/// Returns "csv", "json" or "parquet".
+/// Returns "csv", "json", "parquet" or "excel".
 std::string FormatNameOf(const FileQuery& query);
 
 /// Removes the files that the query's filters exclude from a listing.
