@@ -44,6 +44,8 @@ struct InputRequest {
   /// The `conventions` of an earlier Input, which say how dates and numbers were spelled. Empty if there was none.
   std::string conventions;
   ColumnRule columns = ColumnRule::kSame;
+  /// Whether known types must not widen even under kGrow, which then only adds columns and fields.
+  bool keeps_types = false;
   /// If not empty, a last STRING column of this name holds each row's label.
   std::string path_column;
   /// An optional callback, which gets the label and the column names of each CSV file that has rows, and of the first

@@ -139,6 +139,7 @@ class LoadAttempt {
     if (appended_) {
       input.known = result_.schema = appended_->schema();
       input.columns = request_.merges_schema ? formats::ColumnRule::kGrow : formats::ColumnRule::kSubset;
+      input.keeps_types = true;
       write_.evolves_schema = request_.merges_schema;
       result_.version = appended_->version();
       RequireTablesTypes(declared, input.known);
@@ -205,6 +206,7 @@ class LoadAttempt {
     formats::Input input = formats::InspectInput(database, request);
     if (loaded_prefixes_.empty()) return input;
     request.files = loaded_prefixes_;
+    request.known = plan::SchemaOf(*input.rows);
     request.conventions = input.conventions;
     request.progress = nullptr;
     input.rows = plan::MakeSetOperation(plan::SetOperator::kExcept, true,

@@ -87,3 +87,29 @@ def test_merging_the_schema_adds_the_columns_of_a_later_file(mlv, parquet):
         {"id": 1, "name": "a", "weight": None},
         {"id": 2, "name": None, "weight": 1.5},
     ]
+
+
+@pytest.mark.parametrize(
+    ("first", "later"),
+    [("1", "2.75"), ("1.25", "1.999"), ('"2024-01-01"', '"2024-01-02 10:30:00"'), ('{"n": 1}', '{"n": 2.5, "m": 1}')],
+)
+def test_merging_the_schema_cuts_no_value(mlv, tmp_path, first, later):
+    for value, status in ((first, 0), (later, 1)):
+        (tmp_path / "a.json").write_text(f'{{"v": {value}}}')
+        result = mlv.run("load", tmp_path / "a.json", "--into", "t", "--mode", "append", "--merge-schema", status=status)
+    assert "cannot hold" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("kind", "first", "cut", "whole"),
+    [
+        (pa.int32(), 1, 2.75, 2.0),
+        (pa.list_(pa.struct({"n": pa.int32()})), [{"n": 1}], [{"n": 2.5}], [{"n": 2.0, "m": 3}]),
+    ],
+)
+def test_merging_the_schema_cuts_no_value_of_parquet(mlv, parquet, kind, first, cut, whole):
+    merge = ("--into", "t", "--mode", "append", "--merge-schema")
+    mlv.run("load", parquet(pa.table({"v": pa.array([first], kind)})), *merge)
+    assert "cannot hold" in mlv.run("load", parquet(pa.table({"v": [cut]})), *merge, status=1).stderr
+    mlv.run("load", parquet(pa.table({"v": [whole]})), *merge)
+    assert whole in mlv.read_with_delta_rs("dbo.t")["v"].to_pylist()

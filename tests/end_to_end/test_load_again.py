@@ -157,3 +157,10 @@ def test_a_mark_that_has_only_a_hash_is_enough(mlv, loaded):
     assert "begins with all the content" in stops(mlv, loaded)
     append(mlv, loaded, "--skip-loaded")
     assert ids(mlv) == [1, 2, 3]
+
+
+def test_a_file_may_grow_by_a_row_with_a_new_key(mlv, tmp_path):
+    for text in ('{"id": 1}\n', '{"id": 1}\n{"id": 2, "b": 3}\n'):
+        write(tmp_path / "a.jsonl", text)
+        append(mlv, tmp_path / "a.jsonl", "--merge-schema")
+    assert mlv.rows("SELECT * FROM t ORDER BY id") == [[1, None], [2, 3]]

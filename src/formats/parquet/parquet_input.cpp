@@ -21,6 +21,20 @@ DataType WithLeavesReplaced(const DataType& type, TypeId from, TypeId to) {
   return type.WithFields(std::move(fields));
 }
 
+/// Returns `known` with the fields that only `wider` has, at any depth.
+DataType WithFieldsAdded(const DataType& known, const DataType& wider) {
+  if (!known.IsNested() || known.id() != wider.id()) return known;
+  Schema fields = known.fields();
+  for (const Field& field : wider.fields()) {
+    if (const std::optional<size_t> index = FindField(fields, field.name)) {
+      fields[*index].type = WithFieldsAdded(fields[*index].type, field.type);
+    } else {
+      fields.push_back(field);
+    }
+  }
+  return known.WithFields(std::move(fields));
+}
+
 /// Returns a SQL condition on the stored `column` that is true where a cast to `to` would not keep its value.
 std::string LossCondition(const std::string& column, const DataType& from, const DataType& to) {
   const std::string converted = fmt::format("TRY_CAST({} AS {})", column, duck::TypeName(to));
@@ -81,7 +95,9 @@ class ParquetInspector {
     const bool is_known = position < inspection_.request().known.size();
     if (column.is_declared || (is_known && inspection_.request().columns != ColumnRule::kGrow)) return;
     if (const std::optional<DataType> wider = WiderType(column.type, type)) {
-      column.type = *wider;
+      column.type = inspection_.request().keeps_types && is_known
+                        ? WithFieldsAdded(inspection_.request().known[position].type, *wider)
+                        : *wider;
     } else if (!is_known) {
       RefuseFile(group.files[0]->name,
                  Cause::WithoutValues(fmt::format("column {} is {} here, but {} in earlier files", Quote(column.name),

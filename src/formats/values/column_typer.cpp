@@ -264,7 +264,8 @@ void ColumnTyper::KeepAsText(TypedColumn& column, const std::string& reason) {
 }
 
 bool ColumnTyper::MayWiden(const TypedColumn& column) const {
-  return !column.is_declared && inspection_.request().columns == ColumnRule::kGrow;
+  const InputRequest& request = inspection_.request();
+  return !column.is_declared && request.columns == ColumnRule::kGrow && !request.keeps_types;
 }
 
 void RefuseValue(const FileBytes& bytes, size_t offset, std::string_view column, const DataType& type,
