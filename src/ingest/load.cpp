@@ -157,6 +157,7 @@ class LoadAttempt {
  private:
   void ChooseFiles(const std::vector<lake::FoundFile>& files, const formats::InputRequest& reading) {
     marks_.MatchBareHashes(hashes_, files);
+    marks_.SetOtherSheetsAside(hashes_, files, request_.options.sheet);
     const Recognition recognition =
         RecognizeFiles(catalog_.lake(), hashes_, marks_.files(), files,
                        {.repeated_files = request_.skips_loaded ? RepeatedFiles::kMoved : RepeatedFiles::kFail,
@@ -184,7 +185,8 @@ class LoadAttempt {
     if (overwrite && !request_.skips_loaded) RefuseOverwritten(file, *overwrite);
     const state::IngestedFile& earlier = marks_.files()[index];
     if (!match.has_grown) {
-      if (marks_.IsOutdated(index) || earlier.path != file.path) marked_anew_.push_back(file);
+      if (marks_.IsOutdated(index) || earlier.path != MarkedPath(file.path, request_.options.sheet))
+        marked_anew_.push_back(file);
       return;
     }
     const int64_t size = earlier.content()[0].size;
@@ -218,7 +220,7 @@ class LoadAttempt {
     std::vector<state::IngestedFile> entries;
     for (const lake::FoundFile& file : Concatenate(chosen_, marked_anew_)) {
       lake::RequireUnchanged(file);
-      entries.emplace_back(hashes_.EntryFor(file)).path = file.path;
+      entries.emplace_back(hashes_.EntryFor(file)).path = MarkedPath(file.path, request_.options.sheet);
     }
     return marks_.MarksFor(entries, version_);
   }

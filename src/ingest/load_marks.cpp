@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/error_code.h"
 #include "base/scanning.h"
+#include "base/text.h"
 #include "base/value_text.h"
 #include "delta/transaction.h"
 
@@ -125,6 +126,28 @@ void LoadMarks::MatchBareHashes(FileHashes& hashes, std::span<const lake::FoundF
   versions_.resize(files_.size(), -1);
 }
 
+void LoadMarks::SetOtherSheetsAside(FileHashes& hashes, std::span<const lake::FoundFile> files,
+                                    std::string_view sheet) {
+  for (size_t index = files_.size(); index-- > 0;) {
+    state::IngestedFile& earlier = files_[index];
+    if (earlier.path == MarkedPath(earlier.seen_at, sheet)) continue;
+    // The hash of a workbook's bytes includes the sheet, so it also tells the sheet of an entry that names none.
+    if (std::ranges::any_of(files, [&](const lake::FoundFile& file) { return hashes.BytesOf(file) == earlier.bytes; }))
+      continue;
+    const auto is_same_workbook = [&](const lake::FoundFile& file) {
+      return file.path == earlier.seen_at && file.status.size == earlier.bytes.size &&
+             file.status.modified_micros == earlier.modified_micros;
+    };
+    if (!sheet.empty() && earlier.path != earlier.seen_at && std::ranges::any_of(files, is_same_workbook)) {
+      files_.erase(files_.begin() + static_cast<ptrdiff_t>(index));
+      versions_.erase(versions_.begin() + static_cast<ptrdiff_t>(index));
+    } else {
+      earlier.is_gone = true;
+      earlier.modified_micros = 0;
+    }
+  }
+}
+
 std::optional<delta::Version> LoadMarks::FindOverwrite(size_t index) const {
   return overwritten_ && versions_[index] <= *overwritten_ ? overwritten_ : std::nullopt;
 }
@@ -145,6 +168,10 @@ std::set<std::string> LoadMarks::MarksOfCheck(delta::Version version) const {
   std::set<std::string> marks = MarksFor({}, version);
   marks.insert(fmt::format("{}{}", kCheckedMark, version));
   return marks;
+}
+
+std::string MarkedPath(const std::string& path, std::string_view sheet) {
+  return sheet.empty() ? path : fmt::format("{}#{}", path, ToLower(sheet));
 }
 
 std::vector<std::string> FilesOfMarks(std::span<const delta::AppTransaction> actions) {

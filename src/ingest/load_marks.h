@@ -24,6 +24,10 @@ class LoadMarks {
   /// that has not been written since the load counts as the one that was loaded.
   void MatchBareHashes(FileHashes& hashes, std::span<const lake::FoundFile> files);
 
+  /// Prepares for loading this sheet of the files, or the only one if `sheet` is empty. Other sheets of the very same
+  /// workbook are dropped. Any other entry that may be of another sheet can then only put a file in doubt.
+  void SetOtherSheetsAside(FileHashes& hashes, std::span<const lake::FoundFile> files, std::string_view sheet);
+
   const std::vector<state::IngestedFile>& files() const { return files_; }
   /// Returns the version at which the table may have lost the rows of files()[index] while the mark stayed, as another
   /// program's overwrite does.
@@ -54,6 +58,9 @@ class LoadMarks {
   int64_t last_load_millis_ = 0;
   std::optional<delta::Version> overwritten_;
 };
+
+/// Returns the path under which a mark lists a file, or one sheet of it.
+std::string MarkedPath(const std::string& path, std::string_view sheet);
 
 /// Returns the paths of the files that these `txn` actions mark as loaded.
 std::vector<std::string> FilesOfMarks(std::span<const delta::AppTransaction> actions);

@@ -120,3 +120,19 @@ def test_a_view_reads_workbooks_in_from(mlv):
 def test_parentheses_make_an_amount_negative_but_not_a_bare_number(mlv, tmp_path):
     (tmp_path / "a.csv").write_text('amount,note\n"(1,200.50)",(1)\n3.25,(2)\n')
     assert load(mlv, tmp_path / "a.csv") == [["-1200.50", "(1)"], ["3.25", "(2)"]]
+
+
+def test_sheets_with_equal_rows_are_not_taken_for_each_other(mlv, tmp_path):
+    def append(sheet, status=0):
+        return mlv.run("load", tmp_path / "a.xlsx", "--into", "t", "--mode", "append", "--sheet", sheet, status=status)
+
+    rows = [["n"], [1], [2], [5], [9]]
+    save(tmp_path / "a.xlsx", ("Jan", rows[:3]), ("Feb", rows[:4]), ("Mar", rows[:4]))
+    for sheet in ("Jan", "Feb", "Mar", "jan", "Feb"):
+        append(sheet)
+    assert mlv.rows("SELECT count(*) FROM t") == [[8]]
+    save(tmp_path / "a.xlsx", ("Jan", rows), ("Feb", rows[:4]), ("Renamed", rows[:4]))
+    assert "MLV_DATA_AT_RISK" in append("Renamed", status=1).stderr
+    append("Jan")
+    append("Feb")
+    assert mlv.rows("SELECT count(*) FROM t") == [[10]]
