@@ -164,3 +164,11 @@ def test_a_file_may_grow_by_a_row_with_a_new_key(mlv, tmp_path):
         write(tmp_path / "a.jsonl", text)
         append(mlv, tmp_path / "a.jsonl", "--merge-schema")
     assert mlv.rows("SELECT * FROM t ORDER BY id") == [[1, None], [2, 3]]
+
+
+@pytest.mark.parametrize(("indent", "end"), [(None, ""), (None, "\n"), (2, "\r\n")])
+def test_a_json_array_that_has_grown_gives_its_new_rows(mlv, tmp_path, indent, end):
+    for values in ([1, 2], [1, 2, 1], [1, 2, 1], [1, 2, 1, 3, 4]):
+        write(tmp_path / "a.json", json.dumps([{"id": value} for value in values], indent=indent) + end)
+        append(mlv, tmp_path / "a.json")
+        assert ids(mlv) == sorted(values)

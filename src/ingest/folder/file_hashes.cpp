@@ -33,8 +33,12 @@ class ContentHasher {
   ContentHasher() { XXH3_128bits_reset(state_.get()); }
 
   void Add(std::string_view bytes) { XXH3_128bits_update(state_.get(), bytes.data(), bytes.size()); }
-  std::string Hash() const {
-    const XXH128_hash_t hash = XXH3_128bits_digest(state_.get());
+  /// Returns the hash of what was added, followed by `ending`.
+  std::string Hash(std::string_view ending = "") const {
+    ContentHasher whole;
+    XXH3_copyState(whole.state_.get(), state_.get());
+    whole.Add(ending);
+    const XXH128_hash_t hash = XXH3_128bits_digest(whole.state_.get());
     return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
   }
 
@@ -63,7 +67,7 @@ class PrefixHasher {
 
   std::string_view text() const { return bytes_.view(); }
 
-  state::Digest UpTo(size_t size) {
+  state::Digest UpTo(size_t size, std::string_view ending = "") {
     constexpr size_t kBlockBytes = size_t{4} << 20U;
     while (hashed_ < size) {
       const size_t count = std::min(size - hashed_, kBlockBytes - hashed_ % kBlockBytes);
@@ -71,7 +75,7 @@ class PrefixHasher {
       hashed_ += count;
       if (hashed_ % kBlockBytes == 0) bytes_.Release(hashed_);
     }
-    return {.size = static_cast<int64_t>(size), .hash = hasher_.Hash()};
+    return {.size = static_cast<int64_t>(size + ending.size()), .hash = hasher_.Hash(ending)};
   }
 
  private:
@@ -81,6 +85,18 @@ class PrefixHasher {
 };
 
 bool EndsLine(char byte) { return byte == '\n' || byte == '\r'; }
+
+/// A JSON array grows before its closing bracket. If `text` is one that may have had `size` bytes, this returns the
+/// bracket with the blanks around it, which were then the last of those bytes. Otherwise it returns "".
+std::string_view MovedEnding(std::string_view text, size_t size) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  const size_t bracket = text.find_last_not_of(kBlanks);
+  if (bracket == std::string_view::npos || bracket == 0 || text[bracket] != ']') return "";
+  const std::string_view ending = text.substr(text.find_last_not_of(kBlanks, bracket - 1) + 1);
+  if (size <= ending.size() || size >= text.size()) return "";
+  const size_t cut = size - ending.size();
+  return text[cut - 1] == '}' && text[text.find_first_not_of(kBlanks, cut)] == ',' ? ending : "";
+}
 
 }  // namespace
 
@@ -146,7 +162,8 @@ std::vector<state::Digest> FileHashes::PrefixesOf(const lake::FoundFile& file, c
   std::vector<state::Digest> prefixes;
   for (const int64_t size : sizes) {
     if (size >= std::ssize(hasher.text())) break;
-    prefixes.push_back(hasher.UpTo(static_cast<size_t>(size)));
+    const std::string_view ending = MovedEnding(hasher.text(), static_cast<size_t>(size));
+    prefixes.push_back(hasher.UpTo(static_cast<size_t>(size) - ending.size(), ending));
   }
   return prefixes;
 }
@@ -166,6 +183,7 @@ std::optional<state::Digest> FileHashes::FindPrefix(const lake::FoundFile& file,
 bool FileHashes::IsCutAt(const lake::FoundFile& file, int64_t size) {
   const formats::FileBytes bytes(PartsOf(file).front());
   if (size == 0 || size >= std::ssize(bytes.view())) return false;
+  if (!MovedEnding(bytes.view(), static_cast<size_t>(size)).empty()) return false;
   // In UTF-16, every other byte of a line break is zero.
   const std::string_view around = bytes.view().substr(static_cast<size_t>(size) - 1, 2);
   const bool follows_wide_break = size > 1 && around[0] == '\0' && EndsLine(bytes.view()[size - 2]);
@@ -174,7 +192,11 @@ bool FileHashes::IsCutAt(const lake::FoundFile& file, int64_t size) {
 
 formats::InputPath FileHashes::CopyPrefix(const lake::FoundFile& file, int64_t size) {
   const formats::FileBytes bytes(PartsOf(file).front());
-  const auto copy = [&](const formats::ByteSink& sink) { sink(bytes.view().substr(0, static_cast<size_t>(size))); };
+  const std::string_view ending = MovedEnding(bytes.view(), static_cast<size_t>(size));
+  const auto copy = [&](const formats::ByteSink& sink) {
+    sink(bytes.view().substr(0, static_cast<size_t>(size) - ending.size()));
+    sink(ending);
+  };
   return {.path = inspection_.scratch()->Write(copy), .label = file.label, .is_unpacked = true};
 }
 

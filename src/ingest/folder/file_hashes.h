@@ -30,7 +30,8 @@ class FileHashes {
   std::vector<state::Digest> ContentOf(const lake::FoundFile& file) { return EntryFor(file).content(); }
 
   /// Returns the digests of those prefixes of the file's content that have one of these sizes, shortest first. The
-  /// whole content is not among them, and an archive of several files has none.
+  /// whole content is not among them, and an archive of several files has none. A prefix of a JSON array that ends with
+  /// an object includes the closing bracket, here and in CopyPrefix.
   std::vector<state::Digest> PrefixesOf(const lake::FoundFile& file, const std::set<int64_t>& sizes);
   /// Finds the longest prefix of the file's content that ends with a line and has one of these hashes.
   std::optional<state::Digest> FindPrefix(const lake::FoundFile& file, const std::set<std::string>& hashes);

@@ -295,7 +295,7 @@ class Recognizer {
     });
   }
 
-  // A file may have been corrected on its way to the archive, or have grown in a way that rewrites it, as JSON does.
+  // A file may have been corrected on its way to the archive, or have grown in a way that rewrites it, as Parquet does.
   void FindSimilarNames(std::span<const lake::FoundFile> files) {
     if (open_.empty() || missing_.empty()) return;
     std::set<std::string_view> present;
