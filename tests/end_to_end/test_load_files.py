@@ -214,3 +214,9 @@ def test_terminal_shows_progress_and_interrupt_leaves_nothing(mlv, write, scratc
     os.close(screen)
     assert not list(scratch.iterdir())
     assert not mlv.folder("dbo.t").exists()
+
+
+def test_hidden_folders_of_a_zip_are_left_out(mlv, write):
+    members = {"./z/a.csv": "id\n1\n", "z/.ipynb_checkpoints/a.csv": "id\n1\n", "_temporary/0/b.csv": "id\n2\n"}
+    assert "hidden folder" in mlv.run("load", write("a.zip", zipped(members)), "--into", "t").stderr
+    assert ids(mlv) == [1]

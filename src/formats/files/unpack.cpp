@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/append.h"
+#include "base/text.h"
 #include "formats/excel/sheet_text.h"
 #include "formats/excel/workbook.h"
 #include "formats/files/compression.h"
@@ -77,6 +78,11 @@ DataFile WriteCopy(Inspection& inspection, const std::string& name, const std::s
   return MakeDataFile(std::move(path), name, label);
 }
 
+bool IsHiddenMember(std::string_view path) {
+  return std::ranges::any_of(Split(path, '/'),
+                             [](std::string_view name) { return name != "." && name != ".." && IsHiddenName(name); });
+}
+
 std::vector<DataFile> ExtractDataFiles(Inspection& inspection, const DataFile& file) {
   const ZipArchive archive(file);
   const std::vector<std::string> names = archive.Names();
@@ -92,6 +98,10 @@ std::vector<DataFile> ExtractDataFiles(Inspection& inspection, const DataFile& f
   std::vector<DataFile> members;
   for (size_t index = 0; index < names.size(); ++index) {
     if (names[index].ends_with('/') || IsHiddenName(names[index])) continue;
+    if (IsHiddenMember(names[index])) {
+      inspection.Note(file, fmt::format("Left out {}, which is in a hidden folder.", names[index]));
+      continue;
+    }
     if (names.size() > 1 && !IsDataFile(names[index], inspection.options().format)) {
       inspection.Note(file, fmt::format("Left out {}, which is not named as data.", names[index]));
       continue;
