@@ -136,3 +136,20 @@ def test_sheets_with_equal_rows_are_not_taken_for_each_other(mlv, tmp_path):
     append("Jan")
     append("Feb")
     assert mlv.rows("SELECT count(*) FROM t") == [[10]]
+
+
+@pytest.mark.parametrize("noted", [5, 6])
+def test_a_side_note_below_an_empty_row_makes_no_title_of_the_rows_above(mlv, tmp_path, noted):
+    rows = [["name", "n"], ["a", 1], ["b", 2], ["c", 5], [], ["d", 7], ["e", 11], ["f", 4]]
+    rows[noted].append("check this")
+    assert [row[1] for row in load(mlv, save(tmp_path / "a.xlsx", ("S", rows)))] == [1, 2, 5, 7, 11, 4]
+
+
+def test_a_format_neither_makes_hours_of_a_date_nor_depends_on_how_a_number_is_stored(mlv, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["at", "short", "long", "zip"])
+        cells = [(45429.25, "h:mm"), (1.5, "h:mm"), (500, "[h]:mm"), ("501.0", "00000")]
+        for column, (value, shown) in enumerate(cells):
+            sheet.write_formula(1, column, "=1", book.add_format({"num_format": shown}), value)
+    assert load(mlv, tmp_path / "a.xlsx") == [["2024-05-17 06:00:00", "36:00:00", "12000:00:00", "00501"]]

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "base/csv_line.h"
@@ -50,6 +51,19 @@ SheetSurvey ChooseSheet(Inspection& inspection, const DataFile& file, const Work
       fmt::format("Give {}.", fmt::join(choices, " or ")));
 }
 
+/// Whether the rows from `next` on may go on with a table that begins at `start`. A note beside a few of its rows makes
+/// those wider than its header, so that the header alone would pass for a title.
+bool MayContinueTable(const std::vector<SheetRow>& rows, size_t start, size_t next) {
+  const std::vector<SheetCell>& above = rows[next - 1].cells;
+  if (above.size() == 1 && above[0].is_text && rows[start].cells.size() == 1) return false;
+  const auto is_wider = [&](const SheetRow& row) { return row.cells.size() > rows[start].cells.size(); };
+  if (!is_wider(rows[next])) return true;
+  if (next == start + 1) return false;
+  const std::span<const SheetRow> below = std::span(rows).subspan(next);
+  return !std::ranges::all_of(rows[next].cells, &SheetCell::is_text) ||
+         2 * std::ranges::count_if(below, is_wider) <= std::ssize(below);
+}
+
 /// Returns the number of the row at which the table starts. Rows above a possible header count as a title if an empty
 /// row follows them, or if each is one text at the left.
 size_t FindStartOfTable(const std::vector<SheetRow>& rows) {
@@ -60,7 +74,8 @@ size_t FindStartOfTable(const std::vector<SheetRow>& rows) {
     const SheetRow& above = rows[next - 1];
     const bool is_caption = start == next - 1 && width(above) == 1 && above.cells[0].is_text &&
                             above.cells[0].column <= rows[next].cells[0].column;
-    const bool is_apart = rows[next].number > above.number + 1 && 3 * width(rows[start]) <= 2 * widest;
+    const bool is_apart = rows[next].number > above.number + 1 && 3 * width(rows[start]) <= 2 * widest &&
+                          !MayContinueTable(rows, start, next);
     if (is_caption || is_apart) start = next;
   }
   // Without an empty row between them, a text above a row with values may be a row with gaps.
