@@ -96,7 +96,9 @@ def test_merging_the_schema_adds_the_columns_of_a_later_file(mlv, parquet):
 def test_merging_the_schema_cuts_no_value(mlv, tmp_path, first, later):
     for value, status in ((first, 0), (later, 1)):
         (tmp_path / "a.json").write_text(f'{{"v": {value}}}')
-        result = mlv.run("load", tmp_path / "a.json", "--into", "t", "--mode", "append", "--merge-schema", status=status)
+        result = mlv.run(
+            "load", tmp_path / "a.json", "--into", "t", "--mode", "append", "--merge-schema", status=status
+        )
     assert "cannot hold" in result.stderr
 
 

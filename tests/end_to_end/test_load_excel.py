@@ -149,7 +149,7 @@ def test_a_format_neither_makes_hours_of_a_date_nor_depends_on_how_a_number_is_s
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write_row(0, 0, ["at", "short", "long", "zip"])
-        cells = [(45429.25, "h:mm"), (1.5, "h:mm"), (500, "[h]:mm"), ("501.0", "00000")]
+        cells = [(45429.25, "h:mm"), (1.5, "h:mm"), (500, "[h]:mm"), (501.0, "00000")]
         for column, (value, shown) in enumerate(cells):
             sheet.write_formula(1, column, "=1", book.add_format({"num_format": shown}), value)
     assert load(mlv, tmp_path / "a.xlsx") == [["2024-05-17 06:00:00", "36:00:00", "12000:00:00", "00501"]]
