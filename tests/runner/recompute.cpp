@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "delta/statistics.h"
+#include "duck/database.h"
 #include "engine/embedded/embedded_engine.h"
 #include "engine/engine.h"
 #include "engine/sources.h"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "plan/binder.h"
 #include "sql/parser.h"
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <ranges>
 
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "delta/columns.h"

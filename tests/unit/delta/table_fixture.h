@@ -9,6 +9,7 @@
 #include "delta/drop.h"
 #include "delta/log_files.h"
 #include "delta/transaction.h"
+#include "duck/database.h"
 #include "storage/temporary_folder.h"
 #include "support/error_matcher.h"
 

@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "lake/catalog.h"
+#include "lake/lake.h"
 #include "plan/binder.h"
 #include "plan/repeatable.h"
 #include "sql/parser.h"

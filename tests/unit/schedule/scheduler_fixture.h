@@ -9,6 +9,7 @@
 
 #include "base/calendar.h"
 #include "base/datetime_text.h"
+#include "lake/lake.h"
 #include "runs/ledger.h"
 #include "schedule/scheduler.h"
 #include "sql/parser.h"
