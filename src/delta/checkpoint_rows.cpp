@@ -96,7 +96,7 @@ Value ToCell(const Protocol& protocol) {
 
 const Value& Required(const Value& cell) {
   if (cell.is_null()) throw Error(ErrorCode::kDeltaInvalidLog, "an action lacks a required field");
-  return cell;
+  return cell;  // NOLINT(bugprone-return-const-ref-from-parameter): every cell belongs to a row that outlives the call.
 }
 
 std::string TextOf(const Value& cell) { return cell.is_null() ? "" : cell.text(); }

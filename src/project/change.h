@@ -13,8 +13,8 @@ namespace mlv::project {
 
 enum class Action : uint8_t {
   kAdd,
-  kAlter,  // The definition has changed in meaning.
-  kRebuild,  // The definition is unchanged, but a source changes.
+  kAlter,     // The definition has changed in meaning.
+  kRebuild,   // The definition is unchanged, but a source changes.
   kDescribe,  // Only its comments, layout, descriptions or properties differ.
   kRemove,
   kBreak,  // The view would no longer be valid.

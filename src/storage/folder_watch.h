@@ -15,7 +15,7 @@ class FolderWatch {
  public:
   enum class Events : uint8_t {
     kClosedFiles,  // A file that was open for writing has been closed.
-    kNewFiles,  // Also reports a file that is created, linked or moved there, and the folder's removal.
+    kNewFiles,     // Also reports a file that is created, linked or moved there, and the folder's removal.
   };
 
   struct Event {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/error_code.h"
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "delta/properties.h"

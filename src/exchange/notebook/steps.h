@@ -12,7 +12,7 @@ namespace mlv::exchange {
 enum class StepKind : uint8_t {
   kSql,
   kPython,         // A cell for Python to run.
-  kRemark,  // A note on something that Fabric would not run either, such as a frozen cell.
+  kRemark,         // A note on something that Fabric would not run either, such as a frozen cell.
   kOmission,       // Code that is passed over.
   kOmittedPython,  // Code that is passed over, and that Python could have run.
 };

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/error_code.h"
 #include "base/append.h"
+#include "base/error_code.h"
 #include "formats/column_set.h"
 #include "ingest/folder/comparison.h"
 #include "lake/columns.h"
