@@ -68,7 +68,7 @@ def test_beeline_queries_writes_and_browses(mlv, serve, tmp_path, transport, has
     ]:
         assert text in done.stdout, done.stderr
     assert "[UNRESOLVED_COLUMN" in done.stderr
-    assert "42" not in beeline(tmp_path, url, "SELECT 6 * 7;", password="wrong").stdout
+    assert "LEAKED" not in beeline(tmp_path, url, "SELECT upper('leaked');", password="wrong").stdout
 
 
 def without_prompts(output):
