@@ -16,7 +16,9 @@ bool ContinuesRelation(const TokenStream& tokens) {
 }
 
 bool AtWatermark(const TokenStream& tokens) {
-  for (size_t ahead = 2; tokens.At("WATERMARK") && !tokens.Peek(ahead).IsAny({"", "FROM", "JOIN"}); ++ahead) {
+  if (!tokens.At("WATERMARK")) return false;
+  for (size_t ahead = 2; tokens.Peek(ahead).kind != TokenKind::kEnd; ++ahead) {
+    if (tokens.Peek(ahead).IsAny({"FROM", "JOIN"})) break;
     if (tokens.Peek(ahead).Is("DELAY") && tokens.Peek(ahead + 1).Is("OF")) return true;
   }
   return false;
