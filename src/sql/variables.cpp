@@ -30,7 +30,8 @@ StatementNode ReadSetVariables(TokenStream& tokens) {
   for (bool more = true; more; more = tokens.Accept(",")) {
     assignment.names.push_back(ReadVariableName(tokens));
     tokens.Expect("=");
-    if (tokens.Peek(1).IsAny({"", ","})) tokens.Refuse({"DEFAULT"}, "setting a variable back to its DEFAULT");
+    if (tokens.Peek(1).kind == TokenKind::kEnd || tokens.Peek(1).Is(","))
+      tokens.Refuse({"DEFAULT"}, "setting a variable back to its DEFAULT");
     values.items.push_back(ReadExpression(tokens));
   }
   assignment.query = MakeQuery({.body = std::move(values)}, tokens.Since(start));
