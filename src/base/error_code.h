@@ -107,6 +107,8 @@
   CODE(kOutOfMemory, "MLV_OUT_OF_MEMORY")                                              \
   CODE(kCancelled, "MLV_CANCELLED")                                                    \
   CODE(kUsage, "MLV_USAGE")                                                            \
+  /* A write catches this one and starts again, so users never see it. */              \
+  CODE(kNegativeZero, "MLV_NEGATIVE_ZERO")                                             \
   CODE(kExecution, "MLV_EXECUTION_ERROR")
 
 namespace mlv {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/error_code.h"
 #include "delta/statistics.h"
 #include "duck/quoting.h"
 #include "engine/embedded/damaged_files.h"
@@ -165,7 +166,7 @@ class EmbeddedEngine final : public Engine {
   WriteResult WriteWithDuckDb(const Query& query, const std::vector<RowCheck>& checks, const WriteTarget& target) try {
     return WriteWith(Dictionaries::kUse, query, checks, target);
   } catch (const Error& error) {
-    if (!IsNegativeZeroAlarm(error)) throw;
+    if (error.code() != ErrorCode::kNegativeZero) throw;
     return WriteWith(Dictionaries::kAvoid, query, checks, target);
   }
 

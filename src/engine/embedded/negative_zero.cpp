@@ -7,11 +7,6 @@
 #include "kernels/registry.h"
 
 namespace mlv::engine {
-namespace {
-
-Error NegativeZeroAlarm() { return {ErrorCode::kInternal, "a dictionary would lose the sign of a zero"}; }
-
-}  // namespace
 
 std::string WatchForNegativeZero(const std::string& value, const DataType& type, duck::Database& database) {
   if (!type.Contains(TypeId::kDouble) && !type.Contains(TypeId::kFloat)) return value;
@@ -20,10 +15,8 @@ std::string WatchForNegativeZero(const std::string& value, const DataType& type,
           ? fmt::format("{0} = 0 AND signbit({0})", value)
           : fmt::format("{}({})",
                         kernels::RegisterKernel(database, "holds_negative_zero", {type}, TypeId::kBoolean, {}), value);
-  return fmt::format("CASE WHEN {} THEN error({}) ELSE {} END", test,
-                     duck::StringLiteral(NegativeZeroAlarm().Headline()), value);
+  const Error alarm(ErrorCode::kNegativeZero, "a dictionary would lose the sign of a zero");
+  return fmt::format("CASE WHEN {} THEN error({}) ELSE {} END", test, duck::StringLiteral(alarm.Headline()), value);
 }
-
-bool IsNegativeZeroAlarm(const Error& error) { return error.message() == NegativeZeroAlarm().message(); }
 
 }  // namespace mlv::engine

@@ -3,16 +3,13 @@
 #include <string>
 
 #include "base/data_type.h"
-#include "base/error.h"
 #include "duck/fwd.h"
 
 // DuckDB's Parquet dictionaries take -0.0 and 0.0 for one value. So a write watches for -0.0, and at the first one
 // starts again without dictionaries.
 namespace mlv::engine {
 
-/// Returns SQL that gives `value`, but raises an error that IsNegativeZeroAlarm knows if the value is or holds -0.0.
+/// Returns SQL that gives `value`, but raises ErrorCode::kNegativeZero if the value is or holds -0.0.
 std::string WatchForNegativeZero(const std::string& value, const DataType& type, duck::Database& database);
-
-bool IsNegativeZeroAlarm(const Error& error);
 
 }  // namespace mlv::engine
