@@ -43,7 +43,7 @@ namespace {
 }
 
 [[noreturn]] void RefuseRedefined(const lake::ObjectName& view) {
-  RefuseRollback(view, "it has been defined anew since", "Roll back the later runs first; `mlv runs` lists them.");
+  RefuseRollback(view, "it has been defined anew since", "Roll back the later runs first. `mlv runs` lists them.");
 }
 
 bool HaveSameMetadata(const delta::Snapshot& left, const delta::Snapshot& right) {

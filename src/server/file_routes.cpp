@@ -35,7 +35,7 @@ std::string PathInFiles(std::string_view path) {
 
 [[noreturn]] void ThrowUploadTooLarge(int64_t most_bytes) {
   throw Refusal(413, "MLV_BODY_TOO_LARGE", fmt::format("the file has more than {} bytes", WithThousands(most_bytes)),
-                "Split or compress it, or start the server with a higher --max-upload.");
+                "Split or compress it. The server's --max-upload sets this limit.");
 }
 
 /// Writes the request's body to the file `draft`, and returns its size.

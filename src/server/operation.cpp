@@ -20,7 +20,7 @@ constexpr std::chrono::seconds kShortWaitForClient{30};
 Refusal ResultIsTooLarge(int64_t most_bytes) {
   return Refusal(Error({.code = ErrorCode::kLimitExceeded,
                         .message = fmt::format("the result has more than {} bytes", most_bytes),
-                        .hint = "Ask for less, connect by Thrift, or start the server with a higher --max-result."}));
+                        .hint = "Ask for less, or connect by Thrift. The server's --max-result sets this limit."}));
 }
 
 }  // namespace

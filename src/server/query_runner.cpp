@@ -21,13 +21,13 @@ constexpr int64_t kAnswerMargin = 4'000'000;
 Refusal OutOfMemory(int64_t most_bytes) {
   return Refusal(Error({.code = ErrorCode::kOutOfMemory,
                         .message = fmt::format("the query needs more than {} MB of memory", most_bytes / 1'000'000),
-                        .hint = "Run it with `mlv sql`, or start the server with a higher --query-memory."}));
+                        .hint = "Run it with `mlv sql`. The server's --query-memory sets this limit."}));
 }
 
 Refusal AnswerIsTooLarge() {
   return Refusal(Error({.code = ErrorCode::kLimitExceeded,
                         .message = "the answer is too large",
-                        .hint = "Ask for less, or start the server with a higher --max-result."}));
+                        .hint = "Ask for less. The server's --max-result sets this limit."}));
 }
 
 ProcessRequest QueryProgramOn(lake::LakeOptions lake, const Limits& limits) {
@@ -56,7 +56,7 @@ class WaitingRequest final : public JobClient {
     if (stopwatch_.ElapsedMillis() > longest_.count()) {
       return Refusal(400, "MLV_QUERY_TIMEOUT",
                      fmt::format("the SQL took more than {} s", static_cast<double>(longest_.count()) / 1000),
-                     "Run it with `mlv sql`, or start the server with a higher --query-timeout.");
+                     "Run it with `mlv sql`. The server's --query-timeout sets this limit.");
     }
     if (request_->is_abandoned()) return Refusal(Error(ErrorCode::kCancelled, "the client has hung up"));
     return std::nullopt;

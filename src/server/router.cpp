@@ -47,7 +47,7 @@ bool IsUnder(const Request& request, std::string_view prefix) {
     throw Refusal(status, "MLV_INVALID_REQUEST", "the request is not valid HTTP, or its URL is too long");
   throw Refusal(413, "MLV_BODY_TOO_LARGE",
                 fmt::format("the body has more than {} bytes", WithThousands(limits.body_bytes)),
-                "Send less, or start the server with a higher --max-body.");
+                "Send less. The server's --max-body sets this limit.");
 }
 
 [[noreturn]] void ThrowNoRoute(const std::vector<std::string_view>& methods) {

@@ -73,7 +73,7 @@ void RequireFreeFolder(const storage::Place& folder) {
   throw Error({.code = ErrorCode::kLocationNotEmpty,
                .message = fmt::format("the folder {} is not a Delta table, and holds other files, such as {}",
                                       folder.path(), other->path().substr(folder.path().size() + 1)),
-               .hint = "A table's clean-up would delete them. Choose another name, or move them away; `mlv load` "
+               .hint = "A table's clean-up would delete them. Choose another name, or move them away. `mlv load` "
                        "can then make a table of them."});
 }
 

@@ -95,7 +95,7 @@ class SaslConnection {
       left -= static_cast<uint32_t>(Read(std::min(left, 1U << 16U)).size());
     throw Refusal(413, "MLV_BODY_TOO_LARGE",
                   fmt::format("the message has more than {} bytes", WithThousands(most_bytes)),
-                  "Send less, or start the server with a higher --max-body.");
+                  "Send less. The server's --max-body sets this limit.");
   }
 
   void Write(std::string frame, std::string_view payload) {

@@ -45,7 +45,16 @@ export interface Suggestion {
 }
 
 const switches = ["header", "keepTotals", "multiLine", "inferSchema"];
-const flags = /--(no-)?([a-z][a-z-]*)(?: (?:'([^']*)'|(?!or\b|and\b|to\b|if\b)([.,](?= |[.,]|$)|[^\s,]*[^\s.,])))?/g;
+const formats = ["csv", "tsv", "json", "jsonl", "parquet", "excel"];
+const flags = /--(no-)?([a-z][a-z-]*)( '[^']*'| \w+)?/g;
+
+/** Returns the value that stands after a flag, or nothing if that word is only the rest of the sentence. */
+function valueOf(key: string, word: string): string | undefined {
+  if (word.startsWith("'")) return word.slice(1, -1);
+  const choices = optionFields.find((field) => field.key === key)?.choices?.map(([choice]) => choice) ?? [];
+  const isKnown = (key === "format" ? formats : choices).includes(word);
+  return word && (isKnown || key === "sheet" || /^\d+$/.test(word)) ? word : undefined;
+}
 
 function keyOf(flag: string): string {
   return flag === "file-format" ? "format" : flag.replace(/-./g, (letter) => letter.slice(1).toUpperCase());
@@ -61,14 +70,15 @@ function describe(key: string, value: string): string {
 /** Turns the command-line flags that an engine's hint suggests into options that the user can click. */
 export function readSuggestions(hint: string): { text: string; suggestions: Suggestion[] } {
   const suggestions: Suggestion[] = [];
-  const text = hint.replace(flags, (whole, no: string | undefined, flag: string, quoted?: string, bare?: string) => {
+  const text = hint.replace(flags, (_, no: string | undefined, flag: string, after: string | undefined) => {
     const key = keyOf(flag);
-    const isSwitch = switches.includes(key);
-    const value = isSwitch ? String(!no) : (quoted ?? bare);
-    if (key === "schema") return "the types of the columns";
-    if (value === undefined) return `“${optionFields.find((field) => field.key === key)?.label ?? flag}”`;
+    const given = valueOf(key, after?.slice(1) ?? "");
+    const rest = given === undefined ? (after ?? "") : "";
+    const value = switches.includes(key) ? String(!no) : given;
+    if (key === "schema") return `the types of the columns${rest}`;
+    if (value === undefined) return `“${optionFields.find((field) => field.key === key)?.label ?? flag}”${rest}`;
     suggestions.push({ key, value, text: describe(key, value) });
-    return `“${describe(key, value)}”${isSwitch ? whole.replace(/^\S+/, "") : ""}`;
+    return `“${describe(key, value)}”${rest}`;
   });
   return { text, suggestions };
 }

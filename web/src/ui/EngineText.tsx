@@ -7,10 +7,13 @@ export function EngineText({ text }: { text: string }) {
     .map((part, index) => (index % 2 ? <code key={index}>{part.replaceAll("`", "")}</code> : part));
 }
 
-/** Shows only the start of a message. Sample rows and further lines appear on request. */
+/** A message's first line, or as many of that line's words as fit in 200 characters. */
+const opening = /^.{0,200}(?=\s|$)/;
+
+/** Shows only the start of a message. The rest appears on request. */
 export function BriefText({ text }: { text: string }) {
   const [isOpen, setOpen] = useState(false);
-  const [start = ""] = text.split(/\n|, such as \(/);
+  const start = opening.exec(text)?.[0] ?? text;
   return (
     <p className="message">
       <EngineText text={isOpen ? text : start} />{" "}

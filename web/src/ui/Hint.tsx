@@ -1,23 +1,11 @@
 import { use } from "react";
 import { Link } from "wouter";
-import { useRefresh } from "../api/actions";
 import { adaptHint, type Remedy } from "../text/hints";
 import { paths } from "../text/paths";
-import { WriteButton } from "./controls";
 import { EngineText } from "./EngineText";
 import { HasPages } from "./links";
 
-function RebuildButton({ view }: { view: string }) {
-  const refresh = useRefresh();
-  return (
-    <WriteButton onClick={() => refresh.mutate({ selectors: [view], mode: "full" })}>
-      Rebuild {view} in full
-    </WriteButton>
-  );
-}
-
 function RemedyControl({ remedy }: { remedy: Remedy }) {
-  if (remedy.kind === "rebuild") return <RebuildButton view={remedy.view} />;
   if (remedy.kind === "rejects") return <Link to={paths.rejects(remedy.view)}>Show the rows</Link>;
   return remedy.kind === "runs" ? (
     <Link to={paths.runs()}>Show the runs</Link>
