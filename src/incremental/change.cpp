@@ -71,7 +71,7 @@ Change Sum(const plan::Columns& columns, const std::vector<Change>& terms) {
   if (last == nullptr) return {};
   if (inputs.size() == 1 && last->rows->columns.size() == inputs[0]->columns.size()) return *last;
   sum.is_net = !sum.has_insertions || !sum.has_deletions;
-  sum.rows = plan::MakePlan(plan::SetOperation{.all = true}, Concatenate(columns, {sum.weight}), std::move(inputs));
+  sum.rows = plan::MakeUnionAll(Concatenate(columns, {sum.weight}), std::move(inputs));
   return sum;
 }
 

@@ -80,7 +80,7 @@ Change ChangeOfSetOperation(const plan::PlanPtr& node, Derivation& derivation) {
   const auto& operation = std::get<plan::SetOperation>(node->node);
   const bool is_union = operation.kind == plan::SetOperator::kUnion;
   if (is_union && operation.all) return ChangeOfUnionAll(node, derivation);
-  const plan::PlanPtr all_rows = plan::MakePlan(plan::SetOperation{.all = true}, node->columns, node->inputs);
+  const plan::PlanPtr all_rows = plan::MakeUnionAll(node->columns, node->inputs);
   if (is_union) return derivation.ChangeOf(plan::MakeDistinct(all_rows));
   // Not netted across the inputs: a row that moves from one to another changes the result.
   for (const plan::PlanPtr& input : node->inputs) derivation.NetChangeOf(input);

@@ -168,7 +168,7 @@ Keys WithNullKey(Keys keys) {
   part.summary.has_null = true;
   const plan::Column key{.id = std::get<plan::ColumnReference>(part.source->node).id, .type = part.source->type};
   const plan::PlanPtr null = plan::MakeValues({{.name = "key", .type = key.type}}, {{Value()}});
-  keys.rows = plan::MakePlan(plan::SetOperation{.all = true}, {key}, {plan::MakeSelection(keys.rows, {key}), null});
+  keys.rows = plan::MakeUnionAll({key}, {plan::MakeSelection(keys.rows, {key}), null});
   return keys;
 }
 

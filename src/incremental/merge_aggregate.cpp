@@ -30,7 +30,7 @@ class PartialMerger {
     plan::Expressions values = groups_.keys;
     for (size_t index = 0; index < split_.merges.size(); ++index) values.push_back(MergePartial(index));
     values.push_back(plan::MakeCall("<=>", {plan::MakeCall("or", unknown_if_), plan::MakeBoolean(true)}));
-    const plan::PlanPtr all = plan::MakePlan(plan::SetOperation{.all = true}, terms_[0]->columns, terms_);
+    const plan::PlanPtr all = plan::MakeUnionAll(terms_[0]->columns, terms_);
     return plan::MakePlan(plan::Project{std::move(values)},
                           Concatenate(split_.partials->columns, {plan::NewColumn("is_unknown", TypeId::kBoolean)}),
                           {plan::MakePlan(std::move(groups_), std::move(columns_), {all})});
@@ -107,8 +107,7 @@ plan::PlanPtr MergePartials(const SplitAggregate& split, const plan::PlanPtr& be
   const HeldRows unknown = workspace.Hold(plan::MakeFilter(merged, is_unknown));
   if (unknown.count == 0) return known;
   const Keys unknown_keys = FindKeys(unknown.plan, GroupKeyParts(plan::MakeReferences(keys)), workspace);
-  return plan::MakePlan(plan::SetOperation{.all = true}, columns,
-                        {known, Restrict(split.partials, unknown_keys, workspace)});
+  return plan::MakeUnionAll(columns, {known, Restrict(split.partials, unknown_keys, workspace)});
 }
 
 ChangedPartials PartialsOf(const SplitAggregate& split, const Change& change) {
@@ -134,8 +133,7 @@ TouchedGroups MergeTouchedGroups(const SplitAggregate& split, const plan::PlanPt
   for (plan::PlanPtr* term : {&changed.inserted, &changed.deleted}) {
     if (*term) terms.push_back(*term = workspace.Hold(*term).plan);
   }
-  const plan::PlanPtr both =
-      terms.size() == 1 ? terms[0] : plan::MakePlan(plan::SetOperation{.all = true}, columns, terms);
+  const plan::PlanPtr both = terms.size() == 1 ? terms[0] : plan::MakeUnionAll(columns, terms);
   const Keys touched = FindKeys(plan::MakeSelection(both, keys), GroupKeyParts(plan::MakeReferences(keys)), workspace);
   const plan::PlanPtr removed = workspace.Hold(Restrict(before, touched, workspace)).plan;
   return {

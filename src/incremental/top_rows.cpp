@@ -10,7 +10,7 @@ namespace mlv::incremental {
 namespace {
 
 plan::PlanPtr BothOf(const plan::PlanPtr& first, const plan::PlanPtr& second) {
-  return plan::MakePlan(plan::SetOperation{.all = true}, first->columns, {first, second});
+  return plan::MakeUnionAll(first->columns, {first, second});
 }
 
 }  // namespace

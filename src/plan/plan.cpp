@@ -96,6 +96,10 @@ PlanPtr MakeUnionAll(std::vector<PlanPtr> inputs) {
   return inputs.size() == 1 ? inputs[0] : MakeSetOperation(SetOperator::kUnion, true, std::move(inputs));
 }
 
+PlanPtr MakeUnionAll(Columns columns, std::vector<PlanPtr> inputs) {
+  return MakePlan(SetOperation{.all = true}, std::move(columns), std::move(inputs));
+}
+
 PlanPtr MakeAggregate(PlanPtr input, Expressions keys, Expressions aggregates) {
   Columns columns;
   for (const ExpressionPtr& value : Concatenate(keys, aggregates)) columns.push_back(NewColumn("value", value->type));

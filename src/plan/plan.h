@@ -146,6 +146,8 @@ PlanPtr MakeJoin(JoinKind kind, PlanPtr left, PlanPtr right, ExpressionPtr condi
 PlanPtr MakeSetOperation(SetOperator kind, bool all, std::vector<PlanPtr> inputs);
 /// Makes the UNION ALL of one or more inputs. A lone input is returned as it is.
 PlanPtr MakeUnionAll(std::vector<PlanPtr> inputs);
+/// Makes a UNION ALL that outputs the given columns.
+PlanPtr MakeUnionAll(Columns columns, std::vector<PlanPtr> inputs);
 /// Outputs the keys, then the aggregates.
 PlanPtr MakeAggregate(PlanPtr input, Expressions keys, Expressions aggregates);
 PlanPtr MakeDistinct(PlanPtr input);

@@ -75,8 +75,7 @@ plan::PlanPtr Renamed(const plan::PlanPtr& rows, const plan::Columns& columns) {
 
 plan::PlanPtr UnionAll(const plan::PlanPtr& first, const plan::PlanPtr& second) {
   if (!first || !second) return first ? first : second;
-  return plan::MakePlan(plan::SetOperation{.all = true}, first->columns,
-                        {plan::MakeCopy(first), plan::MakeCopy(second)});
+  return plan::MakeUnionAll(first->columns, {plan::MakeCopy(first), plan::MakeCopy(second)});
 }
 
 plan::PlanPtr Without(const plan::PlanPtr& rows, const plan::PlanPtr& others) {

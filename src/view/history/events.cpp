@@ -17,6 +17,9 @@
 namespace mlv::view {
 namespace {
 
+/// An event starts with its sequence, whether it deletes, whether it truncates, and its batch.
+constexpr int kLeadingColumns = 4;
+
 /// In the events of snapshots with SEQUENCE BY, the sequence that the source gave. An event's place may be later.
 constexpr const char* kOwnSequenceColumn = "__mlv_own_sequence";
 
@@ -93,7 +96,7 @@ std::string UpsertsOfSnapshotSql(const ast::Flow& flow, const Schema& events, co
 std::string DeletesOfSnapshotSql(const ast::Flow& flow, const Schema& events, int64_t batch) {
   const std::vector<std::string> keys = KeysOf(flow);
   std::vector<std::string> items{fmt::format("{}, true, false, {}L", LaterSequenceSql(flow, events[0].type), batch)};
-  for (const Field& column : events | std::views::drop(4))
+  for (const Field& column : events | std::views::drop(kLeadingColumns))
     items.push_back(std::ranges::count(keys, ToLower(column.name)) > 0 ? "l." + Quote(column.name) : "NULL");
   return fmt::format("SELECT {} FROM last l LEFT ANTI JOIN snapshot s ON {} CROSS JOIN version v WHERE NOT l.{}",
                      fmt::join(items, ", "), SameKeysSql(keys), kIsDeleteColumn);
@@ -102,7 +105,7 @@ std::string DeletesOfSnapshotSql(const ast::Flow& flow, const Schema& events, in
 }  // namespace
 
 Schema DataColumnsOf(const Schema& events) {
-  Schema columns(events.begin() + 4, events.end());
+  Schema columns(events.begin() + kLeadingColumns, events.end());
   std::erase_if(columns, [](const Field& column) { return column.name == kOwnSequenceColumn; });
   return columns;
 }

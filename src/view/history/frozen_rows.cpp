@@ -139,7 +139,7 @@ plan::PlanPtr WithFrozenRows(const plan::PlanPtr& query, const Schema& columns, 
   }
   for (engine::RowCheck& check : rules.checks)
     check.predicate = plan::MakeIf(plan::MakeReference(result.back()), plan::MakeBoolean(true), check.predicate);
-  return plan::MakePlan(plan::SetOperation{.all = true}, std::move(result), std::move(parts));
+  return plan::MakeUnionAll(std::move(result), std::move(parts));
 }
 
 bool MayLoseRowsByFreezing(const Schema& columns, const lake::Definition& definition) {
