@@ -14,8 +14,7 @@ namespace {
 const plan::WindowCall& WindowOf(const plan::ExpressionPtr& call) { return std::get<plan::WindowCall>(call->node); }
 
 bool CountsEarlierRows(const plan::ExpressionPtr& call) {
-  const std::string_view name = call->children[0]->As<plan::AggregateCall>()->call.function->name;
-  return name == "row_number" || name == "rank";
+  return call->children[0]->As<plan::AggregateCall>()->call.function->reach == plan::Reach::kEarlierRows;
 }
 
 bool AddsUpEarlierRows(const plan::ExpressionPtr& call) {

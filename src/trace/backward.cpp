@@ -33,11 +33,9 @@ bool OnlyRenames(const plan::Expressions& values) {
 /// Whether the call's value for a row depends on no row that is ordered after it.
 bool LooksOnlyBack(const plan::ExpressionPtr& call) {
   const auto& window = std::get<plan::WindowCall>(call->node);
-  const std::string_view name = std::get<plan::AggregateCall>(call->children[0]->node).call.function->name;
-  if (window.order.empty() || name == "lead" || name == "ntile" || name == "percent_rank" || name == "cume_dist")
-    return false;
-  if (name == "row_number" || name == "rank" || name == "dense_rank" || name == "lag") return true;
-  if (!window.frame) return true;
+  const plan::Reach reach = std::get<plan::AggregateCall>(call->children[0]->node).call.function->reach;
+  if (window.order.empty() || reach == plan::Reach::kLaterRows) return false;
+  if (reach != plan::Reach::kFrame || !window.frame) return true;
   const Value& end = window.frame->end.offset;
   return !end.is_null() && window.frame->offset_type.IsIntegral() && end.integer() <= 0;
 }

@@ -23,9 +23,9 @@ Wording::Wording(const plan::PlanPtr& query) {
       if (const auto* reference = value->As<plan::ColumnReference>(); reference && ranks_.contains(reference->id))
         ranks_.insert(id);
       if (value->As<plan::WindowCall>() == nullptr) continue;
-      const std::string_view function = std::get<plan::AggregateCall>(value->children[0]->node).call.function->name;
-      names_[id] = fmt::format("{}() OVER (...)", function);
-      if (function == "row_number" || function == "rank" || function == "dense_rank") ranks_.insert(id);
+      const plan::FunctionSpec& function = *std::get<plan::AggregateCall>(value->children[0]->node).call.function;
+      names_[id] = fmt::format("{}() OVER (...)", function.name);
+      if (function.IsRank()) ranks_.insert(id);
     }
   });
 }

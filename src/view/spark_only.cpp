@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "engine/spark/spark_engine.h"
 #include "lake/lake.h"
+#include "plan/functions/registry.h"
 #include "sql/lexer.h"
 #include "sql/parser.h"
 #include "sql/table_names.h"
@@ -37,29 +38,34 @@ void RefuseHiddenWork(std::string_view text) {
   }
 }
 
+/// Returns the volatility of what starts with the word `token`, which `next` follows.
+plan::Volatility VolatilityOfWord(const sql::Token& token, const sql::Token& next) {
+  using enum plan::Volatility;
+  // These have no row in the table of functions, since only Spark runs them.
+  if (next.Is("(") && token.IsAny({"SHUFFLE", "UNIFORM", "RANDSTR", "TABLESAMPLE"})) return kRandom;
+  if (token.Is("CURRENT_TIME")) return kClock;
+  const bool is_call = next.Is("(") || token.IsAny({"CURRENT_DATE", "CURRENT_TIMESTAMP", "LOCALTIMESTAMP"});
+  const plan::FunctionSpec* function =
+      is_call && token.IsName() ? plan::FindFunction(ToLower(sql::Unquote(token))) : nullptr;
+  return function != nullptr ? function->volatility : kImmutable;
+}
+
+plan::Volatility VolatilityOfConstant(const std::string& text) {
+  const NamedTime named = ParseNamedTime(text).value_or(NamedTime::kEpoch);
+  if (named == NamedTime::kNow) return plan::Volatility::kClock;
+  return named != NamedTime::kEpoch || ParseBareTime(text) ? plan::Volatility::kDate : plan::Volatility::kImmutable;
+}
+
 plan::Volatility VolatilityOfText(std::string_view text) {
   const std::vector<sql::Token> tokens = TokensOf(text);
-  const auto has_any = [&](std::initializer_list<std::string_view> words, std::string_view next = "") {
-    for (size_t index = 0; index + 1 < tokens.size(); ++index) {
-      if (tokens[index].IsAny(words) && (next.empty() || tokens[index + 1].Is(next))) return true;
-    }
-    return false;
-  };
-  bool names_now = false;
-  bool names_day = false;
-  for (const sql::Token& token : tokens) {
-    if (token.kind != sql::TokenKind::kString) continue;
-    const std::string constant = sql::Unquote(token);
-    const NamedTime named = ParseNamedTime(constant).value_or(NamedTime::kEpoch);
-    names_now = names_now || named == NamedTime::kNow;
-    names_day = names_day || named != NamedTime::kEpoch || ParseBareTime(constant);
+  const bool reads_clock = sql::CanonicalSql(text).find("unix_timestamp ( )") != std::string::npos;
+  plan::Volatility most = reads_clock ? plan::Volatility::kClock : plan::Volatility::kImmutable;
+  for (size_t index = 0; index + 1 < tokens.size(); ++index) {
+    const sql::Token& token = tokens[index];
+    most = std::max(most, token.kind == sql::TokenKind::kString ? VolatilityOfConstant(sql::Unquote(token))
+                                                                : VolatilityOfWord(token, tokens[index + 1]));
   }
-  if (has_any({"RAND", "RANDN", "RANDOM", "UUID", "SHUFFLE", "UNIFORM", "RANDSTR", "TABLESAMPLE"}, "("))
-    return plan::Volatility::kRandom;
-  if (names_now || has_any({"CURRENT_TIMESTAMP", "CURRENT_TIME", "LOCALTIMESTAMP"}) || has_any({"NOW"}, "(") ||
-      sql::CanonicalSql(text).find("unix_timestamp ( )") != std::string::npos)
-    return plan::Volatility::kClock;
-  return names_day || has_any({"CURRENT_DATE", "CURDATE"}) ? plan::Volatility::kDate : plan::Volatility::kImmutable;
+  return most;
 }
 
 /// Returns a source's name in the rewritten text. That is its own, by which the query may qualify columns, unless the

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/calendar.h"
 #include "plan/constant.h"
@@ -16,9 +15,8 @@ bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> name
   return std::ranges::find(names, name) != names.end();
 }
 
-/// Whether the order of the rows decides which values the aggregate takes.
-bool ChoosesRows(std::string_view name) {
-  return IsOneOf(name, {"first", "last", "any_value", "nth_value", "min_by", "max_by", "collect_list", "listagg"});
+bool ChoosesRows(const plan::AggregateCall& call) {
+  return call.call.function->order_effect == plan::OrderEffect::kChoice;
 }
 
 /// One call, with the SQL of its parts.
@@ -104,7 +102,7 @@ std::string ChoiceSql(Parts parts) {
     return parts.Apply(parts.name, value + ", " + parts.Where(Fill("struct({*})", parts.order_keys)));
   }
   if (parts.name == "nth_value") return fmt::format("try_element_at({}, {})", SortedValues(parts), parts.arguments[1]);
-  const bool is_last = parts.name == "last";
+  const bool is_last = parts.call.call.function->pick == plan::Pick::kLast;
   if (parts.order_keys.empty()) {
     const std::string boxed = parts.Where(fmt::format("named_struct('col1', {})", value));
     return fmt::format("({}).col1", parts.Apply(is_last ? "last" : "first", boxed + ", TRUE"));
@@ -115,19 +113,11 @@ std::string ChoiceSql(Parts parts) {
   return fmt::format("try_element_at({}, {})", SortedValues(parts), is_last ? -1 : 1);
 }
 
-std::string PlainAggregateSql(const Parts& parts) {
-  static const std::map<std::string_view, std::string_view> kForms{
-      {"one_of", "first({0})"},
-      {"mode", "mode({0}, TRUE)"},
-      {"mode descending", "mode() WITHIN GROUP (ORDER BY {0} DESC)"},
-      {"discrete_percentile", "percentile_disc({1}) WITHIN GROUP (ORDER BY {0})"},
-      {"percentile_cont descending", "percentile_cont({1}) WITHIN GROUP (ORDER BY {0} DESC)"},
-      {"percentile_disc descending", "percentile_disc({1}) WITHIN GROUP (ORDER BY {0} DESC)"},
-  };
-  if (const auto form = kForms.find(parts.name); form != kForms.end())
-    return Fill(form->second, parts.arguments) + parts.over;
-  const std::string sql = fmt::format("{}({}{}){}{}", parts.name == "continuous_percentile" ? "percentile" : parts.name,
-                                      parts.call.distinct ? "DISTINCT " : "", CommaList(parts.arguments),
+std::string PlainAggregateSql(Parts parts) {
+  if (parts.call.distinct) parts.arguments[0].insert(0, "DISTINCT ");
+  const std::string_view spelling = parts.call.call.function->spark;
+  if (!spelling.empty()) return Fill(spelling, parts.arguments) + parts.over;
+  const std::string sql = fmt::format("{}({}){}{}", parts.name, CommaList(parts.arguments),
                                       parts.call.ignore_nulls ? " IGNORE NULLS" : "", parts.over);
   return parts.name == "collect_set" ? fmt::format("sort_array({})", sql) : sql;
 }
@@ -178,7 +168,7 @@ std::string AggregateWriter::WriteAggregate(const plan::Expression& call, const 
     const std::optional<Value> deviation = plan::EvaluateConstant(call.children[1]);
     if (deviation && !deviation->is_null()) parts.arguments[1] = fmt::format("{}D", deviation->floating());
   }
-  if (ChoosesRows(name) && (aggregate.has_filter || !aggregate.order.empty())) return ChoiceSql(parts);
+  if (ChoosesRows(aggregate) && (aggregate.has_filter || !aggregate.order.empty())) return ChoiceSql(parts);
   if (name == "repeatable_sum") return RepeatableSum(parts);
   if (name == "repeatable_avg")
     return fmt::format("try_divide({}, {})", RepeatableSum(parts), parts.Apply("count", parts.arguments[0]));
@@ -219,7 +209,7 @@ std::string FindUnrepeatable(const plan::PlanPtr& plan) {
     const auto* call = part.As<plan::AggregateCall>();
     if (call == nullptr) return false;
     const std::string_view name = call->call.function->name;
-    if (name == "percentile_approx" || (!call->order.empty() && !ChoosesRows(name))) found = name;
+    if (name == "percentile_approx" || (!call->order.empty() && !ChoosesRows(*call))) found = name;
     return false;
   };
   plan::VisitPlans(plan, [&](const plan::PlanPtr& node) {

@@ -68,14 +68,6 @@ ExpressionPtr SpellOut(const ExpressionPtr& term, const std::set<ColumnId>& cons
   });
 }
 
-/// Whether `name` calls one of these functions, by any of its aliases.
-bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> names) {
-  const FunctionSpec* function = FindFunction(name);
-  return std::ranges::any_of(names, [&](std::string_view other) {
-    return other == name || (function != nullptr && FindFunction(other) == function);
-  });
-}
-
 /// Whether the value is certain to be NULL when all the columns in `names` are.
 bool IsNullWith(const ast::ExpressionPtr& value, const Names& names) {
   const Scope scope{.names = &names};
@@ -83,12 +75,11 @@ bool IsNullWith(const ast::ExpressionPtr& value, const Names& names) {
     return FindName(&scope, column->parts).name != nullptr;
   if (const auto* cast = std::get_if<ast::Cast>(&value->node)) return IsNullWith(cast->operand, names);
   const auto* call = std::get_if<ast::Call>(&value->node);
-  if (call == nullptr || call->arguments.empty()) return false;
+  const FunctionSpec* function = call != nullptr ? FindFunction(call->name) : nullptr;
+  if (function == nullptr || call->arguments.empty()) return false;
   const auto is_null = [&](const ast::ExpressionPtr& argument) { return IsNullWith(argument, names); };
-  if (IsOneOf(call->name, {"not", "in", "between", "negative", "abs", "lower", "upper", "length", "year", "month"}))
-    return is_null(call->arguments[0]);
-  return IsOneOf(call->name, {"=", "<", "<=", ">", ">=", "+", "-", "*", "/", "%", "like", "ilike", "rlike"}) &&
-         std::ranges::any_of(call->arguments, is_null);
+  if (function->null_from == NullFrom::kFirstArgument) return is_null(call->arguments[0]);
+  return function->null_from == NullFrom::kAnyArgument && std::ranges::any_of(call->arguments, is_null);
 }
 
 /// Whether the condition rejects every row in which all the columns in `names` are NULL.

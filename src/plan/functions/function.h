@@ -71,6 +71,21 @@ enum class OrderEffect : uint8_t {
 /// How an aggregate is computed from partial results, which an incremental refresh can keep and merge.
 enum class Partials : uint8_t { kNone, kLeast, kGreatest, kCount, kSum, kMean };
 
+/// Which rows of its partition a function reads under OVER.
+enum class Reach : uint8_t {
+  kFrame,         // The rows of the window's frame.
+  kEarlierRow,    // One row that is ordered before the current row.
+  kEarlierRows,   // The result is one more than a count of the earlier rows.
+  kEarlierRanks,  // The result is one more than a count of the distinct keys of the earlier rows.
+  kLaterRows,     // Rows that are ordered after the current row, whatever the frame.
+};
+
+/// Which row's value an aggregate gives, if it gives that of the first or the last.
+enum class Pick : uint8_t { kNone, kFirst, kLast };
+
+/// The arguments of which Spark's optimiser knows that a NULL makes the result NULL. It then simplifies outer joins.
+enum class NullFrom : uint8_t { kUnknown, kFirstArgument, kAnyArgument };
+
 /// The FunctionSpec::display of a binary operator.
 inline constexpr std::string_view kInfix = "({0} {name} {1})";
 
@@ -103,6 +118,11 @@ struct FunctionSpec {
   /// An aggregate that replaces this one for floating-point values in a repeatable plan, because it needs no sort.
   std::string_view repeatable;
   Partials partials = Partials::kNone;
+  Reach reach = Reach::kFrame;
+  Pick pick = Pick::kNone;
+  NullFrom null_from = NullFrom::kUnknown;
+
+  bool IsRank() const { return reach == Reach::kEarlierRows || reach == Reach::kEarlierRanks; }
 };
 
 }  // namespace mlv::plan

@@ -29,7 +29,8 @@ constexpr FunctionSpec kInternalFunctions[] = {
     // DuckDB's first() loses the sign of a zero inside a nested value.
     {.name = "one_of",
      .forms = {{"value nested -> $0", "list({0}){over}[1]"}, {"value any -> $0", "first({0}){over}"}},
-     .kind = FunctionKind::kAggregate},
+     .kind = FunctionKind::kAggregate,
+     .spark = "first({0})"},
     {.name = "padded",
      .forms = {{"text string, length int -> string", "{0} || repeat(' ', {1} - length({0}))"}},
      .spark = "concat({0}, repeat(' ', {1} - length({0})))"},

@@ -115,19 +115,20 @@ plan::PlanPtr InPlaceOf(const plan::PlanPtr& part, const std::vector<std::string
 /// earlier row's place. A further key splits the peers of a RANGE frame, so it is added only where that does no harm.
 plan::ExpressionPtr OrderedByArrival(const plan::ExpressionPtr& call, const plan::ExpressionPtr& batch) {
   const auto& aggregate = std::get<plan::AggregateCall>(call->children[0]->node);
-  const std::string_view name = aggregate.call.function->name;
-  if (name != "row_number" && name != "first" && name != "any_value" && name != "last") return call;
+  const plan::FunctionSpec& function = *aggregate.call.function;
+  const bool numbers_rows = function.IsRank() && function.order_effect == plan::OrderEffect::kPosition;
+  if (!numbers_rows && function.pick == plan::Pick::kNone) return call;
   plan::WindowCall window = std::get<plan::WindowCall>(call->node);
   const plan::FrameBound current_row{Value(int64_t{0})};
   const plan::WindowFrame frame = window.frame.value_or(plan::WindowFrame{.is_range = true, .end = current_row});
-  if (name != "row_number" && frame.is_range) {
+  if (!numbers_rows && frame.is_range) {
     const bool is_from_start = frame.start.offset.is_null();
     const bool is_plain = is_from_start && frame.end == current_row && !aggregate.ignore_nulls && !aggregate.has_filter;
     if (window.order.empty() || (is_from_start && frame.end.offset.is_null())) {
       window.frame = plan::WindowFrame{};
     } else if (!is_plain) {
       return call;
-    } else if (name == "last") {
+    } else if (function.pick == plan::Pick::kLast) {
       // The last row of this frame is the last of the current row's peers.
       window = {.partition_count = window.partition_count + window.order.size(), .frame = plan::WindowFrame{}};
     }
@@ -157,12 +158,12 @@ plan::PlanPtr WithBatchColumn(const plan::Plan& node, const plan::PlanPtr& input
 /// Makes `first`, `last` and `any_value` choose by arrival, as they do in a stream.
 plan::ExpressionPtr ChosenByArrival(const plan::ExpressionPtr& call, plan::ExpressionPtr batch) {
   const auto& aggregate = std::get<plan::AggregateCall>(call->node);
-  const std::string_view name = aggregate.call.function->name;
-  if (name != "first" && name != "any_value" && name != "last") return call;
+  const plan::Pick pick = aggregate.call.function->pick;
+  if (pick == plan::Pick::kNone) return call;
   const plan::ExpressionPtr never = plan::MakeNull(batch->type);
   if (aggregate.has_filter) batch = plan::MakeIf(call->children.back(), batch, never);
   if (aggregate.ignore_nulls) batch = plan::MakeIf(plan::MakeCall("isnull", {call->children[0]}), never, batch);
-  return plan::MakeCall(name == "last" ? "max_by" : "min_by", {call->children[0], batch});
+  return plan::MakeCall(pick == plan::Pick::kLast ? "max_by" : "min_by", {call->children[0], batch});
 }
 
 plan::PlanPtr GroupedByArrival(const plan::PlanPtr& node, const plan::PlanPtr& input) {
