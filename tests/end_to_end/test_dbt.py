@@ -172,6 +172,25 @@ def test_spellings_of_other_databases_keep_their_meaning(shop, expression, expec
     assert shop.lake.rows("SELECT * FROM gold.sales_by_country") == [[expected]]
 
 
+@pytest.mark.parametrize(
+    ("adapter", "number", "kind"),
+    [
+        ("fabric", "200", "tinyint"),
+        ("fabric", "123456789012", "numeric"),
+        ("snowflake", "123456789012", "decimal"),
+        ("snowflake", "70000", "smallint"),
+        ("snowflake", "1234567.125", "real"),
+    ],
+)
+def test_a_type_that_is_narrower_in_spark_keeps_its_range(shop, adapter, number, kind):
+    shop.manifest["metadata"]["adapter_type"] = adapter
+    shop.manifest["nodes"] = {"model.shop.sales": shop.node("sales")}
+    shop.node("sales")["compiled_code"] = f"select cast({number} as {kind}) as value"
+    shop.run_import()
+    shop.build()
+    assert shop.lake.rows("SELECT string(value) FROM gold.sales_by_country") == [[number]]
+
+
 def test_seeds_are_loaded_once_and_what_is_left_out_is_named(shop):
     shop.manifest["metrics"] = {"m": {"name": "revenue", "resource_type": "metric", "original_file_path": "m.yml"}}
     shop.node("countries")["config"]["column_types"] = {"code": "text"}
