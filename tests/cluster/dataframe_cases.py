@@ -358,6 +358,81 @@ def subqueries(spark):
     return spark.table("orders").where((F.col("TotalAmt") < mean) & known).select("Id")
 
 
+@case
+def correlated_subqueries_in_text(spark):
+    orders = spark.table("orders").alias("o")
+    known = orders.where("EXISTS (SELECT 1 FROM customers c WHERE c.CustomerId = o.CustomerId)")
+    return known.select("Id", F.expr("transform(array(7), Id -> Id + o.Id)").alias("Sums"))
+
+
+@case
+def dropped_columns_and_views_in_subqueries(spark):
+    spark.table("customers").filter("Country = 'FR'").createOrReplaceTempView("french")
+    orders = spark.table("orders").select("Id")
+    return orders.where("Id * 10 IN (SELECT CustomerId FROM customers)").union(
+        orders.where("Id * 10 IN (SELECT CustomerId FROM french)")
+    )
+
+
+@case
+def stars_in_text(spark):
+    joined = spark.table("orders").select("Id", "CustomerId").join(spark.table("customers"), "CustomerId")
+    hashed = joined.selectExpr("* EXCEPT (Name)", "to_json(struct(*)) AS Text")
+    return hashed.select("Id", "Text").withColumn("Hash", F.expr("hash(*)"))
+
+
+@case
+def stars_of_one_side(spark):
+    orders, customers = spark.table("orders").select("Id", "CustomerId").alias("o"), spark.table("customers")
+    joined = orders.join(customers, "CustomerId", "full")
+    stars = {"a": orders["*"], "b": customers["*"], "c": "o.*"}
+    return joined.select(*(F.to_json(F.struct(star)).alias(name) for name, star in stars.items()))
+
+
+@case
+def names_of_fields(spark):
+    orders = spark.table("orders")
+    return (
+        orders.alias("a")
+        .join(orders.alias("b"), "Id")
+        .select(
+            F.expr("to_json(struct(a.Status, b.Weight))").alias("x"),
+            F.to_json(F.arrays_zip("a.Tags", F.col("b.Tags").alias("Others"))).alias("y"),
+            F.to_json(F.struct(F.col("Id").cast("string"))).alias("z"),
+            F.expr("Id AS `Item#1`"),
+        )
+    )
+
+
+@case
+def pivots_with_words_like_columns(spark):
+    return spark.table("orders").groupBy("CustomerId").pivot("Status", ["open"]).agg(F.expr("sum(TotalAmt) AS Weight"))
+
+
+@case
+def rollups_of_constants(spark):
+    return spark.table("orders").rollup(F.lit(2).alias("Two"), "Status").count()
+
+
+@case
+def totals_of_constants(spark):
+    orders = spark.table("orders")
+    return orders.agg(F.lit("all").alias("Status")).union(orders.select("Status"))
+
+
+@case
+def one_missing_value_of_another_type(spark):
+    orders = spark.table("orders").select("Id", "Status", "Placed")
+    return orders.fillna({"Status": 0}).na.fill({"Placed": "1970-01-02"})
+
+
+@case
+def empty_lists(spark):
+    orders = spark.table("orders").select("Id", "CustomerId", "Status")
+    same = orders.fillna(0, []).dropna(subset=[]).replace("open", "x", [])
+    return same.withColumn("Listed", F.col("CustomerId").isin([]))
+
+
 def unnamed_columns(spark):
     """No table can store these names."""
     orders = spark.table("orders")

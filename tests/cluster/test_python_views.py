@@ -89,6 +89,21 @@ def test_a_project_is_applied_tested_and_refreshed_with_no_spark(project):
     assert project.changes("--var", "least=2")["silver.orders"] == "alter"
 
 
+def test_a_file_may_put_a_setting_of_the_project_back_to_its_default(project):
+    project.write("mlv.toml", 'lake = "lakes/prod"\n[settings]\n"spark.sql.session.timeZone" = "Asia/Tokyo"\n')
+    project.write(
+        "views/silver.py",
+        """import fmlv
+spark.conf.set("spark.sql.session.timeZone", "UTC")
+fmlv.materialized_lake_view("silver.orders")(
+    lambda: spark.sql("SELECT 'fr' AS Country, hour(timestamp_seconds(0)) AS TotalAmt")
+)
+""",
+    )
+    project.run("apply")
+    assert project.prod.rows("SELECT TotalAmt FROM silver.orders") == [[0]]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "shown"),
     [

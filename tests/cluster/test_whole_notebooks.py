@@ -73,6 +73,27 @@ spark.createDataFrame([(9, 1)], "n INT, p INT").write.mode("overwrite").saveAsTa
     assert mlv.rows("SELECT * FROM t") == [[9, 1]]
 
 
+def test_a_setting_reaches_the_lake_or_is_warned_of(mlv, run):
+    done = run("""
+spark.conf.set("spark.sql.legacy.timeParserPolicy", "LEGACY")
+spark.conf.set("spark.databricks.delta.properties.defaults.appendOnly", "true")
+spark.range(1).write.saveAsTable("t")
+""")
+    assert "timeParserPolicy has no effect" in done.stderr
+    assert "appendonly" in str(mlv.rows("SHOW TBLPROPERTIES t")).lower()
+
+
+@pytest.mark.parametrize("use", ['spark.catalog.setCurrentDatabase("gold")', sql("USE gold")])
+def test_a_dataframe_keeps_its_tables_after_use(mlv, run, use):
+    mlv.sql("CREATE SCHEMA gold; CREATE TABLE t AS SELECT 1 AS n; CREATE TABLE gold.t AS SELECT 2 AS n")
+    run(
+        'earlier = spark.table("t").union(spark.sql("SELECT t.n + 10 FROM t"))',
+        use,
+        'earlier.union(spark.table("t")).write.saveAsTable("copy")',
+    )
+    assert mlv.rows("SELECT n FROM gold.copy ORDER BY n") == [[1], [2], [11]]
+
+
 def test_python_and_sql_cells_share_one_session(mlv, run):
     run(
         LOAD + 'orders.createOrReplaceTempView("staged"); spark.conf.set("least", "5")',

@@ -1,6 +1,6 @@
 """Joins, groups and set operations."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from .._errors import LakeError
@@ -90,13 +90,21 @@ def aggregate(steps: Steps, frame: Frame, writer: Writer, node: Message) -> Fram
         return pivot(steps, frame, writer, keys, node)
     results = writer.select_list(node.aggregate_expressions)
     groups = ", ".join(str(position + 1) for position in range(len(keys)))
+    # GROUP BY takes a whole number for a position, so a key that is such a constant is written as its own position.
+    positions = {key.sql: str(position + 1) for position, key in enumerate(keys) if key.sql.isdigit()}
+
+    def listed(texts: Iterable[str]) -> str:
+        return ", ".join(positions.get(text, text) for text in texts)
+
     if node.group_type == node.GROUP_TYPE_GROUPING_SETS:
-        sets = [", ".join(map(writer.write, members.grouping_set)) for members in node.grouping_sets]
-        groups = f"{', '.join(key.sql for key in keys)} GROUPING SETS (({'), ('.join(sets)}))"
+        sets = [listed(map(writer.write, members.grouping_set)) for members in node.grouping_sets]
+        groups = f"{listed(key.sql for key in keys)} GROUPING SETS (({'), ('.join(sets)}))"
     elif node.group_type != node.GROUP_TYPE_GROUPBY:
         word = "ROLLUP" if node.group_type == node.GROUP_TYPE_ROLLUP else "CUBE"
-        groups = f"{word} ({', '.join(key.sql for key in keys)})"
-    return steps.select(keys + results, frame.step + f" GROUP BY {groups}" * bool(keys), [frame, *writer.subqueries])
+        groups = f"{word} ({listed(key.sql for key in keys)})"
+    # Without a key or a column, the select list may hold no aggregate, and must still give one row.
+    clause = f" GROUP BY {groups}" if keys else " HAVING true" * (not writer.used)
+    return steps.select(keys + results, frame.step + clause, [frame, *writer.subqueries])
 
 
 def pivot(steps: Steps, frame: Frame, writer: Writer, keys: list[Item], node: Message) -> Frame:
@@ -108,11 +116,16 @@ def pivot(steps: Steps, frame: Frame, writer: Writer, keys: list[Item], node: Me
     # SQL's PIVOT groups by every column that its aggregates do not use.
     writer.used.clear()
     results = writer.select_list(node.aggregate_expressions)
-    inputs += dict.fromkeys(column.sql for column in writer.used)
     calls = ", ".join(f"{item.sql} AS {quote(item.column.name)}" if item.column else item.sql for item in results)
     values = ", ".join(map(literal_sql, node.pivot.values))
-    sql = f"SELECT * FROM (SELECT {', '.join(inputs)} FROM {frame.step}) PIVOT ({calls} FOR _pivot IN ({values}))"
-    wide = steps.of_sql(sql, [frame])
+
+    def query(columns: list[Column]) -> str:
+        selected = ", ".join([*inputs, *dict.fromkeys(column.sql for column in columns)])
+        return f"SELECT * FROM (SELECT {selected} FROM {frame.step}) PIVOT ({calls} FOR _pivot IN ({values}))"
+
+    # A word in SQL text may only look like a column, as a type or an alias does. The binder leaves those as groups.
+    unused = steps.names_of(query(writer.used), [frame])[len(keys) : -len(results) * len(node.pivot.values)]
+    wide = steps.of_sql(query([column for column in writer.used if column.stored not in unused]), [frame])
     renamed = [Item(f"_key{position}", column) for position, column in enumerate(names)]
     return steps.select(renamed + items_of(wide.columns[len(keys) :]), wide.step, [wide])
 

@@ -3,8 +3,8 @@
 import base64
 import json
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from typing import Any
@@ -14,8 +14,20 @@ from pyspark.sql.types import _parse_datatype_json_value
 
 from .._errors import LakeError
 from .._functions import Function
-from .frames import Column, Frame, Item, find_column, items_of
-from .text import NAME, quote, quote_path, refuse, replace_names, split_name, value_sql
+from .frames import OUTER_ROW, Column, Frame, Item, find_column, items_of
+from .text import (
+    NAME,
+    STAR,
+    names_in,
+    quote,
+    quote_path,
+    refuse,
+    replace_fields,
+    replace_names,
+    split_name,
+    split_subqueries,
+    value_sql,
+)
 from .types import type_sql
 
 # A protobuf message of Spark Connect. Its generated classes are not type-checked.
@@ -81,6 +93,9 @@ class Writer:
     # The UDFs that the whole query calls, by name. All its writers share this dictionary.
     functions: dict[str, Function]
     find_frame: Callable[[int], Frame]
+    # Adds to a query the definitions of the temporary views that it reads, and also returns their frames.
+    with_views: Callable[[str], tuple[str, list[Frame]]]
+    is_ansi: bool
     # In a join's condition: the plan id of each side, by its alias.
     sides: dict[str, int] = field(default_factory=dict)
     used: list[Column] = field(default_factory=list)
@@ -144,12 +159,24 @@ class Writer:
 
     def _expand(self, star: Message) -> list[Item]:
         if star.HasField("plan_id"):
-            return items_of(column for column in self.columns if star.plan_id in column.owners)
-        if not star.HasField("unparsed_target"):
+            return shown(self._columns_of(star.plan_id))
+        return self._all_within(split_name(star.unparsed_target)[:-1])
+
+    def _columns_of(self, plan_id: int) -> list[Column]:
+        """Returns the columns of `df["*"]` in that DataFrame's order, from which a join by names departs."""
+        owned = [column for column in self.columns if plan_id in column.owners and not column.distance]
+        names = [column.name.lower() for column in self.find_frame(plan_id).columns] if owned else []
+        if len(set(names)) < len(names):
+            return [column for column in owned if column.is_visible]
+        return [found[0] for name in names if (found := find_column(owned, [name], plan_id))]
+
+    def _all_within(self, qualifier: list[str]) -> list[Item]:
+        if not qualifier:
             return self._all()
-        qualifier = split_name(star.unparsed_target)[:-1]
-        within = [Column(c.name, c.stored, c.qualifier, c.owners) for c in self.columns if c.is_within(qualifier)]
-        return items_of(within) or [Item(f"{self._use(find_column(self.columns, qualifier, None), qualifier)}.*", None)]
+        within = [column for column in self.columns if column.is_within(qualifier) and not column.distance]
+        # Spark puts the keys of a join by names first, even those that the join hides.
+        items = shown(sorted(within, key=lambda column: not column.is_hidden))
+        return items or [Item(f"{self._use(find_column(self.columns, qualifier, None), qualifier)}.*", None)]
 
     def _name_of(self, expression: Message) -> str | None:
         """Returns the expression's column name, or None if only the binder can tell."""
@@ -203,17 +230,62 @@ class Writer:
         return f"({self._rewrite(text.expression)})"
 
     def _rewrite(self, text: str) -> str:
-        def replace(parts: list[str]) -> str | None:
-            # A bare word may as well be a keyword, or a new name.
-            if len(parts) == 1 and sum(c.is_called(parts[0]) for c in self.columns if not c.distance) > 1:
-                return None
-            if (found := find_column(self.columns, parts, None)) is None:
-                return None
-            sql = self._use(found, parts)
-            return sql if found[0].distance or len(found[1]) + 1 < len(parts) else None
-
-        sql = replace_names(text, replace)
+        """Translates SQL text, whose names and stars mean the DataFrame's columns and not those of its step."""
+        # Any bare name in the text may be the variable of a lambda.
+        variables = names_in(text, called=False) if "->" in text else []
+        pieces = split_subqueries(text)
+        for position, piece in enumerate(pieces):
+            if position % 2:
+                pieces[position] = self._rewrite_subquery(piece)
+            else:
+                pieces[position] = STAR.sub(self._rewrite_star, piece)
+                pieces[position] = replace_names(pieces[position], lambda parts: self._rewrite_name(parts, variables))
+        sql = replace_fields("".join(pieces), self._keep_field_name)
         return sql + "\n" * ("--" in sql)
+
+    def _rewrite_name(self, parts: list[str], variables: list[str]) -> str | None:
+        # A bare word may as well be a keyword, or a new name.
+        if len(parts) == 1 and sum(c.is_called(parts[0]) for c in self.columns if not c.distance) > 1:
+            return None
+        if (found := find_column(self.columns, parts, None)) is None:
+            return None
+        sql = self._use(found, parts)
+        if len(found[1]) + 1 < len(parts):
+            return self._use_outer(found) if found[0].stored.lower() in variables else sql
+        return sql if found[0].distance else None
+
+    def _use_outer(self, found: tuple[Column, list[str]]) -> str:
+        return f"{OUTER_ROW}." * (not found[0].side) + self._use(found, [])
+
+    def _rewrite_subquery(self, query: str) -> str:
+        """A subquery's own tables hide the DataFrame's, so only names with another qualifier are translated."""
+        own = {name.rpartition(".")[2] for name in names_in(query, called=False)}
+
+        def outer(parts: list[str]) -> str | None:
+            found = find_column(self.columns, parts, None) if len(parts) > 1 else None
+            qualifier = parts[: len(parts) - len(found[1]) - 1] if found else []
+            return self._use_outer(found) if found and qualifier and qualifier[-1].lower() not in own else None
+
+        sql, views = self.with_views(replace_names(query, outer))
+        self.subqueries += views
+        return sql
+
+    def _rewrite_star(self, star: re.Match[str]) -> str:
+        if star["before"] is None:
+            return star[0]
+        items = self._all_within(split_name(star["qualifier"] + "*")[:-1])
+        for name in re.findall(rf"{NAME}(?:\.{NAME})*", star["excepted"] or ""):
+            found = find_column([item.column for item in items if item.column], split_name(name), None)
+            if not found or found[1]:
+                if not all(column.is_visible for column in self.columns):
+                    refuse(f"EXCEPT ({name}) on this DataFrame", 'Call select("*") first.')
+                return star[0]
+            items = [item for item in items if item.column != found[0]]
+        return star["before"] + ", ".join(item.sql for item in items)
+
+    def _keep_field_name(self, sql: str) -> str:
+        name = next((c.name for c in self.columns if c.sql == sql and c.stored != c.name), None)
+        return with_field_name(sql, name) if name else sql
 
     def _cast(self, cast: Message) -> str:
         kind = cast.type_str or proto_type_sql(cast.type)
@@ -263,11 +335,22 @@ class Writer:
     def _call_function(self, call: Message) -> str:
         return f"{quote(call.function_name)}({', '.join(self._arguments(call.arguments))})"
 
+    def _fields(self, function: str, arguments: list[Message]) -> Iterator[str]:
+        for argument in arguments:
+            # A cast or a UDF gives its name to a column, but not to a field.
+            is_named = argument.WhichOneof("expr_type") not in ("cast", "common_inline_user_defined_function")
+            for item in self.items(argument):
+                if not item.column or not is_named:
+                    yield item.sql
+                elif function == "struct":
+                    yield f"{item.sql} AS {quote(item.column.name)}"
+                else:
+                    yield with_field_name(item.sql, item.column.name)
+
     def _unresolved_function(self, call: Message) -> str:
         name, arguments = call.function_name.lower(), list(call.arguments)
-        if name == "struct":
-            items = self.select_list(arguments)
-            return f"struct({', '.join(f'{i.sql} AS {quote(i.column.name)}' if i.column else i.sql for i in items)})"
+        if name in ("struct", "arrays_zip"):
+            return f"{name}({', '.join(self._fields(name, arguments))})"
         if name == "count" and not call.is_distinct and arguments[0].HasField("unresolved_star"):
             return "count(1)"
         if (
@@ -281,7 +364,18 @@ class Writer:
             texts[1] = value_sql(type_sql(_parse_datatype_json_value(json.loads(arguments[1].literal.string))))
         if name in ("timestampadd", "timestampdiff") and arguments[0].literal.string.isalpha():
             texts[0] = arguments[0].literal.string
+        if name == "in" and len(texts) == 1:
+            return "false" if self.is_ansi else f"IF({texts[0]} IS NULL, NULL, false)"
         return special_call_sql(name, texts) or f"{name}({'DISTINCT ' * call.is_distinct}{', '.join(texts)})"
+
+
+def shown(columns: list[Column]) -> list[Item]:
+    return items_of(replace(column, is_hidden=False) for column in columns)
+
+
+def with_field_name(sql: str, name: str) -> str:
+    """Returns the same value as an expression after which `struct` and `arrays_zip` call their field `name`."""
+    return sql if sql == quote(name) else f"named_struct({value_sql(name)}, {sql}).{quote(name)}"
 
 
 def special_call_sql(name: str, operands: list[str]) -> str | None:
@@ -290,7 +384,7 @@ def special_call_sql(name: str, operands: list[str]) -> str | None:
     if name in FORMS:
         return FORMS[name].format(*operands)
     if name == "in":
-        return f"({operands[0]} IN ({', '.join(operands[1:])}))" if operands[1:] else "false"
+        return f"({operands[0]} IN ({', '.join(operands[1:])}))"
     if name == "when":
         branches = "".join(
             f" WHEN {test} THEN {value}" for test, value in zip(operands[::2], operands[1::2], strict=False)

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field, replace
 from .._errors import LakeError
 from .text import quote, quote_path
 
+# The alias of a step's input, for a column whose bare name a subquery or a lambda could take for its own.
+OUTER_ROW = "_outer_row"
+
 
 @dataclass(frozen=True)
 class Column:

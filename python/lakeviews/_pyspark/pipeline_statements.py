@@ -6,7 +6,6 @@ from pyspark.sql import functions
 from pyspark.sql.types import StructType
 
 from .._views import Changes, Check, Dataset, Flow
-from .expressions import Writer
 from .server import VIEW_SETTINGS
 from .text import quote, quote_all, quote_path, reads_stream, refuse, split_name, value_sql
 from .types import type_sql
@@ -106,7 +105,9 @@ class PipelineWriter:
         client = self._session.spark.client
         translator = self._session.server.translator()
         frame = translator.translate(rows._plan.to_proto(client).root)
-        return Writer(frame.all_columns, {}, lambda _: refuse("a subquery here")).write(value._expr.to_plan(client))
+        writer = translator.writer(frame.all_columns)
+        sql = writer.write(value._expr.to_plan(client))
+        return refuse("a subquery here") if writer.subqueries else sql
 
 
 def clauses_sql(partition_columns: list[str], comment: str, properties: dict[str, str]) -> list[str]:

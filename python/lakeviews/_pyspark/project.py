@@ -30,6 +30,7 @@ class ProjectReader:
         self._file = ""
         self._session = Session(self)
         self._session.server.state.settings |= variables
+        self._session.server.state.inherited = frozenset(variables)
         self._first_state = self._session.server.state
         # Each declaration, with its file and the session's state at the point where it was made.
         self.views: list[tuple[_views.Declaration, str, State]] = []

@@ -1,8 +1,10 @@
 """The relations of a Spark Connect plan as steps of a query."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
+from pyspark.sql.connect.plan import LogicalPlan
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import _parse_datatype_json_string
 
@@ -13,7 +15,7 @@ from .expressions import Message, Writer
 from .frames import Column, Frame, Item, items_of, named
 from .steps import Describe, Steps
 from .temporary_views import TemporaryViews
-from .text import names_in, quote, refuse, replace_markers, value_sql
+from .text import names_in, quote, quote_path, refuse, replace_markers, value_sql
 from .types import parse_type, type_sql
 
 # These operations change no rows, so they translate to their input.
@@ -27,17 +29,28 @@ class SessionObjects:
 
     temporary_views: TemporaryViews = field(default_factory=TemporaryViews)
     functions: dict[str, Function] = field(default_factory=dict)
+    # Each schema that a USE has left, with the number of the first plan that was made afterwards.
+    former_schemas: list[tuple[int, str]] = field(default_factory=list)
+
+    def leave_schema(self, schema: str) -> None:
+        self.former_schemas.append((LogicalPlan._nextPlanId, schema))
+
+    def former_schema_of(self, plan_id: int) -> str | None:
+        """As in classic Spark, a DataFrame keeps the tables that its names meant when it was made."""
+        return next((schema for end, schema in self.former_schemas if plan_id < end), None)
 
 
 class Translator:
     """Translates one plan. Each plan gets a new translator, so that the same code always gives the same SQL."""
 
-    def __init__(self, describe: Describe, objects: SessionObjects) -> None:
+    def __init__(self, describe: Describe, objects: SessionObjects, is_ansi: bool) -> None:
+        self._is_ansi = is_ansi
         self.steps = Steps(describe, objects.functions)
+        self._objects = objects
         self._views = objects.temporary_views
         # The DataFrames that are arguments of spark.sql, by the names that its text has for them.
         self._arguments: dict[str, Message] = {}
-        # The plan id of the relation that is about to be translated.
+        # The plan id of the relation that is being translated.
         self._plan_id = 0
         self._references: dict[int, Message] = {}
         self._frames: dict[int, Frame] = {}
@@ -51,8 +64,9 @@ class Translator:
         method = getattr(self, f"_{kind}", None)
         if method is None and kind not in NO_OP_RELATIONS:
             refuse(METHODS.get(kind, f"the DataFrame operation {kind}"))
-        self._plan_id = plan_id
+        outer, self._plan_id = self._plan_id, plan_id
         frame: Frame = method(node) if method else self.translate(node.input)
+        self._plan_id = outer
         if not relation.common.HasField("plan_id"):
             return frame
         owned = [c if c.is_hidden else replace(c, owners=c.owners | {plan_id}) for c in frame.all_columns]
@@ -60,8 +74,11 @@ class Translator:
         frame = self._frames[plan_id] = replace(frame, all_columns=owned, items=items)
         return frame
 
-    def _writer(self, columns: list[Column]) -> Writer:
-        return Writer(columns, self.steps.functions, lambda plan_id: self.translate(self._references[plan_id]))
+    def writer(self, columns: list[Column]) -> Writer:
+        return Writer(columns, self.steps.functions, self._find_frame, self._with_views, self._is_ansi)
+
+    def _find_frame(self, plan_id: int) -> Frame:
+        return self._frames.get(plan_id) or self.translate(self._references.get(plan_id) or refuse("a subquery here"))
 
     def _read(self, read: Message) -> Frame:
         parts = reading.table_of(read)
@@ -71,6 +88,8 @@ class Translator:
             return self.steps.select(items_of([*columns, Column("_metadata", "_metadata", distance=1)]), source, [])
         if len(parts) == 1 and (view := self._views.find(parts[0].lower(), self._plan_id)):
             return with_qualifier(self.translate(view), parts)
+        if len(parts) == 1 and (schema := self._objects.former_schema_of(self._plan_id)):
+            parts = [schema, *parts]
         return with_qualifier(self.steps.of_sql(f"SELECT * FROM {reading.table_sql(read, parts)}", []), parts)
 
     def _input_of(self, node: Message, expressions: Message) -> Frame:
@@ -79,23 +98,33 @@ class Translator:
         return self.steps.widen(frame) if any(b"_metadata" in e.SerializeToString() for e in expressions) else frame
 
     def with_arguments(self, query: Message) -> str:
-        writer = self._writer([])
+        writer = self.writer([])
         named_values = {name: writer.write(value) for name, value in query.named_arguments.items()}
         return replace_markers(query.query, named_values, [writer.write(value) for value in query.pos_arguments])
 
     def _sql(self, query: Message) -> Frame:
-        plan_id = self._plan_id
-        text = self.with_arguments(query).strip().rstrip(";") + "\n"
-        found = {
-            name: self._arguments.get(name) or self._views.find(name, plan_id) for name in names_in(text, called=False)
-        }
+        return self.steps.of_sql(*self._with_views(self.with_arguments(query).strip().rstrip(";") + "\n"))
+
+    def _with_views(self, text: str) -> tuple[str, list[Frame]]:
+        names = names_in(text, called=False)
+        found = {name: self._arguments.get(name) or self._views.find(name, self._plan_id) for name in names}
         views = {name: self.translate(relation) for name, relation in found.items() if relation}
+        if schema := self._objects.former_schema_of(self._plan_id):
+            views = self._tables_among(names, schema) | views
         definitions = [
             f"{quote(name)} AS (SELECT {', '.join(named(c.sql, c.name) for c in view.columns)} FROM {view.step})"
             for name, view in views.items()
         ]
         sql = f"WITH {', '.join(definitions)} SELECT * FROM ({text})" if views else text
-        return self.steps.of_sql(sql, list(views.values()))
+        return sql, list(views.values())
+
+    def _tables_among(self, names: list[str], schema: str) -> dict[str, Frame]:
+        tables = {}
+        for name in names:
+            # Most of the names are keywords or columns.
+            with suppress(LakeError):
+                tables[name] = self.steps.of_sql(f"SELECT * FROM {quote_path([schema, name])}", [])
+        return tables
 
     def _with_relations(self, node: Message) -> Frame:
         for relation in node.references:
@@ -128,13 +157,13 @@ class Translator:
 
     def _project(self, node: Message) -> Frame:
         frame = self._input_of(node, node.expressions)
-        writer = self._writer(frame.all_columns)
+        writer = self.writer(frame.all_columns)
         items = writer.select_list(node.expressions)
         return self.steps.project(frame, items, others=writer.subqueries)
 
     def _with_columns(self, node: Message) -> Frame:
         frame = self._input_of(node, node.aliases)
-        writer, items = self._writer(frame.all_columns), frame.select_all()
+        writer, items = self.writer(frame.all_columns), frame.select_all()
         for alias in node.aliases:
             new = Item(writer.write(alias.expr), Column(alias.name[0]))
             replaced = [new if item.column and item.column.is_called(alias.name[0]) else item for item in items]
@@ -159,19 +188,19 @@ class Translator:
 
     def _drop(self, node: Message) -> Frame:
         frame = self.translate(node.input)
-        writer = self._writer(frame.all_columns)
+        writer = self.writer(frame.all_columns)
         found = [writer.find(column.unresolved_attribute) for column in node.columns]
         kept = [c for c in frame.columns if (c, []) not in found and not any(map(c.is_called, node.column_names))]
         return self.steps.project(frame, items_of(kept))
 
     def _filter(self, node: Message) -> Frame:
         frame = self.translate(node.input)
-        writer = self._writer((wide := self.steps.widen(frame)).all_columns)
+        writer = self.writer((wide := self.steps.widen(frame)).all_columns)
         return self._keep_columns(frame, wide, writer, f" WHERE {writer.write(node.condition)}")
 
     def _sort(self, node: Message) -> Frame:
         frame = self.translate(node.input)
-        writer = self._writer((wide := self.steps.widen(frame)).all_columns)
+        writer = self.writer((wide := self.steps.widen(frame)).all_columns)
         return self._keep_columns(frame, wide, writer, f" ORDER BY {', '.join(map(writer.order, node.order))}")
 
     def _keep_columns(self, frame: Frame, wide: Frame, writer: Writer, clause: str) -> Frame:
@@ -191,14 +220,14 @@ class Translator:
 
     def _aggregate(self, node: Message) -> Frame:
         frame = self.translate(node.input)
-        return combining.aggregate(self.steps, frame, self._writer(frame.all_columns), node)
+        return combining.aggregate(self.steps, frame, self.writer(frame.all_columns), node)
 
     def _unpivot(self, node: Message) -> Frame:
         frame = self.translate(node.input)
-        return combining.unpivot(self.steps, frame, self._writer(frame.all_columns), node)
+        return combining.unpivot(self.steps, frame, self.writer(frame.all_columns), node)
 
     def _join(self, node: Message) -> Frame:
-        return combining.join(self.steps, self.translate(node.left), self.translate(node.right), self._writer, node)
+        return combining.join(self.steps, self.translate(node.left), self.translate(node.right), self.writer, node)
 
     def _set_op(self, node: Message) -> Frame:
         return combining.combine(self.steps, self.translate(node.left_input), self.translate(node.right_input), node)

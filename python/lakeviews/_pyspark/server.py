@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -11,6 +12,7 @@ from pyspark.sql.connect import proto
 from pyspark.sql.connect.types import pyspark_types_to_proto_types
 from pyspark.sql.types import StructType, _parse_datatype_json_string
 
+from .._errors import LakeError
 from . import writing
 from .catalog import Catalog
 from .expressions import Message, function_of
@@ -19,14 +21,11 @@ from .relations import SessionObjects, Translator
 from .text import first_word, is_query, names_in, quote, refuse, value_sql, views_changed_by
 from .types import parse_type, type_sql
 
+ANSI = "spark.sql.ansi.enabled"
 # These settings change what a query means, so a view stores them. The values are the defaults.
-VIEW_SETTINGS = {"spark.sql.ansi.enabled": "false", "spark.sql.session.timeZone": "UTC"}
-LAKE_SETTINGS = {
-    *VIEW_SETTINGS,
-    writing.OVERWRITE_MODE,
-    writing.MERGES_SCHEMA,
-    "spark.databricks.delta.retentionDurationCheck.enabled",
-}
+VIEW_SETTINGS = {ANSI: "false", "spark.sql.session.timeZone": "UTC"}
+# The lake takes some of these settings, and warns of others. Spark's remaining ones describe a cluster, or are secrets.
+LAKE_PREFIXES = ("spark.sql.", "spark.databricks.delta.")
 # PySpark's client reads these settings from its server.
 CLIENT_SETTINGS = {
     "spark.sql.timestampType": "TIMESTAMP_LTZ",
@@ -58,11 +57,15 @@ class State:
     """The settings, current schema, temporary views and UDFs of a session."""
 
     settings: dict[str, str] = field(default_factory=lambda: CLIENT_SETTINGS | VIEW_SETTINGS)
+    # The settings that a project gives each of its files, so that even Spark's default must be set to apply.
+    inherited: frozenset[str] = frozenset()
     use: str = ""
     objects: SessionObjects = field(default_factory=SessionObjects)
 
     def preamble(self) -> str:
-        changed = [key for key, default in VIEW_SETTINGS.items() if self.settings[key] != default]
+        changed = [
+            key for key, default in VIEW_SETTINGS.items() if self.settings[key] != default or key in self.inherited
+        ]
         return self.use + "".join(f"SET {key} = {value_sql(self.settings[key])};\n" for key in changed)
 
 
@@ -84,7 +87,7 @@ class Server:
                     known[query].add(name, parse_type(kind))
             return known[query]
 
-        return Translator(describe, self.state.objects)
+        return Translator(describe, self.state.objects, self.state.settings[ANSI].lower() == "true")
 
     def answer(self, method: str, request: Message) -> Message:
         match method:
@@ -113,13 +116,12 @@ class Server:
         ]
 
     def _set(self, key: str, value: str) -> None:
-        # The lake warns of settings that it ignores, which are most of Spark's.
-        if key in LAKE_SETTINGS or not key.startswith("spark."):
+        if key.startswith(LAKE_PREFIXES) or not key.startswith("spark."):
             self.host.configure(f"SET {quote(key)} = {quote(value).replace('${', '$${')}")
         self.state.settings[key] = value
 
     def _unset(self, key: str) -> None:
-        if key in LAKE_SETTINGS or not key.startswith("spark."):
+        if key.startswith(LAKE_PREFIXES) or not key.startswith("spark."):
             self.host.configure(f"RESET {quote(key)}")
         self.state.settings.pop(key, None)
         self.state.settings = State().settings | self.state.settings
@@ -225,11 +227,18 @@ class Server:
 
     def prepare_for(self, sql: str) -> None:
         """Prepares for SQL that the host runs untranslated, which may read, replace or drop a DataFrame's view."""
-        views = self.state.objects.temporary_views
-        self._share_views(names_in(sql, called=False))
+        views, names = self.state.objects.temporary_views, names_in(sql, called=False)
+        if "use" in names:
+            self._note_schema()
+        self._share_views(names)
         for name in views_changed_by(sql) & views.current().keys():
             views.register(name, None)
             del views.shared[name]
+
+    def _note_schema(self) -> None:
+        # A project runs no query. Its DataFrames are made in functions, which are called after their file's USE.
+        with suppress(LakeError):
+            self.state.objects.leave_schema(self.host.run("", "SELECT current_schema()")[0][0].as_py())
 
     def _share_views(self, names: list[str]) -> None:
         views = self.state.objects.temporary_views
@@ -242,6 +251,7 @@ class Server:
 
     def _run(self, statement: str) -> pa.Table:
         if first_word(statement) == "USE":
+            self._note_schema()
             self.host.configure(statement)
             self.state.use = statement.strip().rstrip(";") + "\n;\n"
         elif setting := re.fullmatch(r"\s*SET\s+([\w.]+)\s*=\s*'?(.*?)'?\s*;?\s*", statement, re.IGNORECASE):

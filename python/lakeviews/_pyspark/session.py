@@ -14,7 +14,7 @@ from .. import pipelines
 from .._errors import LakeError
 from .._functions import encode_functions
 from .._views import Declaration, Flow, View
-from . import pydeequ
+from . import classic, pydeequ
 from .pipeline_statements import PipelineWriter, clauses_sql
 from .relations import Translator
 from .server import Host, Server
@@ -37,7 +37,7 @@ class Channel:
 
 
 class Builder(ChannelBuilder):  # type: ignore[misc]
-    host = "lakeviews"
+    host = classic.HOST
 
     def __init__(self, server: Server) -> None:
         super().__init__()

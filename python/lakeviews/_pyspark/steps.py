@@ -7,12 +7,19 @@ from dataclasses import replace
 from pyspark.sql.types import StructType, _parse_datatype_json_string
 
 from .._functions import Function
-from .frames import Column, Frame, Item, items_of, named, with_stored_names
+from .frames import OUTER_ROW, Column, Frame, Item, items_of, named, with_stored_names
 from .text import names_in, quote_all, replace_calls
 from .types import type_sql
 
 # Returns the schema of a query.
 Describe = Callable[[str], StructType]
+
+
+def with_own_names(name: str, inputs: list[Frame]) -> str:
+    """Returns a name that the binder made of the inputs' stored names, with their own names in place of those."""
+    for column in (column for frame in inputs for column in frame.all_columns if column.stored != column.name):
+        name = column.name.join(re.split(rf"{re.escape(column.stored)}(?!\d)", name))
+    return name
 
 
 class Steps:
@@ -39,11 +46,15 @@ class Steps:
         self._count += 1
         return f"_step{self._count}"
 
+    def names_of(self, sql: str, inputs: list[Frame]) -> list[str]:
+        """Returns the names of the columns that the next step would have with this query."""
+        return list(self.describe(Frame(f"_step{self._count + 1}", sql, [], inputs).query("*")).names)
+
     def of_sql(self, sql: str, inputs: list[Frame], columns: list[Column] | None = None) -> Frame:
         """Makes a step from any query. Without `columns`, the binder is asked for their names."""
+        names = None if columns else self.names_of(sql, inputs)
         step = self.new_step()
-        names = None if columns else self.describe(Frame(step, sql, [], inputs).query("*")).names
-        columns = with_stored_names(columns or [Column(re.sub(r"#\d+", "", name)) for name in names or []])
+        columns = with_stored_names(columns or [Column(with_own_names(name, inputs)) for name in names or []])
         stored = [column.stored for column in columns]
         return Frame(
             step, sql if stored == names else f"SELECT * FROM ({sql}) AS t({quote_all(stored)})", columns, inputs
@@ -51,6 +62,8 @@ class Steps:
 
     def select(self, items: list[Item], source: str, inputs: list[Frame], keyword: str = "SELECT") -> Frame:
         """Makes a step from a select list. `source` is all the text that follows FROM."""
+        if any(f"{OUTER_ROW}." in sql for sql in [source, *(item.sql for item in items)]):
+            source = source.replace(inputs[0].step, f"{inputs[0].step} AS {OUTER_ROW}", 1)
         known = [item.column for item in items if item.column]
         if len(known) < len(items):
             return self._select_unnamed(items, source, inputs)

@@ -13,10 +13,15 @@ from .._errors import LakeError
 Parameters = Mapping[str, object] | Sequence[object]
 
 NAME = r"(?:`(?:[^`]|``)*`|[^\W\d]\w*)"
+OTHER = r"""[rR]'[^']*'|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|--[^\n]*|/\*.*?\*/|::|\d[\w.]*"""
 TOKEN = re.compile(
-    rf"""(?P<other>[rR]'[^']*'|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|--[^\n]*|/\*.*?\*/|::|\d[\w.]*)"""
-    rf"|(?P<marker>:{NAME}|\?)|(?P<name>\.?{NAME}(?:\.{NAME})*)(?P<call>\s*\()?|.",
-    re.DOTALL,
+    rf"(?P<other>{OTHER})|(?P<marker>:{NAME}|\?)|(?P<name>\.?{NAME}(?:\.{NAME})*)(?P<call>\s*\()?|.", re.DOTALL
+)
+# The alternatives before the star pass over text in which a star stands for no columns.
+STAR = re.compile(
+    rf"{OTHER}|count\s*\(\s*\*|(?P<before>(?:^|[(,]|DISTINCT\b)\s*)(?P<qualifier>(?:{NAME}\.)*)\*"
+    rf"(?:\s*EXCEPT\s*\((?P<excepted>[^()]*)\))?|{NAME}",
+    re.DOTALL | re.IGNORECASE,
 )
 
 
@@ -102,6 +107,39 @@ def replace_names(sql: str, replace: Callable[[list[str]], str | None]) -> str:
     return TOKEN.sub(replace_token, sql)
 
 
+def split_subqueries(sql: str) -> list[str]:
+    """Cuts an expression into pieces, of which every second one is a subquery without its brackets."""
+    pieces, depth = [""], 0
+    for token in TOKEN.finditer(sql):
+        if not depth and (token["name"] or "").upper() in ("SELECT", "WITH"):
+            pieces.append("")
+            depth = 1
+        if depth:
+            depth += nesting_of(token)
+            pieces += [""] * (not depth)
+        pieces[-1] += token[0]
+    return pieces
+
+
+def nesting_of(token: re.Match[str]) -> int:
+    return (bool(token["call"]) or token[0] == "(") - (token[0] == ")")
+
+
+def replace_fields(sql: str, replace: Callable[[str], str]) -> str:
+    """Calls `replace` for each name that is a whole argument of a function which names a field after it."""
+    parts, calls, before = [], [""], ""
+    for token in TOKEN.finditer(sql):
+        is_whole = before.endswith(("(", ",")) and sql[token.end() :].lstrip().startswith((")", ","))
+        is_field = token["name"] and not token["call"] and is_whole and calls[-1] in ("struct", "arrays_zip")
+        parts.append(replace(token[0]) if is_field else token[0])
+        if nesting_of(token) > 0:
+            calls.append((token["name"] or "").lower())
+        elif token[0] == ")":
+            calls = calls[:-1] or [""]
+        before = token[0].strip() or before
+    return "".join(parts)
+
+
 def replace_markers(sql: str, named: Mapping[str, str], positional: list[str]) -> str:
     remaining = iter(positional)
 
@@ -124,7 +162,7 @@ def replace_calls(sql: str, replacements: Mapping[str, str]) -> str:
     parts, depth = [], 0
     for token in TOKEN.finditer(sql):
         if depth:
-            depth += (bool(token["call"]) or token[0] == "(") - (token[0] == ")")
+            depth += nesting_of(token)
         elif token["call"] and (replacement := replacements.get(".".join(split_name(token["name"])).lower())):
             parts.append(replacement)
             depth = 1
@@ -153,7 +191,7 @@ def is_query(sql: str) -> bool:
     for token in TOKEN.finditer(sql):
         if depth == 0 and token["name"] and not token["call"]:
             outermost.append(token["name"].upper())
-        depth += (bool(token["call"]) or token[0] == "(") - (token[0] == ")")
+        depth += nesting_of(token)
     writes = {("INSERT", "INTO"), ("INSERT", "OVERWRITE"), ("MERGE", "INTO"), ("DELETE", "FROM")} & set(
         pairwise(outermost)
     )
