@@ -102,6 +102,17 @@ void RequireRoomForStar(const CallSite& call) {
     throw Error(ErrorCode::kWrongArgumentCount, fmt::format("the * in {} leaves no column", Quote(call.name)));
 }
 
+/// Refuses `count(t.*)`, as Spark does, since people mean it to count rows and it would skip each row with a NULL.
+void RefuseCountOfTable(const ast::Call& call, const ExpressionBinder& binder) {
+  if (call.name != "count" || call.arguments.size() != 1) return;
+  const std::vector<std::string>& qualifier = std::get<ast::Star>(call.arguments[0]->node).qualifier;
+  const auto is_of_table = [&](const Name& name) { return HasQualifier(name, qualifier); };
+  if (qualifier.size() != 1 || std::ranges::none_of(ExpandStar(*call.arguments[0], binder), is_of_table)) return;
+  throw Error({.code = ErrorCode::kInvalidQuery,
+               .message = "`count` does not take the * of a table",
+               .hint = "Write count(*) for all rows, or count a column that is NULL in the rows to leave out."});
+}
+
 ExpressionPtr BindArgumentsAndResolve(const ast::Call& call, const FunctionSpec& function,
                                       const ExpressionBinder& binder) {
   if (const std::optional<ast::Call> plain = WithPlainArguments(call, function))
@@ -120,7 +131,8 @@ ExpressionPtr BindArgumentsAndResolve(const ast::Call& call, const FunctionSpec&
       site.arguments.emplace_back();
     } else if (!std::holds_alternative<ast::Star>(argument->node)) {
       site.arguments.push_back(binder.Bind(*argument));
-    } else if (function.name != "count" || call.distinct || call.arguments.size() > 1) {
+    } else if (!CountsRows(call)) {
+      RefuseCountOfTable(call, binder);
       for (const Name& name : ExpandStar(*argument, binder)) site.arguments.push_back(name.value);
       RequireRoomForStar(site);
     }
@@ -332,6 +344,12 @@ ExpressionPtr BindCall(const ast::Call& call, const ExpressionBinder& binder) {
   if (function.name == "struct") return BindStruct(call, binder);
   if (function.name == "arrays_zip") return BindArraysZip(call, function, binder);
   return BindArgumentsAndResolve(call, function, binder);
+}
+
+bool CountsRows(const ast::Call& call) {
+  if (call.name != "count" || call.distinct || call.arguments.size() != 1) return false;
+  const auto* star = std::get_if<ast::Star>(&call.arguments[0]->node);
+  return star != nullptr && star->qualifier.empty() && star->except.empty();
 }
 
 const ast::Call* AsGeneratorCall(const ast::Expression& expression) {

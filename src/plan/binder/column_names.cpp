@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "base/value_text.h"
 #include "plan/binder/call_arguments.h"
+#include "plan/binder/call_binder.h"
 #include "plan/binder/star.h"
 #include "plan/binder/window_binder.h"
 #include "plan/coercion.h"
@@ -226,9 +227,7 @@ class ExpressionNamer {
     Texts arguments = ShowAll(call.arguments);
     if (function.name == "to_char" && TypeOfOperand(*call.arguments[0]).IsDatetime())
       return FillDisplay("date_format({*})", call.name, arguments);
-    const bool counts_rows = function.name == "count" && !call.distinct && call.arguments.size() == 1 &&
-                             std::holds_alternative<ast::Star>(call.arguments[0]->node);
-    if (counts_rows) arguments = {"1"};
+    if (CountsRows(call)) arguments = {"1"};
     if (function.name == "and" || function.name == "or") {
       std::string text = arguments[0];
       for (const std::string& term : std::span(arguments).subspan(1)) {

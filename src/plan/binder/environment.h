@@ -17,6 +17,7 @@ struct Clause;
 /// A table from WITH, linked to those declared before it.
 struct CommonTable {
   std::string name;
+  /// Null within the parts of a recursive table that must not read it.
   PlanPtr plan;
   std::shared_ptr<const CommonTable> earlier;
 };

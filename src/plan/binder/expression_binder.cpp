@@ -21,12 +21,6 @@
 namespace mlv::plan {
 namespace {
 
-bool IsCallWithoutParentheses(const std::string& name) {
-  constexpr std::array<std::string_view, 6> kNames = {
-      "current_date", "current_timestamp", "current_user", "session_user", "user", "grouping__id"};
-  return std::ranges::find(kNames, name) != kNames.end() && FindFunction(name) != nullptr;
-}
-
 [[noreturn]] void ThrowMisplaced(std::string_view what) {
   throw Error(ErrorCode::kInvalidQuery, fmt::format("{} is not allowed here", what));
 }
@@ -58,6 +52,7 @@ PlanPtr FitInSubquery(Expressions& operands, PlanPtr plan, const Settings& setti
 }  // namespace
 
 ExpressionPtr ExpressionBinder::Bind(const ast::Expression& expression) const {
+  if (ExpressionPtr key = clause_.find_key ? clause_.find_key(expression) : nullptr) return key;
   const Overloaded rules{
       [&](const ast::Literal& literal) { return MakeLiteral(literal.value, literal.type); },
       [&](const ast::TimestampLiteral& literal) { return BindTimestamp(literal); },
@@ -213,6 +208,12 @@ ExpressionPtr ExpressionBinder::BindNewSubquery(const ast::Subquery& subquery) c
   }
   const DataType type = plan->columns[0].type;
   return MakeExpression(Subquery{.kind = SubqueryKind::kScalar, .plan = std::move(plan)}, type);
+}
+
+bool IsCallWithoutParentheses(const std::string& name) {
+  constexpr std::array<std::string_view, 6> kNames = {
+      "current_date", "current_timestamp", "current_user", "session_user", "user", "grouping__id"};
+  return std::ranges::find(kNames, name) != kNames.end() && FindFunction(name) != nullptr;
 }
 
 ExpressionPtr BindField(ExpressionPtr operand, const std::string& name, const Settings& settings) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "plan/binder/computed_columns.h"
@@ -36,6 +38,8 @@ struct Clause {
   ComputedColumns* windows = nullptr;
   const std::vector<ast::NamedWindow>* named_windows = nullptr;
   TimeWindow* time_window = nullptr;
+  /// If set, returns the key of GROUP BY that an expression repeats, or null. Aliases do not apply within such a key.
+  std::function<ExpressionPtr(const ast::Expression&)> find_key;
   /// If set, records where each column reference was written, so that later errors can point at it.
   std::map<ExpressionPtr, Position>* positions = nullptr;
 };
@@ -43,7 +47,8 @@ struct Clause {
 /// Binds the expressions of one clause: it resolves their names, types them and inserts casts.
 class ExpressionBinder {
  public:
-  ExpressionBinder(const Environment& environment, Clause clause) : environment_(environment), clause_(clause) {}
+  ExpressionBinder(const Environment& environment, Clause clause)
+      : environment_(environment), clause_(std::move(clause)) {}
 
   ExpressionPtr Bind(const ast::Expression& expression) const;
   Expressions BindAll(const std::vector<ast::ExpressionPtr>& expressions) const;
@@ -56,6 +61,7 @@ class ExpressionBinder {
   ExpressionBinder InScope(const Scope* scope) const {
     Clause inner = clause_;
     inner.scope = scope;
+    inner.find_key = nullptr;
     return {environment_, inner};
   }
 
@@ -76,6 +82,9 @@ class ExpressionBinder {
   const Environment& environment_;
   Clause clause_;
 };
+
+/// Whether this name in lower case, such as current_date, calls a function where no column has it.
+bool IsCallWithoutParentheses(const std::string& name);
 
 /// Binds `operand.name`, which is a struct's field, that field of each struct in an array, or a map's value.
 ExpressionPtr BindField(ExpressionPtr operand, const std::string& name, const Settings& settings);

@@ -90,6 +90,20 @@ Names BindPivotAggregates(const ast::Pivot& pivot, const ExpressionBinder& binde
   return items;
 }
 
+/// Makes `first` and `last` skip NULL, as they do on Spark's slower route for PIVOT.
+ExpressionPtr SkippingNulls(const ExpressionPtr& aggregate) {
+  const std::string_view name = aggregate->As<AggregateCall>()->call.function->name;
+  if (name != "first" && name != "last") return aggregate;
+  return FilterAggregates(aggregate, MakeCall("isnotnull", {aggregate->children[0]}));
+}
+
+/// Projects the names, which keep their qualifiers.
+BoundRelation ProjectAsRelation(PlanPtr input, Names names) {
+  PlanPtr plan = ProjectNames(std::move(input), names);
+  for (size_t index = 0; index < names.size(); ++index) names[index].value = MakeReference(plan->columns[index]);
+  return {.plan = std::move(plan), .names = std::move(names)};
+}
+
 Expressions ValuesOf(const Names& names) {
   Expressions values;
   for (const Name& name : names) values.push_back(name.value);
@@ -112,7 +126,7 @@ Expressions BindUnpivotGroup(const ast::UnpivotGroup& group, size_t width, const
 
 }  // namespace
 
-PlanPtr BindPivot(const ast::Pivot& pivot, const Environment& environment) {
+BoundRelation BindPivot(const ast::Pivot& pivot, const Environment& environment) {
   const Settings& settings = environment.settings();
   const BoundRelation input = BindRelation(*pivot.input, environment);
   const Scope scope{.names = &input.names, .next = environment.outer};
@@ -129,6 +143,7 @@ PlanPtr BindPivot(const ast::Pivot& pivot, const Environment& environment) {
   // Spark takes a quicker route for these types, on which a value that no row has gives NULL even for count().
   const bool absent_is_null = std::ranges::all_of(
       items, [](const Name& item) { return item.value->type.IsNumeric() || item.value->type.Is(TypeId::kBoolean); });
+  if (!absent_is_null) std::ranges::transform(written.expressions, written.expressions.begin(), SkippingNulls);
   ComputedColumns aggregates;
   for (const ast::ExpressionPtr& value : pivot.values) {
     const Name match = BindPivotValue(*value, column, row_binder);
@@ -144,10 +159,10 @@ PlanPtr BindPivot(const ast::Pivot& pivot, const Environment& environment) {
   const std::map<ExpressionPtr, Position> no_positions;
   const Grouping grouping(input, keys, {}, aggregates, no_positions);
   for (Name& name : output) name.value = grouping.Lift(name.value);
-  return ProjectNames(grouping.plan(), output);
+  return ProjectAsRelation(grouping.plan(), output);
 }
 
-PlanPtr BindUnpivot(const ast::Unpivot& unpivot, const Environment& environment) {
+BoundRelation BindUnpivot(const ast::Unpivot& unpivot, const Environment& environment) {
   const Settings& settings = environment.settings();
   const BoundRelation input = BindRelation(*unpivot.input, environment);
   const Scope scope{.names = &input.names, .next = environment.outer};
@@ -169,7 +184,7 @@ PlanPtr BindUnpivot(const ast::Unpivot& unpivot, const Environment& environment)
     present.push_back(MakeCall("isnotnull", {output.back().value}));
   }
   const PlanPtr rows = generator.Over(input.plan);
-  return ProjectNames(unpivot.include_nulls ? rows : MakeFilter(rows, MakeCall("or", present)), output);
+  return ProjectAsRelation(unpivot.include_nulls ? rows : MakeFilter(rows, MakeCall("or", present)), output);
 }
 
 }  // namespace mlv::plan

@@ -6,9 +6,9 @@ namespace mlv::plan {
 
 /// Binds PIVOT as an aggregation that groups by every column which the clause does not mention. It has a filtered copy
 /// of each aggregate for each value of IN.
-PlanPtr BindPivot(const ast::Pivot& pivot, const Environment& environment);
+BoundRelation BindPivot(const ast::Pivot& pivot, const Environment& environment);
 
 /// Binds UNPIVOT as a generator over an array that has one struct for each group of columns.
-PlanPtr BindUnpivot(const ast::Unpivot& unpivot, const Environment& environment);
+BoundRelation BindUnpivot(const ast::Unpivot& unpivot, const Environment& environment);
 
 }  // namespace mlv::plan

@@ -116,23 +116,36 @@ void RequireRowwiseRecursion(const PlanPtr& step, const PlanPtr& previous) {
   });
 }
 
+Environment BindWith(const ast::Query& query, Environment environment);
+
+bool HasOnlyBody(const ast::Query& query) {
+  return query.with.empty() && query.order_by.empty() && !query.limit && !query.offset;
+}
+
+const ast::Query& WithoutParentheses(const ast::Query& query) {
+  const auto* inner = std::get_if<ast::QueryPtr>(&query.body);
+  return inner != nullptr && HasOnlyBody(query) ? WithoutParentheses(**inner) : query;
+}
+
 /// Binds a table of WITH RECURSIVE. Returns null if the table does not refer to itself.
 PlanPtr BindRecursion(const ast::CommonTable& table, const Environment& environment) {
-  const ast::Query& query = *table.query;
+  const ast::Query& query = WithoutParentheses(*table.query);
   const auto* operation = std::get_if<ast::SetOperation>(&query.body);
-  if (operation == nullptr || operation->kind != SetOperator::kUnion || !query.with.empty()) return nullptr;
+  if (operation == nullptr || operation->kind != SetOperator::kUnion) return nullptr;
   ast::SetOperation first_part = *operation;
   first_part.inputs.pop_back();
-  const PlanPtr anchor = WithColumnNames(BindSetOperation(first_part, environment), table.columns);
+  const PlanPtr anchor = WithColumnNames(BindSetOperation(first_part, BindWith(query, environment)), table.columns);
   const Columns columns = MakeCopy(anchor)->columns;
   const PlanPtr previous = MakePlan(RecursionStep{columns[0].id}, MakeCopy(anchor)->columns);
-  const PlanPtr step = BindQueryIn(*operation->inputs.back(), WithCommonTable(environment, table.name.name, previous));
+  const PlanPtr step =
+      BindQueryIn(*operation->inputs.back(), BindWith(query, WithCommonTable(environment, table.name.name, previous)));
   bool is_recursive = false;
   VisitPlans(step, [&](const PlanPtr& node) { is_recursive = is_recursive || node == previous; });
   if (!is_recursive) return nullptr;
 
   if (!operation->all) ThrowUnsupported("recursion with UNION instead of UNION ALL", query.position);
-  if (query.limit || !query.order_by.empty()) ThrowUnsupported("ORDER BY or LIMIT on a recursion", query.position);
+  if (query.limit || query.offset || !query.order_by.empty())
+    ThrowUnsupported("ORDER BY or LIMIT on a recursion", query.position);
   BindAt(operation->inputs.back()->position, [&] { RequireRowwiseRecursion(step, previous); });
   const std::vector<DataType> types = ColumnTypes(*anchor);
   if (CommonColumnTypes(*anchor, *step, *operation, environment.settings()) != types) {
@@ -152,8 +165,9 @@ Environment BindWith(const ast::Query& query, Environment environment) {
                    .message = fmt::format("WITH defines {} twice", Quote(table.name.name)),
                    .position = table.name.position});
     }
-    PlanPtr plan = query.recursive ? BindRecursion(table, environment) : nullptr;
-    if (!plan) plan = WithColumnNames(BindQueryIn(*table.query, environment), table.columns);
+    const Environment within = query.recursive ? WithCommonTable(environment, table.name.name, nullptr) : environment;
+    PlanPtr plan = query.recursive ? BindRecursion(table, within) : nullptr;
+    if (!plan) plan = WithColumnNames(BindQueryIn(*table.query, within), table.columns);
     environment = WithCommonTable(environment, table.name.name, std::move(plan));
   }
   return environment;
@@ -194,7 +208,12 @@ PlanPtr BindQueryBody(const ast::Query& query, const Environment& environment) {
       [&](const ast::Values& values) { return sorted(BindValues(values, environment)); },
       [&](const ast::SetOperation& operation) { return sorted(BindSetOperation(operation, environment)); },
       [](const ast::UnparsedQuery& unread) -> PlanPtr { throw Error(*unread.refusal); },
-      [&](const ast::QueryPtr& inner) { return sorted(BindQueryIn(*inner, environment)); }};
+      [&](const ast::QueryPtr& inner) {
+        // After `(SELECT ...)`, ORDER BY still sees the columns of FROM.
+        const auto* select = HasOnlyBody(*inner) ? std::get_if<ast::Select>(&inner->body) : nullptr;
+        return select != nullptr ? BindSelect(*select, query.order_by, environment)
+                                 : sorted(BindQueryIn(*inner, environment));
+      }};
   return WithLimit(std::visit(rules, query.body), query, environment);
 }
 

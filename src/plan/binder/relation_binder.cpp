@@ -83,6 +83,8 @@ BoundRelation BindTable(const ast::TableReference& table, const Environment& env
   for (const CommonTable* common = environment.common_tables.get(); common != nullptr; common = common->earlier.get()) {
     if (parts.size() != 1 || !EqualsIgnoreCase(common->name, parts[0])) continue;
     if (table.version || table.timestamp) throw Error(ErrorCode::kInvalidQuery, "a table from WITH has no versions");
+    if (!common->plan)
+      throw Error(ErrorCode::kInvalidQuery, "a recursion can read itself only in the last query of its UNION ALL");
     return AsRelation(MakeCopy(common->plan), parts);
   }
   if (environment.context->catalog == nullptr) ThrowUnsupported("reading a table here");
@@ -229,8 +231,8 @@ BoundRelation BindRelation(const ast::Relation& relation, const Environment& env
       },
       [&](const ast::Join& join) { return BindJoin(join, environment); },
       [&](const ast::LateralView& view) { return BindLateralView(view, environment); },
-      [&](const ast::Pivot& pivot) { return AsRelation(BindPivot(pivot, environment)); },
-      [&](const ast::Unpivot& unpivot) { return AsRelation(BindUnpivot(unpivot, environment)); }};
+      [&](const ast::Pivot& pivot) { return BindPivot(pivot, environment); },
+      [&](const ast::Unpivot& unpivot) { return BindUnpivot(unpivot, environment); }};
   return BindAt(relation.position, [&] { return std::visit(rules, relation.node); });
 }
 

@@ -30,6 +30,11 @@ const Name* FindNameAll(const Names& nearer, const Names& farther) {
   return FindName(&scope, std::array{std::string("all")}).name;
 }
 
+bool IsRandomCall(const Expression& expression) {
+  const auto* call = expression.As<Call>();
+  return call != nullptr && call->function->volatility == Volatility::kRandom;
+}
+
 /// Binds one SELECT. It first types every clause over the FROM clause's columns, collecting aggregates and window
 /// functions on the way. Then it stacks plan nodes in SQL's order: group, HAVING, generators, windows, QUALIFY, select,
 /// DISTINCT, sort.
@@ -51,13 +56,13 @@ class SelectBinder {
   }
 
   PlanPtr Bind(const std::vector<ast::SortItem>& order_by) {
-    if (select_.where) input_.plan = MakeFilter(input_.plan, WhereBinder().BindPredicate(*select_.where));
+    if (select_.where) BindWhere(*select_.where);
     NameTimeWindow();
     for (const ast::ExpressionPtr& item : select_.items) BindItem(*item);
     if (items_.empty() && !select_.from && environment_.outer == nullptr)
       throw Error(ErrorCode::kInvalidQuery, "the query has no columns");
     if (items_.empty()) ThrowUnsupported("a query without columns");
-    Append(aliases_, unnamed_values_);
+    Append(aliases_, later_aliases_);
     if (select_.group_by) BindGroupBy(*select_.group_by);
     if (select_.having) BindHaving(*select_.having);
     if (select_.qualify) qualify_ = GroupBinder("QUALIFY", &input_scope_).BindPredicate(*select_.qualify);
@@ -70,6 +75,20 @@ class SelectBinder {
  private:
   ExpressionBinder WhereBinder() const {
     return {environment_, {.name = "WHERE", .kind = ClauseKind::kWhere, .scope = &column_scope_}};
+  }
+
+  /// Binds WHERE. Its random terms get a filter of their own, so that the others can still move into joins and scans.
+  void BindWhere(const ast::Expression& where) {
+    ExpressionPtr condition = WhereBinder().BindPredicate(where);
+    if (AnyOf(condition, IsRandomCall)) {
+      Expressions fixed;
+      Expressions random;
+      for (const ExpressionPtr& term : SplitConjunction(condition))
+        (AnyOf(term, IsRandomCall) ? random : fixed).push_back(term);
+      input_.plan = MakeFilter(input_.plan, MakeConjunction(fixed));
+      condition = MakeConjunction(random);
+    }
+    input_.plan = KeepRowsWhere(condition, input_.plan);
   }
 
   Clause GroupClause(std::string_view name, const Scope* scope) {
@@ -109,8 +128,7 @@ class SelectBinder {
         return item.name == name.name && item.qualifier == name.qualifier && AreEquivalent(item.value, name.value);
       };
       if ((name.qualifier.empty() && !name.is_metadata) || std::ranges::any_of(selected, is_same)) continue;
-      name.hidden = name.hidden || !name.is_metadata;
-      name.is_metadata = name.is_metadata || !name.qualifier.empty();
+      if (!name.hidden && !name.is_metadata) name.hidden = name.is_metadata = true;
       items_.push_back(std::move(name));
     }
   }
@@ -156,13 +174,15 @@ class SelectBinder {
       columns.push_back({.value = BindAt(value.position, [&] { return RequireBoundedSize(binder.Bind(value)); })});
       if (alias == nullptr) columns[0].name = DefaultColumnName(value, binder);
       if (alias == nullptr && !std::holds_alternative<ast::ColumnReference>(value.node))
-        Append(unnamed_values_, columns);
+        Append(later_aliases_, columns);
       RenameColumns(columns, names);
     }
     Append(items_, columns);
     const auto* path = std::get_if<ast::ColumnReference>(&value.node);
     const bool is_field = path != nullptr && FindName(&input_scope_, path->parts).parts_used < path->parts.size();
-    if (alias != nullptr || is_field) Append(aliases_, columns);
+    if (alias == nullptr && !is_field) return;
+    for (const Name& name : columns)
+      (IsCallWithoutParentheses(ToLower(name.name)) ? later_aliases_ : aliases_).push_back(name);
   }
 
   /// Returns the select item that an integer key such as `ORDER BY 2` stands for, or null for any other key.
@@ -183,14 +203,35 @@ class SelectBinder {
       const ExpressionPtr item = FindOrdinal(*written, "GROUP BY");
       BindAt(written->position, [&] { AddGroupKey(item ? item : binder.Bind(*written)); });
     }
+    if (!group_by.sets.empty()) SeparateAliasedKeys();
     if (!group_by.all) return;
     if (const Name* column = FindNameAll(input_.names, aliases_)) {
       AddGroupKey(column->value);
       return;
     }
+    bool has_constant = false;
     for (const Name& item : items_) {
+      has_constant = has_constant || IsConstant(item.value);
       const bool is_computed_later = aggregates_.IsUsedBy(item.value) || windows_.IsUsedBy(item.value);
       if (!is_computed_later && (aggregates_.empty() || !IsConstant(item.value))) AddGroupKey(item.value);
+    }
+    // A constant is a key too. That matters only without other keys, where it makes an empty input give no row.
+    if (has_constant && keys_.empty()) AddGroupKey(MakeBoolean(true));
+  }
+
+  /// In grouping sets, an alias is a key of its own, which is NULL in the sets that lack it. So it becomes a column of
+  /// the input where it could be mistaken for another key or for an equal constant.
+  void SeparateAliasedKeys() {
+    for (Name& alias : aliases_) {
+      const ExpressionPtr value = alias.value;
+      const auto is_twin = [&](const ExpressionPtr& key) { return key != value && AreEquivalent(key, value); };
+      if (std::ranges::count(keys_, value) == 0 || !IsOver(value, input_.plan->columns)) continue;
+      if (value->As<Literal>() == nullptr && std::ranges::none_of(keys_, is_twin)) continue;
+      const Column column = NewColumn(alias.name, value->type);
+      input_.plan = MakeExtension(input_.plan, {value}, {column});
+      alias.value = MakeReference(column);
+      std::ranges::replace(keys_, value, alias.value);
+      for (Name& item : items_) item.value = item.value == value ? alias.value : item.value;
     }
   }
 
@@ -205,18 +246,36 @@ class SelectBinder {
     keys_.push_back(key);
   }
 
-  /// Binds HAVING, in which a name means a grouped column first, then an alias, then any other column.
+  bool IsKey(const ExpressionPtr& value) const {
+    return std::ranges::any_of(keys_, [&](const ExpressionPtr& key) { return AreEquivalent(key, value); });
+  }
+
+  /// Binds the expression over the input's columns alone. Returns null unless that gives a key of GROUP BY.
+  ExpressionPtr FindKey(const ast::Expression& written) const {
+    try {
+      const ExpressionPtr value = WhereBinder().Bind(written);
+      return IsKey(value) ? value : nullptr;
+    } catch (const Error&) {
+      return nullptr;
+    }
+  }
+
+  /// Binds HAVING, in which a name means a column within a key first, then an alias, then any other column.
   void BindHaving(const ast::Expression& having) {
     Names grouped = input_.names;
-    std::erase_if(grouped, [&](const Name& name) {
-      return std::ranges::none_of(keys_, [&](const ExpressionPtr& key) { return AreEquivalent(key, name.value); });
-    });
+    std::erase_if(grouped, [&](const Name& name) { return !IsKey(name.value); });
+    const auto hides_column = [&](const Name& alias) {
+      const auto is_hidden = [&](const Name& name) { return EqualsIgnoreCase(name.name, alias.name); };
+      return std::ranges::any_of(input_.names, is_hidden);
+    };
     const Scope alias_scope{.names = &aliases_, .next = &column_scope_};
     const Scope scope{.names = &grouped, .next = &alias_scope};
     having_ = BindInEitherScope(scope, alias_scope, [&](const Scope* names) {
       Clause clause = GroupClause("HAVING", names);
       clause.kind = ClauseKind::kHaving;
       clause.windows = nullptr;
+      if (std::ranges::any_of(aliases_, hides_column))
+        clause.find_key = [this](const ast::Expression& written) { return FindKey(written); };
       return ExpressionBinder(environment_, clause).Bind(having);
     });
     // Unlike WHERE, HAVING also accepts a number.
@@ -274,7 +333,8 @@ class SelectBinder {
     std::ranges::for_each(windows_.expressions, lift);
     std::ranges::for_each(sort_.keys, lift);
     lift(qualify_);
-    return having_ ? MakeFilter(grouping.plan(), grouping.Lift(having_)) : grouping.plan();
+    lift(having_);
+    return KeepRowsWhere(having_, grouping.plan());
   }
 
   PlanPtr AddWindowsAndGenerators(PlanPtr plan) {
@@ -282,31 +342,51 @@ class SelectBinder {
     const bool windows_first = std::ranges::any_of(generators_, needs_window);
     const auto add_windows = [&] {
       if (windows_.empty()) return;
-      for (const ExpressionPtr& call : windows_.expressions) {
+      for (ExpressionPtr& call : windows_.expressions) {
+        DrawRandomValuesOnce(call, plan);
         if (!IsOver(call, plan->columns)) ThrowUnsupported("a window that reads columns of an enclosing query");
       }
       plan = MakePlan(Window{windows_.expressions}, Concatenate(plan->columns, windows_.columns), {plan});
     };
     if (windows_first) add_windows();
-    for (const BoundGenerator& generator : generators_) plan = generator.Over(plan);
+    for (BoundGenerator& generator : generators_) {
+      DrawRandomValuesOnce(generator.node.array, plan);
+      plan = generator.Over(plan);
+    }
     if (!windows_first) add_windows();
-    plan = DrawRandomValuesOnce(std::move(plan));
-    return qualify_ ? MakeFilter(std::move(plan), qualify_) : plan;
+    for (Name& item : items_) DrawRandomValuesOnce(item.value, plan);
+    for (ExpressionPtr& key : sort_.keys) DrawRandomValuesOnce(key, plan);
+    return KeepRowsWhere(qualify_, std::move(plan));
   }
 
-  /// Computes each random call as a column first. An alias is replaced by its expression, so otherwise `rand() AS r, r
-  /// + 1` would draw twice.
-  PlanPtr DrawRandomValuesOnce(PlanPtr plan) {
-    ComputedColumns draws;
-    const auto replace = [&](const ExpressionPtr& part) -> ExpressionPtr {
-      if (part->As<Lambda>() != nullptr) return part;
-      const auto* call = part->As<Call>();
-      return call != nullptr && call->function->volatility == Volatility::kRandom ? draws.Add(part) : nullptr;
+  PlanPtr KeepRowsWhere(ExpressionPtr condition, PlanPtr plan) {
+    if (!condition) return plan;
+    DrawRandomValuesOnce(condition, plan);
+    return MakeFilter(std::move(plan), std::move(condition));
+  }
+
+  /// Whether the expression is a random call, or the value of an alias with such a call in a lambda.
+  bool IsDraw(const ExpressionPtr& expression) const {
+    if (IsRandomCall(*expression)) return true;
+    const auto is_random_lambda = [](const Expression& part) {
+      return part.As<Lambda>() != nullptr && AnyOf(part.children[0], IsRandomCall);
     };
-    for (Name& item : items_) item.value = Rewrite(item.value, replace);
-    for (ExpressionPtr& key : sort_.keys) key = Rewrite(key, replace);
-    if (qualify_) qualify_ = Rewrite(qualify_, replace);
-    return MakeExtension(std::move(plan), draws.expressions, draws.columns);
+    return std::ranges::count(aliases_, expression, &Name::value) > 0 && AnyOf(expression, is_random_lambda);
+  }
+
+  /// Makes the expression read its random values from columns, which it adds to the plan. An alias is replaced by its
+  /// expression, so otherwise `rand() AS r, r + 1` would draw twice. A lambda's own calls draw for each element.
+  void DrawRandomValuesOnce(ExpressionPtr& expression, PlanPtr& plan) {
+    const auto find_drawn = [&](const ExpressionPtr& part) { return draws_.Find(part); };
+    expression = Rewrite(expression, [&](const ExpressionPtr& part) -> ExpressionPtr {
+      if (ExpressionPtr drawn = find_drawn(part)) return drawn;
+      if (part->As<Lambda>() != nullptr) return Rewrite(part, find_drawn);
+      if (!IsDraw(part)) return nullptr;
+      const ExpressionPtr value = Rewrite(part, find_drawn);
+      ExpressionPtr drawn = draws_.Add(part);
+      plan = MakeExtension(plan, {value}, {draws_.columns.back()});
+      return drawn;
+    });
   }
 
   PlanPtr Output(PlanPtr input) {
@@ -335,8 +415,9 @@ class SelectBinder {
   BoundRelation input_;
   Names items_;
   Names aliases_;
-  /// The computed items that have no alias. Their default names serve as aliases in the clauses after the select list.
-  Names unnamed_values_;
+  /// The names that serve as aliases only in the clauses after the select list: the default names of computed items,
+  /// and aliases such as `user`, which within the list mean the function.
+  Names later_aliases_;
   const Scope column_scope_{.names = &input_.names, .next = environment_.outer};
   const Scope alias_scope_{.names = &aliases_, .next = environment_.outer};
   const Scope input_scope_{.names = &input_.names, .next = &alias_scope_};
@@ -347,6 +428,7 @@ class SelectBinder {
   std::vector<BoundSubquery> subqueries_;
   ComputedColumns aggregates_;
   ComputedColumns windows_;
+  ComputedColumns draws_;
   std::vector<BoundGenerator> generators_;
   Expressions keys_;
   ExpressionPtr having_;

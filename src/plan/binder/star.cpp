@@ -30,6 +30,8 @@ Names NamesUnder(const std::vector<std::string>& qualifier, Position position, c
     }
     if (qualifier.empty()) return names;
   }
+  // Spark lists a table's hidden columns of USING before its others.
+  std::ranges::stable_partition(names, &Name::hidden);
   if (!names.empty() || qualifier.empty()) return names;
   return FieldsAsNames(binder.Bind({.node = ast::ColumnReference{qualifier}, .position = position}), "`.*`");
 }
