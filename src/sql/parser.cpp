@@ -112,6 +112,8 @@ bool TurnsNamesIntoValues(std::string_view text) {
     if (token.IsAny({"TO_JSON", "`TO_JSON`", "TYPEOF", "`TYPEOF`", "UNPIVOT", "TO_XML", "`TO_XML`", "TO_VARIANT_OBJECT",
                      "`TO_VARIANT_OBJECT`"}))
       return true;
+    // A cast of a variant to a struct takes the names of the fields as keys.
+    if (token.Is("STRUCT") && Lexer(text, token.end()).Next().Is("<")) return true;
   }
   return false;
 }
