@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/append.h"
 #include "base/error_code.h"
 #include "base/text.h"
 #include "plan/binder/call_arguments.h"
@@ -70,21 +71,17 @@ std::string StructFieldName(const ast::Expression& argument, size_t index) {
 
 /// `struct(a, b AS c)` names its fields by how its arguments are written, so it is `named_struct('a', a, 'c', b)`.
 ExpressionPtr BindStruct(const ast::Call& call, const ExpressionBinder& binder) {
-  Expressions arguments;
+  Names fields;
   for (const ast::ExpressionPtr& argument : call.arguments) {
     if (std::holds_alternative<ast::Star>(argument->node)) {
-      for (const Name& name : ExpandStar(*argument, binder)) {
-        arguments.push_back(MakeString(name.name));
-        arguments.push_back(name.value);
-      }
+      Append(fields, ExpandStar(*argument, binder));
       continue;
     }
     const auto* alias = std::get_if<ast::Alias>(&argument->node);
-    arguments.push_back(MakeString(StructFieldName(*argument, arguments.size() / 2)));
-    arguments.push_back(binder.Bind(alias != nullptr ? *alias->operand : *argument));
+    const ExpressionPtr value = binder.Bind(alias != nullptr ? *alias->operand : *argument);
+    fields.push_back({.name = StructFieldName(*argument, fields.size()), .value = value});
   }
-  if (arguments.empty()) ThrowUnsupported("a struct without fields");
-  return MakeCall("named_struct", std::move(arguments), binder.settings());
+  return StructOfNames(fields, binder.settings());
 }
 
 /// Whether the call's CHAR operands are padded to one length. Spark does not pad for IN with a constant on its left.

@@ -247,12 +247,11 @@ class ExpressionNamer {
 
   std::optional<std::string> ShowOperatorOnTimes(const ast::Call& call, const Texts& operands) const {
     const bool is_operator = operands.size() == 2 && call.name.size() == 1 && call.name.find_first_of("+-*/") == 0;
-    // Finding the types binds the operands again: too costly for nested subqueries, and impossible in a lambda.
-    if (!is_operator || has_subquery_ || !lambda_parameters_.empty()) return std::nullopt;
-    const DataType right = binder_.Bind(*call.arguments[1])->type;
+    if (!is_operator) return std::nullopt;
+    const DataType right = TypeOfOperand(*call.arguments[1]);
     // An operator that gives a date is shown without parentheses, so a long chain of numbers is not bound again.
     if (right.IsNumeric() && operands[0].starts_with("((")) return std::nullopt;
-    return NameTimeArithmetic(call.name, {operands[0], binder_.Bind(*call.arguments[0])->type}, {operands[1], right});
+    return NameTimeArithmetic(call.name, {operands[0], TypeOfOperand(*call.arguments[0])}, {operands[1], right});
   }
 
   std::string ShowWithinGroup(const ast::Call& call) {

@@ -59,13 +59,8 @@ struct UsingColumns {
   }
 };
 
-bool RefersTo(const PlanPtr& plan, const Columns& columns) {
-  const std::set<ColumnId> outer = OuterColumns(plan);
-  return std::ranges::any_of(columns, [&](const Column& column) { return outer.contains(column.id); });
-}
-
-bool RefersTo(const ExpressionPtr& expression, const Columns& columns) {
-  return RefersTo(MakePlan(Values{{{expression}}}, {}), columns);
+bool HasColumnOf(const std::set<ColumnId>& ids, const Plan& input) {
+  return std::ranges::any_of(input.columns, [&](const Column& column) { return ids.contains(column.id); });
 }
 
 /// Builds a join whose condition has subqueries. DuckDB takes those only in an inner join's condition, so each subquery
@@ -77,8 +72,8 @@ PlanPtr JoinWithSubqueries(JoinKind kind, const PlanPtr& left, const PlanPtr& ri
     // NOT IN stays whole, since it is not the opposite of IN.
     const ExpressionPtr& operand = IsCallOf(*part, "not") ? part->children[0] : part;
     if (operand->As<Subquery>() == nullptr) return nullptr;
-    if (!RefersTo(part, right->columns)) return on_left.Add(part);
-    if (!RefersTo(part, left->columns)) return on_right.Add(part);
+    if (!HasColumnOf(ColumnsIn(part), *right)) return on_left.Add(part);
+    if (!HasColumnOf(ColumnsIn(part), *left)) return on_right.Add(part);
     ThrowUnsupported("a subquery that reads both sides of an outer, semi or anti join");
   });
   return MakeSelection(MakeJoin(kind, MakeExtension(left, on_left.expressions, on_left.columns),
@@ -114,11 +109,9 @@ PlanPtr MakeRunnableJoin(JoinKind kind, const PlanPtr& left, const PlanPtr& righ
     return MakeFilter(left, kind == JoinKind::kSemi ? matches : MakeCall("not", {matches}));
   }
   if (kind == JoinKind::kInner) return join;
-  if (!OuterColumns(MakePlan(Filter{on}, Concatenate(left->columns, right->columns))).empty()) {
+  if (!IsOver(on, Concatenate(left->columns, right->columns)))
     ThrowUnsupported("an outer join whose condition reads columns of an enclosing query");
-  }
-  if (HasSubquery(on)) return JoinWithSubqueries(kind, left, right, on);
-  return join;
+  return HasSubquery(on) ? JoinWithSubqueries(kind, left, right, on) : join;
 }
 
 }  // namespace
@@ -129,7 +122,7 @@ BoundRelation BindJoin(const ast::Join& join, const Environment& environment) {
   BoundRelation left = BindRelation(*join.left, of_inputs);
   const Scope left_scope{.names = &left.names, .next = environment.outer};
   BoundRelation right = BindRelation(*join.right, of_inputs, &left_scope);
-  const bool lateral = RefersTo(right.plan, left.plan->columns);
+  const bool lateral = HasColumnOf(OuterColumns(right.plan), *left.plan);
   if (lateral && join.kind != JoinKind::kInner && join.kind != JoinKind::kLeft) {
     throw Error(ErrorCode::kInvalidQuery, "LATERAL needs an inner, cross or left join");
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/append.h"
 #include "base/error_code.h"
 #include "base/text.h"
 #include "plan/functions/resolve.h"
@@ -48,13 +49,7 @@ void RemoveName(Names& names, std::span<const std::string> parts, const Settings
   }
   Names fields = FieldsAsNames(place->value, "EXCEPT with a dot");
   RemoveName(fields, parts.subspan(match.parts_used), settings);
-  if (fields.empty()) ThrowUnsupported("a struct without fields");
-  Expressions arguments;
-  for (const Name& field : fields) {
-    arguments.push_back(MakeString(field.name));
-    arguments.push_back(field.value);
-  }
-  place->value = MakeCall("named_struct", std::move(arguments), settings);
+  place->value = StructOfNames(fields, settings);
 }
 
 void ReplaceName(Names& names, const ast::Expression& replacement, const ExpressionBinder& binder) {
@@ -67,6 +62,13 @@ void ReplaceName(Names& names, const ast::Expression& replacement, const Express
 }
 
 }  // namespace
+
+ExpressionPtr StructOfNames(const Names& names, const Settings& settings) {
+  if (names.empty()) ThrowUnsupported("a struct without fields");
+  Expressions arguments;
+  for (const Name& name : names) Append(arguments, {MakeString(name.name), name.value});
+  return MakeCall("named_struct", std::move(arguments), settings);
+}
 
 Names ExpandStar(const ast::Expression& star, const ExpressionBinder& binder) {
   const auto& written = std::get<ast::Star>(star.node);
