@@ -61,7 +61,7 @@ ExpressionPtr WithRepeatableFunction(const ExpressionPtr& call) {
   if (function.repeatable.empty() || !call->children[0]->type.IsFloating()) return call;
   if (aggregate.distinct && function.order_effect != OrderEffect::kNone) return call;
   AggregateCall replaced = aggregate;
-  replaced.call = AggregateOf(MakeCall(function.repeatable, ArgumentsOf(call))).call;
+  replaced.call = AggregateOf(MakeCall(function.repeatable, ArgumentsOf(call), aggregate.call.settings)).call;
   return MakeExpression(std::move(replaced), call->type, call->children);
 }
 

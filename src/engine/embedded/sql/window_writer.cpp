@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/time_zone.h"
 #include "duck/quoting.h"
 #include "engine/sql_lists.h"
+#include "kernels/registry.h"
 
 namespace mlv::engine {
 namespace {
@@ -37,6 +39,8 @@ struct FrameWriter {
   std::string key;
   DataType key_type;
   bool descending = false;
+  /// The function that moves the key by an offset on the clocks of a time zone. Empty if DuckDB can add the offsets.
+  std::string shift;
 
   std::string Write() const {
     // Without keys, DuckDB streams a ROWS frame that ends at CURRENT ROW, in one state for all branches of a UNION.
@@ -53,6 +57,11 @@ struct FrameWriter {
   }
 
   std::string WriteDistance(const Value& offset, int sign) const {
+    if (!shift.empty()) {
+      const Value step(descending ? -offset.integer() : offset.integer());
+      return fmt::format("abs({0}(make_timestamptz({1}), {2}) - {1})", shift, key,
+                         duck::Literal(step, frame.offset_type));
+    }
     std::string distance = fmt::format("abs({})", duck::Literal(offset, frame.offset_type));
     // DuckDB adds the distance to a row's position without regard to overflow.
     if (!frame.is_range) return fmt::format("least({}, {})", distance, int64_t{1} << 62);
@@ -67,6 +76,23 @@ struct FrameWriter {
   }
 };
 
+/// Writes the order and the frame of a window whose RANGE frame has an offset.
+std::string WriteRange(const plan::Expression& window, ExpressionWriter& writer) {
+  const auto& call = std::get<plan::WindowCall>(window.node);
+  const plan::Settings& settings = std::get<plan::AggregateCall>(window.children[0]->node).call.settings;
+  const plan::ExpressionPtr& key = window.children.back();
+  FrameWriter frame{.frame = *call.frame, .key_type = key->type, .descending = call.order[0].descending};
+  if (key->type.Is(TypeId::kTimestamp) && !TimeZone::Get(settings.time_zone).is_utc()) {
+    // Days and months count on the zone's clocks, so each row has a distance of its own, in microseconds.
+    frame.key = fmt::format("epoch_us({})", writer.Write(key));
+    frame.shift = kernels::RegisterKernel(writer.database(), "shift_timestamp", {key->type, call.frame->offset_type},
+                                          TypeId::kLong, settings);
+  } else {
+    frame.key = RangeKey(writer.Write(key), key->type, call.frame->offset_type);
+  }
+  return " ORDER BY " + OrderSql(frame.key, call.order[0]) + frame.Write();
+}
+
 }  // namespace
 
 std::string WriteOver(const plan::Expression& window, ExpressionWriter& writer) {
@@ -78,10 +104,7 @@ std::string WriteOver(const plan::Expression& window, ExpressionWriter& writer) 
   }
   std::string text = partitions.empty() ? "" : fmt::format("PARTITION BY {}", fmt::join(partitions, ", "));
   if (call.frame && HasRangeOffset(*call.frame)) {
-    const DataType& key_type = keys.back()->type;
-    const std::string key = RangeKey(writer.Write(keys.back()), key_type, call.frame->offset_type);
-    text += " ORDER BY " + OrderSql(key, call.order[0]) +
-            FrameWriter{*call.frame, key, key_type, call.order[0].descending}.Write();
+    text += WriteRange(window, writer);
   } else {
     if (!call.order.empty()) text += " ORDER BY " + writer.WriteOrder(keys.subspan(call.partition_count), call.order);
     if (call.frame) text += FrameWriter{.frame = *call.frame}.Write();
