@@ -55,6 +55,10 @@ std::string JsonOfVariant(const VariantTree& variant, TimeZone zone) {
 Value VariantToScalar(const VariantTree& variant, const DataType& to, TimeZone zone) {
   if (variant.type.IsNested()) return to.Is(TypeId::kString) ? Value(JsonOfVariant(variant, zone)) : Value();
   if (!CanCast(variant.type, to, CastMode::kAnsi)) return {};
+  // A cast would saturate or wrap around at seconds that no timestamp holds.
+  if (to.Is(TypeId::kTimestamp) && variant.type.IsNumeric() && !variant.type.IsFloating() &&
+      std::abs(CastValue(variant.value, {variant.type, TypeId::kDouble}).floating()) * kMicrosPerSecond > 0x1p63)
+    return {};
   return CastValue(variant.value, {variant.type, to, CastMode::kTry, zone});
 }
 
