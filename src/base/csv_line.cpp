@@ -1,16 +1,24 @@
 #include "base/csv_line.h"
 
-#include <algorithm>
+#include <cstdint>
 
 #include "base/scanning.h"
 
 namespace mlv {
 namespace {
 
+bool IsCsvBlank(char byte) { return static_cast<uint8_t>(byte) <= ' '; }
+
+/// Skips the white space before the next field or separator.
+std::string_view AfterBlanks(std::string_view line, const CsvLineFormat& format) {
+  while (!line.empty() && IsCsvBlank(line.front()) && !line.starts_with(format.separator)) line.remove_prefix(1);
+  return line;
+}
+
 std::string ConsumeBareField(std::string_view& line, size_t from, const CsvLineFormat& format) {
-  const size_t end = std::min({line.find(format.separator, from), line.find_first_of("\r\n", from), line.size()});
-  std::string field(line.substr(0, end));
-  line.remove_prefix(end);
+  std::string field(line.substr(0, line.find(format.separator, from)));
+  line.remove_prefix(field.size());
+  while (format.trims_end && !field.empty() && IsCsvBlank(field.back())) field.pop_back();
   return field;
 }
 
@@ -22,9 +30,9 @@ std::string ConsumeQuotedField(std::string_view& line, const CsvLineFormat& form
       field += line[++index];
     } else if (line[index] != format.quote) {
       field += line[index];
-    } else if (const std::string_view next = Trim(rest);
-               next.empty() || rest.starts_with(format.separator) || next.starts_with(format.separator)) {
-      line = rest.starts_with(format.separator) ? rest : next;
+    } else if (const std::string_view next = AfterBlanks(rest, format);
+               next.empty() || next.starts_with(format.separator)) {
+      line = next;
       return field;
     } else {
       // If text follows the closing quote, Spark takes the field verbatim, up to the next separator.
@@ -37,16 +45,22 @@ std::string ConsumeQuotedField(std::string_view& line, const CsvLineFormat& form
 
 }  // namespace
 
-std::vector<std::string> CsvLineFormat::Split(std::string_view line) const {
-  std::vector<std::string> fields;
-  for (bool more = true; more; more = ConsumePrefix(line, separator))
-    fields.push_back(line.starts_with(quote) ? ConsumeQuotedField(line, *this) : ConsumeBareField(line, 0, *this));
+std::vector<std::optional<std::string>> CsvLineFormat::Split(std::string_view line) const {
+  std::vector<std::optional<std::string>> fields;
+  for (bool more = true; more; more = ConsumePrefix(line, separator)) {
+    if (trims_start) line = AfterBlanks(line, *this);
+    const bool is_quoted = line.starts_with(quote);
+    fields.emplace_back(is_quoted ? ConsumeQuotedField(line, *this) : ConsumeBareField(line, 0, *this));
+    if (!is_quoted && fields.back() == "") fields.back().reset();
+  }
   return fields;
 }
 
 std::string CsvLineFormat::Write(std::string_view field) const {
+  while (trims_start && !field.empty() && IsCsvBlank(field.front())) field.remove_prefix(1);
   const bool needs_quotes = field.empty() || field.find(separator) != std::string_view::npos ||
                             field.find_first_of(std::string{quote, '\r', '\n'}) != std::string_view::npos;
+  while (trims_end && !field.empty() && IsCsvBlank(field.back())) field.remove_suffix(1);
   if (!needs_quotes) return std::string(field);
   std::string text(1, quote);
   for (const char byte : field) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,8 +13,12 @@ struct CsvLineFormat {
   char quote = '"';
   /// Inside a quoted field, this character marks the next quote as part of the text.
   char escape = '\\';
+  /// Whether white space before and after a field is dropped. Reading keeps that within quotes.
+  bool trims_start = false;
+  bool trims_end = false;
 
-  std::vector<std::string> Split(std::string_view line) const;
+  /// A line break is text like any other. A field that is empty and has no quotes is nothing.
+  std::vector<std::optional<std::string>> Split(std::string_view line) const;
   /// Formats one field, and quotes it if it is empty or holds a separator, a quote or a line break.
   std::string Write(std::string_view field) const;
 };

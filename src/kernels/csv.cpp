@@ -8,7 +8,7 @@
 namespace mlv::kernels {
 namespace {
 
-CsvLineFormat LineFormatOf(const RecordFormat& options) {
+CsvLineFormat LineFormatOf(const RecordFormat& options, bool trims_by_default) {
   CsvLineFormat format;
   format.separator = options.Option("sep").value_or(options.Option("delimiter").value_or(format.separator));
   if (format.separator == "\\t") format.separator = "\t";
@@ -16,16 +16,9 @@ CsvLineFormat LineFormatOf(const RecordFormat& options) {
   // An empty option gives the NUL character, which turns it off.
   format.quote = options.Option("quote").value_or("\"")[0];
   format.escape = options.Option("escape").value_or("\\")[0];
+  format.trims_start = options.IsOn("ignoreleadingwhitespace", trims_by_default);
+  format.trims_end = options.IsOn("ignoretrailingwhitespace", trims_by_default);
   return format;
-}
-
-std::string_view TrimmedByOptions(std::string_view text, const RecordFormat& options, bool by_default) {
-  const auto is_blank = [](char byte) { return static_cast<uint8_t>(byte) <= ' '; };
-  while (!text.empty() && is_blank(text.front()) && options.IsOn("ignoreleadingwhitespace", by_default))
-    text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back()) && options.IsOn("ignoretrailingwhitespace", by_default))
-    text.remove_suffix(1);
-  return text;
 }
 
 class CsvToValue {
@@ -33,15 +26,18 @@ class CsvToValue {
   explicit CsvToValue(const KernelCall& call) : type_(call.result) {}
 
   Value operator()(const Arguments& arguments) {
-    if (!options_) format_ = LineFormatOf(options_.emplace(arguments, 2, PatternUse::kParse));
-    const std::vector<std::string> fields = format_.Split(arguments.Text(0));
+    if (!options_) {
+      options_.emplace(RecordFormat::OptionsAt(arguments, 2), arguments.call().zone, PatternUse::kParse);
+      format_ = LineFormatOf(*options_, /*trims_by_default=*/false);
+    }
+    const std::vector<std::optional<std::string>> fields = format_.Split(arguments.Text(0));
     const std::string null_text = options_->Option("nullvalue").value_or("");
     Value::Items items(type_.fields().size());
     bool fits = fields.size() == items.size();
     for (size_t index = 0; index < std::min(fields.size(), items.size()); ++index) {
-      const std::string_view text = TrimmedByOptions(fields[index], *options_, false);
-      if (text.empty() || text == null_text) continue;
-      std::optional<Value> value = options_->Read(text, type_.fields()[index].type);
+      const std::optional<std::string>& text = fields[index];
+      if (!text || *text == null_text) continue;
+      std::optional<Value> value = options_->Read(*text, type_.fields()[index].type);
       fits = fits && value;
       items[index] = std::move(value).value_or(Value());
     }
@@ -59,18 +55,20 @@ class ValueToCsv {
  public:
   explicit ValueToCsv(const KernelCall& call) : fields_(call.arguments[0].fields()) {}
 
-  std::string operator()(const Arguments& arguments) {
-    if (!options_) format_ = LineFormatOf(options_.emplace(arguments, 1, PatternUse::kFormat));
+  std::optional<std::string> operator()(const Arguments& arguments) {
+    if (!options_) {
+      options_.emplace(RecordFormat::OptionsAt(arguments, 1), arguments.call().zone, PatternUse::kFormat);
+      format_ = LineFormatOf(*options_, /*trims_by_default=*/true);
+    }
     const Value record = arguments.Get(0);
     std::string line;
     for (size_t index = 0; index < fields_.size(); ++index) {
       const Value& item = record.items()[index];
       if (index > 0) line += format_.separator;
-      line += item.is_null()
-                  ? options_->Option("nullvalue").value_or("")
-                  : format_.Write(TrimmedByOptions(options_->Write(item, fields_[index].type), *options_, true));
+      line += item.is_null() ? options_->Option("nullvalue").value_or("")
+                             : format_.Write(options_->Write(item, fields_[index].type));
     }
-    return line;
+    return line.empty() ? std::nullopt : std::optional(std::move(line));
   }
 
  private:

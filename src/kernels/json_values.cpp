@@ -1,6 +1,4 @@
 // from_json and to_json. After the first argument come the constant options, each empty if it was not given.
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "base/base64.h"
@@ -11,65 +9,51 @@
 #include "base/text.h"
 #include "base/value_text.h"
 #include "base/variant_conversion.h"
-#include "kernels/characters.h"
 #include "kernels/java_format.h"
 #include "kernels/json_text.h"
 #include "kernels/map_builder.h"
+#include "kernels/record_format.h"
 #include "kernels/rows.h"
 #include "kernels/tables.h"
 
 namespace mlv::kernels {
 namespace {
 
-class JsonOptions {
- public:
-  JsonOptions(const Arguments& arguments, PatternUse use)
-      : zone_(arguments.Text(4).empty() ? arguments.call().zone : TimeZone::Get(arguments.Text(4))),
-        own_option_(ToLower(arguments.Text(5))) {
-    constexpr std::string_view kWritten[] = {"yyyy-MM-dd", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX", "yyyy-MM-dd'T'HH:mm:ss.SSS"};
-    for (const std::string_view standard : kWritten) {
-      const std::string_view given = arguments.Text(patterns_.size() + 1);
-      patterns_.push_back(given.empty() && use == PatternUse::kParse
-                              ? DatetimePattern()
-                              : CompileDatetimePattern(given.empty() ? standard : given, use));
-    }
+/// `last_name` names the option that only the calling function has.
+RecordFormat ReadJsonOptions(const Arguments& arguments, const char* last_name, PatternUse use) {
+  RecordFormat::Options options;
+  size_t index = 0;
+  for (const char* name : {"dateformat", "timestampformat", "timestampntzformat", "timezone", last_name}) {
+    if (!arguments.Text(++index).empty()) options[name] = arguments.Text(index);
   }
-
-  /// Returns the pattern for a date or timestamp type. It is empty if text is to be read as CAST reads it.
-  const DatetimePattern& PatternFor(const DataType& type) const {
-    return patterns_.at(static_cast<size_t>(type.id()) - static_cast<size_t>(TypeId::kDate));
-  }
-  TimeZone ZoneFor(const DataType& type) const { return type.Is(TypeId::kTimestamp) ? zone_ : TimeZone(); }
-  /// from_json's mode or to_json's ignoreNullFields, in lower case.
-  const std::string& own_option() const { return own_option_; }
-
- private:
-  std::vector<DatetimePattern> patterns_;
-  TimeZone zone_;
-  std::string own_option_;
-};
+  return {std::move(options), arguments.call().zone, use};
+}
 
 /// The kernel from_json. A conversion returns nothing for a value that does not fit, which makes the enclosing field
 /// NULL.
 class JsonToValue {
  public:
-  explicit JsonToValue(const KernelCall& call) : type_(call.result) {}
+  explicit JsonToValue(const KernelCall& call)
+      : type_(call.result), corrupt_field_(std::ranges::find(type_.fields(), "_corrupt_record", &Field::name)) {
+    if (corrupt_field_ != type_.fields().end() && !corrupt_field_->type.Is(TypeId::kString))
+      throw Error(ErrorCode::kTypeMismatch, "the field `_corrupt_record` of `from_json` must be a STRING");
+  }
 
   Value operator()(const Arguments& arguments) {
-    if (!options_) options_.emplace(arguments, PatternUse::kParse);
+    if (!options_) options_ = ReadJsonOptions(arguments, "mode", PatternUse::kParse);
     const std::string_view text = arguments.Text(0);
     if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) return {};
     has_bad_field_ = false;
     const std::optional<JsonNode> root = ReadJson(text, JsonDialect::kRecords);
     std::optional<Value> value = root ? ConvertRoot(*root) : std::nullopt;
-    if ((!value || has_bad_field_) && options_->own_option() == "failfast") {
-      throw Error({.code = ErrorCode::kMalformedRecord,
-                   .message = fmt::format("{} is not JSON of the type {}", QuoteString(FirstCharacters(text, 200)),
-                                          type_.ToSql()),
-                   .hint = "Without the mode FAILFAST, from_json gives NULL instead."});
-    }
-    if (value) return std::move(*value);
-    return type_.Is(TypeId::kStruct) ? Value(Value::Items(type_.fields().size())) : Value();
+    const bool is_malformed = !value || has_bad_field_;
+    if (is_malformed) options_->ReportMalformed(text, type_);
+    if (!type_.Is(TypeId::kStruct)) return std::move(value).value_or(Value());
+    if (corrupt_field_ == type_.fields().end() && value) return std::move(*value);
+    Value::Items fields = value ? value->items() : Value::Items(type_.fields().size());
+    if (corrupt_field_ != type_.fields().end())
+      fields[corrupt_field_ - type_.fields().begin()] = is_malformed ? Value(std::string(text)) : Value();
+    return Value(std::move(fields));
   }
 
  private:
@@ -148,38 +132,31 @@ class JsonToValue {
   }
 
   std::optional<Value> ConvertDatetime(std::string_view text, const DataType& type) const {
-    const DatetimePattern& pattern = options_->PatternFor(type);
-    if (pattern.empty()) return ConvertUnformattedDatetime(text, type);
-    const std::optional<ParsedDatetime> parsed = ParseWithPattern(pattern, text);
-    if (!parsed) return std::nullopt;
-    if (type.Is(TypeId::kDate)) return Value(FloorDivide(parsed->local, kMicrosPerDay));
-    if (type.Is(TypeId::kTimestampNtz)) return parsed->zone ? std::nullopt : std::optional(Value(parsed->local));
-    return Value(parsed->zone.value_or(options_->ZoneFor(type)).ToInstant(parsed->local));
-  }
-
-  std::optional<Value> ConvertUnformattedDatetime(std::string_view text, const DataType& type) const {
     // Spark would take the current date, and a view could not know that its rows depend on it.
-    if (type.Is(TypeId::kTimestamp) && ParseBareTime(text)) {
+    if (type.Is(TypeId::kTimestamp) && ParseBareTime(text) && !options_->Option("timestampformat")) {
       ThrowUnsupported("reading a time of day without a date as a TIMESTAMP in `from_json`");
     }
-    // Unlike CAST, this refuses a zone for a TIMESTAMP_NTZ. Text that has one means the same in any other.
-    if (type.Is(TypeId::kTimestampNtz) && ParseTimestamp(text) == ParseTimestamp(text, TimeZone::Get("+01:00")))
-      return std::nullopt;
-    std::optional<Value> value = ParseValue(text, type, options_->ZoneFor(type));
+    std::optional<Value> value = options_->Read(text, type);
     // Early versions of Spark wrote a date as a string with its number of days.
-    if (!value && type.Is(TypeId::kDate) && Trim(text) == text) return ConvertInteger(text, TypeId::kInt);
+    if (!value && type.Is(TypeId::kDate) && !options_->Option("dateformat") && Trim(text) == text)
+      return ConvertInteger(text, TypeId::kInt);
     return value;
   }
 
   const DataType& type_;
-  std::optional<JsonOptions> options_;
+  /// The field that gets the text of a malformed record, or else the end of the fields.
+  Schema::const_iterator corrupt_field_;
+  std::optional<RecordFormat> options_;
   bool has_bad_field_ = false;
 };
 
 class ValueToJson {
  public:
   std::string_view operator()(const Arguments& arguments) {
-    if (!options_) options_.emplace(arguments, PatternUse::kFormat);
+    if (!options_) {
+      options_ = ReadJsonOptions(arguments, "ignorenullfields", PatternUse::kFormat);
+      skips_nulls_ = options_->IsOn("ignorenullfields", true);
+    }
     json_.clear();
     Write(arguments.Get(0), arguments.type(0));
     return json_;
@@ -192,12 +169,11 @@ class ValueToJson {
     } else if (type.IsNested()) {
       WriteItems(value.items(), type);
     } else if (type.IsDatetime()) {
-      const int64_t micros = type.Is(TypeId::kDate) ? value.integer() * kMicrosPerDay : value.integer();
-      AppendJsonString(json_, FormatWithPattern(options_->PatternFor(type), micros, options_->ZoneFor(type)));
+      AppendJsonString(json_, options_->Write(value, type));
     } else if (type.Is(TypeId::kBinary)) {
       AppendJsonString(json_, WriteBase64(value.text()));
     } else if (type.Is(TypeId::kVariant)) {
-      AppendVariantAsJson(json_, VariantView(value.text()).ToTree(), options_->ZoneFor(TypeId::kTimestamp));
+      AppendVariantAsJson(json_, VariantView(value.text()).ToTree(), options_->zone());
     } else if (type.HoldsBytes() || type.IsInterval() || (type.IsFloating() && !std::isfinite(value.floating()))) {
       AppendJsonString(json_, FormatValue(value, type));
     } else {
@@ -210,7 +186,7 @@ class ValueToJson {
     const size_t start = json_.size();
     for (size_t index = 0; index < items.size(); ++index) {
       const Value& item = items[index];
-      if (type.Is(TypeId::kStruct) && item.is_null() && options_->own_option() != "false") continue;
+      if (type.Is(TypeId::kStruct) && item.is_null() && skips_nulls_) continue;
       if (json_.size() > start) json_ += ',';
       if (type.Is(TypeId::kArray)) {
         Write(item, type.element());
@@ -229,7 +205,8 @@ class ValueToJson {
     Write(value, type);
   }
 
-  std::optional<JsonOptions> options_;
+  std::optional<RecordFormat> options_;
+  bool skips_nulls_ = true;
   std::string json_;
 };
 

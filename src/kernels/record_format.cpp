@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <tuple>
 
 #include "base/calendar.h"
+#include "base/datetime_text.h"
 #include "base/error_code.h"
 #include "base/text.h"
 #include "base/value_text.h"
@@ -12,13 +14,19 @@
 
 namespace mlv::kernels {
 
-RecordFormat::RecordFormat(const Arguments& arguments, size_t count, PatternUse use) : zone_(arguments.call().zone) {
-  const Value given = arguments.size() > count ? arguments.Get(count) : Value(Value::Items());
-  for (const Value& entry : given.items()) options_[ToLower(entry.items()[0].text())] = entry.items()[1].text();
+RecordFormat::Options RecordFormat::OptionsAt(const Arguments& arguments, size_t index) {
+  const Value given = arguments.size() > index ? arguments.Get(index) : Value(Value::Items());
+  Options options;
+  for (const Value& entry : given.items()) options[ToLower(entry.items()[0].text())] = entry.items()[1].text();
+  return options;
+}
+
+RecordFormat::RecordFormat(Options options, TimeZone session_zone, PatternUse use)
+    : options_(std::move(options)), zone_(session_zone) {
   if (const std::optional<std::string> zone = Option("timezone")) zone_ = TimeZone::Get(*zone);
   for (const auto& [type, name, standard] :
        {std::tuple(TypeId::kDate, "dateformat", "yyyy-MM-dd"),
-        std::tuple(TypeId::kTimestamp, "timestampformat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"),
+        std::tuple(TypeId::kTimestamp, "timestampformat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXXXX"),
         std::tuple(TypeId::kTimestampNtz, "timestampntzformat", "yyyy-MM-dd'T'HH:mm:ss.SSS")}) {
     const std::optional<std::string> pattern = Option(name);
     if (pattern || use == PatternUse::kFormat)
@@ -35,16 +43,29 @@ bool RecordFormat::IsOn(const std::string& name, bool by_default) const {
   return ParseBoolean(Option(name).value_or("")).value_or(by_default);
 }
 
-std::optional<Value> RecordFormat::Read(std::string_view text, const DataType& type) const {
+std::optional<Value> RecordFormat::ReadDatetime(std::string_view text, const DataType& type) const {
+  // Unlike CAST, this refuses a zone for a TIMESTAMP_NTZ.
   if (const auto pattern = patterns_.find(type.id()); pattern != patterns_.end()) {
     const std::optional<ParsedDatetime> parsed = ParseWithPattern(pattern->second, text);
     if (!parsed) return std::nullopt;
     if (type.Is(TypeId::kDate)) return Value(FloorDivide(parsed->local, kMicrosPerDay));
-    return Value(type.Is(TypeId::kTimestamp) ? parsed->zone.value_or(zone_).ToInstant(parsed->local) : parsed->local);
+    if (type.Is(TypeId::kTimestampNtz)) return parsed->zone ? std::nullopt : std::optional(Value(parsed->local));
+    return Value(parsed->zone.value_or(zone_).ToInstant(parsed->local));
   }
+  // Text that has a zone means the same in any other.
+  if (type.Is(TypeId::kTimestampNtz) && ParseTimestamp(text) == ParseTimestamp(text, TimeZone::Get("+01:00")))
+    return std::nullopt;
+  return ParseValue(text, type, zone_);
+}
+
+std::optional<Value> RecordFormat::Read(std::string_view text, const DataType& type) const {
+  if (type.IsDatetime()) return ReadDatetime(text, type);
   // Java's own parsers are stricter than CAST.
   if ((type.IsIntegral() || type.Is(TypeId::kDecimal)) && Trim(text) != text) return std::nullopt;
   if (type.Is(TypeId::kBoolean) && !EqualsIgnoreCase(text, "true") && !EqualsIgnoreCase(text, "false"))
+    return std::nullopt;
+  constexpr std::string_view kNotFinite[] = {"NaN", "Inf", "-Inf", "Infinity", "+Infinity", "-Infinity"};
+  if (type.IsFloating() && std::ranges::none_of(text, IsDigit) && std::ranges::count(kNotFinite, Trim(text)) == 0)
     return std::nullopt;
   if (!type.Is(TypeId::kDecimal)) return ParseValue(text, type, zone_);
   std::string digits(text);

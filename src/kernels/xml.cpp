@@ -5,7 +5,9 @@
 
 #include "base/error_code.h"
 #include "base/text.h"
+#include "base/value_text.h"
 #include "kernels/characters.h"
+#include "kernels/java_regex.h"
 #include "kernels/last_read.h"
 #include "kernels/map_builder.h"
 #include "kernels/record_format.h"
@@ -48,20 +50,30 @@ class XmlToValue {
   explicit XmlToValue(const KernelCall& call) : type_(call.result) {}
 
   Value operator()(const Arguments& arguments) {
-    if (!options_) naming_.emplace(options_.emplace(arguments, 2, PatternUse::kParse));
+    if (!options_) {
+      RecordFormat::Options options = RecordFormat::OptionsAt(arguments, 2);
+      options.try_emplace("dateformat", "yyyy-MM-dd");
+      naming_.emplace(options_.emplace(std::move(options), arguments.call().zone, PatternUse::kParse));
+    }
     pugi::xml_document document;
     fits_ = LoadXml(document, arguments.Text(0), pugi::parse_default);
     Value record = ReadStruct(document.document_element(), type_);
-    if (fits_) return record;
-    options_->ReportMalformed(arguments.Text(0), type_);
-    return Value(Value::Items(type_.fields().size()));
+    if (!fits_) options_->ReportMalformed(arguments.Text(0), type_);
+    return record;
   }
 
  private:
   Value ReadText(std::string_view text, const DataType& type) {
     text = Trim(text);
     if (text == options_->Option("nullvalue") || (text.empty() && !type.Is(TypeId::kString))) return {};
+    if (type.Is(TypeId::kBoolean) && (text == "0" || text == "1")) return Value(text == "1");
     std::optional<Value> value = options_->Read(text, type);
+    if (!value && type.IsFloating()) {
+      // Spark then tries Java's NumberFormat, which skips commas and ignores what follows the number.
+      std::string number(text.substr(0, text.find_first_not_of("0123456789,.", text.starts_with('-') ? 1 : 0)));
+      std::erase(number, ',');
+      value = ParseValue(number, type);
+    }
     fits_ = fits_ && value;
     return std::move(value).value_or(Value());
   }
@@ -85,27 +97,42 @@ class XmlToValue {
       if (child.type() == pugi::node_element)
         entries.emplace_back(Value::Items{Value(child.name()), ReadElement(child, type.value())});
     }
-    return BuildMap(std::move(entries), TypeId::kString);
+    return entries.empty() ? Value() : BuildMap(std::move(entries), TypeId::kString);
   }
 
-  /// An element that is repeated makes an array.
-  Value ReadField(pugi::xml_node element, const Field& field) {
-    const bool is_array = field.type.Is(TypeId::kArray);
-    Value::Items items;
-    for (const pugi::xml_node child : element.children(field.name.c_str()))
-      items.push_back(ReadElement(child, is_array ? field.type.element() : field.type));
-    if (!items.empty()) return is_array ? Value(std::move(items)) : items.back();
-    if (const std::string text = OwnTextOf(element); field.name == naming_->value_tag && !Trim(text).empty())
-      return ReadText(text, field.type);
-    for (const pugi::xml_attribute attribute : element.attributes()) {
-      if (field.name == naming_->attribute_prefix + attribute.name()) return ReadText(attribute.value(), field.type);
-    }
-    return {};
-  }
-
+  /// Reads the attributes and the children in order, up to the first that does not fit. Names match in any letter case,
+  /// and an element that is repeated makes an array.
   Value ReadStruct(pugi::xml_node element, const DataType& type) {
-    Value::Items items;
-    for (const Field& field : type.fields()) items.push_back(ReadField(element, field));
+    const Schema& fields = type.fields();
+    std::vector<Value::Items> found(fields.size());
+    const auto add = [&](std::string_view name, const auto& read) {
+      const std::optional<size_t> index = FindField(fields, name);
+      if (!index || !fits_) return;
+      const DataType& field = fields[*index].type;
+      Value value = read(field.Is(TypeId::kArray) ? field.element() : field);
+      if (fits_) found[*index].push_back(std::move(value));
+    };
+    for (const pugi::xml_attribute attribute : element.attributes())
+      add(naming_->attribute_prefix + attribute.name(),
+          [&](const DataType& to) { return ReadText(attribute.value(), to); });
+    // Text and CDATA sections that follow each other are one value.
+    std::string text;
+    const auto add_text = [&] {
+      if (!Trim(text).empty()) add(naming_->value_tag, [&](const DataType& to) { return ReadText(text, to); });
+      text.clear();
+    };
+    for (const pugi::xml_node child : element) {
+      text += child.value();
+      if (child.type() != pugi::node_element) continue;
+      add_text();
+      add(child.name(), [&](const DataType& to) { return ReadElement(child, to); });
+    }
+    add_text();
+    Value::Items items(fields.size());
+    for (size_t index = 0; index < fields.size(); ++index) {
+      if (found[index].empty()) continue;
+      items[index] = fields[index].type.Is(TypeId::kArray) ? Value(std::move(found[index])) : found[index].back();
+    }
     return Value(std::move(items));
   }
 
@@ -120,7 +147,9 @@ class ValueToXml {
   explicit ValueToXml(const KernelCall& call) : type_(call.arguments[0]) {}
 
   std::string operator()(const Arguments& arguments) {
-    if (!options_) naming_.emplace(options_.emplace(arguments, 1, PatternUse::kFormat));
+    if (!options_)
+      naming_.emplace(
+          options_.emplace(RecordFormat::OptionsAt(arguments, 1), arguments.call().zone, PatternUse::kFormat));
     pugi::xml_document document;
     WriteField(document, options_->Option("rowtag").value_or("ROW"), arguments.Get(0), type_);
     std::ostringstream text;
@@ -173,6 +202,19 @@ pugi::xpath_query CompileXpath(std::string_view path) try {
   throw Error(ErrorCode::kInvalidParameter, fmt::format("{} is not an XPath: {}", QuoteString(path), fault.what()));
 }
 
+/// Spark's XPath knows no namespaces, and finds `n:a` by the name `a`. So this removes the prefixes from a document's
+/// names, except those that the path spells out or could see through `name()`.
+void RemovePrefixes(const pugi::xml_document& document, std::string_view path) {
+  if (JavaRegex::Search(R"((?<!-)name\s*\()", path).Find()) return;
+  for (const pugi::xpath_node& found :
+       document.select_nodes("//*[contains(name(), ':')] | //@*[contains(name(), ':')]")) {
+    const std::string name = found.attribute().empty() ? found.node().name() : found.attribute().name();
+    const size_t start = name.find(':') + 1;
+    if (path.find(name.substr(0, start)) != std::string_view::npos) continue;
+    found.attribute().empty() ? found.node().set_name(&name[start]) : found.attribute().set_name(&name[start]);
+  }
+}
+
 /// Evaluates an XPath. The kernel's result type says whether a boolean, string, number or list of nodes is wanted.
 class XpathFinder {
  public:
@@ -184,6 +226,7 @@ class XpathFinder {
     pugi::xml_document document;
     if (!LoadXml(document, arguments.Text(0), pugi::parse_default | pugi::parse_ws_pcdata | pugi::parse_comments))
       throw Error(ErrorCode::kMalformedRecord, QuoteString(FirstCharacters(arguments.Text(0), 200)) + " is not XML");
+    RemovePrefixes(document, arguments.Text(1));
     if (type_.Is(TypeId::kBoolean)) return Value(query.evaluate_boolean(document));
     if (type_.Is(TypeId::kString)) return Value(ToValidUtf8(query.evaluate_string(document)));
     if (type_.Is(TypeId::kArray)) return ValuesOfNodes(query, document);

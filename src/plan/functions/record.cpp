@@ -87,8 +87,8 @@ ExpressionPtr FoldSchemaOfCsv(CallSite& call) {
     if (format.separator.empty()) ThrowBadArguments(call, "the separator cannot be empty");
   }
   Schema fields;
-  for (const std::string& text : format.Split(RequireConstantString(call.arguments[0], "the example")))
-    fields.push_back({.name = fmt::format("_c{}", fields.size()), .type = TypeOfCsvField(text)});
+  for (const auto& text : format.Split(RequireConstantString(call.arguments[0], "the example")))
+    fields.push_back({.name = fmt::format("_c{}", fields.size()), .type = TypeOfCsvField(text.value_or(""))});
   return MakeString(DataType::Struct(std::move(fields)).ToSql());
 }
 
