@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include "base/append.h"
@@ -217,19 +216,6 @@ std::vector<FileBatch> BatchesOf(const DeltaSource& source, std::span<const size
 }
 
 }  // namespace
-
-std::string DeltaScanSql(const DeltaSource& source, duck::Database& database,
-                         std::span<const delta::Condition> conditions) {
-  std::vector<size_t> columns(source.schema().size());
-  std::iota(columns.begin(), columns.end(), 0);
-  columns = InScanOrder(source, std::move(columns));
-  std::vector<std::string> items(columns.size());
-  for (size_t i = 0; i < columns.size(); ++i)
-    items[columns[i]] = fmt::format("scan.p{} AS {}", i, duck::Identifier(source.schema()[columns[i]].name));
-  const std::vector<size_t> files = delta::SelectFiles(source.snapshot()->metadata(), source.files(), conditions);
-  return fmt::format("SELECT {} FROM ({}) AS scan", fmt::join(items, ", "),
-                     ScanOfFilesSql(source, files, columns, database));
-}
 
 // The row's number goes first. When DuckDB adds it to a file's columns, it frees the types of those that it has already
 // mapped, and then converts filters to them.

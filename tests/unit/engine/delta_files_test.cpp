@@ -1,11 +1,16 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <atomic>
+#include <numeric>
 
 #include "base/error_code.h"
 #include "delta/deletion_vectors.h"
+#include "delta/pruning.h"
 #include "delta/transaction.h"
 #include "duck/database.h"
+#include "duck/quoting.h"
 #include "engine/embedded/delta_scan.h"
 #include "engine/files/table_writer.h"
 #include "storage/temporary_folder.h"
@@ -17,6 +22,20 @@ namespace {
 using test::FailsWith;
 using testing::ElementsAre;
 using testing::HasSubstr;
+
+/// Selects the source's columns under their names, from the files that may hold a row that meets the conditions.
+std::string DeltaScanSql(const DeltaSource& source, duck::Database& database,
+                         std::span<const delta::Condition> conditions = {}) {
+  std::vector<size_t> columns(source.schema().size());
+  std::iota(columns.begin(), columns.end(), 0);
+  columns = InScanOrder(source, std::move(columns));
+  std::vector<std::string> items(columns.size());
+  for (size_t i = 0; i < columns.size(); ++i)
+    items[columns[i]] = fmt::format("scan.p{} AS {}", i, duck::Identifier(source.schema()[columns[i]].name));
+  const std::vector<size_t> files = delta::SelectFiles(source.snapshot()->metadata(), source.files(), conditions);
+  return fmt::format("SELECT {} FROM ({}) AS scan", fmt::join(items, ", "),
+                     ScanOfFilesSql(source, files, columns, database));
+}
 
 class DeltaFilesTest : public testing::Test {
  protected:
