@@ -48,6 +48,17 @@ void MapField(Field& field, const Field* old, bool is_named, int64_t& last_id) {
   field.type = field.type.WithFields(std::move(children));
 }
 
+void UnmapFields(Schema& fields) {
+  for (Field& field : fields) {
+    RemoveAnnotation(field, kColumnIdKey);
+    RemoveAnnotation(field, kPhysicalNameKey);
+    if (!field.type.IsNested()) continue;
+    Schema children = field.type.fields();
+    UnmapFields(children);
+    field.type = field.type.WithFields(std::move(children));
+  }
+}
+
 void MapFieldsWithoutIds(Schema& fields, bool are_named, int64_t& last_id) {
   for (Field& field : fields) {
     if (are_named && !FindFieldId(field)) {
@@ -69,10 +80,15 @@ void MapNewFields(Metadata& metadata) {
 }
 
 void AssignColumnMapping(Metadata& metadata, const Metadata* previous) {
-  if (ColumnMappingOf(metadata) == ColumnMapping::kNone) return;
-  const Metadata none;
-  const Metadata& before = previous == nullptr ? none : *previous;
+  Metadata before = previous == nullptr ? Metadata() : *previous;
+  const bool was_mapped = ColumnMappingOf(before) != ColumnMapping::kNone;
+  if (ColumnMappingOf(metadata) == ColumnMapping::kNone) {
+    if (was_mapped) UnmapFields(metadata.schema);
+    return;
+  }
   int64_t last_id = std::max(MaxColumnId(before), HighestFieldId(before.schema));
+  // The files of a table without mapping have the logical names, whatever annotations its fields carry.
+  if (!was_mapped) UnmapFields(before.schema);
   for (Field& column : metadata.schema) {
     const auto index = FindField(before.schema, column.name);
     const bool carries_on = index && before.schema[*index].type == column.type;

@@ -147,3 +147,13 @@ def test_view_is_warned_of_when_it_passes_the_files_that_direct_lake_reads(mlv: 
         INSERT INTO t VALUES (1000, 1)""")
     assert "Direct Lake" not in created.stderr
     assert "dbo.v has 1,001 files" in mlv.run("refresh").stderr
+
+
+def test_physical_names_of_a_table_without_mapping_do_not_count_when_it_is_turned_on(mlv: Mlv) -> None:
+    mlv.sql("CREATE TABLE t AS SELECT 1 AS id")
+    folder = mlv.folder("dbo.t")
+    schema = json.loads(actions(folder, "metaData")[0]["schemaString"])
+    schema["fields"][0]["metadata"] = {"delta.columnMapping.id": 1, "delta.columnMapping.physicalName": "col-1"}
+    rewrite_metadata(folder, schemaString=json.dumps(schema))
+    mlv.sql("ALTER TABLE t SET TBLPROPERTIES (delta.columnMapping.mode = 'name')")
+    assert mlv.rows("SELECT * FROM t") == [[1]]
