@@ -7,6 +7,7 @@
 #include "base/append.h"
 #include "base/error_code.h"
 #include "delta/schema_rules.h"
+#include "delta/text_annotations.h"
 #include "engine/engine.h"
 #include "engine/sources.h"
 #include "lake/catalog.h"
@@ -143,7 +144,9 @@ lake::ObjectPtr GetWritableTable(lake::Catalog& catalog, const lake::ObjectName&
 
 std::optional<delta::Metadata> WithNewColumns(delta::Metadata metadata, const Schema& given) {
   lake::RefuseDuplicateColumns(given);
-  return AddNewFields(metadata.schema, given) ? std::optional(std::move(metadata)) : std::nullopt;
+  if (!AddNewFields(metadata.schema, given)) return std::nullopt;
+  for (Field& column : metadata.schema) delta::RefreshLengthAnnotation(column);
+  return metadata;
 }
 
 plan::PlanPtr WithFieldsByName(const plan::PlanPtr& rows, const Schema& table) {

@@ -157,3 +157,21 @@ def test_physical_names_of_a_table_without_mapping_do_not_count_when_it_is_turne
     rewrite_metadata(folder, schemaString=json.dumps(schema))
     mlv.sql("ALTER TABLE t SET TBLPROPERTIES (delta.columnMapping.mode = 'name')")
     assert mlv.rows("SELECT * FROM t") == [[1]]
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [
+        "struct<z:char(3)>",
+        "struct<z:char(3),a:string>",
+        "struct<gone:map<char(2),decimal(5,2)>,a:string,z:char(3)>",
+        "struct<a:string,renamed:char(3)>",
+    ],
+)
+def test_lengths_find_their_fields_after_spark_has_changed_a_struct(mlv: Mlv, declared: str) -> None:
+    mlv.sql("CREATE TABLE t AS SELECT named_struct('a', 'a', 'z', 'z') AS c")
+    folder = mlv.folder("dbo.t")
+    schema = json.loads(actions(folder, "metaData")[0]["schemaString"])
+    schema["fields"][0]["metadata"] = {"__CHAR_VARCHAR_TYPE_STRING": declared}
+    rewrite_metadata(folder, schemaString=json.dumps(schema))
+    assert mlv.rows("SELECT c.a, c.z FROM t") == [["a", "z  "]]
