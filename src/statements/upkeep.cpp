@@ -150,6 +150,7 @@ void Execute(Context& context, const ast::Restore& statement) {
   write::StagedCommit commit(context.LakeOf(*table), table->place, table->snapshot);
   delta::Transaction& transaction = commit.transaction();
   transaction.Restore(*earlier);
+  write::RestoreLiquidClustering(*table->snapshot, *earlier, transaction);
   transaction.SetOperation("RESTORE", {{"version", std::to_string(earlier->version())}});
   const delta::SnapshotPtr restored = context.Commit(commit);
 

@@ -21,6 +21,11 @@ std::vector<std::vector<std::string>> LiquidColumns(const delta::Snapshot& table
   });
 }
 
+void SetLiquidColumns(const std::vector<std::vector<std::string>>& paths, delta::Transaction& transaction) {
+  transaction.SetDomain({.domain = kClusteringDomain,
+                         .configuration = Dump({{"clusteringColumns", paths}, {"domainName", kClusteringDomain}})});
+}
+
 }  // namespace
 
 std::vector<std::string> ClusterColumns(const delta::Snapshot& table) {
@@ -46,8 +51,12 @@ void UpdateLiquidClustering(const delta::Snapshot& table, delta::Transaction& tr
   std::vector<std::vector<std::string>> paths;
   for (const std::string& name : ClusterColumns(metadata))
     paths.push_back({physical[FindField(metadata.schema, name).value()].name});
-  transaction.SetDomain({.domain = kClusteringDomain,
-                         .configuration = Dump({{"clusteringColumns", paths}, {"domainName", kClusteringDomain}})});
+  SetLiquidColumns(paths, transaction);
+}
+
+void RestoreLiquidClustering(const delta::Snapshot& table, const delta::Snapshot& earlier,
+                             delta::Transaction& transaction) {
+  if (table.domains().contains(kClusteringDomain)) SetLiquidColumns(LiquidColumns(earlier), transaction);
 }
 
 std::vector<delta::AddFile> WithoutClusteredFiles(std::vector<delta::AddFile> files) {

@@ -27,6 +27,10 @@ bool IsLiquidClusteredBy(const delta::Snapshot& table, size_t column);
 /// If the table has liquid clustering, makes its domain name the CLUSTER BY columns that the transaction sets.
 void UpdateLiquidClustering(const delta::Snapshot& table, delta::Transaction& transaction);
 
+/// If the table has liquid clustering, gives it the clustering columns of the earlier version that is being restored.
+void RestoreLiquidClustering(const delta::Snapshot& table, const delta::Snapshot& earlier,
+                             delta::Transaction& transaction);
+
 /// Leaves out the files that another program has clustered.
 std::vector<delta::AddFile> WithoutClusteredFiles(std::vector<delta::AddFile> files);
 

@@ -175,3 +175,13 @@ def test_lengths_find_their_fields_after_spark_has_changed_a_struct(mlv: Mlv, de
     schema["fields"][0]["metadata"] = {"__CHAR_VARCHAR_TYPE_STRING": declared}
     rewrite_metadata(folder, schemaString=json.dumps(schema))
     assert mlv.rows("SELECT c.a, c.z FROM t") == [["a", "z  "]]
+
+
+def test_restore_brings_back_the_columns_of_liquid_clustering(mlv: Mlv) -> None:
+    mlv.sql("CREATE TABLE t (a INT) TBLPROPERTIES (delta.feature.domainMetadata = 'supported')")
+    folder = mlv.folder("dbo.t")
+    domain = {"domain": "delta.clustering", "configuration": '{"clusteringColumns":[["a"]]}', "removed": False}
+    write_commit(folder, 1, {"domainMetadata": domain})
+    mlv.sql("ALTER TABLE t ADD COLUMN b INT; ALTER TABLE t CLUSTER BY (b); RESTORE t VERSION AS OF 1")
+    [restored] = actions(folder, "domainMetadata")
+    assert json.loads(restored["configuration"])["clusteringColumns"] == [["a"]]
