@@ -8,6 +8,7 @@
 #include "base/calendar.h"
 #include "base/error_code.h"
 #include "base/text.h"
+#include "base/widening.h"
 #include "delta/change_feed.h"
 #include "delta/changes.h"
 #include "delta/columns.h"
@@ -42,6 +43,32 @@ bool OnlyGainsFields(const Schema& before, const Schema& after) {
   });
 }
 
+/// Whether the files of a table with `before` give their own values for those columns of `after` that they have.
+bool CanReadAs(const delta::Metadata& before, const delta::Metadata& after) {
+  const Schema stored = delta::PhysicalSchema(before);
+  const Schema wanted = delta::PhysicalSchema(after);
+  for (size_t index = 0; index < wanted.size(); ++index) {
+    const std::optional<size_t> old = FindField(before.schema, after.schema[index].name);
+    if (!old) continue;
+    const Field& column = wanted[index];
+    const bool is_stored_alike = EqualsIgnoreCase(stored[*old].name, column.name) &&
+                                 std::ranges::count(delta::PartitionIndexes(before), *old) ==
+                                     std::ranges::count(delta::PartitionIndexes(after), index);
+    if (!is_stored_alike) return false;
+    if (WiderType(column.type, stored[*old].type) != column.type && !OnlyGainsFields({stored[*old]}, {column}))
+      return false;
+  }
+  return true;
+}
+
+/// A MERGE of Spark's may write files anew without changing a row. It then has no change files, and only its metrics
+/// tell that.
+bool IsMergeWithoutEffect(const delta::CommitInfo& info) {
+  const auto is_zero = [&](const char* key) { return info.metrics.contains(key) && info.metrics.at(key) == "0"; };
+  return info.operation == "MERGE" && is_zero("numTargetRowsInserted") && is_zero("numTargetRowsUpdated") &&
+         is_zero("numTargetRowsDeleted");
+}
+
 class FeedPlanner {
  public:
   FeedPlanner(const lake::Object& table, delta::Log log, delta::SnapshotPtr last)
@@ -55,12 +82,8 @@ class FeedPlanner {
                    .hint = "It starts with the version that sets the property delta.enableChangeDataFeed to true."});
     }
     if (metadata.partition_columns != last_->metadata().partition_columns ||
-        !OnlyGainsFields(delta::PhysicalSchema(metadata), delta::PhysicalSchema(last_->metadata()))) {
-      throw Error({.code = ErrorCode::kSchemaMismatch,
-                   .message = fmt::format("the columns of {} changed between the versions {} and {}",
-                                          table_.name.Quoted(), version, last_->version()),
-                   .hint = "Read the changes before and after that apart."});
-    }
+        !OnlyGainsFields(delta::PhysicalSchema(metadata), delta::PhysicalSchema(last_->metadata())))
+      ThrowColumnsChanged(version);
   }
 
   void Add(const delta::Commit& commit) {
@@ -75,13 +98,16 @@ class FeedPlanner {
     } else if (std::ranges::none_of(actions.removes, &delta::RemoveFile::data_change)) {
       std::ranges::copy_if(actions.adds, std::back_inserter(files), &delta::AddFile::data_change);
       AddRows(commit, std::move(files), "insert");
-    } else {
+    } else if (!IsMergeWithoutEffect(actions.info)) {
       const delta::ChangeResult result =
           delta::ReadChange(log_, last_->metadata().id, commit.version - 1, log_.AtVersion(commit.version));
       if (const auto* unknown = std::get_if<delta::UnknownChange>(&result))
         throw Error(ErrorCode::kDeltaVersionNotFound, table_.name.Quoted() + " " + unknown->description);
-      AddRows(commit, std::get<delta::TableChange>(result).removed, "delete");
-      AddRows(commit, std::get<delta::TableChange>(result).added, "insert");
+      const auto& change = std::get<delta::TableChange>(result);
+      // The rows that the first commit removes belong to a version before the range.
+      if (!CanReadAs(change.before->metadata(), change.after->metadata())) ThrowColumnsChanged(commit.version - 1);
+      AddRows(commit, change.removed, "delete");
+      AddRows(commit, change.added, "insert");
     }
   }
 
@@ -98,6 +124,13 @@ class FeedPlanner {
   }
 
  private:
+  [[noreturn]] void ThrowColumnsChanged(delta::Version version) const {
+    throw Error({.code = ErrorCode::kSchemaMismatch,
+                 .message = fmt::format("the columns of {} changed between the versions {} and {}",
+                                        table_.name.Quoted(), version, last_->version()),
+                 .hint = "Read the changes before and after that apart."});
+  }
+
   Schema columns() const {
     return Concatenate(with_types_->schema(),
                        {{"_commit_version", TypeId::kLong}, {"_commit_timestamp", TypeId::kTimestamp}});

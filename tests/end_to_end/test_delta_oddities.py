@@ -2,13 +2,14 @@
 
 import datetime
 import json
+import shutil
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import pyarrow.parquet as pq
 import pytest
-from delta_tables import WITH_VECTORS, actions, age, assert_rows, commit_file, versions, write_commit
+from delta_tables import WITH_FEED, WITH_VECTORS, actions, age, assert_rows, commit_file, versions, write_commit
 from program import Mlv
 
 PROTECTED_BEFORE = "delta.requireCheckpointProtectionBeforeVersion"
@@ -185,3 +186,25 @@ def test_restore_brings_back_the_columns_of_liquid_clustering(mlv: Mlv) -> None:
     mlv.sql("ALTER TABLE t ADD COLUMN b INT; ALTER TABLE t CLUSTER BY (b); RESTORE t VERSION AS OF 1")
     [restored] = actions(folder, "domainMetadata")
     assert json.loads(restored["configuration"])["clusteringColumns"] == [["a"]]
+
+
+def test_feed_has_no_rows_for_a_merge_that_only_copied_them(mlv: Mlv) -> None:
+    mlv.sql(f"CREATE TABLE t TBLPROPERTIES ({WITH_FEED}) AS SELECT 1 AS id")
+    folder = mlv.folder("dbo.t")
+    [file] = actions(folder, "add")
+    shutil.copy(folder / file["path"], folder / "copy.parquet")
+    metrics = {f"numTargetRows{verb}": "0" for verb in ["Inserted", "Updated", "Deleted"]}
+    info = {"operation": "MERGE", "operationMetrics": metrics}
+    write_commit(folder, 1, {"commitInfo": info}, {"remove": file}, {"add": file | {"path": "copy.parquet"}})
+    assert mlv.rows("SELECT id, _change_type, _commit_version FROM table_changes('t', 0)") == [[1, "insert", 0]]
+
+
+def test_feed_gives_the_rows_that_a_replacement_removed_only_with_their_own_values(mlv: Mlv) -> None:
+    def replace(values: str, clause: str = "") -> str:
+        return f"CREATE OR REPLACE TABLE t {clause} TBLPROPERTIES ({WITH_FEED}) AS SELECT {values};"
+
+    mlv.sql(replace("1 AS n, 'x' AS p") + replace("1.7D AS n, 2 AS other, 'y' AS p"))
+    assert mlv.rows("SELECT n, p FROM table_changes('t', 1) WHERE _change_type = 'delete'") == [[1, "x"]]
+    mlv.sql(replace("5 AS n, 'z' AS p") + replace("5 AS n, 'z' AS p", "PARTITIONED BY (p)"))
+    for version in [2, 3]:
+        assert "changed between" in mlv.sql(f"SELECT * FROM table_changes('t', {version}, {version})", status=1).stderr
