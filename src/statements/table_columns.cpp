@@ -1,7 +1,9 @@
 // ALTER TABLE for columns and constraints. None of it rewrites a file.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/append.h"
 #include "base/error_code.h"
@@ -67,6 +69,25 @@ bool IsLongerText(const DataType& from, const DataType& to) {
          (to.text_kind() == TextKind::kPlain || (to.text_kind() == TextKind::kVarchar && to.length() >= from.length()));
 }
 
+/// Gives the field at `path` its new name, or takes it out, in the list of the columns for which Spark keeps
+/// statistics. Spark refuses to alter a table whose list names a missing column.
+void UpdateStatisticsColumns(delta::Properties& properties, std::span<const std::string> path,
+                             const std::optional<std::string>& new_name) {
+  const auto list = properties.find("delta.dataSkippingStatsColumns");
+  if (list == properties.end()) return;
+  std::vector<std::string> kept;
+  for (const std::string_view entry : Split(list->second, ',')) {
+    std::vector<std::string> parts = lake::SplitName(Trim(entry));
+    if (!std::ranges::equal(parts | std::views::take(path.size()), path, EqualsIgnoreCase)) {
+      kept.emplace_back(entry);
+    } else if (new_name) {
+      parts[path.size() - 1] = *new_name;
+      kept.push_back(fmt::to_string(fmt::join(parts | std::views::transform(QuoteIfNeeded), ".")));
+    }
+  }
+  list->second = fmt::to_string(fmt::join(kept, ","));
+}
+
 /// One statement's changes to a table's metadata.
 class Alteration {
  public:
@@ -99,6 +120,7 @@ class Alteration {
                    static_cast<ptrdiff_t>(lake::RequireColumn(fields, column.parts.back(), table_->name.Quoted())));
       RequireMapping("drop");
       RefuseLayoutColumn(column.parts[0]);
+      UpdateStatisticsColumns(metadata_.properties, column.parts, std::nullopt);
       is_dropped = true;
     });
     return is_dropped;
@@ -110,7 +132,7 @@ class Alteration {
     Edit(ParentOf(change.column), [&](Schema& fields) {
       const size_t index = lake::RequireColumn(fields, change.column.parts.back(), table_->name.Quoted());
       Field& field = fields[index];
-      if (change.new_name) Rename(field, change.new_name->name, change.column.parts.size() == 1);
+      if (change.new_name) Rename(field, change.new_name->name, change.column.parts);
       if (change.type) Retype(field, *change.type, change.column.parts[0]);
       if (change.nullable) SetNullable(field, *change.nullable);
       if (change.default_sql) SetDefault(field, *change.default_sql);
@@ -204,9 +226,10 @@ class Alteration {
                   fmt::format("{} is partitioned or clustered by {}", table_->name.Quoted(), Quote(name)));
   }
 
-  void Rename(Field& field, const std::string& name, bool is_column) {
+  void Rename(Field& field, const std::string& name, std::span<const std::string> path) {
     RequireMapping("rename");
-    if (is_column) {
+    UpdateStatisticsColumns(metadata_.properties, path, name);
+    if (path.size() == 1) {
       std::vector<std::string> clustered = write::ClusterColumns(metadata_);
       const auto is_old = [&](const std::string& other) { return EqualsIgnoreCase(other, field.name); };
       std::ranges::replace_if(clustered, is_old, name);

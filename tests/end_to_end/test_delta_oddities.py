@@ -208,3 +208,12 @@ def test_feed_gives_the_rows_that_a_replacement_removed_only_with_their_own_valu
     mlv.sql(replace("5 AS n, 'z' AS p") + replace("5 AS n, 'z' AS p", "PARTITIONED BY (p)"))
     for version in [2, 3]:
         assert "changed between" in mlv.sql(f"SELECT * FROM table_changes('t', {version}, {version})", status=1).stderr
+
+
+def test_list_of_columns_with_statistics_follows_renames_and_drops(mlv: Mlv) -> None:
+    mlv.sql("""
+        CREATE TABLE t (a INT, ab INT, b INT, s STRUCT<a: INT>)
+        TBLPROPERTIES (delta.columnMapping.mode = 'name', delta.dataSkippingStatsColumns = 'A,ab, `b`,s.a');
+        ALTER TABLE t RENAME COLUMN a TO `x y`; ALTER TABLE t DROP COLUMN b; ALTER TABLE t RENAME COLUMN s TO r""")
+    [metadata] = actions(mlv.folder("dbo.t"), "metaData")
+    assert metadata["configuration"]["delta.dataSkippingStatsColumns"] == "`x y`,ab,r.a"
