@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <system_error>
 #include <tuple>
 
 #include "base/cancellation.h"
@@ -15,6 +17,7 @@
 #include "statements/execute.h"
 #include "write/dropped.h"
 #include "write/namespace.h"
+#include "write/new_folder.h"
 
 namespace mlv::statements {
 namespace {
@@ -44,11 +47,19 @@ void ReplaceByOtherKind(Context& context, const lake::Object& old, const ast::Qu
   // A shortcut cannot be undropped.
   old.RequireChangeable();
   write::RequireMovable(old);
+  // A table that is a symbolic link is dropped by deleting the link, so the link is made again.
+  std::error_code ignored;
+  const std::filesystem::path link_target =
+      old.place.IsLink() ? std::filesystem::read_symlink(old.place.path(), ignored) : "";
   DropForUndrop(context, old, write::DropMode::kSetAside);
   try {
     create();
   } catch (const Error&) {
     const CancellationScope uncancelled({});
+    if (!link_target.empty()) {
+      write::DeleteLeftovers(old.place);
+      std::filesystem::create_directory_symlink(link_target, old.place.path(), ignored);
+    }
     const lake::ObjectPtr dropped = FindDropped(context.lake(), old);
     if (dropped && !lake::ReadObject(context.lake(), old.name)) write::UndropTable(context.lake(), *dropped);
     throw;

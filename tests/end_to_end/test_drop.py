@@ -155,3 +155,18 @@ def test_a_removal_that_a_wrong_clock_dated_a_year_ahead_still_expires(mlv: Mlv)
     age(folder, days=8)
     mlv.sql("VACUUM t")
     assert not (folder / path).exists()
+
+
+def test_a_failed_replacement_of_a_linked_table_keeps_the_link(mlv: Mlv, tmp_path: Path) -> None:
+    prod = Mlv(tmp_path / "prod")
+    prod.sql("CREATE TABLE t AS SELECT 1 AS n")
+    mlv.sql("CREATE TABLE own AS SELECT 'x' AS n")
+    mlv.folder("dbo.t").symlink_to(prod.folder("dbo.t"))
+    replace = "CREATE OR REPLACE TABLE t TBLPROPERTIES (mlv.materialized = true) AS SELECT {} AS n FROM own"
+    for value in ["missing", "int(raise_error(n))"]:
+        mlv.sql(replace.format(value), status=1)
+        assert mlv.folder("dbo.t").is_symlink()
+        assert mlv.rows("SELECT * FROM t") == [[1]]
+    mlv.sql(replace.format(2))
+    assert mlv.rows("SELECT * FROM t") == [[2]]
+    assert prod.rows("SELECT * FROM t") == [[1]]
