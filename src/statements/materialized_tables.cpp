@@ -28,13 +28,6 @@ void DropForUndrop(Context& context, const lake::Object& object, write::DropMode
   context.catalog().Forget(object.name);
 }
 
-lake::ObjectPtr FindDropped(lake::Lake& lake, const lake::Object& table) {
-  for (const write::DroppedTable& dropped : write::ListDropped(lake)) {
-    if (write::TableIdOf(*dropped.object) == write::TableIdOf(table)) return dropped.object;
-  }
-  return nullptr;
-}
-
 /// Drops `old` and then calls `create`, since a table cannot become a view in one commit, nor the reverse. If `create`
 /// fails, the old object is undropped.
 void ReplaceByOtherKind(Context& context, const lake::Object& old, const ast::Query& query,
@@ -60,13 +53,13 @@ void ReplaceByOtherKind(Context& context, const lake::Object& old, const ast::Qu
       write::DeleteLeftovers(old.place);
       std::filesystem::create_directory_symlink(link_target, old.place.path(), ignored);
     }
-    const lake::ObjectPtr dropped = FindDropped(context.lake(), old);
+    const lake::ObjectPtr dropped = write::FindDropped(context.lake(), old);
     if (dropped && !lake::ReadObject(context.lake(), old.name)) write::UndropTable(context.lake(), *dropped);
     throw;
   }
   if (!old.snapshot || delta::TombstoneRetention(old.snapshot->metadata()) >= write::kSetAsideMillis) return;
   // The old object is no longer needed, so its own, shorter retention time applies.
-  if (const lake::ObjectPtr dropped = FindDropped(context.lake(), old))
+  if (const lake::ObjectPtr dropped = write::FindDropped(context.lake(), old))
     std::ignore = write::DropObject(context.lake(), *dropped, write::DropMode::kKeepForUndrop);
 }
 

@@ -23,7 +23,7 @@ namespace {
 bool DropAndReport(Context& context, const lake::Object& object, bool purge) {
   if (!write::DropObject(context.lake(), object, purge ? write::DropMode::kPurge : write::DropMode::kKeepForUndrop))
     return false;
-  SetScheduleOfView(context, object.name, std::nullopt);
+  SetAsideScheduleOfView(context, object);
   context.output().Note(fmt::format("dropped {} {}", object.NameOfKind(), object.name.ToString()));
   return true;
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "lake/lake.h"
+#include "lake/layout.h"
 #include "pipeline/run.h"
 #include "pipeline/single_view.h"
 #include "plan/binder.h"
@@ -61,6 +62,8 @@ std::optional<schedule::Schedule> FindScheduleOfView(const lake::Lake& lake, con
   return found;
 }
 
+storage::Place ScheduleKeptIn(const storage::Place& view) { return view.Child("_mlv_schedule.json"); }
+
 }  // namespace
 
 void ShowMetrics(const Context& context, lake::Lake& lake, lake::RunResult run) {
@@ -114,6 +117,24 @@ void SetScheduleOfView(const Context& context, const lake::ObjectName& view,
   StoreSchedule(context.lake(), ScheduleOf(context, view, *clause),
                 is_own ? schedule::IfExists::kReplace : schedule::IfExists::kFail, NowMicros());
   context.output().Note(fmt::format("`mlv serve` refreshes {} by the schedule {}", view.ToString(), name));
+}
+
+void SetAsideScheduleOfView(const Context& context, const lake::Object& view) {
+  const std::optional<schedule::Schedule> own = FindScheduleOfView(context.lake(), view.name);
+  if (!own) return;
+  if (const lake::ObjectPtr kept = write::FindDropped(context.lake(), view))
+    ScheduleKeptIn(kept->place).Replace(schedule::EncodeSchedule(*own));
+  schedule::DropSchedule(context.lake(), own->name);
+}
+
+void BringBackScheduleOfView(const Context& context, const lake::ObjectName& view) try {
+  const storage::Place file = ScheduleKeptIn(lake::TableFolder(context.lake().root(), view));
+  const std::optional<std::string> text = file.Read();
+  if (!text) return;
+  file.Delete();
+  StoreSchedule(context.lake(), schedule::DecodeSchedule(*text), schedule::IfExists::kFail, NowMicros());
+} catch (const Error& error) {
+  context.output().Warn(fmt::format("the schedule of {} was not brought back: {}", view.ToString(), error.message()));
 }
 
 void RenameScheduleOfView(const Context& context, const lake::ObjectName& from, const lake::ObjectName& to) {

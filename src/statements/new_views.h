@@ -23,6 +23,11 @@ void StoreTemporarySources(Context& context, const ast::QueryPtr& query);
 void SetScheduleOfView(const Context& context, const lake::ObjectName& view,
                        const std::optional<ast::ScheduleClause>& clause);
 
+/// Drops the schedule of a view that has just been dropped, and keeps a copy of it with the view for UNDROP.
+void SetAsideScheduleOfView(const Context& context, const lake::Object& view);
+/// Stores that copy again, for a view that has been brought back. It only warns if it cannot.
+void BringBackScheduleOfView(const Context& context, const lake::ObjectName& view);
+
 /// Moves the schedule that a view's clause made, if there is one, to the view's new name.
 void RenameScheduleOfView(const Context& context, const lake::ObjectName& from, const lake::ObjectName& to);
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "lake/lake.h"
 #include "statements/execute.h"
+#include "statements/new_views.h"
 #include "write/dropped.h"
 #include "write/namespace.h"
 
@@ -50,6 +51,7 @@ void Execute(Context& context, const ast::Undrop& statement) {
   const lake::Object& table = *found->object;
   write::UndropTable(context.lake(), table);
   context.output().Note(fmt::format("brought back {} {}", lake::KindName(table.kind), table.name.ToString()));
+  BringBackScheduleOfView(context, table.name);
 }
 
 void Execute(Context& context, const ast::ShowDropped& statement) {

@@ -208,6 +208,13 @@ bool DropObject(lake::Lake& lake, const lake::Object& object, DropMode mode) {
   }
 }
 
+lake::ObjectPtr FindDropped(lake::Lake& lake, const lake::Object& table) {
+  for (const DroppedTable& dropped : ListDropped(lake)) {
+    if (TableIdOf(*dropped.object) == TableIdOf(table)) return dropped.object;
+  }
+  return nullptr;
+}
+
 void UndropTable(lake::Lake& lake, const lake::Object& dropped) {
   const auto lock = LockNames(lake);
   lake::Catalog catalog(lake);

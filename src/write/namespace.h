@@ -34,6 +34,9 @@ enum class DropMode : uint8_t { kKeepForUndrop, kSetAside, kPurge };
 /// since it was read. Whatever has its name by then is not touched.
 [[nodiscard]] bool DropObject(lake::Lake& lake, const lake::Object& object, DropMode mode);
 
+/// Returns a table as it is kept since its drop, or null if it is not kept.
+lake::ObjectPtr FindDropped(lake::Lake& lake, const lake::Object& table);
+
 /// Restores a table from ListDropped under its name, and makes its schema if that is gone. Throws kTableExists or
 /// kCycle.
 void UndropTable(lake::Lake& lake, const lake::Object& dropped);
