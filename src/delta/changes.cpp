@@ -104,7 +104,7 @@ std::map<std::string, std::string> StorageOfColumns(const Metadata& metadata) {
   std::map<std::string, std::string> storage;
   for (size_t i = 0; i < physical.size(); ++i) {
     const std::string_view zone =
-        physical[i].type.Is(TypeId::kTimestamp) ? PropertyText(metadata, kPartitionTimeZoneProperty) : "";
+        physical[i].type.Is(TypeId::kTimestamp) ? PropertyText(metadata.properties, kPartitionTimeZoneProperty) : "";
     storage[metadata.schema[i].name] =
         fmt::format("{}\n{}\n{}\n{}{}", metadata.schema[i].type.ToSql(), physical[i].name, physical[i].type.ToSql(),
                     std::ranges::count(partition_indexes, i), zone);

@@ -16,7 +16,7 @@ namespace {
 constexpr const char* kMaxColumnIdProperty = "delta.columnMapping.maxColumnId";
 
 int64_t MaxColumnId(const Metadata& metadata) {
-  return ParseInteger(PropertyText(metadata, kMaxColumnIdProperty)).value_or(0);
+  return ParseInteger(PropertyText(metadata.properties, kMaxColumnIdProperty)).value_or(0);
 }
 
 int64_t HighestFieldId(const Schema& fields) {

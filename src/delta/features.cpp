@@ -193,7 +193,7 @@ void IgnoreMappingWithoutFeature(const Protocol& protocol, Metadata& metadata, c
 }
 
 Version ProtectedBeforeVersion(const Metadata& metadata) {
-  return ParseInteger(PropertyText(metadata, kProtectedBeforeProperty)).value_or(0);
+  return ParseInteger(PropertyText(metadata.properties, kProtectedBeforeProperty)).value_or(0);
 }
 
 bool AllowsDeletionVectors(const Protocol& protocol, const Metadata& metadata) {

@@ -17,21 +17,16 @@
 namespace mlv::delta {
 namespace {
 
-/// Reads the commits from `first` to `last` in parallel. A missing commit gives nullopt.
-std::vector<std::optional<Commit>> ReadEachCommit(const storage::Place& table, Version first, Version last) {
-  std::vector<std::optional<Commit>> commits(static_cast<size_t>(std::max<Version>(0, last - first + 1)));
-  ForEachInParallel(commits.size(), table.parallelism(),
-                    [&](size_t index) { commits[index] = ReadCommit(table, first + static_cast<Version>(index)); });
-  return commits;
-}
-
 // Appends the commits from `first` to `last`. It stops at the first missing one, and returns its version. It reads a
 // batch at a time, since a stray file may claim any version.
 std::optional<Version> AppendCommits(const storage::Place& table, Version first, Version last,
                                      std::vector<Commit>& commits) {
   constexpr Version kBatch = 128;
   for (Version version = first; version <= last;) {
-    for (std::optional<Commit>& commit : ReadEachCommit(table, version, std::min(last, version + kBatch - 1))) {
+    std::vector<std::optional<Commit>> batch(static_cast<size_t>(std::min(last - version, kBatch - 1) + 1));
+    ForEachInParallel(batch.size(), table.parallelism(),
+                      [&](size_t index) { batch[index] = ReadCommit(table, version + static_cast<Version>(index)); });
+    for (std::optional<Commit>& commit : batch) {
       if (!commit) return version;
       commits.push_back(*std::move(commit));
       ++version;

@@ -119,38 +119,41 @@ std::string_view Expectation(PropertyKind kind, const std::string& value) {
 
 }  // namespace
 
-std::string_view PropertyText(const Metadata& metadata, const std::string& key) {
-  const auto found = metadata.properties.find(key);
-  return found == metadata.properties.end() ? std::string_view() : found->second;
+std::string_view PropertyText(const Properties& properties, const std::string& key) {
+  const auto found = properties.find(key);
+  return found == properties.end() ? std::string_view() : found->second;
 }
 
 bool IsEnabled(const Metadata& metadata, const std::string& key, bool by_default) {
-  return ParseBoolean(PropertyText(metadata, key)).value_or(by_default);
+  return ParseBoolean(PropertyText(metadata.properties, key)).value_or(by_default);
 }
 
 int64_t CheckpointInterval(const Metadata& metadata) {
-  return ParseCount(PropertyText(metadata, "delta.checkpointInterval"), 1).value_or(10);
+  return ParseCount(PropertyText(metadata.properties, "delta.checkpointInterval"), 1).value_or(10);
 }
 
 int64_t IndexedColumnCount(const Metadata& metadata) {
-  const int64_t count = ParseCount(PropertyText(metadata, "delta.dataSkippingNumIndexedCols"), -1).value_or(32);
+  const int64_t count =
+      ParseCount(PropertyText(metadata.properties, "delta.dataSkippingNumIndexedCols"), -1).value_or(32);
   return count < 0 ? std::numeric_limits<int64_t>::max() : count;
 }
 
 int64_t TombstoneRetention(const Metadata& metadata) {
-  return ParseDurationMillis(PropertyText(metadata, "delta.deletedFileRetentionDuration")).value_or(7 * kMillisPerDay);
+  return ParseDurationMillis(PropertyText(metadata.properties, "delta.deletedFileRetentionDuration"))
+      .value_or(7 * kMillisPerDay);
 }
 
 int64_t LogRetention(const Metadata& metadata) {
-  return ParseDurationMillis(PropertyText(metadata, "delta.logRetentionDuration")).value_or(30 * kMillisPerDay);
+  return ParseDurationMillis(PropertyText(metadata.properties, "delta.logRetentionDuration"))
+      .value_or(30 * kMillisPerDay);
 }
 
 int64_t TargetFileBytes(const Metadata& metadata) {
-  return ParseBytes(PropertyText(metadata, "delta.targetFileSize")).value_or(int64_t{256} << 20U);
+  return ParseBytes(PropertyText(metadata.properties, "delta.targetFileSize")).value_or(int64_t{256} << 20U);
 }
 
 std::optional<int64_t> RowGroupRows(const Metadata& metadata) {
-  return ParseCount(PropertyText(metadata, "parquet.block.row.count.limit"), 1);
+  return ParseCount(PropertyText(metadata.properties, "parquet.block.row.count.limit"), 1);
 }
 
 Properties CheckConstraints(const Metadata& metadata) {

@@ -11,7 +11,7 @@
 namespace mlv::delta {
 
 /// Returns the value of a property, or "" if it is unset.
-std::string_view PropertyText(const Metadata& metadata, const std::string& key);
+std::string_view PropertyText(const Properties& properties, const std::string& key);
 
 /// Returns the value of a boolean property, or `by_default` if it is unset or malformed.
 bool IsEnabled(const Metadata& metadata, const std::string& key, bool by_default = false);

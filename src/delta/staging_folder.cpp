@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include "base/calendar.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/uuid.h"
@@ -51,7 +52,7 @@ StagingFolder::~StagingFolder() {
 bool IsStagingName(std::string_view name) { return name.starts_with(kStagingPrefix); }
 
 void DeleteAbandonedStaging(const storage::Place& table) {
-  constexpr int64_t kWeekMillis = int64_t{7} * 24 * 3600 * 1000;
+  constexpr int64_t kWeekMillis = 7 * kMicrosPerDay / kMicrosPerMilli;
   for (const storage::Entry& entry : table.List(storage::NamesStartingWith(kStagingPrefix))) {
     const storage::Place folder = table.Child(entry.name);
     if (!table.IsLocal() && entry.name < NameFrom(NowMillis() - kWeekMillis)) folder.DeleteFolder();

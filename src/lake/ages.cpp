@@ -7,6 +7,7 @@
 #include "base/error_code.h"
 #include "base/text.h"
 #include "delta/log.h"
+#include "delta/properties.h"
 #include "lake/lake.h"
 
 namespace mlv::lake {
@@ -42,8 +43,7 @@ std::optional<int64_t> MaxAgeOf(const delta::Properties& source) { return Durati
 
 std::optional<SourceAge> AgeOf(Lake& lake, const Object& source, int64_t now_micros) {
   // Another program may have set an invalid value, which is ignored here.
-  const auto declared = source.properties.find(kMaxAgeProperty);
-  const auto max_age = declared != source.properties.end() ? ParseDuration(declared->second) : std::nullopt;
+  const auto max_age = ParseDuration(delta::PropertyText(source.properties, kMaxAgeProperty));
   if (!max_age || !source.snapshot) return std::nullopt;
   const int64_t changed = LastChangeMillis(lake, *source.snapshot) * kMicrosPerMilli;
   return SourceAge{.name = source.name,

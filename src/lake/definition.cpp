@@ -10,6 +10,7 @@
 #include "base/error_code.h"
 #include "base/text.h"
 #include "delta/columns.h"
+#include "delta/properties.h"
 #include "lake/documents.h"
 #include "sql/parser.h"
 
@@ -59,9 +60,8 @@ void InheritAutomaticVectors(const delta::Properties& replaced, delta::Propertie
 
 delta::Properties DeclaredProperties(delta::Properties properties) {
   // If ALTER TABLE has turned automatic deletion vectors off since, the property counts as declared.
-  const auto vectors = properties.find(kVectorsProperty);
-  if (properties.erase(kAutomaticVectorsProperty) != 0 && vectors != properties.end() && vectors->second == "true")
-    properties.erase(vectors);
+  if (properties.erase(kAutomaticVectorsProperty) != 0 && delta::PropertyText(properties, kVectorsProperty) == "true")
+    properties.erase(kVectorsProperty);
   for (const char* key : {kFormatProperty, kDefinitionProperty, kCommitProperty, "delta.columnMapping.maxColumnId",
                           "delta.inCommitTimestampEnablementVersion", "delta.inCommitTimestampEnablementTimestamp"})
     properties.erase(key);
@@ -88,8 +88,7 @@ Error WithholdValues(const Error& error) {
 }
 
 bool IsPrivate(const delta::Properties& object) {
-  const auto found = object.find(kPrivateProperty);
-  return found != object.end() && EqualsIgnoreCase(found->second, "true");
+  return EqualsIgnoreCase(delta::PropertyText(object, kPrivateProperty), "true");
 }
 
 bool IsManagedByFabric(const delta::Properties& table) {

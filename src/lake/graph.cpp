@@ -6,6 +6,7 @@
 #include "base/error_code.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "delta/properties.h"
 #include "lake/catalog.h"
 #include "lake/lake.h"
 
@@ -15,13 +16,10 @@ namespace {
 using Nodes = std::map<ObjectName, GraphNode>;
 
 GraphNode MakeNode(const ObjectName& name, ObjectKind kind, const delta::Properties& properties) {
-  GraphNode node{.name = name, .kind = kind};
-  if (const auto tags = properties.find(kTagsProperty); tags != properties.end()) {
-    for (const std::string_view tag : Split(tags->second, ',')) {
-      if (!Trim(tag).empty()) node.tags.emplace_back(Trim(tag));
-    }
+  GraphNode node{.name = name, .kind = kind, .area = std::string(Trim(delta::PropertyText(properties, kAreaProperty)))};
+  for (const std::string_view tag : Split(delta::PropertyText(properties, kTagsProperty), ',')) {
+    if (!Trim(tag).empty()) node.tags.emplace_back(Trim(tag));
   }
-  if (const auto area = properties.find(kAreaProperty); area != properties.end()) node.area = Trim(area->second);
   return node;
 }
 

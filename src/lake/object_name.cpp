@@ -1,8 +1,10 @@
 #include "lake/object_name.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/error_code.h"
 #include "base/text.h"
@@ -19,13 +21,6 @@ bool IsForbiddenInName(char character) {
          std::string_view("./\\:*?[]\"'`<>|#%").find(character) != std::string_view::npos;
 }
 
-template <typename Spell>
-std::string SpellParts(const ObjectName& name, Spell spell) {
-  std::string text;
-  for (const std::string& part : name.Parts()) text += (text.empty() ? "" : ".") + spell(part);
-  return text;
-}
-
 }  // namespace
 
 std::vector<std::string> ObjectName::Parts() const {
@@ -38,13 +33,15 @@ std::vector<std::string> ObjectName::Parts() const {
   return parts;
 }
 
-std::string ObjectName::ToString() const {
-  return SpellParts(*this, [](const std::string& part) { return part; });
+std::string ObjectName::ToString() const { return fmt::to_string(fmt::join(Parts(), ".")); }
+
+std::string ObjectName::Quoted() const {
+  return fmt::to_string(fmt::join(Parts() | std::views::transform(Quote), "."));
 }
 
-std::string ObjectName::Quoted() const { return SpellParts(*this, Quote); }
-
-std::string ObjectName::ToSql() const { return SpellParts(*this, QuoteIfNeeded); }
+std::string ObjectName::ToSql() const {
+  return fmt::to_string(fmt::join(Parts() | std::views::transform(QuoteIfNeeded), "."));
+}
 
 bool ObjectName::is_of_function() const { return !schema.empty() && name.ends_with(ast::kFunctionSuffix); }
 
@@ -53,12 +50,7 @@ std::string ObjectName::ToFunctionSql() const {
 }
 
 std::string JoinNames(std::span<const ObjectName> names, std::string_view separator) {
-  std::string text;
-  for (const ObjectName& name : names) {
-    if (!text.empty()) text += separator;
-    text += name.ToString();
-  }
-  return text;
+  return fmt::to_string(fmt::join(names | std::views::transform(&ObjectName::ToString), separator));
 }
 
 bool IsValidNamePart(std::string_view part) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "delta/properties.h"
 #include "lake/definition.h"
 
 namespace mlv::notify {
@@ -14,19 +15,15 @@ Json WithSchemaUrl(const std::string& url, const Json& content) {
   return facet;
 }
 
-std::string PropertyText(const delta::Properties& properties, const char* key) {
-  return properties.contains(key) ? std::string(Trim(properties.at(key))) : "";
-}
-
 Json TagsOf(const delta::Properties& properties) {
   Json tags = Json::array();
   const auto add = [&](std::string_view key, std::string_view value) {
     if (!key.empty() && !value.empty()) tags.push_back({{"key", key}, {"value", value}, {"source", "LAKEVIEWS"}});
   };
-  const std::string listed = PropertyText(properties, lake::kTagsProperty);
+  const std::string_view listed = delta::PropertyText(properties, lake::kTagsProperty);
   for (const std::string_view tag : Split(listed, ',')) add(Trim(tag), "true");
   for (const char* key : {lake::kAreaProperty, lake::kSensitiveProperty, lake::kProjectProperty, lake::kCommitProperty})
-    add(key, PropertyText(properties, key));
+    add(key, Trim(delta::PropertyText(properties, key)));
   return tags;
 }
 
@@ -43,7 +40,7 @@ void AddDescriptiveFacets(std::string_view holder, const std::string& comment, c
                           Json& facets) {
   const auto type = [&](std::string_view subject) { return fmt::format("{}{}Facet", subject, holder); };
   if (!comment.empty()) facets["documentation"] = Facet(type("Documentation"), "1-1-0", {{"description", comment}});
-  if (const std::string owner = PropertyText(properties, lake::kOwnerProperty); !owner.empty())
+  if (const std::string_view owner = Trim(delta::PropertyText(properties, lake::kOwnerProperty)); !owner.empty())
     facets["ownership"] = Facet(type("Ownership"), "1-0-1", {{"owners", Json::array({{{"name", owner}}})}});
   if (const Json tags = TagsOf(properties); !tags.empty())
     facets["tags"] = Facet(type("Tags"), "1-0-0", {{"tags", tags}});

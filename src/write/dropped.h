@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/calendar.h"
 #include "lake/fwd.h"
 #include "lake/object.h"
 
@@ -20,7 +21,7 @@ struct DroppedTable {
 };
 
 /// How long a table is kept at least while another is made in its place.
-inline constexpr int64_t kSetAsideMillis = int64_t{24} * 60 * 60 * 1000;
+inline constexpr int64_t kSetAsideMillis = kMicrosPerDay / kMicrosPerMilli;
 
 /// Returns a new folder for a table that is being dropped, or nothing if both the table's retention time and
 /// `least_millis` are zero.

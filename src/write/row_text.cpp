@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/value_text.h"
+#include "plan/transform.h"
 
 namespace mlv::write {
 namespace {
@@ -24,21 +25,15 @@ std::string ShortValue(const Value& value, const DataType& type, TimeZone zone) 
   return type.Is(TypeId::kString) ? QuoteString(text) : text;
 }
 
-bool ReadsColumn(const plan::ExpressionPtr& expression, const plan::Column& column) {
-  return plan::AnyOf(expression, [&](const plan::Expression& part) {
-    const auto* reference = part.As<plan::ColumnReference>();
-    return reference != nullptr && reference->id == column.id;
-  });
-}
-
 }  // namespace
 
 std::string DescribeExamples(const plan::Columns& columns, const engine::RowCheck& check,
                              const engine::CheckOutcome& outcome, const plan::Settings& settings) {
+  const auto read = plan::ColumnsIn(check.predicate);
   plan::Columns shown;
   std::vector<Row> rows(std::min(outcome.examples.size(), kExamplesShown));
   for (size_t index = 0; index < columns.size(); ++index) {
-    if (index >= kLeadingColumns && !ReadsColumn(check.predicate, columns[index])) continue;
+    if (index >= kLeadingColumns && !read.contains(columns[index].id)) continue;
     shown.push_back(columns[index]);
     for (size_t row = 0; row < rows.size(); ++row) rows[row].push_back(outcome.examples[row].at(index));
   }

@@ -22,9 +22,8 @@ namespace {
 
 // The annotation is {"expression": {"expression": "x > 3"}}. Anything else is returned as it is, and fails to parse.
 std::string InvariantSql(const std::string& annotation) {
-  const auto json = Json::parse(annotation, nullptr, false);
-  const Json::json_pointer path("/expression/expression");
-  return json.contains(path) && json.at(path).is_string() ? json.at(path).get<std::string>() : annotation;
+  const std::string sql = StringAt(Json::parse(annotation, nullptr, false), {"expression", "expression"});
+  return sql.empty() ? annotation : sql;
 }
 
 }  // namespace
