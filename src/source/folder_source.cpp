@@ -14,7 +14,7 @@ namespace {
 Effect EffectOf(const ingest::FolderChange& files) {
   // A stream passes on only its new rows, whatever else is read again.
   if (files.settings.flow) return files.empty() ? Effect::kNone : Effect::kIncrement;
-  if (files.has_new_options) return Effect::kNewOptions;
+  if (files.HasNewOptions()) return Effect::kNewOptions;
   if (files.rereads) return Effect::kRebuild;
   return files.empty() ? Effect::kNone : Effect::kIncrement;
 }
@@ -36,33 +36,35 @@ write::Warnings DeleteRecovered(const ingest::FolderChange& files, const lake::I
 FolderSource::FolderSource(lake::Lake& lake, lake::ObjectPtr view, ingest::FolderChange files)
     : lake_(lake),
       view_(std::move(view)),
-      files_(std::move(files)),
-      change_{.name = lake::ObjectName{.name = files_.settings.location},
-              .effect = EffectOf(files_),
-              .description = files_.description} {}
+      folder_(std::move(files)),
+      change_{.name = lake::ObjectName{.name = folder_.settings.location},
+              .effect = EffectOf(folder_),
+              .description = folder_.description} {}
 
 const ingest::Ingestion& FolderSource::Ingest() try {
-  return ingestion_.emplace(lake_, files_);
+  return ingestion_.emplace(lake_, folder_);
 } catch (const Error& error) {
-  if (!ingest::SetAsideBadFiles(lake_, error, files_)) throw;
-  return ingestion_.emplace(lake_, files_);
+  std::optional<ingest::FolderChange> rest = ingest::SetAsideBadFiles(lake_, error, folder_);
+  if (!rest) throw;
+  folder_ = std::move(*rest);
+  return ingestion_.emplace(lake_, folder_);
 }
 
 std::optional<Fetched> FolderSource::Fetch() {
-  if (files_.empty() || ingestion_) return std::nullopt;
-  if (Ingest().NeedsNewTypes(files_)) {
-    files_ = ingest::PlanRereading(lake_, files_);
+  if (folder_.empty() || ingestion_) return std::nullopt;
+  if (Ingest().NeedsNewTypes(folder_)) {
+    folder_ = ingest::PlanRereading(lake_, folder_);
     Ingest();
   }
   const ingest::Ingestion& ingestion = ingestion_.value();
   // A view that has lost its bookkeeping has no earlier columns to compare the files with.
-  if (files_.before || !view_->snapshot)
-    RefuseRenamedColumns(lake_, view_->name, view_->RequireDefinition(), files_, ingestion);
+  if (folder_.before || !view_->snapshot)
+    RefuseRenamedColumns(lake_, view_->name, view_->RequireDefinition(), folder_, ingestion);
   Fetched fetched{.rows = ingestion.rows(),
                   .provisional_columns = ingestion.provisional_columns(),
-                  .files_read = std::ssize(files_.to_take)};
-  if (!ingestion.change() && files_.before && !files_.settings.flow)
-    fetched.column_changes = view::DescribeColumnChanges(files_.before->ingested.schema, ingestion.ingested().schema);
+                  .files_read = std::ssize(folder_.files.to_take)};
+  if (!ingestion.change() && folder_.before && !folder_.settings.flow)
+    fetched.column_changes = view::DescribeColumnChanges(folder_.before->ingested.schema, ingestion.ingested().schema);
   return fetched;
 }
 
@@ -74,12 +76,12 @@ void FolderSource::RecordPosition(lake::Record& record, write::StagedCommit& com
 
 write::Warnings FolderSource::Finish(write::Committer& committer) {
   const auto ingested = ingestion_ ? std::optional(ingestion_->ingested()) : std::nullopt;
-  write::Warnings warnings = committer.Then([files = files_, ingested] {
+  write::Warnings warnings = committer.Then([files = folder_, ingested] {
     files.hashes->Save();
     if (!ingested) ingest::AmendManifest(files);
     return ingested ? DeleteRecovered(files, *ingested) : write::Warnings();
   });
-  std::vector<std::string> notes = Concatenate(files_.warnings, ingest::DescribeBadFiles(files_));
+  std::vector<std::string> notes = Concatenate(folder_.files.warnings, ingest::DescribeBadFiles(folder_));
   if (ingestion_) Append(notes, ingestion_->warnings());
   if (ingestion_ && !lake::IsMarkedSensitive(view_->properties)) Append(notes, ingestion_->notes());
   for (const std::string& note : notes) warnings.push_back(fmt::format("{}: {}", view_->name.ToString(), note));

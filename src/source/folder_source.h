@@ -25,12 +25,12 @@ class FolderSource final : public Source {
   FolderSource(lake::Lake& lake, lake::ObjectPtr view, ingest::FolderChange files);
 
   const Change& change() const override { return change_; }
-  const std::string& slot() const { return files_.settings.slot; }
+  const std::string& slot() const { return folder_.settings.slot; }
 
   /// Reads the new files into the view's side state. Returns nothing if the query can run as it is bound.
   std::optional<Fetched> Fetch();
   /// Returns the rows that Fetch has found to be new to a stream, or null if it read nothing.
-  plan::PlanPtr RowsOfStream() const { return ingestion_ ? ingestion_->RowsOfStream(files_) : nullptr; }
+  plan::PlanPtr RowsOfStream() const { return ingestion_ ? ingestion_->RowsOfStream(folder_) : nullptr; }
 
   plan::TablePtr rows() const override { return ingestion_ ? ingestion_->rows() : nullptr; }
   std::optional<incremental::TableChange> RowChange() const override {
@@ -44,7 +44,7 @@ class FolderSource final : public Source {
 
   lake::Lake& lake_;
   lake::ObjectPtr view_;
-  ingest::FolderChange files_;
+  ingest::FolderChange folder_;
   Change change_;
   /// Set once the source has been fetched, unless there was nothing to read.
   std::optional<ingest::Ingestion> ingestion_;

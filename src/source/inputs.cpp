@@ -67,11 +67,12 @@ plan::TablePtr ReadIngestedRows(lake::Lake& lake, const ingest::FolderChange& fi
   return state::StoreOfIngested(lake, files.folder, rows.schema).Read(rows.files);
 }
 
-Schema SampleColumns(lake::Lake& lake, ingest::FolderChange files) try {
+Schema SampleColumns(lake::Lake& lake, const ingest::FolderChange& files) try {
   return files.empty() ? files.before.value().ingested.schema : ingest::InspectNewRows(lake, files).schema;
 } catch (const Error& error) {
-  if (!ingest::SetAsideBadFiles(lake, error, files)) throw;
-  return ingest::InspectNewRows(lake, files).schema;
+  const std::optional<ingest::FolderChange> rest = ingest::SetAsideBadFiles(lake, error, files);
+  if (!rest) throw;
+  return ingest::InspectNewRows(lake, *rest).schema;
 }
 
 /// Returns the view's stored columns that have the name and type of one of `columns`.
@@ -103,7 +104,7 @@ Inputs OpenInputs(lake::Catalog& catalog, const lake::ObjectPtr& view, const std
     ingest::FolderChange files =
         Compare(catalog.lake(), *view, read, inputs.stored_inputs,
                 reading == Reading::kEverything ? ingest::Reread::kAlways : ingest::Reread::kIfNeeded);
-    knows_columns = knows_columns && inputs.stored_inputs.ingested.contains(read.slot) && !files.has_new_options;
+    knows_columns = knows_columns && inputs.stored_inputs.ingested.contains(read.slot) && !files.HasNewOptions();
     AddFolder(catalog.lake(), view, std::move(files), inputs);
   }
   if (!knows_columns) return inputs;

@@ -24,26 +24,21 @@ enum class Inference : uint8_t {
   kAll,    // All types, and the set of columns too. This requires that no earlier row stays.
 };
 
-/// The plan of what a refresh would ingest from a view's files now, and what it would remove.
-struct FolderChange {
+/// A place where a view reads files, with what the view has ingested from there.
+struct ViewFolder {
   FolderSettings settings;
   /// The folder of the view's ingested rows, and their manifest. `before` is empty for a new view.
   storage::Place folder;
   std::optional<state::Manifest> before;
   std::shared_ptr<FileHashes> hashes;
 
-  /// Whether all present files are read, so that the view must be rebuilt.
-  bool rereads = false;
-  /// Whether the bookkeeping must be written anew, even if no row changes.
-  bool repairs = false;
+  lake::ObjectName view_name() const { return lake::NameOfFolder(folder.Parent()); }
   /// Whether the files were last read with other options.
-  bool has_new_options = false;
-  /// Whether a file from which types were inferred turns out to have been half written.
-  bool finishes_file = false;
-  Inference inference = Inference::kNone;
-  /// Whether the rows are to outlive their files.
-  bool holds_rows = false;
+  bool HasNewOptions() const { return before && before->options_hash != settings.options_hash; }
+};
 
+/// Which files are read, and what becomes of the rows of earlier ones.
+struct FileChoice {
   std::vector<lake::FoundFile> to_take;
   /// The values of __filepath__ whose rows are removed, and the files whose rows stay as they are.
   std::vector<std::string> to_remove;
@@ -54,19 +49,33 @@ struct FolderChange {
   /// A file that has grown since maps to the __filepath__ of its earlier rows.
   std::map<std::string, std::optional<std::string>> taken_before;
   std::vector<state::BadFile> set_aside;
+  /// Warnings for the user, as whole sentences.
+  std::vector<std::string> warnings;
+
+  bool empty() const { return to_take.empty() && to_remove.empty(); }
+};
+
+/// The plan of what a refresh would ingest from a view's files now, and what it would remove.
+struct FolderChange : ViewFolder {
+  FileChoice files;
+  /// Whether all present files are read, so that the view must be rebuilt.
+  bool rereads = false;
+  /// Whether the bookkeeping must be written anew, even if no row changes.
+  bool repairs = false;
+  /// Whether a file from which types were inferred turns out to have been half written.
+  bool finishes_file = false;
+  Inference inference = Inference::kNone;
+  /// Whether the rows are to outlive their files.
+  bool holds_rows = false;
   /// The paths of the files that are left out because they have another format.
   std::vector<std::string> passed_over;
   /// Whether the stored manifest is out of date, as when a file has moved.
   bool is_manifest_stale = false;
-
   /// Words that can follow the location, such as "has 2 new files".
-  std::string description = "unchanged";
-  /// Warnings for the user, as whole sentences.
-  std::vector<std::string> warnings;
+  std::string description;
 
-  lake::ObjectName view_name() const { return lake::NameOfFolder(folder.Parent()); }
   bool InfersAllTypes() const { return inference == Inference::kTypes || inference == Inference::kAll; }
-  bool empty() const { return !rereads && !repairs && to_take.empty() && to_remove.empty(); }
+  bool empty() const { return !rereads && !repairs && files.empty(); }
 };
 
 enum class Reread : uint8_t {
@@ -75,8 +84,8 @@ enum class Reread : uint8_t {
   kAnew,  // Like kAlways, but also infers the columns anew, unless rows of files that are gone rely on them.
 };
 
-/// Makes an empty change for the view in the folder `view`.
-FolderChange StartChange(lake::Lake& lake, FolderSettings settings, const storage::Place& view);
+/// Opens a place where the view in the folder `view` reads files. The result has no manifest yet.
+ViewFolder OpenFolder(lake::Lake& lake, FolderSettings settings, const storage::Place& view);
 
 /// Lists the files and plans the change. It reads only the files whose size or times have changed. `stored` is the view
 /// that is refreshed or replaced, or null. Throws kDataAtRisk if a row that APPEND_ONLY has ingested would be lost, or
@@ -85,8 +94,8 @@ FolderChange CompareFolder(lake::Lake& lake, FolderSettings settings, const stor
                            const lake::Object* stored, Reread reread);
 
 /// The second half of CompareFolder, for a caller that has the listing and the stored state.
-void CompleteChange(lake::Lake& lake, const lake::FolderListing& listing, StoredState stored_state, Reread reread,
-                    FolderChange& change);
+FolderChange PlanChange(lake::Lake& lake, ViewFolder folder, const lake::FolderListing& listing,
+                        StoredState stored_state, Reread reread);
 
 /// Plans to read all files again in place of `change`, whose earlier rows must be intact.
 FolderChange PlanRereading(lake::Lake& lake, const FolderChange& change);

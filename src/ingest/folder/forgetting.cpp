@@ -16,13 +16,13 @@ namespace {
 
 using Scope = ast::ForgetFiles::Scope;
 
-/// Returns nothing if the folder itself is gone.
-std::optional<lake::FolderListing> TryToList(lake::Lake& lake, const FolderSettings& settings) {
+/// Lists no files if the folder itself is gone.
+lake::FolderListing ListIfThere(lake::Lake& lake, const FolderSettings& settings) {
   try {
     return ListFiles(lake, settings);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kPathNotFound) throw;
-    return std::nullopt;
+    return {};
   }
 }
 
@@ -57,63 +57,66 @@ void RequireMatch(const lake::Lake& lake, const lake::Object& view, const std::v
                                                    QuoteString(files[0].path))});
 }
 
-std::set<std::string> ChooseForgotten(lake::Lake& lake, const ast::ForgetFiles& statement, FolderChange& change) {
+std::set<std::string> ChooseForgotten(lake::Lake& lake, const ast::ForgetFiles& statement, const ViewFolder& folder) {
   std::set<std::string> paths;
   const auto add = [&](const std::vector<state::IngestedFile>& files) {
     for (const state::IngestedFile& file : files) paths.insert(file.path);
   };
-  const std::vector<state::IngestedFile>& files = change.before.value().files;
+  const std::vector<state::IngestedFile>& files = folder.before.value().files;
   if (statement.scope == Scope::kAll) add(files);
   if (statement.scope == Scope::kMissing) {
     // A disk that is not mounted must not pass for an empty folder.
-    const lake::FolderListing listing = ListFiles(lake, change.settings);
-    add(FolderComparison(lake, change, listing.files).FindMissing());
+    add(FindMissing(lake, folder, ListFiles(lake, folder.settings).files));
   }
   for (const std::string& pattern : statement.patterns) add(FindMatching(lake, files, pattern));
   return paths;
 }
 
-void WarnOfFilesStillThere(const std::vector<state::IngestedFile>& forgotten, const lake::FolderListing& listing,
-                           FolderChange& change) {
+std::vector<std::string> WarnOfFilesStillThere(const std::vector<state::IngestedFile>& forgotten,
+                                               const lake::FolderListing& listing) {
   std::vector<state::IngestedFile> there;
   std::ranges::copy_if(forgotten, std::back_inserter(there), [&](const state::IngestedFile& file) {
     return std::ranges::binary_search(listing.files, file.seen_at, {}, &lake::FoundFile::path);
   });
-  if (there.empty()) return;
-  change.warnings.push_back(fmt::format("The next refresh takes {} anew, unless you delete {} first.",
-                                        formats::NameSomeFiles(there[0].seen_at, there.size()),
-                                        there.size() == 1 ? "it" : "them"));
+  if (there.empty()) return {};
+  return {fmt::format("The next refresh takes {} anew, unless you delete {} first.",
+                      formats::NameSomeFiles(there[0].seen_at, there.size()), there.size() == 1 ? "it" : "them")};
+}
+
+/// Plans to remove the rows of the forgotten files, and to read none.
+FolderChange PlanRemoval(ViewFolder folder, FileChoice files) {
+  // The rows that stay have not been read again, so the manifest goes on naming the options that they were read with.
+  folder.settings.options_hash = folder.before.value().options_hash;
+  FolderChange change{std::move(folder), std::move(files)};
+  change.passed_over = change.before.value().passed_over;
+  change.rereads = change.files.kept.empty();
+  return change;
 }
 
 /// Also appends the folder's ingested files to `taken`.
 FolderChange PlanForgettingIn(lake::Lake& lake, const lake::Object& view, const FolderSettings& settings,
                               const ast::ForgetFiles& statement, std::vector<state::IngestedFile>& taken) {
-  FolderChange change = StartChange(lake, settings, view.place);
-  const std::optional<lake::FolderListing> listing = TryToList(lake, change.settings);
-  StoredState stored_state =
-      ReadStoredState(lake, view, change.settings, *change.hashes, listing && listing->is_single_file);
+  ViewFolder folder = OpenFolder(lake, settings, view.place);
+  const lake::FolderListing listing = ListIfThere(lake, settings);
+  StoredState stored_state = ReadStoredState(lake, view, settings, *folder.hashes, listing.is_single_file);
   if (!stored_state.manifest && statement.scope != Scope::kAll) RefuseLostState(view.name);
   std::vector<state::IngestedFile> forgotten;
-  change.before = stored_state.manifest;
-  if (change.before) {
-    Append(taken, change.before->files);
-    const std::set<std::string> paths = ChooseForgotten(lake, statement, change);
-    for (const state::IngestedFile& file : change.before->files)
-      (paths.contains(file.path) ? forgotten : change.kept).push_back(file);
-    change.to_remove.assign(paths.begin(), paths.end());
+  FileChoice files;
+  folder.before = stored_state.manifest;
+  if (stored_state.manifest) {
+    Append(taken, stored_state.manifest->files);
+    const std::set<std::string> paths = ChooseForgotten(lake, statement, folder);
+    for (const state::IngestedFile& file : stored_state.manifest->files)
+      (paths.contains(file.path) ? forgotten : files.kept).push_back(file);
+    files.to_remove.assign(paths.begin(), paths.end());
+    files.warnings = WarnOfFilesStillThere(forgotten, listing);
+    stored_state.manifest->files = files.kept;
   }
-  if (stored_state.manifest && (stored_state.has_rows || change.kept.empty())) {
-    // The rows that stay have not been read again, so the manifest goes on naming the options that they were read with.
-    change.settings.options_hash = change.before->options_hash;
-    change.passed_over = change.before->passed_over;
-    change.rereads = change.kept.empty();
-    if (listing) WarnOfFilesStillThere(forgotten, *listing, change);
-  } else {
-    if (stored_state.manifest) stored_state.manifest->files = std::exchange(change.kept, {});
-    change.to_remove.clear();
-    CompleteChange(lake, listing.value_or(lake::FolderListing()), std::move(stored_state), Reread::kAlways, change);
-    change.warnings.emplace_back("Its copy of the files was lost, so it has read those that are there.");
-  }
+  const bool is_lost = !stored_state.manifest || (!stored_state.has_rows && !files.kept.empty());
+  FolderChange change = is_lost ? PlanChange(lake, std::move(folder), listing, std::move(stored_state), Reread::kAlways)
+                                : PlanRemoval(std::move(folder), std::move(files));
+  if (is_lost)
+    change.files.warnings.emplace_back("Its copy of the files was lost, so it has read those that are there.");
   change.repairs = true;
   change.description = fmt::format(
       "it forgot {}", statement.scope == Scope::kAll ? "all its files" : Counted(std::ssize(forgotten), "file"));
@@ -136,12 +139,12 @@ std::vector<FolderChange> PlanForgetting(lake::Lake& lake, const lake::Object& v
 
 std::vector<state::IngestedFile> FindSoleCopies(lake::Lake& lake, const lake::Object& view) {
   if (!view.definition || !view.definition->files) return {};
-  FolderChange change = StartChange(lake, SettingsOf(*view.definition, view.properties), view.place);
-  const lake::FolderListing listing = TryToList(lake, change.settings).value_or(lake::FolderListing());
-  StoredState stored_state = ReadStoredState(lake, view, change.settings, *change.hashes, listing.is_single_file);
+  ViewFolder folder = OpenFolder(lake, SettingsOf(*view.definition, view.properties), view.place);
+  const lake::FolderListing listing = ListIfThere(lake, folder.settings);
+  StoredState stored_state = ReadStoredState(lake, view, folder.settings, *folder.hashes, listing.is_single_file);
   if (stored_state.may_hold_data) RefuseLostState(view.name);
-  change.before = std::move(stored_state.manifest);
-  return FolderComparison(lake, change, listing.files).FindSoleCopies();
+  folder.before = std::move(stored_state.manifest);
+  return FindMissingHeld(lake, folder, listing.files);
 }
 
 void RequireNoSoleCopies(lake::Lake& lake, const lake::Object& view, std::string_view action) {

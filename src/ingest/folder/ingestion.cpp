@@ -49,8 +49,8 @@ plan::PlanPtr RowsBeforeGrowth(lake::Lake& lake, const FolderChange& change, std
                                const lake::IngestedRows& now) {
   formats::InputRequest request{.known = state::ColumnsOfFiles(now), .conventions = now.conventions};
   for (const lake::FoundFile& file : files) {
-    const auto earlier = std::ranges::find(change.before.value().files, change.taken_before.at(file.label).value(),
-                                           &state::IngestedFile::path);
+    const auto earlier = std::ranges::find(
+        change.before.value().files, change.files.taken_before.at(file.label).value(), &state::IngestedFile::path);
     request.files.push_back(change.hashes->CopyPrefix(file, earlier->content()[0].size));
   }
   // A last value that was cut short may not fit its column, and must not be an error.
@@ -67,14 +67,14 @@ Ingestion::Ingestion(lake::Lake& lake, const FolderChange& change)
   if (change.before) manifest_ = {.ingested = change.before->ingested, .untyped = change.before->untyped};
   lake::IngestedRows& ingested = manifest_.ingested;
   const state::Files old_files = ingested.files;
-  if (change.rereads && change.kept.empty()) ingested.files.clear();
+  if (change.rereads && change.files.kept.empty()) ingested.files.clear();
   const plan::TablePtr removed = RemoveRowsOf(change);
   if (const auto& query = change.settings.query) {
     ingested.location = query->location;
     ingested.format = lake::FormatNameOf(*query);
     ingested.flow = change.settings.flow;
   }
-  if (!change.before || !change.to_take.empty() || change.has_new_options) ReadFiles(change);
+  if (!change.before || !change.files.to_take.empty() || change.HasNewOptions()) ReadFiles(change);
   if (!ingested.files.empty()) ingested.files = table().Merge(ingested.files, lake_->engine(), own_files_.owner());
   Append(ingested.files, added_);
   WriteList(change);
@@ -89,12 +89,12 @@ Ingestion::Ingestion(lake::Lake& lake, const FolderChange& change)
 plan::PlanPtr Ingestion::RowsOfStream(const FolderChange& change) const {
   const bool skips_all = !change.before && change.settings.query.value().skips_existing_files;
   plan::PlanPtr rows = plan::MakeScan(table().Read(skips_all ? state::Files() : added_));
-  if (change.taken_before.empty()) return rows;
+  if (change.files.taken_before.empty()) return rows;
   std::vector<Row> unchanged;
   std::vector<lake::FoundFile> grown;
-  for (const lake::FoundFile& file : change.to_take) {
-    const auto earlier = change.taken_before.find(file.label);
-    if (earlier == change.taken_before.end()) continue;
+  for (const lake::FoundFile& file : change.files.to_take) {
+    const auto earlier = change.files.taken_before.find(file.label);
+    if (earlier == change.files.taken_before.end()) continue;
     if (earlier->second) {
       grown.push_back(file);
     } else {
@@ -142,8 +142,9 @@ void Ingestion::ReadFiles(const FolderChange& change) {
       ingested.files = Write(converted);
   }
   added_ = Write(state::WithoutErased(folder_.Parent(), rows.input.rows));
-  ForEachInParallel(change.to_take.size(), change.to_take.empty() ? 1 : change.to_take[0].place.parallelism(),
-                    [&](size_t index) { lake::RequireUnchanged(change.to_take[index]); });
+  ForEachInParallel(change.files.to_take.size(),
+                    change.files.to_take.empty() ? 1 : change.files.to_take[0].place.parallelism(),
+                    [&](size_t index) { lake::RequireUnchanged(change.files.to_take[index]); });
   CompareColumns(change, std::move(rows.file_columns));
   NoteTypes(change, rows.untyped_before);
 }
@@ -182,7 +183,7 @@ void Ingestion::NoteTypes(const FolderChange& change, const PartPaths& untyped_b
 }
 
 plan::TablePtr Ingestion::RemoveRowsOf(const FolderChange& change) {
-  const std::vector<std::string>& paths = change.to_remove;
+  const std::vector<std::string>& paths = change.files.to_remove;
   lake::IngestedRows& ingested = manifest_.ingested;
   if (paths.empty() || ingested.files.empty()) return nullptr;
   std::vector<Row> values;
@@ -217,8 +218,8 @@ void Ingestion::WriteList(const FolderChange& change) {
     // Once the types have been inferred again, a file that goes on growing does not cause that a second time.
     if (earlier.sets_types && !change.finishes_file) typing_files.insert(earlier.path);
   }
-  manifest_.files = change.kept;
-  for (const lake::FoundFile& file : change.to_take) {
+  manifest_.files = change.files.kept;
+  for (const lake::FoundFile& file : change.files.to_take) {
     state::IngestedFile& entry = manifest_.files.emplace_back(change.hashes->EntryFor(file));
     entry.is_held = change.holds_rows;
     entry.sets_types = sets_types_ || typing_files.contains(entry.path);
@@ -226,7 +227,7 @@ void Ingestion::WriteList(const FolderChange& change) {
   std::ranges::sort(manifest_.files, {}, &state::IngestedFile::path);
   manifest_.options_hash = change.settings.options_hash;
   manifest_.passed_over = change.passed_over;
-  manifest_.set_aside = change.set_aside;
+  manifest_.set_aside = change.files.set_aside;
   manifest_.ingested.list = fmt::format("files-{}.json", NewUuid());
   const storage::Place list = folder_.Child(manifest_.ingested.list);
   own_files_.owner()(list);

@@ -44,7 +44,8 @@ class Ingestion {
   void ReadFiles(const FolderChange& change);
   void CompareColumns(const FolderChange& change, std::vector<ColumnsOfFile> files);
   void NoteTypes(const FolderChange& change, const PartPaths& untyped_before);
-  /// Rewrites the side files without the rows of `change.to_remove`. Returns those rows if an increment may need them.
+  /// Rewrites the side files without the rows of `change.files.to_remove`. Returns those rows if an increment may need
+  /// them.
   plan::TablePtr RemoveRowsOf(const FolderChange& change);
   void WriteList(const FolderChange& change);
   state::Store table() const;

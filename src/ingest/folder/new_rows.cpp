@@ -17,7 +17,7 @@ namespace mlv::ingest {
 namespace {
 
 void RequireSomeColumns(const FolderChange& change) {
-  if (change.before || !change.to_take.empty() || !change.settings.declared.empty()) return;
+  if (change.before || !change.files.to_take.empty() || !change.settings.declared.empty()) return;
   throw Error(
       {.code = ErrorCode::kPathNotFound,
        .message =
@@ -63,7 +63,7 @@ plan::PlanPtr InDeclaredOrder(const plan::PlanPtr& rows, const Schema& declared)
 
 std::string HintOnKeptRows(const FolderChange& change) {
   return fmt::format("The view keeps the rows of {}, and so their columns. To give those up, first run {}",
-                     NameTakenFiles(change.kept), ForgetStatement(change.view_name(), "ALL FILES"));
+                     NameTakenFiles(change.files.kept), ForgetStatement(change.view_name(), "ALL FILES"));
 }
 
 // With another header or delimiter, the old rows and the new would stand in different columns.
@@ -103,7 +103,7 @@ NewRows InspectNewRows(lake::Lake& lake, const FolderChange& change) {
   const FolderSettings& settings = change.settings;
   NewRows rows{.untyped_before = UntypedBefore(lake, change)};
   formats::InputRequest request{
-      .files = change.hashes->InputsOf(change.to_take),
+      .files = change.hashes->InputsOf(change.files.to_take),
       .options = settings.options,
       .declared = settings.declared,
       .known = KnownColumns(change, rows.untyped_before),
@@ -113,10 +113,11 @@ NewRows InspectNewRows(lake::Lake& lake, const FolderChange& change) {
   request.on_header = [&](const std::string& label, const std::vector<std::string>& names) {
     rows.file_columns.push_back({.file = label, .keys = formats::NameKeys(names)});
   };
-  const bool is_bound_by_kept_rows = change.rereads && !change.kept.empty();
+  const bool is_bound_by_kept_rows = change.rereads && !change.files.kept.empty();
   try {
-    rows.input = settings.query ? lake::InspectQueriedFiles(lake.database(), *settings.query, change.to_take, request)
-                                : formats::InspectInput(lake.database(), request);
+    rows.input = settings.query
+                     ? lake::InspectQueriedFiles(lake.database(), *settings.query, change.files.to_take, request)
+                     : formats::InspectInput(lake.database(), request);
   } catch (const Error& error) {
     if (!is_bound_by_kept_rows || error.code() == ErrorCode::kCancelled) throw;
     ErrorDetails details = error.details();
@@ -124,8 +125,8 @@ NewRows InspectNewRows(lake::Lake& lake, const FolderChange& change) {
     throw Error(std::move(details));
   }
   RequireEvidentHeaders(request, rows);
-  if (is_bound_by_kept_rows && change.has_new_options) RequireSharedColumns(change, rows.file_columns);
-  if (!settings.query && (request.known.empty() || change.has_new_options))
+  if (is_bound_by_kept_rows && change.HasNewOptions()) RequireSharedColumns(change, rows.file_columns);
+  if (!settings.query && (request.known.empty() || change.HasNewOptions()))
     rows.input.rows = InDeclaredOrder(rows.input.rows, settings.declared);
   rows.schema = lake::StorableColumns(plan::SchemaOf(*rows.input.rows));
   rows.input.rows = lake::ConvertColumns(rows.input.rows, rows.schema);
