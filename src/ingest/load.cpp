@@ -174,9 +174,23 @@ class LoadAttempt {
       (match.has_grown ? chosen : skipped).insert(match.file);
     }
     for (const lake::FoundFile* file : chosen) chosen_.push_back(*file);
+    NoteRewritten(recognition.new_files);
     if (skipped.empty()) return;
     result_.notes.push_back(fmt::format("Skipped {}, whose content is already loaded. To add it again, give --force.",
                                         formats::NameSomeFiles((*skipped.begin())->label, skipped.size())));
+  }
+
+  /// A file that is exported anew under one name may be another delivery, but may as well repeat the earlier rows.
+  void NoteRewritten(std::vector<const lake::FoundFile*> files) {
+    std::set<std::string> loaded;
+    for (const state::IngestedFile& earlier : marks_.files()) loaded.insert(earlier.path);
+    std::erase_if(files, [&](const lake::FoundFile* file) {
+      return !loaded.contains(MarkedPath(file->path, request_.options.sheet));
+    });
+    if (files.empty()) return;
+    result_.notes.push_back(
+        fmt::format("{} changed after being loaded. All rows were added, and the earlier ones stay.",
+                    formats::NameSomeFiles(files[0]->label, files.size())));
   }
 
   void NoteLoadedBefore(size_t index, const FileMatch& match) {

@@ -202,6 +202,14 @@ def test_a_mirror_keeps_the_rows_of_an_archive_that_is_set_aside(mlv, folder):
     assert ids(mlv) == [2, 5]
 
 
+def test_a_json_array_in_utf_16_that_grows_gives_only_its_new_rows(mlv, folder):
+    write(folder / "a.json", '[{"id": 1}]'.encode("utf-16"))
+    mlv.sql("CREATE STREAMING TABLE t AS SELECT id FROM STREAM read_files('Files/in', format => 'json')")
+    write(folder / "a.json", '[{"id": 1}, {"id": 2}]'.encode("utf-16"))
+    mlv.run("refresh")
+    assert_rows(mlv, "dbo.t", [[1], [2]])
+
+
 def test_a_file_that_grows_gives_only_its_new_rows(mlv, folder):
     write(folder / "a.csv", "id\n1\n")
     mlv.sql(f"CREATE STREAMING TABLE t AS SELECT id FROM STREAM {FILES}")

@@ -159,6 +159,28 @@ def test_a_mark_that_has_only_a_hash_is_enough(mlv, loaded):
     assert ids(mlv) == [1, 2, 3]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array_in_a_wide_encoding_may_grow(mlv, tmp_path, encoding, indent):
+    for values in ([1, 2], [1, 2, 3]):
+        write(tmp_path / "a.json", json.dumps([{"id": value} for value in values], indent=indent).encode(encoding))
+        append(mlv, tmp_path / "a.json")
+    assert ids(mlv) == [1, 2, 3]
+
+
+def test_a_json_array_may_grow_after_a_file_of_nearly_its_size(mlv, tmp_path):
+    for name, text in (("a", '[{"id":7}\n]\n'), ("b", '[{"id":10}\n]\n'), ("b", '[{"id":10},{"id":11}\n]\n')):
+        write(tmp_path / f"{name}.json", text)
+        append(mlv, tmp_path / f"{name}.json")
+    assert ids(mlv) == [7, 10, 11]
+
+
+def test_a_rewritten_file_is_added_with_a_note(mlv, loaded):
+    write(loaded, "id\n1\n5\n")
+    assert "a.csv changed after being loaded" in append(mlv, loaded).stderr
+    assert ids(mlv) == [1, 1, 2, 5]
+
+
 def test_a_file_may_grow_by_a_row_with_a_new_key(mlv, tmp_path):
     for text in ('{"id": 1}\n', '{"id": 1}\n{"id": 2, "b": 3}\n'):
         write(tmp_path / "a.jsonl", text)

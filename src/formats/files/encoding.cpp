@@ -27,18 +27,6 @@ Converter OpenConverter(const std::string& name) {
   return converter;
 }
 
-/// Detects an encoding by a byte order mark, or by the zero bytes that ASCII letters have in UTF-16. Otherwise "".
-std::string UnicodeEncodingOf(std::string_view bytes) {
-  UErrorCode status = U_ZERO_ERROR;
-  const std::string_view start = bytes.substr(0, 4);
-  const char* marked = ucnv_detectUnicodeSignature(start.data(), static_cast<int32_t>(start.size()), nullptr, &status);
-  const std::string_view name = marked != nullptr ? marked : "";
-  if (name == kUtf8 || name.starts_with("UTF-16") || name.starts_with("UTF-32")) return std::string(name);
-  if (start.size() < 4 || (start[0] == 0) != (start[2] == 0) || (start[1] == 0) != (start[3] == 0)) return {};
-  if ((start[0] == 0) == (start[1] == 0)) return {};
-  return start[0] == 0 ? "UTF-16BE" : "UTF-16LE";
-}
-
 bool IsUtf8(Inspection& inspection, const FileBytes& bytes) {
   bool is_valid = true;
   bytes.ForEachBlock([&](std::string_view block) {
@@ -125,6 +113,17 @@ bool Transcode(Inspection& inspection, const FileBytes& bytes, const std::string
 }  // namespace
 
 bool IsKnownEncoding(const std::string& name) { return OpenConverter(name) != nullptr; }
+
+std::string UnicodeEncodingOf(std::string_view bytes) {
+  UErrorCode status = U_ZERO_ERROR;
+  const std::string_view start = bytes.substr(0, 4);
+  const char* marked = ucnv_detectUnicodeSignature(start.data(), static_cast<int32_t>(start.size()), nullptr, &status);
+  const std::string_view name = marked != nullptr ? marked : "";
+  if (name == kUtf8 || name.starts_with("UTF-16") || name.starts_with("UTF-32")) return std::string(name);
+  if (start.size() < 4 || (start[0] == 0) != (start[2] == 0) || (start[1] == 0) != (start[3] == 0)) return {};
+  if ((start[0] == 0) == (start[1] == 0)) return {};
+  return start[0] == 0 ? "UTF-16BE" : "UTF-16LE";
+}
 
 DataFile DecodeToUtf8(Inspection& inspection, DataFile file) {
   const FileBytes bytes(file);

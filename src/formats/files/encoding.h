@@ -12,6 +12,9 @@ class Inspection;
 
 bool IsKnownEncoding(const std::string& name);
 
+/// Detects an encoding by a byte order mark, or by the zero bytes that ASCII letters have in UTF-16. Otherwise "".
+std::string UnicodeEncodingOf(std::string_view bytes);
+
 /// Returns the file itself if it is valid UTF-8, or else a copy in UTF-8 that has the same lines.
 DataFile DecodeToUtf8(Inspection& inspection, DataFile file);
 

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/error_code.h"
 #include "base/text.h"
+#include "formats/files/encoding.h"
 #include "formats/files/unpack.h"
 #include "formats/input_files.h"
 #include "lake/hashes.h"
@@ -86,17 +87,51 @@ class PrefixHasher {
 
 bool EndsLine(char byte) { return byte == '\n' || byte == '\r'; }
 
-/// A JSON array grows before its closing bracket. If `text` is one that may have had `size` bytes, this returns the
-/// bracket with the blanks around it, which were then the last of those bytes. Otherwise it returns "".
-std::string_view MovedEnding(std::string_view text, size_t size) {
-  constexpr std::string_view kBlanks = " \t\r\n";
-  const size_t bracket = text.find_last_not_of(kBlanks);
-  if (bracket == std::string_view::npos || bracket == 0 || text[bracket] != ']') return "";
-  const std::string_view ending = text.substr(text.find_last_not_of(kBlanks, bracket - 1) + 1);
-  if (size <= ending.size() || size >= text.size()) return "";
-  const size_t cut = size - ending.size();
-  return text[cut - 1] == '}' && text[text.find_first_not_of(kBlanks, cut)] == ',' ? ending : "";
-}
+/// Finds ASCII characters in text that has not been decoded, where each may take up several bytes.
+class EncodedText {
+ public:
+  explicit EncodedText(std::string_view bytes) : bytes_(bytes) {
+    const std::string encoding = formats::UnicodeEncodingOf(bytes);
+    if (encoding.starts_with("UTF-16")) width_ = 2;
+    if (encoding.starts_with("UTF-32")) width_ = 4;
+    low_byte_ = encoding.ends_with("BE") ? width_ - 1 : 0;
+  }
+
+  /// A JSON array grows before its closing bracket. If the text is one that may have had `size` bytes, this returns the
+  /// bracket with the blanks around it, which were then the last of those bytes. Otherwise it returns "".
+  std::string_view MovedEnding(size_t size) const {
+    const size_t end = BeforeBlanks(bytes_.size());
+    if (Before(end) != ']') return "";
+    const std::string_view ending = bytes_.substr(BeforeBlanks(end - width_));
+    if (size <= ending.size() || size >= bytes_.size()) return "";
+    size_t next = size - ending.size();
+    if (Before(next) != '}') return "";
+    while (IsBlank(At(next))) next += width_;
+    return At(next) == ',' ? ending : "";
+  }
+
+  bool IsAtLineBreak(size_t offset) const { return EndsLine(Before(offset)) || EndsLine(At(offset)); }
+
+ private:
+  static bool IsBlank(char character) { return character == ' ' || character == '\t' || EndsLine(character); }
+
+  /// Returns zero where no character starts, and for one that needs more than a byte.
+  char At(size_t offset) const {
+    if (offset % width_ != 0 || offset + width_ > bytes_.size()) return 0;
+    const std::string_view unit = bytes_.substr(offset, width_);
+    return std::ranges::count(unit, '\0') + 1 == std::ssize(unit) ? unit[low_byte_] : '\0';
+  }
+  char Before(size_t offset) const { return offset < width_ ? '\0' : At(offset - width_); }
+
+  size_t BeforeBlanks(size_t offset) const {
+    while (IsBlank(Before(offset))) offset -= width_;
+    return offset;
+  }
+
+  std::string_view bytes_;
+  size_t width_ = 1;
+  size_t low_byte_ = 0;
+};
 
 }  // namespace
 
@@ -159,12 +194,18 @@ std::vector<state::Digest> FileHashes::PrefixesOf(const lake::FoundFile& file, c
   const std::vector<state::Digest> content = ContentOf(file);
   if (content.size() != 1 || sizes.empty() || *sizes.begin() >= content[0].size) return {};
   PrefixHasher hasher(PartsOf(file).front());
-  std::vector<state::Digest> prefixes;
+  const EncodedText text(hasher.text());
+  // The hasher cannot go back, and a prefix with a moved ending may stop before a shorter one without.
+  std::multimap<size_t, std::string_view> endings;
   for (const int64_t size : sizes) {
     if (size >= std::ssize(hasher.text())) break;
-    const std::string_view ending = MovedEnding(hasher.text(), static_cast<size_t>(size));
-    prefixes.push_back(hasher.UpTo(static_cast<size_t>(size) - ending.size(), ending));
+    const std::string_view ending = text.MovedEnding(static_cast<size_t>(size));
+    endings.emplace(static_cast<size_t>(size) - ending.size(), ending);
   }
+  std::vector<state::Digest> prefixes;
+  prefixes.reserve(endings.size());
+  for (const auto& [cut, ending] : endings) prefixes.push_back(hasher.UpTo(cut, ending));
+  std::ranges::sort(prefixes);
   return prefixes;
 }
 
@@ -183,16 +224,13 @@ std::optional<state::Digest> FileHashes::FindPrefix(const lake::FoundFile& file,
 bool FileHashes::IsCutAt(const lake::FoundFile& file, int64_t size) {
   const formats::FileBytes bytes(PartsOf(file).front());
   if (size == 0 || size >= std::ssize(bytes.view())) return false;
-  if (!MovedEnding(bytes.view(), static_cast<size_t>(size)).empty()) return false;
-  // In UTF-16, every other byte of a line break is zero.
-  const std::string_view around = bytes.view().substr(static_cast<size_t>(size) - 1, 2);
-  const bool follows_wide_break = size > 1 && around[0] == '\0' && EndsLine(bytes.view()[size - 2]);
-  return std::ranges::none_of(around, EndsLine) && !follows_wide_break;
+  const EncodedText text(bytes.view());
+  return text.MovedEnding(static_cast<size_t>(size)).empty() && !text.IsAtLineBreak(static_cast<size_t>(size));
 }
 
 formats::InputPath FileHashes::CopyPrefix(const lake::FoundFile& file, int64_t size) {
   const formats::FileBytes bytes(PartsOf(file).front());
-  const std::string_view ending = MovedEnding(bytes.view(), static_cast<size_t>(size));
+  const std::string_view ending = EncodedText(bytes.view()).MovedEnding(static_cast<size_t>(size));
   const auto copy = [&](const formats::ByteSink& sink) {
     sink(bytes.view().substr(0, static_cast<size_t>(size) - ending.size()));
     sink(ending);
