@@ -101,6 +101,24 @@ def test_a_view_takes_the_workbooks_of_a_folder(mlv):
     assert mlv.rows("SELECT count(*), sum(amount) FROM v") == [[3, "-299.40"]]
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["ann", ""], ["bob", "rome"], ["cy", "oslo"]],
+        [["ann", "bern", ""], [], ["bob", "rome", "x"], ["cy", "oslo", "y"]],
+        [["People", ""], [], ["name", "city"], ["cy", "oslo"]],
+        [["name", "city"], ["cy", "oslo"]],
+    ],
+)
+def test_a_sheet_of_text_is_loaded_or_refused_as_its_csv_is(mlv, tmp_path, rows):
+    save(tmp_path / "a.xlsx", ("S", [[cell or None for cell in row] for row in rows]))
+    (tmp_path / "a.csv").write_text("".join(",".join(row) + "\n" for row in rows))
+    is_clear = rows[-2] == ["name", "city"]
+    for kind in ("csv", "xlsx"):
+        result = mlv.run("load", tmp_path / f"a.{kind}", "--into", kind, status=0 if is_clear else 1)
+        assert mlv.rows(f"SELECT name FROM {kind}") == [["cy"]] if is_clear else "--no-header" in result.stderr
+
+
 def test_a_view_asks_whether_a_sheet_of_text_has_a_header(mlv):
     save(mlv.lake / "Files/in/a.xlsx", ("S", [["ann", "oslo"], ["bob", "rome"], ["cy", "bern"]]))
     define = "CREATE MATERIALIZED LAKE VIEW v USING OneLake_Files OPTIONS (format = 'excel', path = 'Files/in/'{})"

@@ -86,6 +86,14 @@ size_t FindStartOfTable(const std::vector<SheetRow>& rows) {
   return rows[has_names ? start : 0].number;
 }
 
+/// Whether the rules of CSV must decide about the rows above `start`, since in a sheet of nothing but text they may be
+/// rows with gaps. Text in a column that the table does not have is surely a title.
+bool IsTitleInDoubt(const SheetSurvey& survey, size_t start) {
+  const auto is_text = [](const SheetRow& row) { return std::ranges::all_of(row.cells, &SheetCell::is_text); };
+  return std::ranges::all_of(survey.first_rows, is_text) &&
+         std::ranges::none_of(survey.last_rows, [&](size_t last) { return last > 0 && last < start; });
+}
+
 std::string LineOfRow(const SheetRow& row, const std::vector<size_t>& columns) {
   std::string line;
   auto cell = row.cells.begin();
@@ -116,6 +124,7 @@ void WriteSheetAsCsv(Inspection& inspection, const DataFile& file, const ZipArch
   if (survey.first_rows.empty()) return;
   size_t start = options.skip_rows.value_or(0) + 1;
   if (!options.skip_rows && options.header != false) start = FindStartOfTable(survey.first_rows);
+  if (!options.skip_rows && !options.header && IsTitleInDoubt(survey, start)) start = survey.first_rows.front().number;
   if (!options.skip_rows && start > survey.first_rows.front().number) {
     inspection.Note(file, fmt::format("Passed over the title above row {}. To start elsewhere, give {}.", start,
                                       inspection.Option("skipRows")));
