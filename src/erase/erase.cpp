@@ -35,7 +35,7 @@ void RequireOwnRows(const lake::Object& target) {
 
 Erasure::Erasure(lake::Lake& lake, const lake::ObjectName& target, const trace::Condition& condition,
                  const std::vector<lake::Lake*>& others)
-    : catalog_(lake) {
+    : catalog_(lake), started_micros_(NowMicros()) {
   if (target.is_attached()) lake::ThrowInOtherLake(target.lake);
   const lake::ObjectPtr object = catalog_.Get(target);
   RequireOwnRows(*object);
@@ -45,8 +45,22 @@ Erasure::Erasure(lake::Lake& lake, const lake::ObjectName& target, const trace::
   if (plan::VolatilityOf(condition_.predicate) == plan::Volatility::kRandom)
     throw Error(ErrorCode::kInvalidQuery, "the condition must choose the same rows each time");
   for (const Subject& subject : scope_.subjects) preview_.effects.push_back(PreviewEffect(subject));
-  for (const auto& [folder, title] : scope_.retired) preview_.deleted.push_back(title);
+  remnants_ = {.lakes = scope_.lakes, .retired = scope_.retired};
+  for (lake::Lake* each : scope_.lakes) AddLedger(*each);
+  for (const auto& [folder, title] : remnants_.retired) preview_.deleted.push_back(title);
   preview_.unreached = scope_.unreached;
+}
+
+void Erasure::AddLedger(lake::Lake& lake) {
+  const lake::ObjectPtr ledger = FindLedgerToBlank(lake, scope_, started_micros_);
+  if (!ledger) return;
+  const Scope& readers = ledgers_.emplace_back(FindScope(lake, ledger->name, {}));
+  for (lake::Lake* each : readers.lakes) {
+    if (std::ranges::count(remnants_.lakes, each) == 0) remnants_.lakes.push_back(each);
+  }
+  for (const auto& retired : readers.retired) {
+    if (std::ranges::count(remnants_.retired, retired) == 0) remnants_.retired.push_back(retired);
+  }
 }
 
 Effect Erasure::PreviewEffect(const Subject& subject) {
@@ -69,7 +83,6 @@ Effect Erasure::PreviewEffect(const Subject& subject) {
 }
 
 Outcome Erasure::CarryOut() {
-  const int64_t started_micros = NowMicros();
   std::vector<std::unique_ptr<storage::Lock>> locks;
   for (lake::Lake* lake : scope_.lakes) {
     // The lock keeps rollbacks out, since they rely on the old versions that are about to be deleted.
@@ -80,19 +93,11 @@ Outcome Erasure::CarryOut() {
   const SweepResult swept = Sweep(scope_, condition_);
   for (size_t index = 0; index < outcome.effects.size(); ++index) outcome.effects[index].rows = swept.rows[index];
   Append(outcome.unreached, swept.unreached);
-  for (lake::Lake* lake : scope_.lakes) {
-    lake::ObjectPtr ledger;
-    write::RetryOnConflict([&] { ledger = BlankOldMessages(*lake, scope_, started_micros); });
-    if (!ledger) continue;
-    // The ledger is a table like any other, and views may read it, or may have read it before they were dropped.
-    const Scope readers = FindScope(*lake, ledger->name, {});
+  for (const Scope& readers : ledgers_) {
+    write::RetryOnConflict([&] { BlankOldMessages(*readers.lakes.front(), scope_, started_micros_); });
     Append(outcome.unreached, Sweep(readers, std::nullopt).unreached);
-    for (const auto& [folder, title] : readers.retired) {
-      if (std::ranges::count(outcome.deleted, title) == 0) outcome.deleted.push_back(title);
-    }
-    DeleteRemnants(readers);
   }
-  DeleteRemnants(scope_);
+  DeleteRemnants(remnants_);
   return outcome;
 }
 

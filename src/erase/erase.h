@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -45,11 +46,17 @@ class Erasure {
   Outcome CarryOut();
 
  private:
+  void AddLedger(lake::Lake& lake);
   Effect PreviewEffect(const Subject& subject);
 
   /// The catalog for the condition's subqueries, which read the lake as it was before the erasure.
   lake::Catalog catalog_;
+  int64_t started_micros_;
   Scope scope_;
+  /// A scope for each ledger whose messages are blanked. A ledger is a table like any other, and views may read it.
+  std::vector<Scope> ledgers_;
+  /// The lakes and the retired tables of all these scopes.
+  Scope remnants_;
   NamedCondition condition_;
   Outcome preview_;
 };

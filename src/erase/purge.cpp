@@ -88,6 +88,24 @@ void RewriteFilesWithVectors(write::StagedCommit& commit) {
   if (!files.empty()) write::StageCompaction(commit, files);
 }
 
+/// Returns the ledger's rows of failures before the finder's time, except those of views outside the scope, or null.
+plan::PlanPtr FindFailures(lake::Lake& lake, const lake::LocatedTable& ledger, const Scope& scope,
+                           trace::Finder& finder) {
+  if (!ledger.snapshot) return nullptr;
+  std::vector<Row> others;
+  for (const lake::ObjectPtr& object : lake::Catalog(lake).List()) {
+    const auto is_it = [&](const Subject& subject) { return subject.lake == &lake && subject.name == object->name; };
+    if (std::ranges::none_of(scope.subjects, is_it)) others.push_back({Value(object->name.ToString())});
+  }
+  const lake::ObjectPtr table = lake::MakeObject(lake, ledger.name, ledger.snapshot);
+  return finder.Hold(plan::BindInternalQuery(
+      "SELECT * FROM ledger ANTI JOIN others ON SchemaName || '.' || MLVName = other "
+      "WHERE RefreshTimestamp < now() AND (ErrorMessage IS NOT NULL OR Reason LIKE '%failed%:%')",
+      {{"ledger", trace::ScanWithAddresses(*table->rows)},
+       {"others", plan::MakeValues({{"other", TypeId::kString}}, others)}},
+      {}));
+}
+
 }  // namespace
 
 delta::SnapshotPtr Seal(lake::Catalog& catalog, const lake::Object& object, const FirstVersions& sources) {
@@ -135,29 +153,23 @@ void DeleteRemnants(const Scope& scope) {
   }
 }
 
-lake::ObjectPtr BlankOldMessages(lake::Lake& lake, const Scope& scope, int64_t since_micros) {
+lake::ObjectPtr FindLedgerToBlank(lake::Lake& lake, const Scope& scope, int64_t since_micros) {
   const lake::LocatedTable ledger = lake::Locate(lake, lake::MetricsTable());
-  if (!ledger.snapshot) return nullptr;
-  std::vector<Row> others;
-  for (const lake::ObjectPtr& object : lake::Catalog(lake).List()) {
-    const auto is_it = [&](const Subject& subject) { return subject.lake == &lake && subject.name == object->name; };
-    if (std::ranges::none_of(scope.subjects, is_it)) others.push_back({Value(object->name.ToString())});
-  }
-  lake::ObjectPtr table = lake::MakeObject(lake, ledger.name, ledger.snapshot);
   trace::Finder finder(lake.engine(), since_micros);
-  const plan::PlanPtr failures = finder.Hold(plan::BindInternalQuery(
-      "SELECT * FROM ledger ANTI JOIN others ON SchemaName || '.' || MLVName = other "
-      "WHERE RefreshTimestamp < now() AND (ErrorMessage IS NOT NULL OR Reason LIKE '%failed%:%')",
-      {{"ledger", trace::ScanWithAddresses(*table->rows)},
-       {"others", plan::MakeValues({{"other", TypeId::kString}}, others)}},
-      {}));
-  if (!failures) return nullptr;
+  // An interrupted erasure may have blanked the messages, and left the older versions that still have them.
+  return FindFailures(lake, ledger, scope, finder) ? lake::MakeObject(lake, ledger.name, ledger.snapshot) : nullptr;
+}
+
+void BlankOldMessages(lake::Lake& lake, const Scope& scope, int64_t since_micros) {
+  const lake::LocatedTable ledger = lake::Locate(lake, lake::MetricsTable());
+  trace::Finder finder(lake.engine(), since_micros);
+  const plan::PlanPtr failures = FindFailures(lake, ledger, scope, finder);
+  if (!failures) return;
   const plan::PlanPtr rows = finder.Hold(plan::BindInternalQuery(
       fmt::format("SELECT * FROM failures WHERE ErrorMessage <> '{0}' OR Message <> '{0}' OR Reason <> '{0}'",
                   kBlankMessage),
       {{"failures", failures}}, {}));
-  // An interrupted erasure may have blanked the messages, and left the older versions that still have them.
-  if (!rows) return table;
+  if (!rows) return;
   const plan::PlanPtr old = trace::WithoutAddresses(rows);
   plan::Expressions values = plan::MakeReferences(old->columns);
   for (const char* name : {"ErrorMessage", "Message", "Reason"}) {
@@ -171,7 +183,6 @@ lake::ObjectPtr BlankOldMessages(lake::Lake& lake, const Scope& scope, int64_t s
   edit.Finish();
   commit.transaction().SetOperation("UPDATE", {{delta::kErasureParameter, "true"}});
   commit.CommitAlone();
-  return table;
 }
 
 }  // namespace mlv::erase

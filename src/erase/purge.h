@@ -23,9 +23,11 @@ std::vector<storage::Place> DeleteEarlierVersions(lake::Lake& lake, const delta:
 /// Deletes the retired tables, the samples of failed refreshes, and this user's local cache of files in a cloud.
 void DeleteRemnants(const Scope& scope);
 
+/// Returns the ledger's table if any version of it may hold a message that BlankOldMessages removes, or else null.
+lake::ObjectPtr FindLedgerToBlank(lake::Lake& lake, const Scope& scope, int64_t since_micros);
+
 /// Blanks the ledger's failure messages, in which the first release quoted rows. It spares those from `since_micros`
-/// on, and those of views outside the scope. Returns the ledger's table if its older versions may hold such messages,
-/// or else null.
-lake::ObjectPtr BlankOldMessages(lake::Lake& lake, const Scope& scope, int64_t since_micros);
+/// on, and those of views outside the scope.
+void BlankOldMessages(lake::Lake& lake, const Scope& scope, int64_t since_micros);
 
 }  // namespace mlv::erase
