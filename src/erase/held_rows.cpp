@@ -8,14 +8,15 @@
 #include "base/error_code.h"
 #include "base/text.h"
 #include "base/uuid.h"
+#include "plan/column_lineage.h"
 #include "plan/conform.h"
-#include "plan/functions/resolve.h"
 #include "plan/transform.h"
 #include "state/erased_rows.h"
 #include "state/ingested_files.h"
 #include "state/ingested_rows.h"
 #include "state/kept_rows.h"
 #include "view/history/guards.h"
+#include "view/history/kept_columns.h"
 #include "view/rejects.h"
 #include "write/record_commit.h"
 
@@ -52,14 +53,55 @@ plan::PlanPtr RowsOfCaptures(const view::BoundFlows& flows, size_t kept, const v
 
 /// Returns the stored rows that have a value in a column which is not among `filled`, or null if all columns are.
 plan::PlanPtr WithFormerValues(const plan::PlanPtr& stored, const Schema& filled) {
-  plan::ExpressionPtr any;
-  const plan::PlanPtr values = trace::WithoutAddresses(stored);
-  for (const plan::Column& column : values->columns) {
-    if (FindField(filled, column.name)) continue;
-    const plan::ExpressionPtr has_value = plan::MakeCall("isnotnull", {plan::MakeReference(column)});
-    any = any ? plan::MakeCall("or", {any, has_value}) : has_value;
+  plan::Columns former = trace::WithoutAddresses(stored)->columns;
+  std::erase_if(former, [&](const plan::Column& column) { return FindField(filled, column.name).has_value(); });
+  return former.empty() ? nullptr : plan::MakeFilter(stored, MakeDisjunction(MakeTestsForValues(former)));
+}
+
+/// Restates a condition on a table as one on the `kept` columns that copy its columns, if one of those is `former`. It
+/// requires a value in each, since rows that were kept without a column have NULL there.
+std::optional<NamedCondition> OnFormerCopies(NamedCondition condition, const plan::Table& table, bool is_stream,
+                                             const Schema& kept, const Schema& former) {
+  const Schema own = table.schema();
+  const Schema candidates = Concatenate(former, kept);
+  bool has_former = false;
+  for (plan::Column& column : condition.columns) {
+    const std::optional<size_t> index = FindField(own, column.name);
+    const auto copy = std::ranges::find_if(
+        candidates, [&](const Field& field) { return index && view::IsCopyOf(field, table, own[*index], is_stream); });
+    if (copy == candidates.end()) return std::nullopt;
+    column.name = copy->name;
+    has_former = has_former || FindField(former, column.name);
   }
-  return any ? plan::MakeFilter(stored, any) : nullptr;
+  condition.predicate =
+      plan::MakeConjunction(Concatenate(MakeTestsForValues(condition.columns), {condition.predicate}));
+  return has_former ? std::optional(condition) : std::nullopt;
+}
+
+/// Carries the sources' conditions to the kept columns that `now`, what the flows add today, no longer fills.
+CarriedCondition CarryToFormerColumns(const Schema& kept, const plan::PlanPtr& now, const ErasedByTable& sources) {
+  const plan::ColumnLineage lineage = plan::TraceColumns(now);
+  Schema former = kept;
+  std::erase_if(former, [&](const Field& field) {
+    const std::optional<size_t> index = FindField(plan::SchemaOf(*now), field.name);
+    return !index || !lineage.columns[*index].empty();
+  });
+  int64_t scans = 0;
+  plan::VisitPlans(now, [&](const plan::PlanPtr& node) {
+    if (const auto* scan = node->As<plan::Scan>(); scan != nullptr && sources.contains(scan->table)) ++scans;
+  });
+  CarriedCondition carried{.is_partial = scans > 1};
+  for (const auto& [table, erased] : sources) {
+    for (const NamedCondition& condition : erased.condition.alternatives) {
+      // Several columns surely copy one row only if they come from the stream, since a table may be joined twice.
+      const bool is_single = condition.columns.size() == 1;
+      std::optional<NamedCondition> moved = OnFormerCopies(condition, *table, true, kept, former);
+      if (!moved && is_single) moved = OnFormerCopies(condition, *table, false, kept, former);
+      if (moved) carried.alternatives.push_back(*moved);
+      carried.is_partial = carried.is_partial || erased.condition.is_partial || !moved || !is_single;
+    }
+  }
+  return carried;
 }
 
 /// One commit that removes rows from what a view holds.
@@ -91,7 +133,9 @@ class HoldingsEdit {
   }
 
   /// Removes erased rows from one set of kept rows. `erased` must use the names of the kept columns.
-  void EraseKept(const view::BoundKept& bound, const ErasedRows& erased, const plan::PlanPtr& now) {
+  /// `former` finds more of them, by columns that are no longer filled.
+  void EraseKept(const view::BoundKept& bound, const ErasedRows& erased, const plan::PlanPtr& now,
+                 const CarriedCondition& former = {}) {
     std::vector<lake::KeptRows>& all = record_.history.value().kept;
     const auto kept = std::ranges::find(all, bound.stored.name, &lake::KeptRows::name);
     if (kept == all.end()) return;
@@ -101,7 +145,9 @@ class HoldingsEdit {
       return plan::MakeProject(rows, plan::MakeReferences(rows->columns),
                                Concatenate(FieldNames(kept->schema), {"__mlv_file", "__mlv_row"}));
     };
-    write::RowAddresses addresses = FindAddresses(read(kept->files), erased, now, finder_);
+    ErasedRows all_erased = erased;
+    Append(all_erased.condition.alternatives, former.alternatives);
+    write::RowAddresses addresses = FindAddresses(read(kept->files), all_erased, now, finder_);
     if (!addresses.empty() && !bound.keys.empty()) {
       // All events of an affected key go, since removing only the last would bring an earlier one back into the view.
       const plan::PlanPtr gone = trace::Without(read(kept->files), read(Remove(store, kept->files, addresses)));
@@ -112,7 +158,7 @@ class HoldingsEdit {
     }
     kept->files = Rewrite(store, kept->files, addresses);
     if (!addresses.empty()) NoteChange(true);
-    NoteSuspectRows(read(kept->files), erased, now);
+    NoteSuspectRows(read(kept->files), erased, now, former);
   }
 
   void EraseIngested(const std::string& slot, const NamedCondition& condition) {
@@ -165,14 +211,18 @@ class HoldingsEdit {
   }
 
   /// Reports as unreached the remaining rows that may have been derived from erased ones.
-  void NoteSuspectRows(const plan::PlanPtr& left, const ErasedRows& erased, const plan::PlanPtr& now) {
+  void NoteSuspectRows(const plan::PlanPtr& left, const ErasedRows& erased, const plan::PlanPtr& now,
+                       const CarriedCondition& former = {}) {
     const bool can_compare = !erased.condition.alternatives.empty() && erased.rows && now;
     std::string rows;
     if (const auto leftovers = can_compare ? FindLeftoverValues(left, erased.rows, now, finder_) : std::nullopt) {
       rows = fmt::format("{} with a value in {} that only erased rows had", Counted(leftovers->rows, "row"),
                          Quote(leftovers->column));
     } else if (now || erased.condition.alternatives.empty()) {
-      if (const int64_t count = CountUnexplained(erased.condition.Undecided(left), now, finder_); count > 0)
+      const plan::PlanPtr undecided = erased.condition.Undecided(left);
+      // The rows that former columns decide are still compared unless they are all, since `now` counts them too.
+      const bool are_decided = !former.alternatives.empty() && finder_.Count(former.Undecided(undecided)) == 0;
+      if (const int64_t count = are_decided ? 0 : CountUnexplained(undecided, now, finder_); count > 0)
         rows = Counted(count, "row") + " that its sources no longer give, and that may have come of erased rows";
     }
     if (!rows.empty()) removal_.unreached.push_back(rows + "; erase from it by its own columns");
@@ -281,7 +331,9 @@ Removal EraseDerived(const trace::ViewAsRead& view, const ErasedByTable& sources
     const view::BoundFlows& flows = bound.flows.value();
     for (size_t index = 0; index < flows.kept.size(); ++index) {
       const plan::PlanPtr now = RowsOfCaptures(flows, index, view.stored_inputs());
-      edit.EraseKept(flows.kept[index], now ? DeriveErased(now, sources, finder) : ErasedRows(), now);
+      const view::BoundKept& kept = flows.kept[index];
+      edit.EraseKept(kept, now ? DeriveErased(now, sources, finder) : ErasedRows(), now,
+                     now ? CarryToFormerColumns(kept.stored.schema, now, sources) : CarriedCondition());
     }
   } else {
     const plan::PlanPtr now = view.AllRows();

@@ -24,11 +24,7 @@ plan::ExpressionPtr PredicateOn(const NamedCondition& condition, const plan::Pla
 
 /// Returns the condition that one of the columns of `condition` is not NULL.
 NamedCondition HasValue(NamedCondition condition) {
-  condition.predicate = plan::MakeBoolean(false);
-  for (const plan::Column& column : condition.columns) {
-    condition.predicate =
-        plan::MakeCall("or", {condition.predicate, plan::MakeCall("isnotnull", {plan::MakeReference(column)})});
-  }
+  condition.predicate = MakeDisjunction(MakeTestsForValues(condition.columns));
   return condition;
 }
 
@@ -147,6 +143,17 @@ bool Descend(const plan::PlanPtr& node, const plan::ExpressionPtr& predicate, Co
 
 }  // namespace
 
+plan::ExpressionPtr MakeDisjunction(plan::Expressions terms) {
+  if (terms.size() < 2) return terms.empty() ? plan::MakeBoolean(false) : terms[0];
+  return plan::MakeCall("or", std::move(terms));
+}
+
+plan::Expressions MakeTestsForValues(const plan::Columns& columns) {
+  plan::Expressions tests = plan::MakeReferences(columns);
+  for (plan::ExpressionPtr& test : tests) test = plan::MakeCall("isnotnull", {test});
+  return tests;
+}
+
 NamedCondition NamedCondition::Over(plan::ExpressionPtr predicate, const plan::Columns& columns) {
   const std::set<plan::ColumnId> read = plan::ColumnsIn(predicate);
   NamedCondition condition{.predicate = std::move(predicate), .columns = columns};
@@ -159,10 +166,9 @@ plan::PlanPtr NamedCondition::Filter(const plan::PlanPtr& rows) const {
 }
 
 plan::PlanPtr CarriedCondition::Filter(const plan::PlanPtr& rows) const {
-  plan::ExpressionPtr any;
-  for (const NamedCondition& alternative : alternatives)
-    any = any ? plan::MakeCall("or", {any, PredicateOn(alternative, *rows)}) : PredicateOn(alternative, *rows);
-  return any ? plan::MakeFilter(rows, any) : nullptr;
+  plan::Expressions terms;
+  for (const NamedCondition& alternative : alternatives) terms.push_back(PredicateOn(alternative, *rows));
+  return terms.empty() ? nullptr : plan::MakeFilter(rows, MakeDisjunction(terms));
 }
 
 plan::PlanPtr CarriedCondition::Undecided(const plan::PlanPtr& rows) const {

@@ -10,6 +10,11 @@
 // condition finds derived rows even when their source rows are long gone.
 namespace mlv::erase {
 
+/// Joins the terms with OR. Without any terms, the result is FALSE.
+plan::ExpressionPtr MakeDisjunction(plan::Expressions terms);
+/// Returns the test that each of the columns is not NULL.
+plan::Expressions MakeTestsForValues(const plan::Columns& columns);
+
 /// A predicate that can be applied to any rows, since its columns are matched by name.
 struct NamedCondition {
   plan::ExpressionPtr predicate;

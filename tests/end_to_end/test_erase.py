@@ -270,6 +270,26 @@ def test_history_in_columns_that_the_query_no_longer_fills_is_named(mlv, before,
     assert mlv.rows("SELECT count(*) FROM v") == [[3]]
 
 
+def redefine_groups(mlv, before, after):
+    define = "CREATE OR REFRESH STREAMING TABLE v AS SELECT count(*) AS n FROM (SELECT {} FROM STREAM(people));"
+    mlv.sql(STAFF + define.format(before) + define.format(after))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [("email, id", "id"), ("email", "1 AS one"), ("email AS address", "email")]
+)
+def test_kept_rows_are_found_by_a_former_column_that_copied_the_condition(mlv, before, after):
+    redefine_groups(mlv, before, after)
+    mlv.run(*ERASE)
+    assert traces_in(mlv.lake) == [] and mlv.rows("TABLE v") == [[2]]
+
+
+def test_kept_rows_are_not_found_by_a_former_column_that_was_computed(mlv):
+    redefine_groups(mlv, "id - 1 AS id", "1 AS one")
+    mlv.run("erase", "people", "--where", "id = 1", "--yes", status=1)
+    assert mlv.rows("TABLE v") == [[3]]
+
+
 @pytest.mark.parametrize(
     ("query", "left"),
     [
@@ -422,6 +442,7 @@ def test_a_dropped_view_of_old_ledger_messages_goes(mlv):
     write_deltalake(mlv.folder("dbo.sys_dq_metrics"), pa.Table.from_pylist([ledger], schema), mode="append")
     mlv.sql("""CREATE MATERIALIZED LAKE VIEW messages AS SELECT ErrorMessage FROM sys_dq_metrics;
         DROP MATERIALIZED LAKE VIEW messages""")
+    assert mlv.json(*ERASE[:-1])["deleted"] == ["the dropped dbo.messages"]
     assert any("dbo.messages" in title for title in mlv.json(*ERASE)["deleted"])
     assert traces_in(mlv.lake) == []
 

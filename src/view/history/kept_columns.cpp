@@ -24,6 +24,14 @@ std::string PlainName(const std::string& name) {
   return ToLower(unmarked.substr(unmarked.rfind('.') + 1));
 }
 
+std::string NameSource(const plan::Table& table, const Field& column, bool is_stream) {
+  const bool is_mapped = delta::FieldAnnotations(column).contains(delta::kPhysicalNameKey);
+  const std::vector<std::string> name = table.name();
+  return ToLower(fmt::format("{}{}.{}", is_stream ? "stream " : "",
+                             fmt::join(name | std::views::drop(name.size() > 2 ? 1 : 0), "."),
+                             is_mapped ? delta::PhysicalName(column) : column.name));
+}
+
 /// Returns the metadata that identifies a column. A table's own column is known by the name under which it is stored,
 /// which outlasts RENAME COLUMN. One that the query computes or names is also known by the name that it gets there.
 std::string DescribeOrigin(const std::string& name, const plan::Origins& origins,
@@ -33,16 +41,13 @@ std::string DescribeOrigin(const std::string& name, const plan::Origins& origins
   for (const plan::Origin& origin : origins) {
     if (!origin.column) continue;
     const Field field = origin.table->schema()[*origin.column];
-    const bool is_mapped = delta::FieldAnnotations(field).contains(delta::kPhysicalNameKey);
-    const std::vector<std::string> table = origin.table->name();
-    sources.insert(ToLower(fmt::format("{}{}.{}", streams.contains(origin.table) ? "stream " : "",
-                                       fmt::join(table | std::views::drop(table.size() > 2 ? 1 : 0), "."),
-                                       is_mapped ? delta::PhysicalName(field) : field.name)));
+    sources.insert(NameSource(*origin.table, field, streams.contains(origin.table)));
     if (origin.influence == plan::Influence::kIdentity && PlainName(field.name) == PlainName(name)) is_passed_on = true;
   }
   Json origin = Json::object();
   origin["from"] = sources;
   if (!is_passed_on) origin["as"] = PlainName(name);
+  if (origins.size() == 1 && origins.begin()->influence == plan::Influence::kIdentity) origin["copy"] = true;
   return origin.dump();
 }
 
@@ -151,6 +156,12 @@ Schema FollowKeptColumns(const lake::ObjectName& table, Schema kept, const plan:
     return HaveSamePlainName(old, now) || HaveSameOrigin(old, now) || (old.metadata.empty() && old.type == now.type);
   });
   return pairs.Merged();
+}
+
+bool IsCopyOf(const Field& kept, const plan::Table& table, const Field& column, bool is_stream) {
+  if (kept.metadata.empty()) return false;
+  const Json origin = Json::parse(kept.metadata);
+  return origin.contains("copy") && origin.value("from", Json()) == Json::array({NameSource(table, column, is_stream)});
 }
 
 }  // namespace mlv::view

@@ -13,4 +13,8 @@ namespace mlv::view {
 Schema FollowKeptColumns(const lake::ObjectName& table, Schema kept, const plan::PlanPtr& part,
                          const std::set<plan::TablePtr>& streams);
 
+/// Whether a kept column has recorded that it is an unchanged copy of this column of a table, which was read as a
+/// stream or else whole.
+bool IsCopyOf(const Field& kept, const plan::Table& table, const Field& column, bool is_stream);
+
 }  // namespace mlv::view
