@@ -1,6 +1,7 @@
 #include "state/erased_rows.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -15,14 +16,39 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-/// Returns SQL for a column's value as text that stays the same when the column's type widens.
+std::string NestedSql(const DataType& type, const std::string& value);
+
+/// Returns SQL for a value as text that stays the same when its type widens.
+std::string TextSql(const DataType& type, const std::string& value) {
+  if (type.IsNested()) return NestedSql(type, value);
+  if (type.Is(TypeId::kBinary)) return fmt::format("hex({})", value);
+  // A large or small DOUBLE is written with an exponent, and the numbers that widen to it are not.
+  const std::string text = type.Is(TypeId::kDouble)
+                               ? fmt::format(
+                                     "if(contains(string({0}), 'E') AND double(try_cast({0} AS DECIMAL(38,18))) = {0}, "
+                                     "string(try_cast({0} AS DECIMAL(38,18))), string({0}))",
+                                     value)
+                               : fmt::format("string({})", value);
+  return fmt::format(R"(regexp_replace({}, '(\\.[0-9]*[1-9])0+$|\\.0+$| 00:00:00$', '$1'))", text);
+}
+
+/// JSON leaves out the fields that are NULL, so a struct may gain some. The text within a value is taken as it is.
+std::string NestedSql(const DataType& type, const std::string& value) {
+  const auto part = [](const DataType& own, const std::string& sql) {
+    return own.Is(TypeId::kString) ? sql : TextSql(own, sql);
+  };
+  if (type.Is(TypeId::kArray))
+    return fmt::format("to_json(transform({}, item -> {}))", value, part(type.element(), "item"));
+  if (!type.Is(TypeId::kStruct)) return fmt::format("to_json({})", value);
+  Names fields;
+  for (const Field& field : type.fields())
+    fields.push_back(QuoteString(field.name) + ", " + part(field.type, value + "." + Quote(field.name)));
+  return fmt::format("if({} IS NULL, NULL, to_json(named_struct({})))", value, fmt::join(fields, ", "));
+}
+
 std::string ValueSql(const Schema& columns, const std::string& name) {
   const std::optional<size_t> index = FindField(columns, name);
-  if (!index) return "NULL";
-  const DataType& type = columns[*index].type;
-  if (type.IsNested()) return fmt::format("to_json({})", Quote(name));
-  if (type.Is(TypeId::kBinary)) return fmt::format("hex({})", Quote(name));
-  return fmt::format(R"(regexp_replace(string({}), '(\\.[0-9]*[1-9])0+$|\\.0+$| 00:00:00$', '$1'))", Quote(name));
+  return index ? TextSql(columns[*index].type, Quote(name)) : "NULL";
 }
 
 /// The columns in `verbatim` are hashed as they are, since as text '1.10' and '1.1' are different values.

@@ -384,6 +384,37 @@ def test_a_view_of_files_never_takes_erased_rows_again(mlv, tmp_path, definition
     mlv.run("verify")
 
 
+PEOPLE_OF_FILES = """CREATE OR REPLACE MATERIALIZED LAKE VIEW people USING OneLake_Files
+    OPTIONS (path = 'Files/in/', {})"""
+
+
+@pytest.mark.parametrize(
+    ("first", "later"),
+    [('{"a": 1}', '{"a": 1.5, "b": 1}'), ("[[1], [null, 2]]", "[[2.5]]"), ('[{"a": 12345678}]', '[{"a": 1.5}]')],
+)
+def test_an_erased_row_of_a_file_stays_out_when_a_nested_type_widens(mlv, folder, first, later):
+    rows = (f'{{"email": "{email}", "x": {first}}}\n' for email in (SECRET, "bob@x.org"))
+    (folder / "a.json").write_text("".join(rows))
+    mlv.sql(PEOPLE_OF_FILES.format("format = 'json'"))
+    mlv.run(*ERASE, status=1)
+    (folder / "b.json").write_text(f'{{"email": "cy@x.org", "x": {later}}}')
+    mlv.refresh("--full")
+    assert mlv.rows("SELECT email FROM people ORDER BY 1") == [["bob@x.org"], ["cy@x.org"]]
+
+
+@pytest.mark.parametrize(
+    ("option", "status"), [("timeZone = 'Europe/Berlin'", 1), ("inferSchema = 'false'", 1), ("schema = 'n DOUBLE'", 0)]
+)
+def test_new_options_bring_no_erased_row_of_a_file_back(mlv, folder, option, status):
+    rows = (f"{email},2024-01-01T10:00:00,12345678\n" for email in (SECRET, "bob@x.org"))
+    (folder / "a.csv").write_text("email,at,n\n" + "".join(rows))
+    mlv.sql(PEOPLE_OF_FILES.format("format = 'csv', header = 'true'"))
+    mlv.run(*ERASE, status=1)
+    result = mlv.sql(PEOPLE_OF_FILES.format(f"format = 'csv', header = 'true', {option}"), status=status)
+    assert status == 0 or "may be erased ones" in result.stderr
+    assert mlv.rows("SELECT email FROM people") == [["bob@x.org"]]
+
+
 def test_text_that_only_resembles_an_erased_row_is_still_taken(mlv, folder):
     (folder / "a.csv").write_text("name,version,price\nx,v1.10,2.50\ny,v2,1\n")
     mlv.sql("""CREATE MATERIALIZED LAKE VIEW releases USING OneLake_Files

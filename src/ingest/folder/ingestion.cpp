@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/append.h"
+#include "base/error_code.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/uuid.h"
@@ -58,6 +59,31 @@ plan::PlanPtr RowsBeforeGrowth(lake::Lake& lake, const FolderChange& change, std
   query.options.rescued_column = lake::kRescuedColumn;
   const plan::PlanPtr rows = lake::InspectQueriedFiles(lake.database(), query, files, std::move(request)).rows;
   return plan::ConformRows(rows, now.schema, {.time_zone = query.options.time_zone});
+}
+
+/// Erased rows are recognised by their values, which other options may change. A file that gives more rows than the
+/// view has of it, although it is unchanged, may thus have brought them back.
+void RequireErasedStayOut(lake::Lake& lake, const FolderChange& change, const plan::TablePtr& added) {
+  if (!change.HasNewOptions() || state::FolderOfErased(change.folder.Parent()).List().empty()) return;
+  const state::Manifest& before = change.before.value();
+  if (!state::AreIntact(change.folder, before.ingested.files)) return;
+  const state::Store old = state::StoreOfIngested(lake, change.folder, before.ingested.schema);
+  const plan::PlanPtr paths = plan::BindInternalQuery(
+      fmt::format("SELECT DISTINCT * FROM (SELECT {0} FROM added EXCEPT ALL SELECT {0} FROM earlier)",
+                  lake::kFilePathColumn),
+      {{"added", plan::MakeScan(added)}, {"earlier", plan::MakeScan(old.Read(before.ingested.files))}}, {});
+  std::set<std::string> larger;
+  for (const Row& row : lake.engine().Collect({.plan = paths})) larger.insert(row[0].text());
+  for (const lake::FoundFile& file : change.files.to_take) {
+    if (!larger.contains(file.label)) continue;
+    const auto earlier = std::ranges::find(before.files, file.label, &state::IngestedFile::path);
+    if (earlier == before.files.end() || earlier->content() != change.hashes->ContentOf(file)) continue;
+    throw Error({.code = ErrorCode::kDataAtRisk,
+                 .message = fmt::format("with these options, {} gives more rows than before, which may be erased ones",
+                                        file.path),
+                 .hint = "Nothing was changed. Remove any erased rows from the file, and first run " +
+                         ForgetStatement(change.view_name(), "FILES " + QuoteString(file.label))});
+  }
 }
 
 }  // namespace
@@ -142,6 +168,7 @@ void Ingestion::ReadFiles(const FolderChange& change) {
       ingested.files = Write(converted);
   }
   added_ = Write(state::WithoutErased(folder_.Parent(), rows.input.rows));
+  RequireErasedStayOut(*lake_, change, table().Read(added_));
   ForEachInParallel(change.files.to_take.size(),
                     change.files.to_take.empty() ? 1 : change.files.to_take[0].place.parallelism(),
                     [&](size_t index) { lake::RequireUnchanged(change.files.to_take[index]); });
