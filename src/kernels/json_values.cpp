@@ -132,10 +132,6 @@ class JsonToValue {
   }
 
   std::optional<Value> ConvertDatetime(std::string_view text, const DataType& type) const {
-    // Spark would take the current date, and a view could not know that its rows depend on it.
-    if (type.Is(TypeId::kTimestamp) && ParseBareTime(text) && !options_->Option("timestampformat")) {
-      ThrowUnsupported("reading a time of day without a date as a TIMESTAMP in `from_json`");
-    }
     std::optional<Value> value = options_->Read(text, type);
     // Early versions of Spark wrote a date as a string with its number of days.
     if (!value && type.Is(TypeId::kDate) && !options_->Option("dateformat") && Trim(text) == text)

@@ -52,6 +52,9 @@ std::optional<Value> RecordFormat::ReadDatetime(std::string_view text, const Dat
     if (type.Is(TypeId::kTimestampNtz)) return parsed->zone ? std::nullopt : std::optional(Value(parsed->local));
     return Value(parsed->zone.value_or(zone_).ToInstant(parsed->local));
   }
+  // Spark would take the current date, and a view could not know that its rows depend on it.
+  if (type.Is(TypeId::kTimestamp) && ParseBareTime(text))
+    ThrowUnsupported("reading a time of day without a date as a TIMESTAMP from JSON, CSV or XML text");
   // Text that has a zone means the same in any other.
   if (type.Is(TypeId::kTimestampNtz) && ParseTimestamp(text) == ParseTimestamp(text, TimeZone::Get("+01:00")))
     return std::nullopt;
