@@ -154,7 +154,11 @@ void Execute(Context& context, const ast::ExecuteImmediate& statement) {
     RunStatement(session, *only, named.text(), context.output());
   } catch (Error& error) {
     error.Locate(named.text(), "the executed statement");
-    throw;
+    if (std::holds_alternative<ast::Literal>(statement.text->node)) throw;
+    // A computed text may contain values of rows, which an error would then quote as SQL.
+    ErrorDetails details = error.details();
+    details.without_values = "the statement that EXECUTE IMMEDIATE computed has failed";
+    throw Error(std::move(details));
   }
 }
 
