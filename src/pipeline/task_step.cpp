@@ -9,14 +9,14 @@
 namespace mlv::pipeline {
 namespace {
 
-/// Returns a fingerprint of the rows that the task reads, or an empty string if it must always run.
+/// Returns a fingerprint of the rows and columns that the task reads, or an empty string if it must always run.
 std::string FingerprintOfInputs(lake::Catalog& catalog, const lake::Task& task) {
   if (!task.writes.empty()) return {};
   std::string reading;
   for (const lake::ObjectName& name : task.reads) {
     const lake::ObjectPtr source = catalog.FindReadable(name);
     if (!source || !source->snapshot) return {};
-    reading += source->snapshot->metadata().id + " " + lake::HashFiles(*source->snapshot) + "\n";
+    reading += source->snapshot->metadata().id + " " + lake::HashVersion(*source->snapshot) + "\n";
   }
   return reading;
 }

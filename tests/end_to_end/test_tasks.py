@@ -35,6 +35,14 @@ def test_a_loader_runs_before_the_views_and_a_publisher_after_them(mlv, tmp_path
     assert list(mlv.refresh("+silver.orders", *commands)) == ["bronze.loader", "silver.orders"]
 
 
+def test_a_publisher_runs_again_when_only_the_columns_change(mlv):
+    mlv.sql("""CREATE TABLE t (a INT) TBLPROPERTIES ('delta.columnMapping.mode' = 'name'); INSERT INTO t VALUES (1);
+               CREATE TASK publisher READS (t) AS SELECT * FROM t""")
+    mlv.refresh()
+    mlv.sql("ALTER TABLE t RENAME COLUMN a TO b")
+    assert [mlv.refresh()["dbo.publisher"]["policy"] for _ in range(2)] == [None, "NoRefresh"]
+
+
 def test_a_task_of_statements_feeds_views_in_the_same_run(mlv):
     mlv.sql(SHOP)
     mlv.sql("""CREATE TASK bronze.stock WRITES (bronze.orders) AS
