@@ -82,6 +82,10 @@ class WebhookNotifier {
           items[AlertEvent::kFailure].push_back(item);
       }
     }
+    // A schedule that could not select its steps has failed under its own name, which is no step of a run that works.
+    const lake::ViewResult schedule{.name = lake::ObjectName{"schedule", run.origin.schedule}};
+    if (run.status == lake::Status::kCompleted && failing.erase(schedule.name.ToString()) > 0)
+      items[AlertEvent::kRecovery].push_back(ItemOf(schedule, "it works again"));
     if (!has_succeeded) items.erase(AlertEvent::kSuccess);
     for (const auto& [event, some] : items) Send(event, some, run.run_id);
     RecordReported(AlertEvent::kFailure, failing);

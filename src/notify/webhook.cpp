@@ -22,6 +22,13 @@ std::string_view HostOfUrl(std::string_view url) {
 
 bool IsSecretUrl(std::string_view url) { return !url.starts_with("env:"); }
 
+// Another user's webhook cannot be read, and can still be replaced.
+bool HasContent(const storage::Place& file, const std::string& text) try {
+  return file.Read() == text;
+} catch (const Error&) {
+  return false;
+}
+
 }  // namespace
 
 Webhook ReadWebhook(const lake::Lake& lake, const std::string& name) {
@@ -74,6 +81,8 @@ void StoreWebhook(lake::Lake& lake, const Webhook& webhook) {
   for (const AlertEvent event : webhook.rules.events)
     json["events"].push_back(kAlertEventNames.at(static_cast<size_t>(event)));
   const storage::Place file = FilesOfWebhooks(lake).Definition(webhook.name);
+  // What was reported, and any pause, may concern another receiver or other events.
+  if (!HasContent(file, Dump(json))) FilesOfWebhooks(lake).State(webhook.name).Delete();
   IsSecretUrl(webhook.url) ? storage::ReplaceSecret(file, Dump(json)) : file.Replace(Dump(json));
 }
 

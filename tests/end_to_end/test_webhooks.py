@@ -37,6 +37,25 @@ def test_a_failure_is_told_once_and_then_its_recovery(mlv, receiver):
     assert receiver.events() == ["recovery"]
 
 
+def test_a_webhook_that_was_changed_is_told_of_an_ongoing_failure(mlv, receiver):
+    mlv.sql(BREAK)
+    for clauses, events in [("ON (SUCCESS)", []), ("", ["failure"]), ("", [])]:
+        mlv.sql(f"CREATE OR REPLACE WEBHOOK team URL '{receiver.url}/' {clauses}")
+        mlv.refresh(status=1)
+        assert receiver.events() == events
+
+
+def test_a_schedule_whose_views_were_gone_recovers(mlv, receiver, serve):
+    area = "ALTER MATERIALIZED LAKE VIEW silver.orders SET TBLPROPERTIES ('mlv.area' = '{}');"
+    mlv.sql(f"""CREATE WEBHOOK team URL '{receiver.url}/';
+        CREATE SCHEDULE sales FOR 'area:sales' ON CHANGE QUIET 0 SECONDS""")
+    serve("--poll", "0.1")
+    wait_for(lambda: mlv.records("schedule")[0]["last_status"])
+    for name, event in [("other", "failure"), ("sales", "recovery"), ("other", "failure")]:
+        mlv.sql(area.format(name))
+        assert wait_for(receiver.events) == [event]
+
+
 def test_the_refresh_statement_tells_too(mlv, receiver):
     mlv.sql(f"CREATE WEBHOOK team URL '{receiver.url}/'; {BREAK}")
     mlv.sql("REFRESH MATERIALIZED LAKE VIEW silver.orders", status=1)
