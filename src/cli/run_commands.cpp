@@ -112,12 +112,8 @@ bool Refresh(const pipeline::RunRequest& request, lake::Lake& lake, Format forma
 /// Runs a refresh for `mlv serve`. The server notifies the webhooks itself, since it also knows of runs that die.
 bool RefreshForServer(const RefreshCommand& command, const Invocation& invocation, runs::ParentChannel& server) try {
   const CancelOnInterrupt interruptible;
-  const auto send_step = [&](const lake::ViewResult& step) {
-    server.Send(runs::MessageKind::kStep, Dump(lake::StepResultToJson(step)));
-  };
   const lake::RunResult run =
-      statements::RunWithTasks(*OpenLake(invocation), command.request,
-                               {.run_id = command.run_id, .progress = pipeline::Progress{.view_finished = send_step}});
+      statements::RunWithTasks(*OpenLake(invocation), command.request, {.run_id = command.run_id});
   // Without this message, the server takes the run for one that died, and enters it in the ledger itself.
   if (run.is_recorded) server.Send(runs::MessageKind::kRun, runs::EncodeRunOutcome(run));
   return run.status == lake::Status::kCompleted;

@@ -17,7 +17,6 @@ enum class MessageKind : char {
   kCommand = 'c',  // See cli/worker_command.cpp.
   kQuery = 'q',    // The payload is from server::EncodeJob.
 
-  kStep = 's',     // A step of a run has ended. The payload is from lake::StepResultToJson.
   kRun = 'r',      // The run has ended. The payload is from EncodeRunOutcome.
   kError = 'e',    // The run could not start. The payload is from lake::ErrorToJson.
   kWarning = 'w',  // The ledger's upkeep between two runs has failed.
@@ -33,7 +32,7 @@ enum class MessageKind : char {
 inline constexpr std::string_view kTakesMoreJobs = "more";
 
 struct ChildMessage {
-  MessageKind kind = MessageKind::kStep;
+  MessageKind kind = MessageKind::kDone;
   std::string payload;
 };
 

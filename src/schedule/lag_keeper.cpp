@@ -5,6 +5,7 @@
 
 #include "base/calendar.h"
 #include "base/duration.h"
+#include "base/error_code.h"
 
 namespace mlv::schedule {
 namespace {
@@ -20,6 +21,25 @@ std::map<lake::ObjectName, int64_t> FindTargetLags(LakePoll& poll) {
     if (const std::optional<int64_t> seconds = ParseDuration(lag->second)) lags[view->name] = *seconds;
   }
   return lags;
+}
+
+std::map<lake::ObjectName, delta::Version> VersionsOfViews(LakePoll& poll, const std::set<lake::ObjectName>& steps) {
+  std::map<lake::ObjectName, delta::Version> versions;
+  for (const lake::ObjectName& step : steps) {
+    if (const lake::ObjectPtr view = poll.catalog().Find(step); view && view->snapshot)
+      versions[step] = view->snapshot->version();
+  }
+  return versions;
+}
+
+// A run that could not select its steps has lost one of its views while it waited, which says nothing of the others.
+std::vector<lake::ObjectName> LastingFailures(const lake::RunResult& run, const std::set<lake::ObjectName>& steps) {
+  std::vector<lake::ObjectName> failed;
+  for (const lake::ViewResult& step : run.views) {
+    if (HasLastingFailure(step) && steps.contains(step.name) && step.error->code() != ErrorCode::kSelectedNotFound)
+      failed.push_back(step.name);
+  }
+  return failed;
 }
 
 }  // namespace
@@ -106,22 +126,24 @@ bool LagKeeper::NeedsRun(LakePoll& poll, TrackedView& tracked, int64_t now_micro
     return false;
   }
   const std::string sources = poll.Fingerprint(steps);
-  if (tracked.is_stuck && sources == tracked.sources && std::ranges::none_of(steps, is_task)) return false;
+  std::map<lake::ObjectName, delta::Version> versions = VersionsOfViews(poll, steps);
+  // A view that failed and has a new version since was mended by another run.
+  const bool is_stuck = std::ranges::any_of(
+      tracked.stuck_steps, [&](const lake::ObjectName& step) { return versions[step] == tracked.versions[step]; });
+  if (is_stuck && sources == tracked.sources && std::ranges::none_of(steps, is_task)) return false;
   tracked.sources = sources;
+  tracked.versions = std::move(versions);
   tracked.asked_micros = now_micros;
   return true;
 }
 
 void LagKeeper::NoteEnd(const EndedRun& ended) {
   const lake::RunResult& run = ended.result;
-  const bool may_pass = std::ranges::any_of(run.views, [](const lake::ViewResult& step) {
-    return step.error && (IsTransient(*step.error) || step.status == lake::Status::kCancelled);
-  });
   for (const lake::ViewResult& step : run.views) {
     const auto tracked = tracked_.find(step.name);
     // Only the view's own run counts, since another run may have left out what is upstream.
     if (tracked == tracked_.end() || tracked->second.run_id != run.run_id) continue;
-    tracked->second.is_stuck = step.status != lake::Status::kCompleted && !may_pass;
+    tracked->second.stuck_steps = LastingFailures(run, tracked->second.steps);
     if (step.status != lake::Status::kCompleted) continue;
     tracked->second.fresh_micros = tracked->second.asked_micros;
     tracked->second.is_current = !tracked->second.has_new_commit;

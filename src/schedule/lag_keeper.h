@@ -43,8 +43,10 @@ class LagKeeper {
     std::string run_id;
     int64_t asked_micros = 0;
     std::string sources;
-    /// Whether that run failed, and would fail again on the same sources.
-    bool is_stuck = false;
+    /// The steps that failed in that run, if they would fail again on the same sources.
+    std::vector<lake::ObjectName> stuck_steps;
+    /// The version that each view among the steps had when that run was submitted.
+    std::map<lake::ObjectName, delta::Version> versions;
     /// Whether the view was up to date when last checked, and no commit has been reported since.
     bool is_current = false;
     bool has_new_commit = false;

@@ -10,6 +10,7 @@
 #include "base/error_code.h"
 #include "base/json.h"
 #include "base/process.h"
+#include "lake/graph.h"
 #include "lake/record_json.h"
 #include "lake/task.h"
 #include "runs/child_channel.h"
@@ -48,6 +49,20 @@ void AddUnreportedSteps(const lake::Lake& lake, const QueuedRun& run, const Erro
   }
 }
 
+/// Marks the skipped steps that a lasting failure holds back, so that no retry runs them. A step itself names only the
+/// first failure above it, and the ledger names none.
+void BlameLastingFailures(lake::Lake& lake, lake::RunResult& result) {
+  if (std::ranges::count(result.views, lake::Status::kSkipped, &lake::ViewResult::status) == 0) return;
+  const lake::Graph graph = lake::Graph::Load(lake);
+  for (const lake::ViewResult& failed : result.views) {
+    if (!HasLastingFailure(failed) || !graph.nodes().contains(failed.name)) continue;
+    const std::set<lake::ObjectName> below = graph.Downstream(failed.name);
+    for (lake::ViewResult& step : result.views) {
+      if (below.contains(step.name)) step.blocked_by = failed.name;
+    }
+  }
+}
+
 class RefreshProcess final : public RunningRun {
  public:
   RefreshProcess(Launcher& launcher, lake::Lake& lake, QueuedRun run, runs::WorkerPool& workers)
@@ -63,7 +78,9 @@ class RefreshProcess final : public RunningRun {
     const ProcessResult exit = worker_->exit().value_or(ProcessResult{.exit_status = 1});
     workers_.Return(std::move(worker_));
     try {
-      return Conclude(messages, exit);
+      lake::RunResult result = Conclude(messages, exit);
+      BlameLastingFailures(lake_, result);
+      return result;
     } catch (const Error& error) {
       return launcher_.GiveUp(run_, error);
     }
@@ -81,7 +98,6 @@ class RefreshProcess final : public RunningRun {
  private:
   lake::RunResult Conclude(const std::vector<runs::ChildMessage>& messages, const ProcessResult& exit) {
     Error cause(ErrorCode::kRunInterrupted, "the run's process " + DescribeExit(exit));
-    std::map<lake::ObjectName, std::optional<lake::ObjectName>> blockers;
     for (const auto& [kind, payload] : messages) {
       if (kind == runs::MessageKind::kRun) {
         lake::RunResult result{.run_id = run_.run_id, .origin = run_.request.origin};
@@ -93,9 +109,6 @@ class RefreshProcess final : public RunningRun {
         return result;
       }
       if (kind == runs::MessageKind::kError) cause = Decode(payload, "the error of a run", lake::ErrorFromJson);
-      if (kind != runs::MessageKind::kStep) continue;
-      const lake::ViewResult step = Decode(payload, "a step of a run", lake::StepResultFromJson);
-      blockers[step.name] = step.blocked_by;
     }
     if (since_cancel_) cause = Error(ErrorCode::kCancelled, "the run was cancelled");
 
@@ -103,7 +116,6 @@ class RefreshProcess final : public RunningRun {
     runs::ReadLiveRuns(lake_);
     std::optional<lake::RunResult> result = FindEndedRun(lake_, run_.run_id);
     if (!result) return launcher_.GiveUp(run_, cause);
-    for (lake::ViewResult& step : result->views) step.blocked_by = blockers[step.name];
     AddUnreportedSteps(lake_, run_, cause, *result);
     return *std::move(result);
   }

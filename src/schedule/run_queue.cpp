@@ -36,8 +36,11 @@ std::vector<lake::ObjectName> StepsToRetry(const lake::RunResult& result) {
   std::set<lake::ObjectName> lasting;
   for (const lake::ViewResult& step : result.views) {
     if (step.status != lake::Status::kFailed || !step.error) continue;
-    if (IsTransient(*step.error)) steps.push_back(step.name);
-    if (!IsTransient(*step.error)) lasting.insert(step.name);
+    if (HasLastingFailure(step)) {
+      lasting.insert(step.name);
+    } else {
+      steps.push_back(step.name);
+    }
   }
   if (steps.empty() || (result.origin.is_atomic && !lasting.empty())) return {};
   for (const lake::ViewResult& step : result.views) {
@@ -159,10 +162,10 @@ bool RunQueue::Has(const std::string& run_id) const {
   return std::ranges::any_of(entries_, [&](const Entry& entry) { return entry.run.run_id == run_id; });
 }
 
-bool IsTransient(const Error& error) {
+bool HasLastingFailure(const lake::ViewResult& step) {
   constexpr std::array kTransient = {ErrorCode::kStorage,       ErrorCode::kOutOfMemory,    ErrorCode::kRefreshConflict,
                                      ErrorCode::kDeltaConflict, ErrorCode::kRunInterrupted, ErrorCode::kTaskFailed};
-  return std::ranges::count(kTransient, error.code()) > 0;
+  return step.status == lake::Status::kFailed && step.error && std::ranges::count(kTransient, step.error->code()) == 0;
 }
 
 std::vector<std::string> SelectorsOf(const std::vector<lake::ObjectName>& steps) {

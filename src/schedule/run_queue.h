@@ -94,8 +94,8 @@ class RunQueue {
   bool is_closed_ = false;
 };
 
-/// Returns whether a refresh that failed with this error may well succeed later, with nothing changed.
-bool IsTransient(const Error& error);
+/// Returns whether the step failed, and would fail again unless something changes.
+bool HasLastingFailure(const lake::ViewResult& step);
 
 /// Returns selectors that pick exactly these steps.
 std::vector<std::string> SelectorsOf(const std::vector<lake::ObjectName>& steps);

@@ -17,6 +17,15 @@ constexpr int64_t kMostQuietPeriods = 10;
 // A clock that is set back a little must not repeat a run, so only a time far in the future is taken to be wrong.
 bool IsFromWrongClock(int64_t micros, int64_t now_micros) { return micros > now_micros + kMicrosPerHour; }
 
+int64_t Believed(int64_t micros, int64_t now_micros) { return IsFromWrongClock(micros, now_micros) ? 0 : micros; }
+
+/// Returns the instant up to which everything that was due has been run or submitted.
+int64_t AskedUntil(const ScheduleState& state, int64_t now_micros) {
+  int64_t until = Believed(state.done_micros, now_micros);
+  for (const PendingRun& pending : state.pending) until = std::max(until, Believed(pending.until_micros, now_micros));
+  return until;
+}
+
 void ForgetWrongTimes(ScheduleState& state, int64_t now_micros) {
   if (IsFromWrongClock(state.done_micros, now_micros)) state.done_micros = 0;
   for (PendingRun& pending : state.pending) {
@@ -143,8 +152,10 @@ void Timekeeper::Fire(TrackedSchedule& tracked, LakePoll& poll, int64_t now_micr
     // The ledger has rows only for steps, so the schedule's name stands in for the steps that could not be selected.
     run_id = queue_.Submit(request, {{"schedule", schedule.name}}, now_micros, error);
   }
+  // MarkDone tells the later of two runs by this time, so it must grow even if the clock was set back.
+  const int64_t until = std::max(now_micros, AskedUntil(tracked.state, now_micros) + 1);
   std::erase_if(tracked.state.pending, [&](const PendingRun& pending) { return pending.run_id == run_id; });
-  tracked.state.pending.push_back({.run_id = run_id, .until_micros = now_micros, .sources = tracked.sources});
+  tracked.state.pending.push_back({.run_id = run_id, .until_micros = until, .sources = tracked.sources});
   tracked.changed_since.reset();
   tracked.polled_micros = now_micros;
   Save(tracked);
@@ -179,13 +190,11 @@ ScheduleState ReadScheduleState(const lake::Lake& lake, const Schedule& schedule
 
 std::optional<int64_t> NextDue(const Schedule& schedule, const ScheduleState& state, int64_t now_micros) {
   if (!schedule.is_enabled || schedule.trigger.kind == TriggerKind::kChange) return std::nullopt;
-  const auto believed = [&](int64_t micros) { return IsFromWrongClock(micros, now_micros) ? 0 : micros; };
-  int64_t asked_until = believed(state.done_micros);
-  for (const PendingRun& pending : state.pending) asked_until = std::max(asked_until, believed(pending.until_micros));
+  const int64_t asked_until = AskedUntil(state, now_micros);
   const bool is_new = asked_until == 0 && schedule.changed_micros == schedule.created_micros;
   if (is_new && schedule.start_micros && IsInForce(schedule, schedule.created_micros))
-    return believed(schedule.created_micros);
-  return NextTime(schedule, std::max(asked_until, believed(schedule.changed_micros)));
+    return Believed(schedule.created_micros, now_micros);
+  return NextTime(schedule, std::max(asked_until, Believed(schedule.changed_micros, now_micros)));
 }
 
 }  // namespace mlv::schedule

@@ -1,12 +1,16 @@
 """The scheduler in real servers. tests/unit/schedule has what needs a clock of its own."""
 
+import json
 import os
 import signal
+import time
 from pathlib import Path
 
+from cloud_lakes import CloudMlv
 from serving import GATE, SHOP, Server, by_name, wait_for
 
 QUICK = ("--poll", "0.1", "--retry-delay", "0.1")
+LAG = "ALTER MATERIALIZED LAKE VIEW {} SET TBLPROPERTIES ('mlv.targetLag' = '1 second');"
 
 
 def revenue(mlv):
@@ -99,3 +103,86 @@ def test_of_two_servers_one_fires_and_the_other_takes_over_its_run(mlv, serve):
     second.open_gate()
     wait_for(lambda: mlv.records("schedule")[0]["last_status"] == "Completed")
     assert [run["status"] for run in runs_of(mlv, "schedule")].count("Completed") == 1
+
+
+def wait_for_polls(mlv):
+    """Returns once the scheduler has polled the lake again, and has run what it found due."""
+    name = f"probe{len(mlv.records('schedule'))}"
+    mlv.sql(f"CREATE TASK {name} AS SELECT 1; CREATE SCHEDULE {name} FOR '{name}' ON CHANGE QUIET 1 SECOND")
+    wait_for(lambda: by_name(mlv.records("schedule"))[name]["last_status"])
+
+
+def test_a_change_sets_off_one_run_after_the_clock_was_set_back(mlv, serve):
+    mlv.sql(SHOP + "CREATE SCHEDULE landed FOR '+gold.revenue' ON CHANGE QUIET 0 SECONDS")
+    folder = mlv.lake / "Files/_mlv/schedules"
+    state = {"id": json.loads((folder / "landed.json").read_text())["id"], "sources": "earlier", "pending": []}
+    (folder / "landed.state").write_text(json.dumps(state | {"done": int((time.time() + 1800) * 1e6)}))
+    serve(*QUICK)
+    wait_for_polls(mlv)
+    assert [run["schedule"] for run in runs_of(mlv, "schedule")].count("landed") == 1
+
+
+def test_a_retry_leaves_out_what_a_lasting_failure_holds_back_too(mlv, serve, tmp_path):
+    mlv.sql("""CREATE TABLE fetched (n INT); CREATE TABLE t (n INT);
+        CREATE TASK loader WRITES (fetched) AS COMMAND load;
+        CREATE MATERIALIZED LAKE VIEW copied AS SELECT * FROM fetched;
+        CREATE TASK slow WRITES (t) AS COMMAND pause;
+        CREATE MATERIALIZED LAKE VIEW checked (CHECK (n > 0) ON MISMATCH FAIL) AS SELECT * FROM t;
+        CREATE MATERIALIZED LAKE VIEW joined AS SELECT * FROM copied JOIN checked USING (n);
+        CREATE TASK publisher READS (joined) AS SELECT 1; INSERT INTO t VALUES (0)""")
+    commands = ("--allow-command", f"load=! mkdir '{tmp_path}/tried'", "--allow-command", "pause=sleep 0.5")
+    server = serve(*QUICK, *commands)
+    server.start_run()
+    retry = server.finish(wait_for(lambda: runs_of(mlv, "retry"))[0]["run_id"])
+    assert list(by_name(retry["views"])) == ["dbo.loader", "dbo.copied"]
+
+
+def test_a_target_lag_is_kept_again_once_the_view_that_failed_is_mended(mlv, serve):
+    mlv.sql(SHOP + LAG.format("gold.revenue"))
+    before = set(mlv.folder("bronze.orders").glob("*.parquet"))
+    mlv.sql("INSERT INTO bronze.orders VALUES (4, 5)")
+    (file,) = set(mlv.folder("bronze.orders").glob("*.parquet")) - before
+    content = file.read_bytes()
+    file.write_bytes(b"x" * len(content))
+    serve(*QUICK)
+    assert wait_for(lambda: runs_of(mlv, "lag"))[0]["status"] == "Failed"
+    file.write_bytes(content)
+    wait_for_polls(mlv)
+    assert len(runs_of(mlv, "lag", "retry")) == 1
+    mlv.refresh("silver.orders")
+    wait_for(lambda: revenue(mlv) == 35)
+
+
+def test_a_target_lag_is_kept_when_another_view_of_its_waiting_run_is_dropped(mlv, serve):
+    mlv.sql(f"""{SHOP}; CREATE MATERIALIZED LAKE VIEW gold.other AS SELECT * FROM silver.orders;
+        CREATE TASK bronze.gate READS (gold.revenue) AS COMMAND gate""")
+    mlv.sql(LAG.format("gold.other") + LAG.format("gold.revenue"))
+    server = serve(*QUICK)
+    server.start_run()
+    server.wait_at_gate()
+    mlv.sql("INSERT INTO bronze.orders VALUES (4, 5)")
+    wait_for(lambda: any({"gold.other", "gold.revenue"} <= run["steps"].keys() for run in waiting_runs(server)))
+    mlv.sql("DROP MATERIALIZED LAKE VIEW gold.other")
+    server.open_gate()
+    wait_for(lambda: revenue(mlv) == 35)
+
+
+def waiting_runs(server):
+    return [run for run in server.get("progress")["runs"] if run["status"] == "Queued"]
+
+
+def test_a_server_that_loses_its_lock_fires_nothing_until_it_has_the_lock_again(minio, tmp_path):
+    mlv, lock = CloudMlv(minio, tmp_path), "Files/_mlv/scheduler.lock"
+    mlv.sql("CREATE TASK only AS SELECT 1")
+    server = Server(mlv, *QUICK, folder=tmp_path, variables=mlv.environment({}))
+    try:
+        wait_for(lambda: server.get("lake")["fires_schedules"])
+        mlv.put(lock, b"another-machine claim")
+        wait_for(lambda: not server.get("lake")["fires_schedules"])
+        mlv.sql("CREATE SCHEDULE once EVERY 1000 WEEKS STARTING '2020-01-01'")
+        assert server.refresh()["status"] == "Completed"
+        assert runs_of(mlv, "schedule") == []
+        mlv.put(lock, b"")
+        assert [run["status"] for run in wait_for(lambda: runs_of(mlv, "schedule"))] == ["Completed"]
+    finally:
+        assert server.stop() == 0
