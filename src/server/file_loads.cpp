@@ -15,6 +15,11 @@ std::string WithoutFolderOf(const lake::Lake& lake, std::string text) {
   return text;
 }
 
+ingest::LoadMode LoadModeNamed(std::string_view name) {
+  if (name == "append") return ingest::LoadMode::kAppend;
+  return name == "replace" ? ingest::LoadMode::kReplace : ingest::LoadMode::kCreate;
+}
+
 Json LoadAndDescribe(const lake::Lake& source, lake::Lake& target, const ingest::LoadRequest& request) try {
   const ingest::LoadResult result = ingest::Load(target, request);
   Json json{{"table", result.table}, {"rows", result.rows}, {"notes", Json::array()}};
@@ -32,7 +37,7 @@ Response AnswerLoad(lake::Lake& lake, const QueryJob& job, BoundedOutput& output
   const Json& asked = job.request;
   ingest::LoadRequest request{
       .table = asked.value("table", "dbo.trial"),
-      .mode = static_cast<ingest::LoadMode>(asked.value("mode", 0)),
+      .mode = LoadModeNamed(StringAt(asked, {"mode"})),
       .options = formats::ParseReadOptions(asked.at("options").get<std::map<std::string, std::string>>(),
                                            formats::OptionStyle::kFlags),
       .schema = TextAt(asked, "types")};

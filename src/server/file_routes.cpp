@@ -112,12 +112,11 @@ Response LoadFiles(const Call& call) {
     if (!call.api.lake().root().Child(path).Exists())
       throw Refusal(404, "MLV_FILE_NOT_FOUND", "there is no file " + Quote(path));
   }
-  // The first three modes are in the order of ingest::LoadMode.
   const std::vector<std::string> modes{"create", "append", "replace", "view", "preview"};
-  const size_t mode = load.Choice("mode", modes);
-  if (modes[mode] == "view") return CreateViewOfFiles(call, load, paths);
+  const std::string& mode = modes[load.Choice("mode", modes)];
+  if (mode == "view") return CreateViewOfFiles(call, load, paths);
   Json request{{"paths", paths}, {"options", OptionsIn(load)}, {"types", load.Text("types", "")}};
-  if (modes[mode] != "preview") request.update({{"table", load.Text("table")}, {"mode", mode}});
+  if (mode != "preview") request.update({{"table", load.Text("table")}, {"mode", mode}});
   return call.Run({.kind = QueryJob::Kind::kLoad, .most_rows = kShownRows, .as_text = true, .request = request});
 }
 
