@@ -7,12 +7,6 @@
 namespace mlv::lake {
 namespace {
 
-Json ViolationsToJson(const std::vector<Violations>& violations) {
-  Json json = Json::object();
-  for (const Violations& entry : violations) json[entry.constraint] = entry.count;
-  return json;
-}
-
 std::vector<Violations> ViolationsFromJson(const Json& json) {
   std::vector<Violations> violations;
   for (const auto& [name, count] : json.items()) violations.push_back({name, count.get<int64_t>()});
@@ -196,7 +190,6 @@ Json StepResultToJson(const ViewResult& step) {
   Json json = ResultToJson(step);
   json.update({{"name", NameToJson(step.name)}, {"isTask", step.is_task}, {"status", StatusName(step.status)}});
   if (!step.policy) json["policy"] = "";
-  if (step.blocked_by) json["blockedBy"] = NameToJson(*step.blocked_by);
   if (step.error) json["error"] = ErrorToJson(*step.error);
   return json;
 }
@@ -206,7 +199,6 @@ ViewResult StepResultFromJson(const Json& json) {
   step.name = NameFromJson(json.at("name"));
   step.is_task = json.at("isTask").get<bool>();
   step.status = FindStatus(TextAt(json, "status")).value_or(Status::kFailed);
-  if (json.contains("blockedBy")) step.blocked_by = NameFromJson(json.at("blockedBy"));
   if (json.contains("error")) step.error = ErrorFromJson(json.at("error"));
   return step;
 }
@@ -295,6 +287,12 @@ std::optional<Record> DecodeRecord(std::string_view text) {
   } catch (const Error&) {
     return std::nullopt;
   }
+}
+
+Json ViolationsToJson(const std::vector<Violations>& violations) {
+  Json json = Json::object();
+  for (const Violations& entry : violations) json[entry.constraint] = entry.count;
+  return json;
 }
 
 std::string EncodeViolations(const std::vector<Violations>& violations) { return Dump(ViolationsToJson(violations)); }

@@ -18,6 +18,7 @@ std::optional<Record> DecodeRecord(std::string_view text);
 /// These two throw kInvalidFile, naming `origin`, for damaged text.
 std::vector<Violations> DecodeViolations(std::string_view text, std::string_view origin);
 std::vector<RuleAction> DecodeRuleActions(std::string_view text, std::string_view origin);
+Json ViolationsToJson(const std::vector<Violations>& violations);
 std::string EncodeViolations(const std::vector<Violations>& violations);
 std::string EncodeRuleActions(const std::vector<RuleAction>& rules);
 

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "lake/record_json.h"
 
 namespace mlv::notify {
 namespace {
@@ -61,12 +62,10 @@ std::string WriteForSlack(const Alert& alert, AlertItems shown) {
             {"count", alert.items.size()},
             {"views", Json::array()}};
   for (const AlertItem& item : shown) {
-    Json violations = Json::object();
-    for (const auto& [rule, count] : item.violations) violations[rule] = count;
     json["views"].push_back({{"name", item.name.ToString()},
                              {"message", ShortMessageOf(item)},
                              {"error_code", JsonOrNull(item.error_code)},
-                             {"violations", violations},
+                             {"violations", lake::ViolationsToJson(item.violations)},
                              {"rows_dropped", item.rows_dropped}});
   }
   return Dump(json);

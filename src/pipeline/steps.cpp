@@ -30,7 +30,6 @@ lake::ViewResult SkippedFor(const lake::ObjectName& name, const lake::ViewResult
   return {.name = name,
           .status = lake::Status::kSkipped,
           .reason = reason,
-          .blocked_by = failed.name,
           .started_micros = NowMicros(),
           .message = "An upstream view failed, so this one was skipped.",
           .error = Error(ErrorCode::kUpstreamFailed, reason)};

@@ -1,6 +1,7 @@
 #include "report/json.h"
 
 #include "base/datetime_text.h"
+#include "lake/record_json.h"
 #include "report/ranking.h"
 #include "report/series.h"
 #include "report/wording.h"
@@ -97,8 +98,7 @@ Json FailureJson(const Failure& failure) {
   json["resolved"] = failure.resolved;
   json["code"] = failure.code;
   json["message"] = failure.message;
-  json["violations"] = Json::object();
-  for (const lake::Violations& rule : failure.rules) json["violations"][rule.constraint] = rule.count;
+  json["violations"] = lake::ViolationsToJson(failure.rules);
   return json;
 }
 

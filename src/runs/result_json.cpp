@@ -4,20 +4,15 @@
 
 #include "base/error_code.h"
 #include "base/value_text.h"
+#include "lake/record_json.h"
 
 namespace mlv::runs {
 namespace {
 
-Json ViolationsJson(const std::vector<lake::Violations>& violations) {
-  Json json = Json::object();
-  for (const lake::Violations& entry : violations) json[entry.constraint] = entry.count;
-  return json;
-}
-
 Json StandingJson(const lake::StandingTotals& standing) {
   return {{"rows", standing.rows},
           {"rows_dropped", standing.rows_dropped},
-          {"violations", ViolationsJson(standing.violations)}};
+          {"violations", lake::ViolationsToJson(standing.violations)}};
 }
 
 bool IsJsonValue(const Value& value, const DataType& type) {
@@ -39,7 +34,7 @@ Json RefreshJson(const lake::ViewResult& view) {
           {"rows_dropped", view.rows_dropped},
           {"rows_inserted", view.rows_inserted},
           {"rows_deleted", view.rows_deleted},
-          {"violations", ViolationsJson(view.violations)},
+          {"violations", lake::ViolationsToJson(view.violations)},
           {"files_processed", view.files_processed},
           {"standing", view.standing ? StandingJson(*view.standing) : Json()},
           {"error", view.error ? ErrorJson(*view.error) : Json()},

@@ -1,5 +1,7 @@
 #include "runs/run_progress.h"
 
+#include <algorithm>
+
 #include "base/clock.h"
 #include "runs/journal.h"
 #include "runs/run_marker.h"
@@ -20,7 +22,7 @@ std::vector<RunProgress> ReadMarkedRuns(lake::Lake& lake) {
   std::vector<RunProgress> runs;
   for (const RunMarker& marker : ListMarkers(lake)) {
     lake::RunResult& run = runs.emplace_back(marker.ReadProgress()).run;
-    run.duration_ms = (NowMicros() - run.started_micros) / 1000;
+    run.duration_ms = std::max<int64_t>(0, (NowMicros() - run.started_micros) / 1000);
   }
   return runs;
 }

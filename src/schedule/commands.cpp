@@ -43,7 +43,7 @@ ProcessResult RunInShell(const std::string& line, const std::map<std::string, st
   // The command dies with this process. If it outlived its run, it would still be at work beside the command of the
   // retry.
   ProcessRequest request{.arguments = {"/bin/sh", "-c", line},
-                         .environment = WithoutTokens(),
+                         .environment = {{"MLV_TOKEN", ""}, {"MLV_READ_TOKEN", ""}},
                          .most_bytes = most_bytes,
                          .dies_with_parent = true};
   request.environment.insert(variables.begin(), variables.end());
@@ -75,8 +75,6 @@ void ThrowTaskFailed(const std::string& summary, const std::string& detail) {
                .message = detail.empty() ? summary : summary + ": " + detail,
                .without_values = summary});
 }
-
-std::map<std::string, std::string> WithoutTokens() { return {{"MLV_TOKEN", ""}, {"MLV_READ_TOKEN", ""}}; }
 
 std::string DescribeExit(const ProcessResult& exit) {
   return exit.signal != 0 ? fmt::format("was killed by signal {}", exit.signal)

@@ -22,8 +22,6 @@ void RunCommand(lake::Lake& lake, const lake::Task& task, const std::string& run
 ProcessResult RunInShell(const std::string& line, const std::map<std::string, std::string>& variables,
                          size_t most_bytes = size_t{1} << 16U);
 
-/// Returns a ProcessRequest::environment that removes the server's tokens.
-std::map<std::string, std::string> WithoutTokens();
 /// Throws kTaskFailed with `summary` and then `detail`, which may be empty. The detail comes from another program and
 /// may quote rows or a password, so the ledger gets only the summary.
 [[noreturn]] void ThrowTaskFailed(const std::string& summary, const std::string& detail = {});

@@ -16,7 +16,6 @@
 #include "runs/child_channel.h"
 #include "runs/ledger.h"
 #include "runs/run_progress.h"
-#include "schedule/commands.h"
 
 namespace mlv::schedule {
 namespace {
@@ -49,8 +48,7 @@ void AddUnreportedSteps(const lake::Lake& lake, const QueuedRun& run, const Erro
   }
 }
 
-/// Marks the skipped steps that a lasting failure holds back, so that no retry runs them. A step itself names only the
-/// first failure above it, and the ledger names none.
+/// Marks the skipped steps that a lasting failure holds back, so that no retry runs them.
 void BlameLastingFailures(lake::Lake& lake, lake::RunResult& result) {
   if (std::ranges::count(result.views, lake::Status::kSkipped, &lake::ViewResult::status) == 0) return;
   const lake::Graph graph = lake::Graph::Load(lake);
@@ -131,7 +129,7 @@ class RefreshProcess final : public RunningRun {
 }  // namespace
 
 ProcessLauncher::ProcessLauncher(lake::Lake& lake, std::vector<std::string> program)
-    : lake_(lake), workers_({.arguments = std::move(program), .environment = WithoutTokens()}) {}
+    : lake_(lake), workers_({.arguments = std::move(program)}) {}
 
 std::unique_ptr<RunningRun> ProcessLauncher::Start(const QueuedRun& run) {
   return std::make_unique<RefreshProcess>(*this, lake_, run, workers_);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/clock.h"
 #include "base/text.h"
 
 namespace mlv::server {
@@ -24,7 +23,6 @@ std::vector<RunState> ReadQueuedAndLive(Api& api) {
   std::vector<schedule::QueuedRun> queue = api.service().Queue();
   std::vector<RunState> states;
   for (runs::RunProgress& live : runs::ReadLiveRuns(api.lake())) {
-    live.run.duration_ms = std::max<int64_t>(0, (NowMicros() - live.run.started_micros) / 1000);
     if (const auto queued = std::ranges::find(queue, live.run.run_id, &schedule::QueuedRun::run_id);
         queued != queue.end()) {
       if (live.run.views.empty() && live.running.empty() && live.waiting.empty()) live.waiting = queued->steps;
