@@ -58,7 +58,7 @@ struct ViewResult {
   /// Why the refresh had its policy, or why it was skipped. Starts in lower case, has no full stop, and quotes no
   /// values of rows.
   std::string reason;
-  /// For a step that was skipped: the upstream step whose failure kept it from running. The ledger does not keep it.
+  /// An upstream step whose failure a retry would not mend. Only the scheduler sets it, and nothing stores it.
   std::optional<ObjectName> blocked_by;
   int64_t started_micros = 0;
   int64_t duration_ms = 0;
