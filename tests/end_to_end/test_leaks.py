@@ -111,7 +111,7 @@ def test_the_progress_of_a_run_has_its_warnings_and_no_values(mlv, serve):
     server.finish(run_id)
 
 
-def test_the_ledger_does_not_quote_a_statement_that_a_task_built_from_rows(mlv):
+def test_the_ledger_does_not_quote_a_statement_that_a_task_built_from_rows(mlv: Mlv) -> None:
     mlv.sql(f"""CREATE TABLE t AS SELECT '`{SECRET}`' AS card; CREATE TASK dynamic AS
         'DECLARE v STRING; SET VAR v = (SELECT max(card) FROM t); EXECUTE IMMEDIATE "SELECT " || v'""")
     assert SECRET in mlv.run("refresh", status=1).stderr

@@ -4,9 +4,13 @@ import json
 import os
 import signal
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from cloud_lakes import CloudMlv
+from cloud_servers import CloudServer
+from program import Mlv
 from serving import GATE, SHOP, Server, by_name, wait_for
 
 QUICK = ("--poll", "0.1", "--retry-delay", "0.1")
@@ -105,14 +109,14 @@ def test_of_two_servers_one_fires_and_the_other_takes_over_its_run(mlv, serve):
     assert [run["status"] for run in runs_of(mlv, "schedule")].count("Completed") == 1
 
 
-def wait_for_polls(mlv):
+def wait_for_polls(mlv: Mlv) -> None:
     """Returns once the scheduler has polled the lake again, and has run what it found due."""
     name = f"probe{len(mlv.records('schedule'))}"
     mlv.sql(f"CREATE TASK {name} AS SELECT 1; CREATE SCHEDULE {name} FOR '{name}' ON CHANGE QUIET 1 SECOND")
     wait_for(lambda: by_name(mlv.records("schedule"))[name]["last_status"])
 
 
-def test_a_change_sets_off_one_run_after_the_clock_was_set_back(mlv, serve):
+def test_a_change_sets_off_one_run_after_the_clock_was_set_back(mlv: Mlv, serve: Callable[..., Server]) -> None:
     mlv.sql(SHOP + "CREATE SCHEDULE landed FOR '+gold.revenue' ON CHANGE QUIET 0 SECONDS")
     folder = mlv.lake / "Files/_mlv/schedules"
     state = {"id": json.loads((folder / "landed.json").read_text())["id"], "sources": "earlier", "pending": []}
@@ -122,7 +126,9 @@ def test_a_change_sets_off_one_run_after_the_clock_was_set_back(mlv, serve):
     assert [run["schedule"] for run in runs_of(mlv, "schedule")].count("landed") == 1
 
 
-def test_a_retry_leaves_out_what_a_lasting_failure_holds_back_too(mlv, serve, tmp_path):
+def test_a_retry_leaves_out_what_a_lasting_failure_holds_back_too(
+    mlv: Mlv, serve: Callable[..., Server], tmp_path: Path
+) -> None:
     mlv.sql("""CREATE TABLE fetched (n INT); CREATE TABLE t (n INT);
         CREATE TASK loader WRITES (fetched) AS COMMAND load;
         CREATE MATERIALIZED LAKE VIEW copied AS SELECT * FROM fetched;
@@ -137,7 +143,7 @@ def test_a_retry_leaves_out_what_a_lasting_failure_holds_back_too(mlv, serve, tm
     assert list(by_name(retry["views"])) == ["dbo.loader", "dbo.copied"]
 
 
-def test_a_target_lag_is_kept_again_once_the_view_that_failed_is_mended(mlv, serve):
+def test_a_target_lag_is_kept_again_once_the_view_that_failed_is_mended(mlv: Mlv, serve: Callable[..., Server]) -> None:
     mlv.sql(SHOP + LAG.format("gold.revenue"))
     before = set(mlv.folder("bronze.orders").glob("*.parquet"))
     mlv.sql("INSERT INTO bronze.orders VALUES (4, 5)")
@@ -153,7 +159,9 @@ def test_a_target_lag_is_kept_again_once_the_view_that_failed_is_mended(mlv, ser
     wait_for(lambda: revenue(mlv) == 35)
 
 
-def test_a_target_lag_is_kept_when_another_view_of_its_waiting_run_is_dropped(mlv, serve):
+def test_a_target_lag_is_kept_when_another_view_of_its_waiting_run_is_dropped(
+    mlv: Mlv, serve: Callable[..., Server]
+) -> None:
     mlv.sql(f"""{SHOP}; CREATE MATERIALIZED LAKE VIEW gold.other AS SELECT * FROM silver.orders;
         CREATE TASK bronze.gate READS (gold.revenue) AS COMMAND gate""")
     mlv.sql(LAG.format("gold.other") + LAG.format("gold.revenue"))
@@ -167,11 +175,13 @@ def test_a_target_lag_is_kept_when_another_view_of_its_waiting_run_is_dropped(ml
     wait_for(lambda: revenue(mlv) == 35)
 
 
-def waiting_runs(server):
+def waiting_runs(server: Server) -> list[dict[str, Any]]:
     return [run for run in server.get("progress")["runs"] if run["status"] == "Queued"]
 
 
-def test_a_server_that_loses_its_lock_fires_nothing_until_it_has_the_lock_again(minio, tmp_path):
+def test_a_server_that_loses_its_lock_fires_nothing_until_it_has_the_lock_again(
+    minio: CloudServer, tmp_path: Path
+) -> None:
     mlv, lock = CloudMlv(minio, tmp_path), "Files/_mlv/scheduler.lock"
     mlv.sql("CREATE TASK only AS SELECT 1")
     server = Server(mlv, *QUICK, folder=tmp_path, variables=mlv.environment({}))

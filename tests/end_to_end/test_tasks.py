@@ -4,7 +4,7 @@ import json
 import signal
 from pathlib import Path
 
-from program import PROGRAM
+from program import PROGRAM, Mlv
 from serving import GATE, SHOP, by_name, wait_for
 
 
@@ -35,7 +35,7 @@ def test_a_loader_runs_before_the_views_and_a_publisher_after_them(mlv, tmp_path
     assert list(mlv.refresh("+silver.orders", *commands)) == ["bronze.loader", "silver.orders"]
 
 
-def test_a_publisher_runs_again_when_only_the_columns_change(mlv):
+def test_a_publisher_runs_again_when_only_the_columns_change(mlv: Mlv) -> None:
     mlv.sql("""CREATE TABLE t (a INT) TBLPROPERTIES ('delta.columnMapping.mode' = 'name'); INSERT INTO t VALUES (1);
                CREATE TASK publisher READS (t) AS SELECT * FROM t""")
     mlv.refresh()

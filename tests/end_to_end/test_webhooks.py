@@ -1,10 +1,12 @@
 import json
 import shutil
 import stat
+from collections.abc import Callable
 
 import pytest
 from cloud_lakes import CloudMlv
-from serving import SHOP, wait_for
+from program import Mlv
+from serving import SHOP, Server, wait_for
 from webhooks import Receiver
 
 BREAK = "INSERT INTO bronze.orders VALUES (NULL, 1), (NULL, 2)"
@@ -37,7 +39,7 @@ def test_a_failure_is_told_once_and_then_its_recovery(mlv, receiver):
     assert receiver.events() == ["recovery"]
 
 
-def test_a_webhook_that_was_changed_is_told_of_an_ongoing_failure(mlv, receiver):
+def test_a_webhook_that_was_changed_is_told_of_an_ongoing_failure(mlv: Mlv, receiver: Receiver) -> None:
     mlv.sql(BREAK)
     for clauses, events in [("ON (SUCCESS)", []), ("", ["failure"]), ("", [])]:
         mlv.sql(f"CREATE OR REPLACE WEBHOOK team URL '{receiver.url}/' {clauses}")
@@ -45,7 +47,7 @@ def test_a_webhook_that_was_changed_is_told_of_an_ongoing_failure(mlv, receiver)
         assert receiver.events() == events
 
 
-def test_a_schedule_whose_views_were_gone_recovers(mlv, receiver, serve):
+def test_a_schedule_whose_views_were_gone_recovers(mlv: Mlv, receiver: Receiver, serve: Callable[..., Server]) -> None:
     area = "ALTER MATERIALIZED LAKE VIEW silver.orders SET TBLPROPERTIES ('mlv.area' = '{}');"
     mlv.sql(f"""CREATE WEBHOOK team URL '{receiver.url}/';
         CREATE SCHEDULE sales FOR 'area:sales' ON CHANGE QUIET 0 SECONDS""")
