@@ -14,6 +14,11 @@ bool CanBeCompared(const delta::TableChange& change, size_t column) {
   return change.is_column_stable[column] && !change.after->schema()[column].type.Contains(TypeId::kVariant);
 }
 
+std::set<size_t> CommonColumns(std::set<size_t> some, const std::set<size_t>& others) {
+  std::erase_if(some, [&](size_t column) { return !others.contains(column); });
+  return some;
+}
+
 /// Notes in the index cache that a view reads these columns, and returns all that views have read so far. It returns
 /// none for a small table, where this would cost more than it saves.
 std::set<size_t> RecallColumns(const delta::TableChange& change, const std::set<size_t>& read,
@@ -32,13 +37,13 @@ std::set<size_t> RecallColumns(const delta::TableChange& change, const std::set<
   return recalled;
 }
 
-/// Chooses the columns to compare, so that one comparison may serve every view of the run. If those views' columns are
-/// not known, it takes all, provided that the first view reads half of them or a second has asked for others.
+/// Chooses the columns to compare, so that one comparison may serve every view of the run. It takes all once a second
+/// view has asked for others, or if the table is so small that none are recalled and the first view reads half.
 std::set<size_t> ColumnsToShare(const delta::TableChange& change, const std::set<size_t>& read,
-                                std::set<size_t> recalled, bool is_first) {
-  recalled.insert(read.begin(), read.end());
-  if (is_first && recalled.size() > read.size()) return recalled;
+                                const std::set<size_t>& recalled, bool is_first) {
   std::set<size_t> all = read;
+  all.insert(recalled.begin(), recalled.end());
+  if (is_first && !recalled.empty()) return all;
   for (size_t column = 0; column < change.after->schema().size(); ++column) {
     if (CanBeCompared(change, column)) all.insert(column);
   }
@@ -71,20 +76,48 @@ std::optional<engine::RowDifference> RowDifferences::Find(const delta::TableChan
       request.rows_to_read == 0) {
     return std::nullopt;
   }
-  // A column that the view does not read, such as the time of a load, may be all that differs.
-  for (const std::set<size_t>& columns :
-       {ColumnsToShare(change, request.columns, recalled, attempts.list.empty()), request.columns}) {
-    const auto rules_it_out = [&](const Attempt& attempt) {
-      return attempt.request.most_rows >= request.most_rows &&
-             std::ranges::includes(columns, attempt.request.columns) && !attempt.result;
-    };
-    if (std::ranges::any_of(attempts.list, rules_it_out)) continue;
-    const Request made{.columns = columns, .most_rows = request.most_rows};
-    std::optional<engine::RowDifference> result = engine::FindRowDifference(change, columns, made.most_rows, database);
+  if (attempts.RuleOut(request.columns, request.most_rows)) return std::nullopt;
+  const std::set<size_t> suspects = attempts.Suspects();
+  // After another view's failure more rows may differ, so that the next one also holds for views with a larger budget.
+  constexpr int64_t kBudgetsAfterFailure = 4;
+  const int64_t most_rows = request.most_rows * (suspects.empty() ? 1 : kBudgetsAfterFailure);
+  const auto compare = [&](const std::set<size_t>& columns) -> std::optional<engine::RowDifference> {
+    if (attempts.RuleOut(columns, request.most_rows)) return std::nullopt;
+    const Request made{.columns = columns, .most_rows = most_rows};
+    std::optional<engine::RowDifference> result = engine::FindRowDifference(change, columns, most_rows, database);
     attempts.list.push_back({.request = made, .result = result});
-    if (result) return result;
+    return result;
+  };
+  // If the suspects that this view reads differ too much by themselves, that rules out every view that reads them.
+  const std::set<size_t> read_suspects = CommonColumns(suspects, request.columns);
+  if (!read_suspects.empty() && read_suspects != request.columns && !compare(read_suspects)) return std::nullopt;
+  if (suspects.empty()) {
+    if (auto shared = compare(ColumnsToShare(change, request.columns, recalled, attempts.list.empty()))) return shared;
   }
-  return std::nullopt;
+  // A column that the view does not read, such as the time of a load, may be all that differs.
+  return compare(request.columns);
+}
+
+bool RowDifferences::Attempts::RuleOut(const std::set<size_t>& columns, int64_t most_rows) const {
+  return std::ranges::any_of(list, [&](const Attempt& attempt) {
+    return !attempt.result && attempt.request.most_rows >= most_rows &&
+           std::ranges::includes(columns, attempt.request.columns);
+  });
+}
+
+std::set<size_t> RowDifferences::Attempts::Suspects() const {
+  std::optional<std::set<size_t>> suspects;
+  std::set<size_t> cleared;
+  for (const auto& [request, result] : list) {
+    if (result) {
+      cleared.insert(request.columns.begin(), request.columns.end());
+    } else {
+      suspects = CommonColumns(suspects.value_or(request.columns), request.columns);
+    }
+  }
+  if (!suspects) return {};
+  std::erase_if(*suspects, [&](size_t column) { return cleared.contains(column); });
+  return *suspects;
 }
 
 }  // namespace mlv::lake

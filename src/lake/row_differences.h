@@ -46,6 +46,11 @@ class RowDifferences {
     std::optional<engine::RowDifference> offered;
     std::vector<Attempt> list;
     int64_t rows_offered = 0;
+
+    /// Whether a failed comparison proves that more than `most_rows` differ in these columns.
+    bool RuleOut(const std::set<size_t>& columns, int64_t most_rows) const;
+    /// Returns the columns that are likely to differ in many rows: those of every failure and of no success.
+    std::set<size_t> Suspects() const;
   };
 
   std::mutex mutex_;

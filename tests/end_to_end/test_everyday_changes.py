@@ -71,6 +71,20 @@ def test_a_large_reload_is_an_increment_although_an_unread_column_changes_in_eve
     mlv.run("verify")
 
 
+def test_a_column_that_differs_in_every_row_is_not_compared_for_each_view(mlv):
+    ids = list(range(150_000))
+    others = {f"c{index}": ids for index in range(8)}
+    overwrite(mlv, loaded=[1] * len(ids), **others)
+    mlv.sql(";".join(f"CREATE MATERIALIZED LAKE VIEW v_{name} AS SELECT loaded, {name} FROM t" for name in others))
+    mlv.sql("CREATE MATERIALIZED LAKE VIEW w AS SELECT c0, c7 FROM t")
+    old = largest_file(mlv, "dbo.t")
+    overwrite(mlv, loaded=[2] * len(ids), **others)
+    run = mlv.run("refresh", "--format", "json", env={"MLV_TRACE": "1"})
+    assert [view["policy"] for view in json.loads(run.stdout)["views"]].count("NoRefresh") == 1
+    assert run.stderr.count(old.name) <= 6
+    mlv.run("verify")
+
+
 def has_vectors(mlv, view):
     return mlv.delta_table(view).metadata().configuration.get("delta.enableDeletionVectors") == "true"
 
