@@ -62,7 +62,7 @@ plan::PlanPtr WithFormerValues(const plan::PlanPtr& stored, const Schema& filled
 /// requires a value in each, since rows that were kept without a column have NULL there.
 std::optional<NamedCondition> OnFormerCopies(NamedCondition condition, const plan::Table& table, bool is_stream,
                                              const Schema& kept, const Schema& former) {
-  const Schema own = table.schema();
+  const Schema& own = table.schema();
   const Schema candidates = Concatenate(former, kept);
   bool has_former = false;
   for (plan::Column& column : condition.columns) {

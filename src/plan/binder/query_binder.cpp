@@ -122,14 +122,14 @@ bool HasOnlyBody(const ast::Query& query) {
   return query.with.empty() && query.order_by.empty() && !query.limit && !query.offset;
 }
 
-const ast::Query& WithoutParentheses(const ast::Query& query) {
-  const auto* inner = std::get_if<ast::QueryPtr>(&query.body);
-  return inner != nullptr && HasOnlyBody(query) ? WithoutParentheses(**inner) : query;
+ast::QueryPtr WithoutParentheses(const ast::QueryPtr& query) {
+  const auto* inner = std::get_if<ast::QueryPtr>(&query->body);
+  return inner != nullptr && HasOnlyBody(*query) ? WithoutParentheses(*inner) : query;
 }
 
 /// Binds a table of WITH RECURSIVE. Returns null if the table does not refer to itself.
 PlanPtr BindRecursion(const ast::CommonTable& table, const Environment& environment) {
-  const ast::Query& query = WithoutParentheses(*table.query);
+  const ast::Query& query = *WithoutParentheses(table.query);
   const auto* operation = std::get_if<ast::SetOperation>(&query.body);
   if (operation == nullptr || operation->kind != SetOperator::kUnion) return nullptr;
   ast::SetOperation first_part = *operation;

@@ -26,7 +26,7 @@ std::string PlainName(const std::string& name) {
 
 std::string NameSource(const plan::Table& table, const Field& column, bool is_stream) {
   const bool is_mapped = delta::FieldAnnotations(column).contains(delta::kPhysicalNameKey);
-  const std::vector<std::string> name = table.name();
+  const std::vector<std::string>& name = table.name();
   return ToLower(fmt::format("{}{}.{}", is_stream ? "stream " : "",
                              fmt::join(name | std::views::drop(name.size() > 2 ? 1 : 0), "."),
                              is_mapped ? delta::PhysicalName(column) : column.name));
