@@ -14,6 +14,7 @@
 #include "plan/binder/relation_binder.h"
 #include "plan/coercion.h"
 #include "plan/constant.h"
+#include "plan/functions/function.h"
 #include "plan/functions/resolve.h"
 
 namespace mlv::plan {
@@ -90,10 +91,9 @@ Names BindPivotAggregates(const ast::Pivot& pivot, const ExpressionBinder& binde
   return items;
 }
 
-/// Makes `first` and `last` skip NULL, as they do on Spark's slower route for PIVOT.
+/// Makes `first`, `last` and their like skip NULL, as they do on Spark's slower route for PIVOT.
 ExpressionPtr SkippingNulls(const ExpressionPtr& aggregate) {
-  const std::string_view name = aggregate->As<AggregateCall>()->call.function->name;
-  if (name != "first" && name != "last") return aggregate;
+  if (aggregate->As<AggregateCall>()->call.function->pick == Pick::kNone) return aggregate;
   return FilterAggregates(aggregate, MakeCall("isnotnull", {aggregate->children[0]}));
 }
 
